@@ -1,0 +1,13 @@
+base_dep = declare_dependency(
+  link_with: static_library('hw-base',
+    'hw-error.c',
+    'hw-paths.c',
+    include_directories: src_inc,
+    dependencies: glib_dep,
+  ),
+  include_directories: src_inc,
+  dependencies: glib_dep,
+)
+
+# Tells hw-paths.c that the programs below this folder run from a build tree.
+configure_file(output: 'uninstalled', configuration: {})

@@ -1,0 +1,58 @@
+#include "engine/model/hw-profile.h"
+
+G_DEFINE_BOXED_TYPE (HwProfile, hw_profile, hw_profile_ref, hw_profile_unref)
+
+static void
+clear (gpointer data)
+{
+  HwProfile *self = data;
+
+  hw_info_clear (&self->info);
+  g_ptr_array_unref (self->blocks);
+}
+
+HwProfile *
+hw_profile_ref (HwProfile *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+void
+hw_profile_unref (HwProfile *self)
+{
+  g_atomic_rc_box_release_full (self, clear);
+}
+
+guint32
+hw_profile_find_metric (const HwProfile *self, const char *name)
+{
+  for (guint32 i = 0; i < self->n_metrics; i++) {
+    if (g_str_equal (self->strings[self->metrics[i].name], name))
+      return i;
+  }
+  return HW_NONE;
+}
+
+gconstpointer
+hw_profile_get_table (const HwProfile *self, HwTable table, guint32 *n_rows)
+{
+  switch (table) {
+#define GET_TABLE(id, member, Row)                                                                 \
+  case HW_TABLE_##id:                                                                              \
+    *n_rows = self->n_##member;                                                                    \
+    return self->member;
+    HW_TABLES (GET_TABLE)
+  case HW_N_TABLES:
+  default:
+    g_assert_not_reached ();
+  }
+}
+
+gsize
+hw_table_get_row_size (HwTable table)
+{
+#define ROW_SIZE(id, member, Row) sizeof (Row),
+  static const gsize sizes[] = { HW_TABLES (ROW_SIZE) };
+
+  return sizes[table];
+}

@@ -1,0 +1,171 @@
+/* The rows of a profile's tables.
+ *
+ * Rows refer to each other by index. Text is an index into the strings, where 0 is the empty
+ * string; any other missing reference is HW_NONE. Times are nanoseconds since the recording began.
+ * Enumerations are stored in session files, so values are only ever added at the end. */
+#pragma once
+
+#include <glib.h>
+
+#define HW_NONE G_MAXUINT32
+#define HW_MAX_METRICS 32
+
+/* Made-up functions, of kind HW_CODE_MARKER. */
+#define HW_NAME_TRUNCATED "[truncated]" /* the root of a stack that was cut off */
+#define HW_NAME_UNSAMPLED "[unsampled]" /* time that was used where no sample saw it */
+
+typedef guint32 HwString;
+
+typedef enum {
+  HW_CODE_UNKNOWN,
+  HW_CODE_OWN,             /* the program, and libraries outside the system's folders */
+  HW_CODE_LIBRARY,         /* native libraries of the system or of a runtime */
+  HW_CODE_MANAGED,         /* the program's .NET or Mono code */
+  HW_CODE_MANAGED_LIBRARY, /* the framework's */
+  HW_CODE_KERNEL,
+  HW_CODE_MARKER,
+  HW_N_CODE_KINDS
+} HwCodeKind;
+
+typedef enum {
+  HW_SYMBOLS_UNKNOWN,  /* not looked at yet, or imported */
+  HW_SYMBOLS_MISSING,  /* the file could not be read, or is not the one that ran */
+  HW_SYMBOLS_EXPORTED, /* stripped: only exported functions have names */
+  HW_SYMBOLS_NAMES,
+  HW_SYMBOLS_LINES,
+  HW_N_SYMBOL_LEVELS
+} HwSymbolLevel;
+
+typedef struct {
+  HwString name; /* the short form: "libc.so.6" */
+  HwString path;
+  HwString build_id; /* hexadecimal */
+  guint32 kind;      /* HwCodeKind */
+  guint32 symbols;   /* HwSymbolLevel */
+} HwModule;
+
+typedef struct {
+  HwString path;
+  HwString digest; /* SHA-256 of the contents when recorded, in hexadecimal, if known */
+} HwSourceFile;
+
+typedef struct {
+  HwString name;
+  HwString signature; /* a longer form for the details, such as one with a return type */
+  guint32 module;     /* may be HW_NONE */
+  guint32 file;       /* where it is declared; may be HW_NONE */
+  guint32 line;       /* 0 if unknown */
+  guint32 kind;       /* HwCodeKind */
+} HwFunction;
+
+/* A place in a function. Inlined code has one for each level. */
+typedef struct {
+  guint32 function;
+  guint32 file;   /* may be HW_NONE */
+  guint32 line;   /* 0 if unknown */
+  guint32 caller; /* the lower-numbered location it is inlined into, or HW_NONE */
+} HwLocation;
+
+/* A place in machine code. It keeps its address, so it can be named again. */
+typedef struct {
+  guint64 offset;   /* the address as the module's ELF file numbers it; 0 if there is none */
+  guint32 module;   /* may be HW_NONE */
+  guint32 location; /* the innermost one; never HW_NONE */
+} HwFrame;
+
+typedef struct {
+  guint32 parent; /* a lower-numbered stack, or HW_NONE for a root */
+  guint32 frame;
+} HwStack;
+
+/* One program in one process: exec() starts a new row with the same pid. */
+typedef struct {
+  guint32 pid;
+  HwString name;
+} HwProcess;
+
+typedef struct {
+  gint64 start;
+  gint64 end; /* -1 if it outlived the recording */
+  guint32 process;
+  guint32 tid;
+  HwString name;
+  guint32 reserved;
+} HwThread;
+
+typedef enum {
+  HW_UNIT_COUNT,
+  HW_UNIT_NANOSECONDS,
+  HW_UNIT_BYTES,
+  HW_N_UNITS
+} HwUnit;
+
+/* A kind of weight. The first is the one shown by default. */
+typedef struct {
+  HwString name;    /* as --metric takes it: "cpu", "samples", or an imported event's name */
+  guint32 unit;     /* HwUnit */
+  guint32 decimals; /* a weight of 175 with 2 decimals is 1.75 units */
+} HwMetric;
+
+/* Something that happened on a thread, such as a collection. An instant has end == start. */
+typedef struct {
+  gint64 start;
+  gint64 end;
+  guint32 thread;    /* may be HW_NONE */
+  guint32 stack;     /* may be HW_NONE */
+  HwString category; /* as --events takes it: "jit", "gc" */
+  HwString name;
+  HwString detail;
+  guint32 reserved;
+} HwSpan;
+
+typedef enum {
+  HW_COUNTER_TARGET_CPU, /* thousandths of one processor, since the last reading */
+  HW_COUNTER_SYSTEM_CPU, /* the same, for the whole machine */
+  HW_COUNTER_RESIDENT,   /* bytes */
+  HW_COUNTER_HEAP,       /* bytes */
+  HW_N_COUNTERS
+} HwCounter;
+
+/* One counter's readings are in time order. */
+typedef struct {
+  gint64 time;
+  gint64 value;
+  guint32 counter; /* HwCounter */
+  guint32 reserved;
+} HwReading;
+
+typedef enum {
+  HW_MESSAGE_INFO,
+  HW_MESSAGE_WARNING, /* something the reader of the profile must know */
+  HW_N_MESSAGE_LEVELS
+} HwMessageLevel;
+
+typedef struct {
+  gint64 time;
+  guint32 level; /* HwMessageLevel */
+  HwString text;
+} HwMessage;
+
+/* X (id, member, row type) for every table of rows, in an order where references point upward or
+ * within a table. */
+#define HW_TABLES(X)                                                                               \
+  X (MODULES, modules, HwModule)                                                                   \
+  X (FILES, files, HwSourceFile)                                                                   \
+  X (FUNCTIONS, functions, HwFunction)                                                             \
+  X (LOCATIONS, locations, HwLocation)                                                             \
+  X (FRAMES, frames, HwFrame)                                                                      \
+  X (STACKS, stacks, HwStack)                                                                      \
+  X (PROCESSES, processes, HwProcess)                                                              \
+  X (THREADS, threads, HwThread)                                                                   \
+  X (METRICS, metrics, HwMetric)                                                                   \
+  X (SPANS, spans, HwSpan)                                                                         \
+  X (READINGS, readings, HwReading)                                                                \
+  X (MESSAGES, messages, HwMessage)
+
+typedef enum {
+#define HW_TABLE_ID(id, member, Row) HW_TABLE_##id,
+  HW_TABLES (HW_TABLE_ID)
+#undef HW_TABLE_ID
+  HW_N_TABLES
+} HwTable;

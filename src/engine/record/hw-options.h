@@ -1,0 +1,40 @@
+/* What to record, and how. */
+#pragma once
+
+#include <glib.h>
+
+#define HW_DEFAULT_INTERVAL_US 1000
+#define HW_MIN_INTERVAL_US 100
+#define HW_MAX_INTERVAL_US 1000000
+#define HW_DEFAULT_DEPTH 32768
+#define HW_MAX_DEPTH 131072
+#define HW_DEFAULT_BUFFER_MIB 4
+#define HW_MAX_BUFFER_MIB 1024
+
+/* Owns its strings. */
+typedef struct {
+  GStrv command;     /* a path, or a name on PATH, and its arguments */
+  char *folder;      /* the working folder; NULL for ours */
+  GStrv environment; /* NAME=VALUE, laid over our own; may be NULL */
+  char *output;      /* the session file */
+
+  guint interval_us;
+  guint depth;
+  guint buffer_mib; /* for each process */
+  gint64 duration;  /* nanoseconds until the program is ended; 0 for no limit */
+
+  gboolean children;       /* follow the processes it starts */
+  gboolean threads;        /* follow threads other than the first */
+  gboolean wait_children;  /* record until the last descendant exits */
+  gboolean capture_output; /* detach it from our terminal, and keep what it prints */
+} HwOptions;
+
+/* Returns the defaults, with no command and no output. */
+HwOptions *hw_options_new (void);
+HwOptions *hw_options_copy (const HwOptions *self);
+void hw_options_free (HwOptions *self);
+
+/* Fails with HW_ERROR_USAGE, naming the value that is out of range. */
+gboolean hw_options_check (const HwOptions *self, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwOptions, hw_options_free)

@@ -1,0 +1,2 @@
+test('builder', executable('test-builder', 'test-builder.c', dependencies: support_dep),
+  suite: 'model', kwargs: gtest)

@@ -1,0 +1,10 @@
+support_dep = declare_dependency(
+  link_with: static_library('hw-test-support',
+    'hw-test-profile.c',
+    'hw-test-run.c',
+    include_directories: tests_inc,
+    dependencies: model_dep,
+  ),
+  include_directories: tests_inc,
+  dependencies: model_dep,
+)
