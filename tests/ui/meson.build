@@ -1,0 +1,9 @@
+subdir('harness')
+
+# Test programs are made in this folder, from which they find the build tree.
+foreach name : ['harness']
+  test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: ui_test_dep),
+    suite: 'ui',
+    kwargs: gtest,
+  )
+endforeach

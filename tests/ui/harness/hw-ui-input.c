@@ -1,0 +1,145 @@
+/* Real pointer and key events, sent through the X server by xdotool. */
+
+#include "ui/harness/hw-ui-test.h"
+
+#include <gdk/x11/gdkx.h>
+
+static Window
+get_xid (gpointer native)
+{
+  return gdk_x11_surface_get_xid (gtk_native_get_surface (native));
+}
+
+void
+hw_ui_xdotool (const char *first, ...)
+{
+  g_autoptr (GPtrArray) argv = g_ptr_array_new ();
+  g_autoptr (HwTestRun) run = NULL;
+  va_list arguments;
+
+  g_ptr_array_add (argv, (char *) "xdotool");
+  va_start (arguments, first);
+  for (const char *word = first; word != NULL; word = va_arg (arguments, const char *))
+    g_ptr_array_add (argv, (char *) word);
+  va_end (arguments);
+  g_ptr_array_add (argv, NULL);
+
+  gdk_display_sync (gdk_display_get_default ());
+  run = hw_test_runv ((const char *const *) argv->pdata);
+  if (run->status != 0)
+    g_error ("xdotool %s failed: %s", first, run->err);
+}
+
+/* There is no window manager to do this. */
+static void
+bring_forward (gpointer widget)
+{
+  GtkWindow *window = GTK_WINDOW (gtk_widget_get_root (widget));
+  Display *display = gdk_x11_display_get_xdisplay (gdk_display_get_default ());
+
+  hw_ui_wait_until (gdk_surface_get_mapped (gtk_native_get_surface (GTK_NATIVE (window))));
+  if (gtk_window_is_active (window) || !GTK_IS_WINDOW (gtk_widget_get_native (widget)))
+    return;
+  XRaiseWindow (display, get_xid (window));
+  XSetInputFocus (display, get_xid (window), RevertToPointerRoot, CurrentTime);
+  hw_ui_settle (window);
+}
+
+void
+hw_ui_present (gpointer window)
+{
+  gtk_window_present (window);
+  hw_ui_wait_until (gtk_widget_get_mapped (window));
+  hw_ui_settle (window);
+  bring_forward (window);
+}
+
+GtkWindow *
+hw_ui_show (gpointer child, int width, int height)
+{
+  GtkWindow *window = g_object_new (ADW_TYPE_WINDOW, "content", child, "default-width", width,
+                                    "default-height", height, NULL);
+
+  hw_ui_present (window);
+  return window;
+}
+
+void
+hw_ui_move (gpointer widget, double x, double y)
+{
+  GtkNative *native = gtk_widget_get_native (widget);
+  char words[3][24];
+  double left, top;
+
+  bring_forward (widget);
+  hw_ui_settle (widget);
+  g_assert_true (gtk_widget_translate_coordinates (widget, GTK_WIDGET (native), x, y, &x, &y));
+  gtk_native_get_surface_transform (native, &left, &top);
+  g_snprintf (words[0], sizeof words[0], "%lu", get_xid (native));
+  g_snprintf (words[1], sizeof words[1], "%d", (int) (left + x));
+  g_snprintf (words[2], sizeof words[2], "%d", (int) (top + y));
+  hw_ui_xdotool ("mousemove", "--window", words[0], words[1], words[2], NULL);
+  hw_ui_settle (widget);
+}
+
+void
+hw_ui_click_at (gpointer widget, double x, double y, int button, int count)
+{
+  g_autoptr (GtkWidget) held = g_object_ref (widget);
+  g_autofree char *which = g_strdup_printf ("%d", button);
+  g_autofree char *repeat = g_strdup_printf ("%d", count);
+
+  hw_ui_move (held, x, y);
+  hw_ui_xdotool ("click", "--repeat", repeat, "--delay", "1", which, NULL);
+  hw_ui_settle (held);
+}
+
+void
+hw_ui_click (gpointer widget)
+{
+  g_autoptr (GtkWidget) held = g_object_ref (widget);
+
+  hw_ui_settle (held);
+  hw_ui_click_at (held, gtk_widget_get_width (held) / 2.0, gtk_widget_get_height (held) / 2.0,
+                  GDK_BUTTON_PRIMARY, 1);
+}
+
+void
+hw_ui_click_label (gpointer root, const char *text)
+{
+  hw_ui_wait_until (hw_ui_find_label (root, text) != NULL);
+  hw_ui_click (hw_ui_find_label (root, text));
+}
+
+void
+hw_ui_drag (gpointer widget, double from_x, double from_y, double to_x, double to_y)
+{
+  hw_ui_move (widget, from_x, from_y);
+  hw_ui_xdotool ("mousedown", "1", NULL);
+  hw_ui_move (widget, (from_x + to_x) / 2, (from_y + to_y) / 2);
+  hw_ui_move (widget, to_x, to_y);
+  hw_ui_xdotool ("mouseup", "1", NULL);
+  hw_ui_settle (widget);
+}
+
+static void
+send_keys (gpointer widget, const char *command, const char *keys)
+{
+  g_autoptr (GtkWidget) held = g_object_ref (widget);
+
+  bring_forward (held);
+  hw_ui_xdotool (command, "--delay", "1", "--", keys, NULL);
+  hw_ui_settle (held);
+}
+
+void
+hw_ui_key (gpointer widget, const char *keys)
+{
+  send_keys (widget, "key", keys);
+}
+
+void
+hw_ui_type (gpointer widget, const char *text)
+{
+  send_keys (widget, "type", text);
+}
