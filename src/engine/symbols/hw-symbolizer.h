@@ -1,0 +1,52 @@
+/* Gives frames their names, lines and inlined callers, on threads of its own.
+ *
+ * Call everything from the one thread that owns the builder. Only the two waits ever block on
+ * symbol work. Names from symbol tables come first, and lines from debug information after. */
+#pragma once
+
+#include "engine/model/hw-builder.h"
+
+typedef struct _HwSymbolizer HwSymbolizer;
+
+/* A file that a target has mapped. The last three members are what the target saw, or 0 if
+ * unknown; they check a file that has no build id. */
+typedef struct {
+  const char *path;
+  const char *build_id; /* hexadecimal, or NULL */
+  int fd;               /* an open descriptor of the file, which stays the caller's; or -1 */
+  guint64 inode;
+  gint64 size;
+  gint64 mtime_ns;
+} HwModuleFile;
+
+/* @builder must outlast the result. */
+HwSymbolizer *hw_symbolizer_new (HwBuilder *builder);
+/* Returns promptly: work under way is abandoned. */
+void hw_symbolizer_free (HwSymbolizer *self);
+
+/* Sets where separate debug files are, in place of /usr/lib/debug, for modules added later. */
+void hw_symbolizer_set_debug_folders (HwSymbolizer *self, const char *const *folders);
+
+/* Returns the row of @file in the modules table, which is the same each time. The file is opened
+ * and checked now, so it may be deleted or rebuilt later; no descriptor stays open. If it is gone,
+ * or is not the one that ran, its frames are named by address, and the first adds a warning. The
+ * path "[vdso]" stands for the kernel's vDSO. */
+guint32 hw_symbolizer_add_module (HwSymbolizer *self, const HwModuleFile *file);
+
+/* Returns the row in the frames table for @offset, an address as the ELF file numbers it. For a
+ * return address, pass one less, which is inside the call. A new frame is called "module+…" until
+ * its name is applied. A @module that is HW_NONE, or was not added here, gives a name by address. */
+guint32 hw_symbolizer_get_frame (HwSymbolizer *self, guint32 module, guint64 offset);
+
+/* Edits finished names into the builder and hands waiting frames to the workers. Work advances one
+ * step with each call, so call it often; it costs next to nothing when there is none. Returns
+ * whether the builder changed. */
+gboolean hw_symbolizer_apply (HwSymbolizer *self);
+
+/* Applies until nothing is pending, and returns TRUE; or FALSE after @timeout_us, if that is not
+ * negative. */
+gboolean hw_symbolizer_wait (HwSymbolizer *self, gint64 timeout_us);
+/* The same, but only until every frame has its function's name. Lines may still be pending. */
+gboolean hw_symbolizer_wait_for_names (HwSymbolizer *self, gint64 timeout_us);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwSymbolizer, hw_symbolizer_free)
