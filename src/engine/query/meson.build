@@ -1,0 +1,1 @@
+query_dep = declare_dependency(dependencies: [model_dep, json_dep])

@@ -1,0 +1,39 @@
+/* How far a whole profile can be trusted, and where to look first. See hw-query.h for threads and
+ * errors. */
+#pragma once
+
+#include "engine/query/hw-function-list.h"
+
+#define HW_SUMMARY_N_HOTTEST 5
+
+/* A module in which functions without a name have at least 1% of the weight as their own. */
+typedef struct {
+  guint32 module;
+  gint64 weight;
+  char *advice; /* translated: how to get the names */
+} HwUnnamedModule;
+
+typedef struct {
+  HwProfile *profile;
+  HwMetric metric; /* the profile's first */
+  gint64 total;
+  gint64 n_samples; /* really taken: the sum of the "samples" metric, or else the rows */
+  gint64 lost_samples;
+  gint64 truncated_samples;
+  double complete_share; /* of the stacks, from 0 to 1 */
+  double rate;           /* samples for each second of the metric; 0 if unknown */
+  double asked_rate;     /* 0 if unknown */
+  char *ending;          /* translated: "Exited with status 0" */
+
+  HwFunctionRow hottest[HW_SUMMARY_N_HOTTEST]; /* by self weight */
+  guint32 n_hottest;
+  const HwUnnamedModule *unnamed; /* the heaviest first */
+  guint32 n_unnamed;
+  GStrv warnings; /* the profile's own, then what these numbers call for; never NULL */
+} HwSummary;
+
+HwSummary *hw_summary_new (HwProfile *profile, GCancellable *cancellable, GError **error);
+HwSummary *hw_summary_ref (HwSummary *self);
+void hw_summary_unref (HwSummary *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwSummary, hw_summary_unref)

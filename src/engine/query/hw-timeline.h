@@ -1,0 +1,46 @@
+/* Each thread's weight over time. See hw-query.h for threads and errors.
+ *
+ * Making one sorts the samples, so do it in a task. Reading it then costs a search for each bin,
+ * whatever the number of samples, so draw from it directly. It uses the query's metric and
+ * transforms but covers every thread and all of the time: the range and the chosen threads are
+ * picked on it, and changing them needs no new one. */
+#pragma once
+
+#include "engine/query/hw-search.h"
+
+typedef struct {
+  HwProfile *profile;
+  HwMetric metric;
+  gint64 start; /* 0, or the first sample if that is earlier */
+  gint64 end;   /* the duration, or just after the last sample if that is later */
+  const gint64 *thread_totals;
+  gboolean has_search;
+} HwTimeline;
+
+/* @search may be NULL. */
+HwTimeline *hw_timeline_new (HwProfile *profile, const HwQuery *query, const HwSearch *search,
+                             GCancellable *cancellable, GError **error);
+HwTimeline *hw_timeline_ref (HwTimeline *self);
+void hw_timeline_unref (HwTimeline *self);
+
+/* Cuts @from to @to into @n_bins equal bins, and ADDS @thread's weight in each to @weights, and the
+ * part that the search matches to @matched, which may be NULL. Call it for several threads to get
+ * a process's lane. A weight that is a time is spread over the time that led up to its sample, so
+ * a busy thread's bin holds about its own width at any zoom. */
+void hw_timeline_add_bins (const HwTimeline *self, guint32 thread, gint64 from, gint64 to,
+                           guint n_bins, double *weights, double *matched);
+
+/* Returns a new array of HwItem: the stack, innermost function first, of @thread's sample that
+ * covers @time, or else of the nearest within @tolerance. Returns NULL if there is none. */
+GArray *hw_timeline_dup_stack (const HwTimeline *self, guint32 thread, gint64 time,
+                               gint64 tolerance);
+
+gboolean hw_timeline_has_counter (const HwTimeline *self, HwCounter counter);
+/* The largest reading, or 0. */
+gint64 hw_timeline_get_counter_peak (const HwTimeline *self, HwCounter counter);
+/* SETS each bin to the mean of a CPU counter or the peak of a memory counter; NAN where nothing
+ * was read. */
+void hw_timeline_get_counter_bins (const HwTimeline *self, HwCounter counter, gint64 from,
+                                   gint64 to, guint n_bins, double *values);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwTimeline, hw_timeline_unref)
