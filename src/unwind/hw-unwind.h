@@ -32,6 +32,7 @@ typedef struct {
   uint64_t eh_frame_hdr; /* in the target; 0 if it has none */
   HwUnwindView tables;   /* the segment that holds .eh_frame_hdr and .eh_frame */
   uint32_t id;           /* from 1 to HW_FRAME_MAX_MODULE; never reused with one cache */
+  uint64_t eh_frame;     /* in the target, or 0; searched in order if there is no @eh_frame_hdr */
 } HwUnwindModule;
 
 typedef struct {

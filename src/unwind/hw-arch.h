@@ -1,0 +1,39 @@
+/* What the unwinder must know of a processor. It is a table, not a set of macros, because a sampler
+ * outside the target can meet more than one kind. Everything here is signal safe. */
+#pragma once
+
+#include "unwind/hw-unwind.h"
+
+#define HW_REGISTER_BIT(number) (UINT32_C (1) << (number))
+
+typedef struct _HwFrame HwFrame;
+
+/* What the code around a return address says of it. */
+typedef enum {
+  HW_SITE_UNREADABLE,
+  HW_SITE_NONE,   /* no call comes before it */
+  HW_SITE_CALL,   /* a call does */
+  HW_SITE_ENTRY,  /* so does the clearing of the frame pointer, which marks an outermost frame */
+  HW_SITE_ROOT,   /* a known outermost frame whose tables do not say so */
+  HW_SITE_PLANTED /* the same, but no call put it on the stack: it is the start of a function */
+} HwSite;
+
+typedef enum {
+  HW_GUESS_NOTHING, /* the code did not tell */
+  HW_GUESS_CALLER,
+  HW_GUESS_ROOT,
+} HwGuess;
+
+typedef struct {
+  uint8_t word_size;
+  uint8_t sp; /* DWARF register numbers */
+  uint8_t fp;
+  uint8_t pc;
+  uint32_t preserved; /* the registers that a call leaves as they were */
+
+  HwSite (*classify_site) (const HwFrame *frame, uint64_t address);
+  /* Finds the caller's registers from the instructions of a frame that has no unwind entry. */
+  HwGuess (*guess_caller) (const HwFrame *frame, HwRegisters *caller);
+} HwArch;
+
+extern const HwArch hw_arch_native;

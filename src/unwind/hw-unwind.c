@@ -1,0 +1,284 @@
+#include "unwind/hw-unwind.h"
+
+#include "unwind/hw-cfa.h"
+#include "unwind/hw-rule.h"
+
+#define N_RECENT_MODULES 4
+/* How often a walk may move to a lower address, as it does between stacks. This ends loops. */
+#define MAX_STACK_SWITCHES 16
+/* How near the end of the stack a null link must be to be its top, not a wiped frame. */
+#define STACK_TOP_BYTES 512
+/* Nothing is mapped below this, so a smaller return address is some other number. */
+#define LOWEST_CODE 4096
+
+#define COLD __attribute__ ((noinline))
+
+typedef enum {
+  STEP_FAILED,
+  STEP_ROOT,
+  STEP_BY_TABLE,
+  STEP_BY_GUESS,
+} Step;
+
+typedef struct {
+  HwFrame frame;
+  HwUnwindCache *cache;
+  const HwUnwindModule *recent[N_RECENT_MODULES];
+  unsigned n_found;
+  unsigned n_switches;
+} Walk;
+
+static inline bool
+module_holds (const HwUnwindModule *module, uint64_t pc)
+{
+  return module && pc >= module->start && pc < module->end;
+}
+
+static const HwUnwindModule *
+find_module (Walk *self, uint64_t pc)
+{
+  const HwUnwindTarget *target = self->frame.target;
+  const HwUnwindModule *module;
+
+  for (unsigned i = 0; i < N_RECENT_MODULES; i++)
+    if (module_holds (self->recent[i], pc))
+      return self->recent[i];
+
+  module = target->find_module (target->data, pc);
+  if (module)
+    self->recent[self->n_found++ % N_RECENT_MODULES] = module;
+  return module;
+}
+
+static inline HwRule *
+find_rule (Walk *self, uint64_t pc)
+{
+  const HwUnwindModule *module = self->frame.module;
+
+  if (!module_holds (module, pc))
+    module = self->frame.module = find_module (self, pc);
+  return hw_rule_lookup (
+      self->cache, &self->frame,
+      module ? hw_frame_word (module->id, pc - module->bias) : hw_frame_word (0, pc), pc);
+}
+
+/* Reading code can cost a system call, so the answer is kept. A refusal is not: a JIT may yet
+ * write a call there. */
+static HwSite
+find_site (const HwFrame *frame, HwRule *rule, uint64_t return_address)
+{
+  HwSite site = rule->site;
+
+  if (site == HW_SITE_UNREADABLE) {
+    site = frame->arch->classify_site (frame, return_address);
+    if (site != HW_SITE_NONE)
+      rule->site = site;
+  }
+  return site;
+}
+
+static bool
+is_at_stack_top (const HwFrame *frame, uint64_t sp)
+{
+  const HwUnwindView *stack = &frame->target->stack;
+
+  return hw_view_holds (stack, sp, 0) && stack->end - sp <= STACK_TOP_BYTES;
+}
+
+/* Moves to @caller, if that is progress. */
+static bool
+move_to (Walk *self, const HwRegisters *caller, bool may_switch)
+{
+  HwFrame *frame = &self->frame;
+  const HwUnwindView *stack = &frame->target->stack;
+  uint64_t from = frame->registers.values[frame->arch->sp];
+  uint64_t to = caller->values[frame->arch->sp];
+
+  if (to <= from) {
+    may_switch |= hw_view_holds (stack, from, 0) != hw_view_holds (stack, to, 0);
+    if (!may_switch || ++self->n_switches > MAX_STACK_SWITCHES)
+      return false;
+  }
+  frame->registers = *caller;
+  return true;
+}
+
+static COLD Step
+step_general (Walk *self, uint64_t pc)
+{
+  HwFrame *frame = &self->frame;
+  HwRegisters caller;
+  HwCfaRow row;
+  HwFde fde;
+
+  /* An interrupted frame may be in vfork, with no stack of its own, or half way through longjmp. */
+  if (!frame->module || !hw_fde_find (&fde, frame->module, frame->arch->word_size, pc) ||
+      !hw_cfa_row_find (&row, &fde, pc) || !hw_cfa_row_apply (&row, &fde, frame, &caller) ||
+      !move_to (self, &caller, frame->interrupted || fde.is_signal_frame))
+    return STEP_FAILED;
+  return STEP_BY_TABLE;
+}
+
+/* A plain frame that is not wholly inside the view of the stack. */
+static COLD Step
+step_plain_slowly (Walk *self, const HwRule *rule, uint64_t cfa)
+{
+  HwFrame *frame = &self->frame;
+  const HwArch *arch = frame->arch;
+  HwRegisters caller = frame->registers;
+  uint64_t word_size = arch->word_size;
+
+  caller.known &= arch->preserved;
+  hw_registers_set (&caller, arch->sp, cfa);
+  hw_restore_register (frame, &caller, arch->pc, cfa - word_size);
+  if (!(caller.known & HW_REGISTER_BIT (arch->pc)))
+    return STEP_FAILED;
+  for (unsigned i = 0; i < rule->n_saved; i++)
+    hw_restore_register (frame, &caller, rule->saved[i].number,
+                         cfa - rule->saved[i].slot * word_size);
+  return move_to (self, &caller, frame->interrupted) ? STEP_BY_TABLE : STEP_FAILED;
+}
+
+static inline Step
+step_plain (Walk *self, const HwRule *rule, const HwArch *arch)
+{
+  HwRegisters *registers = &self->frame.registers;
+  const HwUnwindView *stack = &self->frame.target->stack;
+  size_t word_size = arch->word_size;
+  uint64_t cfa = registers->values[rule->cfa_register] + (uint64_t) rule->cfa_offset;
+  uint64_t size = rule->depth * word_size;
+  uint32_t known = registers->known;
+  const uint8_t *top;
+
+  if (!(known & HW_REGISTER_BIT (rule->cfa_register)))
+    return STEP_FAILED;
+  if (cfa <= registers->values[arch->sp] || !hw_view_holds (stack, cfa - size, size))
+    return step_plain_slowly (self, rule, cfa);
+
+  top = hw_view_at (stack, cfa);
+  known = (known & arch->preserved) | HW_REGISTER_BIT (arch->sp) | HW_REGISTER_BIT (arch->pc);
+  for (unsigned i = 0; i < rule->n_saved; i++) {
+    unsigned number = rule->saved[i].number;
+
+    registers->values[number] = hw_load_word (top - rule->saved[i].slot * word_size, word_size);
+    known |= HW_REGISTER_BIT (number);
+  }
+  registers->values[arch->sp] = cfa;
+  registers->values[arch->pc] = hw_load_word (top - word_size, word_size);
+  registers->known = known;
+  return STEP_BY_TABLE;
+}
+
+/* Where such code saved the other registers is unknown, so they are lost. */
+static Step
+step_frame_pointer (HwFrame *frame, HwSite site)
+{
+  const HwArch *arch = frame->arch;
+  HwRegisters *registers = &frame->registers;
+  uint64_t word_size = arch->word_size;
+  uint64_t sp = registers->values[arch->sp];
+  uint64_t fp, next_fp, pc;
+
+  if (!hw_registers_get (registers, arch->fp, &fp))
+    return STEP_FAILED;
+  if (fp == 0)
+    return site == HW_SITE_ENTRY || is_at_stack_top (frame, sp) ? STEP_ROOT : STEP_FAILED;
+  if (fp < sp || (fp & (word_size - 1)) != 0 || fp + 2 * word_size < fp ||
+      !hw_frame_read_word (frame, fp, &next_fp) || !hw_frame_read_word (frame, fp + word_size, &pc))
+    return STEP_FAILED;
+
+  registers->known = 0;
+  hw_registers_set (registers, arch->fp, next_fp);
+  hw_registers_set (registers, arch->sp, fp + 2 * word_size);
+  hw_registers_set (registers, arch->pc, pc);
+  return STEP_BY_GUESS;
+}
+
+/* A JIT's code keeps a frame pointer whenever it calls. An interrupted frame may not have set it up
+ * yet, and the start-up code that linkers put in a module may never do so. */
+static COLD Step
+step_without_entry (Walk *self, HwSite site)
+{
+  HwFrame *frame = &self->frame;
+  HwRegisters caller;
+
+  if (frame->interrupted || (frame->module && site != HW_SITE_ENTRY)) {
+    HwGuess guess = frame->arch->guess_caller (frame, &caller);
+
+    if (guess == HW_GUESS_ROOT)
+      return STEP_ROOT;
+    if (guess == HW_GUESS_CALLER && move_to (self, &caller, false))
+      return STEP_BY_GUESS;
+  }
+  return step_frame_pointer (frame, site);
+}
+
+size_t
+hw_unwind_walk (HwUnwindCache *cache, const HwUnwindTarget *target, const HwRegisters *registers,
+                HwFrameWord *frames, size_t max_frames, bool *complete)
+{
+  const HwArch arch = hw_arch_native;
+  const uint32_t needed = HW_REGISTER_BIT (arch.sp) | HW_REGISTER_BIT (arch.pc);
+  Walk self = { { &hw_arch_native, target, NULL, *registers, true }, cache };
+  HwFrame *frame = &self.frame;
+  Step step = STEP_BY_TABLE;
+  HwRule *rule = NULL;
+  uint64_t last_pc = 0;
+  size_t n_frames = 0;
+  /* Frames whose code cannot be read are kept only if the walk goes on to reach known code. */
+  size_t n_certain = 0;
+
+  *complete = false;
+  if ((registers->known & needed) != needed)
+    return 0;
+
+  while (n_frames < max_frames) {
+    uint64_t address = frame->registers.values[arch.pc];
+    uint64_t pc = address - !frame->interrupted;
+    HwSite site = HW_SITE_CALL;
+    HwRuleKind kind;
+
+    if (!frame->interrupted && (address < LOWEST_CODE || address >> HW_FRAME_OFFSET_BITS)) {
+      *complete = address == 0 && is_at_stack_top (frame, frame->registers.values[arch.sp]);
+      break;
+    }
+    if (!rule || pc != last_pc)
+      rule = find_rule (&self, pc);
+    last_pc = pc;
+    kind = rule->kind;
+
+    /* Only a table that leads to a table is taken on trust. */
+    if ((step == STEP_BY_GUESS || kind == HW_RULE_NO_ENTRY || rule->ends_fde) &&
+        !frame->interrupted && kind != HW_RULE_SIGNAL) {
+      site = find_site (frame, rule, address);
+      if (site == HW_SITE_NONE)
+        break;
+      if (site == HW_SITE_ROOT || site == HW_SITE_PLANTED)
+        kind = HW_RULE_ROOT;
+    }
+
+    /* No call comes before a planted return address, and one less would name another function. */
+    frames[n_frames++] =
+        rule->key + (!frame->interrupted && (kind == HW_RULE_SIGNAL || site == HW_SITE_PLANTED));
+    if (site != HW_SITE_UNREADABLE || kind != HW_RULE_NO_ENTRY)
+      n_certain = n_frames;
+
+    if (kind == HW_RULE_PLAIN)
+      step = step_plain (&self, rule, &arch);
+    else if (kind == HW_RULE_NO_ENTRY)
+      step = step_without_entry (&self, site);
+    else
+      step = kind == HW_RULE_ROOT ? STEP_ROOT : step_general (&self, pc);
+
+    if (step == STEP_FAILED || step == STEP_ROOT) {
+      *complete = step == STEP_ROOT;
+      break;
+    }
+    frame->interrupted = kind == HW_RULE_SIGNAL;
+  }
+
+  if (n_frames == max_frames)
+    return n_frames;
+  *complete &= n_certain == n_frames;
+  return n_certain;
+}
