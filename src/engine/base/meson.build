@@ -1,5 +1,6 @@
 base_dep = declare_dependency(
   link_with: static_library('hw-base',
+    'hw-atomic-file.c',
     'hw-error.c',
     'hw-paths.c',
     include_directories: src_inc,

@@ -1,6 +1,7 @@
 /* Reads and saves whole session files, as docs/session-format.md describes them. Any thread.
  *
- * Every @progress and @cancellable may be NULL. To open a file by its path, use hw_formats_load(). */
+ * Every @progress and @cancellable may be NULL. To open a file by its path, use hw_formats_load().
+ */
 #pragma once
 
 #include "engine/base/hw-progress.h"

@@ -19,7 +19,7 @@ gboolean hw_writer_commit (HwWriter *self, GError **error);
 gboolean hw_writer_append (HwWriter *self, HwProfile *snapshot, GError **error);
 
 /* Marks the end of the file and flushes it to the disk. It does not commit. The file reads as
- * complete if the last snapshot's info says so and its append succeeded. */
+ * complete if the last snapshot's info says so. If the last append failed, this fails too. */
 gboolean hw_writer_close (HwWriter *self, GError **error);
 
 /* A file that was never committed vanishes. */

@@ -1,0 +1,157 @@
+#include "engine/store/hw-schema.h"
+
+/* Ten to this power still fits in a weight. */
+#define MAX_DECIMALS 18
+
+#define FIELD(Row, member, kind, argument)                                                         \
+  {                                                                                                \
+    HW_FIELD_##kind, argument, G_SIZEOF_MEMBER (Row, member), offsetof (Row, member)               \
+  }
+
+static const HwField modules[] = {
+  FIELD (HwModule, name, STRING, 0),
+  FIELD (HwModule, path, STRING, 0),
+  FIELD (HwModule, build_id, STRING, 0),
+  FIELD (HwModule, kind, BELOW, HW_N_CODE_KINDS),
+  FIELD (HwModule, symbols, BELOW, HW_N_SYMBOL_LEVELS),
+};
+
+static const HwField files[] = {
+  FIELD (HwSourceFile, path, STRING, 0),
+  FIELD (HwSourceFile, digest, STRING, 0),
+};
+
+static const HwField functions[] = {
+  FIELD (HwFunction, name, STRING, 0),
+  FIELD (HwFunction, signature, STRING, 0),
+  FIELD (HwFunction, module, OPTIONAL_ROW, HW_TABLE_MODULES),
+  FIELD (HwFunction, file, OPTIONAL_ROW, HW_TABLE_FILES),
+  FIELD (HwFunction, line, NUMBER, 0),
+  FIELD (HwFunction, kind, BELOW, HW_N_CODE_KINDS),
+};
+
+static const HwField locations[] = {
+  FIELD (HwLocation, function, ROW, HW_TABLE_FUNCTIONS),
+  FIELD (HwLocation, file, OPTIONAL_ROW, HW_TABLE_FILES),
+  FIELD (HwLocation, line, NUMBER, 0),
+  FIELD (HwLocation, caller, EARLIER_ROW, 0),
+};
+
+static const HwField frames[] = {
+  FIELD (HwFrame, offset, NUMBER, 0),
+  FIELD (HwFrame, module, OPTIONAL_ROW, HW_TABLE_MODULES),
+  FIELD (HwFrame, location, ROW, HW_TABLE_LOCATIONS),
+};
+
+static const HwField stacks[] = {
+  FIELD (HwStack, parent, EARLIER_ROW, 0),
+  FIELD (HwStack, frame, ROW, HW_TABLE_FRAMES),
+};
+
+static const HwField processes[] = {
+  FIELD (HwProcess, pid, NUMBER, 0),
+  FIELD (HwProcess, name, STRING, 0),
+};
+
+static const HwField threads[] = {
+  FIELD (HwThread, start, TIME, 0),
+  FIELD (HwThread, end, TIME, 0),
+  FIELD (HwThread, process, ROW, HW_TABLE_PROCESSES),
+  FIELD (HwThread, tid, NUMBER, 0),
+  FIELD (HwThread, name, STRING, 0),
+};
+
+static const HwField metrics[] = {
+  FIELD (HwMetric, name, STRING, 0),
+  FIELD (HwMetric, unit, BELOW, HW_N_UNITS),
+  FIELD (HwMetric, decimals, BELOW, MAX_DECIMALS + 1),
+};
+
+static const HwField spans[] = {
+  FIELD (HwSpan, start, TIME, 0),
+  FIELD (HwSpan, end, TIME, 0),
+  FIELD (HwSpan, thread, OPTIONAL_ROW, HW_TABLE_THREADS),
+  FIELD (HwSpan, stack, OPTIONAL_ROW, HW_TABLE_STACKS),
+  FIELD (HwSpan, category, STRING, 0),
+  FIELD (HwSpan, name, STRING, 0),
+  FIELD (HwSpan, detail, STRING, 0),
+};
+
+static const HwField readings[] = {
+  FIELD (HwReading, time, TIME, 0),
+  FIELD (HwReading, value, NUMBER, 0),
+  FIELD (HwReading, counter, BELOW, HW_N_COUNTERS),
+};
+
+static const HwField messages[] = {
+  FIELD (HwMessage, time, TIME, 0),
+  FIELD (HwMessage, level, BELOW, HW_N_MESSAGE_LEVELS),
+  FIELD (HwMessage, text, STRING, 0),
+};
+
+static const HwField samples[] = {
+  [HW_SAMPLE_TIME] = { HW_FIELD_TIME, 0, sizeof (gint64) },
+  [HW_SAMPLE_THREAD] = { HW_FIELD_ROW, HW_TABLE_THREADS, sizeof (guint32) },
+  [HW_SAMPLE_STACK] = { HW_FIELD_ROW, HW_TABLE_STACKS, sizeof (guint32) },
+  [HW_SAMPLE_TYPE] = { HW_FIELD_STRING, 0, sizeof (HwString) },
+  [HW_SAMPLE_WEIGHT... HW_MAX_COLUMNS - 1] = { HW_FIELD_NUMBER, 0, sizeof (gint64) },
+};
+
+#define SCHEMA(chunk_type, fields)                                                                 \
+  {                                                                                                \
+    chunk_type, fields, G_N_ELEMENTS (fields)                                                      \
+  }
+
+static const HwSchema schemas[HW_N_SCHEMAS] = {
+  [HW_TABLE_MODULES] = SCHEMA ("MODS", modules),
+  [HW_TABLE_FILES] = SCHEMA ("FILS", files),
+  [HW_TABLE_FUNCTIONS] = SCHEMA ("FUNS", functions),
+  [HW_TABLE_LOCATIONS] = SCHEMA ("LOCS", locations),
+  [HW_TABLE_FRAMES] = SCHEMA ("FRMS", frames),
+  [HW_TABLE_STACKS] = SCHEMA ("STKS", stacks),
+  [HW_TABLE_PROCESSES] = SCHEMA ("PRCS", processes),
+  [HW_TABLE_THREADS] = SCHEMA ("THRS", threads),
+  [HW_TABLE_METRICS] = SCHEMA ("METS", metrics),
+  [HW_TABLE_SPANS] = SCHEMA ("SPNS", spans),
+  [HW_TABLE_READINGS] = SCHEMA ("RDGS", readings),
+  [HW_TABLE_MESSAGES] = SCHEMA ("MSGS", messages),
+  [HW_SCHEMA_SAMPLES] = SCHEMA ("SMPS", samples),
+};
+
+const HwSchema *
+hw_schema_get (guint table)
+{
+  g_assert (table < HW_N_SCHEMAS && schemas[table].fields != NULL);
+
+  return &schemas[table];
+}
+
+guint32
+hw_schema_view (guint table, const HwProfile *profile, HwColumnView *columns)
+{
+  const HwSchema *schema = hw_schema_get (table);
+  const guint8 *rows;
+  guint32 n_rows;
+
+  for (guint i = 0; i < schema->n_fields; i++)
+    columns[i] = (HwColumnView){ NULL, schema->fields[i].size, &schema->fields[i] };
+  if (profile == NULL)
+    return 0;
+
+  if (table == HW_SCHEMA_SAMPLES) {
+    columns[HW_SAMPLE_TIME].values = (const guint8 *) profile->samples.time;
+    columns[HW_SAMPLE_THREAD].values = (const guint8 *) profile->samples.thread;
+    columns[HW_SAMPLE_STACK].values = (const guint8 *) profile->samples.stack;
+    columns[HW_SAMPLE_TYPE].values = (const guint8 *) profile->samples.type;
+    for (guint32 metric = 0; metric < profile->n_metrics; metric++)
+      columns[HW_SAMPLE_WEIGHT + metric].values = (const guint8 *) profile->samples.weights[metric];
+    return profile->n_samples;
+  }
+
+  rows = hw_profile_get_table (profile, table, &n_rows);
+  for (guint i = 0; i < schema->n_fields; i++) {
+    columns[i].values = rows + schema->fields[i].offset;
+    columns[i].stride = hw_table_get_row_size (table);
+  }
+  return n_rows;
+}
