@@ -44,9 +44,12 @@ typedef struct {
   guint32 symbols;   /* HwSymbolLevel */
 } HwModule;
 
+/* In place of a digest: the file was already newer than the code that was built from it. */
+#define HW_DIGEST_CHANGED "changed"
+
 typedef struct {
-  HwString path;
-  HwString digest; /* SHA-256 of the contents when recorded, in hexadecimal, if known */
+  HwString path;   /* absolute, unless the compiler was told to hide the folder it ran in */
+  HwString digest; /* SHA-256 when recorded, in hexadecimal; HW_DIGEST_CHANGED; or 0 if unknown */
 } HwSourceFile;
 
 typedef struct {

@@ -35,7 +35,8 @@ guint32 hw_symbolizer_add_module (HwSymbolizer *self, const HwModuleFile *file);
 
 /* Returns the row in the frames table for @offset, an address as the ELF file numbers it. For a
  * return address, pass one less, which is inside the call. A new frame is called "module+…" until
- * its name is applied. A @module that is HW_NONE, or was not added here, gives a name by address. */
+ * its name is applied. A @module that is HW_NONE, or was not added here, gives a name by address.
+ */
 guint32 hw_symbolizer_get_frame (HwSymbolizer *self, guint32 module, guint64 offset);
 
 /* Edits finished names into the builder and hands waiting frames to the workers. Work advances one

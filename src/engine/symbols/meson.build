@@ -1,0 +1,31 @@
+symbols_libraries = [
+  dependency('libdw', version: '>= 0.188', include_type: 'system'),
+  dependency('libelf', include_type: 'system'),
+  dependency('liblzma', include_type: 'system'),
+  dependency('libzstd', include_type: 'system'),
+  cc.find_library('iberty'),
+]
+
+symbols_dep = declare_dependency(
+  link_with: static_library('hw-symbols',
+    'hw-batch.c',
+    'hw-image.c',
+    'hw-module-kind.c',
+    'hw-module-rows.c',
+    'hw-source-files.c',
+    'hw-symbolizer.c',
+    'native/hw-debug-files.c',
+    'native/hw-demangle.c',
+    'native/hw-dwarf.c',
+    'native/hw-dwarf-file.c',
+    'native/hw-dwarf-name.c',
+    'native/hw-eh-functions.c',
+    'native/hw-elf.c',
+    'native/hw-native-namer.c',
+    'native/hw-plt.c',
+    'native/hw-ranges.c',
+    'native/hw-symbol-table.c',
+    dependencies: [model_dep, symbols_libraries],
+  ),
+  dependencies: [model_dep, symbols_libraries],
+)

@@ -1,0 +1,64 @@
+/* Some frames of one module on their way to a worker, and the answers on their way back.
+ *
+ * One thread has a batch at a time. Its strings belong to it. */
+#pragma once
+
+#include "engine/model/hw-rows.h"
+
+typedef enum {
+  HW_STAGE_NAMES,
+  HW_STAGE_LINES,
+  HW_N_STAGES
+} HwStage;
+
+/* A source file. The digest is as in HwSourceFile. Either may be NULL. */
+typedef struct {
+  const char *path;
+  const char *digest;
+} HwSourcePath;
+
+/* A line in a function. All but the name may be left empty. */
+typedef struct {
+  const char *name;
+  const char *signature;
+  gboolean is_local; /* another source file may have a function of the same name */
+  HwSourcePath declared_in;
+  guint32 declared_at;
+  HwSourcePath file;
+  guint32 line;
+} HwPlace;
+
+typedef struct {
+  guint64 offset;
+  guint32 frame;
+  guint32 n_places; /* 0 leaves the frame as it is */
+} HwRequest;
+
+typedef struct {
+  GArray *requests; /* HwRequest, by offset */
+  GArray *places;   /* HwPlace: for each request in turn, from the outermost function inward */
+  HwSymbolLevel level;
+  gboolean has_lines; /* HW_STAGE_LINES is worth running */
+  char *warning;      /* for the user, or NULL */
+  GStringChunk *text;
+} HwBatch;
+
+/* Takes @requests. */
+void hw_batch_init (HwBatch *self, GArray *requests);
+void hw_batch_clear (HwBatch *self);
+
+/* Adds a copy of @place to the answer for @request. Answer the requests in order. */
+void hw_batch_add_place (HwBatch *self, HwRequest *request, const HwPlace *place);
+void hw_batch_drop_answers (HwBatch *self);
+
+/* What reads one kind of module. Each stage runs on one worker at a time, but the two may overlap.
+ * HW_STAGE_LINES starts only after HW_STAGE_NAMES has finished once. */
+typedef struct {
+  void (*run[HW_N_STAGES]) (gpointer namer, HwBatch *batch);
+  /* Whether the module's file is still the one that was opened. */
+  gboolean (*is_intact) (gpointer namer);
+  GDestroyNotify free;
+} HwNamerClass;
+
+/* Returns a new "module+0xOFFSET". */
+char *hw_format_address_name (const char *module_name, guint64 offset);

@@ -1,0 +1,132 @@
+#include "engine/symbols/hw-module-rows.h"
+
+#include "engine/model/hw-index.h"
+
+struct _HwModuleRows {
+  HwBuilder *builder;
+  guint32 module;
+  HwIndex first_by_name; /* the first function of each name and signature */
+};
+
+typedef struct {
+  HwBuilder *builder;
+  const HwFunction *function;
+} Key;
+
+HwModuleRows *
+hw_module_rows_new (HwBuilder *builder, guint32 module)
+{
+  HwModuleRows *self = g_new0 (HwModuleRows, 1);
+
+  self->builder = builder;
+  self->module = module;
+  return self;
+}
+
+void
+hw_module_rows_free (HwModuleRows *self)
+{
+  hw_index_clear (&self->first_by_name);
+  g_free (self);
+}
+
+static guint32
+intern_file (HwModuleRows *self, const HwSourcePath *source)
+{
+  guint32 row = hw_builder_intern_file (self->builder, source->path);
+  HwString digest, known;
+
+  if (row == HW_NONE || source->digest == NULL)
+    return row;
+
+  digest = hw_builder_intern_string (self->builder, source->digest, -1);
+  known = ((const HwSourceFile *) hw_builder_get (self->builder, HW_TABLE_FILES, row))->digest;
+  /* Two modules that were built from different texts of one file cannot both match it. */
+  if (known != 0 && known != digest)
+    digest = hw_builder_intern_string (self->builder, HW_DIGEST_CHANGED, -1);
+  if (known != digest)
+    ((HwSourceFile *) hw_builder_edit (self->builder, HW_TABLE_FILES, row))->digest = digest;
+  return row;
+}
+
+static gboolean
+match_name (gconstpointer data, guint32 row)
+{
+  const Key *key = data;
+  const HwFunction *candidate = hw_builder_get (key->builder, HW_TABLE_FUNCTIONS, row);
+
+  return candidate->name == key->function->name && candidate->signature == key->function->signature;
+}
+
+static HwCodeKind
+get_kind (HwModuleRows *self)
+{
+  if (self->module == HW_NONE)
+    return HW_CODE_UNKNOWN;
+  return ((const HwModule *) hw_builder_get (self->builder, HW_TABLE_MODULES, self->module))->kind;
+}
+
+static guint32
+intern_function (HwModuleRows *self, const HwPlace *place)
+{
+  HwFunction function = { .module = self->module, .kind = get_kind (self) };
+  const HwFunction *first;
+  guint32 hash, row;
+
+  function.name = hw_builder_intern_string (self->builder, place->name, -1);
+  function.signature = hw_builder_intern_string (self->builder, place->signature, -1);
+  function.file = intern_file (self, &place->declared_in);
+  function.line = place->declared_at;
+
+  hash = hw_hash_pair (function.name, function.signature);
+  row = hw_index_find (&self->first_by_name, hash, match_name, &(Key){ self->builder, &function });
+  if (row == HW_NONE) {
+    row = hw_builder_add (self->builder, HW_TABLE_FUNCTIONS, &function);
+    hw_index_add (&self->first_by_name, hash, row);
+    return row;
+  }
+
+  first = hw_builder_get (self->builder, HW_TABLE_FUNCTIONS, row);
+  if (function.file == HW_NONE)
+    return row;
+  if (first->file != HW_NONE && first->file != function.file)
+    return place->is_local ? hw_builder_intern_function (self->builder, &function) : row;
+  /* Of the parts of one managed method, the earliest is the method itself. */
+  if (first->file == HW_NONE || (function.line != 0 && function.line < first->line))
+    *(HwFunction *) hw_builder_edit (self->builder, HW_TABLE_FUNCTIONS, row) = function;
+  return row;
+}
+
+guint32
+hw_module_rows_intern_location (HwModuleRows *self, const HwPlace *places, guint n_places)
+{
+  guint32 row = HW_NONE;
+
+  for (guint i = 0; i < n_places; i++) {
+    HwLocation location = { .line = places[i].line, .caller = row };
+
+    location.function = intern_function (self, &places[i]);
+    location.file = intern_file (self, &places[i].file);
+    row = hw_builder_intern_location (self->builder, &location);
+  }
+  return row;
+}
+
+void
+hw_module_rows_write (HwModuleRows *self, const HwBatch *batch)
+{
+  guint next_place = 0;
+
+  for (guint i = 0; i < batch->requests->len; i++) {
+    const HwRequest *request = &g_array_index (batch->requests, HwRequest, i);
+    guint32 location;
+
+    if (request->n_places == 0)
+      continue;
+    location = hw_module_rows_intern_location (
+        self, &g_array_index (batch->places, HwPlace, next_place), request->n_places);
+    next_place += request->n_places;
+    ((HwFrame *) hw_builder_edit (self->builder, HW_TABLE_FRAMES, request->frame))->location =
+        location;
+  }
+}

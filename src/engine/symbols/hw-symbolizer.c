@@ -1,0 +1,450 @@
+#include "config.h"
+
+#include "engine/symbols/hw-symbolizer.h"
+
+#include "engine/model/hw-index.h"
+#include "engine/symbols/hw-image.h"
+#include "engine/symbols/hw-module-rows.h"
+#include "engine/symbols/native/hw-native-namer.h"
+
+#include <glib/gi18n.h>
+
+/* Each stage has its own workers, so that lines never hold up names. */
+static const int max_workers[HW_N_STAGES] = { [HW_STAGE_NAMES] = 4, [HW_STAGE_LINES] = 3 };
+
+/* Reference-counted, since a worker may outlast the symbolizer. */
+typedef struct {
+  const HwNamerClass *class;
+  gpointer state;
+} Namer;
+
+typedef struct {
+  guint32 row;
+  char *name;
+  Namer *namer;  /* NULL if the file cannot be used */
+  char *warning; /* why not, until a frame lands here */
+  HwModuleRows *rows;
+  guint32 placeholder;
+  GArray *waiting[HW_N_STAGES]; /* HwRequest, or NULL */
+  gboolean busy[HW_N_STAGES];
+} Module;
+
+/* All that the workers share with the builder's thread. Reference-counted. */
+typedef struct {
+  GAsyncQueue *finished;
+  gint abandoned;
+} Mailbox;
+
+typedef struct {
+  Module *module; /* not for the worker */
+  Namer *namer;
+  Mailbox *mailbox;
+  HwStage stage;
+  HwBatch batch;
+  gboolean torn; /* the file was written over */
+} Job;
+
+struct _HwSymbolizer {
+  HwBuilder *builder;
+  GStrv debug_folders;
+  GHashTable *by_identity; /* what tells one file from another → Module */
+  GHashTable *by_row;      /* owns each Module */
+  HwIndex frames;
+
+  GThreadPool *workers[HW_N_STAGES];
+  GPtrArray *ready[HW_N_STAGES]; /* modules with waiting frames and no job */
+  guint n_jobs[HW_N_STAGES];
+  Mailbox *mailbox;
+};
+
+typedef struct {
+  HwBuilder *builder;
+  guint64 offset;
+  guint32 module;
+} FrameKey;
+
+static void
+clear_namer (gpointer data)
+{
+  Namer *namer = data;
+
+  namer->class->free (namer->state);
+}
+
+static void
+release_namer (Namer *namer)
+{
+  g_atomic_rc_box_release_full (namer, clear_namer);
+}
+
+static void
+clear_mailbox (gpointer data)
+{
+  g_async_queue_unref (((Mailbox *) data)->finished);
+}
+
+static void
+free_job (gpointer data)
+{
+  Job *job = data;
+
+  hw_batch_clear (&job->batch);
+  release_namer (job->namer);
+  g_free (job);
+}
+
+static void
+free_module (gpointer data)
+{
+  Module *module = data;
+
+  for (HwStage stage = 0; stage < HW_N_STAGES; stage++)
+    g_clear_pointer (&module->waiting[stage], g_array_unref);
+  g_clear_pointer (&module->namer, release_namer);
+  hw_module_rows_free (module->rows);
+  g_free (module->warning);
+  g_free (module->name);
+  g_free (module);
+}
+
+/* Runs on a worker. */
+static void
+run_job (gpointer data, gpointer unused)
+{
+  Job *job = data;
+  Mailbox *mailbox = job->mailbox;
+  const Namer *namer = job->namer;
+
+  if (!g_atomic_int_get (&mailbox->abandoned)) {
+    hw_image_guard_begin ();
+    if (namer->class->is_intact (namer->state))
+      namer->class->run[job->stage](namer->state, &job->batch);
+    job->torn = !hw_image_guard_end () || !namer->class->is_intact (namer->state);
+  }
+  g_async_queue_push (mailbox->finished, job);
+  g_atomic_rc_box_release_full (mailbox, clear_mailbox);
+}
+
+HwSymbolizer *
+hw_symbolizer_new (HwBuilder *builder)
+{
+  HwSymbolizer *self = g_new0 (HwSymbolizer, 1);
+
+  self->builder = builder;
+  hw_symbolizer_set_debug_folders (self, (const char *const[]){ "/usr/lib/debug", NULL });
+  self->by_identity = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  self->by_row = g_hash_table_new_full (NULL, NULL, NULL, free_module);
+  self->mailbox = g_atomic_rc_box_new0 (Mailbox);
+  self->mailbox->finished = g_async_queue_new_full (free_job);
+  for (HwStage stage = 0; stage < HW_N_STAGES; stage++) {
+    self->workers[stage] = g_thread_pool_new (run_job, NULL, max_workers[stage], FALSE, NULL);
+    self->ready[stage] = g_ptr_array_new ();
+  }
+  return self;
+}
+
+void
+hw_symbolizer_free (HwSymbolizer *self)
+{
+  g_atomic_int_set (&self->mailbox->abandoned, TRUE);
+  for (HwStage stage = 0; stage < HW_N_STAGES; stage++) {
+    g_thread_pool_free (self->workers[stage], FALSE, FALSE);
+    g_ptr_array_unref (self->ready[stage]);
+  }
+  g_atomic_rc_box_release_full (self->mailbox, clear_mailbox);
+  g_hash_table_unref (self->by_identity);
+  g_hash_table_unref (self->by_row);
+  hw_index_clear (&self->frames);
+  g_strfreev (self->debug_folders);
+  g_free (self);
+}
+
+void
+hw_symbolizer_set_debug_folders (HwSymbolizer *self, const char *const *folders)
+{
+  g_strfreev (self->debug_folders);
+  self->debug_folders = g_strdupv ((char **) folders);
+}
+
+static Module *
+ensure_module (HwSymbolizer *self, guint32 row)
+{
+  Module *module = g_hash_table_lookup (self->by_row, GUINT_TO_POINTER (row));
+
+  if (module != NULL)
+    return module;
+
+  module = g_new0 (Module, 1);
+  module->row = row;
+  module->rows = hw_module_rows_new (self->builder, row);
+  module->placeholder = HW_NONE;
+  if (row != HW_NONE) {
+    const HwModule *facts = hw_builder_get (self->builder, HW_TABLE_MODULES, row);
+
+    module->name = g_strdup (hw_builder_get_string (self->builder, facts->name));
+  } else {
+    module->name = g_strdup ("[unknown]");
+  }
+  g_hash_table_insert (self->by_row, GUINT_TO_POINTER (row), module);
+  return module;
+}
+
+static char *
+describe_missing (const char *path, const char *cause)
+{
+  return g_strdup_printf (_("Functions in “%s” are shown by address. %s. Keep the file in place while the program runs, and record again."),
+      path, cause);
+}
+
+/* Takes @identity, and @state. Without @state, @error says what is wrong with the file. */
+static guint32
+add_module (HwSymbolizer *self, char *identity, const char *path, const char *id, HwCodeKind kind,
+            const HwNamerClass *class, gpointer state, const GError *error)
+{
+  g_autofree char *name = g_path_get_basename (path);
+  HwModule row = { .kind = kind, .symbols = state ? HW_SYMBOLS_UNKNOWN : HW_SYMBOLS_MISSING };
+  Module *module;
+
+  row.name = hw_builder_intern_string (self->builder, name, -1);
+  row.path = hw_builder_intern_string (self->builder, path, -1);
+  row.build_id = hw_builder_intern_string (self->builder, id, -1);
+  module = ensure_module (self, hw_builder_add (self->builder, HW_TABLE_MODULES, &row));
+  g_hash_table_insert (self->by_identity, identity, module);
+
+  if (state != NULL) {
+    module->namer = g_atomic_rc_box_new (Namer);
+    *module->namer = (Namer){ class, state };
+  } else {
+    module->warning = describe_missing (path, error->message);
+  }
+  return module->row;
+}
+
+static char *
+identify_file (const HwModuleFile *file)
+{
+  HwModuleFile seen = *file;
+  struct stat info;
+
+  if (file->build_id != NULL && *file->build_id != '\0')
+    return g_strconcat (file->build_id, " ", file->path, NULL);
+
+  /* An inode alone is not enough: a rebuilt file often gets the same one. */
+  if (seen.mtime_ns == 0 &&
+      (file->fd >= 0 ? fstat (file->fd, &info) : stat (file->path, &info)) == 0 &&
+      (seen.inode == 0 || seen.inode == info.st_ino)) {
+    seen.inode = info.st_ino;
+    seen.size = seen.size != 0 ? seen.size : info.st_size;
+    seen.mtime_ns = hw_stat_get_mtime_ns (&info);
+  }
+  return g_strdup_printf ("%" G_GUINT64_FORMAT ":%" G_GINT64_FORMAT ":%" G_GINT64_FORMAT " %s",
+                          seen.inode, seen.size, seen.mtime_ns, file->path);
+}
+
+guint32
+hw_symbolizer_add_module (HwSymbolizer *self, const HwModuleFile *file)
+{
+  g_autofree char *identity = identify_file (file);
+  const Module *known = g_hash_table_lookup (self->by_identity, identity);
+  g_autoptr (GError) error = NULL;
+  HwNativeNamer *namer;
+
+  if (known != NULL)
+    return known->row;
+
+  namer = hw_native_namer_new (file, (const char *const *) self->debug_folders, &error);
+  return add_module (self, g_steal_pointer (&identity), file->path,
+                     namer != NULL ? hw_native_namer_get_build_id (namer) : file->build_id,
+                     hw_native_namer_get_kind (namer, file->path), &hw_native_namer_class, namer,
+                     error);
+}
+
+static void
+queue_requests (HwSymbolizer *self, Module *module, HwStage stage, const HwRequest *requests,
+                guint n_requests)
+{
+  if (module->waiting[stage] == NULL) {
+    module->waiting[stage] = g_array_new (FALSE, FALSE, sizeof (HwRequest));
+    if (!module->busy[stage])
+      g_ptr_array_add (self->ready[stage], module);
+  }
+  g_array_append_vals (module->waiting[stage], requests, n_requests);
+}
+
+static guint32
+intern_bare_location (Module *module, char *name)
+{
+  guint32 location = hw_module_rows_intern_location (module->rows, &(HwPlace){ .name = name }, 1);
+
+  g_free (name);
+  return location;
+}
+
+static void
+warn (HwSymbolizer *self, const char *text)
+{
+  if (text != NULL)
+    hw_builder_add_message (self->builder, HW_MESSAGE_WARNING, 0, "%s", text);
+}
+
+static guint32
+add_frame (HwSymbolizer *self, Module *module, guint64 offset)
+{
+  HwFrame frame = { .offset = offset, .module = module->row };
+  HwRequest request = { .offset = offset };
+
+  if (module->namer == NULL) {
+    warn (self, module->warning);
+    g_clear_pointer (&module->warning, g_free);
+    frame.location = intern_bare_location (module, hw_format_address_name (module->name, offset));
+    return hw_builder_add (self->builder, HW_TABLE_FRAMES, &frame);
+  }
+
+  if (module->placeholder == HW_NONE)
+    module->placeholder = intern_bare_location (module, g_strconcat (module->name, "+…", NULL));
+  frame.location = module->placeholder;
+  request.frame = hw_builder_add (self->builder, HW_TABLE_FRAMES, &frame);
+  queue_requests (self, module, HW_STAGE_NAMES, &request, 1);
+  return request.frame;
+}
+
+static gboolean
+match_frame (gconstpointer data, guint32 row)
+{
+  const FrameKey *key = data;
+  const HwFrame *frame = hw_builder_get (key->builder, HW_TABLE_FRAMES, row);
+
+  return frame->offset == key->offset && frame->module == key->module;
+}
+
+guint32
+hw_symbolizer_get_frame (HwSymbolizer *self, guint32 module, guint64 offset)
+{
+  FrameKey key = { self->builder, offset, module };
+  guint32 hash = hw_hash_mix (hw_hash_mix (offset) + module) >> 32;
+  guint32 row = hw_index_find (&self->frames, hash, match_frame, &key);
+
+  if (G_UNLIKELY (row == HW_NONE)) {
+    row = add_frame (self, ensure_module (self, module), offset);
+    hw_index_add (&self->frames, hash, row);
+  }
+  return row;
+}
+
+static void
+start_jobs (HwSymbolizer *self, HwStage stage)
+{
+  for (guint i = 0; i < self->ready[stage]->len; i++) {
+    Module *module = self->ready[stage]->pdata[i];
+    Job *job = g_new0 (Job, 1);
+
+    job->module = module;
+    job->namer = g_atomic_rc_box_acquire (module->namer);
+    job->mailbox = g_atomic_rc_box_acquire (self->mailbox);
+    job->stage = stage;
+    hw_batch_init (&job->batch, g_steal_pointer (&module->waiting[stage]));
+    module->busy[stage] = TRUE;
+    self->n_jobs[stage]++;
+    g_thread_pool_push (self->workers[stage], job, NULL);
+  }
+  g_ptr_array_set_size (self->ready[stage], 0);
+}
+
+/* Whatever was read from a file that changed meanwhile may be wrong. */
+static void
+disown_answers (HwSymbolizer *self, Job *job)
+{
+  const HwModule *row = hw_builder_get (self->builder, HW_TABLE_MODULES, job->module->row);
+  HwBatch *batch = &job->batch;
+
+  hw_batch_drop_answers (batch);
+  batch->has_lines = FALSE;
+  batch->level = HW_SYMBOLS_UNKNOWN;
+  g_clear_pointer (&batch->warning, g_free);
+  if (job->stage != HW_STAGE_NAMES)
+    return;
+
+  batch->level = HW_SYMBOLS_MISSING;
+  batch->warning = describe_missing (hw_builder_get_string (self->builder, row->path),
+                                     _("It was written over during the recording"));
+  for (guint i = 0; i < batch->requests->len; i++) {
+    HwRequest *request = &g_array_index (batch->requests, HwRequest, i);
+    g_autofree char *name = hw_format_address_name (job->module->name, request->offset);
+
+    hw_batch_add_place (batch, request, &(HwPlace){ .name = name });
+  }
+}
+
+static void
+finish_job (HwSymbolizer *self, Job *job)
+{
+  Module *module = job->module;
+  const HwBatch *batch = &job->batch;
+  const HwModule *row;
+
+  if (job->torn)
+    disown_answers (self, job);
+  hw_module_rows_write (module->rows, batch);
+  warn (self, batch->warning);
+
+  row = hw_builder_get (self->builder, HW_TABLE_MODULES, module->row);
+  if (batch->level > row->symbols)
+    ((HwModule *) hw_builder_edit (self->builder, HW_TABLE_MODULES, module->row))->symbols =
+        batch->level;
+
+  if (job->stage == HW_STAGE_NAMES && batch->has_lines)
+    queue_requests (self, module, HW_STAGE_LINES, (const HwRequest *) batch->requests->data,
+                    batch->requests->len);
+  module->busy[job->stage] = FALSE;
+  if (module->waiting[job->stage] != NULL)
+    g_ptr_array_add (self->ready[job->stage], module);
+  self->n_jobs[job->stage]--;
+  free_job (job);
+}
+
+gboolean
+hw_symbolizer_apply (HwSymbolizer *self)
+{
+  gboolean changed = FALSE;
+  Job *job;
+
+  while ((job = g_async_queue_try_pop (self->mailbox->finished)) != NULL) {
+    finish_job (self, job);
+    changed = TRUE;
+  }
+  for (HwStage stage = 0; stage < HW_N_STAGES; stage++)
+    start_jobs (self, stage);
+  return changed;
+}
+
+static gboolean
+wait_for_stage (HwSymbolizer *self, HwStage last, gint64 timeout_us)
+{
+  gint64 start = g_get_monotonic_time ();
+
+  for (;;) {
+    gint64 left = timeout_us < 0 ? G_USEC_PER_SEC : timeout_us - (g_get_monotonic_time () - start);
+    Job *job;
+
+    hw_symbolizer_apply (self);
+    if (self->n_jobs[HW_STAGE_NAMES] == 0 && self->n_jobs[last] == 0)
+      return TRUE;
+    if (left <= 0)
+      return FALSE;
+    job = g_async_queue_timeout_pop (self->mailbox->finished, MIN (left, G_USEC_PER_SEC));
+    if (job != NULL)
+      finish_job (self, job);
+  }
+}
+
+gboolean
+hw_symbolizer_wait (HwSymbolizer *self, gint64 timeout_us)
+{
+  return wait_for_stage (self, HW_STAGE_LINES, timeout_us);
+}
+
+gboolean
+hw_symbolizer_wait_for_names (HwSymbolizer *self, gint64 timeout_us)
+{
+  return wait_for_stage (self, HW_STAGE_NAMES, timeout_us);
+}

@@ -1,0 +1,126 @@
+#include "engine/symbols/native/hw-debug-files.h"
+
+#include <elfutils/libdwelf.h>
+#include <lzma.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_MINI_SIZE (256 << 20)
+
+/* Takes @path. The file must have @build_id, or, if that is NULL, @crc. */
+static HwElf *
+open_checked (char *path, const char *build_id, guint32 crc)
+{
+  g_autoptr (HwElf) file = hw_elf_new (hw_image_open (path, -1, NULL), NULL);
+
+  g_free (path);
+  if (file == NULL)
+    return NULL;
+  if (build_id != NULL ? g_strcmp0 (file->build_id, build_id) != 0
+                       : lzma_crc32 (file->image->data, file->image->size, 0) != crc)
+    return NULL;
+  return g_steal_pointer (&file);
+}
+
+static HwElf *
+find_by_build_id (const char *id, const char *const *folders)
+{
+  HwElf *file = NULL;
+
+  if (id == NULL || strlen (id) <= 2)
+    return NULL;
+  for (; file == NULL && *folders != NULL; folders++)
+    file =
+        open_checked (g_strdup_printf ("%s/.build-id/%.2s/%s.debug", *folders, id, id + 2), id, 0);
+  return file;
+}
+
+static char *
+get_real_folder (const HwElf *file)
+{
+  char real[PATH_MAX];
+
+  return g_path_get_dirname (realpath (file->image->path, real) != NULL ? real : file->image->path);
+}
+
+static HwElf *
+find_by_link (HwElf *module, const char *const *folders)
+{
+  g_autoptr (GPtrArray) places = g_ptr_array_new_with_free_func (g_free);
+  GElf_Word crc;
+  const char *link = dwelf_elf_gnu_debuglink (module->elf, &crc);
+  char *home;
+
+  if (link == NULL || module->image->path == NULL)
+    return NULL;
+
+  home = get_real_folder (module);
+  g_ptr_array_add (places, home);
+  g_ptr_array_add (places, g_build_filename (home, ".debug", NULL));
+  for (; *folders != NULL; folders++)
+    g_ptr_array_add (places, g_build_filename (*folders, home, NULL));
+
+  for (guint i = 0; i < places->len; i++) {
+    g_autoptr (HwElf) file =
+        open_checked (g_build_filename (places->pdata[i], link, NULL), module->build_id, crc);
+
+    /* A link often has the module's own name, and so leads back to it first. */
+    if (file != NULL && file->image->inode != module->image->inode)
+      return g_steal_pointer (&file);
+  }
+  return NULL;
+}
+
+HwElf *
+hw_debug_files_find (HwElf *module, const char *const *folders)
+{
+  HwElf *file = find_by_build_id (module->build_id, folders);
+
+  return file != NULL ? file : find_by_link (module, folders);
+}
+
+HwElf *
+hw_debug_files_find_shared (HwElf *debug, const char *link, const char *build_id,
+                            const char *const *folders)
+{
+  g_autofree char *home = NULL;
+  HwElf *file = find_by_build_id (build_id, folders);
+
+  if (file != NULL || debug->image->path == NULL)
+    return file;
+  home = g_path_is_absolute (link) ? g_strdup ("/") : get_real_folder (debug);
+  return open_checked (g_build_filename (home, link, NULL), build_id, 0);
+}
+
+HwElf *
+hw_debug_files_unpack_mini (HwElf *module)
+{
+  lzma_stream stream = LZMA_STREAM_INIT;
+  g_autofree guint8 *bytes = NULL;
+  gsize size = 0;
+  HwSection section;
+  Elf_Data *data;
+  lzma_ret result;
+
+  if (!hw_elf_find_section (module, ".gnu_debugdata", &section) ||
+      (data = hw_section_get_data (&section)) == NULL)
+    return NULL;
+
+  result = lzma_stream_decoder (&stream, MAX_MINI_SIZE, 0);
+  stream.next_in = data->d_buf;
+  stream.avail_in = data->d_size;
+  while (result == LZMA_OK && size < MAX_MINI_SIZE) {
+    gsize room = MIN (2 * (size + data->d_size), MAX_MINI_SIZE);
+
+    bytes = g_realloc (bytes, room);
+    stream.next_out = bytes + size;
+    stream.avail_out = room - size;
+    result = lzma_code (&stream, LZMA_FINISH);
+    size = stream.total_out;
+  }
+  lzma_end (&stream);
+
+  if (result != LZMA_STREAM_END)
+    return NULL;
+  return hw_elf_new (hw_image_new_take (g_steal_pointer (&bytes), size), NULL);
+}

@@ -1,0 +1,16 @@
+/* Finds the debug information that was split from an ELF file, on this machine only.
+ *
+ * Each returns a new file, or NULL. One that belongs to another build is never returned. */
+#pragma once
+
+#include "engine/symbols/native/hw-elf.h"
+
+/* By build id below @folders, then by debug link. */
+HwElf *hw_debug_files_find (HwElf *module, const char *const *folders);
+
+/* The file that dwz made of what @debug shares with others. */
+HwElf *hw_debug_files_find_shared (HwElf *debug, const char *link, const char *build_id,
+                                   const char *const *folders);
+
+/* The symbol table that is packed into @module as MiniDebugInfo. */
+HwElf *hw_debug_files_unpack_mini (HwElf *module);

@@ -1,0 +1,37 @@
+/* An ELF file in memory. One thread at a time: libelf fills its tables as they are read. */
+#pragma once
+
+#include "engine/symbols/hw-image.h"
+
+#include <gelf.h>
+
+typedef struct {
+  HwImage *image;
+  Elf *elf;
+  GElf_Ehdr header;
+  char *build_id; /* hexadecimal, or NULL */
+} HwElf;
+
+typedef struct {
+  Elf_Scn *handle;
+  GElf_Shdr header;
+  const char *name;
+} HwSection;
+
+/* Takes @image, which may be NULL to give NULL. */
+HwElf *hw_elf_new (HwImage *image, GError **error);
+void hw_elf_free (HwElf *self);
+
+/* Steps a zeroed @section through the sections that have contents. */
+gboolean hw_elf_next_section (HwElf *self, HwSection *section);
+gboolean hw_elf_find_section (HwElf *self, const char *name, HwSection *section);
+/* Returns NULL unless there are bytes to read. They belong to the file. */
+Elf_Data *hw_section_get_data (const HwSection *section);
+
+/* Whether it is a program rather than a shared library. */
+gboolean hw_elf_is_program (HwElf *self);
+gboolean hw_elf_has_dwarf (HwElf *self);
+/* Returns the lowest address of code, or 0. */
+guint64 hw_elf_get_code_start (HwElf *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwElf, hw_elf_free)

@@ -1,0 +1,225 @@
+#include "config.h"
+
+#include "engine/symbols/native/hw-native-namer.h"
+
+#include "engine/base/hw-error.h"
+#include "engine/symbols/hw-module-kind.h"
+#include "engine/symbols/native/hw-debug-files.h"
+#include "engine/symbols/native/hw-dwarf.h"
+
+#include <glib/gi18n.h>
+#include <link.h>
+#include <string.h>
+#include <sys/auxv.h>
+
+#define VDSO_PATH "[vdso]"
+
+struct _HwNativeNamer {
+  char *name;
+  GStrv debug_folders;
+  HwElf *module;
+  gboolean is_program;
+
+  /* Set by the first batch of names, which then leaves libelf to the other stage. */
+  HwElf *debug;
+  HwSymbolTable *symbols;
+  HwElf *with_dwarf; /* one of the two files, or NULL */
+
+  /* Set by the first batch of lines. */
+  HwSourceFiles *sources;
+  HwDwarf *dwarf;
+};
+
+/* The kernel gives every process of one architecture the same. */
+static HwImage *
+copy_own_vdso (GError **error)
+{
+  /* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel passes it as a number */
+  const ElfW (Ehdr) *header = (const void *) getauxval (AT_SYSINFO_EHDR);
+  gsize size;
+
+  if (header == NULL) {
+    g_set_error_literal (error, HW_ERROR, HW_ERROR_FAILED, _("The kernel does not provide it"));
+    return NULL;
+  }
+  size = header->e_shoff + (gsize) header->e_shnum * header->e_shentsize;
+  return hw_image_new_take (g_memdup2 (header, size), size);
+}
+
+static gboolean
+is_the_one_that_ran (const HwElf *module, const HwModuleFile *file)
+{
+  const HwImage *image = module->image;
+
+  if (file->build_id != NULL && *file->build_id != '\0')
+    return module->build_id != NULL && g_ascii_strcasecmp (module->build_id, file->build_id) == 0;
+  if (image->path == NULL)
+    return TRUE;
+  return (file->inode == 0 || file->inode == image->inode) &&
+         (file->size == 0 || (gsize) file->size == image->size) &&
+         (file->mtime_ns == 0 || file->mtime_ns == image->mtime_ns);
+}
+
+static HwElf *
+open_module (const HwModuleFile *file, int fd, GError **error)
+{
+  g_autoptr (HwElf) module =
+      hw_elf_new (strcmp (file->path, VDSO_PATH) == 0 ? copy_own_vdso (error)
+                                                      : hw_image_open (file->path, fd, error),
+                  error);
+
+  if (module != NULL && !is_the_one_that_ran (module, file)) {
+    g_set_error_literal (error, HW_ERROR, HW_ERROR_FAILED, _("It is not the build that ran"));
+    return NULL;
+  }
+  return g_steal_pointer (&module);
+}
+
+HwNativeNamer *
+hw_native_namer_new (const HwModuleFile *file, const char *const *debug_folders, GError **error)
+{
+  HwNativeNamer *self = NULL;
+  HwElf *module;
+
+  hw_image_guard_begin ();
+  module = file->fd >= 0 ? open_module (file, file->fd, NULL) : NULL;
+  if (module == NULL)
+    module = open_module (file, -1, error);
+  if (module != NULL) {
+    self = g_new0 (HwNativeNamer, 1);
+    self->name = g_path_get_basename (file->path);
+    self->debug_folders = g_strdupv ((char **) debug_folders);
+    self->module = module;
+    self->is_program = hw_elf_is_program (module);
+  }
+  hw_image_guard_end ();
+  return self;
+}
+
+static void
+free_namer (gpointer data)
+{
+  HwNativeNamer *self = data;
+
+  g_clear_pointer (&self->dwarf, hw_dwarf_free);
+  g_clear_pointer (&self->sources, hw_source_files_free);
+  g_clear_pointer (&self->symbols, hw_symbol_table_free);
+  g_clear_pointer (&self->debug, hw_elf_free);
+  hw_elf_free (self->module);
+  g_strfreev (self->debug_folders);
+  g_free (self->name);
+  g_free (self);
+}
+
+const char *
+hw_native_namer_get_build_id (HwNativeNamer *self)
+{
+  return self->module->build_id;
+}
+
+HwCodeKind
+hw_native_namer_get_kind (HwNativeNamer *self, const char *path)
+{
+  gboolean is_program =
+      self != NULL ? self->is_program : strstr (path, ".so") == NULL && *path != '[';
+
+  return !is_program && hw_path_is_native_library (path) ? HW_CODE_LIBRARY : HW_CODE_OWN;
+}
+
+static void
+read_symbols (HwNativeNamer *self)
+{
+  if (hw_elf_has_dwarf (self->module)) {
+    self->with_dwarf = self->module;
+  } else {
+    self->debug = hw_debug_files_find (self->module, (const char *const *) self->debug_folders);
+    if (self->debug == NULL)
+      self->debug = hw_debug_files_unpack_mini (self->module);
+    if (self->debug != NULL && hw_elf_has_dwarf (self->debug))
+      self->with_dwarf = self->debug;
+  }
+  self->symbols = hw_symbol_table_new (self->module, self->debug);
+}
+
+static char *
+name_by_address (HwNativeNamer *self, guint64 address)
+{
+  return hw_format_address_name (self->name, hw_symbol_table_find_start (self->symbols, address));
+}
+
+static void
+find_names (gpointer data, HwBatch *batch)
+{
+  HwNativeNamer *self = data;
+
+  if (self->symbols == NULL)
+    read_symbols (self);
+  batch->level = hw_symbol_table_get_level (self->symbols);
+  batch->has_lines = self->with_dwarf != NULL;
+
+  for (guint i = 0; i < batch->requests->len; i++) {
+    HwRequest *request = &g_array_index (batch->requests, HwRequest, i);
+    g_autofree char *name = hw_symbol_table_find_name (self->symbols, request->offset);
+
+    if (name == NULL)
+      name = name_by_address (self, request->offset);
+    hw_batch_add_place (batch, request, &(HwPlace){ .name = name });
+  }
+}
+
+static void
+answer_with_lines (HwNativeNamer *self, HwBatch *batch, HwRequest *request, GArray *places)
+{
+  HwPlace *outermost = &g_array_index (places, HwPlace, 0);
+  g_autofree char *name = hw_symbol_table_find_name (self->symbols, request->offset);
+
+  /* The symbol table has the last word, so that a name is the same with DWARF as without. */
+  if (name == NULL && outermost->name == NULL)
+    name = name_by_address (self, request->offset);
+  if (name != NULL)
+    outermost->name = name;
+
+  for (guint i = 0; i < places->len; i++) {
+    if (g_array_index (places, HwPlace, i).name != NULL)
+      hw_batch_add_place (batch, request, &g_array_index (places, HwPlace, i));
+  }
+}
+
+static void
+find_lines (gpointer data, HwBatch *batch)
+{
+  g_autoptr (GArray) places = g_array_new (FALSE, FALSE, sizeof (HwPlace));
+  HwNativeNamer *self = data;
+
+  if (self->sources == NULL) {
+    self->sources = hw_source_files_new (self->module->image->mtime_ns);
+    self->dwarf = hw_dwarf_new (self->with_dwarf, (const char *const *) self->debug_folders,
+                                self->symbols, self->sources);
+  }
+  if (self->dwarf == NULL)
+    return;
+
+  batch->level = HW_SYMBOLS_LINES;
+  for (guint i = 0; i < batch->requests->len; i++) {
+    HwRequest *request = &g_array_index (batch->requests, HwRequest, i);
+
+    hw_dwarf_find_places (self->dwarf, request->offset, places);
+    if (places->len > 0)
+      answer_with_lines (self, batch, request, places);
+  }
+}
+
+static gboolean
+is_intact (gpointer data)
+{
+  HwNativeNamer *self = data;
+
+  return hw_image_is_intact (self->module->image) &&
+         (self->debug == NULL || hw_image_is_intact (self->debug->image));
+}
+
+const HwNamerClass hw_native_namer_class = {
+  .run = { [HW_STAGE_NAMES] = find_names, [HW_STAGE_LINES] = find_lines },
+  .is_intact = is_intact,
+  .free = free_namer,
+};

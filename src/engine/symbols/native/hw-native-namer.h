@@ -1,0 +1,19 @@
+/* Names the addresses of one ELF module. Making one only opens and checks the file; the rest is
+ * read by the first batch of each stage. */
+#pragma once
+
+#include "engine/symbols/hw-batch.h"
+#include "engine/symbols/hw-symbolizer.h"
+
+typedef struct _HwNativeNamer HwNativeNamer;
+
+extern const HwNamerClass hw_native_namer_class;
+
+/* An error's message gives the cause alone. Free the result through its class. */
+HwNativeNamer *hw_native_namer_new (const HwModuleFile *file, const char *const *debug_folders,
+                                    GError **error);
+
+/* Returns NULL if there is none. The text belongs to @self. */
+const char *hw_native_namer_get_build_id (HwNativeNamer *self);
+/* @self is NULL for a file that could not be opened. Call it before any batch. */
+HwCodeKind hw_native_namer_get_kind (HwNativeNamer *self, const char *path);

@@ -1,0 +1,14 @@
+/* Finds the stubs through which a module calls others, and what each leads to. x86 only. */
+#pragma once
+
+#include "engine/symbols/native/hw-elf.h"
+
+typedef struct {
+  guint64 start;
+  guint64 end;
+  const char *symbol; /* belongs to the file; NULL if the target is chosen at load time */
+  guint64 resolver;   /* then, the address of the function that chooses */
+} HwPltStub;
+
+/* Returns a new array of HwPltStub. */
+GArray *hw_plt_read (HwElf *file);

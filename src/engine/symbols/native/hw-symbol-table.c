@@ -1,0 +1,276 @@
+#include "engine/symbols/native/hw-symbol-table.h"
+
+#include "engine/symbols/native/hw-demangle.h"
+#include "engine/symbols/native/hw-eh-functions.h"
+#include "engine/symbols/native/hw-plt.h"
+#include "engine/symbols/native/hw-ranges.h"
+
+#include <string.h>
+
+#define VERSION_HIDDEN 0x8000
+
+typedef struct {
+  const char *name;
+  guint64 limit; /* how far it may reach if it has no size */
+  guint8 binding;
+  guint8 is_old_version;
+  guint8 is_stub;
+} Symbol;
+
+struct _HwSymbolTable {
+  GArray *symbols;     /* Symbol */
+  GArray *ranges;      /* whose values are indices into symbols */
+  GArray *unwound;     /* every function with an unwind entry */
+  GHashTable *aliases; /* an inner name → the one that is shown */
+  HwSymbolLevel level;
+};
+
+static void
+add_symbol (HwSymbolTable *self, guint64 start, guint64 end, const Symbol *symbol)
+{
+  hw_ranges_add (self->ranges, start, end, self->symbols->len);
+  g_array_append_vals (self->symbols, symbol, 1);
+}
+
+static gboolean
+is_function (HwElf *file, const GElf_Sym *entry, GElf_Shdr *home)
+{
+  guint type = GELF_ST_TYPE (entry->st_info);
+
+  /* Assembly code often leaves the type out. */
+  return (type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_NOTYPE) &&
+         entry->st_shndx != SHN_UNDEF && entry->st_shndx < SHN_LORESERVE &&
+         gelf_getshdr (elf_getscn (file->elf, entry->st_shndx), home) != NULL &&
+         (home->sh_flags & SHF_EXECINSTR) != 0 && entry->st_value - home->sh_addr < home->sh_size;
+}
+
+/* Leaves out local labels, ARM's markers, and mold's names for stubs. */
+static gboolean
+is_name (const char *name)
+{
+  const char *dollar;
+
+  if (name == NULL || *name == '\0' || *name == '$' || *name == '.')
+    return FALSE;
+  dollar = strrchr (name, '$');
+  return dollar == NULL || !g_str_has_prefix (dollar, "$plt");
+}
+
+static gboolean
+is_old_version (const char *name, Elf_Data *versions, int index)
+{
+  const char *at = strchr (name, '@');
+  GElf_Versym version;
+
+  if (at != NULL)
+    return at[1] != '@';
+  return versions != NULL && gelf_getversym (versions, index, &version) != NULL &&
+         (version & VERSION_HIDDEN) != 0;
+}
+
+static void
+read_table (HwSymbolTable *self, HwElf *file, const char *section_name)
+{
+  Elf_Data *data, *versions = NULL;
+  HwSection section, version_section;
+  gboolean is_full;
+  GElf_Shdr home;
+  GElf_Sym entry;
+
+  if (file == NULL || !hw_elf_find_section (file, section_name, &section) ||
+      (data = hw_section_get_data (&section)) == NULL)
+    return;
+  is_full = section.header.sh_type == SHT_SYMTAB;
+  if (!is_full && hw_elf_find_section (file, ".gnu.version", &version_section))
+    versions = hw_section_get_data (&version_section);
+
+  for (int i = 0; gelf_getsym (data, i, &entry) != NULL; i++) {
+    Symbol symbol = { .binding = GELF_ST_BIND (entry.st_info) };
+
+    if (!is_function (file, &entry, &home))
+      continue;
+    symbol.name = elf_strptr (file->elf, section.header.sh_link, entry.st_name);
+    if (!is_name (symbol.name))
+      continue;
+
+    /* Among exported symbols alone, the next one says nothing of where this one ends. */
+    symbol.limit = is_full ? home.sh_addr + home.sh_size : entry.st_value + 1;
+    symbol.is_old_version = is_old_version (symbol.name, versions, i);
+    add_symbol (self, entry.st_value, entry.st_value + entry.st_size, &symbol);
+    if (is_full)
+      self->level = HW_SYMBOLS_NAMES;
+  }
+}
+
+/* Of several names for one function, the best known is public, current, plain and short. */
+static gboolean
+is_better (const Symbol *first, const Symbol *second)
+{
+  const Symbol *both[] = { first, second };
+  gssize ranks[2][5];
+
+  for (guint i = 0; i < 2; i++) {
+    ranks[i][0] = both[i]->binding == STB_LOCAL;
+    ranks[i][1] = both[i]->is_old_version;
+    ranks[i][2] = (gssize) strspn (both[i]->name, "_");
+    ranks[i][3] = both[i]->binding == STB_WEAK;
+    ranks[i][4] = (gssize) strcspn (both[i]->name, "@");
+  }
+  for (guint i = 0; i < G_N_ELEMENTS (ranks[0]); i++) {
+    if (ranks[0][i] != ranks[1][i])
+      return ranks[0][i] < ranks[1][i];
+  }
+  return strcmp (first->name, second->name) < 0;
+}
+
+static Symbol *
+get_symbol (const HwSymbolTable *self, const HwRange *range)
+{
+  return &g_array_index (self->symbols, Symbol, range->value);
+}
+
+/* Merges the @count ranges that start at one address, the longest first, into one. */
+static HwRange
+merge_aliases (HwSymbolTable *self, const HwRange *group, guint count)
+{
+  HwRange best = group[0];
+
+  for (guint i = 1; i < count; i++) {
+    if (is_better (get_symbol (self, &group[i]), get_symbol (self, &best)))
+      best.value = group[i].value;
+  }
+  /* Only inner names are noted. Others may be unrelated functions whose code came out the same. */
+  for (guint i = 0; i < count; i++) {
+    const char *name = get_symbol (self, &group[i])->name;
+
+    if (group[i].value != best.value && name[0] == '_' && name[1] != 'Z' && name[1] != 'R')
+      g_hash_table_insert (self->aliases, (char *) name, (char *) get_symbol (self, &best)->name);
+  }
+  return best;
+}
+
+static guint64
+guess_end (const HwSymbolTable *self, const HwRange *range, guint64 next_start)
+{
+  const HwRange *unwound = hw_ranges_find (self->unwound, range->start);
+  guint64 end = unwound != NULL ? unwound->end
+                                : MIN (get_symbol (self, range)->limit,
+                                       hw_ranges_find_next_start (self->unwound, range->start));
+
+  return MIN (end, next_start);
+}
+
+static void
+keep_one_range_per_function (HwSymbolTable *self)
+{
+  HwRange *ranges;
+  guint n_ranges = self->ranges->len, n_kept = 0;
+  guint64 reach = 0;
+
+  hw_ranges_sort (self->ranges);
+  ranges = (HwRange *) self->ranges->data;
+  for (guint first = 0, next = 0; first < n_ranges; first = next) {
+    HwRange range;
+
+    while (next < n_ranges && ranges[next].start == ranges[first].start)
+      next++;
+    range = merge_aliases (self, &ranges[first], next - first);
+    if (range.end == range.start && range.start < reach)
+      continue; /* a label inside a function */
+    if (range.end == range.start)
+      range.end = guess_end (self, &range, next < n_ranges ? ranges[next].start : G_MAXUINT64);
+    range.reach = reach = MAX (reach, range.end);
+    ranges[n_kept++] = range;
+  }
+  g_array_set_size (self->ranges, n_kept);
+}
+
+static void
+add_stubs (HwSymbolTable *self, HwElf *module)
+{
+  g_autoptr (GArray) stubs = hw_plt_read (module);
+
+  for (guint i = 0; i < stubs->len; i++) {
+    HwPltStub *stub = &g_array_index (stubs, HwPltStub, i);
+    const HwRange *resolver = hw_ranges_find (self->ranges, stub->resolver);
+
+    if (stub->symbol == NULL && resolver != NULL && resolver->start == stub->resolver)
+      stub->symbol = get_symbol (self, resolver)->name;
+  }
+  for (guint i = 0; i < stubs->len; i++) {
+    const HwPltStub *stub = &g_array_index (stubs, HwPltStub, i);
+
+    if (is_name (stub->symbol))
+      add_symbol (self, stub->start, stub->end, &(Symbol){ stub->symbol, .is_stub = TRUE });
+    else
+      hw_ranges_add (self->unwound, stub->start, stub->end, 0);
+  }
+  hw_ranges_sort (self->ranges);
+  hw_ranges_sort (self->unwound);
+}
+
+HwSymbolTable *
+hw_symbol_table_new (HwElf *module, HwElf *debug)
+{
+  HwSymbolTable *self = g_new0 (HwSymbolTable, 1);
+
+  self->symbols = g_array_new (FALSE, FALSE, sizeof (Symbol));
+  self->ranges = hw_ranges_new ();
+  self->unwound = hw_eh_functions_read (module);
+  self->aliases = g_hash_table_new (g_str_hash, g_str_equal);
+  self->level = HW_SYMBOLS_EXPORTED;
+
+  read_table (self, debug, ".symtab");
+  if (self->level != HW_SYMBOLS_NAMES)
+    read_table (self, module, ".symtab");
+  read_table (self, module, ".dynsym");
+  keep_one_range_per_function (self);
+  add_stubs (self, module);
+  return self;
+}
+
+void
+hw_symbol_table_free (HwSymbolTable *self)
+{
+  g_array_unref (self->symbols);
+  g_array_unref (self->ranges);
+  g_array_unref (self->unwound);
+  g_hash_table_unref (self->aliases);
+  g_free (self);
+}
+
+HwSymbolLevel
+hw_symbol_table_get_level (const HwSymbolTable *self)
+{
+  return self->level;
+}
+
+char *
+hw_symbol_table_translate (const HwSymbolTable *self, const char *symbol)
+{
+  g_autofree char *stem = hw_symbol_get_stem (symbol);
+  const char *alias = g_hash_table_lookup (self->aliases, stem);
+
+  return alias != NULL ? hw_symbol_get_stem (alias) : hw_demangle (stem);
+}
+
+char *
+hw_symbol_table_find_name (const HwSymbolTable *self, guint64 address)
+{
+  const HwRange *range = hw_ranges_find (self->ranges, address);
+  g_autofree char *name = NULL;
+
+  if (range == NULL)
+    return NULL;
+  name = hw_symbol_table_translate (self, get_symbol (self, range)->name);
+  return get_symbol (self, range)->is_stub ? g_strconcat (name, "@plt", NULL)
+                                           : g_steal_pointer (&name);
+}
+
+guint64
+hw_symbol_table_find_start (const HwSymbolTable *self, guint64 address)
+{
+  const HwRange *range = hw_ranges_find (self->unwound, address);
+
+  return range != NULL ? range->start : address;
+}
