@@ -1,0 +1,1 @@
+ui_sources += files('hw-banner.c', 'hw-dialogs.c', 'hw-file-dialog.c')

@@ -1,0 +1,12 @@
+# Built as a user's program would be, whatever our own build type. Tail calls are kept as calls, so
+# that the flame graph reads like the source.
+example = executable('hotwick-example',
+  'catalogue.c',
+  'darkroom.c',
+  'main.c',
+  'render.c',
+  c_args: ['-O2', '-g', '-fno-optimize-sibling-calls'],
+  dependencies: [dependency('threads'), cc.find_library('m')],
+  install: true,
+  install_dir: pkglibdir,
+)

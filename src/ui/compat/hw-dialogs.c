@@ -1,0 +1,75 @@
+#include "config.h"
+
+#include "ui/compat/hw-dialogs.h"
+
+#include <glib/gi18n.h>
+
+/* The old and the new alert have the same calls and properties under two prefixes. */
+#if ADW_CHECK_VERSION(1, 5, 0)
+#define ABOUT_TYPE ADW_TYPE_ABOUT_DIALOG
+#define ALERT_TYPE ADW_TYPE_ALERT_DIALOG
+#define ALERT_CALL(name, alert, ...) adw_alert_dialog_##name (ADW_ALERT_DIALOG (alert), __VA_ARGS__)
+
+static void
+present (gpointer dialog, GtkWidget *parent)
+{
+  adw_dialog_present (dialog, parent);
+}
+#else
+#define ABOUT_TYPE ADW_TYPE_ABOUT_WINDOW
+#define ALERT_TYPE ADW_TYPE_MESSAGE_DIALOG
+#define ALERT_CALL(name, alert, ...)                                                               \
+  adw_message_dialog_##name (ADW_MESSAGE_DIALOG (alert), __VA_ARGS__)
+
+static void
+present (gpointer dialog, GtkWidget *parent)
+{
+  gtk_window_set_transient_for (dialog, GTK_WINDOW (gtk_widget_get_root (parent)));
+  gtk_window_set_destroy_with_parent (dialog, TRUE);
+  gtk_window_present (dialog);
+}
+#endif
+
+GtkWidget *
+hw_alert_present (GtkWidget *parent, const char *heading, const char *body, GtkWidget *extra,
+                  const HwResponse *responses)
+{
+  g_autofree char *valid_body = g_utf8_make_valid (body, -1);
+  GtkWidget *alert = g_object_new (ALERT_TYPE, "heading", heading, "body", valid_body,
+                                   "extra-child", extra, "close-response", responses->id, NULL);
+  const char *on_enter = responses->id;
+
+  for (const HwResponse *response = responses; response->id != NULL; response++) {
+    ALERT_CALL (add_response, alert, response->id, response->label);
+    ALERT_CALL (set_response_appearance, alert, response->id, response->appearance);
+    if (response->appearance == ADW_RESPONSE_SUGGESTED)
+      on_enter = response->id;
+  }
+  ALERT_CALL (set_default_response, alert, on_enter);
+  present (alert, parent);
+  return alert;
+}
+
+void
+hw_alert_set_response_enabled (GtkWidget *alert, const char *id, gboolean enabled)
+{
+  ALERT_CALL (set_response_enabled, alert, id, enabled);
+}
+
+void
+hw_alert_present_error (GtkWidget *parent, const char *heading, const char *body)
+{
+  const HwResponse responses[] = { { "close", _("_Close") }, { NULL } };
+
+  hw_alert_present (parent, heading, body, NULL, responses);
+}
+
+void
+hw_about_present (GtkWindow *parent, const char *first_property, ...)
+{
+  va_list properties;
+
+  va_start (properties, first_property);
+  present (g_object_new_valist (ABOUT_TYPE, first_property, properties), GTK_WIDGET (parent));
+  va_end (properties);
+}

@@ -1,0 +1,24 @@
+/* Alerts and the About dialog: inside the window where libadwaita can, or else windows of their
+ * own. Main thread only. */
+#pragma once
+
+#include <adwaita.h>
+
+typedef struct {
+  const char *id;
+  const char *label;
+  AdwResponseAppearance appearance;
+} HwResponse;
+
+/* Shows an alert over @parent's window, and returns it; it frees itself. @heading and @body are
+ * plain text. @extra may be NULL. @responses ends with an empty row: Escape gives the first, and
+ * Enter the suggested one or else the first. Connect to "response" (const char *id). */
+GtkWidget *hw_alert_present (GtkWidget *parent, const char *heading, const char *body,
+                             GtkWidget *extra, const HwResponse *responses);
+void hw_alert_set_response_enabled (GtkWidget *alert, const char *id, gboolean enabled);
+
+/* An alert that can only be closed. */
+void hw_alert_present_error (GtkWidget *parent, const char *heading, const char *body);
+
+/* Takes the properties of AdwAboutDialog, ending with NULL. */
+void hw_about_present (GtkWindow *parent, const char *first_property, ...) G_GNUC_NULL_TERMINATED;
