@@ -6,9 +6,10 @@
 
 #define HW_REGISTER_BIT(number) (UINT32_C (1) << (number))
 
+typedef struct _HwCfaRow HwCfaRow;
 typedef struct _HwFrame HwFrame;
 
-/* What the code around a return address says of it. */
+/* What the code around a return address says of it. From HW_SITE_CALL on, it is believable. */
 typedef enum {
   HW_SITE_UNREADABLE,
   HW_SITE_NONE,   /* no call comes before it */
@@ -20,7 +21,7 @@ typedef enum {
 
 typedef enum {
   HW_GUESS_NOTHING, /* the code did not tell */
-  HW_GUESS_CALLER,
+  HW_GUESS_ROW,
   HW_GUESS_ROOT,
 } HwGuess;
 
@@ -32,8 +33,8 @@ typedef struct {
   uint32_t preserved; /* the registers that a call leaves as they were */
 
   HwSite (*classify_site) (const HwFrame *frame, uint64_t address);
-  /* Finds the caller's registers from the instructions of a frame that has no unwind entry. */
-  HwGuess (*guess_caller) (const HwFrame *frame, HwRegisters *caller);
+  /* Infers @row from the instructions of a frame that has no unwind entry. */
+  HwGuess (*guess_row) (const HwFrame *frame, HwCfaRow *row);
 } HwArch;
 
 extern const HwArch hw_arch_native;

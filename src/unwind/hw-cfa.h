@@ -21,11 +21,11 @@ typedef struct {
   uint8_t kind;
 } HwCfaColumn;
 
-typedef struct {
+struct _HwCfaRow {
   HwCfaColumn cfa; /* HW_COLUMN_IN_REGISTER, to which @cfa_offset is added, or IS_EXPRESSION */
   int32_t cfa_offset;
   HwCfaColumn columns[HW_UNWIND_MAX_REGISTERS];
-} HwCfaRow;
+};
 
 bool hw_cfa_row_find (HwCfaRow *self, const HwFde *fde, uint64_t pc);
 

@@ -25,27 +25,30 @@ add_saved (HwRule *self, unsigned number, HwCfaColumn column, int word_size)
   return true;
 }
 
-static bool
-compile_plain (HwRule *self, const HwArch *arch, const HwFde *fde, const HwCfaRow *row)
+bool
+hw_rule_set_row (HwRule *self, const HwArch *arch, const HwCfaRow *row)
 {
-  HwCfaColumn return_address = row->columns[fde->return_column];
+  HwCfaColumn return_address = row->columns[arch->pc];
+  HwRule plain = *self;
 
   if (row->cfa.kind != HW_COLUMN_IN_REGISTER ||
-      (uint32_t) row->cfa.operand >= HW_UNWIND_MAX_REGISTERS || fde->return_column != arch->pc ||
+      (uint32_t) row->cfa.operand >= HW_UNWIND_MAX_REGISTERS ||
       return_address.kind != HW_COLUMN_AT_OFFSET || return_address.operand != -arch->word_size ||
       row->columns[arch->sp].kind != HW_COLUMN_UNSPECIFIED)
     return false;
 
-  self->cfa_register = (uint8_t) row->cfa.operand;
-  self->cfa_offset = row->cfa_offset;
-  self->depth = 1;
+  plain.cfa_register = (uint8_t) row->cfa.operand;
+  plain.cfa_offset = row->cfa_offset;
+  plain.n_saved = 0;
+  plain.depth = 1;
   for (unsigned i = 0; i < HW_UNWIND_MAX_REGISTERS; i++) {
     HwCfaColumn column = row->columns[i];
 
     if (i != arch->pc && column.kind != HW_COLUMN_UNSPECIFIED &&
-        !add_saved (self, i, column, arch->word_size))
+        !add_saved (&plain, i, column, arch->word_size))
       return false;
   }
+  *self = plain;
   return true;
 }
 
@@ -65,6 +68,8 @@ hw_rule_compile (HwRule *self, const HwFrame *frame, uint64_t pc)
     self->kind = HW_RULE_ROOT;
   else if (fde.is_signal_frame)
     self->kind = HW_RULE_SIGNAL;
+  else if (fde.return_column == frame->arch->pc && hw_rule_set_row (self, frame->arch, &row))
+    self->kind = HW_RULE_PLAIN;
   else
-    self->kind = compile_plain (self, frame->arch, &fde, &row) ? HW_RULE_PLAIN : HW_RULE_GENERAL;
+    self->kind = HW_RULE_GENERAL;
 }

@@ -23,8 +23,9 @@ typedef struct {
   uint8_t site; /* an HwSite for the address after this one; HW_SITE_UNREADABLE until it is known */
   uint8_t cfa_register;
   uint8_t n_saved;
-  uint8_t depth;    /* the greatest slot */
-  uint8_t ends_fde; /* the last byte of its function, so the next address may be another's first */
+  uint8_t depth;     /* the greatest slot; 0 if the fields for a plain frame are not set */
+  bool ends_fde : 1; /* its function's last byte, so the next address may be another's first */
+  bool guessed : 1;  /* there is no entry, and the code has been asked instead */
   struct {
     uint8_t number;
     uint8_t slot; /* in words below the CFA */
@@ -38,6 +39,9 @@ struct _HwUnwindCache {
 
 /* Makes the rule for @pc, which lies in @frame's module if it has one. */
 void hw_rule_compile (HwRule *self, const HwFrame *frame, uint64_t pc);
+
+/* Sets the fields for a plain frame, or fails if they cannot express @row. */
+bool hw_rule_set_row (HwRule *self, const HwArch *arch, const HwCfaRow *row);
 
 /* The rule belongs to the cache, and lasts until the next lookup. */
 static inline HwRule *

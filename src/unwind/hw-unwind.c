@@ -139,7 +139,7 @@ step_plain_slowly (Walk *self, const HwRule *rule, uint64_t cfa)
   return move_to (self, &caller, frame->interrupted) ? STEP_BY_TABLE : STEP_FAILED;
 }
 
-static inline Step
+static inline __attribute__ ((always_inline)) Step
 step_plain (Walk *self, const HwRule *rule, const HwArch *arch)
 {
   HwRegisters *registers = &self->frame.registers;
@@ -171,7 +171,7 @@ step_plain (Walk *self, const HwRule *rule, const HwArch *arch)
 
 /* Where such code saved the other registers is unknown, so they are lost. */
 static Step
-step_frame_pointer (HwFrame *frame, HwSite site)
+step_frame_pointer (HwFrame *frame)
 {
   const HwArch *arch = frame->arch;
   HwRegisters *registers = &frame->registers;
@@ -182,7 +182,7 @@ step_frame_pointer (HwFrame *frame, HwSite site)
   if (!hw_registers_get (registers, arch->fp, &fp))
     return STEP_FAILED;
   if (fp == 0)
-    return site == HW_SITE_ENTRY || is_at_stack_top (frame, sp) ? STEP_ROOT : STEP_FAILED;
+    return is_at_stack_top (frame, sp) ? STEP_ROOT : STEP_FAILED;
   if (fp < sp || (fp & (word_size - 1)) != 0 || fp + 2 * word_size < fp ||
       !hw_frame_read_word (frame, fp, &next_fp) || !hw_frame_read_word (frame, fp + word_size, &pc))
     return STEP_FAILED;
@@ -194,23 +194,35 @@ step_frame_pointer (HwFrame *frame, HwSite site)
   return STEP_BY_GUESS;
 }
 
-/* A JIT's code keeps a frame pointer whenever it calls. An interrupted frame may not have set it up
- * yet, and the start-up code that linkers put in a module may never do so. */
+/* A JIT's code keeps a frame pointer whenever it calls. An interrupted frame may not have set one
+ * up, and a module's code may never do so: for those the instructions are read first. */
 static COLD Step
-step_without_entry (Walk *self, HwSite site)
+step_without_entry (Walk *self, HwRule *cached, HwSite site)
 {
   HwFrame *frame = &self->frame;
-  HwRegisters caller;
+  const HwArch *arch = frame->arch;
+  HwRule fresh = { 0 };
+  /* A guess for an interrupted frame depends on its registers, and a JIT may rewrite its code. */
+  HwRule *rule = frame->interrupted ? &fresh : cached;
+  uint64_t fp;
 
-  if (frame->interrupted || (frame->module && site != HW_SITE_ENTRY)) {
-    HwGuess guess = frame->arch->guess_caller (frame, &caller);
+  if (site == HW_SITE_ENTRY && hw_registers_get (&frame->registers, arch->fp, &fp) && fp == 0)
+    return STEP_ROOT;
+
+  if (!rule->guessed && (frame->interrupted || (frame->module && site != HW_SITE_UNREADABLE))) {
+    HwCfaRow row;
+    HwGuess guess = arch->guess_row (frame, &row);
 
     if (guess == HW_GUESS_ROOT)
       return STEP_ROOT;
-    if (guess == HW_GUESS_CALLER && move_to (self, &caller, false))
-      return STEP_BY_GUESS;
+    if (guess == HW_GUESS_ROW)
+      hw_rule_set_row (rule, arch, &row);
+    rule->guessed = true;
   }
-  return step_frame_pointer (frame, site);
+
+  if (rule->depth == 0)
+    return step_frame_pointer (frame);
+  return step_plain (self, rule, arch) == STEP_FAILED ? STEP_FAILED : STEP_BY_GUESS;
 }
 
 size_t
@@ -266,7 +278,7 @@ hw_unwind_walk (HwUnwindCache *cache, const HwUnwindTarget *target, const HwRegi
     if (kind == HW_RULE_PLAIN)
       step = step_plain (&self, rule, &arch);
     else if (kind == HW_RULE_NO_ENTRY)
-      step = step_without_entry (&self, site);
+      step = step_without_entry (&self, rule, site);
     else
       step = kind == HW_RULE_ROOT ? STEP_ROOT : step_general (&self, pc);
 

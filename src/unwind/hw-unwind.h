@@ -45,7 +45,7 @@ typedef struct {
 } HwUnwindTarget;
 
 /* Rules by address, for one thread's use. Zeroed memory of hw_unwind_cache_size() is an empty one.
- */
+ * It serves one walk at a time: a handler that can interrupt a walk needs a cache of its own. */
 typedef struct _HwUnwindCache HwUnwindCache;
 
 size_t hw_unwind_cache_size (void);

@@ -49,7 +49,7 @@ hw_test_self_scan (void)
   if (cache)
     return;
 
-  cache = g_malloc0 (hw_unwind_cache_size ());
+  cache = calloc (1, hw_unwind_cache_size ());
   g_assert_cmpint (pthread_getattr_np (pthread_self (), &attributes), ==, 0);
   pthread_attr_getstack (&attributes, &stack, &size);
   pthread_attr_destroy (&attributes);

@@ -6,7 +6,11 @@
 #include <glib.h>
 
 #define HW_TEST_MAX_FRAMES 12000
-#define NOINLINE __attribute__ ((noinline, noclone))
+/* Defines a function that keeps its own frame and that hw_test_stack_names() can name. */
+#define EXPORTED(name, parameters)                                                                 \
+  void name parameters;                                                                            \
+  __attribute__ ((noinline, weak)) void name parameters
+#define KEEP(pointer) __asm__ volatile("" ::"r"(pointer) : "memory")
 /* After a call, keeps it from becoming a jump. */
 #define KEEP_FRAME() __asm__ volatile("" ::: "memory")
 
