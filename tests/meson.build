@@ -12,6 +12,7 @@ test_env = environment({
 gtest = {'protocol': 'tap', 'args': ['--tap', '--keep-going'], 'env': test_env, 'timeout': 300}
 
 subdir('support')
+subdir('layers')
 subdir('unwind')
 subdir('model')
 subdir('symbols')

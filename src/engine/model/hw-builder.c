@@ -354,6 +354,7 @@ hw_builder_add_sample (HwBuilder *self, gint64 time, guint32 thread, guint32 sta
   if (rows.type != NULL)
     *rows.type = type;
   for (guint32 metric = 0; metric < n_metrics; metric++)
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the count has not changed */
     *rows.weights[metric] = weights[metric];
 }
 

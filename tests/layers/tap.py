@@ -1,0 +1,28 @@
+"""Runs test functions and reports them in TAP."""
+
+import tempfile
+import traceback
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def run(*tests):
+    """Each test is given an empty folder."""
+    print(f"1..{len(tests)}")
+    for number, test in enumerate(tests, 1):
+        try:
+            with tempfile.TemporaryDirectory(prefix="hotwick test ") as folder:
+                test(Path(folder))
+            print(f"ok {number} {test.__name__}")
+        except AssertionError:
+            print(f"not ok {number} {test.__name__}")
+            for line in traceback.format_exc().splitlines():
+                print("#", line)
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    if text.startswith("#!"):
+        path.chmod(0o755)

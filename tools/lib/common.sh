@@ -1,0 +1,124 @@
+# shellcheck shell=bash
+# Installs packages and builds, for the scripts in tools/. It writes only to stderr, never reads
+# stdin and never changes folder, so all three are left to the program that runs next.
+
+root=$(dirname "$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")")
+build=$root/build
+
+say() {
+  printf '%s\n' "$*" >&2
+}
+
+have() {
+  command -v "$1" >/dev/null
+}
+
+# list_packages COLUMN GROUP...: the names in that column of tools/packages. With a negative COLUMN,
+# the Debian names of the packages that the column lacks.
+list_packages() {
+  awk -v column="$1" -v groups=" ${*:2} " '
+    NF && index(groups, " " $1 " ") {
+      name = $(column < 0 ? -column : column)
+      known = name != "" && name != "-"
+      if (column > 0 && known) print name
+      if (column < 0 && !known) print $2
+    }' "$root/tools/packages" | sort -u
+}
+
+# list_missing MANAGER PACKAGE...
+list_missing() {
+  local manager=$1 name
+  shift
+  case $manager in
+    apt-get)
+      # shellcheck disable=SC2016 # dpkg's own variables
+      printf '%s\n' "$@" | grep -vxFf <(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "$@" \
+        2>/dev/null | sed -n 's/^installed //p') || true
+      ;;
+    dnf) for name; do rpm -q --whatprovides "$name" >/dev/null || echo "$name"; done ;;
+    pacman) pacman -T "$@" || true ;;
+  esac
+}
+
+# install_with MANAGER PACKAGE...
+install_with() {
+  local manager=$1 as_root=()
+  shift
+  if [ "$(id -u)" != 0 ]; then
+    have sudo || return 1
+    as_root=(sudo)
+  fi
+  case $manager in
+    apt-get)
+      # One unreachable source fails the update, and need not stop the install.
+      "${as_root[@]}" apt-get update -qq || true
+      "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq -y --no-install-recommends "$@"
+      ;;
+    dnf) "${as_root[@]}" dnf install -y "$@" ;;
+    pacman) "${as_root[@]}" pacman -S --needed --noconfirm "$@" ;;
+  esac
+}
+
+# install_packages GROUP...: outside CI a failure is not fatal, since what is wanted may have been
+# installed in some other way.
+install_packages() {
+  local manager='' column=2 candidate wanted missing unnamed
+
+  for candidate in apt-get dnf pacman; do
+    if have "$candidate"; then
+      manager=$candidate
+      break
+    fi
+    column=$((column + 1))
+  done
+
+  mapfile -t unnamed < <(list_packages "-$column" "$@")
+  if [ ${#unnamed[@]} -gt 0 ] && { [ "$*" != build ] || [ ! -f "$build/build.ninja" ]; }; then
+    say "Make sure that this system's equivalents of these Debian packages are installed:"
+    say "  ${unnamed[*]}"
+  fi
+  [ -n "$manager" ] || return 0
+
+  mapfile -t wanted < <(list_packages "$column" "$@")
+  mapfile -t missing < <(list_missing "$manager" "${wanted[@]}")
+  [ ${#missing[@]} -gt 0 ] || return 0
+
+  say "Installing with $manager: ${missing[*]}"
+  install_with "$manager" "${missing[@]}" </dev/null >&2 && return 0
+  say "Could not install them. As root, install with $manager: ${missing[*]}"
+  [ "${CI:-}" != true ]
+}
+
+# configure [-DOPTION=VALUE...]: a new build folder leaves the tests out until they are asked for.
+configure() {
+  local option
+
+  if [ ! -f "$build/build.ninja" ]; then
+    meson setup "$build" "$root" -Dtests=false "$@" </dev/null >&2
+    return
+  fi
+  for option; do
+    option=${option#-D}
+    if ! grep -qxF "${option/=/ = }" "$build/meson-private/cmd_line.txt"; then
+      meson setup --reconfigure "$build" "$root" "$@" </dev/null >&2
+      return
+    fi
+  done
+}
+
+# compile TARGET...: silent when there is nothing to do.
+compile() {
+  case $(ninja -C "$build" -n "$@" 2>&1 </dev/null) in
+    *'no work to do'*) ;;
+    *) ninja -C "$build" "$@" </dev/null >&2 ;;
+  esac
+}
+
+# Runs a command while no other script builds, as both ends of a pipe would.
+exclusively() {
+  (
+    if have flock; then flock 9; fi
+    "$@" 9<&-
+  ) 9<"$root/tools/packages"
+}

@@ -1,0 +1,44 @@
+"""Counts the test cases in Meson's logs, where Meson itself counts only programs.
+
+Usage: count_tests.py LOG_FOLDER. Fails if a case failed, or if there were none.
+"""
+
+import json
+import re
+import sys
+from collections import Counter
+from pathlib import Path
+
+CASE = re.compile(r"^(not )?ok\b(.*)", re.MULTILINE)
+DIRECTIVE = re.compile(r"(?<!\\)#\s*(SKIP|TODO)", re.IGNORECASE)
+PROGRAM_OUTCOMES = {"OK": "passed", "SKIP": "skipped", "EXPECTEDFAIL": "skipped"}
+
+
+def count_program(result: str, output: str) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for negated, rest in CASE.findall(output):
+        if DIRECTIVE.search(rest):
+            counts["skipped"] += 1
+        else:
+            counts["failed" if negated else "passed"] += 1
+
+    # A crash or a timeout leaves no line of its own, and a program that is not TAP has none at all.
+    outcome = PROGRAM_OUTCOMES.get(result, "failed")
+    if not counts or (outcome == "failed" and not counts["failed"]):
+        counts[outcome] += 1
+    return counts
+
+
+def main() -> int:
+    total: Counter[str] = Counter()
+    for log in Path(sys.argv[1]).glob("testlog*.json"):
+        with log.open(encoding="utf-8", errors="replace") as lines:
+            for program in map(json.loads, lines):
+                total += count_program(program["result"], program.get("stdout") or "")
+
+    print(f"{total['passed']} passed, {total['failed']} failed, {total['skipped']} skipped")
+    return 1 if total["failed"] or not total else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
