@@ -74,4 +74,19 @@ JsonNode *hw_query_to_json (const HwQuery *self);
 /* @node may come from a file: what is missing or makes no sense in it is left at its default. */
 HwQuery *hw_query_from_json (JsonNode *node);
 
+static inline gboolean
+hw_query_covers (const HwQuery *self, gint64 time)
+{
+  return time >= self->from && (time < self->to || self->to == HW_TIME_MAX);
+}
+
+/* What stands between a tree's root and its functions; HW_ITEM_ROOT for nothing. */
+static inline HwItemKind
+hw_query_get_group_kind (const HwQuery *self)
+{
+  if (self->group == HW_GROUP_PROCESS)
+    return HW_ITEM_PROCESS;
+  return self->group == HW_GROUP_THREAD ? HW_ITEM_THREAD : HW_ITEM_ROOT;
+}
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwQuery, hw_query_free)

@@ -1,1 +1,20 @@
-query_dep = declare_dependency(dependencies: [model_dep, json_dep])
+query_dep = declare_dependency(
+  link_with: static_library('hw-query',
+    'hw-call-tree.c',
+    'hw-colour.c',
+    'hw-item.c',
+    'hw-query.c',
+    'hw-text-names.c',
+    'hw-text.c',
+    'hw-transform.c',
+    'private/hw-forest.c',
+    'private/hw-grow.c',
+    'private/hw-json-read.c',
+    'private/hw-steps.c',
+    # Weights come from files, so a sum may overflow.
+    c_args: '-fwrapv',
+    include_directories: src_inc,
+    dependencies: [model_dep, json_dep],
+  ),
+  dependencies: [model_dep, json_dep],
+)

@@ -1,0 +1,41 @@
+/* A query's samples, summed on the steps of their stacks.
+ *
+ * The samples are read once, to sum them for each group and stack; all later work is in proportion
+ * to the stacks. A stack whose sums are all zero is left out. One thread at a time. */
+#pragma once
+
+#include "engine/query/private/hw-steps.h"
+
+/* A comparison needs a weight and a count of samples for each side. */
+#define HW_MAX_COLUMNS 4
+
+/* The metrics to sum. */
+typedef struct {
+  guint32 metrics[HW_MAX_COLUMNS];
+  guint length;
+} HwColumns;
+
+/* The steps of one process or thread, or of everything. */
+typedef struct {
+  HwItem item;
+  guint32 first_step;
+  guint32 first_leaf;
+} HwGrove;
+
+typedef struct {
+  HwStep *steps; /* each is on the way to a leaf of its own grove */
+  guint32 n_steps;
+  guint32 *leaves; /* steps, which may repeat */
+  gint64 *weights; /* a run of one for each column, for each leaf */
+  guint32 n_leaves;
+  HwGrove *groves; /* and one more, whose firsts are the ends of the last */
+  guint32 n_groves;
+  guint n_columns;
+} HwForest;
+
+/* Fills @self, which is zeroed. */
+gboolean hw_forest_init (HwForest *self, const HwProfile *profile, const HwQuery *query,
+                         const HwColumns *columns, GCancellable *cancellable, GError **error);
+void hw_forest_clear (HwForest *self);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HwForest, hw_forest_clear)

@@ -1,0 +1,48 @@
+/* Grows a call tree from a forest. The results that are derived from trees share this. */
+#pragma once
+
+#include "engine/query/hw-call-tree.h"
+#include "engine/query/private/hw-forest.h"
+
+/* What an HwCallTree pointer really points to. */
+typedef struct {
+  HwCallTree tree;
+  HwCost *costs[HW_MAX_COLUMNS]; /* from column 1; column 0 is in the nodes */
+  guint n_columns;
+} HwFullTree;
+
+typedef enum {
+  HW_GROW_AS_ASKED = 0,
+  HW_GROW_TOP_DOWN = 1 << 0,    /* whatever the query says, and in any order */
+  HW_GROW_UNGROUPED = 1 << 1,   /* whatever the query says */
+  HW_GROW_BY_LOCATION = 1 << 2, /* a function item's row is a location; needs HW_GROW_TOP_DOWN */
+} HwGrowFlags;
+
+/* @columns may be NULL, for the query's metrics. */
+HwCallTree *hw_grow_tree (HwProfile *profile, const HwQuery *query, const HwColumns *columns,
+                          HwGrowFlags flags, GCancellable *cancellable, GError **error);
+
+/* Zero for a column that the tree lacks. */
+static inline HwCost
+hw_tree_get_cost (const HwCallTree *tree, guint32 node, guint column)
+{
+  const HwFullTree *full = (const HwFullTree *) tree;
+
+  if (column == 0)
+    return (HwCost){ tree->nodes[node].self, tree->nodes[node].total };
+  return column < full->n_columns ? full->costs[column][node] : (HwCost){ 0, 0 };
+}
+
+/* Counts recursion once. Visit nodes in order, with an @end for each thing counted that starts at
+ * 0; returns whether no node above @node was counted for the same thing. */
+static inline gboolean
+hw_tree_claim (const HwCallTree *tree, guint32 node, guint32 *end)
+{
+  if (node < *end)
+    return FALSE;
+  *end = node + tree->nodes[node].size;
+  return TRUE;
+}
+
+/* By name, then module, then row. */
+int hw_item_compare (const HwProfile *profile, HwItem a, HwItem b);

@@ -1,0 +1,32 @@
+/* A profile's stacks with inlined functions spelt out and a query's transforms applied.
+ *
+ * Every result starts here, so this is the one place that knows what a transform does. Steps are
+ * not merged: two of them may have the same parent and function. One thread at a time. */
+#pragma once
+
+#include "engine/query/hw-query.h"
+
+typedef struct {
+  guint32 parent;   /* a lower-numbered step, or HW_NONE */
+  guint32 function; /* the lowest row with its name and module; HW_NONE for HW_NAME_SYSTEM */
+  guint32 location; /* HW_NONE for HW_NAME_SYSTEM */
+} HwStep;
+
+typedef struct {
+  HwStep *steps; /* some may be on the way to no leaf */
+  guint32 n_steps;
+  guint32 *leaves; /* for each stack, its innermost step; HW_NONE if dropped or not wanted */
+} HwSteps;
+
+/* Fills @self, which is zeroed, for the stacks set in @wanted, or all of them if that is NULL. */
+gboolean hw_steps_init (HwSteps *self, const HwProfile *profile, const HwQuery *query,
+                        const guint8 *wanted, GCancellable *cancellable, GError **error);
+void hw_steps_clear (HwSteps *self);
+
+/* Fails if so many steps would take too much memory. */
+gboolean hw_steps_check_count (guint64 n_steps, GError **error);
+
+/* Returns a new array that gives each function or module the lowest row that it counts as. */
+guint32 *hw_dup_lowest_rows (const HwProfile *profile, HwItemKind kind);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HwSteps, hw_steps_clear)
