@@ -277,6 +277,9 @@ classify_site (const HwFrame *frame, uint64_t address)
   uint8_t bytes[SITE_BEFORE + SITE_AFTER];
   const uint8_t *at = bytes + SITE_BEFORE;
 
+  /* A pointer into the stack is the commonest garbage, and data can look like a call. */
+  if (hw_view_holds (&frame->target->stack, address, 0))
+    return HW_SITE_NONE;
   if (!read_code (frame, address - SITE_BEFORE, address - 1, bytes, sizeof bytes))
     return HW_SITE_UNREADABLE;
 

@@ -6,8 +6,10 @@
 #define N_RECENT_MODULES 4
 /* How often a walk may move to a lower address, as it does between stacks. This ends loops. */
 #define MAX_STACK_SWITCHES 16
-/* How near the end of the stack a null link must be to be its top, not a wiped frame. */
-#define STACK_TOP_BYTES 512
+/* How near the end of the stack a null link must be to be its top, not a wiped frame. A null
+ * frame pointer still has a frame's locals above it; a null return address has only padding. */
+#define NULL_FP_REACH 512
+#define NULL_RETURN_REACH 64
 /* Nothing is mapped below this, so a smaller return address is some other number. */
 #define LOWEST_CODE 4096
 
@@ -78,11 +80,12 @@ find_site (const HwFrame *frame, HwRule *rule, uint64_t return_address)
 }
 
 static bool
-is_at_stack_top (const HwFrame *frame, uint64_t sp)
+is_at_stack_top (const HwFrame *frame, uint64_t reach)
 {
   const HwUnwindView *stack = &frame->target->stack;
+  uint64_t sp = frame->registers.values[frame->arch->sp];
 
-  return hw_view_holds (stack, sp, 0) && stack->end - sp <= STACK_TOP_BYTES;
+  return hw_view_holds (stack, sp, 0) && stack->end - sp <= reach;
 }
 
 /* Moves to @caller, if that is progress. */
@@ -182,7 +185,7 @@ step_frame_pointer (HwFrame *frame)
   if (!hw_registers_get (registers, arch->fp, &fp))
     return STEP_FAILED;
   if (fp == 0)
-    return is_at_stack_top (frame, sp) ? STEP_ROOT : STEP_FAILED;
+    return is_at_stack_top (frame, NULL_FP_REACH) ? STEP_ROOT : STEP_FAILED;
   if (fp < sp || (fp & (word_size - 1)) != 0 || fp + 2 * word_size < fp ||
       !hw_frame_read_word (frame, fp, &next_fp) || !hw_frame_read_word (frame, fp + word_size, &pc))
     return STEP_FAILED;
@@ -251,7 +254,7 @@ hw_unwind_walk (HwUnwindCache *cache, const HwUnwindTarget *target, const HwRegi
     HwRuleKind kind;
 
     if (!frame->interrupted && (address < LOWEST_CODE || address >> HW_FRAME_OFFSET_BITS)) {
-      *complete = address == 0 && is_at_stack_top (frame, frame->registers.values[arch.sp]);
+      *complete = address == 0 && is_at_stack_top (frame, NULL_RETURN_REACH);
       break;
     }
     if (!rule || pc != last_pc)

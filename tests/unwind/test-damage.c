@@ -154,21 +154,22 @@ test_stacks (void)
   hw_registers_from_context (&registers, &context);
   target = hw_test_self_target (registers.values[RSP]);
   size = target.stack.end - target.stack.start;
-  original = g_memdup2 (target.stack.bytes, size);
+  /* A null return address at the very top is a root, so keep every real one well below it. */
+  original = memcpy (g_malloc0 (size + PAGE), target.stack.bytes, size);
+  size += PAGE;
+  target.stack.end += PAGE;
   words = (uint64_t *) guarded_copy (original, size);
   target.stack.bytes = (const uint8_t *) words;
   hw_test_stack_walk (truth, &target, &registers);
   g_assert_true (truth->complete);
 
   for (int round = 0; round < 5000; round++) {
-    int n_words = (int) MIN (size / 8, 400);
-
     memcpy (words, original, size);
     for (int i = 0; i < 40; i++) {
       uint64_t noise[] = { 0, g_rand_int (rand), (uint64_t) g_rand_int (rand) << 32,
                            registers.values[RSP] + g_rand_int_range (rand, 0, 4096) };
 
-      words[g_rand_int_range (rand, 0, n_words)] = noise[round % G_N_ELEMENTS (noise)];
+      words[g_rand_int_range (rand, 0, 400)] = noise[round % G_N_ELEMENTS (noise)];
     }
     hw_test_stack_walk (&stack, &target, &registers);
     g_assert_cmpuint (stack.n_frames, <=, truth->n_frames);
@@ -209,8 +210,9 @@ test_frame_links (void)
   } cases[] = {
     { { 0x10010, after_call, 0, after_call }, 4, true, 3, true },
     { { 0x10010, after_call, 0, 0 }, 4, true, 2, true },
-    /* A null link far from the top, a loop, and a crooked link. */
+    /* Null links far from the top, a loop, and a crooked link. */
     { { 0x10010, after_call, 0, after_call }, 1024, true, 3, false },
+    { { 0x10010, after_call, 0, 0 }, 32, true, 2, false },
     { { 0x10010, after_call, 0x10000, after_call }, 4, true, 3, false },
     { { 0x10011, after_call, 0, after_call }, 1024, true, 2, false },
     /* Return addresses that follow no call, are not mapped, or cannot be checked. */

@@ -23,8 +23,18 @@ static uint64_t last_pc, last_sp;
 static size_t n_outer_frames;
 static unsigned n_steps, n_wrong;
 static uint64_t first_wrong;
-static bool stepping;
+static HwUnwindCache *guess_cache;
+static unsigned n_guessed;
+static volatile bool stepping;
 static volatile long sink;
+
+static bool
+keep_stepping (ucontext_t *context)
+{
+  if (!stepping)
+    context->uc_mcontext.gregs[REG_EFL] &= ~TRAP_FLAG;
+  return stepping;
+}
 
 static void
 follow_calls (uint64_t pc, const uint64_t *sp)
@@ -56,10 +66,8 @@ on_step (int number, siginfo_t *info, void *data)
   ucontext_t *context = data;
   greg_t *registers = context->uc_mcontext.gregs;
 
-  if (!stepping) {
-    registers[REG_EFL] &= ~TRAP_FLAG;
+  if (!keep_stepping (context))
     return;
-  }
   hw_test_stack_walk_context (&stack, context);
   if (n_steps++ == 0)
     n_outer_frames = stack.n_frames;
@@ -73,11 +81,11 @@ assert_every_step (void (*function) (void), unsigned least_steps)
 {
   depth = n_steps = n_wrong = 0;
   last_sp = 0;
-  *(volatile bool *) &stepping = true;
+  stepping = true;
   /* The first trap comes one instruction late. */
   __asm__ volatile("pushfq; orq %0, (%%rsp); popfq; nop" ::"i"(TRAP_FLAG) : "memory", "cc");
   function ();
-  *(volatile bool *) &stepping = false;
+  stepping = false;
   KEEP_FRAME ();
 
   if (n_wrong > 0) {
@@ -112,6 +120,55 @@ static void
 test_libraries (void)
 {
   assert_every_step (call_libraries, 2000);
+}
+
+static const HwUnwindModule *
+find_without_tables (void *data, uint64_t pc)
+{
+  static HwUnwindModule bare;
+  const HwUnwindModule *module = hw_test_self_module (pc);
+
+  if (module != hw_test_self_module ((uint64_t) data))
+    return module;
+  bare = *module;
+  bare.eh_frame_hdr = 0;
+  return &bare;
+}
+
+/* Compares the caller that the instructions give with the one that the tables do. */
+static void
+on_guessed_step (int number, siginfo_t *info, void *data)
+{
+  ucontext_t *context = data;
+  HwUnwindTarget target = hw_test_self_target (context->uc_mcontext.gregs[REG_RSP]);
+  HwRegisters registers;
+  HwFrameWord frames[2];
+  bool complete;
+
+  if (!keep_stepping (context))
+    return;
+  target.find_module = find_without_tables;
+  target.data = (void *) context->uc_mcontext.gregs[REG_RIP];
+  hw_registers_from_context (&registers, context);
+  hw_test_stack_walk_context (&stack, context);
+  n_steps++;
+  if (hw_unwind_walk (guess_cache, &target, &registers, frames, 2, &complete) == 2 &&
+      frames[1] == stack.frames[1])
+    n_guessed++;
+}
+
+/* Compiled code with no frame pointers is far harder than a JIT's: the scan stops at a switch. */
+static void
+test_guesses (void)
+{
+  guess_cache = g_malloc0 (hw_unwind_cache_size ());
+  call_libraries ();
+  hw_test_handle (SIGTRAP, on_guessed_step, 0);
+  assert_every_step (call_libraries, 1000);
+  hw_test_handle (SIGTRAP, on_step, 0);
+  g_test_message ("%u of %u callers found", n_guessed, n_steps);
+  g_assert_cmpuint (n_guessed, >, n_steps * 9 / 10);
+  g_free (guess_cache);
 }
 
 /* The linker's and the C library's start-up code has no unwind entries. */
@@ -217,10 +274,8 @@ on_forked_step (int number, siginfo_t *info, void *data)
   static pid_t parent;
   ucontext_t *context = data;
 
-  if (!stepping) {
-    context->uc_mcontext.gregs[REG_EFL] &= ~TRAP_FLAG;
+  if (!keep_stepping (context))
     return;
-  }
   hw_test_stack_walk_context (&stack, context);
   if (n_steps++ == 0) {
     n_outer_frames = stack.n_frames;
@@ -252,6 +307,7 @@ main (int argc, char **argv)
   hw_test_self_scan ();
   hw_test_handle (SIGTRAP, on_step, 0);
   g_test_add_func ("/unwind/step/libraries", test_libraries);
+  g_test_add_func ("/unwind/step/guesses", test_guesses);
   g_test_add_func ("/unwind/step/start-up-code", test_start_up_code);
   g_test_add_func ("/unwind/step/jit", test_jit);
   g_test_add_func ("/unwind/step/new-processes", test_new_processes);
