@@ -378,3 +378,14 @@ hw_builder_edit_weights (HwBuilder *self, guint32 metric)
 
   return self->times.length > 0 ? hw_column_edit (&self->weights[metric], 0) : NULL;
 }
+
+void
+hw_builder_shift_samples (HwBuilder *self, gint64 offset)
+{
+  gint64 *times = (gint64 *) self->times.rows;
+
+  g_return_if_fail (self->times.n_shared == 0);
+
+  for (guint32 i = 0; i < self->times.length; i++)
+    times[i] += offset;
+}

@@ -69,5 +69,7 @@ void hw_builder_use_types (HwBuilder *self);
 guint32 hw_builder_count_samples (HwBuilder *self);
 /* Returns one metric's whole column, to change in place. */
 gint64 *hw_builder_edit_weights (HwBuilder *self, guint32 metric);
+/* Adds @offset to every sample's time. Only before the first snapshot. */
+void hw_builder_shift_samples (HwBuilder *self, gint64 offset);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwBuilder, hw_builder_free)
