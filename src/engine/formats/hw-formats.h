@@ -4,12 +4,14 @@
 #pragma once
 
 #include "engine/base/hw-progress.h"
+#include "engine/formats/hw-input.h"
 #include "engine/model/hw-profile.h"
 #include "engine/query/hw-query.h"
 
 #include <gio/gio.h>
 
-typedef struct _HwInput HwInput;
+/* A sniffer sees at least this much of a file, or all of it. */
+#define HW_SNIFF_SIZE (256U << 10)
 
 /* What an exporter is asked to write. It owns none of it. */
 typedef struct {

@@ -1,0 +1,15 @@
+formats_dep = declare_dependency(
+  link_with: static_library('hw-formats',
+    'folded/hw-folded-export.c',
+    'folded/hw-folded-import.c',
+    'hw-decimal.c',
+    'hw-decoding.c',
+    'hw-formats.c',
+    'hw-import.c',
+    'hw-input.c',
+    'hw-output.c',
+    'hw-pairs.c',
+    dependencies: [query_dep, store_dep, zlib_dep, zstd_dep],
+  ),
+  dependencies: [query_dep, store_dep],
+)

@@ -1,0 +1,86 @@
+#include "engine/formats/folded/hw-folded.h"
+
+#include "engine/formats/hw-decimal.h"
+#include "engine/formats/hw-import.h"
+#include "engine/formats/hw-output.h"
+#include "engine/formats/hw-pairs.h"
+#include "engine/query/hw-call-tree.h"
+#include "engine/query/hw-text.h"
+
+/* The format has no escapes, so a semicolon becomes a colon, as in other tools. */
+static HwString
+intern_name (HwBuilder *names, const HwCallTree *tree, guint32 node)
+{
+  g_autofree char *label = hw_item_dup_label (tree->profile, tree->nodes[node].item);
+  g_autofree char *name = g_strstrip (g_strdelimit (hw_text_printable (label), ";", ':'));
+
+  return hw_builder_intern_string (names, name[0] != '\0' ? name : HW_NAME_UNKNOWN, -1);
+}
+
+/* Functions of one name in two modules are two nodes, but must share a line. This gives each node
+ * its line in @lines, where the pairs are a parent line and a name. */
+static guint32 *
+merge_nodes (const HwCallTree *tree, HwBuilder *names, HwPairs *lines, gint64 *weights)
+{
+  g_autoptr (GArray) item_names = g_array_new (FALSE, FALSE, sizeof (HwString));
+  g_auto (HwPairs) items = { 0 };
+  guint32 *line_of_node = g_new (guint32, tree->n_nodes);
+
+  line_of_node[0] = HW_NONE;
+  for (guint32 n = 1; n < tree->n_nodes; n++) {
+    const HwNode *node = &tree->nodes[n];
+    guint32 item = hw_pairs_intern (&items, node->item.kind, node->item.row);
+
+    if (item == item_names->len)
+      g_array_append_vals (item_names, &(HwString){ intern_name (names, tree, n) }, 1);
+    line_of_node[n] = hw_pairs_intern (lines, line_of_node[node->parent],
+                                       g_array_index (item_names, HwString, item));
+    weights[line_of_node[n]] += node->self;
+  }
+  return line_of_node;
+}
+
+static gboolean
+write_tree (const HwCallTree *tree, HwOutput *output, GError **error)
+{
+  g_autoptr (HwBuilder) names = hw_builder_new ();
+  g_autoptr (GString) path = g_string_new (NULL);
+  g_auto (HwPairs) lines = { 0 };
+  g_autofree gint64 *weights = g_new0 (gint64, tree->n_nodes);
+  g_autofree gsize *path_ends = g_new0 (gsize, tree->max_depth + 1);
+  g_autofree guint32 *line_of_node = merge_nodes (tree, names, &lines, weights);
+
+  for (guint32 n = 1; n < tree->n_nodes && hw_output_step (output, n, tree->n_nodes); n++) {
+    guint32 line = line_of_node[n], depth = tree->nodes[n].depth;
+
+    g_string_truncate (path, path_ends[depth - 1]);
+    if (depth > 1)
+      g_string_append_c (path, ';');
+    g_string_append (path, hw_builder_get_string (names, lines.pairs[line].second));
+    path_ends[depth] = path->len;
+
+    if (weights[line] != 0) {
+      g_string_append_len (output->text, path->str, (gssize) path->len);
+      g_string_append_c (output->text, ' ');
+      hw_decimal_append (output->text, weights[line], tree->metric.decimals);
+      g_string_append_c (output->text, '\n');
+      weights[line] = 0;
+    }
+  }
+  return hw_output_finish (output, error);
+}
+
+gboolean
+hw_folded_export (const HwExport *job, GOutputStream *stream, GError **error)
+{
+  g_autoptr (HwQuery) query = hw_query_copy (job->query);
+  g_autoptr (HwCallTree) tree = NULL;
+  g_auto (HwOutput) output = { 0 };
+
+  query->order = HW_ORDER_NAME;
+  if ((tree = hw_call_tree_new (job->profile, query, job->cancellable, error)) == NULL)
+    return FALSE;
+
+  hw_output_init (&output, job, stream);
+  return write_tree (tree, &output, error);
+}
