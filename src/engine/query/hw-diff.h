@@ -29,8 +29,8 @@ typedef struct {
   gboolean normalised;  /* the weights before were scaled to add up to after_total */
 } HwDiff;
 
-/* The processes and threads of @query are rows of @after; those of the same names are taken from
- * @before. Fails with HW_ERROR_FAILED unless both have the metric, in the same unit. */
+/* The processes and threads of @query are rows of @after; all those of the same names are taken
+ * from both. Fails with HW_ERROR_FAILED unless both have the metric, in the same unit. */
 HwDiff *hw_diff_new (HwProfile *before, HwProfile *after, const HwQuery *query, gboolean normalise,
                      GCancellable *cancellable, GError **error);
 HwDiff *hw_diff_ref (HwDiff *self);

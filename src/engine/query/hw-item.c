@@ -46,14 +46,14 @@ char *
 hw_item_dup_label (const HwProfile *profile, HwItem item)
 {
   const char *name = hw_item_get_name (profile, item);
+  guint32 id = 0;
 
-  if (item.kind == HW_ITEM_PROCESS)
-    return g_strdup_printf ("%s (%u)", *name != '\0' ? name : "process",
-                            profile->processes[item.row].pid);
-  if (item.kind == HW_ITEM_THREAD)
-    return g_strdup_printf ("%s (%u)", *name != '\0' ? name : "thread",
-                            profile->threads[item.row].tid);
-  return g_strdup (name);
+  if (item.kind == HW_ITEM_PROCESS || item.kind == HW_ITEM_THREAD) {
+    id = item.kind == HW_ITEM_PROCESS ? profile->processes[item.row].pid
+                                      : profile->threads[item.row].tid;
+    name = *name != '\0' ? name : kind_words[item.kind];
+  }
+  return id != 0 ? g_strdup_printf ("%s (%u)", name, id) : g_strdup (name);
 }
 
 static HwKey *

@@ -44,5 +44,12 @@ hw_tree_claim (const HwCallTree *tree, guint32 node, guint32 *end)
   return TRUE;
 }
 
+static inline void
+hw_cost_add (HwCost *sum, HwCost cost, gboolean claimed)
+{
+  sum->self += cost.self;
+  sum->total += claimed ? cost.total : 0;
+}
+
 /* By name, then module, then row. */
 int hw_item_compare (const HwProfile *profile, HwItem a, HwItem b);

@@ -123,7 +123,7 @@ typedef struct {
   HwStep *steps;
   guint32 n_steps;
   guint32 *becomes; /* for each old step: a new one, EMPTY or DROPPED */
-  guint8 *marked;   /* for each function plus one, so that HW_NONE is at 0 */
+  guint8 *marked;   /* the functions that the transform is about */
   guint64 *state;   /* for each step, for the transforms that need some */
   HwKey **keys;     /* the functions of the transform's path */
   guint32 n_keys;
@@ -132,35 +132,13 @@ typedef struct {
 static gboolean
 is_marked (const Pass *pass, guint32 function)
 {
-  return pass->marked[(guint32) (function + 1)];
+  return hw_is_marked (pass->marked, function);
 }
 
 static gboolean
 is_system (HwCodeKind kind)
 {
   return kind == HW_CODE_LIBRARY || kind == HW_CODE_MANAGED_LIBRARY || kind == HW_CODE_KERNEL;
-}
-
-static void
-mark_functions (Pass *pass)
-{
-  const HwProfile *profile = pass->profile;
-  const HwKey *key = pass->transform->key;
-
-  pass->marked = g_malloc0 ((gsize) profile->n_functions + 1);
-  for (guint32 i = 0; i <= profile->n_functions; i++) {
-    HwItem item = { HW_ITEM_FUNCTION, i - 1 };
-
-    if (key == NULL) {
-      pass->marked[i] = is_system (hw_item_get_code_kind (profile, item));
-    } else if (key->kind == HW_ITEM_MODULE) {
-      HwItem module = { HW_ITEM_MODULE, i > 0 ? profile->functions[i - 1].module : HW_NONE };
-
-      pass->marked[i] = hw_key_matches (key, profile, module);
-    } else {
-      pass->marked[i] = hw_key_matches (key, profile, item);
-    }
-  }
 }
 
 static guint32
@@ -344,7 +322,7 @@ apply (HwSteps *self, const HwProfile *profile, const HwTransform *transform,
       return follow_inverted_path (self, &pass, cancellable, error);
   }
 
-  mark_functions (&pass);
+  pass.marked = hw_dup_function_marks (profile, transform->key);
   done = rewrite (self, &pass, cancellable, error);
   g_free (pass.marked);
   return done;
@@ -370,4 +348,23 @@ hw_steps_clear (HwSteps *self)
   g_free (self->steps);
   g_free (self->leaves);
   *self = (HwSteps){ 0 };
+}
+
+guint8 *
+hw_dup_function_marks (const HwProfile *profile, const HwKey *key)
+{
+  guint8 *marks = g_malloc0 ((gsize) profile->n_functions + 1);
+
+  for (guint32 i = 0; i <= profile->n_functions; i++) {
+    HwItem item = { HW_ITEM_FUNCTION, i - 1 };
+
+    if (key == NULL) {
+      marks[i] = is_system (hw_item_get_code_kind (profile, item));
+      continue;
+    }
+    if (key->kind == HW_ITEM_MODULE)
+      item = (HwItem){ HW_ITEM_MODULE, i > 0 ? profile->functions[i - 1].module : HW_NONE };
+    marks[i] = hw_key_matches (key, profile, item);
+  }
+  return marks;
 }

@@ -29,4 +29,15 @@ gboolean hw_steps_check_count (guint64 n_steps, GError **error);
 /* Returns a new array that gives each function or module the lowest row that it counts as. */
 guint32 *hw_dup_lowest_rows (const HwProfile *profile, HwItemKind kind);
 
+/* Returns new marks on the functions that @key matches, or that are in the module it matches. For
+ * NULL they are on the functions of the system. */
+guint8 *hw_dup_function_marks (const HwProfile *profile, const HwKey *key);
+
+/* @function may be HW_NONE. */
+static inline gboolean
+hw_is_marked (const guint8 *marks, guint32 function)
+{
+  return marks[(guint32) (function + 1)];
+}
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HwSteps, hw_steps_clear)

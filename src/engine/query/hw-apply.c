@@ -1,0 +1,280 @@
+#include "config.h"
+
+#include "engine/query/hw-apply.h"
+
+#include "engine/base/hw-error.h"
+#include "engine/model/hw-builder.h"
+#include "engine/query/private/hw-result.h"
+#include "engine/query/private/hw-steps.h"
+
+#include <glib/gi18n.h>
+
+/* Turned over, stacks share few frames. */
+#define MAX_STACKS (20 * 1000 * 1000)
+
+/* Strings, modules, files, functions and locations keep their rows. */
+typedef struct {
+  const HwProfile *profile;
+  const HwQuery *query;
+  HwBuilder *builder;
+  HwSteps steps;
+  guint32 metrics[HW_MAX_METRICS]; /* the old row of each new one */
+  guint32 *threads;                /* the new row of each old one, or HW_NONE */
+  guint32 *roots;                  /* for each old thread, the stack that its own go under */
+  guint32 *stacks;                 /* for each step, the stack it last became */
+  guint32 *stack_roots;            /* and the root that was under */
+  GArray *way;                     /* of steps, as scratch */
+} Copier;
+
+static gboolean
+changes_stacks (const HwQuery *query)
+{
+  return query->transforms->len > 0 || query->invert ||
+         hw_query_get_group_kind (query) != HW_ITEM_ROOT;
+}
+
+static void
+copy_table (Copier *self, HwTable table)
+{
+  guint32 n_rows;
+  const guint8 *rows = hw_profile_get_table (self->profile, table, &n_rows);
+
+  for (gsize i = 0; i < n_rows; i++)
+    hw_builder_add (self->builder, table, rows + i * hw_table_get_row_size (table));
+}
+
+static void
+copy_definitions (Copier *self)
+{
+  const HwProfile *profile = self->profile;
+  HwInfo *info = hw_builder_get_info (self->builder);
+  guint32 first = hw_query_get_metric (self->query, profile);
+
+  hw_info_clear (info);
+  hw_info_copy (&profile->info, info);
+  /* It speaks of rows and functions that may be gone. */
+  g_clear_pointer (&info->view_state, g_free);
+
+  for (guint32 i = 1; i < profile->n_strings; i++)
+    hw_builder_add_string (self->builder, profile->strings[i], -1);
+  for (HwTable table = HW_TABLE_MODULES; table <= HW_TABLE_LOCATIONS; table++)
+    copy_table (self, table);
+  copy_table (self, HW_TABLE_MESSAGES);
+  if (!changes_stacks (self->query)) {
+    copy_table (self, HW_TABLE_FRAMES);
+    copy_table (self, HW_TABLE_STACKS);
+  }
+
+  for (guint32 i = 0; i < profile->n_metrics; i++) {
+    self->metrics[i] = i == 0 ? first : i - (i <= first);
+    hw_builder_add (self->builder, HW_TABLE_METRICS, &profile->metrics[self->metrics[i]]);
+  }
+  for (guint32 i = 0; i < profile->n_readings; i++) {
+    if (hw_query_covers (self->query, profile->readings[i].time))
+      hw_builder_add (self->builder, HW_TABLE_READINGS, &profile->readings[i]);
+  }
+}
+
+static guint32
+intern_marker (Copier *self, const char *name)
+{
+  return hw_builder_intern_named_frame (self->builder, name, -1, HW_NONE, HW_CODE_MARKER);
+}
+
+static void
+copy_threads (Copier *self)
+{
+  const HwProfile *profile = self->profile;
+  HwItemKind kind = hw_query_get_group_kind (self->query);
+  g_autofree guint8 *mask = hw_query_dup_thread_mask (self->query, profile);
+  g_autofree guint32 *processes = hw_rows_new (profile->n_processes);
+
+  for (guint32 i = 0; i < profile->n_threads; i++) {
+    HwThread thread = profile->threads[i];
+
+    if (!mask[i])
+      continue;
+    if (kind != HW_ITEM_ROOT) {
+      HwItem group = { kind, kind == HW_ITEM_THREAD ? i : thread.process };
+      g_autofree char *label = hw_item_dup_label (profile, group);
+
+      self->roots[i] =
+          hw_builder_intern_stack (self->builder, HW_NONE, intern_marker (self, label));
+    }
+    if (processes[thread.process] == HW_NONE)
+      processes[thread.process] =
+          hw_builder_add (self->builder, HW_TABLE_PROCESSES, &profile->processes[thread.process]);
+    thread.process = processes[thread.process];
+    self->threads[i] = hw_builder_add (self->builder, HW_TABLE_THREADS, &thread);
+  }
+}
+
+/* A step becomes a frame of its own, since a transform may have parted it from what it was inlined
+ * into. It has no address, so it is never named again. */
+static guint32
+intern_step (Copier *self, guint32 parent, guint32 step)
+{
+  guint32 row = self->steps.steps[step].location;
+  guint32 frame;
+
+  if (row == HW_NONE) {
+    frame = intern_marker (self, HW_NAME_SYSTEM);
+  } else {
+    HwLocation location = self->profile->locations[row];
+    guint32 module = self->profile->functions[location.function].module;
+
+    if (location.caller != HW_NONE) {
+      location.caller = HW_NONE;
+      row = hw_builder_intern_location (self->builder, &location);
+    }
+    frame = hw_builder_intern_frame (self->builder, &(HwFrame){ 0, module, row });
+  }
+  return hw_builder_intern_stack (self->builder, parent, frame);
+}
+
+static gboolean
+is_known (const Copier *self, guint32 step, guint32 root)
+{
+  return self->stacks[step] != HW_NONE && self->stack_roots[step] == root;
+}
+
+static guint32
+remember (Copier *self, guint32 step, guint32 root, guint32 stack)
+{
+  self->stack_roots[step] = root;
+  return self->stacks[step] = stack;
+}
+
+/* Returns HW_NONE for a stack that is dropped. */
+static guint32
+copy_stack (Copier *self, guint32 old, guint32 root)
+{
+  guint32 stack = root;
+  guint32 leaf;
+  guint32 step;
+
+  if (!changes_stacks (self->query))
+    return old;
+  leaf = self->steps.leaves[old];
+  if (leaf == HW_NONE)
+    return HW_NONE;
+  if (is_known (self, leaf, root))
+    return self->stacks[leaf];
+
+  if (self->query->invert) {
+    for (step = leaf; step != HW_NONE; step = self->steps.steps[step].parent)
+      stack = intern_step (self, stack, step);
+    return remember (self, leaf, root, stack);
+  }
+
+  g_array_set_size (self->way, 0);
+  for (step = leaf; step != HW_NONE && !is_known (self, step, root);
+       step = self->steps.steps[step].parent)
+    g_array_append_val (self->way, step);
+  if (step != HW_NONE)
+    stack = self->stacks[step];
+  for (guint i = self->way->len; i-- > 0;) {
+    step = g_array_index (self->way, guint32, i);
+    stack = remember (self, step, root, intern_step (self, stack, step));
+  }
+  return stack;
+}
+
+static gboolean
+may_go_on (Copier *self, GCancellable *cancellable, GError **error)
+{
+  if (self->query->invert && hw_builder_count (self->builder, HW_TABLE_STACKS) > MAX_STACKS) {
+    g_set_error_literal (
+        error, HW_ERROR, HW_ERROR_FAILED,
+        _("These stacks are too deep to invert. Fold recursion, or choose a shorter time range."));
+    return FALSE;
+  }
+  return !g_cancellable_set_error_if_cancelled (cancellable, error);
+}
+
+static gboolean
+copy_samples (Copier *self, GCancellable *cancellable, GError **error)
+{
+  const HwSamples *samples = &self->profile->samples;
+  gint64 weights[HW_MAX_METRICS];
+
+  for (guint32 i = 0; i < self->profile->n_samples; i++) {
+    guint32 thread = samples->thread[i];
+    guint32 stack;
+
+    if (self->threads[thread] == HW_NONE || !hw_query_covers (self->query, samples->time[i]))
+      continue;
+    if (!may_go_on (self, cancellable, error))
+      return FALSE;
+    stack = copy_stack (self, samples->stack[i], self->roots[thread]);
+    if (stack == HW_NONE)
+      continue;
+
+    for (guint32 m = 0; m < self->profile->n_metrics; m++)
+      weights[m] = samples->weights[self->metrics[m]][i];
+    hw_builder_add_sample (self->builder, samples->time[i], self->threads[thread], stack,
+                           samples->type != NULL ? samples->type[i] : 0, weights);
+  }
+  return TRUE;
+}
+
+static gboolean
+copy_spans (Copier *self, GCancellable *cancellable, GError **error)
+{
+  for (guint32 i = 0; i < self->profile->n_spans; i++) {
+    HwSpan span = self->profile->spans[i];
+
+    if (!hw_query_covers (self->query, span.start) ||
+        (span.thread != HW_NONE && self->threads[span.thread] == HW_NONE))
+      continue;
+    if (!may_go_on (self, cancellable, error))
+      return FALSE;
+    if (span.thread != HW_NONE)
+      span.thread = self->threads[span.thread];
+    if (span.stack != HW_NONE)
+      span.stack = copy_stack (self, span.stack, HW_NONE);
+    hw_builder_add (self->builder, HW_TABLE_SPANS, &span);
+  }
+  return TRUE;
+}
+
+static gboolean
+copy (Copier *self, GCancellable *cancellable, GError **error)
+{
+  g_autofree guint32 *threads = hw_rows_new (self->profile->n_threads);
+  g_autofree guint32 *roots = hw_rows_new (self->profile->n_threads);
+  g_autofree guint32 *stacks = hw_rows_new (self->steps.n_steps);
+  g_autofree guint32 *stack_roots = hw_rows_new (self->steps.n_steps);
+  g_autoptr (GArray) way = g_array_new (FALSE, FALSE, sizeof (guint32));
+
+  self->threads = threads;
+  self->roots = roots;
+  self->stacks = stacks;
+  self->stack_roots = stack_roots;
+  self->way = way;
+
+  copy_definitions (self);
+  copy_threads (self);
+  return copy_samples (self, cancellable, error) && copy_spans (self, cancellable, error);
+}
+
+HwProfile *
+hw_query_apply (const HwQuery *query, HwProfile *profile, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (HwBuilder) builder = NULL;
+  g_auto (HwSteps) steps = { 0 };
+  guint32 metric = hw_query_get_metric (query, profile);
+
+  if (!hw_query_check (query, profile, error))
+    return NULL;
+  if (!changes_stacks (query) && !hw_query_has_range (query) && query->processes->len == 0 &&
+      query->threads->len == 0 && (metric == 0 || metric == HW_NONE))
+    return hw_profile_ref (profile);
+
+  if (changes_stacks (query) && !hw_steps_init (&steps, profile, query, NULL, cancellable, error))
+    return NULL;
+  builder = hw_builder_new ();
+  if (!copy (&(Copier){ profile, query, builder, steps }, cancellable, error))
+    return NULL;
+  return hw_builder_snapshot (builder);
+}

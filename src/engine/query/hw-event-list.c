@@ -1,0 +1,109 @@
+#include "engine/query/hw-event-list.h"
+
+#include "engine/query/private/hw-result.h"
+
+static void
+clear (gpointer data)
+{
+  HwEventList *self = data;
+
+  hw_profile_unref (self->profile);
+  g_free ((gpointer) self->categories);
+  g_free ((gpointer) self->rows);
+}
+
+HW_DEFINE_RESULT (HwEventList, hw_event_list, clear)
+
+static guint
+hash_row (gconstpointer data)
+{
+  const HwEventRow *row = data;
+
+  return g_str_hash (row->category) * 31 + (row->name != NULL ? g_str_hash (row->name) : 0);
+}
+
+static gboolean
+is_same_row (gconstpointer first, gconstpointer second)
+{
+  const HwEventRow *a = first;
+  const HwEventRow *b = second;
+
+  return g_str_equal (a->category, b->category) && g_strcmp0 (a->name, b->name) == 0;
+}
+
+static int
+compare_rows (gconstpointer first, gconstpointer second, gpointer unused)
+{
+  const HwEventRow *a = first;
+  const HwEventRow *b = second;
+
+  if (!g_str_equal (a->category, b->category))
+    return strcmp (a->category, b->category);
+  if (a->total != b->total)
+    return HW_COMPARE (b->total, a->total);
+  return a->count != b->count ? HW_COMPARE (b->count, a->count) : g_strcmp0 (a->name, b->name);
+}
+
+static void
+count_span (GHashTable *rows, const HwProfile *profile, guint32 index, const char *name)
+{
+  const HwSpan *span = &profile->spans[index];
+  HwEventRow key = { profile->strings[span->category], name, .longest_span = index };
+  HwEventRow *row = g_hash_table_lookup (rows, &key);
+  gint64 length = MAX (span->end - span->start, 0);
+
+  if (row == NULL) {
+    row = g_memdup2 (&key, sizeof key);
+    g_hash_table_add (rows, row);
+  }
+  row->count++;
+  row->total += length;
+  if (length > row->longest) {
+    row->longest = length;
+    row->longest_span = index;
+  }
+}
+
+static const HwEventRow *
+list_rows (GHashTable *rows, gboolean named, guint32 *n_rows)
+{
+  GArray *list = g_array_new (FALSE, FALSE, sizeof (HwEventRow));
+  GHashTableIter iter;
+  gpointer row;
+
+  g_hash_table_iter_init (&iter, rows);
+  while (g_hash_table_iter_next (&iter, &row, NULL)) {
+    if ((((HwEventRow *) row)->name != NULL) == named)
+      g_array_append_vals (list, row, 1);
+  }
+  return hw_array_finish (list, compare_rows, NULL, n_rows);
+}
+
+HwEventList *
+hw_event_list_new (HwProfile *profile, const HwQuery *query, GCancellable *cancellable,
+                   GError **error)
+{
+  g_autoptr (GHashTable) rows = g_hash_table_new_full (hash_row, is_same_row, g_free, NULL);
+  g_autofree guint8 *mask = hw_query_dup_thread_mask (query, profile);
+  HwEventList *self;
+
+  if (!hw_query_check (query, profile, error))
+    return NULL;
+
+  for (guint32 i = 0; i < profile->n_spans; i++) {
+    const HwSpan *span = &profile->spans[i];
+
+    if (hw_is_cancelled_at (i, cancellable, error))
+      return NULL;
+    if (hw_query_covers (query, span->start) && (span->thread == HW_NONE || mask[span->thread])) {
+      count_span (rows, profile, i, NULL);
+      count_span (rows, profile, i, profile->strings[span->name]);
+    }
+  }
+
+  self = g_atomic_rc_box_new0 (HwEventList);
+  self->profile = hw_profile_ref (profile);
+  self->categories = list_rows (rows, FALSE, &self->n_categories);
+  self->rows = list_rows (rows, TRUE, &self->n_rows);
+  return self;
+}

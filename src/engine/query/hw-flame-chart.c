@@ -1,0 +1,207 @@
+#include "engine/query/hw-flame-chart.h"
+
+#include "engine/query/private/hw-lanes.h"
+#include "engine/query/private/hw-result.h"
+
+typedef struct {
+  HwFlameChart chart;
+  GPtrArray *levels; /* of GArray of HwBar */
+} Full;
+
+/* The last bar of each level up to `n_open` is open: its weight holds the sum before it began. */
+typedef struct {
+  GPtrArray *levels;
+  const HwStep *steps;
+  guint32 *depths; /* for each step, from 0 */
+  guint32 *open;   /* for each level, the step that the last sample had there */
+  guint32 n_open;
+  guint32 max_levels;
+  gsize n_bars;
+  gint64 sum;
+  gint64 now;
+  gboolean cut;
+} Painter;
+
+static void
+clear (gpointer data)
+{
+  Full *full = data;
+
+  hw_profile_unref (full->chart.profile);
+  g_ptr_array_unref (full->levels);
+}
+
+HW_DEFINE_RESULT (HwFlameChart, hw_flame_chart, clear)
+
+static HwBar *
+get_last_bar (const Painter *self, guint32 level)
+{
+  GArray *bars = self->levels->pdata[level];
+
+  return &g_array_index (bars, HwBar, bars->len - 1);
+}
+
+static void
+close_from (Painter *self, guint32 level)
+{
+  for (; self->n_open > level; self->n_open--) {
+    HwBar *bar = get_last_bar (self, self->n_open - 1);
+
+    bar->end = self->now;
+    bar->weight = self->sum - bar->weight;
+  }
+}
+
+static void
+drop_deepest_levels (Painter *self)
+{
+  while (self->n_bars > HW_MAX_CHART_BARS && self->levels->len > 1) {
+    self->max_levels = self->levels->len - 1;
+    self->n_bars -= ((GArray *) self->levels->pdata[self->max_levels])->len;
+    self->n_open = MIN (self->n_open, self->max_levels);
+    g_ptr_array_remove_index (self->levels, self->max_levels);
+    self->cut = TRUE;
+  }
+}
+
+static void
+paint (Painter *self, guint32 leaf, gint64 start)
+{
+  guint32 n_levels = MIN (self->depths[leaf] + 1, self->max_levels);
+  guint32 level = n_levels;
+
+  /* Up to a step that is shared with the last sample, since all those above it are too. */
+  for (guint32 step = leaf; step != HW_NONE; step = self->steps[step].parent) {
+    guint32 depth = self->depths[step];
+
+    if (depth < self->n_open && self->open[depth] == step)
+      break;
+    if (depth < n_levels) {
+      self->open[depth] = step;
+      level = depth;
+    }
+  }
+  while (level < MIN (n_levels, self->n_open) &&
+         get_last_bar (self, level)->item.row == self->steps[self->open[level]].function)
+    level++;
+
+  close_from (self, level);
+  for (; level < n_levels; level++) {
+    HwBar bar = {
+      start, start, self->sum, { HW_ITEM_FUNCTION, self->steps[self->open[level]].function }
+    };
+
+    if (level == self->levels->len)
+      g_ptr_array_add (self->levels, g_array_new (FALSE, FALSE, sizeof (HwBar)));
+    g_array_append_val (self->levels->pdata[level], bar);
+    self->n_bars++;
+  }
+  self->n_open = n_levels;
+  drop_deepest_levels (self);
+}
+
+static gboolean
+paint_all (Full *full, const HwLanes *lanes, GCancellable *cancellable, GError **error)
+{
+  HwFlameChart *chart = &full->chart;
+  const HwSteps *steps = &lanes->steps;
+  g_autofree guint32 *depths = hw_rows_new (steps->n_steps);
+  g_autofree guint32 *open = hw_rows_new (steps->n_steps);
+  Painter self = { full->levels, steps->steps, depths, open, .max_levels = HW_NONE };
+  guint32 first = lanes->firsts[chart->thread];
+
+  for (guint32 i = 0; i < steps->n_steps; i++)
+    depths[i] = steps->steps[i].parent != HW_NONE ? depths[steps->steps[i].parent] + 1 : 0;
+
+  for (guint32 place = first; place < lanes->firsts[chart->thread + 1]; place++) {
+    gint64 start = hw_lanes_get_start (lanes, chart->thread, place);
+    gint64 time = hw_lanes_get_time (lanes, place);
+
+    if (g_cancellable_set_error_if_cancelled (cancellable, error))
+      return FALSE;
+    if (place == first)
+      chart->start = start;
+
+    /* A gap no longer than the sample is the clock's jitter; a longer one is the thread at rest. */
+    if (place > first && start - self.now <= time - start)
+      start = self.now;
+    else
+      close_from (&self, 0);
+
+    paint (&self, hw_lanes_get_leaf (lanes, place), start);
+    self.sum += lanes->weights[lanes->samples[place]];
+    self.now = time;
+  }
+  close_from (&self, 0);
+
+  chart->end = self.now;
+  chart->n_levels = full->levels->len;
+  chart->cut = self.cut;
+  return TRUE;
+}
+
+HwFlameChart *
+hw_flame_chart_new (HwProfile *profile, const HwQuery *query, guint32 thread,
+                    GCancellable *cancellable, GError **error)
+{
+  Full *full = g_atomic_rc_box_new0 (Full);
+  g_autoptr (HwFlameChart) self = &full->chart;
+  g_auto (HwLanes) lanes = { 0 };
+
+  full->levels = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
+  self->profile = hw_profile_ref (profile);
+  self->thread = thread;
+
+  if (!hw_lanes_init (&lanes, profile, query, MIN (thread, profile->n_threads), cancellable, error))
+    return NULL;
+  self->metric = lanes.metric;
+  if (thread < profile->n_threads && !paint_all (full, &lanes, cancellable, error))
+    return NULL;
+  return g_steal_pointer (&self);
+}
+
+/* Counts the bars that end by @time, or with @by_start, that start before it. */
+static guint32
+count_before (const GArray *bars, gint64 time, gboolean by_start)
+{
+  guint32 low = 0;
+
+  for (guint32 high = bars->len; low < high;) {
+    guint32 middle = low + (high - low) / 2;
+    const HwBar *bar = &g_array_index (bars, HwBar, middle);
+
+    if (by_start ? bar->start < time : bar->end <= time)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+const HwBar *
+hw_flame_chart_get_bars (const HwFlameChart *self, guint32 level, gint64 from, gint64 to,
+                         guint32 *n_bars)
+{
+  const GArray *bars;
+  guint32 first;
+  guint32 end;
+
+  *n_bars = 0;
+  if (level >= self->n_levels)
+    return NULL;
+
+  bars = ((const Full *) self)->levels->pdata[level];
+  first = count_before (bars, from, FALSE);
+  end = count_before (bars, to, TRUE);
+  *n_bars = end > first ? end - first : 0;
+  return &g_array_index (bars, HwBar, first);
+}
+
+const HwBar *
+hw_flame_chart_find (const HwFlameChart *self, guint32 level, gint64 time)
+{
+  guint32 n_bars;
+  const HwBar *bars = hw_flame_chart_get_bars (self, level, time, time + 1, &n_bars);
+
+  return n_bars > 0 ? bars : NULL;
+}

@@ -1,0 +1,73 @@
+#include "engine/query/hw-function-list.h"
+
+#include "engine/query/private/hw-result.h"
+#include "engine/query/private/hw-tally.h"
+
+static void
+clear (gpointer data)
+{
+  HwFunctionList *self = data;
+
+  hw_profile_unref (self->profile);
+  g_free ((gpointer) self->rows);
+}
+
+HW_DEFINE_RESULT (HwFunctionList, hw_function_list, clear)
+
+static int
+compare_rows (gconstpointer first, gconstpointer second, gpointer profile)
+{
+  const HwFunctionRow *a = first;
+  const HwFunctionRow *b = second;
+  int order;
+
+  if (a->self != b->self)
+    return HW_COMPARE (b->self, a->self);
+  if (a->total != b->total)
+    return HW_COMPARE (b->total, a->total);
+  order = hw_item_compare (profile, a->item, b->item);
+  return order != 0 ? order : HW_COMPARE (a->group.row, b->group.row);
+}
+
+HwFunctionList *
+hw_function_list_new (HwProfile *profile, const HwQuery *query, GCancellable *cancellable,
+                      GError **error)
+{
+  g_autoptr (HwCallTree) tree =
+      hw_grow_tree (profile, query, NULL, HW_GROW_TOP_DOWN, cancellable, error);
+  g_autoptr (GArray) tallies = NULL;
+  HwFunctionList *self;
+  GArray *rows;
+
+  if (tree == NULL)
+    return NULL;
+
+  tallies = hw_tally_tree (tree, query->group == HW_GROUP_MODULE);
+  rows = g_array_sized_new (FALSE, FALSE, sizeof (HwFunctionRow), tallies->len);
+  for (guint i = 0; i < tallies->len; i++) {
+    const HwTally *tally = &g_array_index (tallies, HwTally, i);
+    HwFunctionRow row = { tally->item, tally->group, tally->costs[0].self, tally->costs[0].total,
+                          tally->costs[1] };
+
+    g_array_append_val (rows, row);
+  }
+
+  self = g_atomic_rc_box_new0 (HwFunctionList);
+  self->profile = hw_profile_ref (profile);
+  self->metric = tree->metric;
+  self->second_metric = tree->second_metric;
+  self->has_second = tree->second != NULL;
+  self->total = tree->nodes[0].total;
+  self->rows = hw_array_finish (rows, compare_rows, profile, &self->n_rows);
+  return self;
+}
+
+guint32
+hw_function_list_find (const HwFunctionList *self, const HwKey *key)
+{
+  for (guint32 i = 0; i < self->n_rows; i++) {
+    if (hw_key_matches (key, self->profile, self->rows[i].item))
+      return i;
+  }
+  return HW_NONE;
+}

@@ -1,0 +1,160 @@
+#include "engine/query/hw-line-costs.h"
+
+#include "engine/query/private/hw-grow.h"
+#include "engine/query/private/hw-result.h"
+
+static void
+clear (gpointer data)
+{
+  HwLineCosts *self = data;
+
+  hw_profile_unref (self->profile);
+  g_free ((gpointer) self->lines);
+}
+
+HW_DEFINE_RESULT (HwLineCosts, hw_line_costs, clear)
+
+static int
+compare_lines (gconstpointer a, gconstpointer b)
+{
+  return HW_COMPARE (((const HwLineCost *) a)->line, ((const HwLineCost *) b)->line);
+}
+
+/* Finds the function's total, its file and its first line. */
+static void
+place_function (HwLineCosts *self, const HwCallTree *tree, const guint8 *marks)
+{
+  const HwProfile *profile = self->profile;
+  g_autofree double *by_file = g_new0 (double, (gsize) profile->n_files + 1);
+  guint32 end = 0;
+
+  for (guint32 node = 1; node < tree->n_nodes; node++) {
+    guint32 row = tree->nodes[node].item.row;
+    const HwLocation *location = row != HW_NONE ? &profile->locations[row] : NULL;
+
+    if (location == NULL || !hw_is_marked (marks, location->function))
+      continue;
+    if (hw_tree_claim (tree, node, &end))
+      self->function_total += tree->nodes[node].total;
+    if (location->file == HW_NONE || location->line == 0)
+      continue;
+    by_file[location->file] += ABS ((double) tree->nodes[node].total);
+    if (self->file == HW_NONE || by_file[location->file] > by_file[self->file])
+      self->file = location->file;
+  }
+
+  for (guint32 i = 0; i < profile->n_functions && self->first_line == 0; i++) {
+    const HwFunction *function = &profile->functions[i];
+
+    if (hw_is_marked (marks, i) && (self->file == HW_NONE || self->file == function->file)) {
+      self->file = function->file;
+      self->first_line = function->line;
+    }
+  }
+}
+
+/* Adds an empty row for each line that counts, and returns a new array: each location's row. */
+static guint32 *
+list_lines (const HwLineCosts *self, const guint8 *marks, GArray *lines)
+{
+  const HwProfile *profile = self->profile;
+  g_autofree guint8 *inside = g_malloc0 ((gsize) profile->n_locations + 1);
+  g_autoptr (GHashTable) by_line = g_hash_table_new (NULL, NULL);
+  guint32 *rows = hw_rows_new (profile->n_locations);
+
+  for (guint32 i = 0; i < profile->n_locations; i++) {
+    const HwLocation *location = &profile->locations[i];
+    gpointer line = GUINT_TO_POINTER (location->line);
+
+    inside[i] = hw_is_marked (marks, location->function) ||
+                (location->caller != HW_NONE && inside[location->caller]);
+    if (!inside[i] || self->file == HW_NONE || location->file != self->file || location->line == 0)
+      continue;
+    if (!g_hash_table_contains (by_line, line)) {
+      g_hash_table_insert (by_line, line, GUINT_TO_POINTER (lines->len));
+      g_array_append_vals (lines, &(HwLineCost){ location->line }, 1);
+    }
+    rows[i] = GPOINTER_TO_UINT (g_hash_table_lookup (by_line, line));
+  }
+  return rows;
+}
+
+static GArray *
+sum_lines (const HwLineCosts *self, const HwCallTree *tree, const guint8 *marks)
+{
+  GArray *lines = g_array_new (FALSE, FALSE, sizeof (HwLineCost));
+  g_autofree guint32 *rows = list_lines (self, marks, lines);
+  g_autofree guint32 *ends = g_new0 (guint32, lines->len + 1);
+
+  for (guint32 node = 1; node < tree->n_nodes; node++) {
+    guint32 location = tree->nodes[node].item.row;
+    HwLineCost *cost;
+
+    if (location == HW_NONE || rows[location] == HW_NONE)
+      continue;
+    cost = &g_array_index (lines, HwLineCost, rows[location]);
+    cost->self += tree->nodes[node].self;
+    if (hw_tree_claim (tree, node, &ends[rows[location]]))
+      cost->total += tree->nodes[node].total;
+  }
+
+  for (guint i = lines->len; i-- > 0;) {
+    const HwLineCost *cost = &g_array_index (lines, HwLineCost, i);
+
+    if (cost->self == 0 && cost->total == 0)
+      g_array_remove_index_fast (lines, i);
+  }
+  g_array_sort (lines, compare_lines);
+  return lines;
+}
+
+static guint32
+find_hot_line (const HwLineCosts *self)
+{
+  HwLineCost hot = { 0, G_MININT64, G_MININT64 };
+
+  for (guint32 i = 0; i < self->n_lines; i++) {
+    const HwLineCost *cost = &self->lines[i];
+
+    if (cost->self > hot.self || (cost->self == hot.self && cost->total > hot.total))
+      hot = *cost;
+  }
+  return hot.line;
+}
+
+HwLineCosts *
+hw_line_costs_new (HwProfile *profile, const HwQuery *query, const HwKey *function,
+                   GCancellable *cancellable, GError **error)
+{
+  g_autoptr (HwCallTree) tree =
+      hw_grow_tree (profile, query, NULL,
+                    HW_GROW_TOP_DOWN | HW_GROW_UNGROUPED | HW_GROW_BY_LOCATION, cancellable, error);
+  g_autofree guint8 *marks = hw_dup_function_marks (profile, function);
+  HwLineCosts *self;
+  GArray *lines;
+
+  if (tree == NULL)
+    return NULL;
+
+  self = g_atomic_rc_box_new0 (HwLineCosts);
+  self->profile = hw_profile_ref (profile);
+  self->metric = tree->metric;
+  self->total = tree->nodes[0].total;
+  self->file = HW_NONE;
+  place_function (self, tree, marks);
+
+  lines = sum_lines (self, tree, marks);
+  self->n_lines = lines->len;
+  self->lines = (gpointer) g_array_free (lines, FALSE);
+  self->hot_line = find_hot_line (self);
+  return self;
+}
+
+const HwLineCost *
+hw_line_costs_find (const HwLineCosts *self, guint32 line)
+{
+  if (self->n_lines == 0)
+    return NULL;
+  return bsearch (&(HwLineCost){ line }, self->lines, self->n_lines, sizeof (HwLineCost),
+                  compare_lines);
+}

@@ -1,0 +1,164 @@
+#include "config.h"
+
+#include "engine/query/hw-summary.h"
+
+#include "engine/query/hw-text.h"
+#include "engine/query/private/hw-result.h"
+
+#include <glib/gi18n.h>
+
+/* Less than this share of the weight or of the samples is not worth a word. */
+#define NOTABLE 0.01
+
+static void
+clear (gpointer data)
+{
+  HwSummary *self = data;
+
+  hw_profile_unref (self->profile);
+  for (guint32 i = 0; i < self->n_unnamed; i++)
+    g_free (self->unnamed[i].advice);
+  g_free ((gpointer) self->unnamed);
+  g_free (self->ending);
+  g_strfreev (self->warnings);
+}
+
+HW_DEFINE_RESULT (HwSummary, hw_summary, clear)
+
+static void
+count_samples (HwSummary *self)
+{
+  const HwProfile *profile = self->profile;
+  guint32 counts = hw_profile_find_metric (profile, "samples");
+
+  self->n_samples = counts != HW_NONE ? 0 : profile->n_samples;
+  for (guint32 i = 0; counts != HW_NONE && i < profile->n_samples; i++)
+    self->n_samples += profile->samples.weights[counts][i];
+  for (guint32 i = 0; counts != HW_NONE && i < MIN (profile->metrics[counts].decimals, 19); i++)
+    self->n_samples /= 10;
+
+  self->lost_samples = profile->info.lost_samples;
+  self->truncated_samples = profile->info.truncated_samples;
+  self->complete_share = CLAMP (1 - hw_share (self->truncated_samples, self->n_samples), 0, 1);
+  if (profile->info.interval > 0)
+    self->asked_rate = 1e9 / (double) profile->info.interval;
+  if (counts != HW_NONE && self->metric.unit == HW_UNIT_NANOSECONDS && self->metric.decimals == 0)
+    self->rate = hw_share (self->n_samples, self->total) * 1e9;
+}
+
+static char *
+describe_ending (const HwInfo *info)
+{
+  switch (info->end) {
+  case HW_END_EXITED:
+    return g_strdup_printf (_("Exited with status %d"), info->exit_status);
+  case HW_END_SIGNALED:
+    return g_strdup_printf (_("Killed by signal %d (%s)"), info->exit_status - 128,
+                               g_strsignal (info->exit_status - 128));
+  case HW_END_STOPPED:
+    return g_strdup (_("Still running when the recording stopped"));
+  case HW_END_ENDED:
+    return g_strdup (_("Ended by Hotwick"));
+  default:
+    return g_strdup (_("Not known"));
+  }
+}
+
+static char *
+advise (const HwProfile *profile, const HwModule *module)
+{
+  const char *name = profile->strings[module->name];
+
+  if (module->symbols == HW_SYMBOLS_MISSING)
+    return g_strdup_printf (_("“%s” could not be read, or had changed since it ran. Put the same build back in place, and record again."),
+        name);
+  if (module->kind == HW_CODE_LIBRARY)
+    return g_strdup_printf (_("“%s” is stripped. Install its debug package (-dbgsym, -dbg or -debuginfo), and record again."),
+        name);
+  return g_strdup_printf (
+      _("“%s” has no symbols. Build it with -g, do not strip it, and record again."), name);
+}
+
+static int
+compare_unnamed (gconstpointer a, gconstpointer b, gpointer unused)
+{
+  return HW_COMPARE (((const HwUnnamedModule *) b)->weight, ((const HwUnnamedModule *) a)->weight);
+}
+
+static void
+find_unnamed (HwSummary *self, const HwFunctionList *list)
+{
+  const HwProfile *profile = self->profile;
+  g_autofree gint64 *weights = g_new0 (gint64, (gsize) profile->n_modules + 1);
+  GArray *unnamed = g_array_new (FALSE, FALSE, sizeof (HwUnnamedModule));
+
+  for (guint32 i = 0; i < list->n_rows; i++) {
+    HwItem item = list->rows[i].item;
+    const char *module = hw_item_get_module (profile, item);
+    const char *name = hw_item_get_name (profile, item);
+
+    /* The kernel's vDSO has no file, and no package names its insides. */
+    if (*module != '\0' && *module != '[' && g_str_has_prefix (name, module) &&
+        g_str_has_prefix (name + strlen (module), "+0x"))
+      weights[profile->functions[item.row].module] += list->rows[i].self;
+  }
+  for (guint32 i = 0; i < profile->n_modules; i++) {
+    if (hw_share (weights[i], self->total) >= NOTABLE)
+      g_array_append_vals (
+          unnamed, &(HwUnnamedModule){ i, weights[i], advise (profile, &profile->modules[i]) }, 1);
+  }
+  self->unnamed = hw_array_finish (unnamed, compare_unnamed, NULL, &self->n_unnamed);
+}
+
+static void
+warn_of_share (GPtrArray *warnings, double share, const char *format)
+{
+  g_autofree char *percent = hw_text_percent (share, HW_TEXT_PLAIN);
+
+  if (share >= NOTABLE)
+    g_ptr_array_add (warnings, g_strdup_printf (format, percent));
+}
+
+static GStrv
+list_warnings (const HwSummary *self)
+{
+  const HwProfile *profile = self->profile;
+  GPtrArray *warnings = g_ptr_array_new ();
+
+  for (guint32 i = 0; i < profile->n_messages; i++) {
+    if (profile->messages[i].level == HW_MESSAGE_WARNING)
+      g_ptr_array_add (warnings, g_strdup (profile->strings[profile->messages[i].text]));
+  }
+  warn_of_share (
+      warnings, hw_share (self->lost_samples, self->lost_samples + self->n_samples),
+      _("%s of the samples were lost. Record with a longer interval or a larger buffer."));
+  warn_of_share (
+      warnings, 1 - self->complete_share,
+      _("%s of the stacks were cut off, so their outer functions lack that weight. They are under [truncated]."));
+  g_ptr_array_add (warnings, NULL);
+  return (GStrv) g_ptr_array_free (warnings, FALSE);
+}
+
+HwSummary *
+hw_summary_new (HwProfile *profile, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (HwQuery) query = hw_query_new ();
+  g_autoptr (HwFunctionList) list = hw_function_list_new (profile, query, cancellable, error);
+  HwSummary *self;
+
+  if (list == NULL)
+    return NULL;
+
+  self = g_atomic_rc_box_new0 (HwSummary);
+  self->profile = hw_profile_ref (profile);
+  self->metric = list->metric;
+  self->total = list->total;
+  self->ending = describe_ending (&profile->info);
+  for (guint32 i = 0; i < MIN (list->n_rows, HW_SUMMARY_N_HOTTEST) && list->rows[i].self > 0; i++)
+    self->hottest[self->n_hottest++] = list->rows[i];
+
+  count_samples (self);
+  find_unnamed (self, list);
+  self->warnings = list_warnings (self);
+  return self;
+}

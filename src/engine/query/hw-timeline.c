@@ -1,0 +1,299 @@
+#include "engine/query/hw-timeline.h"
+
+#include "engine/query/private/hw-lanes.h"
+#include "engine/query/private/hw-result.h"
+
+#include <math.h>
+
+typedef struct {
+  HwTimeline timeline;
+  HwLanes lanes;
+  /* For each place in the lanes. Sums are of all the places before, and have one entry more. */
+  gint64 *times;
+  gint64 *sums;
+  gint64 *matched_sums;
+
+  GArray *readings[HW_N_COUNTERS];
+  gint64 peaks[HW_N_COUNTERS];
+} Full;
+
+static void
+clear (gpointer data)
+{
+  Full *full = data;
+
+  hw_lanes_clear (&full->lanes);
+  hw_profile_unref (full->timeline.profile);
+  g_free ((gpointer) full->timeline.thread_totals);
+  g_free (full->times);
+  g_free (full->sums);
+  g_free (full->matched_sums);
+  for (guint i = 0; i < HW_N_COUNTERS; i++)
+    g_clear_pointer (&full->readings[i], g_array_unref);
+}
+
+HW_DEFINE_RESULT (HwTimeline, hw_timeline, clear)
+
+/* Returns a new array with an entry for each stack, set if it has a match. */
+static guint8 *
+match_stacks (const HwLanes *lanes, const guint8 *functions)
+{
+  const HwSteps *steps = &lanes->steps;
+  g_autofree guint8 *matched = g_malloc0 ((gsize) steps->n_steps + 1);
+  guint8 *stacks = g_malloc0 ((gsize) lanes->profile->n_stacks + 1);
+
+  for (guint32 i = 0; i < steps->n_steps; i++) {
+    const HwStep *step = &steps->steps[i];
+
+    matched[i] = (step->function != HW_NONE && functions[step->function]) ||
+                 (step->parent != HW_NONE && matched[step->parent]);
+  }
+  for (guint32 i = 0; i < lanes->profile->n_stacks; i++)
+    stacks[i] = steps->leaves[i] != HW_NONE && matched[steps->leaves[i]];
+  return stacks;
+}
+
+static void
+sum_lanes (Full *full, const guint8 *functions)
+{
+  HwTimeline *self = &full->timeline;
+  const HwLanes *lanes = &full->lanes;
+  const HwProfile *profile = self->profile;
+  gsize length = lanes->firsts[profile->n_threads];
+  g_autofree guint8 *matched = functions != NULL ? match_stacks (lanes, functions) : NULL;
+  gint64 *totals = g_new0 (gint64, (gsize) profile->n_threads + 1);
+
+  full->times = g_new (gint64, length + 1);
+  full->sums = g_new0 (gint64, length + 1);
+  full->matched_sums = matched != NULL ? g_new0 (gint64, length + 1) : NULL;
+  self->end = profile->info.duration;
+
+  for (gsize i = 0; i < length; i++) {
+    guint32 row = lanes->samples[i];
+    gint64 weight = lanes->weights[row];
+
+    full->times[i] = profile->samples.time[row];
+    full->sums[i + 1] = full->sums[i] + weight;
+    if (matched != NULL)
+      full->matched_sums[i + 1] =
+          full->matched_sums[i] + (matched[profile->samples.stack[row]] ? weight : 0);
+    self->start = MIN (self->start, full->times[i]);
+    self->end = MAX (self->end, full->times[i] + 1);
+  }
+  for (guint32 i = 0; i < profile->n_threads; i++)
+    totals[i] = full->sums[lanes->firsts[i + 1]] - full->sums[lanes->firsts[i]];
+  self->thread_totals = totals;
+}
+
+static void
+part_readings (Full *full, const HwProfile *profile)
+{
+  for (guint i = 0; i < HW_N_COUNTERS; i++)
+    full->readings[i] = g_array_new (FALSE, FALSE, sizeof (HwReading));
+
+  for (guint32 i = 0; i < profile->n_readings; i++) {
+    const HwReading *reading = &profile->readings[i];
+
+    if (reading->counter >= HW_N_COUNTERS)
+      continue;
+    g_array_append_vals (full->readings[reading->counter], reading, 1);
+    full->peaks[reading->counter] = MAX (full->peaks[reading->counter], reading->value);
+  }
+}
+
+HwTimeline *
+hw_timeline_new (HwProfile *profile, const HwQuery *query, const HwSearch *search,
+                 GCancellable *cancellable, GError **error)
+{
+  Full *full = g_atomic_rc_box_new0 (Full);
+  g_autoptr (HwTimeline) self = &full->timeline;
+  g_autofree guint8 *functions = NULL;
+
+  self->profile = hw_profile_ref (profile);
+  if (!hw_lanes_init (&full->lanes, profile, query, HW_NONE, cancellable, error))
+    return NULL;
+  if (search != NULL) {
+    functions = hw_search_dup_function_mask (search, profile, cancellable, error);
+    if (functions == NULL)
+      return NULL;
+  }
+
+  self->metric = full->lanes.metric;
+  self->has_search = search != NULL;
+  sum_lanes (full, functions);
+  part_readings (full, profile);
+  return g_steal_pointer (&self);
+}
+
+/* Returns the first place from @low to @high whose time is at least @time, or else @high. It
+ * gallops from @low, since the next bin's edge is seldom far. */
+static guint32
+seek (const gint64 *times, guint32 low, guint32 high, double time)
+{
+  for (guint64 stride = 1; low + stride < high; stride *= 2) {
+    if ((double) times[low + stride] >= time)
+      high = low + stride;
+    else
+      low += stride;
+  }
+  while (low < high) {
+    guint32 middle = low + (high - low) / 2;
+
+    if ((double) times[middle] < time)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+/* A moment in a lane: the samples before `place` are over, and this much of the next. */
+typedef struct {
+  guint32 place;
+  double part;
+} Edge;
+
+static Edge
+find_edge (const Full *full, guint32 thread, guint32 low, double time)
+{
+  guint32 end = full->lanes.firsts[thread + 1];
+  Edge edge = { seek (full->times, low, end, time), 0 };
+  double start;
+
+  if (edge.place == end || full->timeline.metric.unit != HW_UNIT_NANOSECONDS)
+    return edge;
+
+  start = (double) hw_lanes_get_start (&full->lanes, thread, edge.place);
+  if (time > start)
+    edge.part = (time - start) / ((double) full->times[edge.place] - start);
+  return edge;
+}
+
+static double
+weigh_part (const gint64 *sums, Edge edge)
+{
+  return edge.part > 0 ? edge.part * (double) (sums[edge.place + 1] - sums[edge.place]) : 0;
+}
+
+static double
+weigh (const gint64 *sums, Edge left, Edge right)
+{
+  return (double) (sums[right.place] - sums[left.place]) + weigh_part (sums, right) -
+         weigh_part (sums, left);
+}
+
+static double
+get_edge_time (gint64 from, gint64 to, guint edge, guint n_bins)
+{
+  return (double) from + ((double) to - (double) from) * edge / n_bins;
+}
+
+void
+hw_timeline_add_bins (const HwTimeline *self, guint32 thread, gint64 from, gint64 to, guint n_bins,
+                      double *weights, double *matched)
+{
+  const Full *full = (const Full *) self;
+  Edge left;
+
+  if (thread >= self->profile->n_threads || from >= to)
+    return;
+
+  left = find_edge (full, thread, full->lanes.firsts[thread], (double) from);
+  for (guint bin = 0; bin < n_bins && left.place < full->lanes.firsts[thread + 1]; bin++) {
+    Edge right = find_edge (full, thread, left.place, get_edge_time (from, to, bin + 1, n_bins));
+
+    weights[bin] += weigh (full->sums, left, right);
+    if (matched != NULL && self->has_search)
+      matched[bin] += weigh (full->matched_sums, left, right);
+    left = right;
+  }
+}
+
+static guint32
+find_sample (const Full *full, guint32 thread, gint64 time, gint64 tolerance)
+{
+  guint32 first = full->lanes.firsts[thread];
+  guint32 end = full->lanes.firsts[thread + 1];
+  guint32 next = seek (full->times, first, end, (double) time);
+  double to_next = INFINITY;
+  double to_previous = INFINITY;
+
+  if (next < end)
+    to_next = (double) hw_lanes_get_start (&full->lanes, thread, next) - (double) time;
+  if (next > first)
+    to_previous = (double) time - (double) full->times[next - 1];
+
+  if (MIN (to_next, to_previous) > (double) tolerance)
+    return HW_NONE;
+  return to_next <= to_previous ? next : next - 1;
+}
+
+GArray *
+hw_timeline_dup_stack (const HwTimeline *self, guint32 thread, gint64 time, gint64 tolerance)
+{
+  const Full *full = (const Full *) self;
+  const HwStep *steps = full->lanes.steps.steps;
+  guint32 place =
+      thread < self->profile->n_threads ? find_sample (full, thread, time, tolerance) : HW_NONE;
+  GArray *stack;
+
+  if (place == HW_NONE)
+    return NULL;
+
+  stack = g_array_new (FALSE, FALSE, sizeof (HwItem));
+  for (guint32 i = hw_lanes_get_leaf (&full->lanes, place); i != HW_NONE; i = steps[i].parent)
+    g_array_append_vals (stack, &(HwItem){ HW_ITEM_FUNCTION, steps[i].function }, 1);
+  return stack;
+}
+
+gboolean
+hw_timeline_has_counter (const HwTimeline *self, HwCounter counter)
+{
+  return ((const Full *) self)->readings[counter]->len > 0;
+}
+
+gint64
+hw_timeline_get_counter_peak (const HwTimeline *self, HwCounter counter)
+{
+  return ((const Full *) self)->peaks[counter];
+}
+
+/* A reading holds from the one before it, or from the start. @next is the first after @left. */
+static double
+read_bin (const GArray *readings, guint next, double left, double right, gboolean is_rate)
+{
+  const HwReading *rows = (const HwReading *) (gpointer) readings->data;
+  double peak = NAN;
+  double area = 0;
+  double covered = 0;
+
+  for (guint i = next; i < readings->len; i++) {
+    double start = MAX (i > 0 ? (double) rows[i - 1].time : 0, left);
+    double length = MIN ((double) rows[i].time, right) - start;
+
+    if (start >= right)
+      break;
+    peak = fmax (peak, (double) rows[i].value);
+    area += length * (double) rows[i].value;
+    covered += length;
+  }
+  return is_rate && covered > 0 ? area / covered : peak;
+}
+
+void
+hw_timeline_get_counter_bins (const HwTimeline *self, HwCounter counter, gint64 from, gint64 to,
+                              guint n_bins, double *values)
+{
+  const GArray *readings = ((const Full *) self)->readings[counter];
+  gboolean is_rate = counter == HW_COUNTER_TARGET_CPU || counter == HW_COUNTER_SYSTEM_CPU;
+  guint next = 0;
+
+  for (guint bin = 0; bin < n_bins; bin++) {
+    double left = get_edge_time (from, to, bin, n_bins);
+
+    while (next < readings->len && (double) g_array_index (readings, HwReading, next).time <= left)
+      next++;
+    values[bin] =
+        read_bin (readings, next, left, get_edge_time (from, to, bin + 1, n_bins), is_rate);
+  }
+}

@@ -1,0 +1,36 @@
+/* Samples in order of thread and then of time, for the views that have a time axis. */
+#pragma once
+
+#include "engine/query/private/hw-steps.h"
+
+typedef struct {
+  const HwProfile *profile;
+  HwMetric metric;
+  const gint64 *weights;
+  HwSteps steps;
+  guint32 *samples; /* rows. Those without weight, or dropped by a transform, are left out */
+  guint32 *firsts;  /* for each thread and one more: where its samples start */
+} HwLanes;
+
+/* Fills @self, which is zeroed, with @thread's samples in the query's range. With HW_NONE for
+ * @thread, it takes every thread at every time. */
+gboolean hw_lanes_init (HwLanes *self, const HwProfile *profile, const HwQuery *query,
+                        guint32 thread, GCancellable *cancellable, GError **error);
+void hw_lanes_clear (HwLanes *self);
+
+static inline gint64
+hw_lanes_get_time (const HwLanes *self, guint32 place)
+{
+  return self->profile->samples.time[self->samples[place]];
+}
+
+static inline guint32
+hw_lanes_get_leaf (const HwLanes *self, guint32 place)
+{
+  return self->steps.leaves[self->profile->samples.stack[self->samples[place]]];
+}
+
+/* Returns when the time that a sample stands for began: never before @thread's previous sample. */
+gint64 hw_lanes_get_start (const HwLanes *self, guint32 thread, guint32 place);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HwLanes, hw_lanes_clear)

@@ -1,0 +1,13 @@
+/* Sums a top-down tree for each function or module, counting recursion once. */
+#pragma once
+
+#include "engine/query/private/hw-grow.h"
+
+typedef struct {
+  HwItem item;
+  HwItem group;
+  HwCost costs[HW_MAX_COLUMNS];
+} HwTally;
+
+/* Returns a new array of HwTally, with a row for each item in each of the tree's groups. */
+GArray *hw_tally_tree (const HwCallTree *tree, gboolean by_module);
