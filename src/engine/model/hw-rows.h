@@ -69,7 +69,8 @@ typedef struct {
   guint32 caller; /* the lower-numbered location it is inlined into, or HW_NONE */
 } HwLocation;
 
-/* A place in machine code. It keeps its address, so it can be named again. */
+/* A place in machine code. It keeps its address, so it can be named again. In an assembly, the low
+ * half of the offset is a method's token, and the high half its IL offset plus one, or 0. */
 typedef struct {
   guint64 offset;   /* the address as the module's ELF file numbers it; 0 if there is none */
   guint32 module;   /* may be HW_NONE */

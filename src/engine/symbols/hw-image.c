@@ -4,7 +4,7 @@
 
 #include "engine/base/hw-error.h"
 #include "engine/model/hw-index.h"
-#include "engine/symbols/hw-module-kind.h"
+#include "engine/symbols/hw-module-file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,8 +3,8 @@
 #include "engine/symbols/hw-symbolizer.h"
 
 #include "engine/model/hw-index.h"
-#include "engine/symbols/hw-image.h"
 #include "engine/symbols/hw-module-rows.h"
+#include "engine/symbols/managed/hw-managed-namer.h"
 #include "engine/symbols/native/hw-native-namer.h"
 
 #include <glib/gi18n.h>
@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
   guint32 row;
   char *name;
+  gboolean is_managed;
   Namer *namer;  /* NULL if the file cannot be used */
   char *warning; /* why not, until a frame lands here */
   HwModuleRows *rows;
@@ -209,6 +210,7 @@ add_module (HwSymbolizer *self, char *identity, const char *path, const char *id
   row.path = hw_builder_intern_string (self->builder, path, -1);
   row.build_id = hw_builder_intern_string (self->builder, id, -1);
   module = ensure_module (self, hw_builder_add (self->builder, HW_TABLE_MODULES, &row));
+  module->is_managed = class == &hw_managed_namer_class;
   g_hash_table_insert (self->by_identity, identity, module);
 
   if (state != NULL) {
@@ -220,31 +222,10 @@ add_module (HwSymbolizer *self, char *identity, const char *path, const char *id
   return module->row;
 }
 
-static char *
-identify_file (const HwModuleFile *file)
-{
-  HwModuleFile seen = *file;
-  struct stat info;
-
-  if (file->build_id != NULL && *file->build_id != '\0')
-    return g_strconcat (file->build_id, " ", file->path, NULL);
-
-  /* An inode alone is not enough: a rebuilt file often gets the same one. */
-  if (seen.mtime_ns == 0 &&
-      (file->fd >= 0 ? fstat (file->fd, &info) : stat (file->path, &info)) == 0 &&
-      (seen.inode == 0 || seen.inode == info.st_ino)) {
-    seen.inode = info.st_ino;
-    seen.size = seen.size != 0 ? seen.size : info.st_size;
-    seen.mtime_ns = hw_stat_get_mtime_ns (&info);
-  }
-  return g_strdup_printf ("%" G_GUINT64_FORMAT ":%" G_GINT64_FORMAT ":%" G_GINT64_FORMAT " %s",
-                          seen.inode, seen.size, seen.mtime_ns, file->path);
-}
-
 guint32
 hw_symbolizer_add_module (HwSymbolizer *self, const HwModuleFile *file)
 {
-  g_autofree char *identity = identify_file (file);
+  g_autofree char *identity = hw_module_file_identify (file);
   const Module *known = g_hash_table_lookup (self->by_identity, identity);
   g_autoptr (GError) error = NULL;
   HwNativeNamer *namer;
@@ -259,6 +240,43 @@ hw_symbolizer_add_module (HwSymbolizer *self, const HwModuleFile *file)
                      error);
 }
 
+guint32
+hw_symbolizer_add_assembly (HwSymbolizer *self, const HwModuleFile *file)
+{
+  g_autoptr (GString) mvid = g_string_ascii_down (g_string_new (file->build_id));
+  g_autofree char *file_identity = NULL;
+  g_autofree char *identity = NULL;
+  g_autoptr (GError) error = NULL;
+  HwModuleFile tidied = *file;
+  HwManagedNamer *namer;
+  const Module *known;
+
+  g_string_replace (mvid, "-", "", 0);
+  tidied.build_id = mvid->str;
+  file_identity = hw_module_file_identify (&tidied);
+  /* A ReadyToRun file is also mapped as code, and so may be added as a native module too. */
+  identity = g_strconcat ("managed ", file_identity, NULL);
+  if ((known = g_hash_table_lookup (self->by_identity, identity)) != NULL)
+    return known->row;
+
+  namer = hw_managed_namer_new (&tidied, &error);
+  return add_module (self, g_steal_pointer (&identity), file->path,
+                     namer != NULL ? hw_managed_namer_get_assembly (namer)->mvid : mvid->str,
+                     hw_path_is_managed_library (file->path) ? HW_CODE_MANAGED_LIBRARY
+                                                             : HW_CODE_MANAGED,
+                     &hw_managed_namer_class, namer, error);
+}
+
+const HwAssembly *
+hw_symbolizer_get_assembly (HwSymbolizer *self, guint32 module)
+{
+  const Module *found = g_hash_table_lookup (self->by_row, GUINT_TO_POINTER (module));
+
+  if (found == NULL || !found->is_managed || found->namer == NULL)
+    return NULL;
+  return hw_managed_namer_get_assembly (found->namer->state);
+}
+
 static void
 queue_requests (HwSymbolizer *self, Module *module, HwStage stage, const HwRequest *requests,
                 guint n_requests)
@@ -269,6 +287,13 @@ queue_requests (HwSymbolizer *self, Module *module, HwStage stage, const HwReque
       g_ptr_array_add (self->ready[stage], module);
   }
   g_array_append_vals (module->waiting[stage], requests, n_requests);
+}
+
+/* A method's token tells it from others, so it gets one name whatever the IL offset. */
+static char *
+name_by_address (const Module *module, guint64 offset)
+{
+  return hw_format_address_name (module->name, module->is_managed ? offset & G_MAXUINT32 : offset);
 }
 
 static guint32
@@ -296,7 +321,7 @@ add_frame (HwSymbolizer *self, Module *module, guint64 offset)
   if (module->namer == NULL) {
     warn (self, module->warning);
     g_clear_pointer (&module->warning, g_free);
-    frame.location = intern_bare_location (module, hw_format_address_name (module->name, offset));
+    frame.location = intern_bare_location (module, name_by_address (module, offset));
     return hw_builder_add (self->builder, HW_TABLE_FRAMES, &frame);
   }
 
@@ -329,6 +354,13 @@ hw_symbolizer_get_frame (HwSymbolizer *self, guint32 module, guint64 offset)
     hw_index_add (&self->frames, hash, row);
   }
   return row;
+}
+
+guint32
+hw_symbolizer_get_managed_frame (HwSymbolizer *self, guint32 module, guint32 token,
+                                 gint32 il_offset)
+{
+  return hw_symbolizer_get_frame (self, module, hw_managed_offset (token, il_offset));
 }
 
 static void
@@ -369,7 +401,7 @@ disown_answers (HwSymbolizer *self, Job *job)
                                      _("It was written over during the recording"));
   for (guint i = 0; i < batch->requests->len; i++) {
     HwRequest *request = &g_array_index (batch->requests, HwRequest, i);
-    g_autofree char *name = hw_format_address_name (job->module->name, request->offset);
+    g_autofree char *name = name_by_address (job->module, request->offset);
 
     hw_batch_add_place (batch, request, &(HwPlace){ .name = name });
   }

@@ -5,19 +5,10 @@
 #pragma once
 
 #include "engine/model/hw-builder.h"
+#include "engine/symbols/hw-module-file.h"
+#include "engine/symbols/managed/hw-assembly.h"
 
 typedef struct _HwSymbolizer HwSymbolizer;
-
-/* A file that a target has mapped. The last three members are what the target saw, or 0 if
- * unknown; they check a file that has no build id. */
-typedef struct {
-  const char *path;
-  const char *build_id; /* hexadecimal, or NULL */
-  int fd;               /* an open descriptor of the file, which stays the caller's; or -1 */
-  guint64 inode;
-  gint64 size;
-  gint64 mtime_ns;
-} HwModuleFile;
 
 /* @builder must outlast the result. */
 HwSymbolizer *hw_symbolizer_new (HwBuilder *builder);
@@ -38,6 +29,16 @@ guint32 hw_symbolizer_add_module (HwSymbolizer *self, const HwModuleFile *file);
  * its name is applied. A @module that is HW_NONE, or was not added here, gives a name by address.
  */
 guint32 hw_symbolizer_get_frame (HwSymbolizer *self, guint32 module, guint64 offset);
+
+/* The same for a .NET or Mono assembly. The build id is its MVID: the usual text of a GUID, with or
+ * without dashes. hw_format_guid() makes that of the bytes. */
+guint32 hw_symbolizer_add_assembly (HwSymbolizer *self, const HwModuleFile *file);
+/* @token is a MethodDef's. @il_offset is negative if unknown, and then the frame has no line. */
+guint32 hw_symbolizer_get_managed_frame (HwSymbolizer *self, guint32 module, guint32 token,
+                                         gint32 il_offset);
+/* For names that are needed at once, such as a type's. Returns NULL if @module is not an assembly
+ * that could be opened. The result belongs to @self. */
+const HwAssembly *hw_symbolizer_get_assembly (HwSymbolizer *self, guint32 module);
 
 /* Edits finished names into the builder and hands waiting frames to the workers. Work advances one
  * step with each call, so call it often; it costs next to nothing when there is none. Returns

@@ -3,7 +3,6 @@
 #include "engine/symbols/native/hw-native-namer.h"
 
 #include "engine/base/hw-error.h"
-#include "engine/symbols/hw-module-kind.h"
 #include "engine/symbols/native/hw-debug-files.h"
 #include "engine/symbols/native/hw-dwarf.h"
 
@@ -46,20 +45,6 @@ copy_own_vdso (GError **error)
   return hw_image_new_take (g_memdup2 (header, size), size);
 }
 
-static gboolean
-is_the_one_that_ran (const HwElf *module, const HwModuleFile *file)
-{
-  const HwImage *image = module->image;
-
-  if (file->build_id != NULL && *file->build_id != '\0')
-    return module->build_id != NULL && g_ascii_strcasecmp (module->build_id, file->build_id) == 0;
-  if (image->path == NULL)
-    return TRUE;
-  return (file->inode == 0 || file->inode == image->inode) &&
-         (file->size == 0 || (gsize) file->size == image->size) &&
-         (file->mtime_ns == 0 || file->mtime_ns == image->mtime_ns);
-}
-
 static HwElf *
 open_module (const HwModuleFile *file, int fd, GError **error)
 {
@@ -68,10 +53,8 @@ open_module (const HwModuleFile *file, int fd, GError **error)
                                                       : hw_image_open (file->path, fd, error),
                   error);
 
-  if (module != NULL && !is_the_one_that_ran (module, file)) {
-    g_set_error_literal (error, HW_ERROR, HW_ERROR_FAILED, _("It is not the build that ran"));
+  if (module == NULL || !hw_module_file_check (file, module->image, module->build_id, error))
     return NULL;
-  }
   return g_steal_pointer (&module);
 }
 

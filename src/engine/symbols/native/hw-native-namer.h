@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/symbols/hw-batch.h"
-#include "engine/symbols/hw-symbolizer.h"
+#include "engine/symbols/hw-module-file.h"
 
 typedef struct _HwNativeNamer HwNativeNamer;
 

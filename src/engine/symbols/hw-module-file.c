@@ -1,0 +1,131 @@
+#include "config.h"
+
+#include "engine/symbols/hw-module-file.h"
+
+#include "engine/base/hw-error.h"
+
+#include <glib/gi18n.h>
+#include <string.h>
+
+static const char *const system_folders[] = {
+  "/lib/",          "/lib32/",     "/lib64/",    "/bin/",       "/sbin/",
+  "/usr/lib",       "/usr/bin/",   "/usr/sbin/", "/usr/share/", "/nix/store/",
+  "/usr/local/lib", "/gnu/store/", "/snap/",     "/run/host/",  NULL,
+};
+
+static const char *const runtime_folders[] = {
+  "/shared/Microsoft.", "/host/fxr/", "/lib/mono/", "/lib/jvm/", "/lib-dynload/", NULL,
+};
+
+/* A self-contained program has these beside its own files. */
+static const char *const native_runtime_names[] = {
+  "[vdso]",         "libc.so.",    "libm.so.",   "libstdc++.so.", "libgcc_s.so.",
+  "ld-linux",       "libcoreclr.", "libclrjit.", "libclrgc",      "libhostfxr.",
+  "libhostpolicy.", "libSystem.",  "libmono",    "libhotwick-",   NULL,
+};
+static const char *const managed_runtime_names[] = {
+  "System.",
+  "mscorlib.",
+  "netstandard.",
+  "Microsoft.CSharp.",
+  "Microsoft.Win32.",
+  "Microsoft.VisualBasic.",
+  "Microsoft.AspNetCore.",
+  "Microsoft.Extensions.",
+  NULL,
+};
+
+static gboolean
+has_build_id (const HwModuleFile *self)
+{
+  return self->build_id != NULL && *self->build_id != '\0';
+}
+
+char *
+hw_module_file_identify (const HwModuleFile *self)
+{
+  HwModuleFile seen = *self;
+  struct stat info;
+
+  if (has_build_id (self))
+    return g_strconcat (self->build_id, " ", self->path, NULL);
+
+  /* An inode alone is not enough: a rebuilt file often gets the same one. */
+  if (seen.mtime_ns == 0 &&
+      (self->fd >= 0 ? fstat (self->fd, &info) : stat (self->path, &info)) == 0 &&
+      (seen.inode == 0 || seen.inode == info.st_ino)) {
+    seen.inode = info.st_ino;
+    seen.size = seen.size != 0 ? seen.size : info.st_size;
+    seen.mtime_ns = hw_stat_get_mtime_ns (&info);
+  }
+  return g_strdup_printf ("%" G_GUINT64_FORMAT ":%" G_GINT64_FORMAT ":%" G_GINT64_FORMAT " %s",
+                          seen.inode, seen.size, seen.mtime_ns, self->path);
+}
+
+static gboolean
+is_the_one_that_ran (const HwModuleFile *self, const HwImage *image, const char *build_id)
+{
+  if (has_build_id (self))
+    return build_id != NULL && g_ascii_strcasecmp (build_id, self->build_id) == 0;
+  if (image->path == NULL)
+    return TRUE;
+  return (self->inode == 0 || self->inode == image->inode) &&
+         (self->size == 0 || (gsize) self->size == image->size) &&
+         (self->mtime_ns == 0 || self->mtime_ns == image->mtime_ns);
+}
+
+gboolean
+hw_module_file_check (const HwModuleFile *self, const HwImage *image, const char *build_id,
+                      GError **error)
+{
+  if (is_the_one_that_ran (self, image, build_id))
+    return TRUE;
+
+  g_set_error_literal (error, HW_ERROR, HW_ERROR_FAILED, _("It is not the build that ran"));
+  return FALSE;
+}
+
+static gboolean
+starts_with_any (const char *text, const char *const *prefixes)
+{
+  while (*prefixes != NULL && !g_str_has_prefix (text, *prefixes))
+    prefixes++;
+  return *prefixes != NULL;
+}
+
+static const char *
+get_name (const char *path)
+{
+  const char *slash = strrchr (path, '/');
+
+  return slash != NULL ? slash + 1 : path;
+}
+
+static gboolean
+is_in_runtime_folder (const char *path)
+{
+  while ((path = strchr (path, '/')) != NULL && !starts_with_any (path, runtime_folders))
+    path++;
+  return path != NULL;
+}
+
+gboolean
+hw_path_is_system (const char *path)
+{
+  return starts_with_any (path, system_folders) || is_in_runtime_folder (path);
+}
+
+gboolean
+hw_path_is_native_library (const char *path)
+{
+  return hw_path_is_system (path) || starts_with_any (get_name (path), native_runtime_names);
+}
+
+/* A packaged program's assemblies are in a system folder, but are its own code. Mono keeps programs
+ * such as its compiler among its libraries. */
+gboolean
+hw_path_is_managed_library (const char *path)
+{
+  return (is_in_runtime_folder (path) && !g_str_has_suffix (path, ".exe")) ||
+         starts_with_any (get_name (path), managed_runtime_names);
+}

@@ -1,0 +1,159 @@
+#include "engine/symbols/managed/hw-managed-namer.h"
+
+#include "engine/base/hw-error.h"
+#include "engine/symbols/hw-source-files.h"
+#include "engine/symbols/managed/hw-pdb.h"
+
+struct _HwManagedNamer {
+  char *name;
+  HwAssembly *assembly;
+
+  /* Set by the first batch of lines. */
+  HwSourceFiles *sources;
+  HwPdb *pdb;
+};
+
+static HwAssembly *
+open_assembly (const HwModuleFile *file, int fd, GError **error)
+{
+  g_autoptr (HwAssembly) assembly = hw_assembly_new (hw_image_open (file->path, fd, error), error);
+
+  if (assembly == NULL || !hw_module_file_check (file, assembly->image, assembly->mvid, error))
+    return NULL;
+  return g_steal_pointer (&assembly);
+}
+
+HwManagedNamer *
+hw_managed_namer_new (const HwModuleFile *file, GError **error)
+{
+  HwAssembly *assembly = file->fd >= 0 ? open_assembly (file, file->fd, NULL) : NULL;
+  HwManagedNamer *self;
+
+  if (assembly == NULL && (assembly = open_assembly (file, -1, error)) == NULL)
+    return NULL;
+  self = g_new0 (HwManagedNamer, 1);
+  self->name = g_path_get_basename (file->path);
+  self->assembly = assembly;
+  return self;
+}
+
+static void
+free_namer (gpointer data)
+{
+  HwManagedNamer *self = data;
+
+  g_clear_pointer (&self->pdb, hw_pdb_free);
+  g_clear_pointer (&self->sources, hw_source_files_free);
+  hw_assembly_free (self->assembly);
+  g_free (self->name);
+  g_free (self);
+}
+
+const HwAssembly *
+hw_managed_namer_get_assembly (HwManagedNamer *self)
+{
+  return self->assembly;
+}
+
+static void
+note_error (HwBatch *batch, const GError *error)
+{
+  if (batch->warning == NULL && !g_error_matches (error, HW_ERROR, HW_ERROR_NOT_FOUND))
+    batch->warning = g_strdup (error->message);
+}
+
+static void
+answer (HwManagedNamer *self, HwBatch *batch, HwRequest *request, HwPlace place)
+{
+  guint32 token = request->offset & G_MAXUINT32;
+  g_auto (HwMethodName) method = { 0 };
+
+  if (!hw_assembly_name_method (self->assembly, token, &method, NULL))
+    method.name = hw_format_address_name (self->name, token);
+  place.name = method.name;
+  place.signature = method.signature;
+  hw_batch_add_place (batch, request, &place);
+}
+
+static void
+find_names (gpointer data, HwBatch *batch)
+{
+  batch->level = HW_SYMBOLS_NAMES;
+  batch->has_lines = TRUE;
+  for (guint i = 0; i < batch->requests->len; i++)
+    answer (data, batch, &g_array_index (batch->requests, HwRequest, i), (HwPlace){ 0 });
+}
+
+/* Sets @sha256, which the result may point to. */
+static HwSourcePath
+resolve_document (HwManagedNamer *self, const HwSequencePoint *point, char **sha256)
+{
+  g_autofree char *path = hw_pdb_get_document (self->pdb, point->document, sha256, NULL);
+  HwSourcePath source = hw_source_files_resolve (self->sources, NULL, path);
+
+  /* The compiler's digest is of the very text that it read. */
+  if (*sha256 != NULL)
+    source.digest = *sha256;
+  return source;
+}
+
+static void
+answer_with_line (HwManagedNamer *self, HwBatch *batch, HwRequest *request, const GArray *points)
+{
+  const HwSequencePoint *first = hw_sequence_points_find_first (points);
+  guint32 il_offset_plus_one = request->offset >> 32;
+  g_autofree char *first_digest = NULL;
+  g_autofree char *digest = NULL;
+  HwPlace place = { 0 };
+
+  if (first == NULL)
+    return;
+  place.declared_in = resolve_document (self, first, &first_digest);
+  place.declared_at = first->line;
+  if (il_offset_plus_one > 0) {
+    const HwSequencePoint *point = hw_sequence_points_find (points, il_offset_plus_one - 1);
+
+    place.file = resolve_document (self, point, &digest);
+    place.line = point->line;
+  }
+  answer (self, batch, request, place);
+}
+
+static void
+find_lines (gpointer data, HwBatch *batch)
+{
+  g_autoptr (GError) error = NULL;
+  HwManagedNamer *self = data;
+
+  if (self->sources == NULL) {
+    self->sources = hw_source_files_new (self->assembly->image->mtime_ns);
+    if ((self->pdb = hw_pdb_open (self->assembly, &error)) == NULL)
+      note_error (batch, error);
+  }
+
+  for (guint i = 0; self->pdb != NULL && i < batch->requests->len; i++) {
+    HwRequest *request = &g_array_index (batch->requests, HwRequest, i);
+    g_autoptr (GArray) points =
+        hw_pdb_read_points (self->pdb, request->offset & G_MAXUINT32, &error);
+
+    if (points == NULL) {
+      note_error (batch, error);
+      g_clear_error (&error);
+      continue;
+    }
+    batch->level = HW_SYMBOLS_LINES;
+    answer_with_line (self, batch, request, points);
+  }
+}
+
+static gboolean
+is_intact (gpointer data)
+{
+  return hw_image_is_intact (((HwManagedNamer *) data)->assembly->image);
+}
+
+const HwNamerClass hw_managed_namer_class = {
+  .run = { [HW_STAGE_NAMES] = find_names, [HW_STAGE_LINES] = find_lines },
+  .is_intact = is_intact,
+  .free = free_namer,
+};

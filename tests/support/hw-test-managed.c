@@ -1,0 +1,160 @@
+#include "support/hw-test-managed.h"
+
+#include "support/hw-test-run.h"
+
+#include <glib/gstdio.h>
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+  const char *name;
+  const char *variable;
+  const char *major;
+} runtimes[HW_TEST_N_RUNTIMES] = {
+  [HW_TEST_RUNTIME_DOTNET10] = { "dotnet10", "HW_TEST_DOTNET10", "10" },
+  [HW_TEST_RUNTIME_DOTNET8] = { "dotnet8", "HW_TEST_DOTNET8", "8" },
+  [HW_TEST_RUNTIME_MONO] = { "mono" },
+};
+
+const char *
+hw_test_runtime_get_name (HwTestRuntime runtime)
+{
+  return runtimes[runtime].name;
+}
+
+const char *
+hw_test_need_runtime (HwTestRuntime runtime)
+{
+  g_autofree char *mono = NULL;
+  const char *launcher;
+
+  if (runtime == HW_TEST_RUNTIME_MONO) {
+    if (!hw_test_need_program ("mono") || !hw_test_need_program ("mcs"))
+      return NULL;
+    mono = g_find_program_in_path ("mono");
+    return g_intern_string (mono);
+  }
+
+  launcher = g_getenv (runtimes[runtime].variable);
+  if (launcher == NULL || !g_file_test (launcher, G_FILE_TEST_IS_EXECUTABLE)) {
+    hw_test_missing (runtimes[runtime].variable);
+    return NULL;
+  }
+  return g_intern_string (launcher);
+}
+
+/* Returns the paths that match @format, with the major version put in, below the launcher's folder.
+ */
+static GStrv
+find_installed (HwTestRuntime runtime, const char *format)
+{
+  g_autofree char *launcher = realpath (hw_test_need_runtime (runtime), NULL);
+  g_autofree char *root = g_path_get_dirname (launcher);
+  g_autofree char *relative = g_strdup_printf (format, runtimes[runtime].major);
+  g_autofree char *pattern = g_build_filename (root, relative, NULL);
+  glob_t found;
+  GStrv paths;
+
+  if (glob (pattern, 0, NULL, &found) != 0)
+    g_error ("Nothing matches %s", pattern);
+  paths = g_strdupv (found.gl_pathv);
+  globfree (&found);
+  return paths;
+}
+
+const char *
+hw_test_find_core_library (HwTestRuntime runtime)
+{
+  g_auto (GStrv) paths = NULL;
+
+  if (hw_test_need_runtime (runtime) == NULL)
+    return NULL;
+  paths = find_installed (runtime,
+                          runtime == HW_TEST_RUNTIME_MONO
+                              ? "../lib/mono/4.5/mscorlib.dll"
+                              : "shared/Microsoft.NETCore.App/%s.*/System.Private.CoreLib.dll");
+  return g_intern_string (paths[0]);
+}
+
+static void
+add_roslyn (HwTestRuntime runtime, GPtrArray *argv)
+{
+  g_auto (GStrv) compilers = find_installed (runtime, "sdk/%s.*/Roslyn/bincore/csc.dll");
+  g_auto (GStrv) packs = find_installed (runtime, "packs/Microsoft.NETCore.App.Ref/%s.*/ref/net*");
+  g_autoptr (GDir) references = g_dir_open (packs[0], 0, NULL);
+  const char *name;
+
+  g_ptr_array_add (argv, g_strdup (hw_test_need_runtime (runtime)));
+  g_ptr_array_add (argv, g_strdup (compilers[0]));
+  g_ptr_array_add (argv, g_strdup ("-nologo"));
+  g_ptr_array_add (argv, g_strdup ("-debug:portable"));
+  while ((name = g_dir_read_name (references)) != NULL) {
+    if (g_str_has_suffix (name, ".dll"))
+      g_ptr_array_add (argv, g_strdup_printf ("-r:%s/%s", packs[0], name));
+  }
+}
+
+static void
+write_runtime_config (HwTestRuntime runtime, const char *stem)
+{
+  g_autofree char *path = g_strconcat (stem, ".runtimeconfig.json", NULL);
+  g_autofree char *text = g_strdup_printf (
+      "{ \"runtimeOptions\": {\n"
+      "  \"framework\": { \"name\": \"Microsoft.NETCore.App\", \"version\": \"%s.0.0\" },\n"
+      "  \"configProperties\": { \"System.Globalization.Invariant\": true } } }\n",
+      runtimes[runtime].major);
+
+  g_assert_true (g_file_set_contents (path, text, -1, NULL));
+}
+
+static void
+compile (HwTestRuntime runtime, const char *source, const char *const *options, const char *output)
+{
+  g_autoptr (GPtrArray) argv = g_ptr_array_new_null_terminated (0, g_free, TRUE);
+  g_autoptr (HwTestRun) run = NULL;
+
+  if (runtime == HW_TEST_RUNTIME_MONO) {
+    g_ptr_array_add (argv, g_strdup ("mcs"));
+    g_ptr_array_add (argv, g_strdup ("-debug"));
+  } else {
+    add_roslyn (runtime, argv);
+  }
+  g_ptr_array_add (argv, g_strdup ("-optimize+"));
+  g_ptr_array_add (argv, g_strdup ("-unsafe"));
+  g_ptr_array_add (argv, g_strconcat ("-out:", output, NULL));
+  for (; options != NULL && *options != NULL; options++)
+    g_ptr_array_add (argv, g_strdup (*options));
+  g_ptr_array_add (argv, g_canonicalize_filename (source, NULL));
+
+  run = hw_test_runv ((const char *const *) argv->pdata);
+  if (run->status != 0)
+    g_error ("Cannot compile %s:\n%s%s", source, run->out, run->err);
+}
+
+const char *
+hw_test_compile_csharp (HwTestRuntime runtime, const char *source, const char *const *options)
+{
+  g_autofree char *joined = options != NULL ? g_strjoinv (" ", (char **) options) : NULL;
+  g_autofree char *request = g_strconcat (source, " ", joined, NULL);
+  g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, request, -1);
+  g_autofree char *folder = g_strdup_printf ("%s-%.12s", runtimes[runtime].name, digest);
+  g_autofree char *name = g_path_get_basename (source);
+  g_autofree char *stem = NULL;
+  g_autofree char *output = NULL;
+
+  g_assert_true (g_str_has_suffix (name, ".cs"));
+  if (hw_test_need_runtime (runtime) == NULL)
+    return NULL;
+
+  name[strlen (name) - strlen (".cs")] = '\0';
+  stem = g_build_filename (hw_test_scratch (folder), name, NULL);
+  output = g_strconcat (stem, runtime == HW_TEST_RUNTIME_MONO ? ".exe" : ".dll", NULL);
+  if (!g_file_test (output, G_FILE_TEST_EXISTS)) {
+    g_assert_no_errno (g_mkdir_with_parents (hw_test_scratch (folder), 0755));
+    compile (runtime, source, options, output);
+    if (runtime != HW_TEST_RUNTIME_MONO)
+      write_runtime_config (runtime, stem);
+  }
+  return g_intern_string (output);
+}
