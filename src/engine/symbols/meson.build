@@ -1,4 +1,8 @@
+# Unpacks debug sections in less than half the time that zlib takes.
+deflate_dep = dependency('libdeflate', required: false, include_type: 'system')
+
 symbols_libraries = [
+  deflate_dep,
   dependency('libdw', version: '>= 0.188', include_type: 'system'),
   dependency('libelf', include_type: 'system'),
   dependency('liblzma', include_type: 'system'),
@@ -16,6 +20,7 @@ symbols_dep = declare_dependency(
     'hw-symbolizer.c',
     'managed/hw-assembly.c',
     'managed/hw-managed-namer.c',
+    'managed/hw-mdb.c',
     'managed/hw-metadata.c',
     'managed/hw-method-name.c',
     'managed/hw-method-origin.c',
@@ -34,6 +39,7 @@ symbols_dep = declare_dependency(
     'native/hw-plt.c',
     'native/hw-ranges.c',
     'native/hw-symbol-table.c',
+    c_args: '-DHW_HAVE_LIBDEFLATE=@0@'.format(deflate_dep.found().to_int()),
     dependencies: [model_dep, symbols_libraries],
   ),
   dependencies: [model_dep, symbols_libraries],

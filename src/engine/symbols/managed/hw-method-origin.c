@@ -135,11 +135,12 @@ leave_made_up_types (HwMethodOrigin *self, const HwAssembly *assembly, guint32 m
 
     if (source == NULL)
       break;
-    if (is_named || *source == '\0')
+    /* mcs also names a closure's type for its method, but the type's constructor is no part of it.
+     */
+    if (is_named || *source == '\0' || (i == 0 && !is_lambda && strstr (suffix, "AnonStorey")))
       continue;
     is_named = TRUE;
-    self->part =
-        is_lambda || strstr (suffix, "AnonStorey") ? HW_METHOD_LAMBDA : HW_METHOD_STATE_MACHINE;
+    self->part = is_lambda ? HW_METHOD_LAMBDA : HW_METHOD_STATE_MACHINE;
     if (find_source (assembly, outer, source, method, &exact) != 0 && exact != 0)
       self->signer = exact;
     g_free (self->name);

@@ -3,6 +3,7 @@
 #include "engine/symbols/managed/hw-pdb.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/symbols/managed/hw-mdb.h"
 
 #include <gio/gio.h>
 #include <glib/gi18n.h>
@@ -18,6 +19,7 @@
 struct _HwPdb {
   char *path; /* the assembly's, if it is embedded */
   HwImage *image;
+  HwCursor mdb; /* empty for a PDB */
   HwMetadata metadata;
 };
 
@@ -34,7 +36,26 @@ fail (const char *path, HwError code, const char *cause, GError **error)
 static gpointer
 fail_damaged (const char *path, GError **error)
 {
-  return fail (path, HW_ERROR_DAMAGED, _("The PDB is damaged or cut short"), error);
+  return fail (path, HW_ERROR_DAMAGED, _("The debug information is damaged or cut short"), error);
+}
+
+static gpointer
+fail_mismatched (const char *path, GError **error)
+{
+  return fail (path, HW_ERROR_FAILED, _("It is from another build than the assembly"), error);
+}
+
+static gboolean
+check_mdb (const HwPdb *self, const HwAssembly *assembly, GError **error)
+{
+  HwCursor bytes = hw_mdb_get_mvid (self->mdb);
+  g_autofree char *mvid = bytes.failed ? NULL : hw_format_guid (bytes.at);
+
+  if (mvid == NULL)
+    fail_damaged (self->path, error);
+  else if (strcmp (mvid, assembly->mvid) != 0)
+    fail_mismatched (self->path, error);
+  return g_strcmp0 (mvid, assembly->mvid) == 0;
 }
 
 /* Takes @image. */
@@ -48,6 +69,10 @@ read_pdb (const HwAssembly *assembly, const char *path, HwImage *image, GError *
 
   self->path = g_strdup (path);
   self->image = image;
+  if (hw_mdb_has_magic (bytes)) {
+    self->mdb = bytes;
+    return check_mdb (self, assembly, error) ? g_steal_pointer (&self) : NULL;
+  }
   if (hw_cursor_starts_with (bytes, windows_magic, strlen (windows_magic)))
     return fail (path, HW_ERROR_UNSUPPORTED,
                  _("The PDB is in the older format for Windows"), error);
@@ -58,8 +83,7 @@ read_pdb (const HwAssembly *assembly, const char *path, HwImage *image, GError *
                           CODE_VIEW_GUID, HW_GUID_SIZE);
   if (!hw_cursor_starts_with (self->metadata.pdb, guid.at, guid.left) ||
       hw_cursor_peek (self->metadata.pdb, HW_GUID_SIZE, 4) != stamp)
-    return fail (path, HW_ERROR_FAILED,
-                 _("The PDB is from another build than the assembly"), error);
+    return fail_mismatched (path, error);
   return g_steal_pointer (&self);
 }
 
@@ -92,6 +116,7 @@ list_candidates (const HwAssembly *assembly, const char *path)
   if (strrchr (name, '.') != NULL)
     *strrchr (name, '.') = '\0';
   g_ptr_array_add (paths, g_strconcat (folder, "/", name, ".pdb", NULL));
+  g_ptr_array_add (paths, g_strconcat (path, ".mdb", NULL));
 
   if (built != NULL) {
     g_autofree char *slashed = g_strdelimit (g_strdup (built), "\\", '/');
@@ -218,13 +243,15 @@ hw_pdb_read_points (const HwPdb *self, guint32 token, GError **error)
 {
   g_autoptr (GArray) points = g_array_new (FALSE, FALSE, sizeof (HwSequencePoint));
   guint32 row = HW_TOKEN (HW_MD_METHOD_DEBUG_INFORMATION, HW_TOKEN_ROW (token));
-
-  if (HW_TOKEN_TABLE (token) != HW_MD_METHOD_DEF ||
-      !hw_metadata_has (&self->metadata, HW_MD_METHOD_DEBUG_INFORMATION, row))
-    return g_steal_pointer (&points);
+  gboolean is_read = TRUE;
 
   hw_image_guard_begin ();
-  if (!finish_reading (self, decode_points (&self->metadata, row, points), error))
+  if (self->mdb.left > 0)
+    is_read = hw_mdb_decode_points (self->mdb, token, points);
+  else if (HW_TOKEN_TABLE (token) == HW_MD_METHOD_DEF &&
+           hw_metadata_has (&self->metadata, HW_MD_METHOD_DEBUG_INFORMATION, row))
+    is_read = decode_points (&self->metadata, row, points);
+  if (!finish_reading (self, is_read, error))
     return NULL;
   return g_steal_pointer (&points);
 }
@@ -300,7 +327,10 @@ hw_pdb_get_document (const HwPdb *self, guint32 document, char **sha256, GError 
 
   hw_image_guard_begin ();
   digest = decode_sha256 (&self->metadata, row);
-  if (!finish_reading (self, decode_path (&self->metadata, row, path), error))
+  if (!finish_reading (self,
+                       self->mdb.left > 0 ? hw_mdb_decode_path (self->mdb, document, path)
+                                          : decode_path (&self->metadata, row, path),
+                       error))
     return NULL;
   if (sha256 != NULL)
     *sha256 = g_steal_pointer (&digest);

@@ -1,4 +1,4 @@
-/* Reads an assembly's portable PDB: which lines its methods come from.
+/* Reads an assembly's portable PDB, or else its Mono .mdb file: which lines its methods come from.
  *
  * It never changes once it is open, so any thread may use it. */
 #pragma once

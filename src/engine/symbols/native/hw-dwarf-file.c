@@ -4,6 +4,9 @@
 
 #include <elfutils/libdwelf.h>
 #include <zstd.h>
+#if HW_HAVE_LIBDEFLATE
+#include <libdeflate.h>
+#endif
 
 #define COMPRESSED_WITH_ZSTD 2
 #define MAX_COMPRESSION_RATIO 1024
@@ -20,26 +23,42 @@ is_unused (const char *name)
   return g_strv_contains (names, name);
 }
 
-/* elfutils before 0.189 cannot. */
+static gboolean
+decompress (guint type, const void *packed, gsize packed_size, void *bytes, gsize size)
+{
+#if HW_HAVE_LIBDEFLATE
+  if (type == ELFCOMPRESS_ZLIB) {
+    struct libdeflate_decompressor *state = libdeflate_alloc_decompressor ();
+    gboolean is_done = state != NULL &&
+                       libdeflate_zlib_decompress (state, packed, packed_size, bytes, size, NULL) ==
+                           LIBDEFLATE_SUCCESS;
+
+    libdeflate_free_decompressor (state);
+    return is_done;
+  }
+#endif
+  return type == COMPRESSED_WITH_ZSTD && ZSTD_decompress (bytes, size, packed, packed_size) == size;
+}
+
+/* A section that stays packed is left to libdw, which before 0.189 knows only zlib. */
 static void
-unpack_zstd (HwDwarfFile *self, HwElf *file, HwSection *section)
+unpack (HwDwarfFile *self, HwElf *file, HwSection *section)
 {
   gsize skip = gelf_fsize (file->elf, ELF_T_CHDR, 1, EV_CURRENT);
   GElf_Chdr header;
   Elf_Data *data;
-  gpointer bytes;
+  g_autofree guint8 *bytes = NULL;
 
-  if (gelf_getchdr (section->handle, &header) == NULL || header.ch_type != COMPRESSED_WITH_ZSTD ||
+  if (gelf_getchdr (section->handle, &header) == NULL ||
       (data = hw_section_get_data (section)) == NULL || data->d_size < skip ||
       header.ch_size / MAX_COMPRESSION_RATIO > data->d_size ||
-      (bytes = g_try_malloc (header.ch_size)) == NULL)
+      (bytes = g_try_malloc (header.ch_size)) == NULL ||
+      !decompress (header.ch_type, (const char *) data->d_buf + skip, data->d_size - skip, bytes,
+                   header.ch_size))
     return;
 
-  g_ptr_array_add (self->unpacked, bytes);
-  if (ZSTD_decompress (bytes, header.ch_size, (const char *) data->d_buf + skip,
-                       data->d_size - skip) != header.ch_size)
-    return;
-  data->d_buf = bytes;
+  data->d_buf = g_steal_pointer (&bytes);
+  g_ptr_array_add (self->unpacked, data->d_buf);
   data->d_size = header.ch_size;
   data->d_type = ELF_T_BYTE;
   section->header.sh_flags &= ~(GElf_Xword) SHF_COMPRESSED;
@@ -67,7 +86,7 @@ begin (HwDwarfFile *self, HwElf *file)
       section.header.sh_type = SHT_NOBITS;
       gelf_update_shdr (section.handle, &section.header);
     } else if ((section.header.sh_flags & SHF_COMPRESSED) != 0) {
-      unpack_zstd (self, file, &section);
+      unpack (self, file, &section);
     }
   }
   dwarf = dwarf_begin_elf (file->elf, DWARF_C_READ, NULL);

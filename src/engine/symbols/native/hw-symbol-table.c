@@ -14,21 +14,21 @@ typedef struct {
   guint64 limit; /* how far it may reach if it has no size */
   guint8 binding;
   guint8 is_old_version;
-  guint8 is_stub;
 } Symbol;
 
 struct _HwSymbolTable {
   GArray *symbols;     /* Symbol */
   GArray *ranges;      /* whose values are indices into symbols */
+  GArray *stubs;       /* likewise, or HW_NONE for one that leads nowhere known */
   GArray *unwound;     /* every function with an unwind entry */
   GHashTable *aliases; /* an inner name → the one that is shown */
   HwSymbolLevel level;
 };
 
 static void
-add_symbol (HwSymbolTable *self, guint64 start, guint64 end, const Symbol *symbol)
+add_symbol (HwSymbolTable *self, GArray *ranges, guint64 start, guint64 end, const Symbol *symbol)
 {
-  hw_ranges_add (self->ranges, start, end, self->symbols->len);
+  hw_ranges_add (ranges, start, end, self->symbols->len);
   g_array_append_vals (self->symbols, symbol, 1);
 }
 
@@ -96,7 +96,7 @@ read_table (HwSymbolTable *self, HwElf *file, const char *section_name)
     /* Among exported symbols alone, the next one says nothing of where this one ends. */
     symbol.limit = is_full ? home.sh_addr + home.sh_size : entry.st_value + 1;
     symbol.is_old_version = is_old_version (symbol.name, versions, i);
-    add_symbol (self, entry.st_value, entry.st_value + entry.st_size, &symbol);
+    add_symbol (self, self->ranges, entry.st_value, entry.st_value + entry.st_size, &symbol);
     if (is_full)
       self->level = HW_SYMBOLS_NAMES;
   }
@@ -196,17 +196,12 @@ add_stubs (HwSymbolTable *self, HwElf *module)
 
     if (stub->symbol == NULL && resolver != NULL && resolver->start == stub->resolver)
       stub->symbol = get_symbol (self, resolver)->name;
-  }
-  for (guint i = 0; i < stubs->len; i++) {
-    const HwPltStub *stub = &g_array_index (stubs, HwPltStub, i);
-
     if (is_name (stub->symbol))
-      add_symbol (self, stub->start, stub->end, &(Symbol){ stub->symbol, .is_stub = TRUE });
+      add_symbol (self, self->stubs, stub->start, stub->end, &(Symbol){ stub->symbol });
     else
-      hw_ranges_add (self->unwound, stub->start, stub->end, 0);
+      hw_ranges_add (self->stubs, stub->start, stub->end, HW_NONE);
   }
-  hw_ranges_sort (self->ranges);
-  hw_ranges_sort (self->unwound);
+  hw_ranges_sort (self->stubs);
 }
 
 HwSymbolTable *
@@ -216,6 +211,7 @@ hw_symbol_table_new (HwElf *module, HwElf *debug)
 
   self->symbols = g_array_new (FALSE, FALSE, sizeof (Symbol));
   self->ranges = hw_ranges_new ();
+  self->stubs = hw_ranges_new ();
   self->unwound = hw_eh_functions_read (module);
   self->aliases = g_hash_table_new (g_str_hash, g_str_equal);
   self->level = HW_SYMBOLS_EXPORTED;
@@ -234,6 +230,7 @@ hw_symbol_table_free (HwSymbolTable *self)
 {
   g_array_unref (self->symbols);
   g_array_unref (self->ranges);
+  g_array_unref (self->stubs);
   g_array_unref (self->unwound);
   g_hash_table_unref (self->aliases);
   g_free (self);
@@ -257,20 +254,22 @@ hw_symbol_table_translate (const HwSymbolTable *self, const char *symbol)
 char *
 hw_symbol_table_find_name (const HwSymbolTable *self, guint64 address)
 {
-  const HwRange *range = hw_ranges_find (self->ranges, address);
+  const HwRange *stub = hw_ranges_find (self->stubs, address);
+  const HwRange *range = stub != NULL ? stub : hw_ranges_find (self->ranges, address);
   g_autofree char *name = NULL;
 
-  if (range == NULL)
+  if (range == NULL || range->value == HW_NONE)
     return NULL;
   name = hw_symbol_table_translate (self, get_symbol (self, range)->name);
-  return get_symbol (self, range)->is_stub ? g_strconcat (name, "@plt", NULL)
-                                           : g_steal_pointer (&name);
+  return stub != NULL ? g_strconcat (name, "@plt", NULL) : g_steal_pointer (&name);
 }
 
 guint64
 hw_symbol_table_find_start (const HwSymbolTable *self, guint64 address)
 {
-  const HwRange *range = hw_ranges_find (self->unwound, address);
+  const HwRange *range = hw_ranges_find (self->stubs, address);
 
+  if (range == NULL)
+    range = hw_ranges_find (self->unwound, address);
   return range != NULL ? range->start : address;
 }
