@@ -1,1 +1,2 @@
 benchmark('unwind', executable('bench-unwind', 'bench-unwind.c', dependencies: unwind_test_dep))
+benchmark('symbols', executable('bench-symbols', 'bench-symbols.c', dependencies: symbols_dep))

@@ -206,7 +206,9 @@ test_cplusplus (gconstpointer compiler)
     { "rust-v0", "shop::cart::add::<u32>" },
   };
   g_autoptr (HwTestNames) names = NULL;
+  g_autofree char *lambda = NULL;
   guint32 function;
+  guint line;
 
   if (!hw_test_need_program (compiler))
     return;
@@ -215,6 +217,10 @@ test_cplusplus (gconstpointer compiler)
 
   for (guint i = 0; i < G_N_ELEMENTS (expected); i++)
     g_assert_cmpstr (hw_test_names_describe (names, expected[i][0]), ==, expected[i][1]);
+  hw_test_names_find_mark (names, "lambda", &line);
+  lambda = g_strdup_printf ("main > main::{lambda at line %u}::operator()(int) const", line - 2);
+  if (strcmp (compiler, "g++") == 0)
+    g_assert_cmpstr (hw_test_names_describe (names, "lambda"), ==, lambda);
   function = hw_test_names_locate (names, "own-copy")->function;
   g_assert_cmpuint (hw_test_names_locate (names, "inlined-copy")->function, ==, function);
 }

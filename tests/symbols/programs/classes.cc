@@ -7,7 +7,8 @@ namespace shop
 typedef unsigned long Count;
 
 struct Cart {
-  NOT_INLINED Cart ()
+  NOT_INLINED
+  Cart ()
   {
     MARK ("constructor");
   }
@@ -51,8 +52,8 @@ struct Till {
 } // namespace
 } // namespace shop
 
-void rust_legacy () __asm__ ("_ZN4shop4cart13Cart$LT$T$GT$3add17h0123456789abcdefE.llvm.42");
-void rust_v0 () __asm__ ("_RINvNtCs1234_4shop4cart3addmEB4_");
+void rust_legacy () __asm__("_ZN4shop4cart13Cart$LT$T$GT$3add17h0123456789abcdefE.llvm.42");
+void rust_v0 () __asm__("_RINvNtCs1234_4shop4cart3addmEB4_");
 
 NOT_INLINED void
 rust_legacy ()
@@ -78,6 +79,11 @@ main (int argc, char **argv)
   cart.both ("inlined-copy");
   (cart.*out_of_line) ("own-copy");
   shop::Till ().ring (cart, 1, nullptr, argv);
+  [](int) __attribute__ ((always_inline))
+  {
+    MARK ("lambda");
+  }
+  (argc);
   rust_legacy ();
   rust_v0 ();
   return shop::largest<long> (argc) - 1;

@@ -11,7 +11,7 @@ extern "C"
 #define MARK(label)                                                                                \
   do {                                                                                             \
     mark (label, __LINE__);                                                                        \
-    __asm__ volatile ("");                                                                         \
+    __asm__ volatile("");                                                                          \
   } while (0)
 
 #define INLINED static inline __attribute__ ((always_inline))

@@ -52,7 +52,7 @@ void known_name (void) __attribute__ ((weak, alias ("__inner_name")));
 void
 rarely (void)
 {
-  __asm__ volatile ("");
+  __asm__ volatile("");
 }
 
 NOT_INLINED void

@@ -60,14 +60,37 @@ find_ancestors (Dwarf_Die *die, Dwarf_Die *ancestors)
   return count;
 }
 
+static gboolean
+is_closure (Dwarf_Die *type)
+{
+  Dwarf_Die child;
+
+  for (int end = dwarf_child (type, &child); end == 0; end = dwarf_siblingof (&child, &child)) {
+    const char *name = dwarf_diename (&child);
+
+    if (name != NULL && g_str_has_prefix (name, "operator()"))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* The demangler numbers a function's lambdas, but DWARF has only their lines to tell them apart. */
 static void
 append_own_name (Speller *self, Dwarf_Die *die)
 {
   const char *name = dwarf_diename (die);
+  Dwarf_Attribute attribute;
+  Dwarf_Word line;
 
-  if (name == NULL)
-    name = dwarf_tag (die) == DW_TAG_namespace ? "(anonymous namespace)" : "{unnamed type}";
-  g_string_append (self->text, name);
+  if (name != NULL)
+    g_string_append (self->text, name);
+  else if (dwarf_tag (die) == DW_TAG_namespace)
+    g_string_append (self->text, "(anonymous namespace)");
+  else if (is_closure (die) &&
+           dwarf_formudata (dwarf_attr (die, DW_AT_decl_line, &attribute), &line) == 0)
+    g_string_append_printf (self->text, "{lambda at line %u}", (guint) line);
+  else
+    g_string_append (self->text, "{unnamed type}");
 }
 
 static gboolean

@@ -107,14 +107,15 @@ static gboolean
 is_better (const Symbol *first, const Symbol *second)
 {
   const Symbol *both[] = { first, second };
-  gssize ranks[2][5];
+  gssize ranks[2][6];
 
   for (guint i = 0; i < 2; i++) {
     ranks[i][0] = both[i]->binding == STB_LOCAL;
     ranks[i][1] = both[i]->is_old_version;
     ranks[i][2] = (gssize) strspn (both[i]->name, "_");
-    ranks[i][3] = both[i]->binding == STB_WEAK;
-    ranks[i][4] = (gssize) strcspn (both[i]->name, "@");
+    ranks[i][3] = strstr (both[i]->name, "64") != NULL;
+    ranks[i][4] = both[i]->binding == STB_WEAK;
+    ranks[i][5] = (gssize) strcspn (both[i]->name, "@");
   }
   for (guint i = 0; i < G_N_ELEMENTS (ranks[0]); i++) {
     if (ranks[0][i] != ranks[1][i])
