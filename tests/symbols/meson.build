@@ -8,3 +8,6 @@ foreach name : ['native', 'modules', 'managed']
   test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: symbols_test_dep),
     suite: 'symbols', kwargs: gtest)
 endforeach
+
+# The tests compile this themselves, in many ways. The target tells the linter how to read it.
+executable('plain', 'programs/plain.c', 'programs/marks.c', build_by_default: false)

@@ -45,7 +45,7 @@ typedef struct {
   guint n_types;
 } Decoder;
 
-/* NOLINTBEGIN(misc-no-recursion): bounded by MAX_DEPTH and MAX_TYPES */
+/* The functions below call each other, within MAX_DEPTH and MAX_TYPES. */
 
 static gboolean decode_type (Decoder *self, HwCursor *blob, GString *text);
 
@@ -248,8 +248,6 @@ decode_type (Decoder *self, HwCursor *blob, GString *text)
   self->depth--;
   return is_decoded && !blob->failed && text->len <= MAX_LENGTH;
 }
-
-/* NOLINTEND(misc-no-recursion) */
 
 /* @row is the parameter's in the Param table, or 0. */
 static gboolean

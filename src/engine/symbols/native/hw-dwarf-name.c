@@ -13,7 +13,7 @@ typedef struct {
   guint steps;
 } Speller;
 
-/* NOLINTBEGIN(misc-no-recursion): bounded by MAX_DEPTH */
+/* The functions below call each other, within MAX_DEPTH. */
 
 static void append_type (Speller *self, Dwarf_Die *owner);
 static void append_function (Speller *self, Dwarf_Die *function);
@@ -293,8 +293,6 @@ append_function (Speller *self, Dwarf_Die *function)
     append_parameters (self, &declaration);
   self->depth--;
 }
-
-/* NOLINTEND(misc-no-recursion) */
 
 char *
 hw_dwarf_name_spell (Dwarf_Die *function)

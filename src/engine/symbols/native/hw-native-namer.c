@@ -33,7 +33,6 @@ struct _HwNativeNamer {
 static HwImage *
 copy_own_vdso (GError **error)
 {
-  /* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel passes it as a number */
   const ElfW (Ehdr) *header = (const void *) getauxval (AT_SYSINFO_EHDR);
   gsize size;
 
