@@ -1,24 +1,108 @@
 /* What all the views of one profile share: the query, its results, the selection and the search.
  *
- * Main thread only. Queries run on worker threads, so results arrive a little after a change. */
+ * Main thread only. Queries run on worker threads, so results arrive a little after a change.
+ * Whatever a getter returns belongs to the analysis until the main loop next runs. */
 #pragma once
 
-#include "engine/model/hw-profile.h"
+#include "engine/query/hw-callers.h"
+#include "engine/query/hw-diff.h"
+#include "engine/query/hw-flame-chart.h"
+#include "engine/query/hw-line-costs.h"
+#include "engine/query/hw-summary.h"
+#include "engine/query/hw-timeline.h"
+
+#include <gtk/gtk.h>
 
 #define HW_TYPE_ANALYSIS (hw_analysis_get_type ())
 G_DECLARE_FINAL_TYPE (HwAnalysis, hw_analysis, HW, ANALYSIS, GObject)
 
+/* The parts that a view can watch. The results come first. */
+typedef enum {
+  HW_PART_TREE = 1 << 0, /* with the matches and the diff */
+  HW_PART_FUNCTIONS = 1 << 1,
+  HW_PART_HOTTEST = 1 << 2,
+  HW_PART_CALLERS = 1 << 3,
+  HW_PART_TIMELINE = 1 << 4,
+  HW_PART_CHART = 1 << 5,
+  HW_PART_LINES = 1 << 6,
+  HW_PART_SUMMARY = 1 << 7,
+
+  HW_PART_PROFILE = 1 << 16,
+  HW_PART_QUERY = 1 << 17,
+  HW_PART_SELECTION = 1 << 18,
+  HW_PART_ZOOM = 1 << 19,
+  HW_PART_SEARCH = 1 << 20,
+  HW_PART_OPTIONS = 1 << 21,
+  HW_PART_STYLE = 1 << 22, /* light or dark, and contrast */
+} HwParts;
+
 /* Properties: "profile", "busy". */
 HwAnalysis *hw_analysis_new (void);
+/* An analysis whose tree is that of a diff against @baseline. Takes a reference. */
+HwAnalysis *hw_analysis_new_comparison (HwProfile *baseline);
+gboolean hw_analysis_is_comparison (HwAnalysis *self);
 
 /* Takes a reference. Call it with each later snapshot of the same recording, or with that recording
  * read back from its file; another profile needs another HwAnalysis. */
 void hw_analysis_set_profile (HwAnalysis *self, HwProfile *profile);
-/* The latest snapshot, which belongs to @self, or NULL. */
+/* The latest snapshot, or NULL. A result may still be of an earlier one. */
 HwProfile *hw_analysis_get_profile (HwAnalysis *self);
 
 /* Whether any result is still to come. */
 gboolean hw_analysis_get_busy (HwAnalysis *self);
+
+/* Calls @func with those of @parts that have changed, while @widget is mapped, and with all of them
+ * when it is first mapped. Only the results that a mapped widget watches are computed. @widget
+ * holds a reference to @self until it is finalized. */
+typedef void (*HwWatchFunc) (GtkWidget *widget, HwParts changed);
+void hw_analysis_watch (HwAnalysis *self, GtkWidget *widget, HwParts parts, HwWatchFunc func);
+
+/* The query. */
+const HwQuery *hw_analysis_get_query (HwAnalysis *self);
+/* Takes @query, as a step that can be undone. */
+void hw_analysis_set_query (HwAnalysis *self, HwQuery *query);
+/* The same, but as part of the last step, and results under way still arrive: for a drag. */
+void hw_analysis_amend_query (HwAnalysis *self, HwQuery *query);
+
+/* The results. Each is NULL until it is first computed, and after an error. */
+HwCallTree *hw_analysis_get_tree (HwAnalysis *self);
+HwMatches *hw_analysis_get_matches (HwAnalysis *self);
+HwDiff *hw_analysis_get_diff (HwAnalysis *self);
+HwFunctionList *hw_analysis_get_functions (HwAnalysis *self);
+/* Functions, whatever the grouping. Computed only while there are no callers to show. */
+HwFunctionList *hw_analysis_get_hottest (HwAnalysis *self);
+HwCallers *hw_analysis_get_callers (HwAnalysis *self);
+HwTimeline *hw_analysis_get_timeline (HwAnalysis *self);
+/* Of the busiest among the chosen threads. */
+HwFlameChart *hw_analysis_get_chart (HwAnalysis *self);
+HwLineCosts *hw_analysis_get_lines (HwAnalysis *self);
+HwSummary *hw_analysis_get_summary (HwAnalysis *self);
+/* Why there is no tree, or NULL. */
+const GError *hw_analysis_get_error (HwAnalysis *self);
+
+/* The selection is an item, and the node of the tree where it was picked or else is heaviest. */
+const HwKey *hw_analysis_get_selection (HwAnalysis *self);
+guint32 hw_analysis_get_selected_node (HwAnalysis *self);
+/* The root, or HW_NONE, selects nothing. */
+void hw_analysis_select_node (HwAnalysis *self, guint32 node);
+void hw_analysis_select_item (HwAnalysis *self, const HwProfile *profile, HwItem item);
+
+/* The node that fills the width of the flame graph. */
+guint32 hw_analysis_get_zoom (HwAnalysis *self);
+void hw_analysis_set_zoom (HwAnalysis *self, guint32 node);
+
+/* NULL if there is no text to search for, or it is not valid. */
+HwSearch *hw_analysis_get_search (HwAnalysis *self);
+const GError *hw_analysis_get_search_error (HwAnalysis *self);
+
+/* The actions that views insert as "view". The options, listed in hw-analysis-options.c, are the
+ * states of some of them. */
+GActionGroup *hw_analysis_get_actions (HwAnalysis *self);
+GVariant *hw_analysis_get_option (HwAnalysis *self, const char *name);
+gboolean hw_analysis_get_flag (HwAnalysis *self, const char *name);
+const char *hw_analysis_get_choice (HwAnalysis *self, const char *name);
+/* Consumes a floating @value. */
+void hw_analysis_set_option (HwAnalysis *self, const char *name, GVariant *value);
 
 /* Returns new JSON for HwInfo.view_state. */
 char *hw_analysis_save_state (HwAnalysis *self);

@@ -1,0 +1,30 @@
+/* Which lanes a timeline has, and in what order. It needs no display. */
+#pragma once
+
+#include "engine/query/hw-timeline.h"
+
+typedef enum {
+  HW_LANE_CPU,
+  HW_LANE_MEMORY,
+  HW_LANE_PROCESS, /* heads its threads, if there are several of both */
+  HW_LANE_THREAD,
+} HwLaneKind;
+
+typedef struct {
+  HwLaneKind kind;
+  guint32 row; /* the counter, process or thread */
+  gboolean nested;
+} HwLane;
+
+/* Returns a new array of HwLane: the counters, and then the threads of each process. @order is
+ * "activity", "start" or "name". @hidden lists threads to leave out. */
+GArray *hw_lanes_new (const HwTimeline *timeline, const char *order, const guint32 *hidden,
+                      gsize n_hidden);
+
+/* Whether @thread is @lane, or belongs to it. */
+gboolean hw_lane_has_thread (const HwLane *lane, const HwProfile *profile, guint32 thread);
+
+/* Returns a new query with @lane's threads as the only ones chosen, or all again if that was so
+ * already. With @toggle, they are added to the chosen ones or taken from them. */
+HwQuery *hw_lane_pick (const HwLane *lane, const HwProfile *profile, const HwQuery *query,
+                       gboolean toggle);

@@ -1,0 +1,457 @@
+#include "config.h"
+
+#include "ui/timeline/hw-timeline-canvas.h"
+
+#include "ui/timeline/hw-timeline-text.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#define SHORTEST_NANOSECONDS 10000
+#define LONGEST_NANOSECONDS 1e18 /* so that sums of times from a damaged file cannot overflow */
+#define GUTTER_IN_LINES 13
+#define EDGE_REACH 5 /* how near an edge of the range a drag takes hold of it */
+#define KEY_STEPS 40 /* across the width */
+
+struct _HwTimelineCanvas {
+  HwCanvas parent_instance;
+
+  HwAnalysis *analysis;
+  HwLabels *labels;
+  GArray *lanes;
+  HwLane current; /* kept by value, since lanes change place as a recording grows */
+  gint64 anchor;  /* the end of the range that a drag leaves where it is */
+  gboolean amending;
+};
+
+G_DEFINE_FINAL_TYPE (HwTimelineCanvas, hw_timeline_canvas, HW_TYPE_CANVAS)
+
+static guint lanes_changed_signal;
+static guint menu_opening_signal;
+
+static const HwTimeline *
+get_timeline (HwTimelineCanvas *self)
+{
+  return hw_analysis_get_timeline (self->analysis);
+}
+
+static const HwQuery *
+get_query (HwTimelineCanvas *self)
+{
+  return hw_analysis_get_query (self->analysis);
+}
+
+HwTimelineGeometry
+hw_timeline_canvas_get_geometry (HwTimelineCanvas *self)
+{
+  int line = hw_labels_prepare (self->labels);
+  int width = gtk_widget_get_width (GTK_WIDGET (self));
+
+  return (HwTimelineGeometry){
+    .width = width,
+    .height = gtk_widget_get_height (GTK_WIDGET (self)),
+    .gutter = MIN (GUTTER_IN_LINES * line, width / 3),
+    .ruler = line + 6,
+    .lane = line + 8,
+    .offset = hw_canvas_get_offset (HW_CANVAS (self)),
+  };
+}
+
+static gint64
+get_time (HwTimelineCanvas *self, double x)
+{
+  HwTimelineGeometry geometry = hw_timeline_canvas_get_geometry (self);
+
+  return (gint64) hw_viewport_from_x (hw_canvas_get_viewport (HW_CANVAS (self)),
+                                      geometry.width - geometry.gutter,
+                                      CLAMP (x, geometry.gutter, geometry.width) - geometry.gutter);
+}
+
+static double
+get_pixel (HwTimelineCanvas *self)
+{
+  HwTimelineGeometry geometry = hw_timeline_canvas_get_geometry (self);
+
+  return hw_viewport_get_length (hw_canvas_get_viewport (HW_CANVAS (self))) /
+         MAX (geometry.width - geometry.gutter, 1);
+}
+
+static const HwLane *
+find_lane (HwTimelineCanvas *self, double y)
+{
+  HwTimelineGeometry geometry = hw_timeline_canvas_get_geometry (self);
+  double index = (y - geometry.ruler + geometry.offset) / geometry.lane;
+
+  if (y < geometry.ruler || index >= self->lanes->len)
+    return NULL;
+  return &g_array_index (self->lanes, HwLane, (guint) index);
+}
+
+static guint
+find_current (HwTimelineCanvas *self)
+{
+  for (guint i = 0; i < self->lanes->len; i++) {
+    const HwLane *lane = &g_array_index (self->lanes, HwLane, i);
+
+    if (lane->kind == self->current.kind && lane->row == self->current.row)
+      return i;
+  }
+  return HW_NONE;
+}
+
+static void
+expose_selection (HwTimelineCanvas *self)
+{
+  gboolean has_lane = find_current (self) != HW_NONE;
+  const HwQuery *query = get_query (self);
+  g_autofree char *name = has_lane ? hw_lane_dup_title (&self->current, get_timeline (self)) : NULL;
+  g_autoptr (GString) value = g_string_new (NULL);
+  g_autofree char *range = NULL;
+
+  if (has_lane) {
+    g_autofree char *total = hw_lane_dup_value (&self->current, get_timeline (self));
+
+    g_string_printf (value, "%s, ", total);
+  }
+  if (hw_query_has_range (query))
+    range = hw_dup_range (MAX (query->from, 0), query->to);
+  g_string_append (value, range ? range : _("No range selected"));
+  hw_canvas_expose_selection (HW_CANVAS (self), name ? name : _("Timeline"), value->str);
+}
+
+static void
+set_current (HwTimelineCanvas *self, const HwLane *lane)
+{
+  self->current = lane ? *lane : (HwLane){ .row = HW_NONE };
+  expose_selection (self);
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+static void
+hw_timeline_canvas_draw (HwCanvas *canvas, cairo_t *cr)
+{
+  HwTimelineCanvas *self = HW_TIMELINE_CANVAS (canvas);
+  HwTimelineScene scene = {
+    .timeline = get_timeline (self),
+    .lanes = self->lanes,
+    .query = get_query (self),
+    .viewport = hw_canvas_get_viewport (canvas),
+    .geometry = hw_timeline_canvas_get_geometry (self),
+    .look = hw_look_of (GTK_WIDGET (self)),
+    .labels = self->labels,
+    .n_hidden = g_variant_n_children (hw_analysis_get_option (self->analysis, "hidden-threads")),
+    .focused_lane =
+        gtk_widget_has_visible_focus (GTK_WIDGET (self)) ? find_current (self) : HW_NONE,
+  };
+  double y;
+
+  if (!hw_canvas_get_pointer (canvas, &scene.pointer_x, &y))
+    scene.pointer_x = -1;
+  if (scene.timeline != NULL)
+    hw_timeline_paint (cr, &scene);
+}
+
+static void
+update_size (HwCanvas *canvas)
+{
+  HwTimelineCanvas *self = HW_TIMELINE_CANVAS (canvas);
+  HwTimelineGeometry geometry = hw_timeline_canvas_get_geometry (self);
+
+  hw_canvas_set_gutter (canvas, geometry.gutter);
+  hw_canvas_set_content (canvas, geometry.ruler + (double) self->lanes->len * geometry.lane, FALSE);
+}
+
+static void
+hw_timeline_canvas_moved (HwCanvas *canvas)
+{
+  HwViewport view = hw_canvas_get_target (canvas);
+
+  /* With nothing cut off, the timeline goes on showing all of a growing recording. */
+  if (hw_viewport_get_length (view) >= hw_viewport_get_length (hw_canvas_get_bounds (canvas)))
+    view = (HwViewport){ 0, 0 };
+  hw_analysis_set_option (HW_TIMELINE_CANVAS (canvas)->analysis, "time-zoom",
+                          g_variant_new ("(xx)", (gint64) view.start, (gint64) view.end));
+}
+
+static void
+update_lanes (HwTimelineCanvas *self, const HwTimeline *timeline)
+{
+  gsize n_hidden;
+  const guint32 *hidden = g_variant_get_fixed_array (
+      hw_analysis_get_option (self->analysis, "hidden-threads"), &n_hidden, sizeof (guint32));
+  guint old_length = self->lanes->len;
+  HwViewport bounds = { fmax ((double) timeline->start, -LONGEST_NANOSECONDS),
+                        fmin ((double) timeline->end, LONGEST_NANOSECONDS) };
+  gint64 from;
+  gint64 to;
+
+  g_array_unref (self->lanes);
+  self->lanes = hw_lanes_new (timeline, hw_analysis_get_choice (self->analysis, "lane-order"),
+                              hidden, n_hidden);
+  g_variant_get (hw_analysis_get_option (self->analysis, "time-zoom"), "(xx)", &from, &to);
+  hw_canvas_set_axis (HW_CANVAS (self), bounds, SHORTEST_NANOSECONDS,
+                      (HwViewport){ (double) from, (double) to }, FALSE);
+  if (self->lanes->len != old_length)
+    g_signal_emit (self, lanes_changed_signal, 0);
+}
+
+static void
+analysis_changed (GtkWidget *widget, HwParts changed)
+{
+  HwTimelineCanvas *self = HW_TIMELINE_CANVAS (widget);
+
+  if (get_timeline (self) == NULL)
+    g_array_set_size (self->lanes, 0);
+  else if (changed & (HW_PART_TIMELINE | HW_PART_OPTIONS))
+    update_lanes (self, get_timeline (self));
+  update_size (HW_CANVAS (self));
+  expose_selection (self);
+}
+
+/* Changes that follow each other in one gesture are undone together. */
+static void
+set_range (HwTimelineCanvas *self, gint64 a, gint64 b)
+{
+  HwQuery *query = hw_query_copy (get_query (self));
+
+  query->from = MIN (a, b);
+  query->to = MAX (MAX (a, b), query->from + 1);
+  if (self->amending) {
+    hw_analysis_amend_query (self->analysis, query);
+  } else {
+    self->amending = !hw_query_equal (query, get_query (self));
+    hw_analysis_set_query (self->analysis, query);
+  }
+}
+
+static gboolean
+hw_timeline_canvas_drag (HwCanvas *canvas, double start_x, double x, gboolean is_first)
+{
+  HwTimelineCanvas *self = HW_TIMELINE_CANVAS (canvas);
+  const HwQuery *query = get_query (self);
+  HwViewport bounds = hw_canvas_get_bounds (canvas);
+
+  if (get_timeline (self) == NULL)
+    return FALSE;
+
+  if (is_first) {
+    double start = (double) get_time (self, start_x);
+    double reach = EDGE_REACH * get_pixel (self);
+
+    self->amending = FALSE;
+    self->anchor = (gint64) start;
+    if (fabs (start - (double) query->to) <= reach)
+      self->anchor = MAX (query->from, (gint64) bounds.start);
+    else if (fabs (start - (double) query->from) <= reach)
+      self->anchor = MIN (query->to, (gint64) bounds.end);
+  }
+  set_range (self, self->anchor, get_time (self, x));
+  return TRUE;
+}
+
+static void
+hw_timeline_canvas_click (HwCanvas *canvas, double x, double y, int n_clicks,
+                          GdkModifierType modifiers)
+{
+  HwTimelineCanvas *self = HW_TIMELINE_CANVAS (canvas);
+  const HwQuery *query = get_query (self);
+  gint64 time = get_time (self, x);
+
+  set_current (self, find_lane (self, y));
+  if (x < hw_timeline_canvas_get_geometry (self).gutter)
+    hw_timeline_canvas_pick (self, (modifiers & GDK_CONTROL_MASK) != 0);
+  else if (time < query->from || time >= query->to)
+    gtk_widget_activate_action (GTK_WIDGET (self), "view.clear-range", NULL);
+  else if (n_clicks == 2)
+    hw_timeline_canvas_zoom_to_range (self);
+}
+
+static char *
+hw_timeline_canvas_describe (HwCanvas *canvas, double x, double y)
+{
+  HwTimelineCanvas *self = HW_TIMELINE_CANVAS (canvas);
+  const HwLane *lane = find_lane (self, y);
+  g_autofree char *title = NULL;
+  g_autofree char *value = NULL;
+
+  if (lane == NULL)
+    return g_markup_escape_text (_("Drag to select a range. Hold Ctrl and scroll to zoom."), -1);
+  if (x >= hw_timeline_canvas_get_geometry (self).gutter)
+    return hw_lane_dup_moment (lane, get_timeline (self), get_time (self, x),
+                               (gint64) (2 * get_pixel (self)));
+
+  title = hw_lane_dup_title (lane, get_timeline (self));
+  value = hw_lane_dup_value (lane, get_timeline (self));
+  if (lane->kind == HW_LANE_CPU || lane->kind == HW_LANE_MEMORY)
+    return g_markup_printf_escaped (_("<b>%s</b>\nPeak: %s"), title, value);
+  return g_markup_printf_escaped (_("<b>%s</b>\nTotal: %s\nClick to pick; Ctrl+click to add"),
+                                     title, value);
+}
+
+static void
+hw_timeline_canvas_show_menu (HwCanvas *canvas, double x, double y)
+{
+  HwTimelineCanvas *self = HW_TIMELINE_CANVAS (canvas);
+  HwTimelineGeometry geometry = hw_timeline_canvas_get_geometry (self);
+
+  if (x >= 0)
+    set_current (self, find_lane (self, y));
+  g_signal_emit (self, menu_opening_signal, 0);
+  hw_menu_popup (GTK_WIDGET (self), "lane_menu", x < 0 ? geometry.gutter : x,
+                 x < 0 ? geometry.ruler : y);
+}
+
+static void
+step_lane (HwTimelineCanvas *self, int step)
+{
+  HwTimelineGeometry geometry = hw_timeline_canvas_get_geometry (self);
+  guint current = find_current (self);
+  gint64 index = current == HW_NONE ? 0 : (gint64) current + step;
+
+  if (self->lanes->len == 0)
+    return;
+  index = CLAMP (index, 0, self->lanes->len - 1);
+  set_current (self, &g_array_index (self->lanes, HwLane, index));
+  hw_canvas_scroll_to (HW_CANVAS (self), (double) index * geometry.lane,
+                       geometry.ruler + (double) (index + 1) * geometry.lane);
+}
+
+/* Moves the range, or with @resize only its end. The first resize starts one. */
+static void
+step_range (HwTimelineCanvas *self, int direction, gboolean resize)
+{
+  HwViewport view = hw_canvas_get_target (HW_CANVAS (self));
+  HwViewport bounds = hw_canvas_get_bounds (HW_CANVAS (self));
+  double step = hw_viewport_get_length (view) / KEY_STEPS;
+  HwViewport range = { view.start, view.start };
+
+  if (hw_query_has_range (get_query (self)))
+    range = (HwViewport){ fmax ((double) get_query (self)->from, bounds.start),
+                          fmin ((double) get_query (self)->to, bounds.end) };
+  else
+    self->amending = FALSE;
+
+  if (resize)
+    range.end = fmin (fmax (range.end + direction * step, range.start + step), bounds.end);
+  else
+    range = hw_viewport_clamp (
+        (HwViewport){ range.start + direction * step, range.end + direction * step }, bounds);
+  set_range (self, (gint64) range.start, (gint64) range.end);
+  hw_canvas_move_to (HW_CANVAS (self), hw_viewport_reveal (view, range), FALSE);
+}
+
+static gboolean
+hw_timeline_canvas_key (HwCanvas *canvas, guint keyval, GdkModifierType modifiers)
+{
+  HwTimelineCanvas *self = HW_TIMELINE_CANVAS (canvas);
+  gboolean has_range = hw_query_has_range (get_query (self));
+  gboolean shift = (modifiers & GDK_SHIFT_MASK) != 0;
+
+  if ((keyval == GDK_KEY_Left || keyval == GDK_KEY_Right) && (shift || has_range) &&
+      get_timeline (self) != NULL)
+    step_range (self, keyval == GDK_KEY_Left ? -1 : 1, shift);
+  else if (keyval == GDK_KEY_Up || keyval == GDK_KEY_Down)
+    step_lane (self, keyval == GDK_KEY_Up ? -1 : 1);
+  else if (keyval == GDK_KEY_Home || keyval == GDK_KEY_End)
+    step_lane (self, keyval == GDK_KEY_Home ? -G_MAXINT : G_MAXINT);
+  else if (keyval == GDK_KEY_space)
+    hw_timeline_canvas_pick (self, (modifiers & GDK_CONTROL_MASK) != 0);
+  else if (keyval == GDK_KEY_Return || keyval == GDK_KEY_KP_Enter)
+    hw_timeline_canvas_zoom_to_range (self);
+  else if (keyval == GDK_KEY_Escape && has_range)
+    gtk_widget_activate_action (GTK_WIDGET (self), "view.clear-range", NULL);
+  else
+    return FALSE;
+  return TRUE;
+}
+
+static void
+focus_changed (HwTimelineCanvas *self)
+{
+  self->amending = FALSE;
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+static void
+hw_timeline_canvas_finalize (GObject *object)
+{
+  hw_labels_free (HW_TIMELINE_CANVAS (object)->labels);
+  g_array_unref (HW_TIMELINE_CANVAS (object)->lanes);
+  G_OBJECT_CLASS (hw_timeline_canvas_parent_class)->finalize (object);
+}
+
+static void
+hw_timeline_canvas_class_init (HwTimelineCanvasClass *klass)
+{
+  HwCanvasClass *canvas_class = HW_CANVAS_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = hw_timeline_canvas_finalize;
+  canvas_class->draw = hw_timeline_canvas_draw;
+  canvas_class->resized = update_size;
+  canvas_class->moved = hw_timeline_canvas_moved;
+  canvas_class->click = hw_timeline_canvas_click;
+  canvas_class->describe = hw_timeline_canvas_describe;
+  canvas_class->show_menu = hw_timeline_canvas_show_menu;
+  canvas_class->key = hw_timeline_canvas_key;
+  canvas_class->drag = hw_timeline_canvas_drag;
+  lanes_changed_signal = g_signal_new ("lanes-changed", HW_TYPE_TIMELINE_CANVAS, G_SIGNAL_RUN_LAST,
+                                       0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  menu_opening_signal = g_signal_new ("menu-opening", HW_TYPE_TIMELINE_CANVAS, G_SIGNAL_RUN_LAST, 0,
+                                      NULL, NULL, NULL, G_TYPE_NONE, 0);
+}
+
+static void
+hw_timeline_canvas_init (HwTimelineCanvas *self)
+{
+  self->labels = hw_labels_new (gtk_widget_get_pango_context (GTK_WIDGET (self)));
+  self->lanes = g_array_new (FALSE, FALSE, sizeof (HwLane));
+  self->current.row = HW_NONE;
+  g_signal_connect (self, "notify::has-focus", G_CALLBACK (focus_changed), NULL);
+}
+
+GtkWidget *
+hw_timeline_canvas_new (HwAnalysis *analysis)
+{
+  HwTimelineCanvas *self = g_object_new (HW_TYPE_TIMELINE_CANVAS, NULL);
+
+  self->analysis = analysis;
+  hw_analysis_watch (analysis, GTK_WIDGET (self),
+                     HW_PART_TIMELINE | HW_PART_QUERY | HW_PART_OPTIONS | HW_PART_STYLE,
+                     analysis_changed);
+  return GTK_WIDGET (self);
+}
+
+const GArray *
+hw_timeline_canvas_get_lanes (HwTimelineCanvas *self)
+{
+  return self->lanes;
+}
+
+const HwLane *
+hw_timeline_canvas_get_current (HwTimelineCanvas *self)
+{
+  return self->current.kind >= HW_LANE_PROCESS && find_current (self) != HW_NONE ? &self->current
+                                                                                 : NULL;
+}
+
+void
+hw_timeline_canvas_pick (HwTimelineCanvas *self, gboolean toggle)
+{
+  self->amending = FALSE;
+  if (hw_timeline_canvas_get_current (self) != NULL)
+    hw_analysis_set_query (
+        self->analysis,
+        hw_lane_pick (&self->current, get_timeline (self)->profile, get_query (self), toggle));
+}
+
+void
+hw_timeline_canvas_zoom_to_range (HwTimelineCanvas *self)
+{
+  HwViewport range = { (double) get_query (self)->from, (double) get_query (self)->to };
+
+  /* A margin keeps the edges within reach. */
+  hw_canvas_move_to (HW_CANVAS (self),
+                     hw_viewport_zoom (range, hw_canvas_get_bounds (HW_CANVAS (self)), 0.5, 0.9,
+                                       SHORTEST_NANOSECONDS),
+                     TRUE);
+}

@@ -1,0 +1,21 @@
+/* The timeline's drawing, and what the pointer and the keys do on it. Main thread only. */
+#pragma once
+
+#include "ui/analysis/hw-analysis.h"
+#include "ui/timeline/hw-timeline-painter.h"
+#include "ui/views/common/hw-canvas.h"
+
+#define HW_TYPE_TIMELINE_CANVAS (hw_timeline_canvas_get_type ())
+G_DECLARE_FINAL_TYPE (HwTimelineCanvas, hw_timeline_canvas, HW, TIMELINE_CANVAS, HwCanvas)
+
+/* Signals: "lanes-changed", when their number does, and "menu-opening". */
+GtkWidget *hw_timeline_canvas_new (HwAnalysis *analysis);
+
+HwTimelineGeometry hw_timeline_canvas_get_geometry (HwTimelineCanvas *self);
+/* Of HwLane. It belongs to @self. */
+const GArray *hw_timeline_canvas_get_lanes (HwTimelineCanvas *self);
+/* The thread or process that the keys and the menu act on, or NULL. */
+const HwLane *hw_timeline_canvas_get_current (HwTimelineCanvas *self);
+/* As hw_lane_pick(), for the current lane. */
+void hw_timeline_canvas_pick (HwTimelineCanvas *self, gboolean toggle);
+void hw_timeline_canvas_zoom_to_range (HwTimelineCanvas *self);

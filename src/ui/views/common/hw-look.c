@@ -1,0 +1,226 @@
+#include "config.h"
+
+#include "ui/views/common/hw-look.h"
+
+#include "engine/query/hw-text.h"
+
+#include <adwaita.h>
+#include <glib/gi18n.h>
+#include <math.h>
+
+#define MAX_LABEL_CHARS 400
+
+void
+hw_look_install (void)
+{
+  static gboolean installed;
+  GdkDisplay *display = gdk_display_get_default ();
+  g_autoptr (GtkCssProvider) provider = NULL;
+
+  if (installed || display == NULL)
+    return;
+  installed = TRUE;
+
+  provider = gtk_css_provider_new ();
+  gtk_css_provider_load_from_resource (provider, HW_VIEWS_RESOURCE ("views.css"));
+  gtk_style_context_add_provider_for_display (display, GTK_STYLE_PROVIDER (provider),
+                                              GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+  gtk_icon_theme_add_resource_path (gtk_icon_theme_get_for_display (display),
+                                    HW_VIEWS_RESOURCE ("icons"));
+}
+
+HwLook
+hw_look_of (GtkWidget *widget)
+{
+  AdwStyleManager *manager = adw_style_manager_get_default ();
+  GtkStyleContext *context = gtk_widget_get_style_context (widget);
+  HwLook look = {
+    .dark = adw_style_manager_get_dark (manager),
+    .high_contrast = adw_style_manager_get_high_contrast (manager),
+  };
+
+  gtk_style_context_get_color (context, &look.foreground);
+  if (!gtk_style_context_lookup_color (context, "view_bg_color", &look.background))
+    gdk_rgba_parse (&look.background, look.dark ? "#1e1e1e" : "white");
+  if (!gtk_style_context_lookup_color (context, "accent_bg_color", &look.accent))
+    gdk_rgba_parse (&look.accent, "#3584e4");
+  return look;
+}
+
+HwColourScheme
+hw_look_get_scheme (HwAnalysis *analysis)
+{
+  return g_str_equal (hw_analysis_get_choice (analysis, "colours"), "module") ? HW_COLOUR_BY_MODULE
+                                                                              : HW_COLOUR_BY_KIND;
+}
+
+HwColour
+hw_look_get_swatch (HwAnalysis *analysis, const HwProfile *profile, HwItem item)
+{
+  gboolean dark = adw_style_manager_get_dark (adw_style_manager_get_default ());
+  const char *module = item.kind == HW_ITEM_MODULE ? hw_item_get_name (profile, item)
+                                                   : hw_item_get_module (profile, item);
+
+  if (hw_look_get_scheme (analysis) == HW_COLOUR_BY_MODULE && *module != '\0')
+    return hw_colour_for_module (module, dark);
+  return hw_colour_for_kind (hw_item_get_code_kind (profile, item), dark);
+}
+
+void
+hw_set_source_colour (cairo_t *cr, HwColour colour, double alpha)
+{
+  cairo_set_source_rgba (cr, colour.red, colour.green, colour.blue, alpha);
+}
+
+void
+hw_set_source_rgba (cairo_t *cr, const GdkRGBA *colour, double alpha)
+{
+  cairo_set_source_rgba (cr, colour->red, colour->green, colour->blue, colour->alpha * alpha);
+}
+
+void
+hw_rounded_rectangle (cairo_t *cr, double x, double y, double width, double height, double radius)
+{
+  radius = fmax (fmin (radius, fmin (width, height) / 2), 0);
+  cairo_new_sub_path (cr);
+  cairo_arc (cr, x + width - radius, y + radius, radius, -G_PI_2, 0);
+  cairo_arc (cr, x + width - radius, y + height - radius, radius, 0, G_PI_2);
+  cairo_arc (cr, x + radius, y + height - radius, radius, G_PI_2, G_PI);
+  cairo_arc (cr, x + radius, y + radius, radius, G_PI, 3 * G_PI_2);
+  cairo_close_path (cr);
+}
+
+GMenuModel *
+hw_menu_load (const char *id)
+{
+  g_autoptr (GtkBuilder) builder =
+      gtk_builder_new_from_resource (HW_VIEWS_RESOURCE ("hw-menus.ui"));
+
+  return G_MENU_MODEL (g_object_ref (gtk_builder_get_object (builder, id)));
+}
+
+static void
+forget_popover (GtkWidget *bin)
+{
+  g_object_set_data (G_OBJECT (bin), "hw-popover", NULL);
+  g_signal_handlers_disconnect_by_func (bin, forget_popover, NULL);
+}
+
+void
+hw_menu_popup (GtkWidget *widget, const char *id, double x, double y)
+{
+  /* A bin's layout manager places popovers. One that has closed must outlive the action it chose,
+   * so it stays until the next one opens. */
+  GtkWidget *bin = gtk_widget_get_ancestor (widget, ADW_TYPE_BIN);
+  g_autoptr (GMenuModel) menu = hw_menu_load (id);
+  GtkWidget *popover = gtk_popover_menu_new_from_model (menu);
+  graphene_point_t point = GRAPHENE_POINT_INIT (x, y);
+
+  if (!gtk_widget_compute_point (widget, bin, &GRAPHENE_POINT_INIT (x, y), &point))
+    return;
+  forget_popover (bin);
+  gtk_widget_set_parent (popover, bin);
+  g_object_set_data_full (G_OBJECT (bin), "hw-popover", popover,
+                          (GDestroyNotify) gtk_widget_unparent);
+  g_signal_connect (bin, "unrealize", G_CALLBACK (forget_popover), NULL);
+
+  gtk_widget_set_halign (popover, GTK_ALIGN_START);
+  gtk_popover_set_has_arrow (GTK_POPOVER (popover), FALSE);
+  gtk_popover_set_pointing_to (GTK_POPOVER (popover),
+                               &(GdkRectangle){ (int) point.x, (int) point.y, 1, 1 });
+  gtk_popover_popup (GTK_POPOVER (popover));
+}
+
+GtkWidget *
+hw_label_new (const char *text, const char *css_class)
+{
+  GtkWidget *label = gtk_label_new (text);
+
+  gtk_label_set_xalign (GTK_LABEL (label), 0);
+  gtk_label_set_ellipsize (GTK_LABEL (label), PANGO_ELLIPSIZE_END);
+  if (css_class != NULL)
+    gtk_widget_add_css_class (label, css_class);
+  return label;
+}
+
+void
+hw_label_take_text (GtkLabel *label, char *text)
+{
+  if (!g_str_equal (gtk_label_get_text (label), text ? text : ""))
+    gtk_label_set_text (label, text ? text : "");
+  gtk_widget_set_visible (GTK_WIDGET (label), text != NULL && *text != '\0');
+  g_free (text);
+}
+
+void
+hw_widget_set_class (gpointer widget, const char *css_class, gboolean set)
+{
+  if (set)
+    gtk_widget_add_css_class (widget, css_class);
+  else
+    gtk_widget_remove_css_class (widget, css_class);
+}
+
+void
+hw_box_remove_all (GtkBox *box)
+{
+  GtkWidget *child;
+
+  while ((child = gtk_widget_get_first_child (GTK_WIDGET (box))) != NULL)
+    gtk_box_remove (box, child);
+}
+
+gboolean
+hw_widget_content_changed (gpointer widget, const char *content)
+{
+  if (g_strcmp0 (g_object_get_data (widget, "hw-content"), content) == 0)
+    return FALSE;
+  g_object_set_data_full (widget, "hw-content", g_strdup (content), g_free);
+  return TRUE;
+}
+
+char *
+hw_dup_label (const HwProfile *profile, HwItem item)
+{
+  g_autofree char *label = NULL;
+  g_autofree char *fitted = NULL;
+
+  if (item.kind == HW_ITEM_ROOT)
+    return g_strdup (C_("root of a call tree", "All"));
+  label = hw_item_dup_label (profile, item);
+  fitted = hw_text_fit (label, MAX_LABEL_CHARS);
+  return hw_text_printable (fitted);
+}
+
+char *
+hw_dup_cost (const HwMetric *metric, gint64 weight, gint64 whole)
+{
+  g_autofree char *amount = hw_text_weight (metric, weight, HW_TEXT_LOCAL);
+  g_autofree char *share = hw_text_percent (hw_share (weight, whole), HW_TEXT_LOCAL);
+
+  /* Translators: an amount and its share, such as "310 ms (12.5%)". */
+  return g_strdup_printf (C_("cost", "%s (%s)"), amount, share);
+}
+
+char *
+hw_dup_range (gint64 from, gint64 to)
+{
+  g_autofree char *start = hw_text_duration (from, HW_TEXT_LOCAL);
+  g_autofree char *end = hw_text_duration (to, HW_TEXT_LOCAL);
+  g_autofree char *length = hw_text_duration ((gint64) ((guint64) to - from), HW_TEXT_LOCAL);
+
+  /* Translators: the start, end and length of a range of time. */
+  return g_strdup_printf (_("%s – %s (%s)"), start, end, length);
+}
+
+void
+hw_append_markup (GString *markup, const char *format, ...)
+{
+  g_autofree char *piece = NULL;
+  va_list args;
+
+  va_start (args, format);
+  piece = g_markup_vprintf_escaped (format, args);
+  va_end (args);
+  g_string_append (markup, piece);
+}

@@ -1,0 +1,55 @@
+/* What the views share to look and read alike: style, colours, menus and wording. Main thread. */
+#pragma once
+
+#include "engine/query/hw-colour.h"
+#include "ui/analysis/hw-analysis.h"
+
+#define HW_VIEWS_RESOURCE(name) "/org/hotwick/Hotwick/views/" name
+
+/* The colours of a drawing. */
+typedef struct {
+  gboolean dark;
+  gboolean high_contrast;
+  GdkRGBA foreground;
+  GdkRGBA background;
+  GdkRGBA accent;
+} HwLook;
+
+/* Adds the views' style sheet and icons to the display, once. */
+void hw_look_install (void);
+HwLook hw_look_of (GtkWidget *widget);
+
+HwColourScheme hw_look_get_scheme (HwAnalysis *analysis);
+/* The colour that stands for @item in legends and lists. */
+HwColour hw_look_get_swatch (HwAnalysis *analysis, const HwProfile *profile, HwItem item);
+
+void hw_set_source_colour (cairo_t *cr, HwColour colour, double alpha);
+void hw_set_source_rgba (cairo_t *cr, const GdkRGBA *colour, double alpha);
+void hw_rounded_rectangle (cairo_t *cr, double x, double y, double width, double height,
+                           double radius);
+
+/* Returns a new reference to a menu of hw-menus.ui. */
+GMenuModel *hw_menu_load (const char *id);
+/* Opens that menu at a point of @widget, which must be in an AdwBin that can reach its actions. */
+void hw_menu_popup (GtkWidget *widget, const char *id, double x, double y);
+
+/* Returns a new label for plain text that starts at the start, and is cut short if need be. @text
+ * and @css_class may be NULL. */
+GtkWidget *hw_label_new (const char *text, const char *css_class);
+/* Takes @text, and hides @label if that is NULL or empty. */
+void hw_label_take_text (GtkLabel *label, char *text);
+void hw_widget_set_class (gpointer widget, const char *css_class, gboolean set);
+void hw_box_remove_all (GtkBox *box);
+/* Returns whether @content differs from the last call's for @widget. Rebuilding buttons on every
+ * update of a recording would take them from under the pointer and the focus. */
+gboolean hw_widget_content_changed (gpointer widget, const char *content);
+
+/* These return new plain text. A label is printable, and shortened if it is past all reading. */
+char *hw_dup_label (const HwProfile *profile, HwItem item);
+/* "310 ms (12.5%)". */
+char *hw_dup_cost (const HwMetric *metric, gint64 weight, gint64 whole);
+/* "1.20 s – 1.45 s (250 ms)". */
+char *hw_dup_range (gint64 from, gint64 to);
+
+/* Appends markup in which the arguments stay text. */
+void hw_append_markup (GString *markup, const char *format, ...) G_GNUC_PRINTF (2, 3);

@@ -1,0 +1,181 @@
+#include "config.h"
+
+#include "ui/views/compare/hw-changes-page.h"
+
+#include "engine/query/hw-text.h"
+#include "ui/views/common/hw-look.h"
+
+#include <glib/gi18n.h>
+
+struct _HwChangesPage {
+  HwSheet parent_instance;
+
+  HwDiff *diff;
+  GArray *order;  /* of guint32 changes */
+  gint64 largest; /* change of any weight, which fills a bar */
+};
+
+G_DEFINE_FINAL_TYPE (HwChangesPage, hw_changes_page, HW_TYPE_SHEET)
+
+enum {
+  SELF_CHANGE,
+  BEFORE,
+  AFTER,
+  TOTAL_CHANGE,
+  NAME
+};
+
+static const HwSheetColumn columns[] = {
+  { N_("Self Change"), HW_CELL_COST },  { N_("Self Before"), HW_CELL_NUMBER },
+                                           { N_("Self After"), HW_CELL_NUMBER }, { N_("Total Change"), HW_CELL_COST },
+                                                                                    { N_("Function"), HW_CELL_NAME },
+                                            };
+
+static const HwChange *
+get_change (HwChangesPage *self, guint position)
+{
+  return &self->diff->changes[g_array_index (self->order, guint32, position)];
+}
+
+static gint64
+get_weight (const HwChange *change, guint column)
+{
+  if (column == SELF_CHANGE)
+    return change->after.self - change->before.self;
+  if (column == TOTAL_CHANGE)
+    return change->after.total - change->before.total;
+  return column == BEFORE ? change->before.self : change->after.self;
+}
+
+static int
+compare (HwSheet *sheet, guint column, guint32 a, guint32 b)
+{
+  const HwDiff *diff = ((HwChangesPage *) sheet)->diff;
+
+  if (column == SELF_CHANGE)
+    return hw_compare_weights (b, a);
+  if (column == NAME)
+    return g_ascii_strcasecmp (hw_item_get_name (diff->tree->profile, diff->changes[a].item),
+                               hw_item_get_name (diff->tree->profile, diff->changes[b].item));
+  return hw_compare_weights (ABS (get_weight (&diff->changes[a], column)),
+                             ABS (get_weight (&diff->changes[b], column)));
+}
+
+static guint
+hw_changes_page_update (HwSheet *sheet, HwParts changed)
+{
+  HwChangesPage *self = HW_CHANGES_PAGE (sheet);
+  HwDiff *diff = hw_analysis_get_diff (hw_sheet_get_analysis (sheet));
+
+  g_clear_pointer (&self->diff, hw_diff_unref);
+  self->diff = diff ? hw_diff_ref (diff) : NULL;
+  hw_sheet_list (sheet, self->order, diff ? diff->n_changes : 0, compare);
+
+  self->largest = 0;
+  for (guint i = 0; i < self->order->len; i++) {
+    self->largest = MAX (self->largest, ABS (get_weight (get_change (self, i), SELF_CHANGE)));
+    self->largest = MAX (self->largest, ABS (get_weight (get_change (self, i), TOTAL_CHANGE)));
+  }
+  return self->order->len;
+}
+
+static void
+fill_change (HwChangesPage *self, const HwChange *change, guint column, HwCell *cell)
+{
+  HwTextFlags flags = HW_TEXT_LOCAL | HW_TEXT_SIGNED;
+  gint64 difference = get_weight (change, column);
+  gint64 before = column == SELF_CHANGE ? change->before.self : change->before.total;
+  gboolean is_noise = column == SELF_CHANGE ? change->self_is_noise : change->total_is_noise;
+
+  cell->text = hw_text_weight (&self->diff->tree->metric, difference, flags);
+  if (difference != 0 && is_noise)
+    cell->secondary = g_strdup (C_("change", "noise"));
+  else if (difference != 0 && before == 0)
+    cell->secondary = g_strdup (C_("change", "new"));
+  else
+    cell->secondary = hw_text_percent (hw_share (difference, before), flags);
+
+  cell->faint = is_noise || difference == 0;
+  cell->share = hw_share (difference, self->largest);
+  cell->has_colour = TRUE;
+  cell->colour = hw_colour_for_change (cell->faint ? 0 : hw_compare_weights (0, difference),
+                                       hw_look_of (GTK_WIDGET (self)).dark);
+}
+
+static void
+hw_changes_page_fill (HwSheet *sheet, guint position, guint column, HwCell *cell)
+{
+  HwChangesPage *self = HW_CHANGES_PAGE (sheet);
+  const HwChange *change = get_change (self, position);
+
+  if (column == NAME)
+    hw_cell_set_item (cell, hw_sheet_get_analysis (sheet), self->diff->tree->profile, change->item);
+  else if (column == BEFORE || column == AFTER)
+    hw_cell_set_number (cell, &self->diff->tree->metric, get_weight (change, column));
+  else
+    fill_change (self, change, column, cell);
+}
+
+static guint
+hw_changes_page_find_selection (HwSheet *sheet)
+{
+  HwChangesPage *self = HW_CHANGES_PAGE (sheet);
+  const HwKey *key = hw_analysis_get_selection (hw_sheet_get_analysis (sheet));
+
+  for (guint i = 0; key != NULL && i < self->order->len; i++) {
+    if (hw_key_matches (key, self->diff->tree->profile, get_change (self, i)->item))
+      return i;
+  }
+  return HW_NONE;
+}
+
+static void
+hw_changes_page_select (HwSheet *sheet, guint position)
+{
+  HwChangesPage *self = HW_CHANGES_PAGE (sheet);
+
+  hw_analysis_select_item (hw_sheet_get_analysis (sheet), self->diff->tree->profile,
+                           get_change (self, position)->item);
+}
+
+static void
+hw_changes_page_finalize (GObject *object)
+{
+  g_clear_pointer (&HW_CHANGES_PAGE (object)->diff, hw_diff_unref);
+  g_array_unref (HW_CHANGES_PAGE (object)->order);
+  G_OBJECT_CLASS (hw_changes_page_parent_class)->finalize (object);
+}
+
+static void
+hw_changes_page_class_init (HwChangesPageClass *klass)
+{
+  HwSheetClass *sheet_class = HW_SHEET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = hw_changes_page_finalize;
+  sheet_class->columns = columns;
+  sheet_class->n_columns = G_N_ELEMENTS (columns);
+  sheet_class->result = HW_PART_TREE;
+  sheet_class->update = hw_changes_page_update;
+  sheet_class->fill = hw_changes_page_fill;
+  sheet_class->find_selection = hw_changes_page_find_selection;
+  sheet_class->select = hw_changes_page_select;
+}
+
+static void
+hw_changes_page_init (HwChangesPage *self)
+{
+  self->order = g_array_new (FALSE, FALSE, sizeof (guint32));
+}
+
+GtkWidget *
+hw_changes_page_new (HwAnalysis *analysis)
+{
+  HwSheet *self = g_object_new (HW_TYPE_CHANGES_PAGE, NULL);
+
+  hw_sheet_start (self, analysis,
+                  _("Changes"), hw_sheet_new_tools (
+                                     _("Own Code Only"),
+                                        _("Charge Libraries’ Cost to the Code That Called Them"),
+                                           "view.own-code"));
+  return GTK_WIDGET (self);
+}

@@ -1,0 +1,9 @@
+/* The table of what changed between two profiles. Main thread only. */
+#pragma once
+
+#include "ui/views/table/hw-sheet.h"
+
+#define HW_TYPE_CHANGES_PAGE (hw_changes_page_get_type ())
+G_DECLARE_FINAL_TYPE (HwChangesPage, hw_changes_page, HW, CHANGES_PAGE, HwSheet)
+
+GtkWidget *hw_changes_page_new (HwAnalysis *analysis);

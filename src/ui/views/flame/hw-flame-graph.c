@@ -1,0 +1,560 @@
+#include "config.h"
+
+#include "ui/views/flame/hw-flame-graph.h"
+
+#include "engine/base/hw-error.h"
+#include "ui/views/flame/hw-flame-painter.h"
+#include "ui/views/flame/hw-flame-text.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#define MARGIN 6
+#define SHORTEST_SHARE 1e-9
+#define SHORTEST_NANOSECONDS 1000
+#define PNG_WIDTH 1600
+#define PNG_MAX_HEIGHT 16000
+
+struct _HwFlameGraph {
+  HwCanvas parent_instance;
+
+  HwAnalysis *analysis;
+  HwFlamePainter *painter;
+  gboolean by_time;
+  gboolean icicle;
+
+  /* The selected bar of a chart. Its time and level still find it in the next chart. */
+  gint64 bar_time;
+  guint32 bar_level;
+};
+
+G_DEFINE_FINAL_TYPE (HwFlameGraph, hw_flame_graph, HW_TYPE_CANVAS)
+
+static HwFlameChart *
+get_chart (HwFlameGraph *self)
+{
+  return self->by_time ? hw_analysis_get_chart (self->analysis) : NULL;
+}
+
+static HwCallTree *
+get_tree (HwFlameGraph *self)
+{
+  return self->by_time ? NULL : hw_analysis_get_tree (self->analysis);
+}
+
+static HwProfile *
+get_profile (HwFlameGraph *self)
+{
+  if (get_chart (self) != NULL)
+    return get_chart (self)->profile;
+  return get_tree (self) ? get_tree (self)->profile : NULL;
+}
+
+static int
+get_row_height (HwFlameGraph *self)
+{
+  return hw_flame_painter_get_row_height (self->painter);
+}
+
+static double
+get_width (HwFlameGraph *self)
+{
+  return fmax (gtk_widget_get_width (GTK_WIDGET (self)) - 2 * MARGIN, 1);
+}
+
+static guint32
+lay_out (HwFlameGraph *self, const HwFlameWindow *window, GArray *boxes)
+{
+  if (get_chart (self) != NULL)
+    return hw_flame_layout_chart (get_chart (self), window, boxes);
+  return get_tree (self) ? hw_flame_layout_tree (get_tree (self), window, boxes) : 0;
+}
+
+/* The distance of @y from the root's outer edge. */
+static double
+get_distance (HwFlameGraph *self, double y)
+{
+  if (!self->icicle)
+    y = gtk_widget_get_height (GTK_WIDGET (self)) - y;
+  return y - MARGIN + hw_canvas_get_offset (HW_CANVAS (self));
+}
+
+static GArray *
+lay_out_view (HwFlameGraph *self)
+{
+  GArray *boxes = g_array_new (FALSE, FALSE, sizeof (HwFlameBox));
+  double offset = hw_canvas_get_offset (HW_CANVAS (self));
+  HwFlameWindow window = {
+    hw_canvas_get_viewport (HW_CANVAS (self)),
+    get_width (self),
+    (guint32) (fmax (offset - MARGIN, 0) / get_row_height (self)),
+    (guint32) ((offset + gtk_widget_get_height (GTK_WIDGET (self))) / get_row_height (self)),
+  };
+
+  lay_out (self, &window, boxes);
+  return boxes;
+}
+
+static const HwFlameBox *
+find_box (HwFlameGraph *self, const GArray *boxes, double x, double y)
+{
+  double row = get_distance (self, y) / get_row_height (self);
+
+  return row < 0 ? NULL : hw_flame_layout_find (boxes, x - MARGIN, (guint32) row);
+}
+
+/* Fills in all but the edges. */
+static gboolean
+get_selected (HwFlameGraph *self, HwFlameBox *box)
+{
+  const HwKey *key = hw_analysis_get_selection (self->analysis);
+  guint32 node = hw_analysis_get_selected_node (self->analysis);
+  const HwFlameChart *chart = get_chart (self);
+  const HwCallTree *tree = get_tree (self);
+
+  if (tree != NULL && node != HW_NONE) {
+    *box = (HwFlameBox){ 0, 0, tree->nodes[node].depth, node, NULL, tree->nodes[node].item };
+    return TRUE;
+  }
+  if (chart != NULL && key != NULL && self->bar_level < chart->n_levels) {
+    const HwBar *bar = hw_flame_chart_find (chart, self->bar_level, self->bar_time);
+
+    if (bar != NULL && hw_key_matches (key, chart->profile, bar->item)) {
+      *box = (HwFlameBox){ 0, 0, self->bar_level, HW_NONE, bar, bar->item };
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+static HwViewport
+get_extent (HwFlameGraph *self, const HwFlameBox *box)
+{
+  if (box->bar != NULL)
+    return (HwViewport){ (double) box->bar->start, (double) box->bar->end };
+  return hw_flame_layout_get_extent (get_tree (self), box->node);
+}
+
+static HwFlameScene
+make_scene (HwFlameGraph *self, double height, double offset)
+{
+  const HwCallTree *tree = get_tree (self);
+
+  return (HwFlameScene){
+    .profile = get_profile (self),
+    .diff = tree ? hw_analysis_get_diff (self->analysis) : NULL,
+    .search = hw_analysis_get_search (self->analysis),
+    .scheme = hw_look_get_scheme (self->analysis),
+    .look = hw_look_of (GTK_WIDGET (self)),
+    .base = self->icicle ? MARGIN - offset : height - MARGIN + offset,
+    .upward = !self->icicle,
+    .zoom_row = tree ? tree->nodes[hw_analysis_get_zoom (self->analysis)].depth : 0,
+  };
+}
+
+static void
+hw_flame_graph_draw (HwCanvas *canvas, cairo_t *cr)
+{
+  HwFlameGraph *self = HW_FLAME_GRAPH (canvas);
+  g_autoptr (GArray) boxes = lay_out_view (self);
+  HwFlameScene scene =
+      make_scene (self, gtk_widget_get_height (GTK_WIDGET (self)), hw_canvas_get_offset (canvas));
+  HwFlameBox selected;
+  double x;
+  double y;
+
+  if (scene.profile == NULL)
+    return;
+  if (hw_canvas_get_pointer (canvas, &x, &y))
+    scene.hovered = find_box (self, boxes, x, y);
+
+  /* Placed by itself, so that it is marked even if it is too narrow to be drawn. */
+  if (get_selected (self, &selected)) {
+    HwViewport extent = get_extent (self, &selected);
+    HwViewport viewport = hw_canvas_get_viewport (canvas);
+
+    selected.left = fmax (hw_viewport_to_x (viewport, get_width (self), extent.start), 0);
+    selected.right =
+        fmin (hw_viewport_to_x (viewport, get_width (self), extent.end), get_width (self));
+    if (selected.right - selected.left > 1e-6)
+      scene.selected = &selected;
+  }
+  cairo_translate (cr, MARGIN, 0);
+  hw_flame_painter_paint (self->painter, cr, &scene, boxes);
+}
+
+static void
+update_height (HwCanvas *canvas)
+{
+  HwFlameGraph *self = HW_FLAME_GRAPH (canvas);
+  HwFlameWindow window = { hw_canvas_get_target (canvas), get_width (self), 0, HW_NONE };
+  guint32 n_rows = lay_out (self, &window, NULL);
+  HwFlameBox selected;
+
+  if (get_selected (self, &selected))
+    n_rows = MAX (n_rows, selected.row + 1);
+  hw_canvas_set_content (canvas, (n_rows + 1.0) * get_row_height (self) + 2 * MARGIN,
+                         !self->icicle);
+}
+
+/* While a recording grows, a graph keeps showing the same part of the zoomed frame, and a chart the
+ * same stretch of time. */
+static void
+update_axis (HwFlameGraph *self, gboolean show_all, gboolean animate)
+{
+  HwCanvas *canvas = HW_CANVAS (self);
+  HwViewport old = hw_canvas_get_bounds (canvas);
+  HwViewport view = hw_canvas_get_target (canvas);
+  HwViewport bounds = { 0, 1 };
+
+  show_all |= hw_viewport_get_length (view) >= hw_viewport_get_length (old);
+  if (get_chart (self) != NULL) {
+    bounds = (HwViewport){ (double) get_chart (self)->start, (double) get_chart (self)->end };
+  } else if (get_tree (self) != NULL) {
+    bounds = hw_flame_layout_get_extent (get_tree (self), hw_analysis_get_zoom (self->analysis));
+    view = (HwViewport){ hw_viewport_from_x (bounds, 1, hw_viewport_to_x (old, 1, view.start)),
+                         hw_viewport_from_x (bounds, 1, hw_viewport_to_x (old, 1, view.end)) };
+  }
+  hw_canvas_set_axis (canvas, bounds, self->by_time ? SHORTEST_NANOSECONDS : SHORTEST_SHARE,
+                      show_all ? bounds : view, animate);
+}
+
+static void
+reveal_selection (HwFlameGraph *self)
+{
+  HwCanvas *canvas = HW_CANVAS (self);
+  const HwCallTree *tree = get_tree (self);
+  guint32 zoom = hw_analysis_get_zoom (self->analysis);
+  HwViewport view;
+  HwFlameBox box;
+
+  if (!get_selected (self, &box))
+    return;
+
+  /* Zoom out to the nearest frame that holds both. */
+  if (tree != NULL && (box.node > zoom || box.node + tree->nodes[box.node].size <= zoom)) {
+    while (box.node < zoom || box.node >= zoom + tree->nodes[zoom].size)
+      zoom = tree->nodes[zoom].parent;
+    if (zoom != hw_analysis_get_zoom (self->analysis))
+      hw_analysis_set_zoom (self->analysis, zoom);
+  }
+
+  view = hw_viewport_reveal (hw_canvas_get_target (canvas), get_extent (self, &box));
+  if (view.start != hw_canvas_get_target (canvas).start)
+    hw_canvas_move_to (canvas, view, TRUE);
+  hw_canvas_scroll_to (canvas, (double) box.row * get_row_height (self),
+                       (box.row + 1.0) * get_row_height (self) + 2 * MARGIN);
+}
+
+static void
+expose_selection (HwFlameGraph *self)
+{
+  g_autofree char *name = NULL;
+  g_autofree char *value = NULL;
+  HwFlameBox box;
+
+  if (get_selected (self, &box)) {
+    name = hw_dup_label (get_profile (self), box.item);
+    value = hw_flame_dup_value (self->analysis, &box);
+  }
+  hw_canvas_expose_selection (
+      HW_CANVAS (self), name ? name : _("Flame Graph"), value ? value : _("Nothing selected"));
+}
+
+static void
+analysis_changed (GtkWidget *widget, HwParts changed)
+{
+  HwFlameGraph *self = HW_FLAME_GRAPH (widget);
+  gboolean by_time = hw_analysis_get_flag (self->analysis, "by-time");
+  gboolean switched = by_time != self->by_time;
+  gboolean zoomed = !by_time && (changed & HW_PART_ZOOM);
+
+  self->by_time = by_time;
+  self->icicle = hw_analysis_get_flag (self->analysis, "icicle");
+  if (switched || zoomed || (changed & (HW_PART_TREE | HW_PART_CHART)))
+    update_axis (self, switched || zoomed, zoomed && changed == HW_PART_ZOOM);
+  update_height (HW_CANVAS (self));
+  if (changed & HW_PART_SELECTION)
+    reveal_selection (self);
+  expose_selection (self);
+}
+
+static void
+select_box (HwFlameGraph *self, const HwFlameBox *box)
+{
+  if (box != NULL && box->bar != NULL) {
+    self->bar_time = box->bar->start;
+    self->bar_level = box->row;
+    hw_analysis_select_item (self->analysis, get_profile (self), box->item);
+  } else {
+    hw_analysis_select_node (self->analysis, box ? box->node : HW_NONE);
+  }
+}
+
+static void
+zoom_to_box (HwFlameGraph *self, const HwFlameBox *box)
+{
+  if (box->node != HW_NONE)
+    hw_analysis_set_zoom (self->analysis, box->node);
+  else
+    hw_canvas_move_to (HW_CANVAS (self), get_extent (self, box), TRUE);
+}
+
+static void
+hw_flame_graph_click (HwCanvas *canvas, double x, double y, int n_clicks, GdkModifierType modifiers)
+{
+  HwFlameGraph *self = HW_FLAME_GRAPH (canvas);
+  g_autoptr (GArray) boxes = lay_out_view (self);
+  const HwFlameBox *box = find_box (self, boxes, x, y);
+
+  if (n_clicks == 2) {
+    gtk_widget_activate_action (GTK_WIDGET (self), "view.show-source", NULL);
+  } else if (box != NULL && !hw_flame_box_is_frame (box)) {
+    hw_canvas_move_to (canvas,
+                       hw_viewport_zoom (hw_canvas_get_target (canvas),
+                                         hw_canvas_get_bounds (canvas),
+                                         (x - MARGIN) / get_width (self), 8, SHORTEST_SHARE),
+                       TRUE);
+  } else {
+    select_box (self, box);
+    if (box != NULL && !(modifiers & GDK_CONTROL_MASK))
+      zoom_to_box (self, box);
+  }
+}
+
+static char *
+hw_flame_graph_describe (HwCanvas *canvas, double x, double y)
+{
+  HwFlameGraph *self = HW_FLAME_GRAPH (canvas);
+  g_autoptr (GArray) boxes = lay_out_view (self);
+  const HwFlameBox *box = find_box (self, boxes, x, y);
+
+  return box ? hw_flame_dup_tooltip (self->analysis, box) : NULL;
+}
+
+static double
+get_row_top (HwFlameGraph *self, guint32 row)
+{
+  double distance = (double) row * get_row_height (self) - get_distance (self, 0);
+
+  return self->icicle ? distance : -distance - get_row_height (self);
+}
+
+static void
+hw_flame_graph_show_menu (HwCanvas *canvas, double x, double y)
+{
+  HwFlameGraph *self = HW_FLAME_GRAPH (canvas);
+  g_autoptr (GArray) boxes = lay_out_view (self);
+  HwFlameBox box;
+
+  if (x >= 0) {
+    select_box (self, find_box (self, boxes, x, y));
+  } else {
+    x = get_width (self) / 2;
+    y = get_selected (self, &box) ? get_row_top (self, box.row) + get_row_height (self) : 0;
+  }
+  hw_menu_popup (GTK_WIDGET (self), "frame_menu", x, y);
+}
+
+static void
+walk (HwFlameGraph *self, HwStep step)
+{
+  HwViewport view = hw_canvas_get_target (HW_CANVAS (self));
+  const HwFlameChart *chart = get_chart (self);
+  const HwCallTree *tree = get_tree (self);
+  HwFlameBox box = { .node = HW_NONE };
+  gboolean has_box = get_selected (self, &box);
+
+  if (tree != NULL) {
+    guint32 zoom = hw_analysis_get_zoom (self->analysis);
+    double pixel = hw_viewport_get_length (view) * (double) tree->nodes[0].total / get_width (self);
+
+    box.node = hw_flame_layout_step (tree, zoom, has_box ? box.node : zoom,
+                                     has_box ? step : HW_STEP_CHILD, (gint64) pixel);
+    if (box.node != 0)
+      select_box (self, &box);
+  } else if (chart != NULL && chart->n_levels > 0) {
+    guint32 n_bars = 1;
+
+    box.bar = has_box
+                  ? hw_flame_layout_step_bar (chart, box.bar, &box.row, step)
+                  : hw_flame_chart_get_bars (chart, 0, (gint64) view.start, HW_TIME_MAX, &n_bars);
+    if (n_bars > 0) {
+      box.item = box.bar->item;
+      select_box (self, &box);
+    }
+  }
+}
+
+static gboolean
+go_back (HwFlameGraph *self)
+{
+  HwCanvas *canvas = HW_CANVAS (self);
+  guint32 zoom = hw_analysis_get_zoom (self->analysis);
+
+  if (hw_viewport_get_length (hw_canvas_get_target (canvas)) <
+      hw_viewport_get_length (hw_canvas_get_bounds (canvas)))
+    hw_canvas_move_to (canvas, hw_canvas_get_bounds (canvas), TRUE);
+  else if (get_tree (self) != NULL && zoom != 0) {
+    const HwNode *nodes = get_tree (self)->nodes;
+    gint64 total = nodes[zoom].total;
+
+    /* A caller of the same width would look as if the key did nothing. */
+    while (zoom != 0 && nodes[zoom].total == total)
+      zoom = nodes[zoom].parent;
+    hw_analysis_set_zoom (self->analysis, zoom);
+  } else if (hw_analysis_get_selection (self->analysis) != NULL)
+    select_box (self, NULL);
+  else
+    return FALSE;
+  return TRUE;
+}
+
+static gboolean
+hw_flame_graph_key (HwCanvas *canvas, guint keyval, GdkModifierType modifiers)
+{
+  HwFlameGraph *self = HW_FLAME_GRAPH (canvas);
+  HwFlameBox box;
+
+  switch (keyval) {
+  case GDK_KEY_Up:
+  case GDK_KEY_Down:
+    walk (self, (keyval == GDK_KEY_Up) == self->icicle ? HW_STEP_PARENT : HW_STEP_CHILD);
+    return TRUE;
+  case GDK_KEY_Left:
+  case GDK_KEY_Right:
+    if (modifiers & GDK_SHIFT_MASK)
+      return FALSE;
+    walk (self, keyval == GDK_KEY_Left ? HW_STEP_LEFT : HW_STEP_RIGHT);
+    return TRUE;
+  case GDK_KEY_Return:
+  case GDK_KEY_KP_Enter:
+  case GDK_KEY_space:
+    if (get_selected (self, &box))
+      zoom_to_box (self, &box);
+    return TRUE;
+  case GDK_KEY_Escape:
+  case GDK_KEY_BackSpace:
+    return go_back (self);
+  case GDK_KEY_0:
+  case GDK_KEY_KP_0:
+    if (get_tree (self) == NULL)
+      return FALSE;
+    hw_analysis_set_zoom (self->analysis, 0);
+    return TRUE;
+  case GDK_KEY_c:
+    return (modifiers & GDK_CONTROL_MASK) &&
+           gtk_widget_activate_action (GTK_WIDGET (self), "view.copy-stack", NULL);
+  default:
+    return FALSE;
+  }
+}
+
+static void
+hw_flame_graph_finalize (GObject *object)
+{
+  hw_flame_painter_free (HW_FLAME_GRAPH (object)->painter);
+  G_OBJECT_CLASS (hw_flame_graph_parent_class)->finalize (object);
+}
+
+static void
+hw_flame_graph_class_init (HwFlameGraphClass *klass)
+{
+  HwCanvasClass *canvas_class = HW_CANVAS_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = hw_flame_graph_finalize;
+  canvas_class->draw = hw_flame_graph_draw;
+  canvas_class->resized = update_height;
+  canvas_class->moved = update_height;
+  canvas_class->click = hw_flame_graph_click;
+  canvas_class->describe = hw_flame_graph_describe;
+  canvas_class->show_menu = hw_flame_graph_show_menu;
+  canvas_class->key = hw_flame_graph_key;
+}
+
+static void
+hw_flame_graph_init (HwFlameGraph *self)
+{
+  self->painter = hw_flame_painter_new (gtk_widget_get_pango_context (GTK_WIDGET (self)));
+  hw_canvas_set_gutter (HW_CANVAS (self), MARGIN);
+}
+
+GtkWidget *
+hw_flame_graph_new (HwAnalysis *analysis)
+{
+  HwFlameGraph *self = g_object_new (HW_TYPE_FLAME_GRAPH, NULL);
+
+  self->analysis = analysis;
+  hw_analysis_watch (analysis, GTK_WIDGET (self),
+                     HW_PART_TREE | HW_PART_CHART | HW_PART_SELECTION | HW_PART_ZOOM |
+                         HW_PART_SEARCH | HW_PART_OPTIONS | HW_PART_STYLE,
+                     analysis_changed);
+  return GTK_WIDGET (self);
+}
+
+gboolean
+hw_flame_graph_locate (HwFlameGraph *self, const char *name, graphene_rect_t *area)
+{
+  g_autoptr (GArray) boxes = lay_out_view (self);
+
+  for (guint i = 0; i < boxes->len; i++) {
+    const HwFlameBox *box = &g_array_index (boxes, HwFlameBox, i);
+
+    if (hw_flame_box_is_frame (box) &&
+        g_str_equal (hw_item_get_name (get_profile (self), box->item), name)) {
+      graphene_rect_init (area, (float) (box->left + MARGIN), (float) get_row_top (self, box->row),
+                          (float) (box->right - box->left), (float) get_row_height (self));
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+static cairo_status_t
+append_bytes (void *array, const unsigned char *data, unsigned int length)
+{
+  g_byte_array_append (array, data, length);
+  return CAIRO_STATUS_SUCCESS;
+}
+
+GBytes *
+hw_flame_graph_render_png (HwFlameGraph *self, GError **error)
+{
+  g_autoptr (GArray) boxes = g_array_new (FALSE, FALSE, sizeof (HwFlameBox));
+  g_autoptr (GByteArray) png = g_byte_array_new ();
+  HwFlameWindow window = { .width = PNG_WIDTH - 2 * MARGIN,
+                           .last_row = PNG_MAX_HEIGHT / get_row_height (self) };
+  cairo_surface_t *surface;
+  cairo_status_t status;
+  HwFlameScene scene;
+  cairo_t *cr;
+  int height;
+
+  /* While another page is shown, nothing has kept this one up to date. */
+  analysis_changed (GTK_WIDGET (self), HW_PART_TREE);
+  window.viewport = hw_canvas_get_target (HW_CANVAS (self));
+  height = (int) lay_out (self, &window, boxes) * get_row_height (self) + 2 * MARGIN;
+  if (boxes->len == 0) {
+    g_set_error_literal (error, HW_ERROR, HW_ERROR_FAILED,
+                         _("The flame graph is empty. Choose a range or threads with samples."));
+    return NULL;
+  }
+
+  scene = make_scene (self, height, 0);
+  surface = cairo_image_surface_create (CAIRO_FORMAT_RGB24, PNG_WIDTH, height);
+  cr = cairo_create (surface);
+  hw_set_source_rgba (cr, &scene.look.background, 1);
+  cairo_paint (cr);
+  cairo_translate (cr, MARGIN, 0);
+  hw_flame_painter_paint (self->painter, cr, &scene, boxes);
+  cairo_destroy (cr);
+  status = cairo_surface_write_to_png_stream (surface, append_bytes, png);
+  cairo_surface_destroy (surface);
+
+  if (status != CAIRO_STATUS_SUCCESS) {
+    g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
+                 _("Cannot draw the flame graph: %s"), cairo_status_to_string (status));
+    return NULL;
+  }
+  return g_byte_array_free_to_bytes (g_steal_pointer (&png));
+}

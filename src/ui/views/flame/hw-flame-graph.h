@@ -1,0 +1,16 @@
+/* The flame graph of an analysis, or its flame chart if the option "by-time" is set. */
+#pragma once
+
+#include "ui/analysis/hw-analysis.h"
+#include "ui/views/common/hw-canvas.h"
+
+#define HW_TYPE_FLAME_GRAPH (hw_flame_graph_get_type ())
+G_DECLARE_FINAL_TYPE (HwFlameGraph, hw_flame_graph, HW, FLAME_GRAPH, HwCanvas)
+
+GtkWidget *hw_flame_graph_new (HwAnalysis *analysis);
+
+/* Finds where the first frame in view that is called @name is drawn. */
+gboolean hw_flame_graph_locate (HwFlameGraph *self, const char *name, graphene_rect_t *area);
+
+/* Returns a new PNG image of what is in view from side to side, with every row. */
+GBytes *hw_flame_graph_render_png (HwFlameGraph *self, GError **error);

@@ -1,0 +1,187 @@
+#include "ui/views/flame/hw-flame-painter.h"
+
+#include "ui/views/common/hw-labels.h"
+
+#include <math.h>
+
+#define ROW_PADDING 5
+#define TEXT_INSET 5
+#define RADIUS 3
+#define ROUNDED_FROM 24 /* curves cost far more than boxes, and do not show on narrow frames */
+#define GAP_FROM 3
+
+typedef struct {
+  HwColour colour;
+  gboolean matched;
+  char *label; /* NULL if it is the item's name */
+} Style;
+
+struct _HwFlamePainter {
+  HwLabels *labels;
+
+  /* The styles of the items seen so far, and what they were made for. */
+  GHashTable *styles;
+  HwProfile *profile;
+  HwSearch *search;
+  HwColourScheme scheme;
+  gboolean dark;
+};
+
+static void
+style_free (gpointer data)
+{
+  g_free (((Style *) data)->label);
+  g_free (data);
+}
+
+static void
+forget_styles (HwFlamePainter *self)
+{
+  g_hash_table_remove_all (self->styles);
+  g_clear_pointer (&self->profile, hw_profile_unref);
+  g_clear_pointer (&self->search, hw_search_unref);
+}
+
+static void
+check_styles (HwFlamePainter *self, const HwFlameScene *scene)
+{
+  if (self->profile == scene->profile && self->search == scene->search &&
+      self->scheme == scene->scheme && self->dark == scene->look.dark)
+    return;
+
+  forget_styles (self);
+  self->profile = hw_profile_ref (scene->profile);
+  self->search = scene->search ? hw_search_ref (scene->search) : NULL;
+  self->scheme = scene->scheme;
+  self->dark = scene->look.dark;
+}
+
+static const Style *
+get_style (HwFlamePainter *self, HwItem item)
+{
+  gpointer key = GSIZE_TO_POINTER ((gsize) item.row * HW_N_ITEM_KINDS + item.kind);
+  Style *style = g_hash_table_lookup (self->styles, key);
+
+  if (style == NULL) {
+    style = g_new0 (Style, 1);
+    style->colour = hw_colour_for_item (self->profile, item, self->scheme, self->dark);
+    if (item.kind != HW_ITEM_FUNCTION)
+      style->label = hw_dup_label (self->profile, item);
+    else if (self->search != NULL)
+      style->matched = hw_search_matches (self->search, hw_item_get_name (self->profile, item));
+    g_hash_table_insert (self->styles, key, style);
+  }
+  return style;
+}
+
+/* Whole pixels keep edges sharp, and let cairo fill without working out coverage. */
+static cairo_rectangle_t
+place (const HwFlameScene *scene, const HwFlameBox *box, int row_height)
+{
+  double left = round (box->left);
+  double width = fmax (round (box->right) - left, 1);
+  double y = scene->upward ? scene->base - (box->row + 1.0) * row_height + 1
+                           : scene->base + (double) box->row * row_height;
+
+  return (cairo_rectangle_t){ left, y, width >= GAP_FROM ? width - 1 : width, row_height - 1 };
+}
+
+static void
+fill (cairo_t *cr, cairo_rectangle_t area)
+{
+  if (area.width >= ROUNDED_FROM)
+    hw_rounded_rectangle (cr, area.x, area.y, area.width, area.height, RADIUS);
+  else
+    cairo_rectangle (cr, area.x, area.y, area.width, area.height);
+  cairo_fill (cr);
+}
+
+static void
+outline (cairo_t *cr, cairo_rectangle_t area, double line_width)
+{
+  hw_rounded_rectangle (cr, area.x + line_width / 2 - 1, area.y + line_width / 2 - 1,
+                        area.width + 2 - line_width, area.height + 2 - line_width, RADIUS);
+  cairo_set_line_width (cr, line_width);
+  cairo_stroke (cr);
+}
+
+static void
+paint_frame (HwFlamePainter *self, cairo_t *cr, const HwFlameScene *scene, const HwFlameBox *box,
+             cairo_rectangle_t area)
+{
+  const Style *style = get_style (self, box->item);
+  gboolean faded = !style->matched && (scene->search != NULL || box->row < scene->zoom_row);
+  HwColour colour = style->colour;
+
+  if (style->matched)
+    colour = hw_colour_for_match (self->dark);
+  else if (scene->diff != NULL)
+    colour = hw_colour_for_change (hw_diff_get_node_change (scene->diff, box->node), self->dark);
+  hw_set_source_colour (cr, colour, faded ? 0.4 : 1);
+  fill (cr, area);
+
+  if (area.width < ROUNDED_FROM)
+    return;
+  if (scene->look.high_contrast) {
+    hw_set_source_rgba (cr, &scene->look.foreground, 0.6);
+    outline (cr, area, 1);
+  }
+  hw_set_source_colour (cr, hw_colour_for_text (self->dark),
+                        faded && !scene->look.high_contrast ? 0.7 : 1);
+  hw_labels_draw (self->labels, cr,
+                  style->label ? style->label : hw_item_get_name (self->profile, box->item),
+                  area.x + TEXT_INSET, area.y + area.height / 2, area.width - TEXT_INSET - 2);
+}
+
+HwFlamePainter *
+hw_flame_painter_new (PangoContext *context)
+{
+  HwFlamePainter *self = g_new0 (HwFlamePainter, 1);
+
+  self->labels = hw_labels_new (context);
+  self->styles = g_hash_table_new_full (NULL, NULL, NULL, style_free);
+  return self;
+}
+
+void
+hw_flame_painter_free (HwFlamePainter *self)
+{
+  forget_styles (self);
+  g_hash_table_unref (self->styles);
+  hw_labels_free (self->labels);
+  g_free (self);
+}
+
+int
+hw_flame_painter_get_row_height (HwFlamePainter *self)
+{
+  return hw_labels_prepare (self->labels) + ROW_PADDING;
+}
+
+void
+hw_flame_painter_paint (HwFlamePainter *self, cairo_t *cr, const HwFlameScene *scene,
+                        const GArray *boxes)
+{
+  int row_height = hw_flame_painter_get_row_height (self);
+
+  check_styles (self, scene);
+  for (guint i = 0; i < boxes->len; i++) {
+    const HwFlameBox *box = &g_array_index (boxes, HwFlameBox, i);
+
+    if (hw_flame_box_is_frame (box)) {
+      paint_frame (self, cr, scene, box, place (scene, box, row_height));
+    } else {
+      hw_set_source_rgba (cr, &scene->look.foreground, scene->look.high_contrast ? 0.4 : 0.14);
+      fill (cr, place (scene, box, row_height));
+    }
+  }
+
+  if (scene->hovered != NULL) {
+    hw_set_source_rgba (cr, &scene->look.foreground, 0.13);
+    fill (cr, place (scene, scene->hovered, row_height));
+  }
+  if (scene->selected != NULL) {
+    hw_set_source_rgba (cr, &scene->look.foreground, 1);
+    outline (cr, place (scene, scene->selected, row_height), 2);
+  }
+}

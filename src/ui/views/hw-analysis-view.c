@@ -1,0 +1,328 @@
+#include "config.h"
+
+#include "ui/views/hw-analysis-view.h"
+
+#include "engine/query/hw-text.h"
+#include "ui/timeline/hw-timeline-view.h"
+#include "ui/views/bars/hw-filter-bar.h"
+#include "ui/views/bars/hw-search-bar.h"
+#include "ui/views/bars/hw-status-bar.h"
+#include "ui/views/common/hw-look.h"
+#include "ui/views/compare/hw-changes-page.h"
+#include "ui/views/flame/hw-flame-page.h"
+#include "ui/views/hw-details.h"
+#include "ui/views/source/hw-source-page.h"
+#include "ui/views/table/hw-functions-page.h"
+#include "ui/views/table/hw-tree-page.h"
+
+#include <glib/gi18n.h>
+
+#define TIMELINE_SHARE 0.3 /* of the height, at most, until the user moves the divider */
+
+struct _HwAnalysisView {
+  AdwBin parent_instance;
+
+  HwAnalysis *analysis;
+  GtkPaned *paned;
+  GtkPaned *sides;
+  GtkBox *bars;
+  GtkStack *stack;
+  AdwBin *status;
+  GtkMenuButton *metric_button;
+  GtkMenuButton *view_button;
+  GtkWidget *details_button;
+
+  GtkWidget *timeline; /* these two are NULL in a comparison */
+  GtkWidget *details;
+  int fitted_position; /* where the divider was last put by fit_timeline(), or -1 */
+  guint fit_idle;
+};
+
+G_DEFINE_FINAL_TYPE (HwAnalysisView, hw_analysis_view, ADW_TYPE_BIN)
+
+/* To add a view, add a row. */
+static const struct {
+  const char *name;
+  const char *title;
+  GtkWidget *(*create) (HwAnalysis *analysis);
+  gboolean for_profile;
+  gboolean for_comparison;
+} pages[] = {
+  { "flame", N_("Flame Graph"), hw_flame_page_new, TRUE, TRUE },
+    { "tree", N_("Call Tree"), hw_tree_page_new, TRUE, FALSE },
+      { "functions", N_("Functions"), hw_functions_page_new, TRUE, FALSE },
+        { "source", N_("Source"), hw_source_page_new, TRUE, FALSE },
+          { "changes", N_("Changes"), hw_changes_page_new, FALSE, TRUE },
+        };
+
+static const struct {
+  const char *keys;
+  const char *action;
+} shortcuts[] = {
+  { "<Control>f", "view.search" },
+  { "<Control>g", "view.next-match" },
+  { "<Control><Shift>g", "view.previous-match" },
+  { "<Control>z", "view.undo" },
+  { "<Control><Shift>z", "view.redo" },
+  { "<Control>u", "view.show-source" },
+  { "<Control>i", "view.invert" },
+  { "F9", "view.show-details" },
+  { "<Control>F9", "view.show-timeline" },
+};
+
+static gboolean
+is_built_in (const char *page)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (pages); i++) {
+    if (g_strcmp0 (pages[i].name, page) == 0)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static void
+fit_timeline (gpointer data)
+{
+  HwAnalysisView *self = data;
+  int room = (int) (gtk_widget_get_height (GTK_WIDGET (self)) * TIMELINE_SHARE);
+  int wanted = hw_timeline_view_get_wanted_height (HW_TIMELINE_VIEW (self->timeline), room);
+
+  self->fit_idle = 0;
+  if (room > 0 && (self->fitted_position < 0 ||
+                   self->fitted_position == gtk_paned_get_position (self->paned))) {
+    self->fitted_position = wanted;
+    gtk_paned_set_position (self->paned, wanted);
+  }
+}
+
+static void
+queue_fit (HwAnalysisView *self)
+{
+  if (self->timeline != NULL && self->fit_idle == 0)
+    self->fit_idle = g_idle_add_once (fit_timeline, self);
+}
+
+static void
+update_metrics (HwAnalysisView *self)
+{
+  const HwProfile *profile = hw_analysis_get_profile (self->analysis);
+  const char *current = hw_analysis_get_choice (self->analysis, "metric");
+  guint32 n_metrics = profile ? profile->n_metrics : 0;
+  GMenuModel *old = gtk_menu_button_get_menu_model (self->metric_button);
+  g_autofree char *label = hw_text_fit (hw_text_metric_title (current), 20);
+  g_autoptr (GMenu) menu = NULL;
+
+  gtk_widget_set_visible (GTK_WIDGET (self->metric_button), n_metrics > 0);
+  if (hw_widget_content_changed (self->metric_button, label))
+    gtk_menu_button_set_label (self->metric_button, label);
+  if (old != NULL && (guint32) g_menu_model_get_n_items (old) == n_metrics)
+    return;
+
+  menu = g_menu_new ();
+  for (guint32 i = 0; i < n_metrics; i++) {
+    const char *name = profile->strings[profile->metrics[i].name];
+    g_autofree char *printable = hw_text_printable (hw_text_metric_title (name));
+    g_autoptr (GString) title = g_string_new (printable);
+    g_autoptr (GMenuItem) item = NULL;
+
+    g_string_replace (title, "_", "__", 0);
+    item = g_menu_item_new (title->str, NULL);
+    g_menu_item_set_action_and_target (item, "view.metric", "s", name);
+    g_menu_append_item (menu, item);
+  }
+  gtk_menu_button_set_menu_model (self->metric_button, G_MENU_MODEL (menu));
+}
+
+static void
+update_panes (HwAnalysisView *self)
+{
+  const HwProfile *profile = hw_analysis_get_profile (self->analysis);
+  const char *page = hw_analysis_get_choice (self->analysis, "page");
+  gboolean built_in;
+
+  if (gtk_stack_get_child_by_name (self->stack, page) != NULL)
+    gtk_stack_set_visible_child_name (self->stack, page);
+  if (self->timeline == NULL)
+    return;
+
+  built_in = is_built_in (gtk_stack_get_visible_child_name (self->stack));
+  gtk_widget_set_visible (self->details,
+                          built_in && hw_analysis_get_flag (self->analysis, "show-details"));
+  gtk_widget_set_visible (self->timeline, hw_analysis_get_flag (self->analysis, "show-timeline") &&
+                                              (profile == NULL || !profile->info.untimed));
+}
+
+static void
+analysis_changed (GtkWidget *widget, HwParts changed)
+{
+  update_metrics (HW_ANALYSIS_VIEW (widget));
+  update_panes (HW_ANALYSIS_VIEW (widget));
+}
+
+static void
+page_changed (HwAnalysisView *self)
+{
+  const char *name = gtk_stack_get_visible_child_name (self->stack);
+
+  if (name != NULL && gtk_widget_get_mapped (GTK_WIDGET (self)))
+    hw_analysis_view_show_page (self, name);
+}
+
+static gboolean
+show_nth_page (GtkWidget *widget, GVariant *position, gpointer data)
+{
+  g_autoptr (GtkSelectionModel) model = gtk_stack_get_pages (HW_ANALYSIS_VIEW (widget)->stack);
+  guint wanted = GPOINTER_TO_UINT (data);
+
+  for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (model)); i++) {
+    g_autoptr (GObject) page = g_list_model_get_item (G_LIST_MODEL (model), i);
+
+    if (gtk_stack_page_get_visible (GTK_STACK_PAGE (page)) && wanted-- == 0)
+      return gtk_selection_model_select_item (model, i, TRUE);
+  }
+  return FALSE;
+}
+
+static void
+add_shortcuts (HwAnalysisView *self)
+{
+  GtkShortcutController *controller = GTK_SHORTCUT_CONTROLLER (gtk_shortcut_controller_new ());
+
+  gtk_shortcut_controller_set_scope (controller, GTK_SHORTCUT_SCOPE_GLOBAL);
+  for (guint i = 0; i < G_N_ELEMENTS (shortcuts); i++)
+    gtk_shortcut_controller_add_shortcut (
+        controller, gtk_shortcut_new (gtk_shortcut_trigger_parse_string (shortcuts[i].keys),
+                                      gtk_named_action_new (shortcuts[i].action)));
+  for (guint i = 0; i < 9; i++)
+    gtk_shortcut_controller_add_shortcut (
+        controller,
+        gtk_shortcut_new (gtk_keyval_trigger_new (GDK_KEY_1 + i, GDK_ALT_MASK),
+                          gtk_callback_action_new (show_nth_page, GUINT_TO_POINTER (i), NULL)));
+  gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (controller));
+}
+
+static void
+hw_analysis_view_dispose (GObject *object)
+{
+  HwAnalysisView *self = HW_ANALYSIS_VIEW (object);
+
+  self->timeline = NULL;
+  g_clear_handle_id (&self->fit_idle, g_source_remove);
+  G_OBJECT_CLASS (hw_analysis_view_parent_class)->dispose (object);
+}
+
+static void
+hw_analysis_view_class_init (HwAnalysisViewClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = hw_analysis_view_dispose;
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               HW_VIEWS_RESOURCE ("hw-analysis-view.ui"));
+  gtk_widget_class_bind_template_child (widget_class, HwAnalysisView, paned);
+  gtk_widget_class_bind_template_child (widget_class, HwAnalysisView, sides);
+  gtk_widget_class_bind_template_child (widget_class, HwAnalysisView, bars);
+  gtk_widget_class_bind_template_child (widget_class, HwAnalysisView, stack);
+  gtk_widget_class_bind_template_child (widget_class, HwAnalysisView, status);
+  gtk_widget_class_bind_template_child (widget_class, HwAnalysisView, metric_button);
+  gtk_widget_class_bind_template_child (widget_class, HwAnalysisView, view_button);
+  gtk_widget_class_bind_template_child (widget_class, HwAnalysisView, details_button);
+}
+
+static void
+hw_analysis_view_init (HwAnalysisView *self)
+{
+  g_autoptr (GMenuModel) menu = hw_menu_load ("view_menu");
+
+  hw_look_install ();
+  gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_menu_button_set_menu_model (self->view_button, menu);
+  self->fitted_position = -1;
+  add_shortcuts (self);
+}
+
+static void
+add_panes (HwAnalysisView *self)
+{
+  self->details = hw_details_new (self->analysis);
+  gtk_paned_set_end_child (self->sides, self->details);
+  self->timeline = hw_timeline_view_new (self->analysis);
+  gtk_paned_set_start_child (self->paned, self->timeline);
+  g_signal_connect_swapped (self->timeline, "lanes-changed", G_CALLBACK (queue_fit), self);
+  g_signal_connect_swapped (self->paned, "notify::max-position", G_CALLBACK (queue_fit), self);
+}
+
+GtkWidget *
+hw_analysis_view_new (HwAnalysis *analysis)
+{
+  HwAnalysisView *self = g_object_new (HW_TYPE_ANALYSIS_VIEW, NULL);
+  gboolean comparing = hw_analysis_is_comparison (analysis);
+
+  self->analysis = analysis;
+  gtk_widget_insert_action_group (GTK_WIDGET (self), "view", hw_analysis_get_actions (analysis));
+  for (guint i = 0; i < G_N_ELEMENTS (pages); i++) {
+    if (comparing ? pages[i].for_comparison : pages[i].for_profile)
+      gtk_stack_add_titled (self->stack, pages[i].create (analysis), pages[i].name,
+                            _(pages[i].title));
+  }
+  gtk_box_append (self->bars, hw_search_bar_new (analysis));
+  gtk_box_append (self->bars, hw_filter_bar_new (analysis));
+  adw_bin_set_child (self->status, hw_status_bar_new (analysis));
+  gtk_widget_set_visible (self->details_button, !comparing);
+  if (!comparing)
+    add_panes (self);
+
+  g_signal_connect_swapped (self->stack, "notify::visible-child", G_CALLBACK (page_changed), self);
+  hw_analysis_watch (analysis, GTK_WIDGET (self), HW_PART_PROFILE | HW_PART_QUERY | HW_PART_OPTIONS,
+                     analysis_changed);
+  return GTK_WIDGET (self);
+}
+
+HwAnalysis *
+hw_analysis_view_get_analysis (HwAnalysisView *self)
+{
+  return self->analysis;
+}
+
+GtkStackPage *
+hw_analysis_view_add_page (HwAnalysisView *self, GtkWidget *page, const char *name,
+                           const char *title)
+{
+  GtkStackPage *added = gtk_stack_add_titled (self->stack, page, name, title);
+
+  update_panes (self);
+  return added;
+}
+
+void
+hw_analysis_view_show_page (HwAnalysisView *self, const char *name)
+{
+  hw_analysis_set_option (self->analysis, "page", g_variant_new_string (name));
+  update_panes (self);
+}
+
+const char *
+hw_analysis_view_get_page (HwAnalysisView *self)
+{
+  return gtk_stack_get_visible_child_name (self->stack);
+}
+
+void
+hw_analysis_view_show_function (HwAnalysisView *self, guint32 function)
+{
+  const HwProfile *profile = hw_analysis_get_profile (self->analysis);
+
+  g_return_if_fail (profile != NULL && function < profile->n_functions);
+
+  hw_analysis_select_item (self->analysis, profile, (HwItem){ HW_ITEM_FUNCTION, function });
+  hw_analysis_set_option (self->analysis, "by-module", g_variant_new_boolean (FALSE));
+  hw_analysis_view_show_page (self, "functions");
+}
+
+GBytes *
+hw_analysis_view_render_png (HwAnalysisView *self, GError **error)
+{
+  GtkWidget *page = gtk_stack_get_child_by_name (self->stack, "flame");
+
+  return hw_flame_graph_render_png (hw_flame_page_get_graph (HW_FLAME_PAGE (page)), error);
+}

@@ -1,0 +1,156 @@
+#include "config.h"
+
+#include "ui/views/source/hw-cost-gutter.h"
+
+#include "engine/query/hw-text.h"
+#include "ui/views/common/hw-look.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#define PADDING 8
+
+struct _HwCostGutter {
+  GtkSourceGutterRendererText parent_instance;
+
+  HwLineCosts *costs;
+};
+
+G_DEFINE_FINAL_TYPE (HwCostGutter, hw_cost_gutter, GTK_SOURCE_TYPE_GUTTER_RENDERER_TEXT)
+
+static const HwLineCost *
+find_cost (HwCostGutter *self, guint32 line)
+{
+  return self->costs ? hw_line_costs_find (self->costs, line) : NULL;
+}
+
+char *
+hw_cost_gutter_dup_text (HwCostGutter *self, guint32 line)
+{
+  const HwLineCost *cost = find_cost (self, line);
+  g_autofree char *amount = NULL;
+  g_autofree char *share = NULL;
+
+  if (cost == NULL)
+    return NULL;
+  amount = hw_text_weight (&self->costs->metric, cost->total, HW_TEXT_LOCAL);
+  share = hw_text_percent (hw_share (cost->total, self->costs->function_total), HW_TEXT_LOCAL);
+  return g_strdup_printf ("%s %*s%s", amount, (int) MAX (6 - g_utf8_strlen (share, -1), 0), "",
+                          share);
+}
+
+static void
+hw_cost_gutter_query_data (GtkSourceGutterRenderer *renderer, GtkSourceGutterLines *lines,
+                           guint line)
+{
+  g_autofree char *text = hw_cost_gutter_dup_text (HW_COST_GUTTER (renderer), line + 1);
+
+  gtk_source_gutter_renderer_text_set_text (GTK_SOURCE_GUTTER_RENDERER_TEXT (renderer),
+                                            text ? text : "", -1);
+}
+
+/* The line's own weight is a darker part of the bar of its total. */
+static void
+hw_cost_gutter_snapshot_line (GtkSourceGutterRenderer *renderer, GtkSnapshot *snapshot,
+                              GtkSourceGutterLines *lines, guint line)
+{
+  HwCostGutter *self = HW_COST_GUTTER (renderer);
+  const HwLineCost *cost = find_cost (self, line + 1);
+  int y;
+  int height;
+
+  if (cost == NULL)
+    return;
+
+  gtk_source_gutter_lines_get_line_yrange (
+      lines, line, GTK_SOURCE_GUTTER_RENDERER_ALIGNMENT_MODE_CELL, &y, &height);
+  for (guint i = 0; i < 2; i++) {
+    double share = fabs (hw_share (i ? cost->self : cost->total, self->costs->function_total));
+    double width = ceil (fmin (share, 1) * gtk_widget_get_width (GTK_WIDGET (self)));
+
+    gtk_snapshot_append_color (snapshot, &(GdkRGBA){ 1, 0.47F, 0, 0.28F },
+                               &GRAPHENE_RECT_INIT (0, y, width, height));
+  }
+  GTK_SOURCE_GUTTER_RENDERER_CLASS (hw_cost_gutter_parent_class)
+      ->snapshot_line (renderer, snapshot, lines, line);
+}
+
+static void
+hw_cost_gutter_measure (GtkWidget *widget, GtkOrientation orientation, int for_size, int *minimum,
+                        int *natural, int *minimum_baseline, int *natural_baseline)
+{
+  HwCostGutter *self = HW_COST_GUTTER (widget);
+  g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (widget, "0");
+  glong longest = 0;
+  int digit;
+
+  for (guint32 i = 0; self->costs != NULL && i < self->costs->n_lines; i++) {
+    g_autofree char *text = hw_cost_gutter_dup_text (self, self->costs->lines[i].line);
+
+    longest = MAX (longest, g_utf8_strlen (text, -1));
+  }
+  pango_layout_get_pixel_size (layout, &digit, NULL);
+  *minimum = *natural =
+      orientation == GTK_ORIENTATION_HORIZONTAL ? (int) longest * digit + 2 * PADDING : 0;
+}
+
+static gboolean
+hw_cost_gutter_query_tooltip (GtkWidget *widget, int x, int y, gboolean keyboard,
+                              GtkTooltip *tooltip)
+{
+  HwCostGutter *self = HW_COST_GUTTER (widget);
+  GtkTextView *view =
+      GTK_TEXT_VIEW (gtk_source_gutter_renderer_get_view (GTK_SOURCE_GUTTER_RENDERER (self)));
+  g_autofree char *total = NULL;
+  g_autofree char *own = NULL;
+  g_autofree char *text = NULL;
+  const HwLineCost *cost;
+  GtkTextIter iter;
+
+  gtk_text_view_window_to_buffer_coords (view, GTK_TEXT_WINDOW_LEFT, x, y, NULL, &y);
+  gtk_text_view_get_line_at_y (view, &iter, y, NULL);
+  cost = find_cost (self, gtk_text_iter_get_line (&iter) + 1);
+  if (cost == NULL)
+    return FALSE;
+
+  total = hw_dup_cost (&self->costs->metric, cost->total, self->costs->function_total);
+  own = hw_dup_cost (&self->costs->metric, cost->self, self->costs->function_total);
+  text =
+      g_strdup_printf (_("Total: %s\nSelf: %s\nShares are of the function’s total"), total, own);
+  gtk_tooltip_set_text (tooltip, text);
+  return TRUE;
+}
+
+static void
+hw_cost_gutter_finalize (GObject *object)
+{
+  g_clear_pointer (&HW_COST_GUTTER (object)->costs, hw_line_costs_unref);
+  G_OBJECT_CLASS (hw_cost_gutter_parent_class)->finalize (object);
+}
+
+static void
+hw_cost_gutter_class_init (HwCostGutterClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = hw_cost_gutter_finalize;
+  GTK_WIDGET_CLASS (klass)->measure = hw_cost_gutter_measure;
+  GTK_WIDGET_CLASS (klass)->query_tooltip = hw_cost_gutter_query_tooltip;
+  GTK_SOURCE_GUTTER_RENDERER_CLASS (klass)->query_data = hw_cost_gutter_query_data;
+  GTK_SOURCE_GUTTER_RENDERER_CLASS (klass)->snapshot_line = hw_cost_gutter_snapshot_line;
+}
+
+static void
+hw_cost_gutter_init (HwCostGutter *self)
+{
+  g_object_set (self, "xalign", 1.0F, "yalign", 0.5F, "xpad", PADDING, "has-tooltip", TRUE, NULL);
+  gtk_widget_add_css_class (GTK_WIDGET (self), "cost-gutter");
+}
+
+void
+hw_cost_gutter_set_costs (HwCostGutter *self, HwLineCosts *costs)
+{
+  if (costs == self->costs)
+    return;
+  g_clear_pointer (&self->costs, hw_line_costs_unref);
+  self->costs = costs ? hw_line_costs_ref (costs) : NULL;
+  gtk_widget_queue_resize (GTK_WIDGET (self));
+}

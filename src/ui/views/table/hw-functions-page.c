@@ -1,0 +1,171 @@
+#include "config.h"
+
+#include "ui/views/table/hw-functions-page.h"
+
+#include "engine/query/hw-text.h"
+#include "ui/views/common/hw-look.h"
+
+#include <glib/gi18n.h>
+
+struct _HwFunctionsPage {
+  HwSheet parent_instance;
+
+  HwFunctionList *list;
+  GArray *order; /* of guint32 rows of the list */
+  HwItem group;  /* of the row last picked, since a function may have one for each thread */
+};
+
+G_DEFINE_FINAL_TYPE (HwFunctionsPage, hw_functions_page, HW_TYPE_SHEET)
+
+enum {
+  SELF,
+  TOTAL,
+  SECOND,
+  NAME
+};
+
+static const HwSheetColumn columns[] = {
+  { N_("Self"), HW_CELL_COST }, { N_("Total"), HW_CELL_COST },
+                                   { N_("Count"), HW_CELL_NUMBER },
+                                     { N_("Function"), HW_CELL_NAME },
+                                   };
+
+static const HwFunctionRow *
+get_row (HwSheet *sheet, guint position)
+{
+  HwFunctionsPage *self = HW_FUNCTIONS_PAGE (sheet);
+
+  return &self->list->rows[g_array_index (self->order, guint32, position)];
+}
+
+static gint64
+get_weight (const HwFunctionRow *row, guint column)
+{
+  if (column == SECOND)
+    return row->second.self;
+  return column == SELF ? row->self : row->total;
+}
+
+static int
+compare (HwSheet *sheet, guint column, guint32 a, guint32 b)
+{
+  const HwFunctionList *list = ((HwFunctionsPage *) sheet)->list;
+
+  if (column == NAME)
+    return g_ascii_strcasecmp (hw_item_get_name (list->profile, list->rows[a].item),
+                               hw_item_get_name (list->profile, list->rows[b].item));
+  return hw_compare_weights (get_weight (&list->rows[a], column),
+                             get_weight (&list->rows[b], column));
+}
+
+static guint
+hw_functions_page_update (HwSheet *sheet, HwParts changed)
+{
+  HwFunctionsPage *self = HW_FUNCTIONS_PAGE (sheet);
+  HwAnalysis *analysis = hw_sheet_get_analysis (sheet);
+  HwFunctionList *list = hw_analysis_get_functions (analysis);
+
+  if (list == self->list && !(changed & HW_PART_OPTIONS))
+    return self->order->len;
+
+  g_clear_pointer (&self->list, hw_function_list_unref);
+  self->list = list ? hw_function_list_ref (list) : NULL;
+  hw_sheet_list (sheet, self->order, list ? list->n_rows : 0, compare);
+  hw_sheet_set_column_title (
+      sheet, SECOND,
+      list && list->has_second
+          ? hw_text_metric_title (list->profile->strings[list->second_metric.name])
+          : NULL);
+  hw_sheet_set_column_title (
+      sheet, NAME, hw_analysis_get_flag (analysis, "by-module") ? _("Module") : _("Function"));
+  return self->order->len;
+}
+
+static void
+hw_functions_page_fill (HwSheet *sheet, guint position, guint column, HwCell *cell)
+{
+  const HwFunctionList *list = HW_FUNCTIONS_PAGE (sheet)->list;
+  const HwFunctionRow *row = get_row (sheet, position);
+
+  if (column == NAME)
+    hw_cell_set_item (cell, hw_sheet_get_analysis (sheet), list->profile, row->item);
+  else if (column == SECOND)
+    hw_cell_set_number (cell, &list->second_metric, get_weight (row, column));
+  else
+    hw_cell_set_cost (cell, &list->metric, get_weight (row, column), list->total);
+
+  if (column == NAME && row->group.kind != HW_ITEM_ROOT) {
+    g_free (cell->secondary);
+    cell->secondary = hw_dup_label (list->profile, row->group);
+  }
+}
+
+static guint
+hw_functions_page_find_selection (HwSheet *sheet)
+{
+  HwFunctionsPage *self = HW_FUNCTIONS_PAGE (sheet);
+  const HwKey *key = hw_analysis_get_selection (hw_sheet_get_analysis (sheet));
+  guint found = HW_NONE;
+
+  for (guint i = 0; key != NULL && i < self->order->len; i++) {
+    const HwFunctionRow *row = get_row (sheet, i);
+
+    if (!hw_key_matches (key, self->list->profile, row->item))
+      continue;
+    if (row->group.kind == HW_ITEM_ROOT || row->group.row == self->group.row)
+      return i;
+    found = MIN (found, i);
+  }
+  return found;
+}
+
+static void
+hw_functions_page_select (HwSheet *sheet, guint position)
+{
+  HwFunctionsPage *self = HW_FUNCTIONS_PAGE (sheet);
+
+  self->group = get_row (sheet, position)->group;
+  hw_analysis_select_item (hw_sheet_get_analysis (sheet), self->list->profile,
+                           get_row (sheet, position)->item);
+}
+
+static void
+hw_functions_page_finalize (GObject *object)
+{
+  g_clear_pointer (&HW_FUNCTIONS_PAGE (object)->list, hw_function_list_unref);
+  g_array_unref (HW_FUNCTIONS_PAGE (object)->order);
+  G_OBJECT_CLASS (hw_functions_page_parent_class)->finalize (object);
+}
+
+static void
+hw_functions_page_class_init (HwFunctionsPageClass *klass)
+{
+  HwSheetClass *sheet_class = HW_SHEET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = hw_functions_page_finalize;
+  sheet_class->columns = columns;
+  sheet_class->n_columns = G_N_ELEMENTS (columns);
+  sheet_class->result = HW_PART_FUNCTIONS;
+  sheet_class->update = hw_functions_page_update;
+  sheet_class->fill = hw_functions_page_fill;
+  sheet_class->find_selection = hw_functions_page_find_selection;
+  sheet_class->select = hw_functions_page_select;
+}
+
+static void
+hw_functions_page_init (HwFunctionsPage *self)
+{
+  self->order = g_array_new (FALSE, FALSE, sizeof (guint32));
+}
+
+GtkWidget *
+hw_functions_page_new (HwAnalysis *analysis)
+{
+  HwSheet *self = g_object_new (HW_TYPE_FUNCTIONS_PAGE, NULL);
+
+  hw_sheet_start (self, analysis,
+                  _("Functions"),
+                     hw_sheet_new_tools (_("By Module"), _("Add Up Each Module’s Functions"),
+                                                             "view.by-module"));
+  return GTK_WIDGET (self);
+}

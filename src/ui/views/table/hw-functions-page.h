@@ -1,0 +1,9 @@
+/* The flat list of functions or modules. Main thread only. */
+#pragma once
+
+#include "ui/views/table/hw-sheet.h"
+
+#define HW_TYPE_FUNCTIONS_PAGE (hw_functions_page_get_type ())
+G_DECLARE_FINAL_TYPE (HwFunctionsPage, hw_functions_page, HW, FUNCTIONS_PAGE, HwSheet)
+
+GtkWidget *hw_functions_page_new (HwAnalysis *analysis);

@@ -1,0 +1,471 @@
+#include "config.h"
+
+#include "ui/views/table/hw-sheet.h"
+
+#include "ui/compat/hw-column-view.h"
+#include "ui/views/common/hw-look.h"
+#include "ui/views/common/hw-placeholder.h"
+#include "ui/views/table/hw-row-list.h"
+
+#include <glib/gi18n.h>
+
+#define MAX_COPIED_INDENT 100
+
+typedef struct {
+  HwAnalysis *analysis;
+  HwRowList *rows;
+  GtkSelectionModel *selection;
+  GtkColumnView *view;
+  HwPlaceholder *placeholder;
+  GHashTable *bound; /* GtkListItem to its column */
+
+  guint sort_column;
+  gboolean reversed;
+  guint current; /* the position of the analysis's selection */
+  gboolean syncing;
+  gboolean stale; /* the rows are of an earlier result, which may be gone */
+} HwSheetPrivate;
+
+G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (HwSheet, hw_sheet, ADW_TYPE_BIN)
+
+#define PRIVATE(self) ((HwSheetPrivate *) hw_sheet_get_instance_private (HW_SHEET (self)))
+
+static guint
+get_length (HwSheet *self)
+{
+  return g_list_model_get_n_items (G_LIST_MODEL (PRIVATE (self)->rows));
+}
+
+static guint
+get_column (gpointer object)
+{
+  return GPOINTER_TO_UINT (g_object_get_data (object, "hw-column"));
+}
+
+static void
+show_cell (HwSheet *self, GtkListItem *item, guint column)
+{
+  HwSheetClass *klass = HW_SHEET_GET_CLASS (self);
+  g_auto (HwCell) cell = { 0 };
+
+  if (PRIVATE (self)->stale || gtk_list_item_get_position (item) >= get_length (self))
+    return;
+  klass->fill (self, gtk_list_item_get_position (item), column, &cell);
+  hw_cell_widget_show (gtk_list_item_get_child (item), klass->columns[column].kind, &cell);
+}
+
+static GtkListItem *
+find_item (HwSheet *self, guint position)
+{
+  GHashTableIter iter;
+  gpointer item;
+
+  g_hash_table_iter_init (&iter, PRIVATE (self)->bound);
+  while (g_hash_table_iter_next (&iter, &item, NULL)) {
+    if (gtk_list_item_get_position (item) == position)
+      return item;
+  }
+  return NULL;
+}
+
+static void
+reveal (HwSheet *self, guint position)
+{
+  GtkWidget *focus = gtk_root_get_focus (gtk_widget_get_root (GTK_WIDGET (self)));
+  GtkListItem *item;
+
+  hw_column_view_scroll_to (PRIVATE (self)->view, position);
+  item = find_item (self, position);
+  /* The arrow keys go on from the row with the focus. A cell's grandparent is its row. */
+  if (item != NULL && focus != NULL &&
+      gtk_widget_is_ancestor (focus, GTK_WIDGET (PRIVATE (self)->view)))
+    gtk_widget_grab_focus (
+        gtk_widget_get_parent (gtk_widget_get_parent (gtk_list_item_get_child (item))));
+}
+
+static void
+refresh (GtkWidget *widget, HwParts changed)
+{
+  HwSheet *self = HW_SHEET (widget);
+  HwSheetPrivate *priv = PRIVATE (self);
+  HwSheetClass *klass = HW_SHEET_GET_CLASS (self);
+  GHashTableIter iter;
+  gpointer item;
+  gpointer column;
+  guint position;
+
+  /* The user has just picked this row, and the list is as it should be. */
+  if (priv->syncing)
+    return;
+
+  priv->syncing = TRUE;
+  hw_placeholder_check (priv->placeholder, priv->analysis);
+  priv->stale = TRUE;
+  hw_row_list_set_length (priv->rows, klass->update (self, changed));
+  priv->stale = FALSE;
+  g_hash_table_iter_init (&iter, priv->bound);
+  while (g_hash_table_iter_next (&iter, &item, &column))
+    show_cell (self, item, GPOINTER_TO_UINT (column));
+
+  position = klass->find_selection (self);
+  if (position == HW_NONE)
+    gtk_selection_model_unselect_all (priv->selection);
+  else if (position != priv->current ||
+           !gtk_selection_model_is_selected (priv->selection, position))
+    gtk_selection_model_select_item (priv->selection, position, TRUE);
+  if (position != HW_NONE && ((changed & HW_PART_SELECTION) || priv->current == HW_NONE))
+    reveal (self, position);
+  priv->current = position;
+  priv->syncing = FALSE;
+}
+
+static void
+selection_changed (HwSheet *self)
+{
+  HwSheetPrivate *priv = PRIVATE (self);
+  g_autoptr (GtkBitset) selected = gtk_selection_model_get_selection (priv->selection);
+
+  if (priv->syncing || gtk_bitset_is_empty (selected) ||
+      gtk_bitset_contains (selected, priv->current))
+    return;
+  priv->syncing = TRUE;
+  priv->current = gtk_bitset_get_minimum (selected);
+  HW_SHEET_GET_CLASS (self)->select (self, priv->current);
+  priv->syncing = FALSE;
+}
+
+static HwCell
+get_name_cell (HwSheet *self, guint position)
+{
+  HwSheetClass *klass = HW_SHEET_GET_CLASS (self);
+  HwCell cell = { 0 };
+
+  klass->fill (self, position, klass->n_columns - 1, &cell);
+  return cell;
+}
+
+static void
+set_open (HwSheet *self, guint position, gboolean open, gboolean all_below)
+{
+  HW_SHEET_GET_CLASS (self)->set_open (self, position, open, all_below);
+  refresh (GTK_WIDGET (self), 0);
+}
+
+static void
+cell_pressed (GtkGesture *gesture, int n_clicks, double x, double y, GtkListItem *item)
+{
+  GtkEventController *controller = GTK_EVENT_CONTROLLER (gesture);
+  GtkWidget *widget = gtk_event_controller_get_widget (controller);
+  HwSheet *self = HW_SHEET (gtk_widget_get_ancestor (widget, HW_TYPE_SHEET));
+  GtkWidget *target = gtk_widget_pick (widget, x, y, GTK_PICK_DEFAULT);
+  GdkEvent *event = gtk_event_controller_get_current_event (controller);
+  guint position = gtk_list_item_get_position (item);
+
+  if (event != NULL && gdk_event_triggers_context_menu (event)) {
+    gtk_gesture_set_state (gesture, GTK_EVENT_SEQUENCE_CLAIMED);
+    if (!gtk_list_item_get_selected (item))
+      gtk_selection_model_select_item (PRIVATE (self)->selection, position, TRUE);
+    hw_menu_popup (widget, "frame_menu", x, y);
+    gtk_event_controller_reset (controller);
+  } else if (target != NULL && gtk_widget_has_css_class (target, "expander")) {
+    g_auto (HwCell) cell = get_name_cell (self, position);
+
+    gtk_gesture_set_state (gesture, GTK_EVENT_SEQUENCE_CLAIMED);
+    set_open (self, position, cell.branch == HW_BRANCH_CLOSED,
+              (gtk_event_controller_get_current_event_state (controller) & GDK_SHIFT_MASK) != 0);
+  }
+}
+
+static void
+setup_cell (HwSheet *self, GtkListItem *item, GtkListItemFactory *factory)
+{
+  GtkWidget *widget =
+      hw_cell_widget_new (HW_SHEET_GET_CLASS (self)->columns[get_column (factory)].kind);
+  GtkEventController *click = g_object_new (GTK_TYPE_GESTURE_CLICK, "button", 0, NULL);
+
+  g_signal_connect_object (click, "pressed", G_CALLBACK (cell_pressed), item, 0);
+  gtk_widget_add_controller (widget, click);
+  gtk_list_item_set_child (item, widget);
+}
+
+static void
+bind_cell (HwSheet *self, GtkListItem *item, GtkListItemFactory *factory)
+{
+  g_hash_table_insert (PRIVATE (self)->bound, item, GUINT_TO_POINTER (get_column (factory)));
+  show_cell (self, item, get_column (factory));
+}
+
+static void
+unbind_cell (HwSheet *self, GtkListItem *item)
+{
+  g_hash_table_remove (PRIVATE (self)->bound, item);
+}
+
+/* GTK 4.8 does not say which column sorts, but asks that column's sorter first. */
+static int
+note_column (gconstpointer a, gconstpointer b, gpointer column)
+{
+  PRIVATE ((gpointer) a)->sort_column = GPOINTER_TO_UINT (column);
+  return GTK_ORDERING_SMALLER;
+}
+
+static void
+sorter_changed (HwSheet *self, GtkSorterChange change, GtkSorter *sorter)
+{
+  HwSheetPrivate *priv = PRIVATE (self);
+
+  priv->reversed = gtk_sorter_compare (sorter, self, priv->rows) == GTK_ORDERING_LARGER;
+  if (gtk_widget_get_mapped (GTK_WIDGET (self)))
+    refresh (GTK_WIDGET (self), HW_PART_OPTIONS);
+}
+
+static void
+row_activated (HwSheet *self)
+{
+  gtk_widget_activate_action (GTK_WIDGET (self), "view.show-source", NULL);
+}
+
+static void
+step_in_tree (HwSheet *self, gboolean inward, gboolean all_below)
+{
+  guint position = PRIVATE (self)->current;
+  g_auto (HwCell) cell = get_name_cell (self, position);
+
+  if (cell.branch == (inward ? HW_BRANCH_CLOSED : HW_BRANCH_OPEN) || (inward && all_below)) {
+    set_open (self, position, inward, all_below);
+  } else if (inward && cell.branch == HW_BRANCH_OPEN) {
+    HW_SHEET_GET_CLASS (self)->select (self, position + 1);
+  } else if (!inward && cell.depth > 0) {
+    HwAnalysis *analysis = PRIVATE (self)->analysis;
+    guint32 node = hw_analysis_get_selected_node (analysis);
+
+    hw_analysis_select_node (analysis, hw_analysis_get_tree (analysis)->nodes[node].parent);
+  }
+}
+
+static gboolean
+key_pressed (HwSheet *self, guint keyval, guint keycode, GdkModifierType modifiers)
+{
+  gboolean is_rtl = gtk_widget_get_direction (GTK_WIDGET (self)) == GTK_TEXT_DIR_RTL;
+  gboolean is_tree = HW_SHEET_GET_CLASS (self)->set_open != NULL;
+  gboolean shift = (modifiers & GDK_SHIFT_MASK) != 0;
+  GtkListItem *item;
+
+  if (PRIVATE (self)->current == HW_NONE || (modifiers & GDK_ALT_MASK))
+    return FALSE;
+
+  item = find_item (self, PRIVATE (self)->current);
+  if (is_tree && (keyval == GDK_KEY_Left || keyval == GDK_KEY_Right))
+    step_in_tree (self, (keyval == GDK_KEY_Right) != is_rtl, shift);
+  else if (is_tree && (keyval == GDK_KEY_asterisk || keyval == GDK_KEY_KP_Multiply))
+    step_in_tree (self, TRUE, TRUE);
+  else if (item != NULL && (keyval == GDK_KEY_Menu || (keyval == GDK_KEY_F10 && shift)))
+    hw_menu_popup (gtk_list_item_get_child (item), "frame_menu", 0,
+                   gtk_widget_get_height (gtk_list_item_get_child (item)));
+  else
+    return FALSE;
+  return TRUE;
+}
+
+static void
+expand_all (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  if (PRIVATE (widget)->current != HW_NONE)
+    set_open (HW_SHEET (widget), PRIVATE (widget)->current, TRUE, TRUE);
+}
+
+static GtkColumnViewColumn *
+get_view_column (HwSheet *self, guint column)
+{
+  GtkColumnViewColumn *found =
+      g_list_model_get_item (gtk_column_view_get_columns (PRIVATE (self)->view), column);
+
+  g_object_unref (found);
+  return found;
+}
+
+/* The values are separated by tabs, so they paste into a spreadsheet. */
+static void
+append_row (HwSheet *self, GString *text, guint position)
+{
+  HwSheetClass *klass = HW_SHEET_GET_CLASS (self);
+
+  for (guint column = 0; column < klass->n_columns; column++) {
+    g_auto (HwCell) cell = { 0 };
+
+    if (!gtk_column_view_column_get_visible (get_view_column (self, column)))
+      continue;
+    klass->fill (self, position, column, &cell);
+    g_string_append_printf (text, "%*s%s\t", 2 * (int) MIN (cell.depth, MAX_COPIED_INDENT), "",
+                            cell.text ? cell.text : "");
+    if (klass->columns[column].kind != HW_CELL_NUMBER)
+      g_string_append_printf (text, "%s\t", cell.secondary ? cell.secondary : "");
+  }
+  text->str[text->len - 1] = '\n';
+}
+
+static void
+copy_rows (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  g_autoptr (GtkBitset) selected = gtk_selection_model_get_selection (PRIVATE (widget)->selection);
+  g_autoptr (GString) text = g_string_new (NULL);
+  GtkBitsetIter iter;
+  guint position;
+
+  for (gboolean more = gtk_bitset_iter_init_first (&iter, selected, &position); more;
+       more = gtk_bitset_iter_next (&iter, &position))
+    append_row (HW_SHEET (widget), text, position);
+  if (text->len > 0)
+    gdk_clipboard_set_text (gtk_widget_get_clipboard (widget), text->str);
+}
+
+static void
+add_column (HwSheet *self, guint index)
+{
+  const HwSheetColumn *spec = &HW_SHEET_GET_CLASS (self)->columns[index];
+  GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
+  g_autoptr (GtkColumnViewColumn) column = gtk_column_view_column_new (_(spec->title), factory);
+  g_autoptr (GtkSorter) sorter =
+      GTK_SORTER (gtk_custom_sorter_new (note_column, GUINT_TO_POINTER (index), NULL));
+
+  g_object_set_data (G_OBJECT (factory), "hw-column", GUINT_TO_POINTER (index));
+  g_signal_connect_object (factory, "setup", G_CALLBACK (setup_cell), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (factory, "bind", G_CALLBACK (bind_cell), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (factory, "unbind", G_CALLBACK (unbind_cell), self, G_CONNECT_SWAPPED);
+  gtk_column_view_column_set_sorter (column, sorter);
+  if (spec->kind == HW_CELL_NAME) {
+    gtk_column_view_column_set_fixed_width (column, 160);
+    gtk_column_view_column_set_expand (column, TRUE);
+  }
+  gtk_column_view_append_column (PRIVATE (self)->view, column);
+}
+
+static void
+hw_sheet_finalize (GObject *object)
+{
+  g_hash_table_unref (PRIVATE (object)->bound);
+  G_OBJECT_CLASS (hw_sheet_parent_class)->finalize (object);
+}
+
+static void
+hw_sheet_class_init (HwSheetClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = hw_sheet_finalize;
+  gtk_widget_class_install_action (widget_class, "sheet.copy", NULL, copy_rows);
+  gtk_widget_class_install_action (widget_class, "sheet.expand-all", NULL, expand_all);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_c, GDK_CONTROL_MASK, "sheet.copy",
+                                       NULL);
+}
+
+static void
+hw_sheet_init (HwSheet *self)
+{
+  HwSheetPrivate *priv = PRIVATE (self);
+  GtkEventController *keys = gtk_event_controller_key_new ();
+
+  priv->current = HW_NONE;
+  priv->bound = g_hash_table_new (NULL, NULL);
+  priv->rows = g_object_new (HW_TYPE_ROW_LIST, NULL);
+  priv->selection = GTK_SELECTION_MODEL (gtk_multi_selection_new (G_LIST_MODEL (priv->rows)));
+  priv->view = GTK_COLUMN_VIEW (gtk_column_view_new (priv->selection));
+  gtk_column_view_set_reorderable (priv->view, FALSE);
+
+  gtk_event_controller_set_propagation_phase (keys, GTK_PHASE_CAPTURE);
+  gtk_widget_add_controller (GTK_WIDGET (priv->view), keys);
+  g_signal_connect_swapped (keys, "key-pressed", G_CALLBACK (key_pressed), self);
+  g_signal_connect_swapped (priv->view, "activate", G_CALLBACK (row_activated), self);
+  g_signal_connect_object (priv->selection, "selection-changed", G_CALLBACK (selection_changed),
+                           self, G_CONNECT_SWAPPED);
+}
+
+void
+hw_sheet_start (HwSheet *self, HwAnalysis *analysis, const char *title, GtkWidget *tools)
+{
+  HwSheetPrivate *priv = PRIVATE (self);
+  HwSheetClass *klass = HW_SHEET_GET_CLASS (self);
+  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
+
+  priv->analysis = analysis;
+  for (guint i = 0; i < klass->n_columns; i++)
+    add_column (self, i);
+  gtk_column_view_sort_by_column (priv->view, get_view_column (self, 0), GTK_SORT_ASCENDING);
+  g_signal_connect_object (gtk_column_view_get_sorter (priv->view), "changed",
+                           G_CALLBACK (sorter_changed), self, G_CONNECT_SWAPPED);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (priv->view), GTK_ACCESSIBLE_PROPERTY_LABEL, title,
+                                  -1);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "sheet.expand-all", klass->set_open != NULL);
+
+  priv->placeholder =
+      hw_placeholder_new (g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", priv->view, NULL));
+  gtk_widget_add_css_class (box, "view");
+  gtk_box_append (GTK_BOX (box), tools);
+  gtk_box_append (GTK_BOX (box), GTK_WIDGET (priv->placeholder));
+  adw_bin_set_child (ADW_BIN (self), box);
+  hw_analysis_watch (analysis, GTK_WIDGET (self),
+                     klass->result | HW_PART_TREE | HW_PART_SELECTION | HW_PART_SEARCH |
+                         HW_PART_OPTIONS | HW_PART_STYLE,
+                     refresh);
+}
+
+GtkWidget *
+hw_sheet_new_tools (const char *label, const char *tooltip, const char *action)
+{
+  GtkWidget *tools = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 0);
+
+  gtk_widget_add_css_class (tools, "page-tools");
+  gtk_box_append (GTK_BOX (tools),
+                  g_object_new (GTK_TYPE_TOGGLE_BUTTON, "label", label, "tooltip-text", tooltip,
+                                "action-name", action, "has-frame", FALSE, NULL));
+  return tools;
+}
+
+HwAnalysis *
+hw_sheet_get_analysis (HwSheet *self)
+{
+  return PRIVATE (self)->analysis;
+}
+
+void
+hw_sheet_set_column_title (HwSheet *self, guint column, const char *title)
+{
+  gtk_column_view_column_set_visible (get_view_column (self, column), title != NULL);
+  if (title != NULL)
+    gtk_column_view_column_set_title (get_view_column (self, column), title);
+}
+
+typedef struct {
+  HwSheet *self;
+  HwSheetCompare compare;
+  guint column;
+  int sign;
+} Sorting;
+
+static int
+compare_rows (gconstpointer a, gconstpointer b, gpointer data)
+{
+  const Sorting *sorting = data;
+
+  return sorting->sign * sorting->compare (sorting->self, sorting->column, *(const guint32 *) a,
+                                           *(const guint32 *) b);
+}
+
+void
+hw_sheet_sort (HwSheet *self, guint32 *rows, guint n_rows, HwSheetCompare compare)
+{
+  Sorting sorting = { self, compare, PRIVATE (self)->sort_column,
+                      PRIVATE (self)->reversed ? -1 : 1 };
+
+  g_qsort_with_data (rows, (int) n_rows, sizeof *rows, compare_rows, &sorting);
+}
+
+void
+hw_sheet_list (HwSheet *self, GArray *rows, guint n_rows, HwSheetCompare compare)
+{
+  g_array_set_size (rows, n_rows);
+  for (guint i = 0; i < n_rows; i++)
+    g_array_index (rows, guint32, i) = i;
+  if (PRIVATE (self)->sort_column != 0 || PRIVATE (self)->reversed)
+    hw_sheet_sort (self, (guint32 *) rows->data, n_rows, compare);
+}

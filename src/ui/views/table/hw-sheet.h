@@ -1,0 +1,56 @@
+/* The base of the tables: a sortable GtkColumnView whose cells are asked for by position.
+ *
+ * A new result changes the text of the rows on screen but not the rows themselves, so a recording
+ * can go on while the user scrolls, selects and holds the focus. Main thread only. */
+#pragma once
+
+#include "ui/views/table/hw-cell.h"
+
+#include <adwaita.h>
+
+#define HW_TYPE_SHEET (hw_sheet_get_type ())
+G_DECLARE_DERIVABLE_TYPE (HwSheet, hw_sheet, HW, SHEET, AdwBin)
+
+typedef struct {
+  const char *title; /* marked with N_() */
+  HwCellKind kind;
+} HwSheetColumn;
+
+struct _HwSheetClass {
+  AdwBinClass parent_class;
+
+  const HwSheetColumn *columns; /* the first sorts at the start, and the last has the names */
+  guint n_columns;
+  HwParts result; /* what the rows come from */
+
+  /* Brings the rows up to date with the analysis and the sort order, and returns their number. */
+  guint (*update) (HwSheet *self, HwParts changed);
+  void (*fill) (HwSheet *self, guint position, guint column, HwCell *cell);
+  /* Returns the position of the analysis's selection, or HW_NONE. */
+  guint (*find_selection) (HwSheet *self);
+  void (*select) (HwSheet *self, guint position);
+  /* For trees; otherwise NULL. */
+  void (*set_open) (HwSheet *self, guint position, gboolean open, gboolean all_below);
+};
+
+/* Call it once, after construction. @title is for assistive technology. */
+void hw_sheet_start (HwSheet *self, HwAnalysis *analysis, const char *title, GtkWidget *tools);
+/* Returns a new row of tools with one switch. */
+GtkWidget *hw_sheet_new_tools (const char *label, const char *tooltip, const char *action);
+
+HwAnalysis *hw_sheet_get_analysis (HwSheet *self);
+/* Hides @column if @title is NULL. */
+void hw_sheet_set_column_title (HwSheet *self, guint column, const char *title);
+
+/* Sorts @rows, of guint32, by the current column. @compare gives the order that is not reversed;
+ * rows that it finds equal keep their order. */
+typedef int (*HwSheetCompare) (HwSheet *self, guint column, guint32 a, guint32 b);
+void hw_sheet_sort (HwSheet *self, guint32 *rows, guint n_rows, HwSheetCompare compare);
+/* Sets @rows to the numbers below @n_rows, sorted. They are in the first column's order already. */
+void hw_sheet_list (HwSheet *self, GArray *rows, guint n_rows, HwSheetCompare compare);
+
+static inline int
+hw_compare_weights (gint64 a, gint64 b)
+{
+  return (a < b) - (a > b);
+}

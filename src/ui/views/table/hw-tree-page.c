@@ -1,0 +1,175 @@
+#include "config.h"
+
+#include "ui/views/table/hw-tree-page.h"
+
+#include "engine/query/hw-text.h"
+#include "ui/views/table/hw-tree-rows.h"
+
+#include <glib/gi18n.h>
+
+struct _HwTreePage {
+  HwSheet parent_instance;
+
+  HwTreeRows *rows;
+  gboolean arranged; /* the user has opened or closed something, so leave the rest alone */
+};
+
+G_DEFINE_FINAL_TYPE (HwTreePage, hw_tree_page, HW_TYPE_SHEET)
+
+enum {
+  TOTAL,
+  SELF,
+  SECOND,
+  NAME
+};
+
+static const HwSheetColumn columns[] = {
+  { N_("Total"), HW_CELL_COST }, { N_("Self"), HW_CELL_COST },
+                                    { N_("Count"), HW_CELL_NUMBER },
+                                      { N_("Function"), HW_CELL_NAME },
+                                    };
+
+static HwCallTree *
+get_tree (HwSheet *sheet)
+{
+  return hw_tree_rows_get_tree (HW_TREE_PAGE (sheet)->rows);
+}
+
+static gint64
+get_weight (const HwCallTree *tree, guint32 node, guint column)
+{
+  if (column == SECOND)
+    return tree->second ? tree->second[node].self : 0;
+  return column == SELF ? hw_call_tree_get_own_weight (tree, node) : tree->nodes[node].total;
+}
+
+static int
+compare (HwSheet *sheet, guint column, guint32 a, guint32 b)
+{
+  const HwCallTree *tree = get_tree (sheet);
+
+  if (column == NAME)
+    return g_ascii_strcasecmp (hw_call_tree_get_name (tree, a), hw_call_tree_get_name (tree, b));
+  return hw_compare_weights (get_weight (tree, a, column), get_weight (tree, b, column));
+}
+
+static void
+sort_children (guint32 *nodes, guint n_nodes, gpointer sheet)
+{
+  hw_sheet_sort (sheet, nodes, n_nodes, compare);
+}
+
+static guint
+hw_tree_page_update (HwSheet *sheet, HwParts changed)
+{
+  HwTreePage *self = HW_TREE_PAGE (sheet);
+  HwCallTree *tree = hw_analysis_get_tree (hw_sheet_get_analysis (sheet));
+  HwCallTree *old = get_tree (sheet);
+  guint32 selected = hw_analysis_get_selected_node (hw_sheet_get_analysis (sheet));
+  /* A new tree of the same snapshot answers a new question. */
+  gboolean is_new = tree != old && tree != NULL && (old == NULL || old->profile == tree->profile);
+
+  hw_tree_rows_set_tree (self->rows, tree);
+  if (tree == NULL)
+    return 0;
+
+  if (is_new || !self->arranged) {
+    /* An inverted tree is read as a list, which one long chain of callers would push away. */
+    if (!tree->inverted)
+      hw_tree_rows_reveal (self->rows, hw_call_tree_find_hot_path (tree, 0));
+  }
+  if (selected != HW_NONE && (is_new || (changed & HW_PART_SELECTION)))
+    hw_tree_rows_reveal (self->rows, selected);
+
+  hw_sheet_set_column_title (
+      sheet, SECOND,
+      tree->second ? hw_text_metric_title (tree->profile->strings[tree->second_metric.name])
+                   : NULL);
+  return hw_tree_rows_list (self->rows);
+}
+
+static void
+hw_tree_page_fill (HwSheet *sheet, guint position, guint column, HwCell *cell)
+{
+  HwTreeRows *rows = HW_TREE_PAGE (sheet)->rows;
+  const HwCallTree *tree = get_tree (sheet);
+  guint32 node = hw_tree_rows_get_node (rows, position);
+
+  if (column == SECOND) {
+    hw_cell_set_number (cell, &tree->second_metric, get_weight (tree, node, column));
+  } else if (column != NAME) {
+    hw_cell_set_cost (cell, &tree->metric, get_weight (tree, node, column), tree->nodes[0].total);
+  } else {
+    hw_cell_set_item (cell, hw_sheet_get_analysis (sheet), tree->profile, tree->nodes[node].item);
+    cell->depth = tree->nodes[node].depth - 1;
+    cell->branch = hw_tree_rows_is_open (rows, position) ? HW_BRANCH_OPEN : HW_BRANCH_CLOSED;
+    if (tree->nodes[node].size == 1)
+      cell->branch = HW_BRANCH_LEAF;
+  }
+}
+
+static guint
+hw_tree_page_find_selection (HwSheet *sheet)
+{
+  return hw_tree_rows_find (HW_TREE_PAGE (sheet)->rows,
+                            hw_analysis_get_selected_node (hw_sheet_get_analysis (sheet)));
+}
+
+static void
+hw_tree_page_select (HwSheet *sheet, guint position)
+{
+  hw_analysis_select_node (hw_sheet_get_analysis (sheet),
+                           hw_tree_rows_get_node (HW_TREE_PAGE (sheet)->rows, position));
+}
+
+static void
+hw_tree_page_set_open (HwSheet *sheet, guint position, gboolean open, gboolean all_below)
+{
+  HwTreePage *self = HW_TREE_PAGE (sheet);
+
+  self->arranged = TRUE;
+  hw_tree_rows_set_open (self->rows, hw_tree_rows_get_node (self->rows, position), open, all_below);
+}
+
+static void
+hw_tree_page_finalize (GObject *object)
+{
+  hw_tree_rows_free (HW_TREE_PAGE (object)->rows);
+  G_OBJECT_CLASS (hw_tree_page_parent_class)->finalize (object);
+}
+
+static void
+hw_tree_page_class_init (HwTreePageClass *klass)
+{
+  HwSheetClass *sheet_class = HW_SHEET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = hw_tree_page_finalize;
+  sheet_class->columns = columns;
+  sheet_class->n_columns = G_N_ELEMENTS (columns);
+  sheet_class->result = HW_PART_TREE;
+  sheet_class->update = hw_tree_page_update;
+  sheet_class->fill = hw_tree_page_fill;
+  sheet_class->find_selection = hw_tree_page_find_selection;
+  sheet_class->select = hw_tree_page_select;
+  sheet_class->set_open = hw_tree_page_set_open;
+}
+
+static void
+hw_tree_page_init (HwTreePage *self)
+{
+  self->rows = hw_tree_rows_new (sort_children, self);
+}
+
+GtkWidget *
+hw_tree_page_new (HwAnalysis *analysis)
+{
+  HwSheet *self = g_object_new (HW_TYPE_TREE_PAGE, NULL);
+
+  hw_sheet_start (
+      self, analysis,
+      _("Call Tree"),
+         hw_sheet_new_tools (_("Inverted"), _("Start from the Functions That Were Running"),
+                                                "view.invert"));
+  hw_sheet_set_column_title (self, SECOND, NULL);
+  return GTK_WIDGET (self);
+}

@@ -1,0 +1,9 @@
+/* The call tree, top-down or inverted, as a table. Main thread only. */
+#pragma once
+
+#include "ui/views/table/hw-sheet.h"
+
+#define HW_TYPE_TREE_PAGE (hw_tree_page_get_type ())
+G_DECLARE_FINAL_TYPE (HwTreePage, hw_tree_page, HW, TREE_PAGE, HwSheet)
+
+GtkWidget *hw_tree_page_new (HwAnalysis *analysis);
