@@ -4,7 +4,13 @@
 
 #include "engine/base/hw-atomic-file.h"
 #include "engine/base/hw-error.h"
+#include "engine/formats/callgrind/hw-callgrind.h"
 #include "engine/formats/folded/hw-folded.h"
+#include "engine/formats/json/hw-cpuprofile.h"
+#include "engine/formats/json/hw-speedscope.h"
+#include "engine/formats/json/hw-trace-events.h"
+#include "engine/formats/perf/hw-perf.h"
+#include "engine/formats/pprof/hw-pprof.h"
 #include "engine/query/hw-apply.h"
 #include "engine/store/hw-store.h"
 
@@ -40,11 +46,28 @@ export_session (const HwExport *job, GOutputStream *stream, GError **error)
 }
 
 /* Files are sniffed in this order, so the loosest syntax comes last. */
+// clang-format off
 static const HwFormat formats[] = {
-  { "hotwick", N_("Hotwick session"), ".hotwick", sniff_session, import_session, export_session },
-    { "folded",
-      N_("Folded stacks"), ".folded", hw_folded_sniff, hw_folded_import, hw_folded_export },
-  };
+  { "hotwick", N_("Hotwick session"), ".hotwick",
+    sniff_session, import_session, export_session },
+  { "perf-data", N_("perf.data"), ".data",
+    hw_perf_data_sniff, hw_perf_data_import, NULL },
+  { "pprof", N_("pprof"), ".pb.gz",
+    hw_pprof_sniff, hw_pprof_import, hw_pprof_export },
+  { "speedscope", N_("speedscope"), ".speedscope.json",
+    hw_speedscope_sniff, hw_speedscope_import, hw_speedscope_export },
+  { "trace-events", N_("Chrome trace events"), ".json",
+    hw_trace_events_sniff, hw_trace_events_import, NULL },
+  { "cpuprofile", N_("V8 cpuprofile"), ".cpuprofile",
+    hw_cpuprofile_sniff, hw_cpuprofile_import, NULL },
+  { "callgrind", N_("callgrind"), ".callgrind",
+    hw_callgrind_sniff, hw_callgrind_import, hw_callgrind_export },
+  { "perf-script", N_("perf script output"), ".perf",
+    hw_perf_script_sniff, hw_perf_script_import, NULL },
+  { "folded", N_("Folded stacks"), ".folded",
+    hw_folded_sniff, hw_folded_import, hw_folded_export },
+};
+// clang-format on
 
 const HwFormat *
 hw_formats_list (gsize *n_formats)
@@ -211,17 +234,20 @@ find_busy_threads (const HwExport *job)
   return busy;
 }
 
-/* A thread id comes again after exec(), and then the row tells the files apart. */
+/* KCachegrind knows its files by how their names start. A thread id comes again after exec(), and
+ * then the row tells the files apart. */
 static char *
 name_thread_file (const HwProfile *profile, guint32 row, const HwFormat *format, GHashTable *used)
 {
   const HwThread *thread = &profile->threads[row];
-  g_autofree char *stem = g_strdup_printf ("%s.out.%u-%u", format->name,
+  gboolean is_callgrind = format->export == hw_callgrind_export;
+  const char *extension = is_callgrind ? "" : format->extension;
+  g_autofree char *stem = g_strdup_printf ("%s.%u-%u", is_callgrind ? "callgrind.out" : "thread",
                                            profile->processes[thread->process].pid, thread->tid);
 
   if (!g_hash_table_add (used, g_strdup (stem)))
-    return g_strdup_printf ("%s.%u%s", stem, row, format->extension);
-  return g_strconcat (stem, format->extension, NULL);
+    return g_strdup_printf ("%s.%u%s", stem, row, extension);
+  return g_strconcat (stem, extension, NULL);
 }
 
 gboolean

@@ -157,7 +157,8 @@ guess_module_kind (const char *path)
       strstr (path, "/vmlinux") != NULL || strstr (path, "/lib/modules/") != NULL)
     return HW_CODE_KERNEL;
   if (g_str_has_prefix (path, "/lib") || g_str_has_prefix (path, "/usr/lib") ||
-      g_str_equal (path, "[vdso]"))
+      g_str_equal (path, "[vdso]") || g_str_has_prefix (path, "node:") ||
+      strstr (path, "/node_modules/") != NULL)
     return HW_CODE_LIBRARY;
   return path[0] == '/' ? HW_CODE_OWN : HW_CODE_UNKNOWN;
 }
@@ -388,7 +389,8 @@ hw_import_finish (HwImport *self, GError **error)
   g_autofree char *skipped = self->n_skipped > 0 ? describe_skipped (self) : NULL;
   HwInfo *info = hw_builder_get_info (self->builder);
 
-  if (!hw_input_check (self->input, error))
+  if (!hw_input_check (self->input, error) ||
+      g_cancellable_set_error_if_cancelled (hw_input_get_cancellable (self->input), error))
     return NULL;
 
   start_at_zero (self);

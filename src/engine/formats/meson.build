@@ -1,5 +1,18 @@
+yajl_dep = dependency('yajl', include_type: 'system')
+protobuf_dep = dependency('libprotobuf-c', include_type: 'system')
+
+pprof_messages = custom_target('pprof-messages',
+  input: 'pprof/hw-pprof.proto',
+  output: ['hw-pprof.pb-c.c', 'hw-pprof.pb-c.h'],
+  command: [find_program('protoc-c', 'protoc'), '--c_out=@OUTDIR@',
+    '--proto_path=' + meson.current_source_dir() / 'pprof', '@PLAINNAME@'],
+)
+
 formats_dep = declare_dependency(
   link_with: static_library('hw-formats',
+    'callgrind/hw-call-graph.c',
+    'callgrind/hw-callgrind-export.c',
+    'callgrind/hw-callgrind-import.c',
     'folded/hw-folded-export.c',
     'folded/hw-folded-import.c',
     'hw-decimal.c',
@@ -9,7 +22,21 @@ formats_dep = declare_dependency(
     'hw-input.c',
     'hw-output.c',
     'hw-pairs.c',
-    dependencies: [query_dep, store_dep, zlib_dep, zstd_dep],
+    'hw-totals.c',
+    'hw-units.c',
+    'json/hw-cpuprofile.c',
+    'json/hw-json.c',
+    'json/hw-slices.c',
+    'json/hw-speedscope-export.c',
+    'json/hw-speedscope-import.c',
+    'json/hw-trace-events.c',
+    'perf/hw-perf-data.c',
+    'perf/hw-perf-line.c',
+    'perf/hw-perf-script.c',
+    'pprof/hw-pprof-export.c',
+    'pprof/hw-pprof-import.c',
+    pprof_messages,
+    dependencies: [query_dep, store_dep, protobuf_dep, yajl_dep, zlib_dep, zstd_dep],
   ),
   dependencies: [query_dep, store_dep],
 )

@@ -2,6 +2,8 @@
  * store. One thread at a time for each reader or writer. */
 #pragma once
 
+#include "engine/base/hw-varint.h"
+
 #include <gio/gio.h>
 
 #define HW_FILE_MAGIC "\x89HOTWICK\r\n\x1a\n"
@@ -14,14 +16,6 @@
 #define HW_CHUNK_END "DONE"
 
 #define HW_CHUNK_MAX_ROWS 65536
-#define HW_VARINT_MAX_SIZE 10
-
-/* Bytes being read. Reading past the end gives zeros and sets @failed. */
-typedef struct {
-  const guint8 *next;
-  const guint8 *end;
-  gboolean failed;
-} HwCursor;
 
 typedef struct {
   char type[HW_CHUNK_TYPE_SIZE + 1];
@@ -57,16 +51,6 @@ goffset hw_chunk_reader_get_offset (HwChunkReader *self);
 
 void hw_varint_append (GByteArray *bytes, guint64 value);
 
-/* Returns the place after the number. */
-static inline guint8 *
-hw_varint_put (guint8 *out, guint64 value)
-{
-  for (; value >= 0x80; value >>= 7)
-    *out++ = (guint8) (value | 0x80);
-  *out++ = (guint8) value;
-  return out;
-}
-
 /* Maps 0, -1, 1, -2 to 0, 1, 2, 3, so that small negative numbers are short too. */
 static inline guint64
 hw_zigzag (gint64 value)
@@ -78,22 +62,6 @@ static inline gint64
 hw_unzigzag (guint64 value)
 {
   return (gint64) ((value >> 1) ^ -(value & 1));
-}
-
-static inline guint64
-hw_cursor_take_varint (HwCursor *self)
-{
-  guint64 value = 0;
-
-  for (guint shift = 0; shift < 64 && self->next < self->end; shift += 7) {
-    guint8 byte = *self->next++;
-
-    value |= (guint64) (byte & 0x7f) << shift;
-    if (byte < 0x80)
-      return value;
-  }
-  self->failed = TRUE;
-  return 0;
 }
 
 /* Takes a length, and then that many bytes. */

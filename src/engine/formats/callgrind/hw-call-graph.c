@@ -1,0 +1,359 @@
+#include "engine/formats/callgrind/hw-call-graph.h"
+
+#include "engine/formats/hw-pairs.h"
+
+#include <math.h>
+
+/* A graph can have exponentially many paths. Each call follows its caller's few heaviest, and any
+ * other with this share of the total, until the budget for all metrics is spent. */
+#define MIN_PATHS_PER_CALL 4
+#define MIN_SHARE 1e-5
+#define PATH_BUDGET 1000000
+/* Callers that explain all but this much of a function's cost explain it all. */
+#define ROOT_TOLERANCE 0.01
+
+typedef struct {
+  guint32 first_entry; /* these two start lists */
+  guint32 first_call_in;
+  guint32 depth;  /* while the search is inside it; 0 before, HW_NONE after */
+  guint32 lowest; /* the least depth that a call below it leads back to */
+  guint32 cursor; /* the next entry for the search */
+  gboolean in_cycle;
+  guint32 first_path, n_paths;
+} Node;
+
+typedef struct {
+  guint32 node, frame, callee;
+  guint32 next_entry, next_call_in;
+} Entry;
+
+/* One way to reach a function. A function's shares add up to 1. */
+typedef struct {
+  guint32 stack; /* of its callers */
+  double share;
+} Path;
+
+struct _HwCallGraph {
+  HwImport *import;
+  HwPairs node_keys, site_keys, entry_keys;
+  GArray *nodes, *entries;
+  GArray *costs[HW_MAX_METRICS]; /* gint64 for each entry; zeros at the end may be missing */
+
+  /* For the metric being unfolded. */
+  guint32 metric;
+  int exponent;
+  double least_cost;
+  guint budget;
+  GArray *paths;
+};
+
+#define NODE(row) (&g_array_index (self->nodes, Node, row))
+#define ENTRY(row) (&g_array_index (self->entries, Entry, row))
+#define PATH(row) (&g_array_index (self->paths, Path, row))
+
+HwCallGraph *
+hw_call_graph_new (HwImport *import)
+{
+  HwCallGraph *self = g_new0 (HwCallGraph, 1);
+
+  self->import = import;
+  self->nodes = g_array_new (FALSE, FALSE, sizeof (Node));
+  self->entries = g_array_new (FALSE, FALSE, sizeof (Entry));
+  self->paths = g_array_new (FALSE, FALSE, sizeof (Path));
+  for (guint32 metric = 0; metric < HW_MAX_METRICS; metric++)
+    self->costs[metric] = g_array_new (FALSE, TRUE, sizeof (gint64));
+  return self;
+}
+
+void
+hw_call_graph_free (HwCallGraph *self)
+{
+  hw_pairs_clear (&self->node_keys);
+  hw_pairs_clear (&self->site_keys);
+  hw_pairs_clear (&self->entry_keys);
+  g_array_unref (self->nodes);
+  g_array_unref (self->entries);
+  g_array_unref (self->paths);
+  for (guint32 metric = 0; metric < HW_MAX_METRICS; metric++)
+    g_array_unref (self->costs[metric]);
+  g_free (self);
+}
+
+guint32
+hw_call_graph_node (HwCallGraph *self, guint32 thread, guint32 function)
+{
+  guint32 row = hw_pairs_intern (&self->node_keys, thread, function);
+  Node node = { .first_entry = HW_NONE, .first_call_in = HW_NONE };
+
+  if (row == self->nodes->len)
+    g_array_append_val (self->nodes, node);
+  return row;
+}
+
+guint32
+hw_call_graph_entry (HwCallGraph *self, guint32 node, guint32 frame, guint32 callee)
+{
+  guint32 site = hw_pairs_intern (&self->site_keys, node, frame);
+  guint32 row = hw_pairs_intern (&self->entry_keys, site, callee);
+
+  if (row == self->entries->len) {
+    Entry entry = { node, frame, callee, NODE (node)->first_entry, HW_NONE };
+
+    g_array_append_val (self->entries, entry);
+    NODE (node)->first_entry = row;
+  }
+  return row;
+}
+
+gboolean
+hw_call_graph_add (HwCallGraph *self, guint32 entry, guint32 metric, gint64 cost)
+{
+  gint64 *sum;
+
+  if (entry >= self->costs[metric]->len)
+    g_array_set_size (self->costs[metric], entry + 1);
+  sum = &g_array_index (self->costs[metric], gint64, entry);
+  return !__builtin_add_overflow (*sum, cost, sum);
+}
+
+static gint64
+get_cost (HwCallGraph *self, guint32 entry)
+{
+  const GArray *costs = self->costs[self->metric];
+
+  return entry < costs->len ? g_array_index (costs, gint64, entry) : 0;
+}
+
+static double
+get_size (HwCallGraph *self, guint32 entry)
+{
+  return fabs ((double) get_cost (self, entry));
+}
+
+static void
+enter (HwCallGraph *self, GArray *trail, guint32 node)
+{
+  g_array_append_val (trail, node);
+  NODE (node)->depth = trail->len;
+  NODE (node)->lowest = HW_NONE;
+  NODE (node)->cursor = NODE (node)->first_entry;
+}
+
+/* Adds nodes to @order after all that they call. A call back into the trail closes a cycle, and is
+ * left out of its callee's list. */
+static void
+search (HwCallGraph *self, guint32 root, GArray *trail, GArray *order)
+{
+  enter (self, trail, root);
+
+  while (trail->len > 0) {
+    guint32 row = g_array_index (trail, guint32, trail->len - 1);
+    Node *node = NODE (row);
+    guint32 call = node->cursor;
+    Node *callee;
+
+    if (call == HW_NONE) {
+      node->in_cycle = node->lowest <= node->depth;
+      node->depth = HW_NONE;
+      g_array_append_val (order, row);
+      if (g_array_set_size (trail, trail->len - 1)->len > 0) {
+        Node *caller = NODE (g_array_index (trail, guint32, trail->len - 1));
+
+        caller->lowest = MIN (caller->lowest, node->lowest);
+      }
+      continue;
+    }
+
+    node->cursor = ENTRY (call)->next_entry;
+    if (ENTRY (call)->callee == HW_NONE)
+      continue;
+    callee = NODE (ENTRY (call)->callee);
+    if (callee->depth != 0 && callee->depth != HW_NONE) {
+      node->lowest = MIN (node->lowest, callee->depth);
+      continue;
+    }
+    ENTRY (call)->next_call_in = callee->first_call_in;
+    callee->first_call_in = call;
+    if (callee->depth == 0)
+      enter (self, trail, ENTRY (call)->callee);
+  }
+}
+
+static int
+compare_surplus (gconstpointer a, gconstpointer b, gpointer data)
+{
+  const double *surplus = data;
+  double first = surplus[*(const guint32 *) a], second = surplus[*(const guint32 *) b];
+
+  return (first < second) - (first > second);
+}
+
+/* Returns what each node costs beyond what its callers account for. */
+static double *
+find_surplus (HwCallGraph *self)
+{
+  double *surplus = g_new0 (double, self->nodes->len + 1);
+
+  for (guint32 i = 0; i < self->entries->len; i++) {
+    surplus[ENTRY (i)->node] += get_size (self, i);
+    if (ENTRY (i)->callee != HW_NONE)
+      surplus[ENTRY (i)->callee] -= get_size (self, i);
+  }
+  return surplus;
+}
+
+/* Searches from the functions that nothing calls, and then from the likeliest roots of cycles. */
+static GArray *
+order_nodes (HwCallGraph *self)
+{
+  g_autoptr (GArray) starts = g_array_new (FALSE, FALSE, sizeof (guint32));
+  g_autoptr (GArray) trail = g_array_new (FALSE, FALSE, sizeof (guint32));
+  g_autofree double *surplus = find_surplus (self);
+  g_autofree guint8 *called = g_new0 (guint8, self->nodes->len + 1);
+  GArray *order = g_array_new (FALSE, FALSE, sizeof (guint32));
+
+  for (guint32 i = 0; i < self->entries->len; i++) {
+    if (ENTRY (i)->callee != HW_NONE)
+      called[ENTRY (i)->callee] = TRUE;
+  }
+  for (guint32 i = 0; i < self->nodes->len; i++) {
+    if (!called[i])
+      surplus[i] = INFINITY;
+    g_array_append_val (starts, i);
+  }
+  g_array_sort_with_data (starts, compare_surplus, surplus);
+
+  for (guint i = 0; i < starts->len; i++) {
+    if (NODE (g_array_index (starts, guint32, i))->depth == 0)
+      search (self, g_array_index (starts, guint32, i), trail, order);
+  }
+  return order;
+}
+
+/* Extends the caller's paths by @call, which brings @share of the callee's cost. */
+static void
+follow_call (HwCallGraph *self, guint32 call, double share)
+{
+  HwBuilder *builder = hw_import_get_builder (self->import);
+  const Node *caller = NODE (ENTRY (call)->node);
+  guint32 n_paths = 1;
+  double kept = PATH (caller->first_path)->share;
+
+  while (n_paths < caller->n_paths && self->paths->len + n_paths < self->budget &&
+         (n_paths < MIN_PATHS_PER_CALL ||
+          PATH (caller->first_path + n_paths)->share * get_size (self, call) >= self->least_cost))
+    kept += PATH (caller->first_path + n_paths++)->share;
+
+  for (guint32 i = 0; i < n_paths; i++) {
+    Path path = *PATH (caller->first_path + i);
+
+    path.stack = hw_builder_intern_stack (builder, path.stack, ENTRY (call)->frame);
+    path.share *= share / kept;
+    g_array_append_val (self->paths, path);
+  }
+}
+
+static int
+compare_paths (gconstpointer a, gconstpointer b, gpointer data)
+{
+  const Path *first = a, *second = b;
+
+  return (first->share < second->share) - (first->share > second->share);
+}
+
+static void
+find_paths (HwCallGraph *self, Node *node, double surplus)
+{
+  double incoming = 0, as_root;
+
+  for (guint32 i = node->first_call_in; i != HW_NONE; i = ENTRY (i)->next_call_in)
+    incoming += get_size (self, i);
+
+  /* Inside a cycle, costs are counted more than once, so a surplus means nothing. */
+  as_root = !node->in_cycle && surplus > incoming * ROOT_TOLERANCE ? surplus : 0;
+  node->first_path = self->paths->len;
+
+  if (node->first_call_in == HW_NONE || as_root > 0) {
+    Path path = { HW_NONE, as_root > 0 ? as_root / (as_root + incoming) : 1 };
+
+    g_array_append_val (self->paths, path);
+  } else if (incoming == 0) {
+    follow_call (self, node->first_call_in, 1);
+  }
+  for (guint32 i = node->first_call_in; i != HW_NONE; i = ENTRY (i)->next_call_in) {
+    if (get_size (self, i) > 0)
+      follow_call (self, i, get_size (self, i) / (as_root + incoming));
+  }
+
+  node->n_paths = self->paths->len - node->first_path;
+  g_qsort_with_data (PATH (node->first_path), (int) node->n_paths, sizeof (Path), compare_paths,
+                     NULL);
+}
+
+static void
+charge (HwCallGraph *self, const Entry *entry, const Path *path, gint64 cost)
+{
+  guint32 thread = self->node_keys.pairs[entry->node].first;
+  guint32 stack =
+      hw_builder_intern_stack (hw_import_get_builder (self->import), path->stack, entry->frame);
+
+  hw_import_weigh (self->import, hw_import_untimed_sample (self->import, thread, stack),
+                   self->metric, (HwDecimal){ cost, self->exponent });
+}
+
+/* Lays the lines' costs end to end, and cuts them where one path's share gives way to the next.
+ * Both keep their totals, without a sample for every line on every path. */
+static void
+share_own_costs (HwCallGraph *self, const Node *node)
+{
+  const Path *path = PATH (node->first_path), *last = path + node->n_paths - 1;
+  double total = 0, given = 0, reached = path->share;
+
+  for (guint32 i = node->first_entry; i != HW_NONE; i = ENTRY (i)->next_entry)
+    total += ENTRY (i)->callee == HW_NONE ? (double) MAX (get_cost (self, i), 0) : 0;
+
+  for (guint32 i = node->first_entry; i != HW_NONE; i = ENTRY (i)->next_entry) {
+    gint64 left = ENTRY (i)->callee == HW_NONE ? get_cost (self, i) : 0;
+
+    if (left < 0)
+      charge (self, ENTRY (i), PATH (node->first_path), left);
+    while (left > 0) {
+      double room = round (total * reached - given);
+      gint64 part = path == last || room >= (double) left ? left : (gint64) room;
+
+      if (part > 0) {
+        charge (self, ENTRY (i), path, part);
+        given += (double) part;
+        left -= part;
+      }
+      if (left > 0)
+        reached += (++path)->share;
+    }
+  }
+}
+
+void
+hw_call_graph_unfold (HwCallGraph *self, const int *exponents, GCancellable *cancellable)
+{
+  guint32 n_metrics = hw_builder_count (hw_import_get_builder (self->import), HW_TABLE_METRICS);
+  g_autoptr (GArray) order = order_nodes (self);
+
+  for (self->metric = 0; self->metric < n_metrics; self->metric++) {
+    g_autofree double *surplus = find_surplus (self);
+
+    self->exponent = exponents[self->metric];
+    self->budget = PATH_BUDGET / n_metrics;
+    self->least_cost = 0;
+    for (guint32 i = 0; i < self->entries->len; i++)
+      self->least_cost += ENTRY (i)->callee == HW_NONE ? get_size (self, i) * MIN_SHARE : 0;
+    self->least_cost = MAX (self->least_cost, 1);
+    g_array_set_size (self->paths, 0);
+
+    for (guint i = order->len; i-- > 0 && !g_cancellable_is_cancelled (cancellable);) {
+      guint32 row = g_array_index (order, guint32, i);
+
+      find_paths (self, NODE (row), surplus[row]);
+      share_own_costs (self, NODE (row));
+    }
+  }
+}
