@@ -120,7 +120,8 @@ trace_ray (const Sphere *scene, const Ray *ray, int bounces) // NOLINT(misc-no-r
   if (bounces == MAX_BOUNCES)
     return brightness;
 
-  reflected = (Ray){ point, add_scaled (ray->direction, normal, -2 * dot (ray->direction, normal)) };
+  reflected =
+      (Ray){ point, add_scaled (ray->direction, normal, -2 * dot (ray->direction, normal)) };
   return 0.7f * brightness + 0.3f * trace_ray (scene, &reflected, bounces + 1);
 }
 

@@ -7,6 +7,7 @@ main (int argc, char **argv)
   g_autoptr (HwApplication) application = NULL;
 
   hw_paths_init_locale ();
+  g_set_application_name ("Hotwick");
   application = hw_application_new ();
   return g_application_run (G_APPLICATION (application), argc, argv);
 }

@@ -16,6 +16,7 @@ ui_sources = []
 ui_deps = [gtk_dep, json_dep, model_dep]
 
 subdir('compat')
+subdir('state')
 subdir('analysis')
 subdir('timeline')
 subdir('views')

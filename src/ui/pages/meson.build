@@ -1,0 +1,11 @@
+ui_sources += files(
+  'hw-launch-form.c',
+  'hw-log-view.c',
+  'hw-output-page.c',
+  'hw-plain-text.c',
+  'hw-preset-button.c',
+  'hw-program-row.c',
+  'hw-start-page.c',
+  'hw-summary-page.c',
+)
+ui_sources += gnome.compile_resources('hw-pages', 'pages.gresource.xml', c_name: 'hw_pages')

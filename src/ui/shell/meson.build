@@ -1,1 +1,15 @@
-ui_sources += files('hw-application.c')
+ui_sources += files(
+  'hw-application.c',
+  'hw-compare-window.c',
+  'hw-preferences.c',
+  'hw-progress-bar.c',
+  'hw-window-close.c',
+  'hw-window-compare.c',
+  'hw-window-open.c',
+  'hw-window-record.c',
+  'hw-window-save.c',
+  'hw-window.c',
+)
+ui_sources += gnome.compile_resources('hw-shell', 'shell.gresource.xml', c_name: 'hw_shell')
+ui_sources += icon_resources
+ui_deps += [query_dep, store_dep, formats_dep, record_dep]

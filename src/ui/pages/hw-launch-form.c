@@ -1,0 +1,244 @@
+#include "config.h"
+
+#include "ui/pages/hw-launch-form.h"
+
+#include "engine/base/hw-error.h"
+#include "ui/compat/hw-file-dialog.h"
+#include "ui/pages/hw-preset-button.h"
+#include "ui/pages/hw-program-row.h"
+#include "ui/state/hw-settings.h"
+#include "ui/state/hw-user-path.h"
+
+#include <glib/gi18n.h>
+
+struct _HwLaunchForm {
+  AdwBin parent_instance;
+  HwSetup *setup;
+  GtkWidget *faulty; /* the row that is marked, or NULL */
+
+  AdwPreferencesGroup *group;
+  AdwExpanderRow *more;
+  GtkWidget *problem;
+  GtkLabel *problem_label;
+};
+
+G_DEFINE_FINAL_TYPE (HwLaunchForm, hw_launch_form, ADW_TYPE_BIN)
+
+/* Each property of the set-up is edited by the template's child of the same name. */
+static GtkWidget *
+get_field (HwLaunchForm *self, const char *name)
+{
+  return GTK_WIDGET (gtk_widget_get_template_child (GTK_WIDGET (self), HW_TYPE_LAUNCH_FORM, name));
+}
+
+static void
+clear_problem (HwLaunchForm *self)
+{
+  if (self->faulty != NULL)
+    gtk_widget_remove_css_class (g_steal_pointer (&self->faulty), "error");
+  gtk_widget_set_visible (self->problem, FALSE);
+}
+
+static void
+show_problem (HwLaunchForm *self, const char *field, const char *message)
+{
+  g_autofree char *text = g_utf8_make_valid (message, -1);
+
+  clear_problem (self);
+  gtk_label_set_text (self->problem_label, text);
+  gtk_widget_set_visible (self->problem, TRUE);
+  if (field != NULL) {
+    self->faulty = get_field (self, field);
+    gtk_widget_add_css_class (self->faulty, "error");
+    gtk_widget_grab_focus (self->faulty);
+  }
+}
+
+static void
+set_path (HwLaunchForm *self, const char *field, const char *path)
+{
+  g_autofree char *text = path != NULL ? hw_user_path_shorten (path) : NULL;
+
+  if (text != NULL)
+    g_object_set (self->setup, field, text, NULL);
+}
+
+static void
+set_program (gpointer self, const char *path)
+{
+  set_path (self, "program", path);
+}
+
+static void
+set_folder (gpointer self, const char *path)
+{
+  set_path (self, "folder", path);
+}
+
+static char *
+dup_path (HwLaunchForm *self, const char *field)
+{
+  return hw_user_path_expand (gtk_editable_get_text (GTK_EDITABLE (get_field (self, field))));
+}
+
+static void
+choose_program (HwLaunchForm *self)
+{
+  g_autofree char *program = dup_path (self, "program");
+  g_autofree char *folder = *program == '/' ? g_path_get_dirname (program) : NULL;
+  HwFileDialog dialog = { HW_FILE_OPEN, _("Choose a Program"), _("_Select"), folder };
+
+  hw_file_dialog_present (&dialog, self, set_program);
+}
+
+static void
+choose_folder (HwLaunchForm *self)
+{
+  g_autofree char *folder = dup_path (self, "folder");
+  HwFileDialog dialog = { HW_FILE_FOLDER, _("Choose a Working Folder"), _("_Select"), folder };
+
+  hw_file_dialog_present (&dialog, self, set_folder);
+}
+
+static void
+record (GtkWidget *self)
+{
+  gtk_widget_activate_action (self, "win.record", NULL);
+}
+
+static void
+bind_field (HwLaunchForm *self, GParamSpec *spec)
+{
+  GtkWidget *field = get_field (self, spec->name);
+  const char *property = "text";
+
+  if (G_IS_PARAM_SPEC_UINT (spec)) {
+    gtk_spin_button_set_range (GTK_SPIN_BUTTON (field), G_PARAM_SPEC_UINT (spec)->minimum,
+                               G_PARAM_SPEC_UINT (spec)->maximum);
+    property = "value";
+  } else if (G_IS_PARAM_SPEC_BOOLEAN (spec)) {
+    property = "active";
+  } else {
+    g_signal_connect_swapped (field, "entry-activated", G_CALLBACK (record), self);
+  }
+  g_object_bind_property (self->setup, spec->name, field, property,
+                          G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE);
+}
+
+/* An option that differs from the usual must not hide: it would change a recording unseen. */
+static void
+reveal_options (HwLaunchForm *self, GParamSpec *spec)
+{
+  g_auto (GValue) value = G_VALUE_INIT;
+
+  g_object_get_property (G_OBJECT (self->setup), spec->name, &value);
+  if (!G_IS_PARAM_SPEC_STRING (spec) && !g_param_value_defaults (spec, &value))
+    adw_expander_row_set_expanded (self->more, TRUE);
+}
+
+static gboolean
+grab_focus (GtkWidget *widget)
+{
+  return gtk_widget_grab_focus (get_field (HW_LAUNCH_FORM (widget), "program"));
+}
+
+static void
+dispose (GObject *object)
+{
+  g_clear_object (&HW_LAUNCH_FORM (object)->setup);
+  G_OBJECT_CLASS (hw_launch_form_parent_class)->dispose (object);
+}
+
+static GParamSpec **
+list_fields (void)
+{
+  g_autoptr (GTypeClass) setup_class = g_type_class_ref (HW_TYPE_SETUP);
+
+  return g_object_class_list_properties (G_OBJECT_CLASS (setup_class), NULL);
+}
+
+static void
+hw_launch_form_class_init (HwLaunchFormClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+  g_autofree GParamSpec **fields = list_fields ();
+
+  G_OBJECT_CLASS (klass)->dispose = dispose;
+  widget_class->grab_focus = grab_focus;
+
+  g_type_ensure (HW_TYPE_PROGRAM_ROW);
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               "/org/hotwick/Hotwick/pages/hw-launch-form.ui");
+  for (gsize i = 0; fields[i] != NULL; i++)
+    gtk_widget_class_bind_template_child_full (widget_class, fields[i]->name, FALSE, 0);
+  gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, group);
+  gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, more);
+  gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, problem);
+  gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, problem_label);
+  gtk_widget_class_bind_template_callback (widget_class, choose_program);
+  gtk_widget_class_bind_template_callback (widget_class, choose_folder);
+}
+
+static void
+hw_launch_form_init (HwLaunchForm *self)
+{
+  g_autofree char *last = g_settings_get_string (hw_settings_get (), "last-setup");
+  g_autofree GParamSpec **fields = list_fields ();
+
+  gtk_widget_init_template (GTK_WIDGET (self));
+  self->setup = hw_setup_new ();
+  for (gsize i = 0; fields[i] != NULL; i++)
+    bind_field (self, fields[i]);
+  g_signal_connect_object (self->setup, "notify", G_CALLBACK (clear_problem), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->setup, "notify", G_CALLBACK (reveal_options), self,
+                           G_CONNECT_SWAPPED);
+  hw_setup_load_json (self->setup, last, NULL);
+  adw_preferences_group_set_header_suffix (self->group, hw_preset_button_new (self->setup));
+}
+
+HwSetup *
+hw_launch_form_get_setup (HwLaunchForm *self)
+{
+  return self->setup;
+}
+
+HwOptions *
+hw_launch_form_read (HwLaunchForm *self)
+{
+  g_autofree GParamSpec **fields = list_fields ();
+  g_autoptr (GError) error = NULL;
+  const char *field = NULL;
+  HwOptions *options;
+
+  /* A number that is still being typed has not reached the set-up. */
+  for (gsize i = 0; fields[i] != NULL; i++) {
+    if (G_IS_PARAM_SPEC_UINT (fields[i]))
+      gtk_spin_button_update (GTK_SPIN_BUTTON (get_field (self, fields[i]->name)));
+  }
+
+  clear_problem (self);
+  options = hw_setup_to_options (self->setup, &field, &error);
+  if (options == NULL)
+    show_problem (self, field, error->message);
+  return options;
+}
+
+void
+hw_launch_form_show_error (HwLaunchForm *self, const GError *error)
+{
+  gboolean about_program = g_error_matches (error, HW_ERROR, HW_ERROR_NOT_FOUND) ||
+                           g_error_matches (error, HW_ERROR, HW_ERROR_NOT_RUNNABLE) ||
+                           g_error_matches (error, HW_ERROR, HW_ERROR_UNSUPPORTED);
+
+  show_problem (self, about_program ? "program" : NULL, error->message);
+}
+
+void
+hw_launch_form_remember (HwLaunchForm *self)
+{
+  g_autofree char *json = hw_setup_to_json (self->setup);
+
+  if (g_settings_get_boolean (hw_settings_get (), "keep-history"))
+    g_settings_set_string (hw_settings_get (), "last-setup", json);
+}

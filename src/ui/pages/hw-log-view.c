@@ -1,0 +1,198 @@
+#include "ui/pages/hw-log-view.h"
+
+#include "ui/state/hw-settings.h"
+
+#define FLUSH_MS 200
+/* Long lines use up the allowance sooner. */
+#define BYTES_PER_LINE 100
+
+struct _HwLogView {
+  AdwBin parent_instance;
+  GtkTextView *view;
+  GtkTextMark *end;
+  GtkWidget *notice;
+
+  GString *pending;
+  gboolean skipped; /* text was dropped between the buffer's and the pending */
+  gsize column;     /* bytes in the buffer's last line */
+  gboolean following;
+  double last_position;
+  guint flush_source;
+};
+
+G_DEFINE_FINAL_TYPE (HwLogView, hw_log_view, ADW_TYPE_BIN)
+
+static guint
+get_max_lines (void)
+{
+  return g_settings_get_uint (hw_settings_get (), "output-lines");
+}
+
+static gboolean
+is_continuation (char byte)
+{
+  return (byte & 0xc0) == 0x80;
+}
+
+static void
+trim_pending (HwLogView *self, guint max_lines)
+{
+  const char *text = self->pending->str;
+  gsize floor = self->pending->len - MIN (self->pending->len, (gsize) max_lines * BYTES_PER_LINE);
+  gsize start = self->pending->len;
+  guint lines = 0;
+
+  while (start > floor && (text[start - 1] != '\n' || ++lines <= max_lines))
+    start--;
+  while (is_continuation (text[start]))
+    start++;
+  if (start > 0) {
+    g_string_erase (self->pending, 0, (gssize) start);
+    self->skipped = TRUE;
+  }
+}
+
+static void
+insert_pending (HwLogView *self, GtkTextBuffer *buffer)
+{
+  g_autoptr (GString) broken = g_string_sized_new (self->pending->len);
+  GtkTextIter end;
+
+  for (const char *c = self->pending->str; *c != '\0'; c++) {
+    if (*c == '\n' || *c == '\r') {
+      self->column = 0;
+    } else if (self->column++ >= HW_LOG_MAX_LINE_BYTES && !is_continuation (*c)) {
+      g_string_append_c (broken, '\n');
+      self->column = 1;
+    }
+    g_string_append_c (broken, *c);
+  }
+  g_string_truncate (self->pending, 0);
+  gtk_text_buffer_get_end_iter (buffer, &end);
+  gtk_text_buffer_insert (buffer, &end, broken->str, (int) broken->len);
+}
+
+static gboolean
+trim_buffer (GtkTextBuffer *buffer, guint max_lines)
+{
+  int extra_lines = gtk_text_buffer_get_line_count (buffer) - 1 - (int) max_lines;
+  int extra_chars = gtk_text_buffer_get_char_count (buffer) - (int) max_lines * BYTES_PER_LINE;
+  GtkTextIter start, cut;
+
+  gtk_text_buffer_get_iter_at_offset (buffer, &cut, MAX (extra_chars, 0));
+  if (extra_lines > gtk_text_iter_get_line (&cut))
+    gtk_text_iter_set_line (&cut, extra_lines);
+  if (gtk_text_iter_is_start (&cut))
+    return FALSE;
+  gtk_text_buffer_get_start_iter (buffer, &start);
+  gtk_text_buffer_delete (buffer, &start, &cut);
+  return TRUE;
+}
+
+static gboolean
+flush (gpointer data)
+{
+  HwLogView *self = data;
+  GtkTextBuffer *buffer = gtk_text_view_get_buffer (self->view);
+  guint max_lines = get_max_lines ();
+
+  self->flush_source = 0;
+  trim_pending (self, max_lines);
+  if (self->skipped) {
+    gtk_text_buffer_set_text (buffer, "", 0);
+    self->column = 0;
+    self->following = TRUE;
+  }
+  insert_pending (self, buffer);
+  if (trim_buffer (buffer, max_lines) || self->skipped)
+    gtk_widget_set_visible (self->notice, TRUE);
+  self->skipped = FALSE;
+  if (self->following)
+    gtk_text_view_scroll_mark_onscreen (self->view, self->end);
+  return G_SOURCE_REMOVE;
+}
+
+/* Nothing is laid out for a page that nobody sees. */
+static void
+queue_flush (HwLogView *self, guint delay)
+{
+  if (self->flush_source == 0 && self->pending->len > 0 &&
+      gtk_widget_get_mapped (GTK_WIDGET (self)))
+    self->flush_source = g_timeout_add (delay, flush, self);
+}
+
+static void
+on_map (HwLogView *self)
+{
+  queue_flush (self, 0);
+}
+
+/* The page also grows below the view, so only a move upward counts as scrolling away. */
+static void
+on_scrolled (HwLogView *self, GtkAdjustment *adjustment)
+{
+  double position = gtk_adjustment_get_value (adjustment);
+  double last = gtk_adjustment_get_upper (adjustment) - gtk_adjustment_get_page_size (adjustment);
+
+  if (position >= last - 2 * gtk_text_view_get_bottom_margin (self->view))
+    self->following = TRUE;
+  else if (position < self->last_position)
+    self->following = FALSE;
+  self->last_position = position;
+}
+
+static void
+dispose (GObject *object)
+{
+  g_clear_handle_id (&HW_LOG_VIEW (object)->flush_source, g_source_remove);
+  G_OBJECT_CLASS (hw_log_view_parent_class)->dispose (object);
+}
+
+static void
+finalize (GObject *object)
+{
+  g_string_free (HW_LOG_VIEW (object)->pending, TRUE);
+  G_OBJECT_CLASS (hw_log_view_parent_class)->finalize (object);
+}
+
+static void
+hw_log_view_class_init (HwLogViewClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = dispose;
+  G_OBJECT_CLASS (klass)->finalize = finalize;
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               "/org/hotwick/Hotwick/pages/hw-log-view.ui");
+  gtk_widget_class_bind_template_child (widget_class, HwLogView, view);
+  gtk_widget_class_bind_template_child (widget_class, HwLogView, notice);
+  gtk_widget_class_bind_template_callback (widget_class, on_map);
+  gtk_widget_class_bind_template_callback (widget_class, on_scrolled);
+}
+
+static void
+hw_log_view_init (HwLogView *self)
+{
+  GtkTextBuffer *buffer;
+  GtkTextIter end;
+
+  self->pending = g_string_new (NULL);
+  self->following = TRUE;
+  gtk_widget_init_template (GTK_WIDGET (self));
+
+  buffer = gtk_text_view_get_buffer (self->view);
+  gtk_text_buffer_set_enable_undo (buffer, FALSE);
+  gtk_text_buffer_get_end_iter (buffer, &end);
+  self->end = gtk_text_buffer_create_mark (buffer, NULL, &end, FALSE);
+}
+
+void
+hw_log_view_append (HwLogView *self, const char *text)
+{
+  guint max_lines = get_max_lines ();
+
+  g_string_append (self->pending, text);
+  if (self->pending->len > (gsize) 2 * max_lines * BYTES_PER_LINE)
+    trim_pending (self, max_lines);
+  queue_flush (self, FLUSH_MS);
+}

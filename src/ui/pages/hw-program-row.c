@@ -1,0 +1,172 @@
+#include "ui/pages/hw-program-row.h"
+
+#include "ui/state/hw-completion.h"
+
+#define MAX_SUGGESTIONS 6
+
+struct _HwProgramRow {
+  AdwEntryRow parent_instance;
+  GtkWidget *popover;
+  GtkListBox *list;
+  GCancellable *search;
+  gboolean typing; /* the last change to the text came from a key */
+};
+
+G_DEFINE_FINAL_TYPE (HwProgramRow, hw_program_row, ADW_TYPE_ENTRY_ROW)
+
+static void
+cancel_search (HwProgramRow *self)
+{
+  g_cancellable_cancel (self->search);
+  g_clear_object (&self->search);
+}
+
+static void
+dismiss (HwProgramRow *self)
+{
+  self->typing = FALSE;
+  cancel_search (self);
+  if (self->popover != NULL)
+    gtk_popover_popdown (GTK_POPOVER (self->popover));
+}
+
+static void
+search (GTask *task, gpointer source, gpointer text, GCancellable *cancellable)
+{
+  g_task_return_pointer (task, hw_complete_program (text, MAX_SUGGESTIONS),
+                         (GDestroyNotify) g_strfreev);
+}
+
+static void
+show_suggestions (GObject *source, GAsyncResult *result, gpointer data)
+{
+  g_auto (GStrv) names = g_task_propagate_pointer (G_TASK (result), NULL);
+  HwProgramRow *self = data;
+  GtkListBoxRow *old;
+
+  /* A cancelled search gives nothing, and then @self may be gone. */
+  if (names == NULL)
+    return;
+
+  while ((old = gtk_list_box_get_row_at_index (self->list, 0)) != NULL)
+    gtk_list_box_remove (self->list, GTK_WIDGET (old));
+  for (gsize i = 0; names[i] != NULL; i++) {
+    GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", names[i], "xalign", 0.0, "ellipsize",
+                                     PANGO_ELLIPSIZE_START, "max-width-chars", 1, NULL);
+
+    gtk_list_box_append (
+        self->list, g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", label, "focusable", FALSE, NULL));
+  }
+
+  gtk_widget_set_size_request (self->popover, gtk_widget_get_width (GTK_WIDGET (self)), -1);
+  gtk_widget_set_visible (
+      self->popover,
+      names[0] != NULL && (names[1] != NULL ||
+                           !g_str_equal (names[0], gtk_editable_get_text (GTK_EDITABLE (self)))));
+}
+
+static void
+on_changed (HwProgramRow *self)
+{
+  g_autoptr (GTask) task = NULL;
+
+  if (!self->typing)
+    return;
+  cancel_search (self);
+  gtk_list_box_unselect_all (self->list);
+  self->search = g_cancellable_new ();
+  task = g_task_new (NULL, self->search, show_suggestions, self);
+  g_task_set_task_data (task, g_strdup (gtk_editable_get_text (GTK_EDITABLE (self))), g_free);
+  g_task_run_in_thread (task, search);
+}
+
+static void
+accept (HwProgramRow *self, GtkListBoxRow *row)
+{
+  g_autofree char *name =
+      g_strdup (gtk_label_get_text (GTK_LABEL (gtk_list_box_row_get_child (row))));
+
+  dismiss (self);
+  self->typing = g_str_has_suffix (name, "/");
+  gtk_editable_set_text (GTK_EDITABLE (self), name);
+  gtk_editable_set_position (GTK_EDITABLE (self), -1);
+}
+
+static gboolean
+on_key_pressed (HwProgramRow *self, guint key)
+{
+  GtkListBoxRow *selected = gtk_list_box_get_selected_row (self->list);
+  int index = selected != NULL ? gtk_list_box_row_get_index (selected) : -1;
+  gboolean shown = gtk_widget_get_visible (self->popover);
+
+  switch (key) {
+  case GDK_KEY_Down:
+  case GDK_KEY_Up:
+    if (shown)
+      gtk_list_box_select_row (self->list, gtk_list_box_get_row_at_index (
+                                               self->list, index + (key == GDK_KEY_Up ? -1 : 1)));
+    return shown;
+  case GDK_KEY_Return:
+  case GDK_KEY_KP_Enter:
+  case GDK_KEY_Tab:
+    if (shown && selected != NULL)
+      accept (self, selected);
+    else
+      dismiss (self);
+    return shown && selected != NULL;
+  case GDK_KEY_Escape:
+    dismiss (self);
+    return shown;
+  default:
+    self->typing = TRUE;
+    return FALSE;
+  }
+}
+
+static void
+unmap (GtkWidget *widget)
+{
+  dismiss (HW_PROGRAM_ROW (widget));
+  GTK_WIDGET_CLASS (hw_program_row_parent_class)->unmap (widget);
+}
+
+static void
+dispose (GObject *object)
+{
+  HwProgramRow *self = HW_PROGRAM_ROW (object);
+
+  cancel_search (self);
+  g_clear_pointer (&self->popover, gtk_widget_unparent);
+  G_OBJECT_CLASS (hw_program_row_parent_class)->dispose (object);
+}
+
+static void
+hw_program_row_class_init (HwProgramRowClass *klass)
+{
+  G_OBJECT_CLASS (klass)->dispose = dispose;
+  GTK_WIDGET_CLASS (klass)->unmap = unmap;
+}
+
+static void
+hw_program_row_init (HwProgramRow *self)
+{
+  GtkEventController *keys = gtk_event_controller_key_new ();
+  GtkEventController *focus = gtk_event_controller_focus_new ();
+
+  self->list = GTK_LIST_BOX (gtk_list_box_new ());
+  gtk_widget_add_css_class (GTK_WIDGET (self->list), "navigation-sidebar");
+  g_signal_connect_swapped (self->list, "row-activated", G_CALLBACK (accept), self);
+
+  /* It must leave the keyboard with the entry. */
+  self->popover = g_object_new (GTK_TYPE_POPOVER, "child", self->list, "autohide", FALSE,
+                                "has-arrow", FALSE, "can-focus", FALSE, NULL);
+  gtk_widget_add_css_class (self->popover, "suggestions");
+  gtk_widget_set_parent (self->popover, GTK_WIDGET (self));
+
+  gtk_event_controller_set_propagation_phase (keys, GTK_PHASE_CAPTURE);
+  g_signal_connect_swapped (keys, "key-pressed", G_CALLBACK (on_key_pressed), self);
+  g_signal_connect_swapped (focus, "leave", G_CALLBACK (dismiss), self);
+  gtk_widget_add_controller (GTK_WIDGET (self), keys);
+  gtk_widget_add_controller (GTK_WIDGET (self), focus);
+  g_signal_connect (self, "changed", G_CALLBACK (on_changed), NULL);
+}

@@ -1,0 +1,8 @@
+/* An entry for a program, which suggests names from PATH and paths as the user types. Main thread
+ * only. */
+#pragma once
+
+#include <adwaita.h>
+
+#define HW_TYPE_PROGRAM_ROW (hw_program_row_get_type ())
+G_DECLARE_FINAL_TYPE (HwProgramRow, hw_program_row, HW, PROGRAM_ROW, AdwEntryRow)

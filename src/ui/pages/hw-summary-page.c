@@ -1,0 +1,315 @@
+#include "config.h"
+
+#include "ui/pages/hw-summary-page.h"
+
+#include "engine/query/hw-summary.h"
+#include "engine/query/hw-text.h"
+#include "ui/pages/hw-plain-text.h"
+#include "ui/state/hw-user-path.h"
+#include "ui/views/hw-analysis-view.h"
+
+#include <glib/gi18n.h>
+
+#define MAX_ROWS 30
+#define MAX_NAME_CHARS 120
+
+/* Its rows are reused, so that a live update takes neither the focus nor a click from the user. */
+typedef struct {
+  AdwPreferencesGroup *group;
+  AdwActionRow *rows[MAX_ROWS];
+  guint n_used;
+} Section;
+
+enum {
+  WARNINGS,
+  HOTTEST,
+  RUN,
+  QUALITY,
+  UNNAMED,
+  N_SECTIONS
+};
+
+struct _HwSummaryPage {
+  AdwBin parent_instance;
+  HwAnalysis *analysis;
+  HwSummary *summary;
+  GCancellable *task; /* set while one runs */
+  gboolean recording;
+  Section sections[N_SECTIONS];
+};
+
+G_DEFINE_FINAL_TYPE (HwSummaryPage, hw_summary_page, ADW_TYPE_BIN)
+
+static void update (HwSummaryPage *self);
+
+static void
+show_function (HwSummaryPage *self, GtkListBoxRow *row)
+{
+  GtkWidget *view = gtk_widget_get_ancestor (GTK_WIDGET (self), HW_TYPE_ANALYSIS_VIEW);
+
+  hw_analysis_view_show_function (
+      HW_ANALYSIS_VIEW (view), self->summary->hottest[gtk_list_box_row_get_index (row)].item.row);
+}
+
+static AdwActionRow *
+row_new (HwSummaryPage *self, guint section)
+{
+  AdwActionRow *row = hw_plain_row_new ("", NULL);
+  GtkWidget *value = g_object_new (GTK_TYPE_LABEL, "xalign", 1.0, NULL);
+
+  gtk_widget_add_css_class (value, "numeric");
+  g_object_set_data (G_OBJECT (row), "value", value);
+  adw_action_row_add_suffix (row, value);
+
+  if (section == WARNINGS) {
+    GtkWidget *icon = gtk_image_new_from_icon_name ("dialog-warning-symbolic");
+
+    gtk_widget_add_css_class (icon, "warning");
+    adw_action_row_add_prefix (row, icon);
+  } else if (section == HOTTEST) {
+    g_object_set (row, "activatable", TRUE, "title-lines", 1, "subtitle-lines", 1, NULL);
+    adw_action_row_add_suffix (row, gtk_image_new_from_icon_name ("go-next-symbolic"));
+    g_signal_connect_swapped (row, "activated", G_CALLBACK (show_function), self);
+  }
+  adw_preferences_group_add (self->sections[section].group, GTK_WIDGET (row));
+  return row;
+}
+
+/* Takes @value. It and @subtitle may be NULL. */
+static void
+put (HwSummaryPage *self, guint index, const char *title, const char *subtitle, char *value)
+{
+  Section *section = &self->sections[index];
+  g_autofree char *shown_title = hw_text_printable (title);
+  g_autofree char *shown_subtitle = hw_text_printable (subtitle != NULL ? subtitle : "");
+  g_autofree char *shown_value = value;
+  AdwActionRow *row;
+
+  if (section->n_used == MAX_ROWS)
+    return;
+  if (section->rows[section->n_used] == NULL)
+    section->rows[section->n_used] = row_new (self, index);
+  row = section->rows[section->n_used++];
+  g_object_set (row, "title", shown_title, "subtitle", shown_subtitle, NULL);
+  gtk_label_set_text (g_object_get_data (G_OBJECT (row), "value"),
+                      shown_value != NULL ? shown_value : "");
+}
+
+static void
+put_warnings (HwSummaryPage *self, const HwSummary *summary)
+{
+  for (guint i = 0; summary->warnings[i] != NULL; i++) {
+    put (self, WARNINGS,
+         i == MAX_ROWS - 1
+         ? _("More warnings are on the Output page") : summary->warnings[i], NULL, NULL);
+  }
+}
+
+static void
+put_hottest (HwSummaryPage *self, const HwSummary *summary)
+{
+  for (guint i = 0; i < summary->n_hottest; i++) {
+    const HwFunctionRow *row = &summary->hottest[i];
+    g_autofree char *name =
+        hw_text_fit (hw_item_get_name (summary->profile, row->item), MAX_NAME_CHARS);
+    g_autofree char *weight = hw_text_weight (&summary->metric, row->self, HW_TEXT_LOCAL);
+    g_autofree char *share = hw_text_percent (hw_share (row->self, summary->total), HW_TEXT_LOCAL);
+
+    put (self, HOTTEST, name, hw_item_get_module (summary->profile, row->item),
+         g_strjoin (" · ", weight, share, NULL));
+  }
+}
+
+static void
+put_run (HwSummaryPage *self, const HwSummary *summary)
+{
+  const HwProfile *profile = summary->profile;
+  const HwInfo *info = &profile->info;
+  g_autoptr (GDateTime) start = g_date_time_new_from_unix_local (info->started_at / G_USEC_PER_SEC);
+
+  if (info->command != NULL && info->command[0] != NULL) {
+    g_autofree char *command = hw_user_path_join_words ((const char *const *) info->command);
+
+    put (self, RUN, _("Command"), command, NULL);
+  }
+  if (info->folder != NULL) {
+    g_autofree char *folder = hw_user_path_shorten (info->folder);
+
+    put (self, RUN, _("Working Folder"), folder, NULL);
+  }
+  if (info->origin != NULL)
+    put (self, RUN, _("Imported From"), info->origin, NULL);
+  else
+    put (self, RUN, _("Outcome"), self->recording ? _("Still recording") : summary->ending, NULL);
+  if (info->started_at > 0 && start != NULL)
+    put (self, RUN, _("Started"), NULL, g_date_time_format (start, "%x %X"));
+  if (!info->untimed)
+    put (self, RUN, _("Duration"), NULL, hw_text_duration (info->duration, HW_TEXT_LOCAL));
+  if (profile->n_metrics > 0) {
+    put (self, RUN, hw_text_metric_title (profile->strings[summary->metric.name]), NULL,
+         hw_text_weight (&summary->metric, summary->total, HW_TEXT_LOCAL));
+  }
+  put (self, RUN, _("Processes"), NULL, hw_text_count (profile->n_processes, HW_TEXT_LOCAL));
+  put (self, RUN, _("Threads"), NULL, hw_text_count (profile->n_threads, HW_TEXT_LOCAL));
+}
+
+static char *
+dup_rate (const char *format, double rate)
+{
+  g_autofree char *number = hw_text_count ((gint64) (rate + 0.5), HW_TEXT_LOCAL);
+
+  return g_strdup_printf (format, number);
+}
+
+static void
+put_quality (HwSummaryPage *self, const HwSummary *summary)
+{
+  g_autofree char *share = hw_text_percent (summary->complete_share, HW_TEXT_LOCAL);
+  /* Translators: %s is a percentage. */
+  g_autofree char *complete = g_strdup_printf (_("%s of stacks are complete"), share);
+
+  put (self, QUALITY, _("Samples"), NULL, hw_text_count (summary->n_samples, HW_TEXT_LOCAL));
+  if (summary->rate > 0) {
+    g_autofree char *asked = dup_rate (_("%s Hz was asked for"), summary->asked_rate);
+
+    put (self, QUALITY,
+         _("Rate Achieved"), summary->asked_rate > 0 ? asked : NULL,
+            dup_rate (_("%s Hz"), summary->rate));
+  }
+  put (self, QUALITY,
+       _("Lost Samples"), NULL, hw_text_count (summary->lost_samples, HW_TEXT_LOCAL));
+  put (self, QUALITY,
+       _("Cut-Off Stacks"), summary->n_samples > 0 ? complete : NULL,
+          hw_text_count (summary->truncated_samples, HW_TEXT_LOCAL));
+}
+
+static void
+put_unnamed (HwSummaryPage *self, const HwSummary *summary)
+{
+  for (guint i = 0; i < summary->n_unnamed; i++) {
+    const HwUnnamedModule *unnamed = &summary->unnamed[i];
+    HwItem module = { HW_ITEM_MODULE, unnamed->module };
+
+    put (self, UNNAMED, hw_item_get_name (summary->profile, module), unnamed->advice,
+         hw_text_percent (hw_share (unnamed->weight, summary->total), HW_TEXT_LOCAL));
+  }
+}
+
+static void
+fill (HwSummaryPage *self)
+{
+  if (self->summary == NULL)
+    return;
+
+  put_warnings (self, self->summary);
+  put_hottest (self, self->summary);
+  put_run (self, self->summary);
+  put_quality (self, self->summary);
+  put_unnamed (self, self->summary);
+
+  for (Section *section = self->sections; section < self->sections + N_SECTIONS; section++) {
+    gtk_widget_set_visible (GTK_WIDGET (section->group), section->n_used > 0);
+    for (guint i = section->n_used; i < MAX_ROWS && section->rows[i] != NULL; i++)
+      adw_preferences_group_remove (section->group,
+                                    GTK_WIDGET (g_steal_pointer (&section->rows[i])));
+    section->n_used = 0;
+  }
+}
+
+static void
+summarise (GTask *task, gpointer source, gpointer profile, GCancellable *cancellable)
+{
+  g_task_return_pointer (task, hw_summary_new (profile, cancellable, NULL),
+                         (GDestroyNotify) hw_summary_unref);
+}
+
+static void
+on_summarised (GObject *source, GAsyncResult *result, gpointer data)
+{
+  HwSummary *summary = g_task_propagate_pointer (G_TASK (result), NULL);
+  HwSummaryPage *self = data;
+
+  /* Only the page's end cancels a task, and then @self is gone. */
+  if (g_cancellable_is_cancelled (g_task_get_cancellable (G_TASK (result))))
+    return;
+  g_clear_object (&self->task);
+  if (summary == NULL)
+    return;
+  g_clear_pointer (&self->summary, hw_summary_unref);
+  self->summary = summary;
+  fill (self);
+  update (self);
+}
+
+static void
+update (HwSummaryPage *self)
+{
+  g_autoptr (GTask) task = NULL;
+  HwProfile *profile;
+
+  if (self->task != NULL || !gtk_widget_get_mapped (GTK_WIDGET (self)))
+    return;
+  profile = hw_analysis_get_profile (self->analysis);
+  if (profile == NULL || (self->summary != NULL && self->summary->profile == profile))
+    return;
+
+  self->task = g_cancellable_new ();
+  task = g_task_new (NULL, self->task, on_summarised, self);
+  g_task_set_task_data (task, hw_profile_ref (profile), (GDestroyNotify) hw_profile_unref);
+  g_task_run_in_thread (task, summarise);
+}
+
+static void
+dispose (GObject *object)
+{
+  HwSummaryPage *self = HW_SUMMARY_PAGE (object);
+
+  g_cancellable_cancel (self->task);
+  g_clear_object (&self->task);
+  g_clear_object (&self->analysis);
+  g_clear_pointer (&self->summary, hw_summary_unref);
+  G_OBJECT_CLASS (hw_summary_page_parent_class)->dispose (object);
+}
+
+static void
+hw_summary_page_class_init (HwSummaryPageClass *klass)
+{
+  static const char *const ids[N_SECTIONS] = { "warnings", "hottest", "run", "quality", "unnamed" };
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = dispose;
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               "/org/hotwick/Hotwick/pages/hw-summary-page.ui");
+  for (gsize i = 0; i < N_SECTIONS; i++) {
+    gsize offset = offsetof (HwSummaryPage, sections[0].group) + i * sizeof (Section);
+
+    gtk_widget_class_bind_template_child_full (widget_class, ids[i], FALSE, (gssize) offset);
+  }
+  gtk_widget_class_bind_template_callback (widget_class, update);
+}
+
+static void
+hw_summary_page_init (HwSummaryPage *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}
+
+GtkWidget *
+hw_summary_page_new (HwAnalysis *analysis)
+{
+  HwSummaryPage *self = g_object_new (HW_TYPE_SUMMARY_PAGE, NULL);
+
+  self->analysis = g_object_ref (analysis);
+  g_signal_connect_object (analysis, "notify::profile", G_CALLBACK (update), self,
+                           G_CONNECT_SWAPPED);
+  return GTK_WIDGET (self);
+}
+
+void
+hw_summary_page_set_recording (HwSummaryPage *self, gboolean recording)
+{
+  if (self->recording != recording) {
+    self->recording = recording;
+    fill (self);
+  }
+}

@@ -1,0 +1,89 @@
+/* What the hw-window-*.c files share. Each of them holds one family of the window's actions. */
+#pragma once
+
+#include "ui/compat/hw-banner.h"
+#include "ui/pages/hw-output-page.h"
+#include "ui/pages/hw-start-page.h"
+#include "ui/pages/hw-summary-page.h"
+#include "ui/shell/hw-progress-bar.h"
+#include "ui/shell/hw-window.h"
+#include "ui/views/hw-analysis-view.h"
+
+typedef enum {
+  HW_LEAVE_NOT,
+  HW_LEAVE_SESSION, /* for the start page */
+  HW_LEAVE_WINDOW,
+} HwLeave;
+
+struct _HwWindow {
+  AdwApplicationWindow parent_instance;
+
+  /* These are all NULL on the start page. */
+  HwDocument *document;
+  HwAnalysisView *view;
+  HwOutputPage *output;
+  HwSummaryPage *summary;
+
+  HwProfile *previous; /* what Record Again replaced, or NULL */
+
+  HwJob *job; /* one at a time */
+  HwJobDone job_done;
+  GQueue waiting;     /* paths to open after it */
+  HwDraft *claimed;   /* while the job loads it */
+  const char *format; /* while the user chooses where to export to */
+  gboolean saving;    /* the job is a save */
+  HwLeave leaving;    /* where to go once the session is saved or discarded */
+  gboolean save_due;  /* as soon as the recording and the job have ended */
+
+  AdwWindowTitle *title;
+  GtkWidget *back_button;
+  AdwSplitButton *open_button;
+  GtkWidget *again_button;
+  GtkWidget *recording_controls;
+  GtkButton *pause_button;
+  GtkWidget *save_button;
+  GtkMenuButton *menu_button;
+  GMenu *session_menu;
+  HwBanner *problem_banner;
+  HwBanner *naming_banner;
+  AdwToastOverlay *toasts;
+  GtkStack *stack;
+  HwStartPage *start_page;
+  HwProgressBar *progress;
+};
+
+/* Takes @document, which may be NULL, and closes the one before. */
+void hw_window_set_document (HwWindow *self, HwDocument *document);
+/* Brings the title, the buttons and the actions up to date. */
+void hw_window_update (HwWindow *self);
+/* @text is plain. The result belongs to @self. */
+AdwToast *hw_window_toast (HwWindow *self, const char *text);
+/* Shows plain text in a banner, until the user dismisses it. */
+void hw_window_show_problem (HwWindow *self, const char *message);
+/* Takes @job. @done is not called if the window has closed. */
+void hw_window_run_job (HwWindow *self, HwJob *job, HwJobDone done);
+/* Shows @error under @heading, unless the user cancelled. Returns whether there is an error. */
+gboolean hw_window_report (HwWindow *self, const char *heading, const GError *error);
+/* Returns a new path, or NULL: where file dialogs start. */
+char *hw_window_dup_folder (HwWindow *self);
+
+void hw_window_install_record_actions (GtkWidgetClass *widget_class);
+
+void hw_window_install_open_actions (GtkWidgetClass *widget_class);
+void hw_window_init_opening (HwWindow *self);
+void hw_window_open_waiting (HwWindow *self);
+
+void hw_window_install_save_actions (GtkWidgetClass *widget_class);
+void hw_window_save (HwWindow *self);
+GMenu *hw_window_build_export_menu (void);
+
+void hw_window_install_compare_actions (GtkWidgetClass *widget_class);
+/* Adds one item to @menu. */
+void hw_window_add_compare_item (HwWindow *self, GMenu *menu);
+
+/* Asks first if something would be lost. */
+void hw_window_leave (HwWindow *self, HwLeave where);
+/* Saves, if the user chose to and nothing stands in the way any more. */
+void hw_window_save_if_due (HwWindow *self);
+/* Call it when a save has ended or been given up. */
+void hw_window_resume_leaving (HwWindow *self, gboolean saved);

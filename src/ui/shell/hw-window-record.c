@@ -1,0 +1,210 @@
+/* Starting, steering and following a recording. */
+
+#include "config.h"
+
+#include "ui/shell/hw-window-private.h"
+
+#include "engine/base/hw-paths.h"
+
+#include <glib/gi18n.h>
+
+static void
+show_problem (HwWindow *self, const GError *error)
+{
+  hw_window_show_problem (self, error->message);
+}
+
+static void
+take_output (HwWindow *self, HwSession *session)
+{
+  g_autofree char *text = hw_session_take_output (session);
+
+  hw_output_page_append (self->output, text != NULL ? text : "");
+}
+
+static void
+tell_ending (HwWindow *self, const HwProfile *profile)
+{
+  const HwInfo *info = &profile->info;
+  g_autofree char *text = NULL;
+  AdwToast *toast;
+
+  if (info->end == HW_END_SIGNALED)
+    text = g_strdup_printf (_("A signal ended the program: %s"),
+                               g_strsignal (info->exit_status - 128));
+  else if (info->end == HW_END_EXITED && info->exit_status != 0)
+    text = g_strdup_printf (_("The program exited with status %d"), info->exit_status);
+  else if (info->end == HW_END_STOPPED)
+    text = g_strdup (_("Recording stopped; the program is still running"));
+  if (text == NULL)
+    return;
+
+  toast = hw_window_toast (self, text);
+  if (info->end == HW_END_STOPPED)
+    return;
+  /* With nothing to look at, what the program said is the best clue. */
+  if (profile->n_samples == 0)
+    hw_analysis_view_show_page (self->view, "output");
+  else
+    g_object_set (toast, "button-label",
+                  _("Show _Output"), "action-target", g_variant_new_string ("output"),
+                     "action-name", "win.show-page", NULL);
+}
+
+static void
+on_ended (HwWindow *self, HwSession *session)
+{
+  const GError *error = hw_session_get_error (session);
+
+  take_output (self, session);
+  hw_window_update (self);
+  if (error != NULL)
+    show_problem (self, error);
+  tell_ending (self, hw_session_get_profile (session));
+
+  hw_window_save_if_due (self);
+}
+
+static gboolean
+start (HwWindow *self, const HwOptions *options, GError **error)
+{
+  static const struct {
+    const char *signal;
+    GCallback handler;
+  } handlers[] = {
+    { "profile-updated", G_CALLBACK (hw_window_update) },
+    { "output-updated", G_CALLBACK (take_output) },
+    { "register-failed", G_CALLBACK (show_problem) },
+    { "deregister-failed", G_CALLBACK (show_problem) },
+    { "session-ended", G_CALLBACK (on_ended) },
+  };
+  HwDocument *document = hw_document_new_recording (options, error);
+
+  if (document == NULL)
+    return FALSE;
+  if (!hw_document_start (document, error)) {
+    hw_document_close (document);
+    return FALSE;
+  }
+
+  hw_window_set_document (self, document);
+  for (gsize i = 0; i < G_N_ELEMENTS (handlers); i++)
+    g_signal_connect_swapped (document->session, handlers[i].signal, handlers[i].handler, self);
+  return TRUE;
+}
+
+static void
+start_from_form (HwWindow *self, const HwOptions *options)
+{
+  HwLaunchForm *form = hw_start_page_get_form (self->start_page);
+  g_autoptr (GError) error = NULL;
+
+  if (start (self, options, &error))
+    hw_launch_form_remember (form);
+  else
+    hw_launch_form_show_error (form, error);
+}
+
+static void
+fill_form (HwWindow *self, const char *const *command, const char *folder)
+{
+  hw_setup_set_command (hw_launch_form_get_setup (hw_start_page_get_form (self->start_page)),
+                        command, folder);
+}
+
+void
+hw_window_record_command (HwWindow *self, const char *const *command)
+{
+  g_autoptr (HwOptions) options = hw_options_new ();
+  g_autofree char *folder = g_get_current_dir ();
+
+  /* The form is for show and for next time: it cannot hold an argument that is not UTF-8. */
+  fill_form (self, command, folder);
+  options->command = g_strdupv ((char **) command);
+  start_from_form (self, options);
+}
+
+/* It asks nothing, so that one key is enough: an unsaved recording stays on the start page. */
+static void
+record_again (HwWindow *self)
+{
+  g_autoptr (HwProfile) previous = hw_profile_ref (hw_document_get_profile (self->document));
+  gboolean unsaved = hw_document_needs_saving (self->document);
+  g_autoptr (GError) error = NULL;
+
+  if (!start (self, hw_session_get_options (self->document->session), &error)) {
+    hw_window_report (self, _("Could Not Record Again"), error);
+    return;
+  }
+  g_clear_pointer (&self->previous, hw_profile_unref);
+  self->previous = g_steal_pointer (&previous);
+  if (unsaved)
+    hw_window_toast (self, _("The previous recording is kept on the start page"));
+}
+
+/* A file may come from anyone, so its command is shown, and never run unseen. */
+static void
+propose_command (HwWindow *self)
+{
+  const HwInfo *info = &hw_document_get_profile (self->document)->info;
+  HwWindow *other = hw_window_new (gtk_window_get_application (GTK_WINDOW (self)));
+
+  fill_form (other, (const char *const *) info->command, info->folder);
+  gtk_window_present (GTK_WINDOW (other));
+}
+
+static void
+record (GtkWidget *widget, const char *action, GVariant *unused)
+{
+  HwWindow *self = HW_WINDOW (widget);
+  g_autoptr (HwOptions) options = NULL;
+
+  if (self->document == NULL) {
+    options = hw_launch_form_read (hw_start_page_get_form (self->start_page));
+    if (options != NULL)
+      start_from_form (self, options);
+  } else if (self->document->session != NULL) {
+    record_again (self);
+  } else {
+    propose_command (self);
+  }
+}
+
+static void
+record_example (GtkWidget *widget, const char *action, GVariant *unused)
+{
+  g_autoptr (HwOptions) options = hw_options_new ();
+  g_autoptr (GError) error = NULL;
+
+  options->command = g_new0 (char *, 2);
+  options->command[0] =
+      hw_paths_find (HW_PATH_PRIVATE, "hotwick-example", "data/example/hotwick-example");
+  if (!start (HW_WINDOW (widget), options, &error))
+    hw_window_report (HW_WINDOW (widget), _("Could Not Record the Example"), error);
+}
+
+static void
+toggle_pause (GtkWidget *widget, const char *action, GVariant *unused)
+{
+  HwSession *session = HW_WINDOW (widget)->document->session;
+
+  hw_session_set_paused (session, !hw_session_get_paused (session));
+  hw_window_update (HW_WINDOW (widget));
+}
+
+static void
+stop (GtkWidget *widget, const char *action, GVariant *unused)
+{
+  hw_document_stop (HW_WINDOW (widget)->document, g_str_equal (action, "win.end-program"));
+  hw_window_update (HW_WINDOW (widget));
+}
+
+void
+hw_window_install_record_actions (GtkWidgetClass *widget_class)
+{
+  gtk_widget_class_install_action (widget_class, "win.record", NULL, record);
+  gtk_widget_class_install_action (widget_class, "win.record-example", NULL, record_example);
+  gtk_widget_class_install_action (widget_class, "win.pause", NULL, toggle_pause);
+  gtk_widget_class_install_action (widget_class, "win.stop", NULL, stop);
+  gtk_widget_class_install_action (widget_class, "win.end-program", NULL, stop);
+}

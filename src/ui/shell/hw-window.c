@@ -1,0 +1,346 @@
+#include "config.h"
+
+#include "ui/shell/hw-window-private.h"
+
+#include "engine/query/hw-text.h"
+#include "ui/compat/hw-dialogs.h"
+#include "ui/state/hw-settings.h"
+
+#include <glib/gi18n.h>
+
+G_DEFINE_FINAL_TYPE (HwWindow, hw_window, ADW_TYPE_APPLICATION_WINDOW)
+
+static void
+update_actions (HwWindow *self)
+{
+  HwDocument *document = self->document;
+  const HwInfo *info = document != NULL ? &hw_document_get_profile (document)->info : NULL;
+  gboolean idle = self->job == NULL;
+  gboolean recording = document != NULL && hw_document_is_recording (document);
+  gboolean finished = document != NULL && !document->live;
+  gboolean repeatable = finished && info->command != NULL && info->command[0] != NULL;
+  const struct {
+    const char *name;
+    gboolean enabled;
+  } actions[] = {
+    { "win.record", idle && (document == NULL || repeatable) },
+    { "win.record-example", idle && document == NULL },
+    { "win.pause", recording },
+    { "win.stop", recording },
+    { "win.end-program", recording },
+    { "win.recover", idle },
+    { "win.save", idle && finished },
+    { "win.save-as", idle && finished },
+    { "win.export", idle && document != NULL },
+    { "win.export-threads", idle && document != NULL },
+    { "win.export-image", idle && document != NULL },
+    { "win.compare", idle && document != NULL },
+    { "win.show-page", document != NULL },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (actions); i++)
+    gtk_widget_action_set_enabled (GTK_WIDGET (self), actions[i].name, actions[i].enabled);
+  gtk_widget_set_visible (self->again_button, repeatable);
+  gtk_widget_set_visible (self->save_button, finished);
+}
+
+void
+hw_window_update (HwWindow *self)
+{
+  HwDocument *document = self->document;
+  gboolean live = document != NULL && document->live;
+  gboolean paused = live && hw_session_get_paused (document->session);
+  g_autofree char *status = document != NULL ? hw_document_dup_status (document) : g_strdup ("");
+
+  gtk_window_set_title (GTK_WINDOW (self), document != NULL ? document->name : "Hotwick");
+  adw_window_title_set_subtitle (self->title, status);
+  gtk_widget_set_visible (self->back_button, document != NULL);
+  gtk_widget_set_visible (GTK_WIDGET (self->open_button), !live);
+  gtk_widget_set_visible (self->recording_controls, live);
+  gtk_button_set_icon_name (self->pause_button,
+                            paused ? "media-record-symbolic" : "media-playback-pause-symbolic");
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->pause_button),
+                               paused ? _("Resume Recording") : _("Pause Recording"));
+  hw_banner_set_revealed (self->naming_banner, live && hw_session_is_naming (document->session));
+  if (document != NULL)
+    hw_summary_page_set_recording (self->summary, hw_document_is_recording (document));
+  update_actions (self);
+}
+
+static void
+add_view (HwWindow *self)
+{
+  HwAnalysis *analysis = self->document->analysis;
+
+  self->view = HW_ANALYSIS_VIEW (hw_analysis_view_new (analysis));
+  self->summary = HW_SUMMARY_PAGE (hw_summary_page_new (analysis));
+  self->output = HW_OUTPUT_PAGE (hw_output_page_new (analysis, self->document->session != NULL));
+  hw_analysis_view_add_page (self->view, GTK_WIDGET (self->summary), "summary", _("Summary"));
+  hw_analysis_view_add_page (self->view, GTK_WIDGET (self->output), "output", _("Output"));
+
+  /* After the pages, since the state may name one of them. */
+  hw_analysis_restore_state (analysis, hw_analysis_get_profile (analysis)->info.view_state);
+  gtk_stack_add_child (self->stack, GTK_WIDGET (self->view));
+  gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->view));
+}
+
+static void
+close_document (HwWindow *self)
+{
+  if (self->document != NULL && self->document->session != NULL)
+    g_signal_handlers_disconnect_by_data (self->document->session, self);
+  g_clear_pointer (&self->document, hw_document_close);
+}
+
+void
+hw_window_set_document (HwWindow *self, HwDocument *document)
+{
+  GtkWidget *old_view = GTK_WIDGET (g_steal_pointer (&self->view));
+
+  gtk_root_set_focus (GTK_ROOT (self), NULL);
+  close_document (self);
+  self->document = document;
+  self->summary = NULL;
+  self->output = NULL;
+  hw_banner_set_revealed (self->problem_banner, FALSE);
+
+  if (document != NULL) {
+    add_view (self);
+  } else {
+    g_clear_pointer (&self->previous, hw_profile_unref);
+    gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->start_page));
+    gtk_widget_grab_focus (GTK_WIDGET (hw_start_page_get_form (self->start_page)));
+  }
+  if (old_view != NULL)
+    gtk_stack_remove (self->stack, old_view);
+  hw_window_update (self);
+}
+
+AdwToast *
+hw_window_toast (HwWindow *self, const char *text)
+{
+  g_autofree char *markup = g_markup_escape_text (text, -1);
+  AdwToast *toast = adw_toast_new (markup);
+
+  /* The latest news is not kept waiting behind the older. */
+  adw_toast_set_priority (toast, ADW_TOAST_PRIORITY_HIGH);
+  adw_toast_overlay_add_toast (self->toasts, toast);
+  return toast;
+}
+
+void
+hw_window_show_problem (HwWindow *self, const char *message)
+{
+  g_autofree char *valid = g_utf8_make_valid (message, -1);
+  g_autofree char *text = hw_text_printable (valid);
+
+  hw_banner_set_title (self->problem_banner, text);
+  hw_banner_set_revealed (self->problem_banner, TRUE);
+}
+
+gboolean
+hw_window_report (HwWindow *self, const char *heading, const GError *error)
+{
+  if (error != NULL && !g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    hw_alert_present_error (GTK_WIDGET (self), heading, error->message);
+  return error != NULL;
+}
+
+static void
+on_job_done (gpointer owner, HwJob *job, const GError *error)
+{
+  HwWindow *self = owner;
+
+  self->job = NULL;
+  hw_progress_bar_set_job (self->progress, NULL);
+  if (!gtk_widget_get_realized (owner))
+    return;
+  self->job_done (self, job, error);
+  if (!gtk_widget_get_realized (owner))
+    return;
+  hw_window_update (self);
+  hw_window_save_if_due (self);
+  hw_window_open_waiting (self);
+}
+
+void
+hw_window_run_job (HwWindow *self, HwJob *job, HwJobDone done)
+{
+  g_return_if_fail (self->job == NULL);
+
+  self->job = job;
+  self->job_done = done;
+  hw_job_start (job, self, on_job_done);
+  hw_progress_bar_set_job (self->progress, job);
+  hw_window_update (self);
+}
+
+char *
+hw_window_dup_folder (HwWindow *self)
+{
+  g_auto (GStrv) recent = hw_settings_dup_recent ();
+  const char *path = NULL;
+
+  if (self->document != NULL)
+    path = self->document->path != NULL ? self->document->path : self->document->source;
+  if (path == NULL)
+    path = recent[0];
+  return path != NULL ? g_path_get_dirname (path) : NULL;
+}
+
+/* Afresh each time, since other windows come and go. */
+static void
+build_menu (GtkMenuButton *button, gpointer data)
+{
+  HwWindow *self = data;
+  g_autoptr (GMenu) exports = NULL;
+
+  g_menu_remove_all (self->session_menu);
+  if (self->document == NULL)
+    return;
+  exports = hw_window_build_export_menu ();
+  g_menu_append (self->session_menu, _("Save _As…"), "win.save-as");
+  g_menu_append_submenu (self->session_menu, _("_Export"), G_MENU_MODEL (exports));
+  hw_window_add_compare_item (self, self->session_menu);
+}
+
+static void
+show_page (GtkWidget *widget, const char *action, GVariant *name)
+{
+  hw_analysis_view_show_page (HW_WINDOW (widget)->view, g_variant_get_string (name, NULL));
+}
+
+static void
+close_action (GtkWidget *widget, const char *action, GVariant *unused)
+{
+  HwWindow *self = HW_WINDOW (widget);
+
+  hw_window_leave (self, self->document != NULL ? HW_LEAVE_SESSION : HW_LEAVE_WINDOW);
+}
+
+static gboolean
+close_request (GtkWindow *window)
+{
+  hw_window_leave (HW_WINDOW (window), HW_LEAVE_WINDOW);
+  return TRUE;
+}
+
+static void
+dismiss_banner (HwBanner *banner)
+{
+  hw_banner_set_revealed (banner, FALSE);
+}
+
+static void
+skip_names (HwWindow *self)
+{
+  if (self->document != NULL && self->document->live)
+    hw_session_skip_symbols (self->document->session);
+}
+
+static void
+on_active_changed (HwWindow *self)
+{
+  if (self->document == NULL && gtk_window_is_active (GTK_WINDOW (self)))
+    hw_start_page_refresh (self->start_page);
+}
+
+/* Not in dispose(): a job or a dialog may hold the window for a while after it is destroyed. */
+static void
+unrealize (GtkWidget *widget)
+{
+  HwWindow *self = HW_WINDOW (widget);
+
+  if (self->job != NULL)
+    hw_job_cancel (self->job);
+  close_document (self);
+  g_clear_pointer (&self->claimed, hw_draft_release);
+  GTK_WIDGET_CLASS (hw_window_parent_class)->unrealize (widget);
+}
+
+static void
+finalize (GObject *object)
+{
+  HwWindow *self = HW_WINDOW (object);
+
+  g_clear_pointer (&self->previous, hw_profile_unref);
+  g_queue_clear_full (&self->waiting, g_free);
+  G_OBJECT_CLASS (hw_window_parent_class)->finalize (object);
+}
+
+static void
+hw_window_class_init (HwWindowClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = finalize;
+  widget_class->unrealize = unrealize;
+  GTK_WINDOW_CLASS (klass)->close_request = close_request;
+
+  g_type_ensure (HW_TYPE_BANNER);
+  g_type_ensure (HW_TYPE_PROGRESS_BAR);
+  g_type_ensure (HW_TYPE_START_PAGE);
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               "/org/hotwick/Hotwick/shell/hw-window.ui");
+  gtk_widget_class_bind_template_child (widget_class, HwWindow, title);
+  gtk_widget_class_bind_template_child (widget_class, HwWindow, back_button);
+  gtk_widget_class_bind_template_child (widget_class, HwWindow, open_button);
+  gtk_widget_class_bind_template_child (widget_class, HwWindow, again_button);
+  gtk_widget_class_bind_template_child (widget_class, HwWindow, recording_controls);
+  gtk_widget_class_bind_template_child (widget_class, HwWindow, pause_button);
+  gtk_widget_class_bind_template_child (widget_class, HwWindow, save_button);
+  gtk_widget_class_bind_template_child (widget_class, HwWindow, menu_button);
+  gtk_widget_class_bind_template_child (widget_class, HwWindow, session_menu);
+  gtk_widget_class_bind_template_child (widget_class, HwWindow, problem_banner);
+  gtk_widget_class_bind_template_child (widget_class, HwWindow, naming_banner);
+  gtk_widget_class_bind_template_child (widget_class, HwWindow, toasts);
+  gtk_widget_class_bind_template_child (widget_class, HwWindow, stack);
+  gtk_widget_class_bind_template_child (widget_class, HwWindow, start_page);
+  gtk_widget_class_bind_template_child (widget_class, HwWindow, progress);
+  gtk_widget_class_bind_template_callback (widget_class, dismiss_banner);
+  gtk_widget_class_bind_template_callback (widget_class, skip_names);
+  gtk_widget_class_bind_template_callback (widget_class, on_active_changed);
+
+  gtk_widget_class_install_action (widget_class, "win.close", NULL, close_action);
+  gtk_widget_class_install_action (widget_class, "win.show-page", "s", show_page);
+  hw_window_install_record_actions (widget_class);
+  hw_window_install_open_actions (widget_class);
+  hw_window_install_save_actions (widget_class);
+  hw_window_install_compare_actions (widget_class);
+}
+
+static void
+hw_window_init (HwWindow *self)
+{
+  GSettings *settings = hw_settings_get ();
+
+  gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_window_set_default_size (GTK_WINDOW (self), g_settings_get_int (settings, "window-width"),
+                               g_settings_get_int (settings, "window-height"));
+  if (g_settings_get_boolean (settings, "window-maximized"))
+    gtk_window_maximize (GTK_WINDOW (self));
+
+  hw_banner_set_button_label (self->problem_banner, _("_Dismiss"));
+  hw_banner_set_title (self->naming_banner, _("Looking up function names and source lines…"));
+  hw_banner_set_button_label (self->naming_banner, _("S_kip"));
+  gtk_menu_button_set_create_popup_func (self->menu_button, build_menu, self, NULL);
+  hw_window_init_opening (self);
+  hw_window_set_document (self, NULL);
+}
+
+HwWindow *
+hw_window_new (GtkApplication *application)
+{
+  /* In a group of its own, so that its dialogs do not block the other windows. */
+  g_autoptr (GtkWindowGroup) group = gtk_window_group_new ();
+  HwWindow *self = g_object_new (HW_TYPE_WINDOW, "application", application, NULL);
+
+  gtk_window_group_add_window (group, GTK_WINDOW (self));
+  return self;
+}
+
+HwDocument *
+hw_window_get_document (HwWindow *self)
+{
+  return self->document;
+}

@@ -1,0 +1,248 @@
+#include "config.h"
+
+#include "ui/state/hw-document.h"
+
+#include "engine/query/hw-text.h"
+
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+
+#define EXTENSION ".hotwick"
+
+static gboolean
+has_extension (const char *path)
+{
+  const char *dot = strrchr (path, '.');
+
+  return dot != NULL && g_ascii_strcasecmp (dot, EXTENSION) == 0;
+}
+
+static void
+take_name (HwDocument *self, const char *path, gboolean bare)
+{
+  g_autofree char *name = g_filename_display_basename (path);
+
+  if (bare && has_extension (name))
+    *strrchr (name, '.') = '\0';
+  g_free (self->name);
+  self->name = hw_text_printable (name);
+}
+
+static void
+take_snapshot (HwDocument *self)
+{
+  hw_analysis_set_profile (self->analysis, hw_session_get_profile (self->session));
+}
+
+static void
+on_ended (HwDocument *self)
+{
+  self->live = FALSE;
+  take_snapshot (self);
+}
+
+HwDocument *
+hw_document_new_recording (const HwOptions *options, GError **error)
+{
+  HwDraft *draft = hw_draft_new (options->command[0], error);
+  g_autoptr (HwOptions) own = NULL;
+  HwDocument *self;
+
+  if (draft == NULL)
+    return NULL;
+
+  own = hw_options_copy (options);
+  g_free (own->output);
+  own->output = g_strdup (hw_draft_get_path (draft));
+  own->wait_children = TRUE;
+  own->capture_output = TRUE;
+
+  self = g_new (HwDocument, 1);
+  *self = (HwDocument){ hw_analysis_new (), .session = hw_session_new (own), .draft = draft };
+  take_name (self, options->command[0], FALSE);
+  g_signal_connect_swapped (self->session, "profile-updated", G_CALLBACK (take_snapshot), self);
+  g_signal_connect_swapped (self->session, "session-ended", G_CALLBACK (on_ended), self);
+  return self;
+}
+
+gboolean
+hw_document_start (HwDocument *self, GError **error)
+{
+  self->live = hw_session_start (self->session, error);
+  if (self->live)
+    take_snapshot (self);
+  return self->live;
+}
+
+HwDocument *
+hw_document_new_opened (HwProfile *profile, const char *path, HwDraft *draft)
+{
+  const HwInfo *info = &profile->info;
+  HwDocument *self = g_new (HwDocument, 1);
+
+  *self = (HwDocument){ hw_analysis_new (), .draft = draft };
+  take_name (self, path, draft != NULL);
+  hw_analysis_set_profile (self->analysis, profile);
+  if (draft != NULL)
+    return self;
+
+  /* Saving over a damaged session would drop what lies past the damage. */
+  self->source = g_strdup (path);
+  if (info->format_version != 0 && info->complete && has_extension (path))
+    self->path = g_strdup (path);
+  return self;
+}
+
+static void
+release_application (void)
+{
+  g_application_release (g_application_get_default ());
+}
+
+void
+hw_document_close (HwDocument *self)
+{
+  void (*let_go) (HwDraft * draft) =
+      hw_document_needs_saving (self) && !self->unwanted ? hw_draft_release : hw_draft_discard;
+
+  if (self->session != NULL)
+    g_signal_handlers_disconnect_by_data (self->session, self);
+
+  /* The session writes to the draft until it has ended, and the process must last until then. */
+  if (self->live) {
+    g_application_hold (g_application_get_default ());
+    g_signal_connect_swapped (self->session, "session-ended", G_CALLBACK (let_go), self->draft);
+    g_signal_connect (self->session, "session-ended", release_application, NULL);
+    g_signal_connect (self->session, "profile-updated", G_CALLBACK (hw_session_skip_symbols), NULL);
+    if (hw_document_is_recording (self))
+      hw_session_stop (self->session);
+    hw_session_skip_symbols (self->session);
+  } else if (self->draft != NULL) {
+    let_go (self->draft);
+  }
+
+  g_clear_object (&self->session);
+  g_object_unref (self->analysis);
+  g_free (self->name);
+  g_free (self->path);
+  g_free (self->source);
+  g_free (self);
+}
+
+HwProfile *
+hw_document_get_profile (HwDocument *self)
+{
+  return hw_analysis_get_profile (self->analysis);
+}
+
+void
+hw_document_stop (HwDocument *self, gboolean end_program)
+{
+  if (!hw_document_is_recording (self))
+    return;
+  self->stopping = TRUE;
+  if (end_program)
+    hw_session_end_program (self->session);
+  else
+    hw_session_stop (self->session);
+}
+
+gboolean
+hw_document_is_recording (HwDocument *self)
+{
+  return self->live && !self->stopping && !hw_session_is_naming (self->session);
+}
+
+gboolean
+hw_document_needs_saving (HwDocument *self)
+{
+  HwProfile *profile = hw_document_get_profile (self);
+
+  return self->draft != NULL && (self->live || (profile != NULL && profile->n_samples > 0));
+}
+
+gboolean
+hw_document_is_imported_from (HwDocument *self, const char *path)
+{
+  GStatBuf source, other;
+
+  return self->source != NULL && hw_document_get_profile (self)->info.format_version == 0 &&
+         g_stat (self->source, &source) == 0 && g_stat (path, &other) == 0 &&
+         source.st_dev == other.st_dev && source.st_ino == other.st_ino;
+}
+
+void
+hw_document_mark_saved (HwDocument *self, const char *path)
+{
+  GStatBuf draft, saved;
+
+  /* A file saved into the draft's own folder must not be deleted with it. */
+  if (self->draft != NULL) {
+    g_autofree char *draft_folder = g_path_get_dirname (hw_draft_get_path (self->draft));
+    g_autofree char *folder = g_path_get_dirname (path);
+
+    if (g_stat (draft_folder, &draft) == 0 && g_stat (folder, &saved) == 0 &&
+        draft.st_dev == saved.st_dev && draft.st_ino == saved.st_ino)
+      g_clear_pointer (&self->draft, hw_draft_release);
+  }
+  g_clear_pointer (&self->draft, hw_draft_discard);
+  g_free (self->path);
+  self->path = g_strdup (path);
+  take_name (self, path, FALSE);
+}
+
+static const char *
+describe_state (HwDocument *self)
+{
+  if (hw_document_is_recording (self))
+    return hw_session_get_paused (self->session) ? _("Paused") : _("Recording");
+  if (self->live)
+    return _("Finishing");
+  if (self->draft != NULL)
+    return _("Unsaved");
+  return self->path == NULL && hw_document_get_profile (self)->info.origin != NULL ? _("Imported")
+                                                                                   : NULL;
+}
+
+static gint64
+count_samples (const HwProfile *profile)
+{
+  guint32 metric = hw_profile_find_metric (profile, "samples");
+  guint64 count = 0;
+
+  if (metric == HW_NONE)
+    return profile->n_samples;
+  for (guint32 i = 0; i < profile->n_samples; i++)
+    count += profile->samples.weights[metric][i];
+  return (gint64) count;
+}
+
+char *
+hw_document_dup_status (HwDocument *self)
+{
+  const HwProfile *profile = hw_document_get_profile (self);
+  const char *state = describe_state (self);
+  gint64 n_samples = count_samples (profile);
+  g_autofree char *count = hw_text_count (n_samples, HW_TEXT_LOCAL);
+  GString *line = g_string_new (NULL);
+
+  if (state != NULL)
+    g_string_append_printf (line, "%s · ", state);
+  if (!profile->info.untimed) {
+    g_autofree char *duration = hw_text_duration (profile->info.duration, HW_TEXT_LOCAL);
+
+    g_string_append_printf (line, "%s · ", duration);
+  }
+  g_string_append_printf (line, ngettext ("%s sample", "%s samples", n_samples), count);
+  return g_string_free (line, FALSE);
+}
+
+char *
+hw_document_suggest_name (HwDocument *self, const char *extension)
+{
+  const char *dot = self->source != NULL || self->path != NULL ? strrchr (self->name, '.') : NULL;
+  g_autofree char *stem = dot != NULL && dot > self->name ? g_strndup (self->name, dot - self->name)
+                                                          : g_strdup (self->name);
+
+  return g_strconcat (stem, extension, NULL);
+}

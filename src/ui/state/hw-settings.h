@@ -1,0 +1,14 @@
+/* The preferences, and the history that is kept with them. Main thread only. */
+#pragma once
+
+#include <gio/gio.h>
+
+/* The one instance, which lasts for ever. Its keys are in the schema under data/. */
+GSettings *hw_settings_get (void);
+
+/* Returns new paths, the newest first. */
+GStrv hw_settings_dup_recent (void);
+/* Does nothing if the user keeps no history. */
+void hw_settings_add_recent (const char *path);
+void hw_settings_remove_recent (const char *path);
+void hw_settings_clear_history (void);

@@ -1,0 +1,173 @@
+/* Reads the form's text as a shell would, and turns it into a recording's options. */
+
+#include "config.h"
+
+#include "ui/state/hw-setup.h"
+
+#include "engine/base/hw-error.h"
+#include "ui/state/hw-user-path.h"
+
+#include <glib/gi18n.h>
+
+static char *
+dup_text (HwSetup *self, const char *name)
+{
+  char *text;
+
+  g_object_get (self, name, &text, NULL);
+  return text;
+}
+
+/* g_shell_parse_argv() would leave ~ alone, drop all that follows a #, and pass “> log” to the
+ * program without a word. Returns text that is safe to give it. */
+static char *
+prepare_words (const char *text, GError **error)
+{
+  g_autoptr (GString) safe = g_string_new (NULL);
+  char quote = '\0';
+
+  for (const char *c = text; *c != '\0'; c++) {
+    gboolean at_start = c == text || strchr (" \t=", c[-1]) != NULL;
+
+    if (*c == '\\' && quote != '\'' && c[1] != '\0') {
+      g_string_append_c (safe, *c++);
+    } else if (quote != '\0') {
+      quote = (char) (*c == quote ? '\0' : quote);
+    } else if (*c == '\'' || *c == '"') {
+      quote = *c;
+    } else if (*c == '#' || *c == '\\') {
+      g_string_append_c (safe, '\\');
+    } else if (*c == '~' && at_start && strchr ("/ \t", c[1]) != NULL) {
+      g_autofree char *home = g_shell_quote (g_get_home_dir ());
+
+      g_string_append (safe, home);
+      continue;
+    } else if (strchr ("|&;<>$`", *c) != NULL) {
+      g_set_error (
+          error, HW_ERROR, HW_ERROR_USAGE,
+          _("Only a shell understands “%c”. Put it in single quotes to pass it as it is, or record “sh” with the arguments -c 'COMMAND'."),
+             *c);
+      return NULL;
+    }
+    g_string_append_c (safe, *c);
+  }
+
+  if (quote != '\0') {
+    g_set_error (error, HW_ERROR, HW_ERROR_USAGE,
+                 _("A quotation mark (%c) is never closed. Close it, or put \\ before it."),
+                    quote);
+    return NULL;
+  }
+  return g_strdup (safe->str);
+}
+
+static GStrv
+split_words (HwSetup *self, const char *name, GError **error)
+{
+  g_autofree char *text = dup_text (self, name);
+  g_autofree char *safe = prepare_words (text, error);
+  GStrv words = NULL;
+
+  if (safe == NULL)
+    return NULL;
+  if (safe[strspn (safe, " \t\n")] == '\0')
+    return g_new0 (char *, 1);
+  g_shell_parse_argv (safe, NULL, &words, error);
+  return words;
+}
+
+static gboolean
+read_folder (HwSetup *self, HwOptions *options, GError **error)
+{
+  g_autofree char *text = g_strstrip (dup_text (self, "folder"));
+  g_autofree char *path = hw_user_path_expand (text);
+
+  if (*text == '\0')
+    return TRUE;
+  if (!g_file_test (path, G_FILE_TEST_IS_DIR)) {
+    g_set_error (error, HW_ERROR, HW_ERROR_USAGE,
+                 _("There is no folder “%s”. Choose another, or leave the field empty."), text);
+    return FALSE;
+  }
+  options->folder = g_canonicalize_filename (path, NULL);
+  return TRUE;
+}
+
+static gboolean
+read_program (HwSetup *self, HwOptions *options, GError **error)
+{
+  g_autofree char *text = g_strstrip (dup_text (self, "program"));
+  g_autofree char *path = hw_user_path_expand (text);
+  gboolean in_folder = options->folder != NULL && path[0] != '/' && strchr (path, '/') != NULL;
+
+  if (*text == '\0') {
+    g_set_error (error, HW_ERROR, HW_ERROR_USAGE,
+                 _("Choose a program to record, or type its name."));
+    return FALSE;
+  }
+  options->command = g_new0 (char *, 2);
+  options->command[0] = g_build_filename (in_folder ? options->folder : "", path, NULL);
+  return TRUE;
+}
+
+static gboolean
+read_arguments (HwSetup *self, HwOptions *options, GError **error)
+{
+  g_auto (GStrv) words = split_words (self, "arguments", error);
+  g_autoptr (GStrvBuilder) command = g_strv_builder_new ();
+
+  if (words == NULL)
+    return FALSE;
+  g_strv_builder_addv (command, (const char **) options->command);
+  g_strv_builder_addv (command, (const char **) words);
+  g_strfreev (options->command);
+  options->command = g_strv_builder_end (command);
+  return TRUE;
+}
+
+static gboolean
+read_environment (HwSetup *self, HwOptions *options, GError **error)
+{
+  options->environment = split_words (self, "environment", error);
+  if (options->environment == NULL)
+    return FALSE;
+
+  for (char **word = options->environment; *word != NULL; word++) {
+    if (**word == '=' || strchr (*word, '=') == NULL) {
+      g_set_error (
+          error, HW_ERROR, HW_ERROR_USAGE,
+          _("“%s” sets no variable. Write NAME=VALUE, with quotes around a value that has spaces."),
+             *word);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+HwOptions *
+hw_setup_to_options (HwSetup *self, const char **field, GError **error)
+{
+  static const struct {
+    const char *field;
+    gboolean (*read) (HwSetup *self, HwOptions *options, GError **error);
+  } readers[] = {
+    { "folder", read_folder },
+    { "program", read_program },
+    { "arguments", read_arguments },
+    { "environment", read_environment },
+  };
+  g_autoptr (HwOptions) options = hw_options_new ();
+  guint seconds;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (readers); i++) {
+    if (!readers[i].read (self, options, error)) {
+      *field = readers[i].field;
+      return NULL;
+    }
+  }
+
+  g_object_get (self, "interval", &options->interval_us, "depth", &options->depth, "duration",
+                &seconds, "children", &options->children, "threads", &options->threads, NULL);
+  options->duration = (gint64) seconds * G_USEC_PER_SEC * 1000;
+  return g_steal_pointer (&options);
+}
