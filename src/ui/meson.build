@@ -29,4 +29,9 @@ ui_dep = declare_dependency(
   dependencies: ui_deps,
 )
 
-hotwick = executable('hotwick', 'main.c', dependencies: ui_dep, install: true)
+hotwick = executable('hotwick', 'main.c',
+  dependencies: ui_dep,
+  # Not linked in, but it does not run without them.
+  link_depends: [schemas, example],
+  install: true,
+)

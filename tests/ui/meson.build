@@ -7,3 +7,12 @@ foreach name : ['harness']
     kwargs: gtest,
   )
 endforeach
+
+subdir('shell')
+foreach name : shell_tests
+  test(name, executable('test-' + name, 'shell/test-@0@.c'.format(name), dependencies: shell_test_dep),
+    suite: 'ui',
+    depends: shell_test_needs,
+    kwargs: gtest,
+  )
+endforeach

@@ -16,6 +16,7 @@ struct _HwLaunchForm {
   HwSetup *setup;
   GtkWidget *faulty; /* the row that is marked, or NULL */
 
+  GtkOverlay *overlay;
   AdwPreferencesGroup *group;
   AdwExpanderRow *more;
   GtkWidget *problem;
@@ -171,6 +172,7 @@ hw_launch_form_class_init (HwLaunchFormClass *klass)
                                                "/org/hotwick/Hotwick/pages/hw-launch-form.ui");
   for (gsize i = 0; fields[i] != NULL; i++)
     gtk_widget_class_bind_template_child_full (widget_class, fields[i]->name, FALSE, 0);
+  gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, overlay);
   gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, group);
   gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, more);
   gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, problem);
@@ -194,6 +196,8 @@ hw_launch_form_init (HwLaunchForm *self)
   g_signal_connect_object (self->setup, "notify", G_CALLBACK (reveal_options), self,
                            G_CONNECT_SWAPPED);
   hw_setup_load_json (self->setup, last, NULL);
+  gtk_overlay_add_overlay (
+      self->overlay, hw_program_row_get_suggestions (HW_PROGRAM_ROW (get_field (self, "program"))));
   adw_preferences_group_set_header_suffix (self->group, hw_preset_button_new (self->setup));
 }
 

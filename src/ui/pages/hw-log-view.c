@@ -9,14 +9,13 @@
 struct _HwLogView {
   AdwBin parent_instance;
   GtkTextView *view;
-  GtkTextMark *end;
   GtkWidget *notice;
 
   GString *pending;
   gboolean skipped; /* text was dropped between the buffer's and the pending */
   gsize column;     /* bytes in the buffer's last line */
   gboolean following;
-  double last_position;
+  guint scroll_source;
   guint flush_source;
 };
 
@@ -90,6 +89,35 @@ trim_buffer (GtkTextBuffer *buffer, guint max_lines)
 }
 
 static gboolean
+scroll_to_end (gpointer data)
+{
+  HwLogView *self = data;
+  GtkAdjustment *adjustment = gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self->view));
+
+  gtk_adjustment_set_value (adjustment, gtk_adjustment_get_upper (adjustment));
+  self->scroll_source = 0;
+  return G_SOURCE_REMOVE;
+}
+
+/* The text's height is only an estimate at first, and changes as its lines are laid out. */
+static void
+follow (HwLogView *self)
+{
+  if (self->following && self->scroll_source == 0 && gtk_widget_get_mapped (GTK_WIDGET (self)))
+    self->scroll_source = g_idle_add_full (G_PRIORITY_HIGH_IDLE, scroll_to_end, self, NULL);
+}
+
+static void
+on_scrolled (HwLogView *self, GtkAdjustment *adjustment)
+{
+  double last = gtk_adjustment_get_upper (adjustment) - gtk_adjustment_get_page_size (adjustment);
+
+  /* While a scroll to the end is due, it is the view that moves, not the user. */
+  if (self->scroll_source == 0)
+    self->following = gtk_adjustment_get_value (adjustment) >= last - 1;
+}
+
+static gboolean
 flush (gpointer data)
 {
   HwLogView *self = data;
@@ -98,17 +126,16 @@ flush (gpointer data)
 
   self->flush_source = 0;
   trim_pending (self, max_lines);
+  self->following |= self->skipped;
+  follow (self);
   if (self->skipped) {
     gtk_text_buffer_set_text (buffer, "", 0);
     self->column = 0;
-    self->following = TRUE;
   }
   insert_pending (self, buffer);
   if (trim_buffer (buffer, max_lines) || self->skipped)
     gtk_widget_set_visible (self->notice, TRUE);
   self->skipped = FALSE;
-  if (self->following)
-    gtk_text_view_scroll_mark_onscreen (self->view, self->end);
   return G_SOURCE_REMOVE;
 }
 
@@ -127,24 +154,11 @@ on_map (HwLogView *self)
   queue_flush (self, 0);
 }
 
-/* The page also grows below the view, so only a move upward counts as scrolling away. */
-static void
-on_scrolled (HwLogView *self, GtkAdjustment *adjustment)
-{
-  double position = gtk_adjustment_get_value (adjustment);
-  double last = gtk_adjustment_get_upper (adjustment) - gtk_adjustment_get_page_size (adjustment);
-
-  if (position >= last - 2 * gtk_text_view_get_bottom_margin (self->view))
-    self->following = TRUE;
-  else if (position < self->last_position)
-    self->following = FALSE;
-  self->last_position = position;
-}
-
 static void
 dispose (GObject *object)
 {
   g_clear_handle_id (&HW_LOG_VIEW (object)->flush_source, g_source_remove);
+  g_clear_handle_id (&HW_LOG_VIEW (object)->scroll_source, g_source_remove);
   G_OBJECT_CLASS (hw_log_view_parent_class)->dispose (object);
 }
 
@@ -167,23 +181,17 @@ hw_log_view_class_init (HwLogViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HwLogView, view);
   gtk_widget_class_bind_template_child (widget_class, HwLogView, notice);
   gtk_widget_class_bind_template_callback (widget_class, on_map);
+  gtk_widget_class_bind_template_callback (widget_class, follow);
   gtk_widget_class_bind_template_callback (widget_class, on_scrolled);
 }
 
 static void
 hw_log_view_init (HwLogView *self)
 {
-  GtkTextBuffer *buffer;
-  GtkTextIter end;
-
   self->pending = g_string_new (NULL);
   self->following = TRUE;
   gtk_widget_init_template (GTK_WIDGET (self));
-
-  buffer = gtk_text_view_get_buffer (self->view);
-  gtk_text_buffer_set_enable_undo (buffer, FALSE);
-  gtk_text_buffer_get_end_iter (buffer, &end);
-  self->end = gtk_text_buffer_create_mark (buffer, NULL, &end, FALSE);
+  gtk_text_buffer_set_enable_undo (gtk_text_view_get_buffer (self->view), FALSE);
 }
 
 void

@@ -6,8 +6,7 @@
 
 struct _HwProgramRow {
   AdwEntryRow parent_instance;
-  GtkWidget *popover;
-  GtkListBox *list;
+  GtkListBox *list; /* not in a popover: one that is on screen does not shrink under X11 */
   GCancellable *search;
   gboolean typing; /* the last change to the text came from a key */
 };
@@ -26,8 +25,7 @@ dismiss (HwProgramRow *self)
 {
   self->typing = FALSE;
   cancel_search (self);
-  if (self->popover != NULL)
-    gtk_popover_popdown (GTK_POPOVER (self->popover));
+  gtk_widget_set_visible (GTK_WIDGET (self->list), FALSE);
 }
 
 static void
@@ -42,7 +40,10 @@ show_suggestions (GObject *source, GAsyncResult *result, gpointer data)
 {
   g_auto (GStrv) names = g_task_propagate_pointer (G_TASK (result), NULL);
   HwProgramRow *self = data;
+  const char *typed = g_task_get_task_data (G_TASK (result));
   GtkListBoxRow *old;
+  graphene_rect_t bounds;
+  gboolean useful;
 
   /* A cancelled search gives nothing, and then @self may be gone. */
   if (names == NULL)
@@ -58,11 +59,12 @@ show_suggestions (GObject *source, GAsyncResult *result, gpointer data)
         self->list, g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", label, "focusable", FALSE, NULL));
   }
 
-  gtk_widget_set_size_request (self->popover, gtk_widget_get_width (GTK_WIDGET (self)), -1);
-  gtk_widget_set_visible (
-      self->popover,
-      names[0] != NULL && (names[1] != NULL ||
-                           !g_str_equal (names[0], gtk_editable_get_text (GTK_EDITABLE (self)))));
+  if (gtk_widget_compute_bounds (GTK_WIDGET (self), gtk_widget_get_parent (GTK_WIDGET (self->list)),
+                                 &bounds))
+    gtk_widget_set_margin_top (GTK_WIDGET (self->list),
+                               (int) (bounds.origin.y + bounds.size.height));
+  useful = names[0] != NULL && (names[1] != NULL || !g_str_equal (names[0], typed));
+  gtk_widget_set_visible (GTK_WIDGET (self->list), useful);
 }
 
 static void
@@ -92,12 +94,23 @@ accept (HwProgramRow *self, GtkListBoxRow *row)
   gtk_editable_set_position (GTK_EDITABLE (self), -1);
 }
 
+/* On the press, and claimed, so that the keyboard stays with the entry. */
+static void
+on_pressed (GtkGesture *gesture, int count, double x, double y, HwProgramRow *self)
+{
+  GtkListBoxRow *row = gtk_list_box_get_row_at_y (self->list, (int) y);
+
+  gtk_gesture_set_state (gesture, GTK_EVENT_SEQUENCE_CLAIMED);
+  if (row != NULL)
+    accept (self, row);
+}
+
 static gboolean
 on_key_pressed (HwProgramRow *self, guint key)
 {
   GtkListBoxRow *selected = gtk_list_box_get_selected_row (self->list);
   int index = selected != NULL ? gtk_list_box_row_get_index (selected) : -1;
-  gboolean shown = gtk_widget_get_visible (self->popover);
+  gboolean shown = gtk_widget_get_visible (GTK_WIDGET (self->list));
 
   switch (key) {
   case GDK_KEY_Down:
@@ -131,19 +144,19 @@ unmap (GtkWidget *widget)
 }
 
 static void
-dispose (GObject *object)
+finalize (GObject *object)
 {
   HwProgramRow *self = HW_PROGRAM_ROW (object);
 
   cancel_search (self);
-  g_clear_pointer (&self->popover, gtk_widget_unparent);
-  G_OBJECT_CLASS (hw_program_row_parent_class)->dispose (object);
+  g_object_unref (self->list);
+  G_OBJECT_CLASS (hw_program_row_parent_class)->finalize (object);
 }
 
 static void
 hw_program_row_class_init (HwProgramRowClass *klass)
 {
-  G_OBJECT_CLASS (klass)->dispose = dispose;
+  G_OBJECT_CLASS (klass)->finalize = finalize;
   GTK_WIDGET_CLASS (klass)->unmap = unmap;
 }
 
@@ -151,17 +164,16 @@ static void
 hw_program_row_init (HwProgramRow *self)
 {
   GtkEventController *keys = gtk_event_controller_key_new ();
+  GtkEventController *click = GTK_EVENT_CONTROLLER (gtk_gesture_click_new ());
   GtkEventController *focus = gtk_event_controller_focus_new ();
 
-  self->list = GTK_LIST_BOX (gtk_list_box_new ());
+  self->list = g_object_ref_sink (g_object_new (GTK_TYPE_LIST_BOX, "visible", FALSE, "can-focus",
+                                                FALSE, "valign", GTK_ALIGN_START, NULL));
+  gtk_widget_add_css_class (GTK_WIDGET (self->list), "suggestions");
   gtk_widget_add_css_class (GTK_WIDGET (self->list), "navigation-sidebar");
-  g_signal_connect_swapped (self->list, "row-activated", G_CALLBACK (accept), self);
-
-  /* It must leave the keyboard with the entry. */
-  self->popover = g_object_new (GTK_TYPE_POPOVER, "child", self->list, "autohide", FALSE,
-                                "has-arrow", FALSE, "can-focus", FALSE, NULL);
-  gtk_widget_add_css_class (self->popover, "suggestions");
-  gtk_widget_set_parent (self->popover, GTK_WIDGET (self));
+  gtk_event_controller_set_propagation_phase (click, GTK_PHASE_CAPTURE);
+  g_signal_connect (click, "pressed", G_CALLBACK (on_pressed), self);
+  gtk_widget_add_controller (GTK_WIDGET (self->list), click);
 
   gtk_event_controller_set_propagation_phase (keys, GTK_PHASE_CAPTURE);
   g_signal_connect_swapped (keys, "key-pressed", G_CALLBACK (on_key_pressed), self);
@@ -169,4 +181,10 @@ hw_program_row_init (HwProgramRow *self)
   gtk_widget_add_controller (GTK_WIDGET (self), keys);
   gtk_widget_add_controller (GTK_WIDGET (self), focus);
   g_signal_connect (self, "changed", G_CALLBACK (on_changed), NULL);
+}
+
+GtkWidget *
+hw_program_row_get_suggestions (HwProgramRow *self)
+{
+  return GTK_WIDGET (self->list);
 }

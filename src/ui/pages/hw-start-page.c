@@ -80,6 +80,17 @@ draft_row_new (gpointer uri, gpointer unused)
                        _("Discard"), "start.discard");
 }
 
+static gboolean
+holds (GtkStringList *list, GStrv strings)
+{
+  guint i = 0;
+
+  while (strings[i] != NULL && g_strcmp0 (strings[i], gtk_string_list_get_string (list, i)) == 0)
+    i++;
+  return strings[i] == NULL && gtk_string_list_get_string (list, i) == NULL;
+}
+
+/* Rows that are right are left alone: the click that made the window active may be on one. */
 static guint
 fill_list (GtkStringList *list, GStrv paths)
 {
@@ -93,8 +104,9 @@ fill_list (GtkStringList *list, GStrv paths)
       g_strv_builder_add (builder, uri);
   }
   uris = g_strv_builder_end (builder);
-  gtk_string_list_splice (list, 0, g_list_model_get_n_items (G_LIST_MODEL (list)),
-                          (const char *const *) uris);
+  if (!holds (list, uris))
+    gtk_string_list_splice (list, 0, g_list_model_get_n_items (G_LIST_MODEL (list)),
+                            (const char *const *) uris);
   return g_strv_length (uris);
 }
 

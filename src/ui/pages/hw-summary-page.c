@@ -2,6 +2,7 @@
 
 #include "ui/pages/hw-summary-page.h"
 
+#include "engine/formats/hw-formats.h"
 #include "engine/query/hw-summary.h"
 #include "engine/query/hw-text.h"
 #include "ui/pages/hw-plain-text.h"
@@ -11,6 +12,7 @@
 #include <glib/gi18n.h>
 
 #define MAX_ROWS 30
+#define MAX_LINES 8
 #define MAX_NAME_CHARS 120
 
 /* Its rows are reused, so that a live update takes neither the focus nor a click from the user. */
@@ -31,24 +33,22 @@ enum {
 
 struct _HwSummaryPage {
   AdwBin parent_instance;
-  HwAnalysis *analysis;
-  HwSummary *summary;
-  GCancellable *task; /* set while one runs */
+  HwAnalysis *analysis; /* the watch holds it */
   gboolean recording;
   Section sections[N_SECTIONS];
 };
 
 G_DEFINE_FINAL_TYPE (HwSummaryPage, hw_summary_page, ADW_TYPE_BIN)
 
-static void update (HwSummaryPage *self);
-
 static void
 show_function (HwSummaryPage *self, GtkListBoxRow *row)
 {
   GtkWidget *view = gtk_widget_get_ancestor (GTK_WIDGET (self), HW_TYPE_ANALYSIS_VIEW);
+  const HwSummary *summary = hw_analysis_get_summary (self->analysis);
+  guint index = gtk_list_box_row_get_index (row);
 
-  hw_analysis_view_show_function (
-      HW_ANALYSIS_VIEW (view), self->summary->hottest[gtk_list_box_row_get_index (row)].item.row);
+  if (summary != NULL && index < summary->n_hottest)
+    hw_analysis_view_show_function (HW_ANALYSIS_VIEW (view), summary->hottest[index].item.row);
 }
 
 static AdwActionRow *
@@ -60,6 +60,7 @@ row_new (HwSummaryPage *self, guint section)
   gtk_widget_add_css_class (value, "numeric");
   g_object_set_data (G_OBJECT (row), "value", value);
   adw_action_row_add_suffix (row, value);
+  g_object_set (row, "title-lines", MAX_LINES, "subtitle-lines", MAX_LINES, NULL);
 
   if (section == WARNINGS) {
     GtkWidget *icon = gtk_image_new_from_icon_name ("dialog-warning-symbolic");
@@ -91,6 +92,11 @@ put (HwSummaryPage *self, guint index, const char *title, const char *subtitle, 
     section->rows[section->n_used] = row_new (self, index);
   row = section->rows[section->n_used++];
   g_object_set (row, "title", shown_title, "subtitle", shown_subtitle, NULL);
+  /* In a row with no number, the subtitle is the value. */
+  if (index == RUN && shown_value == NULL)
+    gtk_widget_add_css_class (GTK_WIDGET (row), "property");
+  else
+    gtk_widget_remove_css_class (GTK_WIDGET (row), "property");
   gtk_label_set_text (g_object_get_data (G_OBJECT (row), "value"),
                       shown_value != NULL ? shown_value : "");
 }
@@ -120,6 +126,19 @@ put_hottest (HwSummaryPage *self, const HwSummary *summary)
   }
 }
 
+static const char *
+get_format_title (const char *name)
+{
+  gsize n_formats;
+  const HwFormat *formats = hw_formats_list (&n_formats);
+
+  for (gsize i = 0; i < n_formats; i++) {
+    if (g_str_equal (formats[i].name, name))
+      return _(formats[i].title);
+  }
+  return _("Another tool");
+}
+
 static void
 put_run (HwSummaryPage *self, const HwSummary *summary)
 {
@@ -138,14 +157,14 @@ put_run (HwSummaryPage *self, const HwSummary *summary)
     put (self, RUN, _("Working Folder"), folder, NULL);
   }
   if (info->origin != NULL)
-    put (self, RUN, _("Imported From"), info->origin, NULL);
+    put (self, RUN, _("Imported From"), NULL, g_strdup (get_format_title (info->origin)));
   else
     put (self, RUN, _("Outcome"), self->recording ? _("Still recording") : summary->ending, NULL);
   if (info->started_at > 0 && start != NULL)
     put (self, RUN, _("Started"), NULL, g_date_time_format (start, "%x %X"));
   if (!info->untimed)
     put (self, RUN, _("Duration"), NULL, hw_text_duration (info->duration, HW_TEXT_LOCAL));
-  if (profile->n_metrics > 0) {
+  if (profile->n_metrics > 0 && !g_str_equal (profile->strings[summary->metric.name], "samples")) {
     put (self, RUN, hw_text_metric_title (profile->strings[summary->metric.name]), NULL,
          hw_text_weight (&summary->metric, summary->total, HW_TEXT_LOCAL));
   }
@@ -196,16 +215,19 @@ put_unnamed (HwSummaryPage *self, const HwSummary *summary)
 }
 
 static void
-fill (HwSummaryPage *self)
+fill (GtkWidget *widget, HwParts changed)
 {
-  if (self->summary == NULL)
+  HwSummaryPage *self = HW_SUMMARY_PAGE (widget);
+  const HwSummary *summary = hw_analysis_get_summary (self->analysis);
+
+  if (summary == NULL)
     return;
 
-  put_warnings (self, self->summary);
-  put_hottest (self, self->summary);
-  put_run (self, self->summary);
-  put_quality (self, self->summary);
-  put_unnamed (self, self->summary);
+  put_warnings (self, summary);
+  put_hottest (self, summary);
+  put_run (self, summary);
+  put_quality (self, summary);
+  put_unnamed (self, summary);
 
   for (Section *section = self->sections; section < self->sections + N_SECTIONS; section++) {
     gtk_widget_set_visible (GTK_WIDGET (section->group), section->n_used > 0);
@@ -217,67 +239,11 @@ fill (HwSummaryPage *self)
 }
 
 static void
-summarise (GTask *task, gpointer source, gpointer profile, GCancellable *cancellable)
-{
-  g_task_return_pointer (task, hw_summary_new (profile, cancellable, NULL),
-                         (GDestroyNotify) hw_summary_unref);
-}
-
-static void
-on_summarised (GObject *source, GAsyncResult *result, gpointer data)
-{
-  HwSummary *summary = g_task_propagate_pointer (G_TASK (result), NULL);
-  HwSummaryPage *self = data;
-
-  /* Only the page's end cancels a task, and then @self is gone. */
-  if (g_cancellable_is_cancelled (g_task_get_cancellable (G_TASK (result))))
-    return;
-  g_clear_object (&self->task);
-  if (summary == NULL)
-    return;
-  g_clear_pointer (&self->summary, hw_summary_unref);
-  self->summary = summary;
-  fill (self);
-  update (self);
-}
-
-static void
-update (HwSummaryPage *self)
-{
-  g_autoptr (GTask) task = NULL;
-  HwProfile *profile;
-
-  if (self->task != NULL || !gtk_widget_get_mapped (GTK_WIDGET (self)))
-    return;
-  profile = hw_analysis_get_profile (self->analysis);
-  if (profile == NULL || (self->summary != NULL && self->summary->profile == profile))
-    return;
-
-  self->task = g_cancellable_new ();
-  task = g_task_new (NULL, self->task, on_summarised, self);
-  g_task_set_task_data (task, hw_profile_ref (profile), (GDestroyNotify) hw_profile_unref);
-  g_task_run_in_thread (task, summarise);
-}
-
-static void
-dispose (GObject *object)
-{
-  HwSummaryPage *self = HW_SUMMARY_PAGE (object);
-
-  g_cancellable_cancel (self->task);
-  g_clear_object (&self->task);
-  g_clear_object (&self->analysis);
-  g_clear_pointer (&self->summary, hw_summary_unref);
-  G_OBJECT_CLASS (hw_summary_page_parent_class)->dispose (object);
-}
-
-static void
 hw_summary_page_class_init (HwSummaryPageClass *klass)
 {
   static const char *const ids[N_SECTIONS] = { "warnings", "hottest", "run", "quality", "unnamed" };
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->dispose = dispose;
   gtk_widget_class_set_template_from_resource (widget_class,
                                                "/org/hotwick/Hotwick/pages/hw-summary-page.ui");
   for (gsize i = 0; i < N_SECTIONS; i++) {
@@ -285,7 +251,6 @@ hw_summary_page_class_init (HwSummaryPageClass *klass)
 
     gtk_widget_class_bind_template_child_full (widget_class, ids[i], FALSE, (gssize) offset);
   }
-  gtk_widget_class_bind_template_callback (widget_class, update);
 }
 
 static void
@@ -299,9 +264,8 @@ hw_summary_page_new (HwAnalysis *analysis)
 {
   HwSummaryPage *self = g_object_new (HW_TYPE_SUMMARY_PAGE, NULL);
 
-  self->analysis = g_object_ref (analysis);
-  g_signal_connect_object (analysis, "notify::profile", G_CALLBACK (update), self,
-                           G_CONNECT_SWAPPED);
+  self->analysis = analysis;
+  hw_analysis_watch (analysis, GTK_WIDGET (self), HW_PART_SUMMARY, fill);
   return GTK_WIDGET (self);
 }
 
@@ -310,6 +274,6 @@ hw_summary_page_set_recording (HwSummaryPage *self, gboolean recording)
 {
   if (self->recording != recording) {
     self->recording = recording;
-    fill (self);
+    fill (GTK_WIDGET (self), HW_PART_SUMMARY);
   }
 }

@@ -4,7 +4,7 @@
 
 struct _HwProgressBar {
   AdwBin parent_instance;
-  HwJob *job;
+  HwFileJob *job;
   guint timer;
 
   GtkLabel *label;
@@ -17,7 +17,7 @@ static gboolean
 update (gpointer data)
 {
   HwProgressBar *self = data;
-  double fraction = hw_job_get_fraction (self->job);
+  double fraction = hw_file_job_get_fraction (self->job);
 
   if (fraction < 0)
     gtk_progress_bar_pulse (self->bar);
@@ -31,7 +31,7 @@ static void
 cancel (HwProgressBar *self)
 {
   if (self->job != NULL)
-    hw_job_cancel (self->job);
+    hw_file_job_cancel (self->job);
 }
 
 static void
@@ -53,7 +53,7 @@ hw_progress_bar_init (HwProgressBar *self)
 }
 
 void
-hw_progress_bar_set_job (HwProgressBar *self, HwJob *job)
+hw_progress_bar_set_job (HwProgressBar *self, HwFileJob *job)
 {
   self->job = job;
   g_clear_handle_id (&self->timer, g_source_remove);
@@ -61,7 +61,7 @@ hw_progress_bar_set_job (HwProgressBar *self, HwJob *job)
   /* This also ends the pulse, which is an animation. */
   gtk_progress_bar_set_fraction (self->bar, 0);
   if (job != NULL) {
-    gtk_label_set_text (self->label, hw_job_get_title (job));
+    gtk_label_set_text (self->label, hw_file_job_get_title (job));
     self->timer = g_timeout_add (UPDATE_MS, update, self);
   }
 }

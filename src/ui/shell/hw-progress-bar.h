@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "ui/state/hw-job.h"
+#include "ui/state/hw-file-job.h"
 
 #include <adwaita.h>
 
@@ -10,4 +10,4 @@
 G_DECLARE_FINAL_TYPE (HwProgressBar, hw_progress_bar, HW, PROGRESS_BAR, AdwBin)
 
 /* Set NULL before @job is freed. */
-void hw_progress_bar_set_job (HwProgressBar *self, HwJob *job);
+void hw_progress_bar_set_job (HwProgressBar *self, HwFileJob *job);

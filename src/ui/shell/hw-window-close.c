@@ -32,6 +32,8 @@ go (HwWindow *self)
   } else if (where == HW_LEAVE_WINDOW) {
     remember_size (GTK_WINDOW (self));
     gtk_window_destroy (GTK_WINDOW (self));
+  } else {
+    hw_window_update (self);
   }
 }
 
@@ -58,7 +60,7 @@ on_answer (GObject *alert, const char *answer, HwWindow *self)
   GtkCheckButton *end_program = g_object_get_data (alert, "end-program");
 
   if (self->document == NULL || g_str_equal (answer, "cancel")) {
-    self->leaving = HW_LEAVE_NOT;
+    hw_window_resume_leaving (self, FALSE);
     return;
   }
 
@@ -100,6 +102,7 @@ ask (HwWindow *self)
                                       : _("Save Recording?"), body, end_program, responses);
   g_object_set_data (G_OBJECT (alert), "end-program", end_program);
   g_signal_connect_object (alert, "response", G_CALLBACK (on_answer), self, 0);
+  hw_window_update (self);
 }
 
 void

@@ -27,19 +27,19 @@ compare (HwWindow *self, HwProfile *other, const char *other_name)
 }
 
 static void
-on_loaded (gpointer self, HwJob *job, const GError *error)
+on_loaded (gpointer self, HwFileJob *job, const GError *error)
 {
-  g_autofree char *name = g_filename_display_basename (hw_job_get_path (job));
+  g_autofree char *name = g_filename_display_basename (hw_file_job_get_path (job));
 
   if (!hw_window_report (self, _("Could Not Open the File"), error))
-    compare (self, hw_job_get_profile (job), name);
+    compare (self, hw_file_job_get_profile (job), name);
 }
 
 static void
 load_chosen (gpointer self, const char *path)
 {
   if (path != NULL && HW_WINDOW (self)->job == NULL)
-    hw_window_run_job (self, hw_job_new_load (path), on_loaded);
+    hw_window_run_job (self, hw_file_job_new_load (path), on_loaded);
 }
 
 static void

@@ -27,12 +27,12 @@ tell_warnings (HwWindow *self, const HwProfile *profile)
 }
 
 static void
-on_loaded (gpointer owner, HwJob *job, const GError *error)
+on_loaded (gpointer owner, HwFileJob *job, const GError *error)
 {
   HwWindow *self = owner;
   HwWindow *window = self;
   g_autoptr (HwDraft) draft = g_steal_pointer (&self->claimed);
-  const char *path = hw_job_get_path (job);
+  const char *path = hw_file_job_get_path (job);
 
   if (hw_window_report (self, _("Could Not Open the File"), error)) {
     if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
@@ -44,9 +44,9 @@ on_loaded (gpointer owner, HwJob *job, const GError *error)
     hw_settings_add_recent (path);
   if (self->document != NULL)
     window = hw_window_new (gtk_window_get_application (GTK_WINDOW (self)));
-  hw_window_set_document (
-      window, hw_document_new_opened (hw_job_get_profile (job), path, g_steal_pointer (&draft)));
-  tell_warnings (window, hw_job_get_profile (job));
+  hw_window_set_document (window, hw_document_new_opened (hw_file_job_get_profile (job), path,
+                                                          g_steal_pointer (&draft)));
+  tell_warnings (window, hw_file_job_get_profile (job));
   if (window != self)
     gtk_window_present (GTK_WINDOW (window));
 }
@@ -59,7 +59,7 @@ hw_window_open_waiting (HwWindow *self)
   if (self->job == NULL && self->leaving == HW_LEAVE_NOT)
     path = g_queue_pop_head (&self->waiting);
   if (path != NULL)
-    hw_window_run_job (self, hw_job_new_load (path), on_loaded);
+    hw_window_run_job (self, hw_file_job_new_load (path), on_loaded);
 }
 
 void
@@ -99,7 +99,7 @@ recover (GtkWidget *widget, const char *action, GVariant *path)
 
   self->claimed = hw_draft_claim (g_variant_get_bytestring (path), &error);
   if (!hw_window_report (self, _("Could Not Open the Recording"), error))
-    hw_window_run_job (self, hw_job_new_load (hw_draft_get_path (self->claimed)), on_loaded);
+    hw_window_run_job (self, hw_file_job_new_load (hw_draft_get_path (self->claimed)), on_loaded);
 }
 
 void

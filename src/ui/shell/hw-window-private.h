@@ -26,8 +26,8 @@ struct _HwWindow {
 
   HwProfile *previous; /* what Record Again replaced, or NULL */
 
-  HwJob *job; /* one at a time */
-  HwJobDone job_done;
+  HwFileJob *job; /* one at a time */
+  HwFileJobDone job_done;
   GQueue waiting;     /* paths to open after it */
   HwDraft *claimed;   /* while the job loads it */
   const char *format; /* while the user chooses where to export to */
@@ -61,7 +61,7 @@ AdwToast *hw_window_toast (HwWindow *self, const char *text);
 /* Shows plain text in a banner, until the user dismisses it. */
 void hw_window_show_problem (HwWindow *self, const char *message);
 /* Takes @job. @done is not called if the window has closed. */
-void hw_window_run_job (HwWindow *self, HwJob *job, HwJobDone done);
+void hw_window_run_job (HwWindow *self, HwFileJob *job, HwFileJobDone done);
 /* Shows @error under @heading, unless the user cancelled. Returns whether there is an error. */
 gboolean hw_window_report (HwWindow *self, const char *heading, const GError *error);
 /* Returns a new path, or NULL: where file dialogs start. */

@@ -129,7 +129,8 @@ static void
 record_again (HwWindow *self)
 {
   g_autoptr (HwProfile) previous = hw_profile_ref (hw_document_get_profile (self->document));
-  gboolean unsaved = hw_document_needs_saving (self->document);
+  gboolean kept =
+      hw_document_needs_saving (self->document) && hw_session_has_file (self->document->session);
   g_autoptr (GError) error = NULL;
 
   if (!start (self, hw_session_get_options (self->document->session), &error)) {
@@ -138,7 +139,7 @@ record_again (HwWindow *self)
   }
   g_clear_pointer (&self->previous, hw_profile_unref);
   self->previous = g_steal_pointer (&previous);
-  if (unsaved)
+  if (kept)
     hw_window_toast (self, _("The previous recording is kept on the start page"));
 }
 

@@ -46,23 +46,23 @@ ask_where (HwWindow *self, const char *title, const char *accept, const char *ex
 }
 
 static void
-tell_written (HwWindow *self, const char *format, HwJob *job)
+tell_written (HwWindow *self, const char *format, HwFileJob *job)
 {
-  g_autofree char *name = g_filename_display_basename (hw_job_get_path (job));
+  g_autofree char *name = g_filename_display_basename (hw_file_job_get_path (job));
   g_autofree char *text = g_strdup_printf (format, name);
 
   hw_window_toast (self, text);
 }
 
 static void
-on_saved (gpointer owner, HwJob *job, const GError *error)
+on_saved (gpointer owner, HwFileJob *job, const GError *error)
 {
   HwWindow *self = owner;
 
   self->saving = FALSE;
   if (!hw_window_report (self, _("Could Not Save the Session"), error)) {
-    hw_document_mark_saved (self->document, hw_job_get_path (job));
-    hw_settings_add_recent (hw_job_get_path (job));
+    hw_document_mark_saved (self->document, hw_file_job_get_path (job));
+    hw_settings_add_recent (hw_file_job_get_path (job));
     tell_written (self, _("Saved “%s”"), job);
   }
   hw_window_resume_leaving (self, error == NULL);
@@ -80,8 +80,8 @@ save_to (gpointer widget, const char *path)
   }
   state = hw_analysis_save_state (self->document->analysis);
   self->saving = TRUE;
-  hw_window_run_job (self, hw_job_new_save (path, hw_document_get_profile (self->document), state),
-                     on_saved);
+  hw_window_run_job (
+      self, hw_file_job_new_save (path, hw_document_get_profile (self->document), state), on_saved);
 }
 
 static void
@@ -106,7 +106,7 @@ save (GtkWidget *widget, const char *action, GVariant *unused)
 }
 
 static void
-on_exported (gpointer self, HwJob *job, const GError *error)
+on_exported (gpointer self, HwFileJob *job, const GError *error)
 {
   if (!hw_window_report (self, _("Could Not Export"), error))
     tell_written (self, _("Exported “%s”"), job);
@@ -116,9 +116,9 @@ static void
 export_query (HwWindow *self, const char *path, gboolean per_thread)
 {
   if (may_write (self, path)) {
-    HwJob *job = hw_job_new_export (path, hw_document_get_profile (self->document),
-                                    hw_analysis_get_query (self->document->analysis), self->format,
-                                    per_thread);
+    HwFileJob *job = hw_file_job_new_export (path, hw_document_get_profile (self->document),
+                                             hw_analysis_get_query (self->document->analysis),
+                                             self->format, per_thread);
 
     hw_window_run_job (self, job, on_exported);
   }
@@ -166,7 +166,7 @@ export_image_to (gpointer widget, const char *path)
     return;
   image = hw_analysis_view_render_png (self->view, &error);
   if (image != NULL)
-    hw_window_run_job (self, hw_job_new_write (path, image), on_exported);
+    hw_window_run_job (self, hw_file_job_new_write (path, image), on_exported);
   else
     hw_alert_present_error (widget, _("Could Not Export"), error != NULL
                                                                 ? error->message

@@ -15,7 +15,8 @@ update_actions (HwWindow *self)
 {
   HwDocument *document = self->document;
   const HwInfo *info = document != NULL ? &hw_document_get_profile (document)->info : NULL;
-  gboolean idle = self->job == NULL;
+  /* A dialog inside the window does not stop the shortcuts. */
+  gboolean idle = self->job == NULL && self->leaving == HW_LEAVE_NOT;
   gboolean recording = document != NULL && hw_document_is_recording (document);
   gboolean finished = document != NULL && !document->live;
   gboolean repeatable = finished && info->command != NULL && info->command[0] != NULL;
@@ -147,7 +148,7 @@ hw_window_report (HwWindow *self, const char *heading, const GError *error)
 }
 
 static void
-on_job_done (gpointer owner, HwJob *job, const GError *error)
+on_job_done (gpointer owner, HwFileJob *job, const GError *error)
 {
   HwWindow *self = owner;
 
@@ -164,13 +165,13 @@ on_job_done (gpointer owner, HwJob *job, const GError *error)
 }
 
 void
-hw_window_run_job (HwWindow *self, HwJob *job, HwJobDone done)
+hw_window_run_job (HwWindow *self, HwFileJob *job, HwFileJobDone done)
 {
   g_return_if_fail (self->job == NULL);
 
   self->job = job;
   self->job_done = done;
-  hw_job_start (job, self, on_job_done);
+  hw_file_job_start (job, self, on_job_done);
   hw_progress_bar_set_job (self->progress, job);
   hw_window_update (self);
 }
@@ -252,7 +253,7 @@ unrealize (GtkWidget *widget)
   HwWindow *self = HW_WINDOW (widget);
 
   if (self->job != NULL)
-    hw_job_cancel (self->job);
+    hw_file_job_cancel (self->job);
   close_document (self);
   g_clear_pointer (&self->claimed, hw_draft_release);
   GTK_WIDGET_CLASS (hw_window_parent_class)->unrealize (widget);

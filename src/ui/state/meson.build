@@ -2,7 +2,7 @@ ui_sources += files(
   'hw-completion.c',
   'hw-document.c',
   'hw-draft.c',
-  'hw-job.c',
+  'hw-file-job.c',
   'hw-presets.c',
   'hw-settings.c',
   'hw-setup-options.c',

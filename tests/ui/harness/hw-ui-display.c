@@ -56,7 +56,7 @@ isolate (void)
                                          "XDG_STATE_HOME", "XDG_CACHE_HOME",  "XDG_RUNTIME_DIR" };
   static const char *const variables[][2] = {
     { "ADW_DISABLE_PORTAL", "1" }, { "DBUS_SESSION_BUS_ADDRESS", "disabled:" },
-    { "GDK_BACKEND", "x11" },      { "GDK_DEBUG", "gl-disable" },
+    { "GDK_BACKEND", "x11" },      { "GDK_DISABLE", "gl,vulkan" },
     { "GIO_USE_VFS", "local" },    { "GSETTINGS_BACKEND", "keyfile" },
     { "GSK_RENDERER", "cairo" },   { "GTK_A11Y", "none" },
     { "GTK_IM_MODULE", "simple" }, { "G_DEBUG", "fatal-warnings" },
@@ -70,6 +70,8 @@ isolate (void)
   }
   for (gsize i = 0; i < G_N_ELEMENTS (variables); i++)
     g_setenv (variables[i][0], variables[i][1], TRUE);
+  if (gtk_check_version (4, 16, 0) != NULL)
+    g_setenv ("GDK_DEBUG", "gl-disable", TRUE);
 }
 
 void

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "ui/state/hw-job.h"
+#include "ui/state/hw-file-job.h"
 
 #include "engine/base/hw-atomic-file.h"
 #include "engine/formats/hw-formats.h"
@@ -10,11 +10,11 @@
 
 #define PROGRESS_STEPS 1000
 
-typedef gboolean (*Work) (HwJob *self, GError **error);
+typedef gboolean (*Work) (HwFileJob *self, GError **error);
 
-struct _HwJob {
+struct _HwFileJob {
   Work work;
-  HwJobDone done;
+  HwFileJobDone done;
   GApplication *application;
   GCancellable *cancellable;
   int progress; /* atomic */
@@ -29,11 +29,11 @@ struct _HwJob {
   GBytes *bytes;
 };
 
-static HwJob *
+static HwFileJob *
 job_new (Work work, const char *title_format, const char *path)
 {
   g_autofree char *name = g_filename_display_basename (path);
-  HwJob *self = g_new0 (HwJob, 1);
+  HwFileJob *self = g_new0 (HwFileJob, 1);
 
   self->work = work;
   self->cancellable = g_cancellable_new ();
@@ -44,7 +44,7 @@ job_new (Work work, const char *title_format, const char *path)
 }
 
 static void
-job_free (HwJob *self)
+job_free (HwFileJob *self)
 {
   g_clear_pointer (&self->profile, hw_profile_unref);
   g_clear_pointer (&self->query, hw_query_free);
@@ -60,33 +60,33 @@ job_free (HwJob *self)
 static void
 set_progress (double fraction, gpointer data)
 {
-  g_atomic_int_set (&((HwJob *) data)->progress, (int) (fraction * PROGRESS_STEPS));
+  g_atomic_int_set (&((HwFileJob *) data)->progress, (int) (fraction * PROGRESS_STEPS));
 }
 
 static gboolean
-load (HwJob *self, GError **error)
+load (HwFileJob *self, GError **error)
 {
   self->profile = hw_formats_load (self->path, set_progress, self, self->cancellable, error);
   return self->profile != NULL && !g_cancellable_set_error_if_cancelled (self->cancellable, error);
 }
 
-HwJob *
-hw_job_new_load (const char *path)
+HwFileJob *
+hw_file_job_new_load (const char *path)
 {
   return job_new (load, _("Opening “%s”…"), path);
 }
 
 static gboolean
-save (HwJob *self, GError **error)
+save (HwFileJob *self, GError **error)
 {
   return hw_store_save (self->profile, self->path, self->view_state, set_progress, self,
                         self->cancellable, error);
 }
 
-HwJob *
-hw_job_new_save (const char *path, HwProfile *profile, const char *view_state)
+HwFileJob *
+hw_file_job_new_save (const char *path, HwProfile *profile, const char *view_state)
 {
-  HwJob *self = job_new (save, _("Saving “%s”…"), path);
+  HwFileJob *self = job_new (save, _("Saving “%s”…"), path);
 
   self->profile = hw_profile_ref (profile);
   self->view_state = g_strdup (view_state);
@@ -94,7 +94,7 @@ hw_job_new_save (const char *path, HwProfile *profile, const char *view_state)
 }
 
 static gboolean
-export_query (HwJob *self, GError **error)
+export_query (HwFileJob *self, GError **error)
 {
   HwExport request = { self->profile, self->query, set_progress, self, self->cancellable };
 
@@ -103,11 +103,11 @@ export_query (HwJob *self, GError **error)
   return hw_formats_export (&request, self->format, self->path, error);
 }
 
-HwJob *
-hw_job_new_export (const char *path, HwProfile *profile, const HwQuery *query, const char *format,
-                   gboolean per_thread)
+HwFileJob *
+hw_file_job_new_export (const char *path, HwProfile *profile, const HwQuery *query,
+                        const char *format, gboolean per_thread)
 {
-  HwJob *self = job_new (export_query, _("Exporting “%s”…"), path);
+  HwFileJob *self = job_new (export_query, _("Exporting “%s”…"), path);
 
   self->profile = hw_profile_ref (profile);
   self->query = hw_query_copy (query);
@@ -117,7 +117,7 @@ hw_job_new_export (const char *path, HwProfile *profile, const HwQuery *query, c
 }
 
 static gboolean
-write_bytes (HwJob *self, GError **error)
+write_bytes (HwFileJob *self, GError **error)
 {
   g_autoptr (HwAtomicFile) file = hw_atomic_file_new (self->path, HW_ATOMIC_FILE_KEEP_MODE, error);
   gsize size;
@@ -129,10 +129,10 @@ write_bytes (HwJob *self, GError **error)
          hw_atomic_file_sync (file, error) && hw_atomic_file_commit (file, error);
 }
 
-HwJob *
-hw_job_new_write (const char *path, GBytes *bytes)
+HwFileJob *
+hw_file_job_new_write (const char *path, GBytes *bytes)
 {
-  HwJob *self = job_new (write_bytes, _("Exporting “%s”…"), path);
+  HwFileJob *self = job_new (write_bytes, _("Exporting “%s”…"), path);
 
   self->bytes = g_bytes_ref (bytes);
   return self;
@@ -141,7 +141,7 @@ hw_job_new_write (const char *path, GBytes *bytes)
 static void
 run (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
-  HwJob *self = data;
+  HwFileJob *self = data;
   GError *error = NULL;
 
   if (self->work (self, &error))
@@ -154,7 +154,7 @@ run (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 static void
 finish (GObject *source, GAsyncResult *result, gpointer owner)
 {
-  HwJob *self = g_task_get_task_data (G_TASK (result));
+  HwFileJob *self = g_task_get_task_data (G_TASK (result));
   g_autoptr (GError) error = NULL;
 
   g_task_propagate_boolean (G_TASK (result), &error);
@@ -166,7 +166,7 @@ finish (GObject *source, GAsyncResult *result, gpointer owner)
 }
 
 void
-hw_job_start (HwJob *self, gpointer owner, HwJobDone done)
+hw_file_job_start (HwFileJob *self, gpointer owner, HwFileJobDone done)
 {
   g_autoptr (GTask) task = g_task_new (NULL, NULL, finish, g_object_ref (owner));
 
@@ -179,31 +179,31 @@ hw_job_start (HwJob *self, gpointer owner, HwJobDone done)
 }
 
 void
-hw_job_cancel (HwJob *self)
+hw_file_job_cancel (HwFileJob *self)
 {
   g_cancellable_cancel (self->cancellable);
 }
 
 double
-hw_job_get_fraction (HwJob *self)
+hw_file_job_get_fraction (HwFileJob *self)
 {
   return (double) g_atomic_int_get (&self->progress) / PROGRESS_STEPS;
 }
 
 const char *
-hw_job_get_title (HwJob *self)
+hw_file_job_get_title (HwFileJob *self)
 {
   return self->title;
 }
 
 const char *
-hw_job_get_path (HwJob *self)
+hw_file_job_get_path (HwFileJob *self)
 {
   return self->path;
 }
 
 HwProfile *
-hw_job_get_profile (HwJob *self)
+hw_file_job_get_profile (HwFileJob *self)
 {
   return self->profile;
 }

@@ -1,0 +1,31 @@
+/* Reads or writes one file on a worker thread, with progress and a way to cancel. Call these from
+ * the main thread. */
+#pragma once
+
+#include "engine/model/hw-profile.h"
+#include "engine/query/hw-query.h"
+
+typedef struct _HwFileJob HwFileJob;
+
+/* Called once on the main thread, after which the job is freed. @error is NULL on success. */
+typedef void (*HwFileJobDone) (gpointer owner, HwFileJob *job, const GError *error);
+
+/* These copy or hold their arguments. */
+HwFileJob *hw_file_job_new_load (const char *path);
+HwFileJob *hw_file_job_new_save (const char *path, HwProfile *profile, const char *view_state);
+/* With @per_thread, @path is a folder. */
+HwFileJob *hw_file_job_new_export (const char *path, HwProfile *profile, const HwQuery *query,
+                                   const char *format, gboolean per_thread);
+HwFileJob *hw_file_job_new_write (const char *path, GBytes *bytes);
+
+/* Holds the object @owner, and the application, until @done has returned. */
+void hw_file_job_start (HwFileJob *self, gpointer owner, HwFileJobDone done);
+void hw_file_job_cancel (HwFileJob *self);
+
+/* From 0 to 1, or below 0 if unknown. */
+double hw_file_job_get_fraction (HwFileJob *self);
+/* These belong to @self. The title is such as "Opening “a.hotwick”…". */
+const char *hw_file_job_get_title (HwFileJob *self);
+const char *hw_file_job_get_path (HwFileJob *self);
+/* What was loaded, once the job is done. */
+HwProfile *hw_file_job_get_profile (HwFileJob *self);

@@ -1,0 +1,12 @@
+shell_tests = ['setup', 'start-page', 'recording', 'files', 'output', 'process']
+
+shell_test_dep = declare_dependency(
+  link_with: static_library('hw-shell-test', 'hw-shell-test.c', dependencies: [harness_deps, ui_deps]),
+  dependencies: ui_test_dep,
+)
+
+shell_test_needs = [
+  hotwick,
+  executable('ticker', 'ticker.c', c_args: ['-O2', '-g', '-fomit-frame-pointer']),
+  executable('ticker-static', 'ticker.c', link_args: '-static', override_options: 'b_sanitize=none'),
+]

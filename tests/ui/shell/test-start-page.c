@@ -1,0 +1,147 @@
+/* The start page, and the dialogs that belong to no session. */
+
+#include "ui/shell/hw-shell-test.h"
+
+#include "ui/state/hw-settings.h"
+
+static const char *
+get_field (HwWindow *window, const char *id)
+{
+  return gtk_editable_get_text (hw_ui_find_id (window, id));
+}
+
+static void
+assert_refused (HwWindow *window, const char *field, const char *message)
+{
+  hw_ui_key (window, "Return");
+  hw_ui_wait_until (hw_ui_find_id (window, "problem") != NULL);
+  g_assert_true (hw_ui_shows (hw_ui_find_id (window, "problem"), message));
+  g_assert_true (gtk_widget_has_css_class (hw_ui_find_id (window, field), "error"));
+  g_assert_null (hw_window_get_document (window));
+}
+
+static void
+test_mistakes (void)
+{
+  HwWindow *window = hw_shell_launch ();
+
+  hw_ui_screenshot (window, "start");
+  assert_refused (window, "program", "Choose a program");
+
+  hw_shell_fill (window, "program", "no-<b>such&program");
+  g_assert_null (hw_ui_find_id (window, "problem"));
+  assert_refused (window, "program", "no-<b>such&program");
+  hw_ui_screenshot (window, "start-error");
+
+  hw_shell_fill (window, "program", hw_ticker_prepare ("not-runnable"));
+  assert_refused (window, "program", "not-runnable");
+
+  hw_shell_fill (window, "arguments", "'open");
+  assert_refused (window, "arguments", "never closed");
+  g_assert_cmpuint (hw_shell_count_drafts (), ==, 0);
+  hw_shell_reset ();
+}
+
+static void
+test_completion (void)
+{
+  HwWindow *window = hw_shell_launch ();
+
+  hw_ui_type (window, "xdoto");
+  hw_ui_wait_until (hw_ui_find_label (window, "xdotool") != NULL);
+  hw_ui_key (window, "Down");
+  hw_ui_screenshot (window, "start-completion");
+  hw_ui_key (window, "Return");
+  hw_ui_wait_until (g_str_equal (get_field (window, "program"), "xdotool"));
+  g_assert_null (hw_window_get_document (window));
+
+  hw_shell_fill (window, "program", "/usr/bi");
+  hw_ui_wait_until (hw_ui_find_label (window, "/usr/bin/") != NULL &&
+                    !hw_ui_shows (window, "/usr/lib/"));
+  hw_ui_click_label (window, "/usr/bin/");
+  hw_ui_wait_until (g_str_equal (get_field (window, "program"), "/usr/bin/"));
+  hw_shell_reset ();
+}
+
+static void
+test_presets (void)
+{
+  HwWindow *window = hw_shell_launch ();
+
+  hw_shell_fill (window, "program", "my-server");
+  hw_ui_click_label (window, "Options");
+  hw_ui_click_label (window, "Child Processes");
+  hw_ui_wait_until (!gtk_switch_get_active (hw_ui_find_id (window, "children")));
+  hw_ui_screenshot (window, "start-options");
+
+  hw_ui_click_label (window, "Presets");
+  hw_ui_click_label (window, "Save Preset…");
+  hw_ui_wait_until (hw_ui_shows (NULL, "A preset keeps"));
+  hw_ui_type (hw_ui_find_label (NULL, "Save Preset"), "<i>load_test");
+  hw_ui_screenshot (hw_ui_find_type (NULL, GTK_TYPE_WINDOW), "preset-name");
+  hw_shell_answer ("A preset keeps", "Save");
+  hw_shell_reset ();
+
+  window = hw_shell_launch ();
+  g_assert_cmpstr (get_field (window, "program"), ==, "");
+  hw_ui_click_label (window, "Presets");
+  hw_ui_click_label (window, "<i>load_test");
+  hw_ui_wait_until (g_str_equal (get_field (window, "program"), "my-server"));
+  hw_ui_wait_until (hw_ui_find_id (window, "children") != NULL);
+  g_assert_false (gtk_switch_get_active (hw_ui_find_id (window, "children")));
+
+  hw_ui_click_label (window, "Presets");
+  hw_ui_click_label (window, "Load From File…");
+  hw_shell_choose_file (hw_ticker_prepare ("<b>odd.json"));
+  hw_shell_answer ("“<b>odd.json” is not a valid preset", "Close");
+  g_assert_cmpstr (get_field (window, "program"), ==, "my-server");
+  hw_shell_reset ();
+}
+
+static void
+close_dialog (const char *text, const char *screenshot)
+{
+  hw_ui_wait_until (hw_ui_shows (NULL, text));
+  hw_ui_screenshot (hw_ui_find_type (NULL, GTK_TYPE_WINDOW), screenshot);
+  hw_ui_key (hw_ui_find_type (NULL, GTK_TYPE_WINDOW), "Escape");
+  hw_ui_wait_until (!hw_ui_shows (NULL, text));
+}
+
+static void
+test_dialogs (void)
+{
+  HwWindow *window = hw_shell_launch ();
+  AdwStyleManager *style = adw_style_manager_get_default ();
+
+  g_assert_true (gtk_icon_theme_has_icon (
+      gtk_icon_theme_get_for_display (gdk_display_get_default ()), "org.hotwick.Hotwick-symbolic"));
+  hw_shell_use_menu (window, "About Hotwick", NULL);
+  close_dialog ("Legal", "about");
+  hw_shell_use_menu (window, "Keyboard Shortcuts", NULL);
+  close_dialog ("Pause or Resume", "shortcuts");
+
+  hw_ui_key (window, "ctrl+comma");
+  hw_ui_click_label (NULL, "Style");
+  hw_ui_click_label (NULL, "Dark");
+  hw_ui_wait_until (adw_style_manager_get_color_scheme (style) == ADW_COLOR_SCHEME_FORCE_DARK);
+  g_settings_reset (hw_settings_get (), "style");
+  hw_ui_click_label (NULL, "Keep History");
+  hw_ui_wait_until (!g_settings_get_boolean (hw_settings_get (), "keep-history"));
+  close_dialog ("Keep History", "preferences");
+
+  hw_settings_add_recent ("/secret.hotwick");
+  g_assert_false (hw_ui_shows (window, "secret"));
+  g_settings_reset (hw_settings_get (), "keep-history");
+  hw_shell_reset ();
+}
+
+int
+main (int argc, char **argv)
+{
+  hw_ui_test_init (&argc, &argv);
+  g_test_add_func ("/start/mistakes", test_mistakes);
+  g_test_add_func ("/start/completion", test_completion);
+  g_test_add_func ("/start/presets", test_presets);
+  g_test_add_func ("/start/dialogs", test_dialogs);
+  return g_test_run ();
+}
