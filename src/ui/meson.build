@@ -16,18 +16,24 @@ ui_sources = []
 ui_deps = [gtk_dep, json_dep, model_dep]
 
 subdir('compat')
-subdir('state')
 subdir('analysis')
 subdir('timeline')
 subdir('views')
-subdir('pages')
-subdir('shell')
+if is_variable('record_dep')
+  subdir('state')
+  subdir('pages')
+  subdir('shell')
+endif
 
 # Linked whole, because nothing refers to the constructors that register the resources.
 ui_dep = declare_dependency(
   link_whole: static_library('hw-ui', ui_sources, dependencies: ui_deps),
   dependencies: ui_deps,
 )
+
+if not is_variable('record_dep')
+  subdir_done()
+endif
 
 hotwick = executable('hotwick', 'main.c',
   dependencies: ui_dep,
