@@ -83,13 +83,12 @@ run_charset (HwDecoding *self, HwDecodingStep *step)
   return TRUE;
 }
 
-/* Without a mark, UTF-16 shows as ASCII with a zero beside every character. */
+/* Without a mark, UTF-16 shows as Latin text with a zero beside every character. */
 static gboolean
 has_zeros_at (const char *head, gsize length, gsize parity)
 {
   for (gsize i = 0; i < MIN (length, HW_DECODING_HEAD_SIZE); i++) {
-    if (i % 2 == parity ? head[i] != '\0'
-                        : !g_ascii_isprint (head[i]) && !g_ascii_isspace (head[i]))
+    if (i % 2 == parity ? head[i] != '\0' : g_ascii_iscntrl (head[i]) && !g_ascii_isspace (head[i]))
       return FALSE;
   }
   return length >= 4;

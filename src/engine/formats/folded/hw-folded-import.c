@@ -57,8 +57,8 @@ split_line (const char *text, gsize length, Line *line)
   line->names = text;
   line->length = number - text;
 
-  /* A comment, unless it is a stack whose root is a name such as "#private". */
-  return text[0] != '#' || (!is_blank (text[1]) && memchr (text, ';', line->length) != NULL);
+  /* A comment has a blank after its sign, unlike a name such as "#private". */
+  return text[0] != '#' || !is_blank (text[1]);
 }
 
 /* "Samples of run 3" and "Warning: lost 12" would parse, as would a thread called "DOM Worker". */

@@ -1,0 +1,347 @@
+/* Each format's syntax and traps, on files whose answer is known by reading. */
+
+#include "formats/hw-test-formats.h"
+
+typedef struct {
+  const char *name;
+  const char *text;
+  const char *stacks;  /* in the first metric */
+  const char *warning; /* NULL for none */
+  const char *threads; /* NULL if they do not matter */
+} Case;
+
+#define ESTIMATES "stacks are estimates"
+#define REPAIRED "They were repaired"
+
+/* So that JSON can be written without escapes. */
+static char *
+requote (const char *text)
+{
+  return g_strdelimit (g_strdup (text), "'", '"');
+}
+
+// clang-format off
+#define FRAMES "'shared':{'frames':[{'name':'a'},{'name':'b'},{'name':'CPU_TIME'}]}"
+#define EVENTED(events) "{'profiles':[{'events':[" events "],'type':'evented','endValue':9," \
+                        "'name':'Thread (77)','unit':'milliseconds'}]," FRAMES "}"
+#define OPEN(frame, at) "{'type':'O','frame':" #frame ",'at':" #at "},"
+#define CLOSE(frame, at) "{'type':'C','frame':" #frame ",'at':" #at "}"
+#define EVENT(phase, name, time) "{'pid':1,'tid':2,'ph':'" #phase "','name':'" #name "','ts':" #time
+#define NODES "'nodes':[{'id':1,'callFrame':{'functionName':'(root)'},'children':[2]}," \
+  "{'id':2,'hitCount':3,'callFrame':{'functionName':'','url':'file:///a%20b.js','lineNumber':4}}," \
+  "{'id':7,'parent':2,'hitCount':1,'callFrame':{'functionName':'f'}}]"
+#define PERF_MAIN "\t  401000 main+0x1a (/opt/app)\n\n"
+
+static const Case cases[] = {
+  { "folded/fractions", "main;operator new(unsigned long) 1.5\nmain;worker 2 0.25\n",
+    "main;operator new(unsigned long) 150\nmain;worker 2 25\n" },
+  { "folded/repeats", "a;b;c 1\na;bc 2\na;b 4\na;b;c 8\na;;b\t16\n", "a;b 20\na;b;c 9\na;bc 2\n" },
+  { "folded/large", "a;b 9007199254740993\na 1e3\na -1\n", "a 999\na;b 9007199254740993\n" },
+  { "folded/decimals-give-way", "a;b 0.123456789\na 5000000000000000000\n", "a 5000000000000000000\n" },
+  { "folded/no-callers", "DOM Worker 5\nmain 3", "DOM Worker 5\nmain 3\n" },
+  { "folded/brackets-first", "[unknown];f 1\n#private;g 2\n", "#private;g 2\n[unknown];f 1\n" },
+  { "folded/title", "Profile of run 3\nWarning: lost 12\n\nmain;f 1\nmain;g many\n", "main;f 1\n",
+    "Skipped 3 lines that were not understood. The first is line 1, “Profile of run 3”" },
+  { "folded/wordy-root", "my main loop 3\nmy main loop;f 1\n", "my main loop 3\nmy main loop;f 1\n" },
+
+  { "perf/commands",
+    "DOM Worker 10/11 [001] 5.000001: cycles:\n" PERF_MAIN
+    "[ET_NET 0] 20/21 5.000002: cycles:\n" PERF_MAIN
+    "t 30 [000] 5.000003: cycles:\n" PERF_MAIN
+    "worker 2 40 5.000004: cycles:\n"
+    "\t7f00 Lcom/a/B;::run(int) ([JIT app cache])\n"
+    "\t7f10 [unknown] (/usr/lib/libz.so (deleted))",
+    "[libz.so (deleted)];Lcom/a/B;::run(int) 1\nmain 3\n", NULL,
+    "10/11 DOM Worker/DOM Worker\n20/21 [ET_NET 0]/[ET_NET 0]\n30/30 t/t\n40/40 worker 2/worker 2\n" },
+  { "perf/no-times", "worker 2 15294 cpu-clock:\n" PERF_MAIN "app 7         99 cpu-clock:\n" PERF_MAIN,
+    "main 100\n", NULL, "15294/15294 worker 2/worker 2\n7/7 app/app\n" },
+  { "perf/no-stacks",
+    "              dd  5 [000] 1.000000:     10 cycles:u:   401000 f(int)+0x1 (/bin/dd)\n"
+    "              dd  5 [000] 1.000001:     20 cycles:u:   ffff81 add ([kernel.kallsyms])\n",
+    "add 20\nf(int) 10\n" },
+  { "perf/ids-only", "app 5/6\n" PERF_MAIN "app 5/5\n" PERF_MAIN, "main 2\n", NULL,
+    "5/6 app/app\n5/5 app/app\n" },
+  { "perf/tracepoint", "app 5 [0] 1.5: sched:sched_switch: prev_comm=app ==> next_pid=0\n" PERF_MAIN
+    "app 5 [0] 1.6: sched:sched_switch: prev_comm=app ==> next_pid=0\n",
+    "[unknown] 1\nmain 1\n" },
+  { "perf/inlined-with-lines", "app 5 1.5: 3 cycles:\n\t401000 peek+0x2 (inlined)\n  a.c:12\n"
+    "\t401000 main+0x2 (/opt/app)\n  a.c:30\n", "main;peek 3\n" },
+  { "perf/damaged-header", "Warning:\nProcessed 5 events and lost 1\napp 5 1.5: cycles:\n" PERF_MAIN
+    "ap?\n" PERF_MAIN, "main 1\n", "Skipped 4 lines that were not understood. The first is line 1" },
+
+  { "callgrind/positions", "positions: instr line\nevents: Ir\nfn=main\n0x10 5 7\n+4 * 3\n",
+    "main 10\n", ESTIMATES },
+  { "callgrind/shared-callee",
+    "events: Ir\nfl=(1) a.c\nfn=(1) main\n1 20\ncfn=(2) f\ncalls=1 5\n2 400\n"
+    "cfi=(2) b.c\ncfn=(3) g\ncalls=3 9\n+1 400\nfn=(2)\n5 60\nfi=(3) c.h\n7 40\nfe=(1)\n"
+    "jump=1 +2\n*\ncfi=(2)\ncfn=(3) g\ncalls=2 9\n6 300\nfl=(2)\nfn=(3)\n9 700\ntotals: 820\n",
+    "main 20\nmain;f 100\nmain;f;g 300\nmain;g 400\n", ESTIMATES },
+  { "callgrind/cycle",
+    "events: Ir\nfn=b\n1 30\ncfn=a\ncalls=1 1\n1 25\nfn=a\n1 20\ncfn=b\ncalls=2 1\n1 55\n"
+    "cfn=a\ncalls=1 1\n1 9\nfn=main\ncfn=a\ncalls=1 1\n1 50\n", "main;a 20\nmain;a;b 30\n", ESTIMATES },
+  { "callgrind/only-a-cycle",
+    "events: Ir\nfn=b\n1 3\ncfn=a\ncalls=1 1\n1 1\nfn=a\n1 2\ncfn=b\ncalls=1 1\n1 4\n",
+    "a 2\na;b 3\n", ESTIMATES },
+  { "callgrind/units", "events: Time_(10ns) Memory_(bytes)\nfn=(below main)\n1 2 -8\n",
+    "(below main) 20\n", ESTIMATES },
+  { "callgrind/wrong-totals", "events: Ir\nfn=main\n1 2\ntotals: 3\n", "main 2\n", "do not add up" },
+
+  { "speedscope/dotnet",
+    EVENTED (OPEN (0, 0) OPEN (1, 1.5) OPEN (2, 1.5) CLOSE (2, 4) "," CLOSE (1, 4) "," CLOSE (0, 5)),
+    "a 2500000\na;b 2500000\n", NULL, "0/77 Thread/Thread\n" },
+  { "speedscope/out-of-order", EVENTED (OPEN (0, 0) OPEN (1, 1) CLOSE (0, 3) "," CLOSE (1, 3)),
+    "a 1000000\na;b 2000000\n", REPAIRED },
+  { "speedscope/never-closed", EVENTED (OPEN (0, 2) CLOSE (1, 3)), "a 7000000\n", REPAIRED },
+  { "speedscope/sampled", "{" FRAMES ",'profiles':[{'type':'sampled','unit':'none',"
+    "'weights':[1,0.5,2],'samples':[[0,1],[0],[0,1,2]]}]}", "a 5\na;b 30\n" },
+
+  { "trace/out-of-order", "{'traceEvents':[" EVENT (E, a, 10) "}," EVENT (X, c, 2) ",'dur':1.5},"
+    EVENT (B, b, 1) "},{'pid':1,'tid':2,'ph':'E','ts':9}," EVENT (B, a, 0) "},"
+    EVENT (M, thread_name, 0) ",'args':{'name':'io'}},"
+    EVENT (M, process_name, 0) ",'args':{'name':'app'}}],'other':[{}]}",
+    "a 2000\na;b 6500\na;b;c 1500\n", NULL, "1/2 app/io\n" },
+  { "trace/never-ends", "[" EVENT (B, a, 0) "}," EVENT (X, b, 5) ",'dur':1}]", "a 5000\na;b 1000\n",
+    "1 event never ends" },
+  { "trace/never-begins", "[" EVENT (E, a, 0) "}," EVENT (X, b, 5) ",'dur':1}]", "b 1000\n",
+    "1 end event matches no begin" },
+  { "trace/overlap", "[" EVENT (X, a, 0) ",'dur':4}," EVENT (X, b, 3) ",'dur':2}]",
+    "a 3000\na;b 1000\n", "was shortened" },
+  { "trace/no-bracket", "[" EVENT (X, a, 0) ",'dur':4},\n", "a 4000\n", "not closed" },
+  { "trace/last-comma", "[" EVENT (X, a, 0) ",'dur':4},\n]\n", "a 4000\n", "not closed" },
+  { "trace/cut-event", "[" EVENT (X, a, 0) ",'dur':4}," EVENT (X, b, 5) ",'dur':12,", "a 4000\n",
+    "not closed" },
+  { "trace/counter", "[" EVENT (X, a, 0) ",'dur':4}," EVENT (C, heap, 1) "}]", "a 4000\n",
+    "Left out 1 event" },
+  { "trace/worded-ids", "[{'pid':'GPU','tid':'stream 7','ph':'X','name':'k','ts':'1700000000000000.5',"
+    "'dur':0.001}]", "k 1\n", NULL, "1000000000/1000000001 GPU/stream 7\n" },
+  { "trace/v8-samples", "[{'args':{'data':{'startTime':10}},'id':'0x1','name':'Profile','ph':'P',"
+    "'pid':1,'tid':2},{'args':{'data':{'cpuProfile':{" NODES ",'samples':[2,7]},'timeDeltas':[1,2]}},"
+    "'id':'0x1','name':'ProfileChunk','ph':'P','pid':1,'tid':9}]",
+    "(anonymous a b.js:5) 1000\n(anonymous a b.js:5);f 2000\n", NULL, "1/2 /\n" },
+
+  { "cpuprofile/hits", "{" NODES "}", "(anonymous a b.js:5) 3\n(anonymous a b.js:5);f 1\n" },
+  { "cpuprofile/cycle", "{'nodes':[{'id':1,'parent':1,'callFrame':{'functionName':'f'}}],"
+    "'samples':[1,5],'timeDeltas':[1,2]}", "[unknown] 2000\nf 1000\n", "nodes that are missing" },
+};
+
+static const char *const refusals[][2] = {
+  { "", "It is empty. Hotwick reads" },
+  { "Dear reader,\nthis is page 3\nof a letter.\n", "It is not a profile" },
+  { "int main (void)\n{\n  return 0;\n}\n", "pprof, speedscope, Chrome trace events" },
+  { "{'name':'a package','nodes':[]}", "It is not a profile" },
+  { "a;b 9000000000000000000\na 9000000000000000000\n", "more than 64 bits" },
+  { "# perf version : 6.1\n", "holds no samples" },
+  { "[\n" EVENT (X, a, 0) ",'dur':4},\n{oops},\n{}]", "damaged on line 3" },
+  { "{'profiles':[\n{'samples':[[0", "cut short on line 2" },
+  { "{" FRAMES ",'profiles':[{'samples':[[3]],'weights':[1]}]}", "frame 3, but has only 3" },
+  { "{" FRAMES ",'profiles':[{'samples':[[0]],'weights':[]}]}", "1 samples but 0 weights" },
+  { "{" NODES ",'samples':[2,2],'timeDeltas':[1]}", "2 samples but 1" },
+};
+// clang-format on
+
+static HwProfile *
+import (const char *text)
+{
+  g_autofree char *requoted = requote (text);
+
+  return hw_test_import (requoted);
+}
+
+static void
+test_case (gconstpointer data)
+{
+  const Case *self = data;
+  g_autoptr (HwProfile) profile = import (self->text);
+
+  hw_test_assert_stacks (profile, NULL, self->stacks);
+  hw_test_assert_warning (profile, self->warning);
+  if (self->threads != NULL)
+    hw_test_assert_threads (profile, self->threads);
+}
+
+static void
+test_refusals (void)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (refusals); i++) {
+    g_autofree char *text = requote (refusals[i][0]);
+
+    hw_test_assert_refused (text, -1, refusals[i][1]);
+  }
+}
+
+/* Whatever a file holds, it gives a sound profile or an error. */
+static void
+test_damage (void)
+{
+  static const char noise[] = "0123456789-+.e;:,=*()[]{}\" \t\n\xff";
+  g_autoptr (GRand) rand = g_rand_new_with_seed (5);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases) * 60; i++) {
+    g_autofree char *text = requote (cases[i % G_N_ELEMENTS (cases)].text);
+    gsize length = strlen (text);
+    g_autoptr (HwProfile) profile = NULL;
+    g_autoptr (GError) error = NULL;
+
+    text[g_rand_int (rand) % length] = noise[g_rand_int (rand) % strlen (noise)];
+    if (i % 3 == 0)
+      text[g_rand_int (rand) % length] = '\0';
+    profile = hw_formats_load (hw_test_save (text, -1), NULL, NULL, NULL, &error);
+    g_assert_true ((profile == NULL) != (error == NULL));
+    if (profile != NULL)
+      hw_test_assert_sound (profile);
+  }
+}
+
+static void
+test_folded_details (void)
+{
+  g_autoptr (HwProfile) profile = import ("f<[u8; 32]> 1.5\nf<[u8; 32]> 0.25\n");
+
+  g_assert_cmpuint (profile->n_stacks, ==, 1);
+  g_assert_cmpuint (profile->n_samples, ==, 1);
+  g_assert_cmpint (profile->samples.weights[0][0], ==, 175);
+  g_assert_cmpuint (profile->metrics[0].decimals, ==, 2);
+  g_assert_true (profile->info.untimed);
+  g_assert_cmpstr (profile->info.origin, ==, "folded");
+}
+
+/* One line is longer than a block of input, and than the part that is sniffed. */
+static void
+test_folded_deep (void)
+{
+  g_autoptr (GString) text = g_string_new ("main");
+  g_autoptr (HwProfile) profile = NULL;
+
+  for (int i = 0; i < 100000; i++)
+    g_string_append (text, ";recurse");
+  profile = import (g_string_append (text, " 7\n")->str);
+  g_assert_cmpuint (profile->n_stacks, ==, 100001);
+  g_assert_cmpint (hw_test_sum (profile, "samples", "recurse$"), ==, 7);
+}
+
+static void
+test_perf_events (void)
+{
+  g_autoptr (HwProfile) profile =
+      import ("app 5 100.000002:  1 cpu-clock:u:\n\t1 f ([JIT app cache])\n\n"
+              "app 5 100.000001: 99 cpu-clock:u:\n\t2 g ([kernel.kallsyms])\n\n"
+              "app 5 100.000003: PERF_RECORD_LOST lost 4\n"
+              "app 5 100.000005:  7 faults:\n\t2 g ([kernel.kallsyms])\n");
+
+  hw_test_assert_stacks (profile, NULL, "f 1\ng 99\n");
+  hw_test_assert_stacks (profile, "faults", "g 7\n");
+  hw_test_assert_stacks (profile, "samples", "f 1\ng 2\n");
+  g_assert_cmpstr (profile->strings[profile->metrics[0].name], ==, "cpu-clock:u");
+  g_assert_cmpuint (profile->metrics[0].unit, ==, HW_UNIT_NANOSECONDS);
+  g_assert_cmpuint (profile->metrics[1].unit, ==, HW_UNIT_COUNT);
+  g_assert_cmpstr (profile->strings[profile->modules[0].name], ==, "[JIT app cache]");
+  g_assert_cmpuint (profile->functions[1].kind, ==, HW_CODE_KERNEL);
+  g_assert_cmpint (profile->samples.time[0], ==, 1000);
+  g_assert_cmpint (profile->info.duration, ==, 4000);
+  g_assert_cmpint (profile->info.lost_samples, ==, 4);
+}
+
+static void
+test_callgrind_lines (void)
+{
+  g_autoptr (HwProfile) profile = import ("positions: instr line\nevents: Ir\nfl=a.c\nfn=main\n"
+                                          "0x10 5 7\nfi=b.h\n+4 +10 3\nfe=a.c\n+4 -9 1\n");
+  g_autoptr (GString) places = g_string_new (NULL);
+
+  for (guint32 i = profile->n_samples; i-- > 0;) {
+    guint32 frame = profile->stacks[profile->samples.stack[i]].frame;
+    const HwLocation *location = &profile->locations[profile->frames[frame].location];
+
+    g_string_append_printf (places, "%s:%u=%d ",
+                            profile->strings[profile->files[location->file].path], location->line,
+                            (int) profile->samples.weights[0][i]);
+  }
+  g_assert_cmpstr (places->str, ==, "a.c:5=7 b.h:15=3 a.c:6=1 ");
+}
+
+/* Sixty layers of two functions, each calling both of the next, have 2⁶⁰ paths. */
+static void
+test_callgrind_many_paths (void)
+{
+  g_autoptr (GString) text = g_string_new ("events: Ir\n");
+  g_autoptr (HwProfile) profile = NULL;
+
+  for (int i = 0; i < 120; i++) {
+    g_string_append_printf (text, "fn=f%d\n1 1000\n", i);
+    for (int next = i / 2 * 2 + 2; next < MIN (i / 2 * 2 + 4, 120); next++)
+      g_string_append_printf (text, "cfn=f%d\ncalls=1 1\n2 %d\n", next, (59 - i / 2) * 500);
+  }
+  profile = import (text->str);
+  g_assert_cmpint (hw_test_sum (profile, "Ir", "f119$"), ==, 1000);
+  g_assert_cmpint (hw_test_sum (profile, "Ir", "^f[01]\\b"), ==, 120000);
+}
+
+static void
+test_cpuprofile_times (void)
+{
+  static const gint64 times[] = { 100000, 130000, 150000, 200000 };
+  g_autoptr (HwProfile) profile = import ("{" NODES ",'startTime':5000,'endTime':5210,"
+                                          "'samples':[2,2,7,2],'timeDeltas':[100,50,-20,70]}");
+
+  g_assert_cmpmem (profile->samples.time, profile->n_samples * sizeof (gint64), times,
+                   sizeof times);
+  g_assert_cmpint (hw_test_sum (profile, "cpu", ";f$"), ==, 30000);
+  g_assert_cmpint (hw_test_sum (profile, "cpu", ""), ==, 200000);
+  g_assert_cmpint (profile->info.duration, ==, 210000);
+  g_assert_cmpstr (profile->strings[profile->files[0].path], ==, "/a b.js");
+}
+
+// clang-format off
+static const char pprof[] = {
+  0x0a, 4, 0x08, 3, 0x10, 4,                      /* sample types: wall in milliseconds, */
+  0x0a, 4, 0x08, 1, 0x10, 2,                      /* samples, */
+  0x0a, 4, 0x08, 5, 0x10, 2,                      /* and inner */
+  0x12, 9, 0x0a, 2, 9, 8, 0x12, 3, 2, 7, 1,       /* a sample with locations 9 and 8 */
+  0x12, 8, 0x08, 8, 0x10, 1, 0x10, 1, 0x10, 1,    /* another, not packed */
+  0x22, 4, 0x08, 8, 0x18, 0x40,                   /* location 8 is a bare address */
+  0x22, 10, 0x08, 9, 0x22, 2, 0x08, 1, 0x22, 2, 0x08, 2, /* in 9, function 1 is inlined into 2 */
+  0x2a, 4, 0x08, 1, 0x10, 5,
+  0x2a, 4, 0x08, 2, 0x10, 6,
+  0x32, 0, 0x32, 7, 's', 'a', 'm', 'p', 'l', 'e', 's', 0x32, 5, 'c', 'o', 'u', 'n', 't',
+  0x32, 4, 'w', 'a', 'l', 'l', 0x32, 2, 'm', 's',
+  0x32, 5, 'i', 'n', 'n', 'e', 'r', 0x32, 5, 'o', 'u', 't', 'e', 'r',
+  0x70, 3,                                        /* the default type is a string, not a column */
+};
+// clang-format on
+
+static void
+test_pprof (void)
+{
+  g_autoptr (HwProfile) by_default = hw_test_open (hw_test_save (pprof, sizeof pprof));
+  g_autoptr (HwProfile) by_last = hw_test_open (hw_test_save (pprof, sizeof pprof - 2));
+
+  hw_test_assert_stacks (by_default, NULL, "0x40 1000000\n0x40;outer;inner 2000000\n");
+  hw_test_assert_stacks (by_default, "samples", "0x40 1\n0x40;outer;inner 7\n");
+  g_assert_cmpuint (by_default->metrics[0].unit, ==, HW_UNIT_NANOSECONDS);
+  g_assert_cmpstr (by_last->strings[by_last->metrics[0].name], ==, "inner");
+
+  hw_test_assert_refused (pprof, 25, "cut short at offset 18");
+  for (gssize length = 6; length < (gssize) sizeof pprof - 2; length++)
+    hw_test_assert_refused (pprof, length, "It");
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autofree char *path = g_strconcat ("/import/", cases[i].name, NULL);
+
+    g_test_add_data_func (path, &cases[i], test_case);
+  }
+  g_test_add_func ("/import/folded/details", test_folded_details);
+  g_test_add_func ("/import/folded/deep", test_folded_deep);
+  g_test_add_func ("/import/perf/events", test_perf_events);
+  g_test_add_func ("/import/callgrind/lines", test_callgrind_lines);
+  g_test_add_func ("/import/callgrind/many-paths", test_callgrind_many_paths);
+  g_test_add_func ("/import/cpuprofile/times", test_cpuprofile_times);
+  g_test_add_func ("/import/pprof", test_pprof);
+  g_test_add_func ("/import/refusals", test_refusals);
+  g_test_add_func ("/import/damage", test_damage);
+  return g_test_run ();
+}

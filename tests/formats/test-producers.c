@@ -1,0 +1,168 @@
+/* Files that perf, Valgrind and Node.js really write, against those tools' own totals. */
+
+#include "formats/hw-test-formats.h"
+
+#include <json-glib/json-glib.h>
+
+#define SPIN hw_test_built ("tests/formats/spin")
+
+/* Returns the output of @script, which must succeed. It gets two arguments, as $0 and $1. */
+static char *
+run_script (const char *script, const char *first, const char *second)
+{
+  g_autoptr (HwTestRun) run = hw_test_run ("sh", "-c", script, first, second);
+
+  if (run->status != 0)
+    g_error ("“%s” failed: %s", script, run->err);
+  return g_steal_pointer (&run->out);
+}
+
+static gint64
+run_for_number (const char *script, const char *first, const char *second)
+{
+  g_autofree char *out = run_script (script, first, second);
+  gint64 number = g_ascii_strtoll (out, NULL, 10);
+
+  g_assert_cmpint (number, >, 0);
+  return number;
+}
+
+static void
+test_perf (void)
+{
+  static const char *const ways[] = {
+    "cp \"$0\" \"$1\"",
+    "gzip <\"$0\" >\"$1\"",
+    "perf script -i \"$0\" --header >\"$1\"",
+    "perf script -i \"$0\" --hide-call-graph >\"$1\"",
+    "perf script -i \"$0\" -F comm,pid,tid,period,event,ip,sym,dso >\"$1\"",
+  };
+  const char *data = hw_test_scratch ("perf.data"), *file = hw_test_scratch ("perf-output");
+  g_autoptr (HwTestRun) record = NULL;
+  gint64 total, in_spin;
+
+  if (!hw_test_need_program ("perf"))
+    return;
+  record = hw_test_run ("perf", "record", "--no-buildid-cache", "-e", "cpu-clock:u", "-c", "500000",
+                        "-g", "-o", data, SPIN, "10000000");
+  /* Many kernels and containers forbid it, and no package changes that. */
+  if (record->status != 0) {
+    g_test_skip_printf ("perf cannot record here: %.200s", g_strdelimit (record->err, "\n", ' '));
+    return;
+  }
+
+  total = run_for_number ("perf report -i \"$0\" --stdio | sed -n 's/^# Event count.*: //p'", data,
+                          NULL);
+  in_spin = run_for_number ("perf report -i \"$0\" --stdio --no-children -g none -F period,sym |"
+                            "sed -n 's/\\[.\\] spin\\b.*//p'",
+                            data, NULL);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (ways); i++) {
+    g_autofree char *out = run_script (ways[i], data, file);
+    g_autoptr (HwProfile) profile = hw_test_open (file);
+
+    g_assert_cmpint (hw_test_sum (profile, "cpu-clock:u", ""), ==, total);
+    g_assert_cmpint (hw_test_sum (profile, "cpu-clock:u", "(^|;)spin$"), ==, in_spin);
+    g_assert_cmpint (hw_test_sum (profile, "samples", "main;descend;.*spin$") > 0, ==,
+                     strstr (ways[i], "hide") == NULL);
+    g_assert_cmpstr (profile->strings[profile->threads[0].name], ==, "spin");
+  }
+}
+
+static void
+test_perf_failures (void)
+{
+  g_autofree char *search_path = g_strdup (g_getenv ("PATH"));
+
+  if (!hw_test_need_program ("perf"))
+    return;
+  hw_test_assert_refused ("PERFILE2 and nothing more", -1, "perf could not read it");
+  g_setenv ("PATH", hw_test_scratch ("."), TRUE);
+  hw_test_assert_refused ("PERFILE2", -1, "needs perf, which is not installed");
+  g_setenv ("PATH", search_path, TRUE);
+}
+
+static gint64
+ask_annotate (const char *path, const char *options, const char *label)
+{
+  g_autofree char *script = g_strdup_printf (
+      "callgrind_annotate --auto=no --threshold=100 --show=Ir %s \"$0\" | grep \"$1\" | tr -d ,",
+      options);
+
+  return run_for_number (script, path, label);
+}
+
+static void
+test_valgrind (gconstpointer options)
+{
+  g_autofree char *script =
+      g_strdup_printf ("valgrind --tool=callgrind --callgrind-out-file=\"$1\" %s \"$0\" 1000",
+                       (const char *) options);
+  const char *path = hw_test_scratch ("callgrind.out");
+  g_autoptr (HwProfile) profile = NULL;
+  g_autofree char *out = NULL;
+
+  if (!hw_test_need_program ("valgrind") || !hw_test_need_program ("callgrind_annotate"))
+    return;
+  out = run_script (script, SPIN, path);
+  profile = hw_test_open (path);
+
+  /* With cache simulation, the summary that callgrind_annotate prints exceeds the costs listed. */
+  g_assert_cmpint (hw_test_sum (profile, "Ir", ""), ==,
+                   *(const char *) options == '\0'
+                       ? ask_annotate (path, "", "PROGRAM TOTALS")
+                       : run_for_number ("sed -n 's/^totals: //p' \"$0\"", path, NULL));
+  g_assert_cmpint (hw_test_sum (profile, "Ir", ";main;descend;(.*;)?spin$"), ==,
+                   ask_annotate (path, "", ":spin "));
+  g_assert_cmpint (hw_test_sum (profile, "Ir", ";main(;|$)"), ==,
+                   ask_annotate (path, "--inclusive=yes", ":main\\b"));
+  /* The only message is the one about estimates. */
+  g_assert_cmpuint (profile->n_messages, ==, 1);
+}
+
+static void
+test_node (void)
+{
+  const char *path = hw_test_scratch ("node.cpuprofile");
+  g_autoptr (JsonParser) parser = json_parser_new ();
+  g_autoptr (HwProfile) profile = NULL;
+  g_autofree char *out = NULL;
+  gint64 time = 0, latest = 0;
+  JsonArray *deltas;
+
+  if (!hw_test_need_program ("node"))
+    return;
+  out = run_script ("cd \"$0\" && node --cpu-prof --cpu-prof-name=node.cpuprofile -e \"$1\"",
+                    hw_test_scratch ("."),
+                    "function spin () { while (process.cpuUsage ().user < end); }"
+                    "function outer () { spin (); }"
+                    "const end = process.cpuUsage ().user + 200000; outer ();");
+  profile = hw_test_open (path);
+
+  g_assert_true (json_parser_load_from_file (parser, path, NULL));
+  deltas = json_object_get_array_member (json_node_get_object (json_parser_get_root (parser)),
+                                         "timeDeltas");
+  for (guint i = 0; i < json_array_get_length (deltas); i++) {
+    time += json_array_get_int_element (deltas, i) * 1000;
+    latest = MAX (latest, time);
+  }
+
+  g_assert_cmpint (hw_test_sum (profile, "samples", ""), ==, json_array_get_length (deltas));
+  g_assert_cmpint (hw_test_sum (profile, "cpu", ""), ==, latest);
+  g_assert_cmpint (hw_test_sum (profile, "cpu", ";outer;spin"), >, 0);
+  hw_test_assert_warning (profile, NULL);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_setenv ("DEBUGINFOD_URLS", "", TRUE);
+  g_test_add_func ("/producers/perf", test_perf);
+  g_test_add_func ("/producers/perf-failures", test_perf_failures);
+  g_test_add_data_func ("/producers/valgrind", "", test_valgrind);
+  g_test_add_data_func ("/producers/valgrind-detailed",
+                        "--dump-instr=yes --collect-jumps=yes --cache-sim=yes", test_valgrind);
+  g_test_add_func ("/producers/node", test_node);
+  return g_test_run ();
+}
