@@ -6,6 +6,12 @@ static const char *const kind_words[] = { "root", "process", "thread", "function
 G_STATIC_ASSERT (G_N_ELEMENTS (kind_words) == HW_N_ITEM_KINDS);
 
 const char *
+hw_item_kind_get_name (HwItemKind kind)
+{
+  return kind_words[kind];
+}
+
+const char *
 hw_item_get_name (const HwProfile *profile, HwItem item)
 {
   switch (item.kind) {

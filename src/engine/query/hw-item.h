@@ -27,6 +27,9 @@ typedef struct {
   guint32 row;  /* in the table of that kind */
 } HwItem;
 
+/* The word for it in files: "thread". */
+const char *hw_item_kind_get_name (HwItemKind kind);
+
 /* The text belongs to @profile or is static. It is never NULL, and may hold control characters. */
 const char *hw_item_get_name (const HwProfile *profile, HwItem item);
 /* The short name of a function's module, or "". */

@@ -15,6 +15,12 @@ G_STATIC_ASSERT (G_N_ELEMENTS (group_words) == HW_N_GROUPS);
 
 G_DEFINE_BOXED_TYPE (HwQuery, hw_query, hw_query_copy, hw_query_free)
 
+const char *
+hw_group_get_name (HwGroup group)
+{
+  return group_words[group];
+}
+
 HwQuery *
 hw_query_new (void)
 {

@@ -42,6 +42,9 @@ typedef struct {
   GPtrArray *transforms; /* of HwTransform, applied in order */
 } HwQuery;
 
+/* The word for it in files and options: "thread". */
+const char *hw_group_get_name (HwGroup group);
+
 GType hw_query_get_type (void);
 /* Returns a query for everything. */
 HwQuery *hw_query_new (void);

@@ -127,17 +127,20 @@ hw_text_metric_title (const char *name)
   return name;
 }
 
-static gboolean
-reorders_or_breaks (gunichar character)
+gboolean
+hw_text_is_printable (gunichar character)
 {
-  return (character >= 0x2028 && character <= 0x202e) ||
-         (character >= 0x2066 && character <= 0x2069);
+  if (character <= 0x9f)
+    return character >= ' ' && character <= '~';
+  /* Separators and marks of direction, and the two that XML forbids. */
+  return (character < 0x2028 || character > 0x202e) && (character < 0x2066 || character > 0x2069) &&
+         character != 0xfffe && character != 0xffff;
 }
 
 char *
 hw_text_printable (const char *text)
 {
-  GString *printable = g_string_new (NULL);
+  GString *printable = g_string_sized_new (strlen (text));
 
   while (*text != '\0') {
     gunichar character = g_utf8_get_char_validated (text, -1);
@@ -146,12 +149,10 @@ hw_text_printable (const char *text)
       g_string_append_printf (printable, "\\x%02x", (guchar) *text++);
       continue;
     }
-    if (g_unichar_iscntrl (character))
-      g_string_append_printf (printable, "\\x%02x", character);
-    else if (reorders_or_breaks (character) || character == 0xfffe || character == 0xffff)
-      g_string_append_printf (printable, "\\u%04x", character);
-    else
+    if (hw_text_is_printable (character))
       g_string_append_unichar (printable, character);
+    else
+      g_string_append_printf (printable, character <= 0xff ? "\\x%02x" : "\\u%04x", character);
     text = g_utf8_next_char (text);
   }
   return g_string_free (printable, FALSE);

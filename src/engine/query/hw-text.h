@@ -25,6 +25,7 @@ const char *hw_text_metric_title (const char *name);
 
 /* Writes control characters, and those that reorder text, as escapes such as \x1b. */
 char *hw_text_printable (const char *text);
+gboolean hw_text_is_printable (gunichar character);
 
 /* Each form is no longer than the one before. */
 typedef enum {

@@ -1,0 +1,274 @@
+/* hotwick-cli info: what ran, how it was measured, and how far to trust it. */
+#include "config.h"
+
+#include "cli/hw-command.h"
+#include "cli/hw-text-table.h"
+#include "engine/formats/hw-formats.h"
+#include "engine/query/hw-summary.h"
+#include "engine/query/hw-text.h"
+
+#include <glib/gi18n.h>
+
+/* Returns new links: for each process its first thread, and after those, for each thread the next
+ * one of its process. */
+static guint32 *
+link_threads (const HwProfile *profile)
+{
+  gsize length = (gsize) profile->n_processes + profile->n_threads + 1;
+  guint32 *links = memset (g_new (guint32, length), 0xff, length * sizeof (guint32));
+
+  for (guint32 i = profile->n_threads; i-- > 0;) {
+    links[profile->n_processes + i] = links[profile->threads[i].process];
+    links[profile->threads[i].process] = i;
+  }
+  return links;
+}
+
+static void
+print_strings (HwPrinter *printer, const char *key, char *const *strings)
+{
+  hw_printer_begin_array (printer, key);
+  for (gsize i = 0; strings != NULL && strings[i] != NULL; i++)
+    hw_printer_string (printer, NULL, strings[i]);
+  hw_printer_end (printer);
+}
+
+static void
+print_json_processes (HwPrinter *printer, const HwProfile *profile)
+{
+  g_autofree guint32 *links = link_threads (profile);
+
+  hw_printer_begin_array (printer, "processes");
+  for (guint32 i = 0; i < profile->n_processes; i++) {
+    hw_printer_begin_object (printer, NULL);
+    hw_printer_int (printer, "pid", profile->processes[i].pid);
+    hw_printer_string (printer, "name", profile->strings[profile->processes[i].name]);
+    hw_printer_begin_array (printer, "threads");
+    for (guint32 t = links[i]; t != HW_NONE; t = links[profile->n_processes + t]) {
+      hw_printer_begin_object (printer, NULL);
+      hw_printer_int (printer, "tid", profile->threads[t].tid);
+      hw_printer_string (printer, "name", profile->strings[profile->threads[t].name]);
+      hw_printer_end (printer);
+    }
+    hw_printer_end (printer);
+    hw_printer_end (printer);
+  }
+  hw_printer_end (printer);
+}
+
+static void
+print_json_lists (HwPrinter *printer, const HwSummary *summary)
+{
+  const HwProfile *profile = summary->profile;
+
+  hw_printer_begin_array (printer, "metrics");
+  for (guint32 i = 0; i < profile->n_metrics; i++)
+    hw_printer_string (printer, NULL, profile->strings[profile->metrics[i].name]);
+  hw_printer_end (printer);
+
+  hw_printer_begin_array (printer, "hottest");
+  for (guint32 i = 0; i < summary->n_hottest; i++) {
+    hw_printer_begin_object (printer, NULL);
+    hw_printer_item (printer, profile, summary->hottest[i].item);
+    hw_printer_int (printer, "self", summary->hottest[i].self);
+    hw_printer_end (printer);
+  }
+  hw_printer_end (printer);
+
+  hw_printer_begin_array (printer, "modules_without_symbols");
+  for (guint32 i = 0; i < summary->n_unnamed; i++)
+    hw_printer_string (printer, NULL,
+                       profile->strings[profile->modules[summary->unnamed[i].module].name]);
+  hw_printer_end (printer);
+
+  print_strings (printer, "warnings", summary->warnings);
+  print_json_processes (printer, profile);
+}
+
+static void
+print_json (HwPrinter *printer, const HwSummary *summary)
+{
+  const HwInfo *info = &summary->profile->info;
+
+  hw_printer_begin_object (printer, NULL);
+  hw_printer_int (printer, "format_version", info->format_version);
+  hw_printer_string (printer, "imported_from", info->origin);
+  print_strings (printer, "command", info->command);
+  if (info->exit_status >= 0)
+    hw_printer_int (printer, "exit_status", info->exit_status);
+  else
+    hw_printer_string (printer, "exit_status", NULL);
+  hw_printer_boolean (printer, "complete", info->complete);
+  hw_printer_string (printer, "mode", info->mode);
+  hw_printer_string (printer, "sampler", info->sampler);
+  hw_printer_int (printer, "duration_ns", info->duration);
+  hw_printer_int (printer, "interval_ns", info->interval);
+  hw_printer_int (printer, "samples", summary->n_samples);
+  hw_printer_int (printer, "lost_samples", summary->lost_samples);
+  hw_printer_int (printer, "truncated_samples", summary->truncated_samples);
+  hw_printer_double (printer, "rate_hz", summary->rate);
+  hw_printer_metric (printer, summary->profile, &summary->metric);
+  hw_printer_int (printer, "total", summary->total);
+  print_json_lists (printer, summary);
+  hw_printer_end (printer);
+}
+
+/* Takes @value. */
+static void
+add_fact (HwTextTable *table, const char *title, char *value)
+{
+  hw_text_table_add (table, title);
+  hw_text_table_take (table, value);
+}
+
+/* As a shell would take it. */
+static char *
+join_command (char *const *command)
+{
+  GString *line = g_string_new (NULL);
+
+  for (gsize i = 0; command[i] != NULL; i++) {
+    gboolean is_plain =
+        command[i][0] != '\0' && strpbrk (command[i], " \t\n'\"\\$`*?[]{}()<>|&;#~!") == NULL;
+    g_autofree char *word = is_plain ? g_strdup (command[i]) : g_shell_quote (command[i]);
+
+    g_string_append_printf (line, "%s%s", i > 0 ? " " : "", word);
+  }
+  return g_string_free (line, FALSE);
+}
+
+static void
+add_run_facts (HwTextTable *table, const HwSummary *summary)
+{
+  const HwInfo *info = &summary->profile->info;
+  g_autoptr (GDateTime) start = g_date_time_new_from_unix_local (info->started_at / G_USEC_PER_SEC);
+
+  if (info->command != NULL)
+    add_fact (table, _("Command"), join_command (info->command));
+  if (info->origin != NULL)
+    add_fact (table, _("Imported from"), g_strdup (info->origin));
+  if (info->started_at != 0 && start != NULL)
+    add_fact (table, _("Started"), g_date_time_format (start, "%F %T %z"));
+  if (!info->untimed)
+    add_fact (table, _("Duration"), hw_text_duration (info->duration, HW_TEXT_PLAIN));
+  if (info->origin == NULL)
+    add_fact (table, _("Ending"), g_strdup (summary->ending));
+  if (!info->complete)
+    add_fact (table, _("Complete"), g_strdup (_("No: the recording was cut short")));
+}
+
+static void
+add_sample_facts (HwTextTable *table, const HwSummary *summary)
+{
+  const HwProfile *profile = summary->profile;
+  g_autofree char *complete = hw_text_percent (summary->complete_share, HW_TEXT_PLAIN);
+  GString *metrics = g_string_new (NULL);
+
+  if (profile->n_metrics > 0)
+    add_fact (table, hw_text_metric_title (profile->strings[summary->metric.name]),
+              hw_text_weight (&summary->metric, summary->total, HW_TEXT_PLAIN));
+  if (profile->info.origin == NULL) {
+    add_fact (table, _("Samples"), hw_text_count (summary->n_samples, HW_TEXT_PLAIN));
+    add_fact (table, _("Lost samples"), hw_text_count (summary->lost_samples, HW_TEXT_PLAIN));
+    add_fact (table, _("Complete stacks"), g_steal_pointer (&complete));
+  }
+  if (summary->rate > 0 && summary->asked_rate > 0)
+    add_fact (table, _("Rate"), g_strdup_printf (_("%.0f Hz, of %.0f Hz asked for"),
+                                                     summary->rate, summary->asked_rate));
+  if (profile->info.sampler != NULL)
+    add_fact (table, _("Sampler"), g_strdup (profile->info.sampler));
+
+  for (guint32 i = 0; i < profile->n_metrics; i++)
+    g_string_append_printf (metrics, "%s%s", i > 0 ? ", " : "",
+                            profile->strings[profile->metrics[i].name]);
+  add_fact (table, _("Metrics"), g_string_free (metrics, FALSE));
+}
+
+static void
+print_hottest (HwPrinter *printer, const HwSummary *summary)
+{
+  g_autoptr (HwTextTable) table = hw_text_table_new ();
+
+  hw_text_table_add_share_columns (table, _("Self"));
+  hw_text_table_add_text_column (table, _("Hottest functions"));
+  for (guint32 i = 0; i < summary->n_hottest; i++) {
+    hw_text_table_add_share (table, &summary->metric, summary->hottest[i].self, summary->total);
+    hw_text_table_add_item (table, "", summary->profile, summary->hottest[i].item);
+  }
+  hw_printer_blank (printer);
+  hw_text_table_print (table, printer);
+}
+
+static void
+print_processes (HwPrinter *printer, const HwProfile *profile)
+{
+  g_autofree guint32 *links = link_threads (profile);
+
+  hw_printer_blank (printer);
+  hw_printer_line (printer, "%s", _("Processes and their threads"));
+  for (guint32 i = 0; i < profile->n_processes; i++) {
+    g_autofree char *process = hw_item_dup_label (profile, (HwItem){ HW_ITEM_PROCESS, i });
+
+    hw_printer_line (printer, "  %s", process);
+    for (guint32 t = links[i]; t != HW_NONE; t = links[profile->n_processes + t]) {
+      g_autofree char *thread = hw_item_dup_label (profile, (HwItem){ HW_ITEM_THREAD, t });
+
+      hw_printer_line (printer, "    %s", thread);
+    }
+  }
+}
+
+static void
+print_text (HwPrinter *printer, const HwSummary *summary)
+{
+  g_autoptr (HwTextTable) table = hw_text_table_new ();
+
+  hw_text_table_add_text_column (table, "");
+  hw_text_table_add_text_column (table, "");
+  add_run_facts (table, summary);
+  add_sample_facts (table, summary);
+  hw_text_table_print (table, printer);
+
+  if (summary->n_hottest > 0)
+    print_hottest (printer, summary);
+  if (summary->profile->n_processes > 0)
+    print_processes (printer, summary->profile);
+
+  if (summary->warnings[0] != NULL || summary->n_unnamed > 0)
+    hw_printer_blank (printer);
+  for (gsize i = 0; summary->warnings[i] != NULL; i++)
+    hw_printer_line (printer, _("Warning: %s"), summary->warnings[i]);
+  for (guint32 i = 0; i < summary->n_unnamed; i++)
+    hw_printer_line (printer, _("Missing names: %s"), summary->unnamed[i].advice);
+}
+
+static gboolean
+print (const char *path, const char *output, gboolean json, GError **error)
+{
+  g_autoptr (HwProfile) profile = hw_formats_load (path, NULL, NULL, NULL, error);
+  g_autoptr (HwSummary) summary = profile != NULL ? hw_summary_new (profile, NULL, error) : NULL;
+  g_autoptr (HwPrinter) printer = summary != NULL ? hw_printer_new (output, error) : NULL;
+
+  if (printer == NULL)
+    return FALSE;
+
+  (json ? print_json : print_text) (printer, summary);
+  return hw_printer_finish (printer, error);
+}
+
+int
+hw_command_info (int argc, char **argv)
+{
+  g_autofree char *output = NULL;
+  gboolean json = FALSE;
+  const GOptionEntry entries[] = { HW_OPTION_JSON (&json), HW_OPTION_OUTPUT (&output),
+                                   G_OPTION_ENTRY_NULL };
+  g_autoptr (GOptionContext) context = hw_command_new_context (
+      _("FILE"), _("Says what ran, how it ended, how well it was sampled, and what was hottest."),
+                     "  hotwick-cli info run.hotwick\n", entries);
+  g_autoptr (GError) error = NULL;
+
+  if (!hw_command_parse (context, argc, argv, 1, &error) || !print (argv[1], output, json, &error))
+    return hw_command_fail (error);
+  return HW_EXIT_OK;
+}

@@ -1,0 +1,18 @@
+/* The options that choose samples and transform stacks, which report, export and diff share. */
+#pragma once
+
+#include "engine/query/hw-query.h"
+
+typedef struct _HwQueryOptions HwQueryOptions;
+
+/* Adds the options to @context, which owns the result. */
+HwQueryOptions *hw_query_options_add (GOptionContext *context);
+
+/* Returns a new query for @profile. It fails if an option names what is neither there nor in
+ * @earlier, which may be NULL. */
+HwQuery *hw_query_options_resolve (const HwQueryOptions *self, const HwProfile *profile,
+                                   const HwProfile *earlier, GError **error);
+
+/* Returns a new key for the function called @text. If there is none, it may be the one function
+ * whose name is @text once its parameters, templates or namespaces are left out. */
+HwKey *hw_query_options_find_function (const HwProfile *profile, const char *text, GError **error);

@@ -1,0 +1,129 @@
+/* --view=callers: who calls one function, and what it calls. */
+#include "config.h"
+
+#include "cli/hw-query-options.h"
+#include "cli/hw-text-table.h"
+#include "cli/views/hw-report.h"
+#include "engine/query/hw-callers.h"
+#include "engine/query/hw-function-list.h"
+
+#include <glib/gi18n.h>
+
+/* Without --function, it is the hottest one that the search matches. */
+static HwKey *
+choose_function (const HwReport *self, GError **error)
+{
+  g_autoptr (HwQuery) query = hw_query_copy (self->query);
+  g_autoptr (HwFunctionList) list = NULL;
+
+  if (self->function != NULL)
+    return hw_query_options_find_function (self->profile, self->function, error);
+
+  query->group = HW_GROUP_NONE;
+  list = hw_function_list_new (self->profile, query, NULL, error);
+  if (list == NULL)
+    return NULL;
+
+  for (guint32 i = 0; i < list->n_rows; i++) {
+    HwItem item = list->rows[i].item;
+
+    if (self->search == NULL ||
+        hw_search_matches (self->search, hw_item_get_name (self->profile, item)))
+      return hw_key_new (self->profile, item);
+  }
+  return hw_key_new (self->profile, (HwItem){ HW_ITEM_ROOT, 0 });
+}
+
+static guint32
+count_shown (const HwReport *self, const HwCallers *callers, const HwCall *calls, guint32 n_calls)
+{
+  guint32 n_shown = 0;
+
+  while (n_shown < MIN (n_calls, self->limit) &&
+         hw_report_is_large_enough (self, calls[n_shown].weight, callers->cost.total))
+    n_shown++;
+  return n_shown;
+}
+
+static void
+print_table (const HwReport *self, const HwCallers *callers, const char *title, const HwCall *calls,
+             guint32 n_calls)
+{
+  g_autoptr (HwTextTable) table = hw_text_table_new ();
+
+  if (n_calls == 0)
+    return;
+
+  hw_text_table_add_share_columns (table, _("Total"));
+  hw_text_table_add_text_column (table, title);
+  for (guint32 i = 0; i < n_calls; i++) {
+    hw_text_table_add_share (table, &callers->metric, calls[i].weight, callers->cost.total);
+    hw_text_table_add_item (table, "", self->profile, calls[i].item);
+  }
+  hw_printer_blank (self->printer);
+  hw_text_table_print (table, self->printer);
+}
+
+static void
+print_array (const HwReport *self, const char *key, const HwCall *calls, guint32 n_calls)
+{
+  hw_printer_begin_array (self->printer, key);
+  for (guint32 i = 0; i < n_calls; i++) {
+    hw_printer_begin_object (self->printer, NULL);
+    hw_printer_item (self->printer, self->profile, calls[i].item);
+    hw_printer_int (self->printer, "total", calls[i].weight);
+    hw_printer_double (self->printer, "percent", calls[i].share * 100);
+    hw_printer_end (self->printer);
+  }
+  hw_printer_end (self->printer);
+}
+
+static void
+print_function (const HwReport *self, const HwCallers *callers)
+{
+  g_autoptr (HwTextTable) table = hw_text_table_new ();
+
+  if (self->json && !callers->found) {
+    hw_printer_string (self->printer, "function", NULL);
+  } else if (self->json) {
+    hw_printer_begin_object (self->printer, "function");
+    hw_printer_item (self->printer, self->profile, callers->item);
+    hw_report_print_cost (self, callers->cost, callers->total);
+    hw_printer_end (self->printer);
+  } else if (callers->found) {
+    hw_text_table_add_share_columns (table, _("Total"));
+    hw_text_table_add_share_columns (table, _("Self"));
+    hw_text_table_add_text_column (table, _("Function"));
+    hw_text_table_add_share (table, &callers->metric, callers->cost.total, callers->total);
+    hw_text_table_add_share (table, &callers->metric, callers->cost.self, callers->total);
+    hw_text_table_add_item (table, "", self->profile, callers->item);
+    hw_text_table_print (table, self->printer);
+  }
+}
+
+gboolean
+hw_report_callers (const HwReport *self, GError **error)
+{
+  g_autoptr (HwKey) key = choose_function (self, error);
+  g_autoptr (HwCallers) callers =
+      key != NULL ? hw_callers_new (self->profile, self->query, key, NULL, error) : NULL;
+  guint32 n_callers;
+  guint32 n_callees;
+
+  if (callers == NULL ||
+      !hw_report_print_head (self, &callers->metric, callers->total, !callers->found, error))
+    return FALSE;
+
+  n_callers = count_shown (self, callers, callers->callers, callers->n_callers);
+  n_callees = count_shown (self, callers, callers->callees, callers->n_callees);
+  print_function (self, callers);
+  if (self->json) {
+    print_array (self, "callers", callers->callers, n_callers);
+    print_array (self, "callees", callers->callees, n_callees);
+  } else {
+    print_table (self, callers, _("Called by"), callers->callers, n_callers);
+    print_table (self, callers, _("Calls"), callers->callees, n_callees);
+  }
+  hw_report_print_omitted (self, callers->n_callers - n_callers + callers->n_callees - n_callees);
+  return TRUE;
+}

@@ -1,0 +1,31 @@
+/* The views of hotwick-cli report. To add one, add a file here and a row in hw-command-report.c. */
+#pragma once
+
+#include "cli/hw-printer.h"
+#include "engine/query/hw-search.h"
+
+/* What to print, and where. It owns none of it. For JSON, the document's object is open. */
+typedef struct {
+  HwProfile *profile;
+  const HwQuery *query;
+  const HwSearch *search; /* may be NULL */
+  const char *function;   /* as typed; may be NULL */
+  guint32 limit;          /* the most rows to print */
+  double min_share;       /* rows with a smaller share of the total are left out */
+  gboolean json;
+  HwPrinter *printer;
+} HwReport;
+
+gboolean hw_report_flat (const HwReport *self, GError **error);
+gboolean hw_report_tree (const HwReport *self, GError **error);
+gboolean hw_report_callers (const HwReport *self, GError **error);
+gboolean hw_report_events (const HwReport *self, GError **error);
+
+/* Prints the metric and its total, what the search matches, and a word if there is nothing. */
+gboolean hw_report_print_head (const HwReport *self, const HwMetric *metric, gint64 total,
+                               gboolean is_empty, GError **error);
+gboolean hw_report_is_large_enough (const HwReport *self, gint64 weight, gint64 total);
+/* Says how many rows --limit and --min-percent hid. */
+void hw_report_print_omitted (const HwReport *self, guint32 n_omitted);
+/* The members "self" and "total", each with its percentage of @whole. */
+void hw_report_print_cost (const HwReport *self, HwCost cost, gint64 whole);
