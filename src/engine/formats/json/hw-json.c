@@ -218,13 +218,18 @@ report_fault (HwJson *self, gboolean after_comma)
 {
   gsize length;
   const char *rest = hw_input_peek (self->input, BLOCK_SIZE, &length);
+  unsigned char *cause;
 
   /* A writer that puts a comma after every item leaves one before the closing bracket. */
   if (after_comma && length < BLOCK_SIZE && rest[strspn (rest, "]}" SPACES)] == '\0')
     return;
-  hw_import_fail (self->import, _("Its JSON is damaged on line %llu, near offset %lld."),
+
+  cause = yajl_get_error (self->parser, 0, NULL, 0);
+  hw_import_fail (self->import, _("Its JSON is damaged on line %llu, near offset %lld: %s"),
                                    (unsigned long long) self->line,
-                                   (long long) hw_input_get_offset (self->input));
+                                   (long long) hw_input_get_offset (self->input),
+                                   cause != NULL ? g_strchomp ((char *) cause) : "");
+  yajl_free_error (self->parser, cause);
 }
 
 static void

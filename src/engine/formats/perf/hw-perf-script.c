@@ -1,6 +1,7 @@
 #include "engine/formats/perf/hw-perf.h"
 
 #include "engine/formats/perf/hw-perf-line.h"
+#include "engine/model/hw-index.h"
 
 #include <string.h>
 
@@ -12,15 +13,26 @@ typedef struct {
   gboolean inlined; /* perf names no module for it */
 } Entry;
 
+/* The text after an address, kept beside its meaning so that it is parsed once. */
+typedef struct {
+  Entry entry;
+  gsize length;
+  char text[];
+} Place;
+
+typedef struct {
+  const GPtrArray *places;
+  HwSlice text;
+} PlaceKey;
+
 typedef struct {
   HwImport *import;
   HwBuilder *builder;
   HwInput *input;
   gboolean has_times;
 
-  /* The text after an address is parsed once. These strings are kept out of the profile. */
-  HwBuilder *places;
-  GArray *place_entries;
+  GPtrArray *places;
+  HwIndex place_index;
 
   /* The sample in hand. */
   gboolean open;
@@ -108,24 +120,45 @@ parse_entry (Reader *self, HwSlice place)
 }
 
 static gboolean
+match_place (gconstpointer data, guint32 row)
+{
+  const PlaceKey *key = data;
+  const Place *place = key->places->pdata[row];
+
+  return place->length == key->text.length &&
+         memcmp (place->text, key->text.start, place->length) == 0;
+}
+
+static const Place *
+intern_place (Reader *self, HwSlice text)
+{
+  guint32 hash = hw_hash_bytes (text.start, text.length);
+  guint32 row =
+      hw_index_find (&self->place_index, hash, match_place, &(PlaceKey){ self->places, text });
+  Place *place;
+
+  if (row != HW_NONE)
+    return self->places->pdata[row];
+
+  place = g_malloc (sizeof *place + text.length);
+  place->entry = parse_entry (self, text);
+  place->length = text.length;
+  memcpy (place->text, text.start, text.length);
+  hw_index_add (&self->place_index, hash, self->places->len);
+  g_ptr_array_add (self->places, place);
+  return place;
+}
+
+static gboolean
 add_frame (Reader *self, HwSlice line)
 {
-  HwSlice address, place;
-  HwString key;
+  HwSlice address, text;
 
-  if (!hw_perf_split_address (line, &address, &place))
+  if (!hw_perf_split_address (line, &address, &text))
     return FALSE;
-  if (place.length == 0)
-    place = address;
 
-  /* The keys are numbered from 1. */
-  key = hw_builder_intern_string (self->places, place.start, (gssize) place.length);
-  if (key > self->place_entries->len) {
-    Entry entry = parse_entry (self, place);
-
-    g_array_append_val (self->place_entries, entry);
-  }
-  g_array_append_val (self->entries, g_array_index (self->place_entries, Entry, key - 1));
+  g_array_append_vals (self->entries, &intern_place (self, text.length > 0 ? text : address)->entry,
+                       1);
   return TRUE;
 }
 
@@ -318,8 +351,7 @@ count_samples (Reader *self)
 void
 hw_perf_script_read (HwImport *import, HwInput *input)
 {
-  g_autoptr (HwBuilder) places = hw_builder_new ();
-  g_autoptr (GArray) place_entries = g_array_new (FALSE, FALSE, sizeof (Entry));
+  g_autoptr (GPtrArray) places = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (Entry));
   g_autoptr (GString) header_text = g_string_new (NULL);
   g_autoptr (GString) event = g_string_new (NULL);
@@ -328,7 +360,6 @@ hw_perf_script_read (HwImport *import, HwInput *input)
     .builder = hw_import_get_builder (import),
     .input = input,
     .places = places,
-    .place_entries = place_entries,
     .header_text = header_text,
     .entries = entries,
     .event = event,
@@ -342,6 +373,7 @@ hw_perf_script_read (HwImport *import, HwInput *input)
   }
   close_sample (&self);
   count_samples (&self);
+  hw_index_clear (&self.place_index);
   hw_builder_get_info (self.builder)->untimed = !self.has_times;
 }
 
