@@ -110,9 +110,12 @@ hw_window_offer_drafts (HwWindow *self)
   g_autofree char *text = g_strdup_printf (
       ngettext ("There is %u unsaved recording", "There are %u unsaved recordings", count), count);
 
-  if (count > 0)
-    g_object_set (hw_window_toast (self, text), "button-label",
-                  _("_Show"), "action-name", "app.new-window", NULL);
+  /* Not through hw_window_toast(): it must outlast the opening of a file. */
+  if (count > 0) {
+    adw_toast_overlay_add_toast (self->toasts,
+                                 g_object_new (ADW_TYPE_TOAST, "title", text, "button-label",
+                                               _("_Show"), "action-name", "app.new-window", NULL));
+  }
 }
 
 static gboolean

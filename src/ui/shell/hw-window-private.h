@@ -24,6 +24,7 @@ struct _HwWindow {
   HwOutputPage *output;
   HwSummaryPage *summary;
 
+  AdwToast *toast;     /* the latest about the session; a weak pointer */
   HwProfile *previous; /* what Record Again replaced, or NULL */
 
   HwFileJob *job; /* one at a time */

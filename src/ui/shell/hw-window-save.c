@@ -195,7 +195,7 @@ hw_window_build_export_menu (void)
     if (format->export != NULL)
       g_menu_append (menu, label, action);
     if (g_str_equal (format->name, "callgrind"))
-      g_menu_append (menu, _("Callgrind, a file for each thread…"),
+      g_menu_append (menu, _("callgrind, a file for each thread…"),
                               "win.export-threads::callgrind");
   }
   return menu;

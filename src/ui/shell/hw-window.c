@@ -86,6 +86,23 @@ add_view (HwWindow *self)
 }
 
 static void
+forget_toast (HwWindow *self, AdwToast *toast)
+{
+  if (self->toast == toast)
+    g_clear_weak_pointer (&self->toast);
+}
+
+static void
+dismiss_toast (HwWindow *self)
+{
+  AdwToast *toast = self->toast;
+
+  g_clear_weak_pointer (&self->toast);
+  if (toast != NULL)
+    adw_toast_dismiss (toast);
+}
+
+static void
 close_document (HwWindow *self)
 {
   if (self->document != NULL && self->document->session != NULL)
@@ -103,6 +120,7 @@ hw_window_set_document (HwWindow *self, HwDocument *document)
   self->document = document;
   self->summary = NULL;
   self->output = NULL;
+  dismiss_toast (self);
   hw_banner_set_revealed (self->problem_banner, FALSE);
 
   if (document != NULL) {
@@ -123,7 +141,9 @@ hw_window_toast (HwWindow *self, const char *text)
   g_autofree char *markup = g_markup_escape_text (text, -1);
   AdwToast *toast = adw_toast_new (markup);
 
-  /* The latest news is not kept waiting behind the older. */
+  dismiss_toast (self);
+  g_set_weak_pointer (&self->toast, toast);
+  g_signal_connect_object (toast, "dismissed", G_CALLBACK (forget_toast), self, G_CONNECT_SWAPPED);
   adw_toast_set_priority (toast, ADW_TOAST_PRIORITY_HIGH);
   adw_toast_overlay_add_toast (self->toasts, toast);
   return toast;
@@ -265,6 +285,7 @@ finalize (GObject *object)
   HwWindow *self = HW_WINDOW (object);
 
   g_clear_pointer (&self->previous, hw_profile_unref);
+  g_clear_weak_pointer (&self->toast);
   g_queue_clear_full (&self->waiting, g_free);
   G_OBJECT_CLASS (hw_window_parent_class)->finalize (object);
 }

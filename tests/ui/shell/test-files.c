@@ -115,6 +115,10 @@ test_export (void)
     g_assert_cmpint (total, ==, 40);
   }
 
+  g_assert_no_errno (g_mkdir (hw_test_scratch ("threads"), 0700));
+  export_as (window, "callgrind, a file for each thread…", "threads");
+  g_assert_cmpint (g_rmdir (hw_test_scratch ("threads")), ==, -1);
+
   export_as (window, "Flame graph as PNG…", "flame.png");
   image = gdk_texture_new_from_filename (hw_test_scratch ("flame.png"), NULL);
   g_assert_cmpint (gdk_texture_get_width (image), >, 400);
