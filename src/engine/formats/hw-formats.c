@@ -6,6 +6,7 @@
 #include "engine/base/hw-error.h"
 #include "engine/formats/callgrind/hw-callgrind.h"
 #include "engine/formats/folded/hw-folded.h"
+#include "engine/formats/hw-svg.h"
 #include "engine/formats/json/hw-cpuprofile.h"
 #include "engine/formats/json/hw-speedscope.h"
 #include "engine/formats/json/hw-trace-events.h"
@@ -64,6 +65,8 @@ static const HwFormat formats[] = {
     hw_callgrind_sniff, hw_callgrind_import, hw_callgrind_export },
   { "perf-script", N_("perf script output"), ".perf",
     hw_perf_script_sniff, hw_perf_script_import, NULL },
+  { "svg", N_("Flame graph (SVG)"), ".svg",
+    NULL, NULL, hw_svg_export },
   { "folded", N_("Folded stacks"), ".folded",
     hw_folded_sniff, hw_folded_import, hw_folded_export },
 };

@@ -1,0 +1,70 @@
+/* Prints the median time of each kind of query: bench-query [SAMPLES] */
+#include "query-session.h"
+
+#include "engine/query/hw-function-list.h"
+#include "engine/query/hw-timeline.h"
+
+#define N_RUNS 5
+
+static void
+make_tree (HwProfile *profile, const HwQuery *query)
+{
+  hw_call_tree_unref (hw_call_tree_new (profile, query, NULL, NULL));
+}
+
+static void
+make_list (HwProfile *profile, const HwQuery *query)
+{
+  hw_function_list_unref (hw_function_list_new (profile, query, NULL, NULL));
+}
+
+static void
+make_timeline (HwProfile *profile, const HwQuery *query)
+{
+  hw_timeline_unref (hw_timeline_new (profile, query, NULL, NULL, NULL));
+}
+
+static int
+compare (const void *a, const void *b)
+{
+  return *(const int *) a - *(const int *) b;
+}
+
+static void
+measure (const char *title, void (*run) (HwProfile *, const HwQuery *), HwProfile *profile,
+         const HwQuery *query)
+{
+  int times[N_RUNS];
+
+  for (int i = 0; i < N_RUNS; i++) {
+    gint64 start = g_get_monotonic_time ();
+
+    run (profile, query);
+    times[i] = (int) (g_get_monotonic_time () - start);
+  }
+  qsort (times, N_RUNS, sizeof *times, compare);
+  g_print ("%-24s %8.1f ms\n", title, times[N_RUNS / 2] / 1e3);
+}
+
+int
+main (int argc, char **argv)
+{
+  guint32 n_samples = argc > 1 ? g_ascii_strtoull (argv[1], NULL, 10) : 1000000;
+  g_autoptr (HwProfile) profile = hw_bench_session_new (n_samples, 100000, 200);
+  g_autoptr (HwQuery) query = hw_query_new ();
+
+  g_print ("%u samples, 100000 stacks, 200 threads; medians of %d runs\n", n_samples, N_RUNS);
+  measure ("call tree", make_tree, profile, query);
+  measure ("function list", make_list, profile, query);
+  measure ("timeline", make_timeline, profile, query);
+  query->invert = TRUE;
+  measure ("inverted tree", make_tree, profile, query);
+  query->invert = FALSE;
+  query->group = HW_GROUP_THREAD;
+  measure ("tree by thread", make_tree, profile, query);
+  query->group = HW_GROUP_NONE;
+  hw_query_add_transform (query, hw_transform_new (HW_TRANSFORM_OWN_CODE, NULL));
+  hw_query_add_transform (query, hw_transform_new (HW_TRANSFORM_FOLD_RECURSION, NULL));
+  measure ("tree, two transforms", make_tree, profile, query);
+  return 0;
+}

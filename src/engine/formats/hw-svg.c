@@ -1,0 +1,195 @@
+#include "engine/formats/hw-svg.h"
+
+#include "engine/formats/hw-output.h"
+#include "engine/query/hw-call-tree.h"
+#include "engine/query/hw-colour.h"
+#include "engine/query/hw-text.h"
+
+#include "hw-svg-resources.h"
+
+#define WIDTH 1200
+#define MARGIN 10
+#define GRAPH_WIDTH (WIDTH - 2 * MARGIN)
+#define TOP 84
+#define ROW 18
+#define CHAR_WIDTH 7.3
+/* Narrower frames are left out, to keep the file quick in a browser. */
+#define MIN_SHARE 0.00005
+
+/* Shares of the graph's width. A size of 0 is not drawn. */
+typedef struct {
+  double start;
+  double size;
+  double used; /* by the children so far */
+} Box;
+
+/* Only self weights above zero take room, so that children always fit their parent. */
+static Box *
+lay_out (const HwCallTree *tree, guint32 *max_depth)
+{
+  Box *boxes = g_new0 (Box, tree->n_nodes);
+  double whole;
+
+  for (guint32 n = tree->n_nodes; n-- > 0;) {
+    boxes[n].size += (double) MAX (tree->nodes[n].self, 0);
+    if (n > 0)
+      boxes[tree->nodes[n].parent].size += boxes[n].size;
+  }
+  whole = MAX (boxes[0].size, 1);
+  for (guint32 n = 0; n < tree->n_nodes; n++) {
+    boxes[n].size /= whole;
+    if (n > 0) {
+      Box *parent = &boxes[tree->nodes[n].parent];
+
+      boxes[n].start = parent->start + parent->used;
+      parent->used += boxes[n].size;
+    }
+    if (boxes[n].size < MIN_SHARE)
+      boxes[n].size = 0;
+    else
+      *max_depth = MAX (*max_depth, tree->nodes[n].depth);
+  }
+  return boxes;
+}
+
+static void
+append_text (GString *svg, const char *before, const char *text, const char *after)
+{
+  g_autofree char *printable = hw_text_printable (text);
+  g_autofree char *escaped = g_markup_escape_text (printable, -1);
+
+  g_string_append_printf (svg, "%s%s%s", before, escaped, after);
+}
+
+static void
+append_number (GString *svg, const char *attribute, double value)
+{
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+  g_string_append_printf (svg, " %s=\"%s\"", attribute,
+                          g_ascii_formatd (text, sizeof text, "%.8g", value));
+}
+
+static void
+append_legend (GString *svg, const HwCallTree *tree)
+{
+  gboolean used[HW_N_CODE_KINDS] = { FALSE };
+  int x = MARGIN;
+
+  for (guint32 n = 1; n < tree->n_nodes; n++)
+    used[hw_call_tree_get_code_kind (tree, n)] = TRUE;
+  for (HwCodeKind kind = 0; kind < HW_N_CODE_KINDS; kind++) {
+    if (!used[kind])
+      continue;
+    g_string_append_printf (svg,
+                            "<rect x=\"%d\" y=\"40\" width=\"12\" height=\"12\" fill=\"#%06x\"/>"
+                            "<text x=\"%d\" y=\"50\">%s</text>\n",
+                            x, hw_colour_to_rgb (hw_colour_for_kind (kind, FALSE)), x + 16,
+                            hw_code_kind_get_name (kind));
+    x += 36 + (int) (CHAR_WIDTH * (double) strlen (hw_code_kind_get_name (kind)));
+  }
+}
+
+static void
+append_head (GString *svg, const HwCallTree *tree, guint32 height)
+{
+  const HwProfile *profile = tree->profile;
+  g_autofree char *total = hw_text_weight (&tree->metric, tree->nodes[0].total, HW_TEXT_PLAIN);
+  g_autofree char *command = profile->info.command != NULL ? g_strjoinv (" ", profile->info.command)
+                                                           : g_strdup ("Profile");
+  g_autofree char *title =
+      g_strdup_printf ("%s %s: %s", total, profile->strings[tree->metric.name], command);
+
+  g_string_append_printf (
+      svg,
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%u\" viewBox=\"0 0 %d %u\">\n"
+      "<style>text{font:12px monospace;fill:#%06x;pointer-events:none}#frames g{cursor:pointer}"
+      "#frames rect{stroke:#fff;stroke-width:.4}.hidden{display:none}.outer{opacity:.55}"
+      ".match rect{fill:#%06x}</style>\n"
+      "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n",
+      WIDTH, height, WIDTH, height, hw_colour_to_rgb (hw_colour_for_text (FALSE)),
+      hw_colour_to_rgb (hw_colour_for_match (FALSE)));
+  append_text (svg,
+               "<svg width=\"930\"><text x=\"10\" y=\"24\" style=\"font:bold 16px sans-serif\">",
+               title, "</text></svg>\n");
+  append_legend (svg, tree);
+  g_string_append (
+      svg,
+      "<foreignObject x=\"950\" y=\"6\" width=\"244\" height=\"30\">"
+      "<input xmlns=\"http://www.w3.org/1999/xhtml\" id=\"search\" type=\"search\""
+      " placeholder=\"Search\" aria-label=\"Search\" style=\"width:240px\"/></foreignObject>\n"
+      "<text id=\"matched\" x=\"1190\" y=\"50\" text-anchor=\"end\"/>\n"
+      "<text id=\"details\" x=\"10\" y=\"72\">Click a frame to zoom in; Escape zooms out.</text>\n"
+      "<g id=\"frames\"");
+  append_number (svg, "data-left", MARGIN);
+  append_number (svg, "data-width", GRAPH_WIDTH);
+  append_number (svg, "data-char-width", CHAR_WIDTH);
+  g_string_append (svg, ">\n");
+}
+
+static void
+append_frame (GString *svg, const HwCallTree *tree, guint32 n, const Box *box, guint32 y)
+{
+  const HwNode *node = &tree->nodes[n];
+  int room = (int) (box->size * GRAPH_WIDTH / CHAR_WIDTH) - 1;
+  g_autofree char *raw = hw_item_dup_label (tree->profile, node->item);
+  g_autofree char *name = hw_text_printable (raw);
+  g_autofree char *brief = hw_text_shorten (name, HW_NAME_NO_NAMESPACES);
+  g_autofree char *label = hw_text_fit (name, room < 3 ? 0 : room);
+  g_autofree char *weight = hw_text_weight (&tree->metric, node->total, HW_TEXT_PLAIN);
+  g_autofree char *percent =
+      hw_text_percent (hw_share (node->total, tree->nodes[0].total), HW_TEXT_PLAIN);
+  HwColour colour = hw_colour_for_item (tree->profile, node->item, HW_COLOUR_BY_KIND, FALSE);
+
+  append_text (svg, "<g data-name=\"", name, "\"");
+  if (!g_str_equal (brief, name))
+    append_text (svg, " data-brief=\"", brief, "\"");
+  append_number (svg, "data-start", box->start);
+  append_number (svg, "data-size", box->size);
+  append_number (svg, "data-depth", node->depth);
+  append_text (svg, "><title>", name, "");
+  g_string_append_printf (svg, " (%s, %s)</title><rect y=\"%u\" height=\"%d\" fill=\"#%06x\"",
+                          weight, percent, y, ROW - 1, hw_colour_to_rgb (colour));
+  append_number (svg, "x", MARGIN + box->start * GRAPH_WIDTH);
+  append_number (svg, "width", box->size * GRAPH_WIDTH);
+  g_string_append_printf (svg, "/><text y=\"%u\"", y + ROW - 5);
+  append_number (svg, "x", MARGIN + 3 + box->start * GRAPH_WIDTH);
+  append_text (svg, ">", label, "</text></g>\n");
+}
+
+static void
+append_tail (GString *svg)
+{
+  g_autoptr (GBytes) script = g_resource_lookup_data (
+      hw_svg_get_resource (), "/org/hotwick/Hotwick/formats/hw-svg-script.js", 0, NULL);
+
+  g_string_append_printf (svg, "</g>\n<script><![CDATA[\n%s]]></script>\n</svg>\n",
+                          (const char *) g_bytes_get_data (script, NULL));
+}
+
+gboolean
+hw_svg_export (const HwExport *job, GOutputStream *stream, GError **error)
+{
+  g_autoptr (HwCallTree) tree =
+      hw_call_tree_new (job->profile, job->query, job->cancellable, error);
+  g_auto (HwOutput) output = { 0 };
+  g_autofree Box *boxes = NULL;
+  guint32 max_depth = 0;
+
+  if (tree == NULL)
+    return FALSE;
+
+  boxes = lay_out (tree, &max_depth);
+  hw_output_init (&output, job, stream);
+  append_head (output.text, tree, TOP + (max_depth + 1) * ROW + MARGIN);
+  for (guint32 n = 0; n < tree->n_nodes && hw_output_step (&output, n, tree->n_nodes); n++) {
+    guint32 depth = tree->nodes[n].depth;
+
+    if (boxes[n].size > 0)
+      append_frame (output.text, tree, n, &boxes[n],
+                    TOP + (tree->inverted ? depth : max_depth - depth) * ROW);
+  }
+  append_tail (output.text);
+  return hw_output_finish (&output, error);
+}
