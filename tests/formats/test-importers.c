@@ -59,6 +59,7 @@ static const Case cases[] = {
     "              dd  5 [000] 1.000000:     10 cycles:u:   401000 f(int)+0x1 (/bin/dd)\n"
     "              dd  5 [000] 1.000001:     20 cycles:u:   ffff81 add ([kernel.kallsyms])\n",
     "add 20\nf(int) 10\n" },
+  { "perf/no-event", "app 5 1.1: 401000 f\napp 5 1.2: 40100a f\napp 5 1.3: 401100 g\n", "f 2\ng 1\n" },
   { "perf/ids-only", "app 5/6\n" PERF_MAIN "app 5/5\n" PERF_MAIN, "main 2\n", NULL,
     "5/6 app/app\n5/5 app/app\n" },
   { "perf/tracepoint", "app 5 [0] 1.5: sched:sched_switch: prev_comm=app ==> next_pid=0\n" PERF_MAIN
@@ -79,6 +80,10 @@ static const Case cases[] = {
   { "callgrind/cycle",
     "events: Ir\nfn=b\n1 30\ncfn=a\ncalls=1 1\n1 25\nfn=a\n1 20\ncfn=b\ncalls=2 1\n1 55\n"
     "cfn=a\ncalls=1 1\n1 9\nfn=main\ncfn=a\ncalls=1 1\n1 50\n", "main;a 20\nmain;a;b 30\n", ESTIMATES },
+  { "callgrind/light-call-is-dropped", /* b calls a for 90, and a calls b for only 1 */
+    "events: Ir\nfn=main\ncfn=b\ncalls=1 1\n1 189\ncfn=a\ncalls=1 1\n1 11\nfn=a\n1 100\ncfn=b\n"
+    "calls=1 1\n1 1\nfn=b\n1 100\ncfn=a\ncalls=1 1\n1 90\n",
+    "main;a 11\nmain;b 100\nmain;b;a 89\n", ESTIMATES },
   { "callgrind/only-a-cycle",
     "events: Ir\nfn=b\n1 3\ncfn=a\ncalls=1 1\n1 1\nfn=a\n1 2\ncfn=b\ncalls=1 1\n1 4\n",
     "a 2\na;b 3\n", ESTIMATES },

@@ -15,10 +15,7 @@
 typedef struct {
   guint32 first_entry; /* these two start lists */
   guint32 first_call_in;
-  guint32 depth;  /* while the search is inside it; 0 before, HW_NONE after */
-  guint32 lowest; /* the least depth that a call below it leads back to */
-  guint32 cursor; /* the next entry for the search */
-  gboolean in_cycle;
+  gboolean in_cycle; /* or below one */
   guint32 first_path, n_paths;
 } Node;
 
@@ -130,64 +127,6 @@ get_size (HwCallGraph *self, guint32 entry)
   return fabs ((double) get_cost (self, entry));
 }
 
-static void
-enter (HwCallGraph *self, GArray *trail, guint32 node)
-{
-  g_array_append_val (trail, node);
-  NODE (node)->depth = trail->len;
-  NODE (node)->lowest = HW_NONE;
-  NODE (node)->cursor = NODE (node)->first_entry;
-}
-
-/* Adds nodes to @order after all that they call. A call back into the trail closes a cycle, and is
- * left out of its callee's list. */
-static void
-search (HwCallGraph *self, guint32 root, GArray *trail, GArray *order)
-{
-  enter (self, trail, root);
-
-  while (trail->len > 0) {
-    guint32 row = g_array_index (trail, guint32, trail->len - 1);
-    Node *node = NODE (row);
-    guint32 call = node->cursor;
-    Node *callee;
-
-    if (call == HW_NONE) {
-      node->in_cycle = node->lowest <= node->depth;
-      node->depth = HW_NONE;
-      g_array_append_val (order, row);
-      if (g_array_set_size (trail, trail->len - 1)->len > 0) {
-        Node *caller = NODE (g_array_index (trail, guint32, trail->len - 1));
-
-        caller->lowest = MIN (caller->lowest, node->lowest);
-      }
-      continue;
-    }
-
-    node->cursor = ENTRY (call)->next_entry;
-    if (ENTRY (call)->callee == HW_NONE)
-      continue;
-    callee = NODE (ENTRY (call)->callee);
-    if (callee->depth != 0 && callee->depth != HW_NONE) {
-      node->lowest = MIN (node->lowest, callee->depth);
-      continue;
-    }
-    ENTRY (call)->next_call_in = callee->first_call_in;
-    callee->first_call_in = call;
-    if (callee->depth == 0)
-      enter (self, trail, ENTRY (call)->callee);
-  }
-}
-
-static int
-compare_surplus (gconstpointer a, gconstpointer b, gpointer data)
-{
-  const double *surplus = data;
-  double first = surplus[*(const guint32 *) a], second = surplus[*(const guint32 *) b];
-
-  return (first < second) - (first > second);
-}
-
 /* Returns what each node costs beyond what its callers account for. */
 static double *
 find_surplus (HwCallGraph *self)
@@ -202,30 +141,84 @@ find_surplus (HwCallGraph *self)
   return surplus;
 }
 
-/* Searches from the functions that nothing calls, and then from the likeliest roots of cycles. */
+/* A node that has no place in the order yet. */
+typedef struct {
+  guint32 node;
+  guint32 n_missing; /* calls to it from other such nodes */
+  double incoming;   /* the cost of all calls to it */
+  double known;      /* of those from nodes that have a place */
+  double surplus;
+  GSequenceIter *place; /* in the queue; NULL once it has left */
+} Waiting;
+
+static double
+get_readiness (const Waiting *waiting)
+{
+  return waiting->n_missing == 0 ? INFINITY : waiting->known / waiting->incoming;
+}
+
+static int
+compare_waiting (gconstpointer a, gconstpointer b, gpointer data)
+{
+  const Waiting *first = a, *second = b;
+
+  if (get_readiness (first) != get_readiness (second))
+    return get_readiness (first) > get_readiness (second) ? -1 : 1;
+  if (first->surplus != second->surplus)
+    return first->surplus > second->surplus ? -1 : 1;
+  return (first->node > second->node) - (first->node < second->node);
+}
+
+/* Links @row's calls to the callees that still wait. Its other calls close cycles. */
+static void
+link_calls (HwCallGraph *self, guint32 row, Waiting *waiting)
+{
+  for (guint32 i = NODE (row)->first_entry; i != HW_NONE; i = ENTRY (i)->next_entry) {
+    guint32 callee = ENTRY (i)->callee;
+
+    if (callee == row)
+      NODE (row)->in_cycle = TRUE;
+    if (callee == HW_NONE || waiting[callee].place == NULL)
+      continue;
+
+    ENTRY (i)->next_call_in = NODE (callee)->first_call_in;
+    NODE (callee)->first_call_in = i;
+    NODE (callee)->in_cycle |= NODE (row)->in_cycle;
+    waiting[callee].n_missing--;
+    waiting[callee].known += get_size (self, i) + 1;
+    g_sequence_sort_changed (waiting[callee].place, compare_waiting, NULL);
+  }
+}
+
+/* Puts callers before their callees. A cycle is broken at the node whose calls are best accounted
+ * for, so that the calls that are left out carry little of its cost. */
 static GArray *
 order_nodes (HwCallGraph *self)
 {
-  g_autoptr (GArray) starts = g_array_new (FALSE, FALSE, sizeof (guint32));
-  g_autoptr (GArray) trail = g_array_new (FALSE, FALSE, sizeof (guint32));
+  g_autofree Waiting *waiting = g_new0 (Waiting, self->nodes->len + 1);
   g_autofree double *surplus = find_surplus (self);
-  g_autofree guint8 *called = g_new0 (guint8, self->nodes->len + 1);
+  g_autoptr (GSequence) queue = g_sequence_new (NULL);
   GArray *order = g_array_new (FALSE, FALSE, sizeof (guint32));
 
   for (guint32 i = 0; i < self->entries->len; i++) {
-    if (ENTRY (i)->callee != HW_NONE)
-      called[ENTRY (i)->callee] = TRUE;
+    if (ENTRY (i)->callee != HW_NONE && ENTRY (i)->callee != ENTRY (i)->node) {
+      waiting[ENTRY (i)->callee].n_missing++;
+      waiting[ENTRY (i)->callee].incoming += get_size (self, i) + 1;
+    }
   }
   for (guint32 i = 0; i < self->nodes->len; i++) {
-    if (!called[i])
-      surplus[i] = INFINITY;
-    g_array_append_val (starts, i);
+    waiting[i].node = i;
+    waiting[i].surplus = surplus[i];
+    waiting[i].place = g_sequence_insert_sorted (queue, &waiting[i], compare_waiting, NULL);
   }
-  g_array_sort_with_data (starts, compare_surplus, surplus);
 
-  for (guint i = 0; i < starts->len; i++) {
-    if (NODE (g_array_index (starts, guint32, i))->depth == 0)
-      search (self, g_array_index (starts, guint32, i), trail, order);
+  while (!g_sequence_is_empty (queue)) {
+    Waiting *next = g_sequence_get (g_sequence_get_begin_iter (queue));
+
+    g_sequence_remove (g_steal_pointer (&next->place));
+    NODE (next->node)->in_cycle |= next->n_missing > 0;
+    link_calls (self, next->node, waiting);
+    g_array_append_val (order, next->node);
   }
   return order;
 }
@@ -349,7 +342,7 @@ hw_call_graph_unfold (HwCallGraph *self, const int *exponents, GCancellable *can
     self->least_cost = MAX (self->least_cost, 1);
     g_array_set_size (self->paths, 0);
 
-    for (guint i = order->len; i-- > 0 && !g_cancellable_is_cancelled (cancellable);) {
+    for (guint i = 0; i < order->len && !g_cancellable_is_cancelled (cancellable); i++) {
       guint32 row = g_array_index (order, guint32, i);
 
       find_paths (self, NODE (row), surplus[row]);

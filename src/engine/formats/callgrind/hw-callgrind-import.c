@@ -269,7 +269,7 @@ read_position_name (Reader *self, const char *key, const char *value)
     self->in_call = TRUE;
   } else if (g_str_equal (key, "jfi") || g_str_equal (key, "jfn")) {
     /* Jumps cost nothing, but their lines may define a name. */
-    resolve_name (self, key[2] == 'i' ? NAMES_FILE : NAMES_FUNCTION, value);
+    resolve_name (self, g_str_equal (key, "jfi") ? NAMES_FILE : NAMES_FUNCTION, value);
   } else {
     return g_str_equal (key, "jump") || g_str_equal (key, "jcnd");
   }

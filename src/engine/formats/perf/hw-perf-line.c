@@ -143,7 +143,7 @@ parse_after_time (HwSlice text, HwPerfHeader *header)
 
   /* Before a symbol, a number is the address of a sample that has no stack. */
   if ((text.length == 0 || is_label (take_word (&after_next)) ||
-       hw_perf_split_address (text, &address, &place)) &&
+       (hw_perf_split_address (text, &address, &place) && place.length > 0)) &&
       parse_count (word, &header->period)) {
     before = text;
     word = take_word (&text);

@@ -68,6 +68,7 @@ hw_perf_script_sniff (const char *head, gsize length)
   HwSlice line;
 
   for (const char *text = head; *text != '\0'; text += line.length) {
+    HwSlice address, place;
     HwPerfHeader header;
 
     text += strspn (text, "\r\n");
@@ -78,8 +79,11 @@ hw_perf_script_sniff (const char *head, gsize length)
       return TRUE;
 
     after_header = memchr (text, ';', line.length) == NULL && hw_perf_parse_header (line, &header);
-    if (after_header && header.has_time &&
-        (looks_like_frame (header.rest) || (header.event.length > 0 && ++n_full_headers > 2)))
+    if (!after_header || !header.has_time)
+      continue;
+    n_full_headers +=
+        header.event.length > 0 || hw_perf_split_address (header.rest, &address, &place);
+    if (looks_like_frame (header.rest) || n_full_headers > 2)
       return TRUE;
   }
   return FALSE;
