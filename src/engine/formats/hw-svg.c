@@ -12,7 +12,7 @@
 #define GRAPH_WIDTH (WIDTH - 2 * MARGIN)
 #define TOP 84
 #define ROW 18
-#define CHAR_WIDTH 7.3
+#define GLYPH_WIDTH 7.3
 /* Narrower frames are left out, to keep the file quick in a browser. */
 #define MIN_SHARE 0.00005
 
@@ -86,7 +86,7 @@ append_legend (GString *svg, const HwCallTree *tree)
                             "<text x=\"%d\" y=\"50\">%s</text>\n",
                             x, hw_colour_to_rgb (hw_colour_for_kind (kind, FALSE)), x + 16,
                             hw_code_kind_get_name (kind));
-    x += 36 + (int) (CHAR_WIDTH * (double) strlen (hw_code_kind_get_name (kind)));
+    x += 36 + (int) (GLYPH_WIDTH * (double) strlen (hw_code_kind_get_name (kind)));
   }
 }
 
@@ -124,7 +124,7 @@ append_head (GString *svg, const HwCallTree *tree, guint32 height)
       "<g id=\"frames\"");
   append_number (svg, "data-left", MARGIN);
   append_number (svg, "data-width", GRAPH_WIDTH);
-  append_number (svg, "data-char-width", CHAR_WIDTH);
+  append_number (svg, "data-char-width", GLYPH_WIDTH);
   g_string_append (svg, ">\n");
 }
 
@@ -132,7 +132,7 @@ static void
 append_frame (GString *svg, const HwCallTree *tree, guint32 n, const Box *box, guint32 y)
 {
   const HwNode *node = &tree->nodes[n];
-  int room = (int) (box->size * GRAPH_WIDTH / CHAR_WIDTH) - 1;
+  int room = (int) (box->size * GRAPH_WIDTH / GLYPH_WIDTH) - 1;
   g_autofree char *raw = hw_item_dup_label (tree->profile, node->item);
   g_autofree char *name = hw_text_printable (raw);
   g_autofree char *brief = hw_text_shorten (name, HW_NAME_NO_NAMESPACES);
