@@ -114,8 +114,13 @@ test_valgrind (gconstpointer options)
                        : run_for_number ("sed -n 's/^totals: //p' \"$0\"", path, NULL));
   g_assert_cmpint (hw_test_sum (profile, "Ir", ";main;descend;(.*;)?spin$"), ==,
                    ask_annotate (path, "", ":spin "));
-  g_assert_cmpint (hw_test_sum (profile, "Ir", ";main(;|$)"), ==,
-                   ask_annotate (path, "--inclusive=yes", ":main\\b"));
+  /* Nothing else calls what descend() calls, so its total is exact. main() shares the dynamic
+   * linker with other callers, so its total is an estimate. */
+  g_assert_cmpint (hw_test_sum (profile, "Ir", ";descend(;|$)"), ==,
+                   ask_annotate (path, "--inclusive=yes", ":descend\\( \\|$\\)"));
+  g_assert_cmpfloat_with_epsilon ((double) hw_test_sum (profile, "Ir", ";main(;|$)") /
+                                      (double) ask_annotate (path, "--inclusive=yes", ":main\\b"),
+                                  1, 0.01);
   /* The only message is the one about estimates. */
   g_assert_cmpuint (profile->n_messages, ==, 1);
 }
