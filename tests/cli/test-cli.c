@@ -1,0 +1,170 @@
+/* Runs the real hotwick-cli on sessions with known contents, and opens its SVG in a browser. */
+#include "engine/store/hw-store.h"
+#include "support/hw-test-profile.h"
+#include "support/hw-test-run.h"
+
+#include <json-glib/json-glib.h>
+#include <unistd.h>
+
+#define CLI hw_test_built ("src/cli/hotwick-cli")
+#define run_cli(...) hw_test_run (CLI, __VA_ARGS__)
+
+/* Checks the status, and that standard output (or error, on a failure) has @part. */
+#define expect(code, part, ...)                                                                    \
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    g_autoptr (HwTestRun) expected = run_cli (__VA_ARGS__);                                        \
+    hw_assert_contains ((code) == 0 ? expected->out : expected->err, part);                        \
+    g_assert_cmpint (expected->status, ==, code);                                                  \
+  }                                                                                                \
+  G_STMT_END
+
+static const char *
+save (const char *name, const char *lines)
+{
+  g_autoptr (HwProfile) profile = hw_test_profile_new (lines);
+  const char *path = hw_test_scratch (name);
+
+  g_assert_true (hw_store_save (profile, path, NULL, NULL, NULL, NULL, NULL));
+  return path;
+}
+
+static const char *
+save_usual (void)
+{
+  return save ("usual", "main;parse;read 60\nmain;parse 10\nmain;ns::draw<int>(int);read 30\n");
+}
+
+static void
+test_json (void)
+{
+  static const char *const keys[] = { "format_version", "command",           "exit_status",
+                                      "complete",       "duration_ns",       "samples",
+                                      "lost_samples",   "truncated_samples", "metrics",
+                                      "warnings",       "processes" };
+  const char *file = save_usual ();
+  g_autoptr (HwTestRun) run = run_cli ("info", file, "--json");
+  g_autoptr (JsonNode) root = json_from_string (run->out, NULL);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (keys); i++)
+    g_assert_true (json_object_has_member (json_node_get_object (root), keys[i]));
+  hw_assert_contains (run->out, "\"pid\": 1, \"name\": \"test\", \"threads\": [{\"tid\": 1,");
+  expect (0, "\"self\": 10, \"total\": 70,", "report", file, "--json");
+  expect (0, "\"node\": 2, \"parent\": 1, \"depth\": 2, \"name\": \"parse\"", "report", file,
+          "--view", "tree", "--json");
+  expect (0, "\"total\": 60, \"percent\": 66.6", "report", file, "--view=callers", "--json");
+  expect (0, "\"events\": []", "report", file, "--view=events", "--json");
+}
+
+static void
+test_queries (void)
+{
+  const char *file = save_usual ();
+
+  expect (0, "90 ns  90.0%   90 ns   90.0%  read\n", "report", file);
+  expect (0, "1 function matches: 70 ns (70.0%)", "report", file, "--search=^pa", "--regex");
+  expect (0, "CPU time: 10 ns", "report", file, "--from=0.001", "--to", "0.002");
+  expect (0, "CPU time: 30 ns", "report", file, "--focus=draw");
+  expect (0, "CPU time: 70 ns", "report", file, "--focus-subtree=main;parse");
+  expect (0, "CPU time: 10 ns", "report", file, "--drop=read", "--thread=test", "--process=1");
+  expect (0, "main;parse 70\n", "export", file, "--format=folded", "--merge=read");
+  expect (0, "test (1);read;parse;main 60\n", "export", file, "--format=folded", "--invert",
+          "--group=thread");
+}
+
+static void
+test_bad_input (void)
+{
+  const char *file = save_usual ();
+  const char *counts = hw_test_scratch ("counts");
+
+  g_assert_true (g_file_set_contents (counts, "main;read 1\n", -1, NULL));
+  expect (2, "regular expression", "report", file, "--search=(", "--regex");
+  expect (2, "range is empty", "report", file, "--from=2", "--to=1");
+  expect (0, "No samples match", "report", file, "--from=100");
+  expect (1, "test (1)", "report", file, "--thread=nobody");
+  expect (1, "has: cpu", "report", file, "--metric=bytes");
+  expect (1, "No function", "report", file, "--focus=absent");
+  expect (1, "different things", "diff", counts, file);
+  expect (1, "Cannot open", "info", hw_test_scratch ("absent"));
+  expect (2, "no view", "report", file, "--view=pie");
+  expect (2, "no command", "profile");
+}
+
+static void
+test_diff (void)
+{
+  const char *before = save ("before", "main;a 50\nmain;b 50\n");
+  const char *after = save ("after", "main;a 50\nmain;b 60\n");
+
+  expect (0, "\"functions\": [\n    {\"name\": \"b\"", "diff", before, after, "--json");
+  expect (0, "+10.0%", "diff", before, after, "--fail-above=10");
+  expect (3, "+10.0%", "diff", before, after, "--fail-above=9.9");
+  expect (0, "\"before\": 55, \"after\": 60", "diff", before, after, "--normalise", "--json");
+}
+
+static void
+test_awkward_stacks (void)
+{
+  const char *escapes = save ("escapes", "a\033[2Jb 1\n");
+  g_autoptr (GString) line = g_string_new (NULL);
+  g_autoptr (HwTestRun) piped = NULL;
+  const char *deep;
+
+  expect (0, "a\\x1b[2Jb", "report", escapes);
+  expect (0, "a\\u001b[2Jb", "report", escapes, "--json");
+
+  for (int i = 1; i < 10000; i++)
+    g_string_append (line, "f;");
+  deep = save ("deep", g_string_append (line, "leaf 1\n")->str);
+  expect (0, "[10000] leaf", "report", deep, "--view=tree");
+  piped = hw_test_run ("sh", "-c", "\"$0\" report \"$1\" --view=tree | head -n 1", CLI, deep);
+  g_assert_cmpstr (piped->out, ==, "CPU time: 1 ns\n");
+  g_assert_cmpstr (piped->err, ==, "");
+}
+
+static void
+test_svg (void)
+{
+  static const char driver[] =
+      "<script>const box = document.querySelector('[data-name=parse] rect');"
+      "const before = box.getBBox().width;"
+      "box.dispatchEvent(new MouseEvent('click', {bubbles: true}));"
+      "const field = document.getElementById('search'); field.value = 'b>';"
+      "field.dispatchEvent(new Event('input'));"
+      "document.documentElement.setAttribute('data-seen', [before, box.getBBox().width,"
+      " document.querySelectorAll('.hidden').length, document.querySelectorAll('b').length,"
+      " document.getElementById('matched').textContent].join());</script></svg>";
+  const char *file = save ("markup", "main;parse 75\nmain;<b>\"&</b> 25\n");
+  const char *page = hw_test_scratch ("flame.svg");
+  g_autoptr (HwTestRun) svg = run_cli ("export", file, "--format=svg");
+  g_autofree char *uri = g_filename_to_uri (page, NULL, NULL);
+  g_autofree char *folder = g_strconcat ("--user-data-dir=", hw_test_scratch ("browser"), NULL);
+  g_autofree char *driven = NULL;
+  g_autoptr (HwTestRun) browser = NULL;
+
+  if (!hw_test_need_program ("chromium"))
+    return;
+
+  *g_strrstr (svg->out, "</svg>") = '\0';
+  driven = g_strconcat (svg->out, driver, NULL);
+  g_assert_true (g_file_set_contents (page, driven, -1, NULL));
+  browser = hw_test_run ("chromium", "--headless", "--disable-gpu", "--disable-quic",
+                         "--no-first-run", "--disable-background-networking",
+                         "--disable-component-update", "--disable-sync", folder, "--dump-dom", uri,
+                         geteuid () == 0 ? "--no-sandbox" : NULL);
+  hw_assert_contains (browser->out, "data-seen=\"885,1180,1,0,Matched: 25.0%\"");
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/cli/json", test_json);
+  g_test_add_func ("/cli/queries", test_queries);
+  g_test_add_func ("/cli/bad-input", test_bad_input);
+  g_test_add_func ("/cli/diff", test_diff);
+  g_test_add_func ("/cli/awkward-stacks", test_awkward_stacks);
+  g_test_add_func ("/cli/svg", test_svg);
+  return g_test_run ();
+}

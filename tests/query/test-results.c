@@ -1,0 +1,88 @@
+/* Results whose right value is known from a small example. */
+#include "engine/query/hw-diff.h"
+#include "engine/query/hw-event-list.h"
+#include "engine/query/hw-summary.h"
+#include "engine/query/hw-text.h"
+#include "support/hw-test-profile.h"
+
+static void
+assert_text (char *text, const char *expected)
+{
+  g_assert_cmpstr (text, ==, expected);
+  g_free (text);
+}
+
+static void
+test_text (void)
+{
+  static const char *const names[][2] = {
+    { "std::vector<std::pair<int, int> >::at(unsigned long) const", "vector::at" },
+    { "a::B::operator<(a::B const&)", "B::operator<" },
+    { "(anonymous namespace)::run(int)", "run" },
+    { "<alloc::vec::Vec<T> as core::ops::Drop>::drop", "Vec::drop" },
+    { "System.Collections.List<int>.Add(int)", "List.Add" },
+    { "libc.so.6+0x10", "libc.so.6+0x10" },
+    { "broken<(", "broken<(" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
+    assert_text (hw_text_shorten (names[i][0], HW_NAME_NO_NAMESPACES), names[i][1]);
+  assert_text (hw_text_fit ("ns::function(int)", 5), "func…");
+  assert_text (hw_text_duration (999600000, HW_TEXT_PLAIN), "1.00 s");
+  assert_text (hw_text_bytes (4 << 20, HW_TEXT_SIGNED), "+4.00 MiB");
+  assert_text (hw_text_percent (-0.0001, HW_TEXT_PLAIN), "0.0%");
+}
+
+/* "a" and "b" have so many samples of a millisecond, and there are three collections. */
+static HwProfile *
+make_sampled (gint64 a, gint64 b)
+{
+  g_autoptr (HwBuilder) builder = hw_builder_new ();
+  HwString gc = hw_builder_intern_string (builder, "gc", -1);
+
+  hw_builder_intern_metric (builder, "cpu", HW_UNIT_NANOSECONDS);
+  hw_builder_intern_metric (builder, "samples", HW_UNIT_COUNT);
+  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcess){ 1 });
+  hw_builder_add (builder, HW_TABLE_THREADS, &(HwThread){ .end = -1 });
+  hw_builder_add_sample (builder, 1, 0, hw_test_intern_path (builder, "a"), 0,
+                         (gint64[]){ a * 1000000, a });
+  hw_builder_add_sample (builder, 2, 0, hw_test_intern_path (builder, "b"), 0,
+                         (gint64[]){ b * 1000000, b });
+  for (gint64 i = 1; i <= 3; i++)
+    hw_builder_add (builder, HW_TABLE_SPANS, &(HwSpan){ i, i * 11, 0, HW_NONE, gc, gc });
+  hw_builder_get_info (builder)->truncated_samples = (a + b) / 10;
+  return hw_builder_snapshot (builder);
+}
+
+static void
+test_sampled (void)
+{
+  g_autoptr (HwProfile) before = make_sampled (9900, 100);
+  g_autoptr (HwProfile) after = make_sampled (10100, 200);
+  g_autoptr (HwQuery) query = hw_query_new ();
+  g_autoptr (HwDiff) diff = hw_diff_new (before, after, query, FALSE, NULL, NULL);
+  g_autoptr (HwSummary) summary = hw_summary_new (before, NULL, NULL);
+  g_autoptr (HwEventList) events = hw_event_list_new (before, query, NULL, NULL);
+
+  g_assert_cmpstr (hw_item_get_name (diff->tree->profile, diff->changes[0].item), ==, "b");
+  g_assert_false (diff->changes[0].self_is_noise);
+  g_assert_true (diff->changes[1].self_is_noise);
+
+  g_assert_cmpint (summary->n_samples, ==, 10000);
+  g_assert_cmpfloat_with_epsilon (summary->rate, 1000, 1e-6);
+  g_assert_cmpfloat_with_epsilon (summary->complete_share, 0.9, 1e-9);
+  g_assert_cmpuint (g_strv_length (summary->warnings), ==, 1);
+
+  g_assert_cmpuint (events->n_rows, ==, 1);
+  g_assert_cmpint (events->rows[0].total, ==, 60);
+  g_assert_cmpint (events->categories[0].longest, ==, 30);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/query/text", test_text);
+  g_test_add_func ("/query/sampled", test_sampled);
+  return g_test_run ();
+}
