@@ -48,6 +48,8 @@ hw_bench_session_new (guint32 n_samples, guint32 n_stacks, guint32 n_threads)
   HwInfo *info = hw_builder_get_info (builder);
   HwString name = hw_builder_intern_string (builder, "worker", -1);
 
+  g_return_val_if_fail (n_stacks > 0 && n_threads > 0, NULL);
+
   hw_builder_intern_metric (builder, "cpu", HW_UNIT_NANOSECONDS);
   hw_builder_intern_metric (builder, "samples", HW_UNIT_COUNT);
   hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcess){ 1000, name });

@@ -5,6 +5,7 @@
 #include "engine/query/hw-timeline.h"
 
 #define N_RUNS 5
+#define MEDIAN 2
 
 static void
 make_tree (HwProfile *profile, const HwQuery *query)
@@ -43,7 +44,7 @@ measure (const char *title, void (*run) (HwProfile *, const HwQuery *), HwProfil
     times[i] = (int) (g_get_monotonic_time () - start);
   }
   qsort (times, N_RUNS, sizeof *times, compare);
-  g_print ("%-24s %8.1f ms\n", title, times[N_RUNS / 2] / 1e3);
+  g_print ("%-24s %8.1f ms\n", title, (double) times[MEDIAN] / 1e3);
 }
 
 int

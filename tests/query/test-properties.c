@@ -156,7 +156,7 @@ transform_word (GString *word, const HwTransform *transform, char leaf)
     g_string_truncate (word, strchr (word->str, *name) != NULL ? 0 : word->len);
     break;
   case HW_TRANSFORM_COLLAPSE_MODULE:
-    rewrite (word, "([%s])[%s]", modules[*name - '0'], "\\1");
+    rewrite (word, "([%s])[%s]", *name == '0' ? modules[0] : modules[*name == '1' ? 1 : 2], "\\1");
     break;
   case HW_TRANSFORM_FOLD_RECURSION:
     fold (word);

@@ -206,7 +206,7 @@ plant (Planter *self, guint32 leaf)
   }
   if (forest->n_steps > self->capacity) {
     self->capacity = (gsize) forest->n_steps * 2;
-    forest->steps = g_renew (HwStep, forest->steps, self->capacity);
+    forest->steps = hw_renew_large (HwStep, forest->steps, self->capacity);
   }
 
   step = leaf;

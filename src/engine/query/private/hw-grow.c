@@ -108,7 +108,7 @@ write_node (Grower *self, const Bud *bud)
 
   if (node == self->capacity) {
     self->capacity *= 2;
-    self->nodes = g_renew (HwNode, self->nodes, self->capacity);
+    self->nodes = hw_renew_large (HwNode, self->nodes, self->capacity);
     for (guint c = 1; c < full->n_columns; c++)
       full->costs[c] = g_renew (HwCost, full->costs[c], self->capacity);
   }
@@ -356,7 +356,7 @@ grow (Grower *self, guint32 n_functions, GCancellable *cancellable, GError **err
   self->moved = g_new (Cursor, (gsize) forest->n_leaves + 1);
   self->bud_of = hw_rows_new (n_functions);
   self->capacity = (gsize) forest->n_steps + forest->n_groves + 1;
-  self->nodes = g_new (HwNode, self->capacity);
+  self->nodes = hw_renew_large (HwNode, NULL, self->capacity);
   full->n_columns = forest->n_columns;
   for (guint c = 1; c < full->n_columns; c++)
     full->costs[c] = g_new (HwCost, self->capacity);

@@ -3,6 +3,8 @@
 
 #include <gio/gio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 /* Defines prefix_ref() and prefix_unref() for a g_atomic_rc_box. */
 #define HW_DEFINE_RESULT(Type, prefix, clear)                                                      \
@@ -30,6 +32,21 @@ static inline guint32 *
 hw_rows_new (gsize length)
 {
   return memset (g_new (guint32, length + 1), 0xff, (length + 1) * sizeof (guint32));
+}
+
+/* As g_renew(), for an array of megabytes that is filled once. Faulting it in page by page would
+ * take longer than filling it. */
+#define hw_renew_large(Type, rows, length) hw_realloc_large ((rows), (length), sizeof (Type))
+
+static inline gpointer
+hw_realloc_large (gpointer rows, gsize length, gsize row_size)
+{
+  char *block = g_realloc_n (rows, length, row_size);
+  gsize slack = (guintptr) block % sysconf (_SC_PAGESIZE);
+
+  if (length * row_size >= 4 << 20)
+    madvise (block - slack, length * row_size + slack, MADV_HUGEPAGE);
+  return block;
 }
 
 /* Sorts @array, frees it, and returns its rows. */

@@ -236,7 +236,7 @@ rewrite (HwSteps *self, Pass *pass, GCancellable *cancellable, GError **error)
   HwTransformKind kind = pass->transform->kind;
   gboolean has_state = kind == HW_TRANSFORM_FOLD_RECURSION || kind == HW_TRANSFORM_FOCUS_SUBTREE;
   g_autofree HwStep *old = self->steps;
-  g_autofree guint32 *becomes = g_new (guint32, self->n_steps + 1);
+  g_autofree guint32 *becomes = hw_rows_new (self->n_steps);
   g_autofree guint64 *state = g_new0 (guint64, has_state ? self->n_steps + 1 : 1);
 
   pass->old = old;
