@@ -8,6 +8,16 @@ foreach name : ['harness']
   )
 endforeach
 
+subdir('views')
+foreach name : views_tests
+  test('views-' + name,
+    executable('test-views-' + name, 'views/test-@0@.c'.format(name), dependencies: views_test_dep),
+    suite: 'ui',
+    depends: views_test_needs,
+    kwargs: gtest,
+  )
+endforeach
+
 if is_variable('record_dep')
   subdir('shell')
   foreach name : shell_tests

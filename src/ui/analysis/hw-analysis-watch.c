@@ -51,9 +51,11 @@ watch_free (gpointer data)
 {
   Watch *watch = data;
 
-  set_mapped (watch, FALSE);
-  g_signal_handlers_disconnect_by_data (watch->analysis, watch);
-  g_object_unref (watch->analysis);
+  if (watch->analysis != NULL) {
+    set_mapped (watch, FALSE);
+    g_signal_handlers_disconnect_by_data (watch->analysis, watch);
+    g_clear_weak_pointer (&watch->analysis);
+  }
   g_free (watch);
 }
 
@@ -65,7 +67,8 @@ hw_analysis_watch (HwAnalysis *self, GtkWidget *widget, HwParts parts, HwWatchFu
   g_return_if_fail (g_object_get_data (G_OBJECT (widget), "hw-watch") == NULL);
 
   watch = g_new (Watch, 1);
-  *watch = (Watch){ g_object_ref (self), widget, func, parts, parts };
+  *watch = (Watch){ NULL, widget, func, parts, parts };
+  g_set_weak_pointer (&watch->analysis, self);
   g_object_set_data_full (G_OBJECT (widget), "hw-watch", watch, watch_free);
   g_signal_connect_swapped (self, "changed", G_CALLBACK (changed), watch);
   g_signal_connect_swapped (widget, "map", G_CALLBACK (mapped), watch);

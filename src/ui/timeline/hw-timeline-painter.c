@@ -88,7 +88,7 @@ paint_cpu (cairo_t *cr, const HwTimelineScene *scene, const Bins *bins, double t
 
   hw_set_source_rgba (cr, &scene->look.foreground, get_faint (scene, 0.14));
   paint_counter (cr, scene, bins, HW_COUNTER_SYSTEM_CPU, full, top);
-  hw_set_source_rgba (cr, &scene->look.accent, 0.8);
+  hw_set_source_rgba (cr, &scene->look.accent, 0.7);
   paint_counter (cr, scene, bins, HW_COUNTER_TARGET_CPU, full, top);
 }
 
@@ -133,10 +133,10 @@ paint_thread (cairo_t *cr, const HwTimelineScene *scene, const Bins *bins, guint
   fill (cr, &scene->look.foreground, get_faint (scene, 0.045), born, top + GRAPH_MARGIN,
         fmax (died - born, 0), scene->geometry.lane - 2 * GRAPH_MARGIN);
   read_thread (scene, bins, row);
-  hw_set_source_colour (cr, hw_colour_for_kind (HW_CODE_OWN, scene->look.dark),
+  hw_set_source_colour (cr, hw_colour_for_mark (hw_colour_for_kind (HW_CODE_OWN, scene->look.dark)),
                         scene->timeline->has_search ? alpha * 0.4 : alpha);
   paint_graph (cr, scene, bins->values, bins->count, full, top);
-  hw_set_source_colour (cr, hw_colour_for_match (scene->look.dark), alpha);
+  hw_set_source_colour (cr, hw_colour_for_mark (hw_colour_for_match (scene->look.dark)), alpha);
   paint_graph (cr, scene, bins->matched, bins->count, full, top);
 }
 

@@ -136,7 +136,7 @@ hw_timeline_view_get_wanted_height (HwTimelineView *self, int room)
   int n_fitting = MAX ((room - geometry.ruler) / geometry.lane, FEWEST_LANES);
 
   /* A lane cut in half shows that there are more. */
-  if (n_lanes > n_fitting)
+  if (n_lanes > n_fitting + 1)
     return geometry.ruler + n_fitting * geometry.lane + geometry.lane / 2;
   return geometry.ruler + n_lanes * geometry.lane + 2;
 }

@@ -212,11 +212,19 @@ hw_analysis_view_dispose (GObject *object)
 }
 
 static void
+hw_analysis_view_finalize (GObject *object)
+{
+  g_clear_object (&HW_ANALYSIS_VIEW (object)->analysis);
+  G_OBJECT_CLASS (hw_analysis_view_parent_class)->finalize (object);
+}
+
+static void
 hw_analysis_view_class_init (HwAnalysisViewClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = hw_analysis_view_dispose;
+  G_OBJECT_CLASS (klass)->finalize = hw_analysis_view_finalize;
   gtk_widget_class_set_template_from_resource (widget_class,
                                                HW_VIEWS_RESOURCE ("hw-analysis-view.ui"));
   gtk_widget_class_bind_template_child (widget_class, HwAnalysisView, paned);
@@ -258,7 +266,7 @@ hw_analysis_view_new (HwAnalysis *analysis)
   HwAnalysisView *self = g_object_new (HW_TYPE_ANALYSIS_VIEW, NULL);
   gboolean comparing = hw_analysis_is_comparison (analysis);
 
-  self->analysis = analysis;
+  self->analysis = g_object_ref (analysis);
   gtk_widget_insert_action_group (GTK_WIDGET (self), "view", hw_analysis_get_actions (analysis));
   for (guint i = 0; i < G_N_ELEMENTS (pages); i++) {
     if (comparing ? pages[i].for_comparison : pages[i].for_profile)

@@ -160,7 +160,6 @@ hw_status_bar_dispose (GObject *object)
 {
   HwStatusBar *self = HW_STATUS_BAR (object);
 
-  g_signal_handlers_disconnect_by_func (self->analysis, busy_changed, self);
   g_clear_handle_id (&self->spinner_timeout, g_source_remove);
   G_OBJECT_CLASS (hw_status_bar_parent_class)->dispose (object);
 }
@@ -195,7 +194,8 @@ hw_status_bar_new (HwAnalysis *analysis)
                      HW_PART_TREE | HW_PART_ZOOM | HW_PART_OPTIONS |
                          (hw_analysis_is_comparison (analysis) ? 0 : HW_PART_SUMMARY),
                      analysis_changed);
-  g_signal_connect_swapped (analysis, "notify::busy", G_CALLBACK (busy_changed), self);
+  g_signal_connect_object (analysis, "notify::busy", G_CALLBACK (busy_changed), self,
+                           G_CONNECT_SWAPPED);
   busy_changed (self);
   return GTK_WIDGET (self);
 }

@@ -66,6 +66,17 @@ hw_look_get_swatch (HwAnalysis *analysis, const HwProfile *profile, HwItem item)
   return hw_colour_for_kind (hw_item_get_code_kind (profile, item), dark);
 }
 
+HwColour
+hw_colour_for_mark (HwColour fill)
+{
+  float brightest = fmaxf (fmaxf (fill.red, fill.green), fmaxf (fill.blue, 0.01F));
+  float gain = CLAMP (0.85F / brightest, 1, 1.6F);
+
+  if (!adw_style_manager_get_dark (adw_style_manager_get_default ()))
+    return fill;
+  return (HwColour){ fill.red * gain, fill.green * gain, fill.blue * gain };
+}
+
 void
 hw_set_source_colour (cairo_t *cr, HwColour colour, double alpha)
 {

@@ -23,6 +23,9 @@ HwColourScheme hw_look_get_scheme (HwAnalysis *analysis);
 /* The colour that stands for @item in legends and lists. */
 HwColour hw_look_get_swatch (HwAnalysis *analysis, const HwProfile *profile, HwItem item);
 
+/* The dark style's fills are made to lie under text. Returns one that shows as a small mark. */
+HwColour hw_colour_for_mark (HwColour fill);
+
 void hw_set_source_colour (cairo_t *cr, HwColour colour, double alpha);
 void hw_set_source_rgba (cairo_t *cr, const GdkRGBA *colour, double alpha);
 void hw_rounded_rectangle (cairo_t *cr, double x, double y, double width, double height,

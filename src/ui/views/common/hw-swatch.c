@@ -1,5 +1,7 @@
 #include "ui/views/common/hw-swatch.h"
 
+#include "ui/views/common/hw-look.h"
+
 #include <math.h>
 
 struct _HwSwatch {
@@ -62,6 +64,7 @@ hw_swatch_new_bar (void)
 void
 hw_swatch_set_colour (HwSwatch *self, HwColour colour)
 {
+  colour = hw_colour_for_mark (colour);
   self->colour = (GdkRGBA){ colour.red, colour.green, colour.blue, 1 };
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }

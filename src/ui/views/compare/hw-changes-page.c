@@ -87,15 +87,20 @@ fill_change (HwChangesPage *self, const HwChange *change, guint column, HwCell *
   gint64 before = column == SELF_CHANGE ? change->before.self : change->before.total;
   gboolean is_noise = column == SELF_CHANGE ? change->self_is_noise : change->total_is_noise;
 
+  if (difference == 0) {
+    hw_cell_set_number (cell, &self->diff->tree->metric, 0);
+    return;
+  }
+
   cell->text = hw_text_weight (&self->diff->tree->metric, difference, flags);
-  if (difference != 0 && is_noise)
+  if (is_noise)
     cell->secondary = g_strdup (C_("change", "noise"));
-  else if (difference != 0 && before == 0)
+  else if (before == 0)
     cell->secondary = g_strdup (C_("change", "new"));
   else
     cell->secondary = hw_text_percent (hw_share (difference, before), flags);
 
-  cell->faint = is_noise || difference == 0;
+  cell->faint = is_noise;
   cell->share = hw_share (difference, self->largest);
   cell->has_colour = TRUE;
   cell->colour = hw_colour_for_change (cell->faint ? 0 : hw_compare_weights (0, difference),

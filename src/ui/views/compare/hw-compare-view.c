@@ -12,7 +12,7 @@
 struct _HwCompareView {
   AdwBin parent_instance;
 
-  HwAnalysis *analysis;
+  HwAnalysis *analysis; /* belongs to the analysis view inside */
   GtkBox *box;
   GtkLabel *before_title;
   GtkLabel *before_total;

@@ -477,6 +477,7 @@ hw_flame_graph_init (HwFlameGraph *self)
 {
   self->painter = hw_flame_painter_new (gtk_widget_get_pango_context (GTK_WIDGET (self)));
   hw_canvas_set_gutter (HW_CANVAS (self), MARGIN);
+  g_signal_connect_swapped (self, "unmap", G_CALLBACK (hw_flame_painter_forget), self->painter);
 }
 
 GtkWidget *

@@ -34,8 +34,8 @@ style_free (gpointer data)
   g_free (data);
 }
 
-static void
-forget_styles (HwFlamePainter *self)
+void
+hw_flame_painter_forget (HwFlamePainter *self)
 {
   g_hash_table_remove_all (self->styles);
   g_clear_pointer (&self->profile, hw_profile_unref);
@@ -49,7 +49,7 @@ check_styles (HwFlamePainter *self, const HwFlameScene *scene)
       self->scheme == scene->scheme && self->dark == scene->look.dark)
     return;
 
-  forget_styles (self);
+  hw_flame_painter_forget (self);
   self->profile = hw_profile_ref (scene->profile);
   self->search = scene->search ? hw_search_ref (scene->search) : NULL;
   self->scheme = scene->scheme;
@@ -146,7 +146,7 @@ hw_flame_painter_new (PangoContext *context)
 void
 hw_flame_painter_free (HwFlamePainter *self)
 {
-  forget_styles (self);
+  hw_flame_painter_forget (self);
   g_hash_table_unref (self->styles);
   hw_labels_free (self->labels);
   g_free (self);

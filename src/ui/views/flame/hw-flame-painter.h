@@ -26,6 +26,9 @@ typedef struct {
 HwFlamePainter *hw_flame_painter_new (PangoContext *context);
 void hw_flame_painter_free (HwFlamePainter *self);
 
+/* Lets go of the profile that was last painted. */
+void hw_flame_painter_forget (HwFlamePainter *self);
+
 int hw_flame_painter_get_row_height (HwFlamePainter *self);
 void hw_flame_painter_paint (HwFlamePainter *self, cairo_t *cr, const HwFlameScene *scene,
                              const GArray *boxes);

@@ -44,9 +44,15 @@ hw_cost_gutter_query_data (GtkSourceGutterRenderer *renderer, GtkSourceGutterLin
                            guint line)
 {
   g_autofree char *text = hw_cost_gutter_dup_text (HW_COST_GUTTER (renderer), line + 1);
+  g_autofree char *markup = NULL;
 
-  gtk_source_gutter_renderer_text_set_text (GTK_SOURCE_GUTTER_RENDERER_TEXT (renderer),
-                                            text ? text : "", -1);
+  /* The scheme's colour for line numbers is too faint to read on a bar. */
+  if (text != NULL)
+    markup = g_markup_printf_escaped (
+        "<span color='%s'>%s</span>",
+        hw_look_of (GTK_WIDGET (renderer)).dark ? "#ffffff" : "#241f31", text);
+  gtk_source_gutter_renderer_text_set_markup (GTK_SOURCE_GUTTER_RENDERER_TEXT (renderer),
+                                              markup ? markup : "", -1);
 }
 
 /* The line's own weight is a darker part of the bar of its total. */
@@ -142,7 +148,6 @@ static void
 hw_cost_gutter_init (HwCostGutter *self)
 {
   g_object_set (self, "xalign", 1.0F, "yalign", 0.5F, "xpad", PADDING, "has-tooltip", TRUE, NULL);
-  gtk_widget_add_css_class (GTK_WIDGET (self), "cost-gutter");
 }
 
 void

@@ -31,7 +31,7 @@ hw_cell_set_item (HwCell *self, HwAnalysis *analysis, const HwProfile *profile, 
 void
 hw_cell_set_number (HwCell *self, const HwMetric *metric, gint64 weight)
 {
-  self->text = hw_text_weight (metric, weight, HW_TEXT_LOCAL);
+  self->text = weight != 0 ? hw_text_weight (metric, weight, HW_TEXT_LOCAL) : g_strdup ("0");
   self->faint = weight == 0;
 }
 
@@ -40,7 +40,7 @@ hw_cell_set_cost (HwCell *self, const HwMetric *metric, gint64 weight, gint64 wh
 {
   hw_cell_set_number (self, metric, weight);
   self->share = hw_share (weight, whole);
-  self->secondary = hw_text_percent (self->share, HW_TEXT_LOCAL);
+  self->secondary = weight != 0 ? hw_text_percent (self->share, HW_TEXT_LOCAL) : NULL;
 }
 
 static gpointer
@@ -133,11 +133,13 @@ hw_cell_widget_show (GtkWidget *widget, HwCellKind kind, const HwCell *cell)
   if (kind == HW_CELL_NUMBER)
     return;
 
-  hw_label_take_text (get_part (widget, "secondary"), g_strdup (cell->secondary));
+  gtk_label_set_text (get_part (widget, "secondary"), cell->secondary ? cell->secondary : "");
   if (cell->has_colour)
     hw_swatch_set_colour (get_part (widget, "swatch"), cell->colour);
-  if (kind == HW_CELL_COST)
-    hw_swatch_set_share (get_part (widget, "swatch"), cell->share);
-  else
+  if (kind == HW_CELL_NAME) {
     show_branch (widget, cell);
+  } else {
+    hw_swatch_set_share (get_part (widget, "swatch"), cell->share);
+    gtk_widget_set_opacity (get_part (widget, "swatch"), cell->share != 0);
+  }
 }

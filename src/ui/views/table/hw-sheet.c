@@ -21,7 +21,9 @@ typedef struct {
 
   guint sort_column;
   gboolean reversed;
-  guint current; /* the position of the analysis's selection */
+  guint current;  /* the position of the analysis's selection */
+  gboolean moved; /* that position has changed without the focus */
+  guint frames_to_reveal;
   gboolean syncing;
   gboolean stale; /* the rows are of an earlier result, which may be gone */
 } HwSheetPrivate;
@@ -40,6 +42,16 @@ static guint
 get_column (gpointer object)
 {
   return GPOINTER_TO_UINT (g_object_get_data (object, "hw-column"));
+}
+
+static GtkColumnViewColumn *
+get_view_column (HwSheet *self, guint column)
+{
+  GtkColumnViewColumn *found =
+      g_list_model_get_item (gtk_column_view_get_columns (PRIVATE (self)->view), column);
+
+  g_object_unref (found);
+  return found;
 }
 
 static void
@@ -74,6 +86,7 @@ reveal (HwSheet *self, guint position)
   GtkWidget *focus = gtk_root_get_focus (gtk_widget_get_root (GTK_WIDGET (self)));
   GtkListItem *item;
 
+  PRIVATE (self)->moved = FALSE;
   hw_column_view_scroll_to (PRIVATE (self)->view, position);
   item = find_item (self, position);
   /* The arrow keys go on from the row with the focus. A cell's grandparent is its row. */
@@ -81,6 +94,27 @@ reveal (HwSheet *self, guint position)
       gtk_widget_is_ancestor (focus, GTK_WIDGET (PRIVATE (self)->view)))
     gtk_widget_grab_focus (
         gtk_widget_get_parent (gtk_widget_get_parent (gtk_list_item_get_child (item))));
+}
+
+static gboolean
+reveal_after_layout (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
+{
+  HwSheetPrivate *priv = PRIVATE (widget);
+
+  if (--priv->frames_to_reveal > 0)
+    return G_SOURCE_CONTINUE;
+  if (priv->current < get_length (HW_SHEET (widget)) && gtk_widget_get_mapped (widget))
+    reveal (HW_SHEET (widget), priv->current);
+  return G_SOURCE_REMOVE;
+}
+
+/* A list cannot scroll to rows that it has not laid out, and a frame ticks before its layout. */
+static void
+queue_reveal (HwSheet *self)
+{
+  if (PRIVATE (self)->frames_to_reveal == 0)
+    gtk_widget_add_tick_callback (GTK_WIDGET (self), reveal_after_layout, NULL, NULL);
+  PRIVATE (self)->frames_to_reveal = 2;
 }
 
 static void
@@ -108,13 +142,14 @@ refresh (GtkWidget *widget, HwParts changed)
     show_cell (self, item, GPOINTER_TO_UINT (column));
 
   position = klass->find_selection (self);
+  priv->moved |= position != priv->current;
   if (position == HW_NONE)
     gtk_selection_model_unselect_all (priv->selection);
   else if (position != priv->current ||
            !gtk_selection_model_is_selected (priv->selection, position))
     gtk_selection_model_select_item (priv->selection, position, TRUE);
   if (position != HW_NONE && ((changed & HW_PART_SELECTION) || priv->current == HW_NONE))
-    reveal (self, position);
+    queue_reveal (self);
   priv->current = position;
   priv->syncing = FALSE;
 }
@@ -130,6 +165,7 @@ selection_changed (HwSheet *self)
     return;
   priv->syncing = TRUE;
   priv->current = gtk_bitset_get_minimum (selected);
+  priv->moved = FALSE;
   HW_SHEET_GET_CLASS (self)->select (self, priv->current);
   priv->syncing = FALSE;
 }
@@ -213,8 +249,17 @@ static void
 sorter_changed (HwSheet *self, GtkSorterChange change, GtkSorter *sorter)
 {
   HwSheetPrivate *priv = PRIVATE (self);
+  guint old_column = priv->sort_column;
+  gboolean descending = gtk_sorter_compare (sorter, self, priv->rows) == GTK_ORDERING_LARGER;
+  gboolean is_number = HW_SHEET_GET_CLASS (self)->columns[priv->sort_column].kind != HW_CELL_NAME;
 
-  priv->reversed = gtk_sorter_compare (sorter, self, priv->rows) == GTK_ORDERING_LARGER;
+  /* The first click on a column of numbers brings the largest to the top. */
+  if (is_number && !descending && priv->sort_column != old_column) {
+    gtk_column_view_sort_by_column (priv->view, get_view_column (self, priv->sort_column),
+                                    GTK_SORT_DESCENDING);
+    return;
+  }
+  priv->reversed = descending != is_number;
   if (gtk_widget_get_mapped (GTK_WIDGET (self)))
     refresh (GTK_WIDGET (self), HW_PART_OPTIONS);
 }
@@ -254,6 +299,10 @@ key_pressed (HwSheet *self, guint keyval, guint keycode, GdkModifierType modifie
   if (PRIVATE (self)->current == HW_NONE || (modifiers & GDK_ALT_MASK))
     return FALSE;
 
+  /* An update may have moved the selection away from the row with the focus. */
+  if (PRIVATE (self)->moved && (keyval == GDK_KEY_Up || keyval == GDK_KEY_Down))
+    reveal (self, PRIVATE (self)->current);
+
   item = find_item (self, PRIVATE (self)->current);
   if (is_tree && (keyval == GDK_KEY_Left || keyval == GDK_KEY_Right))
     step_in_tree (self, (keyval == GDK_KEY_Right) != is_rtl, shift);
@@ -272,16 +321,6 @@ expand_all (GtkWidget *widget, const char *action, GVariant *parameter)
 {
   if (PRIVATE (widget)->current != HW_NONE)
     set_open (HW_SHEET (widget), PRIVATE (widget)->current, TRUE, TRUE);
-}
-
-static GtkColumnViewColumn *
-get_view_column (HwSheet *self, guint column)
-{
-  GtkColumnViewColumn *found =
-      g_list_model_get_item (gtk_column_view_get_columns (PRIVATE (self)->view), column);
-
-  g_object_unref (found);
-  return found;
 }
 
 /* The values are separated by tabs, so they paste into a spreadsheet. */
@@ -390,7 +429,7 @@ hw_sheet_start (HwSheet *self, HwAnalysis *analysis, const char *title, GtkWidge
   priv->analysis = analysis;
   for (guint i = 0; i < klass->n_columns; i++)
     add_column (self, i);
-  gtk_column_view_sort_by_column (priv->view, get_view_column (self, 0), GTK_SORT_ASCENDING);
+  gtk_column_view_sort_by_column (priv->view, get_view_column (self, 0), GTK_SORT_DESCENDING);
   g_signal_connect_object (gtk_column_view_get_sorter (priv->view), "changed",
                            G_CALLBACK (sorter_changed), self, G_CONNECT_SWAPPED);
   gtk_accessible_update_property (GTK_ACCESSIBLE (priv->view), GTK_ACCESSIBLE_PROPERTY_LABEL, title,

@@ -1,0 +1,148 @@
+/* Drives the source page, with files that are there, moved, changed or no files at all. */
+#include "ui/views/hw-test-views.h"
+#include "ui/views/source/hw-cost-gutter.h"
+#include "ui/views/source/hw-source-page.h"
+
+#include <glib/gstdio.h>
+
+static const char source[] = "/* Adds up the squares. */\n"
+                             "static long\n"
+                             "sum (const int *values, int count)\n"
+                             "{\n"
+                             "  long total = 0;\n"
+                             "\n"
+                             "  for (int i = 0; i < count; i++)\n"
+                             "    total += values[i] * values[i];\n"
+                             "  return total;\n"
+                             "}\n";
+
+static void
+write_file (const char *name, const char *text)
+{
+  g_autofree char *folder = g_path_get_dirname (hw_test_scratch (name));
+
+  g_assert_cmpint (g_mkdir_with_parents (folder, 0700), ==, 0);
+  g_assert_true (g_file_set_contents (hw_test_scratch (name), text, -1, NULL));
+}
+
+/* Shows the source of sum(), recorded at @path, which spent 100 ms on line 7 and 900 on line 8. */
+static HwTestView
+open_source (const char *path)
+{
+  g_autoptr (HwBuilder) builder = hw_test_server_new ();
+  g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, source, -1);
+  HwString digest_string = hw_builder_intern_string (builder, digest, -1);
+  guint32 file = hw_builder_intern_file (builder, path);
+  guint32 function = hw_builder_intern_function (
+      builder,
+      &(HwFunction){ hw_builder_intern_string (builder, "sum", -1), 0, 0, file, 3, HW_CODE_OWN });
+  HwTestView view;
+
+  ((HwSourceFile *) hw_builder_edit (builder, HW_TABLE_FILES, file))->digest = digest_string;
+  for (guint32 line = 7; line <= 8; line++) {
+    guint32 location =
+        hw_builder_intern_location (builder, &(HwLocation){ function, file, line, HW_NONE });
+    guint32 frame = hw_builder_intern_frame (builder, &(HwFrame){ line, 0, location });
+
+    hw_builder_add_sample (builder, 999 * HW_MS, 2,
+                           hw_builder_intern_stack (builder, HW_NONE, frame), 0,
+                           (gint64[]){ (line == 7 ? 100 : 900) * HW_MS, 1 });
+  }
+
+  view = hw_test_view_open (builder);
+  g_object_set (gtk_settings_get_default (), "gtk-double-click-distance", 5,
+                "gtk-double-click-time", 60000, NULL);
+  hw_test_view_click_frame (&view, "sum", 1, 2);
+  hw_ui_wait_until (g_str_equal (hw_analysis_view_get_page (view.view), "source"));
+  return view;
+}
+
+static void
+assert_costs (HwTestView *view, const char *path)
+{
+  HwCostGutter *gutter;
+  GtkTextBuffer *buffer;
+  g_autofree char *hot = NULL;
+  GtkTextIter cursor;
+
+  hw_ui_wait_until (hw_ui_find_label (view->view, path) != NULL);
+  gutter = hw_ui_find_type (view->view, HW_TYPE_COST_GUTTER);
+  hot = hw_cost_gutter_dup_text (gutter, 8);
+  g_assert_cmpstr (hot, ==, "900 ms  90.0%");
+  g_assert_null (hw_cost_gutter_dup_text (gutter, 9));
+
+  buffer = gtk_text_view_get_buffer (hw_ui_find_type (view->view, GTK_SOURCE_TYPE_VIEW));
+  gtk_text_buffer_get_iter_at_mark (buffer, &cursor, gtk_text_buffer_get_insert (buffer));
+  g_assert_cmpint (gtk_text_iter_get_line (&cursor) + 1, ==, 8);
+}
+
+static void
+test_lines (void)
+{
+  g_auto (HwTestView) view = { 0 };
+
+  write_file ("here/sum.c", source);
+  view = open_source (hw_test_scratch ("here/sum.c"));
+  assert_costs (&view, hw_test_scratch ("here/sum.c"));
+  g_assert_false (hw_ui_shows (view.view, "has changed"));
+  hw_ui_screenshot (view.view, "source");
+
+  hw_test_view_act (&view, "view.deselect");
+  hw_assert_shows (view.view, "No Function Selected");
+  hw_ui_click_label (hw_ui_find_id (view.view, "hottest"), "lex");
+  hw_ui_wait_until (hw_ui_shows (view.view, "The profile has no lines for “lex”"));
+}
+
+static void
+test_changed (void)
+{
+  g_autofree char *edited = g_strconcat (source, "/* \xff is not UTF-8 */\n", NULL);
+  g_auto (HwTestView) view = { 0 };
+
+  write_file ("here/edited.c", edited);
+  view = open_source (hw_test_scratch ("here/edited.c"));
+  assert_costs (&view, hw_test_scratch ("here/edited.c"));
+  hw_assert_shows (view.view, "has changed since the recording");
+  hw_ui_screenshot (view.view, "source-changed");
+}
+
+static void
+test_moved (void)
+{
+  const char *recorded = hw_test_scratch ("gone/project/lib/moved.c");
+  g_auto (HwTestView) view = open_source (recorded);
+  g_auto (HwTestView) later = { 0 };
+
+  write_file ("checkout/project/lib/moved.c", "/* Another file of the same name. */\n");
+  write_file ("checkout/lib/moved.c", source);
+  hw_ui_wait_until (hw_ui_shows (view.view, "Cannot Open Source File"));
+  hw_assert_shows (view.view, "Choose Folder…");
+  hw_ui_screenshot (view.view, "source-moved");
+  gtk_widget_activate_action (hw_ui_find_type (view.view, HW_TYPE_SOURCE_PAGE), "source.use-folder",
+                              "^ay", hw_test_scratch ("checkout"));
+  assert_costs (&view, hw_test_scratch ("checkout/lib/moved.c"));
+
+  later = open_source (recorded);
+  assert_costs (&later, hw_test_scratch ("checkout/lib/moved.c"));
+}
+
+static void
+test_not_a_file (void)
+{
+  g_auto (HwTestView) view = { 0 };
+
+  g_assert_cmpint (mkfifo (hw_test_scratch ("<pipe>.c"), 0600), ==, 0);
+  view = open_source (hw_test_scratch ("<pipe>.c"));
+  hw_ui_wait_until (hw_ui_shows (view.view, "<pipe>.c”: Not a regular file"));
+}
+
+int
+main (int argc, char **argv)
+{
+  hw_test_views_init (&argc, &argv);
+  g_test_add_func ("/source/lines", test_lines);
+  g_test_add_func ("/source/changed", test_changed);
+  g_test_add_func ("/source/moved", test_moved);
+  g_test_add_func ("/source/not-a-file", test_not_a_file);
+  return g_test_run ();
+}

@@ -1,0 +1,245 @@
+/* Drives the timeline, and saves and restores the state of the views. */
+#include "ui/timeline/hw-timeline-canvas.h"
+#include "ui/views/hw-test-views.h"
+
+/* The lanes of the server, in order. */
+enum {
+  CPU,
+  MEMORY,
+  PROCESS,
+  SERVER,
+  WORKER,
+  IDLE,
+  HELPER,
+  N_LANES
+};
+
+static HwTimelineCanvas *
+get_canvas (HwTestView *view)
+{
+  return hw_ui_find_type (view->view, HW_TYPE_TIMELINE_CANVAS);
+}
+
+static double
+get_x (HwTestView *view, double ms)
+{
+  HwTimelineGeometry geometry = hw_timeline_canvas_get_geometry (get_canvas (view));
+
+  return geometry.gutter + hw_viewport_to_x (hw_canvas_get_viewport (HW_CANVAS (get_canvas (view))),
+                                             geometry.width - geometry.gutter, ms * HW_MS);
+}
+
+static double
+get_y (HwTestView *view, int lane)
+{
+  HwTimelineGeometry geometry = hw_timeline_canvas_get_geometry (get_canvas (view));
+
+  return geometry.ruler + (lane + 0.5) * geometry.lane;
+}
+
+static void
+drag (HwTestView *view, double from_ms, double to_ms)
+{
+  hw_ui_drag (get_canvas (view), get_x (view, from_ms), 40, get_x (view, to_ms), 40);
+  hw_test_view_wait (view);
+}
+
+static void
+click_title (HwTestView *view, int lane, int button)
+{
+  hw_ui_click_at (get_canvas (view), 40, get_y (view, lane), button, 1);
+  hw_test_view_wait (view);
+}
+
+static guint
+count_lanes (HwTestView *view)
+{
+  return hw_timeline_canvas_get_lanes (get_canvas (view))->len;
+}
+
+static void
+test_range (void)
+{
+  g_auto (HwTestView) view = hw_test_view_open (NULL);
+
+  drag (&view, 510, 690);
+  g_assert_cmpfloat_with_epsilon (hw_test_view_total (&view), 180, 4);
+  g_assert_cmpfloat (hw_test_view_frame (&view, "lex").size.width, ==, 0);
+  hw_ui_screenshot (view.view, "timeline-range");
+  drag (&view, 690, 600);
+  g_assert_cmpfloat_with_epsilon (hw_test_view_total (&view), 90, 4);
+  hw_test_view_key (&view, "ctrl+z");
+  g_assert_cmpfloat_with_epsilon (hw_test_view_total (&view), 180, 4);
+
+  hw_test_view_key (&view, "Return");
+  g_assert_cmpfloat (get_x (&view, 690) - get_x (&view, 510), >, 600);
+  hw_test_view_key (&view, "0");
+  click_title (&view, WORKER, 1);
+  hw_assert_shows (view.view, "No Samples in This Range");
+  hw_ui_screenshot (view.view, "timeline-empty-range");
+  hw_ui_click_label (view.view, "Clear Range");
+  hw_test_view_wait (&view);
+  g_assert_cmpint (hw_test_view_total (&view), ==, 500);
+}
+
+static void
+test_keys (void)
+{
+  g_auto (HwTestView) view = hw_test_view_open (NULL);
+
+  gtk_widget_grab_focus (GTK_WIDGET (get_canvas (&view)));
+  hw_test_view_key (&view, "shift+Right");
+  hw_test_view_key (&view, "shift+Right");
+  hw_test_view_key (&view, "Right");
+  g_assert_cmpint (hw_test_view_total (&view), ==, 100);
+  hw_test_view_key (&view, "Down");
+  hw_test_view_key (&view, "End");
+  gtk_test_accessible_assert_property (get_canvas (&view), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                       "helper (200): 300 ms, 25.0 ms – 75.0 ms (50.0 ms)");
+  hw_test_view_key (&view, "Escape");
+  hw_test_view_key (&view, "space");
+  g_assert_cmpint (hw_test_view_total (&view), ==, 300);
+}
+
+static void
+test_lanes (void)
+{
+  g_auto (HwTestView) view = hw_test_view_open (NULL);
+
+  g_assert_cmpuint (count_lanes (&view), ==, N_LANES);
+  click_title (&view, PROCESS, 1);
+  g_assert_cmpint (hw_test_view_total (&view), ==, 1500);
+  click_title (&view, WORKER, 1);
+  g_assert_cmpint (hw_test_view_total (&view), ==, 500);
+  hw_test_view_act (&view, "view.by-time");
+  hw_assert_shows (view.view, "Thread worker (101)");
+  hw_ui_xdotool ("keydown", "ctrl", NULL);
+  click_title (&view, HELPER, 1);
+  hw_ui_xdotool ("keyup", "ctrl", NULL);
+  g_assert_cmpint (hw_test_view_total (&view), ==, 800);
+  hw_ui_click_label (view.view, "2 threads");
+  hw_test_view_wait (&view);
+  g_assert_cmpint (hw_test_view_total (&view), ==, 1800);
+
+  click_title (&view, WORKER, 3);
+  hw_ui_click_label (view.view, "Hide Lane");
+  hw_ui_wait_until (count_lanes (&view) == N_LANES - 1);
+  click_title (&view, CPU, 3);
+  hw_ui_click_label (view.view, "Hide Idle Threads");
+  hw_ui_wait_until (count_lanes (&view) == N_LANES - 2);
+  click_title (&view, MEMORY, 3);
+  hw_ui_click_label (view.view, "Show All Lanes");
+  hw_ui_wait_until (count_lanes (&view) == N_LANES);
+
+  hw_test_view_act (&view, "view.lane-order::name");
+  click_title (&view, MEMORY + 1, 1);
+  g_assert_cmpint (hw_test_view_total (&view), ==, 300);
+}
+
+static void
+test_hover (void)
+{
+  g_auto (HwTestView) view = hw_test_view_open (NULL);
+
+  hw_ui_move (get_canvas (&view), get_x (&view, 945), get_y (&view, SERVER));
+  hw_ui_move (get_canvas (&view), get_x (&view, 950), get_y (&view, SERVER));
+  hw_ui_wait_until (hw_ui_shows (NULL, "_int_malloc\nmalloc\n" HW_MARKUP_NAME "\nserve\nmain"));
+  hw_ui_move (get_canvas (&view), get_x (&view, 620), get_y (&view, CPU));
+  hw_ui_move (get_canvas (&view), get_x (&view, 625), get_y (&view, CPU));
+  hw_ui_wait_until (hw_ui_shows (NULL, "Program: 100.0%\nWhole system: 135.0%"));
+}
+
+static void
+test_many_threads (void)
+{
+  g_autoptr (HwBuilder) builder = hw_test_server_new ();
+  g_auto (HwTestView) view = hw_test_view_open (builder);
+
+  for (int i = 0; i < 1000; i++) {
+    HwThread thread = { i * HW_MS, -1, 1, 1000 + i,
+                        hw_builder_intern_string (builder, "pool", -1) };
+
+    hw_test_server_add (builder, hw_builder_add (builder, HW_TABLE_THREADS, &thread), i, i + 2,
+                        "start_thread@libc.so.6;task");
+  }
+  hw_test_view_update (&view, builder);
+  g_assert_cmpuint (count_lanes (&view), ==, N_LANES + 1001);
+  g_assert_cmpint (gtk_widget_get_height (GTK_WIDGET (get_canvas (&view))), <, 220);
+
+  hw_test_view_act (&view, "view.lane-order::start");
+  gtk_widget_grab_focus (GTK_WIDGET (get_canvas (&view)));
+  hw_test_view_key (&view, "Down");
+  hw_test_view_key (&view, "End");
+  hw_test_view_key (&view, "space");
+  hw_assert_shows (view.view, "pool (1999)");
+  g_assert_cmpint (hw_test_view_total (&view), ==, 2);
+  hw_ui_screenshot (view.view, "timeline-many");
+}
+
+static void
+test_state (void)
+{
+  g_auto (HwTestView) view = hw_test_view_open (NULL);
+  g_autofree char *saved = NULL;
+  g_autofree char *again = NULL;
+  g_auto (HwTestView) reopened = { 0 };
+
+  drag (&view, 100, 850);
+  hw_test_view_key (&view, "plus");
+  hw_test_view_act (&view, "view.own-code");
+  hw_test_view_act (&view, "view.icicle");
+  hw_test_view_click_frame (&view, "render", 1, 1);
+  hw_test_view_key (&view, "ctrl+f");
+  hw_ui_type (view.view, "draw");
+  hw_ui_wait_until (hw_ui_shows (view.view, "in 1 function"));
+  hw_test_view_act (&view, "view.page::tree");
+  saved = hw_analysis_save_state (view.analysis);
+
+  reopened = hw_test_view_open (NULL);
+  hw_analysis_restore_state (reopened.analysis, saved);
+  hw_test_view_wait (&reopened);
+  again = hw_analysis_save_state (reopened.analysis);
+  g_assert_cmpstr (again, ==, saved);
+  g_assert_cmpstr (hw_analysis_view_get_page (reopened.view), ==, "tree");
+  g_assert_cmpstr (hw_test_view_selected (&reopened), ==, "render");
+  g_assert_cmpint (hw_test_view_total (&reopened), ==, hw_test_view_total (&view));
+  g_assert_cmpfloat (get_x (&reopened, 400), ==, get_x (&view, 400));
+  g_assert_cmpuint (hw_analysis_get_zoom (reopened.analysis), ==,
+                    hw_analysis_get_selected_node (reopened.analysis));
+  hw_assert_shows (reopened.view, "in 1 function");
+}
+
+static void
+test_damaged_state (void)
+{
+  static const char *const states[] = {
+    "",
+    "[1]",
+    "{\"query\": 3, \"zoom\": {}, \"selection\": [], \"icicle\": 7, \"page\": \"'no'\"}",
+    "{\"query\": {\"metric\": \"bytes\"}, \"time-zoom\": \"(9223372036854775807, -5)\"}",
+    "{\"query\": {\"threads\": [99]}, \"hidden-threads\": \"[99]\", \"search\": \"'yes'\"}",
+  };
+  g_auto (HwTestView) view = hw_test_view_open (NULL);
+
+  for (guint i = 0; i < G_N_ELEMENTS (states); i++) {
+    hw_analysis_restore_state (view.analysis, states[i]);
+    hw_test_view_wait (&view);
+    g_assert_cmpint (hw_test_view_total (&view), ==, 1800);
+    g_assert_cmpuint (count_lanes (&view), ==, N_LANES);
+    g_assert_cmpstr (hw_analysis_view_get_page (view.view), ==, "flame");
+  }
+}
+
+int
+main (int argc, char **argv)
+{
+  hw_test_views_init (&argc, &argv);
+  g_test_add_func ("/timeline/range", test_range);
+  g_test_add_func ("/timeline/keys", test_keys);
+  g_test_add_func ("/timeline/lanes", test_lanes);
+  g_test_add_func ("/timeline/hover", test_hover);
+  g_test_add_func ("/timeline/many-threads", test_many_threads);
+  g_test_add_func ("/timeline/state", test_state);
+  g_test_add_func ("/timeline/damaged-state", test_damaged_state);
+  return g_test_run ();
+}
