@@ -89,7 +89,7 @@ expand (HwSteps *self, const HwProfile *profile, const guint8 *wanted, GError **
   if (!hw_steps_check_count (n_steps, error))
     return FALSE;
 
-  self->steps = g_new (HwStep, n_steps + 1);
+  self->steps = g_new0 (HwStep, n_steps + 1);
   self->leaves = hw_rows_new (profile->n_stacks);
   for (guint32 i = 0; i < profile->n_stacks; i++) {
     guint32 first = self->n_steps;
@@ -242,7 +242,7 @@ rewrite (HwSteps *self, Pass *pass, GCancellable *cancellable, GError **error)
   pass->old = old;
   pass->becomes = becomes;
   pass->state = state;
-  pass->steps = self->steps = g_new (HwStep, self->n_steps + 1);
+  pass->steps = self->steps = g_new0 (HwStep, self->n_steps + 1);
 
   for (guint32 i = 0; i < self->n_steps; i++) {
     guint32 parent = old[i].parent != HW_NONE ? becomes[old[i].parent] : EMPTY;
