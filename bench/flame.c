@@ -33,8 +33,9 @@ time_frame (HwFlamePainter *painter, cairo_surface_t *image, const Graph *graph,
     .base = HEIGHT,
     .upward = TRUE,
   };
-  GskRenderNode *node = gsk_cairo_node_new (&GRAPHENE_RECT_INIT (0, 0, WIDTH, HEIGHT));
-  cairo_t *cr = gsk_cairo_node_get_draw_context (node);
+  cairo_surface_t *recording = cairo_recording_surface_create (
+      CAIRO_CONTENT_COLOR_ALPHA, &(cairo_rectangle_t){ 0, 0, WIDTH, HEIGHT });
+  cairo_t *cr = cairo_create (recording);
 
   if (graph->tree != NULL)
     hw_flame_layout_tree (graph->tree, &window, boxes);
@@ -46,9 +47,10 @@ time_frame (HwFlamePainter *painter, cairo_surface_t *image, const Graph *graph,
   cr = cairo_create (image);
   cairo_set_source_rgb (cr, 1, 1, 1);
   cairo_paint (cr);
-  gsk_render_node_draw (node, cr);
+  cairo_set_source_surface (cr, recording, 0, 0);
+  cairo_paint (cr);
   cairo_destroy (cr);
-  gsk_render_node_unref (node);
+  cairo_surface_destroy (recording);
   return (double) (g_get_monotonic_time () - start) / 1000;
 }
 
