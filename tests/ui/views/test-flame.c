@@ -1,4 +1,5 @@
 /* Drives the flame graph, the search and the transforms with a real pointer and keys. */
+#include "ui/views/common/hw-look.h"
 #include "ui/views/hw-test-views.h"
 
 #define WIDTH(view, name) hw_test_view_frame (view, name).size.width
@@ -288,6 +289,74 @@ test_deep (void)
   g_assert_cmpint (gdk_texture_get_height (texture), <, 200);
 }
 
+/* Narrow frames are written straight into the image, and wide ones drawn by cairo. */
+static void
+test_pixels (void)
+{
+  g_autoptr (HwBuilder) builder = hw_test_server_new ();
+  g_auto (HwTestView) view = hw_test_view_open (builder);
+  g_autoptr (GdkTexture) texture = NULL;
+  g_autoptr (GBytes) png = NULL;
+  g_autofree guint32 *pixels = NULL;
+  const HwCallTree *tree;
+  int row;
+
+  hw_test_server_add (builder, 0, 1000, 1010, "zz_narrow");
+  hw_test_view_update (&view, builder);
+  hw_test_view_act (&view, "view.icicle");
+  tree = hw_analysis_get_tree (view.analysis);
+  row = (int) hw_test_view_frame (&view, "main").size.height;
+  png = hw_analysis_view_render_png (view.view, NULL);
+  texture = gdk_texture_new_from_bytes (png, NULL);
+  pixels = g_new (guint32, 1600 * gdk_texture_get_height (texture));
+  gdk_texture_download (texture, (guchar *) pixels, 1600 * 4);
+
+  for (guint32 node = 1, sum = 0; node < tree->n_nodes; node += tree->nodes[node].size) {
+    guint32 wanted = hw_colour_to_rgb (
+        hw_colour_for_item (tree->profile, tree->nodes[node].item, HW_COLOUR_BY_KIND,
+                            hw_look_of (GTK_WIDGET (view.view)).dark));
+    guint32 found;
+
+    sum += tree->nodes[node].total / HW_MS;
+    found = pixels[(6 + row + row / 2) * 1600 + 6 + sum * 1588 / 1810 - 4];
+    for (int shift = 0; shift < 24; shift += 8)
+      g_assert_cmpfloat_with_epsilon ((int) (found >> shift & 0xff), (int) (wanted >> shift & 0xff),
+                                      1.5);
+  }
+}
+
+static void
+count_frame (guint *frames)
+{
+  (*frames)++;
+}
+
+static gboolean
+is_quiet (guint *frames, gint64 *since)
+{
+  if (*frames > 0)
+    *since = g_get_monotonic_time ();
+  *frames = 0;
+  return g_get_monotonic_time () - *since > 1500 * G_TIME_SPAN_MILLISECOND;
+}
+
+static void
+test_idle (void)
+{
+  g_auto (HwTestView) view = hw_test_view_open (NULL);
+  guint frames = 0;
+  gint64 quiet_since = g_get_monotonic_time ();
+
+  hw_test_view_click_frame (&view, "render", 1, 1);
+  g_signal_connect_swapped (gtk_widget_get_frame_clock (GTK_WIDGET (view.view)), "paint",
+                            G_CALLBACK (count_frame), &frames);
+
+  /* A scrollbar or a tooltip may still come or go, but then the window must fall quiet. */
+  hw_ui_wait_until (is_quiet (&frames, &quiet_since));
+  g_signal_handlers_disconnect_by_data (gtk_widget_get_frame_clock (GTK_WIDGET (view.view)),
+                                        &frames);
+}
+
 static void
 test_empty (void)
 {
@@ -357,6 +426,8 @@ main (int argc, char **argv)
   g_test_add_func ("/flame/transforms", test_transforms);
   g_test_add_func ("/flame/live", test_live);
   g_test_add_func ("/flame/deep", test_deep);
+  g_test_add_func ("/flame/pixels", test_pixels);
+  g_test_add_func ("/flame/idle", test_idle);
   g_test_add_func ("/flame/empty", test_empty);
   g_test_add_func ("/flame/unanswerable", test_unanswerable);
   g_test_add_func ("/flame/small-window", test_small_window);

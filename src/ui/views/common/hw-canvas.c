@@ -287,15 +287,36 @@ hw_canvas_query_tooltip (GtkWidget *widget, int x, int y, gboolean keyboard, Gtk
   return TRUE;
 }
 
+/* gtk_snapshot_append_cairo() would record each operation and then play it, at twice the cost. */
 static void
 hw_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
-  graphene_rect_t area =
-      GRAPHENE_RECT_INIT (0, 0, gtk_widget_get_width (widget), gtk_widget_get_height (widget));
-  cairo_t *cr = gtk_snapshot_append_cairo (snapshot, &area);
+  int scale = gtk_widget_get_scale_factor (widget);
+  int width = gtk_widget_get_width (widget);
+  int height = gtk_widget_get_height (widget);
+  cairo_surface_t *image =
+      cairo_image_surface_create (CAIRO_FORMAT_ARGB32, width * scale, height * scale);
+  gsize stride = cairo_image_surface_get_stride (image);
+  g_autoptr (GdkTexture) texture = NULL;
+  g_autoptr (GBytes) bytes = NULL;
+  cairo_t *cr;
 
+  if (cairo_image_surface_get_data (image) == NULL) {
+    cairo_surface_destroy (image);
+    return;
+  }
+
+  cairo_surface_set_device_scale (image, scale, scale);
+  cr = cairo_create (image);
   HW_CANVAS_GET_CLASS (widget)->draw (HW_CANVAS (widget), cr);
   cairo_destroy (cr);
+  cairo_surface_flush (image);
+
+  bytes = g_bytes_new_with_free_func (cairo_image_surface_get_data (image), stride * height * scale,
+                                      (GDestroyNotify) cairo_surface_destroy, image);
+  texture =
+      gdk_memory_texture_new (width * scale, height * scale, GDK_MEMORY_DEFAULT, bytes, stride);
+  gtk_snapshot_append_texture (snapshot, texture, &GRAPHENE_RECT_INIT (0, 0, width, height));
 }
 
 static void

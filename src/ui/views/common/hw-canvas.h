@@ -13,6 +13,7 @@ G_DECLARE_DERIVABLE_TYPE (HwCanvas, hw_canvas, HW, CANVAS, GtkWidget)
 struct _HwCanvasClass {
   GtkWidgetClass parent_class;
 
+  /* @cr draws on a clear ARGB32 image. */
   void (*draw) (HwCanvas *self, cairo_t *cr);
   /* The width or the font has changed. */
   void (*resized) (HwCanvas *self);

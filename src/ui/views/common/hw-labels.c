@@ -7,6 +7,7 @@
 #define MAX_LABELS 4000
 #define MAX_CHARS 300
 #define FEWEST_GLYPHS 2
+#define NARROW_CHAR 0.25 /* of a line's height; names average about 0.4 */
 
 typedef struct {
   PangoLayout *layout;
@@ -15,12 +16,14 @@ typedef struct {
 
 typedef struct {
   Shaped forms[HW_N_NAME_FORMS];
+  guint16 n_chars[HW_N_NAME_FORMS]; /* 0 until counted */
 } Label;
 
 struct _HwLabels {
   PangoContext *context;
   guint serial;
   GHashTable *labels; /* text to Label */
+  GQueue ages;        /* its keys, oldest first */
   Shaped ellipsis;
   int height;
   int baseline;
@@ -54,8 +57,12 @@ get_label (HwLabels *self, const char *text)
   Label *label = g_hash_table_lookup (self->labels, text);
 
   if (label == NULL) {
+    /* One at a time, since emptying the cache at once would stall a frame. */
+    if (self->ages.length >= MAX_LABELS)
+      g_hash_table_remove (self->labels, g_queue_pop_head (&self->ages));
     label = g_new0 (Label, 1);
-    g_hash_table_insert (self->labels, g_strdup (text), label);
+    g_queue_push_tail (&self->ages, g_strdup (text));
+    g_hash_table_insert (self->labels, g_queue_peek_tail (&self->ages), label);
   }
   return label;
 }
@@ -84,6 +91,18 @@ get_form (HwLabels *self, Label *label, const char *text, HwNameForm form)
   }
   label->forms[form] = shape (self, printable);
   return &label->forms[form];
+}
+
+/* Whether a form has so many characters that it is not worth shaping to see if it fits. */
+static gboolean
+is_hopeless (HwLabels *self, Label *label, const char *text, HwNameForm form, double width)
+{
+  if (label->n_chars[form] == 0) {
+    g_autofree char *shortened = hw_text_shorten (text, form);
+
+    label->n_chars[form] = (guint16) CLAMP (g_utf8_strlen (shortened, -1), 1, MAX_CHARS);
+  }
+  return label->n_chars[form] * self->height * NARROW_CHAR > width;
 }
 
 /* Draws the glyphs that fit in @room, and returns their width. Both are in Pango units. */
@@ -128,6 +147,7 @@ void
 hw_labels_free (HwLabels *self)
 {
   g_hash_table_unref (self->labels);
+  g_queue_clear (&self->ages);
   g_clear_object (&self->ellipsis.layout);
   g_object_unref (self->context);
   g_free (self);
@@ -136,10 +156,10 @@ hw_labels_free (HwLabels *self)
 int
 hw_labels_prepare (HwLabels *self)
 {
-  if (self->serial != pango_context_get_serial (self->context) ||
-      g_hash_table_size (self->labels) > MAX_LABELS) {
+  if (self->serial != pango_context_get_serial (self->context)) {
     self->serial = pango_context_get_serial (self->context);
     g_hash_table_remove_all (self->labels);
+    g_queue_clear (&self->ages);
     g_clear_object (&self->ellipsis.layout);
     self->ellipsis = shape (self, "…");
     pango_layout_get_pixel_size (self->ellipsis.layout, NULL, &self->height);
@@ -170,6 +190,8 @@ draw (HwLabels *self, cairo_t *cr, const char *text, double x, double y, double 
   x = round (x);
   label = get_label (self, text);
   for (HwNameForm form = 0; form <= shortest; form++) {
+    if (form < shortest && is_hopeless (self, label, text, form, width))
+      continue;
     shaped = get_form (self, label, text, form);
     if (shaped->width <= room)
       return pango_units_to_double (draw_glyphs (cr, shaped, x, baseline, G_MAXINT, 0));

@@ -10,7 +10,7 @@ typedef struct _HwLabels HwLabels;
 HwLabels *hw_labels_new (PangoContext *context);
 void hw_labels_free (HwLabels *self);
 
-/* The height of a line, in pixels. Call it before each drawing, as it also tidies the cache. */
+/* The height of a line, in pixels. Call it before each drawing, as it notices a new font. */
 int hw_labels_prepare (HwLabels *self);
 
 /* Returns the width of all of @text. */

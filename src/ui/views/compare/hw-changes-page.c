@@ -72,7 +72,7 @@ hw_changes_page_update (HwSheet *sheet, HwParts changed)
   hw_sheet_list (sheet, self->order, diff ? diff->n_changes : 0, compare);
 
   self->largest = 0;
-  for (guint i = 0; i < self->order->len; i++) {
+  for (guint i = 0; diff != NULL && i < diff->n_changes; i++) {
     self->largest = MAX (self->largest, ABS (get_weight (get_change (self, i), SELF_CHANGE)));
     self->largest = MAX (self->largest, ABS (get_weight (get_change (self, i), TOTAL_CHANGE)));
   }

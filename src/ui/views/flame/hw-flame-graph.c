@@ -542,12 +542,13 @@ hw_flame_graph_render_png (HwFlameGraph *self, GError **error)
   }
 
   scene = make_scene (self, height, 0);
-  surface = cairo_image_surface_create (CAIRO_FORMAT_RGB24, PNG_WIDTH, height);
+  surface = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, PNG_WIDTH, height);
   cr = cairo_create (surface);
-  hw_set_source_rgba (cr, &scene.look.background, 1);
-  cairo_paint (cr);
   cairo_translate (cr, MARGIN, 0);
   hw_flame_painter_paint (self->painter, cr, &scene, boxes);
+  cairo_set_operator (cr, CAIRO_OPERATOR_DEST_OVER);
+  hw_set_source_rgba (cr, &scene.look.background, 1);
+  cairo_paint (cr);
   cairo_destroy (cr);
   status = cairo_surface_write_to_png_stream (surface, append_bytes, png);
   cairo_surface_destroy (surface);

@@ -16,6 +16,17 @@ typedef struct {
   char *label; /* NULL if it is the item's name */
 } Style;
 
+/* The image under a cairo context, and where the context's origin lies in it. */
+typedef struct {
+  guint8 *data;
+  int stride;
+  int width;
+  int height;
+  double left;
+  double top;
+  double scale;
+} Pixels;
+
 struct _HwFlamePainter {
   HwLabels *labels;
 
@@ -96,6 +107,28 @@ fill (cairo_t *cr, cairo_rectangle_t area)
   cairo_fill (cr);
 }
 
+/* A dense graph has tens of thousands of narrow frames, and cairo takes longer to set up each fill
+ * than it takes to write its pixels. Frames do not overlap, so there is nothing to blend with. */
+static void
+fill_pixels (const Pixels *pixels, cairo_rectangle_t area, HwColour colour, float alpha)
+{
+  guint32 value = (guint32) (alpha * 255) << 24 | (guint32) (colour.red * alpha * 255) << 16 |
+                  (guint32) (colour.green * alpha * 255) << 8 |
+                  (guint32) (colour.blue * alpha * 255);
+  double x = pixels->left + area.x * pixels->scale;
+  double y = pixels->top + area.y * pixels->scale;
+  int left = (int) CLAMP (x, 0, pixels->width);
+  int right = (int) CLAMP (x + area.width * pixels->scale, 0, pixels->width);
+  int bottom = (int) CLAMP (y + area.height * pixels->scale, 0, pixels->height);
+
+  for (int line = (int) CLAMP (y, 0, pixels->height); line < bottom; line++) {
+    guint32 *pixel = (guint32 *) (pixels->data + (gsize) line * pixels->stride);
+
+    for (int i = left; i < right; i++)
+      pixel[i] = value;
+  }
+}
+
 static void
 outline (cairo_t *cr, cairo_rectangle_t area, double line_width)
 {
@@ -105,31 +138,78 @@ outline (cairo_t *cr, cairo_rectangle_t area, double line_width)
   cairo_stroke (cr);
 }
 
-static void
-paint_frame (HwFlamePainter *self, cairo_t *cr, const HwFlameScene *scene, const HwFlameBox *box,
-             cairo_rectangle_t area)
+static HwColour
+get_fill (HwFlamePainter *self, const HwFlameScene *scene, const HwFlameBox *box, float *alpha)
 {
-  const Style *style = get_style (self, box->item);
-  gboolean faded = !style->matched && (scene->search != NULL || box->row < scene->zoom_row);
-  HwColour colour = style->colour;
+  const GdkRGBA *ink = &scene->look.foreground;
+  const Style *style;
 
+  if (!hw_flame_box_is_frame (box)) {
+    *alpha = scene->look.high_contrast ? 0.4F : 0.12F;
+    return (HwColour){ ink->red, ink->green, ink->blue };
+  }
+
+  style = get_style (self, box->item);
+  *alpha = !style->matched && (scene->search != NULL || box->row < scene->zoom_row) ? 0.4F : 1;
   if (style->matched)
-    colour = hw_colour_for_match (self->dark);
-  else if (scene->diff != NULL)
-    colour = hw_colour_for_change (hw_diff_get_node_change (scene->diff, box->node), self->dark);
-  hw_set_source_colour (cr, colour, faded ? 0.4 : 1);
-  fill (cr, area);
+    return hw_colour_for_match (self->dark);
+  if (scene->diff != NULL)
+    return hw_colour_for_change (hw_diff_get_node_change (scene->diff, box->node), self->dark);
+  return style->colour;
+}
 
-  if (area.width < ROUNDED_FROM)
-    return;
+static gboolean
+is_labelled (const HwFlameBox *box)
+{
+  return box->right - box->left > ROUNDED_FROM && hw_flame_box_is_frame (box);
+}
+
+static void
+paint_unlabelled (HwFlamePainter *self, cairo_t *cr, const HwFlameScene *scene, const GArray *boxes,
+                  int row_height)
+{
+  cairo_surface_t *image = cairo_get_target (cr);
+  Pixels pixels = { cairo_image_surface_get_data (image), cairo_image_surface_get_stride (image),
+                    cairo_image_surface_get_width (image), cairo_image_surface_get_height (image) };
+  cairo_matrix_t matrix;
+  double unused;
+
+  cairo_get_matrix (cr, &matrix);
+  cairo_surface_get_device_scale (image, &pixels.scale, &unused);
+  pixels.left = matrix.x0 * pixels.scale;
+  pixels.top = matrix.y0 * pixels.scale;
+
+  cairo_surface_flush (image);
+  for (guint i = 0; i < boxes->len; i++) {
+    const HwFlameBox *box = &g_array_index (boxes, HwFlameBox, i);
+    HwColour colour;
+    float alpha;
+
+    if (is_labelled (box))
+      continue;
+    colour = get_fill (self, scene, box, &alpha);
+    fill_pixels (&pixels, place (scene, box, row_height), colour, alpha);
+  }
+  cairo_surface_mark_dirty (image);
+}
+
+static void
+paint_labelled (HwFlamePainter *self, cairo_t *cr, const HwFlameScene *scene, const HwFlameBox *box,
+                cairo_rectangle_t area)
+{
+  const char *label = get_style (self, box->item)->label;
+  float alpha;
+  HwColour colour = get_fill (self, scene, box, &alpha);
+
+  hw_set_source_colour (cr, colour, alpha);
+  fill (cr, area);
   if (scene->look.high_contrast) {
     hw_set_source_rgba (cr, &scene->look.foreground, 0.6);
     outline (cr, area, 1);
   }
   hw_set_source_colour (cr, hw_colour_for_text (self->dark),
-                        faded && !scene->look.high_contrast ? 0.7 : 1);
-  hw_labels_draw (self->labels, cr,
-                  style->label ? style->label : hw_item_get_name (self->profile, box->item),
+                        alpha < 1 && !scene->look.high_contrast ? 0.7 : 1);
+  hw_labels_draw (self->labels, cr, label ? label : hw_item_get_name (self->profile, box->item),
                   area.x + TEXT_INSET, area.y + area.height / 2, area.width - TEXT_INSET - 2);
 }
 
@@ -164,16 +244,17 @@ hw_flame_painter_paint (HwFlamePainter *self, cairo_t *cr, const HwFlameScene *s
 {
   int row_height = hw_flame_painter_get_row_height (self);
 
+  /* It is NULL if the image could not be allocated. */
+  if (cairo_image_surface_get_data (cairo_get_target (cr)) == NULL)
+    return;
+
   check_styles (self, scene);
+  paint_unlabelled (self, cr, scene, boxes, row_height);
   for (guint i = 0; i < boxes->len; i++) {
     const HwFlameBox *box = &g_array_index (boxes, HwFlameBox, i);
 
-    if (hw_flame_box_is_frame (box)) {
-      paint_frame (self, cr, scene, box, place (scene, box, row_height));
-    } else {
-      hw_set_source_rgba (cr, &scene->look.foreground, scene->look.high_contrast ? 0.4 : 0.14);
-      fill (cr, place (scene, box, row_height));
-    }
+    if (is_labelled (box))
+      paint_labelled (self, cr, scene, box, place (scene, box, row_height));
   }
 
   if (scene->hovered != NULL) {

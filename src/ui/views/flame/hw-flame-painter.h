@@ -30,6 +30,7 @@ void hw_flame_painter_free (HwFlamePainter *self);
 void hw_flame_painter_forget (HwFlamePainter *self);
 
 int hw_flame_painter_get_row_height (HwFlamePainter *self);
+/* @cr must draw on a clear ARGB32 image, and be translated at most, by whole pixels. */
 void hw_flame_painter_paint (HwFlamePainter *self, cairo_t *cr, const HwFlameScene *scene,
                              const GArray *boxes);
 

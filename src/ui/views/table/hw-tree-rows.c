@@ -151,8 +151,10 @@ hw_tree_rows_list (HwTreeRows *self)
   g_autoptr (GArray) waiting = g_array_new (FALSE, FALSE, sizeof (Row));
 
   g_array_set_size (self->rows, 0);
-  if (self->tree != NULL)
-    push_children (self, (Row){ get_root_id (self), 0 }, children, waiting);
+  if (self->tree == NULL)
+    return 0;
+
+  push_children (self, (Row){ get_root_id (self), 0 }, children, waiting);
   while (waiting->len > 0) {
     Row row = g_array_index (waiting, Row, waiting->len - 1);
 
