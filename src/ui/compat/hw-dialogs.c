@@ -24,8 +24,13 @@ present (gpointer dialog, GtkWidget *parent)
 static void
 present (gpointer dialog, GtkWidget *parent)
 {
-  gtk_window_set_transient_for (dialog, GTK_WINDOW (gtk_widget_get_root (parent)));
-  gtk_window_set_destroy_with_parent (dialog, TRUE);
+  GtkRoot *window = gtk_widget_get_root (parent);
+
+  /* A dialog whose answer closes the window still uses it afterwards. */
+  g_object_set_data_full (dialog, "parent", g_object_ref (window), g_object_unref);
+  g_signal_connect_object (window, "unrealize", G_CALLBACK (gtk_window_destroy), dialog,
+                           G_CONNECT_SWAPPED);
+  gtk_window_set_transient_for (dialog, GTK_WINDOW (window));
   gtk_window_present (dialog);
 }
 #endif

@@ -36,9 +36,15 @@ bring_forward (gpointer widget)
 {
   GtkWindow *window = GTK_WINDOW (gtk_widget_get_root (widget));
   Display *display = gdk_x11_display_get_xdisplay (gdk_display_get_default ());
+  Window focus;
+  int revert;
 
   hw_ui_wait_until (gdk_surface_get_mapped (gtk_native_get_surface (GTK_NATIVE (window))));
-  if (gtk_window_is_active (window) || !GTK_IS_WINDOW (gtk_widget_get_native (widget)))
+  hw_ui_settle (window);
+  /* A window does not hear of losing the keyboard while one of its menus has a grab. */
+  XGetInputFocus (display, &focus, &revert);
+  if ((gtk_window_is_active (window) && focus != PointerRoot) ||
+      !GTK_IS_WINDOW (gtk_widget_get_native (widget)))
     return;
   XRaiseWindow (display, get_xid (window));
   XSetInputFocus (display, get_xid (window), RevertToPointerRoot, CurrentTime);

@@ -214,7 +214,8 @@ test_end_and_again (void)
   g_assert_cmpuint (hw_shell_count_drafts (), ==, 2);
   hw_shell_use_menu (window, "Compare With", "Previous Recording");
   hw_ui_wait_until (hw_ui_shows (NULL, "From “Previous recording” to “ticker”"));
-  gtk_window_destroy (hw_ui_find_type (NULL, HW_TYPE_COMPARE_WINDOW));
+  hw_ui_key (hw_ui_find_type (NULL, HW_TYPE_COMPARE_WINDOW), "ctrl+w");
+  hw_ui_wait_until (hw_shell_count_windows () == 1);
 
   hw_ui_key (window, "ctrl+w");
   hw_shell_answer ("Save Recording?", "Discard");
@@ -259,7 +260,7 @@ test_close_and_save (void)
 
   /* Backing out of the file dialog keeps the window and the recording. */
   hw_ui_wait_until (hw_ui_find_type (NULL, GTK_TYPE_FILE_CHOOSER_DIALOG) != NULL);
-  hw_shell_answer ("Save Session", "Cancel");
+  hw_shell_answer ("Name", "Cancel");
   hw_ui_wait_until (hw_ticker_has_ended (hw_ticker_get_pid (file)));
   g_assert_cmpuint (hw_shell_count_windows (), ==, 1);
 
