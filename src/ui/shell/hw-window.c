@@ -266,6 +266,17 @@ on_active_changed (HwWindow *self)
     hw_start_page_refresh (self->start_page);
 }
 
+/* GTK 4.8 moves the focus into a menu that closes from a submenu, where no key reaches us. */
+static void
+on_focus_changed (GtkRoot *root)
+{
+  GtkWidget *focus = gtk_root_get_focus (root);
+  GtkWidget *menu = focus != NULL ? gtk_widget_get_ancestor (focus, GTK_TYPE_POPOVER) : NULL;
+
+  if (menu != NULL && !gtk_widget_get_visible (menu))
+    gtk_root_set_focus (root, NULL);
+}
+
 /* Not in dispose(): a job or a dialog may hold the window for a while after it is destroyed. */
 static void
 unrealize (GtkWidget *widget)
@@ -322,6 +333,7 @@ hw_window_class_init (HwWindowClass *klass)
   gtk_widget_class_bind_template_callback (widget_class, dismiss_banner);
   gtk_widget_class_bind_template_callback (widget_class, skip_names);
   gtk_widget_class_bind_template_callback (widget_class, on_active_changed);
+  gtk_widget_class_bind_template_callback (widget_class, on_focus_changed);
 
   gtk_widget_class_install_action (widget_class, "win.close", NULL, close_action);
   gtk_widget_class_install_action (widget_class, "win.show-page", "s", show_page);
