@@ -10,7 +10,7 @@
 
 #define MAX_CALLS 50
 #define MAX_HOTTEST 12
-#define NAME_CHARS 28
+#define NAME_CHARS 22
 
 struct _HwDetails {
   AdwBin parent_instance;

@@ -45,7 +45,6 @@ shape (HwLabels *self, const char *text)
   Shaped shaped = { pango_layout_new (self->context) };
 
   pango_layout_set_single_paragraph_mode (shaped.layout, TRUE);
-  pango_layout_set_auto_dir (shaped.layout, FALSE);
   pango_layout_set_text (shaped.layout, text, -1);
   pango_layout_get_size (shaped.layout, &shaped.width, NULL);
   return shaped;

@@ -5,6 +5,7 @@
 #include "ui/views/common/hw-swatch.h"
 
 #define INDENT 12
+#define LONG_NAME 40 /* past this, templates and parameters are left to the tooltip */
 /* Deeper rows start again from the edge, with a count of the levels left out. */
 #define LEVELS_SHOWN 20
 
@@ -60,8 +61,11 @@ get_part (GtkWidget *cell, const char *name)
 static gboolean
 show_whole_name (GtkLabel *label, int x, int y, gboolean keyboard, GtkTooltip *tooltip)
 {
-  gtk_tooltip_set_text (tooltip, gtk_label_get_text (label));
-  return pango_layout_is_ellipsized (gtk_label_get_layout (label));
+  const char *whole = g_object_get_data (G_OBJECT (label), "whole");
+
+  gtk_tooltip_set_text (tooltip, whole);
+  return g_strcmp0 (whole, gtk_label_get_text (label)) != 0 ||
+         pango_layout_is_ellipsized (gtk_label_get_layout (label));
 }
 
 static GtkWidget *
@@ -75,11 +79,15 @@ new_name (void)
   gtk_widget_add_css_class (part, "expander");
   add_part (cell, cell, "swatch", hw_swatch_new ());
   part = add_part (cell, cell, "text", hw_label_new (NULL, NULL));
-  gtk_widget_set_has_tooltip (part, TRUE);
+  /* A qualified name says most at its end. */
+  g_object_set (part, "has-tooltip", TRUE, "ellipsize", PANGO_ELLIPSIZE_START, NULL);
   g_signal_connect (part, "query-tooltip", G_CALLBACK (show_whole_name), NULL);
-  part = add_part (cell, cell, "secondary", hw_label_new (NULL, "secondary"));
+  part = add_part (cell, cell, "secondary", gtk_inscription_new (NULL));
+  gtk_widget_add_css_class (part, "secondary");
   /* It asks for no width, and so gets only what the name leaves. */
-  g_object_set (part, "hexpand", TRUE, "max-width-chars", 1, "xalign", 1.0F, NULL);
+  g_object_set (part, "hexpand", TRUE, "min-chars", 0, "xalign", 1.0F, "wrap-mode", PANGO_WRAP_CHAR,
+                "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, "overflow",
+                GTK_OVERFLOW_HIDDEN, "valign", GTK_ALIGN_CENTER, NULL);
   return cell;
 }
 
@@ -93,7 +101,7 @@ new_number (gboolean with_share)
   gtk_widget_set_valign (cell, GTK_ALIGN_CENTER);
   gtk_box_append (GTK_BOX (cell), line);
   g_object_set (add_part (cell, line, "text", gtk_label_new (NULL)), "xalign", 1.0F, "hexpand",
-                TRUE, "width-chars", 8, NULL);
+                TRUE, "width-chars", 7, NULL);
   if (with_share) {
     GtkWidget *share = add_part (cell, line, "secondary", gtk_label_new (NULL));
 
@@ -127,13 +135,19 @@ show_branch (GtkWidget *widget, const HwCell *cell)
 void
 hw_cell_widget_show (GtkWidget *widget, HwCellKind kind, const HwCell *cell)
 {
-  hw_label_take_text (get_part (widget, "text"), g_strdup (cell->text));
+  gboolean is_long = kind == HW_CELL_NAME && strlen (cell->text) > LONG_NAME;
+
+  hw_label_take_text (get_part (widget, "text"),
+                      is_long ? hw_text_shorten (cell->text, HW_NAME_NO_TEMPLATES)
+                              : g_strdup (cell->text));
+  g_object_set_data_full (get_part (widget, "text"), "whole", g_strdup (cell->text), g_free);
   hw_widget_set_class (get_part (widget, "text"), "match", cell->matched);
   hw_widget_set_class (widget, "dim-label", cell->faint);
   if (kind == HW_CELL_NUMBER)
     return;
 
-  gtk_label_set_text (get_part (widget, "secondary"), cell->secondary ? cell->secondary : "");
+  g_object_set (get_part (widget, "secondary"), kind == HW_CELL_NAME ? "text" : "label",
+                cell->secondary ? cell->secondary : "", NULL);
   if (cell->has_colour)
     hw_swatch_set_colour (get_part (widget, "swatch"), cell->colour);
   if (kind == HW_CELL_NAME) {
