@@ -1,0 +1,28 @@
+agent_sources = files(
+  'core/hw-agent.c',
+  'core/hw-arch.c',
+  'core/hw-clocks.c',
+  'core/hw-link.c',
+  'core/hw-maps.c',
+  'core/hw-modules.c',
+  'core/hw-sampler.c',
+  'core/hw-signal.c',
+  'core/hw-thread.c',
+  'core/hw-walk.c',
+  'native/hw-next.c',
+  'native/hw-wrap-signals.c',
+  'native/hw-wrap-threads.c',
+)
+
+# It runs inside programs that were built without sanitizers, so it never has one. It binds at load
+# time because the lazy binder is not safe in a signal handler, and starts first so that other
+# libraries' constructors are sampled.
+agent = shared_library('hotwick-agent', agent_sources, wire_sources, unwind_sources,
+  include_directories: src_inc,
+  gnu_symbol_visibility: 'hidden',
+  c_args: ['-O2', '-U_FORTIFY_SOURCE', '-ftls-model=initial-exec'],
+  link_args: ['-Wl,-z,now', '-Wl,-z,nodelete', '-Wl,-z,initfirst'],
+  override_options: ['b_sanitize=none', 'b_coverage=false'],
+  install: true,
+  install_dir: pkglibdir,
+)

@@ -1,0 +1,9 @@
+wire_sources = files('hw-ring.c', 'hw-socket.c')
+
+wire_dep = declare_dependency(
+  link_with: static_library('hw-wire', wire_sources,
+    include_directories: src_inc,
+    gnu_symbol_visibility: 'hidden',
+  ),
+  include_directories: src_inc,
+)

@@ -1,0 +1,187 @@
+#include "agent/core/hw-agent.h"
+
+#include "agent/core/hw-sampler.h"
+#include "agent/core/hw-signal.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/un.h>
+
+/* The kernel keeps at least this much below the first thread's stack free of other mappings. */
+#define MAX_MAIN_STACK ((size_t) 128 * 1024 * 1024)
+#define ALL_SIGNALS (~(HwSignalMask) 0)
+
+static char socket_name[sizeof (struct sockaddr_un)];
+static pthread_key_t exit_key;
+
+/* A thread may have inherited a mask that blocks the signal. */
+static void
+unblock_sampling (HwSignalMask mask, bool believed_blocked)
+{
+  HwSignalMask bit = HW_SIGNAL_BIT (HW_SAMPLE_SIGNAL);
+
+  hw_signal_set_blocked (believed_blocked || (mask & bit) != 0);
+  hw_change_mask (SIG_SETMASK, mask & ~bit);
+}
+
+static void
+begin (HwThread *thread, uintptr_t stack_high)
+{
+  HwSignalMask mask = hw_change_mask (SIG_BLOCK, ALL_SIGNALS);
+  const HwLink *link = hw_link_get ();
+  bool starts_blocked = thread->starts_blocked;
+
+  if (link != NULL && pthread_setspecific (exit_key, thread) == 0) {
+    hw_thread_enter (thread, stack_high);
+    hw_sampler_start (thread, link);
+  } else {
+    hw_thread_release (thread);
+  }
+  unblock_sampling (mask, starts_blocked);
+}
+
+static void
+on_thread_exit (void *data)
+{
+  HwThread *thread = data;
+  HwSignalMask mask;
+
+  /* Waits for the later rounds, so that the target's own destructors are sampled. The very last is
+   * left to sanitizers, which do the same. */
+  if (++thread->n_exit_rounds < PTHREAD_DESTRUCTOR_ITERATIONS - 1) {
+    pthread_setspecific (exit_key, thread);
+    return;
+  }
+  /* The clocks of a child that was forked behind our back are its parent's. */
+  if (!hw_signal_in_own_process ())
+    return;
+
+  mask = hw_change_mask (SIG_BLOCK, ALL_SIGNALS);
+  hw_sampler_stop (thread);
+  hw_thread_leave (thread);
+  hw_change_mask (SIG_SETMASK, mask);
+}
+
+static void
+on_fork_child (void)
+{
+  int saved_errno = errno;
+  HwSignalMask mask = hw_change_mask (SIG_BLOCK, ALL_SIGNALS);
+  HwThread *thread = hw_thread_get ();
+  const HwLink *link = hw_link_open (socket_name) ? hw_link_get () : NULL;
+
+  hw_signal_adopt_process ();
+  hw_thread_release_others ();
+  if (thread != NULL) {
+    /* Neither clock is inherited. */
+    thread->clocks = (HwClocks){ .timer = -1 };
+    if (link != NULL)
+      hw_sampler_start (thread, link);
+  }
+  hw_change_mask (SIG_SETMASK, mask);
+  errno = saved_errno;
+}
+
+static void
+on_process_exit (int status, void *data)
+{
+  hw_agent_note_exit ();
+}
+
+/* libc has not set up environ yet. */
+static bool
+find_socket_name (char **environment)
+{
+  static const char prefix[] = HW_SOCKET_VARIABLE "=";
+
+  for (; environment != NULL && *environment != NULL; environment++) {
+    const char *variable = *environment;
+    size_t length = 0;
+
+    while (prefix[length] != '\0' && variable[length] == prefix[length])
+      length++;
+    if (prefix[length] == '\0' && hw_text_length (variable + length) < sizeof socket_name) {
+      memcpy (socket_name, variable + length, hw_text_length (variable + length) + 1);
+      return true;
+    }
+  }
+  return false;
+}
+
+static size_t
+get_main_stack_size (void)
+{
+  struct rlimit64 limit = { 0 };
+
+  hw_syscall (SYS_prlimit64, 0, RLIMIT_STACK, NULL, &limit);
+  return limit.rlim_cur < MAX_MAIN_STACK ? limit.rlim_cur : MAX_MAIN_STACK;
+}
+
+__attribute__ ((constructor)) static void
+start_agent (int argc, char **argv, char **environment)
+{
+  int saved_errno = errno;
+
+  if (find_socket_name (environment) && hw_link_open (socket_name) &&
+      pthread_key_create (&exit_key, on_thread_exit) == 0) {
+    const HwLink *link = hw_link_get ();
+    HwThread *thread = link != NULL ? hw_thread_acquire (link) : NULL;
+
+    if (thread != NULL) {
+      hw_modules_init ();
+      hw_signal_init (hw_sampler_tick);
+      pthread_atfork (NULL, NULL, on_fork_child);
+      /* Being the first to register, it runs after every destructor. */
+      on_exit (on_process_exit, NULL);
+
+      thread->stack_size = get_main_stack_size ();
+      begin (thread, (uintptr_t) argv);
+    }
+  }
+  errno = saved_errno;
+}
+
+HwThread *
+hw_agent_prepare_thread (size_t stack_size)
+{
+  const HwLink *link = hw_link_get ();
+  HwThread *thread = NULL;
+
+  if (link != NULL && hw_signal_is_borrowed () && (link->settings.flags & HW_SETTING_THREADS) != 0)
+    thread = hw_thread_acquire (link);
+  if (thread != NULL) {
+    thread->stack_size = stack_size;
+    thread->starts_blocked = hw_signal_get_blocked ();
+  }
+  return thread;
+}
+
+void
+hw_agent_begin_thread (HwThread *thread)
+{
+  begin (thread, (uintptr_t) pthread_self ());
+}
+
+void
+hw_agent_note_exit (void)
+{
+  const HwLink *link = hw_link_get ();
+  HwThread *thread = hw_thread_get ();
+  HwSignalMask mask;
+
+  if (link == NULL || !hw_signal_in_own_process ())
+    return;
+
+  mask = hw_change_mask (SIG_BLOCK, ALL_SIGNALS);
+  if (thread != NULL) {
+    pthread_setspecific (exit_key, NULL);
+    hw_sampler_stop (thread);
+    hw_thread_leave (thread);
+  }
+  link->shared->exit_cpu = hw_read_clock (CLOCK_PROCESS_CPUTIME_ID);
+  link->shared->exit_time = hw_read_clock (CLOCK_MONOTONIC);
+  hw_change_mask (SIG_SETMASK, mask);
+}

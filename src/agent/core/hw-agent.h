@@ -1,0 +1,13 @@
+/* The agent's life: it starts when it is loaded, and follows threads, forks and the exit. */
+#pragma once
+
+#include "agent/core/hw-thread.h"
+
+/* Returns state for a thread that is about to be created, or NULL if it is not to be sampled. */
+HwThread *hw_agent_prepare_thread (size_t stack_size);
+
+/* Starts sampling the calling thread, until it ends. */
+void hw_agent_begin_thread (HwThread *thread);
+
+/* The process is about to end. Safe in a signal handler and in a vfork() child. */
+void hw_agent_note_exit (void);

@@ -1,0 +1,127 @@
+#include "agent/core/hw-arch.h"
+
+#include <errno.h>
+#include <string.h>
+
+#ifndef __x86_64__
+#error "The agent has not been ported to this processor"
+#endif
+
+#define FLAG_RESTORER 0x04000000ul
+#define MAX_ERRNO 4095
+
+typedef struct {
+  HwSignalHandler handler;
+  unsigned long flags;
+  void (*restorer) (void);
+  HwSignalMask mask;
+} KernelAction;
+
+void hw_return_from_signal (void);
+
+/* Unwinders know a signal frame by these very instructions when no unwind entry covers them, and
+ * they look one byte back for that entry.
+ *
+ * The string functions are the agent's own and hidden, since a sanitizer's would object to reading
+ * the target's stack. */
+__asm__(".text\n"
+        "  nop\n"
+        ".hidden hw_return_from_signal, memcpy, memset\n"
+        ".globl hw_return_from_signal, memcpy, memset\n"
+        "hw_return_from_signal:\n"
+        "  movq $15, %rax\n"
+        "  syscall\n"
+        ".type memcpy, @function\n"
+        "memcpy:\n"
+        "  .cfi_startproc\n"
+        "  movq %rdi, %rax\n"
+        "  movq %rdx, %rcx\n"
+        "  rep movsb\n"
+        "  ret\n"
+        "  .cfi_endproc\n"
+        ".type memset, @function\n"
+        "memset:\n"
+        "  .cfi_startproc\n"
+        "  movq %rdi, %r8\n"
+        "  movl %esi, %eax\n"
+        "  movq %rdx, %rcx\n"
+        "  rep stosb\n"
+        "  movq %r8, %rax\n"
+        "  ret\n"
+        "  .cfi_endproc\n");
+
+long
+hw_syscall6 (long number, long a, long b, long c, long d, long e, long f)
+{
+  register long r10 __asm__("r10") = d;
+  register long r8 __asm__("r8") = e;
+  register long r9 __asm__("r9") = f;
+  long result;
+
+  __asm__ volatile("syscall"
+                   : "=a"(result)
+                   : "a"(number), "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+                   : "rcx", "r11", "memory");
+  return result;
+}
+
+void *
+hw_map (void *address, size_t size, int protection, int flags, int fd)
+{
+  long result = hw_syscall (SYS_mmap, address, size, protection, flags, fd, 0);
+
+  return result < 0 && result >= -MAX_ERRNO ? NULL : (void *) result;
+}
+
+uint64_t
+hw_read_clock (clockid_t clock)
+{
+  struct timespec now = { 0 };
+
+  hw_syscall (SYS_clock_gettime, clock, &now);
+  return (uint64_t) now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+HwSignalMask
+hw_change_mask (int how, HwSignalMask mask)
+{
+  HwSignalMask old = 0;
+
+  hw_syscall (SYS_rt_sigprocmask, how, &mask, &old, sizeof mask);
+  return old;
+}
+
+void
+hw_install_handler (int number, HwSignalHandler handler, unsigned flags)
+{
+  KernelAction action = {
+    .handler = handler,
+    .flags = flags | SA_SIGINFO | FLAG_RESTORER,
+    .restorer = hw_return_from_signal,
+    .mask = ~(HwSignalMask) 0,
+  };
+
+  hw_syscall (SYS_rt_sigaction, number, &action, NULL, sizeof action.mask);
+}
+
+/* The kernel reads the mask before it rejects the request. No sandbox forbids this call. */
+bool
+hw_can_read (uintptr_t address)
+{
+  uintptr_t page = address & ~(HW_PAGE_SIZE - 1);
+
+  return page != 0 &&
+         hw_syscall (SYS_rt_sigprocmask, -1, page, NULL, sizeof (HwSignalMask)) == -EINVAL;
+}
+
+uintptr_t
+hw_context_get_stack_pointer (const ucontext_t *context)
+{
+  return context->uc_mcontext.gregs[REG_RSP];
+}
+
+bool
+hw_context_follows_syscall (const ucontext_t *context)
+{
+  return context->uc_mcontext.gregs[REG_RCX] == context->uc_mcontext.gregs[REG_RIP];
+}

@@ -1,0 +1,42 @@
+/* All that the agent knows about the processor. Safe in a signal handler.
+ *
+ * The agent makes its system calls itself. That leaves errno alone, is no cancellation point, and
+ * bypasses whatever the target has put in front of libc. */
+#pragma once
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <ucontext.h>
+
+#define HW_PAGE_SIZE ((uintptr_t) 4096)
+#define HW_RED_ZONE 128
+#define HW_EXPORT __attribute__ ((visibility ("default")))
+
+/* A signal mask as the kernel has it. */
+typedef uint64_t HwSignalMask;
+#define HW_SIGNAL_BIT(number) ((HwSignalMask) 1 << ((number) -1))
+
+typedef void (*HwSignalHandler) (int number, siginfo_t *info, void *context);
+
+/* Returns a negative errno on failure. Missing arguments are zero. */
+#define hw_syscall(...) HW_SYSCALL_PADDED (__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+#define HW_SYSCALL_PADDED(number, a, b, c, d, e, f, ...)                                           \
+  hw_syscall6 (number, (long) (a), (long) (b), (long) (c), (long) (d), (long) (e), (long) (f))
+long hw_syscall6 (long number, long a, long b, long c, long d, long e, long f);
+
+/* As mmap() at offset 0, but returns NULL on failure. */
+void *hw_map (void *address, size_t size, int protection, int flags, int fd);
+uint64_t hw_read_clock (clockid_t clock);
+/* Changes the thread's real mask, and returns the one it had. */
+HwSignalMask hw_change_mask (int how, HwSignalMask mask);
+/* Every signal is blocked while @handler runs. */
+void hw_install_handler (int number, HwSignalHandler handler, unsigned flags);
+/* Whether the page that holds @address can be read. */
+bool hw_can_read (uintptr_t address);
+
+uintptr_t hw_context_get_stack_pointer (const ucontext_t *context);
+/* Whether the signal arrived just as a system call returned. */
+bool hw_context_follows_syscall (const ucontext_t *context);

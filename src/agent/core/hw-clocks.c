@@ -1,0 +1,164 @@
+#include "agent/core/hw-clocks.h"
+
+#include "wire/hw-perf-clock.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+
+#define MILLISECOND UINT64_C (1000000)
+#define SECOND (1000 * MILLISECOND)
+
+/* The calling thread's user time, counted in ticks: the kernel's CPUCLOCK_VIRT for thread 0. */
+#define CLOCK_THREAD_USER_TICKS ((clockid_t) -3)
+
+/* Its address marks our timers' signals. */
+static char timer_mark;
+
+/* A filter that the target added itself may kill it for a call that it does not expect. */
+static bool
+may_use_perf (const HwSettings *settings)
+{
+  return (settings->flags & HW_SETTING_PERF) != 0 && ((settings->flags & HW_SETTING_SECCOMP) != 0 ||
+                                                      hw_syscall (SYS_prctl, PR_GET_SECCOMP) <= 0);
+}
+
+/* The mapping keeps the event and its signal going, so the target never sees a descriptor and
+ * cannot close one. */
+static long
+start_perf (HwClocks *self, uint32_t tid, int signal_number)
+{
+  struct perf_event_attr attributes = hw_perf_clock_attributes (self->interval);
+  struct f_owner_ex owner = { F_OWNER_TID, (pid_t) tid };
+  long fd = hw_syscall (SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+
+  if (fd < 0)
+    return fd;
+
+  if (hw_syscall (SYS_fcntl, fd, F_SETOWN_EX, &owner) == 0 &&
+      hw_syscall (SYS_fcntl, fd, F_SETSIG, signal_number) == 0 &&
+      hw_syscall (SYS_fcntl, fd, F_SETFL, O_ASYNC) == 0)
+    self->perf_page = hw_map (NULL, HW_PAGE_SIZE, PROT_READ, MAP_SHARED, (int) fd);
+  hw_syscall (SYS_close, fd);
+
+  return self->perf_page != NULL ? 0 : -ENOMEM;
+}
+
+static long
+start_timer (HwClocks *self, uint32_t tid, int signal_number, uint64_t interval)
+{
+  struct timespec period = { (time_t) (interval / SECOND), (long) (interval % SECOND) };
+  struct itimerspec times = { period, period };
+  struct sigevent event = {
+    .sigev_notify = SIGEV_THREAD_ID,
+    .sigev_signo = signal_number,
+    .sigev_value.sival_ptr = &timer_mark,
+    ._sigev_un._tid = (pid_t) tid,
+  };
+  int timer = -1;
+  long result = hw_syscall (SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &timer);
+
+  if (result < 0)
+    return result;
+
+  self->timer = timer;
+  return hw_syscall (SYS_timer_settime, timer, 0, &times, NULL);
+}
+
+void
+hw_clocks_start (HwClocks *self, const HwLink *link, uint32_t tid, int signal_number)
+{
+  uint64_t timer_interval = link->settings.interval;
+  long result;
+
+  *self = (HwClocks){ .interval = link->settings.interval, .timer = -1 };
+
+  if (may_use_perf (&link->settings) && (result = start_perf (self, tid, signal_number)) < 0)
+    hw_link_notice (link, HW_NOTICE_NO_PERF, -result);
+
+  /* Beside the perf clock, the timer has to see every tick to tell which were in the kernel. */
+  if (self->perf_page != NULL && timer_interval > MILLISECOND)
+    timer_interval = MILLISECOND;
+  if ((result = start_timer (self, tid, signal_number, timer_interval)) < 0)
+    hw_link_notice (link, HW_NOTICE_NO_TIMER, -result);
+
+  self->charged = self->last_perf = hw_read_clock (CLOCK_THREAD_CPUTIME_ID);
+  if (self->perf_page != NULL)
+    self->user_ticks = hw_read_clock (CLOCK_THREAD_USER_TICKS);
+}
+
+void
+hw_clocks_stop (HwClocks *self)
+{
+  if (self->timer >= 0)
+    hw_syscall (SYS_timer_delete, self->timer);
+  if (self->perf_page != NULL)
+    hw_syscall (SYS_munmap, self->perf_page, HW_PAGE_SIZE);
+  self->timer = -1;
+  self->perf_page = NULL;
+}
+
+HwClockKind
+hw_clocks_identify (const siginfo_t *info)
+{
+  if (info->si_code == POLL_IN)
+    return HW_CLOCK_PERF;
+  if (info->si_code == SI_TIMER && info->si_value.sival_ptr == &timer_mark)
+    return HW_CLOCK_TIMER;
+  return HW_CLOCK_NONE;
+}
+
+/* A perf signal is worth its own period, give or take the jitter. Periods that ended inside the
+ * kernel raised no signal, and stay owed. */
+static uint64_t
+weigh_perf (HwClocks *self, uint64_t now, uint64_t owed)
+{
+  uint64_t due = (self->n_skipped + 1) * self->interval;
+
+  self->last_perf = now;
+  if (self->n_skipped < self->n_to_skip) {
+    self->n_skipped++;
+    return 0;
+  }
+  self->n_skipped = 0;
+  return owed < due + self->interval / 2 ? owed : due;
+}
+
+/* A tick that fell inside the kernel collects the periods that are owed. It leaves the period under
+ * way to the perf clock, or system calls would gain half a period from user code at every tick. */
+static uint64_t
+weigh_tick (HwClocks *self, uint64_t now, uint64_t owed, const ucontext_t *context)
+{
+  uint64_t user_ticks = hw_read_clock (CLOCK_THREAD_USER_TICKS);
+  uint64_t skipped = self->n_skipped * self->interval;
+  bool in_kernel = user_ticks == self->user_ticks || hw_context_follows_syscall (context);
+  bool perf_is_silent = now - self->last_perf > 4 * self->interval + 20 * MILLISECOND;
+
+  self->user_ticks = user_ticks;
+  if ((!in_kernel && !perf_is_silent) || owed < skipped)
+    return 0;
+  return (owed - skipped) / self->interval * self->interval;
+}
+
+uint64_t
+hw_clocks_charge (HwClocks *self, HwClockKind kind, const ucontext_t *context)
+{
+  uint64_t now = hw_read_clock (CLOCK_THREAD_CPUTIME_ID);
+  uint64_t weight = now > self->charged ? now - self->charged : 0;
+
+  if (kind == HW_CLOCK_PERF)
+    weight = weigh_perf (self, now, weight);
+  else if (self->perf_page != NULL)
+    weight = weigh_tick (self, now, weight, context);
+
+  self->charged += weight;
+  return weight;
+}
+
+void
+hw_clocks_rest (HwClocks *self, uint64_t cost)
+{
+  /* Keeps sampling to about a quarter of the thread's time. */
+  self->n_to_skip = 4 * cost / self->interval;
+}

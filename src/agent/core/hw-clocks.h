@@ -1,0 +1,40 @@
+/* The two clocks that signal a thread as it uses the processor, and what each signal is worth.
+ *
+ * The perf clock keeps to the interval but sees only user code, and is often not allowed. The CPU
+ * timer always works and sees system calls, but only fires on the kernel's tick. Neither interrupts
+ * a system call. Call these on the thread itself; they are safe in a signal handler. */
+#pragma once
+
+#include "agent/core/hw-arch.h"
+#include "agent/core/hw-link.h"
+
+typedef enum {
+  HW_CLOCK_NONE,
+  HW_CLOCK_PERF,
+  HW_CLOCK_TIMER,
+} HwClockKind;
+
+typedef struct {
+  uint64_t charged; /* the thread's CPU time up to which samples have been weighted */
+  uint64_t interval;
+
+  int timer; /* -1 if there is none */
+  uint64_t user_ticks;
+
+  void *perf_page; /* keeps the event alive; NULL if there is none */
+  uint64_t last_perf;
+  uint32_t n_to_skip;
+  uint32_t n_skipped;
+} HwClocks;
+
+void hw_clocks_start (HwClocks *self, const HwLink *link, uint32_t tid, int signal_number);
+void hw_clocks_stop (HwClocks *self);
+
+/* Tells which clock sent a signal, if any. */
+HwClockKind hw_clocks_identify (const siginfo_t *info);
+
+/* Moves @charged on and returns by how much: the weight of the sample to take, or 0 for none. */
+uint64_t hw_clocks_charge (HwClocks *self, HwClockKind kind, const ucontext_t *context);
+
+/* Lowers the rate for a while after a sample that cost about @cost nanoseconds. */
+void hw_clocks_rest (HwClocks *self, uint64_t cost);

@@ -1,0 +1,177 @@
+#include "agent/core/hw-link.h"
+
+#include "agent/core/hw-arch.h"
+#include "wire/hw-socket.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+/* The supervisor answers at once, unless somebody has stopped it. */
+#define PATIENCE_SECONDS 5
+
+/* In a page that every kind of fork wipes, so a child never writes to its parent's rings. */
+static HwLink *current;
+static uint32_t n_links;
+static uint32_t notices_sent;
+
+/* Once the supervisor has gone, anybody can take its socket's name. */
+static bool
+is_trusted (int socket)
+{
+  struct ucred peer = { 0 };
+  socklen_t size = sizeof peer;
+
+  return hw_syscall (SYS_getsockopt, socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+         peer.uid == (uid_t) hw_syscall (SYS_geteuid);
+}
+
+static void
+fetch_memory (const char *socket_name, int fds[HW_SOCKET_MAX_FDS])
+{
+  struct timeval patience = { .tv_sec = PATIENCE_SECONDS };
+  struct sockaddr_un address;
+  socklen_t length = hw_socket_address (socket_name, &address);
+  int socket = (int) hw_syscall (SYS_socket, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+  char byte;
+
+  if (socket < 0)
+    return;
+
+  hw_syscall (SYS_setsockopt, socket, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+  hw_syscall (SYS_setsockopt, socket, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+  if (hw_syscall (SYS_connect, socket, &address, length) == 0 && is_trusted (socket))
+    hw_socket_receive (socket, &byte, 1, fds, 0);
+  hw_syscall (SYS_close, socket);
+}
+
+static HwShared *
+map_memory (int fd)
+{
+  long size = hw_syscall (SYS_lseek, fd, 0, SEEK_END);
+  HwShared *shared = NULL;
+
+  if (size >= (long) HW_SHARED_HEADER_SIZE)
+    shared = hw_map (NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd);
+  if (shared == NULL)
+    return NULL;
+
+  if (shared->magic == HW_WIRE_MAGIC) {
+    __atomic_store_n (&shared->agent_version, HW_WIRE_VERSION, __ATOMIC_RELEASE);
+    if (shared->version == HW_WIRE_VERSION && hw_shared_size (&shared->settings) == (size_t) size) {
+      hw_syscall (SYS_madvise, shared, size, MADV_DONTFORK);
+      hw_syscall (SYS_madvise, shared, size, MADV_DONTDUMP);
+      return shared;
+    }
+  }
+  hw_syscall (SYS_munmap, shared, size);
+  return NULL;
+}
+
+bool
+hw_link_open (const char *socket_name)
+{
+  int fds[HW_SOCKET_MAX_FDS] = { -1, -1 };
+  HwShared *shared;
+
+  if (current == NULL) {
+    current = hw_map (NULL, HW_PAGE_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+    if (current == NULL)
+      return false;
+    hw_syscall (SYS_madvise, current, HW_PAGE_SIZE, MADV_WIPEONFORK);
+  }
+  *current = (HwLink){ 0 };
+
+  fetch_memory (socket_name, fds);
+  shared = fds[0] >= 0 ? map_memory (fds[0]) : NULL;
+  hw_socket_close_fds (fds);
+  if (shared == NULL)
+    return false;
+
+  notices_sent = 0;
+  current->serial = ++n_links;
+  current->settings = shared->settings;
+  hw_shared_get_rings (shared, &current->settings, &current->log, &current->data);
+  current->shared = shared;
+  return true;
+}
+
+const HwLink *
+hw_link_get (void)
+{
+  if (current == NULL || current->shared == NULL)
+    return NULL;
+  if (__atomic_load_n (&current->shared->state, __ATOMIC_RELAXED) != HW_STATE_STOPPED)
+    return current;
+
+  /* Blank pages give the shared memory back, without a fault in a thread that is still writing. */
+  if (!__atomic_exchange_n (&current->released, true, __ATOMIC_RELAXED))
+    hw_map (current->shared, hw_shared_size (&current->settings), PROT_READ | PROT_WRITE,
+            MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1);
+  return NULL;
+}
+
+bool
+hw_link_is_paused (const HwLink *self)
+{
+  return __atomic_load_n (&self->shared->state, __ATOMIC_RELAXED) == HW_STATE_PAUSED;
+}
+
+void
+hw_link_count_lost_sample (const HwLink *self)
+{
+  __atomic_fetch_add (&self->shared->lost_samples, 1, __ATOMIC_RELAXED);
+}
+
+bool
+hw_link_send_text (const HwLink *self, HwRecordType type, uint32_t number, uint32_t detail,
+                   const char *text)
+{
+  size_t length = hw_text_length (text);
+  HwTextRecord *record = hw_ring_reserve (&self->log, sizeof *record + length + 1);
+
+  if (record == NULL)
+    return false;
+
+  record->number = number;
+  record->detail = detail;
+  memcpy (record->text, text, length + 1);
+  hw_ring_commit (record, type);
+  return true;
+}
+
+bool
+hw_link_send_thread (const HwLink *self, HwRecordType type, uint32_t tid, uint64_t cpu)
+{
+  HwThreadRecord *record = hw_ring_reserve (&self->data, sizeof *record);
+
+  if (record == NULL)
+    return false;
+
+  record->time = hw_read_clock (CLOCK_MONOTONIC);
+  record->cpu = cpu;
+  record->tid = tid;
+  hw_ring_commit (record, type);
+  return true;
+}
+
+void
+hw_link_notice (const HwLink *self, HwNotice notice, uint32_t detail)
+{
+  uint32_t bit = 1u << notice;
+
+  if ((__atomic_fetch_or (&notices_sent, bit, __ATOMIC_RELAXED) & bit) == 0)
+    hw_link_send_text (self, HW_RECORD_NOTICE, notice, detail, "");
+}
+
+size_t
+hw_text_length (const char *text)
+{
+  /* Volatile keeps the compiler from turning the loop back into strlen(). */
+  const volatile char *end = text;
+
+  while (*end != '\0')
+    end++;
+  return end - text;
+}

@@ -1,0 +1,35 @@
+/* This process's link to the recorder. Safe in a signal handler, except where it says otherwise. */
+#pragma once
+
+#include "wire/hw-records.h"
+#include "wire/hw-shared.h"
+
+typedef struct {
+  HwShared *shared;
+  HwSettings settings;
+  HwRing log;
+  HwRing data;
+  uint32_t serial; /* differs from that of the link in any process this one was forked from */
+  bool released;
+} HwLink;
+
+/* Asks the supervisor at @socket_name for memory and says hello. Fails silently. Not for a signal
+ * handler, and only while this is the only thread in the agent. */
+bool hw_link_open (const char *socket_name);
+
+/* Returns NULL when there is no link or the recording is over. */
+const HwLink *hw_link_get (void);
+
+bool hw_link_is_paused (const HwLink *self);
+void hw_link_count_lost_sample (const HwLink *self);
+
+/* These return false if the ring is full. */
+bool hw_link_send_text (const HwLink *self, HwRecordType type, uint32_t number, uint32_t detail,
+                        const char *text);
+bool hw_link_send_thread (const HwLink *self, HwRecordType type, uint32_t tid, uint64_t cpu);
+
+/* Sends each kind of notice once. */
+void hw_link_notice (const HwLink *self, HwNotice notice, uint32_t detail);
+
+/* As strlen(), which the target may have replaced. */
+size_t hw_text_length (const char *text);

@@ -1,0 +1,10 @@
+/* Asks the kernel which file is mapped at an address. Safe in a signal handler. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Fills @path, whose @size must exceed PATH_MAX by a line's other fields. The path of a file that
+ * has been removed or replaced ends in " (deleted)". */
+bool hw_maps_find_path (uintptr_t address, char *path, size_t size);

@@ -1,0 +1,23 @@
+/* Finds the module that holds an address, and tells the recorder about it the first time.
+ *
+ * dlopen() is not wrapped, since it searches by its caller's address. Every sample asks the loader
+ * anew, without a lock, so a library that lands where another one was gets a number of its own. */
+#pragma once
+
+#include "agent/core/hw-link.h"
+#include "unwind/hw-unwind.h"
+
+#include <limits.h>
+
+#define HW_MODULES_SCRATCH_SIZE (PATH_MAX + 256)
+
+/* Call once, outside a signal handler. */
+void hw_modules_init (void);
+
+/* The number of the agent's own module. */
+uint32_t hw_modules_get_agent_id (void);
+
+/* Returns a module that lasts as long as the process, or NULL. Sets @log_full, and returns NULL, if
+ * the recorder could not be told. Safe in a signal handler. */
+const HwUnwindModule *hw_modules_find (const HwLink *link, uintptr_t address,
+                                       char scratch[HW_MODULES_SCRATCH_SIZE], bool *log_full);

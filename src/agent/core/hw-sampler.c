@@ -1,0 +1,129 @@
+#include "agent/core/hw-sampler.h"
+
+#include "agent/core/hw-signal.h"
+
+#include <string.h>
+#include <sys/prctl.h>
+
+#define NAME_CHECK_INTERVAL UINT64_C (50000000)
+/* Roughly, in nanoseconds. Timing the walk would also count the time spent pre-empted. */
+#define COST_PER_FRAME UINT64_C (15)
+
+/* A name can be set in several ways and by any thread, so it is polled. */
+static void
+send_name_if_changed (HwThread *thread, const HwLink *link)
+{
+  char name[HW_THREAD_NAME_SIZE] = { 0 };
+  bool changed = false;
+
+  hw_syscall (SYS_prctl, PR_GET_NAME, name);
+  for (size_t i = 0; i < sizeof name; i++)
+    changed |= name[i] != thread->name[i];
+
+  if (changed && hw_link_send_text (link, HW_RECORD_THREAD_NAME, thread->tid, 0, name))
+    memcpy (thread->name, name, sizeof name);
+}
+
+static size_t
+count_kept_frames (const HwThread *thread, size_t n_frames)
+{
+  size_t n_kept = 0;
+
+  while (n_kept < n_frames && n_kept < thread->n_previous &&
+         thread->frames[n_frames - 1 - n_kept] == thread->previous[thread->n_previous - 1 - n_kept])
+    n_kept++;
+  return n_kept;
+}
+
+static bool
+send_sample (HwThread *thread, const HwLink *link, const ucontext_t *context, uint64_t time,
+             uint64_t weight)
+{
+  HwFrameWord *frames = thread->frames;
+  bool complete = false;
+  size_t n_frames =
+      hw_walker_walk (&thread->walker, link, context, frames, link->settings.depth, &complete);
+  uint32_t flags = complete ? 0 : HW_SAMPLE_TRUNCATED;
+  size_t n_kept = flags == thread->previous_flags ? count_kept_frames (thread, n_frames) : 0;
+  size_t size = (n_frames - n_kept) * sizeof *frames;
+  HwSampleRecord *record = NULL;
+
+  hw_clocks_rest (&thread->clocks, n_frames * COST_PER_FRAME);
+  if (n_frames > 0)
+    record = hw_ring_reserve (&link->data, sizeof *record + size);
+  if (record == NULL)
+    return false;
+
+  record->thread.time = time;
+  record->thread.cpu = thread->clocks.charged;
+  record->thread.tid = thread->tid;
+  record->thread.flags = flags;
+  record->weight = weight;
+  record->n_kept = n_kept;
+  record->n_frames = n_frames - n_kept;
+  memcpy (record->frames, frames, size);
+  hw_ring_commit (record, HW_RECORD_SAMPLE);
+
+  thread->frames = thread->previous;
+  thread->previous = frames;
+  thread->n_previous = n_frames;
+  thread->previous_flags = flags;
+  return true;
+}
+
+void
+hw_sampler_start (HwThread *thread, const HwLink *link)
+{
+  thread->tid = hw_syscall (SYS_gettid);
+  thread->n_previous = 0;
+  thread->name_checked = 0;
+  memset (thread->name, 0, sizeof thread->name);
+
+  send_name_if_changed (thread, link);
+  hw_clocks_start (&thread->clocks, link, thread->tid, HW_SAMPLE_SIGNAL);
+  hw_link_send_thread (link, HW_RECORD_THREAD_START, thread->tid, thread->clocks.charged);
+}
+
+void
+hw_sampler_stop (HwThread *thread)
+{
+  const HwLink *link = hw_link_get ();
+
+  hw_clocks_stop (&thread->clocks);
+  if (link != NULL) {
+    send_name_if_changed (thread, link);
+    hw_link_send_thread (link, HW_RECORD_THREAD_END, thread->tid,
+                         hw_read_clock (CLOCK_THREAD_CPUTIME_ID));
+  }
+}
+
+void
+hw_sampler_tick (HwClockKind kind, const ucontext_t *context)
+{
+  HwThread *thread = hw_thread_get ();
+  const HwLink *link = hw_link_get ();
+  uint64_t weight, time;
+
+  if (thread == NULL)
+    return;
+  if (link == NULL) {
+    hw_clocks_stop (&thread->clocks);
+    return;
+  }
+
+  weight = hw_clocks_charge (&thread->clocks, kind, context);
+  if (weight == 0)
+    return;
+  if (hw_link_is_paused (link)) {
+    hw_link_send_thread (link, HW_RECORD_THREAD_CLOCK, thread->tid, thread->clocks.charged);
+    return;
+  }
+
+  time = hw_read_clock (CLOCK_MONOTONIC);
+  if (time - thread->name_checked > NAME_CHECK_INTERVAL) {
+    thread->name_checked = time;
+    send_name_if_changed (thread, link);
+  }
+  if (!send_sample (thread, link, context, time, weight))
+    hw_link_count_lost_sample (link);
+}

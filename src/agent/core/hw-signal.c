@@ -1,0 +1,174 @@
+#include "agent/core/hw-signal.h"
+
+#include <string.h>
+
+static HwTickHandler tick_handler;
+static long own_pid;
+static unsigned stack_flag = SA_ONSTACK;
+static __thread bool believed_blocked;
+
+/* A reader may interrupt a writer, so a new action goes into another slot and is then published. */
+static struct sigaction actions[4];
+static unsigned n_actions;
+static const struct sigaction *target_action = &actions[0];
+
+static struct sigaction
+get_action (void)
+{
+  return *__atomic_load_n (&target_action, __ATOMIC_ACQUIRE);
+}
+
+static bool
+has_handler (const struct sigaction *action)
+{
+  return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
+static HwSignalMask
+to_mask (const sigset_t *set)
+{
+  HwSignalMask mask;
+
+  memcpy (&mask, set, sizeof mask);
+  return mask;
+}
+
+/* Go pre-empts its own threads with this signal. It blocks it through libc and unblocks it with a
+ * bare system call, so what we believe about its mask is wrong. */
+static bool
+is_preemption (const struct sigaction *action, const siginfo_t *info)
+{
+  return has_handler (action) && (action->sa_flags & SA_ONSTACK) != 0 &&
+         info->si_code == SI_TKILL && info->si_pid == own_pid;
+}
+
+/* Blocks the signal in earnest and sends it again, so that it waits as it would have. */
+static void
+leave_pending (siginfo_t *info, ucontext_t *context)
+{
+  long pid = hw_syscall (SYS_getpid);
+  HwSignalMask mask = to_mask (&context->uc_sigmask) | HW_SIGNAL_BIT (HW_SAMPLE_SIGNAL);
+
+  memcpy (&context->uc_sigmask, &mask, sizeof mask);
+  if (info->si_code == SI_TKILL)
+    hw_syscall (SYS_rt_tgsigqueueinfo, pid, hw_syscall (SYS_gettid), HW_SAMPLE_SIGNAL, info);
+  else if (hw_syscall (SYS_rt_sigqueueinfo, pid, HW_SAMPLE_SIGNAL, info) < 0)
+    hw_syscall (SYS_kill, pid, HW_SAMPLE_SIGNAL);
+}
+
+static void
+pass_to_target (siginfo_t *info, ucontext_t *context)
+{
+  struct sigaction action = get_action ();
+  HwSignalMask mask = to_mask (&context->uc_sigmask) | to_mask (&action.sa_mask);
+
+  if (believed_blocked && !is_preemption (&action, info)) {
+    leave_pending (info, context);
+    return;
+  }
+  if (!has_handler (&action))
+    return;
+
+  if ((action.sa_flags & SA_RESETHAND) != 0)
+    hw_signal_swap_action (&(struct sigaction){ .sa_handler = SIG_DFL }, NULL);
+  if ((action.sa_flags & SA_NODEFER) == 0)
+    mask |= HW_SIGNAL_BIT (HW_SAMPLE_SIGNAL);
+  hw_change_mask (SIG_SETMASK, mask);
+
+  if ((action.sa_flags & SA_SIGINFO) != 0)
+    action.sa_sigaction (HW_SAMPLE_SIGNAL, info, context);
+  else
+    action.sa_handler (HW_SAMPLE_SIGNAL);
+}
+
+static void
+on_signal (int number, siginfo_t *info, void *context)
+{
+  HwClockKind kind = hw_clocks_identify (info);
+
+  if (kind != HW_CLOCK_NONE)
+    tick_handler (kind, context);
+  else
+    pass_to_target (info, context);
+}
+
+/* Our own signals never arrive during a system call, so restarting is the target's choice. */
+static void
+install (void)
+{
+  struct sigaction action = get_action ();
+  unsigned restart = has_handler (&action) ? action.sa_flags & SA_RESTART : SA_RESTART;
+
+  hw_install_handler (HW_SAMPLE_SIGNAL, on_signal, stack_flag | restart);
+}
+
+void
+hw_signal_init (HwTickHandler handler)
+{
+  /* The kernel's action starts with the handler, and has three more words at most. */
+  union {
+    void (*handler) (int);
+    uint64_t words[4];
+  } inherited = { .words = { 0 } };
+
+  hw_syscall (SYS_rt_sigaction, HW_SAMPLE_SIGNAL, NULL, &inherited, sizeof (HwSignalMask));
+  actions[0].sa_handler = inherited.handler;
+
+  hw_signal_adopt_process ();
+  tick_handler = handler;
+  install ();
+}
+
+bool
+hw_signal_is_borrowed (void)
+{
+  return tick_handler != NULL;
+}
+
+void
+hw_signal_adopt_process (void)
+{
+  own_pid = hw_syscall (SYS_getpid);
+}
+
+bool
+hw_signal_in_own_process (void)
+{
+  return hw_syscall (SYS_getpid) == own_pid;
+}
+
+void
+hw_signal_swap_action (const struct sigaction *action, struct sigaction *old)
+{
+  struct sigaction previous = get_action ();
+
+  if (action != NULL) {
+    unsigned slot = __atomic_add_fetch (&n_actions, 1, __ATOMIC_RELAXED);
+    struct sigaction *copy = &actions[slot % (sizeof actions / sizeof *actions)];
+
+    *copy = *action;
+    __atomic_store_n (&target_action, copy, __ATOMIC_RELEASE);
+    install ();
+  }
+  if (old != NULL)
+    *old = previous;
+}
+
+bool
+hw_signal_get_blocked (void)
+{
+  return believed_blocked;
+}
+
+void
+hw_signal_set_blocked (bool blocked)
+{
+  believed_blocked = blocked;
+}
+
+void
+hw_signal_avoid_alternate_stack (void)
+{
+  if (__atomic_exchange_n (&stack_flag, 0, __ATOMIC_RELAXED) != 0)
+    install ();
+}

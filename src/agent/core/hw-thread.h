@@ -1,0 +1,56 @@
+/* The agent's state for one thread, with the alternate stack that samples are taken on.
+ *
+ * It is mapped rather than allocated, since the target's allocator may be anything. It is never
+ * unmapped: a thread that ends leaves it for the next one. */
+#pragma once
+
+#include "agent/core/hw-clocks.h"
+#include "agent/core/hw-walk.h"
+
+typedef struct _HwThread HwThread;
+
+struct _HwThread {
+  HwThread *next;
+  bool in_use;
+
+  /* Set by the thread's creator. */
+  void *(*routine) (void *);
+  void *argument;
+  size_t stack_size;
+  bool starts_blocked;
+
+  uint32_t tid;
+  unsigned n_exit_rounds;
+  HwClocks clocks;
+
+  stack_t own_stack;
+  stack_t target_stack; /* the alternate stack that the target believes it has */
+
+  char name[HW_THREAD_NAME_SIZE];
+  uint64_t name_checked; /* when */
+
+  HwFrameWord *frames;
+  HwFrameWord *previous;
+  size_t n_previous;
+  uint32_t previous_flags;
+
+  HwWalker walker;
+};
+
+/* Returns NULL if there is no memory. Any thread. */
+HwThread *hw_thread_acquire (const HwLink *link);
+void hw_thread_release (HwThread *self);
+/* In a forked child, where the other threads no longer exist. */
+void hw_thread_release_others (void);
+
+/* The calling thread's state, or NULL. Safe in a signal handler. */
+HwThread *hw_thread_get (void);
+
+/* Makes @self the calling thread's state. Its stack lies below @stack_high. */
+void hw_thread_enter (HwThread *self, uintptr_t stack_high);
+/* Undoes that and releases @self. */
+void hw_thread_leave (HwThread *self);
+
+/* As sigaltstack(), but returns a negative errno. A small stack is replaced by ours, since a sample
+ * may have to share it with one of the target's handlers. */
+long hw_thread_swap_alternate_stack (HwThread *self, const stack_t *stack, stack_t *old);

@@ -1,0 +1,101 @@
+#include "agent/core/hw-walk.h"
+
+#include "agent/core/hw-arch.h"
+
+#include <string.h>
+
+#define N_REMEMBERED 16
+
+/* What is found out during one walk holds for the rest of it, and no longer. */
+typedef struct {
+  HwWalker *walker;
+  const HwLink *link;
+  const HwUnwindModule *modules[N_REMEMBERED];
+  uintptr_t pages[N_REMEMBERED];
+  size_t n_modules;
+  bool log_full;
+} Walk;
+
+static bool
+check_page (Walk *walk, uintptr_t address)
+{
+  uintptr_t page = address / HW_PAGE_SIZE;
+  uintptr_t *known = &walk->pages[page % N_REMEMBERED];
+
+  if (page == 0 || (*known != page && !hw_can_read (address)))
+    return false;
+  *known = page;
+  return true;
+}
+
+/* For code, and for the stacks of coroutines and signal handlers. */
+static bool
+read_elsewhere (void *data, uint64_t address, void *bytes, size_t size)
+{
+  if (size == 0 || size > HW_PAGE_SIZE || address > UINTPTR_MAX - size ||
+      !check_page (data, address) || !check_page (data, address + size - 1))
+    return false;
+
+  memcpy (bytes, (const void *) (uintptr_t) address, size);
+  return true;
+}
+
+static const HwUnwindModule *
+find_module (void *data, uint64_t pc)
+{
+  Walk *walk = data;
+  const HwUnwindModule *module;
+
+  for (size_t i = 0; i < walk->n_modules && i < N_REMEMBERED; i++) {
+    if (pc >= walk->modules[i]->start && pc < walk->modules[i]->end)
+      return walk->modules[i];
+  }
+
+  module = hw_modules_find (walk->link, pc, walk->walker->scratch, &walk->log_full);
+  if (module != NULL)
+    walk->modules[walk->n_modules++ % N_REMEMBERED] = module;
+  return module;
+}
+
+static HwUnwindView
+get_stack_view (const HwWalker *self, uintptr_t pointer)
+{
+  uintptr_t start = pointer - (pointer % HW_PAGE_SIZE >= HW_RED_ZONE ? HW_RED_ZONE : 0);
+
+  if (pointer < self->stack_low || pointer >= self->stack_high)
+    return (HwUnwindView){ 0 };
+  return (HwUnwindView){ start, self->stack_high, (const uint8_t *) start };
+}
+
+static size_t
+drop_agent_frames (HwFrameWord *frames, size_t n_frames)
+{
+  uint32_t agent = hw_modules_get_agent_id ();
+  size_t n_kept = 0;
+
+  for (size_t i = 0; i < n_frames; i++) {
+    if (hw_frame_word_module (frames[i]) != agent)
+      frames[n_kept++] = frames[i];
+  }
+  return n_kept;
+}
+
+size_t
+hw_walker_walk (HwWalker *self, const HwLink *link, const ucontext_t *context, HwFrameWord *frames,
+                size_t max_frames, bool *complete)
+{
+  Walk walk = { .walker = self, .link = link };
+  HwUnwindTarget target = {
+    .stack = get_stack_view (self, hw_context_get_stack_pointer (context)),
+    .read = read_elsewhere,
+    .find_module = find_module,
+    .data = &walk,
+  };
+  HwRegisters registers;
+  size_t n_frames;
+
+  hw_registers_from_context (&registers, context);
+  n_frames = hw_unwind_walk (self->cache, &target, &registers, frames, max_frames, complete);
+
+  return walk.log_full ? 0 : drop_agent_frames (frames, n_frames);
+}

@@ -1,0 +1,16 @@
+/* Walks the calling thread's own stack without ever faulting. Safe in a signal handler. */
+#pragma once
+
+#include "agent/core/hw-modules.h"
+
+/* What one thread needs for its walks. */
+typedef struct {
+  HwUnwindCache *cache;
+  uintptr_t stack_low; /* any stack pointer between these is on the thread's own stack */
+  uintptr_t stack_high;
+  char scratch[HW_MODULES_SCRATCH_SIZE];
+} HwWalker;
+
+/* As hw_unwind_walk(), less the agent's own frames. Returns 0 if the stack cannot be reported. */
+size_t hw_walker_walk (HwWalker *self, const HwLink *link, const ucontext_t *context,
+                       HwFrameWord *frames, size_t max_frames, bool *complete);

@@ -1,0 +1,26 @@
+/* The functions that the agent's wrappers stand in front of. */
+#pragma once
+
+#define HW_NEXT_FUNCTIONS(X)                                                                       \
+  X (_exit)                                                                                        \
+  X (pthread_create)                                                                               \
+  X (pthread_sigmask)                                                                              \
+  X (sigaction)                                                                                    \
+  X (sigaltstack)                                                                                  \
+  X (signal)                                                                                       \
+  X (sigprocmask)                                                                                  \
+  X (sysv_signal)                                                                                  \
+  X (thrd_create)
+
+typedef enum {
+#define HW_NEXT_ID(name) HW_NEXT_##name,
+  HW_NEXT_FUNCTIONS (HW_NEXT_ID)
+#undef HW_NEXT_ID
+  HW_N_NEXT
+} HwNext;
+
+/* Safe in a signal handler, once the agent has been loaded. */
+void *hw_next_get (HwNext function);
+
+/* HW_NEXT (sigaction) (number, action, old) */
+#define HW_NEXT(name) ((__typeof__ (&(name))) hw_next_get (HW_NEXT_##name))

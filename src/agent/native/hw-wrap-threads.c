@@ -1,0 +1,83 @@
+/* Stands in front of the calls that start a thread or end the process at once. */
+
+#include "agent/core/hw-agent.h"
+#include "agent/native/hw-next.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <threads.h>
+#include <unistd.h>
+
+/* A C11 thread's routine returns an int, which passes through the same register. */
+static void *
+run_thread (void *data)
+{
+  HwThread *thread = data;
+  void *(*routine) (void *) = thread->routine;
+  void *argument = thread->argument;
+
+  hw_agent_begin_thread (thread);
+  return routine (argument);
+}
+
+static HwThread *
+prepare (const pthread_attr_t *attributes, void *routine, void *argument)
+{
+  /* A blank set of attributes reports the default size. */
+  static const pthread_attr_t blank;
+  size_t stack_size = 0;
+  HwThread *thread;
+
+  pthread_attr_getstacksize (attributes != NULL ? attributes : &blank, &stack_size);
+  thread = hw_agent_prepare_thread (stack_size);
+  if (thread != NULL) {
+    thread->routine = routine;
+    thread->argument = argument;
+  }
+  return thread;
+}
+
+HW_EXPORT int
+pthread_create (pthread_t *id, const pthread_attr_t *attributes, void *(*routine) (void *),
+                void *argument)
+{
+  HwThread *thread = prepare (attributes, routine, argument);
+  int error;
+
+  if (thread == NULL)
+    return HW_NEXT (pthread_create) (id, attributes, routine, argument);
+
+  error = HW_NEXT (pthread_create) (id, attributes, run_thread, thread);
+  if (error != 0)
+    hw_thread_release (thread);
+  return error;
+}
+
+HW_EXPORT int
+thrd_create (thrd_t *id, thrd_start_t routine, void *argument)
+{
+  HwThread *thread = prepare (NULL, routine, argument);
+  int result;
+
+  if (thread == NULL)
+    return HW_NEXT (thrd_create) (id, routine, argument);
+
+  result = HW_NEXT (thrd_create) (id, (thrd_start_t) (void *) run_thread, thread);
+  if (result != thrd_success)
+    hw_thread_release (thread);
+  return result;
+}
+
+HW_EXPORT void
+_exit (int status)
+{
+  hw_agent_note_exit ();
+  HW_NEXT (_exit) (status);
+  __builtin_unreachable ();
+}
+
+HW_EXPORT void
+_Exit (int status)
+{
+  _exit (status);
+}

@@ -1,0 +1,78 @@
+/* The packets between the recorder and the supervisor, over a SOCK_SEQPACKET pair. */
+#pragma once
+
+#include "wire/hw-shared.h"
+
+/* The longest argument or variable that exec() takes. */
+#define HW_CONTROL_MAX_TEXT (128 * 1024)
+
+typedef enum {
+  /* To the supervisor. The first five carry text, and come before HW_CONTROL_START. */
+  HW_CONTROL_PROGRAM,
+  HW_CONTROL_ARGUMENT,
+  HW_CONTROL_VARIABLE,
+  HW_CONTROL_FOLDER,
+  HW_CONTROL_SOCKET,
+  HW_CONTROL_START,     /* start */
+  HW_CONTROL_SET_STATE, /* number is an HwState; stopping is answered with HW_CONTROL_STOPPED */
+  HW_CONTROL_SIGNAL,    /* number */
+  HW_CONTROL_END_PROGRAM,
+
+  /* To the recorder. */
+  HW_CONTROL_STARTED,       /* start, with the flags that turned out to hold */
+  HW_CONTROL_FAILED,        /* failure */
+  HW_CONTROL_PROCESS,       /* process, with its memfd and maybe its executable */
+  HW_CONTROL_PROCESS_ENDED, /* process */
+  HW_CONTROL_REFUSED,       /* failure: a process could not be given memory */
+  HW_CONTROL_USAGE,         /* usage */
+  HW_CONTROL_OUTPUT,        /* text, after number bytes that had to be dropped */
+  HW_CONTROL_TARGET_EXITED, /* exit */
+  HW_CONTROL_ALL_EXITED,    /* exit */
+  HW_CONTROL_STOPPED,
+} HwControlType;
+
+enum {
+  HW_START_CHILDREN = 1 << 0,
+  HW_START_CAPTURE = 1 << 1,
+};
+
+typedef enum {
+  HW_STEP_PREPARE,
+  HW_STEP_FOLDER,
+  HW_STEP_EXEC,
+} HwStartStep;
+
+typedef struct {
+  uint32_t type; /* HwControlType */
+  uint32_t pid;
+  uint64_t time; /* nanoseconds of CLOCK_MONOTONIC */
+  union {
+    uint64_t number;
+    struct {
+      uint32_t flags;
+      HwSettings settings;
+    } start;
+    struct {
+      uint32_t step; /* HwStartStep */
+      int32_t error;
+    } failure;
+    struct {
+      char name[16];
+    } process;
+    struct {
+      uint64_t target_cpu; /* nanoseconds so far */
+      uint64_t system_cpu;
+      uint64_t resident;
+    } usage;
+    struct {
+      int32_t status; /* as from wait() */
+      uint32_t children_left;
+      uint64_t cpu; /* of every descendant that has been waited for */
+    } exit;
+  };
+} HwControl;
+
+typedef struct {
+  HwControl control;
+  char text[HW_CONTROL_MAX_TEXT + 1];
+} HwControlPacket;

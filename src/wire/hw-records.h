@@ -1,0 +1,79 @@
+/* The records that an agent writes.
+ *
+ * A name is in the log before the data that uses it is in the data ring. Times are nanoseconds of
+ * CLOCK_MONOTONIC. CPU times are a thread's own clock, which goes on counting across exec(). */
+#pragma once
+
+#include "wire/hw-frame-word.h"
+#include "wire/hw-ring.h"
+
+#define HW_THREAD_NAME_SIZE 16
+#define HW_MAX_BUILD_ID 64
+
+typedef enum {
+  /* In the log. */
+  HW_RECORD_THREAD_NAME = 1, /* HwTextRecord, where number is the thread's id */
+  HW_RECORD_MODULE,          /* HwModuleRecord */
+  HW_RECORD_NOTICE,          /* HwTextRecord, where number is an HwNotice */
+
+  /* In the data ring. */
+  HW_RECORD_THREAD_START, /* HwThreadRecord */
+  HW_RECORD_THREAD_END,   /* HwThreadRecord */
+  HW_RECORD_THREAD_CLOCK, /* HwThreadRecord, in place of a sample while paused */
+  HW_RECORD_SAMPLE,       /* HwSampleRecord */
+
+  HW_N_RECORD_TYPES
+} HwRecordType;
+
+/* The recorder words these, in the user's language. */
+typedef enum {
+  HW_NOTICE_NO_TIMER, /* detail is an errno */
+  HW_NOTICE_NO_PERF,  /* detail is an errno */
+  HW_NOTICE_NO_MEMORY,
+  HW_NOTICE_TOO_MANY_MODULES,
+} HwNotice;
+
+typedef struct {
+  HwRecord record;
+  uint32_t number;
+  uint32_t detail;
+  char text[]; /* ends with a NUL */
+} HwTextRecord;
+
+enum {
+  HW_MODULE_PROGRAM = 1 << 0,
+};
+
+typedef struct {
+  HwRecord record;
+  HwU64 inode; /* these three tell a file with no build id from its replacement */
+  HwU64 size;
+  HwU64 mtime;
+  uint32_t id; /* as in an HwFrameWord */
+  uint16_t flags;
+  uint16_t build_id_size;
+  uint8_t build_id[HW_MAX_BUILD_ID];
+  char path[]; /* ends with a NUL */
+} HwModuleRecord;
+
+typedef struct {
+  HwRecord record;
+  HwU64 time;
+  HwU64 cpu;
+  uint32_t tid;
+  uint32_t flags;
+} HwThreadRecord;
+
+enum {
+  HW_SAMPLE_TRUNCATED = 1 << 0,
+};
+
+/* It stands for the thread's CPU time from cpu - weight up to cpu. Time that falls between two
+ * samples was not seen. */
+typedef struct {
+  HwThreadRecord thread;
+  HwU64 weight;
+  uint32_t n_kept; /* outermost frames that are as in the thread's last sample */
+  uint32_t n_frames;
+  HwFrameWord frames[]; /* the rest, innermost first */
+} HwSampleRecord;

@@ -1,0 +1,66 @@
+/* The memory that one process shares with the recorder: this header, the log ring, the data ring.
+ *
+ * An agent gets it by connecting to the abstract socket named in its environment. The supervisor
+ * answers with one byte and a size-sealed memfd. The layout is the same for every word size. */
+#pragma once
+
+#include "wire/hw-ring.h"
+
+#define HW_SOCKET_VARIABLE "HOTWICK_SOCKET"
+
+#define HW_WIRE_MAGIC 0x4b435748u
+#define HW_WIRE_VERSION 1u
+
+#define HW_SHARED_HEADER_SIZE 4096u
+#define HW_SHARED_LOG_SIZE (512u * 1024)
+
+typedef enum {
+  HW_STATE_STOPPED, /* zero, so that blank memory can stand in once the recording is over */
+  HW_STATE_RECORDING,
+  HW_STATE_PAUSED,
+} HwState;
+
+enum {
+  HW_SETTING_THREADS = 1 << 0,
+  HW_SETTING_PERF = 1 << 1,    /* perf_event_open() works */
+  HW_SETTING_SECCOMP = 1 << 2, /* and it was tried under a seccomp filter */
+};
+
+typedef struct {
+  uint32_t flags;
+  uint32_t interval; /* nanoseconds */
+  uint32_t depth;
+  uint32_t data_size; /* a power of two */
+} HwSettings;
+
+typedef struct {
+  /* These three keep their places in every version. */
+  uint32_t magic;
+  uint32_t version;
+  uint32_t agent_version; /* the agent's hello, which it gives even if the versions differ */
+
+  uint32_t state; /* HwState */
+  HwSettings settings;
+
+  HwU64 lost_samples;
+  HwU64 exit_time; /* set when the process exits by itself */
+  HwU64 exit_cpu;  /* the CPU time of all its threads by then */
+
+  HwRingCursors log;
+  HwRingCursors data;
+} HwShared;
+
+static inline size_t
+hw_shared_size (const HwSettings *settings)
+{
+  return (size_t) HW_SHARED_HEADER_SIZE + HW_SHARED_LOG_SIZE + settings->data_size;
+}
+
+static inline void
+hw_shared_get_rings (HwShared *self, const HwSettings *settings, HwRing *log, HwRing *data)
+{
+  uint8_t *bytes = (uint8_t *) self + HW_SHARED_HEADER_SIZE;
+
+  *log = (HwRing){ &self->log, bytes, HW_SHARED_LOG_SIZE, 0 };
+  *data = (HwRing){ &self->data, bytes + HW_SHARED_LOG_SIZE, settings->data_size, 0 };
+}
