@@ -1,0 +1,11 @@
+supervisor = executable('hotwick-supervisor',
+  'hw-descendants.c',
+  'hw-outbox.c',
+  'hw-proc.c',
+  'hw-processes.c',
+  'hw-supervisor.c',
+  'hw-target.c',
+  dependencies: wire_dep,
+  install: true,
+  install_dir: pkglibdir,
+)

@@ -1,0 +1,138 @@
+#include "launch/hw-proc.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#define SECOND UINT64_C (1000000000)
+
+static bool
+read_clock (clockid_t clock, uint64_t *nanoseconds)
+{
+  struct timespec time;
+
+  if (clock_gettime (clock, &time) != 0)
+    return false;
+  *nanoseconds = time.tv_sec * SECOND + time.tv_nsec;
+  return true;
+}
+
+static int
+open_entry (pid_t pid, const char *name)
+{
+  char path[64];
+
+  snprintf (path, sizeof path, "/proc/%d/%s", pid, name);
+  return open (path, O_RDONLY | O_CLOEXEC);
+}
+
+static bool
+read_and_close (int fd, char *text, size_t size)
+{
+  ssize_t length;
+
+  if (fd < 0)
+    return false;
+  length = read (fd, text, size - 1);
+  close (fd);
+  text[length > 0 ? length : 0] = '\0';
+  return length > 0;
+}
+
+uint64_t
+hw_proc_now (void)
+{
+  uint64_t now = 0;
+
+  read_clock (CLOCK_MONOTONIC, &now);
+  return now;
+}
+
+bool
+hw_proc_read (pid_t pid, const char *name, char *text, size_t size)
+{
+  return read_and_close (open_entry (pid, name), text, size);
+}
+
+int
+hw_proc_open_program (pid_t pid)
+{
+  return open_entry (pid, "exe");
+}
+
+bool
+hw_proc_get_cpu (pid_t pid, uint64_t *nanoseconds)
+{
+  clockid_t clock;
+
+  return clock_getcpuclockid (pid, &clock) == 0 && read_clock (clock, nanoseconds);
+}
+
+uint64_t
+hw_proc_get_resident (pid_t pid)
+{
+  char text[128];
+  const char *second = hw_proc_read (pid, "statm", text, sizeof text) ? strchr (text, ' ') : NULL;
+
+  return second != NULL ? strtoull (second, NULL, 10) * getpagesize () : 0;
+}
+
+pid_t
+hw_proc_get_parent (pid_t pid)
+{
+  char text[256];
+  /* "PID (NAME) STATE PARENT", where the name may hold anything. */
+  const char *end = hw_proc_read (pid, "stat", text, sizeof text) ? strrchr (text, ')') : NULL;
+
+  return end != NULL && strlen (end) > 4 ? (pid_t) strtol (end + 4, NULL, 10) : 0;
+}
+
+uint64_t
+hw_proc_get_system_cpu (void)
+{
+  enum {
+    USER,
+    NICE,
+    SYSTEM,
+    IDLE,
+    IOWAIT,
+    IRQ,
+    SOFTIRQ,
+    N_FIELDS
+  };
+  char text[256];
+  char *next = text + strlen ("cpu");
+  uint64_t busy = 0;
+
+  if (!read_and_close (open ("/proc/stat", O_RDONLY | O_CLOEXEC), text, sizeof text) ||
+      strncmp (text, "cpu", strlen ("cpu")) != 0)
+    return 0;
+
+  for (int field = 0; field < N_FIELDS; field++) {
+    uint64_t ticks = strtoull (next, &next, 10);
+
+    if (field != IDLE && field != IOWAIT)
+      busy += ticks;
+  }
+  return busy * (SECOND / sysconf (_SC_CLK_TCK));
+}
+
+void
+hw_proc_for_each_number (const char *folder, void (*visit) (int number, void *data), void *data)
+{
+  DIR *entries = opendir (folder);
+  const struct dirent *entry;
+
+  if (entries == NULL)
+    return;
+
+  while ((entry = readdir (entries)) != NULL) {
+    if (entry->d_name[0] >= '0' && entry->d_name[0] <= '9')
+      visit ((int) strtol (entry->d_name, NULL, 10), data);
+  }
+  closedir (entries);
+}

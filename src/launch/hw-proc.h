@@ -1,0 +1,27 @@
+/* Reads facts about processes and the machine. Each returns 0 or false when it cannot. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/* Nanoseconds of CLOCK_MONOTONIC. */
+uint64_t hw_proc_now (void);
+
+/* Reads the start of /proc/PID/@name into @text, and ends it with a NUL. */
+bool hw_proc_read (pid_t pid, const char *name, char *text, size_t size);
+/* Returns a new descriptor for the program that @pid runs, or -1. */
+int hw_proc_open_program (pid_t pid);
+
+/* Fails once the process has been waited for. */
+bool hw_proc_get_cpu (pid_t pid, uint64_t *nanoseconds);
+uint64_t hw_proc_get_resident (pid_t pid);
+pid_t hw_proc_get_parent (pid_t pid);
+
+/* The nanoseconds that all processors have been busy for. */
+uint64_t hw_proc_get_system_cpu (void);
+
+/* Calls @visit for each entry of @folder whose name is a number: a process, thread or descriptor.
+ */
+void hw_proc_for_each_number (const char *folder, void (*visit) (int number, void *data),
+                              void *data);

@@ -1,0 +1,354 @@
+/* hotwick-supervisor FD: starts the target for the recorder at the other end of the socket FD.
+ *
+ * It is the target's parent and the reader of its output, and it stays until the last descendant
+ * has gone. So the target does not notice when the recorder stops, hangs or dies. */
+
+#include "launch/hw-descendants.h"
+#include "launch/hw-proc.h"
+#include "launch/hw-processes.h"
+#include "launch/hw-target.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define MILLISECOND UINT64_C (1000000)
+#define POLL_INTERVAL (50 * MILLISECOND)
+#define TIME_TO_TERMINATE (2000 * MILLISECOND)
+#define OUTPUT_CHUNK 32768
+
+typedef struct {
+  HwTarget target;
+  HwOutbox outbox;
+  HwProcesses processes;
+  char *socket_name;
+
+  pid_t pid; /* the target's, until it has been waited for */
+  int child_signals;
+  int output;
+  uint64_t dropped_output;
+
+  uint64_t next_poll;
+  uint64_t kill_at; /* 0 unless the program is being ended */
+  bool all_exited;
+} Supervisor;
+
+static HwControlPacket packet;
+
+static void
+post (Supervisor *self, HwControl control)
+{
+  hw_outbox_post (&self->outbox, control, NULL, 0, NULL);
+}
+
+static bool
+receive (Supervisor *self)
+{
+  ssize_t size = recv (self->outbox.socket, &packet, sizeof packet - 1, 0);
+
+  if (size < (ssize_t) sizeof packet.control)
+    return false;
+  packet.text[size - sizeof packet.control] = '\0';
+  return true;
+}
+
+static bool
+keep_text (char **place)
+{
+  free (*place);
+  *place = strdup (packet.text);
+  return *place != NULL;
+}
+
+/* Reads up to the order to start, which is left in the packet. */
+static bool
+read_plan (Supervisor *self)
+{
+  HwTarget *target = &self->target;
+  bool good = true;
+
+  while (good && receive (self)) {
+    switch (packet.control.type) {
+    case HW_CONTROL_PROGRAM:
+      good = keep_text (&target->program);
+      break;
+    case HW_CONTROL_FOLDER:
+      good = keep_text (&target->folder);
+      break;
+    case HW_CONTROL_SOCKET:
+      good = keep_text (&self->socket_name);
+      break;
+    case HW_CONTROL_ARGUMENT:
+      good = hw_strings_append (&target->arguments, packet.text);
+      break;
+    case HW_CONTROL_VARIABLE:
+      good = hw_strings_append (&target->variables, packet.text);
+      break;
+    default:
+      return packet.control.type == HW_CONTROL_START && target->program != NULL &&
+             self->socket_name != NULL && target->arguments.length > 0;
+    }
+  }
+  return false;
+}
+
+/* A signal for the whole process group, such as Ctrl+C, is meant for the target and the recorder.
+ */
+static bool
+take_signals (Supervisor *self)
+{
+  sigset_t set;
+
+  sigfillset (&set);
+  sigprocmask (SIG_BLOCK, &set, &self->target.mask);
+  sigaction (SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &self->target.child_action);
+
+  sigemptyset (&set);
+  sigaddset (&set, SIGCHLD);
+  self->child_signals = signalfd (-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+  return self->child_signals >= 0;
+}
+
+static void
+close_if_inherited (int fd, void *data)
+{
+  int flags = fcntl (fd, F_GETFD);
+
+  if (flags < 0 || (flags & FD_CLOEXEC) != 0)
+    return;
+  if (fd > STDERR_FILENO)
+    close (fd);
+  else
+    dup2 (*(int *) data, fd);
+}
+
+/* Whoever reads the target's output through a pipe must see its end when the target closes it. */
+static void
+let_go_of_inheritance (void)
+{
+  int nothing = open ("/dev/null", O_RDWR | O_CLOEXEC);
+  struct rlimit limit;
+
+  hw_proc_for_each_number ("/proc/self/fd", close_if_inherited, &nothing);
+
+  if (getrlimit (RLIMIT_NOFILE, &limit) == 0) {
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit (RLIMIT_NOFILE, &limit);
+  }
+}
+
+static bool
+start (Supervisor *self)
+{
+  HwControl order = packet.control;
+  HwControl failure = { .type = HW_CONTROL_FAILED, .failure.step = HW_STEP_PREPARE };
+
+  self->target.capture = (order.start.flags & HW_START_CAPTURE) != 0;
+  if (self->target.capture)
+    setsid ();
+
+  if (!take_signals (self) || !hw_processes_listen (&self->processes, self->socket_name)) {
+    failure.failure.error = errno;
+    post (self, failure);
+    return false;
+  }
+
+  order.start.settings.flags |= hw_target_probe_perf (order.start.settings.interval);
+  self->processes.settings = order.start.settings;
+  self->processes.children = (order.start.flags & HW_START_CHILDREN) != 0;
+
+  prctl (PR_SET_CHILD_SUBREAPER, 1);
+  self->pid = hw_target_start (&self->target, &self->output, &failure);
+  if (self->pid < 0) {
+    post (self, failure);
+    return false;
+  }
+
+  order.type = HW_CONTROL_STARTED;
+  order.pid = self->pid;
+  post (self, order);
+  hw_processes_set_target (&self->processes, self->pid);
+  let_go_of_inheritance ();
+  if (self->output >= 0)
+    fcntl (self->output, F_SETFL, O_NONBLOCK);
+  return true;
+}
+
+/* Returns whether there may be more. */
+static bool
+forward_output (Supervisor *self)
+{
+  HwControl control = { .type = HW_CONTROL_OUTPUT, .number = self->dropped_output };
+  ssize_t size = self->output >= 0 ? read (self->output, packet.text, OUTPUT_CHUNK) : -1;
+
+  if (size == 0) {
+    close (self->output);
+    self->output = -1;
+  } else if (size > 0 && hw_outbox_is_full (&self->outbox)) {
+    self->dropped_output += size;
+  } else if (size > 0) {
+    hw_outbox_post (&self->outbox, control, packet.text, size, NULL);
+    self->dropped_output = 0;
+  }
+  return size > 0;
+}
+
+static uint64_t
+get_children_cpu (void)
+{
+  struct rusage usage = { 0 };
+
+  getrusage (RUSAGE_CHILDREN, &usage);
+  return (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000 * MILLISECOND +
+         (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1000;
+}
+
+static void
+reap (Supervisor *self)
+{
+  HwControl control = { 0 };
+  struct signalfd_siginfo info;
+  int status;
+  pid_t pid;
+
+  while (read (self->child_signals, &info, sizeof info) > 0)
+    ;
+  while ((pid = waitpid (-1, &status, WNOHANG)) > 0) {
+    if (pid == self->pid) {
+      control.pid = pid;
+      control.exit.status = status;
+      self->pid = 0;
+    }
+  }
+
+  self->all_exited = pid < 0;
+  control.exit.children_left = !self->all_exited;
+  control.exit.cpu = get_children_cpu ();
+  if (self->all_exited) {
+    while (forward_output (self) && !hw_outbox_is_full (&self->outbox))
+      ;
+    if (self->processes.state != HW_STATE_STOPPED)
+      hw_processes_poll (&self->processes);
+  }
+
+  control.type = HW_CONTROL_TARGET_EXITED;
+  if (control.pid != 0)
+    post (self, control);
+  control.type = HW_CONTROL_ALL_EXITED;
+  if (self->all_exited)
+    post (self, control);
+}
+
+static void
+obey (Supervisor *self)
+{
+  if (!receive (self)) {
+    hw_outbox_close (&self->outbox);
+    hw_processes_set_state (&self->processes, HW_STATE_STOPPED);
+    return;
+  }
+
+  switch (packet.control.type) {
+  case HW_CONTROL_SET_STATE:
+    hw_processes_set_state (&self->processes, packet.control.number);
+    if (packet.control.number == HW_STATE_STOPPED)
+      post (self, (HwControl){ .type = HW_CONTROL_STOPPED });
+    break;
+  case HW_CONTROL_SIGNAL:
+    if (self->pid > 0)
+      kill (self->pid, (int) packet.control.number);
+    break;
+  case HW_CONTROL_END_PROGRAM:
+    if (self->kill_at == 0) {
+      self->kill_at = hw_proc_now () + TIME_TO_TERMINATE;
+      hw_descendants_signal (SIGTERM);
+      hw_descendants_signal (SIGCONT);
+    }
+    break;
+  default:
+    break;
+  }
+}
+
+/* Does what is due, and returns the milliseconds until the next time, or -1. */
+static int
+keep_time (Supervisor *self)
+{
+  bool recording = self->processes.state != HW_STATE_STOPPED;
+  uint64_t now = hw_proc_now ();
+
+  if (self->all_exited || (!recording && self->kill_at == 0))
+    return -1;
+
+  if (now >= self->next_poll) {
+    self->next_poll = now + POLL_INTERVAL;
+    if (recording)
+      hw_processes_poll (&self->processes);
+    if (self->kill_at != 0 && now >= self->kill_at)
+      hw_descendants_signal (SIGKILL);
+  }
+  return (int) ((self->next_poll - now) / MILLISECOND) + 1;
+}
+
+/* It waits for the recorder to hang up, since closing a socket with unread packets in it would make
+ * the recorder's next read fail. */
+static void
+run (Supervisor *self)
+{
+  while (!self->all_exited || self->outbox.socket >= 0) {
+    enum {
+      CONTROL,
+      LISTENER,
+      OUTPUT,
+      CHILDREN,
+      N_FDS
+    };
+    int timeout = keep_time (self);
+    struct pollfd fds[N_FDS] = {
+      [CONTROL] = { self->outbox.socket, self->outbox.first != NULL ? POLLIN | POLLOUT : POLLIN },
+      [LISTENER] = { self->processes.listener, POLLIN },
+      [OUTPUT] = { self->output, POLLIN },
+      [CHILDREN] = { self->child_signals, POLLIN },
+    };
+
+    if (poll (fds, N_FDS, timeout) <= 0)
+      continue;
+
+    if (fds[LISTENER].revents != 0)
+      hw_processes_accept (&self->processes);
+    if (fds[OUTPUT].revents != 0)
+      forward_output (self);
+    if (fds[CHILDREN].revents != 0)
+      reap (self);
+    if ((fds[CONTROL].revents & POLLOUT) != 0)
+      hw_outbox_flush (&self->outbox);
+    if ((fds[CONTROL].revents & ~POLLOUT) != 0)
+      obey (self);
+  }
+}
+
+int
+main (int argc, char **argv)
+{
+  static Supervisor self = { .output = -1, .processes.outbox = &self.outbox };
+
+  self.outbox.socket = argc == 2 ? (int) strtol (argv[1], NULL, 10) : -1;
+  if (fcntl (self.outbox.socket, F_SETFD, FD_CLOEXEC) != 0 || !read_plan (&self)) {
+    fputs ("hotwick-supervisor is started by Hotwick, and is of no use alone.\n", stderr);
+    return 2;
+  }
+  if (!start (&self))
+    return 1;
+
+  run (&self);
+  return 0;
+}

@@ -1,0 +1,118 @@
+#include "launch/hw-target.h"
+
+#include "wire/hw-perf-clock.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+bool
+hw_strings_append (HwStrings *self, const char *text)
+{
+  char **items = reallocarray (self->items, self->length + 2, sizeof *items);
+
+  if (items == NULL)
+    return false;
+
+  self->items = items;
+  items[self->length + 1] = NULL;
+  items[self->length] = strdup (text);
+  return items[self->length++] != NULL;
+}
+
+static bool
+redirect (int output)
+{
+  int nothing = open ("/dev/null", O_RDONLY | O_CLOEXEC);
+
+  return nothing >= 0 && setsid () >= 0 && dup2 (nothing, STDIN_FILENO) >= 0 &&
+         dup2 (output, STDOUT_FILENO) >= 0 && dup2 (output, STDERR_FILENO) >= 0;
+}
+
+/* Returns only on failure. */
+static HwStartStep
+become_target (const HwTarget *self, int output)
+{
+  if (self->capture && !redirect (output))
+    return HW_STEP_PREPARE;
+  if (self->folder != NULL && chdir (self->folder) != 0)
+    return HW_STEP_FOLDER;
+
+  sigaction (SIGCHLD, &self->child_action, NULL);
+  sigprocmask (SIG_SETMASK, &self->mask, NULL);
+  /* Like a shell, this hands a script with no "#!" line to sh. */
+  execvpe (self->program, self->arguments.items, self->variables.items);
+  return HW_STEP_EXEC;
+}
+
+pid_t
+hw_target_start (const HwTarget *self, int *output, HwControl *failure)
+{
+  int printed[2] = { -1, -1 };
+  int report[2];
+  pid_t pid = -1;
+
+  *failure = (HwControl){ .type = HW_CONTROL_FAILED, .failure.step = HW_STEP_PREPARE };
+  if ((self->capture && pipe2 (printed, O_CLOEXEC) != 0) || pipe2 (report, O_CLOEXEC) != 0 ||
+      (pid = fork ()) < 0) {
+    failure->failure.error = errno;
+    return -1;
+  }
+
+  if (pid == 0) {
+    failure->failure.step = become_target (self, printed[1]);
+    failure->failure.error = errno;
+    _exit (write (report[1], failure, sizeof *failure) < 0 ? 126 : 127);
+  }
+
+  close (report[1]);
+  if (self->capture)
+    close (printed[1]);
+  *output = printed[0];
+  if (read (report[0], failure, sizeof *failure) > 0) {
+    waitpid (pid, NULL, 0);
+    pid = -1;
+  }
+  close (report[0]);
+  return pid;
+}
+
+static bool
+open_perf_clock (uint32_t interval)
+{
+  struct perf_event_attr attributes = hw_perf_clock_attributes (interval);
+
+  attributes.disabled = 1;
+  return syscall (SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC) >= 0;
+}
+
+/* A filter may answer the call with death, so under one a child tries it first. */
+static bool
+survives_perf_clock (uint32_t interval)
+{
+  pid_t pid = fork ();
+  int status = -1;
+
+  if (pid == 0) {
+    prctl (PR_SET_DUMPABLE, 0);
+    _exit (open_perf_clock (interval) ? 0 : 1);
+  }
+  return pid > 0 && waitpid (pid, &status, 0) == pid && status == 0;
+}
+
+uint32_t
+hw_target_probe_perf (uint32_t interval)
+{
+  bool filtered = prctl (PR_GET_SECCOMP) > 0;
+
+  /* The event stays open: the first one on a machine takes the kernel milliseconds to set up, and
+   * the target should not pay for that. */
+  if ((filtered && !survives_perf_clock (interval)) || !open_perf_clock (interval))
+    return 0;
+  return HW_SETTING_PERF | (filtered ? HW_SETTING_SECCOMP : 0);
+}
