@@ -23,6 +23,7 @@ typedef enum {
 /* clang-format on */
 
 /* Each returns the exit status. argv[0] is the command's name. */
+int hw_command_record (int argc, char **argv);
 int hw_command_info (int argc, char **argv);
 int hw_command_report (int argc, char **argv);
 int hw_command_export (int argc, char **argv);

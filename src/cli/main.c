@@ -14,11 +14,13 @@ typedef struct {
 } Command;
 
 static const Command commands[] = {
-  { "info", N_("Say what a profile holds, and how far to trust it"), hw_command_info },
-    { "report", N_("List the hottest functions, the call tree or the events"), hw_command_report },
-      { "export", N_("Write a flame graph, or a file for another tool"), hw_command_export },
-        { "diff", N_("Compare two profiles, and fail if the later is slower"), hw_command_diff },
-      };
+  { "record", N_("Run a program and record where its time goes"), hw_command_record },
+    { "info", N_("Say what a profile holds, and how far to trust it"), hw_command_info },
+      { "report",
+        N_("List the hottest functions, the call tree or the events"), hw_command_report },
+        { "export", N_("Write a flame graph, or a file for another tool"), hw_command_export },
+          { "diff", N_("Compare two profiles, and fail if the later is slower"), hw_command_diff },
+        };
 
 /* GLib would turn what the locale cannot spell into question marks. */
 static void

@@ -1,0 +1,22 @@
+record_deps = [model_dep, symbols_dep, store_dep, wire_dep]
+
+record_dep = declare_dependency(
+  link_with: static_library('hw-record',
+    'hw-agent-memory.c',
+    'hw-agent-reader.c',
+    'hw-agent-source.c',
+    'hw-launcher.c',
+    'hw-options.c',
+    'hw-output.c',
+    'hw-program.c',
+    'hw-recorder.c',
+    'hw-recording.c',
+    'hw-session.c',
+    'hw-usage-source.c',
+    dependencies: record_deps,
+  ),
+  dependencies: record_deps,
+)
+
+# What a recording needs at run time, for `depends`.
+record_helpers = [agent, supervisor]

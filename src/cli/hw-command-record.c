@@ -1,0 +1,312 @@
+/* hotwick-cli record: runs a program under the profiler, in the terminal it was started from. */
+
+#include "config.h"
+
+#include "cli/hw-command.h"
+#include "engine/base/hw-error.h"
+#include "engine/record/hw-session.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib-unix.h>
+#include <glib/gi18n.h>
+#include <signal.h>
+#include <unistd.h>
+
+#define DEFAULT_OUTPUT "profile.hotwick"
+#define MAX_DURATION_SECONDS 1e9
+/* How long the program has to end by itself after Ctrl+C. */
+#define GRACE_MS 2000
+
+enum {
+  EXIT_FAILED = 125,
+  EXIT_NOT_RUNNABLE = 126,
+  EXIT_NOT_FOUND = 127,
+};
+
+typedef struct {
+  int number;
+  gboolean from_terminal; /* so the program has had it too */
+} Interruption;
+
+typedef struct {
+  HwSession *session;
+  GMainLoop *loop;
+  GPtrArray *said;
+  gboolean deaf_to_interrupt; /* the program inherited SIGINT as ignored */
+  guint n_interruptions;
+} Run;
+
+static int interruptions[2] = { -1, -1 };
+
+/* Runs as a signal handler. */
+static void
+on_signal (int number, siginfo_t *info, void *context)
+{
+  Interruption interruption = { number, info->si_code == SI_KERNEL };
+  int saved_errno = errno;
+
+  if (write (interruptions[1], &interruption, sizeof interruption) < 0)
+    errno = saved_errno;
+}
+
+static gboolean
+on_grace_over (gpointer data)
+{
+  hw_session_stop (((Run *) data)->session);
+  return G_SOURCE_REMOVE;
+}
+
+static gboolean
+on_interruption (int fd, GIOCondition condition, gpointer data)
+{
+  Interruption interruption;
+  Run *run = data;
+
+  if (read (fd, &interruption, sizeof interruption) != sizeof interruption)
+    return G_SOURCE_CONTINUE;
+
+  if (run->n_interruptions++ > 0 || hw_session_is_naming (run->session)) {
+    hw_session_stop (run->session);
+    hw_session_skip_symbols (run->session);
+  } else if (interruption.number == SIGINT && run->deaf_to_interrupt) {
+    hw_session_end_program (run->session);
+  } else {
+    if (!interruption.from_terminal)
+      hw_session_send_signal (run->session, interruption.number);
+    g_timeout_add (GRACE_MS, on_grace_over, run);
+  }
+  return G_SOURCE_CONTINUE;
+}
+
+/* Only once the program has started, so that it inherits the dispositions that we were given. */
+static void
+catch_signals (Run *run)
+{
+  struct sigaction action = { .sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART };
+  struct sigaction old;
+
+  signal (SIGPIPE, SIG_IGN);
+  signal (SIGXFSZ, SIG_IGN);
+  if (pipe2 (interruptions, O_CLOEXEC | O_NONBLOCK) != 0)
+    return;
+
+  g_unix_fd_add (interruptions[0], G_IO_IN, on_interruption, run);
+  sigaction (SIGINT, &action, &old);
+  run->deaf_to_interrupt = old.sa_handler == SIG_IGN;
+  sigaction (SIGTERM, &action, NULL);
+  if (sigaction (SIGHUP, NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+    sigaction (SIGHUP, &action, NULL);
+}
+
+static void
+say_once (Run *run, const char *text)
+{
+  if (!g_ptr_array_find_with_equal_func (run->said, text, g_str_equal, NULL)) {
+    g_ptr_array_add (run->said, g_strdup (text));
+    hw_command_say ("%s", text);
+  }
+}
+
+static void
+on_failure (HwSession *session, const GError *error, Run *run)
+{
+  say_once (run, error->message);
+}
+
+static gint64
+count_samples (const HwProfile *profile)
+{
+  guint32 metric = hw_profile_find_metric (profile, "samples");
+  gint64 n_samples = 0;
+
+  for (guint32 i = 0; metric != HW_NONE && i < profile->n_samples; i++)
+    n_samples += profile->samples.weights[metric][i];
+  return n_samples;
+}
+
+static void
+say_what_was_written (const HwProfile *profile, const char *path)
+{
+  g_autofree char *name = g_filename_display_name (path);
+  gulong n_samples = count_samples (profile);
+
+  hw_command_say (ngettext ("Wrote %lu sample from %.2f s to “%s”.",
+                            "Wrote %lu samples from %.2f s to “%s”.", n_samples),
+                  n_samples, (double) profile->info.duration / 1e9, name);
+}
+
+static int
+conclude (Run *run)
+{
+  const HwProfile *profile = hw_session_get_profile (run->session);
+  const GError *error = hw_session_get_error (run->session);
+
+  for (guint32 i = 0; i < profile->n_messages; i++) {
+    if (profile->messages[i].level == HW_MESSAGE_WARNING)
+      say_once (run, profile->strings[profile->messages[i].text]);
+  }
+  if (error != NULL) {
+    say_once (run, error->message);
+    if (hw_session_has_file (run->session))
+      hw_command_say ("%s", _("The file holds what was recorded until then."));
+    return EXIT_FAILED;
+  }
+
+  if (profile->info.end == HW_END_STOPPED)
+    hw_command_say ("%s", _("The recording has stopped, and the program is still running."));
+  else if (hw_session_left_children (run->session))
+    hw_command_say (
+        "%s",
+        _("The program has exited, but children of it are still running. Use --wait-children to record them to their end."));
+  say_what_was_written (profile, hw_session_get_options (run->session)->output);
+
+  return profile->info.end == HW_END_EXITED || profile->info.end == HW_END_SIGNALED
+             ? profile->info.exit_status
+             : HW_EXIT_OK;
+}
+
+static int
+fail (const GError *error)
+{
+  if (error->domain == G_OPTION_ERROR || g_error_matches (error, HW_ERROR, HW_ERROR_USAGE))
+    hw_command_misused ("%s", error->message);
+  else
+    hw_command_say ("%s", error->message);
+
+  if (g_error_matches (error, HW_ERROR, HW_ERROR_NOT_FOUND))
+    return EXIT_NOT_FOUND;
+  return g_error_matches (error, HW_ERROR, HW_ERROR_NOT_RUNNABLE) ? EXIT_NOT_RUNNABLE : EXIT_FAILED;
+}
+
+static int
+record (const HwOptions *options)
+{
+  g_autoptr (HwSession) session = hw_session_new (options);
+  g_autoptr (GMainLoop) loop = g_main_loop_new (NULL, FALSE);
+  g_autoptr (GPtrArray) said = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GError) error = NULL;
+  Run run = { session, loop, said };
+
+  g_signal_connect (session, "register-failed", G_CALLBACK (on_failure), &run);
+  g_signal_connect (session, "deregister-failed", G_CALLBACK (on_failure), &run);
+  g_signal_connect_swapped (session, "session-ended", G_CALLBACK (g_main_loop_quit), loop);
+  if (!hw_session_start (session, &error))
+    return fail (error);
+
+  catch_signals (&run);
+  g_main_loop_run (loop);
+  return conclude (&run);
+}
+
+static gboolean
+check_choice (const char *option, const char *value, const char *const *choices, GError **error)
+{
+  g_autofree char *list = NULL;
+
+  if (value == NULL || g_strv_contains (choices, value))
+    return TRUE;
+
+  list = g_strjoinv (", ", (char **) choices);
+  g_set_error (error, HW_ERROR, HW_ERROR_USAGE,
+               _("%s cannot be “%s”. Choose from: %s."), option, value, list);
+  return FALSE;
+}
+
+static gboolean
+parse_count (const char *option, const char *text, guint *count, GError **error)
+{
+  guint64 value;
+
+  if (text == NULL)
+    return TRUE;
+  if (!g_ascii_string_to_unsigned (text, 10, 0, G_MAXUINT, &value, NULL)) {
+    g_set_error (error, HW_ERROR, HW_ERROR_USAGE,
+                 _("%s takes a positive whole number, not “%s”."), option, text);
+    return FALSE;
+  }
+  *count = value;
+  return TRUE;
+}
+
+static gboolean
+parse_duration (const char *text, gint64 *duration, GError **error)
+{
+  double seconds;
+
+  if (text == NULL)
+    return TRUE;
+  if (!hw_command_parse_number ("--duration", text, &seconds, error))
+    return FALSE;
+  if (seconds <= 0 || seconds > MAX_DURATION_SECONDS) {
+    g_set_error (error, HW_ERROR, HW_ERROR_USAGE,
+                 _("--duration takes a positive number of seconds, not “%s”."), text);
+    return FALSE;
+  }
+  *duration = MAX ((gint64) (seconds * 1e9), 1);
+  return TRUE;
+}
+
+static gboolean
+parse (int argc, char **argv, HwOptions *options, GError **error)
+{
+  g_autofree char *mode = NULL;
+  g_autofree char *sampler = NULL;
+  g_autofree char *interval = NULL;
+  g_autofree char *depth = NULL;
+  g_autofree char *duration = NULL;
+  g_autofree char *buffer_size = NULL;
+  /* clang-format off */
+  const GOptionEntry entries[] = {
+    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output,
+      N_("Write the session to this file (profile.hotwick)"), N_("FILE") },
+    { "mode", 0, 0, G_OPTION_ARG_FILENAME, &mode, N_("What to measure: cpu"), N_("MODE") },
+    { "interval", 0, 0, G_OPTION_ARG_FILENAME, &interval,
+      N_("The time between samples (1000)"), N_("MICROSECONDS") },
+    { "depth", 0, 0, G_OPTION_ARG_FILENAME, &depth,
+      N_("Keep at most this many frames of a stack (32768)"), N_("N") },
+    { "duration", 0, 0, G_OPTION_ARG_FILENAME, &duration,
+      N_("End the program after this long"), N_("SECONDS") },
+    { "sampler", 0, 0, G_OPTION_ARG_FILENAME, &sampler,
+      N_("How to sample: auto or agent"), N_("SAMPLER") },
+    { "buffer-size", 0, 0, G_OPTION_ARG_FILENAME, &buffer_size,
+      N_("The memory shared with each process (4)"), N_("MIB") },
+    { "no-children", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &options->children,
+      N_("Leave out the processes that the program starts") },
+    { "wait-children", 0, 0, G_OPTION_ARG_NONE, &options->wait_children,
+      N_("Record until the last descendant exits") },
+    { "no-threads", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &options->threads,
+      N_("Sample only the first thread of each process") },
+    { NULL },
+  };
+  /* clang-format on */
+  g_autoptr (GOptionContext) context = hw_command_new_context (_("-- PROGRAM [ARG…]"),
+      _("Run a program and record where its time goes."),
+         _("Examples:\n  hotwick-cli record -o build.hotwick -- make -j8\n  hotwick-cli record --duration=10 -- ./server --port 8080"),
+            entries);
+
+  g_option_context_set_strict_posix (context, TRUE);
+  if (!g_option_context_parse (context, &argc, &argv, error))
+    return FALSE;
+
+  argv[argc] = NULL;
+  options->command = g_strdupv (argv + (g_strcmp0 (argv[1], "--") == 0 ? 2 : 1));
+  if (options->output == NULL)
+    options->output = g_strdup (DEFAULT_OUTPUT);
+
+  return check_choice ("--mode", mode, (const char *[]){ "cpu", NULL }, error) &&
+         check_choice ("--sampler", sampler, (const char *[]){ "auto", "agent", NULL }, error) &&
+         parse_count ("--interval", interval, &options->interval_us, error) &&
+         parse_count ("--depth", depth, &options->depth, error) &&
+         parse_count ("--buffer-size", buffer_size, &options->buffer_mib, error) &&
+         parse_duration (duration, &options->duration, error);
+}
+
+int
+hw_command_record (int argc, char **argv)
+{
+  g_autoptr (HwOptions) options = hw_options_new ();
+  g_autoptr (GError) error = NULL;
+
+  return parse (argc, argv, options, &error) ? record (options) : fail (error);
+}

@@ -1,0 +1,23 @@
+/* Turns the records of one program in one process into rows of the profile, and accounts for all of
+ * its CPU time: what no sample stands for goes under [unsampled]. Only for the recorder's thread.
+ */
+#pragma once
+
+#include "engine/record/hw-agent-memory.h"
+#include "engine/record/hw-recording.h"
+
+typedef struct _HwAgentReader HwAgentReader;
+
+/* Takes over @memory and @program_fd, which may be -1. @previous, unless NULL, read the program
+ * that the process ran before, and has been finished. */
+HwAgentReader *hw_agent_reader_new (HwRecording *recording, const HwAgentMemory *memory,
+                                    guint32 pid, const char *name, int program_fd,
+                                    const HwAgentReader *previous);
+void hw_agent_reader_free (HwAgentReader *self);
+
+void hw_agent_reader_drain (HwAgentReader *self, HwRecord *scratch);
+/* Takes the last records. @end is when the program was seen to have gone, or -1 if it runs on. */
+void hw_agent_reader_finish (HwAgentReader *self, HwRecord *scratch, gint64 end);
+
+/* The process's CPU time that has been accounted for, in earlier programs too. */
+gint64 hw_agent_reader_get_cpu (const HwAgentReader *self);

@@ -1,0 +1,243 @@
+/* Gets the agent loaded, keeps a reader for each process that reports in, and says so when the
+ * program or some of its descendants do not. */
+
+#include "config.h"
+
+#include "engine/base/hw-error.h"
+#include "engine/base/hw-paths.h"
+#include "engine/record/hw-agent-reader.h"
+#include "engine/record/hw-source.h"
+
+#include <errno.h>
+#include <glib/gi18n.h>
+#include <unistd.h>
+
+#define AGENT_NAME "libhotwick-agent.so"
+#define TIME_TO_REGISTER (3 * HW_SECOND)
+#define NOTABLE_CPU (200 * HW_MILLISECOND)
+/* Beyond this many processes at once, programs are found by path, to spare descriptors. */
+#define MAX_OPEN_PROGRAMS 256
+
+typedef struct {
+  HwSource source;
+  HwSettings settings;
+  HwRecord *scratch;
+  GHashTable *readers; /* by pid */
+  gboolean heard;      /* from an agent, or that there will be none */
+  gint64 past_cpu;
+} AgentSource;
+
+static gboolean
+preload_agent (HwPlan *plan, GError **error)
+{
+  g_autofree char *path = hw_paths_find (HW_PATH_PRIVATE, AGENT_NAME, "src/agent/" AGENT_NAME);
+  g_autofree char *folder = g_path_get_dirname (path);
+
+  if (access (path, R_OK) != 0) {
+    g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
+                 _("Cannot read Hotwick’s agent, “%s”: %s. Reinstall Hotwick."), path,
+                    g_strerror (errno));
+    return FALSE;
+  }
+  if (strpbrk (path, ":;") != NULL) {
+    g_set_error (
+        error, HW_ERROR, HW_ERROR_FAILED,
+        _("Cannot load Hotwick’s agent from “%s”, since the path holds a colon or a semicolon. Install Hotwick elsewhere."),
+           path);
+    return FALSE;
+  }
+
+  /* A space parts the entries of LD_PRELOAD, but not those of LD_LIBRARY_PATH. */
+  if (strchr (path, ' ') != NULL)
+    hw_plan_prepend (plan, "LD_LIBRARY_PATH", folder);
+  hw_plan_prepend (plan, "LD_PRELOAD", strchr (path, ' ') != NULL ? AGENT_NAME : path);
+  /* AddressSanitizer otherwise refuses to run behind another library. */
+  hw_plan_prepend (plan, "ASAN_OPTIONS", "verify_asan_link_order=0");
+  return TRUE;
+}
+
+static gboolean
+prepare (HwSource *source, HwPlan *plan, GError **error)
+{
+  const HwOptions *options = source->recording->options;
+  g_autofree char *unique = g_uuid_string_random ();
+
+  plan->settings = (HwSettings){
+    .flags = options->threads ? HW_SETTING_THREADS : 0,
+    .interval = options->interval_us * 1000,
+    .depth = options->depth,
+    .data_size = 1u << g_bit_storage ((gulong) options->buffer_mib * 1024 * 1024 - 1),
+  };
+  plan->socket_name = g_strconcat ("hotwick-", unique, NULL);
+  hw_plan_set (plan, HW_SOCKET_VARIABLE, plan->socket_name);
+
+  return preload_agent (plan, error);
+}
+
+static void
+start (AgentSource *self, const HwControl *started)
+{
+  HwRecording *recording = self->source.recording;
+  gboolean has_perf = (started->start.settings.flags & HW_SETTING_PERF) != 0;
+
+  self->settings = started->start.settings;
+  self->scratch = hw_agent_memory_new_scratch (&self->settings);
+  hw_builder_get_info (recording->builder)->sampler = g_strdup (has_perf ? "perf" : "timer");
+
+  if (!has_perf)
+    hw_recording_say (
+        recording, HW_MESSAGE_INFO, "%s",
+        _("The perf clock is not allowed here, so samples are taken at the kernel’s tick. There may be fewer than asked for; the totals are still right."));
+}
+
+static void
+refuse_process (AgentSource *self, int number)
+{
+  self->heard = TRUE;
+  hw_recording_fail_to_register (
+      self->source.recording,
+      _("A process could not be given shared memory, and is not in the profile: %s. Check the limits on memory, file size and open files."),
+         g_strerror (number));
+}
+
+static void
+end_process (AgentSource *self, guint32 pid, gint64 time)
+{
+  HwAgentReader *reader = g_hash_table_lookup (self->readers, GUINT_TO_POINTER (pid));
+
+  if (reader != NULL) {
+    hw_agent_reader_finish (reader, self->scratch, time);
+    self->past_cpu += hw_agent_reader_get_cpu (reader);
+    g_hash_table_remove (self->readers, GUINT_TO_POINTER (pid));
+  }
+}
+
+static void
+add_process (AgentSource *self, HwMail *mail, gint64 time)
+{
+  const HwControl *control = &mail->packet.control;
+  gpointer key = GUINT_TO_POINTER (control->pid);
+  HwAgentReader *previous = g_hash_table_lookup (self->readers, key);
+  HwAgentMemory memory;
+  int program_fd = -1;
+
+  if (!hw_agent_memory_map (&memory, mail->fds[0], &self->settings)) {
+    refuse_process (self, mail->fds[0] < 0 ? EMFILE : errno);
+    end_process (self, control->pid, time);
+    return;
+  }
+
+  if (g_hash_table_size (self->readers) < MAX_OPEN_PROGRAMS)
+    program_fd = g_steal_fd (&mail->fds[1]);
+  if (previous != NULL)
+    hw_agent_reader_finish (previous, self->scratch, time);
+  g_hash_table_insert (self->readers, key,
+                       hw_agent_reader_new (self->source.recording, &memory, control->pid,
+                                            control->process.name, program_fd, previous));
+  self->heard = TRUE;
+}
+
+static void
+check_for_silent_processes (AgentSource *self, gint64 total)
+{
+  HwRecording *recording = self->source.recording;
+  gint64 missing = total - self->past_cpu;
+
+  if (recording->has_data && recording->options->children && recording->options->threads &&
+      missing > NOTABLE_CPU && missing > total / 10)
+    hw_recording_say (
+        recording, HW_MESSAGE_WARNING,
+        _("%.1f s of the %.1f s of CPU time used is not in the profile. Programs that are statically linked or set-uid, or that are started with a cleared environment, cannot be sampled."),
+           (double) missing / HW_SECOND, (double) total / HW_SECOND);
+}
+
+static void
+receive (HwSource *source, HwMail *mail)
+{
+  AgentSource *self = (AgentSource *) source;
+  const HwControl *control = &mail->packet.control;
+  gint64 time = hw_recording_convert_time (source->recording, control->time);
+
+  switch (control->type) {
+  case HW_CONTROL_STARTED:
+    start (self, control);
+    break;
+  case HW_CONTROL_PROCESS:
+    add_process (self, mail, time);
+    break;
+  case HW_CONTROL_PROCESS_ENDED:
+    end_process (self, control->pid, time);
+    break;
+  case HW_CONTROL_REFUSED:
+    refuse_process (self, control->failure.error);
+    break;
+  case HW_CONTROL_ALL_EXITED:
+    check_for_silent_processes (self, (gint64) control->exit.cpu);
+    break;
+  default:
+    break;
+  }
+}
+
+static void
+report_silence (AgentSource *self)
+{
+  HwRecording *recording = self->source.recording;
+
+  if (!self->heard)
+    hw_recording_fail_to_register (
+        recording,
+        _("“%s” did not load Hotwick’s agent, so it is not being sampled. It may have failed to start, or be run by a statically linked or sandboxed program. Check its output, and record a dynamically linked program directly."),
+           hw_builder_get_info (recording->builder)->command[0]);
+  self->heard = TRUE;
+}
+
+static void
+drain (HwSource *source)
+{
+  AgentSource *self = (AgentSource *) source;
+  GHashTableIter iter;
+  gpointer reader;
+
+  g_hash_table_iter_init (&iter, self->readers);
+  while (g_hash_table_iter_next (&iter, NULL, &reader))
+    hw_agent_reader_drain (reader, self->scratch);
+
+  if (hw_recording_now (source->recording) > TIME_TO_REGISTER)
+    report_silence (self);
+}
+
+static void
+stop (HwSource *source)
+{
+  AgentSource *self = (AgentSource *) source;
+  GHashTableIter iter;
+  gpointer reader;
+
+  g_hash_table_iter_init (&iter, self->readers);
+  while (g_hash_table_iter_next (&iter, NULL, &reader))
+    hw_agent_reader_finish (reader, self->scratch, -1);
+  g_hash_table_remove_all (self->readers);
+  report_silence (self);
+}
+
+static void
+free_source (HwSource *source)
+{
+  AgentSource *self = (AgentSource *) source;
+
+  g_hash_table_unref (self->readers);
+  g_free (self->scratch);
+  g_free (self);
+}
+
+HwSource *
+hw_agent_source_new (HwRecording *recording)
+{
+  static const HwSourceClass class = { prepare, receive, drain, stop, free_source };
+  AgentSource *self = g_new0 (AgentSource, 1);
+
+  self->source = (HwSource){ &class, recording };
+  self->readers = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) hw_agent_reader_free);
+  return &self->source;
+}

@@ -1,0 +1,80 @@
+#include "config.h"
+
+#include "engine/record/hw-options.h"
+
+#include "engine/base/hw-error.h"
+
+#include <glib/gi18n.h>
+
+HwOptions *
+hw_options_new (void)
+{
+  static const HwOptions defaults = {
+    .interval_us = HW_DEFAULT_INTERVAL_US,
+    .depth = HW_DEFAULT_DEPTH,
+    .buffer_mib = HW_DEFAULT_BUFFER_MIB,
+    .children = TRUE,
+    .threads = TRUE,
+  };
+
+  return hw_options_copy (&defaults);
+}
+
+HwOptions *
+hw_options_copy (const HwOptions *self)
+{
+  HwOptions *copy = g_memdup2 (self, sizeof *self);
+
+  copy->command = g_strdupv (self->command);
+  copy->folder = g_strdup (self->folder);
+  copy->environment = g_strdupv (self->environment);
+  copy->output = g_strdup (self->output);
+  return copy;
+}
+
+void
+hw_options_free (HwOptions *self)
+{
+  g_strfreev (self->command);
+  g_free (self->folder);
+  g_strfreev (self->environment);
+  g_free (self->output);
+  g_free (self);
+}
+
+static gboolean
+check_range (guint value, guint min, guint max, const char *format, GError **error)
+{
+  if (value >= min && value <= max)
+    return TRUE;
+
+  g_set_error (error, HW_ERROR, HW_ERROR_USAGE, format, min, max, value);
+  return FALSE;
+}
+
+gboolean
+hw_options_check (const HwOptions *self, GError **error)
+{
+  if (self->command == NULL || self->command[0] == NULL || self->command[0][0] == '\0') {
+    g_set_error_literal (error, HW_ERROR, HW_ERROR_USAGE, _("No program was given to record."));
+    return FALSE;
+  }
+
+  for (gsize i = 0; self->environment != NULL && self->environment[i] != NULL; i++) {
+    if (self->environment[i][0] == '=' || strchr (self->environment[i], '=') == NULL) {
+      g_autofree char *shown = g_utf8_make_valid (self->environment[i], -1);
+
+      g_set_error (error, HW_ERROR, HW_ERROR_USAGE,
+                   _("“%s” does not set a variable. Write it as NAME=VALUE."), shown);
+      return FALSE;
+    }
+  }
+
+  return check_range (
+      self->interval_us, HW_MIN_INTERVAL_US, HW_MAX_INTERVAL_US,
+      _("The interval must be from %u to %u microseconds, not %u."), error) &&
+      check_range (self->depth, 1, HW_MAX_DEPTH,
+                   _("The depth must be from %u to %u frames, not %u."), error) &&
+                   check_range (self->buffer_mib, 1, HW_MAX_BUFFER_MIB,
+                                _("The buffer size must be from %u to %u MiB, not %u."), error);
+}

@@ -1,0 +1,14 @@
+/* Finds the program to record, and refuses one that an agent cannot enter. Any thread. */
+#pragma once
+
+#include <glib.h>
+
+/* Returns the new path that a shell in @folder, which may be NULL, would run for @name. It always
+ * holds a slash, and may be relative to @folder. */
+char *hw_program_find (const char *name, const char *folder, const char *search_path,
+                       GError **error);
+
+gboolean hw_program_check (const char *path, const char *folder, GError **error);
+
+/* Words the errno that exec() gave for a program that hw_program_find() returned. */
+GError *hw_program_explain_failure (const char *path, int number);

@@ -1,0 +1,378 @@
+#include "config.h"
+
+#include "engine/record/hw-recorder.h"
+
+#include "engine/base/hw-error.h"
+#include "engine/record/hw-source.h"
+#include "engine/store/hw-writer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gi18n.h>
+#include <poll.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define DRAIN_INTERVAL (50 * HW_MILLISECOND)
+#define PUBLISH_INTERVAL (500 * HW_MILLISECOND)
+#define TIME_TO_STOP (5 * HW_SECOND)
+#define NAMING_STEP_US 50000
+#define PACKETS_AT_ONCE 256
+
+static HwSource *(*const source_kinds[]) (HwRecording *) = {
+  hw_agent_source_new,
+  hw_usage_source_new,
+};
+
+#define N_SOURCES G_N_ELEMENTS (source_kinds)
+
+/* Calls a function of every source that has it. */
+#define CALL_SOURCES(self, function, ...)                                                          \
+  for (HwSource **source = (self)->sources; source < (self)->sources + N_SOURCES; source++) {      \
+    if ((*source)->class->function != NULL)                                                        \
+      (*source)->class->function (*source, ##__VA_ARGS__);                                         \
+  }
+
+typedef struct {
+  HwOrder order;
+  int value;
+} Order;
+
+struct _HwRecorder {
+  HwRecording recording;
+  HwSource *sources[N_SOURCES];
+  HwLauncher *launcher;
+  HwWriter *writer;
+  HwOutput *output;
+  int orders[2]; /* a pipe */
+
+  const HwRecorderListener *listener;
+  gpointer data;
+
+  gint64 stop_deadline; /* 0 unless a stop has been asked for */
+  gboolean ending_program;
+  gboolean over;
+  gboolean skip_symbols;
+  gboolean has_output;
+  GError *write_error; /* of the latest attempt */
+  HwOutcome outcome;
+};
+
+static HwInfo *
+get_info (HwRecorder *self)
+{
+  return hw_builder_get_info (self->recording.builder);
+}
+
+static gboolean
+launch (HwRecorder *self, const HwOptions *options, GError **error)
+{
+  g_autofree HwMail *started = g_new0 (HwMail, 1);
+  g_auto (HwPlan) plan = { 0 };
+
+  if (!hw_plan_init (&plan, options, error))
+    return FALSE;
+  for (gsize i = 0; i < N_SOURCES; i++) {
+    HwSource *source = self->sources[i];
+
+    if (source->class->prepare != NULL && !source->class->prepare (source, &plan, error))
+      return FALSE;
+  }
+
+  self->writer = hw_writer_new (options->output, error);
+  if (self->writer != NULL)
+    self->launcher = hw_launcher_new (&plan, options, &started->packet.control, error);
+  if (self->launcher == NULL)
+    return FALSE;
+
+  self->recording.origin = (gint64) started->packet.control.time;
+  CALL_SOURCES (self, receive, started)
+  return TRUE;
+}
+
+HwRecorder *
+hw_recorder_new (const HwOptions *options, HwOutput *output, GError **error)
+{
+  g_autoptr (HwRecorder) self = g_new0 (HwRecorder, 1);
+
+  self->output = output;
+  self->orders[0] = self->orders[1] = -1;
+  hw_recording_init (&self->recording, options);
+  for (gsize i = 0; i < N_SOURCES; i++)
+    self->sources[i] = source_kinds[i](&self->recording);
+
+  if (pipe2 (self->orders, O_CLOEXEC | O_NONBLOCK) != 0) {
+    g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
+                 _("Cannot prepare the recording: %s."), g_strerror (errno));
+    return NULL;
+  }
+  return launch (self, options, error) ? g_steal_pointer (&self) : NULL;
+}
+
+void
+hw_recorder_free (HwRecorder *self)
+{
+  CALL_SOURCES (self, free)
+  g_clear_pointer (&self->launcher, hw_launcher_free);
+  g_clear_pointer (&self->writer, hw_writer_free);
+  hw_recording_clear (&self->recording);
+  hw_socket_close_fds (self->orders);
+  g_clear_error (&self->write_error);
+  g_free (self);
+}
+
+HwProfile *
+hw_recorder_snapshot (HwRecorder *self)
+{
+  return hw_builder_snapshot (self->recording.builder);
+}
+
+void
+hw_recorder_order (HwRecorder *self, HwOrder order, int value)
+{
+  if (write (self->orders[1], &(Order){ order, value }, sizeof (Order)) < 0)
+    g_debug ("An order to the recorder was dropped: %s", g_strerror (errno));
+}
+
+static void
+stop (HwRecorder *self)
+{
+  if (self->stop_deadline == 0) {
+    self->stop_deadline = hw_recording_now (&self->recording) + TIME_TO_STOP;
+    hw_launcher_send (self->launcher, HW_CONTROL_SET_STATE, HW_STATE_STOPPED);
+  }
+}
+
+static void
+end_program (HwRecorder *self)
+{
+  if (!self->ending_program)
+    hw_launcher_send (self->launcher, HW_CONTROL_END_PROGRAM, 0);
+  self->ending_program = TRUE;
+}
+
+static void
+obey (HwRecorder *self)
+{
+  Order order;
+
+  while (read (self->orders[0], &order, sizeof order) == sizeof order) {
+    if (order.order == HW_ORDER_SKIP_SYMBOLS)
+      self->skip_symbols = TRUE;
+    if (self->over)
+      continue;
+
+    if (order.order == HW_ORDER_PAUSE) {
+      hw_recording_set_paused (&self->recording, order.value);
+      hw_launcher_send (self->launcher, HW_CONTROL_SET_STATE,
+                        order.value ? HW_STATE_PAUSED : HW_STATE_RECORDING);
+    } else if (order.order == HW_ORDER_STOP) {
+      stop (self);
+    } else if (order.order == HW_ORDER_END_PROGRAM) {
+      end_program (self);
+    } else if (order.order == HW_ORDER_SIGNAL) {
+      hw_launcher_send (self->launcher, HW_CONTROL_SIGNAL, order.value);
+    }
+  }
+}
+
+static void
+note_exit (HwRecorder *self, const HwControl *control)
+{
+  HwInfo *info = get_info (self);
+  int status = control->exit.status;
+
+  info->exit_status = WIFSIGNALED (status) ? 128 + WTERMSIG (status) : WEXITSTATUS (status);
+  info->end = WIFSIGNALED (status) ? HW_END_SIGNALED : HW_END_EXITED;
+  if (self->ending_program)
+    info->end = HW_END_ENDED;
+
+  self->outcome.left_children = control->exit.children_left != 0;
+  if (self->outcome.left_children && !self->recording.options->wait_children &&
+      !self->ending_program)
+    stop (self);
+}
+
+static void
+hear (HwRecorder *self, HwMail *mail)
+{
+  const HwControl *control = &mail->packet.control;
+
+  CALL_SOURCES (self, receive, mail)
+
+  if (control->type == HW_CONTROL_OUTPUT) {
+    hw_output_append (self->output, mail->packet.text, mail->text_length, control->number);
+    self->has_output = TRUE;
+  } else if (control->type == HW_CONTROL_TARGET_EXITED) {
+    note_exit (self, control);
+  } else if (control->type == HW_CONTROL_ALL_EXITED) {
+    self->outcome.left_children = FALSE;
+    self->over = TRUE;
+  } else if (control->type == HW_CONTROL_STOPPED) {
+    self->over = TRUE;
+  }
+}
+
+static void
+give_up (HwRecorder *self, const char *message)
+{
+  GError *error = g_error_new_literal (HW_ERROR, HW_ERROR_FAILED, message);
+
+  hw_recording_say (&self->recording, HW_MESSAGE_WARNING, "%s", message);
+  self->outcome.error = g_error_copy (error);
+  self->listener->deregister_failed (self->data, error);
+  self->over = TRUE;
+}
+
+static void
+listen_until (HwRecorder *self, gint64 deadline)
+{
+  struct pollfd fds[] = { { hw_launcher_get_fd (self->launcher), POLLIN },
+                          { self->orders[0], POLLIN } };
+  gint64 now = hw_recording_now (&self->recording);
+  HwMail *mail = NULL;
+
+  poll (fds, G_N_ELEMENTS (fds), (int) (MAX (deadline - now + HW_MILLISECOND, 0) / HW_MILLISECOND));
+  if (fds[1].revents != 0)
+    obey (self);
+  for (int i = 0;
+       i < PACKETS_AT_ONCE && !self->over && (mail = hw_launcher_receive (self->launcher)) != NULL;
+       i++)
+    hear (self, mail);
+
+  if (hw_launcher_is_gone (self->launcher))
+    give_up (
+        self,
+        _("The recording ended early, because Hotwick’s supervisor process was killed. The program may still be running; its agent stays until it exits."));
+  else if (mail == NULL && self->stop_deadline != 0 && now > self->stop_deadline)
+    give_up (
+        self,
+        _("The program’s agent could not be told to stop, because Hotwick’s supervisor process does not answer. It stays until the program exits."));
+}
+
+/* A failed write is tried again with the next snapshot, in case room has been made. */
+static void
+save (HwRecorder *self, HwProfile *snapshot)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (!self->recording.has_data)
+    return;
+
+  if (hw_writer_append (self->writer, snapshot, &error) && hw_writer_commit (self->writer, &error))
+    self->outcome.has_file = TRUE;
+  if (error != NULL && self->write_error == NULL)
+    hw_recording_say (&self->recording, HW_MESSAGE_INFO, "%s", error->message);
+
+  g_clear_error (&self->write_error);
+  self->write_error = g_steal_pointer (&error);
+}
+
+static void
+publish (HwRecorder *self, gboolean naming)
+{
+  g_autoptr (HwProfile) snapshot = hw_recorder_snapshot (self);
+
+  self->listener->profile_updated (self->data, hw_profile_ref (snapshot), naming);
+  save (self, snapshot);
+}
+
+static void
+pass_on_news (HwRecorder *self)
+{
+  GError *error;
+
+  while ((error = g_queue_pop_head (&self->recording.failures)) != NULL)
+    self->listener->register_failed (self->data, error);
+  if (self->has_output)
+    self->listener->output_updated (self->data);
+  self->has_output = FALSE;
+}
+
+static void
+record (HwRecorder *self)
+{
+  gint64 duration = self->recording.options->duration;
+  gint64 next_drain = DRAIN_INTERVAL / 2;
+  gint64 next_publish = PUBLISH_INTERVAL / 4;
+
+  while (!self->over) {
+    gboolean timed = duration > 0 && !self->ending_program;
+    gint64 now;
+
+    listen_until (self, timed ? MIN (next_drain, duration) : next_drain);
+    hw_symbolizer_apply (self->recording.symbolizer);
+    now = hw_recording_now (&self->recording);
+    if (timed && now >= duration)
+      end_program (self);
+    if (now < next_drain || self->over)
+      continue;
+
+    /* Before draining, so that the frames that go into the file have had time to get names. */
+    if (now >= next_publish) {
+      get_info (self)->duration = now;
+      publish (self, FALSE);
+      next_publish = now + PUBLISH_INTERVAL - DRAIN_INTERVAL / 2;
+    }
+    CALL_SOURCES (self, drain)
+    hw_symbolizer_apply (self->recording.symbolizer);
+    pass_on_news (self);
+    next_drain = now + DRAIN_INTERVAL;
+  }
+}
+
+static void
+wait_for_symbols (HwRecorder *self)
+{
+  HwSymbolizer *symbolizer = self->recording.symbolizer;
+  gint64 next_publish = 0;
+
+  while (!self->skip_symbols && !hw_symbolizer_wait (symbolizer, NAMING_STEP_US)) {
+    gint64 now = hw_recording_now (&self->recording);
+
+    if (now >= next_publish) {
+      publish (self, TRUE);
+      next_publish = now + PUBLISH_INTERVAL;
+    }
+    obey (self);
+  }
+}
+
+static void
+close_file (HwRecorder *self)
+{
+  GError **error = self->outcome.error == NULL ? &self->outcome.error : NULL;
+
+  if (!self->recording.has_data)
+    g_set_error_literal (error, HW_ERROR, HW_ERROR_UNSUPPORTED,
+                         _("Nothing was recorded, so no file was written."));
+  else if (self->write_error != NULL)
+    g_propagate_error (error, g_steal_pointer (&self->write_error));
+  else
+    hw_writer_close (self->writer, error);
+  g_clear_pointer (&self->writer, hw_writer_free);
+}
+
+HwOutcome
+hw_recorder_run (HwRecorder *self, const HwRecorderListener *listener, gpointer data)
+{
+  HwInfo *info = get_info (self);
+
+  self->listener = listener;
+  self->data = data;
+
+  record (self);
+  CALL_SOURCES (self, stop)
+  g_clear_pointer (&self->launcher, hw_launcher_free);
+  info->duration = hw_recording_now (&self->recording);
+  if (info->end == HW_END_UNKNOWN && self->stop_deadline != 0)
+    info->end = HW_END_STOPPED;
+  pass_on_news (self);
+
+  wait_for_symbols (self);
+  info->complete = self->outcome.error == NULL;
+  publish (self, FALSE);
+  close_file (self);
+
+  return self->outcome;
+}

@@ -1,0 +1,133 @@
+#include "engine/record/hw-recording.h"
+
+#include "engine/base/hw-error.h"
+
+#include <time.h>
+
+static GStrv
+copy_as_text (const GStrv strings)
+{
+  GStrv copy = g_new0 (char *, g_strv_length (strings) + 1);
+
+  for (gsize i = 0; strings[i] != NULL; i++)
+    copy[i] = g_utf8_make_valid (strings[i], -1);
+  return copy;
+}
+
+void
+hw_recording_init (HwRecording *self, const HwOptions *options)
+{
+  g_autofree char *folder =
+      g_canonicalize_filename (options->folder != NULL ? options->folder : ".", NULL);
+  HwInfo *info;
+
+  *self = (HwRecording){
+    .options = options,
+    .builder = hw_builder_new (),
+    .pauses = g_array_new (FALSE, FALSE, sizeof (gint64)),
+  };
+  self->symbolizer = hw_symbolizer_new (self->builder);
+  hw_builder_intern_metric (self->builder, "cpu", HW_UNIT_NANOSECONDS);
+  hw_builder_intern_metric (self->builder, "samples", HW_UNIT_COUNT);
+
+  info = hw_builder_get_info (self->builder);
+  info->command = copy_as_text (options->command);
+  info->folder = g_utf8_make_valid (folder, -1);
+  info->mode = g_strdup ("cpu");
+  info->started_at = g_get_real_time ();
+  info->interval = (gint64) options->interval_us * 1000;
+  info->n_processors = g_get_num_processors ();
+}
+
+void
+hw_recording_clear (HwRecording *self)
+{
+  g_queue_clear_full (&self->failures, (GDestroyNotify) g_error_free);
+  g_clear_pointer (&self->pauses, g_array_unref);
+  g_clear_pointer (&self->symbolizer, hw_symbolizer_free);
+  g_clear_pointer (&self->builder, hw_builder_free);
+}
+
+gint64
+hw_recording_now (const HwRecording *self)
+{
+  struct timespec now;
+
+  clock_gettime (CLOCK_MONOTONIC, &now);
+  return now.tv_sec * HW_SECOND + now.tv_nsec - self->origin;
+}
+
+gint64
+hw_recording_convert_time (const HwRecording *self, guint64 monotonic)
+{
+  guint64 now = hw_recording_now (self);
+
+  if (monotonic < (guint64) self->origin)
+    return 0;
+  return (gint64) MIN (monotonic - self->origin, now);
+}
+
+void
+hw_recording_set_paused (HwRecording *self, gboolean paused)
+{
+  gint64 now = hw_recording_now (self);
+
+  if (paused != (self->pauses->len % 2 == 1))
+    g_array_append_val (self->pauses, now);
+}
+
+gboolean
+hw_recording_was_paused (const HwRecording *self, gint64 time)
+{
+  guint n_before = self->pauses->len;
+
+  while (n_before > 0 && g_array_index (self->pauses, gint64, n_before - 1) > time)
+    n_before--;
+  return n_before % 2 == 1;
+}
+
+guint32
+hw_recording_intern_marker (HwRecording *self, const char *name)
+{
+  guint32 frame = hw_builder_intern_named_frame (self->builder, name, -1, HW_NONE, HW_CODE_MARKER);
+
+  return hw_builder_intern_stack (self->builder, HW_NONE, frame);
+}
+
+void
+hw_recording_add_sample (HwRecording *self, gint64 time, guint32 thread, guint32 stack,
+                         gint64 weight, gboolean truncated)
+{
+  if (hw_recording_was_paused (self, time))
+    return;
+
+  hw_builder_add_sample (self->builder, time, thread, stack, 0, (gint64[]){ weight, 1 });
+  if (truncated)
+    hw_builder_get_info (self->builder)->truncated_samples++;
+}
+
+void
+hw_recording_add_unsampled (HwRecording *self, gint64 time, guint32 thread, gint64 weight)
+{
+  if (weight > 0 && !hw_recording_was_paused (self, time))
+    hw_builder_add_sample (self->builder, time, thread,
+                           hw_recording_intern_marker (self, HW_NAME_UNSAMPLED), 0,
+                           (gint64[]){ weight, 0 });
+}
+
+void
+hw_recording_fail_to_register (HwRecording *self, const char *format, ...)
+{
+  guint32 n_messages = hw_builder_count (self->builder, HW_TABLE_MESSAGES);
+  g_autoptr (GError) error = NULL;
+  va_list arguments;
+
+  va_start (arguments, format);
+  error = g_error_new_valist (HW_ERROR, HW_ERROR_UNSUPPORTED, format, arguments);
+  va_end (arguments);
+
+  /* A thousand processes may fail alike. */
+  hw_recording_say (self, HW_MESSAGE_WARNING, "%s", error->message);
+  if (hw_builder_count (self->builder, HW_TABLE_MESSAGES) > n_messages)
+    g_queue_push_tail (&self->failures, g_steal_pointer (&error));
+}

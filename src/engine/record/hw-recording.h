@@ -1,0 +1,48 @@
+/* What the sources of one recording share: its tables, its clock and its pauses. Only for the
+ * recorder's thread. */
+#pragma once
+
+#include "engine/record/hw-options.h"
+#include "engine/symbols/hw-symbolizer.h"
+
+#define HW_MILLISECOND G_GINT64_CONSTANT (1000000)
+#define HW_SECOND (1000 * HW_MILLISECOND)
+
+typedef struct {
+  const HwOptions *options;
+  HwBuilder *builder;
+  HwSymbolizer *symbolizer;
+
+  gint64 origin;  /* CLOCK_MONOTONIC when the target started */
+  GArray *pauses; /* the times of pausing and resuming, in turn */
+
+  gboolean has_data; /* a source is working, so the file is worth keeping */
+  GQueue failures;   /* GErrors that have not yet been passed on as register-failed */
+} HwRecording;
+
+/* @options must outlast @self. */
+void hw_recording_init (HwRecording *self, const HwOptions *options);
+void hw_recording_clear (HwRecording *self);
+
+gint64 hw_recording_now (const HwRecording *self);
+/* Converts from CLOCK_MONOTONIC. A time outside the recording so far is moved to its nearest end.
+ */
+gint64 hw_recording_convert_time (const HwRecording *self, guint64 monotonic);
+
+void hw_recording_set_paused (HwRecording *self, gboolean paused);
+gboolean hw_recording_was_paused (const HwRecording *self, gint64 time);
+
+/* The stack that is nothing but the made-up function @name. */
+guint32 hw_recording_intern_marker (HwRecording *self, const char *name);
+
+/* Neither adds anything at a time when the recording was paused. */
+void hw_recording_add_sample (HwRecording *self, gint64 time, guint32 thread, guint32 stack,
+                              gint64 weight, gboolean truncated);
+void hw_recording_add_unsampled (HwRecording *self, gint64 time, guint32 thread, gint64 weight);
+
+#define hw_recording_say(self, level, ...)                                                         \
+  hw_builder_add_message ((self)->builder, (level), hw_recording_now (self), __VA_ARGS__)
+
+/* An agent did not report in. The message is also kept as a warning. */
+void hw_recording_fail_to_register (HwRecording *self, const char *format, ...)
+    G_GNUC_PRINTF (2, 3);

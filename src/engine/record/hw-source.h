@@ -1,0 +1,32 @@
+/* Something that adds data to a recording. To add a kind, add a row to the table in hw-recorder.c.
+ *
+ * prepare() is called on the session's thread, and the rest on the recorder's. Any function but
+ * free() may be NULL. */
+#pragma once
+
+#include "engine/record/hw-launcher.h"
+#include "engine/record/hw-recording.h"
+
+typedef struct _HwSource HwSource;
+
+typedef struct {
+  gboolean (*prepare) (HwSource *self, HwPlan *plan, GError **error);
+  /* Every packet from the supervisor, from HW_CONTROL_STARTED on. */
+  void (*receive) (HwSource *self, HwMail *mail);
+  /* About twenty times a second. */
+  void (*drain) (HwSource *self);
+  /* The recording is over: takes the last data and lets go of the target. */
+  void (*stop) (HwSource *self);
+  void (*free) (HwSource *self);
+} HwSourceClass;
+
+/* The first member of each kind's own structure. */
+struct _HwSource {
+  const HwSourceClass *class;
+  HwRecording *recording;
+};
+
+/* Samples from the agents' rings. */
+HwSource *hw_agent_source_new (HwRecording *recording);
+/* CPU usage and resident memory. */
+HwSource *hw_usage_source_new (HwRecording *recording);
