@@ -1,7 +1,13 @@
 views_test_dep = declare_dependency(
   link_with: static_library('hw-views-test', 'hw-test-views.c', dependencies: ui_test_dep),
-  dependencies: ui_test_dep,
+  dependencies: [ui_test_dep, formats_dep],
 )
 
-views_tests = ['flame', 'layout', 'source', 'tables', 'timeline']
-views_test_needs = []
+views_tests = ['flame', 'layout', 'recorded', 'source', 'tables', 'timeline']
+views_test_needs = [
+  agent,
+  hotwick_cli,
+  supervisor,
+  executable('program-before', 'program-slower.c', c_args: ['-O2', '-g']),
+  executable('program-after', 'program-slower.c', c_args: ['-O2', '-g', '-DSLOWER']),
+]

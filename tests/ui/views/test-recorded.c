@@ -1,0 +1,102 @@
+/* Records a real program before and after one function is made slower, and finds that function. */
+#include "engine/formats/hw-formats.h"
+#include "ui/views/hw-compare-view.h"
+#include "ui/views/hw-test-views.h"
+#include "ui/views/source/hw-cost-gutter.h"
+
+#define CLI hw_test_built ("src/cli/hotwick-cli")
+
+static HwProfile *
+record (const char *program, const char *session)
+{
+  g_autoptr (HwTestRun) run =
+      hw_test_run (CLI, "record", "-o", hw_test_scratch (session), "--", hw_test_built (program));
+  g_autoptr (GError) error = NULL;
+  HwProfile *profile;
+
+  g_assert_cmpint (run->status, ==, 0);
+  profile = hw_formats_load (hw_test_scratch (session), NULL, NULL, NULL, &error);
+  g_assert_no_error (error);
+  return profile;
+}
+
+static void
+assert_checksum_first (const char *text)
+{
+  g_autoptr (GRegex) names = g_regex_new ("\\b(parse|checksum|render|main|now)\\b", 0, 0, NULL);
+  g_autoptr (GMatchInfo) match = NULL;
+  g_autofree char *first = NULL;
+
+  g_assert_true (g_regex_match (names, text, 0, &match));
+  first = g_match_info_fetch (match, 0);
+  g_assert_cmpstr (first, ==, "checksum");
+}
+
+static void
+check_comparison (HwProfile *before, HwProfile *after)
+{
+  g_autoptr (HwTestRun) diff = hw_test_run (CLI, "diff", hw_test_scratch ("before.hotwick"),
+                                            hw_test_scratch ("after.hotwick"));
+  GtkWindow *window =
+      hw_ui_show (hw_compare_view_new (before, "before", after, "after"), 1000, 640);
+  g_autofree char *table = NULL;
+
+  g_assert_cmpint (diff->status, ==, 0);
+  assert_checksum_first (diff->out);
+
+  hw_ui_click_label (window, "Changes");
+  hw_ui_wait_until (hw_ui_shows (window, "checksum"));
+  table = hw_ui_get_text (hw_ui_find_type (window, GTK_TYPE_COLUMN_VIEW));
+  assert_checksum_first (table);
+  hw_ui_screenshot (window, "recorded-changes");
+  gtk_window_destroy (window);
+}
+
+static void
+check_source (HwProfile *profile)
+{
+  g_autoptr (HwBuilder) nothing = hw_builder_new ();
+  g_auto (HwTestView) view = hw_test_view_open (nothing);
+  g_autofree char *line = NULL;
+  g_autofree char *cost = NULL;
+  GtkTextBuffer *buffer;
+  GtkTextIter start;
+  GtkTextIter end;
+
+  hw_analysis_set_profile (view.analysis, profile);
+  hw_test_view_wait (&view);
+  hw_test_view_click_frame (&view, "checksum", 1, 1);
+  hw_test_view_key (&view, "ctrl+u");
+  hw_ui_wait_until (hw_ui_shows (view.view, "Hottest Line"));
+  hw_ui_screenshot (view.view, "recorded-source");
+
+  buffer = gtk_text_view_get_buffer (hw_ui_find_type (view.view, GTK_SOURCE_TYPE_VIEW));
+  gtk_text_buffer_get_iter_at_mark (buffer, &start, gtk_text_buffer_get_insert (buffer));
+  end = start;
+  gtk_text_iter_forward_to_line_end (&end);
+  line = gtk_text_iter_get_text (&start, &end);
+  hw_assert_contains (line, "the hot line");
+  g_assert_false (hw_ui_shows (view.view, "has changed"));
+
+  cost = hw_cost_gutter_dup_text (hw_ui_find_type (view.view, HW_TYPE_COST_GUTTER),
+                                  gtk_text_iter_get_line (&start) + 1);
+  g_assert_cmpfloat (g_ascii_strtod (strrchr (cost, ' '), NULL), >, 85);
+}
+
+static void
+test_slower (void)
+{
+  g_autoptr (HwProfile) before = record ("tests/ui/views/program-before", "before.hotwick");
+  g_autoptr (HwProfile) after = record ("tests/ui/views/program-after", "after.hotwick");
+
+  check_comparison (before, after);
+  check_source (after);
+}
+
+int
+main (int argc, char **argv)
+{
+  hw_test_views_init (&argc, &argv);
+  g_test_add_func ("/recorded/slower", test_slower);
+  return g_test_run ();
+}
