@@ -19,11 +19,9 @@ subdir('compat')
 subdir('analysis')
 subdir('timeline')
 subdir('views')
-if is_variable('record_dep')
-  subdir('state')
-  subdir('pages')
-  subdir('shell')
-endif
+subdir('state')
+subdir('pages')
+subdir('shell')
 
 # Linked whole, because nothing refers to the constructors that register the resources.
 ui_dep = declare_dependency(
@@ -31,13 +29,9 @@ ui_dep = declare_dependency(
   dependencies: ui_deps,
 )
 
-if not is_variable('record_dep')
-  subdir_done()
-endif
-
 hotwick = executable('hotwick', 'main.c',
   dependencies: ui_dep,
   # Not linked in, but it does not run without them.
-  link_depends: [schemas, example],
+  link_depends: [schemas, example, agent, supervisor],
   install: true,
 )

@@ -18,13 +18,11 @@ foreach name : views_tests
   )
 endforeach
 
-if is_variable('record_dep')
-  subdir('shell')
-  foreach name : shell_tests
-    test(name, executable('test-' + name, 'shell/test-@0@.c'.format(name), dependencies: shell_test_dep),
-      suite: 'ui',
-      depends: shell_test_needs,
-      kwargs: gtest,
-    )
-  endforeach
-endif
+subdir('shell')
+foreach name : shell_tests
+  test(name, executable('test-' + name, 'shell/test-@0@.c'.format(name), dependencies: shell_test_dep),
+    suite: 'ui',
+    depends: shell_test_needs,
+    kwargs: gtest,
+  )
+endforeach

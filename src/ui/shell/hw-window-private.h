@@ -25,6 +25,7 @@ struct _HwWindow {
   HwSummaryPage *summary;
 
   AdwToast *toast;     /* the latest about the session; a weak pointer */
+  char *problem;       /* the first in the banner, or NULL */
   HwProfile *previous; /* what Record Again replaced, or NULL */
 
   HwFileJob *job; /* one at a time */

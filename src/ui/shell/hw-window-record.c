@@ -43,12 +43,12 @@ tell_ending (HwWindow *self, const HwProfile *profile)
   if (info->end == HW_END_STOPPED)
     return;
   /* With nothing to look at, what the program said is the best clue. */
-  if (profile->n_samples == 0)
+  if (profile->n_samples == 0) {
     hw_analysis_view_show_page (self->view, "output");
-  else
-    g_object_set (toast, "button-label",
-                  _("Show _Output"), "action-target", g_variant_new_string ("output"),
-                     "action-name", "win.show-page", NULL);
+  } else {
+    adw_toast_set_button_label (toast, _("Show _Output"));
+    adw_toast_set_action_name (toast, "win.show-output");
+  }
 }
 
 static void

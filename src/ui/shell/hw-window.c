@@ -36,7 +36,7 @@ update_actions (HwWindow *self)
     { "win.export-threads", idle && document != NULL },
     { "win.export-image", idle && document != NULL },
     { "win.compare", idle && document != NULL },
-    { "win.show-page", document != NULL },
+    { "win.show-output", document != NULL },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (actions); i++)
@@ -103,6 +103,13 @@ dismiss_toast (HwWindow *self)
 }
 
 static void
+dismiss_banner (HwWindow *self)
+{
+  g_clear_pointer (&self->problem, g_free);
+  hw_banner_set_revealed (self->problem_banner, FALSE);
+}
+
+static void
 close_document (HwWindow *self)
 {
   if (self->document != NULL && self->document->session != NULL)
@@ -121,7 +128,7 @@ hw_window_set_document (HwWindow *self, HwDocument *document)
   self->summary = NULL;
   self->output = NULL;
   dismiss_toast (self);
-  hw_banner_set_revealed (self->problem_banner, FALSE);
+  dismiss_banner (self);
 
   if (document != NULL) {
     add_view (self);
@@ -154,8 +161,13 @@ hw_window_show_problem (HwWindow *self, const char *message)
 {
   g_autofree char *valid = g_utf8_make_valid (message, -1);
   g_autofree char *text = hw_text_printable (valid);
+  g_autofree char *both = NULL;
 
-  hw_banner_set_title (self->problem_banner, text);
+  /* The first problem is likely the cause of the later ones, so it stays. */
+  if (self->problem == NULL)
+    self->problem = g_strdup (text);
+  both = g_strjoin (" ", self->problem, g_str_equal (self->problem, text) ? NULL : text, NULL);
+  hw_banner_set_title (self->problem_banner, both);
   hw_banner_set_revealed (self->problem_banner, TRUE);
 }
 
@@ -226,9 +238,9 @@ build_menu (GtkMenuButton *button, gpointer data)
 }
 
 static void
-show_page (GtkWidget *widget, const char *action, GVariant *name)
+show_output (GtkWidget *widget, const char *action, GVariant *unused)
 {
-  hw_analysis_view_show_page (HW_WINDOW (widget)->view, g_variant_get_string (name, NULL));
+  hw_analysis_view_show_page (HW_WINDOW (widget)->view, "output");
 }
 
 static void
@@ -244,12 +256,6 @@ close_request (GtkWindow *window)
 {
   hw_window_leave (HW_WINDOW (window), HW_LEAVE_WINDOW);
   return TRUE;
-}
-
-static void
-dismiss_banner (HwBanner *banner)
-{
-  hw_banner_set_revealed (banner, FALSE);
 }
 
 static void
@@ -297,6 +303,7 @@ finalize (GObject *object)
 
   g_clear_pointer (&self->previous, hw_profile_unref);
   g_clear_weak_pointer (&self->toast);
+  g_free (self->problem);
   g_queue_clear_full (&self->waiting, g_free);
   G_OBJECT_CLASS (hw_window_parent_class)->finalize (object);
 }
@@ -336,7 +343,7 @@ hw_window_class_init (HwWindowClass *klass)
   gtk_widget_class_bind_template_callback (widget_class, on_focus_changed);
 
   gtk_widget_class_install_action (widget_class, "win.close", NULL, close_action);
-  gtk_widget_class_install_action (widget_class, "win.show-page", "s", show_page);
+  gtk_widget_class_install_action (widget_class, "win.show-output", NULL, show_output);
   hw_window_install_record_actions (widget_class);
   hw_window_install_open_actions (widget_class);
   hw_window_install_save_actions (widget_class);

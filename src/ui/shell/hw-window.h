@@ -5,7 +5,7 @@
  *   win.record   win.record-example   win.pause   win.stop   win.end-program
  *   win.open     win.open-path (ay)   win.recover (ay)       win.close
  *   win.save     win.save-as          win.export (s)         win.export-threads (s)
- *   win.export-image                  win.show-page (s)
+ *   win.export-image                  win.show-output
  *   win.compare  win.compare-window (u)                      win.compare-previous */
 #pragma once
 

@@ -198,7 +198,7 @@ describe_state (HwDocument *self)
     return hw_session_get_paused (self->session) ? _("Paused") : _("Recording");
   if (self->live)
     return _("Finishing");
-  if (self->draft != NULL)
+  if (hw_document_needs_saving (self))
     return _("Unsaved");
   return self->path == NULL && hw_document_get_profile (self)->info.origin != NULL ? _("Imported")
                                                                                    : NULL;

@@ -139,9 +139,9 @@ test_register_failed (void)
   g_file_set_contents_full (script, text, -1, 0, 0700, NULL);
   hw_shell_fill (window, "program", script);
   hw_ui_key (window, "Return");
-  hw_ui_wait_until (hw_ui_shows (banner, "<b>script"));
-  g_assert_true (hw_ui_shows (banner, "static"));
   hw_shell_wait_for_end (window);
+  hw_ui_wait_until (hw_ui_shows (banner, "<b>script” did not load Hotwick’s agent"));
+  g_assert_true (hw_ui_shows (banner, "Nothing was recorded"));
   hw_ui_screenshot (window, "register-failed");
 
   hw_ui_click_label (banner, "Dismiss");
