@@ -43,7 +43,7 @@ tell_ending (HwWindow *self, const HwProfile *profile)
   if (info->end == HW_END_STOPPED)
     return;
   /* With nothing to look at, what the program said is the best clue. */
-  if (profile->n_samples == 0) {
+  if (!hw_document_needs_saving (self->document)) {
     hw_analysis_view_show_page (self->view, "output");
   } else {
     adw_toast_set_button_label (toast, _("Show _Output"));

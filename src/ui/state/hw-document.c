@@ -153,12 +153,26 @@ hw_document_is_recording (HwDocument *self)
   return self->live && !self->stopping && !hw_session_is_naming (self->session);
 }
 
+/* Rows for time that no sample saw do not count. */
+static gint64
+count_samples (const HwProfile *profile)
+{
+  guint32 metric = hw_profile_find_metric (profile, "samples");
+  guint64 count = 0;
+
+  if (metric == HW_NONE)
+    return profile->n_samples;
+  for (guint32 i = 0; i < profile->n_samples; i++)
+    count += profile->samples.weights[metric][i];
+  return (gint64) count;
+}
+
 gboolean
 hw_document_needs_saving (HwDocument *self)
 {
   HwProfile *profile = hw_document_get_profile (self);
 
-  return self->draft != NULL && (self->live || (profile != NULL && profile->n_samples > 0));
+  return self->draft != NULL && (self->live || (profile != NULL && count_samples (profile) > 0));
 }
 
 gboolean
@@ -202,19 +216,6 @@ describe_state (HwDocument *self)
     return _("Unsaved");
   return self->path == NULL && hw_document_get_profile (self)->info.origin != NULL ? _("Imported")
                                                                                    : NULL;
-}
-
-static gint64
-count_samples (const HwProfile *profile)
-{
-  guint32 metric = hw_profile_find_metric (profile, "samples");
-  guint64 count = 0;
-
-  if (metric == HW_NONE)
-    return profile->n_samples;
-  for (guint32 i = 0; i < profile->n_samples; i++)
-    count += profile->samples.weights[metric][i];
-  return (gint64) count;
 }
 
 char *
