@@ -149,16 +149,16 @@ conclude (Run *run)
   if (error != NULL) {
     say_once (run, error->message);
     if (hw_session_has_file (run->session))
-      hw_command_say ("%s", _("The file holds what was recorded until then."));
+      hw_command_say ("%s", _ ("The file holds what was recorded until then."));
     return EXIT_FAILED;
   }
 
   if (profile->info.end == HW_END_STOPPED)
-    hw_command_say ("%s", _("The recording has stopped, and the program is still running."));
+    hw_command_say ("%s", _ ("The recording has stopped, and the program is still running."));
   else if (hw_session_left_children (run->session))
     hw_command_say (
         "%s",
-        _("The program has exited, but children of it are still running. Use --wait-children to record them to their end."));
+        _ ("The program has exited, but children of it are still running. Use --wait-children to record them to their end."));
   say_what_was_written (profile, hw_session_get_options (run->session)->output);
 
   return profile->info.end == HW_END_EXITED || profile->info.end == HW_END_SIGNALED
@@ -208,8 +208,8 @@ check_choice (const char *option, const char *value, const char *const *choices,
     return TRUE;
 
   list = g_strjoinv (", ", (char **) choices);
-  g_set_error (error, HW_ERROR, HW_ERROR_USAGE,
-               _("%s cannot be “%s”. Choose from: %s."), option, value, list);
+  g_set_error (error, HW_ERROR, HW_ERROR_USAGE, _ ("%s cannot be “%s”. Choose from: %s."), option,
+               value, list);
   return FALSE;
 }
 
@@ -221,8 +221,8 @@ parse_count (const char *option, const char *text, guint *count, GError **error)
   if (text == NULL)
     return TRUE;
   if (!g_ascii_string_to_unsigned (text, 10, 0, G_MAXUINT, &value, NULL)) {
-    g_set_error (error, HW_ERROR, HW_ERROR_USAGE,
-                 _("%s takes a positive whole number, not “%s”."), option, text);
+    g_set_error (error, HW_ERROR, HW_ERROR_USAGE, _ ("%s takes a positive whole number, not “%s”."),
+                 option, text);
     return FALSE;
   }
   *count = value;
@@ -240,7 +240,7 @@ parse_duration (const char *text, gint64 *duration, GError **error)
     return FALSE;
   if (seconds <= 0 || seconds > MAX_DURATION_SECONDS) {
     g_set_error (error, HW_ERROR, HW_ERROR_USAGE,
-                 _("--duration takes a positive number of seconds, not “%s”."), text);
+                 _ ("--duration takes a positive number of seconds, not “%s”."), text);
     return FALSE;
   }
   *duration = MAX ((gint64) (seconds * 1e9), 1);
@@ -251,6 +251,8 @@ static gboolean
 parse (int argc, char **argv, HwOptions *options, GError **error)
 {
   g_autofree char *mode = NULL;
+  g_autofree char *events = NULL;
+  g_autofree char *snapshot_interval = NULL;
   g_autofree char *sampler = NULL;
   g_autofree char *interval = NULL;
   g_autofree char *depth = NULL;
@@ -260,7 +262,11 @@ parse (int argc, char **argv, HwOptions *options, GError **error)
   const GOptionEntry entries[] = {
     { "output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output,
       N_("Write the session to this file (profile.hotwick)"), N_("FILE") },
-    { "mode", 0, 0, G_OPTION_ARG_FILENAME, &mode, N_("What to measure: cpu"), N_("MODE") },
+    { "mode", 0, 0, G_OPTION_ARG_FILENAME, &mode, N_("What to measure (cpu)"), N_("MODE") },
+    { "events", 0, 0, G_OPTION_ARG_FILENAME, &events,
+      N_("The .NET and Mono events to record, parted by commas, or none"), N_("LIST") },
+    { "snapshot-interval", 0, 0, G_OPTION_ARG_FILENAME, &snapshot_interval,
+      N_("The time between an exact mode’s data sets (500)"), N_("MILLISECONDS") },
     { "interval", 0, 0, G_OPTION_ARG_FILENAME, &interval,
       N_("The time between samples (1000)"), N_("MICROSECONDS") },
     { "depth", 0, 0, G_OPTION_ARG_FILENAME, &depth,
@@ -270,7 +276,7 @@ parse (int argc, char **argv, HwOptions *options, GError **error)
     { "sampler", 0, 0, G_OPTION_ARG_FILENAME, &sampler,
       N_("How to sample: auto or agent"), N_("SAMPLER") },
     { "buffer-size", 0, 0, G_OPTION_ARG_FILENAME, &buffer_size,
-      N_("The memory shared with each process (4)"), N_("MIB") },
+      N_("The memory shared with each process"), N_("MIB") },
     { "no-children", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &options->children,
       N_("Leave out the processes that the program starts") },
     { "wait-children", 0, 0, G_OPTION_ARG_NONE, &options->wait_children,
@@ -280,10 +286,10 @@ parse (int argc, char **argv, HwOptions *options, GError **error)
     { NULL },
   };
   /* clang-format on */
-  g_autoptr (GOptionContext) context = hw_command_new_context (_("-- PROGRAM [ARG…]"),
-      _("Run a program and record where its time goes."),
-         _("Examples:\n  hotwick-cli record -o build.hotwick -- make -j8\n  hotwick-cli record --duration=10 -- ./server --port 8080"),
-            entries);
+  g_autoptr (GOptionContext) context = hw_command_new_context (
+      _ ("-- PROGRAM [ARG…]"), _ ("Run a program and record where its time goes."),
+      _ ("Examples:\n  hotwick-cli record -o build.hotwick -- make -j8\n  hotwick-cli record --duration=10 -- ./server --port 8080"),
+      entries);
 
   g_option_context_set_strict_posix (context, TRUE);
   if (!g_option_context_parse (context, &argc, &argv, error))
@@ -294,7 +300,10 @@ parse (int argc, char **argv, HwOptions *options, GError **error)
   if (options->output == NULL)
     options->output = g_strdup (DEFAULT_OUTPUT);
 
-  return check_choice ("--mode", mode, (const char *[]){ "cpu", NULL }, error) &&
+  return (mode == NULL || hw_modes_parse (mode, &options->modes, error)) &&
+         (events == NULL || hw_events_parse (events, &options->events, error)) &&
+         parse_count ("--snapshot-interval", snapshot_interval, &options->snapshot_interval_ms,
+                      error) &&
          check_choice ("--sampler", sampler, (const char *[]){ "auto", "agent", NULL }, error) &&
          parse_count ("--interval", interval, &options->interval_us, error) &&
          parse_count ("--depth", depth, &options->depth, error) &&

@@ -14,13 +14,12 @@ typedef struct {
 } Command;
 
 static const Command commands[] = {
-  { "record", N_("Run a program and record where its time goes"), hw_command_record },
-    { "info", N_("Say what a profile holds, and how far to trust it"), hw_command_info },
-      { "report",
-        N_("List the hottest functions, the call tree or the events"), hw_command_report },
-        { "export", N_("Write a flame graph, or a file for another tool"), hw_command_export },
-          { "diff", N_("Compare two profiles, and fail if the later is slower"), hw_command_diff },
-        };
+  { "record", N_ ("Run a program and record where its time goes"), hw_command_record },
+  { "info", N_ ("Say what a profile holds, and how far to trust it"), hw_command_info },
+  { "report", N_ ("List the hottest functions, the call tree or the events"), hw_command_report },
+  { "export", N_ ("Write a flame graph, or a file for another tool"), hw_command_export },
+  { "diff", N_ ("Compare two profiles, and fail if the later is slower"), hw_command_diff },
+};
 
 /* GLib would turn what the locale cannot spell into question marks. */
 static void
@@ -32,19 +31,18 @@ print_as_is (const char *text)
 static void
 print_help (FILE *stream)
 {
-  fprintf (stream, "%s\n\n%s\n\n%s\n",
-           _("Usage: hotwick-cli COMMAND [OPTION…]"), _("Finds out where a program’s time goes."),
-                                                          _("Commands:"));
+  fprintf (stream, "%s\n\n%s\n\n%s\n", _ ("Usage: hotwick-cli COMMAND [OPTION…]"),
+           _ ("Finds out where a program’s time goes."), _ ("Commands:"));
   for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
-    fprintf (stream, "  %-8s %s\n", commands[i].name, _(commands[i].summary));
+    fprintf (stream, "  %-8s %s\n", commands[i].name, _ (commands[i].summary));
   fprintf (
       stream,
       "\n%s\n"
       "  hotwick-cli record -o run.hotwick -- ./program\n"
       "  hotwick-cli report run.hotwick\n"
       "  hotwick-cli export run.hotwick -o flame.svg\n\n%s\n",
-      _("To begin:"),
-         _("“hotwick-cli COMMAND --help” lists a command’s options, and “hotwick-cli --version”\ngives the release."));
+      _ ("To begin:"),
+      _ ("“hotwick-cli COMMAND --help” lists a command’s options, and “hotwick-cli --version”\ngives the release."));
 }
 
 static int
@@ -59,7 +57,7 @@ run (int argc, char **argv)
     }
   }
   g_set_prgname ("hotwick-cli");
-  return hw_command_misused (_("There is no command “%s”."), argv[0]);
+  return hw_command_misused (_ ("There is no command “%s”."), argv[0]);
 }
 
 int

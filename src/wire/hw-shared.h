@@ -1,4 +1,5 @@
-/* The memory that one process shares with the recorder: this header, the log ring, the data ring.
+/* The memory that one process shares with the recorder: this header, the log ring, the data ring,
+ * and an area for each exact mode in use.
  *
  * An agent gets it by connecting to the abstract socket named in its environment. The supervisor
  * answers with one byte and a size-sealed memfd. The layout is the same for every word size. */
@@ -26,11 +27,33 @@ enum {
   HW_SETTING_SECCOMP = 1 << 2, /* and it was tried under a seccomp filter */
 };
 
+typedef enum {
+  HW_MODE_CPU = 1 << 0,
+  HW_MODE_WALL = 1 << 1,
+  HW_MODE_CALLS = 1 << 2,
+  HW_MODE_ALLOC = 1 << 3,
+  HW_MODE_COVERAGE = 1 << 4,
+} HwModes;
+
+typedef enum {
+  HW_EVENTS_JIT = 1 << 0,
+  HW_EVENTS_GC = 1 << 1,
+  HW_EVENTS_EXCEPTIONS = 1 << 2,
+  HW_EVENTS_THREADS = 1 << 3,
+  HW_EVENTS_LOADS = 1 << 4,
+  HW_EVENTS_CLASSES = 1 << 5,
+  HW_EVENTS_TRANSITIONS = 1 << 6,
+} HwEvents;
+
 typedef struct {
   uint32_t flags;
+  uint32_t modes;    /* HwModes */
+  uint32_t events;   /* HwEvents */
   uint32_t interval; /* nanoseconds */
   uint32_t depth;
-  uint32_t data_size; /* a power of two */
+  uint32_t data_size;  /* a power of two */
+  uint32_t calls_size; /* these two are whole pages */
+  uint32_t alloc_size;
 } HwSettings;
 
 typedef struct {
@@ -53,7 +76,20 @@ typedef struct {
 static inline size_t
 hw_shared_size (const HwSettings *settings)
 {
-  return (size_t) HW_SHARED_HEADER_SIZE + HW_SHARED_LOG_SIZE + settings->data_size;
+  return (size_t) HW_SHARED_HEADER_SIZE + HW_SHARED_LOG_SIZE + settings->data_size +
+         settings->calls_size + settings->alloc_size;
+}
+
+static inline void *
+hw_shared_get_calls_area (HwShared *self, const HwSettings *settings)
+{
+  return (uint8_t *) self + HW_SHARED_HEADER_SIZE + HW_SHARED_LOG_SIZE + settings->data_size;
+}
+
+static inline void *
+hw_shared_get_alloc_area (HwShared *self, const HwSettings *settings)
+{
+  return (uint8_t *) hw_shared_get_calls_area (self, settings) + settings->calls_size;
 }
 
 static inline void

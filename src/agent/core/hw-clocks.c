@@ -73,6 +73,8 @@ hw_clocks_start (HwClocks *self, const HwLink *link, uint32_t tid, int signal_nu
   long result;
 
   *self = (HwClocks){ .interval = link->settings.interval, .timer = -1 };
+  if ((link->settings.modes & HW_MODE_CPU) == 0)
+    return;
 
   if (may_use_perf (&link->settings) && (result = start_perf (self, tid, signal_number)) < 0)
     hw_link_notice (link, HW_NOTICE_NO_PERF, -result);

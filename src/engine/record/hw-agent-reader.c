@@ -1,205 +1,35 @@
 #include "config.h"
 
-#include "engine/record/hw-agent-reader.h"
-
-#include "wire/hw-records.h"
+#include "engine/record/hw-agent-reader-private.h"
 
 #include <glib/gi18n.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Unsampled time beyond this has a cause that the user should hear of. */
-#define NOTABLE_GAP (200 * HW_MILLISECOND)
 #define DELETED_SUFFIX " (deleted)"
 
-typedef struct {
-  guint32 row;
-  gint64 cpu;     /* accounted for up to here */
-  GArray *stacks; /* the last sample's, for each depth from the root */
-} Thread;
-
-struct _HwAgentReader {
-  HwRecording *recording;
-  HwAgentMemory memory;
-  guint32 process;
-  const char *name;
-  int program_fd;
-
-  GHashTable *modules; /* the agent's number → row + 1 */
-  GHashTable *threads; /* the living ones, by id */
-  Thread first;        /* its row and CPU time so far, which it takes through exec() */
-  guint32 first_tid;
-
-  gint64 cpu;
-  gint64 n_samples;
-  gint64 n_lost;
+static const HwAgentPart *const parts[HW_MAX_AGENT_PARTS + 1] = {
+  NULL,
 };
 
-static void
-free_thread (gpointer data)
+gpointer
+hw_agent_reader_get_part (HwAgentReader *self, const HwAgentPart *part)
 {
-  Thread *thread = data;
-
-  g_array_unref (thread->stacks);
-  g_free (thread);
-}
-
-static HwThread *
-edit_thread (HwAgentReader *self, const Thread *thread)
-{
-  return hw_builder_edit (self->recording->builder, HW_TABLE_THREADS, thread->row);
-}
-
-static Thread *
-intern_thread (HwAgentReader *self, guint32 tid)
-{
-  Thread *thread = g_hash_table_lookup (self->threads, GUINT_TO_POINTER (tid));
-  HwThread row = {
-    .start = hw_recording_now (self->recording), .end = -1, .process = self->process, .tid = tid
-  };
-
-  if (thread != NULL)
-    return thread;
-
-  thread = g_new (Thread, 1);
-  *thread = self->first_tid == 0 ? self->first : (Thread){ .row = HW_NONE };
-  thread->stacks = g_array_new (FALSE, FALSE, sizeof (guint32));
-  if (thread->row == HW_NONE)
-    thread->row = hw_builder_add (self->recording->builder, HW_TABLE_THREADS, &row);
-  else
-    edit_thread (self, thread)->end = -1;
-
-  if (self->first_tid == 0) {
-    self->first_tid = tid;
-    self->first.row = thread->row;
+  for (gsize i = 0; parts[i] != NULL; i++) {
+    if (parts[i] == part)
+      return self->parts[i];
   }
-  g_hash_table_insert (self->threads, GUINT_TO_POINTER (tid), thread);
-  return thread;
+  return NULL;
 }
 
-/* Moves the thread's account up to @cpu, and returns by how much. */
-static gint64
-advance (HwAgentReader *self, Thread *thread, gint64 cpu)
-{
-  gint64 step = MAX (cpu - thread->cpu, 0);
-
-  thread->cpu += step;
-  self->cpu += step;
-  if (thread->row == self->first.row)
-    self->first.cpu = thread->cpu;
-  return step;
-}
-
-static void
-warn_of_gap (HwAgentReader *self)
-{
-  if (self->memory.shared->lost_samples == 0)
-    hw_recording_say (
-        self->recording, HW_MESSAGE_WARNING,
-        _("Part of “%s” ran without being sampled, and its time is under [unsampled]. It started threads, or blocked or took over SIGURG, without going through the C library."),
-           self->name);
-}
-
-static void
-account_gap (HwAgentReader *self, Thread *thread, gint64 time, gint64 cpu, gboolean expected)
-{
-  gint64 interval = self->memory.settings.interval;
-  gint64 gap = advance (self, thread, cpu);
-
-  hw_recording_add_unsampled (self->recording, time, thread->row, gap);
-  if (!expected && gap > NOTABLE_GAP + 4 * interval)
-    warn_of_gap (self);
-}
-
-/* Nothing can have used more CPU time than the machine has had since it started. */
-static gboolean
-is_plausible_cpu (HwAgentReader *self, guint64 cpu)
-{
-  return cpu <= (guint64) (self->recording->origin + hw_recording_now (self->recording));
-}
-
-static gboolean
-read_thread (HwAgentReader *self, const HwThreadRecord *record)
-{
-  gint64 time = hw_recording_convert_time (self->recording, record->time);
-  Thread *thread;
-
-  if (record->tid == 0 || !is_plausible_cpu (self, record->cpu))
-    return FALSE;
-
-  thread = intern_thread (self, record->tid);
-  if (record->record.type == HW_RECORD_THREAD_CLOCK) {
-    advance (self, thread, (gint64) record->cpu);
-  } else if (record->record.type == HW_RECORD_THREAD_START) {
-    HwThread *row = edit_thread (self, thread);
-
-    row->start = MIN (row->start, time);
-    account_gap (self, thread, time, (gint64) record->cpu, TRUE);
-  } else {
-    HwThread *row = edit_thread (self, thread);
-
-    row->start = MIN (row->start, time);
-    row->end = time;
-    account_gap (self, thread, time, (gint64) record->cpu, FALSE);
-    g_hash_table_remove (self->threads, GUINT_TO_POINTER (record->tid));
-  }
-  return TRUE;
-}
-
-static guint32
-intern_frame (HwAgentReader *self, HwFrameWord word)
+guint32
+hw_agent_reader_intern_frame (HwAgentReader *self, HwFrameWord word, gint64 time)
 {
   gpointer row =
       g_hash_table_lookup (self->modules, GUINT_TO_POINTER (hw_frame_word_module (word)));
 
   return hw_symbolizer_get_frame (self->recording->symbolizer, GPOINTER_TO_UINT (row) - 1,
                                   hw_frame_word_offset (word));
-}
-
-static guint32
-intern_stack (HwAgentReader *self, Thread *thread, const HwSampleRecord *record)
-{
-  guint32 stack = HW_NONE;
-
-  if (record->n_kept > 0)
-    stack = g_array_index (thread->stacks, guint32, record->n_kept - 1);
-  else if ((record->thread.flags & HW_SAMPLE_TRUNCATED) != 0)
-    stack = hw_recording_intern_marker (self->recording, HW_NAME_TRUNCATED);
-
-  g_array_set_size (thread->stacks, record->n_kept + record->n_frames);
-  for (guint32 i = 0; i < record->n_frames; i++) {
-    guint32 frame = intern_frame (self, record->frames[record->n_frames - 1 - i]);
-
-    stack = hw_builder_intern_stack (self->recording->builder, stack, frame);
-    g_array_index (thread->stacks, guint32, record->n_kept + i) = stack;
-  }
-  return stack;
-}
-
-static gboolean
-read_sample (HwAgentReader *self, const HwSampleRecord *record)
-{
-  gint64 time = hw_recording_convert_time (self->recording, record->thread.time);
-  guint64 depth = (guint64) record->n_kept + record->n_frames;
-  gint64 cpu = (gint64) record->thread.cpu;
-  Thread *thread;
-
-  if (record->thread.record.size != sizeof *record + record->n_frames * sizeof (HwFrameWord) ||
-      depth == 0 || depth > self->memory.settings.depth || record->thread.tid == 0 ||
-      !is_plausible_cpu (self, record->thread.cpu) || record->weight > record->thread.cpu)
-    return FALSE;
-
-  thread = intern_thread (self, record->thread.tid);
-  if (record->n_kept > thread->stacks->len)
-    return FALSE;
-
-  account_gap (self, thread, time, cpu - (gint64) record->weight, FALSE);
-  advance (self, thread, cpu);
-  hw_recording_add_sample (self->recording, time, thread->row, intern_stack (self, thread, record),
-                           (gint64) record->weight,
-                           (record->thread.flags & HW_SAMPLE_TRUNCATED) != 0);
-  self->n_samples++;
-  return TRUE;
 }
 
 /* The descriptor is of the loader instead, if that was run with the program as its argument. */
@@ -248,16 +78,6 @@ read_module (HwAgentReader *self, const HwModuleRecord *record)
 }
 
 static gboolean
-read_thread_name (HwAgentReader *self, const HwTextRecord *record)
-{
-  HwString name = hw_builder_intern_string (self->recording->builder, record->text, -1);
-
-  if (record->number != 0)
-    edit_thread (self, intern_thread (self, record->number))->name = name;
-  return record->number != 0;
-}
-
-static gboolean
 read_notice (HwAgentReader *self, const HwTextRecord *record)
 {
   HwRecording *recording = self->recording;
@@ -266,30 +86,41 @@ read_notice (HwAgentReader *self, const HwTextRecord *record)
   switch (record->number) {
   case HW_NOTICE_NO_TIMER:
     hw_recording_say (recording, HW_MESSAGE_WARNING,
-                      _("Some threads of “%s” got no CPU timer: %s. Raise “ulimit -i”."),
-                         self->name, cause);
+                      _ ("Some threads of “%s” got no CPU timer: %s. Raise “ulimit -i”."),
+                      self->name, cause);
     return TRUE;
   case HW_NOTICE_NO_PERF:
     hw_recording_say (
         recording, HW_MESSAGE_INFO,
-        _("Some threads of “%s” got no perf clock (%s), and were sampled at the kernel’s tick."),
-           self->name, cause);
+        _ ("Some threads of “%s” got no perf clock (%s), and were sampled at the kernel’s tick."),
+        self->name, cause);
     return TRUE;
   case HW_NOTICE_NO_MEMORY:
     hw_recording_say (
         recording, HW_MESSAGE_WARNING,
-        _("Some threads of “%s” were not sampled, because it had no memory to spare. Raise “ulimit -v”."),
-           self->name);
+        _ ("Some threads of “%s” were not sampled, because it had no memory to spare. Raise “ulimit -v”."),
+        self->name);
     return TRUE;
   case HW_NOTICE_TOO_MANY_MODULES:
     hw_recording_say (
         recording, HW_MESSAGE_WARNING,
-        _("“%s” loaded more than %u libraries. Code in the later ones has no names."), self->name,
-           record->detail);
+        _ ("“%s” loaded more than %u libraries. Code in the later ones has no names."), self->name,
+        record->detail);
     return TRUE;
   default:
     return FALSE;
   }
+}
+
+static gboolean
+pass_to_part (HwAgentReader *self, const HwRecord *record)
+{
+  for (gsize i = 0; parts[i] != NULL; i++) {
+    if (self->parts[i] != NULL && parts[i]->read != NULL && record->type >= parts[i]->first_type &&
+        record->type <= parts[i]->last_type)
+      return parts[i]->read (self->parts[i], record);
+  }
+  return FALSE;
 }
 
 static gboolean
@@ -299,7 +130,7 @@ read_record (gpointer data, const HwRecord *record)
 
   switch (record->type) {
   case HW_RECORD_THREAD_NAME:
-    return record->size > sizeof (HwTextRecord) && read_thread_name (data, whole);
+    return record->size > sizeof (HwTextRecord) && hw_agent_reader_read_thread_name (data, whole);
   case HW_RECORD_NOTICE:
     return record->size > sizeof (HwTextRecord) && read_notice (data, whole);
   case HW_RECORD_MODULE:
@@ -307,11 +138,11 @@ read_record (gpointer data, const HwRecord *record)
   case HW_RECORD_THREAD_START:
   case HW_RECORD_THREAD_END:
   case HW_RECORD_THREAD_CLOCK:
-    return record->size == sizeof (HwThreadRecord) && read_thread (data, whole);
+    return record->size == sizeof (HwThreadRecord) && hw_agent_reader_read_thread (data, whole);
   case HW_RECORD_SAMPLE:
-    return record->size >= sizeof (HwSampleRecord) && read_sample (data, whole);
+    return record->size >= sizeof (HwSampleRecord) && hw_agent_reader_read_sample (data, whole);
   default:
-    return FALSE;
+    return pass_to_part (data, record);
   }
 }
 
@@ -327,7 +158,7 @@ hw_agent_reader_new (HwRecording *recording, const HwAgentMemory *memory, guint3
   self->name = hw_builder_get_string (recording->builder, process.name);
   self->program_fd = program_fd;
   self->modules = g_hash_table_new (NULL, NULL);
-  self->threads = g_hash_table_new_full (NULL, NULL, NULL, free_thread);
+  self->threads = g_hash_table_new_full (NULL, NULL, NULL, hw_agent_thread_free);
   self->first.row = HW_NONE;
 
   if (previous != NULL) {
@@ -336,7 +167,7 @@ hw_agent_reader_new (HwRecording *recording, const HwAgentMemory *memory, guint3
   }
 
   /* The moment between fork() and exec() does not deserve a lane of its own. */
-  if (previous != NULL && previous->n_samples == 0) {
+  if (previous != NULL && previous->n_samples == 0 && recording->cpu_metric != HW_NONE) {
     self->process = previous->process;
     self->first.row = previous->first.row;
     *(HwProcess *) hw_builder_edit (recording->builder, HW_TABLE_PROCESSES, self->process) =
@@ -344,12 +175,17 @@ hw_agent_reader_new (HwRecording *recording, const HwAgentMemory *memory, guint3
   } else {
     self->process = hw_builder_add (recording->builder, HW_TABLE_PROCESSES, &process);
   }
+
+  for (gsize i = 0; parts[i] != NULL; i++)
+    self->parts[i] = parts[i]->create (self);
   return self;
 }
 
 void
 hw_agent_reader_free (HwAgentReader *self)
 {
+  for (gsize i = 0; parts[i] != NULL; i++)
+    g_clear_pointer (&self->parts[i], parts[i]->free);
   if (self->program_fd >= 0)
     close (self->program_fd);
   g_hash_table_unref (self->modules);
@@ -370,8 +206,8 @@ count_lost_samples (HwAgentReader *self)
   self->n_lost = (gint64) reported;
   hw_recording_say (
       self->recording, HW_MESSAGE_WARNING,
-      _("Samples of “%s” were lost because its buffer was full. Their time is under [unsampled]. Use a larger buffer or a longer interval."),
-         self->name);
+      _ ("Samples of “%s” were lost because its buffer was full. Their time is under [unsampled]. Use a larger buffer or a longer interval."),
+      self->name);
 }
 
 static void
@@ -386,21 +222,25 @@ drain (HwAgentReader *self, HwRecord *scratch, gboolean last)
   if (version == HW_WIRE_VERSION) {
     self->recording->has_data = TRUE;
     hw_agent_memory_drain (&self->memory, last, scratch, read_record, self);
+    for (gsize i = 0; parts[i] != NULL && !self->memory.damaged; i++) {
+      if (self->parts[i] != NULL && parts[i]->drain != NULL)
+        parts[i]->drain (self->parts[i], last);
+    }
   } else if (was_working) {
     self->memory.damaged = TRUE;
   } else if (version != 0) {
     hw_recording_fail_to_register (
         self->recording,
-        _("Cannot profile “%s”: it loaded an agent of version %u, and this Hotwick needs version %u. Reinstall Hotwick, and take any other copy out of LD_PRELOAD."),
-           self->name, version, HW_WIRE_VERSION);
+        _ ("Cannot profile “%s”: it loaded an agent of version %u, and this Hotwick needs version %u. Reinstall Hotwick, and take any other copy out of LD_PRELOAD."),
+        self->name, version, HW_WIRE_VERSION);
     return;
   }
 
   if (self->memory.damaged)
     hw_recording_say (
         self->recording, HW_MESSAGE_WARNING,
-        _("“%s” overwrote the memory that it shares with Hotwick, so its later samples are missing. Look for a wild pointer."),
-           self->name);
+        _ ("“%s” overwrote the memory that it shares with Hotwick, so its later samples are missing. Look for a wild pointer."),
+        self->name);
   else
     count_lost_samples (self);
 }
@@ -411,46 +251,19 @@ hw_agent_reader_drain (HwAgentReader *self, HwRecord *scratch)
   drain (self, scratch, FALSE);
 }
 
-/* Threads that were alive at the exit, or that the agent never saw, leave a remainder. */
-static void
-account_remainder (HwAgentReader *self, guint64 exit_cpu, gint64 end)
-{
-  gint64 n_processors = hw_builder_get_info (self->recording->builder)->n_processors;
-  gint64 remainder;
-
-  if (!self->recording->options->threads || self->first.row == HW_NONE ||
-      exit_cpu <= (guint64) self->cpu || !is_plausible_cpu (self, exit_cpu / n_processors))
-    return;
-
-  remainder = (gint64) exit_cpu - self->cpu;
-  self->cpu += remainder;
-  hw_recording_add_unsampled (self->recording, end, self->first.row, remainder);
-  if (remainder > NOTABLE_GAP && remainder > self->cpu / 4)
-    warn_of_gap (self);
-}
-
 void
 hw_agent_reader_finish (HwAgentReader *self, HwRecord *scratch, gint64 end)
 {
   guint64 exit_time = __atomic_load_n (&self->memory.shared->exit_time, __ATOMIC_ACQUIRE);
   guint64 exit_cpu = __atomic_load_n (&self->memory.shared->exit_cpu, __ATOMIC_RELAXED);
-  GHashTableIter iter;
-  gpointer thread;
 
   drain (self, scratch, TRUE);
   if (exit_time != 0 && !self->memory.damaged) {
     end = hw_recording_convert_time (self->recording, exit_time);
-    account_remainder (self, exit_cpu, end);
+    hw_agent_reader_account_remainder (self, exit_cpu, end);
   }
-  if (end < 0)
-    return;
-
-  g_hash_table_iter_init (&iter, self->threads);
-  while (g_hash_table_iter_next (&iter, NULL, &thread)) {
-    HwThread *row = edit_thread (self, thread);
-
-    row->end = MAX (row->start, end);
-  }
+  if (end >= 0)
+    hw_agent_reader_end_threads (self, end);
 }
 
 gint64

@@ -14,6 +14,7 @@
 
 #define AGENT_NAME "libhotwick-agent.so"
 #define TIME_TO_REGISTER (3 * HW_SECOND)
+#define DEFAULT_RING_MIB 4
 #define NOTABLE_CPU (200 * HW_MILLISECOND)
 /* Beyond this many processes at once, programs are found by path, to spare descriptors. */
 #define MAX_OPEN_PROGRAMS 256
@@ -35,15 +36,15 @@ preload_agent (HwPlan *plan, GError **error)
 
   if (access (path, R_OK) != 0) {
     g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
-                 _("Cannot read Hotwick’s agent, “%s”: %s. Reinstall Hotwick."), path,
-                    g_strerror (errno));
+                 _ ("Cannot read Hotwick’s agent, “%s”: %s. Reinstall Hotwick."), path,
+                 g_strerror (errno));
     return FALSE;
   }
   if (strpbrk (path, ":;") != NULL) {
     g_set_error (
         error, HW_ERROR, HW_ERROR_FAILED,
-        _("Cannot load Hotwick’s agent from “%s”, since the path holds a colon or a semicolon. Install Hotwick elsewhere."),
-           path);
+        _ ("Cannot load Hotwick’s agent from “%s”, since the path holds a colon or a semicolon. Install Hotwick elsewhere."),
+        path);
     return FALSE;
   }
 
@@ -60,13 +61,16 @@ static gboolean
 prepare (HwSource *source, HwPlan *plan, GError **error)
 {
   const HwOptions *options = source->recording->options;
+  gulong ring_mib = options->buffer_mib > 0 ? options->buffer_mib : DEFAULT_RING_MIB;
   g_autofree char *unique = g_uuid_string_random ();
 
   plan->settings = (HwSettings){
     .flags = options->threads ? HW_SETTING_THREADS : 0,
+    .modes = options->modes,
+    .events = options->events,
     .interval = options->interval_us * 1000,
     .depth = options->depth,
-    .data_size = 1u << g_bit_storage ((gulong) options->buffer_mib * 1024 * 1024 - 1),
+    .data_size = 1u << g_bit_storage (ring_mib * 1024 * 1024 - 1),
   };
   plan->socket_name = g_strconcat ("hotwick-", unique, NULL);
   hw_plan_set (plan, HW_SOCKET_VARIABLE, plan->socket_name);
@@ -82,12 +86,15 @@ start (AgentSource *self, const HwControl *started)
 
   self->settings = started->start.settings;
   self->scratch = hw_agent_memory_new_scratch (&self->settings);
+  if ((self->settings.modes & HW_MODE_CPU) == 0)
+    return;
+
   hw_builder_get_info (recording->builder)->sampler = g_strdup (has_perf ? "perf" : "timer");
 
   if (!has_perf)
     hw_recording_say (
         recording, HW_MESSAGE_INFO, "%s",
-        _("The perf clock is not allowed here, so samples are taken at the kernel’s tick. There may be fewer than asked for; the totals are still right."));
+        _ ("The perf clock is not allowed here, so samples are taken at the kernel’s tick. There may be fewer than asked for; the totals are still right."));
 }
 
 static void
@@ -96,8 +103,8 @@ refuse_process (AgentSource *self, int number)
   self->heard = TRUE;
   hw_recording_fail_to_register (
       self->source.recording,
-      _("A process could not be given shared memory, and is not in the profile: %s. Check the limits on memory, file size and open files."),
-         g_strerror (number));
+      _ ("A process could not be given shared memory, and is not in the profile: %s. Check the limits on memory, file size and open files."),
+      g_strerror (number));
 }
 
 static void
@@ -143,12 +150,12 @@ check_for_silent_processes (AgentSource *self, gint64 total)
   HwRecording *recording = self->source.recording;
   gint64 missing = total - self->past_cpu;
 
-  if (recording->has_data && recording->options->children && recording->options->threads &&
-      missing > NOTABLE_CPU && missing > total / 10)
+  if (recording->has_data && recording->cpu_metric != HW_NONE && recording->options->children &&
+      recording->options->threads && missing > NOTABLE_CPU && missing > total / 10)
     hw_recording_say (
         recording, HW_MESSAGE_WARNING,
-        _("%.1f s of the %.1f s of CPU time used is not in the profile. Programs that are statically linked or set-uid, or that are started with a cleared environment, cannot be sampled."),
-           (double) missing / HW_SECOND, (double) total / HW_SECOND);
+        _ ("%.1f s of the %.1f s of CPU time used is not in the profile. Programs that are statically linked or set-uid, or that are started with a cleared environment, cannot be sampled."),
+        (double) missing / HW_SECOND, (double) total / HW_SECOND);
 }
 
 static void
@@ -187,8 +194,8 @@ report_silence (AgentSource *self)
   if (!self->heard)
     hw_recording_fail_to_register (
         recording,
-        _("“%s” did not load Hotwick’s agent, so it is not being sampled. It may have failed to start, or be run by a statically linked or sandboxed program. Check its output, and record a dynamically linked program directly."),
-           hw_builder_get_info (recording->builder)->command[0]);
+        _ ("“%s” did not load Hotwick’s agent, so it is not being sampled. It may have failed to start, or be run by a statically linked or sandboxed program. Check its output, and record a dynamically linked program directly."),
+        hw_builder_get_info (recording->builder)->command[0]);
   self->heard = TRUE;
 }
 

@@ -27,8 +27,8 @@ fail_for_folder (const char *folder, int number, GError **error)
   g_autofree char *name = g_filename_display_name (folder);
 
   g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
-               _("Cannot use “%s” as the working folder: %s. Choose another."), name,
-                  g_strerror (number));
+               _ ("Cannot use “%s” as the working folder: %s. Choose another."), name,
+               g_strerror (number));
   return FALSE;
 }
 
@@ -129,8 +129,8 @@ start_supervisor (HwLauncher *self, const HwOptions *options, GError **error)
 
   g_set_error (
       error, HW_ERROR, HW_ERROR_FAILED,
-      _("Cannot start “%s”, which is part of Hotwick: %s. If it is missing, reinstall Hotwick."),
-         path, g_strerror (number));
+      _ ("Cannot start “%s”, which is part of Hotwick: %s. If it is missing, reinstall Hotwick."),
+      path, g_strerror (number));
   return FALSE;
 }
 
@@ -198,8 +198,8 @@ explain_failure (const HwMail *mail, const HwPlan *plan, const HwOptions *option
   else
     g_set_error (
         error, HW_ERROR, HW_ERROR_FAILED,
-        _("Cannot prepare the recording: %s. Check the limits on processes and open files."),
-           g_strerror (number));
+        _ ("Cannot prepare the recording: %s. Check the limits on processes and open files."),
+        g_strerror (number));
 }
 
 HwLauncher *

@@ -12,7 +12,9 @@ hw_options_new (void)
   static const HwOptions defaults = {
     .interval_us = HW_DEFAULT_INTERVAL_US,
     .depth = HW_DEFAULT_DEPTH,
-    .buffer_mib = HW_DEFAULT_BUFFER_MIB,
+    .snapshot_interval_ms = HW_DEFAULT_SNAPSHOT_INTERVAL_MS,
+    .modes = HW_MODE_CPU,
+    .events = HW_DEFAULT_EVENTS,
     .children = TRUE,
     .threads = TRUE,
   };
@@ -56,7 +58,7 @@ gboolean
 hw_options_check (const HwOptions *self, GError **error)
 {
   if (self->command == NULL || self->command[0] == NULL || self->command[0][0] == '\0') {
-    g_set_error_literal (error, HW_ERROR, HW_ERROR_USAGE, _("No program was given to record."));
+    g_set_error_literal (error, HW_ERROR, HW_ERROR_USAGE, _ ("No program was given to record."));
     return FALSE;
   }
 
@@ -65,16 +67,18 @@ hw_options_check (const HwOptions *self, GError **error)
       g_autofree char *shown = g_utf8_make_valid (self->environment[i], -1);
 
       g_set_error (error, HW_ERROR, HW_ERROR_USAGE,
-                   _("“%s” does not set a variable. Write it as NAME=VALUE."), shown);
+                   _ ("“%s” does not set a variable. Write it as NAME=VALUE."), shown);
       return FALSE;
     }
   }
 
-  return check_range (
-      self->interval_us, HW_MIN_INTERVAL_US, HW_MAX_INTERVAL_US,
-      _("The interval must be from %u to %u microseconds, not %u."), error) &&
-      check_range (self->depth, 1, HW_MAX_DEPTH,
-                   _("The depth must be from %u to %u frames, not %u."), error) &&
-                   check_range (self->buffer_mib, 1, HW_MAX_BUFFER_MIB,
-                                _("The buffer size must be from %u to %u MiB, not %u."), error);
+  return check_range (self->interval_us, HW_MIN_INTERVAL_US, HW_MAX_INTERVAL_US,
+                      _ ("The interval must be from %u to %u microseconds, not %u."), error) &&
+         check_range (self->depth, 1, HW_MAX_DEPTH,
+                      _ ("The depth must be from %u to %u frames, not %u."), error) &&
+         check_range (
+             self->snapshot_interval_ms, HW_MIN_SNAPSHOT_INTERVAL_MS, HW_MAX_SNAPSHOT_INTERVAL_MS,
+             _ ("The snapshot interval must be from %u to %u milliseconds, not %u."), error) &&
+         check_range (MAX (self->buffer_mib, 1), 1, HW_MAX_BUFFER_MIB,
+                      _ ("The buffer size must be from %u to %u MiB, not %u."), error);
 }

@@ -1,14 +1,16 @@
 /* What to record, and how. */
 #pragma once
 
-#include <glib.h>
+#include "engine/record/hw-modes.h"
 
 #define HW_DEFAULT_INTERVAL_US 1000
 #define HW_MIN_INTERVAL_US 100
 #define HW_MAX_INTERVAL_US 1000000
 #define HW_DEFAULT_DEPTH 32768
 #define HW_MAX_DEPTH 131072
-#define HW_DEFAULT_BUFFER_MIB 4
+#define HW_DEFAULT_SNAPSHOT_INTERVAL_MS 500
+#define HW_MIN_SNAPSHOT_INTERVAL_MS 50
+#define HW_MAX_SNAPSHOT_INTERVAL_MS 3600000
 #define HW_MAX_BUFFER_MIB 1024
 
 /* Owns its strings. */
@@ -18,9 +20,12 @@ typedef struct {
   GStrv environment; /* NAME=VALUE, laid over our own; may be NULL */
   char *output;      /* the session file */
 
+  HwModes modes;
+  HwEvents events;
   guint interval_us;
+  guint snapshot_interval_ms; /* between the exact modes' data sets */
   guint depth;
-  guint buffer_mib; /* for each process */
+  guint buffer_mib; /* for each process; 0 for the mode's default */
   gint64 duration;  /* nanoseconds until the program is ended; 0 for no limit */
 
   gboolean children;       /* follow the processes it starts */

@@ -127,7 +127,7 @@ hw_output_take (HwOutput *self)
 
     g_string_append_c (text, '\n');
     /* Translators: %s is a size, such as "2.1 MB". */
-    g_string_append_printf (text, _("[%s of output left out]"), size);
+    g_string_append_printf (text, _ ("[%s of output left out]"), size);
     g_string_append_c (text, '\n');
     self->n_dropped = 0;
   }

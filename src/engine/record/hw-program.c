@@ -75,8 +75,8 @@ hw_program_find (const char *name, const char *folder, const char *search_path, 
   if (path == NULL) {
     refuse (
         error, HW_ERROR_NOT_FOUND,
-        _("Cannot run “%s”: the program was not found on PATH. Check the spelling, or give its path."),
-           name);
+        _ ("Cannot run “%s”: the program was not found on PATH. Check the spelling, or give its path."),
+        name);
     return NULL;
   }
 
@@ -86,17 +86,17 @@ hw_program_find (const char *name, const char *folder, const char *search_path, 
   case ENOENT:
   case ENOTDIR:
     refuse (error, HW_ERROR_NOT_FOUND,
-            _("Cannot run “%s”: the file was not found. Check the path."), path);
+            _ ("Cannot run “%s”: the file was not found. Check the path."), path);
     return NULL;
   case EISDIR:
     refuse (error, HW_ERROR_NOT_RUNNABLE,
-            _("Cannot run “%s”: it is a folder. Choose a program inside it."), path);
+            _ ("Cannot run “%s”: it is a folder. Choose a program inside it."), path);
     return NULL;
   default:
     refuse (
         error, HW_ERROR_NOT_RUNNABLE,
-        _("Cannot run “%s”: there is no permission to execute it. If it is a program, allow that with “chmod +x”."),
-           path);
+        _ ("Cannot run “%s”: there is no permission to execute it. If it is a program, allow that with “chmod +x”."),
+        path);
     return NULL;
   }
 }
@@ -143,30 +143,30 @@ check_elf (int fd, const Elf64_Ehdr *header, const char *path, GError **error)
   if (header->e_machine == EM_386)
     return refuse (
         error, HW_ERROR_UNSUPPORTED,
-        _("Cannot profile “%s”: it is built for the 32-bit x86 architecture. Build it for x86-64."),
-           path);
+        _ ("Cannot profile “%s”: it is built for the 32-bit x86 architecture. Build it for x86-64."),
+        path);
   if (header->e_machine != EM_X86_64 || header->e_ident[EI_CLASS] != ELFCLASS64)
     return refuse (
         error, HW_ERROR_NOT_RUNNABLE,
-        _("Cannot run “%s”: it is built for another processor architecture. Build it for x86-64."),
-           path);
+        _ ("Cannot run “%s”: it is built for another processor architecture. Build it for x86-64."),
+        path);
   if (header->e_type != ET_EXEC && header->e_type != ET_DYN)
     return refuse (
         error, HW_ERROR_NOT_RUNNABLE,
-        _("Cannot run “%s”: it is an object file or a core dump. Choose a linked program."), path);
+        _ ("Cannot run “%s”: it is an object file or a core dump. Choose a linked program."), path);
 
   loader = read_loader (fd, header);
   /* The loader itself can be run, with a program as its argument. */
   if (loader == NULL && !g_str_has_prefix (name, "ld-linux") && !g_str_equal (name, "ld.so"))
     return refuse (
         error, HW_ERROR_UNSUPPORTED,
-        _("Cannot profile “%s”: it is statically linked, so it cannot load Hotwick’s agent. Link it dynamically."),
-           path);
+        _ ("Cannot profile “%s”: it is statically linked, so it cannot load Hotwick’s agent. Link it dynamically."),
+        path);
   if (loader != NULL && strstr (loader, "ld-musl") != NULL)
     return refuse (
         error, HW_ERROR_UNSUPPORTED,
-        _("Cannot profile “%s”: it uses the musl C library, and Hotwick’s agent needs glibc. Build it against glibc."),
-           path);
+        _ ("Cannot profile “%s”: it uses the musl C library, and Hotwick’s agent needs glibc. Build it against glibc."),
+        path);
   return TRUE;
 }
 
@@ -184,8 +184,8 @@ check_contents (int fd, const char *path, GError **error)
   if (size > 0 && strnlen (text, size) < (gsize) size && strchr (text, '\n') == NULL)
     return refuse (
         error, HW_ERROR_NOT_RUNNABLE,
-        _("Cannot run “%s”: it is neither a Linux program nor a script. Choose another file."),
-           path);
+        _ ("Cannot run “%s”: it is neither a Linux program nor a script. Choose another file."),
+        path);
   return TRUE;
 }
 
@@ -199,8 +199,8 @@ hw_program_check (const char *path, const char *folder, GError **error)
   if (gains_rights (file))
     return refuse (
         error, HW_ERROR_UNSUPPORTED,
-        _("Cannot profile “%s”: it is set-uid or gains other rights, so the system keeps Hotwick’s agent out. Profile a copy without them."),
-           path);
+        _ ("Cannot profile “%s”: it is set-uid or gains other rights, so the system keeps Hotwick’s agent out. Profile a copy without them."),
+        path);
 
   /* One may be allowed to run a program and not to read it. */
   fd = open (file, O_RDONLY | O_CLOEXEC);
@@ -219,8 +219,8 @@ hw_program_explain_failure (const char *path, int number)
   if (number == ENOENT)
     return g_error_new (
         HW_ERROR, HW_ERROR_NOT_RUNNABLE,
-        _("Cannot run “%s”: the interpreter or loader that it names is missing. Install that, or correct its “#!” line."),
-           name);
-  return g_error_new (HW_ERROR, HW_ERROR_NOT_RUNNABLE,
-                      _("Cannot run “%s”: %s."), name, g_strerror (number));
+        _ ("Cannot run “%s”: the interpreter or loader that it names is missing. Install that, or correct its “#!” line."),
+        name);
+  return g_error_new (HW_ERROR, HW_ERROR_NOT_RUNNABLE, _ ("Cannot run “%s”: %s."), name,
+                      g_strerror (number));
 }

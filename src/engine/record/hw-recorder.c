@@ -102,8 +102,8 @@ hw_recorder_new (const HwOptions *options, HwOutput *output, GError **error)
     self->sources[i] = source_kinds[i](&self->recording);
 
   if (pipe2 (self->orders, O_CLOEXEC | O_NONBLOCK) != 0) {
-    g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
-                 _("Cannot prepare the recording: %s."), g_strerror (errno));
+    g_set_error (error, HW_ERROR, HW_ERROR_FAILED, _ ("Cannot prepare the recording: %s."),
+                 g_strerror (errno));
     return NULL;
   }
   return launch (self, options, error) ? g_steal_pointer (&self) : NULL;
@@ -243,11 +243,11 @@ listen_until (HwRecorder *self, gint64 deadline)
   if (hw_launcher_is_gone (self->launcher))
     give_up (
         self,
-        _("The recording ended early, because Hotwick’s supervisor process was killed. The program may still be running; its agent stays until it exits."));
+        _ ("The recording ended early, because Hotwick’s supervisor process was killed. The program may still be running; its agent stays until it exits."));
   else if (mail == NULL && self->stop_deadline != 0 && now > self->stop_deadline)
     give_up (
         self,
-        _("The program’s agent could not be told to stop, because Hotwick’s supervisor process does not answer. It stays until the program exits."));
+        _ ("The program’s agent could not be told to stop, because Hotwick’s supervisor process does not answer. It stays until the program exits."));
 }
 
 /* A failed write is tried again with the next snapshot, in case room has been made. */
@@ -345,7 +345,7 @@ close_file (HwRecorder *self)
 
   if (!self->recording.has_data)
     g_set_error_literal (error, HW_ERROR, HW_ERROR_UNSUPPORTED,
-                         _("Nothing was recorded, so no file was written."));
+                         _ ("Nothing was recorded, so no file was written."));
   else if (self->write_error != NULL)
     g_propagate_error (error, g_steal_pointer (&self->write_error));
   else

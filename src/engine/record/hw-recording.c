@@ -27,13 +27,16 @@ hw_recording_init (HwRecording *self, const HwOptions *options)
     .pauses = g_array_new (FALSE, FALSE, sizeof (gint64)),
   };
   self->symbolizer = hw_symbolizer_new (self->builder);
-  hw_builder_intern_metric (self->builder, "cpu", HW_UNIT_NANOSECONDS);
-  hw_builder_intern_metric (self->builder, "samples", HW_UNIT_COUNT);
+  self->cpu_metric = self->samples_metric = HW_NONE;
+  if ((options->modes & HW_MODE_CPU) != 0) {
+    self->cpu_metric = hw_builder_intern_metric (self->builder, "cpu", HW_UNIT_NANOSECONDS);
+    self->samples_metric = hw_builder_intern_metric (self->builder, "samples", HW_UNIT_COUNT);
+  }
 
   info = hw_builder_get_info (self->builder);
   info->command = copy_as_text (options->command);
   info->folder = g_utf8_make_valid (folder, -1);
-  info->mode = g_strdup ("cpu");
+  info->mode = g_strdup (hw_choices_find (hw_modes_list (), options->modes)->name);
   info->started_at = g_get_real_time ();
   info->interval = (gint64) options->interval_us * 1000;
   info->n_processors = g_get_num_processors ();
@@ -94,14 +97,31 @@ hw_recording_intern_marker (HwRecording *self, const char *name)
   return hw_builder_intern_stack (self->builder, HW_NONE, frame);
 }
 
+static gboolean
+takes_cpu_time (const HwRecording *self, gint64 time)
+{
+  return self->cpu_metric != HW_NONE && !hw_recording_was_paused (self, time);
+}
+
+static void
+add_cpu_time (HwRecording *self, gint64 time, guint32 thread, guint32 stack, gint64 weight,
+              gint64 n_samples)
+{
+  gint64 weights[HW_MAX_METRICS] = { 0 };
+
+  weights[self->cpu_metric] = weight;
+  weights[self->samples_metric] = n_samples;
+  hw_builder_add_sample (self->builder, time, thread, stack, 0, weights);
+}
+
 void
 hw_recording_add_sample (HwRecording *self, gint64 time, guint32 thread, guint32 stack,
                          gint64 weight, gboolean truncated)
 {
-  if (hw_recording_was_paused (self, time))
+  if (!takes_cpu_time (self, time))
     return;
 
-  hw_builder_add_sample (self->builder, time, thread, stack, 0, (gint64[]){ weight, 1 });
+  add_cpu_time (self, time, thread, stack, weight, 1);
   if (truncated)
     hw_builder_get_info (self->builder)->truncated_samples++;
 }
@@ -109,10 +129,9 @@ hw_recording_add_sample (HwRecording *self, gint64 time, guint32 thread, guint32
 void
 hw_recording_add_unsampled (HwRecording *self, gint64 time, guint32 thread, gint64 weight)
 {
-  if (weight > 0 && !hw_recording_was_paused (self, time))
-    hw_builder_add_sample (self->builder, time, thread,
-                           hw_recording_intern_marker (self, HW_NAME_UNSAMPLED), 0,
-                           (gint64[]){ weight, 0 });
+  if (weight > 0 && takes_cpu_time (self, time))
+    add_cpu_time (self, time, thread, hw_recording_intern_marker (self, HW_NAME_UNSAMPLED), weight,
+                  0);
 }
 
 void

@@ -16,6 +16,9 @@ typedef struct {
   gint64 origin;  /* CLOCK_MONOTONIC when the target started */
   GArray *pauses; /* the times of pausing and resuming, in turn */
 
+  guint32 cpu_metric; /* these two are HW_NONE unless CPU time is sampled */
+  guint32 samples_metric;
+
   gboolean has_data; /* a source is working, so the file is worth keeping */
   GQueue failures;   /* GErrors that have not yet been passed on as register-failed */
 } HwRecording;

@@ -1,0 +1,210 @@
+/* The part of a reader that keeps the threads, their samples and the account of their CPU time. */
+
+#include "config.h"
+
+#include "engine/record/hw-agent-reader-private.h"
+
+#include <glib/gi18n.h>
+
+/* Unsampled time beyond this has a cause that the user should hear of. */
+#define NOTABLE_GAP (200 * HW_MILLISECOND)
+
+void
+hw_agent_thread_free (gpointer data)
+{
+  HwAgentThread *thread = data;
+
+  g_array_unref (thread->stacks);
+  g_free (thread);
+}
+
+static HwThread *
+edit_thread (HwAgentReader *self, const HwAgentThread *thread)
+{
+  return hw_builder_edit (self->recording->builder, HW_TABLE_THREADS, thread->row);
+}
+
+HwAgentThread *
+hw_agent_reader_intern_thread (HwAgentReader *self, guint32 tid)
+{
+  HwAgentThread *thread = g_hash_table_lookup (self->threads, GUINT_TO_POINTER (tid));
+  HwThread row = {
+    .start = hw_recording_now (self->recording), .end = -1, .process = self->process, .tid = tid
+  };
+
+  if (thread != NULL)
+    return thread;
+
+  thread = g_new (HwAgentThread, 1);
+  *thread = self->first_tid == 0 ? self->first : (HwAgentThread){ .row = HW_NONE };
+  thread->stacks = g_array_new (FALSE, FALSE, sizeof (guint32));
+  if (thread->row == HW_NONE)
+    thread->row = hw_builder_add (self->recording->builder, HW_TABLE_THREADS, &row);
+  else
+    edit_thread (self, thread)->end = -1;
+
+  if (self->first_tid == 0) {
+    self->first_tid = tid;
+    self->first.row = thread->row;
+  }
+  g_hash_table_insert (self->threads, GUINT_TO_POINTER (tid), thread);
+  return thread;
+}
+
+/* Moves the thread's account up to @cpu, and returns by how much. */
+static gint64
+advance (HwAgentReader *self, HwAgentThread *thread, gint64 cpu)
+{
+  gint64 step = MAX (cpu - thread->cpu, 0);
+
+  thread->cpu += step;
+  self->cpu += step;
+  if (thread->row == self->first.row)
+    self->first.cpu = thread->cpu;
+  return step;
+}
+
+static void
+warn_of_gap (HwAgentReader *self)
+{
+  if (self->recording->cpu_metric != HW_NONE && self->memory.shared->lost_samples == 0)
+    hw_recording_say (
+        self->recording, HW_MESSAGE_WARNING,
+        _ ("Part of “%s” ran without being sampled, and its time is under [unsampled]. It started threads, or blocked or took over SIGURG, without going through the C library."),
+        self->name);
+}
+
+static void
+account_gap (HwAgentReader *self, HwAgentThread *thread, gint64 time, gint64 cpu, gboolean expected)
+{
+  gint64 interval = self->memory.settings.interval;
+  gint64 gap = advance (self, thread, cpu);
+
+  hw_recording_add_unsampled (self->recording, time, thread->row, gap);
+  if (!expected && gap > NOTABLE_GAP + 4 * interval)
+    warn_of_gap (self);
+}
+
+/* Nothing can have used more CPU time than the machine has had since it started. */
+static gboolean
+is_plausible_cpu (HwAgentReader *self, guint64 cpu)
+{
+  return cpu <= (guint64) (self->recording->origin + hw_recording_now (self->recording));
+}
+
+gboolean
+hw_agent_reader_read_thread (HwAgentReader *self, const HwThreadRecord *record)
+{
+  gint64 time = hw_recording_convert_time (self->recording, record->time);
+  HwAgentThread *thread;
+
+  if (record->tid == 0 || !is_plausible_cpu (self, record->cpu))
+    return FALSE;
+
+  thread = hw_agent_reader_intern_thread (self, record->tid);
+  if (record->record.type == HW_RECORD_THREAD_CLOCK) {
+    advance (self, thread, (gint64) record->cpu);
+  } else if (record->record.type == HW_RECORD_THREAD_START) {
+    HwThread *row = edit_thread (self, thread);
+
+    row->start = MIN (row->start, time);
+    account_gap (self, thread, time, (gint64) record->cpu, TRUE);
+  } else {
+    HwThread *row = edit_thread (self, thread);
+
+    row->start = MIN (row->start, time);
+    row->end = time;
+    account_gap (self, thread, time, (gint64) record->cpu, FALSE);
+    g_hash_table_remove (self->threads, GUINT_TO_POINTER (record->tid));
+  }
+  return TRUE;
+}
+
+static guint32
+intern_stack (HwAgentReader *self, HwAgentThread *thread, const HwSampleRecord *record, gint64 time)
+{
+  guint32 stack = HW_NONE;
+
+  if (record->n_kept > 0)
+    stack = g_array_index (thread->stacks, guint32, record->n_kept - 1);
+  else if ((record->thread.flags & HW_SAMPLE_TRUNCATED) != 0)
+    stack = hw_recording_intern_marker (self->recording, HW_NAME_TRUNCATED);
+
+  g_array_set_size (thread->stacks, record->n_kept + record->n_frames);
+  for (guint32 i = 0; i < record->n_frames; i++) {
+    guint32 frame =
+        hw_agent_reader_intern_frame (self, record->frames[record->n_frames - 1 - i], time);
+
+    stack = hw_builder_intern_stack (self->recording->builder, stack, frame);
+    g_array_index (thread->stacks, guint32, record->n_kept + i) = stack;
+  }
+  return stack;
+}
+
+gboolean
+hw_agent_reader_read_sample (HwAgentReader *self, const HwSampleRecord *record)
+{
+  gint64 time = hw_recording_convert_time (self->recording, record->thread.time);
+  guint64 depth = (guint64) record->n_kept + record->n_frames;
+  gint64 cpu = (gint64) record->thread.cpu;
+  HwAgentThread *thread;
+
+  if (record->thread.record.size != sizeof *record + record->n_frames * sizeof (HwFrameWord) ||
+      depth == 0 || depth > self->memory.settings.depth || record->thread.tid == 0 ||
+      !is_plausible_cpu (self, record->thread.cpu) || record->weight > record->thread.cpu)
+    return FALSE;
+
+  thread = hw_agent_reader_intern_thread (self, record->thread.tid);
+  if (record->n_kept > thread->stacks->len)
+    return FALSE;
+
+  account_gap (self, thread, time, cpu - (gint64) record->weight, FALSE);
+  advance (self, thread, cpu);
+  hw_recording_add_sample (self->recording, time, thread->row,
+                           intern_stack (self, thread, record, time), (gint64) record->weight,
+                           (record->thread.flags & HW_SAMPLE_TRUNCATED) != 0);
+  self->n_samples++;
+  return TRUE;
+}
+
+gboolean
+hw_agent_reader_read_thread_name (HwAgentReader *self, const HwTextRecord *record)
+{
+  HwString name = hw_builder_intern_string (self->recording->builder, record->text, -1);
+
+  if (record->number != 0)
+    edit_thread (self, hw_agent_reader_intern_thread (self, record->number))->name = name;
+  return record->number != 0;
+}
+
+/* Threads that were alive at the exit, or that the agent never saw, leave a remainder. */
+void
+hw_agent_reader_account_remainder (HwAgentReader *self, guint64 exit_cpu, gint64 end)
+{
+  gint64 n_processors = hw_builder_get_info (self->recording->builder)->n_processors;
+  gint64 remainder;
+
+  if (!self->recording->options->threads || self->first.row == HW_NONE ||
+      exit_cpu <= (guint64) self->cpu || !is_plausible_cpu (self, exit_cpu / n_processors))
+    return;
+
+  remainder = (gint64) exit_cpu - self->cpu;
+  self->cpu += remainder;
+  hw_recording_add_unsampled (self->recording, end, self->first.row, remainder);
+  if (remainder > NOTABLE_GAP && remainder > self->cpu / 4)
+    warn_of_gap (self);
+}
+
+void
+hw_agent_reader_end_threads (HwAgentReader *self, gint64 end)
+{
+  GHashTableIter iter;
+  gpointer thread;
+
+  g_hash_table_iter_init (&iter, self->threads);
+  while (g_hash_table_iter_next (&iter, NULL, &thread)) {
+    HwThread *row = edit_thread (self, thread);
+
+    row->end = MAX (row->start, end);
+  }
+}

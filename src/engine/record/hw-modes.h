@@ -1,0 +1,27 @@
+/* The modes and the kinds of event that a user can ask for, by name. Any thread. */
+#pragma once
+
+#include "engine/model/hw-rows.h"
+#include "wire/hw-shared.h"
+
+#define HW_DEFAULT_EVENTS                                                                          \
+  (HW_EVENTS_JIT | HW_EVENTS_GC | HW_EVENTS_EXCEPTIONS | HW_EVENTS_THREADS | HW_EVENTS_LOADS)
+
+/* A row whose name is NULL ends a table. Translate the title and the description. */
+typedef struct {
+  guint flags;
+  const char *name; /* as the command line takes it */
+  const char *title;
+  const char *description;
+} HwChoice;
+
+const HwChoice *hw_modes_list (void);
+const HwChoice *hw_events_list (void);
+
+/* Returns the row with exactly these flags, or NULL. */
+const HwChoice *hw_choices_find (const HwChoice *choices, guint flags);
+
+/* Each takes names parted by commas, and fails with HW_ERROR_USAGE, listing the choices. */
+gboolean hw_modes_parse (const char *text, HwModes *modes, GError **error);
+/* "none" and "" stand for no events. */
+gboolean hw_events_parse (const char *text, HwEvents *events, GError **error);
