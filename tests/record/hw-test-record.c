@@ -1,0 +1,115 @@
+#include "record/hw-test-record.h"
+
+#include "engine/formats/hw-formats.h"
+
+#include <glib/gstdio.h>
+#include <unistd.h>
+
+/* The build tree may be inside a folder that is closed to other users, so they get a copy of what a
+ * recording needs, laid out alike. */
+static const char *
+get_public_tree (void)
+{
+  static const char *tree;
+
+  if (tree == NULL) {
+    g_autoptr (HwTestRun) run = hw_test_run (
+        "sh", "-ec",
+        "mkdir \"$2\"; cd \"$1\"; find src/engine/base src/agent src/launch src/cli tests/record/programs"
+        " -maxdepth 1 -type f ! -name '*.a' -exec cp --parents -t \"$2\" {} +; chmod -R a+rX \"$2\"",
+        "sh", hw_test_built (""), hw_test_scratch ("public"));
+
+    g_assert_cmpstr (run->err, ==, "");
+    g_assert_cmpint (run->status, ==, 0);
+    tree = hw_test_scratch ("public");
+  }
+  return tree;
+}
+
+static void
+add_argument (GStrvBuilder *builder, const char *argument, gboolean public)
+{
+  g_autoptr (GString) text = g_string_new (argument);
+
+  if (public)
+    g_string_replace (text, hw_test_built (""), get_public_tree (), 0);
+  g_strv_builder_add (builder, text->str);
+}
+
+HwTestRecording *
+hw_test_recordv (HwTestSetting setting, const char *const *arguments)
+{
+  static guint n_recordings;
+  gboolean change_user = (setting & HW_TEST_AS_USER) != 0 && geteuid () == 0;
+  g_autofree char *name = g_strdup_printf ("recording-%u.hotwick", n_recordings++);
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  HwTestRecording *self = g_new0 (HwTestRecording, 1);
+  g_auto (GStrv) argv = NULL;
+
+  self->path = hw_test_scratch (name);
+  g_strv_builder_add (builder, hw_test_built ("tests/record/programs/restrict"));
+  if ((setting & HW_TEST_DENY_PERF) != 0)
+    g_strv_builder_add (builder, "--deny-perf");
+  if (change_user)
+    g_strv_builder_add (builder, "--nobody");
+  add_argument (builder, hw_test_built ("src/cli/hotwick-cli"), change_user);
+  g_strv_builder_add_many (builder, "record", "-o", self->path, NULL);
+  for (gsize i = 0; arguments[i] != NULL; i++)
+    add_argument (builder, arguments[i], change_user);
+
+  argv = g_strv_builder_end (builder);
+  self->run = hw_test_runv ((const char *const *) argv);
+  self->profile = hw_test_open_session (self->path);
+  return self;
+}
+
+void
+hw_test_recording_free (HwTestRecording *self)
+{
+  g_clear_pointer (&self->profile, hw_profile_unref);
+  hw_test_run_free (self->run);
+  g_free (self);
+}
+
+HwProfile *
+hw_test_open_session (const char *path)
+{
+  g_autoptr (GError) error = NULL;
+  HwProfile *profile;
+
+  if (!g_file_test (path, G_FILE_TEST_EXISTS))
+    return NULL;
+  profile = hw_formats_load (path, NULL, NULL, NULL, &error);
+  g_assert_no_error (error);
+  return profile;
+}
+
+double
+hw_test_share (const HwProfile *profile, const char *metric, const char *pattern)
+{
+  gint64 total = hw_test_sum (profile, metric, "");
+
+  g_assert_cmpint (total, >, 0);
+  return 100.0 * (double) hw_test_sum (profile, metric, pattern) / (double) total;
+}
+
+char *
+hw_test_get_warnings (const HwProfile *profile)
+{
+  GString *text = g_string_new (NULL);
+
+  for (guint32 i = 0; i < profile->n_messages; i++) {
+    if (profile->messages[i].level == HW_MESSAGE_WARNING)
+      g_string_append_printf (text, "%s\n", profile->strings[profile->messages[i].text]);
+  }
+  return g_string_free (text, FALSE);
+}
+
+void
+hw_test_assert_recorded (const HwTestRecording *self, int status)
+{
+  if (self->run->status != status || self->profile == NULL)
+    g_printerr ("%s%s", self->run->out, self->run->err);
+  g_assert_cmpint (self->run->status, ==, status);
+  g_assert_nonnull (self->profile);
+}

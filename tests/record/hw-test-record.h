@@ -1,0 +1,38 @@
+/* Records real programs through hotwick-cli, the way a user would. */
+#pragma once
+
+#include "support/hw-test-profile.h"
+#include "support/hw-test-run.h"
+
+typedef enum {
+  HW_TEST_PLAIN = 0,
+  HW_TEST_DENY_PERF = 1 << 0, /* a seccomp filter makes perf_event_open() fail */
+  HW_TEST_AS_USER = 1 << 1,   /* under root, become an ordinary user who can read the build tree */
+  HW_TEST_AS_MOST_USERS = HW_TEST_DENY_PERF | HW_TEST_AS_USER,
+} HwTestSetting;
+
+typedef struct {
+  HwTestRun *run;
+  HwProfile *profile; /* NULL if no session was written */
+  const char *path;
+} HwTestRecording;
+
+/* Runs `hotwick-cli record -o SCRATCH ARGUMENTS…`; the arguments include the "--". */
+HwTestRecording *hw_test_recordv (HwTestSetting setting, const char *const *arguments);
+#define hw_test_record(setting, ...)                                                               \
+  hw_test_recordv ((setting), (const char *const[]){ __VA_ARGS__, NULL })
+void hw_test_recording_free (HwTestRecording *self);
+
+/* Returns a new profile, or NULL if there is no file at @path. */
+HwProfile *hw_test_open_session (const char *path);
+
+/* The per cent of @metric in the stacks that match the regular expression @pattern. */
+double hw_test_share (const HwProfile *profile, const char *metric, const char *pattern);
+
+/* Returns a new string: all the session's warnings, one to a line. */
+char *hw_test_get_warnings (const HwProfile *profile);
+
+/* Fails, showing what was printed, unless there is a session and the exit status is @status. */
+void hw_test_assert_recorded (const HwTestRecording *self, int status);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwTestRecording, hw_test_recording_free)

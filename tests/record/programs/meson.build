@@ -1,0 +1,1 @@
+record_programs = [executable('restrict', 'restrict.c')]

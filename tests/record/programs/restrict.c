@@ -1,0 +1,51 @@
+/* restrict [--deny-perf] [--nobody] PROGRAM…: runs a program with no more than most users have. */
+
+#include <errno.h>
+#include <grp.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define NOBODY 65534
+
+static bool
+deny_perf (void)
+{
+  struct sock_filter steps[] = {
+    BPF_STMT (BPF_LD | BPF_W | BPF_ABS, offsetof (struct seccomp_data, nr)),
+    BPF_JUMP (BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
+    BPF_STMT (BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EACCES),
+    BPF_STMT (BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+  };
+  struct sock_fprog filter = { sizeof steps / sizeof *steps, steps };
+
+  return prctl (PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+         prctl (PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0;
+}
+
+static bool
+become_nobody (void)
+{
+  return chdir ("/") == 0 && setgroups (0, NULL) == 0 && setgid (NOBODY) == 0 &&
+         setuid (NOBODY) == 0;
+}
+
+int
+main (int argc, char **argv)
+{
+  bool good = true;
+
+  for (argv++; good && *argv != NULL && **argv == '-'; argv++)
+    good = strcmp (*argv, "--deny-perf") == 0 ? deny_perf () : become_nobody ();
+  if (good && *argv != NULL)
+    execvp (*argv, argv);
+
+  perror ("restrict");
+  return 99;
+}
