@@ -42,6 +42,8 @@ typedef struct {
   HwSwatch *bar;
   HwProfile *profile;
   HwItem item;
+  HwMetric metric;
+  gint64 weight;
 } Row;
 
 static void
@@ -51,11 +53,24 @@ row_free (gpointer data)
   g_free (data);
 }
 
+/* Made on demand: gtk_widget_set_tooltip_text() asks the display where the pointer is each time. */
+static gboolean
+describe_row (GObject *widget, int x, int y, gboolean keyboard, GtkTooltip *tooltip)
+{
+  const Row *row = g_object_get_data (widget, "hw-row");
+  g_autofree char *name = hw_dup_label (row->profile, row->item);
+  g_autofree char *amount = hw_text_weight (&row->metric, row->weight, HW_TEXT_LOCAL);
+  g_autofree char *text = g_strdup_printf ("%s\n%s", name, amount);
+
+  gtk_tooltip_set_text (tooltip, text);
+  return TRUE;
+}
+
 static void
 append_row (GtkListBox *list)
 {
   GtkGrid *grid = g_object_new (GTK_TYPE_GRID, "row-spacing", 4, "column-spacing", 6, NULL);
-  GObject *widget = g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", grid, NULL);
+  GObject *widget = g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", grid, "has-tooltip", TRUE, NULL);
   Row *row = g_new0 (Row, 1);
 
   row->name = GTK_LABEL (hw_label_new (NULL, NULL));
@@ -67,6 +82,7 @@ append_row (GtkListBox *list)
   gtk_grid_attach (grid, GTK_WIDGET (row->share), 1, 0, 1, 1);
   gtk_grid_attach (grid, GTK_WIDGET (row->bar), 0, 1, 2, 1);
   g_object_set_data_full (widget, "hw-row", row, row_free);
+  g_signal_connect (widget, "query-tooltip", G_CALLBACK (describe_row), NULL);
   gtk_list_box_append (list, GTK_WIDGET (widget));
 }
 
@@ -90,12 +106,12 @@ show_row (HwDetails *self, GtkListBox *list, guint index, HwProfile *profile,
   Row *row = g_object_get_data (G_OBJECT (widget), "hw-row");
   const HwSearch *search = hw_analysis_get_search (self->analysis);
   g_autofree char *name = hw_dup_label (profile, call->item);
-  g_autofree char *amount = hw_text_weight (metric, call->weight, HW_TEXT_LOCAL);
-  g_autofree char *tooltip = g_strdup_printf ("%s\n%s", name, amount);
 
   g_clear_pointer (&row->profile, hw_profile_unref);
   row->profile = hw_profile_ref (profile);
   row->item = call->item;
+  row->metric = *metric;
+  row->weight = call->weight;
   hw_label_take_text (row->name, hw_text_fit (name, NAME_CHARS));
   hw_widget_set_class (row->name, "match",
                        search &&
@@ -103,7 +119,6 @@ show_row (HwDetails *self, GtkListBox *list, guint index, HwProfile *profile,
   hw_label_take_text (row->share, hw_text_percent (call->share, HW_TEXT_LOCAL));
   hw_swatch_set_share (row->bar, call->share);
   hw_swatch_set_colour (row->bar, hw_look_get_swatch (self->analysis, profile, call->item));
-  gtk_widget_set_tooltip_text (GTK_WIDGET (widget), tooltip);
 }
 
 static void

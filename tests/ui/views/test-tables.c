@@ -102,7 +102,11 @@ test_functions (void)
   hw_ui_click_label (get_table (view.view), "parse");
   hw_test_view_wait (&view);
   hw_assert_shows (hw_ui_find_id (view.view, "callers"), "serve\n85.7%\nwork\n14.3%");
-  hw_ui_click_label (hw_ui_find_id (view.view, "callees"), "lex");
+  label = hw_ui_find_label (hw_ui_find_id (view.view, "callees"), "lex");
+  hw_ui_move (label, 5, 5);
+  hw_ui_move (label, 8, 5);
+  hw_ui_wait_until (hw_ui_shows (NULL, "lex\n400 ms"));
+  hw_ui_click (label);
   g_assert_cmpstr (hw_test_view_selected (&view), ==, "lex");
 
   hw_test_view_key (&view, "ctrl+f");
