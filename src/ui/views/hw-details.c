@@ -167,7 +167,8 @@ show_identity (HwDetails *self, const HwProfile *profile, HwItem item)
   const char *kind = hw_code_kind_get_title (hw_item_get_code_kind (profile, item));
   g_autofree char *module = hw_text_printable (hw_item_get_module (profile, item));
   g_autofree char *label = hw_dup_label (profile, item);
-  char *name = hw_text_shorten (label, HW_NAME_NO_TEMPLATES);
+  char *name = hw_text_shorten (label, strlen (label) > NAME_CHARS ? HW_NAME_NO_NAMESPACES
+                                                                   : HW_NAME_NO_TEMPLATES);
 
   if (function != NULL && function->signature != 0)
     hw_label_take_text (self->signature, hw_text_printable (profile->strings[function->signature]));

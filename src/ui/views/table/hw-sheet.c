@@ -23,6 +23,7 @@ typedef struct {
   gboolean reversed;
   guint current;  /* the position of the analysis's selection */
   gboolean moved; /* that position has changed without the focus */
+  gboolean unrevealed;
   guint frames_to_reveal;
   gboolean syncing;
   gboolean stale; /* the rows are of an earlier result, which may be gone */
@@ -148,8 +149,12 @@ refresh (GtkWidget *widget, HwParts changed)
   else if (position != priv->current ||
            !gtk_selection_model_is_selected (priv->selection, position))
     gtk_selection_model_select_item (priv->selection, position, TRUE);
-  if (position != HW_NONE && ((changed & HW_PART_SELECTION) || priv->current == HW_NONE))
+  /* Only a new selection scrolls the list, though its row may come with a later result. */
+  priv->unrevealed |= (changed & HW_PART_SELECTION) != 0;
+  if (position != HW_NONE && priv->unrevealed) {
+    priv->unrevealed = FALSE;
     queue_reveal (self);
+  }
   priv->current = position;
   priv->syncing = FALSE;
 }
