@@ -9,6 +9,7 @@ agent_sources = files(
   'core/hw-signal.c',
   'core/hw-thread.c',
   'core/hw-walk.c',
+  'managed/hw-events.c',
   'native/hw-next.c',
   'native/hw-wrap-signals.c',
   'native/hw-wrap-threads.c',

@@ -66,6 +66,7 @@ typedef struct {
   HwSettings settings;
 
   HwU64 lost_samples;
+  HwU64 lost_events;
   HwU64 exit_time; /* set when the process exits by itself */
   HwU64 exit_cpu;  /* the CPU time of all its threads by then */
 

@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "engine/record/hw-agent-reader-private.h"
+#include "engine/record/managed/hw-event-reader.h"
 
 #include <glib/gi18n.h>
 #include <sys/stat.h>
@@ -9,6 +10,7 @@
 #define DELETED_SUFFIX " (deleted)"
 
 static const HwAgentPart *const parts[HW_MAX_AGENT_PARTS + 1] = {
+  &hw_event_part,
   NULL,
 };
 

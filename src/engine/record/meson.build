@@ -15,6 +15,7 @@ record_dep = declare_dependency(
     'hw-recording.c',
     'hw-session.c',
     'hw-usage-source.c',
+    'managed/hw-event-reader.c',
     dependencies: record_deps,
   ),
   dependencies: record_deps,

@@ -1,0 +1,117 @@
+#include "config.h"
+
+#include "engine/record/managed/hw-event-reader.h"
+
+#include "engine/record/hw-modes.h"
+#include "wire/hw-event-records.h"
+
+#include <glib/gi18n.h>
+
+/* A program can make millions of transitions a second. This many take 40 MB. */
+#define MAX_PER_CATEGORY 1000000
+
+typedef struct {
+  HwAgentReader *reader;
+  guint32 counts[32]; /* by the category's bit */
+} Events;
+
+static gpointer
+create (HwAgentReader *reader)
+{
+  Events *self = g_new0 (Events, 1);
+
+  self->reader = reader;
+  return self;
+}
+
+static guint32
+intern_stack (HwAgentReader *reader, const HwEventRecord *record, gint64 time)
+{
+  guint32 stack = HW_NONE;
+
+  if (record->n_frames > 0 && (record->flags & HW_SAMPLE_TRUNCATED) != 0)
+    stack = hw_recording_intern_marker (reader->recording, HW_NAME_TRUNCATED);
+  for (guint32 i = record->n_frames; i-- > 0;)
+    stack =
+        hw_builder_intern_stack (reader->recording->builder, stack,
+                                 hw_agent_reader_intern_frame (reader, record->frames[i], time));
+  return stack;
+}
+
+static HwString
+intern_name (HwAgentReader *reader, const HwEventRecord *record, const char *text)
+{
+  return hw_builder_intern_string (reader->recording->builder, text, -1);
+}
+
+static gboolean
+has_room (Events *self, const HwChoice *category)
+{
+  guint32 *count = &self->counts[g_bit_nth_lsf (category->flags, -1)];
+
+  if (*count == MAX_PER_CATEGORY)
+    hw_recording_say (
+        self->reader->recording, HW_MESSAGE_WARNING,
+        _ ("Only the first million “%s” events of “%s” were kept. Record a shorter run to see them all."),
+        category->name, self->reader->name);
+  *count = MIN (*count, MAX_PER_CATEGORY) + 1;
+  return *count <= MAX_PER_CATEGORY;
+}
+
+static gboolean
+read_event (gpointer part, const HwRecord *header)
+{
+  Events *self = part;
+  HwAgentReader *reader = self->reader;
+  HwBuilder *builder = reader->recording->builder;
+  const HwEventRecord *record = (const HwEventRecord *) header;
+  const char *end = (const char *) header + header->size;
+  const HwAgentThread *thread;
+  const HwChoice *category;
+  const char *name, *detail;
+  HwSpan span = { 0 };
+
+  if (header->size < sizeof *record ||
+      header->size - sizeof *record <= (guint64) record->n_frames * sizeof (HwFrameWord))
+    return FALSE;
+  name = (const char *) (record->frames + record->n_frames);
+  detail = name + strlen (name) + 1;
+  category = hw_choices_find (hw_events_list (), record->category);
+  if (detail >= end || category == NULL)
+    return FALSE;
+  if (!has_room (self, category))
+    return TRUE;
+
+  thread = g_hash_table_lookup (reader->threads, GUINT_TO_POINTER (record->tid));
+  span.start = hw_recording_convert_time (reader->recording, record->start);
+  span.end = hw_recording_convert_time (reader->recording, MAX (record->start, record->end));
+  span.thread = thread != NULL ? thread->row : HW_NONE;
+  span.stack = intern_stack (reader, record, span.end);
+  span.category = hw_builder_intern_string (builder, category->name, -1);
+  span.name = intern_name (reader, record, name);
+  span.detail = hw_builder_intern_string (builder, detail, -1);
+  hw_builder_add (builder, HW_TABLE_SPANS, &span);
+  return TRUE;
+}
+
+static void
+drain (gpointer part, gboolean last)
+{
+  HwAgentReader *reader = ((Events *) part)->reader;
+  guint64 n_lost = __atomic_load_n (&reader->memory.shared->lost_events, __ATOMIC_RELAXED);
+
+  if (last && n_lost > 0)
+    hw_recording_say (
+        reader->recording, HW_MESSAGE_WARNING,
+        _ ("Events of “%s” were lost because its buffer was full: %lu in all. Use a larger buffer, or record fewer kinds of event."),
+        reader->name, (gulong) n_lost);
+}
+
+const HwAgentPart hw_event_part = {
+  .create = create,
+  .first_type = HW_RECORD_EVENT,
+  .last_type = HW_RECORD_EVENT,
+  .read = read_event,
+  .drain = drain,
+  .free = g_free,
+};
