@@ -10,6 +10,8 @@ agent_sources = files(
   'core/hw-thread.c',
   'core/hw-walk.c',
   'managed/hw-events.c',
+  'managed/hw-managed.c',
+  'managed/hw-numbers.c',
   'native/hw-next.c',
   'native/hw-wrap-signals.c',
   'native/hw-wrap-threads.c',

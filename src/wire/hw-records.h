@@ -23,6 +23,14 @@ typedef enum {
   HW_RECORD_SAMPLE,       /* HwSampleRecord */
   HW_RECORD_EVENT,        /* HwEventRecord */
 
+  /* Names from .NET and Mono: see hw-managed-records.h. */
+  HW_RECORD_RUNTIME,
+  HW_RECORD_ASSEMBLY,
+  HW_RECORD_METHOD,
+  HW_RECORD_CODE,
+  HW_RECORD_TYPE,
+  HW_RECORD_MANAGED_THREAD_NAME,
+
   HW_N_RECORD_TYPES
 } HwRecordType;
 

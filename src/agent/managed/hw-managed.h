@@ -1,0 +1,57 @@
+/* Tells the recorder what a .NET or Mono runtime's code, types and threads are called.
+ *
+ * A key is the runtime's own pointer for a thing. Announcing it gives the number that records use,
+ * or 0 if the recorder could not be told, and it may then be announced again. Write a method in a
+ * stack with hw_method_word(). Any thread; nothing here takes a lock, so all of it is safe in a
+ * signal handler. */
+#pragma once
+
+#include "agent/core/hw-link.h"
+#include "wire/hw-managed-records.h"
+
+typedef enum {
+  HW_MANAGED_ASSEMBLY,
+  HW_MANAGED_METHOD,
+  HW_MANAGED_TYPE,
+  HW_N_MANAGED_KINDS
+} HwManagedKind;
+
+/* A type: @token in @assembly with @arguments; or an array of @rank, of its one argument; or a
+ * @name. What is not used is left zero. */
+typedef struct {
+  uint32_t assembly;
+  uint32_t token;
+  uint32_t rank;
+  uint32_t n_arguments;
+  const uint32_t *arguments;
+  const char *name;
+} HwManagedType;
+
+/* The runtime has loaded its agent. */
+void hw_managed_say_hello (HwRuntime runtime, const char *version);
+
+/* Returns the number that @key was last announced with, or 0. */
+uint32_t hw_managed_find (HwManagedKind kind, uintptr_t key);
+/* For when the runtime frees things, and may use their pointers again. */
+void hw_managed_forget (HwManagedKind kind, uintptr_t key);
+void hw_managed_forget_all (HwManagedKind kind);
+
+/* Each of these three gives a new number, so try hw_managed_find() first. A @key of 0 is not kept.
+ */
+
+/* With no @mvid it has no file, @path is only a name, and its methods need names of their own. */
+uint32_t hw_managed_announce_assembly (uintptr_t key, const char *path, const uint8_t *mvid);
+/* Give a MethodDef's @token and a NULL @name. A dynamic method, a stub, a wrapper or a method of an
+ * assembly with no file has a @name and a @token of 0. With an @assembly of 0 it is the runtime's.
+ */
+uint32_t hw_managed_announce_method (uintptr_t key, uint32_t assembly, uint32_t token,
+                                     const char *name);
+uint32_t hw_managed_announce_type (uintptr_t key, const HwManagedType *type);
+
+/* From now on these addresses hold @method. Samples that were taken there before anything was known
+ * of them get its name too. @map may be NULL. */
+bool hw_managed_announce_code (uint32_t method, uintptr_t start, size_t size,
+                               const HwIlMapEntry *map, size_t n_entries);
+
+/* The name outranks the kernel's, which is cut to 15 bytes. */
+void hw_managed_name_thread (uint32_t tid, const char *name);

@@ -1,0 +1,7 @@
+/* The table behind hw_managed_find(). Any thread, and safe in a signal handler. */
+#pragma once
+
+#include "agent/managed/hw-managed.h"
+
+/* Call it once the record is committed, so that no other thread uses @number before that. */
+void hw_numbers_keep (HwManagedKind kind, uintptr_t key, uint32_t number);

@@ -1,0 +1,92 @@
+/* The records that name the code, types and threads of a .NET or Mono runtime.
+ *
+ * Assemblies, methods and types are numbered by the agent, from 1. Unlike the runtime's own
+ * pointers, a number is never used again after an unload. These records go to the log, or to the
+ * data ring when that is full, so one may be read before another that it refers to. */
+#pragma once
+
+#include "wire/hw-records.h"
+
+/* In place of a module's number in an HwFrameWord. The offset's low half is then a method's number,
+ * and the rest is its IL offset plus one, or 0. */
+#define HW_FRAME_METHOD_MODULE HW_FRAME_MAX_MODULE
+
+#define HW_NO_IL_OFFSET (-1)
+#define HW_MVID_SIZE 16
+#define HW_MAX_TYPE_ARGUMENTS 32
+
+typedef enum {
+  HW_RUNTIME_CORECLR = 1,
+  HW_RUNTIME_MONO,
+} HwRuntime;
+
+/* HW_RECORD_RUNTIME is an HwTextRecord whose number is an HwRuntime and whose text is its version.
+ * HW_RECORD_MANAGED_THREAD_NAME is one whose number is the thread's id. */
+
+enum {
+  HW_ASSEMBLY_IN_MEMORY = 1 << 0, /* the path is only a name */
+};
+
+typedef struct {
+  HwRecord record;
+  uint32_t id;
+  uint32_t flags;
+  uint8_t mvid[HW_MVID_SIZE];
+  char path[]; /* ends with a NUL */
+} HwAssemblyRecord;
+
+typedef struct {
+  HwRecord record;
+  uint32_t id;
+  uint32_t assembly; /* 0 for the runtime's own stubs */
+  uint32_t token;    /* a MethodDef, or 0 if it has a name instead */
+  char name[];       /* ends with a NUL */
+} HwMethodRecord;
+
+/* From this offset in the machine code up to the next entry's. */
+typedef struct {
+  uint32_t native_offset;
+  int32_t il_offset; /* negative if there is none */
+} HwIlMapEntry;
+
+/* From its time on, it replaces any code that it overlaps. */
+typedef struct {
+  HwRecord record;
+  HwU64 time;
+  HwU64 start;
+  uint32_t size;
+  uint32_t method;
+  HwIlMapEntry map[]; /* in any order, to the end of the record */
+} HwCodeRecord;
+
+/* A type is a TypeDef with its arguments, an array of its one argument, or just a name. */
+typedef struct {
+  HwRecord record;
+  uint32_t id;
+  uint32_t assembly;
+  uint32_t token; /* 0 unless it is a TypeDef */
+  uint16_t rank;  /* 0 unless it is an array */
+  uint16_t n_arguments;
+  uint32_t arguments[]; /* types with lower numbers; then the name, which ends with a NUL */
+} HwTypeRecord;
+
+/* @il_offset may be HW_NO_IL_OFFSET. */
+static inline HwFrameWord
+hw_method_word (uint32_t method, int32_t il_offset)
+{
+  uint64_t place = il_offset >= 0 && il_offset < UINT16_MAX ? (uint64_t) il_offset + 1 : 0;
+
+  return hw_frame_word (HW_FRAME_METHOD_MODULE, place << 32 | method);
+}
+
+static inline uint32_t
+hw_method_word_method (HwFrameWord word)
+{
+  return (uint32_t) word;
+}
+
+static inline int32_t
+hw_method_word_il_offset (HwFrameWord word)
+{
+  return (int32_t) (hw_frame_word_offset (word) >> 32) - 1;
+}
