@@ -262,6 +262,19 @@ hw_unwind_walk (HwUnwindCache *cache, const HwUnwindTarget *target, const HwRegi
     last_pc = pc;
     kind = rule->kind;
 
+    if (kind == HW_RULE_NO_ENTRY && target->runtime) {
+      HwRegisters caller;
+
+      if (target->runtime (frame, pc, &frames[n_frames], &caller)) {
+        n_certain = ++n_frames;
+        if (caller.known == 0 || !move_to (&self, &caller, false))
+          break;
+        step = STEP_BY_GUESS;
+        frame->interrupted = false;
+        continue;
+      }
+    }
+
     /* Only a table that leads to a table is taken on trust. */
     if ((step == STEP_BY_GUESS || kind == HW_RULE_NO_ENTRY || rule->ends_fde) &&
         !frame->interrupted && kind != HW_RULE_SIGNAL) {

@@ -35,6 +35,13 @@ typedef struct {
   uint64_t eh_frame;     /* in the target, or 0; searched in order if there is no @eh_frame_hdr */
 } HwUnwindModule;
 
+typedef struct _HwFrame HwFrame;
+
+/* Lets a runtime describe code that has no unwind entry. If it knows @pc, it names it in @word and
+ * fills @caller, whose registers it may all leave unknown. It may correct @frame in any case. */
+typedef bool (*HwUnwindRuntime) (HwFrame *frame, uint64_t pc, HwFrameWord *word,
+                                 HwRegisters *caller);
+
 typedef struct {
   HwUnwindView stack;
   /* Reads memory outside @stack, and fails if it is not there. May be NULL. */
@@ -42,6 +49,7 @@ typedef struct {
   /* Returns NULL if no module holds @pc. The module must last until the walk ends. */
   const HwUnwindModule *(*find_module) (void *data, uint64_t pc);
   void *data;
+  HwUnwindRuntime runtime; /* may be NULL */
 } HwUnwindTarget;
 
 /* Rules by address, for one thread's use. Zeroed memory of hw_unwind_cache_size() is an empty one.

@@ -16,6 +16,14 @@ typedef struct {
   bool log_full;
 } Walk;
 
+static HwUnwindRuntime runtime;
+
+void
+hw_walker_set_runtime (HwUnwindRuntime describe)
+{
+  __atomic_store_n (&runtime, describe, __ATOMIC_RELEASE);
+}
+
 static bool
 check_page (Walk *walk, uintptr_t address)
 {
@@ -90,6 +98,7 @@ hw_walker_walk (HwWalker *self, const HwLink *link, const ucontext_t *context, H
     .read = read_elsewhere,
     .find_module = find_module,
     .data = &walk,
+    .runtime = __atomic_load_n (&runtime, __ATOMIC_ACQUIRE),
   };
   HwRegisters registers;
   size_t n_frames;

@@ -11,6 +11,9 @@ typedef struct {
   char scratch[HW_MODULES_SCRATCH_SIZE];
 } HwWalker;
 
+/* From now on, every walk asks @describe about code that has no unwind entry. */
+void hw_walker_set_runtime (HwUnwindRuntime describe);
+
 /* As hw_unwind_walk(), less the agent's own frames. Returns 0 if the stack cannot be reported. */
 size_t hw_walker_walk (HwWalker *self, const HwLink *link, const ucontext_t *context,
                        HwFrameWord *frames, size_t max_frames, bool *complete);

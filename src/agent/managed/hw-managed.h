@@ -13,6 +13,7 @@ typedef enum {
   HW_MANAGED_ASSEMBLY,
   HW_MANAGED_METHOD,
   HW_MANAGED_TYPE,
+  HW_MANAGED_TRANSITION, /* a method whose calls are events; see hw_numbers_keep() */
   HW_N_MANAGED_KINDS
 } HwManagedKind;
 

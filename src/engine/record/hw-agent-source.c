@@ -57,6 +57,16 @@ preload_agent (HwPlan *plan, GError **error)
   return TRUE;
 }
 
+/* Mono finds the profiler among the libraries that are already loaded. */
+static void
+ask_for_mono_agent (HwPlan *plan)
+{
+  const char *own = g_environ_getenv (plan->environment, "MONO_ENV_OPTIONS");
+  g_autofree char *options = g_strjoin (" ", "--profile=hotwick", own, NULL);
+
+  hw_plan_set (plan, "MONO_ENV_OPTIONS", options);
+}
+
 static gboolean
 prepare (HwSource *source, HwPlan *plan, GError **error)
 {
@@ -74,6 +84,7 @@ prepare (HwSource *source, HwPlan *plan, GError **error)
   };
   plan->socket_name = g_strconcat ("hotwick-", unique, NULL);
   hw_plan_set (plan, HW_SOCKET_VARIABLE, plan->socket_name);
+  ask_for_mono_agent (plan);
 
   return preload_agent (plan, error);
 }
