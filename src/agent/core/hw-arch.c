@@ -1,6 +1,7 @@
 #include "agent/core/hw-arch.h"
 
 #include <errno.h>
+#include <stddef.h>
 #include <string.h>
 
 #ifndef __x86_64__
@@ -113,6 +114,29 @@ hw_can_read (uintptr_t address)
   return page != 0 &&
          hw_syscall (SYS_rt_sigprocmask, -1, page, NULL, sizeof (HwSignalMask)) == -EINVAL;
 }
+
+/* Written out, since a prologue would move the very registers that are wanted. */
+_Static_assert(offsetof (ucontext_t, uc_mcontext.gregs) == 40 && REG_R12 == 4 && REG_RBP == 10 &&
+                   REG_RBX == 11 && REG_RSP == 15 && REG_RIP == 16,
+               "The context is not laid out as expected");
+__asm__(".text\n"
+        ".hidden hw_context_capture\n"
+        ".globl hw_context_capture\n"
+        ".type hw_context_capture, @function\n"
+        "hw_context_capture:\n"
+        "  .cfi_startproc\n"
+        "  movq %r12, 40 + 8 * 4(%rdi)\n"
+        "  movq %r13, 40 + 8 * 5(%rdi)\n"
+        "  movq %r14, 40 + 8 * 6(%rdi)\n"
+        "  movq %r15, 40 + 8 * 7(%rdi)\n"
+        "  movq %rbp, 40 + 8 * 10(%rdi)\n"
+        "  movq %rbx, 40 + 8 * 11(%rdi)\n"
+        "  leaq 8(%rsp), %rax\n"
+        "  movq %rax, 40 + 8 * 15(%rdi)\n"
+        "  movq (%rsp), %rax\n"
+        "  movq %rax, 40 + 8 * 16(%rdi)\n"
+        "  ret\n"
+        "  .cfi_endproc\n");
 
 uintptr_t
 hw_context_get_stack_pointer (const ucontext_t *context)

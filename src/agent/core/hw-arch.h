@@ -37,6 +37,16 @@ void hw_install_handler (int number, HwSignalHandler handler, unsigned flags);
 /* Whether the page that holds @address can be read. */
 bool hw_can_read (uintptr_t address);
 
+/* Tells the processor that this is a loop that waits. */
+static inline void
+hw_relax (void)
+{
+  __builtin_ia32_pause ();
+}
+
+/* Sets just the registers that unwinding needs, as they are in the caller. Unlike getcontext(), it
+ * makes no system call. */
+void hw_context_capture (ucontext_t *context);
 uintptr_t hw_context_get_stack_pointer (const ucontext_t *context);
 /* Whether the signal arrived just as a system call returned. */
 bool hw_context_follows_syscall (const ucontext_t *context);

@@ -108,3 +108,14 @@ hw_walker_walk (HwWalker *self, const HwLink *link, const ucontext_t *context, H
 
   return walk.log_full ? 0 : drop_agent_frames (frames, n_frames);
 }
+
+size_t
+hw_walker_walk_here (HwWalker *self, const HwLink *link, HwFrameWord *frames, size_t max_frames,
+                     bool *complete)
+{
+  ucontext_t context;
+
+  context.uc_mcontext = (mcontext_t){ 0 };
+  hw_context_capture (&context);
+  return hw_walker_walk (self, link, &context, frames, max_frames, complete);
+}

@@ -17,3 +17,7 @@ void hw_walker_set_runtime (HwUnwindRuntime describe);
 /* As hw_unwind_walk(), less the agent's own frames. Returns 0 if the stack cannot be reported. */
 size_t hw_walker_walk (HwWalker *self, const HwLink *link, const ucontext_t *context,
                        HwFrameWord *frames, size_t max_frames, bool *complete);
+
+/* The same, from the code that called into the agent. */
+size_t hw_walker_walk_here (HwWalker *self, const HwLink *link, HwFrameWord *frames,
+                            size_t max_frames, bool *complete);

@@ -33,9 +33,10 @@ struct _HwAgentReader {
   const char *name;
   int program_fd;
 
-  GHashTable *modules; /* the agent's number → row + 1 */
-  GHashTable *threads; /* the living ones, by id */
-  HwAgentThread first; /* its row and CPU time so far, which it takes through exec() */
+  GHashTable *modules;     /* the agent's number → row + 1 */
+  GHashTable *threads;     /* the living ones, by id */
+  GHashTable *thread_rows; /* any id that has been seen → its latest row + 1 */
+  HwAgentThread first;     /* its row and CPU time so far, which it takes through exec() */
   guint32 first_tid;
 
   gint64 cpu;
@@ -53,6 +54,8 @@ guint32 hw_agent_reader_intern_frame (HwAgentReader *self, HwFrameWord word, gin
 
 /* In hw-agent-threads.c. The thread belongs to @self, until the record of its end. */
 HwAgentThread *hw_agent_reader_intern_thread (HwAgentReader *self, guint32 tid);
+/* The row of the latest thread with @tid, even if it has ended. */
+guint32 hw_agent_reader_get_thread_row (HwAgentReader *self, guint32 tid);
 gboolean hw_agent_reader_read_thread (HwAgentReader *self, const HwThreadRecord *record);
 gboolean hw_agent_reader_read_thread_name (HwAgentReader *self, const HwTextRecord *record);
 gboolean hw_agent_reader_read_sample (HwAgentReader *self, const HwSampleRecord *record);

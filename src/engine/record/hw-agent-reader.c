@@ -161,6 +161,7 @@ hw_agent_reader_new (HwRecording *recording, const HwAgentMemory *memory, guint3
   self->program_fd = program_fd;
   self->modules = g_hash_table_new (NULL, NULL);
   self->threads = g_hash_table_new_full (NULL, NULL, NULL, hw_agent_thread_free);
+  self->thread_rows = g_hash_table_new (NULL, NULL);
   self->first.row = HW_NONE;
 
   if (previous != NULL) {
@@ -192,6 +193,7 @@ hw_agent_reader_free (HwAgentReader *self)
     close (self->program_fd);
   g_hash_table_unref (self->modules);
   g_hash_table_unref (self->threads);
+  g_hash_table_unref (self->thread_rows);
   hw_agent_memory_unmap (&self->memory);
   g_free (self);
 }

@@ -48,7 +48,17 @@ hw_agent_reader_intern_thread (HwAgentReader *self, guint32 tid)
     self->first.row = thread->row;
   }
   g_hash_table_insert (self->threads, GUINT_TO_POINTER (tid), thread);
+  g_hash_table_insert (self->thread_rows, GUINT_TO_POINTER (tid),
+                       GUINT_TO_POINTER (thread->row + 1));
   return thread;
+}
+
+guint32
+hw_agent_reader_get_thread_row (HwAgentReader *self, guint32 tid)
+{
+  gpointer row = g_hash_table_lookup (self->thread_rows, GUINT_TO_POINTER (tid));
+
+  return row != NULL ? GPOINTER_TO_UINT (row) - 1 : hw_agent_reader_intern_thread (self, tid)->row;
 }
 
 /* Moves the thread's account up to @cpu, and returns by how much. */
