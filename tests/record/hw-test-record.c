@@ -113,3 +113,13 @@ hw_test_assert_recorded (const HwTestRecording *self, int status)
   g_assert_cmpint (self->run->status, ==, status);
   g_assert_nonnull (self->profile);
 }
+
+void
+hw_test_add_for_each_clock (const char *path, GTestDataFunc test)
+{
+  g_autofree char *best = g_strconcat (path, "/best-clock", NULL);
+  g_autofree char *timer = g_strconcat (path, "/timer", NULL);
+
+  g_test_add_data_func (best, GINT_TO_POINTER (HW_TEST_AS_USER), test);
+  g_test_add_data_func (timer, GINT_TO_POINTER (HW_TEST_AS_MOST_USERS), test);
+}

@@ -35,4 +35,12 @@ char *hw_test_get_warnings (const HwProfile *profile);
 /* Fails, showing what was printed, unless there is a session and the exit status is @status. */
 void hw_test_assert_recorded (const HwTestRecording *self, int status);
 
+/* The path of one of the programs or libraries in tests/record/programs. */
+#define HW_TEST_PROGRAM(name) hw_test_built ("tests/record/programs/" name)
+#define HW_TEST_SCENARIO HW_TEST_PROGRAM ("scenario")
+
+/* Adds @test twice below @path: as it comes, and as an ordinary user without the perf clock. It gets
+ * the HwTestSetting as its data. */
+void hw_test_add_for_each_clock (const char *path, GTestDataFunc test);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwTestRecording, hw_test_recording_free)

@@ -7,3 +7,11 @@ record_test_dep = declare_dependency(
   dependencies: [support_dep, formats_dep, record_dep],
 )
 record_test_needs = [hotwick_cli, record_helpers, record_programs]
+
+foreach name : ['accuracy', 'harmless']
+  test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: record_test_dep),
+    suite: 'record',
+    depends: record_test_needs,
+    kwargs: gtest,
+  )
+endforeach

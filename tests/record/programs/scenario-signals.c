@@ -1,0 +1,190 @@
+/* Programs that have their own uses for signals and descriptors. */
+
+#include "scenario.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+BURNER (work)
+
+static volatile sig_atomic_t n_received;
+
+static void
+count_signal (int number)
+{
+  n_received++;
+}
+
+static void *
+blocked_worker (void *data)
+{
+  struct timespec no_time = { 0 };
+  sigset_t all, now;
+
+  sigfillset (&all);
+  CHECK (pthread_sigmask (SIG_BLOCK, NULL, &now) == 0 && sigismember (&now, SIGURG));
+  CHECK (pthread_sigmask (SIG_SETMASK, &all, NULL) == 0);
+  work (100);
+  CHECK (sigpending (&now) == 0 && sigisemptyset (&now));
+  CHECK (sigtimedwait (&all, NULL, &no_time) < 0 && errno == EAGAIN);
+  return NULL;
+}
+
+static void
+block_everything (char **arguments)
+{
+  sigset_t all;
+
+  sigfillset (&all);
+  CHECK (sigprocmask (SIG_BLOCK, &all, NULL) == 0);
+  run_threads (2, blocked_worker);
+}
+
+static void
+reset_handlers (char **arguments)
+{
+  for (int number = 1; number < NSIG; number++) {
+    struct sigaction old = { 0 };
+
+    sigaction (number, NULL, &old);
+    CHECK (old.sa_handler == SIG_DFL || old.sa_handler == SIG_IGN);
+    signal (number, SIG_DFL);
+  }
+  work (200);
+}
+
+static void
+reset_behind_libc (char **arguments)
+{
+  uint64_t default_action[4] = { 0 };
+
+  for (int number = 1; number < 32; number++)
+    syscall (SYS_rt_sigaction, number, default_action, NULL, sizeof (uint64_t));
+  work (300);
+}
+
+static void
+own_sigprof (char **arguments)
+{
+  struct itimerval period = { { 0, 10000 }, { 0, 10000 } };
+
+  signal (SIGPROF, count_signal);
+  CHECK (setitimer (ITIMER_PROF, &period, NULL) == 0);
+  while (n_received < 20)
+    work (1);
+}
+
+static void
+own_sigurg (char **arguments)
+{
+  sigset_t urgent, pending;
+  int number = 0;
+
+  sigemptyset (&urgent);
+  sigaddset (&urgent, SIGURG);
+  CHECK (signal (SIGURG, count_signal) == SIG_DFL);
+  work (60);
+  CHECK (n_received == 0 && raise (SIGURG) == 0 && n_received == 1);
+
+  CHECK (sigprocmask (SIG_BLOCK, &urgent, NULL) == 0 && kill (getpid (), SIGURG) == 0);
+  CHECK (n_received == 1 && sigpending (&pending) == 0 && sigismember (&pending, SIGURG));
+  CHECK (sigprocmask (SIG_UNBLOCK, &urgent, NULL) == 0 && n_received == 2);
+  work (60);
+
+  CHECK (sigprocmask (SIG_BLOCK, &urgent, NULL) == 0 && raise (SIGURG) == 0);
+  CHECK (sigwait (&urgent, &number) == 0 && number == SIGURG);
+  CHECK (sigprocmask (SIG_UNBLOCK, &urgent, NULL) == 0 && n_received == 2);
+  CHECK (signal (SIGURG, SIG_IGN) == count_signal);
+  work (80);
+}
+
+static void
+close_everything (char **arguments)
+{
+  closefrom (STDERR_FILENO + 1);
+  work (200);
+  CHECK (dup (0) == STDERR_FILENO + 1);
+}
+
+static OWN_FRAME void
+busy_handler (int number)
+{
+  work (200);
+  NO_TAIL_CALL ();
+}
+
+static void
+in_handler (char **arguments)
+{
+  struct sigaction action = { .sa_handler = busy_handler, .sa_flags = SA_ONSTACK };
+
+  sigfillset (&action.sa_mask);
+  CHECK (sigaction (SIGUSR1, &action, NULL) == 0 && sigaction (SIGUSR1, NULL, &action) == 0);
+  CHECK (sigismember (&action.sa_mask, SIGURG));
+  raise (SIGUSR1);
+  NO_TAIL_CALL ();
+}
+
+static void
+small_alternate_stack (char **arguments)
+{
+  size_t size = sysconf (_SC_MINSIGSTKSZ) + 1024;
+  stack_t stack = { .ss_sp = malloc (size), .ss_size = size };
+  stack_t seen;
+
+  work (1);
+  CHECK (sigaltstack (&stack, &seen) == 0 && seen.ss_flags == SS_DISABLE);
+  in_handler (arguments);
+  CHECK (sigaltstack (&(stack_t){ .ss_flags = SS_DISABLE }, &seen) == 0);
+  CHECK (seen.ss_sp == stack.ss_sp && seen.ss_size == size && seen.ss_flags == 0);
+  free (stack.ss_sp);
+}
+
+static sigjmp_buf escape;
+
+static void
+jump_out (int number)
+{
+  siglongjmp (escape, 1);
+}
+
+static void
+catch_faults (char **arguments)
+{
+  struct sigaction action = { .sa_handler = jump_out, .sa_flags = SA_ONSTACK };
+  static char *volatile nowhere;
+
+  CHECK (sigaction (SIGSEGV, &action, NULL) == 0);
+  while (n_received++ < 2000) {
+    if (sigsetjmp (escape, 1) == 0)
+      *nowhere = 1;
+    work (0.1);
+  }
+}
+
+static void
+die (char **arguments)
+{
+  work (200);
+  raise ((int) strtol (arguments[0], NULL, 10));
+}
+
+const Scenario signal_scenarios[] = {
+  { "block-everything", block_everything },
+  { "reset-handlers", reset_handlers },
+  { "reset-behind-libc", reset_behind_libc },
+  { "own-sigprof", own_sigprof },
+  { "own-sigurg", own_sigurg },
+  { "close-everything", close_everything },
+  { "in-handler", in_handler },
+  { "small-alternate-stack", small_alternate_stack },
+  { "catch-faults", catch_faults },
+  { "die", die },
+  { 0 },
+};

@@ -1,0 +1,148 @@
+/* Known ways of spending time, and system calls that a careless signal would spoil. */
+
+#include "scenario.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <sys/epoll.h>
+#include <threads.h>
+#include <unistd.h>
+
+#define READ_SIZE (8 << 20)
+
+BURNER (sixty)
+BURNER (thirty)
+BURNER (ten)
+BURNER (work)
+
+static void
+split (char **arguments)
+{
+  for (int round = 0; round < 5; round++) {
+    sixty (120);
+    thirty (60);
+    ten (20);
+  }
+}
+
+static void
+just_work (char **arguments)
+{
+  work (strtod (arguments[0], NULL));
+}
+
+/* Prints a line for every 20 ms of work, until the file goes or two minutes have passed. */
+static void
+work_while (char **arguments)
+{
+  for (time_t end = time (NULL) + 120; access (arguments[0], F_OK) == 0 && time (NULL) < end;) {
+    work (20);
+    CHECK (printf ("%d %lld\n", getpid (), (long long) read_cpu (CLOCK_PROCESS_CPUTIME_ID)) > 0);
+    CHECK (fflush (stdout) == 0);
+  }
+}
+
+static OWN_FRAME void
+in_kernel (int zero, char *buffer, double milliseconds)
+{
+  int64_t end = read_cpu (CLOCK_THREAD_CPUTIME_ID) + (int64_t) (milliseconds * 1e6);
+
+  while (read_cpu (CLOCK_THREAD_CPUTIME_ID) < end)
+    CHECK (read (zero, buffer, READ_SIZE) == READ_SIZE);
+}
+
+static void
+half_in_kernel (char **arguments)
+{
+  static char buffer[READ_SIZE];
+  int zero = open ("/dev/zero", O_RDONLY);
+
+  for (int round = 0; round < 4; round++) {
+    in_kernel (zero, buffer, 100);
+    work (100);
+  }
+}
+
+static void
+wait_without_retry (char **arguments)
+{
+  static char buffer[READ_SIZE];
+  struct timespec moment = { .tv_nsec = 1000 };
+  int zero = open ("/dev/zero", O_RDONLY);
+  int epoll = epoll_create1 (0);
+  struct epoll_event event;
+
+  for (int round = 0; round < 1500; round++) {
+    work (0.15);
+    CHECK (nanosleep (&moment, NULL) == 0);
+    CHECK (read (zero, buffer, READ_SIZE / 4) == READ_SIZE / 4);
+    CHECK (poll (NULL, 0, round % 8 == 0) == 0);
+    CHECK (epoll_wait (epoll, &event, 1, round % 8 == 4) == 0);
+  }
+}
+
+static void *
+named_worker (void *number)
+{
+  char name[16];
+
+  snprintf (name, sizeof name, "<b>wé & %d", (int) (intptr_t) number);
+  pthread_setname_np (pthread_self (), name);
+  work (100);
+  return NULL;
+}
+
+static void
+eight_threads (char **arguments)
+{
+  run_threads (8, named_worker);
+}
+
+static void *
+brief_worker (void *number)
+{
+  work (0.02);
+  return NULL;
+}
+
+static void
+short_threads (char **arguments)
+{
+  int first_free = dup (0);
+
+  close (first_free);
+  for (int i = 0; i < 2500; i++)
+    run_threads (4, brief_worker);
+  CHECK (dup (0) == first_free);
+}
+
+static int
+c11_worker (void *data)
+{
+  work (100);
+  return 7;
+}
+
+static void
+c11_thread (char **arguments)
+{
+  thrd_t thread;
+  int result = 0;
+
+  ten (100);
+  CHECK (thrd_create (&thread, c11_worker, NULL) == thrd_success);
+  CHECK (thrd_join (thread, &result) == thrd_success && result == 7);
+}
+
+const Scenario time_scenarios[] = {
+  { "split", split },
+  { "work", just_work },
+  { "work-while", work_while },
+  { "half-in-kernel", half_in_kernel },
+  { "wait-without-retry", wait_without_retry },
+  { "eight-threads", eight_threads },
+  { "short-threads", short_threads },
+  { "c11-thread", c11_thread },
+  { 0 },
+};

@@ -1,0 +1,193 @@
+/* The target behaves as it would without Hotwick, and is sampled all the same. */
+
+#include "record/hw-test-record.h"
+
+#define SETTING(data) ((HwTestSetting) GPOINTER_TO_INT (data))
+
+/* Each checks its own behaviour. At least this share of its samples is in the given stacks. */
+typedef struct {
+  const char *name;
+  const char *pattern;
+  double share;
+} Case;
+
+static const Case cases[] = {
+  { "wait-without-retry", ";main;wait_without_retry;", 95 },
+  { "block-everything", ";blocked_worker;work", 90 },
+  { "reset-handlers", ";reset_handlers;work", 90 },
+  { "own-sigprof", ";own_sigprof;work", 90 },
+  { "own-sigurg", ";own_sigurg;work", 90 },
+  { "close-everything", ";close_everything;work", 90 },
+  { "small-alternate-stack", ";main;.*;busy_handler;work", 90 },
+  { "catch-faults", ";catch_faults;work", 60 },
+  { "minimal-stack", ";use_most_of_stack;leaf", 90 },
+  { "big-fork", ";main;big_fork", 90 },
+};
+
+static void
+check_case (const Case *scenario, HwTestSetting setting)
+{
+  g_autoptr (HwTestRecording) recording = hw_test_record (setting, "--", HW_TEST_SCENARIO, scenario->name);
+
+  hw_test_assert_recorded (recording, 0);
+  g_assert_cmpint (hw_test_sum (recording->profile, "samples", ""), >, 10);
+  g_assert_cmpfloat (hw_test_share (recording->profile, "samples", scenario->pattern), >, scenario->share);
+}
+
+static void
+test_case (gconstpointer scenario)
+{
+  check_case (scenario, HW_TEST_AS_USER);
+  check_case (scenario, HW_TEST_AS_MOST_USERS);
+}
+
+static void
+test_reset_behind_libc (gconstpointer setting)
+{
+  g_autoptr (HwTestRecording) recording =
+      hw_test_record (SETTING (setting), "--", HW_TEST_SCENARIO, "reset-behind-libc");
+
+  hw_test_assert_recorded (recording, 0);
+  hw_assert_contains (recording->run->err, "without being sampled");
+  g_assert_cmpfloat (hw_test_share (recording->profile, "cpu", "^\\[unsampled\\]$"), >, 90);
+}
+
+static void
+test_children (gconstpointer setting)
+{
+  g_autoptr (HwTestRecording) recording =
+      hw_test_record (SETTING (setting), "--", HW_TEST_SCENARIO, "start-every-way");
+  g_autoptr (GHashTable) pids = g_hash_table_new (NULL, NULL);
+  const HwProfile *profile = recording->profile;
+
+  hw_test_assert_recorded (recording, 0);
+  for (guint32 i = 0; i < profile->n_samples; i++) {
+    g_autofree char *path = hw_test_stack_to_path (profile, profile->samples.stack[i]);
+    guint32 pid = profile->processes[profile->threads[profile->samples.thread[i]].process].pid;
+
+    if (g_regex_match_simple (";main;.*(in_child|work;burn)", path, 0, 0))
+      g_hash_table_add (pids, GUINT_TO_POINTER (pid));
+  }
+  g_assert_cmpuint (g_hash_table_size (pids), ==, 3);
+  g_assert_false (g_hash_table_contains (pids, GUINT_TO_POINTER (profile->processes[0].pid)));
+}
+
+static void
+test_exec_with_nothing (gconstpointer setting)
+{
+  g_autoptr (HwTestRecording) recording =
+      hw_test_record (SETTING (setting), "--", HW_TEST_SCENARIO, "exec-with-nothing");
+
+  hw_test_assert_recorded (recording, 0);
+  g_assert_cmpuint (recording->profile->n_processes, ==, 1001);
+}
+
+static void
+check_churn (HwTestSetting setting, const char *program)
+{
+  g_autoptr (HwTestRecording) recording =
+      hw_test_record (setting, "--interval=100", "--", program, "churn", HW_TEST_PROGRAM ("libplugin-a.so"),
+                      HW_TEST_PROGRAM ("libplugin-b.so"), HW_TEST_PROGRAM ("libthrower.so"));
+
+  hw_test_assert_recorded (recording, 0);
+  g_assert_cmpfloat (hw_test_share (recording->profile, "samples", ";churn;"), >, 90);
+}
+
+static void
+test_churn (gconstpointer setting)
+{
+  check_churn (SETTING (setting), HW_TEST_SCENARIO);
+  check_churn (SETTING (setting), HW_TEST_PROGRAM ("scenario-with-allocator"));
+}
+
+static void
+test_preloaded_allocator (void)
+{
+  g_autoptr (HwTestRecording) recording = NULL;
+
+  g_setenv ("LD_PRELOAD", HW_TEST_PROGRAM ("liballocator.so"), TRUE);
+  recording = hw_test_record (HW_TEST_PLAIN, "--", HW_TEST_SCENARIO, "churn", HW_TEST_PROGRAM ("libplugin-a.so"),
+                              HW_TEST_PROGRAM ("libplugin-b.so"), HW_TEST_PROGRAM ("libthrower.so"));
+  g_unsetenv ("LD_PRELOAD");
+
+  hw_test_assert_recorded (recording, 0);
+  g_assert_cmpint (hw_test_sum (recording->profile, "samples", ";malloc;enter$"), >, 0);
+}
+
+static void
+test_address_sanitizer (gconstpointer setting)
+{
+  g_autoptr (HwTestRecording) recording =
+      hw_test_record (SETTING (setting), "--", HW_TEST_PROGRAM ("scenario-with-asan"), "eight-threads");
+
+  hw_test_assert_recorded (recording, 0);
+  g_assert_null (strstr (recording->run->err, "ASan"));
+  g_assert_cmpfloat (hw_test_share (recording->profile, "cpu", ";named_worker;work"), >, 70);
+}
+
+static void
+test_overwritten_memory (void)
+{
+  /* With the header, without it, and from the rings' cursors on. */
+  static const char *const skipped[] = { "0", "4096", "128" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (skipped); i++) {
+    g_autoptr (HwTestRecording) recording =
+        hw_test_record (HW_TEST_PLAIN, "--", HW_TEST_SCENARIO, "scribble", skipped[i]);
+
+    hw_test_assert_recorded (recording, 0);
+    g_assert_cmpint (hw_test_sum (recording->profile, "cpu", ""), <, 1000000000);
+    if (i != 1)
+      hw_assert_contains (recording->run->err, "overwrote the memory");
+  }
+}
+
+static void
+test_full_buffer (void)
+{
+  /* The recorder is the parent of the shell's parent. */
+  g_autoptr (HwTestRecording) recording =
+      hw_test_record (HW_TEST_PLAIN, "--buffer-size=1", "--", "sh", "-c",
+                      "read -r a b c recorder d < /proc/$PPID/stat; exec \"$0\" flood $recorder", HW_TEST_SCENARIO);
+
+  hw_test_assert_recorded (recording, 0);
+  g_assert_cmpint (recording->profile->info.lost_samples, >, 0);
+  hw_assert_contains (recording->run->err, "buffer was full");
+}
+
+/* What the target can see of its surroundings, but for the variables that load the agent. */
+static void
+test_inheritance (void)
+{
+  static const char script[] =
+      "cd /proc/self; trap '' HUP; exec 7< /dev/null; echo input |"
+      " \"$@\" sh -c 'cat; ls /proc/self/fd; grep -E \"^Sig(Blk|Ign)\" /proc/$$/status; ulimit -n; umask'";
+  g_autoptr (HwTestRun) bare = hw_test_run ("sh", "-c", script, "sh", "env");
+  g_autoptr (HwTestRun) recorded =
+      hw_test_run ("sh", "-c", script, "sh", hw_test_built ("src/cli/hotwick-cli"), "record", "-o",
+                   hw_test_scratch ("inheritance.hotwick"), "--");
+
+  hw_assert_contains (bare->out, "input\n");
+  g_assert_cmpstr (recorded->out, ==, bare->out);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autofree char *path = g_strconcat ("/harmless/", cases[i].name, NULL);
+
+    g_test_add_data_func (path, &cases[i], test_case);
+  }
+  hw_test_add_for_each_clock ("/harmless/reset-behind-libc", test_reset_behind_libc);
+  hw_test_add_for_each_clock ("/harmless/children", test_children);
+  hw_test_add_for_each_clock ("/harmless/exec-with-nothing", test_exec_with_nothing);
+  hw_test_add_for_each_clock ("/harmless/churn", test_churn);
+  hw_test_add_for_each_clock ("/harmless/address-sanitizer", test_address_sanitizer);
+  g_test_add_func ("/harmless/preloaded-allocator", test_preloaded_allocator);
+  g_test_add_func ("/harmless/overwritten-memory", test_overwritten_memory);
+  g_test_add_func ("/harmless/full-buffer", test_full_buffer);
+  g_test_add_func ("/harmless/inheritance", test_inheritance);
+  return g_test_run ();
+}
