@@ -34,6 +34,17 @@ redirect (int output)
          dup2 (output, STDOUT_FILENO) >= 0 && dup2 (output, STDERR_FILENO) >= 0;
 }
 
+/* posix_spawn() left us ignoring the signals that glibc keeps for itself, and sigaction() refuses
+ * to touch those. */
+static void
+restore_reserved_signals (void)
+{
+  const uint64_t default_action[4] = { 0 };
+
+  for (int number = SIGSYS + 1; number < SIGRTMIN; number++)
+    syscall (SYS_rt_sigaction, number, default_action, NULL, sizeof (uint64_t));
+}
+
 /* Returns only on failure. */
 static HwStartStep
 become_target (const HwTarget *self, int output)
@@ -43,6 +54,7 @@ become_target (const HwTarget *self, int output)
   if (self->folder != NULL && chdir (self->folder) != 0)
     return HW_STEP_FOLDER;
 
+  restore_reserved_signals ();
   sigaction (SIGCHLD, &self->child_action, NULL);
   sigprocmask (SIG_SETMASK, &self->mask, NULL);
   /* Like a shell, this hands a script with no "#!" line to sh. */

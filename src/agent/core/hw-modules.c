@@ -205,7 +205,8 @@ static uint64_t
 compute_identity (const struct dl_find_object *object)
 {
   const uint64_t *words = object->dlfo_map_start;
-  uint64_t hash = mix ((uintptr_t) object->dlfo_map_start, (uintptr_t) object->dlfo_map_end);
+  uint64_t hash =
+      mix (mix (0, (uintptr_t) object->dlfo_map_start), (uintptr_t) object->dlfo_map_end);
 
   for (const char *c = object->dlfo_link_map->l_name; *c != '\0'; c++)
     hash = hash * 131 + (uint8_t) *c;
