@@ -39,8 +39,8 @@ void hw_test_assert_recorded (const HwTestRecording *self, int status);
 #define HW_TEST_PROGRAM(name) hw_test_built ("tests/record/programs/" name)
 #define HW_TEST_SCENARIO HW_TEST_PROGRAM ("scenario")
 
-/* Adds @test twice below @path: as it comes, and as an ordinary user without the perf clock. It gets
- * the HwTestSetting as its data. */
+/* Adds @test twice below @path: as it comes, and as an ordinary user without the perf clock. It
+ * gets the HwTestSetting as its data. */
 void hw_test_add_for_each_clock (const char *path, GTestDataFunc test);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwTestRecording, hw_test_recording_free)

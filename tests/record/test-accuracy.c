@@ -178,8 +178,9 @@ test_library_at_same_address (gconstpointer setting)
 static void
 test_relative_library (void)
 {
-  g_autoptr (HwTestRecording) recording = hw_test_record (
-      HW_TEST_PLAIN, "--", HW_TEST_SCENARIO, "load-and-leave", HW_TEST_PROGRAM (""), "./libplugin-a.so");
+  g_autoptr (HwTestRecording) recording =
+      hw_test_record (HW_TEST_PLAIN, "--", HW_TEST_SCENARIO, "load-and-leave", HW_TEST_PROGRAM (""),
+                      "./libplugin-a.so");
 
   hw_test_assert_recorded (recording, 0);
   g_assert_cmpfloat (get_share_of_samples (recording->profile, ";plugin;inside_a"), >, 90);
@@ -219,7 +220,8 @@ test_options (void)
   g_assert_cmpint (n_samples, >=, 5);
   g_assert_cmpint (n_samples, <=, 11);
   g_assert_cmpint (shallow->profile->info.truncated_samples, ==, n_samples);
-  g_assert_cmpint (hw_test_sum (shallow->profile, "samples", "^\\[truncated\\];wide_frame"), ==, n_samples);
+  g_assert_cmpint (hw_test_sum (shallow->profile, "samples", "^\\[truncated\\];wide_frame"), ==,
+                   n_samples);
   assert_total (shallow);
 }
 

@@ -27,11 +27,13 @@ static const Case cases[] = {
 static void
 check_case (const Case *scenario, HwTestSetting setting)
 {
-  g_autoptr (HwTestRecording) recording = hw_test_record (setting, "--", HW_TEST_SCENARIO, scenario->name);
+  g_autoptr (HwTestRecording) recording =
+      hw_test_record (setting, "--", HW_TEST_SCENARIO, scenario->name);
 
   hw_test_assert_recorded (recording, 0);
   g_assert_cmpint (hw_test_sum (recording->profile, "samples", ""), >, 10);
-  g_assert_cmpfloat (hw_test_share (recording->profile, "samples", scenario->pattern), >, scenario->share);
+  g_assert_cmpfloat (hw_test_share (recording->profile, "samples", scenario->pattern), >,
+                     scenario->share);
 }
 
 static void
@@ -85,9 +87,9 @@ test_exec_with_nothing (gconstpointer setting)
 static void
 check_churn (HwTestSetting setting, const char *program)
 {
-  g_autoptr (HwTestRecording) recording =
-      hw_test_record (setting, "--interval=100", "--", program, "churn", HW_TEST_PROGRAM ("libplugin-a.so"),
-                      HW_TEST_PROGRAM ("libplugin-b.so"), HW_TEST_PROGRAM ("libthrower.so"));
+  g_autoptr (HwTestRecording) recording = hw_test_record (
+      setting, "--interval=100", "--", program, "churn", HW_TEST_PROGRAM ("libplugin-a.so"),
+      HW_TEST_PROGRAM ("libplugin-b.so"), HW_TEST_PROGRAM ("libthrower.so"));
 
   hw_test_assert_recorded (recording, 0);
   g_assert_cmpfloat (hw_test_share (recording->profile, "samples", ";churn;"), >, 90);
@@ -106,8 +108,9 @@ test_preloaded_allocator (void)
   g_autoptr (HwTestRecording) recording = NULL;
 
   g_setenv ("LD_PRELOAD", HW_TEST_PROGRAM ("liballocator.so"), TRUE);
-  recording = hw_test_record (HW_TEST_PLAIN, "--", HW_TEST_SCENARIO, "churn", HW_TEST_PROGRAM ("libplugin-a.so"),
-                              HW_TEST_PROGRAM ("libplugin-b.so"), HW_TEST_PROGRAM ("libthrower.so"));
+  recording = hw_test_record (
+      HW_TEST_PLAIN, "--", HW_TEST_SCENARIO, "churn", HW_TEST_PROGRAM ("libplugin-a.so"),
+      HW_TEST_PROGRAM ("libplugin-b.so"), HW_TEST_PROGRAM ("libthrower.so"));
   g_unsetenv ("LD_PRELOAD");
 
   hw_test_assert_recorded (recording, 0);
@@ -117,8 +120,8 @@ test_preloaded_allocator (void)
 static void
 test_address_sanitizer (gconstpointer setting)
 {
-  g_autoptr (HwTestRecording) recording =
-      hw_test_record (SETTING (setting), "--", HW_TEST_PROGRAM ("scenario-with-asan"), "eight-threads");
+  g_autoptr (HwTestRecording) recording = hw_test_record (
+      SETTING (setting), "--", HW_TEST_PROGRAM ("scenario-with-asan"), "eight-threads");
 
   hw_test_assert_recorded (recording, 0);
   g_assert_null (strstr (recording->run->err, "ASan"));
@@ -146,9 +149,9 @@ static void
 test_full_buffer (void)
 {
   /* The recorder is the parent of the shell's parent. */
-  g_autoptr (HwTestRecording) recording =
-      hw_test_record (HW_TEST_PLAIN, "--buffer-size=1", "--", "sh", "-c",
-                      "read -r a b c recorder d < /proc/$PPID/stat; exec \"$0\" flood $recorder", HW_TEST_SCENARIO);
+  g_autoptr (HwTestRecording) recording = hw_test_record (
+      HW_TEST_PLAIN, "--buffer-size=1", "--", "sh", "-c",
+      "read -r a b c recorder d < /proc/$PPID/stat; exec \"$0\" flood $recorder", HW_TEST_SCENARIO);
 
   hw_test_assert_recorded (recording, 0);
   g_assert_cmpint (recording->profile->info.lost_samples, >, 0);

@@ -18,6 +18,7 @@ plain = as_released['override_options']
 
 record_programs = [
   executable('restrict', 'restrict.c', kwargs: as_released),
+  executable('restrict-static', 'restrict.c', link_args: '-static', kwargs: as_released),
   executable('scenario', scenario_sources, link_args: '-Wl,-z,now', kwargs: as_released),
   executable('scenario-with-allocator', scenario_sources, 'allocator.c', kwargs: as_released),
   executable('scenario-with-asan', scenario_sources,

@@ -1,4 +1,5 @@
-/* Says hello as an agent of another version would. It is linked statically, so it loads no other. */
+/* Says hello as an agent of another version would. It is linked statically, so it loads no other.
+ */
 
 #include "wire/hw-shared.h"
 #include "wire/hw-socket.h"

@@ -57,6 +57,7 @@ reset_handlers (char **arguments)
     signal (number, SIG_DFL);
   }
   work (200);
+  NO_TAIL_CALL ();
 }
 
 static void

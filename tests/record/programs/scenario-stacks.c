@@ -47,8 +47,7 @@ wide (char **arguments)
   wide_frame (30);
 }
 
-static OWN_FRAME void
-turn_right (int depth, unsigned path);
+static OWN_FRAME void turn_right (int depth, unsigned path);
 
 static OWN_FRAME void
 turn_left (int depth, unsigned path)
