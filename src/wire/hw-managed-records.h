@@ -11,6 +11,10 @@
  * and the rest is its IL offset plus one, or 0. */
 #define HW_FRAME_METHOD_MODULE HW_FRAME_MAX_MODULE
 
+/* The class id that CORECLR_PROFILER names, and its first word. */
+#define HW_CORECLR_CLASS "{7d3b1c52-9a4e-4f60-b8d7-2c61e05a93f4}"
+#define HW_CORECLR_CLASS_FIRST 0x7d3b1c52u
+
 #define HW_NO_IL_OFFSET (-1)
 #define HW_MVID_SIZE 16
 #define HW_MAX_TYPE_ARGUMENTS 32

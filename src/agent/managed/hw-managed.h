@@ -14,6 +14,10 @@ typedef enum {
   HW_MANAGED_METHOD,
   HW_MANAGED_TYPE,
   HW_MANAGED_TRANSITION, /* a method whose calls are events; see hw_numbers_keep() */
+  /* These are only notes that an agent keeps for itself, with hw_numbers_keep(). */
+  HW_MANAGED_CODE,  /* by address: the method that was announced there */
+  HW_MANAGED_FILE,  /* by assembly: whether it has a file */
+  HW_MANAGED_LINES, /* by assembly: whether it has debug information */
   HW_N_MANAGED_KINDS
 } HwManagedKind;
 

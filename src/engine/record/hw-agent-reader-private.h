@@ -9,8 +9,9 @@
 
 typedef struct {
   guint32 row;
-  gint64 cpu;     /* accounted for up to here */
-  GArray *stacks; /* the last sample's, for each depth from the root */
+  gint64 cpu;                /* accounted for up to here */
+  GArray *stacks;            /* the last sample's, for each depth from the root */
+  gboolean has_managed_name; /* which the kernel's does not replace */
 } HwAgentThread;
 
 /* Any function but create() and free() may be NULL. */

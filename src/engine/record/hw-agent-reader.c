@@ -2,6 +2,7 @@
 
 #include "engine/record/hw-agent-reader-private.h"
 #include "engine/record/managed/hw-event-reader.h"
+#include "engine/record/managed/hw-managed-reader.h"
 
 #include <glib/gi18n.h>
 #include <sys/stat.h>
@@ -10,6 +11,7 @@
 #define DELETED_SUFFIX " (deleted)"
 
 static const HwAgentPart *const parts[HW_MAX_AGENT_PARTS + 1] = {
+  &hw_managed_part,
   &hw_event_part,
   NULL,
 };
@@ -27,9 +29,13 @@ hw_agent_reader_get_part (HwAgentReader *self, const HwAgentPart *part)
 guint32
 hw_agent_reader_intern_frame (HwAgentReader *self, HwFrameWord word, gint64 time)
 {
-  gpointer row =
-      g_hash_table_lookup (self->modules, GUINT_TO_POINTER (hw_frame_word_module (word)));
+  guint32 module = hw_frame_word_module (word);
+  gpointer row;
 
+  if (module == 0 || module == HW_FRAME_METHOD_MODULE)
+    return hw_managed_reader_intern_frame (self, word, time);
+
+  row = g_hash_table_lookup (self->modules, GUINT_TO_POINTER (module));
   return hw_symbolizer_get_frame (self->recording->symbolizer, GPOINTER_TO_UINT (row) - 1,
                                   hw_frame_word_offset (word));
 }

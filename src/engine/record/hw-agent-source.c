@@ -7,6 +7,7 @@
 #include "engine/base/hw-paths.h"
 #include "engine/record/hw-agent-reader.h"
 #include "engine/record/hw-source.h"
+#include "wire/hw-managed-records.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>
@@ -27,6 +28,25 @@ typedef struct {
   gboolean heard;      /* from an agent, or that there will be none */
   gint64 past_cpu;
 } AgentSource;
+
+/* The runtime takes one profiler, and one that the user has chosen stays. */
+static void
+offer_to_coreclr (HwPlan *plan, const char *path)
+{
+  static const char *const overrides[] = { "CORECLR_PROFILER_PATH_64", "CORECLR_PROFILER_PATH_32" };
+  const char *enabled = g_environ_getenv (plan->environment, "CORECLR_ENABLE_PROFILING");
+  const char *class = g_environ_getenv (plan->environment, "CORECLR_PROFILER");
+
+  if (enabled != NULL && g_ascii_strtoull (enabled, NULL, 16) != 0 && class != NULL &&
+      class[0] != '\0' && !g_str_equal (class, HW_CORECLR_CLASS))
+    return;
+
+  hw_plan_set (plan, "CORECLR_ENABLE_PROFILING", "1");
+  hw_plan_set (plan, "CORECLR_PROFILER", HW_CORECLR_CLASS);
+  hw_plan_set (plan, "CORECLR_PROFILER_PATH", path);
+  for (gsize i = 0; i < G_N_ELEMENTS (overrides); i++)
+    plan->environment = g_environ_unsetenv (plan->environment, overrides[i]);
+}
 
 static gboolean
 preload_agent (HwPlan *plan, GError **error)
@@ -52,6 +72,7 @@ preload_agent (HwPlan *plan, GError **error)
   if (strchr (path, ' ') != NULL)
     hw_plan_prepend (plan, "LD_LIBRARY_PATH", folder);
   hw_plan_prepend (plan, "LD_PRELOAD", strchr (path, ' ') != NULL ? AGENT_NAME : path);
+  offer_to_coreclr (plan, path);
   /* AddressSanitizer otherwise refuses to run behind another library. */
   hw_plan_prepend (plan, "ASAN_OPTIONS", "verify_asan_link_order=0");
   return TRUE;

@@ -182,7 +182,8 @@ hw_agent_reader_read_thread_name (HwAgentReader *self, const HwTextRecord *recor
 {
   HwString name = hw_builder_intern_string (self->recording->builder, record->text, -1);
 
-  if (record->number != 0)
+  if (record->number != 0 &&
+      !hw_agent_reader_intern_thread (self, record->number)->has_managed_name)
     edit_thread (self, hw_agent_reader_intern_thread (self, record->number))->name = name;
   return record->number != 0;
 }

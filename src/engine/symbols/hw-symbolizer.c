@@ -312,25 +312,41 @@ warn (HwSymbolizer *self, const char *text)
     hw_builder_add_message (self->builder, HW_MESSAGE_WARNING, 0, "%s", text);
 }
 
-static guint32
-add_frame (HwSymbolizer *self, Module *module, guint64 offset)
+/* Returns what @row is to hold until its name is applied. */
+static HwFrame
+request_frame (HwSymbolizer *self, Module *module, guint64 offset, guint32 row)
 {
   HwFrame frame = { .offset = offset, .module = module->row };
-  HwRequest request = { .offset = offset };
 
   if (module->namer == NULL) {
     warn (self, module->warning);
     g_clear_pointer (&module->warning, g_free);
     frame.location = intern_bare_location (module, name_by_address (module, offset));
-    return hw_builder_add (self->builder, HW_TABLE_FRAMES, &frame);
+    return frame;
   }
 
   if (module->placeholder == HW_NONE)
     module->placeholder = intern_bare_location (module, g_strconcat (module->name, "+…", NULL));
   frame.location = module->placeholder;
-  request.frame = hw_builder_add (self->builder, HW_TABLE_FRAMES, &frame);
-  queue_requests (self, module, HW_STAGE_NAMES, &request, 1);
-  return request.frame;
+  queue_requests (self, module, HW_STAGE_NAMES, &(HwRequest){ .offset = offset, .frame = row }, 1);
+  return frame;
+}
+
+static guint32
+add_frame (HwSymbolizer *self, Module *module, guint64 offset)
+{
+  HwFrame frame =
+      request_frame (self, module, offset, hw_builder_count (self->builder, HW_TABLE_FRAMES));
+
+  return hw_builder_add (self->builder, HW_TABLE_FRAMES, &frame);
+}
+
+void
+hw_symbolizer_move_frame (HwSymbolizer *self, guint32 frame, guint32 module, guint64 offset)
+{
+  HwFrame moved = request_frame (self, ensure_module (self, module), offset, frame);
+
+  *(HwFrame *) hw_builder_edit (self->builder, HW_TABLE_FRAMES, frame) = moved;
 }
 
 static gboolean

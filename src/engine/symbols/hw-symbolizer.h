@@ -36,6 +36,8 @@ guint32 hw_symbolizer_add_assembly (HwSymbolizer *self, const HwModuleFile *file
 /* @token is a MethodDef's. @il_offset is negative if unknown, and then the frame has no line. */
 guint32 hw_symbolizer_get_managed_frame (HwSymbolizer *self, guint32 module, guint32 token,
                                          gint32 il_offset);
+/* Gives @frame, a row that the caller added while its code was unknown, a module and an offset. */
+void hw_symbolizer_move_frame (HwSymbolizer *self, guint32 frame, guint32 module, guint64 offset);
 /* For names that are needed at once, such as a type's. Returns NULL if @module is not an assembly
  * that could be opened. The result belongs to @self. */
 const HwAssembly *hw_symbolizer_get_assembly (HwSymbolizer *self, guint32 module);

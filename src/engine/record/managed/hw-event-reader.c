@@ -3,6 +3,7 @@
 #include "engine/record/managed/hw-event-reader.h"
 
 #include "engine/record/hw-modes.h"
+#include "engine/record/managed/hw-managed-reader.h"
 #include "wire/hw-event-records.h"
 
 #include <glib/gi18n.h>
@@ -41,6 +42,10 @@ intern_stack (HwAgentReader *reader, const HwEventRecord *record, gint64 time)
 static HwString
 intern_name (HwAgentReader *reader, const HwEventRecord *record, const char *text)
 {
+  if (record->method != 0)
+    return hw_managed_names_intern_method (hw_managed_reader_get_names (reader), record->method);
+  if (record->type != 0)
+    return hw_managed_names_intern_type (hw_managed_reader_get_names (reader), record->type);
   return hw_builder_intern_string (reader->recording->builder, text, -1);
 }
 

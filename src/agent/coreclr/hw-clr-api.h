@@ -1,0 +1,123 @@
+/* The slots of CoreCLR's COM interfaces that the agent calls, numbered as in corprof.idl and cor.h.
+ * To use another, add a line. The runtime's documents say which thread may call what. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef int32_t HwClrResult; /* negative for a failure */
+typedef uintptr_t HwClrId;   /* a FunctionID, ClassID, ModuleID, ThreadID, ObjectID… */
+typedef uint16_t HwClrChar;  /* UTF-16 */
+
+typedef struct {
+  void (*const *slots) (void);
+} HwClrObject;
+
+typedef struct {
+  uint32_t first;
+  uint16_t second;
+  uint16_t third;
+  uint8_t rest[8];
+} HwClrGuid;
+
+typedef struct {
+  uintptr_t start;
+  size_t size;
+} HwClrCodeInfo;
+
+typedef struct {
+  int32_t il_offset;
+  uint32_t native_start;
+  uint32_t native_end;
+} HwClrMapEntry;
+
+/* Anything but 0 ends the walk. */
+typedef HwClrResult (*HwClrFrameFunc) (HwClrId function, uintptr_t ip, uintptr_t frame,
+                                       uint32_t context_size, uint8_t *context, void *data);
+
+/* COR_PRF_MONITOR, with COR_PRF_HIGH_MONITOR in the upper half. */
+#define HW_CLR_MONITOR_CLASS_LOADS UINT64_C (0x2)
+#define HW_CLR_MONITOR_MODULE_LOADS UINT64_C (0x4)
+#define HW_CLR_MONITOR_ASSEMBLY_LOADS UINT64_C (0x8)
+#define HW_CLR_MONITOR_APPDOMAIN_LOADS UINT64_C (0x10)
+#define HW_CLR_MONITOR_JIT_COMPILATION UINT64_C (0x20)
+#define HW_CLR_MONITOR_EXCEPTIONS UINT64_C (0x40)
+#define HW_CLR_MONITOR_THREADS UINT64_C (0x200)
+#define HW_CLR_MONITOR_CODE_TRANSITIONS UINT64_C (0x800)
+#define HW_CLR_MONITOR_SUSPENDS UINT64_C (0x10000)
+#define HW_CLR_MONITOR_CACHE_SEARCHES UINT64_C (0x20000)
+#define HW_CLR_ENABLE_STACK_SNAPSHOT UINT64_C (0x10000000)
+#define HW_CLR_BASIC_GC (UINT64_C (0x10) << 32)
+
+/* ICorProfilerInfo10, which .NET Core 3.0 and later have. Set before any part starts. */
+extern HwClrObject *hw_clr_info;
+
+/* HW_CLR (GetThreadInfo, thread, &tid) calls a method of hw_clr_info. */
+#define HW_CLR(method, ...) HW_CLR_ON (hw_clr_info, method, ##__VA_ARGS__)
+#define HW_CLR_ON(object, method, ...)                                                             \
+  ((HwClr##method) (object)->slots[HW_CLR_SLOT_##method]) (object, ##__VA_ARGS__)
+
+#define HW_CLR_METHOD(slot, method, ...)                                                           \
+  enum {                                                                                           \
+    HW_CLR_SLOT_##method = (slot)                                                                  \
+  };                                                                                               \
+  typedef HwClrResult (*HwClr##method) (HwClrObject *, ##__VA_ARGS__)
+
+/* clang-format off */
+
+/* IUnknown */
+HW_CLR_METHOD (0, QueryInterface, const HwClrGuid *id, HwClrObject **result);
+HW_CLR_METHOD (2, Release);
+
+/* ICorProfilerInfo and its successors */
+HW_CLR_METHOD (3, GetClassFromObject, HwClrId object, HwClrId *class);
+HW_CLR_METHOD (11, IsArrayClass, HwClrId class, uint32_t *element_kind, HwClrId *element,
+               uint32_t *rank);
+HW_CLR_METHOD (12, GetThreadInfo, HwClrId thread, uint32_t *tid);
+HW_CLR_METHOD (15, GetFunctionInfo, HwClrId function, HwClrId *class, HwClrId *module,
+               uint32_t *token);
+HW_CLR_METHOD (21, GetModuleMetaData, HwClrId module, uint32_t flags, const HwClrGuid *id,
+               HwClrObject **result);
+HW_CLR_METHOD (25, GetAppDomainInfo, HwClrId domain, uint32_t room, uint32_t *length,
+               HwClrChar *name, HwClrId *process);
+HW_CLR_METHOD (26, GetAssemblyInfo, HwClrId assembly, uint32_t room, uint32_t *length,
+               HwClrChar *name, HwClrId *domain, HwClrId *module);
+HW_CLR_METHOD (36, DoStackSnapshot, HwClrId thread, HwClrFrameFunc func, uint32_t flags, void *data,
+               uint8_t *context, uint32_t context_size);
+HW_CLR_METHOD (41, GetClassIDInfo2, HwClrId class, HwClrId *module, uint32_t *token,
+               HwClrId *parent, uint32_t room, uint32_t *n_arguments, HwClrId *arguments);
+HW_CLR_METHOD (42, GetCodeInfo2, HwClrId function, uint32_t room, uint32_t *n_parts,
+               HwClrCodeInfo *parts);
+HW_CLR_METHOD (67, GetRuntimeInformation, uint16_t *instance, uint32_t *kind, uint16_t *major,
+               uint16_t *minor, uint16_t *build, uint16_t *patch, uint32_t room, uint32_t *length,
+               HwClrChar *version);
+HW_CLR_METHOD (70, GetModuleInfo2, HwClrId module, const uint8_t **base, uint32_t room,
+               uint32_t *length, HwClrChar *name, HwClrId *assembly, uint32_t *flags);
+HW_CLR_METHOD (71, EnumThreads, HwClrObject **threads);
+HW_CLR_METHOD (82, SetEventMask2, uint32_t low, uint32_t high);
+HW_CLR_METHOD (87, IsFunctionDynamic, HwClrId function, int32_t *is_dynamic);
+HW_CLR_METHOD (89, GetDynamicFunctionInfo, HwClrId function, HwClrId *module,
+               const uint8_t **signature, uint32_t *signature_size, uint32_t room, uint32_t *length,
+               HwClrChar *name);
+HW_CLR_METHOD (90, GetNativeCodeStartAddresses, HwClrId function, HwClrId rejit, uint32_t room,
+               uint32_t *n_starts, uintptr_t *starts);
+HW_CLR_METHOD (91, GetILToNativeMapping3, uintptr_t start, uint32_t room, uint32_t *n_entries,
+               HwClrMapEntry *entries);
+HW_CLR_METHOD (92, GetCodeInfo4, uintptr_t start, uint32_t room, uint32_t *n_parts,
+               HwClrCodeInfo *parts);
+HW_CLR_METHOD (97, SuspendRuntime);
+HW_CLR_METHOD (98, ResumeRuntime);
+
+/* ICorProfilerThreadEnum */
+HW_CLR_METHOD (7, Next, uint32_t room, HwClrId *ids, uint32_t *n_ids);
+
+/* IMetaDataImport */
+HW_CLR_METHOD (12, GetTypeDefProps, uint32_t type, HwClrChar *name, uint32_t room, uint32_t *length,
+               uint32_t *flags, uint32_t *base);
+HW_CLR_METHOD (30, GetMethodProps, uint32_t method, uint32_t *type, HwClrChar *name, uint32_t room,
+               uint32_t *length, uint32_t *attributes, const uint8_t **signature,
+               uint32_t *signature_size, uint32_t *address, uint32_t *flags);
+HW_CLR_METHOD (62, GetNestedClassProps, uint32_t type, uint32_t *outer);
+
+/* clang-format on */

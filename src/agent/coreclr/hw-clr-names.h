@@ -1,0 +1,20 @@
+/* Announces CoreCLR's modules, functions and classes, each the first time that it is asked for.
+ *
+ * Call these from a callback or between hw_clr_enter() and hw_clr_leave(), never from a signal
+ * handler. Each returns the number that records use, or 0. Asking again is one look-up. */
+#pragma once
+
+#include "agent/coreclr/hw-clr-api.h"
+
+#define HW_CLR_NAME_LENGTH 512
+
+uint32_t hw_clr_announce_module (HwClrId module);
+/* For a stack, pass the result to hw_method_word(). */
+uint32_t hw_clr_announce_function (HwClrId function);
+uint32_t hw_clr_announce_class (HwClrId class);
+
+/* Whether the recorder could find source lines for the code of @module, once that is announced. */
+bool hw_clr_module_has_lines (HwClrId module);
+
+/* Converts up to a NUL or to @length, cutting what does not fit. Returns the length in @text. */
+size_t hw_clr_convert_text (const HwClrChar *wide, size_t length, char *text, size_t size);

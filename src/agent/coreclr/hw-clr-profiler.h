@@ -1,0 +1,63 @@
+/* The profiler that CoreCLR loads. Its work is done by parts, each of which asks for the callbacks
+ * that it needs. To add a part, declare it here and add a row to the table in hw-clr-profiler.c. */
+#pragma once
+
+#include "agent/core/hw-link.h"
+#include "agent/coreclr/hw-clr-api.h"
+
+/* X (slot in ICorProfilerCallback9, member, (parameters), (arguments)). To use another, add a line.
+ */
+/* clang-format off */
+#define HW_CLR_CALLBACKS(X)                                                                        \
+  X (5, domain_creation_started, (HwClrId id), (id))                                               \
+  X (6, domain_creation_finished, (HwClrId id, HwClrResult status), (id, status))                  \
+  X (9, assembly_load_started, (HwClrId id), (id))                                                 \
+  X (10, assembly_load_finished, (HwClrId id, HwClrResult status), (id, status))                   \
+  X (11, assembly_unload_started, (HwClrId id), (id))                                              \
+  X (13, module_load_started, (HwClrId id), (id))                                                  \
+  X (14, module_load_finished, (HwClrId id, HwClrResult status), (id, status))                     \
+  X (15, module_unload_started, (HwClrId id), (id))                                                \
+  X (16, module_unload_finished, (HwClrId id, HwClrResult status), (id, status))                   \
+  X (18, class_load_started, (HwClrId id), (id))                                                   \
+  X (19, class_load_finished, (HwClrId id, HwClrResult status), (id, status))                      \
+  X (20, class_unload_started, (HwClrId id), (id))                                                 \
+  X (23, jit_started, (HwClrId id), (id))                                                          \
+  X (24, jit_finished, (HwClrId id, HwClrResult status), (id, status))                             \
+  X (26, cache_search_finished, (HwClrId id, uint32_t result), (id, result))                       \
+  X (30, thread_destroyed, (HwClrId id), (id))                                                     \
+  X (31, thread_assigned, (HwClrId id, uint32_t tid), (id, tid))                                   \
+  X (40, unmanaged_to_managed, (HwClrId id, uint32_t reason), (id, reason))                        \
+  X (41, managed_to_unmanaged, (HwClrId id, uint32_t reason), (id, reason))                        \
+  X (42, suspend_started, (uint32_t reason), (reason))                                             \
+  X (45, resume_started, (uintptr_t unused), (unused))                                             \
+  X (54, exception_thrown, (HwClrId object), (object))                                             \
+  X (72, thread_name_changed, (HwClrId id, uint32_t length, const HwClrChar *name),                \
+     (id, length, name))                                                                           \
+  X (73, gc_started, (int n_generations, const int32_t *collected, uint32_t reason),               \
+     (n_generations, collected, reason))                                                           \
+  X (92, dynamic_jit_started, (HwClrId id), (id))                                                  \
+  X (93, dynamic_jit_finished, (HwClrId id, HwClrResult status), (id, status))
+/* clang-format on */
+
+/* A callback may be NULL. It can also be called because another part asked for it. */
+typedef struct {
+  /* Called during Initialize. Adds to @mask, and returns whether this recording needs the part. */
+  bool (*start) (const HwSettings *settings, uint64_t *mask);
+  /* Also during Initialize, once the runtime has taken the mask. */
+  void (*started) (void);
+
+#define HW_CLR_MEMBER(slot, member, parameters, arguments) void (*member) parameters;
+  HW_CLR_CALLBACKS (HW_CLR_MEMBER)
+#undef HW_CLR_MEMBER
+} HwClrPart;
+
+extern const HwClrPart hw_clr_code_part;
+
+/* Starts a thread that is not sampled and takes no signals. */
+bool hw_clr_start_thread (void *(*routine) (void *) );
+/* Such a thread may call the runtime only between these two. Returns false, and needs no leaving,
+ * once the runtime has shut down or the recording is over. */
+bool hw_clr_enter (void);
+void hw_clr_leave (void);
+/* Sleeps until CLOCK_MONOTONIC reads @time. */
+void hw_clr_sleep_until (uint64_t time);
