@@ -10,3 +10,4 @@ bench_session_dep = declare_dependency(
 executable('bench-query-write', 'query-write.c', dependencies: [bench_session_dep, store_dep])
 benchmark('query', executable('bench-query', 'query.c', dependencies: [bench_session_dep, query_dep]))
 benchmark('flame', executable('bench-flame', 'flame.c', dependencies: [bench_session_dep, ui_dep]))
+executable('bench-sampling-load', 'sampling-load.c', kwargs: as_released)

@@ -11,13 +11,13 @@ static const char *
 get_public_tree (void)
 {
   static const char *tree;
+  static const char script[] =
+      "mkdir \"$2\"; cd \"$1\"; find src/engine/base src/agent src/launch src/cli tests/record/programs"
+      " -maxdepth 1 -type f ! -name '*.a' -exec cp --parents -t \"$2\" {} +; chmod -R a+rX \"$2\"";
 
   if (tree == NULL) {
-    g_autoptr (HwTestRun) run = hw_test_run (
-        "sh", "-ec",
-        "mkdir \"$2\"; cd \"$1\"; find src/engine/base src/agent src/launch src/cli tests/record/programs"
-        " -maxdepth 1 -type f ! -name '*.a' -exec cp --parents -t \"$2\" {} +; chmod -R a+rX \"$2\"",
-        "sh", hw_test_built (""), hw_test_scratch ("public"));
+    g_autoptr (HwTestRun) run =
+        hw_test_run ("sh", "-ec", script, "sh", hw_test_built (""), hw_test_scratch ("public"));
 
     g_assert_cmpstr (run->err, ==, "");
     g_assert_cmpint (run->status, ==, 0);

@@ -270,11 +270,11 @@ test_recorder_killed (void)
 static void
 test_prefix_with_space (void)
 {
-  g_autoptr (HwTestRun) run = hw_test_run (
-      "sh", "-ec",
+  static const char script[] =
       "mkdir \"$2\"; cd \"$1\"; cp --parents -t \"$2\" src/engine/base/uninstalled src/cli/hotwick-cli"
-      " src/agent/*.so src/launch/hotwick-supervisor; \"$2/src/cli/hotwick-cli\" record -o \"$2/out\" \"$3\" work 100",
-      "sh", hw_test_built (""), hw_test_scratch ("my apps"), HW_TEST_SCENARIO);
+      " src/agent/*.so src/launch/hotwick-supervisor; \"$2/src/cli/hotwick-cli\" record -o \"$2/out\" \"$3\" work 100";
+  g_autoptr (HwTestRun) run = hw_test_run ("sh", "-ec", script, "sh", hw_test_built (""),
+                                           hw_test_scratch ("my apps"), HW_TEST_SCENARIO);
   g_autoptr (HwProfile) profile = hw_test_open_session (hw_test_scratch ("my apps/out"));
 
   g_assert_cmpint (run->status, ==, 0);

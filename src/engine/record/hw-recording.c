@@ -5,7 +5,7 @@
 #include <time.h>
 
 static GStrv
-copy_as_text (const GStrv strings)
+copy_as_text (GStrv strings)
 {
   GStrv copy = g_new0 (char *, g_strv_length (strings) + 1);
 

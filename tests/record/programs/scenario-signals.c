@@ -164,7 +164,7 @@ catch_faults (char **arguments)
   CHECK (sigaction (SIGSEGV, &action, NULL) == 0);
   while (n_received++ < 2000) {
     if (sigsetjmp (escape, 1) == 0)
-      *nowhere = 1;
+      *nowhere = 1; /* NOLINT(clang-analyzer-core.NullDereference): the point of it */
     work (0.1);
   }
 }
