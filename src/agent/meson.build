@@ -1,4 +1,8 @@
 agent_sources = files(
+  'calls/hw-call-table.c',
+  'calls/hw-native-calls.c',
+  'calls/hw-tracer.c',
+  'calls/hw-wrap-jumps.c',
   'core/hw-agent.c',
   'core/hw-arch.c',
   'core/hw-clocks.c',

@@ -1,5 +1,6 @@
 #include "agent/core/hw-agent.h"
 
+#include "agent/calls/hw-tracer.h"
 #include "agent/core/hw-sampler.h"
 #include "agent/core/hw-signal.h"
 
@@ -132,6 +133,7 @@ start_agent (int argc, char **argv, char **environment)
 
     if (thread != NULL) {
       hw_modules_init ();
+      hw_tracing_init (link);
       hw_signal_init (hw_sampler_tick);
       pthread_atfork (NULL, NULL, on_fork_child);
       /* Being the first to register, it runs after every destructor. */

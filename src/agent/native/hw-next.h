@@ -2,6 +2,12 @@
 #pragma once
 
 #define HW_NEXT_FUNCTIONS(X)                                                                       \
+  X (__longjmp_chk)                                                                                \
+  X (_longjmp)                                                                                     \
+  X (dlclose)                                                                                      \
+  X (longjmp)                                                                                      \
+  X (siglongjmp)                                                                                   \
+  X (swapcontext)                                                                                  \
   X (_exit)                                                                                        \
   X (pthread_create)                                                                               \
   X (pthread_sigmask)                                                                              \

@@ -22,6 +22,8 @@ typedef struct {
   HwRecordType first_type;
   HwRecordType last_type;
   HwRecordHandler read;
+  /* Before the rings are drained. */
+  void (*peek) (gpointer part, gboolean last);
   /* After the rings have been drained. */
   void (*drain) (gpointer part, gboolean last);
   GDestroyNotify free;

@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "engine/record/calls/hw-call-reader.h"
 #include "engine/record/hw-agent-reader-private.h"
 #include "engine/record/managed/hw-event-reader.h"
 #include "engine/record/managed/hw-managed-reader.h"
@@ -13,6 +14,7 @@
 static const HwAgentPart *const parts[HW_MAX_AGENT_PARTS + 1] = {
   &hw_managed_part,
   &hw_event_part,
+  &hw_call_part,
   NULL,
 };
 
@@ -231,6 +233,10 @@ drain (HwAgentReader *self, HwRecord *scratch, gboolean last)
 
   if (version == HW_WIRE_VERSION) {
     self->recording->has_data = TRUE;
+    for (gsize i = 0; parts[i] != NULL; i++) {
+      if (self->parts[i] != NULL && parts[i]->peek != NULL)
+        parts[i]->peek (self->parts[i], last);
+    }
     hw_agent_memory_drain (&self->memory, last, scratch, read_record, self);
     for (gsize i = 0; parts[i] != NULL && !self->memory.damaged; i++) {
       if (self->parts[i] != NULL && parts[i]->drain != NULL)

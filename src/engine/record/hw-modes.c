@@ -10,6 +10,10 @@
 static const HwChoice modes_table[] = {
   { HW_MODE_CPU, "cpu", N_("CPU Time"),
     N_("Where the processor’s time goes. Barely slows the program.") },
+  { HW_MODE_CALLS, "calls", N_("Calls"),
+    N_("How often each function is called, and for how long. Slows short functions a lot. Native code needs -finstrument-functions.") },
+  { HW_MODE_COVERAGE, "coverage", N_("Coverage"),
+    N_("Which methods run and which never do. Slows short functions. Native code needs -finstrument-functions.") },
   { 0 },
 };
 

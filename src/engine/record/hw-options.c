@@ -31,6 +31,7 @@ hw_options_copy (const HwOptions *self)
   copy->folder = g_strdup (self->folder);
   copy->environment = g_strdupv (self->environment);
   copy->output = g_strdup (self->output);
+  copy->cover = g_strdup (self->cover);
   return copy;
 }
 
@@ -41,6 +42,7 @@ hw_options_free (HwOptions *self)
   g_free (self->folder);
   g_strfreev (self->environment);
   g_free (self->output);
+  g_free (self->cover);
   g_free (self);
 }
 
@@ -59,6 +61,17 @@ hw_options_check (const HwOptions *self, GError **error)
 {
   if (self->command == NULL || self->command[0] == NULL || self->command[0][0] == '\0') {
     g_set_error_literal (error, HW_ERROR, HW_ERROR_USAGE, _ ("No program was given to record."));
+    return FALSE;
+  }
+
+  if ((self->fold_recursion || self->own_code) && (self->modes & HW_MODE_CALLS) == 0) {
+    g_set_error_literal (
+        error, HW_ERROR, HW_ERROR_USAGE,
+        _ ("Only --mode=calls can fold recursion or keep to own code while recording. For other modes, give these options to “report” or “export”."));
+    return FALSE;
+  }
+  if (self->cover != NULL && self->modes != HW_MODE_COVERAGE) {
+    g_set_error_literal (error, HW_ERROR, HW_ERROR_USAGE, _ ("--cover needs --mode=coverage."));
     return FALSE;
   }
 

@@ -19,6 +19,7 @@ typedef struct {
   char *folder;      /* the working folder; NULL for ours */
   GStrv environment; /* NAME=VALUE, laid over our own; may be NULL */
   char *output;      /* the session file */
+  char *cover;       /* the modules to cover, as patterns parted by commas; NULL for its own */
 
   HwModes modes;
   HwEvents events;
@@ -31,6 +32,8 @@ typedef struct {
   gboolean children;       /* follow the processes it starts */
   gboolean threads;        /* follow threads other than the first */
   gboolean wait_children;  /* record until the last descendant exits */
+  gboolean fold_recursion; /* these two cut the cost of counting calls */
+  gboolean own_code;
   gboolean capture_output; /* detach it from our terminal, and keep what it prints */
 } HwOptions;
 

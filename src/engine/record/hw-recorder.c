@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "engine/record/calls/hw-calls.h"
 #include "engine/record/hw-recorder.h"
 
 #include "engine/base/hw-error.h"
@@ -21,6 +22,7 @@
 
 static HwSource *(*const source_kinds[]) (HwRecording *) = {
   hw_agent_source_new,
+  hw_calls_source_new,
   hw_usage_source_new,
 };
 

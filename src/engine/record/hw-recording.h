@@ -8,6 +8,8 @@
 #define HW_MILLISECOND G_GINT64_CONSTANT (1000000)
 #define HW_SECOND (1000 * HW_MILLISECOND)
 
+typedef struct _HwCalls HwCalls;
+
 typedef struct {
   const HwOptions *options;
   HwBuilder *builder;
@@ -18,6 +20,7 @@ typedef struct {
 
   guint32 cpu_metric; /* these two are HW_NONE unless CPU time is sampled */
   guint32 samples_metric;
+  HwCalls *calls; /* NULL unless calls are counted */
 
   gboolean has_data; /* a source is working, so the file is worth keeping */
   GQueue failures;   /* GErrors that have not yet been passed on as register-failed */

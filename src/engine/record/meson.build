@@ -2,6 +2,10 @@ record_deps = [model_dep, symbols_dep, store_dep, wire_dep]
 
 record_dep = declare_dependency(
   link_with: static_library('hw-record',
+    'calls/hw-call-clock.c',
+    'calls/hw-call-reader.c',
+    'calls/hw-calls.c',
+    'calls/hw-coverage.c',
     'hw-agent-memory.c',
     'hw-agent-reader.c',
     'hw-agent-source.c',

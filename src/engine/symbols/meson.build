@@ -35,6 +35,7 @@ symbols_dep = declare_dependency(
     'native/hw-dwarf-name.c',
     'native/hw-eh-functions.c',
     'native/hw-elf.c',
+    'native/hw-instrumented.c',
     'native/hw-native-namer.c',
     'native/hw-plt.c',
     'native/hw-ranges.c',

@@ -61,6 +61,17 @@ read_slots (Reader *self, const HwSection *section)
   }
 }
 
+static void
+read_all_slots (Reader *self)
+{
+  for (HwSection section = { 0 }; hw_elf_next_section (self->file, &section);) {
+    if ((section.header.sh_type == SHT_RELA || section.header.sh_type == SHT_REL) &&
+        (section.header.sh_flags & SHF_ALLOC) != 0)
+      read_slots (self, &section);
+  }
+  hw_ranges_sort (self->slots);
+}
+
 /* Linkers lay a stub out in many ways, but each has one jump through its target's slot. */
 static const HwRange *
 find_slot (const Reader *self, const guint8 *code, gsize size, guint64 address)
@@ -135,16 +146,27 @@ hw_plt_read (HwElf *file)
       hw_elf_find_section (file, ".got", &section))
     reader.table = section.header.sh_addr;
 
-  for (section.handle = NULL; hw_elf_next_section (file, &section);) {
-    if ((section.header.sh_type == SHT_RELA || section.header.sh_type == SHT_REL) &&
-        (section.header.sh_flags & SHF_ALLOC) != 0)
-      read_slots (&reader, &section);
-  }
-  hw_ranges_sort (slots);
+  read_all_slots (&reader);
 
   for (section.handle = NULL; hw_elf_next_section (file, &section);) {
     if (g_str_has_prefix (section.name, ".plt") || strcmp (section.name, ".iplt") == 0)
       read_stubs (&reader, &section, stubs);
   }
   return stubs;
+}
+
+guint64
+hw_plt_find_slot (HwElf *file, const char *symbol)
+{
+  g_autoptr (GArray) slots = hw_ranges_new ();
+  g_autoptr (GArray) targets = g_array_new (FALSE, FALSE, sizeof (HwPltStub));
+
+  read_all_slots (&(Reader){ file, 0, slots, targets });
+  for (guint i = 0; i < slots->len; i++) {
+    const HwRange *slot = &g_array_index (slots, HwRange, i);
+
+    if (g_strcmp0 (g_array_index (targets, HwPltStub, slot->value).symbol, symbol) == 0)
+      return slot->start;
+  }
+  return 0;
 }

@@ -12,3 +12,5 @@ typedef struct {
 
 /* Returns a new array of HwPltStub. */
 GArray *hw_plt_read (HwElf *file);
+/* Returns the address where the loader puts that of @symbol, or 0. */
+guint64 hw_plt_find_slot (HwElf *file, const char *symbol);

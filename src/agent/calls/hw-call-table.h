@@ -1,0 +1,51 @@
+/* Finds the node for a call, given its caller's, and makes it the first time.
+ *
+ * The index is private, so nothing that is written over the shared memory can mislead the agent.
+ * Only for the thread that owns the table, and not from a handler that interrupted it. */
+#pragma once
+
+#include "agent/core/hw-link.h"
+#include "wire/hw-call-nodes.h"
+
+typedef struct {
+  HwFrameWord word;
+  uint32_t parent;
+  uint32_t node; /* 0 in an empty entry */
+} HwCallEdge;
+
+typedef struct {
+  HwCallEdge *edges;
+  uint32_t mask;
+  uint32_t n_edges;
+
+  HwCallArea *area;
+  uint32_t reserve; /* its first node */
+  uint32_t capacity;
+  uint32_t next; /* the rest of this thread's block of nodes */
+  uint32_t end;
+  uint32_t full; /* its HW_CALL_WORD_FULL node, or 0 */
+
+  uint32_t tid;
+  uint32_t max_depth;
+  bool fold;
+} HwCallTable;
+
+/* Returns false if there is no memory. */
+bool hw_call_table_init (HwCallTable *self, const HwLink *link);
+void hw_call_table_clear (HwCallTable *self);
+
+/* Node 0 is nobody's: it takes the calls for which not even the reserve has room. */
+uint32_t hw_call_table_add (HwCallTable *self, uint32_t parent, HwFrameWord word, size_t depth);
+
+static inline HwCallEdge *
+hw_call_table_probe (const HwCallTable *self, uint32_t parent, HwFrameWord word)
+{
+  uint32_t slot = ((word + ((uint64_t) parent << 20)) * UINT64_C (0x9e3779b97f4a7c15)) >> 36;
+
+  for (;; slot++) {
+    HwCallEdge *edge = &self->edges[slot & self->mask];
+
+    if ((edge->word == word && edge->parent == parent) || edge->node == 0)
+      return edge;
+  }
+}
