@@ -1,4 +1,8 @@
 agent_sources = files(
+  'alloc/hw-alloc.c',
+  'alloc/hw-fingerprint.c',
+  'alloc/hw-ledger.c',
+  'alloc/hw-table.c',
   'calls/hw-call-table.c',
   'calls/hw-native-calls.c',
   'calls/hw-tracer.c',
@@ -36,12 +40,24 @@ agent_sources = files(
 # It runs inside programs that were built without sanitizers, so it never has one. It binds at load
 # time because the lazy binder is not safe in a signal handler, and starts first so that other
 # libraries' constructors are sampled.
+agent_settings = {
+  'include_directories': src_inc,
+  'gnu_symbol_visibility': 'hidden',
+  'c_args': ['-O2', '-U_FORTIFY_SOURCE', '-ftls-model=initial-exec'],
+  'link_args': ['-Wl,-z,now', '-Wl,-z,nodelete', '-Wl,-z,initfirst'],
+  'override_options': ['b_sanitize=none', 'b_coverage=false'],
+  'install': true,
+  'install_dir': pkglibdir,
+}
 agent = shared_library('hotwick-agent', agent_sources, wire_sources, unwind_sources,
-  include_directories: src_inc,
-  gnu_symbol_visibility: 'hidden',
-  c_args: ['-O2', '-U_FORTIFY_SOURCE', '-ftls-model=initial-exec'],
-  link_args: ['-Wl,-z,now', '-Wl,-z,nodelete', '-Wl,-z,initfirst'],
-  override_options: ['b_sanitize=none', 'b_coverage=false'],
-  install: true,
-  install_dir: pkglibdir,
+  kwargs: agent_settings,
+)
+
+# The same with malloc() wrapped, which other modes should not pay for.
+alloc_agent = shared_library('hotwick-agent-alloc',
+  'alloc/hw-allocator.c',
+  'alloc/hw-wrap-malloc.c',
+  'alloc/hw-wrap-new.c',
+  objects: agent.extract_all_objects(recursive: true),
+  kwargs: agent_settings,
 )

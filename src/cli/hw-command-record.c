@@ -253,6 +253,7 @@ parse (int argc, char **argv, HwOptions *options, GError **error)
   g_autofree char *mode = NULL;
   g_autofree char *events = NULL;
   g_autofree char *snapshot_interval = NULL;
+  g_autofree char *alloc_interval = NULL;
   g_autofree char *sampler = NULL;
   g_autofree char *interval = NULL;
   g_autofree char *depth = NULL;
@@ -267,6 +268,8 @@ parse (int argc, char **argv, HwOptions *options, GError **error)
       N_("The .NET and Mono events to record, parted by commas, or none"), N_("LIST") },
     { "snapshot-interval", 0, 0, G_OPTION_ARG_FILENAME, &snapshot_interval,
       N_("The time between an exact mode’s data sets (500)"), N_("MILLISECONDS") },
+    { "alloc-interval", 0, 0, G_OPTION_ARG_FILENAME, &alloc_interval,
+      N_("Estimate allocations from one sample in this many bytes"), N_("BYTES") },
     { "interval", 0, 0, G_OPTION_ARG_FILENAME, &interval,
       N_("The time between samples (1000)"), N_("MICROSECONDS") },
     { "depth", 0, 0, G_OPTION_ARG_FILENAME, &depth,
@@ -312,6 +315,7 @@ parse (int argc, char **argv, HwOptions *options, GError **error)
                       error) &&
          check_choice ("--sampler", sampler, (const char *[]){ "auto", "agent", NULL }, error) &&
          parse_count ("--interval", interval, &options->interval_us, error) &&
+         parse_count ("--alloc-interval", alloc_interval, &options->alloc_interval, error) &&
          parse_count ("--depth", depth, &options->depth, error) &&
          parse_count ("--buffer-size", buffer_size, &options->buffer_mib, error) &&
          parse_duration (duration, &options->duration, error);

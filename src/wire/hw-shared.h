@@ -57,6 +57,7 @@ typedef struct {
   uint32_t data_size;  /* a power of two */
   uint32_t calls_size; /* these two are whole pages */
   uint32_t alloc_size;
+  uint32_t alloc_interval; /* bytes between sampled allocations; 0 to count them all */
 } HwSettings;
 
 typedef struct {

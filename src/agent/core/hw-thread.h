@@ -7,6 +7,7 @@
 #include "agent/core/hw-clocks.h"
 #include "agent/core/hw-walk.h"
 
+typedef struct _HwAllocThread HwAllocThread;
 typedef struct _HwThread HwThread;
 
 struct _HwThread {
@@ -33,6 +34,8 @@ struct _HwThread {
   HwFrameWord *previous;
   size_t n_previous;
   uint32_t previous_flags;
+
+  HwAllocThread *alloc; /* NULL until an allocation is counted */
 
   HwWalker walker;
 };

@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "engine/record/alloc/hw-alloc-reader.h"
 #include "engine/record/calls/hw-call-reader.h"
 #include "engine/record/hw-agent-reader-private.h"
 #include "engine/record/managed/hw-event-reader.h"
@@ -15,6 +16,7 @@ static const HwAgentPart *const parts[HW_MAX_AGENT_PARTS + 1] = {
   &hw_managed_part,
   &hw_event_part,
   &hw_call_part,
+  &hw_alloc_part,
   NULL,
 };
 

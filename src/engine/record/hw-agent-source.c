@@ -5,6 +5,7 @@
 
 #include "engine/base/hw-error.h"
 #include "engine/base/hw-paths.h"
+#include "engine/record/alloc/hw-alloc-reader.h"
 #include "engine/record/hw-agent-reader.h"
 #include "engine/record/hw-source.h"
 #include "wire/hw-managed-records.h"
@@ -14,6 +15,7 @@
 #include <unistd.h>
 
 #define AGENT_NAME "libhotwick-agent.so"
+#define ALLOC_AGENT_NAME "libhotwick-agent-alloc.so"
 #define TIME_TO_REGISTER (3 * HW_SECOND)
 #define DEFAULT_RING_MIB 4
 #define NOTABLE_CPU (200 * HW_MILLISECOND)
@@ -51,7 +53,9 @@ offer_to_coreclr (HwPlan *plan, const char *path)
 static gboolean
 preload_agent (HwPlan *plan, GError **error)
 {
-  g_autofree char *path = hw_paths_find (HW_PATH_PRIVATE, AGENT_NAME, "src/agent/" AGENT_NAME);
+  const char *name = (plan->settings.modes & HW_MODE_ALLOC) != 0 ? ALLOC_AGENT_NAME : AGENT_NAME;
+  g_autofree char *built = g_strconcat ("src/agent/", name, NULL);
+  g_autofree char *path = hw_paths_find (HW_PATH_PRIVATE, name, built);
   g_autofree char *folder = g_path_get_dirname (path);
 
   if (access (path, R_OK) != 0) {
@@ -71,7 +75,7 @@ preload_agent (HwPlan *plan, GError **error)
   /* A space parts the entries of LD_PRELOAD, but not those of LD_LIBRARY_PATH. */
   if (strchr (path, ' ') != NULL)
     hw_plan_prepend (plan, "LD_LIBRARY_PATH", folder);
-  hw_plan_prepend (plan, "LD_PRELOAD", strchr (path, ' ') != NULL ? AGENT_NAME : path);
+  hw_plan_prepend (plan, "LD_PRELOAD", strchr (path, ' ') != NULL ? name : path);
   offer_to_coreclr (plan, path);
   /* AddressSanitizer otherwise refuses to run behind another library. */
   hw_plan_prepend (plan, "ASAN_OPTIONS", "verify_asan_link_order=0");
@@ -102,6 +106,8 @@ prepare (HwSource *source, HwPlan *plan, GError **error)
     .interval = options->interval_us * 1000,
     .depth = options->depth,
     .data_size = 1u << g_bit_storage (ring_mib * 1024 * 1024 - 1),
+    .alloc_size = hw_alloc_get_area_size (options),
+    .alloc_interval = options->alloc_interval,
   };
   plan->socket_name = g_strconcat ("hotwick-", unique, NULL);
   hw_plan_set (plan, HW_SOCKET_VARIABLE, plan->socket_name);

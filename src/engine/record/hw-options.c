@@ -85,6 +85,12 @@ hw_options_check (const HwOptions *self, GError **error)
     }
   }
 
+  if (self->alloc_interval != 0 && (self->modes & HW_MODE_ALLOC) == 0) {
+    g_set_error_literal (error, HW_ERROR, HW_ERROR_USAGE,
+                         _ ("An interval between allocations needs the mode “alloc”."));
+    return FALSE;
+  }
+
   return check_range (self->interval_us, HW_MIN_INTERVAL_US, HW_MAX_INTERVAL_US,
                       _ ("The interval must be from %u to %u microseconds, not %u."), error) &&
          check_range (self->depth, 1, HW_MAX_DEPTH,

@@ -25,6 +25,7 @@ typedef struct {
   HwEvents events;
   guint interval_us;
   guint snapshot_interval_ms; /* between the exact modes' data sets */
+  guint alloc_interval;       /* bytes between sampled allocations; 0 to count them all */
   guint depth;
   guint buffer_mib; /* for each process; 0 for the mode's default */
   gint64 duration;  /* nanoseconds until the program is ended; 0 for no limit */

@@ -22,6 +22,8 @@ typedef struct {
   guint32 samples_metric;
   HwCalls *calls; /* NULL unless calls are counted */
 
+  gint64 heap; /* the live bytes of all the processes that are running */
+
   gboolean has_data; /* a source is working, so the file is worth keeping */
   GQueue failures;   /* GErrors that have not yet been passed on as register-failed */
 } HwRecording;

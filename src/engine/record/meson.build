@@ -2,6 +2,7 @@ record_deps = [model_dep, symbols_dep, store_dep, wire_dep]
 
 record_dep = declare_dependency(
   link_with: static_library('hw-record',
+    'alloc/hw-alloc-reader.c',
     'calls/hw-call-clock.c',
     'calls/hw-call-reader.c',
     'calls/hw-calls.c',
@@ -29,4 +30,4 @@ record_dep = declare_dependency(
 )
 
 # What a recording needs at run time, for `depends`.
-record_helpers = [agent, supervisor]
+record_helpers = [agent, alloc_agent, supervisor]

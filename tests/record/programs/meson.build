@@ -30,3 +30,17 @@ record_programs = [
   shared_module('plugin-b', 'plugin.c', c_args: '-DNAME=inside_b', override_options: plain),
   shared_module('thrower', 'thrower.cc', override_options: plain),
 ]
+
+# Every call in the source must be a call in the program.
+literal = ['-O0', '-g', '-fno-builtin', '-U_FORTIFY_SOURCE', '-fomit-frame-pointer']
+record_programs += [
+  executable('heap', 'heap.c', c_args: literal, override_options: plain),
+  executable('heap-operators', 'heap-operators.cc', cpp_args: literal + '-std=c++17',
+    override_options: plain),
+  shared_module('heap-operators', 'heap-operators.cc', cpp_args: literal + '-std=c++17',
+    override_options: plain),
+  shared_module('heap-a', 'heap-plugin.c', c_args: literal + ['-DNAME=plugin_a', '-DSIZE=100'],
+    override_options: plain),
+  shared_module('heap-b', 'heap-plugin.c', c_args: literal + ['-DNAME=plugin_b', '-DSIZE=200'],
+    override_options: plain),
+]

@@ -1,0 +1,142 @@
+#include "agent/alloc/hw-fingerprint.h"
+
+#include "agent/alloc/hw-table.h"
+#include "agent/core/hw-arch.h"
+#include "unwind/hw-rule.h"
+
+#include <sys/mman.h>
+
+#define SET_BITS 15
+#define N_SETS ((uintptr_t) 1 << SET_BITS)
+#define ADDRESS_BITS (SET_BITS + 32)
+#define WORD sizeof (uintptr_t)
+
+typedef enum {
+  STEP_UNKNOWN,
+  STEP_FROM_SP,
+  STEP_FROM_FP,
+  STEP_ROOT,
+  STEP_TOO_HARD,
+} StepKind;
+
+/* How to leave the frame at one return address. It is one word, so threads share it unlocked. */
+typedef union {
+  struct {
+    uint16_t n_words; /* from the stack or frame pointer up to the caller's stack pointer */
+    uint8_t fp_slot;  /* in words below that; 0 if the frame pointer was not saved */
+    uint8_t kind;
+    uint32_t tag; /* the part of the address that its set does not give */
+  };
+  uint64_t word;
+} Step;
+
+static _Alignas(HW_PAGE_SIZE) uint64_t steps[N_SETS][2];
+static uint32_t era;
+
+static Step
+convert_rule (const HwRule *rule)
+{
+  const HwArch *arch = &hw_arch_native;
+  Step step = { .kind = rule->cfa_register == arch->sp ? STEP_FROM_SP : STEP_FROM_FP };
+
+  if (rule->kind == HW_RULE_ROOT)
+    return (Step){ .kind = STEP_ROOT };
+  if (rule->kind != HW_RULE_PLAIN || rule->cfa_offset <= 0 || rule->cfa_offset % WORD != 0 ||
+      rule->cfa_offset / WORD > UINT16_MAX ||
+      (rule->cfa_register != arch->sp && rule->cfa_register != arch->fp))
+    return (Step){ .kind = STEP_TOO_HARD };
+
+  step.n_words = rule->cfa_offset / WORD;
+  for (unsigned i = 0; i < rule->n_saved; i++) {
+    if (rule->saved[i].number == arch->fp)
+      step.fp_slot = rule->saved[i].slot;
+  }
+  return step;
+}
+
+static __attribute__ ((noinline)) Step
+learn_step (HwWalker *walker, const HwLink *link, uintptr_t address)
+{
+  uint64_t *set = steps[address % N_SETS];
+  HwUnwindTarget target = { 0 };
+  HwFrame frame = { .arch = &hw_arch_native, .target = &target };
+  bool log_full = false;
+  HwRule rule = { 0 };
+  Step step;
+
+  frame.module = hw_modules_find (link, address - 1, walker->scratch, &log_full);
+  if (frame.module == NULL)
+    return (Step){ .kind = STEP_TOO_HARD };
+
+  hw_rule_compile (&rule, &frame, address - 1);
+  step = convert_rule (&rule);
+  step.tag = address >> SET_BITS;
+  __atomic_store_n (&set[1], __atomic_load_n (&set[0], __ATOMIC_RELAXED), __ATOMIC_RELAXED);
+  __atomic_store_n (&set[0], step.word, __ATOMIC_RELAXED);
+  return step;
+}
+
+static inline Step
+find_step (HwWalker *walker, const HwLink *link, uintptr_t address)
+{
+  const uint64_t *set = steps[address % N_SETS];
+  Step step = { .word = __atomic_load_n (&set[0], __ATOMIC_RELAXED) };
+
+  if (__builtin_expect (step.tag == address >> SET_BITS, true))
+    return step;
+  step.word = __atomic_load_n (&set[1], __ATOMIC_RELAXED);
+  if (step.tag == address >> SET_BITS)
+    return step;
+  return address >> ADDRESS_BITS == 0 ? learn_step (walker, link, address) : (Step){ 0 };
+}
+
+uint64_t
+hw_fingerprint_take (HwWalker *walker, const HwLink *link, const HwCallFrame *frame)
+{
+  const uintptr_t *high = (const uintptr_t *) walker->stack_high;
+  const uintptr_t *sp = (const uintptr_t *) (frame + 1);
+  const uintptr_t *fp = (const uintptr_t *) frame->caller_frame;
+  uintptr_t address = frame->return_address;
+  uint64_t hash = 1;
+
+  if ((uintptr_t) frame < walker->stack_low || sp > high)
+    return 0;
+
+  for (size_t n_left = link->settings.depth + HW_SPARE_FRAMES; n_left > 0; n_left--) {
+    Step step = find_step (walker, link, address);
+    const uintptr_t *caller_sp;
+
+    hash = hw_hash_add (hash, address);
+    if (__builtin_expect (step.kind == STEP_FROM_SP, true))
+      caller_sp = sp + step.n_words;
+    else if (step.kind == STEP_FROM_FP && fp >= sp && fp < high)
+      caller_sp = fp + step.n_words;
+    else
+      return step.kind == STEP_ROOT ? hash : 0;
+
+    if (caller_sp > high || caller_sp - step.fp_slot < sp)
+      return 0;
+    if (step.fp_slot != 0)
+      fp = (const uintptr_t *) *(caller_sp - step.fp_slot);
+    address = caller_sp[-1];
+    sp = caller_sp;
+  }
+  return hash;
+}
+
+void
+hw_fingerprint_forget_code (void)
+{
+  /* Locked pages cannot be given back. */
+  if (hw_syscall (SYS_madvise, steps, sizeof steps, MADV_DONTNEED) != 0) {
+    for (size_t i = 0; i < 2 * N_SETS; i++)
+      __atomic_store_n (&steps[i / 2][i % 2], 0, __ATOMIC_RELAXED);
+  }
+  __atomic_fetch_add (&era, 1, __ATOMIC_RELEASE);
+}
+
+uint32_t
+hw_fingerprint_get_era (void)
+{
+  return __atomic_load_n (&era, __ATOMIC_ACQUIRE);
+}

@@ -1,0 +1,241 @@
+#include "agent/alloc/hw-ledger.h"
+
+#include "agent/alloc/hw-lock.h"
+#include "agent/alloc/hw-table.h"
+
+#include <sys/mman.h>
+
+/* A block's receipt is its size above its site. */
+#define MAX_BLOCK_SIZE (UINT64_MAX >> HW_ALLOC_SITE_BITS)
+#define SITE_MASK ((1u << HW_ALLOC_SITE_BITS) - 1)
+/* Sites kept back for when the stacks no longer fit, so that threads and types are still told
+ * apart. The last two take what is left after that. */
+#define RESERVED_SHARE 16
+#define N_LAST_SITES 2
+
+struct _HwLedger {
+  HwLock lock;
+  bool is_open;
+  HwAllocArea area;
+  uint32_t n_nodes;
+  uint32_t n_sites;
+  uint32_t last_sites[N_LAST_SITES];
+  HwTable blocks;
+  /* These two know a row by a 64-bit hash of what it is. */
+  HwTable nodes;
+  HwTable sites;
+};
+
+/* In a page that a fork wipes: the child starts with no blocks, and with the lock free. */
+static HwLedger *current;
+static uint32_t lasting_flags;
+
+static HwLedger *
+map_ledger (void)
+{
+  HwLedger *self =
+      hw_map (NULL, HW_PAGE_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+  HwLedger *other = NULL;
+
+  if (self == NULL)
+    return NULL;
+  hw_syscall (SYS_madvise, self, HW_PAGE_SIZE, MADV_WIPEONFORK);
+  if (__atomic_compare_exchange_n (&current, &other, self, false, __ATOMIC_ACQ_REL,
+                                   __ATOMIC_ACQUIRE))
+    return self;
+
+  hw_syscall (SYS_munmap, self, HW_PAGE_SIZE);
+  return other;
+}
+
+static __attribute__ ((noinline)) HwLedger *
+open_ledger (const HwLink *link, HwLedger *self)
+{
+  if (link->settings.alloc_size == 0 || (self == NULL && (self = map_ledger ()) == NULL))
+    return NULL;
+
+  hw_lock (&self->lock);
+  if (!self->is_open) {
+    self->area = hw_alloc_area_divide (hw_shared_get_alloc_area (link->shared, &link->settings),
+                                       link->settings.alloc_size);
+    self->area.header->flags = lasting_flags;
+    __atomic_store_n (&self->is_open, true, __ATOMIC_RELEASE);
+  }
+  hw_unlock (&self->lock);
+  return self;
+}
+
+HwLedger *
+hw_ledger_get (const HwLink *link)
+{
+  HwLedger *self = __atomic_load_n (&current, __ATOMIC_ACQUIRE);
+
+  if (link == NULL)
+    return NULL;
+  if (self != NULL && __atomic_load_n (&self->is_open, __ATOMIC_ACQUIRE))
+    return self;
+  return open_ledger (link, self);
+}
+
+void
+hw_ledger_set_flag (HwLedger *self, uint32_t flag)
+{
+  __atomic_fetch_or (&lasting_flags, flag, __ATOMIC_RELAXED);
+  __atomic_fetch_or (&self->area.header->flags, flag, __ATOMIC_RELAXED);
+}
+
+static uint64_t
+hash_pair (uint64_t first, uint64_t second)
+{
+  return hw_hash_add (hw_hash_add (1, first), second) | (uint64_t) 1 << 63;
+}
+
+static uint32_t
+intern_node (HwLedger *self, uint32_t parent, HwFrameWord word)
+{
+  uint64_t key = hash_pair (parent, word);
+  uint32_t node = hw_table_lookup (&self->nodes, key);
+  uint64_t *place;
+
+  if (node != 0)
+    return node;
+  if (self->n_nodes == self->area.max_nodes ||
+      (place = hw_table_intern (&self->nodes, key)) == NULL)
+    return HW_ALLOC_OVERFLOW;
+
+  *place = node = ++self->n_nodes;
+  self->area.nodes[node] = (HwAllocNode){ .word = word, .parent = parent };
+  __atomic_store_n (&self->area.header->n_nodes, node, __ATOMIC_RELEASE);
+  return node;
+}
+
+static uint32_t
+add_site (HwLedger *self, uint32_t node, const HwSiteKey *key, uint32_t type)
+{
+  HwAllocSite *site = &self->area.sites[++self->n_sites];
+
+  site->node = node;
+  site->tid = key->tid;
+  site->type = type;
+  site->is_managed = key->is_managed;
+  __atomic_store_n (&self->area.header->n_sites, self->n_sites, __ATOMIC_RELEASE);
+  return self->n_sites;
+}
+
+/* Returns 0 rather than go beyond @limit sites. */
+static uint32_t
+intern_site_within (HwLedger *self, uint32_t node, const HwSiteKey *key, uint32_t limit)
+{
+  uint64_t hash =
+      hash_pair ((uint64_t) node << 32 | key->tid, (uint64_t) key->type << 1 | key->is_managed);
+  uint32_t site = hw_table_lookup (&self->sites, hash);
+  uint64_t *place;
+
+  if (site == 0 && self->n_sites < limit && (place = hw_table_intern (&self->sites, hash)) != NULL)
+    *place = site = add_site (self, node, key, key->type);
+  return site;
+}
+
+uint32_t
+hw_ledger_intern_site (HwLedger *self, const HwSiteKey *key)
+{
+  uint32_t max_sites = self->area.max_sites - N_LAST_SITES;
+  uint32_t node = key->complete && key->n_frames > 0 ? HW_ALLOC_ROOT : HW_ALLOC_TRUNCATED;
+  uint32_t *last = &self->last_sites[key->is_managed];
+  uint32_t site;
+
+  hw_lock (&self->lock);
+  for (size_t i = key->n_frames; i > 0 && node != HW_ALLOC_OVERFLOW; i--)
+    node = intern_node (self, node, key->frames[i - 1]);
+
+  site = intern_site_within (self, node, key, max_sites - max_sites / RESERVED_SHARE);
+  if (site == 0)
+    site = intern_site_within (self, HW_ALLOC_OVERFLOW, key, max_sites);
+  if (site == 0)
+    site = *last = *last != 0 ? *last : add_site (self, HW_ALLOC_OVERFLOW, key, 0);
+  hw_unlock (&self->lock);
+  return site;
+}
+
+/* @change wraps around for a free. */
+static inline void
+change_live (HwLedger *self, uint64_t receipt, uint64_t change)
+{
+  HwAllocHeader *header = self->area.header;
+  HwAllocSite *site = &self->area.sites[receipt & SITE_MASK];
+  uint64_t live = header->live + change;
+  uint64_t peak = header->peak;
+
+  site->saved_live = hw_alloc_site_get_live_at (site, peak);
+  site->saved_for = peak;
+  site->live += change;
+
+  header->live = live;
+  if (live > header->recent_peak)
+    header->recent_peak = live;
+  if (live > peak)
+    header->peak = live;
+}
+
+static inline void
+remember_block (HwLedger *self, const void *block, uint64_t receipt)
+{
+  uint64_t *place = hw_table_intern (&self->blocks, (uintptr_t) block);
+
+  if (place == NULL) {
+    hw_ledger_set_flag (self, HW_ALLOC_NO_MEMORY);
+    return;
+  }
+  /* The block that was here has been freed in a way that is not wrapped. */
+  if (*place != 0)
+    change_live (self, *place, -(*place >> HW_ALLOC_SITE_BITS));
+  *place = receipt;
+  change_live (self, receipt, receipt >> HW_ALLOC_SITE_BITS);
+}
+
+static inline void
+add_weight (HwLedger *self, uint32_t site, HwWeight weight)
+{
+  self->area.sites[site].count += weight.count;
+  self->area.sites[site].bytes += weight.bytes;
+}
+
+void
+hw_ledger_add_object (HwLedger *self, uint32_t site, HwWeight weight)
+{
+  hw_lock (&self->lock);
+  add_weight (self, site, weight);
+  hw_unlock (&self->lock);
+}
+
+void
+hw_ledger_add_block (HwLedger *self, uint32_t site, HwWeight weight, const void *block)
+{
+  uint64_t size = weight.bytes < MAX_BLOCK_SIZE ? weight.bytes : MAX_BLOCK_SIZE;
+
+  hw_lock (&self->lock);
+  add_weight (self, site, weight);
+  remember_block (self, block, size << HW_ALLOC_SITE_BITS | site);
+  hw_unlock (&self->lock);
+}
+
+uint64_t
+hw_ledger_remove_block (HwLedger *self, const void *block)
+{
+  uint64_t receipt;
+
+  hw_lock (&self->lock);
+  receipt = hw_table_remove (&self->blocks, (uintptr_t) block);
+  if (receipt != 0)
+    change_live (self, receipt, -(receipt >> HW_ALLOC_SITE_BITS));
+  hw_unlock (&self->lock);
+  return receipt;
+}
+
+void
+hw_ledger_restore_block (HwLedger *self, const void *block, uint64_t receipt)
+{
+  hw_lock (&self->lock);
+  remember_block (self, block, receipt);
+  hw_unlock (&self->lock);
+}

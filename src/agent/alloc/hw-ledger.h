@@ -1,0 +1,43 @@
+/* This process's account of its allocations: the sites in shared memory, and in private the blocks
+ * that are alive. Any thread, but never from a signal handler that has interrupted one of these.
+ *
+ * One lock covers it all, which is what makes the heap at its peak one true moment. No stack is
+ * walked while it is held, and the recorder never takes it. */
+#pragma once
+
+#include "agent/core/hw-link.h"
+#include "wire/hw-alloc-area.h"
+
+typedef struct _HwLedger HwLedger;
+
+/* What an allocation stands for. It is more than itself only when sampling by bytes. */
+typedef struct {
+  uint64_t bytes;
+  uint64_t count;
+} HwWeight;
+
+typedef struct {
+  const HwFrameWord *frames; /* innermost first */
+  size_t n_frames;
+  bool complete;
+  uint32_t tid;
+  uint32_t type;
+  bool is_managed;
+} HwSiteKey;
+
+/* Returns NULL unless allocations are being recorded. @link may be NULL. */
+HwLedger *hw_ledger_get (const HwLink *link);
+
+/* Raises one of the header's flags, in forked children too. */
+void hw_ledger_set_flag (HwLedger *self, uint32_t flag);
+
+/* Always returns a site: when the area is full, one that says so. */
+uint32_t hw_ledger_intern_site (HwLedger *self, const HwSiteKey *key);
+
+/* For an object, whose death is not seen. */
+void hw_ledger_add_object (HwLedger *self, uint32_t site, HwWeight weight);
+
+void hw_ledger_add_block (HwLedger *self, uint32_t site, HwWeight weight, const void *block);
+/* Returns a receipt for hw_ledger_restore_block(), or 0 if @block is unknown. */
+uint64_t hw_ledger_remove_block (HwLedger *self, const void *block);
+void hw_ledger_restore_block (HwLedger *self, const void *block, uint64_t receipt);

@@ -1,0 +1,36 @@
+/* A lock between the target's own threads, for work that takes nanoseconds. Zero is unlocked. */
+#pragma once
+
+#include "agent/core/hw-arch.h"
+
+#define HW_LOCK_SPINS 200
+#define HW_LOCK_YIELDS 8
+
+typedef bool HwLock;
+
+/* The holder may have been pre-empted, and may have a lower priority than ours. */
+static inline void
+hw_lock_wait (const HwLock *self)
+{
+  for (unsigned n = 0; __atomic_load_n (self, __ATOMIC_RELAXED); n++) {
+    if (n < HW_LOCK_SPINS)
+      hw_relax ();
+    else if (n < HW_LOCK_SPINS + HW_LOCK_YIELDS)
+      hw_syscall (SYS_sched_yield);
+    else
+      hw_syscall (SYS_nanosleep, &(struct timespec){ .tv_nsec = 50000 });
+  }
+}
+
+static inline void
+hw_lock (HwLock *self)
+{
+  while (__builtin_expect (__atomic_exchange_n (self, true, __ATOMIC_ACQUIRE), false))
+    hw_lock_wait (self);
+}
+
+static inline void
+hw_unlock (HwLock *self)
+{
+  __atomic_store_n (self, false, __ATOMIC_RELEASE);
+}
