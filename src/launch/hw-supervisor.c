@@ -25,6 +25,7 @@
 #define POLL_INTERVAL (50 * MILLISECOND)
 #define TIME_TO_TERMINATE (2000 * MILLISECOND)
 #define OUTPUT_CHUNK 32768
+#define MAX_PIPE_SIZE 1048576
 
 typedef struct {
   HwTarget target;
@@ -202,6 +203,16 @@ forward_output (Supervisor *self)
   return size > 0;
 }
 
+/* Somebody outside may hold the pipe too, so this reads no more than it can have held. */
+static void
+forward_last_output (Supervisor *self)
+{
+  for (int i = 0; i < MAX_PIPE_SIZE / OUTPUT_CHUNK && forward_output (self); i++)
+    ;
+  if (self->dropped_output > 0)
+    post (self, (HwControl){ .type = HW_CONTROL_OUTPUT, .number = self->dropped_output });
+}
+
 static uint64_t
 get_children_cpu (void)
 {
@@ -234,8 +245,7 @@ reap (Supervisor *self)
   control.exit.children_left = !self->all_exited;
   control.exit.cpu = get_children_cpu ();
   if (self->all_exited) {
-    while (forward_output (self) && !hw_outbox_is_full (&self->outbox))
-      ;
+    forward_last_output (self);
     if (self->processes.state != HW_STATE_STOPPED)
       hw_processes_poll (&self->processes);
   }

@@ -50,6 +50,10 @@ leave_pending (siginfo_t *info, ucontext_t *context)
   HwSignalMask mask = to_mask (&context->uc_sigmask) | HW_SIGNAL_BIT (HW_SAMPLE_SIGNAL);
 
   memcpy (&context->uc_sigmask, &mask, sizeof mask);
+  /* A tick that came in the meantime would swallow it, since the kernel keeps only one. */
+  mask = HW_SIGNAL_BIT (HW_SAMPLE_SIGNAL);
+  hw_syscall (SYS_rt_sigtimedwait, &mask, NULL, &(struct timespec){ 0 }, sizeof mask);
+
   if (info->si_code == SI_TKILL)
     hw_syscall (SYS_rt_tgsigqueueinfo, pid, hw_syscall (SYS_gettid), HW_SAMPLE_SIGNAL, info);
   else if (hw_syscall (SYS_rt_sigqueueinfo, pid, HW_SAMPLE_SIGNAL, info) < 0)
