@@ -128,6 +128,26 @@ test_address_sanitizer (gconstpointer setting)
   g_assert_cmpfloat (hw_test_share (recording->profile, "cpu", ";named_worker;work"), >, 70);
 }
 
+/* Clang links its sanitizers into the program, where they start after the agent. */
+static void
+test_linked_sanitizer (gconstpointer flag)
+{
+  const char *source = g_test_get_filename (G_TEST_DIST, "record/programs/sanitized.c", NULL);
+  const char *program = hw_test_scratch ("sanitized");
+  g_autoptr (HwTestRecording) recording = NULL;
+  g_autoptr (HwTestRun) build = NULL;
+
+  if (!hw_test_need_program ("clang"))
+    return;
+  build = hw_test_run ("clang", "-O1", "-w", flag, source, "-o", program);
+  g_assert_cmpstr (build->err, ==, "");
+
+  recording = hw_test_record (HW_TEST_PLAIN, "--", program);
+  hw_test_assert_recorded (recording, 0);
+  g_assert_null (strstr (recording->run->err, "Sanitizer"));
+  g_assert_cmpint (hw_test_sum (recording->profile, "samples", ";worker"), >, 10);
+}
+
 static void
 test_overwritten_memory (void)
 {
@@ -188,6 +208,12 @@ main (int argc, char **argv)
   hw_test_add_for_each_clock ("/harmless/exec-with-nothing", test_exec_with_nothing);
   hw_test_add_for_each_clock ("/harmless/churn", test_churn);
   hw_test_add_for_each_clock ("/harmless/address-sanitizer", test_address_sanitizer);
+  g_test_add_data_func ("/harmless/linked-sanitizer/address", "-fsanitize=address",
+                        test_linked_sanitizer);
+  g_test_add_data_func ("/harmless/linked-sanitizer/memory", "-fsanitize=memory",
+                        test_linked_sanitizer);
+  g_test_add_data_func ("/harmless/linked-sanitizer/thread", "-fsanitize=thread",
+                        test_linked_sanitizer);
   g_test_add_func ("/harmless/preloaded-allocator", test_preloaded_allocator);
   g_test_add_func ("/harmless/overwritten-memory", test_overwritten_memory);
   g_test_add_func ("/harmless/full-buffer", test_full_buffer);

@@ -137,7 +137,7 @@ start_agent (int argc, char **argv, char **environment)
       hw_signal_init (hw_sampler_tick);
       pthread_atfork (NULL, NULL, on_fork_child);
       /* Being the first to register, it runs after every destructor. */
-      on_exit (on_process_exit, NULL);
+      HW_PAST_PROGRAM (on_exit) (on_process_exit, NULL);
 
       thread->stack_size = get_main_stack_size ();
       begin (thread, (uintptr_t) argv);

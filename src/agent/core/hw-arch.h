@@ -4,6 +4,7 @@
  * bypasses whatever the target has put in front of libc. */
 #pragma once
 
+#include <dlfcn.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -14,6 +15,10 @@
 #define HW_PAGE_SIZE ((uintptr_t) 4096)
 #define HW_RED_ZONE 128
 #define HW_EXPORT __attribute__ ((visibility ("default")))
+
+/* The agent starts before a sanitizer that is linked into the program, whose stand-ins for libc's
+ * functions crash until it has. This finds the function behind them. Not for a signal handler. */
+#define HW_PAST_PROGRAM(name) ((__typeof__ (&(name))) dlsym (RTLD_NEXT, #name))
 
 /* A signal mask as the kernel has it. */
 typedef uint64_t HwSignalMask;

@@ -121,7 +121,7 @@ add_if_fixed (struct dl_phdr_info *info, size_t size, void *data)
 void
 hw_modules_init (void)
 {
-  dl_iterate_phdr (add_if_fixed, NULL);
+  HW_PAST_PROGRAM (dl_iterate_phdr) (add_if_fixed, NULL);
 }
 
 uint32_t
