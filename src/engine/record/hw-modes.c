@@ -106,3 +106,15 @@ hw_events_parse (const char *text, HwEvents *events, GError **error)
   *events = flags;
   return TRUE;
 }
+
+char *
+hw_events_to_string (HwEvents events)
+{
+  GString *text = g_string_new (events == 0 ? "none" : NULL);
+
+  for (const HwChoice *kind = events_table; kind->name != NULL; kind++) {
+    if ((events & kind->flags) != 0)
+      g_string_append_printf (text, "%s%s", text->len > 0 ? "," : "", kind->name);
+  }
+  return g_string_free (text, FALSE);
+}

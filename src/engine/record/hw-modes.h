@@ -25,3 +25,5 @@ const HwChoice *hw_choices_find (const HwChoice *choices, guint flags);
 gboolean hw_modes_parse (const char *text, HwModes *modes, GError **error);
 /* "none" and "" stand for no events. */
 gboolean hw_events_parse (const char *text, HwEvents *events, GError **error);
+/* Returns a new string that hw_events_parse() reads back. */
+char *hw_events_to_string (HwEvents events);

@@ -4,6 +4,7 @@
 
 #include "engine/base/hw-error.h"
 #include "ui/compat/hw-file-dialog.h"
+#include "ui/pages/hw-choice-rows.h"
 #include "ui/pages/hw-preset-button.h"
 #include "ui/pages/hw-program-row.h"
 #include "ui/state/hw-settings.h"
@@ -87,7 +88,7 @@ choose_program (HwLaunchForm *self)
 {
   g_autofree char *program = dup_path (self, "program");
   g_autofree char *folder = *program == '/' ? g_path_get_dirname (program) : NULL;
-  HwFileDialog dialog = { HW_FILE_OPEN, _("Choose a Program"), _("_Select"), folder };
+  HwFileDialog dialog = { HW_FILE_OPEN, _ ("Choose a Program"), _ ("_Select"), folder };
 
   hw_file_dialog_present (&dialog, self, set_program);
 }
@@ -96,7 +97,7 @@ static void
 choose_folder (HwLaunchForm *self)
 {
   g_autofree char *folder = dup_path (self, "folder");
-  HwFileDialog dialog = { HW_FILE_FOLDER, _("Choose a Working Folder"), _("_Select"), folder };
+  HwFileDialog dialog = { HW_FILE_FOLDER, _ ("Choose a Working Folder"), _ ("_Select"), folder };
 
   hw_file_dialog_present (&dialog, self, set_folder);
 }
@@ -112,6 +113,15 @@ bind_field (HwLaunchForm *self, GParamSpec *spec)
 {
   GtkWidget *field = get_field (self, spec->name);
   const char *property = "text";
+
+  if (ADW_IS_COMBO_ROW (field)) {
+    hw_choice_rows_bind_mode (ADW_COMBO_ROW (field), self->setup);
+    return;
+  }
+  if (ADW_IS_EXPANDER_ROW (field)) {
+    hw_choice_rows_bind_events (ADW_EXPANDER_ROW (field), self->setup);
+    return;
+  }
 
   if (G_IS_PARAM_SPEC_UINT (spec)) {
     gtk_spin_button_set_range (GTK_SPIN_BUTTON (field), G_PARAM_SPEC_UINT (spec)->minimum,
@@ -133,7 +143,8 @@ reveal_options (HwLaunchForm *self, GParamSpec *spec)
   g_auto (GValue) value = G_VALUE_INIT;
 
   g_object_get_property (G_OBJECT (self->setup), spec->name, &value);
-  if (!G_IS_PARAM_SPEC_STRING (spec) && !g_param_value_defaults (spec, &value))
+  if (gtk_widget_is_ancestor (get_field (self, spec->name), GTK_WIDGET (self->more)) &&
+      !g_param_value_defaults (spec, &value))
     adw_expander_row_set_expanded (self->more, TRUE);
 }
 

@@ -1,4 +1,5 @@
 ui_sources += files(
+  'hw-choice-rows.c',
   'hw-launch-form.c',
   'hw-log-view.c',
   'hw-output-page.c',

@@ -45,8 +45,8 @@ prepare_words (const char *text, GError **error)
     } else if (strchr ("|&;<>$`", *c) != NULL) {
       g_set_error (
           error, HW_ERROR, HW_ERROR_USAGE,
-          _("Only a shell understands “%c”. Put it in single quotes to pass it as it is, or record “sh” with the arguments -c 'COMMAND'."),
-             *c);
+          _ ("Only a shell understands “%c”. Put it in single quotes to pass it as it is, or record “sh” with the arguments -c 'COMMAND'."),
+          *c);
       return NULL;
     }
     g_string_append_c (safe, *c);
@@ -54,8 +54,8 @@ prepare_words (const char *text, GError **error)
 
   if (quote != '\0') {
     g_set_error (error, HW_ERROR, HW_ERROR_USAGE,
-                 _("A quotation mark (%c) is never closed. Close it, or put \\ before it."),
-                    quote);
+                 _ ("A quotation mark (%c) is never closed. Close it, or put \\ before it."),
+                 quote);
     return NULL;
   }
   return g_strdup (safe->str);
@@ -86,7 +86,7 @@ read_folder (HwSetup *self, HwOptions *options, GError **error)
     return TRUE;
   if (!g_file_test (path, G_FILE_TEST_IS_DIR)) {
     g_set_error (error, HW_ERROR, HW_ERROR_USAGE,
-                 _("There is no folder “%s”. Choose another, or leave the field empty."), text);
+                 _ ("There is no folder “%s”. Choose another, or leave the field empty."), text);
     return FALSE;
   }
   options->folder = g_canonicalize_filename (path, NULL);
@@ -102,7 +102,7 @@ read_program (HwSetup *self, HwOptions *options, GError **error)
 
   if (*text == '\0') {
     g_set_error (error, HW_ERROR, HW_ERROR_USAGE,
-                 _("Choose a program to record, or type its name."));
+                 _ ("Choose a program to record, or type its name."));
     return FALSE;
   }
   options->command = g_new0 (char *, 2);
@@ -136,12 +136,27 @@ read_environment (HwSetup *self, HwOptions *options, GError **error)
     if (**word == '=' || strchr (*word, '=') == NULL) {
       g_set_error (
           error, HW_ERROR, HW_ERROR_USAGE,
-          _("“%s” sets no variable. Write NAME=VALUE, with quotes around a value that has spaces."),
-             *word);
+          _ ("“%s” sets no variable. Write NAME=VALUE, with quotes around a value that has spaces."),
+          *word);
       return FALSE;
     }
   }
   return TRUE;
+}
+
+gboolean
+hw_setup_read_choices (HwSetup *self, HwModes *modes, HwEvents *events, GError **error)
+{
+  g_autofree char *mode = dup_text (self, "mode");
+  g_autofree char *kinds = dup_text (self, "events");
+
+  return hw_modes_parse (mode, modes, error) && hw_events_parse (kinds, events, error);
+}
+
+static gboolean
+read_choices (HwSetup *self, HwOptions *options, GError **error)
+{
+  return hw_setup_read_choices (self, &options->modes, &options->events, error);
 }
 
 HwOptions *
@@ -151,10 +166,9 @@ hw_setup_to_options (HwSetup *self, const char **field, GError **error)
     const char *field;
     gboolean (*read) (HwSetup *self, HwOptions *options, GError **error);
   } readers[] = {
-    { "folder", read_folder },
-    { "program", read_program },
-    { "arguments", read_arguments },
-    { "environment", read_environment },
+    { "folder", read_folder },       { "program", read_program },
+    { "arguments", read_arguments }, { "environment", read_environment },
+    { "mode", read_choices },
   };
   g_autoptr (HwOptions) options = hw_options_new ();
   guint seconds;

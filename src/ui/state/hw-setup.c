@@ -46,11 +46,14 @@ static void
 hw_setup_class_init (HwSetupClass *klass)
 {
   const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS;
+  g_autofree char *events = hw_events_to_string (HW_DEFAULT_EVENTS);
   GParamSpec *specs[] = {
     g_param_spec_string ("program", NULL, NULL, "", flags),
     g_param_spec_string ("arguments", NULL, NULL, "", flags),
     g_param_spec_string ("folder", NULL, NULL, "", flags),
     g_param_spec_string ("environment", NULL, NULL, "", flags),
+    g_param_spec_string ("mode", NULL, NULL, hw_modes_list ()->name, flags),
+    g_param_spec_string ("events", NULL, NULL, events, flags),
     g_param_spec_uint ("interval", NULL, NULL, HW_MIN_INTERVAL_US, HW_MAX_INTERVAL_US,
                        HW_DEFAULT_INTERVAL_US, flags),
     g_param_spec_uint ("depth", NULL, NULL, 1, HW_MAX_DEPTH, HW_DEFAULT_DEPTH, flags),
@@ -131,20 +134,20 @@ read_member (GParamSpec *spec, JsonNode *node, GValue *value, GError **error)
       return TRUE;
     }
     g_set_error (error, HW_ERROR, HW_ERROR_DAMAGED,
-                 _("“%s” must be a whole number from %u to %u."), spec->name, range->minimum,
-                    range->maximum);
+                 _ ("“%s” must be a whole number from %u to %u."), spec->name, range->minimum,
+                 range->maximum);
   } else if (G_IS_PARAM_SPEC_STRING (spec)) {
     if (type == G_TYPE_STRING) {
       g_value_take_string (value, g_utf8_make_valid (json_node_get_string (node), -1));
       return TRUE;
     }
-    g_set_error (error, HW_ERROR, HW_ERROR_DAMAGED, _("“%s” must be a string."), spec->name);
+    g_set_error (error, HW_ERROR, HW_ERROR_DAMAGED, _ ("“%s” must be a string."), spec->name);
   } else {
     if (type == G_TYPE_BOOLEAN) {
       g_value_set_boolean (value, json_node_get_boolean (node));
       return TRUE;
     }
-    g_set_error (error, HW_ERROR, HW_ERROR_DAMAGED, _("“%s” must be true or false."), spec->name);
+    g_set_error (error, HW_ERROR, HW_ERROR_DAMAGED, _ ("“%s” must be true or false."), spec->name);
   }
   return FALSE;
 }
@@ -155,6 +158,8 @@ hw_setup_load_json (HwSetup *self, const char *json, GError **error)
   g_autoptr (HwSetup) loaded = hw_setup_new ();
   g_autoptr (JsonParser) parser = json_parser_new ();
   JsonNode *root;
+  HwEvents events;
+  HwModes modes;
 
   if (!json_parser_load_from_data (parser, json, -1, error))
     return FALSE;
@@ -162,7 +167,7 @@ hw_setup_load_json (HwSetup *self, const char *json, GError **error)
   if (root == NULL || !JSON_NODE_HOLDS_OBJECT (root) ||
       !json_object_has_member (json_node_get_object (root), "program")) {
     g_set_error (error, HW_ERROR, HW_ERROR_DAMAGED,
-                 _("A preset is a JSON object with a member called “program”."));
+                 _ ("A preset is a JSON object with a member called “program”."));
     return FALSE;
   }
 
@@ -172,6 +177,8 @@ hw_setup_load_json (HwSetup *self, const char *json, GError **error)
     if (node != NULL && !read_member (properties[i], node, &loaded->values[i], error))
       return FALSE;
   }
+  if (!hw_setup_read_choices (loaded, &modes, &events, error))
+    return FALSE;
   assign (self, loaded);
   return TRUE;
 }

@@ -3,6 +3,7 @@
  * Each value is a property, and a member of the same name in a preset's JSON:
  *
  *   program, arguments, folder, environment    strings
+ *   mode, events                               strings, as the command line takes them
  *   interval (microseconds), depth, duration (seconds; 0 for no limit)
  *   children, threads                          booleans */
 #pragma once
@@ -23,6 +24,8 @@ gboolean hw_setup_load_json (HwSetup *self, const char *json, GError **error);
 
 /* Sets everything to its default but for these. @folder may be NULL. */
 void hw_setup_set_command (HwSetup *self, const char *const *command, const char *folder);
+
+gboolean hw_setup_read_choices (HwSetup *self, HwModes *modes, HwEvents *events, GError **error);
 
 /* Returns new options with no output, or fails and points @field at the static name of the property
  * that is at fault. */

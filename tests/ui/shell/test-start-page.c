@@ -2,6 +2,7 @@
 
 #include "ui/shell/hw-shell-test.h"
 
+#include "ui/pages/hw-launch-form.h"
 #include "ui/state/hw-settings.h"
 
 static const char *
@@ -98,6 +99,57 @@ test_presets (void)
   hw_shell_reset ();
 }
 
+static HwOptions *
+read_form (HwWindow *window)
+{
+  HwOptions *options = hw_launch_form_read (hw_ui_find_type (window, HW_TYPE_LAUNCH_FORM));
+
+  g_assert_nonnull (options);
+  return options;
+}
+
+static void
+test_choices (void)
+{
+  HwWindow *window = hw_shell_launch ();
+  HwSetup *setup = hw_launch_form_get_setup (hw_ui_find_type (window, HW_TYPE_LAUNCH_FORM));
+  const HwChoice *last = hw_modes_list ();
+  g_autoptr (HwOptions) options = NULL;
+  g_autoptr (GError) error = NULL;
+  g_autofree char *json = NULL;
+
+  hw_shell_fill (window, "program", "my-server");
+  hw_ui_click_label (window, "Measure");
+  for (const HwChoice *mode = last; mode->name != NULL; last = mode++)
+    hw_ui_wait_until (hw_ui_shows (hw_ui_find_type (window, GTK_TYPE_POPOVER), mode->description));
+  hw_ui_screenshot (window, "start-modes");
+  hw_ui_click_label (hw_ui_find_type (window, GTK_TYPE_POPOVER), last->title);
+  hw_ui_wait_until (hw_ui_find_type (window, GTK_TYPE_POPOVER) == NULL);
+  g_assert_true (hw_ui_shows (window, last->description));
+
+  /* A choice that is not the usual one unfolds the options. */
+  g_object_set (setup, "events", "gc,jit", NULL);
+  hw_ui_wait_until (hw_ui_shows (window, "JIT Compilation, Garbage Collections"));
+  adw_expander_row_set_expanded (hw_ui_find_id (window, "events"), TRUE);
+  hw_ui_wait_until (hw_ui_find_id (window, "events-classes") != NULL);
+  gtk_widget_grab_focus (hw_ui_find_id (window, "events-classes"));
+  hw_ui_key (window, "space");
+  hw_ui_wait_until (hw_ui_shows (window, "Garbage Collections, Class Loading"));
+  hw_ui_screenshot (window, "start-events");
+
+  json = hw_setup_to_json (setup);
+  g_assert_true (hw_setup_load_json (setup, "{ \"program\": \"a\" }", NULL));
+  g_assert_true (hw_ui_shows (window, hw_modes_list ()->description));
+  g_assert_true (hw_setup_load_json (setup, json, NULL));
+  g_assert_false (hw_setup_load_json (setup, "{ \"program\": \"a\", \"mode\": \"x\" }", &error));
+  hw_assert_contains (error->message, "There is no mode “x”");
+
+  options = read_form (window);
+  g_assert_cmpuint (options->modes, ==, last->flags);
+  g_assert_cmpuint (options->events, ==, HW_EVENTS_JIT | HW_EVENTS_GC | HW_EVENTS_CLASSES);
+  hw_shell_reset ();
+}
+
 static void
 close_dialog (const char *text, const char *screenshot)
 {
@@ -142,6 +194,7 @@ main (int argc, char **argv)
   g_test_add_func ("/start/mistakes", test_mistakes);
   g_test_add_func ("/start/completion", test_completion);
   g_test_add_func ("/start/presets", test_presets);
+  g_test_add_func ("/start/choices", test_choices);
   g_test_add_func ("/start/dialogs", test_dialogs);
   return g_test_run ();
 }
