@@ -1,28 +1,37 @@
-/* Prints the median time of each kind of query: bench-query [SAMPLES] */
+/* Prints the median time of each kind of query, and its size: bench-query [SAMPLES] */
 #include "query-session.h"
 
 #include "engine/query/hw-function-list.h"
 #include "engine/query/hw-timeline.h"
 
+#include <time.h>
+
 #define N_RUNS 5
 #define MEDIAN 2
 
-static void
+/* These return the number of rows in the result. */
+static guint32
 make_tree (HwProfile *profile, const HwQuery *query)
 {
-  hw_call_tree_unref (hw_call_tree_new (profile, query, NULL, NULL));
+  g_autoptr (HwCallTree) tree = hw_call_tree_new (profile, query, NULL, NULL);
+
+  return tree->n_nodes;
 }
 
-static void
+static guint32
 make_list (HwProfile *profile, const HwQuery *query)
 {
-  hw_function_list_unref (hw_function_list_new (profile, query, NULL, NULL));
+  g_autoptr (HwFunctionList) list = hw_function_list_new (profile, query, NULL, NULL);
+
+  return list->n_rows;
 }
 
-static void
+static guint32
 make_timeline (HwProfile *profile, const HwQuery *query)
 {
-  hw_timeline_unref (hw_timeline_new (profile, query, NULL, NULL, NULL));
+  g_autoptr (HwTimeline) timeline = hw_timeline_new (profile, query, NULL, NULL, NULL);
+
+  return timeline->profile->n_threads;
 }
 
 static int
@@ -32,19 +41,24 @@ compare (const void *a, const void *b)
 }
 
 static void
-measure (const char *title, void (*run) (HwProfile *, const HwQuery *), HwProfile *profile,
+measure (const char *title, guint32 (*run) (HwProfile *, const HwQuery *), HwProfile *profile,
          const HwQuery *query)
 {
-  int times[N_RUNS];
+  int times[N_RUNS], cpu_times[N_RUNS];
+  guint32 n_rows = 0;
 
   for (int i = 0; i < N_RUNS; i++) {
     gint64 start = g_get_monotonic_time ();
+    clock_t cpu_start = clock ();
 
-    run (profile, query);
+    n_rows = run (profile, query);
+    cpu_times[i] = (int) (clock () - cpu_start);
     times[i] = (int) (g_get_monotonic_time () - start);
   }
   qsort (times, N_RUNS, sizeof *times, compare);
-  g_print ("%-24s %8.1f ms\n", title, (double) times[MEDIAN] / 1e3);
+  qsort (cpu_times, N_RUNS, sizeof *cpu_times, compare);
+  g_print ("%-24s %8.1f ms %8.1f ms of CPU %9u rows\n", title, (double) times[MEDIAN] / 1e3,
+           cpu_times[MEDIAN] * 1e3 / CLOCKS_PER_SEC, n_rows);
 }
 
 int
