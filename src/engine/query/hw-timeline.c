@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+#define SAMPLES_IN_CACHE 16384
+
 typedef struct {
   HwTimeline timeline;
   HwLanes lanes;
@@ -53,35 +55,67 @@ match_stacks (const HwLanes *lanes, const guint8 *functions)
   return stacks;
 }
 
+/* Copies the times and weights at these places, each weight into the sum that ends with it. */
+static void
+gather (Full *full, const guint8 *matched, gsize first, gsize end)
+{
+  const HwSamples *samples = &full->timeline.profile->samples;
+
+  for (gsize i = first; i < end; i++) {
+    guint32 row = full->lanes.samples[i];
+
+    full->times[i] = samples->time[row];
+    full->sums[i + 1] = full->lanes.weights[row];
+    if (matched != NULL)
+      full->matched_sums[i + 1] = matched[samples->stack[row]] ? full->sums[i + 1] : 0;
+  }
+}
+
+static void
+accumulate (gint64 *sums, gsize length)
+{
+  sums[0] = 0;
+  for (gsize i = 0; i < length; i++)
+    sums[i + 1] += sums[i];
+}
+
 static void
 sum_lanes (Full *full, const guint8 *functions)
 {
   HwTimeline *self = &full->timeline;
-  const HwLanes *lanes = &full->lanes;
-  const HwProfile *profile = self->profile;
-  gsize length = lanes->firsts[profile->n_threads];
-  g_autofree guint8 *matched = functions != NULL ? match_stacks (lanes, functions) : NULL;
-  gint64 *totals = g_new0 (gint64, (gsize) profile->n_threads + 1);
+  const guint32 *firsts = full->lanes.firsts;
+  guint32 n_threads = self->profile->n_threads;
+  gsize length = firsts[n_threads];
+  guint64 n_rounds = length / MAX (SAMPLES_IN_CACHE, (guint64) n_threads * 16) + 1;
+  g_autofree guint8 *matched = functions != NULL ? match_stacks (&full->lanes, functions) : NULL;
+  gint64 *totals = g_new0 (gint64, (gsize) n_threads + 1);
 
-  full->times = g_new (gint64, length + 1);
-  full->sums = g_new0 (gint64, length + 1);
-  full->matched_sums = matched != NULL ? g_new0 (gint64, length + 1) : NULL;
-  self->end = profile->info.duration;
+  full->times = hw_renew_large (gint64, NULL, length + 1);
+  full->sums = hw_renew_large (gint64, NULL, length + 1);
+  full->matched_sums = matched != NULL ? hw_renew_large (gint64, NULL, length + 1) : NULL;
 
-  for (gsize i = 0; i < length; i++) {
-    guint32 row = lanes->samples[i];
-    gint64 weight = lanes->weights[row];
+  /* The threads' samples are interleaved. Taking one whole lane after another would fetch each
+   * cache line once for every sample in it, so each round takes a slice of every lane. */
+  for (guint64 round = 0; round < n_rounds; round++) {
+    for (guint32 i = 0; i < n_threads; i++) {
+      guint64 n_places = firsts[i + 1] - firsts[i];
 
-    full->times[i] = profile->samples.time[row];
-    full->sums[i + 1] = full->sums[i] + weight;
-    if (matched != NULL)
-      full->matched_sums[i + 1] =
-          full->matched_sums[i] + (matched[profile->samples.stack[row]] ? weight : 0);
-    self->start = MIN (self->start, full->times[i]);
-    self->end = MAX (self->end, full->times[i] + 1);
+      gather (full, matched, firsts[i] + n_places * round / n_rounds,
+              firsts[i] + n_places * (round + 1) / n_rounds);
+    }
   }
-  for (guint32 i = 0; i < profile->n_threads; i++)
-    totals[i] = full->sums[lanes->firsts[i + 1]] - full->sums[lanes->firsts[i]];
+  accumulate (full->sums, length);
+  if (matched != NULL)
+    accumulate (full->matched_sums, length);
+
+  self->end = self->profile->info.duration;
+  for (guint32 i = 0; i < n_threads; i++) {
+    if (firsts[i] == firsts[i + 1])
+      continue;
+    totals[i] = full->sums[firsts[i + 1]] - full->sums[firsts[i]];
+    self->start = MIN (self->start, full->times[firsts[i]]);
+    self->end = MAX (self->end, full->times[firsts[i + 1] - 1] + 1);
+  }
   self->thread_totals = totals;
 }
 

@@ -24,6 +24,7 @@ query_dep = declare_dependency(
     'private/hw-overlay.c',
     'private/hw-steps.c',
     'private/hw-tally.c',
+  'private/hw-twigs.c',
     # Weights come from files, so a sum may overflow.
     c_args: '-fwrapv',
     include_directories: src_inc,

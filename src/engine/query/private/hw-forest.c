@@ -1,91 +1,35 @@
 #include "engine/query/private/hw-forest.h"
 
-#include "engine/model/hw-index.h"
 #include "engine/query/private/hw-result.h"
 
 /* How many samples pass between looks at the cancellable. */
 #define BATCH (1 << 20)
+/* One group's samples lie far apart, so they are asked for this many turns early. */
+#define AHEAD 24
 
+/* Until the steps are known, the forest's leaves are stacks. */
 typedef struct {
-  guint32 group;
-  guint32 stack;
-} Pair;
-
-/* The sums for each pair of group and stack. Without grouping, sum i is simply that of stack i. */
-typedef struct {
-  gint64 *weights;
-  Pair *pairs; /* NULL without grouping */
-  guint32 length;
-  guint32 capacity;
-  guint n_columns;
-  guint32 *recent; /* for each stack, the pair it was last in */
-  HwIndex index;
-} Sums;
+  HwForest *forest;
+  const HwProfile *profile;
+  const HwQuery *query;
+  const HwColumns *columns;
+  const guint32 *groups; /* for each thread; HW_NONE if it is not chosen */
+  guint32 n_samples;
+  GCancellable *cancellable;
+} Summer;
 
 static void
-sums_clear (Sums *self)
+sum_batch (const Summer *self, gsize first, gsize end)
 {
-  g_free (self->weights);
-  g_free (self->pairs);
-  g_free (self->recent);
-  hw_index_clear (&self->index);
-}
+  const HwSamples *samples = &self->profile->samples;
+  const guint32 *groups = self->groups;
+  const gint64 from = self->query->from;
+  const gint64 last = self->query->to - (self->query->to != HW_TIME_MAX);
+  const gsize stride = self->forest->n_columns;
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Sums, sums_clear)
-
-typedef struct {
-  const Sums *sums;
-  Pair pair;
-} PairKey;
-
-static gboolean
-is_pair (gconstpointer data, guint32 row)
-{
-  const PairKey *key = data;
-  Pair pair = key->sums->pairs[row];
-
-  return pair.group == key->pair.group && pair.stack == key->pair.stack;
-}
-
-static guint32
-intern_pair (Sums *self, guint32 group, guint32 stack)
-{
-  PairKey key = { self, { group, stack } };
-  guint32 row = self->recent[stack];
-  guint32 hash;
-
-  if (row != HW_NONE && self->pairs[row].group == group)
-    return row;
-
-  hash = hw_hash_pair (group, stack);
-  row = hw_index_find (&self->index, hash, is_pair, &key);
-  if (row == HW_NONE) {
-    if (self->length == self->capacity) {
-      self->capacity = MIN ((guint64) self->capacity * 2, HW_NONE);
-      self->pairs = g_renew (Pair, self->pairs, self->capacity);
-      self->weights = g_renew (gint64, self->weights, (gsize) self->capacity * self->n_columns);
-    }
-    row = self->length++;
-    self->pairs[row] = key.pair;
-    memset (self->weights + (gsize) row * self->n_columns, 0, self->n_columns * sizeof (gint64));
-    hw_index_add (&self->index, hash, row);
-  }
-  self->recent[stack] = row;
-  return row;
-}
-
-/* The two loops that run for every sample. @groups has HW_NONE for a thread that is not chosen. */
-static void
-sum_by_stack (Sums *self, const HwSamples *samples, const HwQuery *query, const guint32 *groups,
-              const HwColumns *columns, gsize first, gsize end)
-{
-  const gint64 from = query->from;
-  const gint64 last = query->to - (query->to != HW_TIME_MAX);
-  const gsize stride = self->n_columns;
-
-  for (guint c = 0; c < columns->length; c++) {
-    const gint64 *weights = samples->weights[columns->metrics[c]];
-    gint64 *sums = self->weights + c;
+  for (guint c = 0; c < self->columns->length; c++) {
+    const gint64 *weights = samples->weights[self->columns->metrics[c]];
+    gint64 *sums = self->forest->weights + c;
 
     for (gsize i = first; i < end; i++) {
       gint64 chosen = (samples->time[i] >= from) & (samples->time[i] <= last) &
@@ -96,28 +40,112 @@ sum_by_stack (Sums *self, const HwSamples *samples, const HwQuery *query, const 
   }
 }
 
-static void
-sum_by_pair (Sums *self, const HwSamples *samples, const HwQuery *query, const guint32 *groups,
-             const HwColumns *columns, gsize first, gsize end)
+/* Without grouping, leaf i is simply stack i. */
+static gboolean
+sum_by_stack (const Summer *self, GError **error)
 {
-  for (gsize i = first; i < end; i++) {
-    guint32 group = groups[samples->thread[i]];
-    gsize row;
+  HwForest *forest = self->forest;
 
-    if (group == HW_NONE || !hw_query_covers (query, samples->time[i]))
-      continue;
-    row = intern_pair (self, group, samples->stack[i]);
-    for (guint c = 0; c < columns->length; c++)
-      self->weights[row * self->n_columns + c] += samples->weights[columns->metrics[c]][i];
+  forest->groves[forest->n_groves++] = (HwGrove){ { HW_ITEM_ROOT, 0 }, 0 };
+  forest->leaves = g_new (guint32, (gsize) self->profile->n_stacks + 1);
+  forest->weights = g_new0 (gint64, ((gsize) self->profile->n_stacks + 1) * forest->n_columns);
+  for (; forest->n_leaves < self->profile->n_stacks; forest->n_leaves++)
+    forest->leaves[forest->n_leaves] = forest->n_leaves;
+
+  for (gsize first = 0; first < self->n_samples; first += BATCH) {
+    if (g_cancellable_set_error_if_cancelled (self->cancellable, error))
+      return FALSE;
+    sum_batch (self, first, MIN (first + BATCH, self->n_samples));
   }
+  return TRUE;
+}
+
+static inline guint32
+find_group (const Summer *self, guint32 row)
+{
+  const HwSamples *samples = &self->profile->samples;
+
+  return hw_query_covers (self->query, samples->time[row]) ? self->groups[samples->thread[row]]
+                                                           : HW_NONE;
+}
+
+/* Returns the chosen samples in order of group, and sets where each group's end in @ends, which is
+ * zeroed and has one entry more. */
+static guint32 *
+sort_by_group (const Summer *self, guint32 n_groups, guint32 *ends)
+{
+  guint32 *rows;
+
+  for (guint32 row = 0; row < self->n_samples; row++) {
+    guint32 group = find_group (self, row);
+
+    if (group != HW_NONE)
+      ends[group + 1]++;
+  }
+  for (guint32 group = 0; group < n_groups; group++)
+    ends[group + 1] += ends[group];
+
+  rows = hw_renew_large (guint32, NULL, (gsize) ends[n_groups] + 1);
+  for (guint32 row = 0; row < self->n_samples; row++) {
+    guint32 group = find_group (self, row);
+
+    if (group != HW_NONE)
+      rows[ends[group]++] = row;
+  }
+  return rows;
+}
+
+/* One group at a time, so that an array by stack finds a sum and nothing is hashed. */
+static gboolean
+sum_by_group (const Summer *self, HwItemKind kind, guint32 n_groups, GError **error)
+{
+  HwForest *forest = self->forest;
+  const HwSamples *samples = &self->profile->samples;
+  g_autofree guint32 *ends = g_new0 (guint32, (gsize) n_groups + 1);
+  g_autofree guint32 *rows = sort_by_group (self, n_groups, ends);
+  g_autofree guint32 *latest = g_new0 (guint32, (gsize) self->profile->n_stacks + 1); /* plus one */
+  gsize most = MIN (ends[n_groups], (guint64) n_groups * self->profile->n_stacks) + 1;
+  gsize n_columns = forest->n_columns;
+
+  forest->leaves = hw_renew_large (guint32, NULL, most);
+  forest->weights = hw_renew_large (gint64, NULL, most * n_columns);
+  for (guint32 group = 0, i = 0; group < n_groups; group++) {
+    guint32 first_leaf = forest->n_leaves;
+
+    forest->groves[forest->n_groves++] = (HwGrove){ { kind, group }, first_leaf };
+    for (; i < ends[group]; i++) {
+      guint32 stack = samples->stack[rows[i]];
+      gboolean is_new = latest[stack] <= first_leaf;
+      gint64 *sums;
+
+      if (hw_is_cancelled_at (i, self->cancellable, error))
+        return FALSE;
+      if (i + AHEAD < ends[group]) {
+        __builtin_prefetch (&samples->stack[rows[i + AHEAD]]);
+        __builtin_prefetch (&samples->weights[self->columns->metrics[0]][rows[i + AHEAD]]);
+      }
+      if (is_new) {
+        forest->leaves[forest->n_leaves++] = stack;
+        latest[stack] = forest->n_leaves;
+      }
+      sums = forest->weights + (latest[stack] - 1) * n_columns;
+      for (guint c = 0; c < self->columns->length; c++)
+        sums[c] = (is_new ? 0 : sums[c]) + samples->weights[self->columns->metrics[c]][rows[i]];
+    }
+  }
+  return TRUE;
 }
 
 static gboolean
-sum (Sums *self, const HwProfile *profile, const HwQuery *query, const HwColumns *columns,
-     HwItemKind kind, GCancellable *cancellable, GError **error)
+sum (HwForest *self, const HwProfile *profile, const HwQuery *query, const HwColumns *columns,
+     GCancellable *cancellable, GError **error)
 {
+  HwItemKind kind = hw_query_get_group_kind (query);
+  guint32 n_groups = MAX (MAX (profile->n_threads, profile->n_processes), 1);
   g_autofree guint8 *mask = hw_query_dup_thread_mask (query, profile);
   g_autofree guint32 *groups = hw_rows_new (profile->n_threads);
+  guint32 n_samples = query->from < query->to && columns->length > 0 ? profile->n_samples : 0;
+  Summer summer = { self, profile, query, columns, groups, n_samples, cancellable };
 
   for (guint32 i = 0; i < profile->n_threads; i++) {
     if (mask[i])
@@ -125,154 +153,66 @@ sum (Sums *self, const HwProfile *profile, const HwQuery *query, const HwColumns
   }
 
   self->n_columns = MAX (columns->length, 1);
-  if (kind == HW_ITEM_ROOT) {
-    self->length = profile->n_stacks;
-    self->weights = g_new0 (gint64, ((gsize) self->length + 1) * self->n_columns);
-  } else {
-    self->capacity = 64;
-    self->pairs = g_new0 (Pair, self->capacity);
-    self->weights = g_new0 (gint64, (gsize) self->capacity * self->n_columns);
-    self->recent = hw_rows_new (profile->n_stacks);
-  }
-
-  for (gsize first = 0; first < profile->n_samples && query->from < query->to; first += BATCH) {
-    if (g_cancellable_set_error_if_cancelled (cancellable, error))
-      return FALSE;
-    (kind == HW_ITEM_ROOT ? sum_by_stack : sum_by_pair) (self, &profile->samples, query, groups,
-                                                         columns, first,
-                                                         MIN (first + BATCH, profile->n_samples));
-  }
-  return TRUE;
-}
-
-static Pair
-get_pair (const Sums *sums, guint32 row)
-{
-  return sums->pairs != NULL ? sums->pairs[row] : (Pair){ 0, row };
+  self->groves = g_new0 (HwGrove, (gsize) n_groups + 1);
+  return kind == HW_ITEM_ROOT ? sum_by_stack (&summer, error)
+                              : sum_by_group (&summer, kind, n_groups, error);
 }
 
 static gboolean
-has_weight (const Sums *sums, guint32 row)
+has_weight (const HwForest *self, guint32 leaf)
 {
   gint64 bits = 0;
 
-  for (guint c = 0; c < sums->n_columns; c++)
-    bits |= sums->weights[(gsize) row * sums->n_columns + c];
+  for (guint c = 0; c < self->n_columns; c++)
+    bits |= self->weights[(gsize) leaf * self->n_columns + c];
   return bits != 0;
 }
 
-/* Returns the sums that have weight, in order of group, and sets their stacks in @wanted. */
-static guint32 *
-list_sums (const Sums *sums, guint32 n_groups, guint8 *wanted, guint32 *length)
+/* Turns stacks into steps, and leaves out the leaves and groves that come to nothing. */
+static void
+settle_leaves (HwForest *self, const guint32 *steps)
 {
-  g_autofree guint32 *places = g_new0 (guint32, (gsize) n_groups + 1);
-  guint32 *rows;
+  const gsize n_columns = self->n_columns;
+  guint32 n_groves = 0;
+  guint32 n_leaves = 0;
 
-  for (guint32 row = 0; row < sums->length; row++)
-    places[get_pair (sums, row).group + 1] += has_weight (sums, row);
-  for (guint32 group = 0; group < n_groups; group++)
-    places[group + 1] += places[group];
+  self->groves[self->n_groves].first_leaf = self->n_leaves;
+  for (guint32 i = 0, leaf = 0; i < self->n_groves; i++) {
+    HwGrove grove = { self->groves[i].item, n_leaves };
 
-  *length = places[n_groups];
-  rows = hw_rows_new (*length);
-  for (guint32 row = 0; row < sums->length; row++) {
-    if (has_weight (sums, row)) {
-      rows[places[get_pair (sums, row).group]++] = row;
-      wanted[get_pair (sums, row).stack] = TRUE;
+    for (; leaf < self->groves[i + 1].first_leaf; leaf++) {
+      if (!has_weight (self, leaf) || steps[self->leaves[leaf]] == HW_NONE)
+        continue;
+      for (gsize c = 0; c < n_columns; c++)
+        self->weights[n_leaves * n_columns + c] = self->weights[leaf * n_columns + c];
+      self->leaves[n_leaves++] = steps[self->leaves[leaf]];
     }
+    if (n_leaves > grove.first_leaf)
+      self->groves[n_groves++] = grove;
   }
-  return rows;
-}
-
-typedef struct {
-  HwForest *forest;
-  const HwStep *source;
-  guint32 *copies; /* for each source step, its latest copy plus one */
-  gsize capacity;
-} Planter;
-
-/* Copies the way to @leaf into the last grove, as far as it is not there, and returns its end. */
-static guint32
-plant (Planter *self, guint32 leaf)
-{
-  HwForest *forest = self->forest;
-  guint32 grove_start = forest->groves[forest->n_groves - 1].first_step;
-  guint32 first = forest->n_steps;
-  guint32 step;
-
-  for (step = leaf; step != HW_NONE && self->copies[step] <= grove_start;) {
-    step = self->source[step].parent;
-    forest->n_steps++;
-  }
-  if (forest->n_steps > self->capacity) {
-    self->capacity = (gsize) forest->n_steps * 2;
-    forest->steps = hw_renew_large (HwStep, forest->steps, self->capacity);
-  }
-
-  step = leaf;
-  for (guint32 copy = forest->n_steps; copy-- > first;) {
-    forest->steps[copy] = self->source[step];
-    self->copies[step] = copy + 1;
-    step = self->source[step].parent;
-    if (copy > first)
-      forest->steps[copy].parent = copy - 1;
-    else if (step != HW_NONE)
-      forest->steps[copy].parent = self->copies[step] - 1;
-  }
-  return self->copies[leaf] - 1;
-}
-
-static gboolean
-plant_all (HwForest *self, const Sums *sums, const guint32 *rows, guint32 n_rows,
-           const HwSteps *steps, HwItemKind kind, GCancellable *cancellable, GError **error)
-{
-  g_autofree guint32 *copies = g_new0 (guint32, steps->n_steps + 1);
-  Planter planter = { self, steps->steps, copies, steps->n_steps + 1 };
-
-  self->steps = g_new (HwStep, planter.capacity);
-  self->leaves = g_new (guint32, (gsize) n_rows + 1);
-  self->weights = g_new (gint64, ((gsize) n_rows + 1) * self->n_columns);
-
-  for (guint32 i = 0; i < n_rows; i++) {
-    Pair pair = get_pair (sums, rows[i]);
-
-    if (hw_is_cancelled_at (i, cancellable, error) || !hw_steps_check_count (self->n_steps, error))
-      return FALSE;
-    if (steps->leaves[pair.stack] == HW_NONE)
-      continue;
-    if (self->n_groves == 0 || self->groves[self->n_groves - 1].item.row != pair.group)
-      self->groves[self->n_groves++] =
-          (HwGrove){ { kind, pair.group }, self->n_steps, self->n_leaves };
-
-    memcpy (self->weights + (gsize) self->n_leaves * self->n_columns,
-            sums->weights + (gsize) rows[i] * self->n_columns, self->n_columns * sizeof (gint64));
-    self->leaves[self->n_leaves++] = plant (&planter, steps->leaves[pair.stack]);
-  }
-  self->groves[self->n_groves] = (HwGrove){ { kind, HW_NONE }, self->n_steps, self->n_leaves };
-  return TRUE;
+  self->groves[n_groves].first_leaf = n_leaves;
+  self->n_groves = n_groves;
+  self->n_leaves = n_leaves;
 }
 
 gboolean
 hw_forest_init (HwForest *self, const HwProfile *profile, const HwQuery *query,
                 const HwColumns *columns, GCancellable *cancellable, GError **error)
 {
-  HwItemKind kind = hw_query_get_group_kind (query);
-  guint32 n_groups = MAX (MAX (profile->n_threads, profile->n_processes), 1);
   g_autofree guint8 *wanted = g_malloc0 ((gsize) profile->n_stacks + 1);
-  g_autofree guint32 *rows = NULL;
   g_auto (HwSteps) steps = { 0 };
-  g_auto (Sums) sums = { 0 };
-  guint32 n_rows;
 
-  if (!sum (&sums, profile, query, columns, kind, cancellable, error))
+  if (!sum (self, profile, query, columns, cancellable, error))
     return FALSE;
-  rows = list_sums (&sums, n_groups, wanted, &n_rows);
+  for (guint32 leaf = 0; leaf < self->n_leaves; leaf++)
+    wanted[self->leaves[leaf]] |= has_weight (self, leaf);
   if (!hw_steps_init (&steps, profile, query, wanted, cancellable, error))
     return FALSE;
 
-  self->n_columns = sums.n_columns;
-  self->groves = g_new0 (HwGrove, (gsize) n_groups + 1);
-  return plant_all (self, &sums, rows, n_rows, &steps, kind, cancellable, error);
+  settle_leaves (self, steps.leaves);
+  self->steps = g_steal_pointer (&steps.steps);
+  self->n_steps = steps.n_steps;
+  return TRUE;
 }
 
 void

@@ -15,20 +15,19 @@ typedef struct {
   guint length;
 } HwColumns;
 
-/* The steps of one process or thread, or of everything. */
+/* The leaves of one process or thread, or of everything. */
 typedef struct {
   HwItem item;
-  guint32 first_step;
   guint32 first_leaf;
 } HwGrove;
 
 typedef struct {
-  HwStep *steps; /* each is on the way to a leaf of its own grove */
+  HwStep *steps; /* shared by the groves; some may be on the way to no leaf */
   guint32 n_steps;
   guint32 *leaves; /* steps, which may repeat */
   gint64 *weights; /* a run of one for each column, for each leaf */
   guint32 n_leaves;
-  HwGrove *groves; /* and one more, whose firsts are the ends of the last */
+  HwGrove *groves; /* and one more, whose first leaf is the end of the last */
   guint32 n_groves;
   guint n_columns;
 } HwForest;
@@ -37,5 +36,14 @@ typedef struct {
 gboolean hw_forest_init (HwForest *self, const HwProfile *profile, const HwQuery *query,
                          const HwColumns *columns, GCancellable *cancellable, GError **error);
 void hw_forest_clear (HwForest *self);
+
+/* Adds one run of @weights to @sums. */
+static inline void
+hw_add_weights (gint64 *sums, const gint64 *weights, gsize run, gsize n_columns)
+{
+  sums[0] += weights[run * n_columns];
+  for (gsize c = 1; c < n_columns; c++)
+    sums[c] += weights[run * n_columns + c];
+}
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HwForest, hw_forest_clear)

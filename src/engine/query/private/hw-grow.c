@@ -4,12 +4,17 @@
 #include "engine/query/private/hw-grow.h"
 
 #include "engine/query/private/hw-result.h"
+#include "engine/query/private/hw-twigs.h"
 
 /* An inverted tree that is small may still take this many moves, if recursion is deep. */
 #define MAX_INVERTED_MOVES (1U << 28)
 
+/* Most nodes have fewer children than this, and qsort() is slow to start. */
+#define FEW_BUDS 8
+
 typedef struct {
-  guint32 step;
+  guint32 step; /* or twig, unless the tree is inverted */
+  guint32 function;
   guint32 weights; /* which run of the grower's weights it carries */
 } Cursor;
 
@@ -32,8 +37,7 @@ typedef struct {
   guint32 depth_limit;
 
   const gint64 *weights;
-  guint32 *first_child;
-  guint32 *next_sibling;
+  HwTwigs twigs;
 
   HwNode *nodes;
   gsize capacity;
@@ -77,8 +81,21 @@ compare_buds (gconstpointer first, gconstpointer second, gpointer data)
 static void
 sort_buds (Grower *self, gsize first)
 {
-  if (self->sorted && self->n_buds - first > 1)
-    qsort_r (self->buds + first, self->n_buds - first, sizeof (Bud), compare_buds, self);
+  Bud *buds = self->buds + first;
+  gsize n_buds = self->sorted ? self->n_buds - first : 0;
+
+  if (n_buds > FEW_BUDS) {
+    qsort_r (buds, n_buds, sizeof (Bud), compare_buds, self);
+    return;
+  }
+  for (gsize i = 1; i < n_buds; i++) {
+    Bud bud = buds[i];
+    gsize place = i;
+
+    for (; place > 0 && compare_buds (&buds[place - 1], &bud, self) > 0; place--)
+      buds[place] = buds[place - 1];
+    buds[place] = bud;
+  }
 }
 
 static Bud *
@@ -94,67 +111,101 @@ push_bud (Grower *self, HwItem item, guint32 parent)
 }
 
 static void
-add_weights (gint64 *sums, const gint64 *weights, gsize run, guint n_columns)
+enlarge (Grower *self, gsize capacity)
 {
-  for (guint c = 0; c < n_columns; c++)
-    sums[c] += weights[run * n_columns + c];
+  self->capacity = capacity;
+  self->nodes = hw_renew_large (HwNode, self->nodes, capacity);
+  for (guint c = 1; c < self->full->n_columns; c++)
+    self->full->costs[c] = hw_renew_large (HwCost, self->full->costs[c], capacity);
 }
 
-static guint32
-write_node (Grower *self, const Bud *bud)
+/* Its size is left to close_nodes(). */
+static inline guint32
+write_node (Grower *self, HwItem item, guint32 parent, guint32 depth, const gint64 *totals)
 {
   HwFullTree *full = self->full;
   guint32 node = full->tree.n_nodes++;
 
-  if (node == self->capacity) {
-    self->capacity *= 2;
-    self->nodes = hw_renew_large (HwNode, self->nodes, self->capacity);
-    for (guint c = 1; c < full->n_columns; c++)
-      full->costs[c] = g_renew (HwCost, full->costs[c], self->capacity);
+  if (G_UNLIKELY (node == self->capacity))
+    enlarge (self, self->capacity * 2);
+  self->nodes[node] = (HwNode){ totals[0], totals[0], item, parent, depth, 1 };
+  if (parent != HW_NONE)
+    self->nodes[parent].self -= totals[0];
+  for (guint c = 1; c < full->n_columns; c++) {
+    full->costs[c][node] = (HwCost){ totals[c], totals[c] };
+    if (parent != HW_NONE)
+      full->costs[c][parent].self -= totals[c];
   }
-  self->nodes[node] =
-      (HwNode){ bud->totals[0], bud->totals[0], bud->item, bud->parent, bud->depth, 1 };
-  for (guint c = 1; c < full->n_columns; c++)
-    full->costs[c][node] = (HwCost){ bud->totals[c], bud->totals[c] };
   return node;
 }
 
+/* Ends the subtrees from the latest node up to below @open, while they are still in the cache. */
 static void
-enter_grove (Grower *self, const HwGrove *grove)
+close_nodes (Grower *self, guint32 open)
 {
-  const HwForest *forest = self->forest;
+  HwCallTree *tree = &self->full->tree;
+  guint32 end = tree->n_nodes;
 
+  tree->max_depth = MAX (tree->max_depth, self->nodes[end - 1].depth);
+  for (guint32 node = end - 1; node != open; node = self->nodes[node].parent)
+    self->nodes[node].size = end - node;
+}
+
+static inline void
+move_to_step (Grower *self, guint32 step, guint32 weights)
+{
+  const HwStep *steps = self->forest->steps;
+
+  if (step == HW_NONE)
+    return;
+  self->moved[self->n_moved++] = (Cursor){ step, steps[step].function, weights };
+  __builtin_prefetch (&steps[MIN (steps[step].parent, step)]);
+}
+
+static inline void
+move_to_twigs (Grower *self, guint32 first)
+{
+  const HwTwig *twigs = self->twigs.twigs;
+
+  for (guint32 twig = first; twig != HW_NONE; twig = twigs[twig].next_sibling) {
+    self->moved[self->n_moved++] = (Cursor){ twig, twigs[twig].function, twig };
+    __builtin_prefetch (
+        &twigs[twigs[twig].first_child != HW_NONE ? twigs[twig].first_child : twig]);
+  }
+}
+
+static gboolean
+enter_grove (Grower *self, const HwGrove *grove, GError **error)
+{
   self->n_moved = 0;
   if (self->inverted) {
     for (guint32 leaf = grove[0].first_leaf; leaf < grove[1].first_leaf; leaf++)
-      self->moved[self->n_moved++] = (Cursor){ forest->leaves[leaf], leaf };
-    return;
+      move_to_step (self, self->forest->leaves[leaf], leaf);
+    return TRUE;
   }
-  for (guint32 step = grove[0].first_step; step < grove[1].first_step; step++) {
-    if (forest->steps[step].parent == HW_NONE)
-      self->moved[self->n_moved++] = (Cursor){ step, step };
-  }
+  if (!hw_twigs_fill (&self->twigs, grove, error))
+    return FALSE;
+  move_to_twigs (self, self->twigs.first_root);
+  return TRUE;
+}
+
+static inline void
+move_cursor (Grower *self, guint32 step, guint32 weights)
+{
+  if (self->inverted)
+    move_to_step (self, self->forest->steps[step].parent, weights);
+  else
+    move_to_twigs (self, self->twigs.twigs[step].first_child);
+  self->n_moves++;
 }
 
 static void
 move_cursors (Grower *self, const Bud *bud)
 {
-  guint32 n_moved = 0;
-
-  for (guint32 i = bud->first; i < bud->first + bud->n_cursors; i++) {
-    Cursor cursor = self->cursors[i];
-
-    if (!self->inverted) {
-      for (guint32 step = self->first_child[cursor.step]; step != HW_NONE;
-           step = self->next_sibling[step])
-        self->moved[n_moved++] = (Cursor){ step, step };
-    } else if (self->forest->steps[cursor.step].parent != HW_NONE) {
-      self->moved[n_moved++] = (Cursor){ self->forest->steps[cursor.step].parent, cursor.weights };
-    }
-  }
-  self->n_moved = n_moved;
+  self->n_moved = 0;
+  for (guint32 i = bud->first; i < bud->first + bud->n_cursors; i++)
+    move_cursor (self, self->cursors[i].step, self->cursors[i].weights);
   self->n_cursors = bud->first;
-  self->n_moves += bud->n_cursors;
 }
 
 static guint32 *
@@ -167,11 +218,10 @@ find_bud (Grower *self, guint32 function)
 static void
 part (Grower *self, guint32 parent)
 {
-  const HwStep *steps = self->forest->steps;
   gsize first = self->n_buds;
 
   for (guint32 i = 0; i < self->n_moved; i++) {
-    guint32 function = steps[self->moved[i].step].function;
+    guint32 function = self->moved[i].function;
     guint32 *bud = find_bud (self, function);
 
     if (*bud == HW_NONE) {
@@ -179,8 +229,8 @@ part (Grower *self, guint32 parent)
       push_bud (self, (HwItem){ HW_ITEM_FUNCTION, function }, parent);
     }
     self->buds[*bud].n_cursors++;
-    add_weights (self->buds[*bud].totals, self->weights, self->moved[i].weights,
-                 self->full->n_columns);
+    hw_add_weights (self->buds[*bud].totals, self->weights, self->moved[i].weights,
+                    self->full->n_columns);
   }
   sort_buds (self, first);
 
@@ -190,7 +240,7 @@ part (Grower *self, guint32 parent)
     self->n_cursors += self->buds[i].n_cursors;
   }
   for (guint32 i = 0; i < self->n_moved; i++)
-    self->cursors[(*find_bud (self, steps[self->moved[i].step].function))++] = self->moved[i];
+    self->cursors[(*find_bud (self, self->moved[i].function))++] = self->moved[i];
   for (gsize i = first; i < self->n_buds; i++)
     *find_bud (self, self->buds[i].item.row) = HW_NONE;
 }
@@ -198,40 +248,38 @@ part (Grower *self, guint32 parent)
 /* Most nodes have one cursor and one child, and need no parting. Writes those below @node, and
  * returns the last, with the cursors of its children in `moved`. */
 static guint32
-follow_single (Grower *self, Bud *bud, guint32 node)
+follow_single (Grower *self, guint32 node)
 {
-  while (self->n_moved == 1 && bud->depth < self->depth_limit) {
-    Cursor cursor = self->moved[0];
+  const gsize n_columns = self->full->n_columns;
 
-    *bud = (Bud){ .item = { HW_ITEM_FUNCTION, self->forest->steps[cursor.step].function },
-                  .parent = node,
-                  .depth = bud->depth + 1,
-                  .first = self->n_cursors,
-                  .n_cursors = 1 };
-    add_weights (bud->totals, self->weights, cursor.weights, self->full->n_columns);
-    node = write_node (self, bud);
-    self->cursors[bud->first] = cursor;
-    move_cursors (self, bud);
+  for (guint32 depth = self->nodes[node].depth; self->n_moved == 1 && depth < self->depth_limit;) {
+    const Cursor *cursor = self->moved;
+
+    node = write_node (self, (HwItem){ HW_ITEM_FUNCTION, cursor->function }, node, ++depth,
+                       self->weights + cursor->weights * n_columns);
+    self->n_moved = 0;
+    move_cursor (self, cursor->step, cursor->weights);
   }
   return node;
 }
 
-static void
-write_root (Grower *self)
+static gboolean
+write_root (Grower *self, GError **error)
 {
   const HwForest *forest = self->forest;
-  Bud root = { .item = { HW_ITEM_ROOT, 0 }, .parent = HW_NONE };
+  gint64 totals[HW_MAX_COLUMNS] = { 0 };
 
-  self->full->tree.n_nodes = 0;
+  self->full->tree.n_nodes = self->full->tree.max_depth = 0;
   self->n_buds = self->n_cursors = self->n_moves = 0;
   for (guint32 leaf = 0; leaf < forest->n_leaves; leaf++)
-    add_weights (root.totals, forest->weights, leaf, forest->n_columns);
-  write_node (self, &root);
+    hw_add_weights (totals, forest->weights, leaf, forest->n_columns);
+  write_node (self, (HwItem){ HW_ITEM_ROOT, 0 }, HW_NONE, 0, totals);
 
   if (forest->n_groves > 0 && forest->groves[0].item.kind == HW_ITEM_ROOT) {
-    enter_grove (self, forest->groves);
+    if (!enter_grove (self, forest->groves, error))
+      return FALSE;
     part (self, 0);
-    return;
+    return TRUE;
   }
   for (guint32 i = 0; i < forest->n_groves; i++) {
     Bud *bud = push_bud (self, forest->groves[i].item, 0);
@@ -239,9 +287,10 @@ write_root (Grower *self)
     bud->first = i;
     for (guint32 leaf = forest->groves[i].first_leaf; leaf < forest->groves[i + 1].first_leaf;
          leaf++)
-      add_weights (bud->totals, forest->weights, leaf, forest->n_columns);
+      hw_add_weights (bud->totals, forest->weights, leaf, forest->n_columns);
   }
   sort_buds (self, 0);
+  return TRUE;
 }
 
 /* Returns the greatest depth at which an inverted tree is sure to fit. */
@@ -272,18 +321,21 @@ write_nodes (Grower *self, GCancellable *cancellable, GError **error)
   HwCallTree *tree = &self->full->tree;
   gsize next_look = 0;
 
-  write_root (self);
+  if (!write_root (self, error))
+    return FALSE;
   while (self->n_buds > 0) {
-    Bud bud = self->buds[--self->n_buds];
-    guint32 node = write_node (self, &bud);
+    const Bud *bud = &self->buds[--self->n_buds];
+    guint32 node;
 
-    if (bud.item.kind == HW_ITEM_FUNCTION)
-      move_cursors (self, &bud);
-    else
-      enter_grove (self, &self->forest->groves[bud.first]);
+    close_nodes (self, bud->parent);
+    node = write_node (self, bud->item, bud->parent, bud->depth, bud->totals);
+    if (bud->item.kind == HW_ITEM_FUNCTION)
+      move_cursors (self, bud);
+    else if (!enter_grove (self, &self->forest->groves[bud->first], error))
+      return FALSE;
 
-    node = follow_single (self, &bud, node);
-    if (bud.depth < self->depth_limit)
+    node = follow_single (self, node);
+    if (self->n_moved > 0 && self->nodes[node].depth < self->depth_limit)
       part (self, node);
     else if (self->n_moved > 0)
       tree->cut = TRUE;
@@ -297,49 +349,23 @@ write_nodes (Grower *self, GCancellable *cancellable, GError **error)
         (tree->n_nodes > HW_MAX_INVERTED_NODES || self->n_moves > MAX_INVERTED_MOVES)) {
       self->depth_limit = find_depth_limit (self->forest);
       next_look = 0;
-      write_root (self);
+      if (!write_root (self, error))
+        return FALSE;
     }
   }
+  close_nodes (self, HW_NONE);
   return TRUE;
 }
 
-static void
-fold_into_parents (HwFullTree *full, HwNode *nodes)
-{
-  for (guint32 node = full->tree.n_nodes - 1; node > 0; node--) {
-    guint32 parent = nodes[node].parent;
-
-    nodes[parent].size += nodes[node].size;
-    nodes[parent].self -= nodes[node].total;
-    for (guint c = 1; c < full->n_columns; c++)
-      full->costs[c][parent].self -= full->costs[c][node].total;
-    full->tree.max_depth = MAX (full->tree.max_depth, nodes[node].depth);
-  }
-}
-
-/* Fills in the lists of children, and returns new runs of weights: each step's totals. */
-static gint64 *
-link_steps (Grower *self)
+/* Moving a large array costs more than filling it, and room that is never touched costs nothing. */
+static gsize
+guess_capacity (const Grower *self)
 {
   const HwForest *forest = self->forest;
-  gsize n_columns = forest->n_columns;
-  gint64 *totals = g_new0 (gint64, ((gsize) forest->n_steps + 1) * n_columns);
+  guint64 n_copies = self->inverted ? forest->n_leaves : forest->n_groves;
+  guint64 most = MIN (n_copies * forest->n_steps, HW_MAX_INVERTED_NODES);
 
-  self->first_child = hw_rows_new (forest->n_steps);
-  self->next_sibling = hw_rows_new (forest->n_steps);
-  for (guint32 leaf = 0; leaf < forest->n_leaves; leaf++)
-    add_weights (totals + forest->leaves[leaf] * n_columns, forest->weights, leaf, n_columns);
-
-  for (guint32 step = forest->n_steps; step-- > 0;) {
-    guint32 parent = forest->steps[step].parent;
-
-    if (parent != HW_NONE) {
-      add_weights (totals + parent * n_columns, totals, step, n_columns);
-      self->next_sibling[step] = self->first_child[parent];
-      self->first_child[parent] = step;
-    }
-  }
-  return totals;
+  return MAX (most, forest->n_steps) + forest->n_groves + 1;
 }
 
 static gboolean
@@ -347,27 +373,25 @@ grow (Grower *self, guint32 n_functions, GCancellable *cancellable, GError **err
 {
   const HwForest *forest = self->forest;
   HwFullTree *full = self->full;
-  g_autofree gint64 *totals = self->inverted ? NULL : link_steps (self);
   gboolean done;
 
-  self->weights = self->inverted ? forest->weights : totals;
+  if (!self->inverted)
+    hw_twigs_init (&self->twigs, forest);
+  self->weights = self->inverted ? forest->weights : self->twigs.totals;
   /* No two cursors lead to the same leaf. */
   self->cursors = g_new (Cursor, (gsize) forest->n_leaves + 1);
   self->moved = g_new (Cursor, (gsize) forest->n_leaves + 1);
   self->bud_of = hw_rows_new (n_functions);
-  self->capacity = (gsize) forest->n_steps + forest->n_groves + 1;
-  self->nodes = hw_renew_large (HwNode, NULL, self->capacity);
   full->n_columns = forest->n_columns;
-  for (guint c = 1; c < full->n_columns; c++)
-    full->costs[c] = g_new (HwCost, self->capacity);
+  enlarge (self, guess_capacity (self));
 
   done = write_nodes (self, cancellable, error);
-  fold_into_parents (full, self->nodes);
-  full->tree.nodes = self->nodes;
+  full->tree.nodes = g_renew (HwNode, self->nodes, full->tree.n_nodes);
+  for (guint c = 1; c < full->n_columns; c++)
+    full->costs[c] = g_renew (HwCost, full->costs[c], full->tree.n_nodes);
   full->tree.second = full->costs[1];
 
-  g_free (self->first_child);
-  g_free (self->next_sibling);
+  hw_twigs_clear (&self->twigs);
   g_free (self->buds);
   g_free (self->cursors);
   g_free (self->moved);

@@ -47,7 +47,7 @@ place_samples (HwLanes *self, const Filter *filter, guint32 n_samples, const gui
     self->firsts[thread + 1] += self->firsts[thread];
   }
 
-  self->samples = g_new (guint32, (gsize) self->firsts[profile->n_threads] + 1);
+  self->samples = hw_renew_large (guint32, NULL, (gsize) self->firsts[profile->n_threads] + 1);
   for (guint32 i = 0; i < n_samples; i++) {
     guint32 thread = samples->thread[i];
 
