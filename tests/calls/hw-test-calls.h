@@ -3,6 +3,8 @@
 
 #include "record/hw-test-record.h"
 
+#define FIB_20_CALLS 21891
+
 /* Records with `--mode=calls ARGUMENTS…` as an ordinary user, and expects an exit status of 0. */
 #define hw_test_record_calls(...)                                                                  \
   hw_test_expect_success (hw_test_record (HW_TEST_AS_USER, "--mode=calls", __VA_ARGS__))

@@ -4,7 +4,6 @@
 
 #include <signal.h>
 
-#define FIB_20_CALLS 21891
 #define FIB_10_CALLS 177
 #define MILLISECOND G_GINT64_CONSTANT (1000000)
 

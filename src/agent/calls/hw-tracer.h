@@ -17,6 +17,7 @@ typedef struct {
   uintptr_t position; /* see hw_tracer_locate() */
   HwCallNode *node;
   uint32_t index; /* the node's */
+  bool unwinding; /* an exception is passing through it */
 
   /* Only for a native function; otherwise 0. */
   uintptr_t pointer;   /* the stack pointer in its body */

@@ -45,8 +45,10 @@ typedef HwClrResult (*HwClrFrameFunc) (HwClrId function, uintptr_t ip, uintptr_t
 #define HW_CLR_MONITOR_EXCEPTIONS UINT64_C (0x40)
 #define HW_CLR_MONITOR_THREADS UINT64_C (0x200)
 #define HW_CLR_MONITOR_CODE_TRANSITIONS UINT64_C (0x800)
+#define HW_CLR_MONITOR_ENTER_LEAVE UINT64_C (0x1000)
 #define HW_CLR_MONITOR_SUSPENDS UINT64_C (0x10000)
 #define HW_CLR_MONITOR_CACHE_SEARCHES UINT64_C (0x20000)
+#define HW_CLR_DISABLE_INLINING UINT64_C (0x200000)
 #define HW_CLR_ENABLE_STACK_SNAPSHOT UINT64_C (0x10000000)
 #define HW_CLR_BASIC_GC (UINT64_C (0x10) << 32)
 
@@ -89,6 +91,10 @@ HW_CLR_METHOD (41, GetClassIDInfo2, HwClrId class, HwClrId *module, uint32_t *to
                HwClrId *parent, uint32_t room, uint32_t *n_arguments, HwClrId *arguments);
 HW_CLR_METHOD (42, GetCodeInfo2, HwClrId function, uint32_t room, uint32_t *n_parts,
                HwClrCodeInfo *parts);
+HW_CLR_METHOD (59, SetFunctionIDMapper2, uintptr_t (*map) (HwClrId, void *data, int32_t *hook),
+               void *data);
+HW_CLR_METHOD (61, SetEnterLeaveFunctionHooks3, void (*enter) (void), void (*leave) (void),
+               void (*tail_call) (void));
 HW_CLR_METHOD (67, GetRuntimeInformation, uint16_t *instance, uint32_t *kind, uint16_t *major,
                uint16_t *minor, uint16_t *build, uint16_t *patch, uint32_t room, uint32_t *length,
                HwClrChar *version);

@@ -19,6 +19,7 @@
 /* Each callback goes to the parts in this order. */
 static const HwClrPart *const all_parts[] = {
   &hw_clr_code_part,
+  &hw_clr_calls_part,
 };
 
 #define N_PARTS (sizeof all_parts / sizeof *all_parts)

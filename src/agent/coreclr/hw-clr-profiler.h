@@ -31,6 +31,9 @@
   X (42, suspend_started, (uint32_t reason), (reason))                                             \
   X (45, resume_started, (uintptr_t unused), (unused))                                             \
   X (54, exception_thrown, (HwClrId object), (object))                                             \
+  X (62, unwind_started, (HwClrId id), (id))                                                       \
+  X (63, unwind_finished, (uintptr_t unused), (unused))                                            \
+  X (66, catch_started, (HwClrId id), (id))                                                        \
   X (72, thread_name_changed, (HwClrId id, uint32_t length, const HwClrChar *name),                \
      (id, length, name))                                                                           \
   X (73, gc_started, (int n_generations, const int32_t *collected, uint32_t reason),               \
@@ -52,6 +55,7 @@ typedef struct {
 } HwClrPart;
 
 extern const HwClrPart hw_clr_code_part;
+extern const HwClrPart hw_clr_calls_part;
 
 /* Starts a thread that is not sampled and takes no signals. */
 bool hw_clr_start_thread (void *(*routine) (void *) );

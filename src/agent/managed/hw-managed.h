@@ -15,9 +15,11 @@ typedef enum {
   HW_MANAGED_TYPE,
   HW_MANAGED_TRANSITION, /* a method whose calls are events; see hw_numbers_keep() */
   /* These are only notes that an agent keeps for itself, with hw_numbers_keep(). */
-  HW_MANAGED_CODE,  /* by address: the method that was announced there */
-  HW_MANAGED_FILE,  /* by assembly: whether it has a file */
-  HW_MANAGED_LINES, /* by assembly: whether it has debug information */
+  HW_MANAGED_CODE,    /* by address: the method that was announced there */
+  HW_MANAGED_FILE,    /* by assembly: whether it has a file */
+  HW_MANAGED_LINES,   /* by assembly: whether it has debug information */
+  HW_MANAGED_COUNTED, /* by method: its number, if its calls are counted */
+  HW_MANAGED_COVERED, /* the same for its lines */
   HW_N_MANAGED_KINDS
 } HwManagedKind;
 

@@ -13,5 +13,10 @@ typedef void HwMonoStart (MonoProfilerHandle handle, const HwLink *link);
 
 HwMonoStart hw_mono_names_start;
 HwMonoStart hw_mono_code_start;
+HwMonoStart hw_mono_calls_start;
+HwMonoStart hw_mono_lines_start;
 HwMonoStart hw_mono_events_start;
 HwMonoStart hw_mono_transitions_start;
+
+/* Whether the calls of @method, or its coverage, are wanted. Not for a wrapper. */
+bool hw_mono_is_counted (MonoMethod *method);

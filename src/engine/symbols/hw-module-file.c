@@ -13,26 +13,11 @@ static const char *const system_folders[] = {
   "/usr/local/lib", "/gnu/store/", "/snap/",     "/run/host/",  NULL,
 };
 
-static const char *const runtime_folders[] = {
-  "/shared/Microsoft.", "/host/fxr/", "/lib/mono/", "/lib/jvm/", "/lib-dynload/", NULL,
-};
-
 /* A self-contained program has these beside its own files. */
 static const char *const native_runtime_names[] = {
   "[vdso]",         "libc.so.",    "libm.so.",   "libstdc++.so.", "libgcc_s.so.",
   "ld-linux",       "libcoreclr.", "libclrjit.", "libclrgc",      "libhostfxr.",
   "libhostpolicy.", "libSystem.",  "libmono",    "libhotwick-",   NULL,
-};
-static const char *const managed_runtime_names[] = {
-  "System.",
-  "mscorlib.",
-  "netstandard.",
-  "Microsoft.CSharp.",
-  "Microsoft.Win32.",
-  "Microsoft.VisualBasic.",
-  "Microsoft.AspNetCore.",
-  "Microsoft.Extensions.",
-  NULL,
 };
 
 static gboolean
@@ -81,51 +66,19 @@ hw_module_file_check (const HwModuleFile *self, const HwImage *image, const char
   if (is_the_one_that_ran (self, image, build_id))
     return TRUE;
 
-  g_set_error_literal (error, HW_ERROR, HW_ERROR_FAILED, _("It is not the build that ran"));
+  g_set_error_literal (error, HW_ERROR, HW_ERROR_FAILED, _ ("It is not the build that ran"));
   return FALSE;
-}
-
-static gboolean
-starts_with_any (const char *text, const char *const *prefixes)
-{
-  while (*prefixes != NULL && !g_str_has_prefix (text, *prefixes))
-    prefixes++;
-  return *prefixes != NULL;
-}
-
-static const char *
-get_name (const char *path)
-{
-  const char *slash = strrchr (path, '/');
-
-  return slash != NULL ? slash + 1 : path;
-}
-
-static gboolean
-is_in_runtime_folder (const char *path)
-{
-  while ((path = strchr (path, '/')) != NULL && !starts_with_any (path, runtime_folders))
-    path++;
-  return path != NULL;
 }
 
 gboolean
 hw_path_is_system (const char *path)
 {
-  return starts_with_any (path, system_folders) || is_in_runtime_folder (path);
+  return hw_text_starts_with_any (path, system_folders) || hw_path_is_in_runtime_folder (path);
 }
 
 gboolean
 hw_path_is_native_library (const char *path)
 {
-  return hw_path_is_system (path) || starts_with_any (get_name (path), native_runtime_names);
-}
-
-/* A packaged program's assemblies are in a system folder, but are its own code. Mono keeps programs
- * such as its compiler among its libraries. */
-gboolean
-hw_path_is_managed_library (const char *path)
-{
-  return (is_in_runtime_folder (path) && !g_str_has_suffix (path, ".exe")) ||
-         starts_with_any (get_name (path), managed_runtime_names);
+  return hw_path_is_system (path) ||
+         hw_text_starts_with_any (hw_path_get_name (path), native_runtime_names);
 }

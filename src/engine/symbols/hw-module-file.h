@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/symbols/hw-image.h"
+#include "wire/hw-code-paths.h"
 
 /* A file that a target has mapped. The last three members are what the target saw, or 0 if
  * unknown; they check a file that has no build id. */
@@ -28,4 +29,3 @@ gboolean hw_path_is_system (const char *path);
 
 /* Whether @path is part of a system or of a runtime, even one that is bundled with a program. */
 gboolean hw_path_is_native_library (const char *path);
-gboolean hw_path_is_managed_library (const char *path);

@@ -14,6 +14,14 @@ prepare (HwSource *source, HwPlan *plan, GError **error)
   const HwCalls *self = (HwCalls *) source;
   const HwOptions *options = source->recording->options;
   HwSettings *settings = &plan->settings;
+  /* Mono gives no events for code that is inlined or was compiled ahead of time. */
+  g_autofree char *mono_options = g_strjoin (
+      " ", "-O=-aot,-inline", g_environ_getenv (plan->environment, "MONO_ENV_OPTIONS"), NULL);
+
+  hw_plan_set (plan, "MONO_ENV_OPTIONS", mono_options);
+  /* .NET would turn a last call into a jump or a loop, once the method is hot. */
+  hw_plan_set (plan, "DOTNET_TailCallOpt", "0");
+  hw_plan_set (plan, "DOTNET_TailCallLoopOpt", "0");
 
   settings->calls_size = (options->buffer_mib > 0 ? options->buffer_mib : DEFAULT_AREA_MIB) << 20;
   if (self->clock.cycles)
