@@ -1,5 +1,6 @@
 /* Follows the code that Mono compiles or loads, so that a walk can name it and pass through it. */
 
+#include "agent/core/hw-arch.h"
 #include "agent/core/hw-walk.h"
 #include "agent/managed/hw-events.h"
 #include "agent/mono/hw-mono-names.h"
@@ -8,6 +9,11 @@
 
 #define METHOD_ALIGNMENT 16
 #define MAX_WAITING 256
+#define MAX_SHARED_TRAMPOLINE 1024
+
+/* Of MonoProfilerCodeBufferType. */
+#define BUFFER_METHOD 0
+#define BUFFER_SPECIFIC_TRAMPOLINE 5
 
 /* By MonoProfilerCodeBufferType. */
 static const char *const stub_names[] = {
@@ -149,8 +155,25 @@ on_jit_done (MonoProfiler *profiler, MonoMethod *method, MonoJitInfo *info)
                             &log_full);
   if (module != NULL)
     add_direct_callees (info, module);
-  else if (!log_full)
+  else if (!log_full && event.start != 0) /* a P/Invoke is done twice, and begun once */
     hw_events_send (&event);
+}
+
+/* The trampolines that all others call are made before any profiler is loaded. They lie in a row
+ * and begin alike, so one ends where the next begins. */
+static void
+add_shared_trampoline (uintptr_t start, uint32_t number)
+{
+  const uint8_t *code = (const uint8_t *) start;
+  size_t size = METHOD_ALIGNMENT;
+
+  if (start == 0 || hw_mono_ranges_find (start) != NULL || !hw_can_read (start) ||
+      !hw_can_read (start + MAX_SHARED_TRAMPOLINE))
+    return;
+  while (size < MAX_SHARED_TRAMPOLINE && memcmp (code, code + size, sizeof (uint64_t)) != 0 &&
+         hw_mono_ranges_find (start + size) == NULL)
+    size += METHOD_ALIGNMENT;
+  add_range (code, size, number);
 }
 
 static void
@@ -161,11 +184,13 @@ on_code_buffer (MonoProfiler *profiler, const uint8_t *code, uint64_t size, unsi
   uint32_t number = hw_managed_find (HW_MANAGED_METHOD, (uintptr_t) name);
 
   /* A method's own code comes again, with its name. */
-  if (type == 0 || hw_link_get () == NULL)
+  if (type == BUFFER_METHOD || hw_link_get () == NULL)
     return;
   if (number == 0)
     number = hw_managed_announce_method ((uintptr_t) name, 0, 0, name);
   add_range (code, size, number);
+  if (type == BUFFER_SPECIFIC_TRAMPOLINE && size >= HW_MONO_CALL_SIZE)
+    add_shared_trampoline (hw_mono_frame_find_callee (code), number);
 }
 
 void

@@ -5,6 +5,7 @@
 #include "engine/record/hw-agent-reader-private.h"
 #include "engine/record/managed/hw-event-reader.h"
 #include "engine/record/managed/hw-managed-reader.h"
+#include "engine/record/managed/hw-silent-runtime.h"
 
 #include <glib/gi18n.h>
 #include <sys/stat.h>
@@ -13,11 +14,7 @@
 #define DELETED_SUFFIX " (deleted)"
 
 static const HwAgentPart *const parts[HW_MAX_AGENT_PARTS + 1] = {
-  &hw_managed_part,
-  &hw_event_part,
-  &hw_call_part,
-  &hw_alloc_part,
-  NULL,
+  &hw_managed_part, &hw_event_part, &hw_silent_runtime_part, &hw_call_part, &hw_alloc_part, NULL,
 };
 
 gpointer

@@ -5,6 +5,7 @@
 #include "engine/base/hw-error.h"
 #include "engine/base/hw-paths.h"
 #include "engine/record/hw-program.h"
+#include "engine/record/managed/hw-runtimes.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -32,6 +33,26 @@ fail_for_folder (const char *folder, int number, GError **error)
   return FALSE;
 }
 
+/* An assembly needs no execute bit, and no “./” unless a command has the same name. */
+static gboolean
+find_program (HwPlan *self, const char *folder, GError **error)
+{
+  const char *name = self->arguments[0];
+  g_autoptr (GError) failure = NULL;
+  g_autofree char *path =
+      hw_program_find (name, folder, g_environ_getenv (self->environment, "PATH"), &failure);
+  g_autofree char *file = hw_program_locate (path != NULL ? path : name, folder);
+
+  if (hw_runtimes_may_be_assembly (file))
+    return hw_runtimes_plan_assembly (self, file, error);
+  if (path == NULL) {
+    g_propagate_error (error, g_steal_pointer (&failure));
+    return FALSE;
+  }
+  self->program = g_steal_pointer (&path);
+  return hw_runtimes_plan_apphost (self, file, error);
+}
+
 gboolean
 hw_plan_init (HwPlan *self, const HwOptions *options, GError **error)
 {
@@ -52,9 +73,8 @@ hw_plan_init (HwPlan *self, const HwOptions *options, GError **error)
     hw_plan_set (self, parts[0], parts[1]);
   }
 
-  self->program = hw_program_find (options->command[0], options->folder,
-                                   g_environ_getenv (self->environment, "PATH"), error);
-  return self->program != NULL && hw_program_check (self->program, options->folder, error);
+  return find_program (self, options->folder, error) &&
+         hw_program_check (self->program, options->folder, error);
 }
 
 void

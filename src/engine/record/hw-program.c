@@ -15,9 +15,8 @@
 
 #define DEFAULT_SEARCH_PATH "/usr/local/bin:/usr/bin:/bin"
 
-/* @format takes the program's name. */
-static gboolean
-refuse (GError **error, HwError code, const char *format, const char *path)
+gboolean
+hw_program_refuse (GError **error, HwError code, const char *format, const char *path)
 {
   g_autofree char *name = g_filename_display_name (path);
 
@@ -25,8 +24,8 @@ refuse (GError **error, HwError code, const char *format, const char *path)
   return FALSE;
 }
 
-static char *
-locate (const char *path, const char *folder)
+char *
+hw_program_locate (const char *path, const char *folder)
 {
   if (folder == NULL || g_path_is_absolute (path))
     return g_strdup (path);
@@ -37,7 +36,7 @@ locate (const char *path, const char *folder)
 static int
 test_runnable (const char *path, const char *folder)
 {
-  g_autofree char *file = locate (path, folder);
+  g_autofree char *file = hw_program_locate (path, folder);
   struct stat status;
 
   if (stat (file, &status) != 0)
@@ -56,7 +55,7 @@ search (const char *name, const char *folder, const char *search_path)
 
   for (gsize i = 0; places[i] != NULL; i++) {
     g_autofree char *path = g_build_filename (places[i][0] != '\0' ? places[i] : ".", name, NULL);
-    g_autofree char *file = locate (path, folder);
+    g_autofree char *file = hw_program_locate (path, folder);
 
     if (test_runnable (path, folder) == 0)
       return g_steal_pointer (&path);
@@ -73,7 +72,7 @@ hw_program_find (const char *name, const char *folder, const char *search_path, 
       strchr (name, '/') != NULL ? g_strdup (name) : search (name, folder, search_path);
 
   if (path == NULL) {
-    refuse (
+    hw_program_refuse (
         error, HW_ERROR_NOT_FOUND,
         _ ("Cannot run “%s”: the program was not found on PATH. Check the spelling, or give its path."),
         name);
@@ -85,15 +84,15 @@ hw_program_find (const char *name, const char *folder, const char *search_path, 
     return g_steal_pointer (&path);
   case ENOENT:
   case ENOTDIR:
-    refuse (error, HW_ERROR_NOT_FOUND,
-            _ ("Cannot run “%s”: the file was not found. Check the path."), path);
+    hw_program_refuse (error, HW_ERROR_NOT_FOUND,
+                       _ ("Cannot run “%s”: the file was not found. Check the path."), path);
     return NULL;
   case EISDIR:
-    refuse (error, HW_ERROR_NOT_RUNNABLE,
-            _ ("Cannot run “%s”: it is a folder. Choose a program inside it."), path);
+    hw_program_refuse (error, HW_ERROR_NOT_RUNNABLE,
+                       _ ("Cannot run “%s”: it is a folder. Choose a program inside it."), path);
     return NULL;
   default:
-    refuse (
+    hw_program_refuse (
         error, HW_ERROR_NOT_RUNNABLE,
         _ ("Cannot run “%s”: there is no permission to execute it. If it is a program, allow that with “chmod +x”."),
         path);
@@ -141,29 +140,29 @@ check_elf (int fd, const Elf64_Ehdr *header, const char *path, GError **error)
   g_autofree char *loader = NULL;
 
   if (header->e_machine == EM_386)
-    return refuse (
+    return hw_program_refuse (
         error, HW_ERROR_UNSUPPORTED,
         _ ("Cannot profile “%s”: it is built for the 32-bit x86 architecture. Build it for x86-64."),
         path);
   if (header->e_machine != EM_X86_64 || header->e_ident[EI_CLASS] != ELFCLASS64)
-    return refuse (
+    return hw_program_refuse (
         error, HW_ERROR_NOT_RUNNABLE,
         _ ("Cannot run “%s”: it is built for another processor architecture. Build it for x86-64."),
         path);
   if (header->e_type != ET_EXEC && header->e_type != ET_DYN)
-    return refuse (
+    return hw_program_refuse (
         error, HW_ERROR_NOT_RUNNABLE,
         _ ("Cannot run “%s”: it is an object file or a core dump. Choose a linked program."), path);
 
   loader = read_loader (fd, header);
   /* The loader itself can be run, with a program as its argument. */
   if (loader == NULL && !g_str_has_prefix (name, "ld-linux") && !g_str_equal (name, "ld.so"))
-    return refuse (
+    return hw_program_refuse (
         error, HW_ERROR_UNSUPPORTED,
         _ ("Cannot profile “%s”: it is statically linked, so it cannot load Hotwick’s agent. Link it dynamically."),
         path);
   if (loader != NULL && strstr (loader, "ld-musl") != NULL)
-    return refuse (
+    return hw_program_refuse (
         error, HW_ERROR_UNSUPPORTED,
         _ ("Cannot profile “%s”: it uses the musl C library, and Hotwick’s agent needs glibc. Build it against glibc."),
         path);
@@ -182,7 +181,7 @@ check_contents (int fd, const char *path, GError **error)
 
   /* As a shell does, take anything for a script unless its first line is binary. */
   if (size > 0 && strnlen (text, size) < (gsize) size && strchr (text, '\n') == NULL)
-    return refuse (
+    return hw_program_refuse (
         error, HW_ERROR_NOT_RUNNABLE,
         _ ("Cannot run “%s”: it is neither a Linux program nor a script. Choose another file."),
         path);
@@ -192,12 +191,12 @@ check_contents (int fd, const char *path, GError **error)
 gboolean
 hw_program_check (const char *path, const char *folder, GError **error)
 {
-  g_autofree char *file = locate (path, folder);
+  g_autofree char *file = hw_program_locate (path, folder);
   gboolean good;
   int fd;
 
   if (gains_rights (file))
-    return refuse (
+    return hw_program_refuse (
         error, HW_ERROR_UNSUPPORTED,
         _ ("Cannot profile “%s”: it is set-uid or gains other rights, so the system keeps Hotwick’s agent out. Profile a copy without them."),
         path);

@@ -24,6 +24,8 @@ record_dep = declare_dependency(
     'managed/hw-event-reader.c',
     'managed/hw-managed-names.c',
     'managed/hw-managed-reader.c',
+    'managed/hw-runtimes.c',
+    'managed/hw-silent-runtime.c',
     dependencies: record_deps,
   ),
   dependencies: record_deps,

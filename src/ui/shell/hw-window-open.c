@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include "engine/record/managed/hw-runtimes.h"
 #include "ui/shell/hw-window-private.h"
 
 #include "ui/compat/hw-file-dialog.h"
@@ -34,7 +35,7 @@ on_loaded (gpointer owner, HwFileJob *job, const GError *error)
   g_autoptr (HwDraft) draft = g_steal_pointer (&self->claimed);
   const char *path = hw_file_job_get_path (job);
 
-  if (hw_window_report (self, _("Could Not Open the File"), error)) {
+  if (hw_window_report (self, _ ("Could Not Open the File"), error)) {
     if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
       g_queue_clear_full (&self->waiting, g_free);
     return;
@@ -80,7 +81,7 @@ static void
 choose_file (GtkWidget *widget, const char *action, GVariant *unused)
 {
   g_autofree char *folder = hw_window_dup_folder (HW_WINDOW (widget));
-  HwFileDialog dialog = { HW_FILE_OPEN, _("Open a Session or Profile"), NULL, folder };
+  HwFileDialog dialog = { HW_FILE_OPEN, _ ("Open a Session or Profile"), NULL, folder };
 
   hw_file_dialog_present (&dialog, widget, open_chosen);
 }
@@ -98,7 +99,7 @@ recover (GtkWidget *widget, const char *action, GVariant *path)
   g_autoptr (GError) error = NULL;
 
   self->claimed = hw_draft_claim (g_variant_get_bytestring (path), &error);
-  if (!hw_window_report (self, _("Could Not Open the Recording"), error))
+  if (!hw_window_report (self, _ ("Could Not Open the Recording"), error))
     hw_window_run_job (self, hw_file_job_new_load (hw_draft_get_path (self->claimed)), on_loaded);
 }
 
@@ -114,7 +115,7 @@ hw_window_offer_drafts (HwWindow *self)
   if (count > 0) {
     adw_toast_overlay_add_toast (self->toasts,
                                  g_object_new (ADW_TYPE_TOAST, "title", text, "button-label",
-                                               _("_Show"), "action-name", "app.new-window", NULL));
+                                               _ ("_Show"), "action-name", "app.new-window", NULL));
   }
 }
 
@@ -129,7 +130,8 @@ is_program (GFile *file)
     stream = g_file_read (file, NULL, NULL);
   if (stream != NULL)
     g_input_stream_read_all (G_INPUT_STREAM (stream), head, SELFMAG, NULL, NULL, NULL);
-  return g_str_equal (head, ELFMAG) || g_str_has_prefix (head, "#!");
+  return g_str_equal (head, ELFMAG) || g_str_has_prefix (head, "#!") ||
+         hw_runtimes_may_be_assembly (g_file_peek_path (file));
 }
 
 static gboolean
@@ -141,7 +143,7 @@ on_drop (HwWindow *self, const GValue *value)
     const char *path = g_file_peek_path (item->data);
 
     if (path == NULL) {
-      hw_window_toast (self, _("Only files on this computer can be opened"));
+      hw_window_toast (self, _ ("Only files on this computer can be opened"));
     } else if (self->document == NULL && is_program (item->data)) {
       g_autofree char *program = hw_user_path_shorten (path);
 
@@ -166,7 +168,7 @@ update_recent_menu (HwWindow *self)
     hw_plain_menu_append (menu, name, "win.open-path", g_variant_new_bytestring (paths[i]));
   }
   if (paths[0] == NULL)
-    g_menu_append (menu, _("No Recent Sessions"), "win.none");
+    g_menu_append (menu, _ ("No Recent Sessions"), "win.none");
   adw_split_button_set_menu_model (self->open_button, G_MENU_MODEL (menu));
 }
 

@@ -11,14 +11,16 @@ search_folder (GPtrArray *found, const char *folder, const char *typed, const ch
 
   while (entries != NULL && (name = g_dir_read_name (entries)) != NULL) {
     g_autofree char *path = NULL;
-    gboolean is_folder;
+    gboolean is_folder, is_assembly;
 
     if (!g_str_has_prefix (name, prefix) || (*name == '.' && *prefix != '.') ||
         !g_utf8_validate (name, -1, NULL))
       continue;
     path = g_build_filename (folder, name, NULL);
     is_folder = g_file_test (path, G_FILE_TEST_IS_DIR);
-    if (is_folder ? *typed != '\0' : g_file_test (path, G_FILE_TEST_IS_EXECUTABLE))
+    is_assembly =
+        *typed != '\0' && (g_str_has_suffix (name, ".dll") || g_str_has_suffix (name, ".exe"));
+    if (is_folder ? *typed != '\0' : is_assembly || g_file_test (path, G_FILE_TEST_IS_EXECUTABLE))
       g_ptr_array_add (found, g_strconcat (typed, name, is_folder ? "/" : "", NULL));
   }
 }
