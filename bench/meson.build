@@ -11,3 +11,5 @@ executable('bench-query-write', 'query-write.c', dependencies: [bench_session_de
 benchmark('query', executable('bench-query', 'query.c', dependencies: [bench_session_dep, query_dep]))
 benchmark('flame', executable('bench-flame', 'flame.c', dependencies: [bench_session_dep, ui_dep]))
 executable('bench-sampling-load', 'sampling-load.c', kwargs: as_released)
+executable('bench-calls-load', 'calls-load.c', c_args: ['-O2', '-finstrument-functions'],
+  override_options: plain)
