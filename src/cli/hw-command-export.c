@@ -27,8 +27,8 @@ choose_format (const char *name, const char *output, GError **error)
       return &formats[i];
     g_string_append_printf (list, "%s%s", list->len > 0 ? ", " : "", formats[i].name);
   }
-  g_set_error (error, HW_ERROR, HW_ERROR_USAGE,
-               _("Choose a format with --format: %s."), list->str);
+  g_set_error (error, HW_ERROR, HW_ERROR_USAGE, _ ("Choose a format with --format: %s."),
+               list->str);
   return NULL;
 }
 
@@ -56,18 +56,19 @@ hw_command_export (int argc, char **argv)
   /* clang-format off */
   const GOptionEntry entries[] = {
     { "format", 0, 0, G_OPTION_ARG_FILENAME, &name,
-      N_("folded, svg, speedscope, callgrind, pprof or hotwick"), N_("FORMAT") },
+      N_("folded, svg, speedscope, callgrind, pprof, lcov or hotwick"), N_("FORMAT") },
     { "per-thread", 0, 0, G_OPTION_ARG_NONE, &per_thread,
       N_("Write a file for each thread, in the folder that -o names") },
     HW_OPTION_OUTPUT (&output),
     G_OPTION_ENTRY_NULL,
   };
   /* clang-format on */
-  g_autoptr (GOptionContext) context = hw_command_new_context (_("FILE"),
-      _("Writes a profile, or a part of it, in another format. Without --format, the ending of\nthe output’s name decides."),
-         "  hotwick-cli export run.hotwick -o flame.svg\n"
-         "  hotwick-cli export run.hotwick --format=folded --thread=worker\n",
-         entries);
+  g_autoptr (GOptionContext) context = hw_command_new_context (
+      _ ("FILE"),
+      _ ("Writes a profile, or a part of it, in another format. Without --format, the ending of\nthe output’s name decides."),
+      "  hotwick-cli export run.hotwick -o flame.svg\n"
+      "  hotwick-cli export run.hotwick --format=folded --thread=worker\n",
+      entries);
   HwQueryOptions *options = hw_query_options_add (context);
   g_autoptr (GError) error = NULL;
   const HwFormat *format = NULL;
@@ -80,11 +81,11 @@ hw_command_export (int argc, char **argv)
 
   to_stdout = output == NULL || g_str_equal (output, "-");
   if (per_thread && to_stdout)
-    return hw_command_misused (_("--per-thread needs a folder. Name one with -o."));
+    return hw_command_misused (_ ("--per-thread needs a folder. Name one with -o."));
   /* Other formats are binary, or keep the control characters in names. */
   if (to_stdout && isatty (STDOUT_FILENO) && !g_str_equal (format->name, "folded"))
-    return hw_command_misused (_("The format “%s” is not for a terminal. Name a file with -o."),
-                                  format->name);
+    return hw_command_misused (_ ("The format “%s” is not for a terminal. Name a file with -o."),
+                               format->name);
 
   if (!write_export (format, options, argv[1], output, per_thread, &error))
     return hw_command_fail (error);

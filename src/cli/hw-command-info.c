@@ -66,6 +66,11 @@ print_json_lists (HwPrinter *printer, const HwSummary *summary)
     hw_printer_string (printer, NULL, profile->strings[profile->metrics[i].name]);
   hw_printer_end (printer);
 
+  hw_printer_begin_object (printer, "totals");
+  for (guint32 i = 0; i < profile->n_metrics; i++)
+    hw_printer_int (printer, profile->strings[profile->metrics[i].name], summary->totals[i]);
+  hw_printer_end (printer);
+
   hw_printer_begin_array (printer, "hottest");
   for (guint32 i = 0; i < summary->n_hottest; i++) {
     hw_printer_begin_object (printer, NULL);
@@ -82,6 +87,7 @@ print_json_lists (HwPrinter *printer, const HwSummary *summary)
   hw_printer_end (printer);
 
   print_strings (printer, "warnings", summary->warnings);
+  print_strings (printer, "notes", summary->notes);
   print_json_processes (printer, profile);
 }
 
@@ -144,17 +150,32 @@ add_run_facts (HwTextTable *table, const HwSummary *summary)
   g_autoptr (GDateTime) start = g_date_time_new_from_unix_local (info->started_at / G_USEC_PER_SEC);
 
   if (info->command != NULL)
-    add_fact (table, _("Command"), join_command (info->command));
+    add_fact (table, _ ("Command"), join_command (info->command));
   if (info->origin != NULL)
-    add_fact (table, _("Imported from"), g_strdup (info->origin));
+    add_fact (table, _ ("Imported from"), g_strdup (info->origin));
   if (info->started_at != 0 && start != NULL)
-    add_fact (table, _("Started"), g_date_time_format (start, "%F %T %z"));
+    add_fact (table, _ ("Started"), g_date_time_format (start, "%F %T %z"));
   if (!info->untimed)
-    add_fact (table, _("Duration"), hw_text_duration (info->duration, HW_TEXT_PLAIN));
+    add_fact (table, _ ("Duration"), hw_text_duration (info->duration, HW_TEXT_PLAIN));
   if (info->origin == NULL)
-    add_fact (table, _("Ending"), g_strdup (summary->ending));
+    add_fact (table, _ ("Ending"), g_strdup (summary->ending));
   if (!info->complete)
-    add_fact (table, _("Complete"), g_strdup (_("No: the recording was cut short")));
+    add_fact (table, _ ("Complete"), g_strdup (_ ("No: the recording was cut short")));
+}
+
+static void
+add_exact_facts (HwTextTable *table, const HwSummary *summary)
+{
+  const HwProfile *profile = summary->profile;
+
+  for (guint32 i = 1; i < profile->n_metrics; i++)
+    add_fact (table, hw_text_metric_title (profile->strings[profile->metrics[i].name]),
+              hw_text_weight (&profile->metrics[i], summary->totals[i], HW_TEXT_PLAIN));
+  if (summary->functions.found > 0)
+    add_fact (table, _ ("Functions run"), hw_hits_dup_text (summary->functions, HW_TEXT_PLAIN));
+  if (summary->lines.found > 0)
+    add_fact (table, _ ("Lines run"), hw_hits_dup_text (summary->lines, HW_TEXT_PLAIN));
+  add_fact (table, _ ("Mode"), g_strdup (profile->info.mode));
 }
 
 static void
@@ -167,21 +188,24 @@ add_sample_facts (HwTextTable *table, const HwSummary *summary)
   if (profile->n_metrics > 0)
     add_fact (table, hw_text_metric_title (profile->strings[summary->metric.name]),
               hw_text_weight (&summary->metric, summary->total, HW_TEXT_PLAIN));
-  if (profile->info.origin == NULL) {
-    add_fact (table, _("Samples"), hw_text_count (summary->n_samples, HW_TEXT_PLAIN));
-    add_fact (table, _("Lost samples"), hw_text_count (summary->lost_samples, HW_TEXT_PLAIN));
-    add_fact (table, _("Complete stacks"), g_steal_pointer (&complete));
+  if (summary->exact) {
+    add_exact_facts (table, summary);
+  } else if (profile->info.origin == NULL) {
+    add_fact (table, _ ("Samples"), hw_text_count (summary->n_samples, HW_TEXT_PLAIN));
+    add_fact (table, _ ("Lost samples"), hw_text_count (summary->lost_samples, HW_TEXT_PLAIN));
+    add_fact (table, _ ("Complete stacks"), g_steal_pointer (&complete));
   }
   if (summary->rate > 0 && summary->asked_rate > 0)
-    add_fact (table, _("Rate"), g_strdup_printf (_("%.0f Hz, of %.0f Hz asked for"),
-                                                     summary->rate, summary->asked_rate));
-  if (profile->info.sampler != NULL)
-    add_fact (table, _("Sampler"), g_strdup (profile->info.sampler));
+    add_fact (
+        table, _ ("Rate"),
+        g_strdup_printf (_ ("%.0f Hz, of %.0f Hz asked for"), summary->rate, summary->asked_rate));
+  if (profile->info.sampler != NULL && !summary->exact)
+    add_fact (table, _ ("Sampler"), g_strdup (profile->info.sampler));
 
   for (guint32 i = 0; i < profile->n_metrics; i++)
     g_string_append_printf (metrics, "%s%s", i > 0 ? ", " : "",
                             profile->strings[profile->metrics[i].name]);
-  add_fact (table, _("Metrics"), g_string_free (metrics, FALSE));
+  add_fact (table, _ ("Metrics"), g_string_free (metrics, FALSE));
 }
 
 static void
@@ -189,8 +213,8 @@ print_hottest (HwPrinter *printer, const HwSummary *summary)
 {
   g_autoptr (HwTextTable) table = hw_text_table_new ();
 
-  hw_text_table_add_share_columns (table, _("Self"));
-  hw_text_table_add_text_column (table, _("Hottest functions"));
+  hw_text_table_add_share_columns (table, _ ("Self"));
+  hw_text_table_add_text_column (table, _ ("Hottest functions"));
   for (guint32 i = 0; i < summary->n_hottest; i++) {
     hw_text_table_add_share (table, &summary->metric, summary->hottest[i].self, summary->total);
     hw_text_table_add_item (table, "", summary->profile, summary->hottest[i].item);
@@ -205,7 +229,7 @@ print_processes (HwPrinter *printer, const HwProfile *profile)
   g_autofree guint32 *links = link_threads (profile);
 
   hw_printer_blank (printer);
-  hw_printer_line (printer, "%s", _("Processes and their threads"));
+  hw_printer_line (printer, "%s", _ ("Processes and their threads"));
   for (guint32 i = 0; i < profile->n_processes; i++) {
     g_autofree char *process = hw_item_dup_label (profile, (HwItem){ HW_ITEM_PROCESS, i });
 
@@ -234,12 +258,14 @@ print_text (HwPrinter *printer, const HwSummary *summary)
   if (summary->profile->n_processes > 0)
     print_processes (printer, summary->profile);
 
-  if (summary->warnings[0] != NULL || summary->n_unnamed > 0)
+  if (summary->warnings[0] != NULL || summary->notes[0] != NULL || summary->n_unnamed > 0)
     hw_printer_blank (printer);
+  for (gsize i = 0; summary->notes[i] != NULL; i++)
+    hw_printer_line (printer, _ ("Note: %s"), summary->notes[i]);
   for (gsize i = 0; summary->warnings[i] != NULL; i++)
-    hw_printer_line (printer, _("Warning: %s"), summary->warnings[i]);
+    hw_printer_line (printer, _ ("Warning: %s"), summary->warnings[i]);
   for (guint32 i = 0; i < summary->n_unnamed; i++)
-    hw_printer_line (printer, _("Missing names: %s"), summary->unnamed[i].advice);
+    hw_printer_line (printer, _ ("Missing names: %s"), summary->unnamed[i].advice);
 }
 
 static gboolean
@@ -264,8 +290,8 @@ hw_command_info (int argc, char **argv)
   const GOptionEntry entries[] = { HW_OPTION_JSON (&json), HW_OPTION_OUTPUT (&output),
                                    G_OPTION_ENTRY_NULL };
   g_autoptr (GOptionContext) context = hw_command_new_context (
-      _("FILE"), _("Says what ran, how it ended, how well it was sampled, and what was hottest."),
-                     "  hotwick-cli info run.hotwick\n", entries);
+      _ ("FILE"), _ ("Says what ran, how it ended, how well it was sampled, and what was hottest."),
+      "  hotwick-cli info run.hotwick\n", entries);
   g_autoptr (GError) error = NULL;
 
   if (!hw_command_parse (context, argc, argv, 1, &error) || !print (argv[1], output, json, &error))

@@ -14,10 +14,8 @@ typedef struct {
 } View;
 
 static const View views[] = {
-  { "flat", hw_report_flat },
-  { "tree", hw_report_tree },
-  { "callers", hw_report_callers },
-  { "events", hw_report_events },
+  { "flat", hw_report_flat },   { "tree", hw_report_tree },     { "callers", hw_report_callers },
+  { "types", hw_report_types }, { "events", hw_report_events }, { "coverage", hw_report_coverage },
 };
 
 static const View *
@@ -29,7 +27,7 @@ find_view (const char *name, gboolean has_function, GError **error)
     name = has_function ? "callers" : "flat";
   if (has_function && !g_str_equal (name, "callers")) {
     g_set_error_literal (error, HW_ERROR, HW_ERROR_USAGE,
-                         _("--function is for --view=callers. Other views take --focus."));
+                         _ ("--function is for --view=callers. Other views take --focus."));
     return NULL;
   }
 
@@ -38,8 +36,8 @@ find_view (const char *name, gboolean has_function, GError **error)
       return &views[i];
     g_string_append_printf (list, "%s%s", i > 0 ? ", " : "", views[i].name);
   }
-  g_set_error (error, HW_ERROR, HW_ERROR_USAGE,
-               _("There is no view “%s”. The views are: %s."), name, list->str);
+  g_set_error (error, HW_ERROR, HW_ERROR_USAGE, _ ("There is no view “%s”. The views are: %s."),
+               name, list->str);
   return NULL;
 }
 
@@ -55,6 +53,7 @@ print (HwReport report, const View *view, const HwQueryOptions *options, const c
   if (printer == NULL)
     return FALSE;
 
+  hw_query_add_count (query, profile);
   report.profile = profile;
   report.query = query;
   report.printer = printer;
@@ -83,7 +82,7 @@ hw_command_report (int argc, char **argv)
   /* clang-format off */
   const GOptionEntry entries[] = {
     { "view", 0, 0, G_OPTION_ARG_FILENAME, &view_name,
-      N_("flat, tree, callers or events (flat)"), N_("VIEW") },
+      N_("flat, tree, callers, types, events or coverage (flat)"), N_("VIEW") },
     { "function", 0, 0, G_OPTION_ARG_FILENAME, &function,
       N_("Whose callers and callees to show (the hottest)"), N_("FUNCTION") },
     { "search", 0, 0, G_OPTION_ARG_FILENAME, &text,
@@ -97,12 +96,13 @@ hw_command_report (int argc, char **argv)
     G_OPTION_ENTRY_NULL,
   };
   /* clang-format on */
-  g_autoptr (GOptionContext) context = hw_command_new_context (_("FILE"),
-      _("Prints where the time went. Self is a function’s own cost, and Total includes what it\ncalls. Options that change stacks apply in the order given."),
-         "  hotwick-cli report run.hotwick --limit=20\n"
-         "  hotwick-cli report run.hotwick --view=tree --own-code --min-percent=1\n"
-         "  hotwick-cli report run.hotwick --view=callers --function=malloc\n",
-         entries);
+  g_autoptr (GOptionContext) context = hw_command_new_context (
+      _ ("FILE"),
+      _ ("Prints where the time went. Self is a function’s own cost, and Total includes what it\ncalls. Options that change stacks apply in the order given."),
+      "  hotwick-cli report run.hotwick --limit=20\n"
+      "  hotwick-cli report run.hotwick --view=tree --own-code --min-percent=1\n"
+      "  hotwick-cli report run.hotwick --view=callers --function=malloc\n",
+      entries);
   HwQueryOptions *options = hw_query_options_add (context);
   g_autoptr (HwSearch) search = NULL;
   g_autoptr (GError) error = NULL;

@@ -1,5 +1,6 @@
 /* Runs the real hotwick-cli on sessions with known contents, and opens its SVG in a browser. */
 #include "engine/store/hw-store.h"
+#include "support/hw-test-exact.h"
 #include "support/hw-test-profile.h"
 #include "support/hw-test-run.h"
 
@@ -19,14 +20,21 @@
   }                                                                                                \
   G_STMT_END
 
+/* Takes @taken. */
 static const char *
-save (const char *name, const char *lines)
+save_profile (const char *name, HwProfile *taken)
 {
-  g_autoptr (HwProfile) profile = hw_test_profile_new (lines);
+  g_autoptr (HwProfile) profile = taken;
   const char *path = hw_test_scratch (name);
 
   g_assert_true (hw_store_save (profile, path, NULL, NULL, NULL, NULL, NULL));
   return path;
+}
+
+static const char *
+save (const char *name, const char *lines)
+{
+  return save_profile (name, hw_test_profile_new (lines));
 }
 
 static const char *
@@ -156,6 +164,68 @@ test_svg (void)
   hw_assert_contains (browser->out, "data-seen=\"885,1180,1,0,Matched: 25.0%\"");
 }
 
+static void
+test_counts (void)
+{
+  g_autoptr (HwBuilder) builder = hw_test_counts_new ();
+  const char *file = save_profile ("counts", hw_builder_snapshot (builder));
+
+  expect (0, "800    500 us  Parse", "report", file);
+  expect (0, "\"calls\": 800, \"per_call\": 500000}", "report", file, "--json");
+  expect (0, "\"calls\": 800, \"per_call\": 500000}", "report", file, "--json", "--own-code");
+  expect (0, "\"calls\": 600, \"per_call\": 333333.333}", "report", file, "--json", "--view=tree");
+  expect (0, "\"calls\": 200, \"per_call\": 1000000, \"count_percent\": 25}", "report", file,
+          "--json", "--function=Parse");
+  expect (0, "Main;Load;Parse 600\n", "export", file, "--format=folded", "--metric=calls",
+          "--own-code");
+  expect (0, "Note: Each call cost 9 ns", "info", file);
+  expect (0, "\"allocations\": 2002", "info", file, "--json");
+
+  expect (
+      0,
+      "\"name\": \"Node\", \"bytes\": 19200, \"allocations\": 800, \"functions\": [{\"name\": \"Parse\"",
+      "report", file, "--view=types", "--json");
+  expect (0, "\"bytes\": 26400, \"allocations\": 900, \"types\": [{\"name\": \"string\"", "report",
+          file, "--view=types", "--json", "--invert", "--own-code", "--to=0.6");
+  expect (0, "4.00 KiB  byte[]\n", "report", file, "--view=types", "--search=byte");
+  expect (0, "--mode=alloc", "report", save_usual (), "--view=types");
+  expect (1, "--mode=coverage", "export", file, "--format=lcov");
+}
+
+static void
+test_coverage (void)
+{
+  const char *source = hw_test_scratch ("App.cs");
+  g_autoptr (HwBuilder) builder = hw_test_coverage_new (source);
+  const char *file = save_profile ("coverage", hw_builder_snapshot (builder));
+  const char *trace = hw_test_scratch ("coverage.info");
+  g_autoptr (HwTestRun) run = NULL;
+  g_autofree char *page = NULL;
+
+  expect (0, "3 of 4   75.0%  3 of 5   60.0%", "report", file, "--view=coverage");
+  expect (0, "\"line\": 9, \"hit\": false, \"calls\": 0, \"lines_hit\": 0, \"lines_found\": 1}",
+          "report", file, "--view=coverage", "--json");
+  expect (0, "\"functions_found\": 3,\n", "report", file, "--view=coverage", "--json",
+          "--own-code");
+  expect (0, "DA:2,1\nDA:3,1\nDA:4,0\nDA:7,7\nDA:10,0\nLF:5\nLH:3\n", "export", file,
+          "--format=lcov");
+  expect (0, "", "export", file, "-o", trace);
+  if (!hw_test_need_program ("genhtml"))
+    return;
+
+  g_assert_true (g_file_set_contents (source, "1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n", -1, NULL));
+  run = hw_test_run ("genhtml", "-o", hw_test_scratch ("html"), trace);
+  g_assert_cmpint (run->status, ==, 0);
+  hw_assert_contains (run->out, "(3 of 5 lines)");
+  hw_assert_contains (run->out, "(2 of 3 functions)");
+
+  g_clear_pointer (&run, hw_test_run_free);
+  run = hw_test_run ("find", hw_test_scratch ("html"), "-name", "App.cs.func.html");
+  g_assert_true (g_file_get_contents (g_strchomp (run->out), &page, NULL, NULL));
+  g_assert_true (g_regex_match_simple (
+      "Add\\(int; string\\)</a></td>\\s*<td class=\"coverFnLo\">0<", page, 0, 0));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -166,5 +236,7 @@ main (int argc, char **argv)
   g_test_add_func ("/cli/diff", test_diff);
   g_test_add_func ("/cli/awkward-stacks", test_awkward_stacks);
   g_test_add_func ("/cli/svg", test_svg);
+  g_test_add_func ("/cli/counts", test_counts);
+  g_test_add_func ("/cli/coverage", test_coverage);
   return g_test_run ();
 }

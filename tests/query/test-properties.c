@@ -2,11 +2,14 @@
  * profiles with inlining, recursion and negative weights. */
 #include "engine/query/hw-apply.h"
 #include "engine/query/hw-callers.h"
+#include "engine/query/hw-coverage.h"
 #include "engine/query/hw-diff.h"
+#include "engine/query/hw-exact.h"
 #include "engine/query/hw-flame-chart.h"
 #include "engine/query/hw-function-list.h"
 #include "engine/query/hw-line-costs.h"
 #include "engine/query/hw-timeline.h"
+#include "engine/query/hw-type-list.h"
 #include "support/hw-test-profile.h"
 
 /* A function is a letter, and a stack a word. Module 0 has a to c, 1 has d to f, and 2 has g and h.
@@ -18,13 +21,25 @@
 
 static const HwCodeKind kinds[] = { HW_CODE_OWN, HW_CODE_LIBRARY, HW_CODE_MANAGED };
 
+enum {
+  CPU,
+  CALLS,
+  BYTES,
+  ALLOCATIONS
+};
+
+/* Types are named as the modules are. */
 static HwProfile *
-make_profile (GRand *random)
+make_profile (GRand *random, const char *mode)
 {
   g_autoptr (HwBuilder) builder = hw_builder_new ();
   guint32 file = hw_builder_intern_file (builder, "all.c");
 
+  hw_builder_get_info (builder)->mode = g_strdup (mode);
   hw_builder_intern_metric (builder, "cpu", HW_UNIT_NANOSECONDS);
+  hw_builder_intern_metric (builder, "calls", HW_UNIT_COUNT);
+  hw_builder_intern_metric (builder, "bytes", HW_UNIT_BYTES);
+  hw_builder_intern_metric (builder, "allocations", HW_UNIT_COUNT);
   hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcess){ 1 });
   for (guint32 i = 0; i < 3; i++) {
     HwString name = hw_builder_intern_string (builder, &"012"[i], 1);
@@ -51,8 +66,9 @@ make_profile (GRand *random)
     hw_builder_add (builder, HW_TABLE_STACKS,
                     &(HwStack){ i > 0 && PICK (9) > 0 ? (guint32) PICK (i) : HW_NONE, PICK (20) });
   for (int i = 0; i < N_SAMPLES; i++)
-    hw_builder_add_sample (builder, PICK (1000), PICK (N_THREADS), PICK (40), 0,
-                           &(gint64){ PICK (50) - 10 });
+    hw_builder_add_sample (builder, 1 + PICK (20) * 50, PICK (N_THREADS), PICK (40),
+                           hw_builder_intern_string (builder, &"012"[i % 3], PICK (5) > 0),
+                           (gint64[]){ PICK (50) - 10, PICK (3), PICK (99), 1 + PICK (9) });
   return hw_builder_snapshot (builder);
 }
 
@@ -176,7 +192,28 @@ typedef struct {
   HwQuery *query;
   char *words[N_SAMPLES]; /* transformed; empty if dropped */
   gboolean chosen[N_SAMPLES];
+  gboolean hidden[N_SAMPLES]; /* its innermost function, so that a caller has its cost */
 } Case;
+
+static gboolean
+hides_leaf (const char *word, const HwTransform *transform)
+{
+  gsize length = strlen (word);
+  int module = (word[length - 1] - 'a') / 3;
+
+  switch (transform->kind) {
+  case HW_TRANSFORM_MERGE:
+    return word[length - 1] == *transform->key->name &&
+           strspn (word, transform->key->name) < length;
+  case HW_TRANSFORM_OWN_CODE:
+    return module == 1 && strspn (word, "def") < length;
+  case HW_TRANSFORM_COLLAPSE_MODULE:
+    return length > 1 && module == *transform->key->name - '0' &&
+           module == (word[length - 2] - 'a') / 3;
+  default:
+    return FALSE;
+  }
+}
 
 static void
 expect (Case *self)
@@ -189,8 +226,10 @@ expect (Case *self)
     char leaf = word->str[word->len - 1];
     gboolean on_thread = query->threads->len == 0;
 
-    for (guint t = 0; t < query->transforms->len && word->len > 0; t++)
+    for (guint t = 0; t < query->transforms->len && word->len > 0; t++) {
+      self->hidden[i] |= hides_leaf (word->str, query->transforms->pdata[t]);
       transform_word (word, query->transforms->pdata[t], leaf);
+    }
     for (guint t = 0; t < query->threads->len; t++)
       on_thread |= g_array_index (query->threads, guint32, t) == samples->thread[i];
     self->chosen[i] = on_thread && word->len > 0 && samples->time[i] >= query->from &&
@@ -210,9 +249,17 @@ shape (const Case *self, guint32 sample)
                           self -> query -> invert ? g_strreverse (word) : word);
 }
 
+static gint64
+get_weight (const Case *self, guint32 metric, guint32 sample)
+{
+  return metric == CALLS && self->hidden[sample] ? 0
+                                                 : self->profile->samples.weights[metric][sample];
+}
+
 /* Sums the chosen samples whose word matches the glob that @format makes. */
 static gint64
-weigh (const Case *self, gboolean shaped, const char *format, const char *text)
+weigh_metric (const Case *self, guint32 metric, gboolean shaped, const char *format,
+              const char *text)
 {
   g_autofree char *glob = g_strdup_printf (format, text);
   gint64 sum = 0;
@@ -221,9 +268,15 @@ weigh (const Case *self, gboolean shaped, const char *format, const char *text)
     g_autofree char *word = shaped ? shape (self, i) : g_strdup (self->words[i]);
 
     if (self->chosen[i] && g_pattern_match_simple (glob, word))
-      sum += self->profile->samples.weights[0][i];
+      sum += get_weight (self, metric, i);
   }
   return sum;
+}
+
+static gint64
+weigh (const Case *self, gboolean shaped, const char *format, const char *text)
+{
+  return weigh_metric (self, CPU, shaped, format, text);
 }
 
 static char
@@ -250,6 +303,9 @@ check_tree (const Case *self)
     g_assert_cmpint (node->total, ==, weigh (self, TRUE, "%s*", word->str));
     g_assert_cmpint (node->self, ==, weigh (self, TRUE, "%s", word->str));
     g_assert_cmpuint (hw_call_tree_find_path (tree, path), ==, n);
+    if (node->item.kind == HW_ITEM_FUNCTION)
+      g_assert_cmpint (hw_count_of_node (tree, n).count, ==,
+                       weigh_metric (self, CALLS, TRUE, tree->inverted ? "%s*" : "%s", word->str));
   }
   g_assert_cmpint (matches->weight, ==, weigh (self, FALSE, "*%s*", "c"));
 }
@@ -266,6 +322,7 @@ check_function (const Case *self, const HwFunctionRow *row)
   g_assert_cmpint (row->self, ==, weigh (self, FALSE, "*%s", name));
   g_assert_cmpint (row->total, ==, weigh (self, FALSE, "*%s*", name));
   g_assert_cmpint (calls->cost.total, ==, row->total);
+  g_assert_cmpint (row->second.self, ==, weigh_metric (self, CALLS, FALSE, "*%s", name));
   if (name[0] != 'S') {
     g_assert_cmpint (line != NULL ? line->self : 0, ==, row->self);
     g_assert_cmpint (line != NULL ? line->total : 0, ==, row->total);
@@ -274,6 +331,8 @@ check_function (const Case *self, const HwFunctionRow *row)
     char pair[] = { letter (self->profile, calls->callers[i].item), name[0], 0 };
 
     g_assert_cmpint (calls->callers[i].weight, ==, weigh (self, FALSE, "*%s*", pair));
+    g_assert_cmpint (calls->callers[i].second.self, ==,
+                     weigh_metric (self, CALLS, FALSE, "*%s", pair));
   }
   for (guint32 i = 0; i < calls->n_callees; i++) {
     char pair[] = { name[0], letter (self->profile, calls->callees[i].item), 0 };
@@ -316,6 +375,7 @@ check_apply (const Case *self)
     if (word == NULL)
       continue;
     g_assert_cmpstr (word->str, ==, expected);
+    g_assert_cmpint (part->samples.weights[CALLS][next], ==, get_weight (self, CALLS, i));
     g_assert_cmpint (part->samples.weights[0][next++], ==, self->profile->samples.weights[0][i]);
   }
   g_assert_cmpuint (part->n_samples, ==, next);
@@ -352,12 +412,87 @@ check_lane (const Case *self, guint32 thread)
   }
 }
 
+/* Either of @function and @type may be 0, for any. */
+static HwTypeRow
+sum_objects (const Case *self, char function, char type)
+{
+  const HwProfile *profile = self->profile;
+  HwTypeRow sum = { 0 };
+
+  for (guint32 i = 0; i < N_SAMPLES; i++) {
+    char its_type = profile->strings[profile->samples.type[i]][0];
+
+    if (self->chosen[i] && its_type != 0 && (type == 0 || type == its_type) &&
+        (function == 0 || function == self->words[i][strlen (self->words[i]) - 1])) {
+      sum.bytes += get_weight (self, BYTES, i);
+      sum.count += get_weight (self, ALLOCATIONS, i);
+    }
+  }
+  return sum;
+}
+
+static void
+check_types (const Case *self)
+{
+  g_autoptr (HwTypeList) list = hw_type_list_new (self->profile, self->query, NULL, NULL);
+  gint64 counts[2] = { 0, 0 };
+  char function = 0;
+  char type = 0;
+
+  for (const HwTypeRow *row = list->rows; row < list->rows + list->n_rows; row++) {
+    const HwTypeRow *next = row + row->heading.size;
+
+    if (row->heading.depth == 0)
+      function = type = 0;
+    if (row->heading.depth != (guint32) self->query->invert)
+      function = letter (self->profile, row->heading.item);
+    else
+      type = row->heading.name[0];
+    g_assert_cmpint (row->bytes, ==, sum_objects (self, function, type).bytes);
+    g_assert_cmpint (row->count, ==, sum_objects (self, function, type).count);
+    if (next < list->rows + list->n_rows && next->heading.depth == row->heading.depth)
+      g_assert_cmpint (next->bytes, <=, row->bytes);
+    counts[row->heading.depth] += row->count;
+  }
+  g_assert_cmpint (list->count, ==, sum_objects (self, 0, 0).count);
+  g_assert_cmpint (counts[1], ==, list->count);
+}
+
+static void
+check_coverage (const Case *self)
+{
+  g_autoptr (HwCoverage) coverage = hw_coverage_new (self->profile, self->query, NULL, NULL);
+  HwHits hits = { 0, 0 };
+
+  for (const char *name = LETTERS; *name != '\0'; name++) {
+    char text[] = { *name, 0 };
+    gboolean found = FALSE;
+
+    for (guint32 i = 0; i < N_SAMPLES; i++)
+      found |= !self->hidden[i] && g_str_has_suffix (self->words[i], text);
+    hits.found += found;
+    hits.hit += weigh_metric (self, CALLS, FALSE, "*%s", text) > 0;
+  }
+  g_assert_cmpuint (coverage->total.functions.found, ==, hits.found);
+  g_assert_cmpuint (coverage->total.functions.hit, ==, hits.hit);
+
+  for (const HwCoverageRow *row = coverage->rows; row < coverage->rows + coverage->n_rows; row++) {
+    gint64 calls = 0;
+
+    for (const HwCoverageRow *below = row; below < row + row->heading.size; below++) {
+      if (below->heading.depth == HW_COVERAGE_FUNCTION)
+        calls += weigh_metric (self, CALLS, FALSE, "*%s", below->heading.name);
+    }
+    g_assert_cmpint (row->calls, ==, calls);
+  }
+}
+
 static void
 test_random (void)
 {
   for (guint32 seed = 0; seed < 400; seed++) {
     g_autoptr (GRand) random = g_rand_new_with_seed (seed);
-    g_autoptr (HwProfile) profile = make_profile (random);
+    g_autoptr (HwProfile) profile = make_profile (random, seed % 2 == 0 ? "cpu" : "coverage");
     g_autoptr (HwQuery) query = make_query (random);
     g_autoptr (JsonNode) json = hw_query_to_json (query);
     g_autoptr (HwQuery) restored = hw_query_from_json (json);
@@ -365,9 +500,13 @@ test_random (void)
 
     g_assert_true (hw_query_equal (query, restored));
     expect (&self);
+    hw_query_add_count (query, profile);
     check_tree (&self);
     check_lists (&self);
     check_apply (&self);
+    check_types (&self);
+    if (hw_profile_has_coverage (profile))
+      check_coverage (&self);
     check_lane (&self, seed % N_THREADS);
     for (guint32 i = 0; i < N_SAMPLES; i++)
       g_free (self.words[i]);

@@ -3,6 +3,8 @@
 #include "engine/query/hw-event-list.h"
 #include "engine/query/hw-summary.h"
 #include "engine/query/hw-text.h"
+#include "engine/query/hw-timeline.h"
+#include "support/hw-test-exact.h"
 #include "support/hw-test-profile.h"
 
 static void
@@ -78,11 +80,32 @@ test_sampled (void)
   g_assert_cmpint (events->categories[0].longest, ==, 30);
 }
 
+static void
+test_data_sets (void)
+{
+  g_autoptr (HwBuilder) builder = hw_test_counts_new ();
+  g_autoptr (HwProfile) profile = hw_builder_snapshot (builder);
+  g_autoptr (HwQuery) query = hw_query_new ();
+  g_autoptr (HwTimeline) timeline = NULL;
+  g_autoptr (GArray) stack = NULL;
+  double bins[4] = { 0 };
+
+  hw_query_set_metric (query, "allocations");
+  timeline = hw_timeline_new (profile, query, NULL, NULL, NULL);
+  hw_timeline_add_bins (timeline, 0, 0, profile->info.duration, G_N_ELEMENTS (bins), bins, NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS (bins); i++)
+    g_assert_cmpfloat_with_epsilon (bins[i], 1001 / 2.0, 1e-6);
+
+  stack = hw_timeline_dup_stack (timeline, 0, 1000, 0);
+  g_assert_cmpstr (hw_item_get_name (profile, g_array_index (stack, HwItem, 0)), ==, "Concat");
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/query/text", test_text);
   g_test_add_func ("/query/sampled", test_sampled);
+  g_test_add_func ("/query/data-sets", test_data_sets);
   return g_test_run ();
 }

@@ -1,5 +1,6 @@
 support_dep = declare_dependency(
   link_with: static_library('hw-test-support',
+    'hw-test-exact.c',
     'hw-test-managed.c',
     'hw-test-profile.c',
     'hw-test-run.c',

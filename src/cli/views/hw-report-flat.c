@@ -7,26 +7,36 @@
 
 #include <glib/gi18n.h>
 
-static HwTextTable *
-new_table (const HwQuery *query)
+static HwCount
+get_count (const HwFunctionList *list, const HwFunctionRow *row)
 {
+  return hw_count_of (list->profile, &list->second_metric, row->total, row->second);
+}
+
+static HwTextTable *
+new_table (const HwReport *self)
+{
+  const HwQuery *query = self->query;
   HwTextTable *table = hw_text_table_new ();
 
-  hw_text_table_add_share_columns (table, _("Self"));
-  hw_text_table_add_share_columns (table, _("Total"));
+  hw_text_table_add_share_columns (table, _ ("Self"));
+  hw_text_table_add_share_columns (table, _ ("Total"));
+  hw_report_add_count_columns (self, table);
   if (hw_query_get_group_kind (query) != HW_ITEM_ROOT)
     hw_text_table_add_text_column (table,
-                                   query->group == HW_GROUP_THREAD ? _("Thread") : _("Process"));
+                                   query->group == HW_GROUP_THREAD ? _ ("Thread") : _ ("Process"));
   hw_text_table_add_text_column (table,
-                                 query->group == HW_GROUP_MODULE ? _("Module") : _("Function"));
+                                 query->group == HW_GROUP_MODULE ? _ ("Module") : _ ("Function"));
   return table;
 }
 
 static void
-add_row (HwTextTable *table, const HwFunctionList *list, const HwFunctionRow *row)
+add_row (const HwReport *self, HwTextTable *table, const HwFunctionList *list,
+         const HwFunctionRow *row)
 {
   hw_text_table_add_share (table, &list->metric, row->self, list->total);
   hw_text_table_add_share (table, &list->metric, row->total, list->total);
+  hw_report_add_count (self, table, get_count (list, row));
   if (row->group.kind != HW_ITEM_ROOT)
     hw_text_table_add_item (table, "", list->profile, row->group);
   hw_text_table_add_item (table, "", list->profile, row->item);
@@ -38,6 +48,7 @@ print_object (const HwReport *self, const HwFunctionList *list, const HwFunction
   hw_printer_begin_object (self->printer, NULL);
   hw_printer_item (self->printer, list->profile, row->item);
   hw_report_print_cost (self, (HwCost){ row->self, row->total }, list->total);
+  hw_report_print_count (self, get_count (list, row));
   if (row->group.kind != HW_ITEM_ROOT) {
     hw_printer_begin_object (self->printer, "group");
     hw_printer_item (self->printer, list->profile, row->group);
@@ -50,7 +61,7 @@ gboolean
 hw_report_flat (const HwReport *self, GError **error)
 {
   g_autoptr (HwFunctionList) list = hw_function_list_new (self->profile, self->query, NULL, error);
-  g_autoptr (HwTextTable) table = new_table (self->query);
+  g_autoptr (HwTextTable) table = new_table (self);
   guint32 n_shown = 0;
   guint32 n_omitted = 0;
 
@@ -74,7 +85,7 @@ hw_report_flat (const HwReport *self, GError **error)
     if (self->json)
       print_object (self, list, row);
     else
-      add_row (table, list, row);
+      add_row (self, table, list, row);
   }
 
   if (self->json)

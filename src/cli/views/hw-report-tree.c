@@ -42,7 +42,8 @@ choose_nodes (const HwReport *self, HwCallTree *tree, GError **error)
 }
 
 static void
-add_row (HwTextTable *table, const HwCallTree *tree, guint32 node, gboolean matched)
+add_row (const HwReport *self, HwTextTable *table, const HwCallTree *tree, guint32 node,
+         gboolean matched)
 {
   const HwNode *row = &tree->nodes[node];
   const char *mark = matched ? "* " : "";
@@ -54,6 +55,7 @@ add_row (HwTextTable *table, const HwCallTree *tree, guint32 node, gboolean matc
   hw_text_table_add_share (table, &tree->metric, row->total, tree->nodes[0].total);
   hw_text_table_add_share (table, &tree->metric, hw_call_tree_get_own_weight (tree, node),
                            tree->nodes[0].total);
+  hw_report_add_count (self, table, hw_count_of_node (tree, node));
   hw_text_table_add_item (table, prefix, tree->profile, row->item);
 }
 
@@ -72,6 +74,7 @@ print_object (const HwReport *self, const HwCallTree *tree, guint32 node, gboole
   hw_printer_item (self->printer, tree->profile, row->item);
   hw_report_print_cost (self, (HwCost){ hw_call_tree_get_own_weight (tree, node), row->total },
                         tree->nodes[0].total);
+  hw_report_print_count (self, hw_count_of_node (tree, node));
   if (self->search != NULL)
     hw_printer_boolean (self->printer, "matches", matched);
   hw_printer_end (self->printer);
@@ -98,7 +101,7 @@ print_nodes (const HwReport *self, const HwCallTree *tree, const guint8 *states,
     if (table == NULL)
       print_object (self, tree, node, states[node] == NODE_MATCHED);
     else
-      add_row (table, tree, node, states[node] == NODE_MATCHED);
+      add_row (self, table, tree, node, states[node] == NODE_MATCHED);
   }
   return n_omitted;
 }
@@ -109,18 +112,19 @@ print_text (const HwReport *self, const HwCallTree *tree, const guint8 *states)
   g_autoptr (HwTextTable) table = hw_text_table_new ();
   guint32 n_omitted;
 
-  hw_text_table_add_share_columns (table, _("Total"));
-  hw_text_table_add_share_columns (table, _("Self"));
-  hw_text_table_add_text_column (table, tree->inverted ? _("Function, then its callers")
-                                                       : _("Function"));
+  hw_text_table_add_share_columns (table, _ ("Total"));
+  hw_text_table_add_share_columns (table, _ ("Self"));
+  hw_report_add_count_columns (self, table);
+  hw_text_table_add_text_column (table, tree->inverted ? _ ("Function, then its callers")
+                                                       : _ ("Function"));
   n_omitted = print_nodes (self, tree, states, table);
   hw_text_table_print (table, self->printer);
   hw_report_print_omitted (self, n_omitted);
   if (tree->cut)
     hw_printer_line (
         self->printer,
-        _("Callers beyond depth %u are left out. --fold-recursion may bring them in."),
-           tree->max_depth);
+        _ ("Callers beyond depth %u are left out. --fold-recursion may bring them in."),
+        tree->max_depth);
 }
 
 gboolean

@@ -48,8 +48,8 @@ hw_report_print_head (const HwReport *self, const HwMetric *metric, gint64 total
   } else if (is_empty) {
     hw_printer_line (self->printer, "%s",
                      self->profile->n_samples == 0
-                     ? _("This profile has no samples.")
-                     : _("No samples match. Widen the time range, or choose less narrowly."));
+                         ? _ ("This profile has no samples.")
+                         : _ ("No samples match. Widen the time range, or choose less narrowly."));
     return TRUE;
   } else {
     hw_printer_line (self->printer, "%s: %s",
@@ -88,4 +88,64 @@ hw_report_print_cost (const HwReport *self, HwCost cost, gint64 whole)
   hw_printer_int (self->printer, "total", cost.total);
   hw_printer_double (self->printer, "self_percent", hw_share (cost.self, whole) * 100);
   hw_printer_double (self->printer, "total_percent", hw_share (cost.total, whole) * 100);
+}
+
+const HwMetric *
+hw_report_get_counted (const HwReport *self)
+{
+  const char *name = self->query->second_metric;
+
+  return name != NULL ? &self->profile->metrics[hw_profile_find_metric (self->profile, name)]
+                      : NULL;
+}
+
+void
+hw_report_add_count_columns (const HwReport *self, HwTextTable *table)
+{
+  const HwMetric *counted = hw_report_get_counted (self);
+
+  if (counted == NULL)
+    return;
+  hw_text_table_add_number_column (table, hw_text_metric_title (self->query->second_metric));
+  hw_text_table_add_number_column (table, hw_count_get_mean_title (self->profile, counted));
+}
+
+void
+hw_report_add_count (const HwReport *self, HwTextTable *table, HwCount count)
+{
+  const HwMetric *counted = hw_report_get_counted (self);
+  const HwMetric *metric;
+
+  if (counted == NULL)
+    return;
+  metric = &self->profile->metrics[hw_query_get_metric (self->query, self->profile)];
+  hw_text_table_take (table, hw_text_weight (counted, count.count, HW_TEXT_PLAIN));
+  hw_text_table_take (table, count.count > 0
+                                 ? hw_text_weight (metric, hw_count_get_mean (count), HW_TEXT_PLAIN)
+                                 : g_strdup ("-"));
+}
+
+void
+hw_report_print_count (const HwReport *self, HwCount count)
+{
+  const HwMetric *counted = hw_report_get_counted (self);
+
+  if (counted == NULL)
+    return;
+  hw_printer_int (self->printer, self->query->second_metric, count.count);
+  hw_printer_double (self->printer,
+                     hw_metric_is_calls (self->profile, counted) ? "per_call" : "per_allocation",
+                     count.count > 0 ? (double) count.weight / (double) count.count : NAN);
+}
+
+gboolean
+hw_report_leads_to_match (const HwReport *self, const HwHeading *heading, gsize stride)
+{
+  for (guint32 i = 0; self->search != NULL && i < heading->size; i++) {
+    const HwHeading *row = (gconstpointer) ((const char *) heading + i * stride);
+
+    if (hw_search_matches (self->search, row->name))
+      return TRUE;
+  }
+  return self->search == NULL;
 }

@@ -1,7 +1,9 @@
 /* The views of hotwick-cli report. To add one, add a file here and a row in hw-command-report.c. */
 #pragma once
 
-#include "cli/hw-printer.h"
+#include "cli/hw-text-table.h"
+#include "engine/query/hw-exact.h"
+#include "engine/query/hw-heading.h"
 #include "engine/query/hw-search.h"
 
 /* What to print, and where. It owns none of it. For JSON, the document's object is open. */
@@ -19,7 +21,9 @@ typedef struct {
 gboolean hw_report_flat (const HwReport *self, GError **error);
 gboolean hw_report_tree (const HwReport *self, GError **error);
 gboolean hw_report_callers (const HwReport *self, GError **error);
+gboolean hw_report_types (const HwReport *self, GError **error);
 gboolean hw_report_events (const HwReport *self, GError **error);
+gboolean hw_report_coverage (const HwReport *self, GError **error);
 
 /* Prints the metric and its total, what the search matches, and a word if there is nothing. */
 gboolean hw_report_print_head (const HwReport *self, const HwMetric *metric, gint64 total,
@@ -29,3 +33,16 @@ gboolean hw_report_is_large_enough (const HwReport *self, gint64 weight, gint64 
 void hw_report_print_omitted (const HwReport *self, guint32 n_omitted);
 /* The members "self" and "total", each with its percentage of @whole. */
 void hw_report_print_cost (const HwReport *self, HwCost cost, gint64 whole);
+
+/* The query's second metric, which counts calls or allocations; NULL if it has none. The next three
+ * do nothing without one. */
+const HwMetric *hw_report_get_counted (const HwReport *self);
+void hw_report_add_count_columns (const HwReport *self, HwTextTable *table);
+/* Two cells: the count, and the mean weight. */
+void hw_report_add_count (const HwReport *self, HwTextTable *table, HwCount count);
+/* The members "calls" and "per_call", or "allocations" and "per_allocation". */
+void hw_report_print_count (const HwReport *self, HwCount count);
+
+/* Whether the search matches the row of an outline at @heading, or a row below it. Rows are @stride
+ * bytes apart. It is TRUE without a search. */
+gboolean hw_report_leads_to_match (const HwReport *self, const HwHeading *heading, gsize stride);

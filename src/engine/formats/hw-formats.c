@@ -6,6 +6,7 @@
 #include "engine/base/hw-error.h"
 #include "engine/formats/callgrind/hw-callgrind.h"
 #include "engine/formats/folded/hw-folded.h"
+#include "engine/formats/hw-lcov.h"
 #include "engine/formats/hw-svg.h"
 #include "engine/formats/json/hw-cpuprofile.h"
 #include "engine/formats/json/hw-speedscope.h"
@@ -13,6 +14,7 @@
 #include "engine/formats/perf/hw-perf.h"
 #include "engine/formats/pprof/hw-pprof.h"
 #include "engine/query/hw-apply.h"
+#include "engine/query/hw-exact.h"
 #include "engine/store/hw-store.h"
 
 #include <errno.h>
@@ -67,6 +69,8 @@ static const HwFormat formats[] = {
     hw_perf_script_sniff, hw_perf_script_import, NULL },
   { "svg", N_("Flame graph (SVG)"), ".svg",
     NULL, NULL, hw_svg_export },
+  { "lcov", N_("Coverage (lcov)"), ".info",
+    NULL, NULL, hw_lcov_export, hw_profile_has_coverage },
   { "folded", N_("Folded stacks"), ".folded",
     hw_folded_sniff, hw_folded_import, hw_folded_export },
 };
@@ -88,7 +92,7 @@ join_formats (gboolean readable)
   for (const HwFormat *format = formats; format < formats + G_N_ELEMENTS (formats); format++) {
     if (readable ? format->import != NULL : format->export != NULL)
       g_string_append_printf (list, "%s%s", list->len > 0 ? ", " : "",
-                              readable ? _(format->title) : format->name);
+                              readable ? _ (format->title) : format->name);
   }
   return g_string_free (list, FALSE);
 }
@@ -103,8 +107,8 @@ hw_formats_find_exporter (const char *name, GError **error)
       return format;
   }
   list = join_formats (FALSE);
-  g_set_error (error, HW_ERROR, HW_ERROR_USAGE,
-               _("Cannot export as “%s”. The formats are: %s."), name, list);
+  g_set_error (error, HW_ERROR, HW_ERROR_USAGE, _ ("Cannot export as “%s”. The formats are: %s."),
+               name, list);
   return NULL;
 }
 
@@ -125,14 +129,14 @@ open_input (const char *path, HwProgress progress, gpointer data, GCancellable *
 
   if (fd < 0 || fstat (fd, &file) != 0) {
     g_set_error (error, G_IO_ERROR, g_io_error_from_errno (errno),
-                 _("%s. Check its name and permissions."), g_strerror (errno));
+                 _ ("%s. Check its name and permissions."), g_strerror (errno));
     return NULL;
   }
 
   stream = g_unix_input_stream_new (fd, !standard);
   if (S_ISDIR (file.st_mode)) {
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_IS_DIRECTORY,
-                 _("It is a folder. Choose a file inside it."));
+                 _ ("It is a folder. Choose a file inside it."));
     return NULL;
   }
   if (!S_ISREG (file.st_mode))
@@ -156,11 +160,11 @@ import (HwInput *input, GError **error)
   }
   g_set_error (error, HW_ERROR, HW_ERROR_UNKNOWN_FORMAT,
                /* Translators: a sentence that gives the cause, and a list of formats. */
-               _("%s Hotwick reads these, plain or compressed with gzip or zstd: %s."),
-                  hw_input_is_cut_short (input) ? _("It is compressed, and cut short.")
-                                                : length == 0
-                  ? _("It is empty.")
-                  : _("It is not a profile."), list);
+               _ ("%s Hotwick reads these, plain or compressed with gzip or zstd: %s."),
+               hw_input_is_cut_short (input) ? _ ("It is compressed, and cut short.")
+               : length == 0                 ? _ ("It is empty.")
+                                             : _ ("It is not a profile."),
+               list);
   return NULL;
 }
 
@@ -172,11 +176,11 @@ hw_formats_load (const char *path, HwProgress progress, gpointer data, GCancella
   HwProfile *profile = input != NULL ? import (input, error) : NULL;
 
   if (profile == NULL && is_standard_stream (path)) {
-    g_prefix_error (error, _("Cannot read standard input: "));
+    g_prefix_error (error, _ ("Cannot read standard input: "));
   } else if (profile == NULL) {
     g_autofree char *shown = g_filename_display_name (path);
 
-    g_prefix_error (error, _("Cannot open “%s”: "), shown);
+    g_prefix_error (error, _ ("Cannot open “%s”: "), shown);
   }
   return profile;
 }
@@ -271,8 +275,8 @@ hw_formats_export_per_thread (const HwExport *job, const char *name, const char 
     g_autofree char *shown = g_filename_display_name (folder);
 
     g_set_error (error, G_IO_ERROR, g_io_error_from_errno (cause),
-                 _("Cannot make the folder “%s”: %s. Choose another place."), shown,
-                    g_strerror (cause));
+                 _ ("Cannot make the folder “%s”: %s. Choose another place."), shown,
+                 g_strerror (cause));
     return FALSE;
   }
 

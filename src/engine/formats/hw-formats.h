@@ -33,6 +33,8 @@ typedef struct {
 
   /* NULL for a format that is only read. @stream stays open. */
   gboolean (*export) (const HwExport *job, GOutputStream *stream, GError **error);
+  /* Whether to offer the export for @profile. NULL for always. */
+  gboolean (*suits) (const HwProfile *profile);
 } HwFormat;
 
 /* The rows last for ever. */

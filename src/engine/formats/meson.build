@@ -20,6 +20,7 @@ formats_dep = declare_dependency(
     'hw-formats.c',
     'hw-import.c',
     'hw-input.c',
+    'hw-lcov.c',
     'hw-output.c',
     'hw-pairs.c',
     'hw-svg.c',

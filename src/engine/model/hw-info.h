@@ -23,7 +23,7 @@ typedef struct {
 
   gint64 started_at; /* microseconds since 1970; 0 if unknown */
   gint64 duration;
-  gint64 interval; /* as asked for */
+  gint64 interval; /* between samples, or an exact mode's data sets, as asked for */
   gint64 lost_samples;
   gint64 truncated_samples;
   guint n_processors;

@@ -186,7 +186,7 @@ may_go_on (Copier *self, GCancellable *cancellable, GError **error)
   if (self->query->invert && hw_builder_count (self->builder, HW_TABLE_STACKS) > MAX_STACKS) {
     g_set_error_literal (
         error, HW_ERROR, HW_ERROR_FAILED,
-        _("These stacks are too deep to invert. Fold recursion, or choose a shorter time range."));
+        _ ("These stacks are too deep to invert. Fold recursion, or choose a shorter time range."));
     return FALSE;
   }
   return !g_cancellable_set_error_if_cancelled (cancellable, error);
@@ -197,6 +197,7 @@ copy_samples (Copier *self, GCancellable *cancellable, GError **error)
 {
   const HwSamples *samples = &self->profile->samples;
   gint64 weights[HW_MAX_METRICS];
+  guint32 calls = hw_profile_find_metric (self->profile, "calls");
 
   for (guint32 i = 0; i < self->profile->n_samples; i++) {
     guint32 thread = samples->thread[i];
@@ -210,8 +211,12 @@ copy_samples (Copier *self, GCancellable *cancellable, GError **error)
     if (stack == HW_NONE)
       continue;
 
-    for (guint32 m = 0; m < self->profile->n_metrics; m++)
-      weights[m] = samples->weights[self->metrics[m]][i];
+    for (guint32 m = 0; m < self->profile->n_metrics; m++) {
+      gboolean is_hidden_call = self->metrics[m] == calls && self->steps.handed_up != NULL &&
+                                self->steps.handed_up[samples->stack[i]];
+
+      weights[m] = is_hidden_call ? 0 : samples->weights[self->metrics[m]][i];
+    }
     hw_builder_add_sample (self->builder, samples->time[i], self->threads[thread], stack,
                            samples->type != NULL ? samples->type[i] : 0, weights);
   }

@@ -115,6 +115,8 @@ hw_callers_new (HwProfile *profile, const HwQuery *query, const HwKey *function,
   self = g_atomic_rc_box_new0 (HwCallers);
   self->profile = hw_profile_ref (profile);
   self->metric = tree->metric;
+  self->second_metric = tree->second_metric;
+  self->has_second = tree->second != NULL;
   self->total = tree->nodes[0].total;
   sum (self, tree, function);
   return self;

@@ -16,6 +16,8 @@ typedef struct {
 typedef struct {
   HwProfile *profile;
   HwMetric metric;
+  HwMetric second_metric;
+  gboolean has_second;
   gboolean found; /* the function is in the query's samples. If not, it has no cost or calls */
   HwItem item;
   HwCost cost;

@@ -2,7 +2,7 @@
 
 #include "engine/query/hw-summary.h"
 
-#include "engine/query/hw-text.h"
+#include "engine/query/hw-exact.h"
 #include "engine/query/private/hw-result.h"
 
 #include <glib/gi18n.h>
@@ -21,6 +21,7 @@ clear (gpointer data)
   g_free ((gpointer) self->unnamed);
   g_free (self->ending);
   g_strfreev (self->warnings);
+  g_strfreev (self->notes);
 }
 
 HW_DEFINE_RESULT (HwSummary, hw_summary, clear)
@@ -31,9 +32,7 @@ count_samples (HwSummary *self)
   const HwProfile *profile = self->profile;
   guint32 counts = hw_profile_find_metric (profile, "samples");
 
-  self->n_samples = counts != HW_NONE ? 0 : profile->n_samples;
-  for (guint32 i = 0; counts != HW_NONE && i < profile->n_samples; i++)
-    self->n_samples += profile->samples.weights[counts][i];
+  self->n_samples = counts != HW_NONE ? self->totals[counts] : profile->n_samples;
   for (guint32 i = 0; counts != HW_NONE && i < MIN (profile->metrics[counts].decimals, 19); i++)
     self->n_samples /= 10;
 
@@ -46,21 +45,49 @@ count_samples (HwSummary *self)
     self->rate = hw_share (self->n_samples, self->total) * 1e9;
 }
 
+/* A row is not a sample here, so the share of whole stacks is by weight. */
+static void
+count_exactly (HwSummary *self, const HwFunctionList *list)
+{
+  const HwProfile *profile = self->profile;
+
+  self->rate = self->asked_rate = 0;
+  self->complete_share = 1;
+  for (guint32 i = 0; i < list->n_rows; i++) {
+    if (g_str_equal (hw_item_get_name (profile, list->rows[i].item), HW_NAME_TRUNCATED))
+      self->complete_share = CLAMP (1 - hw_share (list->rows[i].total, self->total), 0, 1);
+  }
+}
+
+static void
+sum_metrics (HwSummary *self)
+{
+  const HwProfile *profile = self->profile;
+
+  for (guint32 metric = 0; metric < profile->n_metrics; metric++) {
+    gint64 total = 0;
+
+    for (guint32 i = 0; i < profile->n_samples; i++)
+      total += profile->samples.weights[metric][i];
+    self->totals[metric] = total;
+  }
+}
+
 static char *
 describe_ending (const HwInfo *info)
 {
   switch (info->end) {
   case HW_END_EXITED:
-    return g_strdup_printf (_("Exited with status %d"), info->exit_status);
+    return g_strdup_printf (_ ("Exited with status %d"), info->exit_status);
   case HW_END_SIGNALED:
-    return g_strdup_printf (_("Killed by signal %d (%s)"), info->exit_status - 128,
-                               g_strsignal (info->exit_status - 128));
+    return g_strdup_printf (_ ("Killed by signal %d (%s)"), info->exit_status - 128,
+                            g_strsignal (info->exit_status - 128));
   case HW_END_STOPPED:
-    return g_strdup (_("Still running when the recording stopped"));
+    return g_strdup (_ ("Still running when the recording stopped"));
   case HW_END_ENDED:
-    return g_strdup (_("Ended by Hotwick"));
+    return g_strdup (_ ("Ended by Hotwick"));
   default:
-    return g_strdup (_("Not known"));
+    return g_strdup (_ ("Not known"));
   }
 }
 
@@ -70,13 +97,15 @@ advise (const HwProfile *profile, const HwModule *module)
   const char *name = profile->strings[module->name];
 
   if (module->symbols == HW_SYMBOLS_MISSING)
-    return g_strdup_printf (_("“%s” could not be read, or had changed since it ran. Put the same build back in place, and record again."),
+    return g_strdup_printf (
+        _ ("“%s” could not be read, or had changed since it ran. Put the same build back in place, and record again."),
         name);
   if (module->kind == HW_CODE_LIBRARY)
-    return g_strdup_printf (_("“%s” is stripped. Install its debug package (-dbgsym, -dbg or -debuginfo), and record again."),
+    return g_strdup_printf (
+        _ ("“%s” is stripped. Install its debug package (-dbgsym, -dbg or -debuginfo), and record again."),
         name);
   return g_strdup_printf (
-      _("“%s” has no symbols. Build it with -g, do not strip it, and record again."), name);
+      _ ("“%s” has no symbols. Build it with -g, do not strip it, and record again."), name);
 }
 
 static int
@@ -119,22 +148,39 @@ warn_of_share (GPtrArray *warnings, double share, const char *format)
     g_ptr_array_add (warnings, g_strdup_printf (format, percent));
 }
 
+static GPtrArray *
+list_messages (const HwProfile *profile, HwMessageLevel level)
+{
+  GPtrArray *texts = g_ptr_array_new ();
+
+  for (guint32 i = 0; i < profile->n_messages; i++) {
+    if (profile->messages[i].level == level)
+      g_ptr_array_add (texts, g_strdup (profile->strings[profile->messages[i].text]));
+  }
+  return texts;
+}
+
+static GStrv
+list_notes (const HwSummary *self)
+{
+  GPtrArray *notes =
+      self->exact ? list_messages (self->profile, HW_MESSAGE_INFO) : g_ptr_array_new ();
+
+  g_ptr_array_add (notes, NULL);
+  return (GStrv) g_ptr_array_free (notes, FALSE);
+}
+
 static GStrv
 list_warnings (const HwSummary *self)
 {
-  const HwProfile *profile = self->profile;
-  GPtrArray *warnings = g_ptr_array_new ();
+  GPtrArray *warnings = list_messages (self->profile, HW_MESSAGE_WARNING);
 
-  for (guint32 i = 0; i < profile->n_messages; i++) {
-    if (profile->messages[i].level == HW_MESSAGE_WARNING)
-      g_ptr_array_add (warnings, g_strdup (profile->strings[profile->messages[i].text]));
-  }
   warn_of_share (
       warnings, hw_share (self->lost_samples, self->lost_samples + self->n_samples),
-      _("%s of the samples were lost. Record with a longer interval or a larger buffer."));
+      _ ("%s of the samples were lost. Record with a longer interval or a larger buffer."));
   warn_of_share (
       warnings, 1 - self->complete_share,
-      _("%s of the stacks were cut off, so their outer functions lack that weight. They are under [truncated]."));
+      _ ("%s of the stacks were cut off, so their outer functions lack that weight. They are under [truncated]."));
   g_ptr_array_add (warnings, NULL);
   return (GStrv) g_ptr_array_free (warnings, FALSE);
 }
@@ -144,9 +190,11 @@ hw_summary_new (HwProfile *profile, GCancellable *cancellable, GError **error)
 {
   g_autoptr (HwQuery) query = hw_query_new ();
   g_autoptr (HwFunctionList) list = hw_function_list_new (profile, query, cancellable, error);
+  g_autoptr (HwCoverage) coverage =
+      list != NULL ? hw_coverage_new (profile, query, cancellable, error) : NULL;
   HwSummary *self;
 
-  if (list == NULL)
+  if (coverage == NULL)
     return NULL;
 
   self = g_atomic_rc_box_new0 (HwSummary);
@@ -157,8 +205,48 @@ hw_summary_new (HwProfile *profile, GCancellable *cancellable, GError **error)
   for (guint32 i = 0; i < MIN (list->n_rows, HW_SUMMARY_N_HOTTEST) && list->rows[i].self > 0; i++)
     self->hottest[self->n_hottest++] = list->rows[i];
 
+  self->exact = hw_profile_is_exact (profile);
+  self->functions = coverage->total.functions;
+  self->lines = coverage->total.lines;
+  sum_metrics (self);
   count_samples (self);
+  if (self->exact)
+    count_exactly (self, list);
   find_unnamed (self, list);
+  self->notes = list_notes (self);
   self->warnings = list_warnings (self);
   return self;
+}
+
+/* Takes @amount. */
+static void
+append_count (GString *line, const char *format, char *amount)
+{
+  g_string_append (line, line->len > 0 ? " · " : "");
+  g_string_append_printf (line, format, amount);
+  g_free (amount);
+}
+
+char *
+hw_summary_dup_counts (const HwSummary *self, HwTextFlags flags)
+{
+  guint32 calls = hw_profile_find_metric (self->profile, "calls");
+  guint32 allocations = hw_profile_find_metric (self->profile, "allocations");
+  GString *line = g_string_new (NULL);
+
+  if (self->functions.found > 0) {
+    /* Translators: %s is such as "3 of 4". */
+    append_count (line, ngettext ("%s function ran", "%s functions ran", self->functions.found),
+                  hw_hits_dup_text (self->functions, flags));
+  } else if (calls != HW_NONE) {
+    append_count (line, ngettext ("%s call", "%s calls", self->totals[calls]),
+                  hw_text_count (self->totals[calls], flags));
+  }
+  if (self->lines.found > 0)
+    append_count (line, ngettext ("%s line ran", "%s lines ran", self->lines.found),
+                  hw_hits_dup_text (self->lines, flags));
+  if (allocations != HW_NONE)
+    append_count (line, ngettext ("%s allocation", "%s allocations", self->totals[allocations]),
+                  hw_text_count (self->totals[allocations], flags));
+  return g_string_free (line, FALSE);
 }

@@ -2,7 +2,9 @@
  * errors. */
 #pragma once
 
+#include "engine/query/hw-coverage.h"
 #include "engine/query/hw-function-list.h"
+#include "engine/query/hw-text.h"
 
 #define HW_SUMMARY_N_HOTTEST 5
 
@@ -25,15 +27,24 @@ typedef struct {
   double asked_rate;     /* 0 if unknown */
   char *ending;          /* translated: "Exited with status 0" */
 
+  gboolean exact;                /* see hw-exact.h. Rates and counts of samples then mean nothing */
+  gint64 totals[HW_MAX_METRICS]; /* of every metric */
+  HwHits functions;              /* these two are zero but for coverage */
+  HwHits lines;
+
   HwFunctionRow hottest[HW_SUMMARY_N_HOTTEST]; /* by self weight */
   guint32 n_hottest;
   const HwUnnamedModule *unnamed; /* the heaviest first */
   guint32 n_unnamed;
   GStrv warnings; /* the profile's own, then what these numbers call for; never NULL */
+  GStrv notes;    /* what an exact mode says of its figures, such as the hooks' cost; never NULL */
 } HwSummary;
 
 HwSummary *hw_summary_new (HwProfile *profile, GCancellable *cancellable, GError **error);
 HwSummary *hw_summary_ref (HwSummary *self);
 void hw_summary_unref (HwSummary *self);
+
+/* Returns a new, translated line with what an exact mode counted: "21,891 calls". */
+char *hw_summary_dup_counts (const HwSummary *self, HwTextFlags flags);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwSummary, hw_summary_unref)

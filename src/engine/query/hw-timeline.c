@@ -79,6 +79,35 @@ accumulate (gint64 *sums, gsize length)
     sums[i + 1] += sums[i];
 }
 
+/* Leaves one place for each of a thread's data sets, with the sums of all its rows, and the
+ * heaviest to stand for them. */
+static void
+merge_sets (Full *full)
+{
+  HwLanes *lanes = &full->lanes;
+  guint32 length = 0;
+  guint32 place = 0;
+
+  for (guint32 thread = 0; thread < lanes->profile->n_threads; thread++) {
+    guint32 first = length;
+
+    for (; place < lanes->firsts[thread + 1]; place++) {
+      guint32 row = lanes->samples[place];
+
+      if (length == first || full->times[length - 1] != full->times[place])
+        lanes->samples[length++] = row;
+      else if (lanes->weights[row] > lanes->weights[lanes->samples[length - 1]])
+        lanes->samples[length - 1] = row;
+      full->times[length - 1] = full->times[place];
+      full->sums[length] = full->sums[place + 1];
+      if (full->matched_sums != NULL)
+        full->matched_sums[length] = full->matched_sums[place + 1];
+    }
+    lanes->firsts[thread] = first;
+  }
+  lanes->firsts[lanes->profile->n_threads] = length;
+}
+
 static void
 sum_lanes (Full *full, const guint8 *functions)
 {
@@ -155,6 +184,8 @@ hw_timeline_new (HwProfile *profile, const HwQuery *query, const HwSearch *searc
   self->metric = full->lanes.metric;
   self->has_search = search != NULL;
   sum_lanes (full, functions);
+  if (full->lanes.in_sets)
+    merge_sets (full);
   part_readings (full, profile);
   return g_steal_pointer (&self);
 }
@@ -194,7 +225,8 @@ find_edge (const Full *full, guint32 thread, guint32 low, double time)
   Edge edge = { seek (full->times, low, end, time), 0 };
   double start;
 
-  if (edge.place == end || full->timeline.metric.unit != HW_UNIT_NANOSECONDS)
+  if (edge.place == end ||
+      (full->timeline.metric.unit != HW_UNIT_NANOSECONDS && !full->lanes.in_sets))
     return edge;
 
   start = (double) hw_lanes_get_start (&full->lanes, thread, edge.place);

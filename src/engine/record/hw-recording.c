@@ -38,7 +38,9 @@ hw_recording_init (HwRecording *self, const HwOptions *options)
   info->folder = g_utf8_make_valid (folder, -1);
   info->mode = g_strdup (hw_choices_find (hw_modes_list (), options->modes)->name);
   info->started_at = g_get_real_time ();
-  info->interval = (gint64) options->interval_us * 1000;
+  info->interval = (options->modes & (HW_MODE_CPU | HW_MODE_WALL)) != 0
+                       ? (gint64) options->interval_us * 1000
+                       : (gint64) options->snapshot_interval_ms * 1000000;
   info->n_processors = g_get_num_processors ();
 }
 

@@ -77,7 +77,7 @@ void hw_window_open_waiting (HwWindow *self);
 
 void hw_window_install_save_actions (GtkWidgetClass *widget_class);
 void hw_window_save (HwWindow *self);
-GMenu *hw_window_build_export_menu (void);
+GMenu *hw_window_build_export_menu (const HwProfile *profile);
 
 void hw_window_install_compare_actions (GtkWidgetClass *widget_class);
 /* Adds one item to @menu. */

@@ -18,17 +18,14 @@ may_write (HwWindow *self, const char *path)
   if (path == NULL || self->document == NULL)
     return FALSE;
   if (self->job != NULL) {
-    hw_alert_present_error (
-        GTK_WIDGET (self),
-        _("Nothing Was Written"),
-           _("The window is busy with another file. Try again when it is done."));
+    hw_alert_present_error (GTK_WIDGET (self), _ ("Nothing Was Written"),
+                            _ ("The window is busy with another file. Try again when it is done."));
     return FALSE;
   }
   if (hw_document_is_imported_from (self->document, path)) {
     hw_alert_present_error (
-        GTK_WIDGET (self),
-        _("Choose Another Name"),
-           _("This profile was imported from that file. Replacing it would lose whatever Hotwick did not read."));
+        GTK_WIDGET (self), _ ("Choose Another Name"),
+        _ ("This profile was imported from that file. Replacing it would lose whatever Hotwick did not read."));
     return FALSE;
   }
   return TRUE;
@@ -60,10 +57,10 @@ on_saved (gpointer owner, HwFileJob *job, const GError *error)
   HwWindow *self = owner;
 
   self->saving = FALSE;
-  if (!hw_window_report (self, _("Could Not Save the Session"), error)) {
+  if (!hw_window_report (self, _ ("Could Not Save the Session"), error)) {
     hw_document_mark_saved (self->document, hw_file_job_get_path (job));
     hw_settings_add_recent (hw_file_job_get_path (job));
-    tell_written (self, _("Saved “%s”"), job);
+    tell_written (self, _ ("Saved “%s”"), job);
   }
   hw_window_resume_leaving (self, error == NULL);
 }
@@ -87,7 +84,7 @@ save_to (gpointer widget, const char *path)
 static void
 save_as (GtkWidget *widget, const char *action, GVariant *unused)
 {
-  ask_where (HW_WINDOW (widget), _("Save Session"), NULL, ".hotwick", save_to);
+  ask_where (HW_WINDOW (widget), _ ("Save Session"), NULL, ".hotwick", save_to);
 }
 
 void
@@ -108,8 +105,8 @@ save (GtkWidget *widget, const char *action, GVariant *unused)
 static void
 on_exported (gpointer self, HwFileJob *job, const GError *error)
 {
-  if (!hw_window_report (self, _("Could Not Export"), error))
-    tell_written (self, _("Exported “%s”"), job);
+  if (!hw_window_report (self, _ ("Could Not Export"), error))
+    tell_written (self, _ ("Exported “%s”"), job);
 }
 
 static void
@@ -143,16 +140,16 @@ export_format (GtkWidget *widget, const char *action, GVariant *name)
   g_autoptr (GError) error = NULL;
   const HwFormat *format = hw_formats_find_exporter (g_variant_get_string (name, NULL), &error);
   g_autofree char *folder = hw_window_dup_folder (self);
-  HwFileDialog dialog = { HW_FILE_FOLDER, _("Export a File for Each Thread"), _("_Export"),
-                                                                                  folder };
+  HwFileDialog dialog = { HW_FILE_FOLDER, _ ("Export a File for Each Thread"), _ ("_Export"),
+                          folder };
 
-  if (hw_window_report (self, _("Could Not Export"), error))
+  if (hw_window_report (self, _ ("Could Not Export"), error))
     return;
   self->format = format->name;
   if (g_str_equal (action, "win.export-threads"))
     hw_file_dialog_present (&dialog, self, export_to_folder);
   else
-    ask_where (self, _("Export"), _("_Export"), format->extension, export_to_file);
+    ask_where (self, _ ("Export"), _ ("_Export"), format->extension, export_to_file);
 }
 
 static void
@@ -168,35 +165,34 @@ export_image_to (gpointer widget, const char *path)
   if (image != NULL)
     hw_window_run_job (self, hw_file_job_new_write (path, image), on_exported);
   else
-    hw_alert_present_error (widget, _("Could Not Export"), error != NULL
-                                                                ? error->message
-                                                                : _("The flame graph is empty."));
+    hw_alert_present_error (widget, _ ("Could Not Export"),
+                            error != NULL ? error->message : _ ("The flame graph is empty."));
 }
 
 static void
 export_image (GtkWidget *widget, const char *action, GVariant *unused)
 {
-  ask_where (HW_WINDOW (widget), _("Export Flame Graph"), _("_Export"), ".png", export_image_to);
+  ask_where (HW_WINDOW (widget), _ ("Export Flame Graph"), _ ("_Export"), ".png", export_image_to);
 }
 
 GMenu *
-hw_window_build_export_menu (void)
+hw_window_build_export_menu (const HwProfile *profile)
 {
   GMenu *menu = g_menu_new ();
   gsize n_formats;
   const HwFormat *formats = hw_formats_list (&n_formats);
 
-  g_menu_append (menu, _("Flame graph as PNG…"), "win.export-image");
+  g_menu_append (menu, _ ("Flame graph as PNG…"), "win.export-image");
   for (const HwFormat *format = formats; format < formats + n_formats; format++) {
     /* Translators: %s is a file format. The dots say that a dialog follows. */
-    g_autofree char *label = g_strdup_printf (_("%s…"), _(format->title));
+    g_autofree char *label = g_strdup_printf (_ ("%s…"), _ (format->title));
     g_autofree char *action = g_strconcat ("win.export::", format->name, NULL);
 
-    if (format->export != NULL)
+    if (format->export != NULL && (format->suits == NULL || format->suits (profile)))
       g_menu_append (menu, label, action);
     if (g_str_equal (format->name, "callgrind"))
-      g_menu_append (menu, _("callgrind, a file for each thread…"),
-                              "win.export-threads::callgrind");
+      g_menu_append (menu, _ ("callgrind, a file for each thread…"),
+                     "win.export-threads::callgrind");
   }
   return menu;
 }

@@ -61,7 +61,7 @@ hw_window_update (HwWindow *self)
   gtk_button_set_icon_name (self->pause_button,
                             paused ? "media-record-symbolic" : "media-playback-pause-symbolic");
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->pause_button),
-                               paused ? _("Resume Recording") : _("Pause Recording"));
+                               paused ? _ ("Resume Recording") : _ ("Pause Recording"));
   hw_banner_set_revealed (self->naming_banner, live && hw_session_is_naming (document->session));
   if (document != NULL)
     hw_summary_page_set_recording (self->summary, hw_document_is_recording (document));
@@ -76,8 +76,8 @@ add_view (HwWindow *self)
   self->view = HW_ANALYSIS_VIEW (hw_analysis_view_new (analysis));
   self->summary = HW_SUMMARY_PAGE (hw_summary_page_new (analysis));
   self->output = HW_OUTPUT_PAGE (hw_output_page_new (analysis, self->document->session != NULL));
-  hw_analysis_view_add_page (self->view, GTK_WIDGET (self->summary), "summary", _("Summary"));
-  hw_analysis_view_add_page (self->view, GTK_WIDGET (self->output), "output", _("Output"));
+  hw_analysis_view_add_page (self->view, GTK_WIDGET (self->summary), "summary", _ ("Summary"));
+  hw_analysis_view_add_page (self->view, GTK_WIDGET (self->output), "output", _ ("Output"));
 
   /* After the pages, since the state may name one of them. */
   hw_analysis_restore_state (analysis, hw_analysis_get_profile (analysis)->info.view_state);
@@ -231,9 +231,9 @@ build_menu (GtkMenuButton *button, gpointer data)
   g_menu_remove_all (self->session_menu);
   if (self->document == NULL)
     return;
-  exports = hw_window_build_export_menu ();
-  g_menu_append (self->session_menu, _("Save _As…"), "win.save-as");
-  g_menu_append_submenu (self->session_menu, _("_Export"), G_MENU_MODEL (exports));
+  exports = hw_window_build_export_menu (hw_document_get_profile (self->document));
+  g_menu_append (self->session_menu, _ ("Save _As…"), "win.save-as");
+  g_menu_append_submenu (self->session_menu, _ ("_Export"), G_MENU_MODEL (exports));
   hw_window_add_compare_item (self, self->session_menu);
 }
 
@@ -361,9 +361,9 @@ hw_window_init (HwWindow *self)
   if (g_settings_get_boolean (settings, "window-maximized"))
     gtk_window_maximize (GTK_WINDOW (self));
 
-  hw_banner_set_button_label (self->problem_banner, _("_Dismiss"));
-  hw_banner_set_title (self->naming_banner, _("Looking up function names and source lines…"));
-  hw_banner_set_button_label (self->naming_banner, _("S_kip"));
+  hw_banner_set_button_label (self->problem_banner, _ ("_Dismiss"));
+  hw_banner_set_title (self->naming_banner, _ ("Looking up function names and source lines…"));
+  hw_banner_set_button_label (self->naming_banner, _ ("S_kip"));
   gtk_menu_button_set_create_popup_func (self->menu_button, build_menu, self, NULL);
   hw_window_init_opening (self);
   hw_window_set_document (self, NULL);

@@ -104,7 +104,7 @@ test_export (void)
     g_autoptr (HwProfile) profile = NULL;
     gint64 total = 0;
 
-    if (format->export == NULL)
+    if (format->export == NULL || format->suits != NULL)
       continue;
     export_as (window, label, name);
     if (format->import == NULL || g_str_equal (format->name, "hotwick"))

@@ -1,5 +1,6 @@
 #include "engine/query/private/hw-forest.h"
 
+#include "engine/query/hw-exact.h"
 #include "engine/query/private/hw-result.h"
 
 /* How many samples pass between looks at the cancellable. */
@@ -168,6 +169,21 @@ has_weight (const HwForest *self, guint32 leaf)
   return bits != 0;
 }
 
+/* Calls to a hidden function are not calls to its caller. The leaves are still stacks. */
+static void
+forget_hidden_calls (HwForest *self, const HwProfile *profile, const HwColumns *columns,
+                     const HwSteps *steps)
+{
+  for (guint c = 0; c < columns->length; c++) {
+    if (!hw_metric_is_calls (profile, &profile->metrics[columns->metrics[c]]))
+      continue;
+    for (guint32 leaf = 0; leaf < self->n_leaves; leaf++) {
+      if (steps->handed_up[self->leaves[leaf]])
+        self->weights[(gsize) leaf * self->n_columns + c] = 0;
+    }
+  }
+}
+
 /* Turns stacks into steps, and leaves out the leaves and groves that come to nothing. */
 static void
 settle_leaves (HwForest *self, const guint32 *steps)
@@ -209,6 +225,7 @@ hw_forest_init (HwForest *self, const HwProfile *profile, const HwQuery *query,
   if (!hw_steps_init (&steps, profile, query, wanted, cancellable, error))
     return FALSE;
 
+  forget_hidden_calls (self, profile, columns, &steps);
   settle_leaves (self, steps.leaves);
   self->steps = g_steal_pointer (&steps.steps);
   self->n_steps = steps.n_steps;

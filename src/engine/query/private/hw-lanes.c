@@ -1,5 +1,6 @@
 #include "engine/query/private/hw-lanes.h"
 
+#include "engine/query/hw-exact.h"
 #include "engine/query/private/hw-result.h"
 
 #define DEFAULT_INTERVAL 1000000
@@ -73,11 +74,13 @@ hw_lanes_init (HwLanes *self, const HwProfile *profile, const HwQuery *query, gu
   guint32 n_samples = metric != HW_NONE ? profile->n_samples : 0;
   g_autofree guint8 *stacks = g_malloc0 ((gsize) profile->n_stacks + 1);
   Filter filter = { self, query, thread };
+  gboolean is_calls = metric != HW_NONE && hw_metric_is_calls (profile, &profile->metrics[metric]);
 
   if (!hw_query_check (query, profile, error))
     return FALSE;
 
   self->profile = profile;
+  self->in_sets = hw_profile_is_exact (profile);
   if (metric != HW_NONE) {
     self->metric = profile->metrics[metric];
     self->weights = profile->samples.weights[metric];
@@ -91,7 +94,7 @@ hw_lanes_init (HwLanes *self, const HwProfile *profile, const HwQuery *query, gu
                       error))
     return FALSE;
   for (guint32 i = 0; i < profile->n_stacks; i++)
-    stacks[i] = self->steps.leaves[i] != HW_NONE;
+    stacks[i] = self->steps.leaves[i] != HW_NONE && !(is_calls && self->steps.handed_up[i]);
 
   self->firsts = g_new0 (guint32, (gsize) profile->n_threads + 1);
   place_samples (self, &filter, n_samples, stacks);
@@ -116,6 +119,13 @@ hw_lanes_get_start (const HwLanes *self, guint32 thread, guint32 place)
   gint64 earliest =
       place > self->firsts[thread] ? hw_lanes_get_time (self, place - 1) : MIN (time, 0);
 
+  /* Data sets come a little late, and one in which nothing changed has no rows. */
+  if (self->in_sets) {
+    gint64 start = time - earliest < length * 3 / 2 ? earliest : time - length;
+
+    start = MAX (start, self->profile->threads[thread].start);
+    return CLAMP (start, earliest, time);
+  }
   if (self->metric.unit == HW_UNIT_NANOSECONDS && self->metric.decimals == 0)
     length = MAX (self->weights[self->samples[place]], 0);
   return CLAMP (time - length, earliest, time);

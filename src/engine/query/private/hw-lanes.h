@@ -7,6 +7,7 @@ typedef struct {
   const HwProfile *profile;
   HwMetric metric;
   const gint64 *weights;
+  gboolean in_sets; /* rows come in data sets: see hw-exact.h */
   HwSteps steps;
   guint32 *samples; /* rows. Those without weight, or dropped by a transform, are left out */
   guint32 *firsts;  /* for each thread and one more: where its samples start */

@@ -60,8 +60,8 @@ hw_steps_check_count (guint64 n_steps, GError **error)
   if (n_steps > MAX_STEPS)
     g_set_error (
         error, HW_ERROR, HW_ERROR_FAILED,
-        _("The stacks have over %d different frames, which is too many to show. Choose a shorter time range or fewer threads."),
-           MAX_STEPS);
+        _ ("The stacks have over %d different frames, which is too many to show. Choose a shorter time range or fewer threads."),
+        MAX_STEPS);
   return n_steps <= MAX_STEPS;
 }
 
@@ -91,6 +91,7 @@ expand (HwSteps *self, const HwProfile *profile, const guint8 *wanted, GError **
 
   self->steps = g_new0 (HwStep, n_steps + 1);
   self->leaves = hw_rows_new (profile->n_stacks);
+  self->handed_up = g_malloc0 ((gsize) profile->n_stacks + 1);
   for (guint32 i = 0; i < profile->n_stacks; i++) {
     guint32 first = self->n_steps;
     guint32 parent = profile->stacks[i].parent;
@@ -238,6 +239,7 @@ rewrite (HwSteps *self, Pass *pass, GCancellable *cancellable, GError **error)
   g_autofree HwStep *old = self->steps;
   g_autofree guint32 *becomes = hw_rows_new (self->n_steps);
   g_autofree guint64 *state = g_new0 (guint64, has_state ? self->n_steps + 1 : 1);
+  g_autofree guint8 *hidden = g_malloc0 ((gsize) self->n_steps + 1);
 
   pass->old = old;
   pass->becomes = becomes;
@@ -250,12 +252,15 @@ rewrite (HwSteps *self, Pass *pass, GCancellable *cancellable, GError **error)
     if (hw_is_cancelled_at (i, cancellable, error))
       return FALSE;
     becomes[i] = parent != DROPPED ? transform_step (pass, i, parent) : DROPPED;
+    hidden[i] = becomes[i] == parent && parent != EMPTY;
   }
   for (guint32 stack = 0; stack < pass->profile->n_stacks; stack++) {
     guint32 leaf = self->leaves[stack];
 
-    if (leaf != DROPPED)
-      self->leaves[stack] = becomes[leaf] != EMPTY ? becomes[leaf] : replace_empty (pass, leaf);
+    if (leaf == DROPPED)
+      continue;
+    self->leaves[stack] = becomes[leaf] != EMPTY ? becomes[leaf] : replace_empty (pass, leaf);
+    self->handed_up[stack] |= hidden[leaf];
   }
   self->n_steps = pass->n_steps;
   return TRUE;
@@ -347,6 +352,7 @@ hw_steps_clear (HwSteps *self)
 {
   g_free (self->steps);
   g_free (self->leaves);
+  g_free (self->handed_up);
   *self = (HwSteps){ 0 };
 }
 

@@ -1,0 +1,79 @@
+#include "config.h"
+
+#include "engine/query/hw-exact.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+gboolean
+hw_profile_is_exact (const HwProfile *profile)
+{
+  const char *mode = profile->info.mode != NULL ? profile->info.mode : "";
+
+  return strstr (mode, "calls") != NULL || strstr (mode, "alloc") != NULL ||
+         g_str_equal (mode, "coverage");
+}
+
+gboolean
+hw_profile_has_types (const HwProfile *profile)
+{
+  return profile->samples.type != NULL && hw_profile_find_metric (profile, "bytes") != HW_NONE &&
+         hw_profile_find_metric (profile, "allocations") != HW_NONE;
+}
+
+gboolean
+hw_profile_has_coverage (const HwProfile *profile)
+{
+  return g_strcmp0 (profile->info.mode, "coverage") == 0 &&
+         hw_profile_find_metric (profile, "calls") != HW_NONE;
+}
+
+void
+hw_query_add_count (HwQuery *query, const HwProfile *profile)
+{
+  guint32 row = hw_query_get_metric (query, profile);
+  const char *name = NULL;
+
+  if (row == HW_NONE)
+    return;
+  if (profile->metrics[row].unit == HW_UNIT_NANOSECONDS)
+    name = "calls";
+  else if (g_str_equal (profile->strings[profile->metrics[row].name], "bytes"))
+    name = "allocations";
+  if (name != NULL && hw_profile_find_metric (profile, name) != HW_NONE)
+    hw_query_set_second_metric (query, name);
+}
+
+gboolean
+hw_metric_is_calls (const HwProfile *profile, const HwMetric *metric)
+{
+  return g_str_equal (profile->strings[metric->name], "calls");
+}
+
+HwCount
+hw_count_of (const HwProfile *profile, const HwMetric *counted, gint64 total, HwCost second)
+{
+  return (HwCount){ hw_metric_is_calls (profile, counted) ? second.self : second.total, total };
+}
+
+HwCount
+hw_count_of_node (const HwCallTree *tree, guint32 node)
+{
+  HwCost second = tree->second != NULL ? tree->second[node] : (HwCost){ 0, 0 };
+
+  if (tree->inverted && tree->nodes[node].item.kind == HW_ITEM_FUNCTION)
+    second.self = second.total;
+  return hw_count_of (tree->profile, &tree->second_metric, tree->nodes[node].total, second);
+}
+
+gint64
+hw_count_get_mean (HwCount count)
+{
+  return count.count > 0 ? llroundl ((long double) count.weight / count.count) : 0;
+}
+
+const char *
+hw_count_get_mean_title (const HwProfile *profile, const HwMetric *counted)
+{
+  return hw_metric_is_calls (profile, counted) ? _ ("Per Call") : _ ("Average");
+}
