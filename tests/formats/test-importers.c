@@ -30,6 +30,9 @@ requote (const char *text)
 #define NODES "'nodes':[{'id':1,'callFrame':{'functionName':'(root)'},'children':[2]}," \
   "{'id':2,'hitCount':3,'callFrame':{'functionName':'','url':'file:///a%20b.js','lineNumber':4}}," \
   "{'id':7,'parent':2,'hitCount':1,'callFrame':{'functionName':'f'}}]"
+#define HEAD "'head':{'functionName':'(root)','id':1,'children':[{'children':[{'functionName':'f'," \
+  "'id':3,'hitCount':2,'children':[]}],'functionName':'','url':'a.js','lineNumber':4,'id':2,'hitCount':1}," \
+  "{'functionName':'g','id':4,'hitCount':1}]}"
 #define PERF_MAIN "\t  401000 main+0x1a (/opt/app)\n\n"
 
 static const Case cases[] = {
@@ -125,6 +128,10 @@ static const Case cases[] = {
     "(anonymous a b.js:5) 1000\n(anonymous a b.js:5);f 2000\n", NULL, "1/2 /\n" },
 
   { "cpuprofile/hits", "{" NODES "}", "(anonymous a b.js:5) 3\n(anonymous a b.js:5);f 1\n" },
+  { "cpuprofile/old-hits", "{" HEAD ",'samples':[2,3,3,4]}",
+    "(anonymous a.js:4) 1\n(anonymous a.js:4);f 2\ng 1\n" },
+  { "cpuprofile/old-times", "{'timestamps':[5000001,5000003,5000007,5000015]," HEAD ",'startTime':5,"
+    "'samples':[2,3,3,4]}", "(anonymous a.js:4);f 6000\ng 8000\n" },
   { "cpuprofile/cycle", "{'nodes':[{'id':1,'parent':1,'callFrame':{'functionName':'f'}}],"
     "'samples':[1,5],'timeDeltas':[1,2]}", "[unknown] 2000\nf 1000\n", "nodes that are missing" },
 };
@@ -264,6 +271,21 @@ test_callgrind_lines (void)
   g_assert_cmpstr (places->str, ==, "a.c:5=7 b.h:15=3 a.c:6=1 ");
 }
 
+static void
+test_callgrind_calls (void)
+{
+  g_autoptr (HwProfile) profile = import (
+      "events: Ir\nfn=main\ncfn=f\ncalls=2 1\n1 50\ncfn=g\ncalls=3 1\n2 1\nfn=f\n1 10\ncfn=f\n"
+      "calls=4 1\n1 9\ncfn=g\ncalls=100 1\n1 40\nfn=g\n1 41\n");
+  g_autoptr (HwProfile) sampled = hw_test_profile_new ("main;f 1\n");
+  g_autoptr (HwProfile) uncounted = hw_test_open (hw_test_export (sampled, NULL, "callgrind"));
+  g_autoptr (HwProfile) again = hw_test_open (hw_test_export (profile, NULL, "callgrind"));
+
+  hw_test_assert_stacks (profile, "calls", "main;f 6\nmain;f;g 100\nmain;g 3\n");
+  g_assert_cmpint (hw_test_sum (again, "calls", ""), ==, 109);
+  g_assert_cmpuint (hw_profile_find_metric (uncounted, "calls"), ==, HW_NONE);
+}
+
 /* Sixty layers of two functions, each calling both of the next, have 2⁶⁰ paths. */
 static void
 test_callgrind_many_paths (void)
@@ -330,6 +352,19 @@ test_pprof (void)
     hw_test_assert_refused (pprof, length, "It");
 }
 
+static void
+test_pprof_labels (void)
+{
+  static const char sample[] = { 0x12, 14,   0x08, 8,    0x12, 3,    5,    1,
+                                 1,    0x1a, 5,    0x08, 6,    0x18, -127, 1 };
+  g_autoptr (GString) file =
+      g_string_append_len (g_string_new_len (pprof, sizeof pprof), sample, sizeof sample);
+  g_autoptr (HwProfile) profile = hw_test_open (hw_test_save (file->str, (gssize) file->len));
+
+  hw_test_assert_warning (profile, "such as “outer”, were left out");
+  g_assert_cmpint (hw_test_sum (profile, "wall", ""), ==, 8000000);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -346,6 +381,8 @@ main (int argc, char **argv)
   g_test_add_func ("/import/callgrind/many-paths", test_callgrind_many_paths);
   g_test_add_func ("/import/cpuprofile/times", test_cpuprofile_times);
   g_test_add_func ("/import/pprof", test_pprof);
+  g_test_add_func ("/import/pprof-labels", test_pprof_labels);
+  g_test_add_func ("/import/callgrind/calls", test_callgrind_calls);
   g_test_add_func ("/import/refusals", test_refusals);
   g_test_add_func ("/import/damage", test_damage);
   return g_test_run ();

@@ -3,6 +3,7 @@
 #include "formats/hw-test-formats.h"
 
 #include <json-glib/json-glib.h>
+#include <linux/perf_event.h>
 
 #define SPIN hw_test_built ("tests/formats/spin")
 
@@ -69,6 +70,52 @@ test_perf (void)
   }
 }
 
+/* Reading needs no permission, so this covers perf.data where test_perf() cannot record. */
+static void
+test_perf_written_here (void)
+{
+  struct {
+    char magic[8];
+    guint64 size, attr_size, attrs[2], data[2], types[2], features[4];
+    struct perf_event_attr attr;
+    guint64 ids[2];
+    struct {
+      struct perf_event_header header;
+      guint64 address;
+      guint32 pid, tid;
+      guint64 time, period;
+    } samples[2];
+  } file = { { 'P', 'E', 'R', 'F', 'I', 'L', 'E', '2' } };
+  g_autoptr (HwProfile) profile = NULL;
+
+  if (!hw_test_need_program ("perf"))
+    return;
+  file.size = file.attrs[0] = offsetof (__typeof__ (file), attr);
+  file.attr_size = file.attrs[1] = sizeof file.attr + sizeof file.ids;
+  file.data[0] = offsetof (__typeof__ (file), samples);
+  file.data[1] = sizeof file.samples;
+  file.attr = (struct perf_event_attr){
+    .type = PERF_TYPE_SOFTWARE,
+    .size = sizeof file.attr,
+    .config = PERF_COUNT_SW_CPU_CLOCK,
+    .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD,
+  };
+  for (guint32 i = 0; i < 2; i++)
+    file.samples[i] = (__typeof__ (file.samples[0])){
+      { PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER, sizeof file.samples[0] },
+      0x1000,
+      70,
+      70 + i,
+      1000000 + i * 5000,
+      i == 0 ? 1 : 99,
+    };
+
+  profile = hw_test_open (hw_test_save ((const char *) &file, sizeof file));
+  hw_test_assert_stacks (profile, NULL, "[unknown] 100\n");
+  g_assert_cmpuint (profile->n_processes, ==, 1);
+  g_assert_cmpuint (profile->n_threads, ==, 2);
+}
+
 static void
 test_perf_failures (void)
 {
@@ -121,6 +168,7 @@ test_valgrind (gconstpointer options)
   g_assert_cmpfloat_with_epsilon ((double) hw_test_sum (profile, "Ir", ";main(;|$)") /
                                       (double) ask_annotate (path, "--inclusive=yes", ":main\\b"),
                                   1, 0.01);
+  g_assert_cmpint (hw_test_sum (profile, "calls", ";main$"), ==, 1);
   /* The only message is the one about estimates. */
   g_assert_cmpuint (profile->n_messages, ==, 1);
 }
@@ -164,6 +212,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_setenv ("DEBUGINFOD_URLS", "", TRUE);
   g_test_add_func ("/producers/perf", test_perf);
+  g_test_add_func ("/producers/perf-written-here", test_perf_written_here);
   g_test_add_func ("/producers/perf-failures", test_perf_failures);
   g_test_add_data_func ("/producers/valgrind", "", test_valgrind);
   g_test_add_data_func ("/producers/valgrind-detailed",

@@ -11,6 +11,8 @@
 #define PATH_BUDGET 1000000
 /* Callers that explain all but this much of a function's cost explain it all. */
 #define ROOT_TOLERANCE 0.01
+/* The column after the metrics' costs has the numbers of calls. */
+#define COUNTS HW_MAX_METRICS
 
 typedef struct {
   guint32 first_entry; /* these two start lists */
@@ -34,10 +36,10 @@ struct _HwCallGraph {
   HwImport *import;
   HwPairs node_keys, site_keys, entry_keys;
   GArray *nodes, *entries;
-  GArray *costs[HW_MAX_METRICS]; /* gint64 for each entry; zeros at the end may be missing */
+  GArray *costs[COUNTS + 1]; /* gint64 for each entry; zeros at the end may be missing */
 
   /* For the metric being unfolded. */
-  guint32 metric;
+  guint32 metric, column;
   int exponent;
   double least_cost;
   guint budget;
@@ -57,7 +59,7 @@ hw_call_graph_new (HwImport *import)
   self->nodes = g_array_new (FALSE, FALSE, sizeof (Node));
   self->entries = g_array_new (FALSE, FALSE, sizeof (Entry));
   self->paths = g_array_new (FALSE, FALSE, sizeof (Path));
-  for (guint32 metric = 0; metric < HW_MAX_METRICS; metric++)
+  for (guint32 metric = 0; metric <= COUNTS; metric++)
     self->costs[metric] = g_array_new (FALSE, TRUE, sizeof (gint64));
   return self;
 }
@@ -71,7 +73,7 @@ hw_call_graph_free (HwCallGraph *self)
   g_array_unref (self->nodes);
   g_array_unref (self->entries);
   g_array_unref (self->paths);
-  for (guint32 metric = 0; metric < HW_MAX_METRICS; metric++)
+  for (guint32 metric = 0; metric <= COUNTS; metric++)
     g_array_unref (self->costs[metric]);
   g_free (self);
 }
@@ -113,10 +115,17 @@ hw_call_graph_add (HwCallGraph *self, guint32 entry, guint32 metric, gint64 cost
   return !__builtin_add_overflow (*sum, cost, sum);
 }
 
+gboolean
+hw_call_graph_count (HwCallGraph *self, guint32 call, guint32 start, gint64 n_calls)
+{
+  return hw_call_graph_add (self, call, COUNTS, n_calls) &&
+         hw_call_graph_add (self, start, COUNTS, n_calls);
+}
+
 static gint64
 get_cost (HwCallGraph *self, guint32 entry)
 {
-  const GArray *costs = self->costs[self->metric];
+  const GArray *costs = self->costs[self->column];
 
   return entry < costs->len ? g_array_index (costs, gint64, entry) : 0;
 }
@@ -133,7 +142,8 @@ find_surplus (HwCallGraph *self)
 {
   double *surplus = g_new0 (double, self->nodes->len + 1);
 
-  for (guint32 i = 0; i < self->entries->len; i++) {
+  /* A call's count does not include those below it, so counts leave no surplus. */
+  for (guint32 i = 0; self->column != COUNTS && i < self->entries->len; i++) {
     surplus[ENTRY (i)->node] += get_size (self, i);
     if (ENTRY (i)->callee != HW_NONE)
       surplus[ENTRY (i)->callee] -= get_size (self, i);
@@ -325,28 +335,44 @@ share_own_costs (HwCallGraph *self, const Node *node)
   }
 }
 
+static void
+unfold_column (HwCallGraph *self, const GArray *order, GCancellable *cancellable)
+{
+  g_autofree double *surplus = find_surplus (self);
+
+  self->least_cost = 0;
+  for (guint32 i = 0; i < self->entries->len; i++)
+    self->least_cost += ENTRY (i)->callee == HW_NONE ? get_size (self, i) * MIN_SHARE : 0;
+  self->least_cost = MAX (self->least_cost, 1);
+  g_array_set_size (self->paths, 0);
+
+  for (guint i = 0; i < order->len && !g_cancellable_is_cancelled (cancellable); i++) {
+    guint32 row = g_array_index (order, guint32, i);
+
+    find_paths (self, NODE (row), surplus[row]);
+    share_own_costs (self, NODE (row));
+  }
+}
+
 void
 hw_call_graph_unfold (HwCallGraph *self, const int *exponents, GCancellable *cancellable)
 {
   guint32 n_metrics = hw_builder_count (hw_import_get_builder (self->import), HW_TABLE_METRICS);
   g_autoptr (GArray) order = order_nodes (self);
 
-  for (self->metric = 0; self->metric < n_metrics; self->metric++) {
-    g_autofree double *surplus = find_surplus (self);
-
-    self->exponent = exponents[self->metric];
-    self->budget = PATH_BUDGET / n_metrics;
-    self->least_cost = 0;
-    for (guint32 i = 0; i < self->entries->len; i++)
-      self->least_cost += ENTRY (i)->callee == HW_NONE ? get_size (self, i) * MIN_SHARE : 0;
-    self->least_cost = MAX (self->least_cost, 1);
-    g_array_set_size (self->paths, 0);
-
-    for (guint i = 0; i < order->len && !g_cancellable_is_cancelled (cancellable); i++) {
-      guint32 row = g_array_index (order, guint32, i);
-
-      find_paths (self, NODE (row), surplus[row]);
-      share_own_costs (self, NODE (row));
-    }
+  self->budget = PATH_BUDGET / MAX (n_metrics, 1);
+  for (guint32 metric = 0; metric < n_metrics; metric++) {
+    self->metric = self->column = metric;
+    self->exponent = exponents[metric];
+    unfold_column (self, order, cancellable);
   }
+  if (self->costs[COUNTS]->len == 0)
+    return;
+
+  self->metric = hw_import_metric (self->import, "calls", HW_UNIT_COUNT);
+  self->column = COUNTS;
+  self->exponent = 0;
+  /* An event of that name has counted them already. */
+  if (self->metric == n_metrics)
+    unfold_column (self, order, cancellable);
 }

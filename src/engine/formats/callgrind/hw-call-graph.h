@@ -21,7 +21,12 @@ guint32 hw_call_graph_entry (HwCallGraph *self, guint32 node, guint32 frame, gui
 /* Returns FALSE if the sum overflows. */
 gboolean hw_call_graph_add (HwCallGraph *self, guint32 entry, guint32 metric, gint64 cost);
 
-/* Adds the stacks to the import. A cost counts ten to the power of its metric's @exponents. */
+/* Counts @n_calls more calls at the entry @call. They weigh on @start, an own entry of its callee.
+ */
+gboolean hw_call_graph_count (HwCallGraph *self, guint32 call, guint32 start, gint64 n_calls);
+
+/* Adds the stacks to the import, and a last metric "calls" if calls were counted.
+ * A cost counts ten to the power of its metric's @exponents. */
 void hw_call_graph_unfold (HwCallGraph *self, const int *exponents, GCancellable *cancellable);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwCallGraph, hw_call_graph_free)

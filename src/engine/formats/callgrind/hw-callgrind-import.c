@@ -40,6 +40,8 @@ typedef struct {
   guint32 callee_module, callee_file, callee;
   gboolean has_callee_module, has_callee_file;
   gboolean in_call; /* the next costs are a call's */
+  guint64 n_calls;
+  gboolean is_ours; /* its counts are either made up or also an event */
 } Reader;
 
 static gboolean
@@ -150,19 +152,37 @@ find_function (Reader *self, guint32 module, HwString name, guint32 file)
 }
 
 static guint32
-find_entry (Reader *self, gboolean is_call)
+find_place (Reader *self, const HwLocation *location, guint32 callee)
 {
   guint32 thread =
       hw_import_thread (self->import, self->pid, self->tid != 0 ? self->tid : self->pid);
-  guint64 line = self->line_position < MAX_POSITIONS ? self->positions[self->line_position] : 0;
-  HwLocation location = { self->function, self->file, line <= G_MAXINT32 ? line : 0, HW_NONE };
-  HwFrame frame = { 0, self->functions.pairs[self->function].first,
-                    hw_builder_intern_location (self->builder, &location) };
-  guint32 node = hw_call_graph_node (self->graph, thread, self->function);
+  HwFrame frame = { 0, self->functions.pairs[location->function].first,
+                    hw_builder_intern_location (self->builder, location) };
+  guint32 node = hw_call_graph_node (self->graph, thread, location->function);
 
   return hw_call_graph_entry (self->graph, node, hw_builder_intern_frame (self->builder, &frame),
-                              is_call ? hw_call_graph_node (self->graph, thread, self->callee)
-                                      : HW_NONE);
+                              callee != HW_NONE ? hw_call_graph_node (self->graph, thread, callee)
+                                                : HW_NONE);
+}
+
+static void
+count_calls (Reader *self, guint32 call)
+{
+  HwLocation start = { self->callee, HW_NONE, 0, HW_NONE };
+
+  if (self->n_calls > G_MAXINT64 ||
+      !hw_call_graph_count (self->graph, call, find_place (self, &start, HW_NONE),
+                            (gint64) self->n_calls))
+    hw_import_fail (self->import, _ ("Its calls add up to more than 64 bits can hold."));
+}
+
+static guint32
+find_entry (Reader *self, gboolean is_call)
+{
+  guint64 line = self->line_position < MAX_POSITIONS ? self->positions[self->line_position] : 0;
+  HwLocation location = { self->function, self->file, line <= G_MAXINT32 ? line : 0, HW_NONE };
+
+  return find_place (self, &location, is_call ? self->callee : HW_NONE);
 }
 
 static gboolean
@@ -187,9 +207,11 @@ read_costs (Reader *self, const char *text)
     if (costs[metric] == 0)
       continue;
     if (!hw_call_graph_add (self->graph, entry, metric, costs[metric]))
-      hw_import_fail (self->import, _("Its costs add up to more than 64 bits can hold."));
+      hw_import_fail (self->import, _ ("Its costs add up to more than 64 bits can hold."));
     self->sums[metric] += is_call ? 0 : costs[metric];
   }
+  if (is_call && self->n_calls > 0 && !self->is_ours)
+    count_calls (self, entry);
   if (is_call)
     self->has_callee_module = self->has_callee_file = FALSE;
   return TRUE;
@@ -213,7 +235,7 @@ resolve_name (Reader *self, NameKind kind, const char *text)
     g_array_set_size (self->names, key + 1);
     if (name[0] == '\0')
       hw_import_warn (self->import,
-                      _("Some names are used before they are defined, and show as unknown."));
+                      _ ("Some names are used before they are defined, and show as unknown."));
   }
   if (name[0] != '\0')
     g_array_index (self->names, HwString, key) = hw_builder_intern_string (self->builder, name, -1);
@@ -267,6 +289,10 @@ read_position_name (Reader *self, const char *key, const char *value)
                        self->has_callee_file ? self->callee_file : self->file);
   } else if (g_str_equal (key, "calls")) {
     self->in_call = TRUE;
+    if (!take_number (&value, &self->n_calls)) {
+      self->n_calls = 0;
+      return FALSE;
+    }
   } else if (g_str_equal (key, "jfi") || g_str_equal (key, "jfn")) {
     /* Jumps cost nothing, but their lines may define a name. */
     resolve_name (self, g_str_equal (key, "jfi") ? NAMES_FILE : NAMES_FUNCTION, value);
@@ -326,15 +352,14 @@ check_totals (Reader *self, const char *text)
 
   if (parse_costs (self, text, totals) && memcmp (totals, self->sums, sizeof totals) != 0)
     hw_import_warn (self->import,
-                    _("The file’s costs do not add up to the totals that it states."));
+                    _ ("The file’s costs do not add up to the totals that it states."));
   memset (self->sums, 0, sizeof self->sums);
 }
 
 static gboolean
 read_header (Reader *self, const char *key, const char *value)
 {
-  static const char *const without_effect[] = { "version", "creator", "part",
-                                                "desc",    "summary", NULL };
+  static const char *const without_effect[] = { "version", "part", "desc", "summary", NULL };
   g_autofree char *text = g_utf8_make_valid (value, -1);
   g_auto (GStrv) words = g_strsplit_set (text, BLANKS, -1);
   HwInfo *info = hw_builder_get_info (self->builder);
@@ -348,6 +373,8 @@ read_header (Reader *self, const char *key, const char *value)
     read_positions (self, words);
   } else if (g_str_equal (key, "pid") || g_str_equal (key, "thread")) {
     *(key[0] == 'p' ? &self->pid : &self->tid) = (guint32) g_ascii_strtoull (value, NULL, 10);
+  } else if (g_str_equal (key, "creator")) {
+    self->is_ours = g_ascii_strncasecmp (value, "hotwick", strlen ("hotwick")) == 0;
   } else if (g_str_equal (key, "totals")) {
     check_totals (self, value);
   } else if (g_str_equal (key, "cmd")) {
@@ -430,6 +457,6 @@ hw_callgrind_import (HwInput *input, GError **error)
   hw_call_graph_unfold (graph, self.exponents, hw_input_get_cancellable (input));
   hw_import_warn (
       import,
-      _("The stacks are estimates: a callgrind file records callers and callees, not whole stacks. Each function’s self cost is exact."));
+      _ ("The stacks are estimates: a callgrind file records callers and callees, not whole stacks. Each function’s self cost is exact."));
   return hw_import_finish (import, error);
 }

@@ -31,6 +31,7 @@ struct _HwCpuProfile {
   GArray *deltas;  /* gint64 */
   gint64 start, end;
   gboolean has_start;
+  gboolean is_old; /* its `deltas` are the times themselves */
 };
 
 /* The nodes, by id. */
@@ -55,7 +56,9 @@ hw_cpuprofile_sniff (const char *head, gsize length)
 {
   return hw_json_sniff (head, FALSE, (const char *const[]){ "timeDeltas", NULL }) ||
          (hw_json_sniff (head, FALSE, (const char *const[]){ "nodes", NULL }) &&
-          strstr (head, "\"callFrame\"") != NULL);
+          strstr (head, "\"callFrame\"") != NULL) ||
+         (hw_json_sniff (head, FALSE, (const char *const[]){ "head", NULL }) &&
+          strstr (head, "\"functionName\"") != NULL);
 }
 
 HwCpuProfile *
@@ -102,25 +105,93 @@ intern_frame (HwCpuProfile *self, HwString name, const char *url, guint32 line)
                           hw_builder_intern_file (self->builder, path), line);
 }
 
+typedef struct {
+  HwString name, url;
+  guint32 line; /* as in the file, or HW_NONE */
+} CallFrame;
+
+static void
+read_frame_member (HwCpuProfile *self, HwJson *json, const char *key, CallFrame *frame)
+{
+  if (g_str_equal (key, "functionName"))
+    frame->name = hw_builder_intern_string (self->builder, hw_json_take_text (json), -1);
+  else if (g_str_equal (key, "url"))
+    frame->url = hw_builder_intern_string (self->builder, hw_json_take_text (json), -1);
+  else if (g_str_equal (key, "lineNumber"))
+    frame->line = hw_json_take_index (json);
+  else
+    hw_json_skip (json);
+}
+
 static guint32
 read_call_frame (HwCpuProfile *self, HwJson *json)
 {
   gboolean is_object = hw_json_enter_object (json);
-  HwString name = 0, url = 0;
-  guint32 line = 0;
+  CallFrame frame = { .line = HW_NONE };
   const char *key;
 
-  while (is_object && (key = hw_json_next_key (json)) != NULL) {
-    if (g_str_equal (key, "functionName"))
-      name = hw_builder_intern_string (self->builder, hw_json_take_text (json), -1);
-    else if (g_str_equal (key, "url"))
-      url = hw_builder_intern_string (self->builder, hw_json_take_text (json), -1);
-    else if (g_str_equal (key, "lineNumber"))
-      line = hw_json_take_index (json) + 1; /* V8 counts from 0, and HW_NONE becomes 0 */
-    else
-      hw_json_skip (json);
+  while (is_object && (key = hw_json_next_key (json)) != NULL)
+    read_frame_member (self, json, key, &frame);
+  /* V8 counts from 0, and HW_NONE becomes 0. */
+  return intern_frame (self, frame.name, hw_builder_get_string (self->builder, frame.url),
+                       frame.line + 1);
+}
+
+/* A node of the older form, in which nodes hold their children and lines count from 1. */
+typedef struct {
+  Node node;
+  CallFrame frame;
+  guint first_child; /* among the ids that wait for their parent's, which may come last */
+  gboolean in_children;
+} Nest;
+
+static void
+close_nest (HwCpuProfile *self, Nest *nest, GArray *waiting)
+{
+  if (nest->node.id == HW_NONE)
+    nest->node.id = G_MAXINT32 - self->nodes->len;
+  nest->node.frame =
+      intern_frame (self, nest->frame.name, hw_builder_get_string (self->builder, nest->frame.url),
+                    nest->frame.line != HW_NONE ? nest->frame.line : 0);
+  g_array_append_val (self->nodes, nest->node);
+
+  for (guint i = nest->first_child; i < waiting->len; i++)
+    g_array_append_vals (self->links,
+                         &(HwPair){ nest->node.id, g_array_index (waiting, guint32, i) }, 1);
+  g_array_append_val (g_array_set_size (waiting, nest->first_child), nest->node.id);
+}
+
+static void
+read_head (HwCpuProfile *self, HwJson *json)
+{
+  g_autoptr (GArray) nests = g_array_new (FALSE, FALSE, sizeof (Nest));
+  g_autoptr (GArray) waiting = g_array_new (FALSE, FALSE, sizeof (guint32));
+
+  self->is_old = TRUE;
+  if (hw_json_enter_object (json))
+    g_array_append_vals (nests, &(Nest){ .node.id = HW_NONE }, 1);
+
+  while (nests->len > 0) {
+    Nest *nest = &g_array_index (nests, Nest, nests->len - 1);
+    const char *key = nest->in_children ? NULL : hw_json_next_key (json);
+
+    if (nest->in_children) {
+      nest->in_children = hw_json_next_item (json);
+      if (nest->in_children && hw_json_enter_object (json))
+        g_array_append_vals (nests, &(Nest){ .node.id = HW_NONE, .first_child = waiting->len }, 1);
+    } else if (key == NULL) {
+      close_nest (self, nest, waiting);
+      g_array_set_size (nests, nests->len - 1);
+    } else if (g_str_equal (key, "children")) {
+      nest->in_children = hw_json_enter_array (json);
+    } else if (g_str_equal (key, "id")) {
+      nest->node.id = hw_json_take_index (json);
+    } else if (g_str_equal (key, "hitCount")) {
+      nest->node.n_hits = hw_json_take_index (json);
+    } else {
+      read_frame_member (self, json, key, &nest->frame);
+    }
   }
-  return intern_frame (self, name, hw_builder_get_string (self->builder, url), line);
 }
 
 static void
@@ -170,21 +241,24 @@ read_delta (HwCpuProfile *self, HwJson *json)
   gint64 delta = 0;
 
   if (!hw_json_take_scaled (json, MICROSECOND_EXPONENT, &delta))
-    hw_import_fail (self->import, _("One of its “timeDeltas” is not a time."));
+    hw_import_fail (self->import, _ ("One of its “timeDeltas” is not a time."));
   g_array_append_val (self->deltas, delta);
 }
 
 gboolean
 hw_cpuprofile_read_member (HwCpuProfile *self, HwJson *json, const char *key)
 {
-  void (*read_item) (HwCpuProfile *, HwJson *) = g_str_equal (key, "nodes")        ? read_node
-                                                 : g_str_equal (key, "samples")    ? read_sample
-                                                 : g_str_equal (key, "timeDeltas") ? read_delta
-                                                                                   : NULL;
+  void (*read_item) (HwCpuProfile *, HwJson *) =
+      g_str_equal (key, "nodes")                                           ? read_node
+      : g_str_equal (key, "samples")                                       ? read_sample
+      : g_str_equal (key, "timeDeltas") || g_str_equal (key, "timestamps") ? read_delta
+                                                                           : NULL;
 
   if (read_item != NULL) {
     for (gboolean is_array = hw_json_enter_array (json); is_array && hw_json_next_item (json);)
       read_item (self, json);
+  } else if (g_str_equal (key, "head")) {
+    read_head (self, json);
   } else if (g_str_equal (key, "startTime")) {
     self->has_start = hw_json_take_scaled (json, MICROSECOND_EXPONENT, &self->start);
   } else if (g_str_equal (key, "endTime")) {
@@ -264,7 +338,7 @@ resolve (HwCpuProfile *self, Tree *tree, guint32 id)
 
   if (row == HW_NONE) {
     hw_import_warn (self->import,
-                    _("Some samples refer to nodes that are missing, and show as unknown."));
+                    _ ("Some samples refer to nodes that are missing, and show as unknown."));
     return HW_NONE;
   }
   if (tree->stacks[row] != UNRESOLVED)
@@ -335,8 +409,8 @@ hw_cpuprofile_add_samples (HwCpuProfile *self, guint32 thread)
 
   build_tree (self, &tree);
   if (self->samples->len != self->deltas->len)
-    hw_import_fail (self->import, _("It has %u samples but %u “timeDeltas”."), self->samples->len,
-                                     self->deltas->len);
+    hw_import_fail (self->import, _ ("It has %u samples but %u “timeDeltas”."), self->samples->len,
+                    self->deltas->len);
   else if (self->samples->len > 0)
     add_timed (self, &tree, thread);
 }
@@ -360,6 +434,17 @@ add_hits (HwCpuProfile *self, guint32 thread)
   }
 }
 
+/* The older form's start and end are whole seconds in some writers, so its samples' times count. */
+static void
+subtract_times (HwCpuProfile *self)
+{
+  gint64 *times = (gint64 *) self->deltas->data;
+
+  self->start = self->end = 0;
+  for (guint i = self->deltas->len; i-- > 0;)
+    times[i] = i > 0 ? (gint64) ((guint64) times[i] - (guint64) times[i - 1]) : 0;
+}
+
 HwProfile *
 hw_cpuprofile_import (HwInput *input, GError **error)
 {
@@ -370,7 +455,9 @@ hw_cpuprofile_import (HwInput *input, GError **error)
 
   hw_cpuprofile_read (self, json);
   hw_json_finish (json, FALSE);
-  if (self->samples->len > 0)
+  if (self->is_old)
+    subtract_times (self);
+  if (self->samples->len > 0 && (!self->is_old || self->deltas->len > 0))
     hw_cpuprofile_add_samples (self, thread);
   else
     add_hits (self, thread);

@@ -43,6 +43,7 @@ typedef struct {
   GArray *samples;     /* HwPair: a node and a list of labels */
   GArray *values;      /* gint64 */
   gsize n_values;      /* of each sample */
+  gboolean has_other_labels;
 } Reader;
 
 static const ProtobufCMessageDescriptor *const descriptors[HW_PPROF_N_FIELDS] = {
@@ -201,8 +202,8 @@ read_field (Reader *self, HwInput *input)
     }
   }
   hw_import_fail (self->import,
-                  _("It is damaged or cut short at offset %lld. Get a new copy of it."),
-                     (long long) hw_input_get_offset (input));
+                  _ ("It is damaged or cut short at offset %lld. Get a new copy of it."),
+                  (long long) hw_input_get_offset (input));
   return FALSE;
 }
 
@@ -213,8 +214,8 @@ get_string (Reader *self, guint64 number)
     return g_array_index (self->strings, HwString, number);
 
   hw_import_fail (self->import,
-                  _("It refers to string %llu, but has only %u. It may be cut short."),
-                     (unsigned long long) number, self->strings->len);
+                  _ ("It refers to string %llu, but has only %u. It may be cut short."),
+                  (unsigned long long) number, self->strings->len);
   return 0;
 }
 
@@ -230,8 +231,8 @@ find_message (Reader *self, HwPprofField field, guint64 id)
   guint32 row = hw_pairs_find_id (&self->tables[field].ids, id);
 
   if (row == HW_NONE && id != 0)
-    hw_import_fail (self->import, _("It refers to %s %llu, which it does not define."),
-                                     descriptors[field]->short_name, (unsigned long long) id);
+    hw_import_fail (self->import, _ ("It refers to %s %llu, which it does not define."),
+                    descriptors[field]->short_name, (unsigned long long) id);
   return row != HW_NONE ? self->tables[field].messages->pdata[row] : NULL;
 }
 
@@ -318,6 +319,17 @@ is_one_of (const char *key, const char *first, const char *second)
   return g_str_equal (key, first) || g_str_equal (key, second);
 }
 
+static void
+leave_out_label (Reader *self, const char *key)
+{
+  if (!self->has_other_labels)
+    hw_import_warn (
+        self->import,
+        _ ("Labels that name no process or thread, such as “%s”, were left out. Their samples were kept."),
+        key);
+  self->has_other_labels = TRUE;
+}
+
 static guint32
 find_thread (Reader *self, guint32 list)
 {
@@ -338,6 +350,8 @@ find_thread (Reader *self, guint32 list)
       process_name = text;
     else if (is_one_of (key, HW_PPROF_LABEL_THREAD, "thread_name"))
       thread_name = text;
+    else
+      leave_out_label (self, key);
   }
 
   /* Threads that have only names are told apart by those. */
@@ -398,8 +412,8 @@ add_samples (Reader *self)
   g_autofree guint32 *threads = g_new0 (guint32, self->label_lists.length + 1); /* each plus one */
 
   if (self->samples->len > 0 && (self->n_values != n_types || n_types == 0))
-    hw_import_fail (self->import, _("Its samples have %u values, but it names %u."),
-                                     (guint) self->n_values, n_types);
+    hw_import_fail (self->import, _ ("Its samples have %u values, but it names %u."),
+                    (guint) self->n_values, n_types);
   if (n_types == 0 || hw_import_has_failed (self->import))
     return;
 
