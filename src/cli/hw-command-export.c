@@ -14,6 +14,7 @@ static const HwFormat *
 choose_format (const char *name, const char *output, GError **error)
 {
   g_autoptr (GString) list = g_string_new (NULL);
+  g_autofree char *lower = g_ascii_strdown (output != NULL ? output : "", -1);
   gsize n_formats;
   const HwFormat *formats = hw_formats_list (&n_formats);
 
@@ -23,7 +24,7 @@ choose_format (const char *name, const char *output, GError **error)
   for (gsize i = 0; i < n_formats; i++) {
     if (formats[i].export == NULL)
       continue;
-    if (output != NULL && g_str_has_suffix (output, formats[i].extension))
+    if (g_str_has_suffix (lower, formats[i].extension))
       return &formats[i];
     g_string_append_printf (list, "%s%s", list->len > 0 ? ", " : "", formats[i].name);
   }

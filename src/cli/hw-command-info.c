@@ -199,6 +199,8 @@ add_sample_facts (HwTextTable *table, const HwSummary *summary)
     add_fact (
         table, _ ("Rate"),
         g_strdup_printf (_ ("%.0f Hz, of %.0f Hz asked for"), summary->rate, summary->asked_rate));
+  if (profile->n_processes > 1)
+    add_fact (table, _ ("Processes"), hw_text_count (profile->n_processes, HW_TEXT_PLAIN));
   if (profile->info.sampler != NULL && !summary->exact)
     add_fact (table, _ ("Sampler"), g_strdup (profile->info.sampler));
 
@@ -224,22 +226,39 @@ print_hottest (HwPrinter *printer, const HwSummary *summary)
 }
 
 static void
-print_processes (HwPrinter *printer, const HwProfile *profile)
+print_more (HwPrinter *printer, guint32 n_shown, const HwProfile *profile)
 {
-  g_autofree guint32 *links = link_threads (profile);
+  if (n_shown < profile->n_threads)
+    hw_printer_line (printer,
+                     ngettext ("And %u more thread; --json lists them all.",
+                               "And %u more threads; --json lists them all.",
+                               profile->n_threads - n_shown),
+                     profile->n_threads - n_shown);
+}
 
-  hw_printer_blank (printer);
-  hw_printer_line (printer, "%s", _ ("Processes and their threads"));
-  for (guint32 i = 0; i < profile->n_processes; i++) {
-    g_autofree char *process = hw_item_dup_label (profile, (HwItem){ HW_ITEM_PROCESS, i });
+/* A shell script may run thousands of processes. */
+static void
+print_threads (HwPrinter *printer, const HwSummary *summary)
+{
+  const HwProfile *profile = summary->profile;
+  g_autoptr (HwTextTable) table = hw_text_table_new ();
 
-    hw_printer_line (printer, "  %s", process);
-    for (guint32 t = links[i]; t != HW_NONE; t = links[profile->n_processes + t]) {
-      g_autofree char *thread = hw_item_dup_label (profile, (HwItem){ HW_ITEM_THREAD, t });
+  hw_text_table_add_share_columns (table,
+                                   hw_text_metric_title (profile->strings[summary->metric.name]));
+  hw_text_table_add_text_column (table, _ ("Busiest threads"));
+  hw_text_table_add_text_column (table, _ ("Process"));
+  for (guint32 i = 0; i < summary->n_busiest; i++) {
+    guint32 thread = summary->busiest[i].thread;
 
-      hw_printer_line (printer, "    %s", thread);
-    }
+    hw_text_table_add_share (table, &summary->metric, summary->busiest[i].weight, summary->total);
+    hw_text_table_take (table, hw_item_dup_label (profile, (HwItem){ HW_ITEM_THREAD, thread }));
+    hw_text_table_take (
+        table,
+        hw_item_dup_label (profile, (HwItem){ HW_ITEM_PROCESS, profile->threads[thread].process }));
   }
+  hw_printer_blank (printer);
+  hw_text_table_print (table, printer);
+  print_more (printer, summary->n_busiest, profile);
 }
 
 static void
@@ -255,8 +274,9 @@ print_text (HwPrinter *printer, const HwSummary *summary)
 
   if (summary->n_hottest > 0)
     print_hottest (printer, summary);
-  if (summary->profile->n_processes > 0)
-    print_processes (printer, summary->profile);
+  /* Folded stacks and their like have one thread, of which nothing is known. */
+  if (summary->n_busiest > 1 || (summary->n_busiest == 1 && summary->profile->threads[0].tid != 0))
+    print_threads (printer, summary);
 
   if (summary->warnings[0] != NULL || summary->notes[0] != NULL || summary->n_unnamed > 0)
     hw_printer_blank (printer);

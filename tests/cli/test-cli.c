@@ -131,6 +131,102 @@ test_awkward_stacks (void)
   g_assert_cmpstr (piped->err, ==, "");
 }
 
+/* Twelve processes, of which number n has n milliseconds. */
+static const char *
+save_processes (void)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  const char *path = hw_test_scratch ("processes");
+
+  for (int i = 1; i <= 12; i++)
+    g_string_append_printf (text, "job %d/%d %d.5: %d000000 cpu-clock:\n\t1000 main (/opt/job)\n\n",
+                            i, i + 100, i, i);
+  g_assert_true (g_file_set_contents (path, text->str, -1, NULL));
+  return path;
+}
+
+static void
+test_many_processes (void)
+{
+  const char *file = save_processes ();
+
+  expect (0, "Process\n  12.0 ms  15.4%  job (112)        job (12)\n", "info", file);
+  expect (0, "job (3)\nAnd 2 more threads", "info", file);
+  expect (0, "{\"tid\": 101,", "info", file, "--json");
+  expect (0, "job (7);main 7000000\n", "export", file, "--format=folded", "--group=process");
+  expect (0, "78.0 ms  100.0%  job\n", "report", file, "--group=module");
+}
+
+static void
+assert_file_has (const char *path, const char *part)
+{
+  g_autofree char *text = NULL;
+
+  g_assert_true (g_file_get_contents (path, &text, NULL, NULL));
+  hw_assert_contains (text, part);
+}
+
+static void
+test_output (void)
+{
+  const char *file = save_processes ();
+  const char *out = hw_test_scratch ("out.SVG");
+  const char *folder = hw_test_scratch ("threads");
+  g_autoptr (HwTestRun) quiet = run_cli ("report", file, "-o", out);
+
+  g_assert_cmpstr (quiet->out, ==, "");
+  assert_file_has (out, "78.0 ms");
+  expect (1, "has: cpu-clock", "export", file, "--format=folded", "--metric=bytes", "-o", out);
+  assert_file_has (out, "78.0 ms");
+  expect (0, "", "export", file, "-o", out);
+  assert_file_has (out, "</svg>");
+  expect (1, "absent", "report", file, "-o", hw_test_scratch ("absent/out"));
+
+  expect (2, "needs a folder", "export", file, "--format=callgrind", "--per-thread");
+  expect (0, "", "export", file, "--format=callgrind", "--per-thread", "-o", folder);
+  expect (0, "main 5000000\n", "export", hw_test_scratch ("threads/callgrind.out.5-105"),
+          "--format=folded");
+}
+
+/* A locale of numbers alone compiles at once, where a whole one takes seconds. */
+static void
+test_decimal_comma (void)
+{
+  static const char *const commands[][2] = {
+    { "info", "--json" },
+    { "report", "--json" },
+    { "report", "--view=tree" },
+    { "report", "--from=0.0005" },
+    { "export", "--format=folded" },
+    { "export", "--format=svg" },
+    { "export", "--format=speedscope" },
+    { "export", "--format=callgrind" },
+  };
+  const char *source = hw_test_scratch ("comma-source");
+  const char *file = save ("thirds", "main;a 1234567\nmain;b 7654321\nmain 5\n");
+  g_autofree char *locales = g_strconcat ("LOCPATH=", hw_test_scratch ("."), NULL);
+  g_autoptr (HwTestRun) proof = NULL;
+
+  if (!hw_test_need_program ("localedef"))
+    return;
+  g_assert_true (g_file_set_contents (
+      source,
+      "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \".\"\ngrouping 3;3\nEND LC_NUMERIC\n", -1,
+      NULL));
+  hw_test_run_free (hw_test_run ("localedef", "-c", "-i", source, hw_test_scratch ("comma")));
+#define run_with_comma(...) hw_test_run ("env", "-i", locales, "LC_NUMERIC=comma", __VA_ARGS__)
+  proof = run_with_comma ("printf", "%.1f", "2");
+  g_assert_cmpstr (proof->out, ==, "2,0");
+
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++) {
+    g_autoptr (HwTestRun) point = run_cli (commands[i][0], file, commands[i][1]);
+    g_autoptr (HwTestRun) comma = run_with_comma (CLI, commands[i][0], file, commands[i][1]);
+
+    g_assert_cmpint (comma->status, ==, 0);
+    g_assert_cmpstr (comma->out, ==, point->out);
+  }
+}
+
 static void
 test_svg (void)
 {
@@ -235,6 +331,9 @@ main (int argc, char **argv)
   g_test_add_func ("/cli/bad-input", test_bad_input);
   g_test_add_func ("/cli/diff", test_diff);
   g_test_add_func ("/cli/awkward-stacks", test_awkward_stacks);
+  g_test_add_func ("/cli/many-processes", test_many_processes);
+  g_test_add_func ("/cli/output", test_output);
+  g_test_add_func ("/cli/decimal-comma", test_decimal_comma);
   g_test_add_func ("/cli/svg", test_svg);
   g_test_add_func ("/cli/counts", test_counts);
   g_test_add_func ("/cli/coverage", test_coverage);

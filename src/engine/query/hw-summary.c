@@ -73,6 +73,28 @@ sum_metrics (HwSummary *self)
   }
 }
 
+static void
+find_busiest (HwSummary *self)
+{
+  const HwProfile *profile = self->profile;
+  g_autofree gint64 *weights = g_new0 (gint64, (gsize) profile->n_threads + 1);
+
+  for (guint32 i = 0; profile->n_metrics > 0 && i < profile->n_samples; i++)
+    weights[profile->samples.thread[i]] += profile->samples.weights[0][i];
+
+  for (guint32 thread = 0; thread < profile->n_threads; thread++) {
+    guint32 place = self->n_busiest;
+
+    for (; place > 0 && self->busiest[place - 1].weight < weights[thread]; place--) {
+      if (place < HW_SUMMARY_N_BUSIEST)
+        self->busiest[place] = self->busiest[place - 1];
+    }
+    if (place < HW_SUMMARY_N_BUSIEST)
+      self->busiest[place] = (HwBusyThread){ thread, weights[thread] };
+    self->n_busiest = MIN (self->n_busiest + 1, HW_SUMMARY_N_BUSIEST);
+  }
+}
+
 static char *
 describe_ending (const HwInfo *info)
 {
@@ -212,6 +234,7 @@ hw_summary_new (HwProfile *profile, GCancellable *cancellable, GError **error)
   count_samples (self);
   if (self->exact)
     count_exactly (self, list);
+  find_busiest (self);
   find_unnamed (self, list);
   self->notes = list_notes (self);
   self->warnings = list_warnings (self);

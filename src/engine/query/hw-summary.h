@@ -7,6 +7,12 @@
 #include "engine/query/hw-text.h"
 
 #define HW_SUMMARY_N_HOTTEST 5
+#define HW_SUMMARY_N_BUSIEST 10
+
+typedef struct {
+  guint32 thread;
+  gint64 weight;
+} HwBusyThread;
 
 /* A module in which functions without a name have at least 1% of the weight as their own. */
 typedef struct {
@@ -34,6 +40,8 @@ typedef struct {
 
   HwFunctionRow hottest[HW_SUMMARY_N_HOTTEST]; /* by self weight */
   guint32 n_hottest;
+  HwBusyThread busiest[HW_SUMMARY_N_BUSIEST];
+  guint32 n_busiest;
   const HwUnnamedModule *unnamed; /* the heaviest first */
   guint32 n_unnamed;
   GStrv warnings; /* the profile's own, then what these numbers call for; never NULL */
