@@ -1,4 +1,4 @@
-foreach name : ['properties', 'results']
+foreach name : ['properties', 'results', 'time', 'colours']
   test(name,
     executable('test-' + name, 'test-@0@.c'.format(name), dependencies: [support_dep, query_dep]),
     suite: 'query', kwargs: gtest)

@@ -1,6 +1,7 @@
 /* Results whose right value is known from a small example. */
 #include "engine/query/hw-diff.h"
 #include "engine/query/hw-event-list.h"
+#include "engine/query/hw-flame-chart.h"
 #include "engine/query/hw-summary.h"
 #include "engine/query/hw-text.h"
 #include "engine/query/hw-timeline.h"
@@ -100,6 +101,94 @@ test_data_sets (void)
   g_assert_cmpstr (hw_item_get_name (profile, g_array_index (stack, HwItem, 0)), ==, "Concat");
 }
 
+static void
+test_hot_path (void)
+{
+  g_autoptr (HwProfile) profile =
+      hw_test_profile_new ("main;a;b;c 30\nmain;a;b 35\nmain;a;d 10\nmain;e 60\n");
+  g_autoptr (HwQuery) query = hw_query_new ();
+  g_autoptr (HwCallTree) tree = NULL;
+
+  /* It takes the heaviest child wherever that is, and stops where self outweighs every child. */
+  query->order = HW_ORDER_NAME;
+  tree = hw_call_tree_new (profile, query, NULL, NULL);
+  assert_text (hw_call_tree_dup_stack_text (tree, hw_call_tree_find_hot_path (tree, 0)),
+               "b\na\nmain\n");
+}
+
+/* Threads 0 and 2 are of one process. On thread 1 a free cancels an allocation. */
+static void
+test_groups (void)
+{
+  static const gint64 weights[][2] = {
+    { 0, 1 }, { 1, 8 }, { 2, 2 }, { 1, -8 }, { 3, 4 }, { 0, 16 }
+  };
+  g_autoptr (HwBuilder) builder = hw_builder_new ();
+  HwModule module = { hw_builder_intern_string (builder, "libm", -1) };
+  guint32 library = hw_builder_intern_module (builder, &module);
+  guint32 stack = hw_test_intern_path (builder, "main");
+  g_autoptr (HwQuery) query = hw_query_new ();
+  g_autoptr (HwProfile) profile = NULL;
+  g_autoptr (HwFunctionList) modules = NULL;
+  g_autoptr (HwCallTree) tree = NULL;
+
+  stack = hw_builder_intern_stack (
+      builder, stack, hw_builder_intern_named_frame (builder, "pow", -1, library, HW_CODE_LIBRARY));
+  stack = hw_builder_intern_stack (
+      builder, stack, hw_builder_intern_named_frame (builder, "exp", -1, library, HW_CODE_LIBRARY));
+  hw_builder_intern_metric (builder, "bytes", HW_UNIT_BYTES);
+  for (guint32 i = 0; i < 4; i++) {
+    hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcess){ i + 1 });
+    hw_builder_add (builder, HW_TABLE_THREADS, &(HwThread){ .end = -1, .process = i == 2 ? 0 : i });
+  }
+  for (gsize i = 0; i < G_N_ELEMENTS (weights); i++)
+    hw_builder_add_sample (builder, 1, weights[i][0], stack, 0, &weights[i][1]);
+  profile = hw_builder_snapshot (builder);
+
+  query->group = HW_GROUP_PROCESS;
+  tree = hw_call_tree_new (profile, query, NULL, NULL);
+  g_assert_cmpuint (tree->n_nodes, ==, 9);
+  g_assert_cmpuint (tree->nodes[1].item.kind, ==, HW_ITEM_PROCESS);
+  g_assert_cmpint (tree->nodes[4].self, ==, 19);
+  g_assert_cmpuint (tree->nodes[5].item.row, ==, 3);
+  g_assert_cmpint (tree->nodes[5].total, ==, 4);
+
+  query->group = HW_GROUP_MODULE;
+  modules = hw_function_list_new (profile, query, NULL, NULL);
+  g_assert_cmpuint (modules->n_rows, ==, 2);
+  g_assert_cmpstr (hw_item_get_name (profile, modules->rows[0].item), ==, "libm");
+  g_assert_cmpint (modules->rows[0].self, ==, 23);
+  g_assert_cmpint (modules->rows[0].total, ==, 23);
+}
+
+#define assert_cancelled(call)                                                                     \
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    g_assert_null (call);                                                                          \
+    g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);                                      \
+    g_clear_error (&error);                                                                        \
+  }                                                                                                \
+  G_STMT_END
+
+static void
+test_cancelled (void)
+{
+  g_autoptr (HwProfile) profile = make_sampled (1, 2);
+  g_autoptr (HwQuery) query = hw_query_new ();
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  g_autoptr (GError) error = NULL;
+
+  g_cancellable_cancel (cancellable);
+  assert_cancelled (hw_summary_new (profile, cancellable, &error));
+  for (query->group = 0; query->group < HW_N_GROUPS; query->group++) {
+    assert_cancelled (hw_call_tree_new (profile, query, cancellable, &error));
+    assert_cancelled (hw_function_list_new (profile, query, cancellable, &error));
+    assert_cancelled (hw_diff_new (profile, profile, query, FALSE, cancellable, &error));
+    assert_cancelled (hw_timeline_new (profile, query, NULL, cancellable, &error));
+    assert_cancelled (hw_flame_chart_new (profile, query, 0, cancellable, &error));
+  }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -107,5 +196,8 @@ main (int argc, char **argv)
   g_test_add_func ("/query/text", test_text);
   g_test_add_func ("/query/sampled", test_sampled);
   g_test_add_func ("/query/data-sets", test_data_sets);
+  g_test_add_func ("/query/hot-path", test_hot_path);
+  g_test_add_func ("/query/groups", test_groups);
+  g_test_add_func ("/query/cancelled", test_cancelled);
   return g_test_run ();
 }

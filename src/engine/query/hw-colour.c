@@ -20,20 +20,14 @@ static const struct {
   const char *title;
   Swatch swatch;
 } kinds[HW_N_CODE_KINDS] = {
-  [HW_CODE_UNKNOWN] = {
-      "unknown", N_("Other code"), { 0xe3c9a0, 0x6f5f45 } },
-      [HW_CODE_OWN] = {
-          "own", N_("Own code"), { 0xf6ad4b, 0x9a5a0c } },
-          [HW_CODE_LIBRARY] = {
-              "library", N_("Libraries"), { 0x8fc3ee, 0x2c6499 } },
-              [HW_CODE_MANAGED] = {
-                  "managed", N_("Managed code"), { 0xf7e967, 0x6f6a00 } },
-                  [HW_CODE_MANAGED_LIBRARY] = {
-                      "managed-library", N_("Framework"), { 0x66bfa3, 0x14544a } },
-                      [HW_CODE_KERNEL] = {
-                          "kernel", N_("Kernel"), { 0x9d92e3, 0x453390 } },
-                          [HW_CODE_MARKER] = { "marker", N_("Not code"), { 0xdcdcdf, 0x4a4a4f } },
-                          };
+  [HW_CODE_UNKNOWN] = { "unknown", N_ ("Other code"), { 0xe0c39a, 0x71664b } },
+  [HW_CODE_OWN] = { "own", N_ ("Own code"), { 0xf6ad4b, 0xa05e12 } },
+  [HW_CODE_LIBRARY] = { "library", N_ ("Libraries"), { 0x9acafa, 0x34699e } },
+  [HW_CODE_MANAGED] = { "managed", N_ ("Managed code"), { 0xf8ef6c, 0x614a00 } },
+  [HW_CODE_MANAGED_LIBRARY] = { "managed-library", N_ ("Framework"), { 0x63bea3, 0x1a4a35 } },
+  [HW_CODE_KERNEL] = { "kernel", N_ ("Kernel"), { 0x9f9bf9, 0x3f3393 } },
+  [HW_CODE_MARKER] = { "marker", N_ ("Not code"), { 0xdcdde0, 0x424854 } },
+};
 
 static const Swatch modules[] = {
   { 0xf6ad4b, 0x9a5a0c }, { 0x8fc3ee, 0x2c6499 }, { 0xf7e967, 0x6f6a00 }, { 0x66bfa3, 0x14544a },
@@ -43,7 +37,7 @@ static const Swatch modules[] = {
 
 static const Swatch more = { 0xf0705c, 0xb0301f };
 static const Swatch less = { 0x5ea3e6, 0x1f62b0 };
-static const Swatch match = { 0xff7ad9, 0xb5179e };
+static const Swatch match = { 0xfc76d1, 0xa41281 };
 static const Swatch text = { 0x16161a, 0xffffff };
 
 static HwColour
@@ -130,7 +124,7 @@ hw_colour_to_rgb (HwColour colour)
 const char *
 hw_code_kind_get_title (HwCodeKind kind)
 {
-  return _(kinds[kind].title);
+  return _ (kinds[kind].title);
 }
 
 const char *
