@@ -146,7 +146,8 @@ hw_call_table_add (HwCallTable *self, uint32_t parent, HwFrameWord word, size_t 
       return node;
   }
 
-  if (self->n_edges > self->mask / 2 && !grow (self))
+  /* A collision is a branch that the processor guesses wrong, so the index is kept sparse. */
+  if (self->n_edges > self->mask / 4 && !grow (self))
     return get_full_node (self);
   if (node == 0)
     node = make_node (self, parent, word);

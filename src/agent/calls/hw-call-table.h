@@ -37,12 +37,21 @@ void hw_call_table_clear (HwCallTable *self);
 /* Node 0 is nobody's: it takes the calls for which not even the reserve has room. */
 uint32_t hw_call_table_add (HwCallTable *self, uint32_t parent, HwFrameWord word, size_t depth);
 
+/* Nodes that were made together are used together, so their entries lie side by side. */
+static inline uint32_t
+hw_call_table_hash (const HwCallTable *self, uint32_t parent, HwFrameWord word)
+{
+  uint32_t hash =
+      parent / 16 * 0x9e3779b9u + (uint32_t) ((word * UINT64_C (0xbf58476d1ce4e5b9)) >> 32);
+
+  return ((((uint64_t) hash * (self->mask + 1)) >> 32) + parent % 16) & self->mask;
+}
+
+/* Returns the entry for this call, or the empty one where it belongs. */
 static inline HwCallEdge *
 hw_call_table_probe (const HwCallTable *self, uint32_t parent, HwFrameWord word)
 {
-  uint32_t slot = ((word + ((uint64_t) parent << 20)) * UINT64_C (0x9e3779b97f4a7c15)) >> 36;
-
-  for (;; slot++) {
+  for (uint32_t slot = hw_call_table_hash (self, parent, word);; slot++) {
     HwCallEdge *edge = &self->edges[slot & self->mask];
 
     if ((edge->word == word && edge->parent == parent) || edge->node == 0)

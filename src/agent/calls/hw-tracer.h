@@ -132,12 +132,12 @@ hw_tracing_now (void)
   return HW_LIKELY (!hw_tracing.monotonic) ? hw_read_cycles () : hw_events_now ();
 }
 
-/* Gives the time from now on to the innermost open call. From one reading of the clock to the next
+/* Gives the time after @now to the innermost open call. From one reading of the clock to the next
  * lies one hook's worth of work, which is taken off. */
 static inline void
-hw_tracer_switch (HwTracer *self)
+hw_tracer_switch_at (HwTracer *self, uint64_t now)
 {
-  uint64_t mark = 2 * hw_tracing_now () - 1;
+  uint64_t mark = 2 * now - 1;
   HwCallNode *from = self->running;
   HwCallNode *to = self->top->node;
 
@@ -147,6 +147,12 @@ hw_tracer_switch (HwTracer *self)
   __atomic_signal_fence (__ATOMIC_SEQ_CST);
   __atomic_store_n (&to->time, to->time - mark - 2 * (uint64_t) hw_tracing.hook_cost,
                     __ATOMIC_RELAXED);
+}
+
+static inline void
+hw_tracer_switch (HwTracer *self)
+{
+  hw_tracer_switch_at (self, hw_tracing_now ());
 }
 
 static inline HwFrameWord
@@ -183,6 +189,12 @@ hw_tracer_count (HwTracer *self, HwFrameWord word)
 static inline __attribute__ ((always_inline)) void
 hw_tracer_push (HwTracer *self, HwFrameWord word, HwOpenCall call)
 {
+  uint64_t now;
+
+  /* The entry arrives while the clock is being read. */
+  __builtin_prefetch (
+      &self->table.edges[hw_call_table_hash (&self->table, self->top->index, word)]);
+  now = hw_tracing_now ();
   call.index = hw_tracer_count (self, word);
   call.node = &self->table.area->nodes[call.index];
   if (HW_LIKELY (self->top < self->last) || hw_tracer_grow (self)) {
@@ -190,7 +202,7 @@ hw_tracer_push (HwTracer *self, HwFrameWord word, HwOpenCall call)
     __atomic_signal_fence (__ATOMIC_SEQ_CST);
     self->top++;
   }
-  hw_tracer_switch (self);
+  hw_tracer_switch_at (self, now);
 }
 
 /* Drops the calls that lie deeper than @position. Follow it with a push or a switch. */
