@@ -1,4 +1,4 @@
-record_deps = [model_dep, symbols_dep, store_dep, wire_dep]
+record_deps = [model_dep, symbols_dep, store_dep, unwind_dep, wire_dep]
 
 record_dep = declare_dependency(
   link_with: static_library('hw-record',
@@ -26,6 +26,10 @@ record_dep = declare_dependency(
     'managed/hw-managed-reader.c',
     'managed/hw-runtimes.c',
     'managed/hw-silent-runtime.c',
+    'remote/hw-perf-map.c',
+    'remote/hw-process-facts.c',
+    'remote/hw-remote.c',
+    'remote/hw-remote-file.c',
     dependencies: record_deps,
   ),
   dependencies: record_deps,

@@ -1,0 +1,136 @@
+#include "engine/record/remote/hw-perf-map.h"
+
+#include "engine/record/remote/hw-process-facts.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define REREAD_INTERVAL_US 10000
+#define MAX_LINE 4096
+
+typedef struct {
+  guint64 start;
+  guint64 size;
+  char name[];
+} Entry;
+
+struct _HwPerfMap {
+  HwBuilder *builder;
+  char *path;
+  char *process_path;
+  FILE *file;
+  GTree *entries;
+  gint64 next_read;
+};
+
+static int
+compare_starts (gconstpointer first, gconstpointer second, gpointer data)
+{
+  guint64 a = *(const guint64 *) first, b = *(const guint64 *) second;
+
+  return (a > b) - (a < b);
+}
+
+HwPerfMap *
+hw_perf_map_new (HwBuilder *builder, guint32 pid)
+{
+  HwPerfMap *self = g_new0 (HwPerfMap, 1);
+
+  self->builder = builder;
+  self->process_path = g_strdup_printf ("/proc/%u", pid);
+  self->path = g_strdup_printf ("/proc/%u/root/tmp/perf-%u.map", pid, hw_process_get_own_pid (pid));
+  self->entries = g_tree_new_full (compare_starts, NULL, g_free, NULL);
+  return self;
+}
+
+void
+hw_perf_map_free (HwPerfMap *self)
+{
+  g_clear_pointer (&self->file, fclose);
+  g_tree_unref (self->entries);
+  g_free (self->process_path);
+  g_free (self->path);
+  g_free (self);
+}
+
+/* Anybody can put a file in /tmp, so it has to belong to the process's own user. */
+static FILE *
+open_map (HwPerfMap *self)
+{
+  int fd = open (self->path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+  struct stat map, process;
+
+  if (fd < 0)
+    return NULL;
+  if (fstat (fd, &map) == 0 && S_ISREG (map.st_mode) && stat (self->process_path, &process) == 0 &&
+      map.st_uid == process.st_uid)
+    return fdopen (fd, "r");
+  close (fd);
+  return NULL;
+}
+
+/* A line is "START SIZE NAME", with the numbers in hexadecimal. A later one wins. */
+static void
+add_line (HwPerfMap *self, char *line)
+{
+  guint64 start = g_ascii_strtoull (line, &line, 16);
+  guint64 size = g_ascii_strtoull (line, &line, 16);
+  const char *name = g_strstrip (line);
+  Entry *entry;
+
+  if (size == 0 || *name == '\0')
+    return;
+
+  entry = g_malloc (sizeof *entry + strlen (name) + 1);
+  *entry = (Entry){ start, size };
+  memcpy (entry->name, name, strlen (name) + 1);
+  g_tree_replace (self->entries, entry, entry);
+}
+
+static void
+read_new_lines (HwPerfMap *self)
+{
+  char line[MAX_LINE];
+
+  if (self->file == NULL && (self->file = open_map (self)) == NULL)
+    return;
+
+  clearerr (self->file);
+  for (long start = ftell (self->file); fgets (line, sizeof line, self->file) != NULL;
+       start = ftell (self->file)) {
+    /* The last line may be half written. */
+    if (feof (self->file)) {
+      fseek (self->file, start, SEEK_SET);
+      return;
+    }
+    add_line (self, line);
+  }
+}
+
+guint32
+hw_perf_map_find (HwPerfMap *self, guint64 address)
+{
+  gint64 now = g_get_monotonic_time ();
+  const Entry *entry;
+  GTreeNode *node;
+  guint32 module;
+
+  if (now >= self->next_read) {
+    read_new_lines (self);
+    self->next_read = now + REREAD_INTERVAL_US;
+  }
+
+  node = g_tree_upper_bound (self->entries, &address);
+  node = node != NULL ? g_tree_node_previous (node) : g_tree_node_last (self->entries);
+  entry = node != NULL ? g_tree_node_value (node) : NULL;
+  if (entry == NULL || address - entry->start >= entry->size)
+    return HW_NONE;
+
+  module = hw_builder_intern_module (
+      self->builder, &(HwModule){ .name = hw_builder_intern_string (self->builder, "[jit]", -1),
+                                  .kind = HW_CODE_MANAGED,
+                                  .symbols = HW_SYMBOLS_NAMES });
+  return hw_builder_intern_named_frame (self->builder, entry->name, -1, module, HW_CODE_MANAGED);
+}

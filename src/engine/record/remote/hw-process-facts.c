@@ -1,0 +1,119 @@
+#include "config.h"
+
+#include "engine/record/remote/hw-process-facts.h"
+
+#include "engine/base/hw-error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gi18n.h>
+#include <unistd.h>
+
+char *
+hw_process_read (guint32 pid, const char *name, gsize *length)
+{
+  g_autofree char *path = g_strdup_printf ("/proc/%u/%s", pid, name);
+  char *contents = NULL;
+
+  g_file_get_contents (path, &contents, length, NULL);
+  return contents;
+}
+
+/* Returns the last word on the line of /proc/PID/status that @key starts, as a number. */
+static guint32
+get_status_number (guint32 pid, const char *key)
+{
+  g_autofree char *status = hw_process_read (pid, "status", NULL);
+  char *line = status != NULL ? strstr (status, key) : NULL;
+
+  if (line == NULL)
+    return 0;
+  line[1 + strcspn (line + 1, "\n")] = '\0';
+  return g_ascii_strtoull (strrchr (line, '\t'), NULL, 10);
+}
+
+gboolean
+hw_process_check (guint32 pid, GError **error)
+{
+  g_autofree char *maps = g_strdup_printf ("/proc/%u/maps", pid);
+  guint32 leader = get_status_number (pid, "\nTgid:\t");
+  int fd = open (maps, O_RDONLY | O_CLOEXEC);
+  gboolean denied = fd < 0 && (errno == EACCES || errno == EPERM);
+
+  if (fd >= 0)
+    close (fd);
+
+  if (leader == 0)
+    g_set_error (
+        error, HW_ERROR, HW_ERROR_FAILED,
+        _ ("Cannot attach to %u: there is no such process. It may have exited; check its id with “ps”."),
+        pid);
+  else if (leader != pid)
+    g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
+                 _ ("Cannot attach to %u: it is a thread. Attach to its process, %u."), pid,
+                 leader);
+  else if (denied)
+    g_set_error (
+        error, HW_ERROR, HW_ERROR_FAILED,
+        _ ("Cannot attach to %u: permission is denied, because it belongs to another user or has more rights. Run hotwick-cli as that user or with sudo."),
+        pid);
+  return leader == pid && !denied;
+}
+
+GStrv
+hw_process_get_command (guint32 pid)
+{
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+  g_autofree char *name = hw_process_get_thread_name (pid, pid);
+  gsize length = 0;
+  g_autofree char *text = hw_process_read (pid, "cmdline", &length);
+
+  for (gsize at = 0; at < length; at += strlen (text + at) + 1)
+    g_strv_builder_add (words, text + at);
+  if (length == 0 && name != NULL)
+    g_strv_builder_add (words, name);
+  return g_strv_builder_end (words);
+}
+
+GArray *
+hw_process_list_threads (guint32 pid)
+{
+  g_autofree char *path = g_strdup_printf ("/proc/%u/task", pid);
+  g_autoptr (GDir) folder = g_dir_open (path, 0, NULL);
+  GArray *tids = g_array_new (FALSE, FALSE, sizeof (guint32));
+  const char *name;
+
+  while (folder != NULL && (name = g_dir_read_name (folder)) != NULL) {
+    guint32 tid = g_ascii_strtoull (name, NULL, 10);
+
+    g_array_append_val (tids, tid);
+  }
+  return tids;
+}
+
+char *
+hw_process_get_thread_name (guint32 pid, guint32 tid)
+{
+  g_autofree char *entry = g_strdup_printf ("task/%u/comm", tid);
+  char *name = hw_process_read (pid, entry, NULL);
+
+  return name != NULL ? g_strchomp (name) : NULL;
+}
+
+guint32
+hw_process_get_own_pid (guint32 pid)
+{
+  guint32 own = get_status_number (pid, "\nNSpid:\t");
+
+  return own != 0 ? own : pid;
+}
+
+int
+hw_kernel_get_setting (const char *name, int fallback)
+{
+  g_autofree char *path = g_strconcat ("/proc/sys/kernel/", name, NULL);
+  g_autofree char *text = NULL;
+
+  return g_file_get_contents (path, &text, NULL, NULL) ? (int) g_ascii_strtoll (text, NULL, 10)
+                                                       : fallback;
+}

@@ -1,0 +1,20 @@
+/* What /proc says about a process that Hotwick did not start. Any thread. */
+#pragma once
+
+#include <glib.h>
+
+/* Fails unless @pid is a living process that we may look into, naming the cause and the remedy. */
+gboolean hw_process_check (guint32 pid, GError **error);
+
+/* Each returns something new, which is empty or NULL if the process has gone. */
+GStrv hw_process_get_command (guint32 pid);
+GArray *hw_process_list_threads (guint32 pid); /* of guint32 */
+char *hw_process_get_thread_name (guint32 pid, guint32 tid);
+/* The contents of /proc/PID/@name. */
+char *hw_process_read (guint32 pid, const char *name, gsize *length);
+
+/* The process's id as it knows it, which differs in a container. */
+guint32 hw_process_get_own_pid (guint32 pid);
+
+/* Reads the setting kernel.@name, with "/" between its parts. */
+int hw_kernel_get_setting (const char *name, int fallback);

@@ -1,0 +1,30 @@
+/* A file that another process has mapped, opened here for its unwind tables and its code. Only for
+ * the recorder's thread. */
+#pragma once
+
+#include "engine/symbols/hw-symbolizer.h"
+#include "unwind/hw-unwind.h"
+
+typedef struct {
+  guint64 start;
+  guint64 end;
+  guint64 offset; /* in the file */
+  guint64 inode;
+  const char *path;
+} HwMapping;
+
+/* All the files of one recording. */
+typedef struct _HwRemoteFiles HwRemoteFiles;
+
+HwRemoteFiles *hw_remote_files_new (HwSymbolizer *symbolizer);
+void hw_remote_files_free (HwRemoteFiles *self);
+
+/* Fills @module for what @pid has at @mapping. A file that is gone gives a module without tables.
+ * Returns FALSE if the mapping is not of an ELF file. */
+gboolean hw_remote_files_describe (HwRemoteFiles *self, guint32 pid, const HwMapping *mapping,
+                                   HwUnwindModule *module);
+
+/* Both take an HwUnwindModule's id. The first returns its row in the modules table. */
+guint32 hw_remote_files_get_row (HwRemoteFiles *self, guint32 id);
+gboolean hw_remote_files_read (HwRemoteFiles *self, guint32 id, guint64 offset, void *bytes,
+                               gsize size);

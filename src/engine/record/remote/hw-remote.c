@@ -1,0 +1,248 @@
+#include "engine/record/remote/hw-remote.h"
+
+#include "engine/record/remote/hw-perf-map.h"
+#include "engine/record/remote/hw-process-facts.h"
+#include "engine/symbols/hw-image.h"
+
+#include <sys/uio.h>
+
+#define DELETED_SUFFIX " (deleted)"
+
+typedef enum {
+  UNOPENED,
+  MODULE,
+  OTHER_CODE,
+} RegionKind;
+
+typedef struct {
+  HwMapping mapping;
+  RegionKind kind;
+  HwUnwindModule module;
+} Region;
+
+struct _HwRemote {
+  HwRecording *recording;
+  HwRemoteFiles *files;
+  GHashTable *spaces; /* by pid */
+  GStringChunk *paths;
+  HwUnwindCache *cache;
+  HwFrameWord *frames;
+};
+
+struct _HwSpace {
+  HwRemote *remote;
+  guint32 pid;
+  GArray *regions; /* oldest first */
+  HwPerfMap *perf_map;
+};
+
+static void
+free_space (gpointer data)
+{
+  HwSpace *self = data;
+
+  g_clear_pointer (&self->perf_map, hw_perf_map_free);
+  g_array_unref (self->regions);
+  g_free (self);
+}
+
+HwRemote *
+hw_remote_new (HwRecording *recording)
+{
+  HwRemote *self = g_new0 (HwRemote, 1);
+
+  self->recording = recording;
+  self->files = hw_remote_files_new (recording->symbolizer);
+  self->spaces = g_hash_table_new_full (NULL, NULL, NULL, free_space);
+  self->paths = g_string_chunk_new (4096);
+  self->cache = g_malloc0 (hw_unwind_cache_size ());
+  self->frames = g_new (HwFrameWord, recording->options->depth);
+  return self;
+}
+
+void
+hw_remote_free (HwRemote *self)
+{
+  g_hash_table_unref (self->spaces);
+  hw_remote_files_free (self->files);
+  g_string_chunk_free (self->paths);
+  g_free (self->cache);
+  g_free (self->frames);
+  g_free (self);
+}
+
+static HwSpace *
+add_space (HwRemote *self, guint32 pid, const HwSpace *parent)
+{
+  HwSpace *space = g_new0 (HwSpace, 1);
+
+  space->remote = self;
+  space->pid = pid;
+  space->regions =
+      parent != NULL ? g_array_copy (parent->regions) : g_array_new (FALSE, FALSE, sizeof (Region));
+  g_hash_table_insert (self->spaces, GUINT_TO_POINTER (pid), space);
+  return space;
+}
+
+HwSpace *
+hw_remote_get_space (HwRemote *self, guint32 pid)
+{
+  HwSpace *space = g_hash_table_lookup (self->spaces, GUINT_TO_POINTER (pid));
+
+  if (space == NULL) {
+    space = add_space (self, pid, NULL);
+    hw_space_reload (space);
+  }
+  return space;
+}
+
+void
+hw_remote_reset_space (HwRemote *self, guint32 pid, guint32 parent)
+{
+  add_space (self, pid, parent != 0 ? hw_remote_get_space (self, parent) : NULL);
+}
+
+void
+hw_remote_forget_space (HwRemote *self, guint32 pid)
+{
+  g_hash_table_remove (self->spaces, GUINT_TO_POINTER (pid));
+}
+
+void
+hw_space_add_mapping (HwSpace *self, const HwMapping *mapping)
+{
+  g_autofree char *path = g_strdup (mapping->path);
+  Region region = { *mapping };
+
+  if (g_str_has_suffix (path, DELETED_SUFFIX))
+    path[strlen (path) - strlen (DELETED_SUFFIX)] = '\0';
+  region.mapping.path = g_string_chunk_insert_const (self->remote->paths, path);
+
+  for (guint i = self->regions->len; i-- > 0;) {
+    const HwMapping *old = &g_array_index (self->regions, Region, i).mapping;
+
+    if (old->start >= mapping->start && old->end <= mapping->end)
+      g_array_remove_index (self->regions, i);
+  }
+  g_array_append_val (self->regions, region);
+}
+
+/* A line is "START-END PERMISSIONS OFFSET DEVICE INODE PATH". */
+static void
+add_line (HwSpace *self, const char *line)
+{
+  g_auto (GStrv) fields = g_strsplit (line, " ", 6);
+  HwMapping mapping;
+  char *end;
+
+  if (g_strv_length (fields) < 6 || strchr (fields[1], 'x') == NULL)
+    return;
+
+  mapping.start = g_ascii_strtoull (fields[0], &end, 16);
+  mapping.end = g_ascii_strtoull (end + (*end == '-'), NULL, 16);
+  mapping.offset = g_ascii_strtoull (fields[2], NULL, 16);
+  mapping.inode = g_ascii_strtoull (fields[4], NULL, 10);
+  mapping.path = g_strchug (fields[5]);
+  hw_space_add_mapping (self, &mapping);
+}
+
+void
+hw_space_reload (HwSpace *self)
+{
+  g_autofree char *maps = hw_process_read (self->pid, "maps", NULL);
+  char *rest = maps;
+
+  /* A process that has gone keeps what was known of it. */
+  if (maps != NULL && *maps != '\0')
+    g_array_set_size (self->regions, 0);
+  while (rest != NULL)
+    add_line (self, strsep (&rest, "\n"));
+}
+
+static Region *
+find_region (HwSpace *self, guint64 address)
+{
+  for (guint i = self->regions->len; i-- > 0;) {
+    Region *region = &g_array_index (self->regions, Region, i);
+
+    if (address < region->mapping.start || address >= region->mapping.end)
+      continue;
+    if (region->kind == UNOPENED)
+      region->kind = hw_remote_files_describe (self->remote->files, self->pid, &region->mapping,
+                                               &region->module)
+                         ? MODULE
+                         : OTHER_CODE;
+    return region;
+  }
+  return NULL;
+}
+
+static const HwUnwindModule *
+find_module (void *data, uint64_t pc)
+{
+  const Region *region = find_region (data, pc);
+
+  return region != NULL && region->kind == MODULE ? &region->module : NULL;
+}
+
+/* Only code: any other memory has moved on since the stack was copied. */
+static bool
+read_code (void *data, uint64_t address, void *bytes, size_t size)
+{
+  HwSpace *self = data;
+  const Region *region = find_region (self, address);
+  struct iovec here = { bytes, size };
+  struct iovec there = { (void *) (uintptr_t) address, size };
+
+  if (region == NULL || size > region->mapping.end - address)
+    return false;
+  if (region->kind == MODULE)
+    return hw_remote_files_read (self->remote->files, region->module.id,
+                                 address - region->mapping.start + region->mapping.offset, bytes,
+                                 size);
+  return process_vm_readv ((pid_t) self->pid, &here, 1, &there, 1, 0) == (ssize_t) size;
+}
+
+static guint32
+intern_frame (HwSpace *self, HwFrameWord word)
+{
+  HwRecording *recording = self->remote->recording;
+  guint32 id = hw_frame_word_module (word);
+  guint64 offset = hw_frame_word_offset (word);
+  guint32 frame;
+
+  if (id != 0)
+    return hw_symbolizer_get_frame (recording->symbolizer,
+                                    hw_remote_files_get_row (self->remote->files, id), offset);
+
+  if (self->perf_map == NULL)
+    self->perf_map = hw_perf_map_new (recording->builder, self->pid);
+  frame = hw_perf_map_find (self->perf_map, offset);
+  return frame != HW_NONE ? frame
+                          : hw_symbolizer_get_frame (recording->symbolizer, HW_NONE, offset);
+}
+
+guint32
+hw_space_intern_stack (HwSpace *self, const HwRegisters *registers, HwUnwindView stack,
+                       gboolean *truncated)
+{
+  HwUnwindTarget target = {
+    .stack = stack, .read = read_code, .find_module = find_module, .data = self
+  };
+  HwRemote *remote = self->remote;
+  HwRecording *recording = remote->recording;
+  bool complete = false;
+  guint32 row;
+  size_t n_frames;
+
+  hw_image_guard_begin ();
+  n_frames = hw_unwind_walk (remote->cache, &target, registers, remote->frames,
+                             recording->options->depth, &complete);
+  *truncated = !hw_image_guard_end () || !complete || n_frames == 0;
+
+  row = *truncated ? hw_recording_intern_marker (recording, HW_NAME_TRUNCATED) : HW_NONE;
+  while (n_frames > 0)
+    row = hw_builder_intern_stack (recording->builder, row,
+                                   intern_frame (self, remote->frames[--n_frames]));
+  return row;
+}

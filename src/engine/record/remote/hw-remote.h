@@ -1,0 +1,27 @@
+/* Unwinds the stacks of other processes from outside, from a copy of the stack and the files that
+ * they have mapped. Only for the recorder's thread. */
+#pragma once
+
+#include "engine/record/hw-recording.h"
+#include "engine/record/remote/hw-remote-file.h"
+
+typedef struct _HwRemote HwRemote;
+/* One process's code mappings. It belongs to the HwRemote. */
+typedef struct _HwSpace HwSpace;
+
+HwRemote *hw_remote_new (HwRecording *recording);
+void hw_remote_free (HwRemote *self);
+
+/* Reads /proc/PID/maps if the process is new to @self. */
+HwSpace *hw_remote_get_space (HwRemote *self, guint32 pid);
+/* @pid starts afresh: with the mappings of @parent after a fork, or with none if that is 0. */
+void hw_remote_reset_space (HwRemote *self, guint32 pid, guint32 parent);
+void hw_remote_forget_space (HwRemote *self, guint32 pid);
+
+void hw_space_reload (HwSpace *self);
+/* It hides whatever was there. */
+void hw_space_add_mapping (HwSpace *self, const HwMapping *mapping);
+
+/* Returns the row in the stacks table. One that was cut off hangs under [truncated]. */
+guint32 hw_space_intern_stack (HwSpace *self, const HwRegisters *registers, HwUnwindView stack,
+                               gboolean *truncated);
