@@ -2,6 +2,18 @@
 
 #include "engine/query/private/hw-result.h"
 
+typedef struct {
+  HwEventRow row;
+  GHashTable *stacks; /* stack → count; NULL if there is none */
+} Tally;
+
+static void
+free_tally (gpointer data)
+{
+  g_clear_pointer (&((Tally *) data)->stacks, g_hash_table_unref);
+  g_free (data);
+}
+
 static void
 clear (gpointer data)
 {
@@ -10,6 +22,7 @@ clear (gpointer data)
   hw_profile_unref (self->profile);
   g_free ((gpointer) self->categories);
   g_free ((gpointer) self->rows);
+  g_free ((gpointer) self->stacks);
 }
 
 HW_DEFINE_RESULT (HwEventList, hw_event_list, clear)
@@ -45,6 +58,43 @@ compare_rows (gconstpointer first, gconstpointer second, gpointer unused)
 }
 
 static void
+count_stack (Tally *tally, guint32 stack)
+{
+  gpointer key = GUINT_TO_POINTER (stack);
+
+  if (tally->stacks == NULL)
+    tally->stacks = g_hash_table_new (NULL, NULL);
+  g_hash_table_insert (
+      tally->stacks, key,
+      GUINT_TO_POINTER (GPOINTER_TO_UINT (g_hash_table_lookup (tally->stacks, key)) + 1));
+}
+
+static int
+compare_stacks (gconstpointer first, gconstpointer second, gpointer unused)
+{
+  const HwEventStack *a = first;
+  const HwEventStack *b = second;
+
+  return a->count != b->count ? HW_COMPARE (b->count, a->count) : HW_COMPARE (a->stack, b->stack);
+}
+
+static void
+list_stacks (Tally *tally, GArray *stacks)
+{
+  GHashTableIter iter;
+  gpointer stack, count;
+
+  tally->row.first_stack = stacks->len;
+  tally->row.n_stacks = g_hash_table_size (tally->stacks);
+  g_hash_table_iter_init (&iter, tally->stacks);
+  while (g_hash_table_iter_next (&iter, &stack, &count))
+    g_array_append_vals (stacks,
+                         &(HwEventStack){ GPOINTER_TO_UINT (stack), GPOINTER_TO_UINT (count) }, 1);
+  g_qsort_with_data (&g_array_index (stacks, HwEventStack, tally->row.first_stack),
+                     (int) tally->row.n_stacks, sizeof (HwEventStack), compare_stacks, NULL);
+}
+
+static void
 count_span (GHashTable *rows, const HwProfile *profile, guint32 index, const char *name)
 {
   const HwSpan *span = &profile->spans[index];
@@ -53,9 +103,11 @@ count_span (GHashTable *rows, const HwProfile *profile, guint32 index, const cha
   gint64 length = MAX (span->end - span->start, 0);
 
   if (row == NULL) {
-    row = g_memdup2 (&key, sizeof key);
+    row = g_memdup2 (&(Tally){ key }, sizeof (Tally));
     g_hash_table_add (rows, row);
   }
+  if (span->stack != HW_NONE)
+    count_stack ((Tally *) row, span->stack);
   row->count++;
   row->total += length;
   if (length > row->longest) {
@@ -65,7 +117,7 @@ count_span (GHashTable *rows, const HwProfile *profile, guint32 index, const cha
 }
 
 static const HwEventRow *
-list_rows (GHashTable *rows, gboolean named, guint32 *n_rows)
+list_rows (GHashTable *rows, gboolean named, GArray *stacks, guint32 *n_rows)
 {
   GArray *list = g_array_new (FALSE, FALSE, sizeof (HwEventRow));
   GHashTableIter iter;
@@ -73,8 +125,13 @@ list_rows (GHashTable *rows, gboolean named, guint32 *n_rows)
 
   g_hash_table_iter_init (&iter, rows);
   while (g_hash_table_iter_next (&iter, &row, NULL)) {
-    if ((((HwEventRow *) row)->name != NULL) == named)
-      g_array_append_vals (list, row, 1);
+    Tally *tally = row;
+
+    if ((tally->row.name != NULL) != named)
+      continue;
+    if (tally->stacks != NULL)
+      list_stacks (tally, stacks);
+    g_array_append_val (list, tally->row);
   }
   return hw_array_finish (list, compare_rows, NULL, n_rows);
 }
@@ -83,9 +140,10 @@ HwEventList *
 hw_event_list_new (HwProfile *profile, const HwQuery *query, GCancellable *cancellable,
                    GError **error)
 {
-  g_autoptr (GHashTable) rows = g_hash_table_new_full (hash_row, is_same_row, g_free, NULL);
+  g_autoptr (GHashTable) rows = g_hash_table_new_full (hash_row, is_same_row, free_tally, NULL);
   g_autofree guint8 *mask = hw_query_dup_thread_mask (query, profile);
   HwEventList *self;
+  GArray *stacks;
 
   if (!hw_query_check (query, profile, error))
     return NULL;
@@ -101,9 +159,11 @@ hw_event_list_new (HwProfile *profile, const HwQuery *query, GCancellable *cance
     }
   }
 
+  stacks = g_array_new (FALSE, FALSE, sizeof (HwEventStack));
   self = g_atomic_rc_box_new0 (HwEventList);
   self->profile = hw_profile_ref (profile);
-  self->categories = list_rows (rows, FALSE, &self->n_categories);
-  self->rows = list_rows (rows, TRUE, &self->n_rows);
+  self->categories = list_rows (rows, FALSE, stacks, &self->n_categories);
+  self->rows = list_rows (rows, TRUE, stacks, &self->n_rows);
+  self->stacks = (HwEventStack *) g_array_free (stacks, FALSE);
   return self;
 }

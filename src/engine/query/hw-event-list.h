@@ -12,12 +12,20 @@ typedef struct {
   gint64 total; /* nanoseconds */
   gint64 longest;
   guint32 longest_span; /* its row */
+  guint32 first_stack;  /* in the list's stacks, the most frequent first */
+  guint32 n_stacks;
 } HwEventRow;
+
+typedef struct {
+  guint32 stack;
+  guint32 count;
+} HwEventStack;
 
 typedef struct {
   HwProfile *profile;
   const HwEventRow *categories; /* by name */
   const HwEventRow *rows;       /* by category, then the largest total, then the largest count */
+  const HwEventStack *stacks;
   guint32 n_categories;
   guint32 n_rows;
 } HwEventList;

@@ -27,6 +27,7 @@ clear (gpointer data)
   hw_lanes_clear (&full->lanes);
   hw_profile_unref (full->timeline.profile);
   g_free ((gpointer) full->timeline.thread_totals);
+  g_clear_pointer (&full->timeline.events, g_array_unref);
   g_free (full->times);
   g_free (full->sums);
   g_free (full->matched_sums);
@@ -187,6 +188,7 @@ hw_timeline_new (HwProfile *profile, const HwQuery *query, const HwSearch *searc
   if (full->lanes.in_sets)
     merge_sets (full);
   part_readings (full, profile);
+  self->events = hw_event_lanes_new (profile);
   return g_steal_pointer (&self);
 }
 

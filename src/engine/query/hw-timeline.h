@@ -6,6 +6,7 @@
  * picked on it, and changing them needs no new one. */
 #pragma once
 
+#include "engine/query/hw-event-lanes.h"
 #include "engine/query/hw-search.h"
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
   gint64 start; /* 0, or the first sample if that is earlier */
   gint64 end;   /* the duration, or just after the last sample if that is later */
   const gint64 *thread_totals;
+  GArray *events; /* of HwEventLane */
   gboolean has_search;
 } HwTimeline;
 

@@ -6,6 +6,7 @@ query_dep = declare_dependency(
     'hw-colour.c',
     'hw-coverage.c',
     'hw-diff.c',
+    'hw-event-lanes.c',
     'hw-event-list.c',
     'hw-exact.c',
     'hw-flame-chart.c',

@@ -4,7 +4,7 @@
 #include "ui/analysis/hw-analysis.h"
 #include "ui/analysis/hw-job.h"
 
-#define HW_N_RESULTS 8
+#define HW_N_RESULTS 9
 
 struct _HwAnalysis {
   GObject parent_instance;

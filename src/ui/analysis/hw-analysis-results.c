@@ -182,6 +182,20 @@ make_summary (const HwRequest *request, GCancellable *cancellable, GError **erro
   return hw_summary_new (request->profile, cancellable, error);
 }
 
+static gboolean
+ask_events (HwAnalysis *self, HwRequest *request)
+{
+  flatten (request->query);
+  g_ptr_array_set_size (request->query->transforms, 0);
+  return TRUE;
+}
+
+static gpointer
+make_events (const HwRequest *request, GCancellable *cancellable, GError **error)
+{
+  return hw_event_list_new (request->profile, request->query, cancellable, error);
+}
+
 static const struct {
   gboolean (*ask) (HwAnalysis *self, HwRequest *request);
   HwJobFunc make;
@@ -196,6 +210,7 @@ static const struct {
   { ask_chart, make_chart, (GDestroyNotify) hw_flame_chart_unref },
   { ask_about_selection, make_lines, (GDestroyNotify) hw_line_costs_unref },
   { ask_summary, make_summary, (GDestroyNotify) hw_summary_unref },
+  { ask_events, make_events, (GDestroyNotify) hw_event_list_unref },
 };
 
 void
@@ -300,4 +315,10 @@ HwSummary *
 hw_analysis_get_summary (HwAnalysis *self)
 {
   return get_result (self, HW_PART_SUMMARY);
+}
+
+HwEventList *
+hw_analysis_get_events (HwAnalysis *self)
+{
+  return get_result (self, HW_PART_EVENTS);
 }

@@ -6,6 +6,7 @@
 
 #include "engine/query/hw-callers.h"
 #include "engine/query/hw-diff.h"
+#include "engine/query/hw-event-list.h"
 #include "engine/query/hw-flame-chart.h"
 #include "engine/query/hw-line-costs.h"
 #include "engine/query/hw-summary.h"
@@ -26,6 +27,7 @@ typedef enum {
   HW_PART_CHART = 1 << 5,
   HW_PART_LINES = 1 << 6,
   HW_PART_SUMMARY = 1 << 7,
+  HW_PART_EVENTS = 1 << 8,
 
   HW_PART_PROFILE = 1 << 16,
   HW_PART_QUERY = 1 << 17,
@@ -78,6 +80,7 @@ HwTimeline *hw_analysis_get_timeline (HwAnalysis *self);
 HwFlameChart *hw_analysis_get_chart (HwAnalysis *self);
 HwLineCosts *hw_analysis_get_lines (HwAnalysis *self);
 HwSummary *hw_analysis_get_summary (HwAnalysis *self);
+HwEventList *hw_analysis_get_events (HwAnalysis *self);
 /* Why there is no tree, or NULL. */
 const GError *hw_analysis_get_error (HwAnalysis *self);
 

@@ -62,6 +62,16 @@ add_counters (GArray *lanes, const HwTimeline *timeline)
   }
 }
 
+/* The threads' own lanes already show when they start and end. */
+static void
+add_events (GArray *lanes, const HwTimeline *timeline)
+{
+  for (guint i = 0; i < timeline->events->len; i++) {
+    if (!g_str_equal (g_array_index (timeline->events, HwEventLane, i).category, "threads"))
+      add_lane (lanes, HW_LANE_EVENTS, i, FALSE);
+  }
+}
+
 GArray *
 hw_lanes_new (const HwTimeline *timeline, const char *order, const guint32 *hidden, gsize n_hidden)
 {
@@ -84,6 +94,7 @@ hw_lanes_new (const HwTimeline *timeline, const char *order, const guint32 *hidd
   g_array_sort_with_data (threads, compare_threads, &(Sorting){ timeline, order, totals });
 
   add_counters (lanes, timeline);
+  add_events (lanes, timeline);
   for (guint i = 0; i < threads->len; i++) {
     guint32 thread = g_array_index (threads, guint32, i);
     guint32 process = profile->threads[thread].process;

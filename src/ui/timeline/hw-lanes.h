@@ -6,20 +6,27 @@
 typedef enum {
   HW_LANE_CPU,
   HW_LANE_MEMORY,
+  HW_LANE_EVENTS,
   HW_LANE_PROCESS, /* heads its threads, if there are several of both */
   HW_LANE_THREAD,
 } HwLaneKind;
 
 typedef struct {
   HwLaneKind kind;
-  guint32 row; /* the counter, process or thread */
+  guint32 row; /* the counter, the timeline's event lane, the process or the thread */
   gboolean nested;
 } HwLane;
 
-/* Returns a new array of HwLane: the counters, and then the threads of each process. @order is
- * "activity", "start" or "name". @hidden lists threads to leave out. */
+/* Returns a new array of HwLane: the counters, the events, and then the threads of each process.
+ * @order is "activity", "start" or "name". @hidden lists threads to leave out. */
 GArray *hw_lanes_new (const HwTimeline *timeline, const char *order, const guint32 *hidden,
                       gsize n_hidden);
+
+static inline const HwEventLane *
+hw_lane_get_events (const HwLane *lane, const HwTimeline *timeline)
+{
+  return &g_array_index (timeline->events, HwEventLane, lane->row);
+}
 
 /* Whether @thread is @lane, or belongs to it. */
 gboolean hw_lane_has_thread (const HwLane *lane, const HwProfile *profile, guint32 thread);

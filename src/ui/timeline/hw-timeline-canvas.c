@@ -115,8 +115,8 @@ expose_selection (HwTimelineCanvas *self)
   }
   if (hw_query_has_range (query))
     range = hw_dup_range (MAX (query->from, 0), query->to);
-  g_string_append (value, range ? range : _("No range selected"));
-  hw_canvas_expose_selection (HW_CANVAS (self), name ? name : _("Timeline"), value->str);
+  g_string_append (value, range ? range : _ ("No range selected"));
+  hw_canvas_expose_selection (HW_CANVAS (self), name ? name : _ ("Timeline"), value->str);
 }
 
 static void
@@ -275,17 +275,19 @@ hw_timeline_canvas_describe (HwCanvas *canvas, double x, double y)
   g_autofree char *value = NULL;
 
   if (lane == NULL)
-    return g_markup_escape_text (_("Drag to select a range. Hold Ctrl and scroll to zoom."), -1);
+    return g_markup_escape_text (_ ("Drag to select a range. Hold Ctrl and scroll to zoom."), -1);
   if (x >= hw_timeline_canvas_get_geometry (self).gutter)
     return hw_lane_dup_moment (lane, get_timeline (self), get_time (self, x),
                                (gint64) (2 * get_pixel (self)));
 
   title = hw_lane_dup_title (lane, get_timeline (self));
   value = hw_lane_dup_value (lane, get_timeline (self));
+  if (lane->kind == HW_LANE_EVENTS)
+    return g_markup_printf_escaped (_ ("<b>%s</b>\nEvents: %s"), title, value);
   if (lane->kind == HW_LANE_CPU || lane->kind == HW_LANE_MEMORY)
-    return g_markup_printf_escaped (_("<b>%s</b>\nPeak: %s"), title, value);
-  return g_markup_printf_escaped (_("<b>%s</b>\nTotal: %s\nClick to pick; Ctrl+click to add"),
-                                     title, value);
+    return g_markup_printf_escaped (_ ("<b>%s</b>\nPeak: %s"), title, value);
+  return g_markup_printf_escaped (_ ("<b>%s</b>\nTotal: %s\nClick to pick; Ctrl+click to add"),
+                                  title, value);
 }
 
 static void

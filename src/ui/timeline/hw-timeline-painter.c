@@ -4,6 +4,7 @@
 
 #include "ui/timeline/hw-ruler.h"
 #include "ui/timeline/hw-timeline-text.h"
+#include "ui/views/events/hw-event-look.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -90,6 +91,22 @@ paint_cpu (cairo_t *cr, const HwTimelineScene *scene, const Bins *bins, double t
   paint_counter (cr, scene, bins, HW_COUNTER_SYSTEM_CPU, full, top);
   hw_set_source_rgba (cr, &scene->look.accent, 0.7);
   paint_counter (cr, scene, bins, HW_COUNTER_TARGET_CPU, full, top);
+}
+
+/* However short an event is, it gets a whole pixel. */
+static void
+paint_events (cairo_t *cr, const HwTimelineScene *scene, const Bins *bins,
+              const HwEventLane *events, double top)
+{
+  double width = (double) (bins->to - bins->from) / bins->count;
+
+  for (guint i = 0; i < bins->count; i++)
+    bins->values[i] =
+        hw_event_lane_find (events, scene->timeline->profile, bins->from + (gint64) (width * i),
+                            bins->from + (gint64) (width * (i + 1))) != HW_NONE;
+  hw_set_source_colour (cr, hw_event_get_colour (events->category, scene->look.dark), 0.85);
+  paint_graph (cr, scene, bins->values, bins->count, 2,
+               top - floor ((scene->geometry.lane - 2 * GRAPH_MARGIN) / 4.0));
 }
 
 static void
@@ -181,6 +198,8 @@ paint_lanes (cairo_t *cr, const HwTimelineScene *scene, const Bins *bins)
     } else if (lane->kind == HW_LANE_PROCESS) {
       fill (cr, &scene->look.foreground, get_faint (scene, 0.05), 0, top, geometry->width,
             geometry->lane);
+    } else if (lane->kind == HW_LANE_EVENTS) {
+      paint_events (cr, scene, bins, hw_lane_get_events (lane, scene->timeline), top);
     } else if (lane->kind == HW_LANE_CPU) {
       paint_cpu (cr, scene, bins, top);
     } else {

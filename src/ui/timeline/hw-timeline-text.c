@@ -4,6 +4,7 @@
 
 #include "engine/query/hw-text.h"
 #include "ui/views/common/hw-look.h"
+#include "ui/views/events/hw-event-look.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -15,9 +16,11 @@ char *
 hw_lane_dup_title (const HwLane *lane, const HwTimeline *timeline)
 {
   if (lane->kind == HW_LANE_CPU)
-    return g_strdup (_("CPU Usage"));
+    return g_strdup (_ ("CPU Usage"));
   if (lane->kind == HW_LANE_MEMORY)
-    return g_strdup (lane->row == HW_COUNTER_HEAP ? _("Heap") : _("Memory"));
+    return g_strdup (lane->row == HW_COUNTER_HEAP ? _ ("Heap") : _ ("Memory"));
+  if (lane->kind == HW_LANE_EVENTS)
+    return hw_event_dup_title (hw_lane_get_events (lane, timeline)->category);
   return hw_dup_label (
       timeline->profile,
       (HwItem){ lane->kind == HW_LANE_THREAD ? HW_ITEM_THREAD : HW_ITEM_PROCESS, lane->row });
@@ -38,6 +41,8 @@ hw_lane_dup_value (const HwLane *lane, const HwTimeline *timeline)
 
   if (lane->kind == HW_LANE_CPU || lane->kind == HW_LANE_MEMORY)
     return dup_reading (lane->row, (double) hw_timeline_get_counter_peak (timeline, lane->row));
+  if (lane->kind == HW_LANE_EVENTS)
+    return hw_text_count (hw_lane_get_events (lane, timeline)->spans->len, HW_TEXT_LOCAL);
 
   for (guint32 i = 0; i < timeline->profile->n_threads; i++) {
     if (hw_lane_has_thread (lane, timeline->profile, i))
@@ -58,7 +63,7 @@ append_reading (GString *markup, const HwTimeline *timeline, HwCounter counter, 
     return;
   text = dup_reading (counter, value);
   g_string_append_c (markup, '\n');
-  hw_append_markup (markup, C_("fact", "%s: %s"), title, text);
+  hw_append_markup (markup, C_ ("fact", "%s: %s"), title, text);
 }
 
 static void
@@ -80,6 +85,31 @@ append_stack (GString *markup, const HwTimeline *timeline, const GArray *stack)
   }
 }
 
+static void
+append_event (GString *markup, const HwProfile *profile, const HwEventLane *events, gint64 from,
+              gint64 to)
+{
+  guint32 row = hw_event_lane_find (events, profile, from, to);
+  guint32 n_others = hw_event_lane_count (events, profile, from, to);
+  g_autofree char *name = NULL;
+  g_autofree char *when = NULL;
+
+  if (row == HW_NONE) {
+    hw_append_markup (markup, "\n%s", _ ("No event"));
+    return;
+  }
+  name = hw_text_printable (profile->strings[profile->spans[row].name]);
+  when = hw_event_dup_when (profile, &profile->spans[row]);
+  hw_append_markup (markup, "\n<b>%s</b>\n%s", name, when);
+
+  n_others -= profile->spans[row].start >= from;
+  if (n_others > 0) {
+    g_string_append_c (markup, '\n');
+    hw_append_markup (markup, ngettext ("and %u more event", "and %u more events", n_others),
+                      n_others);
+  }
+}
+
 char *
 hw_lane_dup_moment (const HwLane *lane, const HwTimeline *timeline, gint64 time, gint64 tolerance)
 {
@@ -91,16 +121,19 @@ hw_lane_dup_moment (const HwLane *lane, const HwTimeline *timeline, gint64 time,
 
   hw_append_markup (markup, "<span alpha='70%%'>%s · %s</span>", title, when);
   if (lane->kind == HW_LANE_CPU) {
-    append_reading (markup, timeline, HW_COUNTER_TARGET_CPU, _("Program"), time, to);
-    append_reading (markup, timeline, HW_COUNTER_SYSTEM_CPU, _("Whole system"), time, to);
+    append_reading (markup, timeline, HW_COUNTER_TARGET_CPU, _ ("Program"), time, to);
+    append_reading (markup, timeline, HW_COUNTER_SYSTEM_CPU, _ ("Whole system"), time, to);
   } else if (lane->kind == HW_LANE_MEMORY) {
-    append_reading (markup, timeline, lane->row, _("In use"), time, to);
+    append_reading (markup, timeline, lane->row, _ ("In use"), time, to);
+  } else if (lane->kind == HW_LANE_EVENTS) {
+    append_event (markup, timeline->profile, hw_lane_get_events (lane, timeline), time - tolerance,
+                  to);
   } else if (lane->kind == HW_LANE_THREAD) {
     stack = hw_timeline_dup_stack (timeline, lane->row, time, tolerance);
     if (stack != NULL)
       append_stack (markup, timeline, stack);
     else
-      hw_append_markup (markup, "\n%s", _("No sample"));
+      hw_append_markup (markup, "\n%s", _ ("No sample"));
   }
   return g_string_free (markup, FALSE);
 }

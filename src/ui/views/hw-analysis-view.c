@@ -9,6 +9,7 @@
 #include "ui/views/bars/hw-status-bar.h"
 #include "ui/views/common/hw-look.h"
 #include "ui/views/compare/hw-changes-page.h"
+#include "ui/views/events/hw-events-page.h"
 #include "ui/views/flame/hw-flame-page.h"
 #include "ui/views/hw-details.h"
 #include "ui/views/source/hw-source-page.h"
@@ -47,13 +48,16 @@ static const struct {
   GtkWidget *(*create) (HwAnalysis *analysis);
   gboolean for_profile;
   gboolean for_comparison;
+  gboolean (*applies) (const HwProfile *profile); /* NULL if it is always offered */
+  gboolean has_own_details;
 } pages[] = {
-  { "flame", N_("Flame Graph"), hw_flame_page_new, TRUE, TRUE },
-    { "tree", N_("Call Tree"), hw_tree_page_new, TRUE, FALSE },
-      { "functions", N_("Functions"), hw_functions_page_new, TRUE, FALSE },
-        { "source", N_("Source"), hw_source_page_new, TRUE, FALSE },
-          { "changes", N_("Changes"), hw_changes_page_new, FALSE, TRUE },
-        };
+  { "flame", N_ ("Flame Graph"), hw_flame_page_new, TRUE, TRUE },
+  { "tree", N_ ("Call Tree"), hw_tree_page_new, TRUE, FALSE },
+  { "functions", N_ ("Functions"), hw_functions_page_new, TRUE, FALSE },
+  { "source", N_ ("Source"), hw_source_page_new, TRUE, FALSE },
+  { "events", N_ ("Events"), hw_events_page_new, TRUE, FALSE, hw_events_page_applies, TRUE },
+  { "changes", N_ ("Changes"), hw_changes_page_new, FALSE, TRUE },
+};
 
 static const struct {
   const char *keys;
@@ -71,11 +75,11 @@ static const struct {
 };
 
 static gboolean
-is_built_in (const char *page)
+uses_details (const char *page)
 {
   for (guint i = 0; i < G_N_ELEMENTS (pages); i++) {
     if (g_strcmp0 (pages[i].name, page) == 0)
-      return TRUE;
+      return !pages[i].has_own_details;
   }
   return FALSE;
 }
@@ -138,16 +142,23 @@ update_panes (HwAnalysisView *self)
 {
   const HwProfile *profile = hw_analysis_get_profile (self->analysis);
   const char *page = hw_analysis_get_choice (self->analysis, "page");
-  gboolean built_in;
+  GtkWidget *chosen = gtk_stack_get_child_by_name (self->stack, page);
 
-  if (gtk_stack_get_child_by_name (self->stack, page) != NULL)
+  for (guint i = 0; i < G_N_ELEMENTS (pages); i++) {
+    GtkWidget *child = gtk_stack_get_child_by_name (self->stack, pages[i].name);
+
+    if (child != NULL && pages[i].applies != NULL)
+      gtk_stack_page_set_visible (gtk_stack_get_page (self->stack, child),
+                                  profile != NULL && pages[i].applies (profile));
+  }
+  if (chosen != NULL && gtk_widget_get_visible (chosen))
     gtk_stack_set_visible_child_name (self->stack, page);
   if (self->timeline == NULL)
     return;
 
-  built_in = is_built_in (gtk_stack_get_visible_child_name (self->stack));
   gtk_widget_set_visible (self->details,
-                          built_in && hw_analysis_get_flag (self->analysis, "show-details"));
+                          uses_details (gtk_stack_get_visible_child_name (self->stack)) &&
+                              hw_analysis_get_flag (self->analysis, "show-details"));
   gtk_widget_set_visible (self->timeline, hw_analysis_get_flag (self->analysis, "show-timeline") &&
                                               (profile == NULL || !profile->info.untimed));
 }
@@ -271,7 +282,7 @@ hw_analysis_view_new (HwAnalysis *analysis)
   for (guint i = 0; i < G_N_ELEMENTS (pages); i++) {
     if (comparing ? pages[i].for_comparison : pages[i].for_profile)
       gtk_stack_add_titled (self->stack, pages[i].create (analysis), pages[i].name,
-                            _(pages[i].title));
+                            _ (pages[i].title));
   }
   gtk_box_append (self->bars, hw_search_bar_new (analysis));
   gtk_box_append (self->bars, hw_filter_bar_new (analysis));

@@ -62,6 +62,12 @@ hw_placeholder_show (HwPlaceholder *self, const char *icon, const char *title,
   cover (self, TRUE);
 }
 
+void
+hw_placeholder_hide (HwPlaceholder *self)
+{
+  cover (self, FALSE);
+}
+
 gboolean
 hw_placeholder_check (HwPlaceholder *self, HwAnalysis *analysis)
 {
@@ -72,30 +78,26 @@ hw_placeholder_check (HwPlaceholder *self, HwAnalysis *analysis)
 
   if (error != NULL)
     hw_placeholder_show (self, "dialog-warning-symbolic",
-                         hw_analysis_is_comparison (analysis)
-                         ? _("Cannot Compare These Sessions")
-                         : _("Cannot Show This View"), error->message,
-                              g_action_group_get_action_enabled (actions, "undo")
-                              ? _("Undo") : NULL, "view.undo");
+                         hw_analysis_is_comparison (analysis) ? _ ("Cannot Compare These Sessions")
+                                                              : _ ("Cannot Show This View"),
+                         error->message,
+                         g_action_group_get_action_enabled (actions, "undo") ? _ ("Undo") : NULL,
+                         "view.undo");
   else if (tree == NULL || tree->n_nodes > 1)
     cover (self, FALSE);
   else if (tree->profile->n_samples == 0)
-    hw_placeholder_show (self, "hw-flame-symbolic",
-                         _("No Samples"), _("Samples appear while the program is busy."), NULL,
-                                              NULL);
+    hw_placeholder_show (self, "hw-flame-symbolic", _ ("No Samples"),
+                         _ ("Samples appear while the program is busy."), NULL, NULL);
   else if (hw_query_has_range (query))
-    hw_placeholder_show (self, "edit-find-symbolic",
-                         _("No Samples in This Range"),
-                            _("Drag across a busier part of the timeline."),
-                               _("Clear Range"), "view.clear-range");
+    hw_placeholder_show (self, "edit-find-symbolic", _ ("No Samples in This Range"),
+                         _ ("Drag across a busier part of the timeline."), _ ("Clear Range"),
+                         "view.clear-range");
   else if (g_action_group_get_action_enabled (actions, "clear-filters"))
-    hw_placeholder_show (self, "edit-find-symbolic",
-                         _("No Samples Left"),
-                            _("The chosen threads and transforms leave nothing to show."),
-                               _("Clear Filters"), "view.clear-filters");
+    hw_placeholder_show (self, "edit-find-symbolic", _ ("No Samples Left"),
+                         _ ("The chosen threads and transforms leave nothing to show."),
+                         _ ("Clear Filters"), "view.clear-filters");
   else
-    hw_placeholder_show (self, "edit-find-symbolic",
-                         _("Nothing Measured"), _("No sample has any weight in this metric."),
-                                                    NULL, NULL);
+    hw_placeholder_show (self, "edit-find-symbolic", _ ("Nothing Measured"),
+                         _ ("No sample has any weight in this metric."), NULL, NULL);
   return !gtk_widget_get_visible (self->status);
 }

@@ -14,6 +14,7 @@ HwPlaceholder *hw_placeholder_new (GtkWidget *content);
 /* The texts are plain. All but the first two may be NULL. */
 void hw_placeholder_show (HwPlaceholder *self, const char *icon, const char *title,
                           const char *description, const char *button, const char *action);
+void hw_placeholder_hide (HwPlaceholder *self);
 /* Shows the error of @analysis, or that its query selects nothing, or else the content. Returns
  * whether the content is shown. */
 gboolean hw_placeholder_check (HwPlaceholder *self, HwAnalysis *analysis);

@@ -118,6 +118,29 @@ queue_reveal (HwSheet *self)
   PRIVATE (self)->frames_to_reveal = 2;
 }
 
+static gboolean
+has_functions (HwSheet *self)
+{
+  return HW_SHEET_GET_CLASS (self)->nothing == NULL;
+}
+
+static void
+check_for_rows (HwSheet *self)
+{
+  HwSheetPrivate *priv = PRIVATE (self);
+  gboolean filtered =
+      g_action_group_get_action_enabled (hw_analysis_get_actions (priv->analysis), "clear-filters");
+
+  if (has_functions (self))
+    hw_placeholder_check (priv->placeholder, priv->analysis);
+  else if (get_length (self) > 0 || !filtered)
+    hw_placeholder_hide (priv->placeholder);
+  else
+    hw_placeholder_show (priv->placeholder, "edit-find-symbolic",
+                         _ (HW_SHEET_GET_CLASS (self)->nothing), NULL, _ ("Clear Filters"),
+                         "view.clear-filters");
+}
+
 static void
 refresh (GtkWidget *widget, HwParts changed)
 {
@@ -134,10 +157,10 @@ refresh (GtkWidget *widget, HwParts changed)
     return;
 
   priv->syncing = TRUE;
-  hw_placeholder_check (priv->placeholder, priv->analysis);
   priv->stale = TRUE;
   hw_row_list_set_length (priv->rows, klass->update (self, changed));
   priv->stale = FALSE;
+  check_for_rows (self);
   g_hash_table_iter_init (&iter, priv->bound);
   while (g_hash_table_iter_next (&iter, &item, &column))
     show_cell (self, item, GPOINTER_TO_UINT (column));
@@ -202,7 +225,7 @@ cell_pressed (GtkGesture *gesture, int n_clicks, double x, double y, GtkListItem
   GdkEvent *event = gtk_event_controller_get_current_event (controller);
   guint position = gtk_list_item_get_position (item);
 
-  if (event != NULL && gdk_event_triggers_context_menu (event)) {
+  if (has_functions (self) && event != NULL && gdk_event_triggers_context_menu (event)) {
     gtk_gesture_set_state (gesture, GTK_EVENT_SEQUENCE_CLAIMED);
     if (!gtk_list_item_get_selected (item))
       gtk_selection_model_select_item (PRIVATE (self)->selection, position, TRUE);
@@ -270,9 +293,16 @@ sorter_changed (HwSheet *self, GtkSorterChange change, GtkSorter *sorter)
 }
 
 static void
-row_activated (HwSheet *self)
+row_activated (HwSheet *self, guint position)
 {
-  gtk_widget_activate_action (GTK_WIDGET (self), "view.show-source", NULL);
+  if (has_functions (self))
+    gtk_widget_activate_action (GTK_WIDGET (self), "view.show-source", NULL);
+  else if (HW_SHEET_GET_CLASS (self)->set_open != NULL) {
+    g_auto (HwCell) cell = get_name_cell (self, position);
+
+    if (cell.branch >= HW_BRANCH_CLOSED)
+      set_open (self, position, cell.branch == HW_BRANCH_CLOSED, FALSE);
+  }
 }
 
 static void
@@ -285,7 +315,9 @@ step_in_tree (HwSheet *self, gboolean inward, gboolean all_below)
     set_open (self, position, inward, all_below);
   } else if (inward && cell.branch == HW_BRANCH_OPEN) {
     HW_SHEET_GET_CLASS (self)->select (self, position + 1);
-  } else if (!inward && cell.depth > 0) {
+    if (!has_functions (self))
+      refresh (GTK_WIDGET (self), HW_PART_SELECTION);
+  } else if (!inward && cell.depth > 0 && has_functions (self)) {
     HwAnalysis *analysis = PRIVATE (self)->analysis;
     guint32 node = hw_analysis_get_selected_node (analysis);
 
@@ -313,7 +345,8 @@ key_pressed (HwSheet *self, guint keyval, guint keycode, GdkModifierType modifie
     step_in_tree (self, (keyval == GDK_KEY_Right) != is_rtl, shift);
   else if (is_tree && (keyval == GDK_KEY_asterisk || keyval == GDK_KEY_KP_Multiply))
     step_in_tree (self, TRUE, TRUE);
-  else if (item != NULL && (keyval == GDK_KEY_Menu || (keyval == GDK_KEY_F10 && shift)))
+  else if (item != NULL && has_functions (self) &&
+           (keyval == GDK_KEY_Menu || (keyval == GDK_KEY_F10 && shift)))
     hw_menu_popup (gtk_list_item_get_child (item), "frame_menu", 0,
                    gtk_widget_get_height (gtk_list_item_get_child (item)));
   else
@@ -368,7 +401,7 @@ add_column (HwSheet *self, guint index)
 {
   const HwSheetColumn *spec = &HW_SHEET_GET_CLASS (self)->columns[index];
   GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
-  g_autoptr (GtkColumnViewColumn) column = gtk_column_view_column_new (_(spec->title), factory);
+  g_autoptr (GtkColumnViewColumn) column = gtk_column_view_column_new (_ (spec->title), factory);
   g_autoptr (GtkSorter) sorter =
       GTK_SORTER (gtk_custom_sorter_new (note_column, GUINT_TO_POINTER (index), NULL));
 

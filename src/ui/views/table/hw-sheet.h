@@ -22,6 +22,9 @@ struct _HwSheetClass {
   const HwSheetColumn *columns; /* the first sorts at the start, and the last has the names */
   guint n_columns;
   HwParts result; /* what the rows come from */
+  /* For rows that are not samples' functions, and so have no menu or source: what to say when there
+   * are none, marked with N_(). Otherwise NULL. */
+  const char *nothing;
 
   /* Brings the rows up to date with the analysis and the sort order, and returns their number. */
   guint (*update) (HwSheet *self, HwParts changed);
