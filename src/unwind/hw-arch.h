@@ -7,6 +7,7 @@
 #define HW_REGISTER_BIT(number) (UINT32_C (1) << (number))
 
 typedef struct _HwCfaRow HwCfaRow;
+typedef struct _HwFrame HwFrame;
 
 /* What the code around a return address says of it. From HW_SITE_CALL on, it is believable. */
 typedef enum {

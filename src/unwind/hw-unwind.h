@@ -35,11 +35,12 @@ typedef struct {
   uint64_t eh_frame;     /* in the target, or 0; searched in order if there is no @eh_frame_hdr */
 } HwUnwindModule;
 
-typedef struct _HwFrame HwFrame;
+/* Not by its short name, which the model also has. */
+struct _HwFrame;
 
 /* Lets a runtime describe code that has no unwind entry. If it knows @pc, it names it in @word and
  * fills @caller, whose registers it may all leave unknown. It may correct @frame in any case. */
-typedef bool (*HwUnwindRuntime) (HwFrame *frame, uint64_t pc, HwFrameWord *word,
+typedef bool (*HwUnwindRuntime) (struct _HwFrame *frame, uint64_t pc, HwFrameWord *word,
                                  HwRegisters *caller);
 
 typedef struct {
