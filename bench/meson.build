@@ -13,3 +13,4 @@ benchmark('flame', executable('bench-flame', 'flame.c', dependencies: [bench_ses
 executable('bench-sampling-load', 'sampling-load.c', kwargs: as_released)
 executable('bench-calls-load', 'calls-load.c', c_args: ['-O2', '-finstrument-functions'],
   override_options: plain)
+executable('bench-alloc-load', 'alloc-load.c', kwargs: as_released)

@@ -90,6 +90,19 @@ test_basic (void)
 }
 
 static void
+test_with_calls (void)
+{
+  g_autoptr (HwTestRecording) recording = hw_test_record (
+      HW_TEST_AS_MOST_USERS, "--mode=calls,alloc", "--", HW_TEST_PROGRAM ("heap-traced"), "fork");
+
+  assert_clean (recording);
+  assert_figures (recording, "fork_or_churn;churn$", 160000, 5120000, 0);
+  assert_figures (recording, "fork_or_churn;in_child;leak$", 40, 4000, 4000);
+  assert_sum (recording, "calls", "fork_or_churn;churn$", 80);
+  assert_sum (recording, "calls", "in_child;leak$", 20);
+}
+
+static void
 test_operators (void)
 {
   g_autoptr (HwTestRecording) recording = record ("--", OPERATORS);
@@ -312,6 +325,7 @@ main (int argc, char **argv)
   /* First, since it asks for the largest child so far. */
   g_test_add_func ("/alloc/many-stacks", test_many_stacks);
   g_test_add_func ("/alloc/basic", test_basic);
+  g_test_add_func ("/alloc/with-calls", test_with_calls);
   g_test_add_func ("/alloc/operators", test_operators);
   g_test_add_data_func ("/alloc/jemalloc", "libjemalloc.so.2", test_allocator);
   g_test_add_data_func ("/alloc/tcmalloc", "libtcmalloc_minimal.so.4", test_allocator);

@@ -1,5 +1,7 @@
 #include "agent/alloc/hw-allocator.h"
 
+#include "agent/alloc/hw-ledger.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>

@@ -1,7 +1,7 @@
 /* The allocator that the wrappers stand in front of, and what they share. Any thread. */
 #pragma once
 
-#include "agent/alloc/hw-alloc.h"
+#include "agent/alloc/hw-blocks.h"
 #include "agent/core/hw-arch.h"
 
 #include <malloc.h>
@@ -32,9 +32,6 @@ typedef struct {
 
 extern HwAllocator hw_allocator;
 extern __thread HwWrapperState hw_wrapper_state;
-
-/* Only in the function that the target calls. */
-#define HW_THIS_FRAME ((const HwCallFrame *) __builtin_frame_address (0))
 
 /* Looks up the allocator, and operator new too. Returns a stand-in to the calls that this makes. */
 const HwAllocator *hw_allocator_find (void);
@@ -71,7 +68,7 @@ hw_wrapper_leave (bool is_outermost, void *block, size_t size, const HwCallFrame
 {
   if (is_outermost) {
     if (block != NULL) {
-      hw_alloc_count_block (block, size, frame);
+      hw_blocks_count (block, size, frame);
       hw_wrapper_state.n_counted++;
     }
     hw_wrapper_state.is_busy = false;

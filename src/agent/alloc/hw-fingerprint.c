@@ -32,44 +32,68 @@ typedef union {
 
 static _Alignas(HW_PAGE_SIZE) uint64_t steps[N_SETS][2];
 static uint32_t era;
+static HwLayoutFinder find_runtime_layout;
+
+void
+hw_fingerprint_set_runtime (HwLayoutFinder finder)
+{
+  __atomic_store_n (&find_runtime_layout, finder, __ATOMIC_RELEASE);
+}
+
+static Step
+convert_layout (const HwLayout *layout)
+{
+  if (layout->size == 0 || (layout->size | layout->saved_fp) % WORD != 0 ||
+      layout->size / WORD > UINT16_MAX || layout->saved_fp / WORD > UINT8_MAX)
+    return (Step){ .kind = STEP_TOO_HARD };
+
+  return (Step){ .n_words = layout->size / WORD,
+                 .fp_slot = layout->saved_fp / WORD,
+                 .kind = layout->from_fp ? STEP_FROM_FP : STEP_FROM_SP };
+}
 
 static Step
 convert_rule (const HwRule *rule)
 {
   const HwArch *arch = &hw_arch_native;
-  Step step = { .kind = rule->cfa_register == arch->sp ? STEP_FROM_SP : STEP_FROM_FP };
+  HwLayout layout = { rule->cfa_register == arch->fp, rule->cfa_offset };
 
   if (rule->kind == HW_RULE_ROOT)
     return (Step){ .kind = STEP_ROOT };
-  if (rule->kind != HW_RULE_PLAIN || rule->cfa_offset <= 0 || rule->cfa_offset % WORD != 0 ||
-      rule->cfa_offset / WORD > UINT16_MAX ||
-      (rule->cfa_register != arch->sp && rule->cfa_register != arch->fp))
+  if (rule->kind != HW_RULE_PLAIN || (rule->cfa_register != arch->sp && !layout.from_fp))
     return (Step){ .kind = STEP_TOO_HARD };
 
-  step.n_words = rule->cfa_offset / WORD;
   for (unsigned i = 0; i < rule->n_saved; i++) {
     if (rule->saved[i].number == arch->fp)
-      step.fp_slot = rule->saved[i].slot;
+      layout.saved_fp = rule->saved[i].slot * WORD;
   }
-  return step;
+  return convert_layout (&layout);
 }
 
+/* That nothing is known of an address is not kept, since that can change. */
 static __attribute__ ((noinline)) Step
 learn_step (HwWalker *walker, const HwLink *link, uintptr_t address)
 {
+  HwLayoutFinder find_layout = __atomic_load_n (&find_runtime_layout, __ATOMIC_ACQUIRE);
   uint64_t *set = steps[address % N_SETS];
   HwUnwindTarget target = { 0 };
   HwFrame frame = { .arch = &hw_arch_native, .target = &target };
+  HwRule rule = { .kind = HW_RULE_NO_ENTRY };
   bool log_full = false;
-  HwRule rule = { 0 };
+  HwLayout layout;
   Step step;
 
   frame.module = hw_modules_find (link, address - 1, walker->scratch, &log_full);
-  if (frame.module == NULL)
-    return (Step){ .kind = STEP_TOO_HARD };
+  if (frame.module != NULL)
+    hw_rule_compile (&rule, &frame, address - 1);
 
-  hw_rule_compile (&rule, &frame, address - 1);
-  step = convert_rule (&rule);
+  if (rule.kind != HW_RULE_NO_ENTRY)
+    step = convert_rule (&rule);
+  else if (!log_full && find_layout != NULL && find_layout (address, &layout))
+    step = convert_layout (&layout);
+  else
+    return (Step){ .kind = STEP_UNKNOWN };
+
   step.tag = address >> SET_BITS;
   __atomic_store_n (&set[1], __atomic_load_n (&set[0], __ATOMIC_RELAXED), __ATOMIC_RELAXED);
   __atomic_store_n (&set[0], step.word, __ATOMIC_RELAXED);
@@ -90,8 +114,9 @@ find_step (HwWalker *walker, const HwLink *link, uintptr_t address)
   return address >> ADDRESS_BITS == 0 ? learn_step (walker, link, address) : (Step){ 0 };
 }
 
-uint64_t
-hw_fingerprint_take (HwWalker *walker, const HwLink *link, const HwCallFrame *frame)
+/* Moves *@trace on, unless @trace is NULL. */
+static inline __attribute__ ((always_inline)) uint64_t
+follow (HwWalker *walker, const HwLink *link, const HwCallFrame *frame, uintptr_t **trace)
 {
   const uintptr_t *high = (const uintptr_t *) walker->stack_high;
   const uintptr_t *sp = (const uintptr_t *) (frame + 1);
@@ -107,6 +132,8 @@ hw_fingerprint_take (HwWalker *walker, const HwLink *link, const HwCallFrame *fr
     const uintptr_t *caller_sp;
 
     hash = hw_hash_add (hash, address);
+    if (trace != NULL)
+      *(*trace)++ = address;
     if (__builtin_expect (step.kind == STEP_FROM_SP, true))
       caller_sp = sp + step.n_words;
     else if (step.kind == STEP_FROM_FP && fp >= sp && fp < high)
@@ -121,6 +148,22 @@ hw_fingerprint_take (HwWalker *walker, const HwLink *link, const HwCallFrame *fr
     address = caller_sp[-1];
     sp = caller_sp;
   }
+  return hash;
+}
+
+uint64_t
+hw_fingerprint_take (HwWalker *walker, const HwLink *link, const HwCallFrame *frame)
+{
+  return follow (walker, link, frame, NULL);
+}
+
+uint64_t
+hw_fingerprint_trace (HwWalker *walker, const HwLink *link, const HwCallFrame *frame,
+                      uintptr_t *trace)
+{
+  uint64_t hash = follow (walker, link, frame, &trace);
+
+  *trace = 0;
   return hash;
 }
 

@@ -91,9 +91,9 @@ hash_pair (uint64_t first, uint64_t second)
 }
 
 static uint32_t
-intern_node (HwLedger *self, uint32_t parent, HwFrameWord word)
+intern_node (HwLedger *self, uint32_t parent, HwFrameWord word, uint64_t era)
 {
-  uint64_t key = hash_pair (parent, word);
+  uint64_t key = hash_pair (parent | (hw_frame_word_module (word) == 0 ? era << 32 : 0), word);
   uint32_t node = hw_table_lookup (&self->nodes, key);
   uint64_t *place;
 
@@ -140,13 +140,13 @@ uint32_t
 hw_ledger_intern_site (HwLedger *self, const HwSiteKey *key)
 {
   uint32_t max_sites = self->area.max_sites - N_LAST_SITES;
-  uint32_t node = key->complete && key->n_frames > 0 ? HW_ALLOC_ROOT : HW_ALLOC_TRUNCATED;
+  uint32_t node = key->complete ? HW_ALLOC_ROOT : HW_ALLOC_TRUNCATED;
   uint32_t *last = &self->last_sites[key->is_managed];
   uint32_t site;
 
   hw_lock (&self->lock);
   for (size_t i = key->n_frames; i > 0 && node != HW_ALLOC_OVERFLOW; i--)
-    node = intern_node (self, node, key->frames[i - 1]);
+    node = intern_node (self, node, key->frames[i - 1], key->era);
 
   site = intern_site_within (self, node, key, max_sites - max_sites / RESERVED_SHARE);
   if (site == 0)

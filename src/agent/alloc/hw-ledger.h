@@ -23,6 +23,7 @@ typedef struct {
   uint32_t tid;
   uint32_t type;
   bool is_managed;
+  uint32_t era; /* a bare address means the same code only within one */
 } HwSiteKey;
 
 /* Returns NULL unless allocations are being recorded. @link may be NULL. */

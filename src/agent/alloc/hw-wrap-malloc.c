@@ -62,12 +62,12 @@ static void *
 resize (void *block, size_t size, const HwCallFrame *frame)
 {
   bool is_outermost = hw_wrapper_enter ();
-  uint64_t receipt = is_outermost && block != NULL ? hw_alloc_count_free (block) : 0;
+  uint64_t receipt = is_outermost && block != NULL ? hw_blocks_count_free (block) : 0;
   void *result = hw_allocator_is_early (block) ? hw_allocator_move_early (block, size)
                                                : hw_allocator_get ()->realloc (block, size);
 
   if (result == NULL && size > 0)
-    hw_alloc_undo_free (block, receipt);
+    hw_blocks_undo_free (block, receipt);
   return hw_wrapper_leave (is_outermost, result, size, frame);
 }
 
@@ -102,7 +102,7 @@ free (void *block)
 
   is_outermost = hw_wrapper_enter ();
   if (is_outermost)
-    hw_alloc_count_free (block);
+    hw_blocks_count_free (block);
   hw_allocator_get ()->free (block);
   hw_wrapper_leave (is_outermost, NULL, 0, NULL);
 }

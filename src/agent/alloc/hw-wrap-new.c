@@ -63,7 +63,7 @@ static void
 call_delete (const Operator *self, void *block, uintptr_t second, uintptr_t third)
 {
   if (self->is_counted && block != NULL && hw_wrapper_enter ()) {
-    hw_alloc_count_free (block);
+    hw_blocks_count_free (block);
     hw_wrapper_leave (true, NULL, 0, NULL);
   }
   ((Delete) self->next) (block, second, third);

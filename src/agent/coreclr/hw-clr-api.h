@@ -32,6 +32,11 @@ typedef struct {
   uint32_t native_end;
 } HwClrMapEntry;
 
+typedef struct {
+  HwClrId module;
+  uint32_t token;
+} HwClrMethod;
+
 /* Anything but 0 ends the walk. */
 typedef HwClrResult (*HwClrFrameFunc) (HwClrId function, uintptr_t ip, uintptr_t frame,
                                        uint32_t context_size, uint8_t *context, void *data);
@@ -81,6 +86,10 @@ HW_CLR_METHOD (15, GetFunctionInfo, HwClrId function, HwClrId *class, HwClrId *m
                uint32_t *token);
 HW_CLR_METHOD (21, GetModuleMetaData, HwClrId module, uint32_t flags, const HwClrGuid *id,
                HwClrObject **result);
+HW_CLR_METHOD (22, GetILFunctionBody, HwClrId module, uint32_t method, const void **body,
+               uint32_t *size);
+HW_CLR_METHOD (23, GetILFunctionBodyAllocator, HwClrId module, HwClrObject **allocator);
+HW_CLR_METHOD (24, SetILFunctionBody, HwClrId module, uint32_t method, const void *body);
 HW_CLR_METHOD (25, GetAppDomainInfo, HwClrId domain, uint32_t room, uint32_t *length,
                HwClrChar *name, HwClrId *process);
 HW_CLR_METHOD (26, GetAssemblyInfo, HwClrId assembly, uint32_t room, uint32_t *length,
@@ -101,8 +110,12 @@ HW_CLR_METHOD (67, GetRuntimeInformation, uint16_t *instance, uint32_t *kind, ui
 HW_CLR_METHOD (70, GetModuleInfo2, HwClrId module, const uint8_t **base, uint32_t room,
                uint32_t *length, HwClrChar *name, HwClrId *assembly, uint32_t *flags);
 HW_CLR_METHOD (71, EnumThreads, HwClrObject **threads);
+HW_CLR_METHOD (80, GetObjectSize2, HwClrId object, size_t *size);
 HW_CLR_METHOD (82, SetEventMask2, uint32_t low, uint32_t high);
+HW_CLR_METHOD (83, EnumNgenModuleMethodsInliningThisMethod, HwClrId inliners, HwClrId module,
+               uint32_t method, int32_t *is_incomplete, HwClrObject **methods);
 HW_CLR_METHOD (87, IsFunctionDynamic, HwClrId function, int32_t *is_dynamic);
+HW_CLR_METHOD (88, GetFunctionFromIP3, uintptr_t ip, HwClrId *function, HwClrId *rejit);
 HW_CLR_METHOD (89, GetDynamicFunctionInfo, HwClrId function, HwClrId *module,
                const uint8_t **signature, uint32_t *signature_size, uint32_t room, uint32_t *length,
                HwClrChar *name);
@@ -118,9 +131,19 @@ HW_CLR_METHOD (98, ResumeRuntime);
 /* ICorProfilerThreadEnum */
 HW_CLR_METHOD (7, Next, uint32_t room, HwClrId *ids, uint32_t *n_ids);
 
+/* ICorProfilerMethodEnum */
+HW_CLR_METHOD (7, NextMethods, uint32_t room, HwClrMethod *methods, uint32_t *n_methods);
+
+/* IMethodMalloc. It takes a size and returns a pointer. */
+enum { HW_CLR_SLOT_Alloc = 3 };
+
 /* IMetaDataImport */
+HW_CLR_METHOD (3, CloseEnum, void *search);
+HW_CLR_METHOD (9, FindTypeDefByName, const HwClrChar *name, uint32_t outer, uint32_t *type);
 HW_CLR_METHOD (12, GetTypeDefProps, uint32_t type, HwClrChar *name, uint32_t room, uint32_t *length,
                uint32_t *flags, uint32_t *base);
+HW_CLR_METHOD (19, EnumMethodsWithName, void **search, uint32_t type, const HwClrChar *name,
+               uint32_t *methods, uint32_t room, uint32_t *n_methods);
 HW_CLR_METHOD (30, GetMethodProps, uint32_t method, uint32_t *type, HwClrChar *name, uint32_t room,
                uint32_t *length, uint32_t *attributes, const uint8_t **signature,
                uint32_t *signature_size, uint32_t *address, uint32_t *flags);

@@ -70,18 +70,26 @@ append_type (Name *name, HwClrObject *metadata, uint32_t type)
   }
 }
 
-/* Only for a module with no file: opening its metadata slows the runtime's own use of it. */
-static COLD void
-read_name (HwClrId module, uint32_t token, bool is_method, Name *name)
+HwClrObject *
+hw_clr_open_metadata (HwClrId module)
 {
   static const HwClrGuid import = {
     0x7dac8207, 0xd3ae, 0x4c75, { 0x9b, 0x67, 0x92, 0x80, 0x1a, 0x49, 0x7d, 0x44 }
   };
-  HwClrChar wide[HW_CLR_NAME_LENGTH];
   HwClrObject *metadata = NULL;
+
+  return HW_CLR (GetModuleMetaData, module, 0, &import, &metadata) == 0 ? metadata : NULL;
+}
+
+/* Only for a module with no file: opening its metadata slows the runtime's own use of it. */
+static COLD void
+read_name (HwClrId module, uint32_t token, bool is_method, Name *name)
+{
+  HwClrChar wide[HW_CLR_NAME_LENGTH];
+  HwClrObject *metadata = hw_clr_open_metadata (module);
   uint32_t type = 0;
 
-  if (HW_CLR (GetModuleMetaData, module, 0, &import, &metadata) != 0 || metadata == NULL)
+  if (metadata == NULL)
     return;
 
   if (!is_method) {
@@ -145,17 +153,38 @@ is_stub (const char *name)
   return STUB_PREFIX[length] == '\0';
 }
 
-static COLD uint32_t
-announce_dynamic_function (HwClrId function)
+/* Returns its module. */
+static HwClrId
+name_dynamic_function (HwClrId function, char name[HW_CLR_NAME_LENGTH])
 {
   HwClrChar wide[HW_CLR_NAME_LENGTH] = { 0 };
-  char name[HW_CLR_NAME_LENGTH];
   HwClrId module = 0;
   uint32_t length;
 
   /* A name that is too long is a failure, but is given in part. */
   HW_CLR (GetDynamicFunctionInfo, function, &module, NULL, NULL, HW_CLR_NAME_LENGTH, &length, wide);
-  hw_clr_convert_text (wide, HW_CLR_NAME_LENGTH, name, sizeof name);
+  hw_clr_convert_text (wide, HW_CLR_NAME_LENGTH, name, HW_CLR_NAME_LENGTH);
+  return module;
+}
+
+bool
+hw_clr_function_is_emitted (HwClrId function)
+{
+  char name[HW_CLR_NAME_LENGTH];
+  int32_t is_dynamic = 0;
+
+  if (HW_CLR (IsFunctionDynamic, function, &is_dynamic) != 0 || !is_dynamic)
+    return false;
+  name_dynamic_function (function, name);
+  return !is_stub (name);
+}
+
+static COLD uint32_t
+announce_dynamic_function (HwClrId function)
+{
+  char name[HW_CLR_NAME_LENGTH];
+  HwClrId module = name_dynamic_function (function, name);
+
   return hw_managed_announce_method (function, is_stub (name) ? 0 : hw_clr_announce_module (module),
                                      0, name);
 }

@@ -16,5 +16,11 @@ uint32_t hw_clr_announce_class (HwClrId class);
 /* Whether the recorder could find source lines for the code of @module, once that is announced. */
 bool hw_clr_module_has_lines (HwClrId module);
 
+/* Whether @function is a dynamic method of the program's, rather than a stub of the runtime's. */
+bool hw_clr_function_is_emitted (HwClrId function);
+
+/* Returns an IMetaDataImport to release, or NULL. It slows the runtime's own use of @module. */
+HwClrObject *hw_clr_open_metadata (HwClrId module);
+
 /* Converts up to a NUL or to @length, cutting what does not fit. Returns the length in @text. */
 size_t hw_clr_convert_text (const HwClrChar *wide, size_t length, char *text, size_t size);

@@ -20,6 +20,7 @@
 static const HwClrPart *const all_parts[] = {
   &hw_clr_code_part,
   &hw_clr_calls_part,
+  &hw_clr_alloc_part,
 };
 
 #define N_PARTS (sizeof all_parts / sizeof *all_parts)

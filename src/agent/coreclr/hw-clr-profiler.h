@@ -23,6 +23,7 @@
   X (20, class_unload_started, (HwClrId id), (id))                                                 \
   X (23, jit_started, (HwClrId id), (id))                                                          \
   X (24, jit_finished, (HwClrId id, HwClrResult status), (id, status))                             \
+  X (25, cache_search_started, (HwClrId id, int32_t *use_it), (id, use_it))                        \
   X (26, cache_search_finished, (HwClrId id, uint32_t result), (id, result))                       \
   X (30, thread_destroyed, (HwClrId id), (id))                                                     \
   X (31, thread_assigned, (HwClrId id, uint32_t tid), (id, tid))                                   \
@@ -30,6 +31,7 @@
   X (41, managed_to_unmanaged, (HwClrId id, uint32_t reason), (id, reason))                        \
   X (42, suspend_started, (uint32_t reason), (reason))                                             \
   X (45, resume_started, (uintptr_t unused), (unused))                                             \
+  X (50, object_allocated, (HwClrId object, HwClrId class), (object, class))                       \
   X (54, exception_thrown, (HwClrId object), (object))                                             \
   X (62, unwind_started, (HwClrId id), (id))                                                       \
   X (63, unwind_finished, (uintptr_t unused), (unused))                                            \
@@ -39,7 +41,8 @@
   X (73, gc_started, (int n_generations, const int32_t *collected, uint32_t reason),               \
      (n_generations, collected, reason))                                                           \
   X (92, dynamic_jit_started, (HwClrId id), (id))                                                  \
-  X (93, dynamic_jit_finished, (HwClrId id, HwClrResult status), (id, status))
+  X (93, dynamic_jit_finished, (HwClrId id, HwClrResult status), (id, status))                     \
+  X (94, dynamic_method_unloaded, (HwClrId id), (id))
 /* clang-format on */
 
 /* A callback may be NULL. It can also be called because another part asked for it. */
@@ -54,6 +57,7 @@ typedef struct {
 #undef HW_CLR_MEMBER
 } HwClrPart;
 
+extern const HwClrPart hw_clr_alloc_part;
 extern const HwClrPart hw_clr_code_part;
 extern const HwClrPart hw_clr_calls_part;
 

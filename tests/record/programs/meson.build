@@ -36,6 +36,8 @@ record_programs = [
 literal = ['-O0', '-g', '-fno-builtin', '-U_FORTIFY_SOURCE', '-fomit-frame-pointer']
 record_programs += [
   executable('heap', 'heap.c', c_args: literal, override_options: plain),
+  executable('heap-traced', 'heap.c', c_args: literal + '-finstrument-functions',
+    override_options: plain),
   executable('heap-operators', 'heap-operators.cc', cpp_args: literal + '-std=c++17',
     override_options: plain),
   shared_module('heap-operators', 'heap-operators.cc', cpp_args: literal + '-std=c++17',

@@ -2,6 +2,7 @@
 
 #include "engine/record/alloc/hw-alloc-reader.h"
 
+#include "engine/record/managed/hw-managed-reader.h"
 #include "wire/hw-alloc-area.h"
 
 #include <glib/gi18n.h>
@@ -10,6 +11,9 @@
 #define DEFAULT_AREA_MIB 256
 /* Above this a figure is damage. It also keeps any sum over the sites from overflowing. */
 #define MAX_FIGURE (G_GUINT64_CONSTANT (1) << 60)
+
+/* The stack of an object that the runtime made with no managed code running. */
+#define NAME_RUNTIME "[runtime]"
 
 #define LOAD(place) __atomic_load_n (&(place), __ATOMIC_ACQUIRE)
 
@@ -177,10 +181,17 @@ adopt_sites (AllocReader *self, guint32 n_sites, gint64 time)
     Site site = { .is_managed = shared.is_managed != 0, .stack = HW_NONE };
 
     if (!is_left_out (self, site.is_managed)) {
-      site.stack = intern_stack (self, shared.node, time);
+      site.stack = shared.node == HW_ALLOC_ROOT
+                       ? hw_recording_intern_marker (self->recording, NAME_RUNTIME)
+                       : intern_stack (self, shared.node, time);
       if (site.stack == HW_NONE || shared.tid == 0)
         return FALSE;
       site.thread = hw_agent_reader_get_thread_row (self->reader, shared.tid);
+    }
+    if (site.is_managed) {
+      hw_builder_use_types (self->recording->builder);
+      site.type =
+          hw_managed_names_intern_type (hw_managed_reader_get_names (self->reader), shared.type);
     }
     g_array_append_val (self->sites, site);
   }

@@ -1,0 +1,14 @@
+/* Counts a native allocator's blocks. Any thread; no call may interrupt another on the same thread.
+ */
+#pragma once
+
+#include "agent/alloc/hw-fingerprint.h"
+
+/* @frame is that of the wrapper that the target called. */
+void hw_blocks_count (const void *block, size_t size, const HwCallFrame *frame);
+/* Call it before the block is given back. Returns a receipt, or 0 if @block is unknown. */
+uint64_t hw_blocks_count_free (const void *block);
+void hw_blocks_undo_free (const void *block, uint64_t receipt);
+
+/* From now on, the others do nothing. */
+void hw_blocks_stop (void);
