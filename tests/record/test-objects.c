@@ -68,7 +68,7 @@ test_exact (gconstpointer data)
   assert_objects (profile, "Widget", "", 50000, 32);
   assert_objects (profile, "Gadget<System.Int32>", "MakeOthers", 100, 24);
   assert_objects (profile, "Widget[]", "MakeOthers", 100, array_header + 80);
-  assert_objects (profile, "System.Decimal", "MakeOthers$", 100, 32);
+  assert_objects (profile, "Pair", "MakeOthers$", 100, 32);
   assert_objects (profile, "System.Double[]", "MakeOthers", 1, array_header + 800000);
   assert_objects (profile, "Shared", "Objects.MakeShared$", 80000, empty);
   assert_objects (profile, "Looped", "Objects.Left;Objects.Loop$", 30000, empty);
@@ -92,8 +92,7 @@ test_with_calls (gconstpointer runtime)
     return;
 
   assert_objects (recording->profile, "Widget", "^Objects.Main;Objects.MakeWidgets$", 50000, 32);
-  g_assert_cmpint (sum_type (recording->profile, "allocations", "System.Decimal", "MakeOthers$"),
-                   ==, 100);
+  g_assert_cmpint (sum_type (recording->profile, "allocations", "Pair", "MakeOthers$"), ==, 100);
   g_assert_cmpint (
       hw_test_sum (recording->profile, "calls", "^Objects.Main;Objects.MakeWidgets;Widget[^;]*$"),
       ==, 50000);

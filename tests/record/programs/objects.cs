@@ -9,6 +9,7 @@ using System.Threading;
 
 class Widget { public long First = 1, Second = 2; }
 class Gadget<T> { public T Value = default (T); }
+struct Pair { public long First, Second; }
 class Shared { }
 class Looped { }
 class Emitted { }
@@ -33,7 +34,7 @@ static class Objects
         for (int i = 0; i < 100; i++) {
             kept = new Gadget<int> ();
             kept = new Widget[10];
-            kept = (decimal) i;
+            kept = new Pair { First = i, Second = i };
         }
         kept = new double[100000];
     }
