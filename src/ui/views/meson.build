@@ -30,6 +30,7 @@ ui_sources += files(
   'table/hw-cell.c',
   'table/hw-functions-page.c',
   'table/hw-row-list.c',
+  'table/hw-row-order.c',
   'table/hw-sheet.c',
   'table/hw-tree-page.c',
   'table/hw-tree-rows.c',

@@ -128,6 +128,31 @@ test_functions (void)
   hw_assert_shows (get_table (view.view), "200 ms\n11.1%\n700 ms\n38.9%\nlibc.so.6");
 }
 
+/* So many rows are sorted on a worker thread. */
+static void
+test_many_functions (void)
+{
+  g_autoptr (HwBuilder) builder = hw_test_server_new ();
+  g_auto (HwTestView) view = hw_test_view_open (builder);
+
+  for (int i = 0; i < 12000; i++) {
+    g_autofree char *name = g_strdup_printf ("zone%05d", i);
+
+    hw_test_server_add (builder, 0, 1000 + i, 1001 + i, name);
+  }
+  hw_test_view_act (&view, "view.page::functions");
+  hw_test_view_update (&view, builder);
+  hw_ui_click_label (get_table (view.view), "Function");
+  hw_ui_click_label (get_table (view.view), "Function");
+  hw_ui_wait_until (
+      hw_ui_shows (get_table (view.view), "Function\n1.00 ms\n0.0%\n1.00 ms\n0.0%\nzone11999"));
+
+  hw_test_server_add (builder, 0, 13000, 13002, "zulu");
+  hw_test_view_update (&view, builder);
+  hw_ui_wait_until (
+      hw_ui_shows (get_table (view.view), "Function\n2.00 ms\n0.0%\n2.00 ms\n0.0%\nzulu"));
+}
+
 static GtkWindow *
 show_comparison (HwProfile *before, HwProfile *after)
 {
@@ -188,6 +213,7 @@ main (int argc, char **argv)
   g_test_add_func ("/tables/tree", test_tree);
   g_test_add_func ("/tables/tree-live", test_tree_live);
   g_test_add_func ("/tables/functions", test_functions);
+  g_test_add_func ("/tables/many-functions", test_many_functions);
   g_test_add_func ("/tables/compare", test_compare);
   g_test_add_func ("/tables/compare-unlike", test_compare_unlike);
   return g_test_run ();

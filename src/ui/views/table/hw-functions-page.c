@@ -4,15 +4,16 @@
 
 #include "engine/query/hw-text.h"
 #include "ui/views/common/hw-look.h"
+#include "ui/views/table/hw-row-order.h"
 
 #include <glib/gi18n.h>
 
 struct _HwFunctionsPage {
   HwSheet parent_instance;
 
-  HwFunctionList *list;
-  GArray *order; /* of guint32 rows of the list */
-  HwItem group;  /* of the row last picked, since a function may have one for each thread */
+  HwRowOrder *order;
+  HwFunctionList *list; /* belongs to the order */
+  HwItem group;         /* of the row last picked, since a function may have one for each thread */
 };
 
 G_DEFINE_FINAL_TYPE (HwFunctionsPage, hw_functions_page, HW_TYPE_SHEET)
@@ -25,17 +26,18 @@ enum {
 };
 
 static const HwSheetColumn columns[] = {
-  { N_("Self"), HW_CELL_COST }, { N_("Total"), HW_CELL_COST },
-                                   { N_("Count"), HW_CELL_NUMBER },
-                                     { N_("Function"), HW_CELL_NAME },
-                                   };
+  { N_ ("Self"), HW_CELL_COST },
+  { N_ ("Total"), HW_CELL_COST },
+  { N_ ("Count"), HW_CELL_NUMBER },
+  { N_ ("Function"), HW_CELL_NAME },
+};
 
 static const HwFunctionRow *
 get_row (HwSheet *sheet, guint position)
 {
   HwFunctionsPage *self = HW_FUNCTIONS_PAGE (sheet);
 
-  return &self->list->rows[g_array_index (self->order, guint32, position)];
+  return &self->list->rows[hw_row_order_get_row (self->order, position)];
 }
 
 static gint64
@@ -47,9 +49,9 @@ get_weight (const HwFunctionRow *row, guint column)
 }
 
 static int
-compare (HwSheet *sheet, guint column, guint32 a, guint32 b)
+compare (gconstpointer result, guint column, guint32 a, guint32 b)
 {
-  const HwFunctionList *list = ((HwFunctionsPage *) sheet)->list;
+  const HwFunctionList *list = result;
 
   if (column == NAME)
     return g_ascii_strcasecmp (hw_item_get_name (list->profile, list->rows[a].item),
@@ -65,20 +67,15 @@ hw_functions_page_update (HwSheet *sheet, HwParts changed)
   HwAnalysis *analysis = hw_sheet_get_analysis (sheet);
   HwFunctionList *list = hw_analysis_get_functions (analysis);
 
-  if (list == self->list && !(changed & HW_PART_OPTIONS))
-    return self->order->len;
-
-  g_clear_pointer (&self->list, hw_function_list_unref);
-  self->list = list ? hw_function_list_ref (list) : NULL;
-  hw_sheet_list (sheet, self->order, list ? list->n_rows : 0, compare);
+  list = self->list = hw_row_order_update (self->order, list, list ? list->n_rows : 0);
   hw_sheet_set_column_title (
       sheet, SECOND,
       list && list->has_second
           ? hw_text_metric_title (list->profile->strings[list->second_metric.name])
           : NULL);
   hw_sheet_set_column_title (
-      sheet, NAME, hw_analysis_get_flag (analysis, "by-module") ? _("Module") : _("Function"));
-  return self->order->len;
+      sheet, NAME, hw_analysis_get_flag (analysis, "by-module") ? _ ("Module") : _ ("Function"));
+  return hw_row_order_get_length (self->order);
 }
 
 static void
@@ -107,7 +104,7 @@ hw_functions_page_find_selection (HwSheet *sheet)
   const HwKey *key = hw_analysis_get_selection (hw_sheet_get_analysis (sheet));
   guint found = HW_NONE;
 
-  for (guint i = 0; key != NULL && i < self->order->len; i++) {
+  for (guint i = 0; key != NULL && i < hw_row_order_get_length (self->order); i++) {
     const HwFunctionRow *row = get_row (sheet, i);
 
     if (!hw_key_matches (key, self->list->profile, row->item))
@@ -132,8 +129,7 @@ hw_functions_page_select (HwSheet *sheet, guint position)
 static void
 hw_functions_page_finalize (GObject *object)
 {
-  g_clear_pointer (&HW_FUNCTIONS_PAGE (object)->list, hw_function_list_unref);
-  g_array_unref (HW_FUNCTIONS_PAGE (object)->order);
+  hw_row_order_free (HW_FUNCTIONS_PAGE (object)->order);
   G_OBJECT_CLASS (hw_functions_page_parent_class)->finalize (object);
 }
 
@@ -155,7 +151,10 @@ hw_functions_page_class_init (HwFunctionsPageClass *klass)
 static void
 hw_functions_page_init (HwFunctionsPage *self)
 {
-  self->order = g_array_new (FALSE, FALSE, sizeof (guint32));
+  static const HwRowOrderClass lists = { compare, (GBoxedCopyFunc) hw_function_list_ref,
+                                         (GDestroyNotify) hw_function_list_unref };
+
+  self->order = hw_row_order_new (HW_SHEET (self), &lists);
 }
 
 GtkWidget *
@@ -163,9 +162,8 @@ hw_functions_page_new (HwAnalysis *analysis)
 {
   HwSheet *self = g_object_new (HW_TYPE_FUNCTIONS_PAGE, NULL);
 
-  hw_sheet_start (self, analysis,
-                  _("Functions"),
-                     hw_sheet_new_tools (_("By Module"), _("Add Up Each Module’s Functions"),
-                                                             "view.by-module"));
+  hw_sheet_start (
+      self, analysis, _ ("Functions"),
+      hw_sheet_new_tools (_ ("By Module"), _ ("Add Up Each Module’s Functions"), "view.by-module"));
   return GTK_WIDGET (self);
 }

@@ -512,6 +512,19 @@ hw_sheet_set_column_title (HwSheet *self, guint column, const char *title)
     gtk_column_view_column_set_title (get_view_column (self, column), title);
 }
 
+guint
+hw_sheet_get_sort_column (HwSheet *self, gboolean *reversed)
+{
+  *reversed = PRIVATE (self)->reversed;
+  return PRIVATE (self)->sort_column;
+}
+
+void
+hw_sheet_refresh (HwSheet *self)
+{
+  refresh (GTK_WIDGET (self), 0);
+}
+
 typedef struct {
   HwSheet *self;
   HwSheetCompare compare;

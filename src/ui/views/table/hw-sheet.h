@@ -45,6 +45,11 @@ HwAnalysis *hw_sheet_get_analysis (HwSheet *self);
 /* Hides @column if @title is NULL. */
 void hw_sheet_set_column_title (HwSheet *self, guint column, const char *title);
 
+/* Returns the column that the user sorts by. */
+guint hw_sheet_get_sort_column (HwSheet *self, gboolean *reversed);
+/* Updates the rows, for a change that is not the analysis's. Only while @self is mapped. */
+void hw_sheet_refresh (HwSheet *self);
+
 /* Sorts @rows, of guint32, by the current column. @compare gives the order that is not reversed;
  * rows that it finds equal keep their order. */
 typedef int (*HwSheetCompare) (HwSheet *self, guint column, guint32 a, guint32 b);
