@@ -368,6 +368,11 @@ test_empty (void)
   hw_ui_screenshot (view.view, "flame-empty");
   g_assert_null (hw_analysis_view_render_png (view.view, &error));
   hw_assert_contains (error->message, "empty");
+
+  hw_assert_shows (view.view, "Samples appear while");
+  hw_builder_get_info (builder)->complete = TRUE;
+  hw_test_view_update (&view, builder);
+  hw_assert_shows (view.view, "ended before any sample");
 }
 
 static void

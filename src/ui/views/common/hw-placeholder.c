@@ -85,6 +85,12 @@ hw_placeholder_check (HwPlaceholder *self, HwAnalysis *analysis)
                          "view.undo");
   else if (tree == NULL || tree->n_nodes > 1)
     cover (self, FALSE);
+  else if (tree->profile->n_samples == 0 &&
+           (tree->profile->info.complete || tree->profile->info.end != HW_END_UNKNOWN))
+    hw_placeholder_show (
+        self, "hw-flame-symbolic", _ ("No Samples"),
+        _ ("The recording ended before any sample was taken. If the program ran only briefly, give it more work or choose a shorter interval."),
+        NULL, NULL);
   else if (tree->profile->n_samples == 0)
     hw_placeholder_show (self, "hw-flame-symbolic", _ ("No Samples"),
                          _ ("Samples appear while the program is busy."), NULL, NULL);
