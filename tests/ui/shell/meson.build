@@ -1,4 +1,4 @@
-shell_tests = ['setup', 'start-page', 'recording', 'files', 'output', 'process']
+shell_tests = ['setup', 'start-page', 'recording', 'endings', 'files', 'output', 'process']
 
 shell_test_dep = declare_dependency(
   link_with: static_library('hw-shell-test', 'hw-shell-test.c', dependencies: [harness_deps, ui_deps]),
