@@ -271,6 +271,21 @@ ends_with_call (const uint8_t *end)
   return false;
 }
 
+/* A counter in the frame is compared with 0. While it is greater, a branch skips the passing of its
+ * address and the call. */
+static bool
+ends_with_patchpoint (const uint8_t *end)
+{
+  for (uint8_t size = 11; size <= 18; size++) {
+    const uint8_t *start = end - size;
+
+    if (start[-3] == 0 && start[-2] == 0x7f && start[-1] == size &&
+        (matches (start, "\x48\x8d\x7d") || matches (start, "\x48\x8d\xbd")))
+      return true;
+  }
+  return false;
+}
+
 static HwSite
 classify_site (const HwFrame *frame, uint64_t address)
 {
@@ -296,6 +311,9 @@ classify_site (const HwFrame *frame, uint64_t address)
       matches (at, "\x48\x8d\x15????\x4c\x89\xec\x41\xff\xe4"))
     return HW_SITE_ROOT;
 
+  if (ends_with_patchpoint (at))
+    return HW_SITE_PATCHPOINT;
+
   for (unsigned i = 0; i < SITE_BEFORE - 2; i++)
     if (matches (bytes + i, "\x31\xed")) /* xor %ebp, %ebp */
       return HW_SITE_ENTRY;
@@ -309,6 +327,7 @@ classify_site (const HwFrame *frame, uint64_t address)
 
 #define MAX_SCANNED 512
 #define MAX_BRANCHES 32
+#define MAX_FRAMELESS_BRANCHES 2
 #define MAX_FRAME (1 << 28)
 #define MAX_PLT_PUSHES 2
 
@@ -496,6 +515,10 @@ scan_code (Scan *self, const HwFrame *frame)
       return SCAN_LOST;
     if (self->offset > self->highest)
       self->highest = self->offset;
+    /* A JIT gives a frame pointer to any method that calls and has more than a few blocks. */
+    if (!frame->module && !frame->interrupted &&
+        (self->uses_fp || self->n_branches > MAX_FRAMELESS_BRANCHES))
+      return SCAN_LOST;
   }
   return state == SCAN_GOING ? SCAN_STUCK : state;
 }

@@ -12,8 +12,9 @@ typedef struct _HwFrame HwFrame;
 /* What the code around a return address says of it. From HW_SITE_CALL on, it is believable. */
 typedef enum {
   HW_SITE_UNREADABLE,
-  HW_SITE_NONE,   /* no call comes before it */
-  HW_SITE_CALL,   /* a call does */
+  HW_SITE_NONE,       /* no call comes before it */
+  HW_SITE_CALL,       /* a call does */
+  HW_SITE_PATCHPOINT, /* that call is where .NET may swap the method for optimised code */
   HW_SITE_ENTRY,  /* so does the clearing of the frame pointer, which marks an outermost frame */
   HW_SITE_ROOT,   /* a known outermost frame whose tables do not say so */
   HW_SITE_PLANTED /* the same, but no call put it on the stack: it is the start of a function */

@@ -12,6 +12,7 @@
 #define NULL_RETURN_REACH 64
 /* Nothing is mapped below this, so a smaller return address is some other number. */
 #define LOWEST_CODE 4096
+#define MAX_REPLACED_FRAME 65536
 
 #define COLD __attribute__ ((noinline))
 
@@ -197,8 +198,32 @@ step_frame_pointer (HwFrame *frame)
   return STEP_BY_GUESS;
 }
 
-/* A JIT's code keeps a frame pointer whenever it calls. An interrupted frame may not have set one
- * up, and a module's code may never do so: for those the instructions are read first. */
+/* When .NET replaces a running method, the new code builds its frame below the old one. Its link
+ * is a copy of the old frame's, and its return address a leftover that points into the old code.
+ * This moves on to the real caller, whose address lies beside the original link. */
+static COLD bool
+skip_replaced_frame (HwFrame *frame)
+{
+  const HwArch *arch = frame->arch;
+  uint64_t sp = frame->registers.values[arch->sp];
+  uint64_t link, word, address;
+
+  if (!hw_registers_get (&frame->registers, arch->fp, &link))
+    return false;
+  for (uint64_t at = sp; at < link && at - sp < MAX_REPLACED_FRAME; at += arch->word_size) {
+    if (!hw_frame_read_word (frame, at, &word))
+      return false;
+    if (word == link && hw_frame_read_word (frame, at + arch->word_size, &address) &&
+        arch->classify_site (frame, address) >= HW_SITE_CALL) {
+      hw_registers_set (&frame->registers, arch->fp, at);
+      return step_frame_pointer (frame) == STEP_BY_GUESS;
+    }
+  }
+  return false;
+}
+
+/* An interrupted frame may not have set up a frame pointer, and a module's code or a JIT's simplest
+ * methods may never do so. The instructions are therefore read first. */
 static COLD Step
 step_without_entry (Walk *self, HwRule *cached, HwSite site)
 {
@@ -212,7 +237,7 @@ step_without_entry (Walk *self, HwRule *cached, HwSite site)
   if (site == HW_SITE_ENTRY && hw_registers_get (&frame->registers, arch->fp, &fp) && fp == 0)
     return STEP_ROOT;
 
-  if (!rule->guessed && (frame->interrupted || (frame->module && site != HW_SITE_UNREADABLE))) {
+  if (!rule->guessed && (frame->interrupted || site != HW_SITE_UNREADABLE)) {
     HwCfaRow row;
     HwGuess guess = arch->guess_row (frame, &row);
 
@@ -239,6 +264,7 @@ hw_unwind_walk (HwUnwindCache *cache, const HwUnwindTarget *target, const HwRegi
   Step step = STEP_BY_TABLE;
   HwRule *rule = NULL;
   uint64_t last_pc = 0;
+  bool follows_odd_table = false;
   size_t n_frames = 0;
   /* Frames whose code cannot be read are kept only if the walk goes on to reach known code. */
   size_t n_certain = 0;
@@ -279,10 +305,19 @@ hw_unwind_walk (HwUnwindCache *cache, const HwUnwindTarget *target, const HwRegi
     if ((step == STEP_BY_GUESS || kind == HW_RULE_NO_ENTRY || rule->ends_fde) &&
         !frame->interrupted && kind != HW_RULE_SIGNAL) {
       site = find_site (frame, rule, address);
+      /* .NET handles a fault under a made-up frame, whose table leads to the very instruction. */
+      if (site == HW_SITE_NONE && follows_odd_table && !frame->module) {
+        frame->interrupted = true;
+        continue;
+      }
       if (site == HW_SITE_NONE)
         break;
       if (site == HW_SITE_ROOT || site == HW_SITE_PLANTED)
         kind = HW_RULE_ROOT;
+      /* The runtime's own code is called from there in earnest. */
+      if (site == HW_SITE_PATCHPOINT && hw_frame_word_module (frames[n_frames - 1]) == 0 &&
+          skip_replaced_frame (frame))
+        continue;
     }
 
     /* No call comes before a planted return address, and one less would name another function. */
@@ -303,6 +338,7 @@ hw_unwind_walk (HwUnwindCache *cache, const HwUnwindTarget *target, const HwRegi
       break;
     }
     frame->interrupted = kind == HW_RULE_SIGNAL;
+    follows_odd_table = step == STEP_BY_TABLE && kind != HW_RULE_PLAIN;
   }
 
   if (n_frames == max_frames)
