@@ -74,6 +74,16 @@ typedef struct {
   uint32_t arguments[]; /* types with lower numbers; then the name, which ends with a NUL */
 } HwTypeRecord;
 
+/* In the data ring. The thread was at this stack for the @weight nanoseconds up to @time. */
+typedef struct {
+  HwRecord record;
+  HwU64 time;
+  HwU64 weight;
+  uint32_t tid;
+  uint32_t flags;       /* HW_SAMPLE_TRUNCATED */
+  HwFrameWord frames[]; /* innermost first; none if they are as in the thread's last sample */
+} HwWallRecord;
+
 /* @il_offset may be HW_NO_IL_OFFSET. */
 static inline HwFrameWord
 hw_method_word (uint32_t method, int32_t il_offset)

@@ -21,6 +21,7 @@ typedef enum {
   HW_RECORD_THREAD_END,   /* HwThreadRecord */
   HW_RECORD_THREAD_CLOCK, /* HwThreadRecord, in place of a sample while paused */
   HW_RECORD_SAMPLE,       /* HwSampleRecord */
+  HW_RECORD_WALL_SAMPLE,  /* HwWallRecord */
   HW_RECORD_EVENT,        /* HwEventRecord */
 
   /* Names from .NET and Mono: see hw-managed-records.h. */

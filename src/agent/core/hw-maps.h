@@ -8,3 +8,6 @@
 /* Fills @path, whose @size must exceed PATH_MAX by a line's other fields. The path of a file that
  * has been removed or replaced ends in " (deleted)". */
 bool hw_maps_find_path (uintptr_t address, char *path, size_t size);
+
+/* Returns where the first page of a file is mapped as code, or 0. Its path starts with @prefix. */
+uintptr_t hw_maps_find_first_code (const char *prefix);

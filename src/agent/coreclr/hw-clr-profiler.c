@@ -6,7 +6,6 @@
 #include "agent/native/hw-next.h"
 
 #include <pthread.h>
-#include <sys/prctl.h>
 
 #define N_CALLBACK_SLOTS 95
 #define NO_INTERFACE ((HwClrResult) 0x80004002)
@@ -18,9 +17,15 @@
 
 /* Each callback goes to the parts in this order. */
 static const HwClrPart *const all_parts[] = {
+  /* clang-format off */
+  &hw_clr_events_part, /* first, so that the work of the others is no part of a span */
   &hw_clr_code_part,
   &hw_clr_calls_part,
   &hw_clr_alloc_part,
+  &hw_clr_barrier_part,
+  &hw_clr_threads_part,
+  &hw_clr_wall_part,
+  /* clang-format on */
 };
 
 #define N_PARTS (sizeof all_parts / sizeof *all_parts)

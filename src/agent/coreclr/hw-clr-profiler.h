@@ -60,6 +60,10 @@ typedef struct {
 extern const HwClrPart hw_clr_alloc_part;
 extern const HwClrPart hw_clr_code_part;
 extern const HwClrPart hw_clr_calls_part;
+extern const HwClrPart hw_clr_barrier_part;
+extern const HwClrPart hw_clr_events_part;
+extern const HwClrPart hw_clr_threads_part;
+extern const HwClrPart hw_clr_wall_part;
 
 /* Starts a thread that is not sampled and takes no signals. */
 bool hw_clr_start_thread (void *(*routine) (void *) );

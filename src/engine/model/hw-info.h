@@ -17,7 +17,7 @@ typedef struct {
   GStrv command;
   char *folder;
   char *mode;       /* as --mode takes it */
-  char *sampler;    /* the clock in use: "perf" or "timer" */
+  char *sampler;    /* the clock in use: "perf", "timer" or "suspend" */
   char *origin;     /* the foreign format it was imported from */
   char *view_state; /* JSON, private to the window */
 

@@ -54,6 +54,9 @@ gpointer hw_agent_reader_get_part (HwAgentReader *self, const HwAgentPart *part)
 
 /* Returns the frame for the code that was at @word at @time. */
 guint32 hw_agent_reader_intern_frame (HwAgentReader *self, HwFrameWord word, gint64 time);
+/* The same for a whole stack, innermost first. @flags are a sample's. */
+guint32 hw_agent_reader_intern_stack (HwAgentReader *self, const HwFrameWord *frames,
+                                      guint32 n_frames, guint32 flags, gint64 time);
 
 /* In hw-agent-threads.c. The thread belongs to @self, until the record of its end. */
 HwAgentThread *hw_agent_reader_intern_thread (HwAgentReader *self, guint32 tid);

@@ -6,6 +6,7 @@
 #include "engine/record/managed/hw-event-reader.h"
 #include "engine/record/managed/hw-managed-reader.h"
 #include "engine/record/managed/hw-silent-runtime.h"
+#include "engine/record/managed/hw-wall-reader.h"
 
 #include <glib/gi18n.h>
 #include <sys/stat.h>
@@ -14,7 +15,8 @@
 #define DELETED_SUFFIX " (deleted)"
 
 static const HwAgentPart *const parts[HW_MAX_AGENT_PARTS + 1] = {
-  &hw_managed_part, &hw_event_part, &hw_silent_runtime_part, &hw_call_part, &hw_alloc_part, NULL,
+  &hw_managed_part, &hw_wall_part,  &hw_event_part, &hw_silent_runtime_part,
+  &hw_call_part,    &hw_alloc_part, NULL,
 };
 
 gpointer
@@ -39,6 +41,20 @@ hw_agent_reader_intern_frame (HwAgentReader *self, HwFrameWord word, gint64 time
   row = g_hash_table_lookup (self->modules, GUINT_TO_POINTER (module));
   return hw_symbolizer_get_frame (self->recording->symbolizer, GPOINTER_TO_UINT (row) - 1,
                                   hw_frame_word_offset (word));
+}
+
+guint32
+hw_agent_reader_intern_stack (HwAgentReader *self, const HwFrameWord *frames, guint32 n_frames,
+                              guint32 flags, gint64 time)
+{
+  guint32 stack = HW_NONE;
+
+  if (n_frames > 0 && (flags & HW_SAMPLE_TRUNCATED) != 0)
+    stack = hw_recording_intern_marker (self->recording, HW_NAME_TRUNCATED);
+  for (guint32 i = n_frames; i-- > 0;)
+    stack = hw_builder_intern_stack (self->recording->builder, stack,
+                                     hw_agent_reader_intern_frame (self, frames[i], time));
+  return stack;
 }
 
 /* The descriptor is of the loader instead, if that was run with the program as its argument. */

@@ -8,6 +8,7 @@
 #include "engine/record/alloc/hw-alloc-reader.h"
 #include "engine/record/hw-agent-reader.h"
 #include "engine/record/hw-source.h"
+#include "engine/record/managed/hw-wall-reader.h"
 #include "wire/hw-managed-records.h"
 
 #include <errno.h>
@@ -264,6 +265,7 @@ stop (HwSource *source)
     hw_agent_reader_finish (reader, self->scratch, -1);
   g_hash_table_remove_all (self->readers);
   report_silence (self);
+  hw_wall_reader_check_recording (source->recording);
 }
 
 static void

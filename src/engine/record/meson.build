@@ -30,6 +30,7 @@ record_dep = declare_dependency(
     'remote/hw-process-facts.c',
     'remote/hw-remote.c',
     'remote/hw-remote-file.c',
+    'managed/hw-wall-reader.c',
     dependencies: record_deps,
   ),
   dependencies: record_deps,

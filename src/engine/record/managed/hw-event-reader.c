@@ -25,20 +25,6 @@ create (HwAgentReader *reader)
   return self;
 }
 
-static guint32
-intern_stack (HwAgentReader *reader, const HwEventRecord *record, gint64 time)
-{
-  guint32 stack = HW_NONE;
-
-  if (record->n_frames > 0 && (record->flags & HW_SAMPLE_TRUNCATED) != 0)
-    stack = hw_recording_intern_marker (reader->recording, HW_NAME_TRUNCATED);
-  for (guint32 i = record->n_frames; i-- > 0;)
-    stack =
-        hw_builder_intern_stack (reader->recording->builder, stack,
-                                 hw_agent_reader_intern_frame (reader, record->frames[i], time));
-  return stack;
-}
-
 static HwString
 intern_name (HwAgentReader *reader, const HwEventRecord *record, const char *text)
 {
@@ -91,7 +77,8 @@ read_event (gpointer part, const HwRecord *header)
   span.start = hw_recording_convert_time (reader->recording, record->start);
   span.end = hw_recording_convert_time (reader->recording, MAX (record->start, record->end));
   span.thread = thread != NULL ? thread->row : HW_NONE;
-  span.stack = intern_stack (reader, record, span.end);
+  span.stack = hw_agent_reader_intern_stack (reader, record->frames, record->n_frames,
+                                             record->flags, span.end);
   span.category = hw_builder_intern_string (builder, category->name, -1);
   span.name = intern_name (reader, record, name);
   span.detail = hw_builder_intern_string (builder, detail, -1);

@@ -1,0 +1,271 @@
+/* Compilation, collections, exceptions, loading and transitions, as events. */
+
+#include "agent/coreclr/hw-clr-names.h"
+#include "agent/coreclr/hw-clr-profiler.h"
+#include "agent/managed/hw-events.h"
+
+#include <string.h>
+
+#define SUSPEND_FOR_GC 1
+#define SUSPEND_FOR_GC_PREP 7
+#define GC_INDUCED 1
+#define TRANSITION_CALL 0
+#define OLDEST_GENERATION 2
+
+/* The pause under way, if its start is not 0. The runtime holds a lock throughout. */
+static HwEvent pause_so_far;
+
+static void
+on_begin (HwClrId subject)
+{
+  hw_events_open ((const void *) subject);
+}
+
+/* Returns whether @event, which ends now, is wanted. Naming it is then not part of its time. */
+static bool
+end_span (HwEvent *event, HwEvents category, HwClrId subject)
+{
+  *event = (HwEvent){ category, hw_events_close ((const void *) subject), hw_events_now () };
+  return hw_events_are_wanted (category);
+}
+
+static void
+on_jit_finished (HwClrId function, HwClrResult status)
+{
+  HwEvent event;
+
+  if (end_span (&event, HW_EVENTS_JIT, function) && status >= 0) {
+    event.method = hw_clr_announce_function (function);
+    hw_events_send (&event);
+  }
+}
+
+static void
+on_suspend_started (uint32_t reason)
+{
+  pause_so_far = (HwEvent){ HW_EVENTS_GC };
+  if (reason == SUSPEND_FOR_GC || reason == SUSPEND_FOR_GC_PREP)
+    pause_so_far.start = hw_events_now ();
+}
+
+/* The pause that starts a background collection can hold a younger one too. */
+static void
+on_gc_started (int n_generations, const int32_t *collected, uint32_t reason)
+{
+  static const char *const names[] = { "Generation 0", "Generation 1", "Generation 2" };
+  int generation = 0;
+
+  if (pause_so_far.name != NULL) {
+    pause_so_far.end = hw_events_now ();
+    hw_events_send (&pause_so_far);
+    pause_so_far = (HwEvent){ HW_EVENTS_GC, pause_so_far.end };
+  }
+  while (generation < OLDEST_GENERATION && generation + 1 < n_generations &&
+         collected[generation + 1])
+    generation++;
+  pause_so_far.name = names[generation];
+  pause_so_far.detail = reason == GC_INDUCED ? "Asked for by the program" : NULL;
+}
+
+static void
+on_resume_started (uintptr_t unused)
+{
+  if (pause_so_far.name == NULL && pause_so_far.start != 0)
+    pause_so_far.name = "Other pause";
+  if (pause_so_far.name != NULL)
+    hw_events_send (&pause_so_far);
+  pause_so_far = (HwEvent){ HW_EVENTS_GC };
+}
+
+static void
+on_exception_thrown (HwClrId object)
+{
+  HwClrId class = 0;
+
+  if (hw_events_are_wanted (HW_EVENTS_EXCEPTIONS) &&
+      HW_CLR (GetClassFromObject, object, &class) >= 0)
+    hw_events_send (&(HwEvent){ HW_EVENTS_EXCEPTIONS, .type = hw_clr_announce_class (class),
+                                .with_stack = true });
+}
+
+/* A path goes into the detail, and only its last part into the name. */
+static void
+send_load (const char *action, const HwClrChar *wide, HwEvent *event)
+{
+  char subject[HW_CLR_NAME_LENGTH], name[2 * HW_CLR_NAME_LENGTH];
+  size_t length = hw_clr_convert_text (wide, HW_CLR_NAME_LENGTH, subject, sizeof subject);
+  size_t action_length = hw_text_length (action);
+  size_t last = length;
+
+  while (last > 0 && subject[last - 1] != '/')
+    last--;
+  memcpy (name, action, action_length);
+  memcpy (name + action_length, subject + last, length - last + 1);
+  event->name = name;
+  event->detail = last > 0 ? subject : NULL;
+  hw_events_send (event);
+}
+
+static void
+on_domain_created (HwClrId domain, HwClrResult status)
+{
+  HwClrChar wide[HW_CLR_NAME_LENGTH] = { 0 };
+  uint32_t length;
+  HwEvent event;
+
+  if (end_span (&event, HW_EVENTS_LOADS, domain) && status >= 0) {
+    HW_CLR (GetAppDomainInfo, domain, HW_CLR_NAME_LENGTH, &length, wide, NULL);
+    send_load ("Load domain ", wide, &event);
+  }
+}
+
+static void
+send_assembly (const char *action, HwClrId assembly, HwClrResult status)
+{
+  HwClrChar wide[HW_CLR_NAME_LENGTH] = { 0 };
+  uint32_t length;
+  HwEvent event;
+
+  if (end_span (&event, HW_EVENTS_LOADS, assembly) && status >= 0) {
+    HW_CLR (GetAssemblyInfo, assembly, HW_CLR_NAME_LENGTH, &length, wide, NULL, NULL);
+    send_load (action, wide, &event);
+  }
+}
+
+static void
+send_module (const char *action, HwClrId module, HwClrResult status)
+{
+  HwClrChar wide[HW_CLR_NAME_LENGTH] = { 0 };
+  uint32_t length;
+  HwEvent event;
+
+  if (end_span (&event, HW_EVENTS_LOADS, module) && status >= 0) {
+    HW_CLR (GetModuleInfo2, module, NULL, HW_CLR_NAME_LENGTH, &length, wide, NULL, NULL);
+    send_load (action, wide, &event);
+  }
+}
+
+static void
+send_class (const char *detail, HwClrId class, HwClrResult status)
+{
+  HwEvent event;
+
+  if (end_span (&event, HW_EVENTS_CLASSES, class) && status >= 0) {
+    event.type = hw_clr_announce_class (class);
+    event.detail = detail;
+    hw_events_send (&event);
+  }
+}
+
+static void
+on_assembly_loaded (HwClrId assembly, HwClrResult status)
+{
+  send_assembly ("Load assembly ", assembly, status);
+}
+
+/* Names are read as an unloading begins, since they are gone when it ends. */
+static void
+on_assembly_unloading (HwClrId assembly)
+{
+  send_assembly ("Unload assembly ", assembly, 0);
+}
+
+static void
+on_module_loaded (HwClrId module, HwClrResult status)
+{
+  send_module ("Load module ", module, status);
+}
+
+static void
+on_module_unloading (HwClrId module)
+{
+  send_module ("Unload module ", module, 0);
+}
+
+static void
+on_class_loaded (HwClrId class, HwClrResult status)
+{
+  send_class (NULL, class, status);
+}
+
+static void
+on_class_unloading (HwClrId class)
+{
+  send_class ("Unloaded", class, 0);
+}
+
+/* A call one way comes back as a return the other way. Calls through pointers have no function. */
+static void
+cross (HwClrId function, uint32_t reason, const char *direction)
+{
+  HwEvent event;
+
+  if (reason == TRANSITION_CALL) {
+    on_begin (function);
+  } else if (end_span (&event, HW_EVENTS_TRANSITIONS, function)) {
+    event.method = hw_clr_announce_function (function);
+    event.name = "Function pointer";
+    event.detail = direction;
+    hw_events_send (&event);
+  }
+}
+
+static void
+on_unmanaged_to_managed (HwClrId function, uint32_t reason)
+{
+  cross (function, reason, "Managed to native");
+}
+
+static void
+on_managed_to_unmanaged (HwClrId function, uint32_t reason)
+{
+  cross (function, reason, "Native to managed");
+}
+
+static bool
+start (const HwSettings *settings, uint64_t *mask)
+{
+  static const struct {
+    HwEvents events;
+    uint64_t mask;
+  } needs[] = {
+    { HW_EVENTS_JIT, HW_CLR_MONITOR_JIT_COMPILATION },
+    { HW_EVENTS_GC, HW_CLR_BASIC_GC | HW_CLR_MONITOR_SUSPENDS },
+    { HW_EVENTS_EXCEPTIONS, HW_CLR_MONITOR_EXCEPTIONS },
+    { HW_EVENTS_LOADS, HW_CLR_MONITOR_APPDOMAIN_LOADS | HW_CLR_MONITOR_ASSEMBLY_LOADS |
+                           HW_CLR_MONITOR_MODULE_LOADS },
+    { HW_EVENTS_CLASSES, HW_CLR_MONITOR_CLASS_LOADS },
+    { HW_EVENTS_TRANSITIONS, HW_CLR_MONITOR_CODE_TRANSITIONS },
+  };
+
+  for (size_t i = 0; i < sizeof needs / sizeof *needs; i++) {
+    if ((settings->events & needs[i].events) != 0)
+      *mask |= needs[i].mask;
+  }
+  return settings->events != 0;
+}
+
+const HwClrPart hw_clr_events_part = {
+  .start = start,
+  .domain_creation_started = on_begin,
+  .domain_creation_finished = on_domain_created,
+  .assembly_load_started = on_begin,
+  .assembly_load_finished = on_assembly_loaded,
+  .assembly_unload_started = on_assembly_unloading,
+  .module_load_started = on_begin,
+  .module_load_finished = on_module_loaded,
+  .module_unload_started = on_module_unloading,
+  .class_load_started = on_begin,
+  .class_load_finished = on_class_loaded,
+  .class_unload_started = on_class_unloading,
+  .jit_started = on_begin,
+  .jit_finished = on_jit_finished,
+  .dynamic_jit_started = on_begin,
+  .dynamic_jit_finished = on_jit_finished,
+  .unmanaged_to_managed = on_unmanaged_to_managed,
+  .managed_to_unmanaged = on_managed_to_unmanaged,
+  .suspend_started = on_suspend_started,
+  .resume_started = on_resume_started,
+  .gc_started = on_gc_started,
+  .exception_thrown = on_exception_thrown,
+};

@@ -1,0 +1,114 @@
+#include "config.h"
+
+#include "engine/record/managed/hw-wall-reader.h"
+
+#include "wire/hw-managed-records.h"
+
+#include <glib/gi18n.h>
+
+#define SAMPLER_NAME "suspend"
+
+typedef struct {
+  HwAgentReader *reader;
+  guint32 wall_metric;
+  guint32 samples_metric;
+  GHashTable *stacks; /* a thread's id → its last stack + 1 */
+} Wall;
+
+static gpointer
+create (HwAgentReader *reader)
+{
+  HwBuilder *builder = reader->recording->builder;
+  Wall *self;
+
+  if ((reader->recording->options->modes & HW_MODE_WALL) == 0)
+    return NULL;
+
+  self = g_new (Wall, 1);
+  self->reader = reader;
+  self->wall_metric = hw_builder_intern_metric (builder, "wall", HW_UNIT_NANOSECONDS);
+  self->samples_metric = hw_builder_intern_metric (builder, "samples", HW_UNIT_COUNT);
+  self->stacks = g_hash_table_new (NULL, NULL);
+  return self;
+}
+
+static void
+free_part (gpointer part)
+{
+  g_hash_table_unref (((Wall *) part)->stacks);
+  g_free (part);
+}
+
+static void
+explain_samples (HwRecording *recording)
+{
+  hw_builder_get_info (recording->builder)->sampler = g_strdup (SAMPLER_NAME);
+  hw_recording_say (
+      recording, HW_MESSAGE_WARNING, "%s",
+      _ ("These wall-clock samples fall on safe points, where .NET lets a thread be stopped. Waiting is measured well, but a short method’s time goes to its caller, and native frames are not shown. Record CPU time to compare running code."));
+}
+
+static gboolean
+read_sample (gpointer part, const HwRecord *header)
+{
+  Wall *self = part;
+  HwAgentReader *reader = self->reader;
+  HwRecording *recording = reader->recording;
+  HwInfo *info = hw_builder_get_info (recording->builder);
+  const HwWallRecord *record = (const HwWallRecord *) header;
+  gint64 weights[HW_MAX_METRICS] = { 0 };
+  gpointer tid, stack;
+  guint32 n_frames;
+  gint64 time;
+
+  if (header->size < sizeof *record || record->weight > (guint64) G_MAXINT64 ||
+      (gint64) record->weight > hw_recording_now (recording) + info->interval)
+    return FALSE;
+
+  n_frames = (header->size - sizeof *record) / sizeof (HwFrameWord);
+  time = hw_recording_convert_time (recording, record->time);
+  tid = GUINT_TO_POINTER (record->tid);
+  if (n_frames > 0)
+    g_hash_table_insert (
+        self->stacks, tid,
+        GUINT_TO_POINTER (
+            hw_agent_reader_intern_stack (reader, record->frames, n_frames, record->flags, time) +
+            1));
+  stack = g_hash_table_lookup (self->stacks, tid);
+  if (stack == NULL || record->tid == 0)
+    return FALSE;
+  if (hw_recording_was_paused (recording, time))
+    return TRUE;
+
+  if (info->sampler == NULL)
+    explain_samples (recording);
+  weights[self->wall_metric] = (gint64) record->weight;
+  weights[self->samples_metric] = 1;
+  hw_builder_add_sample (recording->builder, time,
+                         hw_agent_reader_get_thread_row (reader, record->tid),
+                         GPOINTER_TO_UINT (stack) - 1, 0, weights);
+  info->truncated_samples += (record->flags & HW_SAMPLE_TRUNCATED) != 0;
+  reader->n_samples++;
+  return TRUE;
+}
+
+void
+hw_wall_reader_check_recording (HwRecording *recording)
+{
+  const HwInfo *info = hw_builder_get_info (recording->builder);
+
+  if ((recording->options->modes & HW_MODE_WALL) != 0 && recording->has_data &&
+      info->sampler == NULL)
+    hw_recording_fail_to_register (
+        recording,
+        _ ("No wall-clock samples were taken, because “%s” ran no .NET code under Hotwick’s profiler. This mode does not work for native or Mono programs. Record their CPU time instead."),
+        info->command[0]);
+}
+
+const HwAgentPart hw_wall_part = {
+  .create = create,
+  .first_type = HW_RECORD_WALL_SAMPLE,
+  .last_type = HW_RECORD_WALL_SAMPLE,
+  .read = read_sample,
+  .free = free_part,
+};
