@@ -108,11 +108,11 @@ write_runtime_config (HwTestRuntime runtime, const char *stem)
   g_assert_true (g_file_set_contents (path, text, -1, NULL));
 }
 
-static void
-compile (HwTestRuntime runtime, const char *source, const char *const *options, const char *output)
+GStrv
+hw_test_get_compile_command (HwTestRuntime runtime, const char *source, const char *const *options,
+                             const char *output)
 {
-  g_autoptr (GPtrArray) argv = g_ptr_array_new_null_terminated (0, g_free, TRUE);
-  g_autoptr (HwTestRun) run = NULL;
+  GPtrArray *argv = g_ptr_array_new_null_terminated (0, g_free, TRUE);
 
   if (runtime == HW_TEST_RUNTIME_MONO) {
     g_ptr_array_add (argv, g_strdup ("mcs"));
@@ -126,8 +126,15 @@ compile (HwTestRuntime runtime, const char *source, const char *const *options, 
   for (; options != NULL && *options != NULL; options++)
     g_ptr_array_add (argv, g_strdup (*options));
   g_ptr_array_add (argv, g_canonicalize_filename (source, NULL));
+  return (GStrv) g_ptr_array_free (argv, FALSE);
+}
 
-  run = hw_test_runv ((const char *const *) argv->pdata);
+static void
+compile (HwTestRuntime runtime, const char *source, const char *const *options, const char *output)
+{
+  g_auto (GStrv) argv = hw_test_get_compile_command (runtime, source, options, output);
+  g_autoptr (HwTestRun) run = hw_test_runv ((const char *const *) argv);
+
   if (run->status != 0)
     g_error ("Cannot compile %s:\n%s%s", source, run->out, run->err);
 }

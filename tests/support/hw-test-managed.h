@@ -31,3 +31,7 @@ const char *hw_test_find_core_library (HwTestRuntime runtime);
  * returns the same file at no cost, so copy it before changing it. */
 const char *hw_test_compile_csharp (HwTestRuntime runtime, const char *source,
                                     const char *const *options);
+
+/* Returns a new copy of the command that does so, into @output. */
+GStrv hw_test_get_compile_command (HwTestRuntime runtime, const char *source,
+                                   const char *const *options, const char *output);

@@ -122,8 +122,8 @@ hw_clr_image_read (HwClrImage *self, const uint8_t *base, bool is_flat)
 }
 
 /* The kernel refuses a bad pointer without a fault. */
-static bool
-exists (const char *path)
+bool
+hw_clr_file_exists (const char *path)
 {
   return path != NULL && hw_syscall (SYS_faccessat, AT_FDCWD, path, F_OK) == 0;
 }
@@ -134,12 +134,12 @@ hw_clr_image_has_pdb (const HwClrImage *self, const char *path)
   size_t length = hw_text_length (path);
   char beside[PATH_MAX];
 
-  if (self->embeds_pdb || exists (self->pdb_path))
+  if (self->embeds_pdb || hw_clr_file_exists (self->pdb_path))
     return true;
   if (length < sizeof ".dll" || length >= sizeof beside)
     return false;
 
   memcpy (beside, path, length);
   memcpy (beside + length - 3, "pdb", sizeof "pdb");
-  return exists (beside);
+  return hw_clr_file_exists (beside);
 }

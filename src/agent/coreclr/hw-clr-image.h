@@ -15,5 +15,8 @@ typedef struct {
 /* @base may be NULL. A flat image is laid out as its file is, rather than by sections. */
 bool hw_clr_image_read (HwClrImage *self, const uint8_t *base, bool is_flat);
 
+/* @path may be NULL. */
+bool hw_clr_file_exists (const char *path);
+
 /* Whether there is a PDB for the assembly at @path. */
 bool hw_clr_image_has_pdb (const HwClrImage *self, const char *path);

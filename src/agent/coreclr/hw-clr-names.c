@@ -116,10 +116,12 @@ announce_module (HwClrId module)
   /* While a module loads, this fails for want of its assembly but gives the rest. */
   wide[0] = 0;
   HW_CLR (GetModuleInfo2, module, &base, PATH_MAX, &length, wide, &assembly, &flags);
-  has_file = wide[0] == '/' && hw_clr_image_read (&image, base, (flags & MODULE_FLAT_LAYOUT) != 0);
-  if (!has_file && assembly != 0)
-    HW_CLR (GetAssemblyInfo, assembly, PATH_MAX, &length, wide, NULL, NULL);
   hw_clr_convert_text (wide, PATH_MAX, path, sizeof path);
+  has_file = path[0] == '/' && hw_clr_file_exists (path) &&
+             hw_clr_image_read (&image, base, (flags & MODULE_FLAT_LAYOUT) != 0);
+  if (!has_file && assembly != 0 &&
+      HW_CLR (GetAssemblyInfo, assembly, PATH_MAX, &length, wide, NULL, NULL) >= 0)
+    hw_clr_convert_text (wide, PATH_MAX, path, sizeof path);
 
   /* Other threads may use the module as soon as its number is kept, so that comes last. */
   number = hw_managed_announce_assembly (0, path, has_file ? image.mvid : NULL);

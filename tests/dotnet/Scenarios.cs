@@ -1,0 +1,235 @@
+// Programs whose true profile is known. The first argument chooses one.
+using System;
+using System.Collections.Generic;
+using System.Diagnostics;
+using System.IO;
+using System.Linq;
+using System.Reflection;
+using System.Reflection.Emit;
+using System.Runtime;
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
+using System.Runtime.Loader;
+using System.Threading;
+using System.Threading.Tasks;
+using static System.Runtime.CompilerServices.MethodImplOptions;
+
+namespace Shop;
+
+public class Refusal<T> : Exception;
+
+public static unsafe class Work
+{
+    const int ThreadCpuClock = 3;
+    const int Tenth = 30_000_000; // many of the kernel's ticks, so that chance plays little part
+
+    public static ulong Sink = 1;
+
+    [DllImport("libc")]
+    static extern int clock_gettime(int clock, long* time);
+
+    [DllImport("libc")]
+    static extern void qsort(int* items, nuint count, nuint size, delegate* unmanaged<int*, int*, int> compare);
+
+    // Work is measured in the thread's CPU time, so a busy machine changes nothing.
+    public static long Milliseconds()
+    {
+        long* time = stackalloc long[2];
+        clock_gettime(ThreadCpuClock, time);
+        return time[0] * 1000 + time[1] / 1000000;
+    }
+
+    [MethodImpl(NoInlining)]
+    public static void Spin(int milliseconds)
+    {
+        for (long end = Milliseconds() + milliseconds; Milliseconds() < end;)
+        {
+            for (int i = 0; i < 50000; i++) Sink = Sink * 3 / 7 + 99991; // hot line
+        }
+    }
+
+    [MethodImpl(NoInlining | AggressiveOptimization)]
+    public static ulong Sixty(ulong x) { for (int i = 0; i < 6 * Tenth; i++) x = x * x + 3; return x; }
+
+    [MethodImpl(NoInlining | AggressiveOptimization)]
+    public static ulong Thirty(ulong x) { for (int i = 0; i < 3 * Tenth; i++) x = x * x + 3; return x; }
+
+    [MethodImpl(NoInlining | AggressiveOptimization)]
+    public static ulong Ten(ulong x) { for (int i = 0; i < 1 * Tenth; i++) x = x * x + 3; return x; }
+
+    // The first loop has the runtime replace it while it is on the stack.
+    [MethodImpl(NoInlining)]
+    public static void Split(int milliseconds)
+    {
+        for (int i = 0; i < 200000; i++) Sink++;
+        for (long end = Milliseconds() + milliseconds; Milliseconds() < end;) Sink = Ten(Thirty(Sixty(Sink)));
+    }
+
+    [UnmanagedCallersOnly]
+    static int Compare(int* first, int* second) { Spin(100); return *first - *second; }
+
+    [MethodImpl(NoInlining)]
+    public static void Sort() { int* items = stackalloc int[] { 2, 1 }; qsort(items, 2, 4, &Compare); }
+
+    [MethodImpl(NoInlining)]
+    public static void Descend(int depth) { if (depth > 1) Descend(depth - 1); else Spin(100); Sink++; }
+}
+
+public class Cart<T>
+{
+    public class Line
+    {
+        [MethodImpl(NoInlining)]
+        public int Total(List<T> items, out bool empty) { Work.Spin(60); empty = false; return 1; }
+    }
+}
+
+public class Link { public object Next; }
+
+public static class Plugin
+{
+    public static void First(int milliseconds) { Work.Spin(milliseconds); Work.Sink++; }
+    public static void Second(int milliseconds) { Work.Spin(milliseconds); Work.Sink++; }
+}
+
+public static class Program
+{
+    static string Self => typeof(Program).Assembly.Location;
+
+    static async Task Fetch() { await Task.Yield(); Work.Spin(60); }
+
+    [MethodImpl(NoInlining)]
+    static void Emit(string name, int milliseconds)
+    {
+        var method = new DynamicMethod(name, typeof(int), [typeof(int)], typeof(Program));
+        var code = method.GetILGenerator();
+        code.Emit(OpCodes.Ldarg_0);
+        code.Emit(OpCodes.Call, typeof(Work).GetMethod("Spin"));
+        code.Emit(OpCodes.Ldc_I4_1);
+        code.Emit(OpCodes.Ret);
+        method.CreateDelegate<Func<int, int>>()(milliseconds);
+    }
+
+    static void Call(Assembly assembly, string method, int milliseconds) =>
+        assembly.GetType("Shop.Plugin").GetMethod(method).Invoke(null, [milliseconds]);
+
+    [MethodImpl(NoInlining | AggressiveOptimization)]
+    static void Store(Link link, object[] values)
+    {
+        for (long end = Work.Milliseconds() + 200; Work.Milliseconds() < end;)
+            for (int i = 0; i < 50000; i++) link.Next = values[i & 1];
+    }
+
+    static void Names()
+    {
+        new Cart<int>.Line().Total(null, out _);
+        Fetch().Wait();
+        Array.ForEach([60], milliseconds => { Work.Spin(milliseconds); Work.Sink++; });
+        Emit("Emitted", 60);
+        Call(Assembly.Load(File.ReadAllBytes(Self)), "First", 60);
+        Store(new Link(), [new object(), new object()]);
+        var thread = new Thread(() => Work.Spin(120)) { Name = "Named before it starts: é 🔥" };
+        thread.Start();
+        thread.Join();
+        Work.Sort();
+        Work.Descend(1000);
+    }
+
+    [MethodImpl(NoInlining)]
+    static WeakReference Load(string method, int milliseconds)
+    {
+        var context = new AssemblyLoadContext(method, isCollectible: true);
+        Call(context.LoadFromAssemblyPath(Self), method, milliseconds);
+        context.Unload();
+        return new WeakReference(context, trackResurrection: true);
+    }
+
+    static void Collect() { for (int i = 0; i < 3; i++) { GC.Collect(); GC.WaitForPendingFinalizers(); } }
+
+    static void Unload(int rounds, int milliseconds)
+    {
+        for (int i = 0; i < rounds; i++)
+        {
+            for (var context = Load(i % 2 == 0 ? "First" : "Second", milliseconds); context.IsAlive;) Collect();
+            Emit(i % 2 == 0 ? "Even" : "Odd", milliseconds);
+            Collect();
+        }
+    }
+
+    [MethodImpl(NoInlining)]
+    static void Refuse() => throw new Refusal<int[]>();
+
+    [MethodImpl(NoInlining)]
+    static int Fresh<T>() => Unsafe.SizeOf<T>();
+
+    [MethodImpl(NoInlining)]
+    static void Events()
+    {
+        for (int i = 0; i < 7; i++) GC.Collect(0);
+        for (int i = 0; i < 3; i++) GC.Collect(2);
+        for (int i = 0; i < 11; i++) try { Refuse(); } catch (Refusal<int[]>) { }
+        Work.Sink += (ulong)(Fresh<byte>() + Fresh<short>() + Fresh<int>() + Fresh<long>());
+        for (int i = 0; i < 5; i++) { var thread = new Thread(() => { }) { Name = "Brief" }; thread.Start(); thread.Join(); }
+        Work.Sort();
+        Unload(1, 0);
+        int all = GC.CollectionCount(0), older = GC.CollectionCount(1), oldest = GC.CollectionCount(2);
+        Console.Write($"{all - older} {older - oldest} {oldest}");
+    }
+
+    [MethodImpl(NoInlining)]
+    static void Doze() { var clock = Stopwatch.StartNew(); Thread.Sleep(1500); Console.Write(clock.ElapsedMilliseconds); }
+
+    [MethodImpl(NoInlining)]
+    static int Measure(string text) => text.Length;
+
+    [MethodImpl(NoInlining)]
+    static void CatchNulls()
+    {
+        for (long end = Work.Milliseconds() + 100; Work.Milliseconds() < end;)
+            try { Measure(null); Environment.Exit(3); } catch (NullReferenceException) { }
+        Work.Spin(60);
+    }
+
+    static async Task<int> Count(int depth)
+    {
+        await Task.Yield();
+        return depth == 0 ? 1 : (await Task.WhenAll(Count(depth - 1), Count(depth - 1))).Sum();
+    }
+
+    static void Churn()
+    {
+        var kept = new byte[4096][];
+        for (int i = 0; i < 150000; i++) { kept[i % kept.Length] = new byte[500]; if (i % 30000 == 0) GC.Collect(2, GCCollectionMode.Forced, blocking: i % 60000 == 0); }
+    }
+
+    // With tiers off, this runs as the framework's ReadyToRun code.
+    [MethodImpl(NoInlining)]
+    static void Precompiled()
+    {
+        for (long end = Work.Milliseconds() + 150; Work.Milliseconds() < end;)
+            Work.Sink += (ulong)System.Numerics.BigInteger.Pow(7, 20000).Sign;
+    }
+
+    static int Main(string[] args)
+    {
+        switch (args[0])
+        {
+            case "split": Work.Split(int.Parse(args[1])); break;
+            case "names": Names(); break;
+            case "events": Events(); break;
+            case "unload": Unload(4, int.Parse(args[1])); break;
+            case "nulls": Parallel.Invoke(CatchNulls, CatchNulls); break;
+            case "async": return Count(13).Result == 8192 ? 0 : 3;
+            case "server": Parallel.Invoke(Churn, Churn); return GCSettings.IsServerGC || Environment.ProcessorCount == 1 ? 0 : 3;
+            case "sleep": var thread = new Thread(Doze) { Name = "Sleeper" }; thread.Start(); thread.Join(); break;
+            case "throw": Precompiled(); Refuse(); break;
+            case "signal": Precompiled(); Kill(Environment.ProcessId, int.Parse(args[1])); Thread.Sleep(-1); break;
+            case "parent": Work.Spin(60); Process.Start(Environment.ProcessPath, [Self, "split", "100"]).WaitForExit(); break;
+            default: return 2;
+        }
+        return 0;
+    }
+
+    [DllImport("libc", EntryPoint = "kill")]
+    static extern int Kill(int pid, int signal);
+}

@@ -1,0 +1,146 @@
+/* The events of .NET programs, and wall-clock samples. */
+
+#include "dotnet/hw-test-dotnet.h"
+
+/* Counts the spans of @category called @name whose stack matches @pattern, if that is not NULL. */
+static guint
+count_spans (const HwProfile *profile, const char *category, const char *name, const char *pattern)
+{
+  guint n_found = 0;
+
+  for (guint32 i = 0; i < profile->n_spans; i++) {
+    const HwSpan *span = &profile->spans[i];
+    g_autofree char *path = NULL;
+
+    if (!g_str_equal (profile->strings[span->category], category) ||
+        !g_pattern_match_simple (name, profile->strings[span->name]))
+      continue;
+    path = span->stack != HW_NONE ? hw_test_stack_to_path (profile, span->stack) : g_strdup ("");
+    n_found += pattern == NULL || g_regex_match_simple (pattern, path, 0, 0);
+  }
+  return n_found;
+}
+
+static guint
+count_thread_events (const HwProfile *profile, const char *thread, const char *name)
+{
+  guint n_found = 0;
+
+  for (guint32 i = 0; i < profile->n_spans; i++) {
+    const HwSpan *span = &profile->spans[i];
+
+    n_found += span->thread != HW_NONE && g_str_equal (profile->strings[span->name], name) &&
+               g_str_equal (profile->strings[profile->threads[span->thread].name], thread);
+  }
+  return n_found;
+}
+
+static void
+test_counts (const HwTestDotnet *self)
+{
+  g_autoptr (HwTestRecording) recording =
+      hw_test_dotnet_record (self, "--events=jit,gc,exceptions,threads,loads,classes,transitions",
+                             NULL, "events", NULL, 0);
+  const HwProfile *profile = recording->profile;
+  g_autofree char *collections =
+      g_strdup_printf ("%u %u %u", count_spans (profile, "gc", "Generation 0", NULL),
+                       count_spans (profile, "gc", "Generation 1", NULL),
+                       count_spans (profile, "gc", "Generation 2", NULL));
+
+  /* The program prints the runtime's own counts. */
+  g_assert_cmpstr (collections, ==, recording->run->out);
+  g_assert_cmpuint (count_spans (profile, "gc", "Generation 0", NULL), >=, 7);
+  g_assert_cmpuint (count_spans (profile, "exceptions", "Shop.Refusal<System.Int32[]>",
+                                 "Program\\.Main;Shop\\.Program\\.Events;Shop\\.Program\\.Refuse"),
+                    ==, 11);
+  g_assert_cmpuint (count_spans (profile, "jit", "Shop.Program.Fresh<T>", NULL), ==, 4);
+  g_assert_cmpuint (count_spans (profile, "jit", "Even", NULL), ==, 1);
+  g_assert_cmpuint (count_thread_events (profile, "Brief", "Thread started"), ==, 5);
+  g_assert_cmpuint (count_thread_events (profile, "Brief", "Thread ended"), ==, 5);
+  g_assert_cmpuint (count_spans (profile, "loads", "Load domain *", NULL), >=, 1);
+  g_assert_cmpuint (count_spans (profile, "loads", "Load assembly Scenarios", NULL), ==, 2);
+  g_assert_cmpuint (count_spans (profile, "loads", "Load module Scenarios.dll", NULL), ==, 2);
+  g_assert_cmpuint (count_spans (profile, "loads", "Unload assembly Scenarios", NULL), ==, 1);
+  g_assert_cmpuint (count_spans (profile, "loads", "Unload module Scenarios.dll", NULL), ==, 1);
+  g_assert_cmpuint (count_spans (profile, "classes", "Shop.Refusal<System.Int32[]>", NULL), ==, 1);
+  g_assert_cmpuint (count_spans (profile, "transitions", "Shop.Work.qsort", NULL), ==, 1);
+  g_assert_cmpuint (count_spans (profile, "transitions", "Shop.Work.Compare", NULL), ==, 1);
+
+  for (guint32 i = 0; i < profile->n_spans; i++) {
+    const char *category = profile->strings[profile->spans[i].category];
+
+    if (g_str_equal (category, "gc") || g_str_equal (category, "jit"))
+      g_assert_cmpint (profile->spans[i].end, >, profile->spans[i].start);
+  }
+}
+
+/* The runtime makes these from faults, on a stack of its own devising. */
+static void
+test_null_dereferences (const HwTestDotnet *self)
+{
+  g_autoptr (HwTestRecording) recording =
+      hw_test_dotnet_record (self, NULL, NULL, "nulls", NULL, 0);
+  const HwProfile *profile = recording->profile;
+  guint n_thrown = count_spans (profile, "exceptions", "System.NullReferenceException", NULL);
+
+  g_assert_cmpuint (n_thrown, >, 0);
+  g_assert_cmpuint (count_spans (profile, "exceptions", "System.NullReferenceException",
+                                 "Shop\\.Program\\.CatchNulls;Shop\\.Program\\.Measure"),
+                    ==, n_thrown);
+  /* Sampling goes on afterwards. */
+  g_assert_cmpint (hw_test_dotnet_get_ms (recording, "CatchNulls;Shop\\.Work\\.Spin"), >, 60);
+  g_assert_cmpuint (count_spans (profile, "classes", "*", NULL), ==, 0);
+  g_assert_cmpuint (count_spans (profile, "transitions", "*", NULL), ==, 0);
+}
+
+static void
+test_wall (const HwTestDotnet *self)
+{
+  g_autoptr (HwTestRecording) recording =
+      hw_test_dotnet_record (self, "--mode=wall", NULL, "sleep", NULL, 0);
+  g_autofree char *warnings = hw_test_get_warnings (recording->profile);
+  const HwProfile *profile = recording->profile;
+  double slept = g_ascii_strtod (recording->run->out, NULL) * 1e6;
+  double seen = (double) hw_test_sum (profile, "wall", "Program\\.Doze;.*Thread\\.Sleep");
+  double joined = (double) hw_test_sum (profile, "wall", "^Shop\\.Program\\.Main;.*Thread\\.Join");
+
+  g_test_message ("slept %.0f ms, seen %.0f ms", slept / 1e6, seen / 1e6);
+  g_assert_cmpfloat_with_epsilon (seen, slept, slept / 4);
+  g_assert_cmpfloat (joined, >, slept * 3 / 4);
+  g_assert_cmpuint (hw_profile_find_metric (profile, "wall"), ==, 0);
+  g_assert_cmpuint (hw_profile_find_metric (profile, "cpu"), ==, HW_NONE);
+  hw_assert_contains (warnings, "safe points");
+}
+
+static void
+test_wall_without_dotnet (void)
+{
+  g_autoptr (HwTestRecording) recording =
+      hw_test_record (HW_TEST_PLAIN, "--mode=wall", "--", "true");
+
+  hw_assert_contains (recording->run->err, "ran no .NET code");
+}
+
+static void
+test_other_profiler (void)
+{
+  g_autoptr (HwTestRecording) recording = NULL;
+
+  g_setenv ("CORECLR_ENABLE_PROFILING", "1", TRUE);
+  g_setenv ("CORECLR_PROFILER", "{theirs}", TRUE);
+  recording = hw_test_record (HW_TEST_PLAIN, "--", "sh", "-c",
+                              "printf %s \"$CORECLR_PROFILER$CORECLR_PROFILER_PATH\"");
+  g_unsetenv ("CORECLR_ENABLE_PROFILING");
+  g_unsetenv ("CORECLR_PROFILER");
+  g_assert_cmpstr (recording->run->out, ==, "{theirs}");
+}
+
+void
+hw_test_dotnet_add_event_tests (void)
+{
+  hw_test_dotnet_add ("events", HW_TEST_AS_USER, test_counts);
+  hw_test_dotnet_add ("null-dereferences", HW_TEST_AS_USER, test_null_dereferences);
+  hw_test_dotnet_add ("wall", HW_TEST_AS_MOST_USERS, test_wall);
+  g_test_add_func ("/wall-without-dotnet", test_wall_without_dotnet);
+  g_test_add_func ("/other-profiler", test_other_profiler);
+}
