@@ -1,12 +1,12 @@
 """Times commands side by side, for the benchmarks that compare Hotwick with other profilers."""
 
 import os
-import statistics
 import subprocess
 import sys
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import median, quantiles
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
 CLI = str(BUILD / "src/cli/hotwick-cli")
@@ -46,5 +46,17 @@ def run_in_turn(commands: dict[str, list[str]], rounds: int) -> dict[str, Runs]:
 
 def spread(values: list[float]) -> float:
     """Half the distance between the quartiles, as a per cent of the median."""
-    low, middle, high = statistics.quantiles(values, n=4)
+    low, middle, high = quantiles(values, n=4)
     return 50 * (high - low) / middle
+
+
+def compare_slowdowns(title: str, commands: dict[str, list[str]], rounds: int) -> None:
+    """Prints a table. Each command prints its load's nanoseconds, and one is called "bare"."""
+    results = run_in_turn(commands, rounds)
+    inside = {name: [int(text) / 1e9 for text in runs.outputs] for name, runs in results.items()}
+
+    print(f"\n{title:26}{'load':>9}{'spread':>9}{'slower':>9}{'all CPU':>10}{'to file':>10}")
+    for name, runs in results.items():
+        slower = 100 * (median(a / b for a, b in zip(inside[name], inside["bare"])) - 1)
+        print(f"{name:26}{median(inside[name]):7.3f} s{spread(inside[name]):8.1f}%{slower:8.1f}%"
+              f"{median(runs.cpu):8.2f} s{median(runs.wall):8.2f} s")

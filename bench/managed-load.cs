@@ -1,0 +1,46 @@
+// Fixed amounts of work for bench/managed. Prints the nanoseconds that the work took.
+using System;
+using System.Collections.Generic;
+using System.Diagnostics;
+using System.Linq;
+using System.Runtime.CompilerServices;
+
+static class Load
+{
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static ulong Descend(int depth, ulong x)
+    {
+        if (depth > 0)
+            return Descend(depth - 1, x) + 1;
+        for (int i = 0; i < 2000; i++)
+            x = x * x + 3;
+        return x;
+    }
+
+    static ulong Compute()
+    {
+        ulong x = 1;
+        for (int i = 0; i < 150000; i++)
+            x = Descend(30, x);
+        return x;
+    }
+
+    static ulong Allocate()
+    {
+        ulong total = 0;
+        for (int round = 0; round < 60; round++)
+        {
+            Dictionary<string, int> table = Enumerable.Range(0, 10000).ToDictionary(i => "key" + i);
+            total += (ulong)table.OrderBy(pair => pair.Value * 7919 % 10007).First().Value;
+        }
+        return total;
+    }
+
+    static int Main(string[] args)
+    {
+        var clock = Stopwatch.StartNew();
+        ulong result = args[0] == "compute" ? Compute() : Allocate();
+        Console.WriteLine(clock.Elapsed.Ticks * 100);
+        return result == 1 ? 1 : 0;
+    }
+}
