@@ -65,6 +65,7 @@ agent_settings = {
   'install_dir': pkglibdir,
 }
 agent = shared_library('hotwick-agent', agent_sources, wire_sources, unwind_sources,
+  'core/hw-arch-x86-64.c',
   kwargs: agent_settings,
 )
 

@@ -26,7 +26,7 @@ typedef enum {
   HW_GUESS_ROOT,
 } HwGuess;
 
-typedef struct {
+struct _HwArch {
   uint8_t word_size;
   uint8_t sp; /* DWARF register numbers */
   uint8_t fp;
@@ -36,6 +36,13 @@ typedef struct {
   HwSite (*classify_site) (const HwFrame *frame, uint64_t address);
   /* Infers @row from the instructions of a frame that has no unwind entry. */
   HwGuess (*guess_row) (const HwFrame *frame, HwCfaRow *row);
-} HwArch;
+};
 
-extern const HwArch hw_arch_native;
+extern const HwArch hw_arch_i386;
+extern const HwArch hw_arch_x86_64;
+
+#ifdef __i386__
+#define hw_arch_native hw_arch_i386
+#else
+#define hw_arch_native hw_arch_x86_64
+#endif

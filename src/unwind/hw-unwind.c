@@ -257,9 +257,9 @@ size_t
 hw_unwind_walk (HwUnwindCache *cache, const HwUnwindTarget *target, const HwRegisters *registers,
                 HwFrameWord *frames, size_t max_frames, bool *complete)
 {
-  const HwArch arch = hw_arch_native;
+  const HwArch arch = target->arch ? *target->arch : hw_arch_native;
   const uint32_t needed = HW_REGISTER_BIT (arch.sp) | HW_REGISTER_BIT (arch.pc);
-  Walk self = { { &hw_arch_native, target, NULL, *registers, true }, cache };
+  Walk self = { { &arch, target, NULL, *registers, true }, cache };
   HwFrame *frame = &self.frame;
   Step step = STEP_BY_TABLE;
   HwRule *rule = NULL;

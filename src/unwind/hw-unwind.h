@@ -35,6 +35,7 @@ typedef struct {
   uint64_t eh_frame;     /* in the target, or 0; searched in order if there is no @eh_frame_hdr */
 } HwUnwindModule;
 
+typedef struct _HwArch HwArch;
 /* Not by its short name, which the model also has. */
 struct _HwFrame;
 
@@ -51,6 +52,7 @@ typedef struct {
   const HwUnwindModule *(*find_module) (void *data, uint64_t pc);
   void *data;
   HwUnwindRuntime runtime; /* may be NULL */
+  const HwArch *arch;      /* from hw-arch.h, or NULL for the processor that we are built for */
 } HwUnwindTarget;
 
 /* Rules by address, for one thread's use. Zeroed memory of hw_unwind_cache_size() is an empty one.

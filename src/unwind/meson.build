@@ -1,10 +1,14 @@
 unwind_sources = files(
-  'hw-arch-x86.c',
   'hw-cfa.c',
   'hw-eh-frame.c',
   'hw-expression.c',
   'hw-rule.c',
   'hw-unwind.c',
+  'x86/hw-arch-i386.c',
+  'x86/hw-arch-x86-64.c',
+  'x86/hw-x86-decode.c',
+  'x86/hw-x86-scan.c',
+  'x86/hw-x86-sites.c',
 )
 
 unwind_dep = declare_dependency(

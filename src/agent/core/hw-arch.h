@@ -13,7 +13,13 @@
 #include <ucontext.h>
 
 #define HW_PAGE_SIZE ((uintptr_t) 4096)
+/* i386 has none, but to be able to read it does no harm. */
 #define HW_RED_ZONE 128
+#ifdef __i386__
+#define HW_SYS_GETEUID SYS_geteuid32
+#else
+#define HW_SYS_GETEUID SYS_geteuid
+#endif
 #define HW_EXPORT __attribute__ ((visibility ("default")))
 
 /* The agent starts before a sanitizer that is linked into the program, whose stand-ins for libc's

@@ -24,7 +24,7 @@ is_trusted (int socket)
   socklen_t size = sizeof peer;
 
   return hw_syscall (SYS_getsockopt, socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
-         peer.uid == (uid_t) hw_syscall (SYS_geteuid);
+         peer.uid == (uid_t) hw_syscall (HW_SYS_GETEUID);
 }
 
 static void

@@ -1,0 +1,85 @@
+/* The agent's system calls and registers on x86-64. */
+#include "agent/core/hw-arch.h"
+
+#include <stddef.h>
+
+/* Unwinders know a signal frame by these very instructions when no unwind entry covers them, and
+ * they look one byte back for that entry.
+ *
+ * The string functions are the agent's own and hidden, since a sanitizer's would object to reading
+ * the target's stack. */
+__asm__(".text\n"
+        "  nop\n"
+        ".hidden hw_return_from_signal, memcpy, memset\n"
+        ".globl hw_return_from_signal, memcpy, memset\n"
+        "hw_return_from_signal:\n"
+        "  movq $15, %rax\n"
+        "  syscall\n"
+        ".type memcpy, @function\n"
+        "memcpy:\n"
+        "  .cfi_startproc\n"
+        "  movq %rdi, %rax\n"
+        "  movq %rdx, %rcx\n"
+        "  rep movsb\n"
+        "  ret\n"
+        "  .cfi_endproc\n"
+        ".type memset, @function\n"
+        "memset:\n"
+        "  .cfi_startproc\n"
+        "  movq %rdi, %r8\n"
+        "  movl %esi, %eax\n"
+        "  movq %rdx, %rcx\n"
+        "  rep stosb\n"
+        "  movq %r8, %rax\n"
+        "  ret\n"
+        "  .cfi_endproc\n");
+
+long
+hw_syscall6 (long number, long a, long b, long c, long d, long e, long f)
+{
+  register long r10 __asm__("r10") = d;
+  register long r8 __asm__("r8") = e;
+  register long r9 __asm__("r9") = f;
+  long result;
+
+  __asm__ volatile("syscall"
+                   : "=a"(result)
+                   : "a"(number), "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+                   : "rcx", "r11", "memory");
+  return result;
+}
+
+/* Written out, since a prologue would move the very registers that are wanted. */
+_Static_assert(offsetof (ucontext_t, uc_mcontext.gregs) == 40 && REG_R12 == 4 && REG_RBP == 10 &&
+                   REG_RBX == 11 && REG_RSP == 15 && REG_RIP == 16,
+               "The context is not laid out as expected");
+__asm__(".text\n"
+        ".hidden hw_context_capture\n"
+        ".globl hw_context_capture\n"
+        ".type hw_context_capture, @function\n"
+        "hw_context_capture:\n"
+        "  .cfi_startproc\n"
+        "  movq %r12, 40 + 8 * 4(%rdi)\n"
+        "  movq %r13, 40 + 8 * 5(%rdi)\n"
+        "  movq %r14, 40 + 8 * 6(%rdi)\n"
+        "  movq %r15, 40 + 8 * 7(%rdi)\n"
+        "  movq %rbp, 40 + 8 * 10(%rdi)\n"
+        "  movq %rbx, 40 + 8 * 11(%rdi)\n"
+        "  leaq 8(%rsp), %rax\n"
+        "  movq %rax, 40 + 8 * 15(%rdi)\n"
+        "  movq (%rsp), %rax\n"
+        "  movq %rax, 40 + 8 * 16(%rdi)\n"
+        "  ret\n"
+        "  .cfi_endproc\n");
+
+uintptr_t
+hw_context_get_stack_pointer (const ucontext_t *context)
+{
+  return context->uc_mcontext.gregs[REG_RSP];
+}
+
+bool
+hw_context_follows_syscall (const ucontext_t *context)
+{
+  return context->uc_mcontext.gregs[REG_RCX] == context->uc_mcontext.gregs[REG_RIP];
+}
