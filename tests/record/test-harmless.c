@@ -184,7 +184,8 @@ test_inheritance (void)
 {
   static const char script[] =
       "cd /proc/self; trap '' HUP; exec 7< /dev/null; echo input |"
-      " \"$@\" sh -c 'cat; ls /proc/self/fd; grep -E \"^Sig(Blk|Ign)\" /proc/$$/status; ulimit -n; umask'";
+      " \"$@\" sh -c 'cat; ls /proc/self/fd; ulimit -n; umask; while read -r line; do"
+      " case $line in Sig[BI]*) echo $line;; esac; done < /proc/$$/status'";
   g_autoptr (HwTestRun) bare = hw_test_run ("sh", "-c", script, "sh", "env");
   g_autoptr (HwTestRun) recorded =
       hw_test_run ("sh", "-c", script, "sh", hw_test_built ("src/cli/hotwick-cli"), "record", "-o",
