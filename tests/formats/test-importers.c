@@ -87,6 +87,10 @@ static const Case cases[] = {
     "events: Ir\nfn=main\ncfn=b\ncalls=1 1\n1 189\ncfn=a\ncalls=1 1\n1 11\nfn=a\n1 100\ncfn=b\n"
     "calls=1 1\n1 1\nfn=b\n1 100\ncfn=a\ncalls=1 1\n1 90\n",
     "main;a 11\nmain;b 100\nmain;b;a 89\n", ESTIMATES },
+  { "callgrind/two-ways-into-a-cycle", /* a spent 90 in it and b spent 10 */
+    "events: Ir\nfn=a\ncfn=x\ncalls=1 1\n1 90\nfn=b\ncfn=y\ncalls=1 1\n1 10\n"
+    "fn=x\n1 20\ncfn=y\ncalls=2 1\n1 150\nfn=y\n1 80\ncfn=x\ncalls=1 1\n1 80\n",
+    "a;x 20\na;x;y 70\nb;y 10\n", ESTIMATES },
   { "callgrind/only-a-cycle",
     "events: Ir\nfn=b\n1 3\ncfn=a\ncalls=1 1\n1 1\nfn=a\n1 2\ncfn=b\ncalls=1 1\n1 4\n",
     "a 2\na;b 3\n", ESTIMATES },

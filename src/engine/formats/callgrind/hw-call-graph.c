@@ -11,6 +11,10 @@
 #define PATH_BUDGET 1000000
 /* Callers that explain all but this much of a function's cost explain it all. */
 #define ROOT_TOLERANCE 0.01
+/* See balance_cycles(). A factor is limited so that no weight can overflow or vanish. */
+#define MAX_BALANCING_TURNS 200
+#define MAX_FACTOR 4.0
+#define BALANCED_SHARE 1e-3
 /* The column after the metrics' costs has the numbers of calls. */
 #define COUNTS HW_MAX_METRICS
 
@@ -44,6 +48,7 @@ struct _HwCallGraph {
   double least_cost;
   guint budget;
   GArray *paths;
+  double *weights; /* for each call: how it compares with its callee's other calls */
 };
 
 #define NODE(row) (&g_array_index (self->nodes, Node, row))
@@ -233,6 +238,86 @@ order_nodes (HwCallGraph *self)
   return order;
 }
 
+static double
+sum_weights (HwCallGraph *self, const Node *node)
+{
+  double sum = 0;
+
+  for (guint32 i = node->first_call_in; i != HW_NONE; i = ENTRY (i)->next_call_in)
+    sum += self->weights[i];
+  return sum;
+}
+
+/* Passes the costs in and below cycles up to their callers. Sets the cost that each call then has
+ * in @flows, and returns by how much the calls from outside miss their true costs. */
+static double
+find_flows (HwCallGraph *self, const GArray *order, const double *own, double *flows)
+{
+  g_autofree double *totals = g_memdup2 (own, self->nodes->len * sizeof *own);
+  double missed = 0;
+
+  for (guint place = order->len; place-- > 0;) {
+    guint32 row = g_array_index (order, guint32, place);
+    double sum = NODE (row)->in_cycle ? sum_weights (self, NODE (row)) : 0;
+
+    for (guint32 i = NODE (row)->first_call_in; sum > 0 && i != HW_NONE;
+         i = ENTRY (i)->next_call_in) {
+      flows[i] = totals[row] * self->weights[i] / sum;
+      totals[ENTRY (i)->node] += flows[i];
+      if (!NODE (ENTRY (i)->node)->in_cycle)
+        missed += fabs (flows[i] - get_size (self, i));
+    }
+  }
+  return missed;
+}
+
+/* Favours the paths through each call from outside by the factor that its flow falls short. */
+static void
+correct_weights (HwCallGraph *self, const GArray *order, const double *flows)
+{
+  g_autofree double *factors = g_new0 (double, self->nodes->len + 1);
+
+  for (guint place = 0; place < order->len; place++) {
+    guint32 row = g_array_index (order, guint32, place);
+    double sum = NODE (row)->in_cycle ? sum_weights (self, NODE (row)) : 0;
+
+    for (guint32 i = NODE (row)->first_call_in; sum > 0 && i != HW_NONE;
+         i = ENTRY (i)->next_call_in) {
+      guint32 caller = ENTRY (i)->node;
+      double factor = flows[i] > 0 ? get_size (self, i) / flows[i] : 1;
+
+      factor =
+          NODE (caller)->in_cycle ? factors[caller] : CLAMP (factor, 1 / MAX_FACTOR, MAX_FACTOR);
+      self->weights[i] *= factor / sum;
+      factors[row] += self->weights[i];
+    }
+    if (!(sum > 0))
+      factors[row] = 1;
+  }
+}
+
+/* Leaving out the calls that close a cycle moves cost between the callers that enter it. What each
+ * of those spent is known, so the weights are fitted to that by turns (iterative proportional
+ * fitting). */
+static void
+balance_cycles (HwCallGraph *self, const GArray *order)
+{
+  g_autofree double *own = g_new0 (double, self->nodes->len + 1);
+  g_autofree double *flows = g_new0 (double, self->entries->len + 1);
+  double total = 0;
+
+  for (guint32 i = 0; i < self->entries->len; i++) {
+    if (ENTRY (i)->callee == HW_NONE) {
+      own[ENTRY (i)->node] += get_size (self, i);
+      total += get_size (self, i);
+    }
+  }
+  for (guint turn = 0;
+       turn < MAX_BALANCING_TURNS && find_flows (self, order, own, flows) > total * BALANCED_SHARE;
+       turn++)
+    correct_weights (self, order, flows);
+}
+
 /* Extends the caller's paths by @call, which brings @share of the callee's cost. */
 static void
 follow_call (HwCallGraph *self, guint32 call, double share)
@@ -267,10 +352,7 @@ compare_paths (gconstpointer a, gconstpointer b, gpointer data)
 static void
 find_paths (HwCallGraph *self, Node *node, double surplus)
 {
-  double incoming = 0, as_root;
-
-  for (guint32 i = node->first_call_in; i != HW_NONE; i = ENTRY (i)->next_call_in)
-    incoming += get_size (self, i);
+  double incoming = sum_weights (self, node), as_root;
 
   /* Inside a cycle, costs are counted more than once, so a surplus means nothing. */
   as_root = !node->in_cycle && surplus > incoming * ROOT_TOLERANCE ? surplus : 0;
@@ -284,8 +366,8 @@ find_paths (HwCallGraph *self, Node *node, double surplus)
     follow_call (self, node->first_call_in, 1);
   }
   for (guint32 i = node->first_call_in; i != HW_NONE; i = ENTRY (i)->next_call_in) {
-    if (get_size (self, i) > 0)
-      follow_call (self, i, get_size (self, i) / (as_root + incoming));
+    if (self->weights[i] > 0)
+      follow_call (self, i, self->weights[i] / (as_root + incoming));
   }
 
   node->n_paths = self->paths->len - node->first_path;
@@ -339,6 +421,13 @@ static void
 unfold_column (HwCallGraph *self, const GArray *order, GCancellable *cancellable)
 {
   g_autofree double *surplus = find_surplus (self);
+  g_autofree double *weights = g_new0 (double, self->entries->len + 1);
+
+  self->weights = weights;
+  for (guint32 i = 0; i < self->entries->len; i++)
+    weights[i] = get_size (self, i);
+  if (self->column != COUNTS)
+    balance_cycles (self, order);
 
   self->least_cost = 0;
   for (guint32 i = 0; i < self->entries->len; i++)
@@ -352,6 +441,7 @@ unfold_column (HwCallGraph *self, const GArray *order, GCancellable *cancellable
     find_paths (self, NODE (row), surplus[row]);
     share_own_costs (self, NODE (row));
   }
+  self->weights = NULL;
 }
 
 void

@@ -457,6 +457,6 @@ hw_callgrind_import (HwInput *input, GError **error)
   hw_call_graph_unfold (graph, self.exponents, hw_input_get_cancellable (input));
   hw_import_warn (
       import,
-      _ ("The stacks are estimates: a callgrind file records callers and callees, not whole stacks. Each function’s self cost is exact."));
+      _ ("The stacks are estimates: a callgrind file records callers and callees, not whole stacks. Each function’s self cost is exact, but the total of one in a cycle of calls can be far too low."));
   return hw_import_finish (import, error);
 }
