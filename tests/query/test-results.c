@@ -102,6 +102,31 @@ test_data_sets (void)
 }
 
 static void
+test_advice (void)
+{
+  g_autoptr (HwBuilder) builder = hw_builder_new ();
+  HwModule program = { hw_builder_intern_string (builder, "ls", -1),
+                       hw_builder_intern_string (builder, "/usr/bin/ls", -1), .kind = HW_CODE_OWN };
+  guint32 frame = hw_builder_intern_named_frame (
+      builder, "ls+0x10", -1, hw_builder_intern_module (builder, &program), HW_CODE_OWN);
+  g_autoptr (HwProfile) profile = NULL;
+  g_autoptr (HwSummary) summary = NULL;
+
+  hw_builder_intern_metric (builder, "cpu", HW_UNIT_NANOSECONDS);
+  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcess){ 1 });
+  hw_builder_add (builder, HW_TABLE_THREADS, &(HwThread){ .end = -1 });
+  hw_builder_add_sample (builder, 1, 0, hw_builder_intern_stack (builder, HW_NONE, frame), 0,
+                         (gint64[]){ 3 });
+  hw_builder_add_sample (builder, 2, 0, hw_test_intern_path (builder, HW_NAME_UNSAMPLED), 0,
+                         (gint64[]){ 1 });
+  profile = hw_builder_snapshot (builder);
+  summary = hw_summary_new (profile, NULL, NULL);
+
+  g_assert_nonnull (strstr (summary->unnamed[0].advice, "debug package"));
+  g_assert_true (g_str_has_prefix (summary->notes[0], "25.0% of the time is under [unsampled]"));
+}
+
+static void
 test_hot_path (void)
 {
   g_autoptr (HwProfile) profile =
@@ -196,6 +221,7 @@ main (int argc, char **argv)
   g_test_add_func ("/query/text", test_text);
   g_test_add_func ("/query/sampled", test_sampled);
   g_test_add_func ("/query/data-sets", test_data_sets);
+  g_test_add_func ("/query/advice", test_advice);
   g_test_add_func ("/query/hot-path", test_hot_path);
   g_test_add_func ("/query/groups", test_groups);
   g_test_add_func ("/query/cancelled", test_cancelled);

@@ -113,6 +113,14 @@ describe_ending (const HwInfo *info)
   }
 }
 
+/* The program that was recorded is "own code" even when the user did not build it. */
+static gboolean
+is_packaged (const char *path)
+{
+  return g_str_has_prefix (path, "/usr/") && !g_str_has_prefix (path, "/usr/local/") &&
+         !g_str_has_prefix (path, "/usr/src/");
+}
+
 static char *
 advise (const HwProfile *profile, const HwModule *module)
 {
@@ -122,7 +130,7 @@ advise (const HwProfile *profile, const HwModule *module)
     return g_strdup_printf (
         _ ("“%s” could not be read, or had changed since it ran. Put the same build back in place, and record again."),
         name);
-  if (module->kind == HW_CODE_LIBRARY)
+  if (module->kind == HW_CODE_LIBRARY || is_packaged (profile->strings[module->path]))
     return g_strdup_printf (
         _ ("“%s” is stripped. Install its debug package (-dbgsym, -dbg or -debuginfo), and record again."),
         name);
@@ -188,6 +196,12 @@ list_notes (const HwSummary *self)
   GPtrArray *notes =
       self->exact ? list_messages (self->profile, HW_MESSAGE_INFO) : g_ptr_array_new ();
 
+  for (guint32 i = 0; i < self->n_hottest; i++) {
+    if (g_str_equal (hw_item_get_name (self->profile, self->hottest[i].item), HW_NAME_UNSAMPLED))
+      warn_of_share (
+          notes, hw_share (self->hottest[i].self, self->total),
+          _ ("%s of the time is under [unsampled]: it was used where no sample saw it, such as while a process started or ended."));
+  }
   g_ptr_array_add (notes, NULL);
   return (GStrv) g_ptr_array_free (notes, FALSE);
 }

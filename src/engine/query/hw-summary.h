@@ -45,7 +45,7 @@ typedef struct {
   const HwUnnamedModule *unnamed; /* the heaviest first */
   guint32 n_unnamed;
   GStrv warnings; /* the profile's own, then what these numbers call for; never NULL */
-  GStrv notes;    /* what an exact mode says of its figures, such as the hooks' cost; never NULL */
+  GStrv notes;    /* how to read the figures, such as what the hooks cost; never NULL */
 } HwSummary;
 
 HwSummary *hw_summary_new (HwProfile *profile, GCancellable *cancellable, GError **error);
