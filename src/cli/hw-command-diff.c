@@ -32,7 +32,7 @@ describe_growth (const HwDiff *diff)
   double growth = hw_diff_get_growth (diff);
 
   return isfinite (growth) ? hw_text_percent (growth, HW_TEXT_SIGNED)
-                           : g_strdup (_("from nothing"));
+                           : g_strdup (_ ("from nothing"));
 }
 
 static gint64
@@ -58,15 +58,15 @@ print_head (HwPrinter *printer, const HwDiff *diff)
   g_autofree char *after = hw_text_weight (metric, diff->after_total, HW_TEXT_PLAIN);
   g_autofree char *growth = describe_growth (diff);
 
-  hw_printer_line (printer, diff->total_is_noise
-                   ? _("%s: %s before, %s after (%s, within sampling noise)")
-                   : _("%s: %s before, %s after (%s)"),
-                        hw_text_metric_title (diff->tree->profile->strings[metric->name]), before,
-                        after, growth);
+  hw_printer_line (printer,
+                   diff->total_is_noise ? _ ("%s: %s before, %s after (%s, within sampling noise)")
+                                        : _ ("%s: %s before, %s after (%s)"),
+                   hw_text_metric_title (diff->tree->profile->strings[metric->name]), before, after,
+                   growth);
   if (diff->normalised)
-    hw_printer_line (printer, "%s", _("Below, the earlier profile is scaled to the same total."));
+    hw_printer_line (printer, "%s", _ ("Below, the earlier profile is scaled to the same total."));
   if (diff->knows_noise)
-    hw_printer_line (printer, "%s", _("A change marked ~ is within sampling noise."));
+    hw_printer_line (printer, "%s", _ ("A change marked ~ is within sampling noise."));
 }
 
 static void
@@ -78,16 +78,16 @@ print_text (HwPrinter *printer, const HwDiff *diff, const Settings *settings)
   print_head (printer, diff);
   hw_printer_blank (printer);
   if (diff->n_changes == 0) {
-    hw_printer_line (printer, "%s", _("No samples match in either profile."));
+    hw_printer_line (printer, "%s", _ ("No samples match in either profile."));
     return;
   }
 
-  hw_text_table_add_number_column (table, _("Self change"));
-  hw_text_table_add_number_column (table, _("Before"));
-  hw_text_table_add_number_column (table, _("After"));
-  hw_text_table_add_number_column (table, _("Total change"));
+  hw_text_table_add_number_column (table, _ ("Self change"));
+  hw_text_table_add_number_column (table, _ ("Before"));
+  hw_text_table_add_number_column (table, _ ("After"));
+  hw_text_table_add_number_column (table, _ ("Total change"));
   hw_text_table_add_text_column (
-      table, diff->changes[0].item.kind == HW_ITEM_MODULE ? _("Module") : _("Function"));
+      table, diff->changes[0].item.kind == HW_ITEM_MODULE ? _ ("Module") : _ ("Function"));
   for (guint32 i = 0; i < MIN (diff->n_changes, settings->limit); i++) {
     const HwChange *change = &diff->changes[i];
 
@@ -165,7 +165,7 @@ run (char **paths, const HwQueryOptions *options, const Settings *settings)
     return status;
 
   growth = describe_growth (diff);
-  hw_command_say (_("The total grew by more than --fail-above allows (%s)."), growth);
+  hw_command_say (_ ("The total grew by more than --fail-above allows (%s)."), growth);
   return HW_EXIT_OVER_THRESHOLD;
 }
 
@@ -189,15 +189,18 @@ hw_command_diff (int argc, char **argv)
     G_OPTION_ENTRY_NULL,
   };
   /* clang-format on */
-  g_autoptr (GOptionContext) context = hw_command_new_context (_("BEFORE AFTER"),
-      _("Lists the functions whose cost changed, the largest change first. They are matched by\nname, so the program may have been rebuilt."),
-         "  hotwick-cli diff before.hotwick after.hotwick --limit=10\n"
-         "  hotwick-cli diff before.hotwick after.hotwick --fail-above=5\n",
-         entries);
+  g_autoptr (GOptionContext) context = hw_command_new_context (
+      _ ("BEFORE AFTER"),
+      _ ("Lists the functions whose cost changed, the largest change first. They are matched by\nname, so the program may have been rebuilt."),
+      "  hotwick-cli diff before.hotwick after.hotwick --limit=10\n"
+      "  hotwick-cli diff before.hotwick after.hotwick --fail-above=5\n",
+      entries);
   HwQueryOptions *options = hw_query_options_add (context);
   g_autoptr (GError) error = NULL;
 
   if (!hw_command_parse (context, argc, argv, 2, &error) ||
+      !hw_command_spare_input (argv[1], output, &error) ||
+      !hw_command_spare_input (argv[2], output, &error) ||
       !hw_command_parse_limit (limit, &settings.limit, &error) ||
       (threshold != NULL &&
        !hw_command_parse_number ("--fail-above", threshold, &settings.threshold, &error)))

@@ -75,7 +75,8 @@ hw_command_export (int argc, char **argv)
   const HwFormat *format = NULL;
   gboolean to_stdout;
 
-  if (hw_command_parse (context, argc, argv, 1, &error))
+  if (hw_command_parse (context, argc, argv, 1, &error) &&
+      hw_command_spare_input (argv[1], output, &error))
     format = choose_format (name, output, &error);
   if (format == NULL)
     return hw_command_fail (error);

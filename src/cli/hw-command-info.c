@@ -314,7 +314,8 @@ hw_command_info (int argc, char **argv)
       "  hotwick-cli info run.hotwick\n", entries);
   g_autoptr (GError) error = NULL;
 
-  if (!hw_command_parse (context, argc, argv, 1, &error) || !print (argv[1], output, json, &error))
+  if (!hw_command_parse (context, argc, argv, 1, &error) ||
+      !hw_command_spare_input (argv[1], output, &error) || !print (argv[1], output, json, &error))
     return hw_command_fail (error);
   return HW_EXIT_OK;
 }

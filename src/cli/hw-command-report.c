@@ -109,6 +109,7 @@ hw_command_report (int argc, char **argv)
   const View *view;
 
   if (!hw_command_parse (context, argc, argv, 1, &error) ||
+      !hw_command_spare_input (argv[1], output, &error) ||
       !hw_command_parse_limit (limit, &report.limit, &error) ||
       (min_percent != NULL &&
        !hw_command_parse_number ("--min-percent", min_percent, &report.min_share, &error)))

@@ -10,6 +10,7 @@
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 static void
 say (const char *text)
@@ -35,7 +36,7 @@ static int
 point_to_help (const char *text)
 {
   say (text);
-  fprintf (stderr, _("Run “%s --help” to see how it is used.\n"), g_get_prgname ());
+  fprintf (stderr, _ ("Run “%s --help” to see how it is used.\n"), g_get_prgname ());
   return HW_EXIT_BAD_USAGE;
 }
 
@@ -68,7 +69,7 @@ hw_command_new_context (const char *parameters, const char *summary, const char 
                         const GOptionEntry *entries)
 {
   GOptionContext *context = g_option_context_new (parameters);
-  g_autofree char *description = g_strconcat (_("Examples:"), "\n", examples, NULL);
+  g_autofree char *description = g_strconcat (_ ("Examples:"), "\n", examples, NULL);
 
   g_option_context_set_summary (context, summary);
   g_option_context_set_description (context, description);
@@ -92,13 +93,27 @@ hw_command_parse (GOptionContext *context, int argc, char **argv, int n_files, G
   }
 
   if (argc - 1 > n_files)
-    g_set_error (error, HW_ERROR, HW_ERROR_USAGE,
-                 _("“%s” is one argument too many."), argv[n_files + 1]);
+    g_set_error (error, HW_ERROR, HW_ERROR_USAGE, _ ("“%s” is one argument too many."),
+                 argv[n_files + 1]);
   else if (argc - 1 < n_files)
     g_set_error_literal (error, HW_ERROR, HW_ERROR_USAGE,
-                         n_files == 1 ? _("Name the profile to read.")
-                                      : _("Name two profiles: the earlier, then the later."));
+                         n_files == 1 ? _ ("Name the profile to read.")
+                                      : _ ("Name two profiles: the earlier, then the later."));
   return argc - 1 == n_files;
+}
+
+gboolean
+hw_command_spare_input (const char *path, const char *output, GError **error)
+{
+  struct stat in, out;
+
+  if (output == NULL || stat (path, &in) != 0 || stat (output, &out) != 0 ||
+      !S_ISREG (in.st_mode) || in.st_dev != out.st_dev || in.st_ino != out.st_ino)
+    return TRUE;
+  g_set_error (error, HW_ERROR, HW_ERROR_USAGE,
+               _ ("“%s” is the profile being read, and would be lost. Name another file with -o."),
+               output);
+  return FALSE;
 }
 
 gboolean
@@ -111,8 +126,8 @@ hw_command_parse_number (const char *option, const char *text, double *number, G
     return TRUE;
 
   g_set_error (error, HW_ERROR, HW_ERROR_USAGE,
-               _("%s takes a number that is not negative, such as 1.5, and not “%s”."), option,
-                  text);
+               _ ("%s takes a number that is not negative, such as 1.5, and not “%s”."), option,
+               text);
   return FALSE;
 }
 
@@ -121,7 +136,7 @@ hw_command_parse_limit (int value, guint32 *limit, GError **error)
 {
   if (value < 0)
     g_set_error_literal (error, HW_ERROR, HW_ERROR_USAGE,
-                         _("--limit takes a number of rows, or 0 for all of them."));
+                         _ ("--limit takes a number of rows, or 0 for all of them."));
   *limit = value > 0 ? (guint32) value : G_MAXUINT32;
   return value >= 0;
 }
@@ -133,7 +148,7 @@ hw_command_load (const char *path, GError **error)
 
   for (guint32 i = 0; profile != NULL && i < profile->n_messages; i++) {
     if (profile->messages[i].level == HW_MESSAGE_WARNING)
-      hw_command_say (_("%s: warning: %s"), path, profile->strings[profile->messages[i].text]);
+      hw_command_say (_ ("%s: warning: %s"), path, profile->strings[profile->messages[i].text]);
   }
   return profile;
 }

@@ -43,6 +43,8 @@ GOptionContext *hw_command_new_context (const char *parameters, const char *summ
  * From then on, a closed pipe is an error of the write and not a signal. */
 gboolean hw_command_parse (GOptionContext *context, int argc, char **argv, int n_files,
                            GError **error);
+/* Fails if @output, which may be NULL, is the file at @path. */
+gboolean hw_command_spare_input (const char *path, const char *output, GError **error);
 /* Parses a finite number in C's notation, whatever the locale. */
 gboolean hw_command_parse_number (const char *option, const char *text, double *number,
                                   GError **error);

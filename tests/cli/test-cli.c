@@ -112,6 +112,18 @@ test_diff (void)
 }
 
 static void
+test_diff_decimals (void)
+{
+  const char *whole = hw_test_scratch ("whole");
+  const char *fractions = hw_test_scratch ("fractions");
+
+  g_assert_true (g_file_set_contents (whole, "main;a 2\n", -1, NULL));
+  g_assert_true (g_file_set_contents (fractions, "main;a 2.5\n", -1, NULL));
+  expect (3, "+25.0%", "diff", whole, fractions, "--fail-above=24");
+  expect (0, "-20.0%", "diff", fractions, whole);
+}
+
+static void
 test_awkward_stacks (void)
 {
   const char *escapes = save ("escapes", "a\033[2Jb 1\n");
@@ -182,6 +194,8 @@ test_output (void)
   assert_file_has (out, "</svg>");
   expect (1, "absent", "report", file, "-o", hw_test_scratch ("absent/out"));
 
+  expect (2, "would be lost", "export", file, "--format=folded", "-o", file);
+  expect (2, "would be lost", "diff", save_usual (), file, "-o", file);
   expect (2, "needs a folder", "export", file, "--format=callgrind", "--per-thread");
   expect (0, "", "export", file, "--format=callgrind", "--per-thread", "-o", folder);
   expect (0, "main 5000000\n", "export", hw_test_scratch ("threads/callgrind.out.5-105"),
@@ -330,6 +344,7 @@ main (int argc, char **argv)
   g_test_add_func ("/cli/queries", test_queries);
   g_test_add_func ("/cli/bad-input", test_bad_input);
   g_test_add_func ("/cli/diff", test_diff);
+  g_test_add_func ("/cli/diff-decimals", test_diff_decimals);
   g_test_add_func ("/cli/awkward-stacks", test_awkward_stacks);
   g_test_add_func ("/cli/many-processes", test_many_processes);
   g_test_add_func ("/cli/output", test_output);

@@ -13,7 +13,10 @@ typedef struct {
   HwBuilder *builder;
   GHashTable *frames;  /* name to row plus one. The names belong to the two profiles */
   GHashTable *threads; /* the same */
-  gboolean by_module;  /* then a function that moved to another module is not the same */
+  gboolean by_module;
+  guint32 decimals;
+      /* an import has as many as its own weights need */ /* then a function that moved to another
+                                                             module is not the same */
 } Overlay;
 
 static HwKey *
@@ -71,9 +74,9 @@ match_rows (GArray *rows, HwItemKind kind, const HwProfile *after, const HwProfi
 
   if (rows->len == 0)
     g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
-                 is_thread
-                 ? _("The earlier profile has no thread called “%s” to compare with.")
-                 : _("The earlier profile has no process called “%s” to compare with."), name);
+                 is_thread ? _ ("The earlier profile has no thread called “%s” to compare with.")
+                           : _ ("The earlier profile has no process called “%s” to compare with."),
+                 name);
   return rows->len > 0;
 }
 
@@ -145,6 +148,22 @@ intern_group (Overlay *self, const char *name)
   return thread;
 }
 
+/* Gives @weight, of @metric, the overlay's number of decimals. Fails if @sum would overflow. */
+static gboolean
+rescale (const Overlay *self, const HwMetric *metric, gint64 *weight, gint64 *sum, GError **error)
+{
+  gboolean overflows = FALSE;
+
+  for (guint32 i = metric->decimals; i < self->decimals && *weight != 0 && !overflows; i++)
+    overflows = __builtin_mul_overflow (*weight, 10, weight);
+  if (!overflows && !__builtin_add_overflow (*sum, *weight, sum))
+    return TRUE;
+  g_set_error_literal (
+      error, HW_ERROR, HW_ERROR_FAILED,
+      _ ("Cannot compare: one profile’s weights are too large for the other’s decimals."));
+  return FALSE;
+}
+
 static gboolean
 add_side (Overlay *self, const HwCallTree *tree, guint side, GCancellable *cancellable,
           GError **error)
@@ -152,6 +171,7 @@ add_side (Overlay *self, const HwCallTree *tree, guint side, GCancellable *cance
   g_autofree guint32 *stacks = hw_rows_new (tree->max_depth);
   g_autofree guint32 *frames = hw_rows_new (tree->profile->n_functions);
   guint32 thread = intern_group (self, "");
+  gint64 sum = 0;
 
   for (guint32 i = 1; i < tree->n_nodes; i++) {
     const HwNode *node = &tree->nodes[i];
@@ -171,6 +191,8 @@ add_side (Overlay *self, const HwCallTree *tree, guint side, GCancellable *cance
     stacks[node->depth] = hw_builder_intern_stack (self->builder, stacks[node->depth - 1], *frame);
 
     weights[side] = node->self;
+    if (!rescale (self, &tree->metric, &weights[side], &sum, error))
+      return FALSE;
     weights[HW_OVERLAY_AFTER_COUNT + side] = hw_tree_get_cost (tree, i, 1).self;
     if (weights[side] != 0 || weights[HW_OVERLAY_AFTER_COUNT + side] != 0)
       hw_builder_add_sample (self->builder, 0, thread, stacks[node->depth], 0, weights);
@@ -192,16 +214,15 @@ find_metric (const HwProfile *before, const HwProfile *after, const HwQuery *que
   row = hw_profile_find_metric (before, name);
   if (metric == NULL || before->n_metrics == 0)
     g_set_error_literal (error, HW_ERROR, HW_ERROR_FAILED,
-                         _("Cannot compare with a profile that has measured nothing."));
+                         _ ("Cannot compare with a profile that has measured nothing."));
   else if (row == HW_NONE)
     g_set_error (
         error, HW_ERROR, HW_ERROR_FAILED,
-        _("Cannot compare “%s” with “%s”: the profiles measure different things. Choose a metric that both have."),
-           before->strings[before->metrics[0].name], name);
-  else if (before->metrics[row].unit != metric->unit ||
-           before->metrics[row].decimals != metric->decimals)
+        _ ("Cannot compare “%s” with “%s”: the profiles measure different things. Choose a metric that both have."),
+        before->strings[before->metrics[0].name], name);
+  else if (before->metrics[row].unit != metric->unit)
     g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
-                 _("Cannot compare “%s”: the profiles measure it in different units."), name);
+                 _ ("Cannot compare “%s”: the profiles measure it in different units."), name);
   else
     return name;
   return NULL;
@@ -228,11 +249,15 @@ hw_overlay_new (HwProfile *before, HwProfile *after, const HwQuery *query,
   Overlay self = { builder, frames, threads, query->group == HW_GROUP_MODULE };
   HwProfile *sides[] = { [HW_OVERLAY_AFTER] = after, [HW_OVERLAY_BEFORE] = before };
   const char *metric = find_metric (before, after, query, error);
+  HwMetric finest;
 
   if (metric == NULL)
     return NULL;
 
-  add_metrics (builder, metric, after->metrics[hw_profile_find_metric (after, metric)]);
+  finest = after->metrics[hw_profile_find_metric (after, metric)];
+  finest.decimals = self.decimals =
+      MAX (finest.decimals, before->metrics[hw_profile_find_metric (before, metric)].decimals);
+  add_metrics (builder, metric, finest);
   for (guint side = 0; side < G_N_ELEMENTS (sides); side++) {
     g_autoptr (HwCallTree) tree = grow_side (sides[side], after, query, metric, cancellable, error);
 
