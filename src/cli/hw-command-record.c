@@ -131,6 +131,11 @@ say_what_was_written (const HwProfile *profile, const char *path)
   g_autofree char *name = g_filename_display_name (path);
   gulong n_samples = count_samples (profile);
 
+  if (hw_profile_find_metric (profile, "samples") == HW_NONE) {
+    hw_command_say (_ ("Wrote a recording of %.2f s to “%s”."),
+                    (double) profile->info.duration / 1e9, name);
+    return;
+  }
   hw_command_say (ngettext ("Wrote %lu sample from %.2f s to “%s”.",
                             "Wrote %lu samples from %.2f s to “%s”.", n_samples),
                   n_samples, (double) profile->info.duration / 1e9, name);

@@ -17,7 +17,10 @@ get_source (void)
 static HwTestRecording *
 record (gconstpointer runtime, const char *mode, const char *option)
 {
-  const char *assembly = hw_test_compile_csharp (GPOINTER_TO_INT (runtime), get_source (), NULL);
+  gboolean is_mono = GPOINTER_TO_INT (runtime) == HW_TEST_RUNTIME_MONO;
+  const char *assembly =
+      hw_test_compile_csharp (GPOINTER_TO_INT (runtime), get_source (),
+                              (const char *[]){ is_mono ? "-define:MONO" : NULL, NULL });
   HwTestRecording *recording;
 
   if (assembly == NULL)
@@ -116,7 +119,7 @@ assert_lines (const HwProfile *profile)
       n_checked++;
     }
   }
-  g_assert_cmpuint (n_checked, ==, 5);
+  g_assert_cmpuint (n_checked, ==, 6);
 }
 
 static void

@@ -1,7 +1,9 @@
 /* Calls and coverage of native programs, as real compilers instrument them. */
 
 #include "calls/hw-test-calls.h"
+#include "engine/record/hw-session.h"
 
+#include <glib/gstdio.h>
 #include <signal.h>
 
 #define FIB_10_CALLS 177
@@ -288,6 +290,64 @@ test_limits (void)
 }
 
 static void
+test_with_allocations (void)
+{
+  NEED_PROGRAM (builds);
+
+  recording = hw_test_record (HW_TEST_AS_USER, "--mode=calls,alloc", "--", program, "allocate");
+  hw_test_assert_recorded (recording, 0);
+  g_assert_cmpuint (hw_profile_find_metric (recording->profile, "wall"), ==, 0);
+  hw_assert_calls (recording, "^main;run_allocate;leaf$", 1000);
+  g_assert_cmpint (hw_test_sum (recording->profile, "bytes", ";run_allocate$"), ==, 100000);
+}
+
+static void
+wait_for_output (HwSession *session)
+{
+  for (;; g_main_context_iteration (NULL, TRUE)) {
+    g_autofree char *text = hw_session_take_output (session);
+
+    if (text != NULL && text[0] != '\0')
+      return;
+  }
+}
+
+/* Orders reach the target in turn, so each step falls on a known side of the pause. */
+static void
+test_pause_and_stop (void)
+{
+  NEED_PROGRAM (builds);
+  const char *flag = hw_test_scratch ("flag");
+  g_autoptr (GMainLoop) loop = g_main_loop_new (NULL, FALSE);
+  g_autoptr (HwOptions) options = hw_options_new ();
+  g_autoptr (HwSession) session = NULL;
+
+  g_assert_true (g_file_set_contents (flag, "", 0, NULL));
+  options->command = g_strdupv ((char **) (const char *[]){ program, "steps", flag, NULL });
+  options->output = g_strdup (hw_test_scratch ("steps.hotwick"));
+  options->modes = HW_MODE_CALLS;
+  options->capture_output = TRUE;
+  session = hw_session_new (options);
+  g_signal_connect_swapped (session, "session-ended", G_CALLBACK (g_main_loop_quit), loop);
+  g_assert_true (hw_session_start (session, NULL));
+
+  wait_for_output (session);
+  for (int step = 0; step < 3; step++) {
+    hw_session_set_paused (session, step == 1);
+    hw_session_send_signal (session, SIGUSR1);
+    wait_for_output (session);
+  }
+  hw_session_stop (session);
+  g_main_loop_run (loop);
+
+  g_assert_cmpint (g_remove (flag), ==, 0);
+  while (!g_file_test (flag, G_FILE_TEST_IS_DIR))
+    g_usleep (1000);
+  g_assert_cmpint (hw_test_sum (hw_session_get_profile (session), "calls", ";fib$"), ==,
+                   2L * FIB_10_CALLS);
+}
+
+static void
 test_killed (void)
 {
   NEED_PROGRAM (builds);
@@ -348,6 +408,8 @@ main (int argc, char **argv)
   g_test_add_func ("/calls/native/fork", test_fork);
   g_test_add_func ("/calls/native/plugins", test_plugins);
   g_test_add_func ("/calls/native/limits", test_limits);
+  g_test_add_func ("/calls/native/with-allocations", test_with_allocations);
+  g_test_add_func ("/calls/native/pause-and-stop", test_pause_and_stop);
   g_test_add_func ("/calls/native/killed", test_killed);
   g_test_add_data_func ("/calls/native/scribble-on-header", "0", test_scribble);
   g_test_add_data_func ("/calls/native/scribble-on-nodes", "64", test_scribble);

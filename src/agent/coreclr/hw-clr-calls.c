@@ -11,16 +11,14 @@
 #include <limits.h>
 
 static bool
-is_wanted (HwClrId function)
+is_wanted (HwClrId module)
 {
   HwClrChar wide[PATH_MAX];
   char path[PATH_MAX];
-  HwClrId class, module = 0;
-  uint32_t token, length;
+  uint32_t length;
 
   wide[0] = 0;
-  if (HW_CLR (GetFunctionInfo, function, &class, &module, &token) >= 0)
-    HW_CLR (GetModuleInfo2, module, NULL, PATH_MAX, &length, wide, NULL, NULL);
+  HW_CLR (GetModuleInfo2, module, NULL, PATH_MAX, &length, wide, NULL, NULL);
   hw_clr_convert_text (wide, PATH_MAX, path, sizeof path);
   return hw_calls_want_assembly (path);
 }
@@ -29,14 +27,24 @@ is_wanted (HwClrId function)
 static uintptr_t
 map_function (HwClrId function, void *data, int32_t *hook)
 {
-  uint32_t number;
+  HwClrId class, module = 0;
+  uint32_t token, number;
 
-  *hook = is_wanted (function);
+  HW_CLR (GetFunctionInfo, function, &class, &module, &token);
+  *hook = module != 0 && is_wanted (module);
   if (!*hook)
     return function;
 
   number = hw_clr_announce_function (function);
   return number != 0 ? hw_method_word (number, HW_NO_IL_OFFSET) : HW_CALL_WORD_FULL;
+}
+
+/* An assembly of which nothing ever runs belongs in the coverage too. */
+static void
+on_module_loaded (HwClrId module, HwClrResult status)
+{
+  if (hw_tracing.flat && status >= 0 && is_wanted (module))
+    hw_clr_announce_module (module);
 }
 
 /* Handlers run on top of the frames that are being unwound, so the stack pointer alone would put
@@ -75,8 +83,7 @@ start (const HwSettings *settings, uint64_t *mask)
     return false;
 
   *mask |= HW_CLR_MONITOR_ENTER_LEAVE | HW_CLR_DISABLE_INLINING;
-  if (!hw_tracing.flat)
-    *mask |= HW_CLR_MONITOR_EXCEPTIONS;
+  *mask |= hw_tracing.flat ? HW_CLR_MONITOR_MODULE_LOADS : HW_CLR_MONITOR_EXCEPTIONS;
   return true;
 }
 
@@ -93,6 +100,7 @@ set_hooks (void)
 const HwClrPart hw_clr_calls_part = {
   .start = start,
   .started = set_hooks,
+  .module_load_finished = on_module_loaded,
   .unwind_started = on_unwind_started,
   .unwind_finished = on_unwind_finished,
   .catch_started = on_catch_started,

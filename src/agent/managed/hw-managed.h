@@ -19,7 +19,7 @@ typedef enum {
   HW_MANAGED_FILE,    /* by assembly: whether it has a file */
   HW_MANAGED_LINES,   /* by assembly: whether it has debug information */
   HW_MANAGED_COUNTED, /* by method: its number, if its calls are counted */
-  HW_MANAGED_COVERED, /* the same for its lines */
+  HW_MANAGED_COVERED, /* by method: its row among those whose lines are counted, plus one */
   HW_MANAGED_THREAD,  /* by the runtime's thread: the kernel's id for it */
   HW_MANAGED_STACK,   /* by that id: a hash of the last wall-clock sample */
   HW_N_MANAGED_KINDS

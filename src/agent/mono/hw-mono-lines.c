@@ -72,7 +72,7 @@ choose (MonoProfiler *profiler, MonoMethod *method)
     return false;
   methods[row].number = number;
   __atomic_store_n (&methods[row].method, method, __ATOMIC_RELEASE);
-  hw_numbers_keep (HW_MANAGED_COVERED, (uintptr_t) method, number);
+  hw_numbers_keep (HW_MANAGED_COVERED, (uintptr_t) method, row + 1);
   return true;
 }
 
@@ -140,15 +140,36 @@ may_go_with (MonoMethod *method, MonoImage *going)
          api.get_method (image, hw_mono.method_get_token (method), NULL) != method;
 }
 
+/* It does not wait, since the other thread may have been stopped for a collection. */
+static bool
+begin_copying (void)
+{
+  const HwLink *link = hw_link_get ();
+
+  return link != NULL && !__atomic_exchange_n (&copying, true, __ATOMIC_ACQUIRE) &&
+         (table.edges != NULL || hw_call_table_init (&table, link));
+}
+
+/* Compiling a method for another domain starts its counters again, so those get a new number. */
+static void
+on_jit_begin (MonoProfiler *profiler, MonoMethod *method)
+{
+  uint32_t row = hw_managed_find (HW_MANAGED_COVERED, (uintptr_t) method);
+
+  if (row == 0 || !begin_copying ())
+    return;
+
+  copy_method (method, methods[row - 1].number);
+  hw_managed_forget (HW_MANAGED_METHOD, (uintptr_t) method);
+  methods[row - 1].number = hw_mono_announce_method (method);
+  __atomic_store_n (&copying, false, __ATOMIC_RELEASE);
+}
+
 /* @going is NULL when everything is. */
 static void
 copy_lines (MonoImage *going)
 {
-  const HwLink *link = hw_link_get ();
-
-  if (link == NULL || __atomic_exchange_n (&copying, true, __ATOMIC_ACQUIRE))
-    return;
-  if (table.edges == NULL && !hw_call_table_init (&table, link))
+  if (!begin_copying ())
     return;
 
   for (size_t i = 0; i < __atomic_load_n (&n_images, __ATOMIC_RELAXED) && i < MAX_IMAGES; i++) {
@@ -203,6 +224,7 @@ hw_mono_lines_start (MonoProfilerHandle handle, const HwLink *link)
 
   own_handle = handle;
   hw_mono_on (handle, coverage_filter, choose);
+  hw_mono_on (handle, jit_begin, on_jit_begin);
   hw_mono_on (handle, assembly_loaded, on_assembly_loaded);
   hw_mono_on (handle, assembly_unloading, on_assembly_unloading);
   hw_mono_on (handle, runtime_shutdown_begin, on_shutdown);

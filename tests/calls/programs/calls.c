@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -322,6 +323,39 @@ run_loop (void)
     fclose (status);
 }
 
+/* Works once for each of three signals. Then it is busy until its file goes, and makes it again. */
+static void
+run_steps (void)
+{
+  sigset_t signals;
+  int number;
+
+  sigemptyset (&signals);
+  sigaddset (&signals, SIGUSR1);
+  sigprocmask (SIG_BLOCK, &signals, NULL);
+  for (int i = 0; i <= 3; i++) {
+    if (i > 0 && sigwait (&signals, &number) == 0)
+      sink = fib (10);
+    printf ("%d", i);
+    fflush (stdout);
+  }
+  while (access (argument, F_OK) == 0)
+    rest (1);
+  sink = fib (10);
+  mkdir (argument, 0700);
+}
+
+static void
+run_allocate (void)
+{
+  for (int i = 0; i < ROUNDS; i++) {
+    void *volatile block = malloc (100);
+
+    leaf ();
+    free (block);
+  }
+}
+
 static void
 run_killed (void)
 {
@@ -360,7 +394,8 @@ main (int argc, char **argv)
     { "paths", run_paths },       { "plugins", run_plugins },
     { "rests", run_rests },       { "scribble", run_scribble },
     { "signals", run_signals },   { "short-threads", run_short_threads },
-    { "threads", run_threads },
+    { "threads", run_threads },   { "steps", run_steps },
+    { "allocate", run_allocate },
   };
 
   argument = argc > 2 ? argv[2] : NULL;

@@ -119,6 +119,24 @@ public static class Calls
         return new Pair { First = a + b + c + d + e + f, Second = g + h + i + j + k + l + m + n };
     }
 
+    static void InAnyDomain()
+    {
+        sink++; // runs 3
+    }
+
+    // Only Mono has more than one.
+    static void Domains()
+    {
+#if MONO
+        AppDomain domain = AppDomain.CreateDomain("other");
+
+        domain.DoCallBack(InAnyDomain);
+        domain.DoCallBack(InAnyDomain);
+        AppDomain.Unload(domain);
+#endif
+        InAnyDomain();
+    }
+
     static void NeverCalled()
     {
         Tiny(); // runs 0
@@ -133,6 +151,7 @@ public static class Calls
         Reflect();
         TailCalls();
         Threads();
+        Domains();
         Loop();
         CountDown(99);
         Box<int>.Keep(1);

@@ -9,7 +9,6 @@
 
 #include <glib/gi18n.h>
 
-#define NAME_FULL "[buffer full]"
 #define NAME_TOO_DEEP "[too deep]"
 #define MAX_HOOK_COST 100000
 
@@ -46,9 +45,6 @@ typedef struct {
   const HwCallArea *area;
   Region regions[2];
 
-  GHashTable *threads; /* id → row + 1, which unlike the reader's keeps those that have ended */
-  guint32 n_thread_rows;
-
   gboolean is_due;  /* a data set has been begun */
   guint64 log_head; /* the names that it needs lie before these */
   guint64 data_head;
@@ -78,8 +74,6 @@ create (HwAgentReader *reader)
   self->regions[1] = (Region){ &self->area->n_reserved, reserve, capacity - reserve };
   for (gsize i = 0; i < G_N_ELEMENTS (self->regions); i++)
     self->regions[i].nodes = g_array_new (FALSE, TRUE, sizeof (Node));
-  self->threads = g_hash_table_new (NULL, NULL);
-  self->n_thread_rows = hw_builder_count (self->builder, HW_TABLE_THREADS);
   self->next_due =
       hw_recording_now (recording) + recording->options->snapshot_interval_ms * HW_MILLISECOND;
   self->n_pauses = recording->pauses->len;
@@ -93,7 +87,6 @@ free_reader (gpointer data)
 
   for (gsize i = 0; i < G_N_ELEMENTS (self->regions); i++)
     g_array_unref (self->regions[i].nodes);
-  g_hash_table_unref (self->threads);
   g_free (self);
 }
 
@@ -137,25 +130,6 @@ peek (gpointer data, gboolean last)
 }
 
 static guint32
-find_thread (CallReader *self, guint32 tid)
-{
-  gpointer row;
-
-  for (; self->n_thread_rows < hw_builder_count (self->builder, HW_TABLE_THREADS);
-       self->n_thread_rows++) {
-    const HwThread *thread = hw_builder_get (self->builder, HW_TABLE_THREADS, self->n_thread_rows);
-
-    if (thread->process == self->reader->process)
-      g_hash_table_insert (self->threads, GUINT_TO_POINTER (thread->tid),
-                           GUINT_TO_POINTER (self->n_thread_rows + 1));
-  }
-
-  row = g_hash_table_lookup (self->threads, GUINT_TO_POINTER (tid));
-  return row != NULL ? GPOINTER_TO_UINT (row) - 1
-                     : hw_agent_reader_intern_thread (self->reader, tid)->row;
-}
-
-static guint32
 intern_marker (CallReader *self, HwFrameWord word)
 {
   if (word == HW_CALL_WORD_FULL)
@@ -169,9 +143,9 @@ intern_marker (CallReader *self, HwFrameWord word)
         _ ("Calls in “%s” that were more than %u deep are counted under [too deep]. Use a larger --depth, or --fold-recursion."),
         self->reader->name, self->reader->memory.settings.depth);
 
-  return hw_builder_intern_named_frame (self->builder,
-                                        word == HW_CALL_WORD_FULL ? NAME_FULL : NAME_TOO_DEEP, -1,
-                                        HW_NONE, HW_CODE_MARKER);
+  return hw_builder_intern_named_frame (
+      self->builder, word == HW_CALL_WORD_FULL ? HW_NAME_BUFFER_FULL : NAME_TOO_DEEP, -1, HW_NONE,
+      HW_CODE_MARKER);
 }
 
 static gboolean
@@ -220,7 +194,7 @@ name_node (CallReader *self, Node *node, guint32 index, gint64 time)
     node->stack = parent->stack;
   }
 
-  node->thread = find_thread (self, copy.tid);
+  node->thread = hw_agent_reader_get_thread_row (self->reader, copy.tid);
   if (copy.word == HW_CALL_WORD_PROBE) {
     node->state = NODE_SILENT;
     return TRUE;
