@@ -19,6 +19,7 @@ enum {
   HW_ALLOC_MANAGED = 1 << 0,       /* a runtime reports objects, and malloc() no longer counts */
   HW_ALLOC_OWN_ALLOCATOR = 1 << 1, /* the program defines malloc() itself */
   HW_ALLOC_NO_MEMORY = 1 << 2,     /* some blocks could not be remembered, and count as freed */
+  HW_ALLOC_ALL_FLAGS = (1 << 3) - 1,
 };
 
 typedef struct {

@@ -1,5 +1,6 @@
 /* --mode=alloc on native programs whose figures are known by construction, or from Valgrind. */
 
+#include "engine/record/hw-session.h"
 #include "record/hw-test-record.h"
 
 #include <signal.h>
@@ -232,6 +233,53 @@ test_killed (void)
 }
 
 static void
+wait_for_held (HwSession *session, gint64 bytes)
+{
+  while (hw_profile_find_metric (hw_session_get_profile (session), "leaked") == HW_NONE ||
+         hw_test_sum (hw_session_get_profile (session), "leaked", ";hold$") != bytes)
+    g_main_context_iteration (NULL, TRUE);
+}
+
+/* The block is seen while it is held, and its free in a later data set. */
+static void
+test_data_sets (void)
+{
+  g_autoptr (HwOptions) options = hw_options_new ();
+  g_autoptr (GMainLoop) loop = g_main_loop_new (NULL, FALSE);
+  g_autoptr (HwSession) session = NULL;
+  const HwProfile *profile;
+
+  options->command = g_strdupv ((char *[]){ (char *) HEAP, (char *) "steps", NULL });
+  options->output = g_strdup (hw_test_scratch ("steps.hotwick"));
+  options->modes = HW_MODE_ALLOC;
+  options->snapshot_interval_ms = 50;
+  session = hw_session_new (options);
+  g_signal_connect_swapped (session, "session-ended", G_CALLBACK (g_main_loop_quit), loop);
+  g_assert_true (hw_session_start (session, NULL));
+
+  wait_for_held (session, 5000);
+  hw_session_send_signal (session, SIGUSR1);
+  wait_for_held (session, 0);
+  hw_session_send_signal (session, SIGUSR1);
+  g_main_loop_run (loop);
+
+  profile = hw_session_get_profile (session);
+  g_assert_cmpint (hw_test_sum (profile, "bytes", ";hold$"), ==, 5000);
+  g_assert_cmpint (hw_test_sum (profile, "peak", ";hold$"), ==, 5000);
+  g_assert_cmpuint (profile->n_samples, ==, 3);
+}
+
+/* The rings are spared, so that it is the sites that make no sense. */
+static void
+test_overwritten_memory (void)
+{
+  g_autoptr (HwTestRecording) recording =
+      record ("--buffer-size=1", "--", HW_TEST_SCENARIO, "scribble", "1576960");
+
+  assert_warned (recording, "overwrote the memory");
+}
+
+static void
 test_many_stacks (void)
 {
   g_autoptr (HwTestRecording) recording = record ("--", HEAP, "stacks", "12", "256");
@@ -338,6 +386,8 @@ main (int argc, char **argv)
   g_test_add_func ("/alloc/loading", test_loading);
   g_test_add_func ("/alloc/odd-stacks", test_odd_stacks);
   g_test_add_func ("/alloc/killed", test_killed);
+  g_test_add_func ("/alloc/data-sets", test_data_sets);
+  g_test_add_func ("/alloc/overwritten-memory", test_overwritten_memory);
   g_test_add_func ("/alloc/full-buffer", test_full_buffer);
   g_test_add_func ("/alloc/sampling", test_sampling);
   g_test_add_func ("/alloc/valgrind", test_valgrind);

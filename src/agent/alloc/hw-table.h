@@ -31,10 +31,13 @@ hw_hash_add (uint64_t hash, uint64_t word)
   return hash ^ (hash >> 32);
 }
 
+/* Blocks that lie within 128 bytes tend to be freed together, so they share a cache line here. */
 static inline size_t
 hw_table_get_home (const HwTable *self, uint64_t key)
 {
-  return (key * UINT64_C (0x9e3779b97f4a7c15) >> 32) & self->mask;
+  size_t line = key / 128 * UINT64_C (0x9e3779b97f4a7c15) >> 32;
+
+  return (line * 4 + key / 32 % 4) & self->mask;
 }
 
 /* The slot that holds @key, or the empty one where it belongs. */

@@ -334,6 +334,28 @@ run_mixed_sizes (void)
   spike ();
 }
 
+static void
+hold (void)
+{
+  kept = malloc (5000);
+}
+
+/* Each SIGUSR1 lets it take a step. */
+static void
+run_in_steps (void)
+{
+  sigset_t signals;
+  int number;
+
+  sigemptyset (&signals);
+  sigaddset (&signals, SIGUSR1);
+  sigprocmask (SIG_BLOCK, &signals, NULL);
+  hold ();
+  sigwait (&signals, &number);
+  free (kept);
+  sigwait (&signals, &number);
+}
+
 /* It ends by a signal, which leaves no time to report anything. */
 static void
 run_killed (void)
@@ -352,7 +374,7 @@ main (int argc, char **argv)
     { "basic", run_basic },   { "unknown", run_unknown },       { "threads", run_threads },
     { "fork", run_fork },     { "plugins", run_plugins },       { "loading", run_loading },
     { "stacks", run_stacks }, { "odd-stacks", run_odd_stacks }, { "mixed-sizes", run_mixed_sizes },
-    { "killed", run_killed },
+    { "killed", run_killed }, { "steps", run_in_steps },
   };
 
   arguments = argv + 2;

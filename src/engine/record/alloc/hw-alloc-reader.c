@@ -9,7 +9,7 @@
 
 /* Only the pages in use take memory. */
 #define DEFAULT_AREA_MIB 256
-/* Above this a figure is damage. It also keeps any sum over the sites from overflowing. */
+/* Above this a figure is damage. */
 #define MAX_FIGURE (G_GUINT64_CONSTANT (1) << 60)
 
 /* The stack of an object that the runtime made with no managed code running. */
@@ -339,6 +339,10 @@ drain (gpointer data, gboolean last)
   gboolean is_due = last || time - self->last_data_set >= interval;
   gboolean is_sound;
 
+  if (LOAD (self->area.header->flags) > HW_ALLOC_ALL_FLAGS) {
+    self->reader->memory.damaged = TRUE;
+    return;
+  }
   if (exit_time != 0)
     time = hw_recording_convert_time (self->recording, exit_time);
 
