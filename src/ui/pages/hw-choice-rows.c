@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#define DESCRIPTION_CHARACTERS 42
+#define DESCRIPTION_CHARACTERS 56
 
 static void
 set_up_mode_item (GtkSignalListItemFactory *factory, GtkListItem *item)

@@ -113,19 +113,25 @@ test_choices (void)
 {
   HwWindow *window = hw_shell_launch ();
   HwSetup *setup = hw_launch_form_get_setup (hw_ui_find_type (window, HW_TYPE_LAUNCH_FORM));
-  const HwChoice *last = hw_modes_list ();
+  const HwChoice *second = &hw_modes_list ()[1];
+  guint n_modes = 0;
   g_autoptr (HwOptions) options = NULL;
   g_autoptr (GError) error = NULL;
   g_autofree char *json = NULL;
 
   hw_shell_fill (window, "program", "my-server");
   hw_ui_click_label (window, "Measure");
-  for (const HwChoice *mode = last; mode->name != NULL; last = mode++)
-    hw_ui_wait_until (hw_ui_shows (hw_ui_find_type (window, GTK_TYPE_POPOVER), mode->description));
+  hw_ui_wait_until (hw_ui_find_type (window, GTK_TYPE_POPOVER) != NULL);
+  hw_ui_wait_until (hw_ui_shows (hw_ui_find_type (window, GTK_TYPE_POPOVER), second->description));
+  while (hw_modes_list ()[n_modes].name != NULL)
+    n_modes++;
+  g_assert_cmpuint (
+      g_list_model_get_n_items (adw_combo_row_get_model (hw_ui_find_id (window, "mode"))), ==,
+      n_modes);
   hw_ui_screenshot (window, "start-modes");
-  hw_ui_click_label (hw_ui_find_type (window, GTK_TYPE_POPOVER), last->title);
+  hw_ui_click_label (hw_ui_find_type (window, GTK_TYPE_POPOVER), second->title);
   hw_ui_wait_until (hw_ui_find_type (window, GTK_TYPE_POPOVER) == NULL);
-  g_assert_true (hw_ui_shows (window, last->description));
+  g_assert_true (hw_ui_shows (window, second->description));
 
   /* A choice that is not the usual one unfolds the options. */
   g_object_set (setup, "events", "gc,jit", NULL);
@@ -135,6 +141,8 @@ test_choices (void)
   gtk_widget_grab_focus (hw_ui_find_id (window, "events-classes"));
   hw_ui_key (window, "space");
   hw_ui_wait_until (hw_ui_shows (window, "Garbage Collections, Class Loading"));
+  for (gsize i = 0; i < 3; i++)
+    hw_ui_click_at (window, 20, 300, 5, 3);
   hw_ui_screenshot (window, "start-events");
 
   json = hw_setup_to_json (setup);
@@ -145,7 +153,7 @@ test_choices (void)
   hw_assert_contains (error->message, "There is no mode “x”");
 
   options = read_form (window);
-  g_assert_cmpuint (options->modes, ==, last->flags);
+  g_assert_cmpuint (options->modes, ==, second->flags);
   g_assert_cmpuint (options->events, ==, HW_EVENTS_JIT | HW_EVENTS_GC | HW_EVENTS_CLASSES);
   hw_shell_reset ();
 }

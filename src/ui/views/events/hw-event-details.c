@@ -111,7 +111,10 @@ new_label (char kind, const char *text)
   GtkWidget *label = hw_label_new (text, kind == TITLE     ? "title-4"
                                          : kind == HEADING ? "heading"
                                                            : NULL);
+  g_autoptr (PangoAttrList) style = pango_attr_list_new ();
 
+  pango_attr_list_insert (style, pango_attr_insert_hyphens_new (FALSE));
+  gtk_label_set_attributes (GTK_LABEL (label), style);
   if (kind == FRAME)
     g_object_set (label, "ellipsize", PANGO_ELLIPSIZE_START, "tooltip-text", text, NULL);
   else

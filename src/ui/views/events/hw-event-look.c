@@ -27,7 +27,7 @@ hw_event_get_colour (const char *category, gboolean dark)
     HwColour colour;
   } colours[] = {
     { "jit", { 0.66F, 0.42F, 0.82F } },
-    { "gc", { 0.96F, 0.62F, 0.10F } },
+    { "gc", { 0.67F, 0.48F, 0.30F } },
     { "exceptions", { 0.90F, 0.24F, 0.26F } },
     { "loads", { 0.20F, 0.66F, 0.72F } },
   };
