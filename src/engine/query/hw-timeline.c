@@ -77,6 +77,7 @@ accumulate (gint64 *sums, gsize length)
 {
   sums[0] = 0;
   for (gsize i = 0; i < length; i++)
+    /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the slices cover every place. */
     sums[i + 1] += sums[i];
 }
 

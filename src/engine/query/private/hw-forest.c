@@ -48,7 +48,7 @@ sum_by_stack (const Summer *self, GError **error)
   HwForest *forest = self->forest;
 
   forest->groves[forest->n_groves++] = (HwGrove){ { HW_ITEM_ROOT, 0 }, 0 };
-  forest->leaves = g_new (guint32, (gsize) self->profile->n_stacks + 1);
+  forest->leaves = hw_rows_new (self->profile->n_stacks);
   forest->weights = g_new0 (gint64, ((gsize) self->profile->n_stacks + 1) * forest->n_columns);
   for (; forest->n_leaves < self->profile->n_stacks; forest->n_leaves++)
     forest->leaves[forest->n_leaves] = forest->n_leaves;

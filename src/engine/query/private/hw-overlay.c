@@ -15,8 +15,8 @@ typedef struct {
   GHashTable *threads; /* the same */
   gboolean by_module;
   guint32 decimals;
-      /* an import has as many as its own weights need */ /* then a function that moved to another
-                                                             module is not the same */
+  /* an import has as many as its own weights need */ /* then a function that moved to another
+                                                         module is not the same */
 } Overlay;
 
 static HwKey *
