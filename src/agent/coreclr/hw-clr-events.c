@@ -90,7 +90,7 @@ on_exception_thrown (HwClrId object)
 
 /* A path goes into the detail, and only its last part into the name. */
 static void
-send_load (const char *action, const HwClrChar *wide, HwEvent *event)
+send_load (const char *action, const HwClrChar *wide, HwEvent event)
 {
   char subject[HW_CLR_NAME_LENGTH], name[2 * HW_CLR_NAME_LENGTH];
   size_t length = hw_clr_convert_text (wide, HW_CLR_NAME_LENGTH, subject, sizeof subject);
@@ -101,9 +101,9 @@ send_load (const char *action, const HwClrChar *wide, HwEvent *event)
     last--;
   memcpy (name, action, action_length);
   memcpy (name + action_length, subject + last, length - last + 1);
-  event->name = name;
-  event->detail = last > 0 ? subject : NULL;
-  hw_events_send (event);
+  event.name = name;
+  event.detail = last > 0 ? subject : NULL;
+  hw_events_send (&event);
 }
 
 static void
@@ -115,7 +115,7 @@ on_domain_created (HwClrId domain, HwClrResult status)
 
   if (end_span (&event, HW_EVENTS_LOADS, domain) && status >= 0) {
     HW_CLR (GetAppDomainInfo, domain, HW_CLR_NAME_LENGTH, &length, wide, NULL);
-    send_load ("Load domain ", wide, &event);
+    send_load ("Load domain ", wide, event);
   }
 }
 
@@ -128,7 +128,7 @@ send_assembly (const char *action, HwClrId assembly, HwClrResult status)
 
   if (end_span (&event, HW_EVENTS_LOADS, assembly) && status >= 0) {
     HW_CLR (GetAssemblyInfo, assembly, HW_CLR_NAME_LENGTH, &length, wide, NULL, NULL);
-    send_load (action, wide, &event);
+    send_load (action, wide, event);
   }
 }
 
@@ -141,7 +141,7 @@ send_module (const char *action, HwClrId module, HwClrResult status)
 
   if (end_span (&event, HW_EVENTS_LOADS, module) && status >= 0) {
     HW_CLR (GetModuleInfo2, module, NULL, HW_CLR_NAME_LENGTH, &length, wide, NULL, NULL);
-    send_load (action, wide, &event);
+    send_load (action, wide, event);
   }
 }
 

@@ -193,7 +193,8 @@ ensure_module (HwSymbolizer *self, guint32 row)
 static char *
 describe_missing (const char *path, const char *cause)
 {
-  return g_strdup_printf (_("Functions in “%s” are shown by address. %s. Keep the file in place while the program runs, and record again."),
+  return g_strdup_printf (
+      _ ("Functions in “%s” are shown by address. %s. Keep the file in place while the program runs, and record again."),
       path, cause);
 }
 
@@ -414,7 +415,7 @@ disown_answers (HwSymbolizer *self, Job *job)
 
   batch->level = HW_SYMBOLS_MISSING;
   batch->warning = describe_missing (hw_builder_get_string (self->builder, row->path),
-                                     _("It was written over during the recording"));
+                                     _ ("It was written over during the recording"));
   for (guint i = 0; i < batch->requests->len; i++) {
     HwRequest *request = &g_array_index (batch->requests, HwRequest, i);
     g_autofree char *name = name_by_address (job->module, request->offset);
