@@ -69,6 +69,8 @@ on_interruption (int fd, GIOCondition condition, gpointer data)
   if (run->n_interruptions++ > 0 || hw_session_is_naming (run->session)) {
     hw_session_stop (run->session);
     hw_session_skip_symbols (run->session);
+  } else if (hw_session_get_options (run->session)->command == NULL) {
+    hw_session_stop (run->session);
   } else if (interruption.number == SIGINT && run->deaf_to_interrupt) {
     hw_session_end_program (run->session);
   } else {
@@ -158,7 +160,7 @@ conclude (Run *run)
     return EXIT_FAILED;
   }
 
-  if (profile->info.end == HW_END_STOPPED)
+  if (profile->info.end == HW_END_STOPPED && profile->info.command != NULL)
     hw_command_say ("%s", _ ("The recording has stopped, and the program is still running."));
   else if (hw_session_left_children (run->session))
     hw_command_say (
@@ -205,16 +207,22 @@ record (const HwOptions *options)
 }
 
 static gboolean
-check_choice (const char *option, const char *value, const char *const *choices, GError **error)
+parse_sampler (const char *text, HwSampler *sampler, GError **error)
 {
-  g_autofree char *list = NULL;
+  static const char *const names[] = {
+    [HW_SAMPLER_AUTO] = "auto",
+    [HW_SAMPLER_AGENT] = "agent",
+    [HW_SAMPLER_KERNEL] = "kernel",
+    NULL,
+  };
+  g_autofree char *list = g_strjoinv (" | ", (char **) names);
 
-  if (value == NULL || g_strv_contains (choices, value))
-    return TRUE;
-
-  list = g_strjoinv (", ", (char **) choices);
-  g_set_error (error, HW_ERROR, HW_ERROR_USAGE, _ ("%s cannot be “%s”. Choose from: %s."), option,
-               value, list);
+  for (*sampler = 0; names[*sampler] != NULL; ++*sampler) {
+    if (text == NULL || g_str_equal (text, names[*sampler]))
+      return TRUE;
+  }
+  g_set_error (error, HW_ERROR, HW_ERROR_USAGE, _ ("There is no sampler “%s”. Choose from: %s"),
+               text, list);
   return FALSE;
 }
 
@@ -260,6 +268,7 @@ parse (int argc, char **argv, HwOptions *options, GError **error)
   g_autofree char *snapshot_interval = NULL;
   g_autofree char *alloc_interval = NULL;
   g_autofree char *sampler = NULL;
+  g_autofree char *pid = NULL;
   g_autofree char *interval = NULL;
   g_autofree char *depth = NULL;
   g_autofree char *duration = NULL;
@@ -280,9 +289,16 @@ parse (int argc, char **argv, HwOptions *options, GError **error)
     { "depth", 0, 0, G_OPTION_ARG_FILENAME, &depth,
       N_("Keep at most this many frames of a stack (32768)"), N_("N") },
     { "duration", 0, 0, G_OPTION_ARG_FILENAME, &duration,
-      N_("End the program after this long"), N_("SECONDS") },
+      N_("End the program, or detach, after this long"), N_("SECONDS") },
     { "sampler", 0, 0, G_OPTION_ARG_FILENAME, &sampler,
-      N_("How to sample: auto or agent"), N_("SAMPLER") },
+      N_("How to sample: auto, agent or kernel"), N_("SAMPLER") },
+    { "pid", 0, 0, G_OPTION_ARG_FILENAME, &pid,
+      N_("Attach to a running process instead of starting a program"), N_("PID") },
+    { "all", 0, 0, G_OPTION_ARG_NONE, &options->all,
+      N_("Record every process, for as long as the program runs if there is one") },
+    { "kernel", 0, 0, G_OPTION_ARG_NONE, &options->kernel, N_("Show the kernel’s frames too") },
+    { "loading", 0, 0, G_OPTION_ARG_NONE, &options->loading,
+      N_("Sample the dynamic loader’s work too") },
     { "buffer-size", 0, 0, G_OPTION_ARG_FILENAME, &buffer_size,
       N_("The memory shared with each process"), N_("MIB") },
     { "fold-recursion", 0, 0, G_OPTION_ARG_NONE, &options->fold_recursion,
@@ -310,7 +326,8 @@ parse (int argc, char **argv, HwOptions *options, GError **error)
     return FALSE;
 
   argv[argc] = NULL;
-  options->command = g_strdupv (argv + (g_strcmp0 (argv[1], "--") == 0 ? 2 : 1));
+  argv += g_strcmp0 (argv[1], "--") == 0 ? 2 : 1;
+  options->command = *argv != NULL ? g_strdupv (argv) : NULL;
   if (options->output == NULL)
     options->output = g_strdup (DEFAULT_OUTPUT);
 
@@ -318,7 +335,8 @@ parse (int argc, char **argv, HwOptions *options, GError **error)
          (events == NULL || hw_events_parse (events, &options->events, error)) &&
          parse_count ("--snapshot-interval", snapshot_interval, &options->snapshot_interval_ms,
                       error) &&
-         check_choice ("--sampler", sampler, (const char *[]){ "auto", "agent", NULL }, error) &&
+         parse_sampler (sampler, &options->sampler, error) &&
+         parse_count ("--pid", pid, &options->pid, error) &&
          parse_count ("--interval", interval, &options->interval_us, error) &&
          parse_count ("--alloc-interval", alloc_interval, &options->alloc_interval, error) &&
          parse_count ("--depth", depth, &options->depth, error) &&

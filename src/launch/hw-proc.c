@@ -91,6 +91,16 @@ hw_proc_get_parent (pid_t pid)
   return end != NULL && strlen (end) > 4 ? (pid_t) strtol (end + 4, NULL, 10) : 0;
 }
 
+bool
+hw_proc_is_running (pid_t pid)
+{
+  char text[4096];
+
+  /* The first thread may have gone before the others. */
+  return hw_proc_read (pid, "status", text, sizeof text) &&
+         (strstr (text, "\nState:\tZ") == NULL || strstr (text, "\nThreads:\t1\n") == NULL);
+}
+
 uint64_t
 hw_proc_get_system_cpu (void)
 {

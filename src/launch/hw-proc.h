@@ -17,6 +17,8 @@ int hw_proc_open_program (pid_t pid);
 bool hw_proc_get_cpu (pid_t pid, uint64_t *nanoseconds);
 uint64_t hw_proc_get_resident (pid_t pid);
 pid_t hw_proc_get_parent (pid_t pid);
+/* False for one that has exited and has yet to be waited for. */
+bool hw_proc_is_running (pid_t pid);
 
 /* The nanoseconds that all processors have been busy for. */
 uint64_t hw_proc_get_system_cpu (void);

@@ -33,7 +33,8 @@ typedef struct {
   HwProcesses processes;
   char *socket_name;
 
-  pid_t pid; /* the target's, until it has been waited for */
+  pid_t pid;     /* the target's, until it has been waited for */
+  pid_t watched; /* a process that is not our child, or 0 */
   int child_signals;
   int output;
   uint64_t dropped_output;
@@ -95,8 +96,8 @@ read_plan (Supervisor *self)
       good = hw_strings_append (&target->variables, packet.text);
       break;
     default:
-      return packet.control.type == HW_CONTROL_START && target->program != NULL &&
-             self->socket_name != NULL && target->arguments.length > 0;
+      return packet.control.type == HW_CONTROL_START && self->socket_name != NULL &&
+             (target->program == NULL || target->arguments.length > 0);
     }
   }
   return false;
@@ -168,16 +169,19 @@ start (Supervisor *self)
   self->processes.children = (order.start.flags & HW_START_CHILDREN) != 0;
 
   prctl (PR_SET_CHILD_SUBREAPER, 1);
-  self->pid = hw_target_start (&self->target, &self->output, &failure);
+  if (self->target.program != NULL)
+    order.pid = self->pid = hw_target_start (&self->target, &self->output, &failure);
+  else
+    self->watched = (pid_t) order.pid;
   if (self->pid < 0) {
     post (self, failure);
     return false;
   }
 
   order.type = HW_CONTROL_STARTED;
-  order.pid = self->pid;
   post (self, order);
-  hw_processes_set_target (&self->processes, self->pid);
+  if (order.pid != 0)
+    hw_processes_set_target (&self->processes, (pid_t) order.pid);
   let_go_of_inheritance ();
   if (self->output >= 0)
     fcntl (self->output, F_SETFL, O_NONBLOCK);
@@ -289,6 +293,15 @@ obey (Supervisor *self)
   }
 }
 
+static void
+check_watched (Supervisor *self)
+{
+  if (self->watched != 0 && !hw_proc_is_running (self->watched)) {
+    post (self, (HwControl){ .type = HW_CONTROL_ALL_EXITED });
+    self->all_exited = true;
+  }
+}
+
 /* Does what is due, and returns the milliseconds until the next time, or -1. */
 static int
 keep_time (Supervisor *self)
@@ -303,6 +316,7 @@ keep_time (Supervisor *self)
     self->next_poll = now + POLL_INTERVAL;
     if (recording)
       hw_processes_poll (&self->processes);
+    check_watched (self);
     if (self->kill_at != 0 && now >= self->kill_at)
       hw_descendants_signal (SIGKILL);
   }
@@ -314,7 +328,7 @@ keep_time (Supervisor *self)
 static void
 run (Supervisor *self)
 {
-  while (!self->all_exited || self->outbox.socket >= 0) {
+  while ((self->target.program != NULL && !self->all_exited) || self->outbox.socket >= 0) {
     enum {
       CONTROL,
       LISTENER,
@@ -352,11 +366,11 @@ main (int argc, char **argv)
   static Supervisor self = { .output = -1, .processes.outbox = &self.outbox };
 
   self.outbox.socket = argc == 2 ? (int) strtol (argv[1], NULL, 10) : -1;
-  if (fcntl (self.outbox.socket, F_SETFD, FD_CLOEXEC) != 0 || !read_plan (&self)) {
+  if (fcntl (self.outbox.socket, F_SETFD, FD_CLOEXEC) != 0) {
     fputs ("hotwick-supervisor is started by Hotwick, and is of no use alone.\n", stderr);
     return 2;
   }
-  if (!start (&self))
+  if (!read_plan (&self) || !start (&self))
     return 1;
 
   run (&self);

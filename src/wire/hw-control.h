@@ -13,7 +13,7 @@ typedef enum {
   HW_CONTROL_VARIABLE,
   HW_CONTROL_FOLDER,
   HW_CONTROL_SOCKET,
-  HW_CONTROL_START,     /* start */
+  HW_CONTROL_START,     /* start; with no program, pid is a process to watch, or 0 */
   HW_CONTROL_SET_STATE, /* number is an HwState; stopping is answered with HW_CONTROL_STOPPED */
   HW_CONTROL_SIGNAL,    /* number */
   HW_CONTROL_END_PROGRAM,

@@ -98,7 +98,6 @@ prepare (HwSource *source, HwPlan *plan, GError **error)
 {
   const HwOptions *options = source->recording->options;
   gulong ring_mib = options->buffer_mib > 0 ? options->buffer_mib : DEFAULT_RING_MIB;
-  g_autofree char *unique = g_uuid_string_random ();
 
   plan->settings = (HwSettings){
     .flags = options->threads ? HW_SETTING_THREADS : 0,
@@ -110,7 +109,6 @@ prepare (HwSource *source, HwPlan *plan, GError **error)
     .alloc_size = hw_alloc_get_area_size (options),
     .alloc_interval = options->alloc_interval,
   };
-  plan->socket_name = g_strconcat ("hotwick-", unique, NULL);
   hw_plan_set (plan, HW_SOCKET_VARIABLE, plan->socket_name);
   ask_for_mono_agent (plan);
 
@@ -281,7 +279,13 @@ free_source (HwSource *source)
 HwSource *
 hw_agent_source_new (HwRecording *recording)
 {
-  static const HwSourceClass class = { prepare, receive, drain, stop, free_source };
+  static const HwSourceClass class = {
+    .prepare = prepare,
+    .receive = receive,
+    .drain = drain,
+    .stop = stop,
+    .free = free_source,
+  };
   AgentSource *self = g_new0 (AgentSource, 1);
 
   self->source = (HwSource){ &class, recording };

@@ -6,6 +6,7 @@
 #include "engine/base/hw-paths.h"
 #include "engine/record/hw-program.h"
 #include "engine/record/managed/hw-runtimes.h"
+#include "engine/record/remote/hw-process-facts.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -53,10 +54,38 @@ find_program (HwPlan *self, const char *folder, GError **error)
   return hw_runtimes_plan_apphost (self, file, error);
 }
 
+static gboolean
+check_program (HwPlan *self, const char *folder, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+
+  if (hw_program_check (self->program, folder, &failure)) {
+    if (self->sampler == HW_SAMPLER_AUTO)
+      self->sampler = HW_SAMPLER_AGENT;
+    return TRUE;
+  }
+  if (failure->code != HW_ERROR_NO_AGENT || self->sampler == HW_SAMPLER_AGENT) {
+    g_propagate_error (error, g_steal_pointer (&failure));
+    return FALSE;
+  }
+  self->sampler = HW_SAMPLER_KERNEL;
+  self->why_no_agent = g_strdup (failure->message);
+  return TRUE;
+}
+
 gboolean
 hw_plan_init (HwPlan *self, const HwOptions *options, GError **error)
 {
-  *self = (HwPlan){ .arguments = g_strdupv (options->command), .environment = g_get_environ () };
+  g_autofree char *unique = g_uuid_string_random ();
+
+  *self = (HwPlan){
+    .sampler = hw_options_get_sampler (options),
+    .arguments = g_strdupv (options->command),
+    .environment = g_get_environ (),
+    .socket_name = g_strconcat ("hotwick-", unique, NULL),
+  };
+  if (options->command == NULL)
+    return options->pid == 0 || hw_process_check (options->pid, error);
 
   if (options->folder != NULL) {
     g_autofree char *inside = g_build_filename (options->folder, ".", NULL);
@@ -74,7 +103,7 @@ hw_plan_init (HwPlan *self, const HwOptions *options, GError **error)
   }
 
   return find_program (self, options->folder, error) &&
-         hw_program_check (self->program, options->folder, error);
+         check_program (self, options->folder, error);
 }
 
 void
@@ -95,6 +124,7 @@ hw_plan_prepend (HwPlan *self, const char *variable, const char *value)
 void
 hw_plan_clear (HwPlan *self)
 {
+  g_free (self->why_no_agent);
   g_free (self->program);
   g_strfreev (self->arguments);
   g_strfreev (self->environment);
@@ -167,18 +197,25 @@ send_text (HwLauncher *self, HwControlType type, const char *text)
 }
 
 static void
-send_plan (HwLauncher *self, const HwPlan *plan, const HwOptions *options)
+send_program (HwLauncher *self, const HwPlan *plan, const HwOptions *options)
 {
-  HwControl order = { .type = HW_CONTROL_START, .start.settings = plan->settings };
-
   send_text (self, HW_CONTROL_PROGRAM, plan->program);
-  send_text (self, HW_CONTROL_SOCKET, plan->socket_name);
   if (options->folder != NULL)
     send_text (self, HW_CONTROL_FOLDER, options->folder);
   for (gsize i = 0; plan->arguments[i] != NULL; i++)
     send_text (self, HW_CONTROL_ARGUMENT, plan->arguments[i]);
   for (gsize i = 0; plan->environment[i] != NULL; i++)
     send_text (self, HW_CONTROL_VARIABLE, plan->environment[i]);
+}
+
+static void
+send_plan (HwLauncher *self, const HwPlan *plan, const HwOptions *options)
+{
+  HwControl order = { HW_CONTROL_START, options->pid, .start.settings = plan->settings };
+
+  send_text (self, HW_CONTROL_SOCKET, plan->socket_name);
+  if (plan->program != NULL)
+    send_program (self, plan, options);
 
   order.start.flags = (options->children ? HW_START_CHILDREN : 0) |
                       (options->capture_output ? HW_START_CAPTURE : 0);
@@ -223,24 +260,35 @@ explain_failure (const HwMail *mail, const HwPlan *plan, const HwOptions *option
 }
 
 HwLauncher *
-hw_launcher_new (const HwPlan *plan, const HwOptions *options, HwControl *started, GError **error)
+hw_launcher_new (const HwOptions *options, GError **error)
 {
   g_autoptr (HwLauncher) self = g_new0 (HwLauncher, 1);
-  const HwMail *mail;
 
   self->socket = self->mail.fds[0] = self->mail.fds[1] = -1;
-  if (!start_supervisor (self, options, error))
-    return NULL;
+  return start_supervisor (self, options, error) ? g_steal_pointer (&self) : NULL;
+}
+
+guint32
+hw_launcher_get_supervisor (HwLauncher *self)
+{
+  return self->supervisor;
+}
+
+gboolean
+hw_launcher_start (HwLauncher *self, const HwPlan *plan, const HwOptions *options,
+                   HwControl *started, GError **error)
+{
+  const HwMail *mail;
 
   send_plan (self, plan, options);
   mail = receive (self, 0);
   if (mail == NULL || mail->packet.control.type != HW_CONTROL_STARTED) {
     explain_failure (mail, plan, options, error);
-    return NULL;
+    return FALSE;
   }
 
   *started = mail->packet.control;
-  return g_steal_pointer (&self);
+  return TRUE;
 }
 
 static gpointer

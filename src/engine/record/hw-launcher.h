@@ -8,7 +8,9 @@
 
 /* How the target is to be started. Sources add what they need. Owns its strings. */
 typedef struct {
-  char *program;
+  HwSampler sampler;  /* never HW_SAMPLER_AUTO */
+  char *why_no_agent; /* if the program itself made the choice */
+  char *program;      /* NULL if nothing is to be started */
   GStrv arguments;
   GStrv environment;
   char *socket_name;
@@ -30,9 +32,12 @@ void hw_plan_prepend (HwPlan *self, const char *variable, const char *value);
 void hw_plan_set (HwPlan *self, const char *variable, const char *value);
 void hw_plan_clear (HwPlan *self);
 
+/* Starts the supervisor, which then waits. */
+HwLauncher *hw_launcher_new (const HwOptions *options, GError **error);
+guint32 hw_launcher_get_supervisor (HwLauncher *self);
 /* Returns once the target is running, with the HW_CONTROL_STARTED packet in @started. */
-HwLauncher *hw_launcher_new (const HwPlan *plan, const HwOptions *options, HwControl *started,
-                             GError **error);
+gboolean hw_launcher_start (HwLauncher *self, const HwPlan *plan, const HwOptions *options,
+                            HwControl *started, GError **error);
 /* The target, if it is still running, goes on. */
 void hw_launcher_free (HwLauncher *self);
 

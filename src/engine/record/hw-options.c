@@ -56,11 +56,53 @@ check_range (guint value, guint min, guint max, const char *format, GError **err
   return FALSE;
 }
 
+static gboolean
+needs_kernel (const HwOptions *self)
+{
+  return self->all || self->kernel || self->loading;
+}
+
+HwSampler
+hw_options_get_sampler (const HwOptions *self)
+{
+  if (self->sampler != HW_SAMPLER_AUTO)
+    return self->sampler;
+  if (needs_kernel (self) || self->pid != 0)
+    return HW_SAMPLER_KERNEL;
+  return self->modes == HW_MODE_CPU ? HW_SAMPLER_AUTO : HW_SAMPLER_AGENT;
+}
+
+/* Returns what is wrong with the choice of target and sampler, or NULL. */
+static const char *
+find_conflict (const HwOptions *self)
+{
+  HwSampler sampler = hw_options_get_sampler (self);
+
+  if (self->command != NULL ? self->command[0] == NULL || self->command[0][0] == '\0'
+                            : self->pid == 0 && !self->all)
+    return _ ("No program was given to record.");
+  if (self->pid != 0 && (self->command != NULL || self->all))
+    return _ ("--pid goes with neither a program nor --all.");
+  if (self->pid != 0 && self->loading)
+    return _ ("A process that is already running has finished loading. Leave out --loading.");
+  if (self->pid != 0 && sampler == HW_SAMPLER_AGENT)
+    return _ (
+        "The agent cannot be put into a process that is already running. Leave out --sampler.");
+  if (needs_kernel (self) && sampler != HW_SAMPLER_KERNEL)
+    return _ ("--all, --kernel and --loading need the kernel sampler. Leave out --sampler.");
+  if (self->modes != HW_MODE_CPU && sampler != HW_SAMPLER_AGENT)
+    return _ (
+        "This mode needs the agent, so Hotwick has to start the program itself. Attaching and the kernel sampler measure only CPU time.");
+  return NULL;
+}
+
 gboolean
 hw_options_check (const HwOptions *self, GError **error)
 {
-  if (self->command == NULL || self->command[0] == NULL || self->command[0][0] == '\0') {
-    g_set_error_literal (error, HW_ERROR, HW_ERROR_USAGE, _ ("No program was given to record."));
+  const char *conflict = find_conflict (self);
+
+  if (conflict != NULL) {
+    g_set_error_literal (error, HW_ERROR, HW_ERROR_USAGE, conflict);
     return FALSE;
   }
 

@@ -13,13 +13,26 @@
 #define HW_MAX_SNAPSHOT_INTERVAL_MS 3600000
 #define HW_MAX_BUFFER_MIB 1024
 
+typedef enum {
+  HW_SAMPLER_AUTO,
+  HW_SAMPLER_AGENT,
+  HW_SAMPLER_KERNEL,
+  HW_SAMPLER_PTRACE,
+} HwSampler;
+
 /* Owns its strings. */
 typedef struct {
-  GStrv command;     /* a path, or a name on PATH, and its arguments */
-  char *folder;      /* the working folder; NULL for ours */
+  GStrv command; /* a path, or a name on PATH, and its arguments; may be NULL with @pid or @all */
+  char *folder;  /* the working folder; NULL for ours */
   GStrv environment; /* NAME=VALUE, laid over our own; may be NULL */
   char *output;      /* the session file */
   char *cover;       /* the modules to cover, as patterns parted by commas; NULL for its own */
+
+  guint pid;        /* a running process to attach to, or 0 */
+  gboolean all;     /* every process on the machine */
+  gboolean kernel;  /* show the kernel's frames */
+  gboolean loading; /* sample the loader's work too */
+  HwSampler sampler;
 
   HwModes modes;
   HwEvents events;
@@ -28,7 +41,7 @@ typedef struct {
   guint alloc_interval;       /* bytes between sampled allocations; 0 to count them all */
   guint depth;
   guint buffer_mib; /* for each process; 0 for the mode's default */
-  gint64 duration;  /* nanoseconds until the program is ended; 0 for no limit */
+  gint64 duration;  /* nanoseconds until the program is ended or let go of; 0 for no limit */
 
   gboolean children;       /* follow the processes it starts */
   gboolean threads;        /* follow threads other than the first */
@@ -42,6 +55,10 @@ typedef struct {
 HwOptions *hw_options_new (void);
 HwOptions *hw_options_copy (const HwOptions *self);
 void hw_options_free (HwOptions *self);
+
+/* The sampler that the options call for. HW_SAMPLER_AUTO leaves the choice to the program's kind.
+ */
+HwSampler hw_options_get_sampler (const HwOptions *self);
 
 /* Fails with HW_ERROR_USAGE, naming the value that is out of range. */
 gboolean hw_options_check (const HwOptions *self, GError **error);

@@ -158,12 +158,12 @@ check_elf (int fd, const Elf64_Ehdr *header, const char *path, GError **error)
   /* The loader itself can be run, with a program as its argument. */
   if (loader == NULL && !g_str_has_prefix (name, "ld-linux") && !g_str_equal (name, "ld.so"))
     return hw_program_refuse (
-        error, HW_ERROR_UNSUPPORTED,
+        error, HW_ERROR_NO_AGENT,
         _ ("Cannot profile “%s”: it is statically linked, so it cannot load Hotwick’s agent. Link it dynamically."),
         path);
   if (loader != NULL && strstr (loader, "ld-musl") != NULL)
     return hw_program_refuse (
-        error, HW_ERROR_UNSUPPORTED,
+        error, HW_ERROR_NO_AGENT,
         _ ("Cannot profile “%s”: it uses the musl C library, and Hotwick’s agent needs glibc. Build it against glibc."),
         path);
   return TRUE;

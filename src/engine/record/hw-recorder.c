@@ -20,17 +20,21 @@
 #define NAMING_STEP_US 50000
 #define PACKETS_AT_ONCE 256
 
-static HwSource *(*const source_kinds[]) (HwRecording *) = {
-  hw_agent_source_new,
-  hw_calls_source_new,
-  hw_usage_source_new,
+static const struct {
+  HwSource *(*create) (HwRecording *recording);
+  HwSampler sampler; /* that it goes with; HW_SAMPLER_AUTO for any */
+} source_kinds[] = {
+  { hw_agent_source_new, HW_SAMPLER_AGENT },
+  { hw_kernel_source_new, HW_SAMPLER_KERNEL },
+  { hw_calls_source_new, HW_SAMPLER_AGENT },
+  { hw_usage_source_new, HW_SAMPLER_AUTO },
 };
 
 #define N_SOURCES G_N_ELEMENTS (source_kinds)
 
 /* Calls a function of every source that has it. */
 #define CALL_SOURCES(self, function, ...)                                                          \
-  for (HwSource **source = (self)->sources; source < (self)->sources + N_SOURCES; source++) {      \
+  for (HwSource **source = (self)->sources; *source != NULL; source++) {                           \
     if ((*source)->class->function != NULL)                                                        \
       (*source)->class->function (*source, ##__VA_ARGS__);                                         \
   }
@@ -42,7 +46,7 @@ typedef struct {
 
 struct _HwRecorder {
   HwRecording recording;
-  HwSource *sources[N_SOURCES];
+  HwSource *sources[N_SOURCES + 1]; /* ends with NULL */
   HwLauncher *launcher;
   HwWriter *writer;
   HwOutput *output;
@@ -67,24 +71,48 @@ get_info (HwRecorder *self)
 }
 
 static gboolean
+prepare_sources (HwRecorder *self, HwPlan *plan, GError **error)
+{
+  HwSource **source = self->sources;
+
+  for (gsize i = 0; i < N_SOURCES; i++) {
+    if (source_kinds[i].sampler != HW_SAMPLER_AUTO && source_kinds[i].sampler != plan->sampler)
+      continue;
+    *source = source_kinds[i].create (&self->recording);
+    if ((*source)->class->prepare != NULL && !(*source)->class->prepare (*source, plan, error))
+      return FALSE;
+    source++;
+  }
+  return TRUE;
+}
+
+static gboolean
+connect_sources (HwRecorder *self, const HwPlan *plan, GError **error)
+{
+  guint32 supervisor = hw_launcher_get_supervisor (self->launcher);
+
+  for (HwSource **source = self->sources; *source != NULL; source++) {
+    if ((*source)->class->connect != NULL &&
+        !(*source)->class->connect (*source, plan, supervisor, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
 launch (HwRecorder *self, const HwOptions *options, GError **error)
 {
   g_autofree HwMail *started = g_new0 (HwMail, 1);
   g_auto (HwPlan) plan = { 0 };
 
-  if (!hw_plan_init (&plan, options, error))
+  if (!hw_plan_init (&plan, options, error) || !prepare_sources (self, &plan, error))
     return FALSE;
-  for (gsize i = 0; i < N_SOURCES; i++) {
-    HwSource *source = self->sources[i];
-
-    if (source->class->prepare != NULL && !source->class->prepare (source, &plan, error))
-      return FALSE;
-  }
 
   self->writer = hw_writer_new (options->output, error);
   if (self->writer != NULL)
-    self->launcher = hw_launcher_new (&plan, options, &started->packet.control, error);
-  if (self->launcher == NULL)
+    self->launcher = hw_launcher_new (options, error);
+  if (self->launcher == NULL || !connect_sources (self, &plan, error) ||
+      !hw_launcher_start (self->launcher, &plan, options, &started->packet.control, error))
     return FALSE;
 
   self->recording.origin = (gint64) started->packet.control.time;
@@ -100,8 +128,6 @@ hw_recorder_new (const HwOptions *options, HwOutput *output, GError **error)
   self->output = output;
   self->orders[0] = self->orders[1] = -1;
   hw_recording_init (&self->recording, options);
-  for (gsize i = 0; i < N_SOURCES; i++)
-    self->sources[i] = source_kinds[i](&self->recording);
 
   if (pipe2 (self->orders, O_CLOEXEC | O_NONBLOCK) != 0) {
     g_set_error (error, HW_ERROR, HW_ERROR_FAILED, _ ("Cannot prepare the recording: %s."),
@@ -148,7 +174,10 @@ stop (HwRecorder *self)
 static void
 end_program (HwRecorder *self)
 {
-  if (!self->ending_program)
+  /* Only a program that we started is ours to end. */
+  if (self->recording.options->command == NULL)
+    stop (self);
+  else if (!self->ending_program)
     hw_launcher_send (self->launcher, HW_CONTROL_END_PROGRAM, 0);
   self->ending_program = TRUE;
 }
@@ -208,6 +237,8 @@ hear (HwRecorder *self, HwMail *mail)
   } else if (control->type == HW_CONTROL_TARGET_EXITED) {
     note_exit (self, control);
   } else if (control->type == HW_CONTROL_ALL_EXITED) {
+    if (self->recording.options->pid != 0)
+      hw_recording_say (&self->recording, HW_MESSAGE_INFO, "%s", _ ("The process has exited."));
     self->outcome.left_children = FALSE;
     self->over = TRUE;
   } else if (control->type == HW_CONTROL_STOPPED) {

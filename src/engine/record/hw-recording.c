@@ -1,6 +1,7 @@
 #include "engine/record/hw-recording.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/record/remote/hw-process-facts.h"
 
 #include <time.h>
 
@@ -19,6 +20,8 @@ hw_recording_init (HwRecording *self, const HwOptions *options)
 {
   g_autofree char *folder =
       g_canonicalize_filename (options->folder != NULL ? options->folder : ".", NULL);
+  g_auto (GStrv) command =
+      options->pid != 0 ? hw_process_get_command (options->pid) : g_strdupv (options->command);
   HwInfo *info;
 
   *self = (HwRecording){
@@ -34,7 +37,7 @@ hw_recording_init (HwRecording *self, const HwOptions *options)
   }
 
   info = hw_builder_get_info (self->builder);
-  info->command = copy_as_text (options->command);
+  info->command = command != NULL ? copy_as_text (command) : NULL;
   info->folder = g_utf8_make_valid (folder, -1);
   info->mode = g_strdup (hw_choices_find (hw_modes_list (), options->modes)->name);
   info->started_at = g_get_real_time ();

@@ -1,7 +1,7 @@
 /* Something that adds data to a recording. To add a kind, add a row to the table in hw-recorder.c.
  *
- * prepare() is called on the session's thread, and the rest on the recorder's. Any function but
- * free() may be NULL. */
+ * prepare() and connect() are called on the session's thread, and the rest on the recorder's. Any
+ * function but free() may be NULL. */
 #pragma once
 
 #include "engine/record/hw-launcher.h"
@@ -11,6 +11,8 @@ typedef struct _HwSource HwSource;
 
 typedef struct {
   gboolean (*prepare) (HwSource *self, HwPlan *plan, GError **error);
+  /* The supervisor is waiting, and the target has yet to start. */
+  gboolean (*connect) (HwSource *self, const HwPlan *plan, guint32 supervisor, GError **error);
   /* Every packet from the supervisor, from HW_CONTROL_STARTED on. */
   void (*receive) (HwSource *self, HwMail *mail);
   /* About twenty times a second. */
@@ -28,5 +30,7 @@ struct _HwSource {
 
 /* Samples from the agents' rings. */
 HwSource *hw_agent_source_new (HwRecording *recording);
+/* Samples from perf_event_open(). */
+HwSource *hw_kernel_source_new (HwRecording *recording);
 /* CPU usage and resident memory. */
 HwSource *hw_usage_source_new (HwRecording *recording);

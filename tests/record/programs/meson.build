@@ -20,6 +20,7 @@ record_programs = [
   executable('restrict', 'restrict.c', kwargs: as_released),
   executable('restrict-static', 'restrict.c', link_args: '-static', kwargs: as_released),
   executable('scenario', scenario_sources, link_args: '-Wl,-z,now', kwargs: as_released),
+  executable('scenario-static', scenario_sources, link_args: ['-static', '-Wl,--no-warnings'], kwargs: as_released),
   executable('scenario-with-allocator', scenario_sources, 'allocator.c', kwargs: as_released),
   executable('scenario-with-asan', scenario_sources,
     c_args: ['-O1', '-fsanitize=address'], link_args: '-fsanitize=address', override_options: plain),

@@ -26,6 +26,18 @@ split (char **arguments)
   }
 }
 
+/* In short rounds, so that any stretch of it has the same split. */
+static void
+split_while (char **arguments)
+{
+  CHECK (puts ("started") >= 0 && fflush (stdout) == 0);
+  for (time_t end = time (NULL) + 120; access (arguments[0], F_OK) == 0 && time (NULL) < end;) {
+    sixty (12.6);
+    thirty (6.3);
+    ten (2.1);
+  }
+}
+
 static void
 just_work (char **arguments)
 {
@@ -62,6 +74,18 @@ half_in_kernel (char **arguments)
     in_kernel (zero, buffer, 100);
     work (100);
   }
+}
+
+static void
+for_whole_system (char **arguments)
+{
+  static char buffer[READ_SIZE];
+
+  if (arguments[0][0] == 'k')
+    in_kernel (open ("/dev/zero", O_RDONLY), buffer, strtod (arguments[1], NULL));
+  else
+    work (strtod (arguments[1], NULL));
+  NO_TAIL_CALL ();
 }
 
 static void
@@ -137,6 +161,8 @@ c11_thread (char **arguments)
 
 const Scenario time_scenarios[] = {
   { "split", split },
+  { "split-while", split_while },
+  { "for-whole-system", for_whole_system },
   { "work", just_work },
   { "work-while", work_while },
   { "half-in-kernel", half_in_kernel },

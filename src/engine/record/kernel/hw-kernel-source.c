@@ -1,0 +1,276 @@
+/* Samples through the kernel, for programs that have no agent: static ones, running ones, and the
+ * whole system. It follows their threads and mappings, and keeps only each sample's stack id. */
+
+#include "config.h"
+
+#include "engine/base/hw-error.h"
+#include "engine/record/hw-source.h"
+#include "engine/record/kernel/hw-kernel-symbols.h"
+#include "engine/record/kernel/hw-perf-events.h"
+#include "engine/record/remote/hw-remote.h"
+#include "engine/record/remote/hw-tasks.h"
+
+#include <glib/gi18n.h>
+#include <unistd.h>
+
+typedef struct {
+  HwSource source;
+  HwPerfEvents *events;
+  HwRemote *remote;
+  HwTasks *tasks;
+  HwKernelSymbols *symbols; /* NULL unless kernel frames are shown */
+  guint32 target;
+} KernelSource;
+
+typedef struct {
+  struct perf_event_header header;
+  guint32 pid, tid;
+  guint64 start, length, offset;
+  guint32 major, minor;
+  guint64 inode, generation;
+  guint32 protection, flags;
+  char path[];
+} MappingRecord;
+
+typedef struct {
+  struct perf_event_header header;
+  guint32 pid, tid;
+  char name[];
+} NameRecord;
+
+typedef struct {
+  struct perf_event_header header;
+  guint32 pid, parent_pid, tid, parent_tid;
+} TaskRecord;
+
+static gboolean
+connect_to (HwSource *source, const HwPlan *plan, guint32 supervisor, GError **error)
+{
+  KernelSource *self = (KernelSource *) source;
+  const HwOptions *options = source->recording->options;
+  HwPerfRequest request = {
+    .scope = options->all        ? HW_PERF_SYSTEM
+             : options->pid != 0 ? HW_PERF_PROCESS
+                                 : HW_PERF_NEXT_PROGRAM,
+    .pid = options->pid != 0 ? options->pid : supervisor,
+    .interval = (guint64) options->interval_us * 1000,
+    .kernel_frames = options->kernel,
+  };
+
+  self->events = hw_perf_events_open (&request, error);
+  if (self->events == NULL) {
+    if (plan->why_no_agent != NULL)
+      g_prefix_error (error, "%s ", plan->why_no_agent);
+    return FALSE;
+  }
+
+  /* While the process is surely still there. */
+  if (options->pid != 0)
+    hw_remote_get_space (self->remote, options->pid);
+  return TRUE;
+}
+
+static void
+start (KernelSource *self)
+{
+  HwRecording *recording = self->source.recording;
+
+  recording->has_data = TRUE;
+  hw_builder_get_info (recording->builder)->sampler = g_strdup ("kernel");
+
+  if (!hw_perf_events_see_kernel (self->events))
+    hw_recording_say (
+        recording, HW_MESSAGE_WARNING, "%s",
+        _ ("Time in system calls is not in the profile, because the kernel sampler may see only user code. To include it, run hotwick-cli with sudo."));
+  if (recording->options->kernel &&
+      (self->symbols = hw_kernel_symbols_new (recording->builder)) == NULL)
+    hw_recording_say (
+        recording, HW_MESSAGE_WARNING, "%s",
+        _ ("Kernel frames are left out, because kernel.kptr_restrict hides their names. Run hotwick-cli with sudo, or run “sudo sysctl kernel.kptr_restrict=0”."));
+}
+
+static void
+receive (HwSource *source, HwMail *mail)
+{
+  KernelSource *self = (KernelSource *) source;
+
+  if (mail->packet.control.type == HW_CONTROL_STARTED) {
+    self->target = mail->packet.control.pid;
+    start (self);
+  }
+}
+
+static guint32
+add_kernel_frames (KernelSource *self, guint32 stack, const HwPerfSample *sample)
+{
+  for (guint64 i = sample->n_kernel_frames; i-- > 0;) {
+    guint64 address = sample->kernel_frames[i];
+    gboolean is_innermost = i == 0 || sample->kernel_frames[i - 1] >= PERF_CONTEXT_MAX;
+
+    if (address < PERF_CONTEXT_MAX)
+      stack = hw_builder_intern_stack (
+          self->source.recording->builder, stack,
+          hw_kernel_symbols_get_frame (self->symbols, address - !is_innermost));
+  }
+  return stack;
+}
+
+static gboolean
+is_wanted (KernelSource *self, const HwPerfSample *sample)
+{
+  const HwOptions *options = self->source.recording->options;
+
+  return sample->pid != 0 && sample->pid != G_MAXUINT32 &&
+         (options->threads || sample->tid == sample->pid) &&
+         (options->children || options->all || sample->pid == self->target);
+}
+
+static void
+read_sample (KernelSource *self, gint64 time, const HwPerfSample *sample)
+{
+  HwRecording *recording = self->source.recording;
+  gboolean has_stack = sample->stack.end > sample->stack.start;
+  gboolean truncated = FALSE;
+  guint32 stack = HW_NONE;
+
+  /* A kernel thread has no stack of ours, and neither has a process in the middle of its exit. */
+  if (has_stack || (!sample->in_kernel && sample->registers.known != 0))
+    stack = hw_space_intern_stack (hw_remote_get_space (self->remote, sample->pid),
+                                   &sample->registers, sample->stack, &truncated);
+  if (self->symbols != NULL)
+    stack = add_kernel_frames (self, stack, sample);
+  if (stack == HW_NONE)
+    stack = hw_recording_intern_marker (recording, HW_NAME_KERNEL);
+
+  hw_recording_add_sample (recording, time,
+                           hw_tasks_get_row (self->tasks, sample->pid, sample->tid), stack,
+                           (gint64) recording->options->interval_us * 1000, truncated);
+}
+
+static void
+read_mapping (KernelSource *self, const MappingRecord *record)
+{
+  HwMapping mapping = {
+    record->start, record->start + record->length, record->offset, record->inode, record->path,
+  };
+
+  hw_space_add_mapping (hw_remote_get_space (self->remote, record->pid), &mapping);
+}
+
+static void
+read_name (KernelSource *self, gint64 time, const NameRecord *record)
+{
+  gboolean exec = (record->header.misc & PERF_RECORD_MISC_COMM_EXEC) != 0;
+
+  if (exec)
+    hw_remote_reset_space (self->remote, record->pid, 0);
+  hw_tasks_rename (self->tasks, record->pid, record->tid, record->name, exec, time);
+}
+
+static void
+read_fork (KernelSource *self, gint64 time, const TaskRecord *record)
+{
+  if (record->pid != record->parent_pid)
+    hw_remote_reset_space (self->remote, record->pid, record->parent_pid);
+  hw_tasks_start (self->tasks, record->pid, record->tid, record->parent_pid, record->parent_tid,
+                  time);
+}
+
+static void
+read_record (gpointer data, guint64 monotonic, const struct perf_event_header *record,
+             const HwPerfSample *sample)
+{
+  KernelSource *self = data;
+  gint64 time = hw_recording_convert_time (self->source.recording, monotonic);
+  gconstpointer whole = record;
+  const TaskRecord *task = whole;
+
+  switch (record->type) {
+  case PERF_RECORD_SAMPLE:
+    if (is_wanted (self, sample))
+      read_sample (self, time, sample);
+    break;
+  case PERF_RECORD_MMAP2:
+    read_mapping (self, whole);
+    break;
+  case PERF_RECORD_COMM:
+    read_name (self, time, whole);
+    break;
+  case PERF_RECORD_FORK:
+    read_fork (self, time, task);
+    break;
+  case PERF_RECORD_EXIT:
+    hw_tasks_end (self->tasks, task->pid, task->tid, time);
+    break;
+  case PERF_RECORD_THROTTLE:
+    hw_recording_say (
+        self->source.recording, HW_MESSAGE_WARNING, "%s",
+        _ ("The kernel slowed the sampling down, so the totals are too low. Use a longer interval."));
+    break;
+  default:
+    break;
+  }
+}
+
+static void
+take_records (KernelSource *self, gboolean last)
+{
+  HwRecording *recording = self->source.recording;
+  guint64 n_lost = hw_perf_events_drain (self->events, last, read_record, self);
+
+  hw_builder_get_info (recording->builder)->lost_samples += (gint64) n_lost;
+  if (n_lost > 0)
+    hw_recording_say (
+        recording, HW_MESSAGE_WARNING, "%s",
+        _ ("Samples were lost, so the totals are too low. Use a longer interval, or raise “ulimit -l” for larger buffers."));
+}
+
+static void
+drain (HwSource *source)
+{
+  take_records ((KernelSource *) source, FALSE);
+}
+
+static void
+stop (HwSource *source)
+{
+  KernelSource *self = (KernelSource *) source;
+  HwBuilder *builder = source->recording->builder;
+
+  take_records (self, TRUE);
+  if (hw_builder_get_info (builder)->truncated_samples * 100 > hw_builder_count_samples (builder))
+    hw_recording_say (
+        source->recording, HW_MESSAGE_WARNING, "%s",
+        _ ("Some stacks are cut off. The kernel sampler sees at most their innermost 64 KB, where the agent has no such limit."));
+  g_clear_pointer (&self->events, hw_perf_events_free);
+}
+
+static void
+free_source (HwSource *source)
+{
+  KernelSource *self = (KernelSource *) source;
+
+  g_clear_pointer (&self->events, hw_perf_events_free);
+  g_clear_pointer (&self->symbols, hw_kernel_symbols_free);
+  hw_tasks_free (self->tasks);
+  hw_remote_free (self->remote);
+  g_free (self);
+}
+
+HwSource *
+hw_kernel_source_new (HwRecording *recording)
+{
+  static const HwSourceClass class = {
+    .connect = connect_to,
+    .receive = receive,
+    .drain = drain,
+    .stop = stop,
+    .free = free_source,
+  };
+  KernelSource *self = g_new0 (KernelSource, 1);
+
+  self->source = (HwSource){ &class, recording };
+  self->remote = hw_remote_new (recording);
+  self->tasks = hw_tasks_new (recording->builder);
+  return &self->source;
+}

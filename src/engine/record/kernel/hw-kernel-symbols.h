@@ -1,0 +1,15 @@
+/* Names addresses in the kernel and its modules, from /proc/kallsyms. One thread at a time. */
+#pragma once
+
+#include "engine/model/hw-builder.h"
+
+#define HW_NAME_KERNEL "[kernel]"
+
+typedef struct _HwKernelSymbols HwKernelSymbols;
+
+/* Returns NULL if the kernel hides its addresses. */
+HwKernelSymbols *hw_kernel_symbols_new (HwBuilder *builder);
+void hw_kernel_symbols_free (HwKernelSymbols *self);
+
+/* The frame holds a name and no address, so a session does not give away the kernel's layout. */
+guint32 hw_kernel_symbols_get_frame (HwKernelSymbols *self, guint64 address);

@@ -1,0 +1,201 @@
+#include "config.h"
+
+#include "engine/record/kernel/hw-perf-open.h"
+
+#include "engine/base/hw-error.h"
+#include "engine/record/remote/hw-process-facts.h"
+
+#include <errno.h>
+#include <glib/gi18n.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#define LARGEST_RING ((gsize) 8 * 1024 * 1024)
+#define SMALLEST_RING ((gsize) 128 * 1024)
+
+static struct perf_event_attr
+describe_event (const HwPerfRequest *request)
+{
+  gboolean system = request->scope == HW_PERF_SYSTEM;
+
+  return (struct perf_event_attr){
+    .type = PERF_TYPE_SOFTWARE,
+    .size = PERF_ATTR_SIZE_VER5,
+    .config = system ? PERF_COUNT_SW_CPU_CLOCK : PERF_COUNT_SW_TASK_CLOCK,
+    .sample_period = request->interval,
+    .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN |
+                   PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
+    .sample_regs_user = HW_PERF_REGISTER_MASK,
+    .sample_stack_user = HW_PERF_STACK_SIZE,
+    .disabled = 1,
+    .enable_on_exec = request->scope == HW_PERF_NEXT_PROGRAM,
+    .inherit = !system,
+    .exclude_hv = 1,
+    .exclude_idle = system,
+    .exclude_callchain_user = 1,
+    .exclude_callchain_kernel = !request->kernel_frames,
+    .mmap = 1,
+    .mmap2 = 1,
+    .comm = 1,
+    .comm_exec = 1,
+    .task = 1,
+    .sample_id_all = 1,
+    .use_clockid = 1,
+    .clockid = CLOCK_MONOTONIC,
+  };
+}
+
+static gboolean
+explain (const HwPerfRequest *request, int number, GError **error)
+{
+  int needed = request->scope == HW_PERF_SYSTEM ? 0 : request->kernel_frames ? 1 : 2;
+  int paranoid = hw_kernel_get_setting ("perf_event_paranoid", needed);
+  gboolean denied = number == EACCES || number == EPERM;
+
+  if (denied && paranoid > needed && geteuid () != 0)
+    g_set_error (
+        error, HW_ERROR, HW_ERROR_UNSUPPORTED,
+        _ ("The kernel sampler is not allowed, because kernel.perf_event_paranoid is %d. Run hotwick-cli with sudo, or run “sudo sysctl kernel.perf_event_paranoid=%d”."),
+        paranoid, needed);
+  else if (denied || number == ENOSYS)
+    g_set_error (
+        error, HW_ERROR, HW_ERROR_UNSUPPORTED,
+        _ ("The kernel sampler is not allowed, because a container or a security policy denies perf_event_open. Allow that call, or run outside the container."));
+  else if (number == EMFILE)
+    g_set_error (
+        error, HW_ERROR, HW_ERROR_FAILED,
+        _ ("The kernel sampler needs a descriptor for each thread and processor, and there are too few. Raise “ulimit -n”."));
+  else if (number == ESRCH)
+    g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
+                 _ ("Cannot attach to %u: it exited in the meantime."), request->pid);
+  else
+    g_set_error (error, HW_ERROR, HW_ERROR_UNSUPPORTED, _ ("Cannot start the kernel sampler: %s."),
+                 g_strerror (number));
+  return FALSE;
+}
+
+/* Time in the kernel is sampled where that is allowed. */
+static int
+open_event (struct perf_event_attr *event, const HwPerfRequest *request, int tid, int processor)
+{
+  long fd = syscall (SYS_perf_event_open, event, tid, processor, -1, PERF_FLAG_FD_CLOEXEC);
+
+  if (fd < 0 && errno == EACCES && !event->exclude_kernel && !request->kernel_frames) {
+    event->exclude_kernel = 1;
+    fd = syscall (SYS_perf_event_open, event, tid, processor, -1, PERF_FLAG_FD_CLOEXEC);
+  }
+  return (int) fd;
+}
+
+static void
+unmap_rings (HwPerfSet *self)
+{
+  for (guint i = 0; i < self->rings->len; i++) {
+    const HwPerfRing *ring = &g_array_index (self->rings, HwPerfRing, i);
+
+    munmap (ring->page, getpagesize () + ring->size);
+  }
+  g_array_set_size (self->rings, 0);
+}
+
+/* The rings are locked memory. They get the largest size that all processors can have. */
+static gboolean
+map_rings (HwPerfSet *self, const GArray *leaders, GError **error)
+{
+  for (gsize size = LARGEST_RING; size >= SMALLEST_RING; size /= 2) {
+    for (guint i = 0; i == self->rings->len && i < leaders->len; i++) {
+      int fd = g_array_index (leaders, int, i);
+      HwPerfRing ring = {
+        mmap (NULL, getpagesize () + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0), size
+      };
+
+      if (ring.page != MAP_FAILED)
+        g_array_append_val (self->rings, ring);
+    }
+    if (self->rings->len == leaders->len)
+      return TRUE;
+    unmap_rings (self);
+  }
+
+  g_set_error (
+      error, HW_ERROR, HW_ERROR_FAILED,
+      _ ("The kernel sampler cannot lock enough memory. Raise “ulimit -l”, or end other profilers."));
+  return FALSE;
+}
+
+static GArray *
+list_tasks (const HwPerfRequest *request)
+{
+  int only = request->scope == HW_PERF_SYSTEM ? -1 : (int) request->pid;
+  struct rlimit limit;
+
+  if (request->scope != HW_PERF_PROCESS)
+    return g_array_append_val (g_array_new (FALSE, FALSE, sizeof (int)), only);
+
+  /* No program is started here, so none inherits this. */
+  if (getrlimit (RLIMIT_NOFILE, &limit) == 0) {
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit (RLIMIT_NOFILE, &limit);
+  }
+  return hw_process_list_threads (request->pid);
+}
+
+gboolean
+hw_perf_set_open (HwPerfSet *self, const HwPerfRequest *request, GError **error)
+{
+  struct perf_event_attr event = describe_event (request);
+  g_autoptr (GArray) tasks = list_tasks (request);
+  g_autoptr (GArray) leaders = g_array_new (FALSE, FALSE, sizeof (int));
+  guint n_processors = sysconf (_SC_NPROCESSORS_CONF);
+  int leader = -1;
+
+  self->fds = g_array_new (FALSE, FALSE, sizeof (int));
+  self->rings = g_array_new (FALSE, FALSE, sizeof (HwPerfRing));
+
+  for (guint processor = 0; processor < n_processors; processor++) {
+    guint n_before = self->fds->len;
+
+    for (guint i = 0; i < tasks->len; i++) {
+      int fd = open_event (&event, request, g_array_index (tasks, int, i), (int) processor);
+
+      /* A thread may have ended, and a processor may be offline. */
+      if (fd < 0 && errno != ESRCH && errno != ENODEV)
+        return explain (request, errno, error);
+      if (fd >= 0)
+        g_array_append_val (self->fds, fd);
+    }
+    if (self->fds->len > n_before)
+      g_array_append_val (leaders, g_array_index (self->fds, int, n_before));
+  }
+  if (leaders->len == 0)
+    return explain (request, ESRCH, error);
+  if (!map_rings (self, leaders, error))
+    return FALSE;
+
+  for (guint i = 0, n_leaders = 0; i < self->fds->len; i++) {
+    int fd = g_array_index (self->fds, int, i);
+
+    if (n_leaders < leaders->len && fd == g_array_index (leaders, int, n_leaders))
+      leader = g_array_index (leaders, int, n_leaders++);
+    else if (ioctl (fd, PERF_EVENT_IOC_SET_OUTPUT, leader) != 0)
+      return explain (request, errno, error);
+    if (!event.enable_on_exec)
+      ioctl (fd, PERF_EVENT_IOC_ENABLE, 0);
+  }
+  self->sees_kernel = !event.exclude_kernel;
+  return TRUE;
+}
+
+void
+hw_perf_set_clear (HwPerfSet *self)
+{
+  unmap_rings (self);
+  for (guint i = 0; i < self->fds->len; i++)
+    close (g_array_index (self->fds, int, i));
+  g_clear_pointer (&self->fds, g_array_unref);
+  g_clear_pointer (&self->rings, g_array_unref);
+}

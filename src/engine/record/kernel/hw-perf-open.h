@@ -1,0 +1,22 @@
+/* Opens and maps the kernel's events: for each processor, one ring that all threads share. */
+#pragma once
+
+#include "engine/record/kernel/hw-perf-events.h"
+
+/* The general registers and the instruction pointer, as the kernel numbers them on x86. */
+#define HW_PERF_REGISTER_MASK 0xff01ffu
+
+typedef struct {
+  struct perf_event_mmap_page *page;
+  gsize size; /* of the data that follows the page; a power of two */
+} HwPerfRing;
+
+typedef struct {
+  GArray *fds;
+  GArray *rings; /* of HwPerfRing */
+  gboolean sees_kernel;
+} HwPerfSet;
+
+/* Clear @self even if this fails. */
+gboolean hw_perf_set_open (HwPerfSet *self, const HwPerfRequest *request, GError **error);
+void hw_perf_set_clear (HwPerfSet *self);
