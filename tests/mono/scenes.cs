@@ -15,7 +15,7 @@ namespace Scenes
 
     public class Guest : MarshalByRefObject
     {
-        public void Visit() { Program.Until(20, () => Program.Spin(20000)); }
+        public void Visit() { Program.Until(50, () => Program.Spin(20000)); }
     }
 
     public static class Program

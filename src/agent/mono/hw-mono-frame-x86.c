@@ -17,7 +17,7 @@ enum {
 static int32_t
 read_number (const uint8_t *bytes, size_t size)
 {
-  int32_t number = (int8_t) bytes[0];
+  int32_t number = (bytes[0] ^ 0x80) - 0x80;
 
   if (size == sizeof number)
     memcpy (&number, bytes, sizeof number);

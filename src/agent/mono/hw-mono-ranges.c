@@ -36,7 +36,7 @@ add_to_bucket (Node **bucket, const HwMonoRange *range)
 {
   Node *node;
 
-  if (n_spare == 0) {
+  if (spare == NULL || n_spare == 0) {
     spare = map_block (BLOCK_SIZE);
     if (spare == NULL)
       return;
