@@ -43,7 +43,7 @@ int
 main (int argc, char **argv)
 {
   unsigned *const settings[] = { &n_stacks, &n_sizes, &n_live, &n_threads };
-  pthread_t threads[MAX_THREADS];
+  pthread_t threads[MAX_THREADS] = { 0 };
   struct timespec start, end;
 
   for (int i = 0; i < 4 && i + 1 < argc; i++)

@@ -127,7 +127,7 @@ static uint32_t
 intern_site_within (HwLedger *self, uint32_t node, const HwSiteKey *key, uint32_t limit)
 {
   uint64_t hash =
-      hash_pair ((uint64_t) node << 32 | key->tid, (uint64_t) key->type << 1 | key->is_managed);
+      hash_pair (hash_pair (node, key->tid), (uint64_t) key->type << 1 | key->is_managed);
   uint32_t site = hw_table_lookup (&self->sites, hash);
   uint64_t *place;
 

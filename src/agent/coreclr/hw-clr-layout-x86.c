@@ -8,15 +8,15 @@
 
 #define WORD 8
 #define MAX_VERSIONS 32
-#define LARGEST_SMALL_METHOD 4096
 
 #define PUSH_RBP 0x55
+#define MOV_ESI 0xbe
 #define REX_B 0x41
 
 static uintptr_t
 find_start (uintptr_t address)
 {
-  uintptr_t starts[MAX_VERSIONS], start = 0;
+  uintptr_t starts[MAX_VERSIONS];
   HwClrId function, rejit;
   int32_t is_dynamic = 0;
   uint32_t n_found = 0;
@@ -30,10 +30,13 @@ find_start (uintptr_t address)
   if (HW_CLR (GetNativeCodeStartAddresses, function, 0, MAX_VERSIONS, &n_found, starts) < 0)
     return 0;
   for (uint32_t i = 0; i < n_found && i < MAX_VERSIONS; i++) {
-    if (starts[i] < address && starts[i] > start)
-      start = starts[i];
+    uint32_t n_parts;
+
+    if (HW_CLR (GetCodeInfo4, starts[i], 1, &n_parts, &code) >= 0 &&
+        address - 1 - code.start < code.size)
+      return code.start;
   }
-  return start;
+  return 0;
 }
 
 /* Moves *@code past @bytes if they are there. */
@@ -50,7 +53,8 @@ accept (const uint8_t **code, const uint8_t *end, const char *bytes)
   return true;
 }
 
-/* Fails if the method has a frame pointer, or is not understood. A call ends at @end. */
+/* Lays the frame out from the stack pointer, and returns whether it has a frame pointer too. One
+ * that is not understood is left with an odd number of words. A call ends at @end. */
 static bool
 read_prologue (const uint8_t *code, const uint8_t *end, HwLayout *layout)
 {
@@ -74,19 +78,28 @@ read_prologue (const uint8_t *code, const uint8_t *end, HwLayout *layout)
 
   accept (&code, end, "\xc5\xf8\x77"); /* vzeroupper */
   /* mov rbp, rsp; lea rbp, [rsp + byte]; lea rbp, [rsp + dword] */
-  if (accept (&code, end, "\x48\x8b\xec") || accept (&code, end, "\x48\x8d\x6c\x24") ||
-      accept (&code, end, "\x48\x8d\xac\x24"))
-    return false;
-  return layout->size % (2 * WORD) == 0;
+  return accept (&code, end, "\x48\x8b\xec") || accept (&code, end, "\x48\x8d\x6c\x24") ||
+         accept (&code, end, "\x48\x8d\xac\x24");
+}
+
+/* "mov esi, IL offset; call", directly or through memory. A loop that has been replaced on the
+ * stack seems to be called from there, but with the frame pointer of its method's caller. */
+static bool
+may_follow_patchpoint (const uint8_t *start, const uint8_t *end)
+{
+  return end - start > 16 && ((end[-10] == MOV_ESI && end[-5] == 0xe8) ||
+                              (end[-11] == MOV_ESI && end[-6] == 0xff && end[-5] == 0x15));
 }
 
 bool
 hw_clr_find_layout (uintptr_t return_address, HwLayout *layout)
 {
-  uintptr_t start = find_start (return_address);
+  const uint8_t *start = (const uint8_t *) find_start (return_address);
+  const uint8_t *end = (const uint8_t *) return_address;
 
-  if (return_address - start > LARGEST_SMALL_METHOD ||
-      !read_prologue ((const uint8_t *) start, (const uint8_t *) return_address, layout))
+  if (start == NULL ||
+      (read_prologue (start, end, layout) && !may_follow_patchpoint (start, end)) ||
+      layout->size % (2 * WORD) != 0)
     *layout = (HwLayout){ .from_fp = true, .size = 2 * WORD, .saved_fp = 2 * WORD };
   return true;
 }

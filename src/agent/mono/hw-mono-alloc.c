@@ -31,12 +31,13 @@ walk (HwObjectStack *stack)
   return true;
 }
 
+/* The walk gives the last byte of each call. */
 static uintptr_t
 locate (uintptr_t address)
 {
   const HwMonoRange *range = hw_mono_ranges_find (address - 1);
 
-  return range != NULL ? address - range->start : UINTPTR_MAX;
+  return range != NULL ? address - 1 - range->start : UINTPTR_MAX;
 }
 
 static bool

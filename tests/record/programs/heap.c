@@ -46,7 +46,7 @@ grow (void)
 {
   char *block = realloc (NULL, 100);
 
-  strcpy (block, "kept");
+  memcpy (block, "kept", sizeof "kept");
   block = realloc (block, 200000);
   block = reallocarray (block, 3, 100);
   CHECK (realloc (block, too_much) == NULL);
