@@ -120,9 +120,8 @@ hw_report_add_count (const HwReport *self, HwTextTable *table, HwCount count)
     return;
   metric = &self->profile->metrics[hw_query_get_metric (self->query, self->profile)];
   hw_text_table_take (table, hw_text_weight (counted, count.count, HW_TEXT_PLAIN));
-  hw_text_table_take (table, count.count > 0
-                                 ? hw_text_weight (metric, hw_count_get_mean (count), HW_TEXT_PLAIN)
-                                 : g_strdup ("-"));
+  hw_text_table_take (table, count.count > 0 ? hw_count_dup_mean (count, metric, HW_TEXT_PLAIN)
+                                             : g_strdup ("-"));
 }
 
 void

@@ -19,6 +19,7 @@ typedef struct {
   guint32 module;
   guint32 file;
   guint32 function;
+  const char *signature; /* parts overloads, which share a name and so a function */
   guint32 first_line;
   guint32 line; /* 0 unless it stands for a line */
 } Point;
@@ -83,10 +84,10 @@ compare_points (gconstpointer first, gconstpointer second, gpointer profile)
   if (a->function != b->function)
     return hw_item_compare (profile, (HwItem){ HW_ITEM_FUNCTION, a->function },
                             (HwItem){ HW_ITEM_FUNCTION, b->function });
-  return HW_COMPARE (a->line, b->line);
+  return strcmp (a->signature, b->signature);
 }
 
-/* Returns the points that the transforms leave, by module, file, function and line. */
+/* Returns the points that the transforms leave, by module, file and function. */
 static GArray *
 list_points (const HwProfile *profile, const HwQuery *query, const HwSteps *steps)
 {
@@ -107,6 +108,7 @@ list_points (const HwProfile *profile, const HwQuery *query, const HwSteps *step
     location = &profile->locations[step->location];
     function = &profile->functions[location->function];
     point.function = step->function;
+    point.signature = profile->strings[function->signature];
     point.module = function->module != HW_NONE ? modules[function->module] : HW_NONE;
     point.file = location->file != HW_NONE ? location->file : function->file;
     point.first_line =
@@ -174,9 +176,11 @@ measure_run (const Point *points, guint32 n_points, HwCoverageDepth depth)
 {
   guint32 length = 1;
 
-  while (length < n_points && points[length].module == points->module &&
-         (depth < HW_COVERAGE_FILE || points[length].file == points->file) &&
-         (depth < HW_COVERAGE_FUNCTION || points[length].function == points->function))
+  while (
+      length < n_points && points[length].module == points->module &&
+      (depth < HW_COVERAGE_FILE || points[length].file == points->file) &&
+      (depth < HW_COVERAGE_FUNCTION || (points[length].function == points->function &&
+                                        g_str_equal (points[length].signature, points->signature))))
     length++;
   return length;
 }
@@ -225,6 +229,10 @@ add_file (GArray *rows, const HwProfile *profile, const Point *points, guint32 n
 
     length = measure_run (points + i, n_points - i, HW_COVERAGE_FUNCTION);
     function = make_function (profile, points + i, length, marks);
+    if (*points[i].signature != '\0' &&
+        ((i > 0 && points[i - 1].function == points[i].function) ||
+         (i + length < n_points && points[i + length].function == points[i].function)))
+      function.heading.name = points[i].signature;
     add_counts (&file, &function);
     g_array_append_val (rows, function);
   }
@@ -294,15 +302,11 @@ hw_coverage_new (HwProfile *profile, const HwQuery *query, GCancellable *cancell
 }
 
 const HwCoverageRow *
-hw_coverage_find_file (const HwCoverage *self, const HwKey *key)
+hw_coverage_find_file (const HwCoverage *self, guint32 file)
 {
-  const HwCoverageRow *file = NULL;
-
-  for (const HwCoverageRow *row = self->rows; row < self->rows + self->n_rows; row++) {
-    if (row->heading.depth == HW_COVERAGE_FILE)
-      file = row;
-    else if (row->file != HW_NONE && hw_key_matches (key, self->profile, row->heading.item))
-      return file;
+  for (guint32 i = 0; i < self->n_rows; i++) {
+    if (self->rows[i].heading.depth == HW_COVERAGE_FILE && self->rows[i].file == file)
+      return &self->rows[i];
   }
   return NULL;
 }

@@ -25,7 +25,9 @@ typedef struct {
 } HwLineHits;
 
 typedef struct {
-  HwHeading heading; /* a file's name is its path, or "" for the functions that have none */
+  /* A file's name is its path, or "" for the functions that have none. Overloads share an item, and
+   * are named by their signatures. */
+  HwHeading heading;
   HwHits functions;
   HwHits lines; /* zero where lines were not counted */
   gint64 calls;
@@ -52,8 +54,8 @@ HwCoverage *hw_coverage_new (HwProfile *profile, const HwQuery *query, GCancella
 HwCoverage *hw_coverage_ref (HwCoverage *self);
 void hw_coverage_unref (HwCoverage *self);
 
-/* Returns the row of the file that has the function @key, or NULL. */
-const HwCoverageRow *hw_coverage_find_file (const HwCoverage *self, const HwKey *key);
+/* Returns the first row for the profile's @file, or NULL. */
+const HwCoverageRow *hw_coverage_find_file (const HwCoverage *self, guint32 file);
 /* Returns NULL for a line of which nothing is known. */
 const HwLineHits *hw_coverage_find_mark (const HwCoverageRow *file, guint32 line);
 

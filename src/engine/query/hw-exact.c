@@ -72,6 +72,18 @@ hw_count_get_mean (HwCount count)
   return count.count > 0 ? llroundl ((long double) count.weight / count.count) : 0;
 }
 
+char *
+hw_count_dup_mean (HwCount count, const HwMetric *metric, HwTextFlags flags)
+{
+  HwMetric finer = *metric;
+
+  if (count.weight > G_MININT64 / 100 && count.weight < G_MAXINT64 / 100) {
+    count.weight *= 100;
+    finer.decimals += 2;
+  }
+  return hw_text_weight (&finer, hw_count_get_mean (count), flags);
+}
+
 const char *
 hw_count_get_mean_title (const HwProfile *profile, const HwMetric *counted)
 {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "engine/query/hw-call-tree.h"
+#include "engine/query/hw-text.h"
 
 gboolean hw_profile_is_exact (const HwProfile *profile);
 gboolean hw_profile_has_types (const HwProfile *profile);
@@ -30,6 +31,8 @@ HwCount hw_count_of (const HwProfile *profile, const HwMetric *counted, gint64 t
 HwCount hw_count_of_node (const HwCallTree *tree, guint32 node);
 /* The mean weight, rounded; 0 if there is no count. */
 gint64 hw_count_get_mean (HwCount count);
+/* Returns it as new text, in which a small mean keeps its fraction: "2.35 ns". */
+char *hw_count_dup_mean (HwCount count, const HwMetric *metric, HwTextFlags flags);
 
 /* A translated title for the mean: "Per Call". Not new. */
 const char *hw_count_get_mean_title (const HwProfile *profile, const HwMetric *counted);

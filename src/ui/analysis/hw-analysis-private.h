@@ -4,7 +4,7 @@
 #include "ui/analysis/hw-analysis.h"
 #include "ui/analysis/hw-job.h"
 
-#define HW_N_RESULTS 9
+#define HW_N_RESULTS 11
 
 struct _HwAnalysis {
   GObject parent_instance;

@@ -2,6 +2,8 @@
  * To add one, add a bit to HwParts and a row to `results`. */
 #include "ui/analysis/hw-analysis-private.h"
 
+#include "engine/query/hw-exact.h"
+
 /* They arrive together, so that marks and colours never lag behind the frames. */
 typedef struct {
   HwCallTree *tree;
@@ -23,6 +25,8 @@ ask_tree (HwAnalysis *self, HwRequest *request)
 {
   const HwRequest *last = hw_job_get_answered (self->jobs[0]);
 
+  if (self->baseline == NULL)
+    hw_query_add_count (request->query, self->profile);
   request->query->order = HW_ORDER_NAME;
   request->search = self->search;
   request->baseline = self->baseline;
@@ -70,6 +74,7 @@ make_tree (const HwRequest *request, GCancellable *cancellable, GError **error)
 static gboolean
 ask_functions (HwAnalysis *self, HwRequest *request)
 {
+  hw_query_add_count (request->query, self->profile);
   request->query->invert = FALSE;
   if (hw_analysis_get_flag (self, "by-module"))
     request->query->group = HW_GROUP_MODULE;
@@ -108,6 +113,7 @@ static gboolean
 ask_about_selection (HwAnalysis *self, HwRequest *request)
 {
   flatten (request->query);
+  hw_query_add_count (request->query, self->profile);
   request->function = self->selection;
   return has_function (self);
 }
@@ -149,7 +155,8 @@ ask_chart (HwAnalysis *self, HwRequest *request)
   HwTimeline *timeline = hw_analysis_get_timeline (self);
   g_autofree guint8 *chosen = NULL;
 
-  if (timeline == NULL || !hw_analysis_get_flag (self, "by-time"))
+  if (timeline == NULL || !hw_analysis_get_flag (self, "by-time") ||
+      hw_profile_is_exact (self->profile))
     return FALSE;
 
   flatten (request->query);
@@ -196,6 +203,35 @@ make_events (const HwRequest *request, GCancellable *cancellable, GError **error
   return hw_event_list_new (request->profile, request->query, cancellable, error);
 }
 
+static gboolean
+ask_types (HwAnalysis *self, HwRequest *request)
+{
+  flatten (request->query);
+  hw_query_set_metric (request->query, NULL);
+  request->query->invert = hw_analysis_get_flag (self, "by-function");
+  return hw_profile_has_types (self->profile);
+}
+
+static gpointer
+make_types (const HwRequest *request, GCancellable *cancellable, GError **error)
+{
+  return hw_type_list_new (request->profile, request->query, cancellable, error);
+}
+
+static gboolean
+ask_coverage (HwAnalysis *self, HwRequest *request)
+{
+  flatten (request->query);
+  hw_query_set_metric (request->query, NULL);
+  return hw_profile_has_coverage (self->profile);
+}
+
+static gpointer
+make_coverage (const HwRequest *request, GCancellable *cancellable, GError **error)
+{
+  return hw_coverage_new (request->profile, request->query, cancellable, error);
+}
+
 static const struct {
   gboolean (*ask) (HwAnalysis *self, HwRequest *request);
   HwJobFunc make;
@@ -211,6 +247,8 @@ static const struct {
   { ask_about_selection, make_lines, (GDestroyNotify) hw_line_costs_unref },
   { ask_summary, make_summary, (GDestroyNotify) hw_summary_unref },
   { ask_events, make_events, (GDestroyNotify) hw_event_list_unref },
+  { ask_types, make_types, (GDestroyNotify) hw_type_list_unref },
+  { ask_coverage, make_coverage, (GDestroyNotify) hw_coverage_unref },
 };
 
 void
@@ -321,4 +359,16 @@ HwEventList *
 hw_analysis_get_events (HwAnalysis *self)
 {
   return get_result (self, HW_PART_EVENTS);
+}
+
+HwTypeList *
+hw_analysis_get_types (HwAnalysis *self)
+{
+  return get_result (self, HW_PART_TYPES);
+}
+
+HwCoverage *
+hw_analysis_get_coverage (HwAnalysis *self)
+{
+  return get_result (self, HW_PART_COVERAGE);
 }

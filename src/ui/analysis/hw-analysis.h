@@ -11,6 +11,7 @@
 #include "engine/query/hw-line-costs.h"
 #include "engine/query/hw-summary.h"
 #include "engine/query/hw-timeline.h"
+#include "engine/query/hw-type-list.h"
 
 #include <gtk/gtk.h>
 
@@ -28,6 +29,8 @@ typedef enum {
   HW_PART_LINES = 1 << 6,
   HW_PART_SUMMARY = 1 << 7,
   HW_PART_EVENTS = 1 << 8,
+  HW_PART_TYPES = 1 << 9,
+  HW_PART_COVERAGE = 1 << 10,
 
   HW_PART_PROFILE = 1 << 16,
   HW_PART_QUERY = 1 << 17,
@@ -81,6 +84,9 @@ HwFlameChart *hw_analysis_get_chart (HwAnalysis *self);
 HwLineCosts *hw_analysis_get_lines (HwAnalysis *self);
 HwSummary *hw_analysis_get_summary (HwAnalysis *self);
 HwEventList *hw_analysis_get_events (HwAnalysis *self);
+/* These two stay NULL for a profile that has no such data. */
+HwTypeList *hw_analysis_get_types (HwAnalysis *self);
+HwCoverage *hw_analysis_get_coverage (HwAnalysis *self);
 /* Why there is no tree, or NULL. */
 const GError *hw_analysis_get_error (HwAnalysis *self);
 

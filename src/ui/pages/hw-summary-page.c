@@ -24,6 +24,7 @@ typedef struct {
 
 enum {
   WARNINGS,
+  COUNTS,
   HOTTEST,
   RUN,
   QUALITY,
@@ -106,8 +107,8 @@ put_warnings (HwSummaryPage *self, const HwSummary *summary)
 {
   for (guint i = 0; summary->warnings[i] != NULL; i++) {
     put (self, WARNINGS,
-         i == MAX_ROWS - 1
-         ? _("More warnings are on the Output page") : summary->warnings[i], NULL, NULL);
+         i == MAX_ROWS - 1 ? _ ("More warnings are on the Output page") : summary->warnings[i],
+         NULL, NULL);
   }
 }
 
@@ -134,9 +135,9 @@ get_format_title (const char *name)
 
   for (gsize i = 0; i < n_formats; i++) {
     if (g_str_equal (formats[i].name, name))
-      return _(formats[i].title);
+      return _ (formats[i].title);
   }
-  return _("Another tool");
+  return _ ("Another tool");
 }
 
 static void
@@ -149,27 +150,28 @@ put_run (HwSummaryPage *self, const HwSummary *summary)
   if (info->command != NULL && info->command[0] != NULL) {
     g_autofree char *command = hw_user_path_join_words ((const char *const *) info->command);
 
-    put (self, RUN, _("Command"), command, NULL);
+    put (self, RUN, _ ("Command"), command, NULL);
   }
   if (info->folder != NULL) {
     g_autofree char *folder = hw_user_path_shorten (info->folder);
 
-    put (self, RUN, _("Working Folder"), folder, NULL);
+    put (self, RUN, _ ("Working Folder"), folder, NULL);
   }
   if (info->origin != NULL)
-    put (self, RUN, _("Imported From"), NULL, g_strdup (get_format_title (info->origin)));
+    put (self, RUN, _ ("Imported From"), NULL, g_strdup (get_format_title (info->origin)));
   else
-    put (self, RUN, _("Outcome"), self->recording ? _("Still recording") : summary->ending, NULL);
+    put (self, RUN, _ ("Outcome"), self->recording ? _ ("Still recording") : summary->ending, NULL);
   if (info->started_at > 0 && start != NULL)
-    put (self, RUN, _("Started"), NULL, g_date_time_format (start, "%x %X"));
+    put (self, RUN, _ ("Started"), NULL, g_date_time_format (start, "%x %X"));
   if (!info->untimed)
-    put (self, RUN, _("Duration"), NULL, hw_text_duration (info->duration, HW_TEXT_LOCAL));
-  if (profile->n_metrics > 0 && !g_str_equal (profile->strings[summary->metric.name], "samples")) {
+    put (self, RUN, _ ("Duration"), NULL, hw_text_duration (info->duration, HW_TEXT_LOCAL));
+  if (profile->n_metrics > 0 && !summary->exact &&
+      !g_str_equal (profile->strings[summary->metric.name], "samples")) {
     put (self, RUN, hw_text_metric_title (profile->strings[summary->metric.name]), NULL,
          hw_text_weight (&summary->metric, summary->total, HW_TEXT_LOCAL));
   }
-  put (self, RUN, _("Processes"), NULL, hw_text_count (profile->n_processes, HW_TEXT_LOCAL));
-  put (self, RUN, _("Threads"), NULL, hw_text_count (profile->n_threads, HW_TEXT_LOCAL));
+  put (self, RUN, _ ("Processes"), NULL, hw_text_count (profile->n_processes, HW_TEXT_LOCAL));
+  put (self, RUN, _ ("Threads"), NULL, hw_text_count (profile->n_threads, HW_TEXT_LOCAL));
 }
 
 static char *
@@ -181,25 +183,40 @@ dup_rate (const char *format, double rate)
 }
 
 static void
+put_counts (HwSummaryPage *self, const HwSummary *summary)
+{
+  const HwProfile *profile = summary->profile;
+
+  if (summary->functions.found > 0)
+    put (self, COUNTS, _ ("Functions Run"), NULL,
+         hw_hits_dup_text (summary->functions, HW_TEXT_LOCAL));
+  if (summary->lines.found > 0)
+    put (self, COUNTS, _ ("Lines Run"), NULL, hw_hits_dup_text (summary->lines, HW_TEXT_LOCAL));
+  for (guint32 i = 0; i < profile->n_metrics; i++)
+    put (self, COUNTS, hw_text_metric_title (profile->strings[profile->metrics[i].name]), NULL,
+         hw_text_weight (&profile->metrics[i], summary->totals[i], HW_TEXT_LOCAL));
+  for (guint i = 0; summary->notes[i] != NULL; i++)
+    put (self, QUALITY, summary->notes[i], NULL, NULL);
+}
+
+static void
 put_quality (HwSummaryPage *self, const HwSummary *summary)
 {
   g_autofree char *share = hw_text_percent (summary->complete_share, HW_TEXT_LOCAL);
   /* Translators: %s is a percentage. */
-  g_autofree char *complete = g_strdup_printf (_("%s of stacks are complete"), share);
+  g_autofree char *complete = g_strdup_printf (_ ("%s of stacks are complete"), share);
 
-  put (self, QUALITY, _("Samples"), NULL, hw_text_count (summary->n_samples, HW_TEXT_LOCAL));
+  put (self, QUALITY, _ ("Samples"), NULL, hw_text_count (summary->n_samples, HW_TEXT_LOCAL));
   if (summary->rate > 0) {
-    g_autofree char *asked = dup_rate (_("%s Hz was asked for"), summary->asked_rate);
+    g_autofree char *asked = dup_rate (_ ("%s Hz was asked for"), summary->asked_rate);
 
-    put (self, QUALITY,
-         _("Rate Achieved"), summary->asked_rate > 0 ? asked : NULL,
-            dup_rate (_("%s Hz"), summary->rate));
+    put (self, QUALITY, _ ("Rate Achieved"), summary->asked_rate > 0 ? asked : NULL,
+         dup_rate (_ ("%s Hz"), summary->rate));
   }
-  put (self, QUALITY,
-       _("Lost Samples"), NULL, hw_text_count (summary->lost_samples, HW_TEXT_LOCAL));
-  put (self, QUALITY,
-       _("Cut-Off Stacks"), summary->n_samples > 0 ? complete : NULL,
-          hw_text_count (summary->truncated_samples, HW_TEXT_LOCAL));
+  put (self, QUALITY, _ ("Lost Samples"), NULL,
+       hw_text_count (summary->lost_samples, HW_TEXT_LOCAL));
+  put (self, QUALITY, _ ("Cut-Off Stacks"), summary->n_samples > 0 ? complete : NULL,
+       hw_text_count (summary->truncated_samples, HW_TEXT_LOCAL));
 }
 
 static void
@@ -226,7 +243,7 @@ fill (GtkWidget *widget, HwParts changed)
   put_warnings (self, summary);
   put_hottest (self, summary);
   put_run (self, summary);
-  put_quality (self, summary);
+  (summary->exact ? put_counts : put_quality) (self, summary);
   put_unnamed (self, summary);
 
   for (Section *section = self->sections; section < self->sections + N_SECTIONS; section++) {
@@ -241,7 +258,8 @@ fill (GtkWidget *widget, HwParts changed)
 static void
 hw_summary_page_class_init (HwSummaryPageClass *klass)
 {
-  static const char *const ids[N_SECTIONS] = { "warnings", "hottest", "run", "quality", "unnamed" };
+  static const char *const ids[N_SECTIONS] = { "warnings", "counts",  "hottest",
+                                               "run",      "quality", "unnamed" };
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   gtk_widget_class_set_template_from_resource (widget_class,

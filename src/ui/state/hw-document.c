@@ -2,7 +2,9 @@
 
 #include "ui/state/hw-document.h"
 
+#include "engine/query/hw-exact.h"
 #include "engine/query/hw-text.h"
+#include "engine/record/hw-modes.h"
 
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
@@ -209,13 +211,24 @@ static const char *
 describe_state (HwDocument *self)
 {
   if (hw_document_is_recording (self))
-    return hw_session_get_paused (self->session) ? _("Paused") : _("Recording");
+    return hw_session_get_paused (self->session) ? _ ("Paused") : _ ("Recording");
   if (self->live)
-    return _("Finishing");
+    return _ ("Finishing");
   if (hw_document_needs_saving (self))
-    return _("Unsaved");
-  return self->path == NULL && hw_document_get_profile (self)->info.origin != NULL ? _("Imported")
+    return _ ("Unsaved");
+  return self->path == NULL && hw_document_get_profile (self)->info.origin != NULL ? _ ("Imported")
                                                                                    : NULL;
+}
+
+/* The rows of an exact mode are not samples, so its title stands in for their number. */
+static const char *
+describe_mode (const char *name)
+{
+  for (const HwChoice *mode = hw_modes_list (); mode->name != NULL; mode++) {
+    if (g_str_equal (mode->name, name))
+      return _ (mode->title);
+  }
+  return _ ("Counts");
 }
 
 char *
@@ -234,7 +247,10 @@ hw_document_dup_status (HwDocument *self)
 
     g_string_append_printf (line, "%s · ", duration);
   }
-  g_string_append_printf (line, ngettext ("%s sample", "%s samples", n_samples), count);
+  if (hw_profile_is_exact (profile))
+    g_string_append (line, describe_mode (profile->info.mode));
+  else
+    g_string_append_printf (line, ngettext ("%s sample", "%s samples", n_samples), count);
   return g_string_free (line, FALSE);
 }
 

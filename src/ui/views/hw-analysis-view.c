@@ -2,6 +2,7 @@
 
 #include "ui/views/hw-analysis-view.h"
 
+#include "engine/query/hw-exact.h"
 #include "engine/query/hw-text.h"
 #include "ui/timeline/hw-timeline-view.h"
 #include "ui/views/bars/hw-filter-bar.h"
@@ -13,12 +14,15 @@
 #include "ui/views/flame/hw-flame-page.h"
 #include "ui/views/hw-details.h"
 #include "ui/views/source/hw-source-page.h"
+#include "ui/views/table/hw-coverage-page.h"
 #include "ui/views/table/hw-functions-page.h"
 #include "ui/views/table/hw-tree-page.h"
+#include "ui/views/table/hw-types-page.h"
 
 #include <glib/gi18n.h>
 
 #define TIMELINE_SHARE 0.3 /* of the height, at most, until the user moves the divider */
+#define TAB_MARGIN 32      /* keeps the current tab clear of the fade at an edge */
 
 struct _HwAnalysisView {
   AdwBin parent_instance;
@@ -29,6 +33,8 @@ struct _HwAnalysisView {
   GtkBox *bars;
   GtkStack *stack;
   AdwBin *status;
+  GtkScrolledWindow *tabs;
+  GtkMenuButton *pages_button;
   GtkMenuButton *metric_button;
   GtkMenuButton *view_button;
   GtkWidget *details_button;
@@ -37,6 +43,7 @@ struct _HwAnalysisView {
   GtkWidget *details;
   int fitted_position; /* where the divider was last put by fit_timeline(), or -1 */
   guint fit_idle;
+  guint tabs_idle;
 };
 
 G_DEFINE_FINAL_TYPE (HwAnalysisView, hw_analysis_view, ADW_TYPE_BIN)
@@ -49,11 +56,13 @@ static const struct {
   gboolean for_profile;
   gboolean for_comparison;
   gboolean (*applies) (const HwProfile *profile); /* NULL if it is always offered */
-  gboolean has_own_details;
+  gboolean hides_details;                         /* it has its own, or needs none */
 } pages[] = {
+  { "coverage", N_ ("Coverage"), hw_coverage_page_new, TRUE, FALSE, hw_profile_has_coverage, TRUE },
   { "flame", N_ ("Flame Graph"), hw_flame_page_new, TRUE, TRUE },
   { "tree", N_ ("Call Tree"), hw_tree_page_new, TRUE, FALSE },
   { "functions", N_ ("Functions"), hw_functions_page_new, TRUE, FALSE },
+  { "types", N_ ("Types"), hw_types_page_new, TRUE, FALSE, hw_profile_has_types },
   { "source", N_ ("Source"), hw_source_page_new, TRUE, FALSE },
   { "events", N_ ("Events"), hw_events_page_new, TRUE, FALSE, hw_events_page_applies, TRUE },
   { "changes", N_ ("Changes"), hw_changes_page_new, FALSE, TRUE },
@@ -79,7 +88,7 @@ uses_details (const char *page)
 {
   for (guint i = 0; i < G_N_ELEMENTS (pages); i++) {
     if (g_strcmp0 (pages[i].name, page) == 0)
-      return !pages[i].has_own_details;
+      return !pages[i].hides_details;
   }
   return FALSE;
 }
@@ -137,21 +146,40 @@ update_metrics (HwAnalysisView *self)
   gtk_menu_button_set_menu_model (self->metric_button, G_MENU_MODEL (menu));
 }
 
+static GtkStackPage *
+find_page (HwAnalysisView *self, const char *name)
+{
+  GtkWidget *child = gtk_stack_get_child_by_name (self->stack, name);
+
+  return child != NULL ? gtk_stack_get_page (self->stack, child) : NULL;
+}
+
+/* A page appears with its data. Coverage is then shown, unless another page was asked for. */
+static void
+offer_pages (HwAnalysisView *self)
+{
+  const HwProfile *profile = hw_analysis_get_profile (self->analysis);
+
+  for (guint i = 0; profile != NULL && i < G_N_ELEMENTS (pages); i++) {
+    GtkStackPage *page = find_page (self, pages[i].name);
+
+    if (page == NULL || pages[i].applies == NULL || gtk_stack_page_get_visible (page) ||
+        !pages[i].applies (profile))
+      continue;
+    gtk_stack_page_set_visible (page, TRUE);
+    if (pages[i].applies == hw_profile_has_coverage &&
+        g_str_equal (hw_analysis_get_choice (self->analysis, "page"), "flame"))
+      hw_analysis_set_option (self->analysis, "page", g_variant_new_string (pages[i].name));
+  }
+}
+
 static void
 update_panes (HwAnalysisView *self)
 {
   const HwProfile *profile = hw_analysis_get_profile (self->analysis);
   const char *page = hw_analysis_get_choice (self->analysis, "page");
-  GtkWidget *chosen = gtk_stack_get_child_by_name (self->stack, page);
 
-  for (guint i = 0; i < G_N_ELEMENTS (pages); i++) {
-    GtkWidget *child = gtk_stack_get_child_by_name (self->stack, pages[i].name);
-
-    if (child != NULL && pages[i].applies != NULL)
-      gtk_stack_page_set_visible (gtk_stack_get_page (self->stack, child),
-                                  profile != NULL && pages[i].applies (profile));
-  }
-  if (chosen != NULL && gtk_widget_get_visible (chosen))
+  if (find_page (self, page) != NULL && gtk_stack_page_get_visible (find_page (self, page)))
     gtk_stack_set_visible_child_name (self->stack, page);
   if (self->timeline == NULL)
     return;
@@ -167,7 +195,58 @@ static void
 analysis_changed (GtkWidget *widget, HwParts changed)
 {
   update_metrics (HW_ANALYSIS_VIEW (widget));
+  offer_pages (HW_ANALYSIS_VIEW (widget));
   update_panes (HW_ANALYSIS_VIEW (widget));
+}
+
+static void
+list_pages (GtkMenuButton *button, gpointer data)
+{
+  g_autoptr (GtkSelectionModel) model = gtk_stack_get_pages (HW_ANALYSIS_VIEW (data)->stack);
+  g_autoptr (GMenu) menu = g_menu_new ();
+
+  for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (model)); i++) {
+    g_autoptr (GObject) item = g_list_model_get_item (G_LIST_MODEL (model), i);
+    GtkStackPage *page = GTK_STACK_PAGE (item);
+    g_autofree char *action = g_strconcat ("view.page::", gtk_stack_page_get_name (page), NULL);
+
+    if (gtk_stack_page_get_visible (page))
+      g_menu_append (menu, gtk_stack_page_get_title (page), action);
+  }
+  gtk_menu_button_set_menu_model (button, G_MENU_MODEL (menu));
+}
+
+/* If the tabs do not all fit, a menu lists them, and the current one is scrolled into view. */
+static void
+fit_tabs (gpointer data)
+{
+  HwAnalysisView *self = data;
+  GtkAdjustment *scroll = gtk_scrolled_window_get_hadjustment (self->tabs);
+  GtkWidget *switcher =
+      gtk_viewport_get_child (GTK_VIEWPORT (gtk_scrolled_window_get_child (self->tabs)));
+  GtkWidget *button = GTK_WIDGET (self->pages_button);
+  double room = gtk_adjustment_get_page_size (scroll);
+  graphene_rect_t area;
+
+  self->tabs_idle = 0;
+  if (gtk_widget_get_visible (button))
+    room += gtk_widget_get_width (button);
+  gtk_widget_set_visible (button, gtk_widget_get_width (switcher) > room);
+
+  for (GtkWidget *tab = gtk_widget_get_first_child (switcher); tab != NULL;
+       tab = gtk_widget_get_next_sibling (tab)) {
+    if (gtk_toggle_button_get_active (GTK_TOGGLE_BUTTON (tab)) &&
+        gtk_widget_compute_bounds (tab, switcher, &area))
+      gtk_adjustment_clamp_page (scroll, area.origin.x - TAB_MARGIN,
+                                 area.origin.x + area.size.width + TAB_MARGIN);
+  }
+}
+
+static void
+queue_fit_tabs (HwAnalysisView *self)
+{
+  if (self->tabs_idle == 0 && gtk_widget_get_mapped (GTK_WIDGET (self)))
+    self->tabs_idle = g_idle_add_once (fit_tabs, self);
 }
 
 static void
@@ -175,6 +254,7 @@ page_changed (HwAnalysisView *self)
 {
   const char *name = gtk_stack_get_visible_child_name (self->stack);
 
+  queue_fit_tabs (self);
   if (name != NULL && gtk_widget_get_mapped (GTK_WIDGET (self)))
     hw_analysis_view_show_page (self, name);
 }
@@ -219,6 +299,7 @@ hw_analysis_view_dispose (GObject *object)
 
   self->timeline = NULL;
   g_clear_handle_id (&self->fit_idle, g_source_remove);
+  g_clear_handle_id (&self->tabs_idle, g_source_remove);
   G_OBJECT_CLASS (hw_analysis_view_parent_class)->dispose (object);
 }
 
@@ -243,6 +324,8 @@ hw_analysis_view_class_init (HwAnalysisViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HwAnalysisView, bars);
   gtk_widget_class_bind_template_child (widget_class, HwAnalysisView, stack);
   gtk_widget_class_bind_template_child (widget_class, HwAnalysisView, status);
+  gtk_widget_class_bind_template_child (widget_class, HwAnalysisView, tabs);
+  gtk_widget_class_bind_template_child (widget_class, HwAnalysisView, pages_button);
   gtk_widget_class_bind_template_child (widget_class, HwAnalysisView, metric_button);
   gtk_widget_class_bind_template_child (widget_class, HwAnalysisView, view_button);
   gtk_widget_class_bind_template_child (widget_class, HwAnalysisView, details_button);
@@ -256,6 +339,9 @@ hw_analysis_view_init (HwAnalysisView *self)
   hw_look_install ();
   gtk_widget_init_template (GTK_WIDGET (self));
   gtk_menu_button_set_menu_model (self->view_button, menu);
+  gtk_menu_button_set_create_popup_func (self->pages_button, list_pages, self, NULL);
+  g_signal_connect_object (gtk_scrolled_window_get_hadjustment (self->tabs), "changed",
+                           G_CALLBACK (queue_fit_tabs), self, G_CONNECT_SWAPPED);
   self->fitted_position = -1;
   add_shortcuts (self);
 }
@@ -281,8 +367,9 @@ hw_analysis_view_new (HwAnalysis *analysis)
   gtk_widget_insert_action_group (GTK_WIDGET (self), "view", hw_analysis_get_actions (analysis));
   for (guint i = 0; i < G_N_ELEMENTS (pages); i++) {
     if (comparing ? pages[i].for_comparison : pages[i].for_profile)
-      gtk_stack_add_titled (self->stack, pages[i].create (analysis), pages[i].name,
-                            _ (pages[i].title));
+      gtk_stack_page_set_visible (gtk_stack_add_titled (self->stack, pages[i].create (analysis),
+                                                        pages[i].name, _ (pages[i].title)),
+                                  pages[i].applies == NULL);
   }
   gtk_box_append (self->bars, hw_search_bar_new (analysis));
   gtk_box_append (self->bars, hw_filter_bar_new (analysis));

@@ -2,6 +2,7 @@
 
 #include "ui/views/hw-details.h"
 
+#include "engine/query/hw-exact.h"
 #include "engine/query/hw-text.h"
 #include "ui/views/common/hw-look.h"
 #include "ui/views/common/hw-swatch.h"
@@ -39,6 +40,7 @@ G_DEFINE_FINAL_TYPE (HwDetails, hw_details, ADW_TYPE_BIN)
 typedef struct {
   GtkLabel *name;
   GtkLabel *share;
+  GtkLabel *count;
   HwSwatch *bar;
   HwProfile *profile;
   HwItem item;
@@ -77,10 +79,15 @@ append_row (GtkListBox *list)
   g_object_set (row->name, "hexpand", TRUE, "max-width-chars", 1, NULL);
   row->share = g_object_new (GTK_TYPE_LABEL, "css-classes",
                              (const char *[]){ "numeric", "dim-label", NULL }, NULL);
+  row->count = GTK_LABEL (hw_label_new (NULL, "caption"));
+  gtk_widget_add_css_class (GTK_WIDGET (row->count), "dim-label");
+  gtk_label_set_max_width_chars (row->count, 1);
+  gtk_widget_set_visible (GTK_WIDGET (row->count), FALSE);
   row->bar = HW_SWATCH (hw_swatch_new_bar ());
   gtk_grid_attach (grid, GTK_WIDGET (row->name), 0, 0, 1, 1);
   gtk_grid_attach (grid, GTK_WIDGET (row->share), 1, 0, 1, 1);
   gtk_grid_attach (grid, GTK_WIDGET (row->bar), 0, 1, 2, 1);
+  gtk_grid_attach (grid, GTK_WIDGET (row->count), 0, 2, 2, 1);
   g_object_set_data_full (widget, "hw-row", row, row_free);
   g_signal_connect (widget, "query-tooltip", G_CALLBACK (describe_row), NULL);
   gtk_list_box_append (list, GTK_WIDGET (widget));
@@ -98,7 +105,7 @@ set_length (GtkListBox *list, guint length)
   gtk_widget_set_visible (gtk_widget_get_parent (GTK_WIDGET (list)), length > 0);
 }
 
-static void
+static Row *
 show_row (HwDetails *self, GtkListBox *list, guint index, HwProfile *profile,
           const HwMetric *metric, const HwCall *call)
 {
@@ -119,15 +126,57 @@ show_row (HwDetails *self, GtkListBox *list, guint index, HwProfile *profile,
   hw_label_take_text (row->share, hw_text_percent (call->share, HW_TEXT_LOCAL));
   hw_swatch_set_share (row->bar, call->share);
   hw_swatch_set_colour (row->bar, hw_look_get_swatch (self->analysis, profile, call->item));
+  return row;
+}
+
+static HwCount
+get_count (const HwCallers *callers, gint64 weight, HwCost second)
+{
+  return hw_count_of (callers->profile, &callers->second_metric, weight, second);
+}
+
+/* "300 calls · 1.20 µs each". With @whole, the count's share of that takes the mean's place. */
+static char *
+dup_count (const HwCallers *callers, HwCount count, const HwCount *whole)
+{
+  g_autofree char *number = hw_text_count (count.count, HW_TEXT_LOCAL);
+  g_autofree char *mean = hw_count_dup_mean (count, &callers->metric, HW_TEXT_LOCAL);
+  GString *text;
+
+  if (!callers->has_second)
+    return NULL;
+
+  text = g_string_new (NULL);
+  g_string_printf (text,
+                   hw_metric_is_calls (callers->profile, &callers->second_metric)
+                       ? ngettext ("%s call", "%s calls", count.count)
+                       : ngettext ("%s allocation", "%s allocations", count.count),
+                   number);
+  if (whole != NULL) {
+    g_autofree char *share = hw_text_percent (hw_share (count.count, whole->count), HW_TEXT_LOCAL);
+
+    g_string_append_printf (text, " (%s)", share);
+  } else if (count.count > 1) {
+    g_string_append (text, " · ");
+    g_string_append_printf (text, _ ("%s each"), mean);
+  }
+  return g_string_free (text, FALSE);
 }
 
 static void
 show_calls (HwDetails *self, GtkListBox *list, const HwCallers *callers, const HwCall *calls,
             guint n_calls)
 {
+  HwCount whole = get_count (callers, callers->cost.total, callers->second);
+
   set_length (list, MIN (n_calls, MAX_CALLS));
-  for (guint i = 0; i < MIN (n_calls, MAX_CALLS); i++)
-    show_row (self, list, i, callers->profile, &callers->metric, &calls[i]);
+  for (guint i = 0; i < MIN (n_calls, MAX_CALLS); i++) {
+    Row *row = show_row (self, list, i, callers->profile, &callers->metric, &calls[i]);
+
+    hw_label_take_text (row->count,
+                        dup_count (callers, get_count (callers, calls[i].weight, calls[i].second),
+                                   list == self->callers ? &whole : NULL));
+  }
 }
 
 static void
@@ -189,19 +238,6 @@ show_cost (GtkLabel *amount, GtkLabel *share, const HwCallers *callers, gint64 w
   hw_label_take_text (share, hw_text_percent (hw_share (weight, callers->total), HW_TEXT_LOCAL));
 }
 
-static char *
-dup_second (HwDetails *self, const HwCallers *callers)
-{
-  const char *name = hw_analysis_get_query (self->analysis)->second_metric;
-  guint32 metric = name ? hw_profile_find_metric (callers->profile, name) : HW_NONE;
-  g_autofree char *amount = NULL;
-
-  if (metric == HW_NONE)
-    return NULL;
-  amount = hw_text_weight (&callers->profile->metrics[metric], callers->second.self, HW_TEXT_LOCAL);
-  return g_strdup_printf (C_("fact", "%s: %s"), hw_text_metric_title (name), amount);
-}
-
 static void
 analysis_changed (GtkWidget *widget, HwParts changed)
 {
@@ -217,7 +253,9 @@ analysis_changed (GtkWidget *widget, HwParts changed)
   show_identity (self, callers->profile, callers->item);
   show_cost (self->self_cost, self->self_cost_share, callers, callers->cost.self);
   show_cost (self->total_cost, self->total_cost_share, callers, callers->cost.total);
-  hw_label_take_text (self->second, dup_second (self, callers));
+  hw_label_take_text (
+      self->second,
+      dup_count (callers, get_count (callers, callers->cost.total, callers->second), NULL));
   show_calls (self, self->callers, callers, callers->callers, callers->n_callers);
   show_calls (self, self->callees, callers, callers->callees, callers->n_callees);
 }

@@ -1,4 +1,4 @@
-shell_tests = ['setup', 'start-page', 'recording', 'endings', 'files', 'output', 'process']
+shell_tests = ['setup', 'start-page', 'recording', 'modes', 'endings', 'files', 'output', 'process']
 
 shell_test_dep = declare_dependency(
   link_with: static_library('hw-shell-test', 'hw-shell-test.c', dependencies: [harness_deps, ui_deps]),
@@ -7,6 +7,9 @@ shell_test_dep = declare_dependency(
 
 shell_test_needs = [
   hotwick,
+  record_helpers,
+  executable('counted', 'counted.c', c_args: ['-O0', '-g', '-finstrument-functions'],
+    override_options: 'b_sanitize=none'),
   executable('ticker', 'ticker.c', c_args: ['-O2', '-g', '-fomit-frame-pointer']),
   executable('ticker-static', 'ticker.c', link_args: '-static', override_options: 'b_sanitize=none'),
 ]

@@ -2,6 +2,7 @@
 
 #include "ui/views/bars/hw-status-bar.h"
 
+#include "engine/query/hw-exact.h"
 #include "engine/query/hw-text.h"
 #include "ui/views/common/hw-look.h"
 
@@ -96,14 +97,14 @@ dup_quality (const HwSummary *summary)
   GString *text = g_string_new (NULL);
 
   if (summary->rate > 0)
-    g_string_printf (text, _("%s Hz"), rate);
+    g_string_printf (text, _ ("%s Hz"), rate);
   else
     g_string_printf (text, ngettext ("%s sample", "%s samples", summary->n_samples), samples);
 
   /* Another profiler's file does not say what it cut off or lost. */
   if (summary->n_samples > 0 && summary->profile->info.origin == NULL) {
     g_string_append (text, " · ");
-    g_string_append_printf (text, _("%s of stacks complete"), complete);
+    g_string_append_printf (text, _ ("%s of stacks complete"), complete);
   }
   if (summary->profile->info.origin == NULL || summary->lost_samples > 0) {
     g_string_append (text, " · ");
@@ -119,8 +120,11 @@ update_quality (HwStatusBar *self)
   const HwDiff *diff = hw_analysis_get_diff (self->analysis);
   g_autofree char *warnings = summary ? g_strjoinv ("\n\n", summary->warnings) : NULL;
 
-  if (diff != NULL && !diff->knows_noise)
-    gtk_label_set_text (self->quality, _("Noise is unknown, as a profile does not count samples"));
+  if (diff != NULL && !diff->knows_noise &&
+      !hw_profile_is_exact (hw_analysis_get_profile (self->analysis)))
+    gtk_label_set_text (self->quality, _ ("Noise is unknown, as a profile does not count samples"));
+  else if (summary != NULL && summary->exact)
+    hw_label_take_text (self->quality, hw_summary_dup_counts (summary, HW_TEXT_LOCAL));
   else
     hw_label_take_text (self->quality, summary ? dup_quality (summary) : NULL);
   gtk_widget_set_visible (GTK_WIDGET (self->quality), TRUE);

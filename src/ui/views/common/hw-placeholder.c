@@ -2,6 +2,8 @@
 
 #include "ui/views/common/hw-placeholder.h"
 
+#include "engine/query/hw-exact.h"
+
 #include <glib/gi18n.h>
 
 struct _HwPlaceholder {
@@ -85,6 +87,10 @@ hw_placeholder_check (HwPlaceholder *self, HwAnalysis *analysis)
                          "view.undo");
   else if (tree == NULL || tree->n_nodes > 1)
     cover (self, FALSE);
+  else if (tree->profile->n_samples == 0 && hw_profile_is_exact (tree->profile))
+    hw_placeholder_show (self, "hw-flame-symbolic", _ ("Nothing Counted"),
+                         _ ("Counts appear with each data set while the program runs."), NULL,
+                         NULL);
   else if (tree->profile->n_samples == 0 &&
            (tree->profile->info.complete || tree->profile->info.end != HW_END_UNKNOWN))
     hw_placeholder_show (
@@ -94,6 +100,10 @@ hw_placeholder_check (HwPlaceholder *self, HwAnalysis *analysis)
   else if (tree->profile->n_samples == 0)
     hw_placeholder_show (self, "hw-flame-symbolic", _ ("No Samples"),
                          _ ("Samples appear while the program is busy."), NULL, NULL);
+  else if (hw_query_has_range (query) && hw_profile_is_exact (tree->profile))
+    hw_placeholder_show (self, "edit-find-symbolic", _ ("No Data Set Ends in This Range"),
+                         _ ("Drag across the end of a bar in the timeline."), _ ("Clear Range"),
+                         "view.clear-range");
   else if (hw_query_has_range (query))
     hw_placeholder_show (self, "edit-find-symbolic", _ ("No Samples in This Range"),
                          _ ("Drag across a busier part of the timeline."), _ ("Clear Range"),

@@ -2,6 +2,7 @@
 
 #include "ui/views/flame/hw-flame-page.h"
 
+#include "engine/query/hw-exact.h"
 #include "engine/query/hw-text.h"
 #include "ui/views/common/hw-look.h"
 #include "ui/views/common/hw-placeholder.h"
@@ -87,14 +88,14 @@ update_legend (HwFlamePage *self)
   gboolean dark = hw_look_of (GTK_WIDGET (self)).dark;
 
   if (hw_analysis_get_diff (self->analysis) != NULL) {
-    add_entry (entries, (Entry){ _("Less"), hw_colour_for_change (-1, dark) });
-    add_entry (entries, (Entry){ _("Same or noise"), hw_colour_for_change (0, dark) });
-    add_entry (entries, (Entry){ _("More"), hw_colour_for_change (1, dark) });
+    add_entry (entries, (Entry){ _ ("Less"), hw_colour_for_change (-1, dark) });
+    add_entry (entries, (Entry){ _ ("Same or noise"), hw_colour_for_change (0, dark) });
+    add_entry (entries, (Entry){ _ ("More"), hw_colour_for_change (1, dark) });
   } else if (tree != NULL) {
     list_colours (self, tree, entries);
   }
   if (hw_analysis_get_search (self->analysis) != NULL)
-    add_entry (entries, (Entry){ _("Match"), hw_colour_for_match (dark) });
+    add_entry (entries, (Entry){ _ ("Match"), hw_colour_for_match (dark) });
 
   for (guint i = 0; i < entries->len; i++)
     g_string_append_printf (content, "%d%s\n", dark, g_array_index (entries, Entry, i).title);
@@ -120,12 +121,12 @@ dup_note (HwFlamePage *self, gboolean by_time)
   g_autofree char *thread = NULL;
 
   if (chart == NULL)
-    return tree && tree->cut ? g_strdup (_("The most distant callers are left out")) : NULL;
+    return tree && tree->cut ? g_strdup (_ ("The most distant callers are left out")) : NULL;
 
   thread = hw_dup_label (chart->profile, (HwItem){ HW_ITEM_THREAD, chart->thread });
   if (chart->cut)
-    return g_strdup_printf (_("Thread %s, without its deepest calls"), thread);
-  return g_strdup_printf (_("Thread %s"), thread);
+    return g_strdup_printf (_ ("Thread %s, without its deepest calls"), thread);
+  return g_strdup_printf (_ ("Thread %s"), thread);
 }
 
 static void
@@ -135,18 +136,21 @@ analysis_changed (GtkWidget *widget, HwParts changed)
   const HwProfile *profile = hw_analysis_get_profile (self->analysis);
   const HwCallTree *tree = hw_analysis_get_tree (self->analysis);
   gboolean by_time = hw_analysis_get_flag (self->analysis, "by-time");
+  gboolean is_exact = profile != NULL && hw_profile_is_exact (profile);
 
-  if (by_time && profile != NULL && profile->info.untimed)
-    hw_placeholder_show (self->placeholder, "document-open-recent-symbolic",
-                         _("No Order of Time"),
-                            _("This profile was imported from a format that has no times."),
-                               _("Merge Calls"), "view.by-time");
+  if (by_time && profile != NULL && (profile->info.untimed || is_exact))
+    hw_placeholder_show (self->placeholder, "document-open-recent-symbolic", _ ("No Order of Time"),
+                         is_exact
+                             ? _ ("This mode counts what happened, but not in what order.")
+                             : _ ("This profile was imported from a format that has no times."),
+                         _ ("Merge Calls"), "view.by-time");
   else if (hw_placeholder_check (self->placeholder, self->analysis) && !by_time && tree != NULL &&
            tree->nodes[0].total <= 0)
-    hw_placeholder_show (self->placeholder, "hw-flame-symbolic",
-                         _("Nothing to Draw"),
-                            _("The weights add up to zero or less. The tables still list them."),
-                               NULL, NULL);
+    hw_placeholder_show (self->placeholder, "hw-flame-symbolic", _ ("Nothing to Draw"),
+                         _ ("The weights add up to zero or less. The tables still list them."),
+                         NULL, NULL);
+  gtk_widget_set_visible (self->by_time,
+                          !hw_analysis_is_comparison (self->analysis) && (by_time || !is_exact));
   hw_label_take_text (self->note, dup_note (self, by_time));
   update_legend (self);
 }
@@ -179,7 +183,6 @@ hw_flame_page_new (HwAnalysis *analysis)
   self->placeholder = hw_placeholder_new (g_object_new (
       GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER, "child", self->graph, NULL));
   gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->placeholder));
-  gtk_widget_set_visible (self->by_time, !hw_analysis_is_comparison (analysis));
   hw_analysis_watch (analysis, GTK_WIDGET (self),
                      HW_PART_TREE | HW_PART_CHART | HW_PART_ZOOM | HW_PART_OPTIONS | HW_PART_STYLE,
                      analysis_changed);

@@ -2,6 +2,7 @@
 
 #include "ui/views/flame/hw-flame-text.h"
 
+#include "engine/query/hw-exact.h"
 #include "engine/query/hw-text.h"
 #include "ui/views/common/hw-look.h"
 
@@ -11,7 +12,7 @@ static void
 add_fact (GPtrArray *facts, const char *title, char *value)
 {
   /* Translators: a title and its value, such as "Total: 310 ms". */
-  g_ptr_array_add (facts, g_strdup_printf (C_("fact", "%s: %s"), title, value));
+  g_ptr_array_add (facts, g_strdup_printf (C_ ("fact", "%s: %s"), title, value));
   g_free (value);
 }
 
@@ -22,12 +23,25 @@ add_change (GPtrArray *facts, const HwDiff *diff, guint32 node)
   gint64 before = diff->tree->second[node].total;
   gint64 after = diff->tree->nodes[node].total;
 
-  add_fact (facts, _("Before"), hw_text_weight (metric, before, HW_TEXT_LOCAL));
-  add_fact (facts, _("After"), hw_text_weight (metric, after, HW_TEXT_LOCAL));
-  add_fact (facts, _("Change"),
-                      hw_text_weight (metric, after - before, HW_TEXT_LOCAL | HW_TEXT_SIGNED));
+  add_fact (facts, _ ("Before"), hw_text_weight (metric, before, HW_TEXT_LOCAL));
+  add_fact (facts, _ ("After"), hw_text_weight (metric, after, HW_TEXT_LOCAL));
+  add_fact (facts, _ ("Change"),
+            hw_text_weight (metric, after - before, HW_TEXT_LOCAL | HW_TEXT_SIGNED));
   if (diff->node_is_noise[node] && before != after)
-    g_ptr_array_add (facts, g_strdup (_("Within sampling noise")));
+    g_ptr_array_add (facts, g_strdup (_ ("Within sampling noise")));
+}
+
+static void
+add_count (GPtrArray *facts, const HwCallTree *tree, guint32 node)
+{
+  HwCount count = hw_count_of_node (tree, node);
+
+  if (count.count <= 0)
+    return;
+  add_fact (facts, hw_text_metric_title (tree->profile->strings[tree->second_metric.name]),
+            hw_text_weight (&tree->second_metric, count.count, HW_TEXT_LOCAL));
+  add_fact (facts, hw_count_get_mean_title (tree->profile, &tree->second_metric),
+            hw_count_dup_mean (count, &tree->metric, HW_TEXT_LOCAL));
 }
 
 static char *
@@ -39,18 +53,18 @@ join_facts (HwAnalysis *analysis, const HwFlameBox *box, const char *separator)
   if (box->bar != NULL) {
     const HwMetric *metric = &hw_analysis_get_chart (analysis)->metric;
 
-    add_fact (facts, _("Total"), hw_text_weight (metric, box->bar->weight, HW_TEXT_LOCAL));
-    add_fact (facts, _("When"), hw_dup_range (box->bar->start, box->bar->end));
+    add_fact (facts, _ ("Total"), hw_text_weight (metric, box->bar->weight, HW_TEXT_LOCAL));
+    add_fact (facts, _ ("When"), hw_dup_range (box->bar->start, box->bar->end));
   } else if (hw_analysis_get_diff (analysis) != NULL) {
     add_change (facts, hw_analysis_get_diff (analysis), box->node);
   } else {
     gint64 whole = tree->nodes[0].total;
 
-    add_fact (facts, _("Total"), hw_dup_cost (&tree->metric, tree->nodes[box->node].total, whole));
+    add_fact (facts, _ ("Total"), hw_dup_cost (&tree->metric, tree->nodes[box->node].total, whole));
     if (box->item.kind == HW_ITEM_FUNCTION)
-      add_fact (facts, _("Self"),
-                          hw_dup_cost (&tree->metric, hw_call_tree_get_own_weight (tree, box->node),
-                                       whole));
+      add_fact (facts, _ ("Self"),
+                hw_dup_cost (&tree->metric, hw_call_tree_get_own_weight (tree, box->node), whole));
+    add_count (facts, tree, box->node);
   }
   g_ptr_array_add (facts, NULL);
   return g_strjoinv (separator, (char **) facts->pdata);
@@ -72,7 +86,7 @@ hw_flame_dup_tooltip (HwAnalysis *analysis, const HwFlameBox *box)
   GString *markup;
 
   if (!hw_flame_box_is_frame (box))
-    return g_markup_escape_text (_("Frames too narrow to show. Zoom in to see them."), -1);
+    return g_markup_escape_text (_ ("Frames too narrow to show. Zoom in to see them."), -1);
 
   profile = box->bar ? hw_analysis_get_chart (analysis)->profile
                      : hw_analysis_get_tree (analysis)->profile;

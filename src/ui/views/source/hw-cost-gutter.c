@@ -14,6 +14,8 @@ struct _HwCostGutter {
   GtkSourceGutterRendererText parent_instance;
 
   HwLineCosts *costs;
+  HwCoverage *coverage;
+  const HwCoverageRow *file; /* of the coverage; NULL to show the costs */
 };
 
 G_DEFINE_FINAL_TYPE (HwCostGutter, hw_cost_gutter, GTK_SOURCE_TYPE_GUTTER_RENDERER_TEXT)
@@ -21,7 +23,13 @@ G_DEFINE_FINAL_TYPE (HwCostGutter, hw_cost_gutter, GTK_SOURCE_TYPE_GUTTER_RENDER
 static const HwLineCost *
 find_cost (HwCostGutter *self, guint32 line)
 {
-  return self->costs ? hw_line_costs_find (self->costs, line) : NULL;
+  return self->costs && !self->file ? hw_line_costs_find (self->costs, line) : NULL;
+}
+
+static const HwLineHits *
+find_mark (HwCostGutter *self, guint32 line)
+{
+  return self->file ? hw_coverage_find_mark (self->file, line) : NULL;
 }
 
 char *
@@ -30,7 +38,12 @@ hw_cost_gutter_dup_text (HwCostGutter *self, guint32 line)
   const HwLineCost *cost = find_cost (self, line);
   g_autofree char *amount = NULL;
   g_autofree char *share = NULL;
+  const HwLineHits *mark = find_mark (self, line);
 
+  if (mark != NULL) {
+    amount = hw_text_count (mark->count, HW_TEXT_LOCAL);
+    return mark->count > 0 ? g_strdup_printf ("%s×", amount) : g_strdup (_ ("not run"));
+  }
   if (cost == NULL)
     return NULL;
   amount = hw_text_weight (&self->costs->metric, cost->total, HW_TEXT_LOCAL);
@@ -62,15 +75,22 @@ hw_cost_gutter_snapshot_line (GtkSourceGutterRenderer *renderer, GtkSnapshot *sn
 {
   HwCostGutter *self = HW_COST_GUTTER (renderer);
   const HwLineCost *cost = find_cost (self, line + 1);
+  const HwLineHits *mark = find_mark (self, line + 1);
   int y;
   int height;
 
-  if (cost == NULL)
+  if (cost == NULL && mark == NULL)
     return;
 
   gtk_source_gutter_lines_get_line_yrange (
       lines, line, GTK_SOURCE_GUTTER_RENDERER_ALIGNMENT_MODE_CELL, &y, &height);
-  for (guint i = 0; i < 2; i++) {
+  if (mark != NULL)
+    gtk_snapshot_append_color (
+        snapshot,
+        mark->count > 0 ? &(GdkRGBA){ 0.18F, 0.76F, 0.49F, 0.3F }
+                        : &(GdkRGBA){ 0.88F, 0.11F, 0.14F, 0.35F },
+        &GRAPHENE_RECT_INIT (0, y, gtk_widget_get_width (GTK_WIDGET (self)), height));
+  for (guint i = 0; cost != NULL && i < 2; i++) {
     double share = fabs (hw_share (i ? cost->self : cost->total, self->costs->function_total));
     double width = ceil (fmin (share, 1) * gtk_widget_get_width (GTK_WIDGET (self)));
 
@@ -87,11 +107,13 @@ hw_cost_gutter_measure (GtkWidget *widget, GtkOrientation orientation, int for_s
 {
   HwCostGutter *self = HW_COST_GUTTER (widget);
   g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (widget, "0");
+  guint32 n_lines = self->costs ? self->costs->n_lines : 0;
   glong longest = 0;
   int digit;
 
-  for (guint32 i = 0; self->costs != NULL && i < self->costs->n_lines; i++) {
-    g_autofree char *text = hw_cost_gutter_dup_text (self, self->costs->lines[i].line);
+  for (guint32 i = 0; i < (self->file ? self->file->n_marks : n_lines); i++) {
+    g_autofree char *text = hw_cost_gutter_dup_text (self, self->file ? self->file->marks[i].line
+                                                                      : self->costs->lines[i].line);
 
     longest = MAX (longest, g_utf8_strlen (text, -1));
   }
@@ -122,7 +144,7 @@ hw_cost_gutter_query_tooltip (GtkWidget *widget, int x, int y, gboolean keyboard
   total = hw_dup_cost (&self->costs->metric, cost->total, self->costs->function_total);
   own = hw_dup_cost (&self->costs->metric, cost->self, self->costs->function_total);
   text =
-      g_strdup_printf (_("Total: %s\nSelf: %s\nShares are of the function’s total"), total, own);
+      g_strdup_printf (_ ("Total: %s\nSelf: %s\nShares are of the function’s total"), total, own);
   gtk_tooltip_set_text (tooltip, text);
   return TRUE;
 }
@@ -131,6 +153,7 @@ static void
 hw_cost_gutter_finalize (GObject *object)
 {
   g_clear_pointer (&HW_COST_GUTTER (object)->costs, hw_line_costs_unref);
+  g_clear_pointer (&HW_COST_GUTTER (object)->coverage, hw_coverage_unref);
   G_OBJECT_CLASS (hw_cost_gutter_parent_class)->finalize (object);
 }
 
@@ -157,5 +180,16 @@ hw_cost_gutter_set_costs (HwCostGutter *self, HwLineCosts *costs)
     return;
   g_clear_pointer (&self->costs, hw_line_costs_unref);
   self->costs = costs ? hw_line_costs_ref (costs) : NULL;
+  gtk_widget_queue_resize (GTK_WIDGET (self));
+}
+
+void
+hw_cost_gutter_set_marks (HwCostGutter *self, HwCoverage *coverage, const HwCoverageRow *file)
+{
+  if (file == self->file)
+    return;
+  g_clear_pointer (&self->coverage, hw_coverage_unref);
+  self->coverage = file ? hw_coverage_ref (coverage) : NULL;
+  self->file = file;
   gtk_widget_queue_resize (GTK_WIDGET (self));
 }

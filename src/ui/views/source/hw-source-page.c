@@ -2,6 +2,7 @@
 
 #include "ui/views/source/hw-source-page.h"
 
+#include "engine/query/hw-exact.h"
 #include "engine/query/hw-text.h"
 #include "ui/compat/hw-banner.h"
 #include "ui/compat/hw-file-dialog.h"
@@ -18,6 +19,7 @@ struct _HwSourcePage {
   HwAnalysis *analysis;
   GtkWidget *header;
   GtkLabel *path;
+  GtkWidget *hot_button;
   HwBanner *banner;
   HwPlaceholder *placeholder;
   GtkTextView *view;
@@ -44,7 +46,8 @@ go_to_hot_line (GtkWidget *widget, const char *action, GVariant *parameter)
   guint32 line = costs ? costs->hot_line : 0;
   GtkTextIter iter;
 
-  if (costs != NULL && line == 0)
+  if (costs != NULL && costs->first_line > 0 &&
+      (line == 0 || hw_profile_has_coverage (costs->profile)))
     line = costs->first_line;
   gtk_text_buffer_get_iter_at_line (buffer, &iter, (int) CLAMP (line, 1, G_MAXINT) - 1);
   gtk_text_buffer_place_cursor (buffer, &iter);
@@ -142,8 +145,8 @@ use_folder (GtkWidget *widget, const char *action, GVariant *parameter)
 static void
 choose_folder (GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  hw_file_dialog_present (&(HwFileDialog){ HW_FILE_FOLDER, _("Choose the Source Folder") }, widget,
-                                           folder_chosen);
+  hw_file_dialog_present (&(HwFileDialog){ HW_FILE_FOLDER, _ ("Choose the Source Folder") }, widget,
+                          folder_chosen);
 }
 
 static void
@@ -160,10 +163,9 @@ check_file (HwSourcePage *self, const HwLineCosts *costs)
   g_autofree char *message = NULL;
 
   if (key == NULL || key->kind != HW_ITEM_FUNCTION) {
-    hw_placeholder_show (self->placeholder, "text-x-generic-symbolic",
-                         _("No Function Selected"),
-                            _("Double-click a function to see what each of its lines cost."), NULL,
-                               NULL);
+    hw_placeholder_show (self->placeholder, "text-x-generic-symbolic", _ ("No Function Selected"),
+                         _ ("Double-click a function to see what each of its lines cost."), NULL,
+                         NULL);
     return FALSE;
   }
   if (costs == NULL)
@@ -173,20 +175,19 @@ check_file (HwSourcePage *self, const HwLineCosts *costs)
     g_autofree char *fitted = hw_text_fit (key->name, 60);
     g_autofree char *name = hw_text_printable (fitted);
 
-    message = g_strdup_printf (_("The profile has no lines for “%s”. Build it with -g, or install "
-                                 "its debug symbols, and record again."),
-                                  name);
-    hw_placeholder_show (self->placeholder, "text-x-generic-symbolic",
-                         _("No Line Information"), message, NULL, NULL);
+    message = g_strdup_printf (_ ("The profile has no lines for “%s”. Build it with -g, or install "
+                                  "its debug symbols, and record again."),
+                               name);
+    hw_placeholder_show (self->placeholder, "text-x-generic-symbolic", _ ("No Line Information"),
+                         message, NULL, NULL);
     return FALSE;
   }
 
   start_reading (self, costs, NULL);
   if (self->error != NULL) {
     message = hw_text_printable (self->error->message);
-    hw_placeholder_show (self->placeholder, "folder-open-symbolic",
-                         _("Cannot Open Source File"), message,
-                            _("Choose Folder…"), "source.choose-folder");
+    hw_placeholder_show (self->placeholder, "folder-open-symbolic", _ ("Cannot Open Source File"),
+                         message, _ ("Choose Folder…"), "source.choose-folder");
   }
   return self->error == NULL && self->reading == NULL;
 }
@@ -197,6 +198,7 @@ update (GtkWidget *widget, HwParts changed)
   HwSourcePage *self = HW_SOURCE_PAGE (widget);
   HwLineCosts *costs = hw_analysis_get_lines (self->analysis);
   const HwKey *key = hw_analysis_get_selection (self->analysis);
+  HwCoverage *coverage = hw_analysis_get_coverage (self->analysis);
   gboolean shown =
       hw_placeholder_check (self->placeholder, self->analysis) && check_file (self, costs);
 
@@ -204,7 +206,11 @@ update (GtkWidget *widget, HwParts changed)
                                       gtk_source_style_scheme_manager_get_scheme (
                                           gtk_source_style_scheme_manager_get_default (),
                                           hw_look_of (widget).dark ? "Adwaita-dark" : "Adwaita"));
-  hw_cost_gutter_set_costs (self->gutter, shown ? costs : NULL);
+  hw_cost_gutter_set_costs (self->gutter, shown && !coverage ? costs : NULL);
+  hw_cost_gutter_set_marks (self->gutter, coverage,
+                            shown && coverage ? hw_coverage_find_file (coverage, costs->file)
+                                              : NULL);
+  gtk_widget_set_visible (self->hot_button, coverage == NULL);
   gtk_widget_set_visible (self->header, shown);
   gtk_widget_set_opacity (GTK_WIDGET (self->view), shown);
   hw_banner_set_revealed (self->banner, shown && self->changed_since);
@@ -238,6 +244,7 @@ hw_source_page_class_init (HwSourcePageClass *klass)
                                                HW_VIEWS_RESOURCE ("source/hw-source-page.ui"));
   gtk_widget_class_bind_template_child (widget_class, HwSourcePage, header);
   gtk_widget_class_bind_template_child (widget_class, HwSourcePage, path);
+  gtk_widget_class_bind_template_child (widget_class, HwSourcePage, hot_button);
   gtk_widget_class_bind_template_child (widget_class, HwSourcePage, banner);
 }
 
@@ -246,8 +253,8 @@ hw_source_page_init (HwSourcePage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   hw_banner_set_title (self->banner,
-                       _("This file has changed since the recording, so lines may not match"));
-  hw_banner_set_button_label (self->banner, _("Choose Folder…"));
+                       _ ("This file has changed since the recording, so lines may not match"));
+  hw_banner_set_button_label (self->banner, _ ("Choose Folder…"));
   g_signal_connect_swapped (self->banner, "button-clicked", G_CALLBACK (banner_clicked), self);
 
   self->view = g_object_new (GTK_SOURCE_TYPE_VIEW, "editable", FALSE, "monospace", TRUE,
@@ -255,7 +262,7 @@ hw_source_page_init (HwSourcePage *self)
                              4, "left-margin", 6, "bottom-margin", 12, NULL);
   gtk_widget_set_direction (GTK_WIDGET (self->view), GTK_TEXT_DIR_LTR);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->view), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _("Source"), -1);
+                                  _ ("Source"), -1);
   self->buffer = GTK_SOURCE_BUFFER (gtk_text_view_get_buffer (self->view));
   gtk_text_buffer_set_enable_undo (GTK_TEXT_BUFFER (self->buffer), FALSE);
   self->gutter = g_object_new (HW_TYPE_COST_GUTTER, NULL);
@@ -274,7 +281,8 @@ hw_source_page_new (HwAnalysis *analysis)
   HwSourcePage *self = g_object_new (HW_TYPE_SOURCE_PAGE, NULL);
 
   self->analysis = analysis;
-  hw_analysis_watch (analysis, GTK_WIDGET (self),
-                     HW_PART_LINES | HW_PART_TREE | HW_PART_SELECTION | HW_PART_STYLE, update);
+  hw_analysis_watch (
+      analysis, GTK_WIDGET (self),
+      HW_PART_LINES | HW_PART_COVERAGE | HW_PART_TREE | HW_PART_SELECTION | HW_PART_STYLE, update);
   return GTK_WIDGET (self);
 }

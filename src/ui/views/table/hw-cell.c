@@ -44,6 +44,13 @@ hw_cell_set_cost (HwCell *self, const HwMetric *metric, gint64 weight, gint64 wh
   self->secondary = weight != 0 ? hw_text_percent (self->share, HW_TEXT_LOCAL) : NULL;
 }
 
+void
+hw_cell_set_mean (HwCell *self, const HwMetric *metric, HwCount count)
+{
+  if (count.count > 0)
+    self->text = hw_count_dup_mean (count, metric, HW_TEXT_LOCAL);
+}
+
 static gpointer
 add_part (GtkWidget *cell, GtkWidget *box, const char *name, GtkWidget *part)
 {
@@ -135,13 +142,15 @@ show_branch (GtkWidget *widget, const HwCell *cell)
 void
 hw_cell_widget_show (GtkWidget *widget, HwCellKind kind, const HwCell *cell)
 {
-  gboolean is_long = kind == HW_CELL_NAME && strlen (cell->text) > LONG_NAME;
+  gboolean is_long =
+      kind == HW_CELL_NAME && cell->has_colour && !cell->whole && strlen (cell->text) > LONG_NAME;
 
   hw_label_take_text (get_part (widget, "text"),
                       is_long ? hw_text_shorten (cell->text, HW_NAME_NO_TEMPLATES)
                               : g_strdup (cell->text));
   g_object_set_data_full (get_part (widget, "text"), "whole", g_strdup (cell->text), g_free);
   hw_widget_set_class (get_part (widget, "text"), "match", cell->matched);
+  hw_widget_set_class (get_part (widget, "text"), "error", cell->missed);
   hw_widget_set_class (widget, "dim-label", cell->faint);
   if (kind == HW_CELL_NUMBER)
     return;
@@ -151,6 +160,8 @@ hw_cell_widget_show (GtkWidget *widget, HwCellKind kind, const HwCell *cell)
   if (cell->has_colour)
     hw_swatch_set_colour (get_part (widget, "swatch"), cell->colour);
   if (kind == HW_CELL_NAME) {
+    gtk_widget_set_visible (get_part (widget, "swatch"), cell->has_colour || cell->depth > 0);
+    gtk_widget_set_opacity (get_part (widget, "swatch"), cell->has_colour);
     show_branch (widget, cell);
   } else {
     hw_swatch_set_share (get_part (widget, "swatch"), cell->share);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/query/hw-colour.h"
+#include "engine/query/hw-exact.h"
 #include "ui/analysis/hw-analysis.h"
 
 typedef enum {
@@ -26,6 +27,8 @@ typedef struct {
   gboolean has_colour;
   gboolean matched;
   gboolean faint;
+  gboolean whole;  /* a long name keeps its parameters */
+  gboolean missed; /* never ran */
   guint depth;
   HwBranch branch;
 } HwCell;
@@ -34,6 +37,8 @@ void hw_cell_clear (HwCell *self);
 void hw_cell_set_item (HwCell *self, HwAnalysis *analysis, const HwProfile *profile, HwItem item);
 void hw_cell_set_number (HwCell *self, const HwMetric *metric, gint64 weight);
 void hw_cell_set_cost (HwCell *self, const HwMetric *metric, gint64 weight, gint64 whole);
+/* The mean weight, or nothing if there is no count. */
+void hw_cell_set_mean (HwCell *self, const HwMetric *metric, HwCount count);
 
 GtkWidget *hw_cell_widget_new (HwCellKind kind);
 void hw_cell_widget_show (GtkWidget *widget, HwCellKind kind, const HwCell *cell);

@@ -21,14 +21,14 @@ G_DEFINE_FINAL_TYPE (HwFunctionsPage, hw_functions_page, HW_TYPE_SHEET)
 enum {
   SELF,
   TOTAL,
-  SECOND,
+  COUNT,
+  MEAN,
   NAME
 };
 
 static const HwSheetColumn columns[] = {
-  { N_ ("Self"), HW_CELL_COST },
-  { N_ ("Total"), HW_CELL_COST },
-  { N_ ("Count"), HW_CELL_NUMBER },
+  { N_ ("Self"), HW_CELL_COST },     { N_ ("Total"), HW_CELL_COST },
+  { N_ ("Count"), HW_CELL_NUMBER },  { N_ ("Average"), HW_CELL_NUMBER },
   { N_ ("Function"), HW_CELL_NAME },
 };
 
@@ -40,11 +40,19 @@ get_row (HwSheet *sheet, guint position)
   return &self->list->rows[hw_row_order_get_row (self->order, position)];
 }
 
-static gint64
-get_weight (const HwFunctionRow *row, guint column)
+static HwCount
+get_count (const HwFunctionList *list, const HwFunctionRow *row)
 {
-  if (column == SECOND)
-    return row->second.self;
+  return hw_count_of (list->profile, &list->second_metric, row->total, row->second);
+}
+
+static gint64
+get_weight (const HwFunctionList *list, const HwFunctionRow *row, guint column)
+{
+  if (column == COUNT)
+    return get_count (list, row).count;
+  if (column == MEAN)
+    return hw_count_get_mean (get_count (list, row));
   return column == SELF ? row->self : row->total;
 }
 
@@ -56,8 +64,8 @@ compare (gconstpointer result, guint column, guint32 a, guint32 b)
   if (column == NAME)
     return g_ascii_strcasecmp (hw_item_get_name (list->profile, list->rows[a].item),
                                hw_item_get_name (list->profile, list->rows[b].item));
-  return hw_compare_weights (get_weight (&list->rows[a], column),
-                             get_weight (&list->rows[b], column));
+  return hw_compare_weights (get_weight (list, &list->rows[a], column),
+                             get_weight (list, &list->rows[b], column));
 }
 
 static guint
@@ -68,11 +76,8 @@ hw_functions_page_update (HwSheet *sheet, HwParts changed)
   HwFunctionList *list = hw_analysis_get_functions (analysis);
 
   list = self->list = hw_row_order_update (self->order, list, list ? list->n_rows : 0);
-  hw_sheet_set_column_title (
-      sheet, SECOND,
-      list && list->has_second
-          ? hw_text_metric_title (list->profile->strings[list->second_metric.name])
-          : NULL);
+  hw_sheet_set_count_titles (sheet, COUNT, list ? list->profile : NULL,
+                             list && list->has_second ? &list->second_metric : NULL);
   hw_sheet_set_column_title (
       sheet, NAME, hw_analysis_get_flag (analysis, "by-module") ? _ ("Module") : _ ("Function"));
   return hw_row_order_get_length (self->order);
@@ -86,10 +91,12 @@ hw_functions_page_fill (HwSheet *sheet, guint position, guint column, HwCell *ce
 
   if (column == NAME)
     hw_cell_set_item (cell, hw_sheet_get_analysis (sheet), list->profile, row->item);
-  else if (column == SECOND)
-    hw_cell_set_number (cell, &list->second_metric, get_weight (row, column));
+  else if (column == MEAN)
+    hw_cell_set_mean (cell, &list->metric, get_count (list, row));
+  else if (column == COUNT)
+    hw_cell_set_number (cell, &list->second_metric, get_weight (list, row, column));
   else
-    hw_cell_set_cost (cell, &list->metric, get_weight (row, column), list->total);
+    hw_cell_set_cost (cell, &list->metric, get_weight (list, row, column), list->total);
 
   if (column == NAME && row->group.kind != HW_ITEM_ROOT) {
     g_free (cell->secondary);

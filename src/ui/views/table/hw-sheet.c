@@ -10,6 +10,7 @@
 #include <glib/gi18n.h>
 
 #define MAX_COPIED_INDENT 100
+#define NARROW 660 /* below this width, the names need the room of the mean */
 
 typedef struct {
   HwAnalysis *analysis;
@@ -25,6 +26,8 @@ typedef struct {
   gboolean moved; /* that position has changed without the focus */
   gboolean unrevealed;
   guint frames_to_reveal;
+  gboolean narrow;
+  guint fit_idle;
   gboolean syncing;
   gboolean stale; /* the rows are of an earlier result, which may be gone */
 } HwSheetPrivate;
@@ -131,7 +134,7 @@ check_for_rows (HwSheet *self)
   gboolean filtered =
       g_action_group_get_action_enabled (hw_analysis_get_actions (priv->analysis), "clear-filters");
 
-  if (has_functions (self))
+  if (has_functions (self) && get_length (self) == 0)
     hw_placeholder_check (priv->placeholder, priv->analysis);
   else if (get_length (self) > 0 || !filtered)
     hw_placeholder_hide (priv->placeholder);
@@ -295,14 +298,33 @@ sorter_changed (HwSheet *self, GtkSorterChange change, GtkSorter *sorter)
 static void
 row_activated (HwSheet *self, guint position)
 {
-  if (has_functions (self))
+  const HwKey *key = hw_analysis_get_selection (PRIVATE (self)->analysis);
+  g_auto (HwCell) cell = get_name_cell (self, position);
+
+  if (has_functions (self) && key != NULL && key->kind == HW_ITEM_FUNCTION)
     gtk_widget_activate_action (GTK_WIDGET (self), "view.show-source", NULL);
-  else if (HW_SHEET_GET_CLASS (self)->set_open != NULL) {
+  else if (cell.branch > HW_BRANCH_LEAF)
+    set_open (self, position, cell.branch == HW_BRANCH_CLOSED, FALSE);
+}
+
+static guint
+find_parent (HwSheet *self, guint position, guint depth)
+{
+  while (position-- > 1) {
     g_auto (HwCell) cell = get_name_cell (self, position);
 
-    if (cell.branch >= HW_BRANCH_CLOSED)
-      set_open (self, position, cell.branch == HW_BRANCH_CLOSED, FALSE);
+    if (cell.depth < depth)
+      return position;
   }
+  return 0;
+}
+
+static void
+move_selection (HwSheet *self, guint position)
+{
+  HW_SHEET_GET_CLASS (self)->select (self, position);
+  if (!has_functions (self))
+    refresh (GTK_WIDGET (self), HW_PART_SELECTION);
 }
 
 static void
@@ -314,14 +336,9 @@ step_in_tree (HwSheet *self, gboolean inward, gboolean all_below)
   if (cell.branch == (inward ? HW_BRANCH_CLOSED : HW_BRANCH_OPEN) || (inward && all_below)) {
     set_open (self, position, inward, all_below);
   } else if (inward && cell.branch == HW_BRANCH_OPEN) {
-    HW_SHEET_GET_CLASS (self)->select (self, position + 1);
-    if (!has_functions (self))
-      refresh (GTK_WIDGET (self), HW_PART_SELECTION);
-  } else if (!inward && cell.depth > 0 && has_functions (self)) {
-    HwAnalysis *analysis = PRIVATE (self)->analysis;
-    guint32 node = hw_analysis_get_selected_node (analysis);
-
-    hw_analysis_select_node (analysis, hw_analysis_get_tree (analysis)->nodes[node].parent);
+    move_selection (self, position + 1);
+  } else if (!inward && cell.depth > 0) {
+    move_selection (self, find_parent (self, position, cell.depth));
   }
 }
 
@@ -418,8 +435,29 @@ add_column (HwSheet *self, guint index)
 }
 
 static void
+refit (gpointer self)
+{
+  PRIVATE (self)->fit_idle = 0;
+  if (gtk_widget_get_mapped (self))
+    refresh (self, HW_PART_OPTIONS);
+}
+
+/* Columns cannot come and go during a layout. */
+static void
+width_changed (HwSheet *self, GParamSpec *pspec, GtkAdjustment *adjustment)
+{
+  HwSheetPrivate *priv = PRIVATE (self);
+  gboolean narrow = gtk_adjustment_get_page_size (adjustment) < NARROW;
+
+  if (narrow != priv->narrow && priv->fit_idle == 0)
+    priv->fit_idle = g_idle_add_once (refit, self);
+  priv->narrow = narrow;
+}
+
+static void
 hw_sheet_finalize (GObject *object)
 {
+  g_clear_handle_id (&PRIVATE (object)->fit_idle, g_source_remove);
   g_hash_table_unref (PRIVATE (object)->bound);
   G_OBJECT_CLASS (hw_sheet_parent_class)->finalize (object);
 }
@@ -467,7 +505,9 @@ hw_sheet_start (HwSheet *self, HwAnalysis *analysis, const char *title, GtkWidge
   priv->analysis = analysis;
   for (guint i = 0; i < klass->n_columns; i++)
     add_column (self, i);
-  gtk_column_view_sort_by_column (priv->view, get_view_column (self, 0), GTK_SORT_DESCENDING);
+  gtk_column_view_sort_by_column (priv->view, get_view_column (self, 0),
+                                  klass->smallest_first ? GTK_SORT_ASCENDING : GTK_SORT_DESCENDING);
+  priv->reversed = klass->smallest_first;
   g_signal_connect_object (gtk_column_view_get_sorter (priv->view), "changed",
                            G_CALLBACK (sorter_changed), self, G_CONNECT_SWAPPED);
   gtk_accessible_update_property (GTK_ACCESSIBLE (priv->view), GTK_ACCESSIBLE_PROPERTY_LABEL, title,
@@ -476,6 +516,9 @@ hw_sheet_start (HwSheet *self, HwAnalysis *analysis, const char *title, GtkWidge
 
   priv->placeholder =
       hw_placeholder_new (g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", priv->view, NULL));
+  g_signal_connect_object (gtk_scrollable_get_hadjustment (GTK_SCROLLABLE (priv->view)),
+                           "notify::page-size", G_CALLBACK (width_changed), self,
+                           G_CONNECT_SWAPPED);
   gtk_widget_add_css_class (box, "view");
   gtk_box_append (GTK_BOX (box), tools);
   gtk_box_append (GTK_BOX (box), GTK_WIDGET (priv->placeholder));
@@ -525,37 +568,13 @@ hw_sheet_refresh (HwSheet *self)
   refresh (GTK_WIDGET (self), 0);
 }
 
-typedef struct {
-  HwSheet *self;
-  HwSheetCompare compare;
-  guint column;
-  int sign;
-} Sorting;
-
-static int
-compare_rows (gconstpointer a, gconstpointer b, gpointer data)
-{
-  const Sorting *sorting = data;
-
-  return sorting->sign * sorting->compare (sorting->self, sorting->column, *(const guint32 *) a,
-                                           *(const guint32 *) b);
-}
-
 void
-hw_sheet_sort (HwSheet *self, guint32 *rows, guint n_rows, HwSheetCompare compare)
+hw_sheet_set_count_titles (HwSheet *self, guint column, const HwProfile *profile,
+                           const HwMetric *counted)
 {
-  Sorting sorting = { self, compare, PRIVATE (self)->sort_column,
-                      PRIVATE (self)->reversed ? -1 : 1 };
-
-  g_qsort_with_data (rows, (int) n_rows, sizeof *rows, compare_rows, &sorting);
-}
-
-void
-hw_sheet_list (HwSheet *self, GArray *rows, guint n_rows, HwSheetCompare compare)
-{
-  g_array_set_size (rows, n_rows);
-  for (guint i = 0; i < n_rows; i++)
-    g_array_index (rows, guint32, i) = i;
-  if (PRIVATE (self)->sort_column != 0 || PRIVATE (self)->reversed)
-    hw_sheet_sort (self, (guint32 *) rows->data, n_rows, compare);
+  hw_sheet_set_column_title (
+      self, column, counted ? hw_text_metric_title (profile->strings[counted->name]) : NULL);
+  hw_sheet_set_column_title (
+      self, column + 1,
+      counted && !PRIVATE (self)->narrow ? hw_count_get_mean_title (profile, counted) : NULL);
 }

@@ -25,6 +25,7 @@ struct _HwSheetClass {
   /* For rows that are not samples' functions, and so have no menu or source: what to say when there
    * are none, marked with N_(). Otherwise NULL. */
   const char *nothing;
+  gboolean smallest_first; /* how the first column sorts at the start; not for hw_sheet_list() */
 
   /* Brings the rows up to date with the analysis and the sort order, and returns their number. */
   guint (*update) (HwSheet *self, HwParts changed);
@@ -49,6 +50,10 @@ void hw_sheet_set_column_title (HwSheet *self, guint column, const char *title);
 guint hw_sheet_get_sort_column (HwSheet *self, gboolean *reversed);
 /* Updates the rows, for a change that is not the analysis's. Only while @self is mapped. */
 void hw_sheet_refresh (HwSheet *self);
+/* Titles @column and the next as a count in @counted and its mean, or hides them for NULL. A narrow
+ * table hides the mean. */
+void hw_sheet_set_count_titles (HwSheet *self, guint column, const HwProfile *profile,
+                                const HwMetric *counted);
 
 /* Sorts @rows, of guint32, by the current column. @compare gives the order that is not reversed;
  * rows that it finds equal keep their order. */

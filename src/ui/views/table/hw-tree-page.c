@@ -19,15 +19,16 @@ G_DEFINE_FINAL_TYPE (HwTreePage, hw_tree_page, HW_TYPE_SHEET)
 enum {
   TOTAL,
   SELF,
-  SECOND,
+  COUNT,
+  MEAN,
   NAME
 };
 
 static const HwSheetColumn columns[] = {
-  { N_("Total"), HW_CELL_COST }, { N_("Self"), HW_CELL_COST },
-                                    { N_("Count"), HW_CELL_NUMBER },
-                                      { N_("Function"), HW_CELL_NAME },
-                                    };
+  { N_ ("Total"), HW_CELL_COST },    { N_ ("Self"), HW_CELL_COST },
+  { N_ ("Count"), HW_CELL_NUMBER },  { N_ ("Average"), HW_CELL_NUMBER },
+  { N_ ("Function"), HW_CELL_NAME },
+};
 
 static HwCallTree *
 get_tree (HwSheet *sheet)
@@ -38,8 +39,10 @@ get_tree (HwSheet *sheet)
 static gint64
 get_weight (const HwCallTree *tree, guint32 node, guint column)
 {
-  if (column == SECOND)
-    return tree->second ? tree->second[node].self : 0;
+  if (column == COUNT)
+    return hw_count_of_node (tree, node).count;
+  if (column == MEAN)
+    return hw_count_get_mean (hw_count_of_node (tree, node));
   return column == SELF ? hw_call_tree_get_own_weight (tree, node) : tree->nodes[node].total;
 }
 
@@ -81,10 +84,8 @@ hw_tree_page_update (HwSheet *sheet, HwParts changed)
   if (selected != HW_NONE && (is_new || (changed & HW_PART_SELECTION)))
     hw_tree_rows_reveal (self->rows, selected);
 
-  hw_sheet_set_column_title (
-      sheet, SECOND,
-      tree->second ? hw_text_metric_title (tree->profile->strings[tree->second_metric.name])
-                   : NULL);
+  hw_sheet_set_count_titles (sheet, COUNT, tree->profile,
+                             tree->second ? &tree->second_metric : NULL);
   return hw_tree_rows_list (self->rows);
 }
 
@@ -95,7 +96,9 @@ hw_tree_page_fill (HwSheet *sheet, guint position, guint column, HwCell *cell)
   const HwCallTree *tree = get_tree (sheet);
   guint32 node = hw_tree_rows_get_node (rows, position);
 
-  if (column == SECOND) {
+  if (column == MEAN) {
+    hw_cell_set_mean (cell, &tree->metric, hw_count_of_node (tree, node));
+  } else if (column == COUNT) {
     hw_cell_set_number (cell, &tree->second_metric, get_weight (tree, node, column));
   } else if (column != NAME) {
     hw_cell_set_cost (cell, &tree->metric, get_weight (tree, node, column), tree->nodes[0].total);
@@ -165,11 +168,10 @@ hw_tree_page_new (HwAnalysis *analysis)
 {
   HwSheet *self = g_object_new (HW_TYPE_TREE_PAGE, NULL);
 
-  hw_sheet_start (
-      self, analysis,
-      _("Call Tree"),
-         hw_sheet_new_tools (_("Inverted"), _("Start from the Functions That Were Running"),
-                                                "view.invert"));
-  hw_sheet_set_column_title (self, SECOND, NULL);
+  hw_sheet_start (self, analysis, _ ("Call Tree"),
+                  hw_sheet_new_tools (_ ("Inverted"),
+                                      _ ("Start from the Functions That Were Running"),
+                                      "view.invert"));
+  hw_sheet_set_count_titles (self, COUNT, NULL, NULL);
   return GTK_WIDGET (self);
 }

@@ -1,0 +1,219 @@
+#include "ui/views/table/hw-outline.h"
+
+#include "engine/query/hw-text.h"
+
+/* A row starts open if it ends within so many rows of the top, or holds all the others. */
+#define ROWS_OPENED 40
+
+typedef struct {
+  const HwProfile *profile;
+  const char *rows;
+  guint32 n_rows;
+
+  GArray *shown;      /* of guint32 rows */
+  GPtrArray *paths;   /* of each shown row */
+  GHashTable *chosen; /* the paths that the user opened, to TRUE, or closed */
+  char *picked;       /* the path of the row last picked */
+} HwOutlinePrivate;
+
+G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (HwOutline, hw_outline, HW_TYPE_SHEET)
+
+#define PRIVATE(self) ((HwOutlinePrivate *) hw_outline_get_instance_private (HW_OUTLINE (self)))
+
+static const HwHeading *
+get_heading (gpointer self, guint32 row)
+{
+  return (gconstpointer) (PRIVATE (self)->rows + row * HW_OUTLINE_GET_CLASS (self)->row_size);
+}
+
+static const HwHeading *
+get_shown (gpointer self, guint position)
+{
+  return get_heading (self, g_array_index (PRIVATE (self)->shown, guint32, position));
+}
+
+static gboolean
+is_name (HwSheet *sheet, guint column)
+{
+  return column + 1 == HW_SHEET_GET_CLASS (sheet)->n_columns;
+}
+
+static int
+compare (HwSheet *sheet, guint column, guint32 a, guint32 b)
+{
+  HwOutlineClass *klass = HW_OUTLINE_GET_CLASS (sheet);
+  double first;
+  double second;
+
+  if (is_name (sheet, column))
+    return g_ascii_strcasecmp (get_heading (sheet, a)->name, get_heading (sheet, b)->name);
+  first = klass->get_value (get_heading (sheet, a), column);
+  second = klass->get_value (get_heading (sheet, b), column);
+  return (first < second) - (first > second);
+}
+
+/* Pushes the siblings from @first to @end, so that the one to show first is on top. */
+static void
+push_sorted (HwSheet *sheet, GArray *pending, guint32 first, guint32 end)
+{
+  g_autoptr (GArray) rows = g_array_new (FALSE, FALSE, sizeof (guint32));
+
+  for (guint32 row = first; row < end; row += get_heading (sheet, row)->size)
+    g_array_append_val (rows, row);
+  hw_sheet_sort (sheet, (guint32 *) rows->data, rows->len, compare);
+  for (guint i = rows->len; i-- > 0;)
+    g_array_append_val (pending, g_array_index (rows, guint32, i));
+}
+
+static guint
+hw_outline_update (HwSheet *sheet, HwParts changed)
+{
+  HwOutlinePrivate *priv = PRIVATE (sheet);
+  g_autoptr (GArray) pending = g_array_new (FALSE, FALSE, sizeof (guint32));
+  g_autoptr (GPtrArray) above = g_ptr_array_new ();
+
+  HW_OUTLINE_GET_CLASS (sheet)->load (HW_OUTLINE (sheet));
+  g_array_set_size (priv->shown, 0);
+  g_ptr_array_set_size (priv->paths, 0);
+
+  push_sorted (sheet, pending, 0, priv->n_rows);
+  while (pending->len > 0) {
+    guint32 row = g_array_index (pending, guint32, pending->len - 1);
+    const HwHeading *heading = get_heading (sheet, row);
+    char *path = g_strconcat (heading->depth > 0 ? above->pdata[heading->depth - 1] : "", "\n",
+                              heading->name, NULL);
+    gpointer open;
+
+    g_array_set_size (pending, pending->len - 1);
+    g_array_append_val (priv->shown, row);
+    g_ptr_array_add (priv->paths, path);
+    g_ptr_array_set_size (above, (int) heading->depth);
+    g_ptr_array_add (above, path);
+
+    if (!g_hash_table_lookup_extended (priv->chosen, path, NULL, &open))
+      open = GINT_TO_POINTER (row + heading->size <= ROWS_OPENED || heading->size == priv->n_rows);
+    if (open)
+      push_sorted (sheet, pending, row + 1, row + heading->size);
+  }
+  return priv->shown->len;
+}
+
+static void
+hw_outline_fill (HwSheet *sheet, guint position, guint column, HwCell *cell)
+{
+  HwOutlineClass *klass = HW_OUTLINE_GET_CLASS (sheet);
+  HwAnalysis *analysis = hw_sheet_get_analysis (sheet);
+  const HwSearch *search = hw_analysis_get_search (analysis);
+  const HwHeading *heading = get_shown (sheet, position);
+
+  if (!is_name (sheet, column)) {
+    klass->fill (HW_OUTLINE (sheet), heading, column, cell);
+    return;
+  }
+
+  if (heading->item.kind != HW_ITEM_ROOT)
+    hw_cell_set_item (cell, analysis, PRIVATE (sheet)->profile, heading->item);
+  else
+    cell->text = hw_text_printable (heading->name);
+  cell->matched = search != NULL && hw_search_matches (search, heading->name);
+  cell->depth = heading->depth;
+  cell->branch = heading->size > 1 ? HW_BRANCH_CLOSED : HW_BRANCH_LEAF;
+  if (position + 1 < PRIVATE (sheet)->shown->len &&
+      get_shown (sheet, position + 1)->depth > heading->depth)
+    cell->branch = HW_BRANCH_OPEN;
+  if (klass->adjust_name != NULL)
+    klass->adjust_name (HW_OUTLINE (sheet), heading, cell);
+}
+
+static guint
+hw_outline_find_selection (HwSheet *sheet)
+{
+  HwOutlinePrivate *priv = PRIVATE (sheet);
+  const HwKey *key = hw_analysis_get_selection (hw_sheet_get_analysis (sheet));
+  guint found = HW_NONE;
+
+  for (guint i = 0; i < priv->shown->len; i++) {
+    HwItem item = get_shown (sheet, i)->item;
+
+    if (key != NULL ? !hw_key_matches (key, priv->profile, item) : item.kind != HW_ITEM_ROOT)
+      continue;
+    if (g_strcmp0 (priv->picked, priv->paths->pdata[i]) == 0)
+      return i;
+    if (key != NULL)
+      found = MIN (found, i);
+  }
+  return found;
+}
+
+static void
+hw_outline_select (HwSheet *sheet, guint position)
+{
+  HwOutlinePrivate *priv = PRIVATE (sheet);
+  HwItem item = get_shown (sheet, position)->item;
+
+  g_free (priv->picked);
+  priv->picked = g_strdup (priv->paths->pdata[position]);
+  if (item.kind != HW_ITEM_ROOT)
+    hw_analysis_select_item (hw_sheet_get_analysis (sheet), priv->profile, item);
+  else
+    hw_analysis_select_node (hw_sheet_get_analysis (sheet), HW_NONE);
+}
+
+static void
+hw_outline_set_open (HwSheet *sheet, guint position, gboolean open, gboolean all_below)
+{
+  HwOutlinePrivate *priv = PRIVATE (sheet);
+  const char *path = priv->paths->pdata[position];
+  guint32 row = g_array_index (priv->shown, guint32, position);
+  guint32 end = all_below ? row + get_heading (sheet, row)->size : row;
+
+  g_hash_table_insert (priv->chosen, g_strdup (path), GINT_TO_POINTER (open));
+  /* No outline has rows to open further down. */
+  for (guint32 child = row + 1; child < end; child += get_heading (sheet, child)->size)
+    g_hash_table_insert (priv->chosen,
+                         g_strconcat (path, "\n", get_heading (sheet, child)->name, NULL),
+                         GINT_TO_POINTER (open));
+}
+
+static void
+hw_outline_finalize (GObject *object)
+{
+  HwOutlinePrivate *priv = PRIVATE (object);
+
+  g_array_unref (priv->shown);
+  g_ptr_array_unref (priv->paths);
+  g_hash_table_unref (priv->chosen);
+  g_free (priv->picked);
+  G_OBJECT_CLASS (hw_outline_parent_class)->finalize (object);
+}
+
+static void
+hw_outline_class_init (HwOutlineClass *klass)
+{
+  HwSheetClass *sheet_class = HW_SHEET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = hw_outline_finalize;
+  sheet_class->update = hw_outline_update;
+  sheet_class->fill = hw_outline_fill;
+  sheet_class->find_selection = hw_outline_find_selection;
+  sheet_class->select = hw_outline_select;
+  sheet_class->set_open = hw_outline_set_open;
+}
+
+static void
+hw_outline_init (HwOutline *self)
+{
+  HwOutlinePrivate *priv = PRIVATE (self);
+
+  priv->shown = g_array_new (FALSE, FALSE, sizeof (guint32));
+  priv->paths = g_ptr_array_new_with_free_func (g_free);
+  priv->chosen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+}
+
+void
+hw_outline_set_rows (HwOutline *self, const HwProfile *profile, gconstpointer rows, guint32 n_rows)
+{
+  PRIVATE (self)->profile = profile;
+  PRIVATE (self)->rows = rows;
+  PRIVATE (self)->n_rows = n_rows;
+}

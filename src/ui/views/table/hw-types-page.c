@@ -1,0 +1,111 @@
+#include "config.h"
+
+#include "ui/views/table/hw-types-page.h"
+
+#include "engine/query/hw-exact.h"
+
+#include <glib/gi18n.h>
+
+struct _HwTypesPage {
+  HwOutline parent_instance;
+
+  HwTypeList *list;
+};
+
+G_DEFINE_FINAL_TYPE (HwTypesPage, hw_types_page, HW_TYPE_OUTLINE)
+
+enum {
+  BYTES,
+  OBJECTS,
+  MEAN,
+  NAME
+};
+
+static const HwSheetColumn columns[] = {
+  { N_ ("Bytes"), HW_CELL_COST },
+  { N_ ("Objects"), HW_CELL_NUMBER },
+  { N_ ("Average"), HW_CELL_NUMBER },
+  { N_ ("Type"), HW_CELL_NAME },
+};
+
+static gint64
+get_amount (const HwTypeRow *row, guint column)
+{
+  if (column == MEAN)
+    return hw_count_get_mean ((HwCount){ row->count, row->bytes });
+  return column == BYTES ? row->bytes : row->count;
+}
+
+static double
+hw_types_page_get_value (gconstpointer row, guint column)
+{
+  return (double) get_amount (row, column);
+}
+
+static void
+hw_types_page_fill (HwOutline *outline, gconstpointer row, guint column, HwCell *cell)
+{
+  HwMetric metric = { .unit = column == OBJECTS ? HW_UNIT_COUNT : HW_UNIT_BYTES };
+
+  if (column == BYTES)
+    hw_cell_set_cost (cell, &metric, get_amount (row, column),
+                      HW_TYPES_PAGE (outline)->list->bytes);
+  else
+    hw_cell_set_number (cell, &metric, get_amount (row, column));
+}
+
+static void
+hw_types_page_load (HwOutline *outline)
+{
+  HwTypesPage *self = HW_TYPES_PAGE (outline);
+  HwAnalysis *analysis = hw_sheet_get_analysis (HW_SHEET (self));
+  HwTypeList *list = hw_analysis_get_types (analysis);
+
+  g_clear_pointer (&self->list, hw_type_list_unref);
+  self->list = list ? hw_type_list_ref (list) : NULL;
+  hw_outline_set_rows (outline, list ? list->profile : NULL, list ? list->rows : NULL,
+                       list ? list->n_rows : 0);
+  hw_sheet_set_column_title (HW_SHEET (self), NAME,
+                             hw_analysis_get_flag (analysis, "by-function")
+                                 ? _ ("Function and Its Types")
+                                 : _ ("Type and Who Allocates It"));
+}
+
+static void
+hw_types_page_finalize (GObject *object)
+{
+  g_clear_pointer (&HW_TYPES_PAGE (object)->list, hw_type_list_unref);
+  G_OBJECT_CLASS (hw_types_page_parent_class)->finalize (object);
+}
+
+static void
+hw_types_page_class_init (HwTypesPageClass *klass)
+{
+  HwOutlineClass *outline_class = HW_OUTLINE_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = hw_types_page_finalize;
+  HW_SHEET_CLASS (klass)->columns = columns;
+  HW_SHEET_CLASS (klass)->n_columns = G_N_ELEMENTS (columns);
+  HW_SHEET_CLASS (klass)->result = HW_PART_TYPES;
+  outline_class->row_size = sizeof (HwTypeRow);
+  outline_class->load = hw_types_page_load;
+  outline_class->fill = hw_types_page_fill;
+  outline_class->get_value = hw_types_page_get_value;
+}
+
+static void
+hw_types_page_init (HwTypesPage *self)
+{
+}
+
+GtkWidget *
+hw_types_page_new (HwAnalysis *analysis)
+{
+  HwSheet *self = g_object_new (HW_TYPE_TYPES_PAGE, NULL);
+
+  hw_sheet_start (self, analysis, _ ("Types"),
+                  hw_sheet_new_tools (_ ("By Function"),
+                                      _ ("List the Types That Each Function Allocates"),
+                                      "view.by-function"));
+  return GTK_WIDGET (self);
+}

@@ -1,0 +1,186 @@
+/* Records in each exact mode through the smallest window, and reads the figures off its pages. */
+
+#include "ui/shell/hw-shell-test.h"
+
+#include "engine/record/hw-modes.h"
+#include "support/hw-test-managed.h"
+#include "ui/timeline/hw-timeline-canvas.h"
+#include "ui/views/source/hw-cost-gutter.h"
+
+#define COUNTED hw_test_built ("tests/ui/shell/counted")
+
+static HwWindow *
+record (const char *mode, const char *program)
+{
+  HwWindow *window = hw_shell_launch_small ();
+  guint position = 0;
+
+  while (!g_str_equal (hw_modes_list ()[position].name, mode))
+    position++;
+  gtk_editable_set_text (hw_ui_find_id (window, "program"), program);
+  adw_combo_row_set_selected (hw_ui_find_id (window, "mode"), position);
+  hw_ui_key (window, "F5");
+  hw_shell_wait_for_end (window);
+  return window;
+}
+
+/* Waits until the table on screen shows @text, and returns it. */
+static gpointer
+wait_for_table (HwWindow *window, const char *text)
+{
+  hw_ui_wait_until (hw_ui_find_type (window, GTK_TYPE_COLUMN_VIEW) != NULL &&
+                    hw_ui_shows (hw_ui_find_type (window, GTK_TYPE_COLUMN_VIEW), text));
+  return hw_ui_find_type (window, GTK_TYPE_COLUMN_VIEW);
+}
+
+static void
+finish (HwWindow *window)
+{
+  hw_shell_assert_small (window);
+  hw_shell_reset ();
+}
+
+static void
+test_calls (void)
+{
+  HwWindow *window = record ("calls", COUNTED);
+
+  hw_ui_wait_until (hw_ui_shows (window, "21893 calls"));
+  g_assert_false (hw_ui_shows (window, "Hz"));
+  g_assert_false (hw_ui_shows (window, "samples"));
+  g_assert_null (hw_ui_find_label (window, "Coverage"));
+
+  hw_ui_click_label (window, "Functions");
+  hw_ui_click_label (wait_for_table (window, "\n21891\n"), "fib");
+  hw_ui_wait_until (hw_ui_shows (window, "21890 calls (100.0%)"));
+  g_assert_true (hw_ui_shows (window, "1 call (0.0%)"));
+  hw_ui_screenshot (window, "calls-functions");
+
+  hw_ui_click_label (window, "Call Tree");
+  wait_for_table (window, "main");
+  hw_ui_screenshot (window, "calls-tree");
+  hw_ui_click_label (window, "Inverted");
+  wait_for_table (window, "\n21891\n");
+
+  hw_ui_click_label (window, "Summary");
+  hw_ui_wait_until (hw_ui_shows (window, "Calls\n21893"));
+  g_assert_false (hw_ui_shows (window, "Samples"));
+  hw_ui_screenshot (window, "calls-summary");
+  finish (window);
+}
+
+static gboolean
+has_heap_lane (HwWindow *window)
+{
+  const GArray *lanes =
+      hw_timeline_canvas_get_lanes (hw_ui_find_type (window, HW_TYPE_TIMELINE_CANVAS));
+
+  for (guint i = 0; i < lanes->len; i++) {
+    const HwLane *lane = &g_array_index (lanes, HwLane, i);
+
+    if (lane->kind == HW_LANE_MEMORY && lane->row == HW_COUNTER_HEAP)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static void
+choose_metric (HwWindow *window, const char *name)
+{
+  hw_analysis_set_option (hw_window_get_document (window)->analysis, "metric",
+                          g_variant_new_string (name));
+}
+
+static void
+test_alloc (gconstpointer mode)
+{
+  HwWindow *window = record (mode, COUNTED);
+
+  hw_ui_wait_until (has_heap_lane (window));
+  g_assert_null (hw_ui_find_label (window, "Types"));
+  hw_ui_click_label (window, "Functions");
+  if (g_str_equal (mode, "calls,alloc"))
+    wait_for_table (window, "\n21891\n");
+
+  choose_metric (window, "bytes");
+  hw_ui_click_label (wait_for_table (window, "\n10\nhoard"), "hoard");
+  hw_ui_wait_until (hw_ui_shows (window, "10 allocations · 100 KiB each"));
+  hw_ui_screenshot (window, mode);
+
+  choose_metric (window, "leaked");
+  hw_ui_wait_until (hw_ui_shows (window, "Total\n100 KiB\n"));
+  choose_metric (window, "peak");
+  hw_ui_wait_until (hw_ui_shows (window, "Total\n0.98 MiB\n"));
+  finish (window);
+}
+
+static void
+show_source (HwWindow *window, const char *path)
+{
+  hw_ui_key (window, "ctrl+u");
+  hw_ui_wait_until (hw_ui_shows (window, path) &&
+                    !hw_analysis_get_busy (hw_window_get_document (window)->analysis));
+}
+
+static void
+assert_mark (HwWindow *window, guint32 line, const char *expected)
+{
+  g_autofree char *text =
+      hw_cost_gutter_dup_text (hw_ui_find_type (window, HW_TYPE_COST_GUTTER), line);
+
+  g_assert_cmpstr (text, ==, expected);
+}
+
+static void
+test_coverage (void)
+{
+  HwWindow *window = record ("coverage", COUNTED);
+
+  hw_ui_click_label (wait_for_table (window, "Not run\n0\nunreached"), "unreached");
+  wait_for_table (window, "Ran\n21891\nfib");
+  hw_ui_wait_until (hw_ui_shows (window, "3 of 4 functions ran"));
+  hw_ui_screenshot (window, "coverage");
+
+  show_source (window, "shell/counted.c");
+  hw_ui_screenshot (window, "coverage-source");
+  assert_mark (window, 7, "21891×");
+  assert_mark (window, 22, "not run");
+  finish (window);
+}
+
+/* Returns NULL if the test is skipped. */
+static HwWindow *
+record_managed (const char *mode)
+{
+  const char *assembly = hw_test_compile_csharp (
+      HW_TEST_RUNTIME_MONO, g_test_get_filename (G_TEST_DIST, "ui", "shell", "Counted.cs", NULL),
+      NULL);
+
+  return assembly != NULL ? record (mode, assembly) : NULL;
+}
+
+static void
+test_types (void)
+{
+  HwWindow *window = record_managed ("alloc");
+
+  if (window == NULL)
+    return;
+  hw_ui_click_label (window, "Types");
+  hw_ui_click_label (wait_for_table (window, "\n50000\n24 B\nLink\n"), "Counted.Build");
+  hw_ui_wait_until (hw_ui_shows (window, "50000 allocations · 24 B each"));
+  hw_ui_screenshot (window, "types-recorded");
+  finish (window);
+}
+
+int
+main (int argc, char **argv)
+{
+  hw_ui_test_init (&argc, &argv);
+  g_test_add_func ("/modes/calls", test_calls);
+  g_test_add_data_func ("/modes/alloc", "alloc", test_alloc);
+  g_test_add_data_func ("/modes/calls-and-alloc", "calls,alloc", test_alloc);
+  g_test_add_func ("/modes/coverage", test_coverage);
+  g_test_add_func ("/modes/types", test_types);
+  return g_test_run ();
+}
