@@ -77,3 +77,15 @@ alloc_agent = shared_library('hotwick-agent-alloc',
   objects: agent.extract_all_objects(recursive: true),
   kwargs: agent_settings,
 )
+
+i386_args = ['-m32', '-march=i686']
+has_i386 = get_option('i386').require(
+  not get_option('i386').disabled() and cc.links(
+    '#include <dlfcn.h>\n#include <errno.h>\nint main (void) { return _dl_find_object (0, 0); }',
+    args: i386_args + '-D_GNU_SOURCE', name: '32-bit x86 program'),
+  error_message: 'The compiler cannot build 32-bit programs. Install gcc-multilib.',
+).allowed()
+i386_agents = []
+if has_i386
+  subdir('i686')
+endif

@@ -312,6 +312,11 @@ hw_unwind_walk (HwUnwindCache *cache, const HwUnwindTarget *target, const HwRegi
       }
       if (site == HW_SITE_NONE)
         break;
+      /* Its entry should start a byte early, but that in some kernels' 32-bit vDSO does not. */
+      if (site == HW_SITE_SIGNAL && arch.word_size == 4) {
+        frame->interrupted = true;
+        continue;
+      }
       if (site == HW_SITE_ROOT || site == HW_SITE_PLANTED)
         kind = HW_RULE_ROOT;
       /* The runtime's own code is called from there in earnest. */

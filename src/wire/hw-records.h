@@ -41,6 +41,7 @@ typedef enum {
   HW_NOTICE_NO_PERF,  /* detail is an errno */
   HW_NOTICE_NO_MEMORY,
   HW_NOTICE_TOO_MANY_MODULES,
+  HW_NOTICE_32_BIT, /* detail is the HwModes that its agent lacks */
 } HwNotice;
 
 typedef struct {
@@ -52,6 +53,7 @@ typedef struct {
 
 enum {
   HW_MODULE_PROGRAM = 1 << 0,
+  HW_MODULE_WITH_IMAGE = 1 << 1, /* it has no file, and its bytes follow the path's NUL */
 };
 
 typedef struct {

@@ -61,7 +61,7 @@ test_bad_programs (void)
   assert_refused (harmless, write_file ("noise", "\1\2\0\3", 4, 0755), 126, "nor a script");
   assert_refused (harmless, write_file ("orphan", "#!/no/shell\n", -1, 0755), 126, "interpreter");
   assert_refused (harmless, copy_scenario ("arm", 0755, EM_AARCH64), 126, "architecture");
-  assert_refused (harmless, copy_scenario ("i386", 0755, EM_386), 125, "32-bit");
+  assert_refused (harmless, copy_scenario ("wide-i386", 0755, EM_386), 126, "architecture");
   assert_refused ("--sampler=agent", HW_TEST_PROGRAM ("other-agent"), 125, "statically linked");
   assert_refused (harmless, write_file ("other", other, -1, 0755), 125, "agent of version");
   assert_refused (harmless, write_file ("static", script, -1, 0755), 125, "did not load");

@@ -1,8 +1,11 @@
 #include "agent/core/hw-agent.h"
 
-#include "agent/calls/hw-tracer.h"
 #include "agent/core/hw-sampler.h"
 #include "agent/core/hw-signal.h"
+
+#ifndef __i386__
+#include "agent/calls/hw-tracer.h"
+#endif
 
 #include <errno.h>
 #include <pthread.h>
@@ -121,6 +124,17 @@ get_main_stack_size (void)
   return limit.rlim_cur < MAX_MAIN_STACK ? limit.rlim_cur : MAX_MAIN_STACK;
 }
 
+static void
+start_other_modes (const HwLink *link)
+{
+#ifdef __i386__
+  if ((link->settings.modes & ~HW_MODE_CPU) != 0)
+    hw_link_notice (link, HW_NOTICE_32_BIT, link->settings.modes & ~HW_MODE_CPU);
+#else
+  hw_tracing_init (link);
+#endif
+}
+
 __attribute__ ((constructor)) static void
 start_agent (int argc, char **argv, char **environment)
 {
@@ -133,7 +147,7 @@ start_agent (int argc, char **argv, char **environment)
 
     if (thread != NULL) {
       hw_modules_init ();
-      hw_tracing_init (link);
+      start_other_modes (link);
       hw_signal_init (hw_sampler_tick);
       pthread_atfork (NULL, NULL, on_fork_child);
       /* Being the first to register, it runs after every destructor. */

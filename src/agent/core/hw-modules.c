@@ -160,11 +160,25 @@ find_build_id (const Module *module, const uint8_t **build_id)
   return 0;
 }
 
+/* The recorder has a 64-bit vDSO of its own to take names from, but no other. */
+static size_t
+get_image_size (const Module *module, const char *path)
+{
+  const FileHeader *header = (const FileHeader *) (uintptr_t) module->unwind.start;
+  size_t size;
+
+  if (sizeof (uintptr_t) == 8 || path[0] != '[')
+    return 0;
+  size = header->e_shoff + header->e_shnum * header->e_shentsize;
+  return hw_can_read ((uintptr_t) header + size - 1) ? size : 0;
+}
+
 static bool
 announce (const HwLink *link, const Module *module, const char *path, char *scratch)
 {
   const uint8_t *build_id = NULL;
   size_t build_id_size = find_build_id (module, &build_id);
+  size_t image_size = get_image_size (module, path);
   struct statx file = { 0 };
   HwModuleRecord *record;
   size_t length;
@@ -177,7 +191,7 @@ announce (const HwLink *link, const Module *module, const char *path, char *scra
     hw_syscall (SYS_statx, AT_FDCWD, path, 0, STATX_BASIC_STATS, &file);
 
   length = hw_text_length (path);
-  record = hw_ring_reserve (&link->log, sizeof *record + length + 1);
+  record = hw_ring_reserve (&link->log, sizeof *record + length + 1 + image_size);
   if (record == NULL)
     return false;
 
@@ -190,6 +204,10 @@ announce (const HwLink *link, const Module *module, const char *path, char *scra
   if (build_id_size > 0)
     memcpy (record->build_id, build_id, build_id_size);
   memcpy (record->path, path, length + 1);
+  if (image_size > 0) {
+    record->flags |= HW_MODULE_WITH_IMAGE;
+    memcpy (record->path + length + 1, (const void *) (uintptr_t) module->unwind.start, image_size);
+  }
   hw_ring_commit (record, HW_RECORD_MODULE);
   return true;
 }

@@ -8,12 +8,26 @@
 static const char *const names[] = { HW_NEXT_FUNCTIONS (NAME) };
 static void *addresses[HW_N_NEXT];
 
+static void *
+find (HwNext function)
+{
+  void *address = dlsym (RTLD_NEXT, names[function]);
+
+#ifdef __i386__
+  /* Before glibc 2.36 that is the oldest version, whose attributes are not today's. */
+  if (function == HW_NEXT_pthread_create &&
+      address == dlvsym (RTLD_NEXT, names[function], "GLIBC_2.0"))
+    return dlvsym (RTLD_NEXT, names[function], "GLIBC_2.1");
+#endif
+  return address;
+}
+
 /* A sanitizer may call a wrapper before any constructor has run. */
 void *
 hw_next_get (HwNext function)
 {
   if (addresses[function] == NULL)
-    addresses[function] = dlsym (RTLD_NEXT, names[function]);
+    addresses[function] = find (function);
   return addresses[function];
 }
 

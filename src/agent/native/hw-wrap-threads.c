@@ -53,6 +53,14 @@ pthread_create (pthread_t *id, const pthread_attr_t *attributes, void *(*routine
   return error;
 }
 
+#ifdef __i386__
+/* Programs from before glibc 2.1 have other attributes, and are left to libc's oldest version. */
+HW_EXPORT extern __typeof__ (pthread_create) hw_pthread_create_2_1
+    __attribute__ ((alias ("pthread_create"), nothrow, nonnull (1, 3)));
+__asm__(".symver hw_pthread_create_2_1, pthread_create@GLIBC_2.1, remove\n"
+        ".symver pthread_create, pthread_create@@@GLIBC_2.34");
+#endif
+
 HW_EXPORT int
 thrd_create (thrd_t *id, thrd_start_t routine, void *argument)
 {

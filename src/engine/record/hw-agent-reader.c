@@ -9,6 +9,7 @@
 #include "engine/record/managed/hw-wall-reader.h"
 
 #include <glib/gi18n.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -68,6 +69,21 @@ is_program (HwAgentReader *self, const HwModuleRecord *record, const char *path)
          g_str_has_prefix (opened, path);
 }
 
+/* Returns a new descriptor of the bytes that came with @record, or -1. */
+static int
+open_image (const HwModuleRecord *record, const char *path)
+{
+  gsize start = offsetof (HwModuleRecord, path) + strlen (path) + 1;
+  gssize size = (gssize) record->record.size - (gssize) start;
+  int fd = -1;
+
+  if ((record->flags & HW_MODULE_WITH_IMAGE) != 0 && size > 0)
+    fd = memfd_create ("hotwick-image", MFD_CLOEXEC);
+  if (fd >= 0 && write (fd, (const char *) record + start, size) != size)
+    close (g_steal_fd (&fd));
+  return fd;
+}
+
 static gboolean
 read_module (HwAgentReader *self, const HwModuleRecord *record)
 {
@@ -82,6 +98,7 @@ read_module (HwAgentReader *self, const HwModuleRecord *record)
     .mtime_ns = (gint64) record->mtime,
   };
   guint32 row;
+  int image;
 
   if (record->id == 0 || record->id > HW_FRAME_MAX_MODULE ||
       record->build_id_size > HW_MAX_BUILD_ID)
@@ -97,7 +114,13 @@ read_module (HwAgentReader *self, const HwModuleRecord *record)
   if (is_program (self, record, path))
     file = (HwModuleFile){ .path = path, .build_id = file.build_id, .fd = self->program_fd };
 
+  image = open_image (record, path);
+  if (image >= 0)
+    file.fd = image;
+
   row = hw_symbolizer_add_module (self->recording->symbolizer, &file);
+  if (image >= 0)
+    close (image);
   g_hash_table_insert (self->modules, GUINT_TO_POINTER (record->id), GUINT_TO_POINTER (row + 1));
   return TRUE;
 }
@@ -124,6 +147,12 @@ read_notice (HwAgentReader *self, const HwTextRecord *record)
     hw_recording_say (
         recording, HW_MESSAGE_WARNING,
         _ ("Some threads of “%s” were not sampled, because it had no memory to spare. Raise “ulimit -v”."),
+        self->name);
+    return TRUE;
+  case HW_NOTICE_32_BIT:
+    hw_recording_say (
+        recording, HW_MESSAGE_WARNING,
+        _ ("“%s” is a 32-bit program, of which only CPU time can be recorded. Build it for x86-64 to use the other modes."),
         self->name);
     return TRUE;
   case HW_NOTICE_TOO_MANY_MODULES:

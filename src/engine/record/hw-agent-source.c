@@ -7,12 +7,14 @@
 #include "engine/base/hw-paths.h"
 #include "engine/record/alloc/hw-alloc-reader.h"
 #include "engine/record/hw-agent-reader.h"
+#include "engine/record/hw-program.h"
 #include "engine/record/hw-source.h"
 #include "engine/record/managed/hw-wall-reader.h"
 #include "wire/hw-managed-records.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #define AGENT_NAME "libhotwick-agent.so"
@@ -52,6 +54,36 @@ offer_to_coreclr (HwPlan *plan, const char *path)
 }
 
 static gboolean
+has_platform (const char *folder, const char *platform, const char *name)
+{
+  g_autofree char *path = g_build_filename (folder, platform, name, NULL);
+
+  return platform != NULL && access (path, R_OK) == 0;
+}
+
+/* Each process's loader must find the agent for its own word size, or it complains. */
+static void
+name_for_loaders (HwPlan *plan, const char *folder, const char *name)
+{
+  gboolean has_both = has_platform (folder, HW_32_BIT_PLATFORM, name) &&
+                      has_platform (folder, (const char *) getauxval (AT_PLATFORM), name);
+  g_autofree char *path = g_build_filename (folder, has_both ? "$PLATFORM" : "", name, NULL);
+  g_autofree char *narrow = g_build_filename (folder, HW_32_BIT_PLATFORM, NULL);
+
+  if (strchr (folder, ' ') == NULL) {
+    hw_plan_prepend (plan, "LD_PRELOAD", path);
+    return;
+  }
+
+  /* A space parts the entries of LD_PRELOAD, but not those of LD_LIBRARY_PATH. A search passes over
+   * a library of the wrong word size in silence. */
+  if (has_platform (folder, HW_32_BIT_PLATFORM, name))
+    hw_plan_prepend (plan, "LD_LIBRARY_PATH", narrow);
+  hw_plan_prepend (plan, "LD_LIBRARY_PATH", folder);
+  hw_plan_prepend (plan, "LD_PRELOAD", name);
+}
+
+static gboolean
 preload_agent (HwPlan *plan, GError **error)
 {
   const char *name = (plan->settings.modes & HW_MODE_ALLOC) != 0 ? ALLOC_AGENT_NAME : AGENT_NAME;
@@ -73,10 +105,7 @@ preload_agent (HwPlan *plan, GError **error)
     return FALSE;
   }
 
-  /* A space parts the entries of LD_PRELOAD, but not those of LD_LIBRARY_PATH. */
-  if (strchr (path, ' ') != NULL)
-    hw_plan_prepend (plan, "LD_LIBRARY_PATH", folder);
-  hw_plan_prepend (plan, "LD_PRELOAD", strchr (path, ' ') != NULL ? name : path);
+  name_for_loaders (plan, folder, name);
   offer_to_coreclr (plan, path);
   /* AddressSanitizer otherwise refuses to run behind another library. */
   hw_plan_prepend (plan, "ASAN_OPTIONS", "verify_asan_link_order=0");

@@ -3,6 +3,7 @@
 #include "engine/record/hw-program.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/base/hw-paths.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -14,6 +15,13 @@
 #include <unistd.h>
 
 #define DEFAULT_SEARCH_PATH "/usr/local/bin:/usr/bin:/bin"
+#define AGENT_32_BIT HW_32_BIT_PLATFORM "/libhotwick-agent.so"
+
+/* The two are alike as far as e_machine. */
+typedef union {
+  Elf64_Ehdr wide;
+  Elf32_Ehdr narrow;
+} Header;
 
 gboolean
 hw_program_refuse (GError **error, HwError code, const char *format, const char *path)
@@ -118,33 +126,51 @@ gains_rights (const char *file)
 
 /* Returns the new path of the program's dynamic loader, or NULL if it has none. */
 static char *
-read_loader (int fd, const Elf64_Ehdr *header)
+read_loader (int fd, const Header *header)
 {
-  for (guint i = 0; i < header->e_phnum; i++) {
-    off_t offset = (off_t) (header->e_phoff + i * sizeof (Elf64_Phdr));
-    char loader[PATH_MAX] = { 0 };
-    Elf64_Phdr segment;
+  gboolean is_wide = header->wide.e_ident[EI_CLASS] == ELFCLASS64;
+  guint64 first = is_wide ? header->wide.e_phoff : header->narrow.e_phoff;
+  guint n_segments = is_wide ? header->wide.e_phnum : header->narrow.e_phnum;
+  gssize size = is_wide ? sizeof (Elf64_Phdr) : sizeof (Elf32_Phdr);
 
-    if (pread (fd, &segment, sizeof segment, offset) == sizeof segment &&
-        segment.p_type == PT_INTERP &&
-        pread (fd, loader, sizeof loader - 1, (off_t) segment.p_offset) > 0)
+  for (guint i = 0; i < n_segments; i++) {
+    char loader[PATH_MAX] = { 0 };
+    union {
+      Elf64_Phdr wide;
+      Elf32_Phdr narrow;
+    } segment;
+
+    if (pread (fd, &segment, size, (off_t) (first + i * size)) == size &&
+        segment.wide.p_type == PT_INTERP &&
+        pread (fd, loader, sizeof loader - 1,
+               (off_t) (is_wide ? segment.wide.p_offset : segment.narrow.p_offset)) > 0)
       return g_strdup (loader);
   }
   return NULL;
 }
 
 static gboolean
-check_elf (int fd, const Elf64_Ehdr *header, const char *path, GError **error)
+has_32_bit_agent (void)
 {
+  g_autofree char *path = hw_paths_find (HW_PATH_PRIVATE, AGENT_32_BIT, "src/agent/" AGENT_32_BIT);
+
+  return g_file_test (path, G_FILE_TEST_EXISTS);
+}
+
+static gboolean
+check_elf (int fd, const Header *either, const char *path, GError **error)
+{
+  const Elf64_Ehdr *header = &either->wide;
   g_autofree char *name = g_path_get_basename (path);
   g_autofree char *loader = NULL;
+  gboolean is_i386 = header->e_machine == EM_386 && header->e_ident[EI_CLASS] == ELFCLASS32;
 
-  if (header->e_machine == EM_386)
+  if (is_i386 && !has_32_bit_agent ())
     return hw_program_refuse (
         error, HW_ERROR_UNSUPPORTED,
-        _ ("Cannot profile “%s”: it is built for the 32-bit x86 architecture. Build it for x86-64."),
+        _ ("Cannot profile “%s”: it is a 32-bit program, and this Hotwick was built without its 32-bit agent. Build the program for x86-64, or Hotwick with gcc-multilib installed."),
         path);
-  if (header->e_machine != EM_X86_64 || header->e_ident[EI_CLASS] != ELFCLASS64)
+  if (!is_i386 && (header->e_machine != EM_X86_64 || header->e_ident[EI_CLASS] != ELFCLASS64))
     return hw_program_refuse (
         error, HW_ERROR_NOT_RUNNABLE,
         _ ("Cannot run “%s”: it is built for another processor architecture. Build it for x86-64."),
@@ -154,7 +180,7 @@ check_elf (int fd, const Elf64_Ehdr *header, const char *path, GError **error)
         error, HW_ERROR_NOT_RUNNABLE,
         _ ("Cannot run “%s”: it is an object file or a core dump. Choose a linked program."), path);
 
-  loader = read_loader (fd, header);
+  loader = read_loader (fd, either);
   /* The loader itself can be run, with a program as its argument. */
   if (loader == NULL && !g_str_has_prefix (name, "ld-linux") && !g_str_equal (name, "ld.so"))
     return hw_program_refuse (
@@ -172,11 +198,11 @@ check_elf (int fd, const Elf64_Ehdr *header, const char *path, GError **error)
 static gboolean
 check_contents (int fd, const char *path, GError **error)
 {
-  Elf64_Ehdr header = { 0 };
+  Header header = { 0 };
   ssize_t size = pread (fd, &header, sizeof header, 0);
   const char *text = (const char *) &header;
 
-  if (size == sizeof header && memcmp (header.e_ident, ELFMAG, SELFMAG) == 0)
+  if (size == sizeof header && memcmp (header.wide.e_ident, ELFMAG, SELFMAG) == 0)
     return check_elf (fd, &header, path, error);
 
   /* As a shell does, take anything for a script unless its first line is binary. */

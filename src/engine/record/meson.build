@@ -42,4 +42,4 @@ record_dep = declare_dependency(
 )
 
 # What a recording needs at run time, for `depends`.
-record_helpers = [agent, alloc_agent, supervisor]
+record_helpers = [agent, alloc_agent, i386_agents, supervisor]

@@ -21,7 +21,7 @@ void hw_symbolizer_set_debug_folders (HwSymbolizer *self, const char *const *fol
 /* Returns the row of @file in the modules table, which is the same each time. The file is opened
  * and checked now, so it may be deleted or rebuilt later; no descriptor stays open. If it is gone,
  * or is not the one that ran, its frames are named by address, and the first adds a warning. The
- * path "[vdso]" stands for the kernel's vDSO. */
+ * path "[vdso]" stands for our own vDSO, unless there is a descriptor. */
 guint32 hw_symbolizer_add_module (HwSymbolizer *self, const HwModuleFile *file);
 
 /* Returns the row in the frames table for @offset, an address as the ELF file numbers it. For a

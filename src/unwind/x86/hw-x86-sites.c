@@ -86,7 +86,7 @@ hw_x86_classify_site (const HwFrame *frame, uint64_t address, const HwX86Sites *
   if (hw_x86_matches (at + (hw_x86_matches (at, "\xf3\x0f\x1e?") ? 4 : 0), sites->planted))
     return HW_SITE_PLANTED;
   if (matches_any (at, sites->signal_returns))
-    return HW_SITE_CALL;
+    return HW_SITE_SIGNAL;
   if (!ends_with_call (at, frame->arch->word_size))
     return HW_SITE_NONE;
   if (matches_any (at - HW_X86_ROOT_LEAD, sites->roots))

@@ -48,3 +48,16 @@ record_programs += [
   shared_module('heap-b', 'heap-plugin.c', c_args: literal + ['-DNAME=plugin_b', '-DSIZE=200'],
     override_options: plain),
 ]
+
+if has_i386
+  as_32_bit = as_released + {'c_args': as_released['c_args'] + i386_args}
+  record_programs += [
+    executable('scenario-32', scenario_sources, link_args: i386_args + '-Wl,-z,now', kwargs: as_32_bit),
+    executable('restrict-static-32', 'restrict.c', link_args: i386_args + '-static', kwargs: as_32_bit),
+    executable('old-threads-32', 'old-threads.c', link_args: i386_args, kwargs: as_32_bit),
+  ]
+  foreach name : ['a', 'b']
+    record_programs += shared_module('plugin-@0@-32'.format(name), 'plugin.c',
+      c_args: i386_args + ('-DNAME=inside_' + name), link_args: i386_args, override_options: plain)
+  endforeach
+endif

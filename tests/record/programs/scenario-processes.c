@@ -104,6 +104,16 @@ work_then_exec (char **arguments)
   exit (1);
 }
 
+static void
+run (char **arguments)
+{
+  pid_t pid;
+
+  in_parent (100);
+  CHECK (posix_spawn (&pid, arguments[0], NULL, NULL, arguments, environ) == 0);
+  expect_clean_exit (pid);
+}
+
 /* Fills the profiler's shared memory with noise, as a wild pointer might. */
 static void
 scribble (char **arguments)
@@ -115,8 +125,8 @@ scribble (char **arguments)
   in_parent (100);
   while (fgets (line, sizeof line, maps) != NULL) {
     char *next;
-    uint8_t *start = (uint8_t *) strtoull (line, &next, 16);
-    uint8_t *end = (uint8_t *) strtoull (next + 1, NULL, 16);
+    uint8_t *start = (uint8_t *) strtoul (line, &next, 16);
+    uint8_t *end = (uint8_t *) strtoul (next + 1, NULL, 16);
 
     for (start += skipped; strstr (line, "memfd:hotwick") != NULL && start < end; start++)
       *start = (uint8_t) (((uintptr_t) start * 2654435761u) >> 13);
@@ -130,6 +140,7 @@ const Scenario process_scenarios[] = {
   { "start-every-way", start_every_way },
   { "exec-with-nothing", exec_with_nothing },
   { "work-then-exec", work_then_exec },
+  { "run", run },
   { "scribble", scribble },
   { 0 },
 };

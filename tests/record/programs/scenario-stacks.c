@@ -136,8 +136,15 @@ called_from_jit (void)
 static void
 through_jit (char **arguments)
 {
+#ifdef __i386__
+  /* push %ebp; mov %esp, %ebp; sub $8, %esp; call *8(%ebp); leave; ret */
+  static const unsigned char code[] = {
+    0x55, 0x89, 0xe5, 0x83, 0xec, 8, 0xff, 0x55, 8, 0xc9, 0xc3
+  };
+#else
   /* push %rbp; mov %rsp, %rbp; call *%rdi; pop %rbp; ret */
   static const unsigned char code[] = { 0x55, 0x48, 0x89, 0xe5, 0xff, 0xd7, 0x5d, 0xc3 };
+#endif
   void *page = mmap (NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
   memcpy (page, code, sizeof code);

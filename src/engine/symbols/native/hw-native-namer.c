@@ -37,7 +37,7 @@ copy_own_vdso (GError **error)
   gsize size;
 
   if (header == NULL) {
-    g_set_error_literal (error, HW_ERROR, HW_ERROR_FAILED, _("The kernel does not provide it"));
+    g_set_error_literal (error, HW_ERROR, HW_ERROR_FAILED, _ ("The kernel does not provide it"));
     return NULL;
   }
   size = header->e_shoff + (gsize) header->e_shnum * header->e_shentsize;
@@ -47,10 +47,10 @@ copy_own_vdso (GError **error)
 static HwElf *
 open_module (const HwModuleFile *file, int fd, GError **error)
 {
-  g_autoptr (HwElf) module =
-      hw_elf_new (strcmp (file->path, VDSO_PATH) == 0 ? copy_own_vdso (error)
-                                                      : hw_image_open (file->path, fd, error),
-                  error);
+  g_autoptr (HwElf) module = hw_elf_new (fd < 0 && strcmp (file->path, VDSO_PATH) == 0
+                                             ? copy_own_vdso (error)
+                                             : hw_image_open (file->path, fd, error),
+                                         error);
 
   if (module == NULL || !hw_module_file_check (file, module->image, module->build_id, error))
     return NULL;
