@@ -41,7 +41,6 @@ agent_sources = files(
   'mono/hw-mono-calls.c',
   'mono/hw-mono-code.c',
   'mono/hw-mono-events.c',
-  'mono/hw-mono-frame-x86.c',
   'mono/hw-mono-lines.c',
   'mono/hw-mono-names.c',
   'mono/hw-mono-ranges.c',

@@ -346,6 +346,8 @@ hw_unwind_walk (HwUnwindCache *cache, const HwUnwindTarget *target, const HwRegi
     follows_odd_table = step == STEP_BY_TABLE && kind != HW_RULE_PLAIN;
   }
 
+  if (target->last)
+    *target->last = frame->registers;
   if (n_frames == max_frames)
     return n_frames;
   *complete &= n_certain == n_frames;

@@ -53,6 +53,7 @@ typedef struct {
   void *data;
   HwUnwindRuntime runtime; /* may be NULL */
   const HwArch *arch;      /* from hw-arch.h, or NULL for the processor that we are built for */
+  HwRegisters *last;       /* unless NULL, gets those of the frame that a walk ends in */
 } HwUnwindTarget;
 
 /* Rules by address, for one thread's use. Zeroed memory of hw_unwind_cache_size() is an empty one.

@@ -6,6 +6,7 @@ unwind_sources = files(
   'hw-unwind.c',
   'x86/hw-arch-i386.c',
   'x86/hw-arch-x86-64.c',
+  'x86/hw-mono-frame.c',
   'x86/hw-x86-decode.c',
   'x86/hw-x86-scan.c',
   'x86/hw-x86-sites.c',

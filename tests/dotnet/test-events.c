@@ -108,17 +108,10 @@ test_wall (const HwTestDotnet *self)
   g_assert_cmpfloat_with_epsilon (seen, slept, slept / 4);
   g_assert_cmpfloat (joined, >, slept * 3 / 4);
   g_assert_cmpuint (hw_profile_find_metric (profile, "wall"), ==, 0);
-  g_assert_cmpuint (hw_profile_find_metric (profile, "cpu"), ==, HW_NONE);
+  g_assert_cmpint (hw_test_sum (profile, "cpu", ""), >, 0);
+  /* The sampler of native waits, which would see the same sleep, has stood back. */
+  g_assert_cmpfloat ((double) hw_test_sum (profile, "wall", "pthread_cond|futex"), <, slept / 4);
   hw_assert_contains (warnings, "safe points");
-}
-
-static void
-test_wall_without_dotnet (void)
-{
-  g_autoptr (HwTestRecording) recording =
-      hw_test_record (HW_TEST_PLAIN, "--mode=wall", "--", "true");
-
-  hw_assert_contains (recording->run->err, "ran no .NET code");
 }
 
 static void
@@ -141,6 +134,5 @@ hw_test_dotnet_add_event_tests (void)
   hw_test_dotnet_add ("events", HW_TEST_AS_USER, test_counts);
   hw_test_dotnet_add ("null-dereferences", HW_TEST_AS_USER, test_null_dereferences);
   hw_test_dotnet_add ("wall", HW_TEST_AS_MOST_USERS, test_wall);
-  g_test_add_func ("/wall-without-dotnet", test_wall_without_dotnet);
   g_test_add_func ("/other-profiler", test_other_profiler);
 }

@@ -78,6 +78,38 @@ test_bins (void)
   g_assert_false (hw_timeline_has_counter (timeline, HW_COUNTER_HEAP));
 }
 
+/* It runs until 20, runs half the time until 40, and waits until 60. Its last 20 are as .NET's. */
+static void
+test_running_bins (void)
+{
+  static const gint64 rows[][3] = {
+    { 20, 20, 20 }, { 40, 10, 20 }, { 60, 0, 20 }, { 70, 5, 0 }, { 80, 0, 20 },
+  };
+  g_autoptr (HwBuilder) builder = make_threads (1);
+  g_autoptr (HwQuery) query = hw_query_new ();
+  g_autoptr (HwProfile) profile = NULL;
+  g_autoptr (HwTimeline) of_cpu = NULL;
+  g_autoptr (HwTimeline) timeline = NULL;
+  double weights[4] = { 0 }, running[4] = { 0 };
+
+  hw_builder_intern_metric (builder, "wall", HW_UNIT_NANOSECONDS);
+  hw_builder_get_info (builder)->mode = g_strdup ("wall");
+  for (gsize i = 0; i < G_N_ELEMENTS (rows); i++)
+    hw_builder_add_sample (builder, rows[i][0], 0, hw_test_intern_path (builder, "main"), 0,
+                           rows[i] + 1);
+  profile = hw_builder_snapshot (builder);
+  of_cpu = hw_timeline_new (profile, query, NULL, NULL, NULL);
+  hw_query_set_metric (query, "wall");
+  timeline = hw_timeline_new (profile, query, NULL, NULL, NULL);
+
+  g_assert_false (of_cpu->has_waits);
+  g_assert_true (timeline->has_waits);
+  hw_timeline_add_bins (timeline, 0, 0, 80, 4, weights, NULL);
+  hw_timeline_add_running_bins (timeline, 0, 0, 80, 4, running);
+  assert_bins (weights, "20 20 20 20");
+  assert_bins (running, "20 10 0 5");
+}
+
 /* Enough samples for the timeline to read them in several rounds, in lanes of unlike lengths. */
 static void
 test_long_lanes (void)
@@ -144,6 +176,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/time/bins", test_bins);
+  g_test_add_func ("/time/running-bins", test_running_bins);
   g_test_add_func ("/time/long-lanes", test_long_lanes);
   g_test_add_func ("/time/stack-at-moment", test_stack_at_moment);
   g_test_add_func ("/time/chart", test_chart);

@@ -73,7 +73,7 @@ hw_clocks_start (HwClocks *self, const HwLink *link, uint32_t tid, int signal_nu
   long result;
 
   *self = (HwClocks){ .interval = link->settings.interval, .timer = -1 };
-  if ((link->settings.modes & HW_MODE_CPU) == 0)
+  if ((link->settings.modes & (HW_MODE_CPU | HW_MODE_WALL)) == 0)
     return;
 
   if (may_use_perf (&link->settings) && (result = start_perf (self, tid, signal_number)) < 0)

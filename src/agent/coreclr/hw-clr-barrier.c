@@ -24,7 +24,7 @@ on_started (void)
 static bool
 start (const HwSettings *settings, uint64_t *mask)
 {
-  return (settings->modes & HW_MODE_CPU) != 0;
+  return (settings->modes & (HW_MODE_CPU | HW_MODE_WALL)) != 0;
 }
 
 const HwClrPart hw_clr_barrier_part = {

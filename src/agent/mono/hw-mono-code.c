@@ -52,9 +52,14 @@ static void
 add_range (const uint8_t *code, size_t size, uint32_t method)
 {
   HwMonoRange range = { (uintptr_t) code, size, method, hw_mono_frame_read (code, size) };
+  const HwLink *link = hw_link_get ();
 
-  if (size > 0)
-    hw_mono_ranges_add (&range);
+  if (size == 0)
+    return;
+  hw_mono_ranges_add (&range);
+  /* The recorder walks the threads that wait. Code without a number has been announced already. */
+  if (method != 0 && link != NULL && (link->settings.modes & HW_MODE_WALL) != 0)
+    hw_managed_announce_code (method, range.start, size, NULL, 0);
 }
 
 /* Mono knows which IL each instruction came from only under --debug. */

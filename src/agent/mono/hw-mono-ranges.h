@@ -1,7 +1,7 @@
 /* Finds the piece of Mono's code that holds an address. Any thread. */
 #pragma once
 
-#include "agent/mono/hw-mono-frame.h"
+#include "unwind/hw-mono-frame.h"
 
 typedef struct {
   uintptr_t start;

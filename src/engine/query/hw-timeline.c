@@ -14,6 +14,7 @@ typedef struct {
   gint64 *times;
   gint64 *sums;
   gint64 *matched_sums;
+  gint64 *running_sums;
 
   GArray *readings[HW_N_COUNTERS];
   gint64 peaks[HW_N_COUNTERS];
@@ -31,6 +32,7 @@ clear (gpointer data)
   g_free (full->times);
   g_free (full->sums);
   g_free (full->matched_sums);
+  g_free (full->running_sums);
   for (guint i = 0; i < HW_N_COUNTERS; i++)
     g_clear_pointer (&full->readings[i], g_array_unref);
 }
@@ -150,6 +152,57 @@ sum_lanes (Full *full, const guint8 *functions)
   self->thread_totals = totals;
 }
 
+/* Returns the first place from @low to @high whose time is at least @time, or else @high. It
+ * gallops from @low, since the next bin's edge is seldom far. */
+static guint32
+seek (const gint64 *times, guint32 low, guint32 high, double time)
+{
+  for (guint64 stride = 1; low + stride < high; stride *= 2) {
+    if ((double) times[low + stride] >= time)
+      high = low + stride;
+    else
+      low += stride;
+  }
+  while (low < high) {
+    guint32 middle = low + (high - low) / 2;
+
+    if ((double) times[middle] < time)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+/* A row's CPU time is part of its wall-clock time. Where another sampler gave the one than gave the
+ * other, as for .NET, it has a row of its own, which is in no lane: it goes with the next that is.
+ */
+static void
+sum_running (Full *full, const gint64 *cpu)
+{
+  const HwProfile *profile = full->timeline.profile;
+  const guint32 *firsts = full->lanes.firsts;
+  gint64 *sums = g_new0 (gint64, (gsize) firsts[profile->n_threads] + 1);
+
+  for (guint32 place = 0; place < firsts[profile->n_threads]; place++)
+    sums[place + 1] = cpu[full->lanes.samples[place]];
+
+  for (guint32 row = 0; row < profile->n_samples; row++) {
+    guint32 thread = profile->samples.thread[row];
+    guint32 place;
+
+    if (full->lanes.weights[row] != 0 || cpu[row] == 0)
+      continue;
+    place =
+        seek (full->times, firsts[thread], firsts[thread + 1], (double) profile->samples.time[row]);
+    if (place < firsts[thread + 1])
+      sums[place + 1] += cpu[row];
+  }
+
+  accumulate (sums, firsts[profile->n_threads]);
+  full->running_sums = sums;
+}
+
 static void
 part_readings (Full *full, const HwProfile *profile)
 {
@@ -173,6 +226,7 @@ hw_timeline_new (HwProfile *profile, const HwQuery *query, const HwSearch *searc
   Full *full = g_atomic_rc_box_new0 (Full);
   g_autoptr (HwTimeline) self = &full->timeline;
   g_autofree guint8 *functions = NULL;
+  guint32 cpu = hw_profile_find_metric (profile, "cpu");
 
   self->profile = hw_profile_ref (profile);
   if (!hw_lanes_init (&full->lanes, profile, query, HW_NONE, cancellable, error))
@@ -188,31 +242,14 @@ hw_timeline_new (HwProfile *profile, const HwQuery *query, const HwSearch *searc
   sum_lanes (full, functions);
   if (full->lanes.in_sets)
     merge_sets (full);
+  self->has_waits =
+      g_strcmp0 (profile->info.mode, "wall") == 0 && cpu != HW_NONE &&
+      hw_query_get_metric (query, profile) == hw_profile_find_metric (profile, "wall");
+  if (self->has_waits)
+    sum_running (full, profile->samples.weights[cpu]);
   part_readings (full, profile);
   self->events = hw_event_lanes_new (profile);
   return g_steal_pointer (&self);
-}
-
-/* Returns the first place from @low to @high whose time is at least @time, or else @high. It
- * gallops from @low, since the next bin's edge is seldom far. */
-static guint32
-seek (const gint64 *times, guint32 low, guint32 high, double time)
-{
-  for (guint64 stride = 1; low + stride < high; stride *= 2) {
-    if ((double) times[low + stride] >= time)
-      high = low + stride;
-    else
-      low += stride;
-  }
-  while (low < high) {
-    guint32 middle = low + (high - low) / 2;
-
-    if ((double) times[middle] < time)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
 }
 
 /* A moment in a lane: the samples before `place` are over, and this much of the next. */
@@ -257,25 +294,41 @@ get_edge_time (gint64 from, gint64 to, guint edge, guint n_bins)
   return (double) from + ((double) to - (double) from) * edge / n_bins;
 }
 
-void
-hw_timeline_add_bins (const HwTimeline *self, guint32 thread, gint64 from, gint64 to, guint n_bins,
-                      double *weights, double *matched)
+static void
+add_sums (const Full *full, const gint64 *sums, guint32 thread, gint64 from, gint64 to,
+          guint n_bins, double *bins)
 {
-  const Full *full = (const Full *) self;
   Edge left;
 
-  if (thread >= self->profile->n_threads || from >= to)
+  if (sums == NULL || bins == NULL || thread >= full->timeline.profile->n_threads || from >= to)
     return;
 
   left = find_edge (full, thread, full->lanes.firsts[thread], (double) from);
   for (guint bin = 0; bin < n_bins && left.place < full->lanes.firsts[thread + 1]; bin++) {
     Edge right = find_edge (full, thread, left.place, get_edge_time (from, to, bin + 1, n_bins));
 
-    weights[bin] += weigh (full->sums, left, right);
-    if (matched != NULL && self->has_search)
-      matched[bin] += weigh (full->matched_sums, left, right);
+    bins[bin] += weigh (sums, left, right);
     left = right;
   }
+}
+
+void
+hw_timeline_add_bins (const HwTimeline *self, guint32 thread, gint64 from, gint64 to, guint n_bins,
+                      double *weights, double *matched)
+{
+  const Full *full = (const Full *) self;
+
+  add_sums (full, full->sums, thread, from, to, n_bins, weights);
+  add_sums (full, full->matched_sums, thread, from, to, n_bins, matched);
+}
+
+void
+hw_timeline_add_running_bins (const HwTimeline *self, guint32 thread, gint64 from, gint64 to,
+                              guint n_bins, double *running)
+{
+  const Full *full = (const Full *) self;
+
+  add_sums (full, full->running_sums, thread, from, to, n_bins, running);
 }
 
 static guint32

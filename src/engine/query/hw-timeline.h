@@ -17,6 +17,8 @@ typedef struct {
   const gint64 *thread_totals;
   GArray *events; /* of HwEventLane */
   gboolean has_search;
+  gboolean
+      has_waits; /* the metric is wall-clock time, and it is known how much of it was CPU time */
 } HwTimeline;
 
 /* @search may be NULL. */
@@ -31,6 +33,10 @@ void hw_timeline_unref (HwTimeline *self);
  * a busy thread's bin holds about its own width at any zoom. So is any weight of a data set. */
 void hw_timeline_add_bins (const HwTimeline *self, guint32 thread, gint64 from, gint64 to,
                            guint n_bins, double *weights, double *matched);
+
+/* With @has_waits, ADDS the part of each bin's weight during which @thread was on a processor. */
+void hw_timeline_add_running_bins (const HwTimeline *self, guint32 thread, gint64 from, gint64 to,
+                                   guint n_bins, double *running);
 
 /* Returns a new array of HwItem: the stack, innermost function first, of @thread's sample that
  * covers @time, or else of the nearest within @tolerance. Of a data set, it is the

@@ -7,6 +7,7 @@
 #include "engine/record/managed/hw-managed-reader.h"
 #include "engine/record/managed/hw-silent-runtime.h"
 #include "engine/record/managed/hw-wall-reader.h"
+#include "engine/record/wait/hw-wait-reader.h"
 
 #include <glib/gi18n.h>
 #include <sys/mman.h>
@@ -17,7 +18,7 @@
 
 static const HwAgentPart *const parts[HW_MAX_AGENT_PARTS + 1] = {
   &hw_managed_part, &hw_wall_part,  &hw_event_part, &hw_silent_runtime_part,
-  &hw_call_part,    &hw_alloc_part, NULL,
+  &hw_call_part,    &hw_alloc_part, &hw_wait_part,  NULL,
 };
 
 gpointer
@@ -267,6 +268,15 @@ count_lost_samples (HwAgentReader *self)
 }
 
 static void
+report_damage (HwAgentReader *self)
+{
+  hw_recording_say (
+      self->recording, HW_MESSAGE_WARNING,
+      _ ("“%s” overwrote the memory that it shares with Hotwick, so its later samples are missing. Look for a wild pointer."),
+      self->name);
+}
+
+static void
 drain (HwAgentReader *self, HwRecord *scratch, gboolean last)
 {
   guint32 version = hw_agent_memory_get_version (&self->memory);
@@ -297,10 +307,7 @@ drain (HwAgentReader *self, HwRecord *scratch, gboolean last)
   }
 
   if (self->memory.damaged)
-    hw_recording_say (
-        self->recording, HW_MESSAGE_WARNING,
-        _ ("“%s” overwrote the memory that it shares with Hotwick, so its later samples are missing. Look for a wild pointer."),
-        self->name);
+    report_damage (self);
   else
     count_lost_samples (self);
 }
@@ -309,6 +316,20 @@ void
 hw_agent_reader_drain (HwAgentReader *self, HwRecord *scratch)
 {
   drain (self, scratch, FALSE);
+}
+
+void
+hw_agent_reader_look (HwAgentReader *self, HwRecord *scratch, HwSleepers *sleepers)
+{
+  if (self->memory.damaged || hw_agent_memory_get_version (&self->memory) != HW_WIRE_VERSION)
+    return;
+
+  /* New threads and a JIT's new code have to be known first. */
+  hw_agent_memory_drain (&self->memory, FALSE, scratch, read_record, self);
+  if (self->memory.damaged)
+    report_damage (self);
+  else
+    hw_wait_reader_look (self, sleepers);
 }
 
 void
@@ -322,6 +343,7 @@ hw_agent_reader_finish (HwAgentReader *self, HwRecord *scratch, gint64 end)
     end = hw_recording_convert_time (self->recording, exit_time);
     hw_agent_reader_account_remainder (self, exit_cpu, end);
   }
+  hw_wait_reader_end_threads (self, end >= 0 ? end : hw_recording_now (self->recording));
   if (end >= 0)
     hw_agent_reader_end_threads (self, end);
 }

@@ -7,6 +7,7 @@
 #include "engine/record/hw-recording.h"
 
 typedef struct _HwAgentReader HwAgentReader;
+typedef struct _HwSleepers HwSleepers;
 
 /* Takes over @memory and @program_fd, which may be -1. @previous, unless NULL, read the program
  * that the process ran before, and has been finished. */
@@ -16,6 +17,8 @@ HwAgentReader *hw_agent_reader_new (HwRecording *recording, const HwAgentMemory 
 void hw_agent_reader_free (HwAgentReader *self);
 
 void hw_agent_reader_drain (HwAgentReader *self, HwRecord *scratch);
+/* In wall-clock mode, at every interval: sees which threads wait, and where. */
+void hw_agent_reader_look (HwAgentReader *self, HwRecord *scratch, HwSleepers *sleepers);
 /* Takes the last records. @end is when the program was seen to have gone, or -1 if it runs on. */
 void hw_agent_reader_finish (HwAgentReader *self, HwRecord *scratch, gint64 end);
 

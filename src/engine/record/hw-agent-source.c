@@ -9,7 +9,7 @@
 #include "engine/record/hw-agent-reader.h"
 #include "engine/record/hw-program.h"
 #include "engine/record/hw-source.h"
-#include "engine/record/managed/hw-wall-reader.h"
+#include "engine/record/wait/hw-sleeper.h"
 #include "wire/hw-managed-records.h"
 
 #include <errno.h>
@@ -32,6 +32,7 @@ typedef struct {
   GHashTable *readers; /* by pid */
   gboolean heard;      /* from an agent, or that there will be none */
   gint64 past_cpu;
+  HwSleepers *sleepers; /* NULL outside wall-clock mode */
 } AgentSource;
 
 /* The runtime takes one profiler, and one that the user has chosen stays. */
@@ -152,7 +153,9 @@ start (AgentSource *self, const HwControl *started)
 
   self->settings = started->start.settings;
   self->scratch = hw_agent_memory_new_scratch (&self->settings);
-  if ((self->settings.modes & HW_MODE_CPU) == 0)
+  if ((self->settings.modes & HW_MODE_WALL) != 0)
+    self->sleepers = hw_sleepers_new (recording);
+  if (recording->cpu_metric == HW_NONE)
     return;
 
   hw_builder_get_info (recording->builder)->sampler = g_strdup (has_perf ? "perf" : "timer");
@@ -183,6 +186,8 @@ end_process (AgentSource *self, guint32 pid, gint64 time)
     self->past_cpu += hw_agent_reader_get_cpu (reader);
     g_hash_table_remove (self->readers, GUINT_TO_POINTER (pid));
   }
+  if (self->sleepers != NULL)
+    hw_sleepers_forget (self->sleepers, pid);
 }
 
 static void
@@ -280,6 +285,19 @@ drain (HwSource *source)
     report_silence (self);
 }
 
+static gboolean
+look (HwSource *source)
+{
+  AgentSource *self = (AgentSource *) source;
+  GHashTableIter iter;
+  gpointer reader;
+
+  g_hash_table_iter_init (&iter, self->readers);
+  while (self->sleepers != NULL && g_hash_table_iter_next (&iter, NULL, &reader))
+    hw_agent_reader_look (reader, self->scratch, self->sleepers);
+  return self->sleepers != NULL;
+}
+
 static void
 stop (HwSource *source)
 {
@@ -292,7 +310,6 @@ stop (HwSource *source)
     hw_agent_reader_finish (reader, self->scratch, -1);
   g_hash_table_remove_all (self->readers);
   report_silence (self);
-  hw_wall_reader_check_recording (source->recording);
 }
 
 static void
@@ -301,6 +318,7 @@ free_source (HwSource *source)
   AgentSource *self = (AgentSource *) source;
 
   g_hash_table_unref (self->readers);
+  g_clear_pointer (&self->sleepers, hw_sleepers_free);
   g_free (self->scratch);
   g_free (self);
 }
@@ -314,6 +332,7 @@ hw_agent_source_new (HwRecording *recording)
     .drain = drain,
     .stop = stop,
     .free = free_source,
+    .look = look,
   };
   AgentSource *self = g_new0 (AgentSource, 1);
 

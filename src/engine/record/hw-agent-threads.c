@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include "engine/record/hw-agent-reader-private.h"
+#include "engine/record/wait/hw-wait-reader.h"
 
 #include <glib/gi18n.h>
 
@@ -85,12 +86,26 @@ warn_of_gap (HwAgentReader *self)
 }
 
 static void
+add_unsampled (HwAgentReader *self, gint64 time, guint32 row, gint64 cpu)
+{
+  HwTimes times = { .cpu = cpu };
+  guint32 stack;
+
+  if (cpu <= 0 || self->recording->cpu_metric == HW_NONE)
+    return;
+
+  stack = hw_recording_intern_marker (self->recording, HW_NAME_UNSAMPLED);
+  hw_wait_reader_weigh (self, 0, stack, &times);
+  hw_recording_add_times (self->recording, time, row, stack, &times);
+}
+
+static void
 account_gap (HwAgentReader *self, HwAgentThread *thread, gint64 time, gint64 cpu, gboolean expected)
 {
   gint64 interval = self->memory.settings.interval;
   gint64 gap = advance (self, thread, cpu);
 
-  hw_recording_add_unsampled (self->recording, time, thread->row, gap);
+  add_unsampled (self, time, thread->row, gap);
   if (!expected && gap > NOTABLE_GAP + 4 * interval)
     warn_of_gap (self);
 }
@@ -119,12 +134,14 @@ hw_agent_reader_read_thread (HwAgentReader *self, const HwThreadRecord *record)
 
     row->start = MIN (row->start, time);
     account_gap (self, thread, time, (gint64) record->cpu, TRUE);
+    hw_wait_reader_start_thread (self, record->tid, time, (gint64) record->cpu);
   } else {
     HwThread *row = edit_thread (self, thread);
 
     row->start = MIN (row->start, time);
     row->end = time;
     account_gap (self, thread, time, (gint64) record->cpu, FALSE);
+    hw_wait_reader_end_thread (self, record->tid, time, (gint64) record->cpu);
     g_hash_table_remove (self->threads, GUINT_TO_POINTER (record->tid));
   }
   return TRUE;
@@ -157,7 +174,13 @@ hw_agent_reader_read_sample (HwAgentReader *self, const HwSampleRecord *record)
   gint64 time = hw_recording_convert_time (self->recording, record->thread.time);
   guint64 depth = (guint64) record->n_kept + record->n_frames;
   gint64 cpu = (gint64) record->thread.cpu;
+  HwTimes times = {
+    .cpu = (gint64) record->weight,
+    .n_samples = 1,
+    .truncated = (record->thread.flags & HW_SAMPLE_TRUNCATED) != 0,
+  };
   HwAgentThread *thread;
+  guint32 stack;
 
   if (record->thread.record.size != sizeof *record + record->n_frames * sizeof (HwFrameWord) ||
       depth == 0 || depth > self->memory.settings.depth || record->thread.tid == 0 ||
@@ -170,9 +193,9 @@ hw_agent_reader_read_sample (HwAgentReader *self, const HwSampleRecord *record)
 
   account_gap (self, thread, time, cpu - (gint64) record->weight, FALSE);
   advance (self, thread, cpu);
-  hw_recording_add_sample (self->recording, time, thread->row,
-                           intern_stack (self, thread, record, time), (gint64) record->weight,
-                           (record->thread.flags & HW_SAMPLE_TRUNCATED) != 0);
+  stack = intern_stack (self, thread, record, time);
+  hw_wait_reader_weigh (self, record->thread.tid, stack, &times);
+  hw_recording_add_times (self->recording, time, thread->row, stack, &times);
   self->n_samples++;
   return TRUE;
 }
@@ -201,7 +224,7 @@ hw_agent_reader_account_remainder (HwAgentReader *self, guint64 exit_cpu, gint64
 
   remainder = (gint64) exit_cpu - self->cpu;
   self->cpu += remainder;
-  hw_recording_add_unsampled (self->recording, end, self->first.row, remainder);
+  add_unsampled (self, end, self->first.row, remainder);
   if (remainder > NOTABLE_GAP && remainder > self->cpu / 4)
     warn_of_gap (self);
 }

@@ -11,7 +11,7 @@ static const HwChoice modes_table[] = {
   { HW_MODE_CPU, "cpu", N_("CPU Time"),
     N_("Where the processor’s time goes. Barely slows the program.") },
   { HW_MODE_WALL, "wall", N_("Wall-Clock Time"),
-    N_("Where every thread is, waiting ones too. Only for .NET programs.") },
+    N_("Where every thread’s time goes, whether it runs or waits.") },
   { HW_MODE_CALLS, "calls", N_("Calls"),
     N_("How often each function is called, and for how long. Slows short functions a lot. Native code needs -finstrument-functions.") },
   { HW_MODE_ALLOC, "alloc", N_("Allocations"),

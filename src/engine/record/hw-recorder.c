@@ -19,6 +19,8 @@
 #define TIME_TO_STOP (5 * HW_SECOND)
 #define NAMING_STEP_US 50000
 #define PACKETS_AT_ONCE 256
+/* Looking from outside rests for this many times as long as it took. */
+#define REST_AFTER_LOOK 4
 
 static const struct {
   HwSource *(*create) (HwRecording *recording);
@@ -263,9 +265,10 @@ listen_until (HwRecorder *self, gint64 deadline)
   struct pollfd fds[] = { { hw_launcher_get_fd (self->launcher), POLLIN },
                           { self->orders[0], POLLIN } };
   gint64 now = hw_recording_now (&self->recording);
+  gint64 left = MAX (deadline - now, 0);
   HwMail *mail = NULL;
 
-  poll (fds, G_N_ELEMENTS (fds), (int) (MAX (deadline - now + HW_MILLISECOND, 0) / HW_MILLISECOND));
+  ppoll (fds, G_N_ELEMENTS (fds), &(struct timespec){ left / HW_SECOND, left % HW_SECOND }, NULL);
   if (fds[1].revents != 0)
     obey (self);
   for (int i = 0;
@@ -322,22 +325,53 @@ pass_on_news (HwRecorder *self)
   self->has_output = FALSE;
 }
 
+static gint64
+get_own_cpu (void)
+{
+  struct timespec cpu;
+
+  clock_gettime (CLOCK_THREAD_CPUTIME_ID, &cpu);
+  return cpu.tv_sec * HW_SECOND + cpu.tv_nsec;
+}
+
+/* Returns when to look again. The jitter keeps looks out of step with a program's own timers. */
+static gint64
+look (HwRecorder *self, gint64 now)
+{
+  gint64 interval =
+      (gint64) ((double) get_info (self)->interval * g_random_double_range (0.75, 1.25));
+  gint64 began = get_own_cpu ();
+  gboolean wanted = FALSE;
+  gint64 cost;
+
+  for (HwSource **source = self->sources; *source != NULL; source++) {
+    if ((*source)->class->look != NULL)
+      wanted |= (*source)->class->look (*source);
+  }
+  cost = get_own_cpu () - began;
+  return wanted ? now + MAX (interval, MIN ((1 + REST_AFTER_LOOK) * cost, cost + DRAIN_INTERVAL))
+                : G_MAXINT64;
+}
+
 static void
 record (HwRecorder *self)
 {
   gint64 duration = self->recording.options->duration;
   gint64 next_drain = DRAIN_INTERVAL / 2;
   gint64 next_publish = PUBLISH_INTERVAL / 4;
+  gint64 next_look = 0;
 
   while (!self->over) {
     gboolean timed = duration > 0 && !self->ending_program;
     gint64 now;
 
-    listen_until (self, timed ? MIN (next_drain, duration) : next_drain);
+    listen_until (self, MIN (next_look, timed ? MIN (next_drain, duration) : next_drain));
     hw_symbolizer_apply (self->recording.symbolizer);
     now = hw_recording_now (&self->recording);
     if (timed && now >= duration)
       end_program (self);
+    if (now >= next_look && !self->over)
+      next_look = look (self, now);
     if (now < next_drain || self->over)
       continue;
 

@@ -30,8 +30,10 @@ hw_recording_init (HwRecording *self, const HwOptions *options)
     .pauses = g_array_new (FALSE, FALSE, sizeof (gint64)),
   };
   self->symbolizer = hw_symbolizer_new (self->builder);
-  self->cpu_metric = self->samples_metric = HW_NONE;
-  if ((options->modes & HW_MODE_CPU) != 0) {
+  self->cpu_metric = self->samples_metric = self->wall_metric = HW_NONE;
+  if ((options->modes & HW_MODE_WALL) != 0)
+    self->wall_metric = hw_builder_intern_metric (self->builder, "wall", HW_UNIT_NANOSECONDS);
+  if ((options->modes & (HW_MODE_CPU | HW_MODE_WALL)) != 0) {
     self->cpu_metric = hw_builder_intern_metric (self->builder, "cpu", HW_UNIT_NANOSECONDS);
     self->samples_metric = hw_builder_intern_metric (self->builder, "samples", HW_UNIT_COUNT);
   }
@@ -102,41 +104,38 @@ hw_recording_intern_marker (HwRecording *self, const char *name)
   return hw_builder_intern_stack (self->builder, HW_NONE, frame);
 }
 
-static gboolean
-takes_cpu_time (const HwRecording *self, gint64 time)
-{
-  return self->cpu_metric != HW_NONE && !hw_recording_was_paused (self, time);
-}
-
-static void
-add_cpu_time (HwRecording *self, gint64 time, guint32 thread, guint32 stack, gint64 weight,
-              gint64 n_samples)
+void
+hw_recording_add_times (HwRecording *self, gint64 time, guint32 thread, guint32 stack,
+                        const HwTimes *times)
 {
   gint64 weights[HW_MAX_METRICS] = { 0 };
 
-  weights[self->cpu_metric] = weight;
-  weights[self->samples_metric] = n_samples;
+  if (self->cpu_metric == HW_NONE || hw_recording_was_paused (self, time))
+    return;
+
+  if (self->wall_metric != HW_NONE)
+    weights[self->wall_metric] = times->wall;
+  weights[self->cpu_metric] = times->cpu;
+  weights[self->samples_metric] = times->n_samples;
   hw_builder_add_sample (self->builder, time, thread, stack, 0, weights);
+  if (times->truncated)
+    hw_builder_get_info (self->builder)->truncated_samples += times->n_samples;
 }
 
 void
 hw_recording_add_sample (HwRecording *self, gint64 time, guint32 thread, guint32 stack,
                          gint64 weight, gboolean truncated)
 {
-  if (!takes_cpu_time (self, time))
-    return;
-
-  add_cpu_time (self, time, thread, stack, weight, 1);
-  if (truncated)
-    hw_builder_get_info (self->builder)->truncated_samples++;
+  hw_recording_add_times (self, time, thread, stack, &(HwTimes){ weight, weight, 1, truncated });
 }
 
 void
 hw_recording_add_unsampled (HwRecording *self, gint64 time, guint32 thread, gint64 weight)
 {
-  if (weight > 0 && takes_cpu_time (self, time))
-    add_cpu_time (self, time, thread, hw_recording_intern_marker (self, HW_NAME_UNSAMPLED), weight,
-                  0);
+  if (weight > 0 && self->cpu_metric != HW_NONE)
+    hw_recording_add_times (self, time, thread,
+                            hw_recording_intern_marker (self, HW_NAME_UNSAMPLED),
+                            &(HwTimes){ weight, weight });
 }
 
 void

@@ -20,13 +20,22 @@ typedef struct {
 
   guint32 cpu_metric; /* these two are HW_NONE unless CPU time is sampled */
   guint32 samples_metric;
-  HwCalls *calls; /* NULL unless calls are counted */
+  guint32 wall_metric; /* HW_NONE outside wall-clock mode */
+  HwCalls *calls;      /* NULL unless calls are counted */
 
   gint64 heap; /* the live bytes of all the processes that are running */
 
   gboolean has_data; /* a source is working, so the file is worth keeping */
   GQueue failures;   /* GErrors that have not yet been passed on as register-failed */
 } HwRecording;
+
+/* What one row of a sampled recording stands for. */
+typedef struct {
+  gint64 wall;
+  gint64 cpu;
+  gint64 n_samples;
+  gboolean truncated;
+} HwTimes;
 
 /* @options must outlast @self. */
 void hw_recording_init (HwRecording *self, const HwOptions *options);
@@ -43,7 +52,9 @@ gboolean hw_recording_was_paused (const HwRecording *self, gint64 time);
 /* The stack that is nothing but the made-up function @name. */
 guint32 hw_recording_intern_marker (HwRecording *self, const char *name);
 
-/* Neither adds anything at a time when the recording was paused. */
+/* None adds anything at a time when the recording was paused. */
+void hw_recording_add_times (HwRecording *self, gint64 time, guint32 thread, guint32 stack,
+                             const HwTimes *times);
 void hw_recording_add_sample (HwRecording *self, gint64 time, guint32 thread, guint32 stack,
                               gint64 weight, gboolean truncated);
 void hw_recording_add_unsampled (HwRecording *self, gint64 time, guint32 thread, gint64 weight);

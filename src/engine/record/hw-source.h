@@ -20,6 +20,9 @@ typedef struct {
   /* The recording is over: takes the last data and lets go of the target. */
   void (*stop) (HwSource *self);
   void (*free) (HwSource *self);
+  /* Samples from outside the target, once for each interval or as often as the recorder can afford.
+   * Returns FALSE if this recording has no use for it. */
+  gboolean (*look) (HwSource *self);
 } HwSourceClass;
 
 /* The first member of each kind's own structure. */

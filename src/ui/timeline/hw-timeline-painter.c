@@ -150,6 +150,14 @@ paint_thread (cairo_t *cr, const HwTimelineScene *scene, const Bins *bins, guint
   fill (cr, &scene->look.foreground, get_faint (scene, 0.045), born, top + GRAPH_MARGIN,
         fmax (died - born, 0), scene->geometry.lane - 2 * GRAPH_MARGIN);
   read_thread (scene, bins, row);
+  if (scene->timeline->has_waits) {
+    /* What shows from behind the running time is the waiting. */
+    hw_set_source_rgba (cr, &scene->look.foreground, alpha * get_faint (scene, 0.14));
+    paint_graph (cr, scene, bins->values, bins->count, full, top);
+    memset (bins->values, 0, bins->count * sizeof (double));
+    hw_timeline_add_running_bins (scene->timeline, row, bins->from, bins->to, bins->count,
+                                  bins->values);
+  }
   hw_set_source_colour (cr, hw_colour_for_mark (hw_colour_for_kind (HW_CODE_OWN, scene->look.dark)),
                         scene->timeline->has_search ? alpha * 0.4 : alpha);
   paint_graph (cr, scene, bins->values, bins->count, full, top);

@@ -67,6 +67,25 @@ append_reading (GString *markup, const HwTimeline *timeline, HwCounter counter, 
 }
 
 static void
+append_running (GString *markup, const HwTimeline *timeline, guint32 thread, gint64 from, gint64 to)
+{
+  g_autofree char *share = NULL;
+  double wall = 0, running = 0;
+
+  hw_timeline_add_bins (timeline, thread, from, to, 1, &wall, NULL);
+  hw_timeline_add_running_bins (timeline, thread, from, to, 1, &running);
+  if (wall <= 0)
+    return;
+
+  share = hw_text_percent (fmin (running / wall, 1), HW_TEXT_LOCAL);
+  g_string_append_c (markup, '\n');
+  if (running > 0)
+    hw_append_markup (markup, C_ ("fact", "%s: %s"), _ ("Running"), share);
+  else
+    hw_append_markup (markup, "%s", _ ("Waiting"));
+}
+
+static void
 append_stack (GString *markup, const HwTimeline *timeline, const GArray *stack)
 {
   guint shown = MIN (stack->len, MAX_FRAMES);
@@ -130,6 +149,8 @@ hw_lane_dup_moment (const HwLane *lane, const HwTimeline *timeline, gint64 time,
                   to);
   } else if (lane->kind == HW_LANE_THREAD) {
     stack = hw_timeline_dup_stack (timeline, lane->row, time, tolerance);
+    if (timeline->has_waits)
+      append_running (markup, timeline, lane->row, time - tolerance, to);
     if (stack != NULL)
       append_stack (markup, timeline, stack);
     else

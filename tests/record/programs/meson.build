@@ -61,3 +61,15 @@ if has_i386
       c_args: i386_args + ('-DNAME=inside_' + name), link_args: i386_args, override_options: plain)
   endforeach
 endif
+
+foreach build, flags : {
+  'O2': ['-O2', '-fomit-frame-pointer'],
+  'O0': ['-O0', '-U_FORTIFY_SOURCE', '-fno-omit-frame-pointer'],
+  'fp': ['-O2', '-fno-omit-frame-pointer'],
+}
+  record_programs += executable('waiter-' + build, 'waiter.c',
+    c_args: flags + ['-fno-ipa-icf'],
+    dependencies: dependency('threads'),
+    override_options: plain,
+  )
+endforeach

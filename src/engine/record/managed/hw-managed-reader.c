@@ -1,7 +1,5 @@
 #include "engine/record/managed/hw-managed-reader.h"
 
-#include "engine/record/managed/hw-code-map.h"
-
 #define STRAY_PAGE_BITS 12
 
 /* What was last found at an address. */
@@ -63,6 +61,12 @@ HwRuntime
 hw_managed_reader_get_runtime (HwAgentReader *reader)
 {
   return get_part (reader)->runtime;
+}
+
+HwCodeMap *
+hw_managed_reader_get_code_map (HwAgentReader *reader)
+{
+  return get_part (reader)->map;
 }
 
 /* Its row is not shared, since the same address in another process is other code. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/record/hw-agent-reader-private.h"
+#include "engine/record/managed/hw-code-map.h"
 #include "engine/record/managed/hw-managed-names.h"
 
 /* CoreCLR reports every method, but not the few instructions that it puts between them. */
@@ -9,7 +10,8 @@
 
 extern const HwAgentPart hw_managed_part;
 
-/* The result belongs to @reader. */
+/* The results belong to @reader. */
+HwCodeMap *hw_managed_reader_get_code_map (HwAgentReader *reader);
 HwManagedNames *hw_managed_reader_get_names (HwAgentReader *reader);
 
 /* The runtime whose agent has said hello, or 0. */

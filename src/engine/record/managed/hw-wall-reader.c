@@ -10,15 +10,12 @@
 
 typedef struct {
   HwAgentReader *reader;
-  guint32 wall_metric;
-  guint32 samples_metric;
   GHashTable *stacks; /* a thread's id → its last stack + 1 */
 } Wall;
 
 static gpointer
 create (HwAgentReader *reader)
 {
-  HwBuilder *builder = reader->recording->builder;
   Wall *self;
 
   if ((reader->recording->options->modes & HW_MODE_WALL) == 0)
@@ -26,8 +23,6 @@ create (HwAgentReader *reader)
 
   self = g_new (Wall, 1);
   self->reader = reader;
-  self->wall_metric = hw_builder_intern_metric (builder, "wall", HW_UNIT_NANOSECONDS);
-  self->samples_metric = hw_builder_intern_metric (builder, "samples", HW_UNIT_COUNT);
   self->stacks = g_hash_table_new (NULL, NULL);
   return self;
 }
@@ -42,10 +37,13 @@ free_part (gpointer part)
 static void
 explain_samples (HwRecording *recording)
 {
-  hw_builder_get_info (recording->builder)->sampler = g_strdup (SAMPLER_NAME);
+  HwInfo *info = hw_builder_get_info (recording->builder);
+
+  g_free (info->sampler);
+  info->sampler = g_strdup (SAMPLER_NAME);
   hw_recording_say (
       recording, HW_MESSAGE_WARNING, "%s",
-      _ ("These wall-clock samples fall on safe points, where .NET lets a thread be stopped. Waiting is measured well, but a short method’s time goes to its caller, and native frames are not shown. Record CPU time to compare running code."));
+      _ ("These wall-clock samples fall on safe points, where .NET lets a thread be stopped. Waiting is measured well, but a short method’s time goes to its caller, and native frames are not shown. Use the CPU time metric to compare running code."));
 }
 
 static gboolean
@@ -56,7 +54,6 @@ read_sample (gpointer part, const HwRecord *header)
   HwRecording *recording = reader->recording;
   HwInfo *info = hw_builder_get_info (recording->builder);
   const HwWallRecord *record = (const HwWallRecord *) header;
-  gint64 weights[HW_MAX_METRICS] = { 0 };
   gpointer tid, stack;
   guint32 n_frames;
   gint64 time;
@@ -77,32 +74,16 @@ read_sample (gpointer part, const HwRecord *header)
   stack = g_hash_table_lookup (self->stacks, tid);
   if (stack == NULL || record->tid == 0)
     return FALSE;
-  if (hw_recording_was_paused (recording, time))
-    return TRUE;
 
-  if (info->sampler == NULL)
+  if (g_strcmp0 (info->sampler, SAMPLER_NAME) != 0)
     explain_samples (recording);
-  weights[self->wall_metric] = (gint64) record->weight;
-  weights[self->samples_metric] = 1;
-  hw_builder_add_sample (recording->builder, time,
-                         hw_agent_reader_get_thread_row (reader, record->tid),
-                         GPOINTER_TO_UINT (stack) - 1, 0, weights);
-  info->truncated_samples += (record->flags & HW_SAMPLE_TRUNCATED) != 0;
+  hw_recording_add_times (recording, time, hw_agent_reader_get_thread_row (reader, record->tid),
+                          GPOINTER_TO_UINT (stack) - 1,
+                          &(HwTimes){ .wall = (gint64) record->weight,
+                                      .n_samples = 1,
+                                      .truncated = (record->flags & HW_SAMPLE_TRUNCATED) != 0 });
   reader->n_samples++;
   return TRUE;
-}
-
-void
-hw_wall_reader_check_recording (HwRecording *recording)
-{
-  const HwInfo *info = hw_builder_get_info (recording->builder);
-
-  if ((recording->options->modes & HW_MODE_WALL) != 0 && recording->has_data &&
-      info->sampler == NULL)
-    hw_recording_fail_to_register (
-        recording,
-        _ ("No wall-clock samples were taken, because “%s” ran no .NET code under Hotwick’s profiler. This mode does not work for native or Mono programs. Record their CPU time instead."),
-        info->command[0]);
 }
 
 const HwAgentPart hw_wall_part = {

@@ -4,6 +4,3 @@
 #include "engine/record/hw-agent-reader-private.h"
 
 extern const HwAgentPart hw_wall_part;
-
-/* Call when the recording is over. Explains a wall-clock recording that nothing took part in. */
-void hw_wall_reader_check_recording (HwRecording *recording);

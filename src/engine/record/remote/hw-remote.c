@@ -203,8 +203,29 @@ read_code (void *data, uint64_t address, void *bytes, size_t size)
   return process_vm_readv ((pid_t) self->pid, &here, 1, &there, 1, 0) == (ssize_t) size;
 }
 
-static guint32
-intern_frame (HwSpace *self, HwFrameWord word)
+HwUnwindTarget
+hw_space_get_target (HwSpace *self)
+{
+  return (HwUnwindTarget){ .read = read_code, .find_module = find_module, .data = self };
+}
+
+const char *
+hw_space_find_path (HwSpace *self, HwFrameWord word)
+{
+  guint32 id = hw_frame_word_module (word);
+
+  for (guint i = self->regions->len; i-- > 0;) {
+    const Region *region = &g_array_index (self->regions, Region, i);
+
+    if (id != 0 ? region->kind == MODULE && region->module.id == id
+                : word >= region->mapping.start && word < region->mapping.end)
+      return region->mapping.path;
+  }
+  return NULL;
+}
+
+guint32
+hw_space_intern_frame (HwSpace *self, HwFrameWord word)
 {
   HwRecording *recording = self->remote->recording;
   guint32 id = hw_frame_word_module (word);
@@ -226,15 +247,14 @@ guint32
 hw_space_intern_stack (HwSpace *self, const HwRegisters *registers, HwUnwindView stack,
                        gboolean *truncated)
 {
-  HwUnwindTarget target = {
-    .stack = stack, .read = read_code, .find_module = find_module, .data = self
-  };
+  HwUnwindTarget target = hw_space_get_target (self);
   HwRemote *remote = self->remote;
   HwRecording *recording = remote->recording;
   bool complete = false;
   guint32 row;
   size_t n_frames;
 
+  target.stack = stack;
   hw_image_guard_begin ();
   n_frames = hw_unwind_walk (remote->cache, &target, registers, remote->frames,
                              recording->options->depth, &complete);
@@ -243,6 +263,6 @@ hw_space_intern_stack (HwSpace *self, const HwRegisters *registers, HwUnwindView
   row = *truncated ? hw_recording_intern_marker (recording, HW_NAME_TRUNCATED) : HW_NONE;
   while (n_frames > 0)
     row = hw_builder_intern_stack (recording->builder, row,
-                                   intern_frame (self, remote->frames[--n_frames]));
+                                   hw_space_intern_frame (self, remote->frames[--n_frames]));
   return row;
 }

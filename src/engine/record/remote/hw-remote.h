@@ -22,6 +22,12 @@ void hw_space_reload (HwSpace *self);
 /* It hides whatever was there. */
 void hw_space_add_mapping (HwSpace *self, const HwMapping *mapping);
 
+/* For a walk of the caller's own, between hw_image_guard_begin() and its end. It has no stack. */
+HwUnwindTarget hw_space_get_target (HwSpace *self);
+guint32 hw_space_intern_frame (HwSpace *self, HwFrameWord word);
+/* The path of the mapping that holds @word, which may be empty, or NULL if none is known. */
+const char *hw_space_find_path (HwSpace *self, HwFrameWord word);
+
 /* Returns the row in the stacks table. One that was cut off hangs under [truncated]. */
 guint32 hw_space_intern_stack (HwSpace *self, const HwRegisters *registers, HwUnwindView stack,
                                gboolean *truncated);

@@ -1,4 +1,4 @@
-#include "agent/mono/hw-mono-frame.h"
+#include "unwind/hw-mono-frame.h"
 
 #define WORD 8
 #define LONGEST_INSTRUCTION 8

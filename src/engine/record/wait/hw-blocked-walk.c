@@ -1,0 +1,103 @@
+#include "engine/record/wait/hw-blocked-walk.h"
+
+#include "engine/record/wait/hw-frame-search.h"
+#include "unwind/hw-eh-frame.h"
+#include "unwind/hw-mono-frame.h"
+
+#define LONGEST_PROLOGUE 256
+
+static const HwCode *
+find_code (const HwBlockedWalk *self, guint64 pc)
+{
+  return self->mono_code != NULL ? hw_code_map_find (self->mono_code, pc, self->time) : NULL;
+}
+
+static bool
+leave_mono_code (HwFrame *frame, uint64_t pc, HwFrameWord *word, HwRegisters *caller)
+{
+  const HwBlockedWalk *self = (const HwBlockedWalk *) frame->target;
+  const HwCode *code = find_code (self, pc);
+  guint8 prologue[LONGEST_PROLOGUE];
+  gsize size = code != NULL ? MIN (code->size, sizeof prologue) : 0;
+  HwMonoFrame layout;
+  HwFrame calling;
+
+  if (code == NULL)
+    return false;
+
+  *word = hw_frame_word (0, pc);
+  caller->known = 0;
+  if (!hw_frame_read (frame, code->start, prologue, size))
+    return true;
+
+  /* An interrupted frame would have its code read in place, which is not in this process. */
+  hw_mono_frame_undo_fault (frame);
+  calling = *frame;
+  calling.interrupted = false;
+  layout = hw_mono_frame_read (prologue, size);
+  hw_mono_frame_leave (&layout, code->start, &calling, caller);
+  return true;
+}
+
+static gboolean
+walk (HwBlockedWalk *self, HwRegisters *registers)
+{
+  hw_registers_set (registers, hw_arch_native.sp, self->sp);
+  hw_registers_set (registers, hw_arch_native.pc, self->pc);
+  self->target.last = &self->last;
+  self->target.runtime = self->mono_code != NULL ? leave_mono_code : NULL;
+  self->n_frames = hw_unwind_walk (self->cache, &self->target, registers, self->frames,
+                                   self->max_frames, &self->complete);
+  self->last_pc = self->last.values[hw_arch_native.pc] - 1;
+  return self->complete;
+}
+
+void
+hw_blocked_walk_run (HwBlockedWalk *self)
+{
+  walk (self, &(HwRegisters){ 0 });
+}
+
+/* No frame on the way saved the register, so it has the same value in the innermost one. */
+static gboolean
+try_frame_pointer (gpointer data, guint64 fp)
+{
+  HwRegisters registers = { 0 };
+
+  hw_registers_set (&registers, hw_arch_native.fp, fp);
+  return walk (data, &registers);
+}
+
+static void
+search_for_frame_pointer (HwBlockedWalk *self)
+{
+  const HwArch *arch = &hw_arch_native;
+  guint64 pc = self->last_pc;
+  const HwUnwindModule *module = self->target.find_module (self->target.data, pc);
+  const HwCode *code = find_code (self, pc);
+  HwFrameSearch search = { .target = &self->target,
+                           .sp = self->last.values[arch->sp],
+                           .try = try_frame_pointer,
+                           .data = self };
+  HwFde fde;
+
+  if (code != NULL) {
+    search.start = code->start;
+    search.end = code->start + code->size;
+  } else if (module != NULL && hw_fde_find (&fde, module, arch->word_size, pc)) {
+    search.start = fde.start;
+    search.end = fde.end;
+  }
+
+  /* The failed tries have overwritten the frames that are certain. */
+  if (!hw_frame_search_run (&search))
+    hw_blocked_walk_run (self);
+}
+
+void
+hw_blocked_walk_recover (HwBlockedWalk *self)
+{
+  if (!self->complete && self->n_frames < self->max_frames &&
+      (self->last.known & HW_REGISTER_BIT (hw_arch_native.fp)) == 0)
+    search_for_frame_pointer (self);
+}

@@ -1,0 +1,115 @@
+#include "engine/record/wait/hw-task.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdint.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+/* A low limit on descriptors is 1024, and the rest of the recorder needs its share. */
+#define MAX_KEPT_FD 384
+#define BLOCKS_KEY "\nvoluntary_ctxt_switches:"
+
+static int
+open_entry (const HwTask *self, const char *name)
+{
+  char path[64];
+
+  g_snprintf (path, sizeof path, "/proc/%u/task/%u/%s", self->pid, self->tid, name);
+  return open (path, O_RDONLY | O_CLOEXEC);
+}
+
+/* Reads from @kept, unless that is -1. Sets errno on failure. */
+static gboolean
+read_entry (const HwTask *self, const char *name, int kept, char *text, gsize size)
+{
+  int fd = kept >= 0 ? kept : open_entry (self, name);
+  ssize_t length = fd >= 0 ? pread (fd, text, size - 1, 0) : -1;
+  int cause = errno;
+
+  if (fd >= 0 && kept < 0)
+    close (fd);
+  text[MAX (length, 0)] = '\0';
+  errno = cause;
+  return length > 0;
+}
+
+void
+hw_task_init (HwTask *self, guint32 pid, guint32 tid)
+{
+  *self = (HwTask){ pid, tid, -1 };
+  self->counters_fd = open_entry (self, "schedstat");
+  if (self->counters_fd > MAX_KEPT_FD)
+    hw_task_clear (self);
+}
+
+void
+hw_task_clear (HwTask *self)
+{
+  if (self->counters_fd >= 0)
+    close (self->counters_fd);
+  self->counters_fd = -1;
+}
+
+gboolean
+hw_task_read_counters (HwTask *self, HwTaskCounters *counters)
+{
+  char text[80], *next = text;
+
+  read_entry (self, "schedstat", self->counters_fd, text, sizeof text);
+  counters->cpu = g_ascii_strtoll (next, &next, 10);
+  counters->delay = g_ascii_strtoll (next, &next, 10);
+  counters->n_runs = g_ascii_strtoll (next, &next, 10);
+  return counters->n_runs > 0;
+}
+
+/* The line is "running", or ends with the two pointers. */
+HwTaskState
+hw_task_read_state (const HwTask *self, guint64 *sp, guint64 *pc)
+{
+  guint64 *const pointers[] = { pc, sp };
+  char text[256];
+
+  if (!read_entry (self, "syscall", -1, text, sizeof text))
+    return errno == EPERM || errno == EACCES ? HW_TASK_HIDDEN : HW_TASK_GONE;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (pointers); i++) {
+    char *space = strrchr (text, ' ');
+
+    if (space == NULL)
+      return HW_TASK_RUNNING;
+    *pointers[i] = g_ascii_strtoull (space + 1, NULL, 16);
+    *space = '\0';
+  }
+  return *sp != 0 ? HW_TASK_BLOCKED : HW_TASK_GONE;
+}
+
+gint64
+hw_task_count_blocks (const HwTask *self)
+{
+  char text[8192];
+  const char *line;
+
+  read_entry (self, "status", -1, text, sizeof text);
+  line = strstr (text, BLOCKS_KEY);
+  return line != NULL ? g_ascii_strtoll (line + strlen (BLOCKS_KEY), NULL, 10) : -1;
+}
+
+gsize
+hw_task_read_memory (const HwTask *self, guint64 address, void *bytes, gsize size)
+{
+  struct iovec here = { bytes, size };
+  struct iovec there = { (void *) (uintptr_t) address, size };
+  ssize_t length = process_vm_readv ((pid_t) self->tid, &here, 1, &there, 1, 0);
+
+  /* Containers often filter out the call and leave the file. */
+  if (length < 0 && (errno == EPERM || errno == ENOSYS)) {
+    int fd = open_entry (self, "mem");
+
+    if (fd < 0)
+      return 0;
+    length = pread (fd, bytes, size, (off_t) address);
+    close (fd);
+  }
+  return MAX (length, 0);
+}

@@ -1,0 +1,38 @@
+/* What /proc says about one thread of another process. Asking never wakes or stops the thread. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+  guint32 pid;
+  guint32 tid;
+  int counters_fd; /* -1 unless it is kept open */
+} HwTask;
+
+/* The scheduler's totals. They are exact for a thread that is blocked; otherwise they lack the run
+ * or the delay that is under way. */
+typedef struct {
+  gint64 cpu;
+  gint64 delay;  /* ready to run, with no processor free */
+  gint64 n_runs; /* times that it was given one */
+} HwTaskCounters;
+
+typedef enum {
+  HW_TASK_RUNNING, /* or ready to */
+  HW_TASK_BLOCKED,
+  HW_TASK_HIDDEN, /* we may not look */
+  HW_TASK_GONE,
+} HwTaskState;
+
+void hw_task_init (HwTask *self, guint32 pid, guint32 tid);
+void hw_task_clear (HwTask *self);
+
+/* Fails if the thread has gone, or the kernel keeps no such totals. */
+gboolean hw_task_read_counters (HwTask *self, HwTaskCounters *counters);
+/* Sets @sp and @pc for HW_TASK_BLOCKED. */
+HwTaskState hw_task_read_state (const HwTask *self, guint64 *sp, guint64 *pc);
+/* How often the thread has blocked, or -1. It costs several times as much as the others. */
+gint64 hw_task_count_blocks (const HwTask *self);
+
+/* Copies up to @size bytes, as far as they are mapped, and returns how many there were. */
+gsize hw_task_read_memory (const HwTask *self, guint64 address, void *bytes, gsize size);

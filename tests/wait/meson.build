@@ -1,0 +1,7 @@
+foreach name : ['wall']
+  test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: record_test_dep),
+    suite: 'wait',
+    depends: record_test_needs,
+    kwargs: gtest,
+  )
+endforeach
