@@ -213,6 +213,7 @@ parse_sampler (const char *text, HwSampler *sampler, GError **error)
     [HW_SAMPLER_AUTO] = "auto",
     [HW_SAMPLER_AGENT] = "agent",
     [HW_SAMPLER_KERNEL] = "kernel",
+    [HW_SAMPLER_PTRACE] = "ptrace",
     NULL,
   };
   g_autofree char *list = g_strjoinv (" | ", (char **) names);
@@ -291,7 +292,7 @@ parse (int argc, char **argv, HwOptions *options, GError **error)
     { "duration", 0, 0, G_OPTION_ARG_FILENAME, &duration,
       N_("End the program, or detach, after this long"), N_("SECONDS") },
     { "sampler", 0, 0, G_OPTION_ARG_FILENAME, &sampler,
-      N_("How to sample: auto, agent or kernel"), N_("SAMPLER") },
+      N_("How to sample: auto, agent, kernel or ptrace"), N_("SAMPLER") },
     { "pid", 0, 0, G_OPTION_ARG_FILENAME, &pid,
       N_("Attach to a running process instead of starting a program"), N_("PID") },
     { "all", 0, 0, G_OPTION_ARG_NONE, &options->all,

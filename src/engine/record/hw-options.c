@@ -88,6 +88,8 @@ find_conflict (const HwOptions *self)
   if (self->pid != 0 && sampler == HW_SAMPLER_AGENT)
     return _ (
         "The agent cannot be put into a process that is already running. Leave out --sampler.");
+  if (self->pid == 0 && sampler == HW_SAMPLER_PTRACE)
+    return _ ("The ptrace sampler is only for attaching with --pid. Leave out --sampler.");
   if (needs_kernel (self) && sampler != HW_SAMPLER_KERNEL)
     return _ ("--all, --kernel and --loading need the kernel sampler. Leave out --sampler.");
   if (self->modes != HW_MODE_CPU && sampler != HW_SAMPLER_AGENT)

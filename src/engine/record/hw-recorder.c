@@ -26,9 +26,8 @@ static const struct {
   HwSource *(*create) (HwRecording *recording);
   HwSampler sampler; /* that it goes with; HW_SAMPLER_AUTO for any */
 } source_kinds[] = {
-  { hw_agent_source_new, HW_SAMPLER_AGENT },
-  { hw_kernel_source_new, HW_SAMPLER_KERNEL },
-  { hw_calls_source_new, HW_SAMPLER_AGENT },
+  { hw_agent_source_new, HW_SAMPLER_AGENT },   { hw_kernel_source_new, HW_SAMPLER_KERNEL },
+  { hw_ptrace_source_new, HW_SAMPLER_PTRACE }, { hw_calls_source_new, HW_SAMPLER_AGENT },
   { hw_usage_source_new, HW_SAMPLER_AUTO },
 };
 

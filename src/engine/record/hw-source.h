@@ -35,5 +35,7 @@ struct _HwSource {
 HwSource *hw_agent_source_new (HwRecording *recording);
 /* Samples from perf_event_open(). */
 HwSource *hw_kernel_source_new (HwRecording *recording);
+/* Samples from stopping a running process's threads. */
+HwSource *hw_ptrace_source_new (HwRecording *recording);
 /* CPU usage and resident memory. */
 HwSource *hw_usage_source_new (HwRecording *recording);

@@ -31,6 +31,8 @@ record_dep = declare_dependency(
     'managed/hw-runtimes.c',
     'managed/hw-silent-runtime.c',
     'managed/hw-wall-reader.c',
+    'ptrace/hw-ptrace-source.c',
+    'ptrace/hw-stopper.c',
     'remote/hw-perf-map.c',
     'remote/hw-process-facts.c',
     'remote/hw-remote.c',

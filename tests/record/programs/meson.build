@@ -26,6 +26,7 @@ record_programs = [
     c_args: ['-O1', '-fsanitize=address'], link_args: '-fsanitize=address', override_options: plain),
   executable('other-agent', 'other-agent.c', wire_sources,
     include_directories: src_inc, link_args: '-static', kwargs: as_released),
+  executable('traced', 'traced.c', dependencies: dependency('threads'), kwargs: as_released),
   executable('sanitized', 'sanitized.c', kwargs: as_released),
   shared_module('allocator', 'allocator.c', kwargs: as_released),
   shared_module('plugin-a', 'plugin.c', override_options: plain),

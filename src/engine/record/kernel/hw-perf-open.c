@@ -75,6 +75,15 @@ explain (const HwPerfRequest *request, int number, GError **error)
   else
     g_set_error (error, HW_ERROR, HW_ERROR_UNSUPPORTED, _ ("Cannot start the kernel sampler: %s."),
                  g_strerror (number));
+
+  if ((denied || number == ENOSYS) && request->scope == HW_PERF_PROCESS &&
+      !request->kernel_frames && error != NULL) {
+    g_autofree char *message = (*error)->message;
+
+    (*error)->message = g_strdup_printf (
+        _ ("%s Or add --sampler=ptrace, which is coarser and can interrupt a system call."),
+        message);
+  }
   return FALSE;
 }
 

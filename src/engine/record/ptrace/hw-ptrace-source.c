@@ -1,0 +1,130 @@
+/* Samples a running process with ptrace, where the kernel sampler is not allowed. */
+
+#include "config.h"
+
+#include "engine/record/hw-source.h"
+#include "engine/record/ptrace/hw-stopper.h"
+#include "engine/record/remote/hw-remote.h"
+#include "engine/record/remote/hw-tasks.h"
+
+#include <glib/gi18n.h>
+
+/* Each stop costs the thread two trips through the scheduler. */
+#define SHORTEST_INTERVAL (4 * HW_MILLISECOND)
+
+typedef struct {
+  HwSource source;
+  HwRemote *remote;
+  HwTasks *tasks;
+  HwStopper *stopper;
+} PtraceSource;
+
+static gboolean
+connect_to (HwSource *source, const HwPlan *plan, guint32 supervisor, GError **error)
+{
+  return hw_stopper_check (source->recording->options->pid, error);
+}
+
+static void
+receive (HwSource *source, HwMail *mail)
+{
+  PtraceSource *self = (PtraceSource *) source;
+  HwRecording *recording = source->recording;
+  HwInfo *info = hw_builder_get_info (recording->builder);
+
+  if (mail->packet.control.type != HW_CONTROL_STARTED)
+    return;
+
+  recording->has_data = TRUE;
+  info->sampler = g_strdup ("ptrace");
+  info->interval = MAX (info->interval, SHORTEST_INTERVAL);
+  hw_recording_say (
+      recording, HW_MESSAGE_WARNING,
+      _ ("The ptrace sampler stops each running thread, at most %.0f times a second. A stop can make a system call such as epoll_wait fail with EINTR. Child processes are not recorded."),
+      (double) HW_SECOND / (double) info->interval);
+
+  hw_remote_get_space (self->remote, recording->options->pid);
+  self->stopper =
+      hw_stopper_new (recording->options->pid, info->interval, recording->options->threads);
+}
+
+static void
+read_stop (PtraceSource *self, HwSpace *space, const HwStop *stop)
+{
+  HwRecording *recording = self->source.recording;
+  gint64 time = hw_recording_convert_time (recording, stop->time);
+  guint32 pid = recording->options->pid;
+  gboolean truncated;
+  guint32 stack;
+
+  if (stop->cpu == 0) {
+    hw_tasks_end (self->tasks, pid, stop->tid, time);
+    return;
+  }
+
+  stack = hw_space_intern_stack (space, &stop->registers, stop->stack, &truncated);
+  hw_recording_add_sample (recording, time, hw_tasks_get_row (self->tasks, pid, stop->tid), stack,
+                           stop->cpu, truncated);
+}
+
+static void
+drain (HwSource *source)
+{
+  PtraceSource *self = (PtraceSource *) source;
+  HwRecording *recording = source->recording;
+  HwSpace *space = hw_remote_get_space (self->remote, recording->options->pid);
+  int refusal = hw_stopper_get_refusal (self->stopper);
+  HwStop *stop = hw_stopper_take (self->stopper);
+
+  /* Nothing tells of a new library, or of exec(). */
+  if (stop != NULL)
+    hw_space_reload (space);
+  for (; stop != NULL; stop = hw_stopper_take (self->stopper)) {
+    read_stop (self, space, stop);
+    g_free (stop);
+  }
+
+  hw_stopper_set_paused (self->stopper,
+                         hw_recording_was_paused (recording, hw_recording_now (recording)));
+  if (refusal != 0)
+    hw_recording_say (
+        recording, HW_MESSAGE_WARNING,
+        _ ("Some samples could not be taken: %s. A debugger may have attached, or the process has changed its rights."),
+        g_strerror (refusal));
+}
+
+static void
+stop (HwSource *source)
+{
+  drain (source);
+  g_clear_pointer (&((PtraceSource *) source)->stopper, hw_stopper_free);
+}
+
+static void
+free_source (HwSource *source)
+{
+  PtraceSource *self = (PtraceSource *) source;
+
+  g_clear_pointer (&self->stopper, hw_stopper_free);
+  hw_tasks_free (self->tasks);
+  hw_remote_free (self->remote);
+  g_free (self);
+}
+
+HwSource *
+hw_ptrace_source_new (HwRecording *recording)
+{
+  static const HwSourceClass class = {
+    .connect = connect_to,
+    .receive = receive,
+    .drain = drain,
+    .stop = stop,
+    .free = free_source,
+  };
+  PtraceSource *self = g_new0 (PtraceSource, 1);
+
+  self->source = (HwSource){ &class, recording };
+  self->remote = hw_remote_new (recording);
+  self->tasks = hw_tasks_new (recording->builder);
+  return &self->source;
+}
