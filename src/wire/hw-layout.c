@@ -1,6 +1,7 @@
 /* A 32-bit agent and the 64-bit recorder share memory. Both compile this file, so they agree with
  * each other on where everything lies. */
 
+#include "wire/hw-alloc-area.h"
 #include "wire/hw-records.h"
 #include "wire/hw-shared.h"
 
@@ -22,3 +23,8 @@ ASSERT_AT (HwTextRecord, text, 16);
 ASSERT_AT (HwModuleRecord, path, 104);
 ASSERT_SIZE (HwThreadRecord, 32);
 ASSERT_AT (HwSampleRecord, frames, 48);
+
+ASSERT_SIZE (HwAllocHeader, 128);
+ASSERT_AT (HwAllocHeader, live, 64);
+ASSERT_SIZE (HwAllocNode, 16);
+ASSERT_SIZE (HwAllocSite, 64);

@@ -3,6 +3,7 @@
 #include "record/hw-test-record.h"
 
 #define SCENARIO_32 HW_TEST_PROGRAM ("scenario-32")
+#define HEAP_32 HW_TEST_PROGRAM ("heap-32")
 #define SETTING(data) ((HwTestSetting) GPOINTER_TO_INT (data))
 #define MILLISECOND 1e6
 #define assert_share(profile, pattern, expected, points)                                           \
@@ -229,6 +230,28 @@ test_refusals (void)
 }
 
 static void
+test_allocations (void)
+{
+  g_autoptr (HwTestRecording) basic = NULL;
+  g_autoptr (HwTestRecording) forked = NULL;
+
+  if (!need_32_bit ())
+    return;
+  basic = hw_test_record (HW_TEST_AS_MOST_USERS, "--mode=alloc", "--", HEAP_32, "basic");
+  assert_clean (basic);
+  g_assert_cmpint (hw_test_sum (basic->profile, "allocations", ""), ==, 1028);
+  g_assert_cmpint (hw_test_sum (basic->profile, "bytes", "main;run_basic;churn$"), ==, 48000);
+  g_assert_cmpint (hw_test_sum (basic->profile, "leaked", ""), ==, 7077);
+  g_assert_cmpint (hw_test_sum (basic->profile, "peak", ""), ==, 1006300);
+
+  forked = hw_test_record (HW_TEST_PLAIN, "--mode=cpu,alloc", "--", HEAP_32, "fork");
+  hw_test_assert_recorded (forked, 0);
+  g_assert_cmpint (hw_test_sum (forked->profile, "allocations", "fork_or_churn;churn$"), ==,
+                   160000);
+  g_assert_cmpint (hw_test_sum (forked->profile, "leaked", "in_child;leak$"), ==, 4000);
+}
+
+static void
 test_other_mode (gconstpointer option)
 {
   g_autoptr (HwTestRecording) recording = NULL;
@@ -258,7 +281,8 @@ main (int argc, char **argv)
   g_test_add_func ("/i386/old-threads", test_old_threads);
   g_test_add_func ("/i386/prefix-with-space", test_prefix_with_space);
   g_test_add_func ("/i386/refusals", test_refusals);
-  g_test_add_data_func ("/i386/other-mode/alloc", "--mode=alloc", test_other_mode);
+  g_test_add_func ("/i386/allocations", test_allocations);
+  g_test_add_data_func ("/i386/other-mode/coverage", "--mode=coverage", test_other_mode);
   g_test_add_data_func ("/i386/other-mode/calls", "--mode=calls", test_other_mode);
   return g_test_run ();
 }

@@ -114,7 +114,10 @@ hw_allocator_find (void)
   is_finding = true;
   is_outermost = hw_wrapper_enter ();
   next_malloc = dlsym (RTLD_NEXT, "malloc");
+  /* Their wrappers rely on arguments being in registers. */
+#ifndef __i386__
   hw_operators_find ();
+#endif
   /* A lookup that succeeds also clears what a failed one left for dlerror(). */
 #define FIND(name) hw_allocator.name = dlsym (RTLD_NEXT, #name);
   HW_ALLOCATOR_FUNCTIONS (FIND)

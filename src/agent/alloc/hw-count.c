@@ -69,7 +69,7 @@ hw_count_begin (HwCount *self)
   /* libc starts threads of its own, and any thread can allocate after we have let go of it. */
   tid = thread != NULL ? thread->tid : (uint32_t) hw_syscall (SYS_gettid);
   if (thread == NULL &&
-      ((link->settings.flags & HW_SETTING_THREADS) != 0 || tid == hw_syscall (SYS_getpid)))
+      ((link->settings.flags & HW_SETTING_THREADS) != 0 || (long) tid == hw_syscall (SYS_getpid)))
     thread = self->borrowed = hw_thread_acquire (link);
   if (thread == NULL)
     return false;

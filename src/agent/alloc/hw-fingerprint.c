@@ -111,7 +111,7 @@ find_step (HwWalker *walker, const HwLink *link, uintptr_t address)
   step.word = __atomic_load_n (&set[1], __ATOMIC_RELAXED);
   if (step.tag == address >> SET_BITS)
     return step;
-  return address >> ADDRESS_BITS == 0 ? learn_step (walker, link, address) : (Step){ 0 };
+  return (uint64_t) address >> ADDRESS_BITS == 0 ? learn_step (walker, link, address) : (Step){ 0 };
 }
 
 /* Moves *@trace on, unless @trace is NULL. */

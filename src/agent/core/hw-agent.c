@@ -128,8 +128,10 @@ static void
 start_other_modes (const HwLink *link)
 {
 #ifdef __i386__
-  if ((link->settings.modes & ~HW_MODE_CPU) != 0)
-    hw_link_notice (link, HW_NOTICE_32_BIT, link->settings.modes & ~HW_MODE_CPU);
+  uint32_t missing = link->settings.modes & ~(HW_MODE_CPU | HW_MODE_ALLOC);
+
+  if (missing != 0)
+    hw_link_notice (link, HW_NOTICE_32_BIT, missing);
 #else
   hw_tracing_init (link);
 #endif

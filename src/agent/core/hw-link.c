@@ -69,15 +69,6 @@ map_memory (int fd)
   return NULL;
 }
 
-/* The 32-bit agent has no exact modes, and its process no address space to spare for theirs. */
-static void
-drop_exact_areas (HwShared *shared, HwSettings *settings)
-{
-  hw_syscall (SYS_munmap, hw_shared_get_calls_area (shared, settings),
-              settings->calls_size + settings->alloc_size);
-  settings->calls_size = settings->alloc_size = 0;
-}
-
 bool
 hw_link_open (const char *socket_name)
 {
@@ -101,8 +92,6 @@ hw_link_open (const char *socket_name)
   notices_sent = 0;
   current->serial = ++n_links;
   current->settings = shared->settings;
-  if (sizeof (uintptr_t) == 4)
-    drop_exact_areas (shared, &current->settings);
   hw_shared_get_rings (shared, &current->settings, &current->log, &current->data);
   current->shared = shared;
   return true;

@@ -10,25 +10,33 @@ foreach source : agent_sources
 endforeach
 
 i386_versions = meson.current_source_dir() / 'versions.map'
-i386_agents = shared_library('hotwick-agent', i386_sources, wire_sources, unwind_sources,
-  link_depends: i386_versions,
-  kwargs: agent_settings + {
-    'c_args': agent_settings['c_args'] + i386_args,
-    'link_args': agent_settings['link_args'] + i386_args + ['-Wl,--version-script=' + i386_versions],
-    'install_dir': pkglibdir / 'i686',
-  },
+i386_settings = agent_settings + {
+  'c_args': agent_settings['c_args'] + i386_args,
+  'link_args': agent_settings['link_args'] + i386_args + ['-Wl,--version-script=' + i386_versions],
+  'link_depends': i386_versions,
+  'install_dir': pkglibdir / 'i686',
+}
+i386_agent = shared_library('hotwick-agent', i386_sources, wire_sources, unwind_sources,
+  kwargs: i386_settings,
 )
+i386_alloc_agent = shared_library('hotwick-agent-alloc',
+  '../alloc/hw-allocator.c',
+  '../alloc/hw-blocks.c',
+  '../alloc/hw-count.c',
+  '../alloc/hw-fingerprint.c',
+  '../alloc/hw-ledger.c',
+  '../alloc/hw-table.c',
+  '../alloc/hw-wrap-malloc.c',
+  objects: i386_agent.extract_all_objects(recursive: true),
+  kwargs: i386_settings,
+)
+i386_agents = [i386_agent, i386_alloc_agent]
 
-links = {'i686/libhotwick-agent-alloc.so': 'libhotwick-agent.so'}
 foreach platform : ['x86_64', 'haswell', 'xeon_phi']
+  folder = meson.current_build_dir() / '..' / platform
+  run_command('mkdir', '-p', meson.current_build_dir(), folder, check: true)
   foreach name : ['libhotwick-agent.so', 'libhotwick-agent-alloc.so']
-    links += {platform / name: '..' / name}
+    run_command('ln', '-sf', '..' / name, folder / name, check: true)
+    install_symlink(name, pointing_to: '..' / name, install_dir: pkglibdir / platform)
   endforeach
-endforeach
-
-foreach link, target : links
-  built = meson.current_build_dir() / '..' / link
-  run_command('mkdir', '-p', meson.current_build_dir(), fs.parent(built), check: true)
-  run_command('ln', '-sf', target, built, check: true)
-  install_symlink(fs.name(link), pointing_to: target, install_dir: pkglibdir / fs.parent(link))
 endforeach

@@ -55,6 +55,8 @@ if has_i386
   record_programs += [
     executable('scenario-32', scenario_sources, link_args: i386_args + '-Wl,-z,now', kwargs: as_32_bit),
     executable('restrict-static-32', 'restrict.c', link_args: i386_args + '-static', kwargs: as_32_bit),
+    executable('heap-32', 'heap.c', c_args: literal + i386_args, link_args: i386_args,
+      override_options: plain),
     executable('old-threads-32', 'old-threads.c', link_args: i386_args, kwargs: as_32_bit),
   ]
   foreach name : ['a', 'b']
