@@ -111,6 +111,9 @@ print_object (HwPrinter *printer, const HwProfile *profile, const HwCoverageRow 
     hw_printer_string (printer, "module", module->heading.name);
   else
     hw_printer_item (printer, profile, row->heading.item);
+  if (row->heading.depth == HW_COVERAGE_FUNCTION &&
+      !g_str_equal (row->heading.name, hw_item_get_name (profile, row->heading.item)))
+    hw_printer_string (printer, "signature", row->heading.name);
   if (row != module)
     hw_printer_string (printer, "file",
                        row->file != HW_NONE ? profile->strings[profile->files[row->file].path]

@@ -173,6 +173,25 @@ test_types (void)
   finish (window);
 }
 
+static void
+test_lines (void)
+{
+  HwWindow *window = record_managed ("coverage");
+  gpointer table;
+
+  if (window == NULL)
+    return;
+  /* The overload that never ran has a row of its own, and comes first. */
+  table = wait_for_table (window, "line 15\nRan\n");
+  hw_ui_click_label (table, "Not run");
+  hw_ui_screenshot (window, "lines-recorded");
+  show_source (window, "shell/Counted.cs");
+  hw_ui_screenshot (window, "lines-source");
+  assert_mark (window, 10, "50000×");
+  assert_mark (window, 15, "not run");
+  finish (window);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -182,5 +201,6 @@ main (int argc, char **argv)
   g_test_add_data_func ("/modes/calls-and-alloc", "calls,alloc", test_alloc);
   g_test_add_func ("/modes/coverage", test_coverage);
   g_test_add_func ("/modes/types", test_types);
+  g_test_add_func ("/modes/lines", test_lines);
   return g_test_run ();
 }
