@@ -88,7 +88,7 @@ on_group (const char *option, const char *value, gpointer data, GError **error)
     }
   }
   g_set_error (error, HW_ERROR, HW_ERROR_USAGE,
-               _("Cannot group by “%s”. Choose none, process, thread or module."), value);
+               _ ("Cannot group by “%s”. Choose none, process, thread or module."), value);
   return FALSE;
 }
 
@@ -100,7 +100,7 @@ on_parsed (GOptionContext *context, GOptionGroup *group, gpointer data, GError *
   if (MAX (query->from, 0) < query->to)
     return TRUE;
   g_set_error_literal (error, HW_ERROR, HW_ERROR_USAGE,
-                       _("The time range is empty: --to must be later than --from."));
+                       _ ("The time range is empty: --to must be later than --from."));
   return FALSE;
 }
 
@@ -199,7 +199,7 @@ hw_query_options_find_function (const HwProfile *profile, const char *text, GErr
       continue;
     if (found != NULL) {
       g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
-                   _("“%s” could be “%s” or “%s”. Give the whole name."), text, found, name);
+                   _ ("“%s” could be “%s” or “%s”. Give the whole name."), text, found, name);
       return NULL;
     }
     found = name;
@@ -208,8 +208,8 @@ hw_query_options_find_function (const HwProfile *profile, const char *text, GErr
   if (found != NULL)
     return hw_key_new_function (found, NULL);
   g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
-               _("No function is called “%s”. Look for it with “hotwick-cli report --search”."),
-                  text);
+               _ ("No function is called “%s”. Look for it with “hotwick-cli report --search”."),
+               text);
   return NULL;
 }
 
@@ -224,8 +224,8 @@ find_key (const HwKey *typed, const HwProfile *profile, GError **error)
     return hw_key_copy (typed);
 
   g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
-               _("No module is called “%s”. List them with “hotwick-cli report --group=module”."),
-                  typed->name);
+               _ ("No module is called “%s”. List them with “hotwick-cli report --group=module”."),
+               typed->name);
   return NULL;
 }
 

@@ -16,7 +16,7 @@ print_row (const HwReport *self, HwTextTable *table, const HwEventRow *row)
     hw_text_table_take (table, hw_text_duration (row->total, HW_TEXT_PLAIN));
     hw_text_table_take (table, hw_text_duration (row->longest, HW_TEXT_PLAIN));
     hw_text_table_add (table, row->category);
-    hw_text_table_add (table, row->name != NULL ? row->name : _("(all)"));
+    hw_text_table_add (table, row->name != NULL ? row->name : _ ("(all)"));
     return;
   }
   hw_printer_begin_object (self->printer, NULL);
@@ -77,14 +77,14 @@ hw_report_events (const HwReport *self, GError **error)
     hw_printer_end (self->printer);
   } else if (list->n_rows == 0) {
     hw_printer_line (self->printer, "%s",
-                     self->profile->n_spans == 0 ? _("This profile has no events.")
-                                                 : _("No events match."));
+                     self->profile->n_spans == 0 ? _ ("This profile has no events.")
+                                                 : _ ("No events match."));
   } else {
-    hw_text_table_add_number_column (table, _("Count"));
-    hw_text_table_add_number_column (table, _("Total"));
-    hw_text_table_add_number_column (table, _("Longest"));
-    hw_text_table_add_text_column (table, _("Category"));
-    hw_text_table_add_text_column (table, _("Name"));
+    hw_text_table_add_number_column (table, _ ("Count"));
+    hw_text_table_add_number_column (table, _ ("Total"));
+    hw_text_table_add_number_column (table, _ ("Longest"));
+    hw_text_table_add_text_column (table, _ ("Category"));
+    hw_text_table_add_text_column (table, _ ("Name"));
     n_omitted = print_rows (self, table, list);
     hw_text_table_print (table, self->printer);
   }

@@ -35,19 +35,19 @@ find_remedy (int cause)
   switch (cause) {
   case ENOSPC:
   case EDQUOT:
-    return _("Free some space, or choose another disk.");
+    return _ ("Free some space, or choose another disk.");
   case EFBIG:
-    return _("Raise the limit on the size of files (ulimit -f), or choose another disk.");
+    return _ ("Raise the limit on the size of files (ulimit -f), or choose another disk.");
   case ENOENT:
   case ENOTDIR:
-    return _("Create its folder first, or choose another place.");
+    return _ ("Create its folder first, or choose another place.");
   case EISDIR:
-    return _("Give the name of a file.");
+    return _ ("Give the name of a file.");
   case EACCES:
   case EPERM:
-    return _("Change the permissions of the file or its folder, or choose another place.");
+    return _ ("Change the permissions of the file or its folder, or choose another place.");
   default:
-    return _("Choose another place.");
+    return _ ("Choose another place.");
   }
 }
 
@@ -55,9 +55,8 @@ static gboolean
 fail (HwAtomicFile *self, int cause, GError **error)
 {
   /* Translators: a file, the system's reason, and a sentence of advice. */
-  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (cause),
-               _("Cannot write “%s”: %s. %s"), self->shown, g_strerror (cause),
-                  find_remedy (cause));
+  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (cause), _ ("Cannot write “%s”: %s. %s"),
+               self->shown, g_strerror (cause), find_remedy (cause));
   return FALSE;
 }
 

@@ -233,8 +233,8 @@ hw_import_metric (HwImport *self, const char *name, HwUnit unit)
 
   if (metric == HW_NONE)
     hw_import_warn (self,
-                    _("The file has more than %d kinds of event. The later ones were left out."),
-                       HW_MAX_METRICS);
+                    _ ("The file has more than %d kinds of event. The later ones were left out."),
+                    HW_MAX_METRICS);
   return metric;
 }
 
@@ -322,8 +322,8 @@ hw_import_weigh (HwImport *self, guint32 sample, guint32 metric, HwDecimal weigh
   while (!hw_decimal_scale (weight, (int) row->decimals, &scaled) || scaled == G_MININT64 ||
          __builtin_add_overflow (self->magnitudes[metric], ABS (scaled), &magnitude)) {
     if (row->decimals == 0) {
-      hw_import_fail (self, _("Its “%s” weights add up to more than 64 bits can hold."),
-                               hw_builder_get_string (self->builder, row->name));
+      hw_import_fail (self, _ ("Its “%s” weights add up to more than 64 bits can hold."),
+                      hw_builder_get_string (self->builder, row->name));
       return;
     }
     rescale (self, metric, -1);
@@ -399,11 +399,10 @@ hw_import_finish (HwImport *self, GError **error)
 
   if (hw_builder_count_samples (self->builder) == 0 &&
       hw_builder_count (self->builder, HW_TABLE_SPANS) == 0)
-    hw_import_fail (self, "%s %s",
-                    _("It holds no samples."),
-                       skipped != NULL ? skipped : _("Check that the program ran long enough."));
+    hw_import_fail (self, "%s %s", _ ("It holds no samples."),
+                    skipped != NULL ? skipped : _ ("Check that the program ran long enough."));
   if (info->duration > MAX_DURATION)
-    hw_import_fail (self, _("Its times lie decades apart, so some of them must be damaged."));
+    hw_import_fail (self, _ ("Its times lie decades apart, so some of them must be damaged."));
   if (self->error != NULL) {
     g_propagate_error (error, g_error_copy (self->error));
     return NULL;
@@ -412,7 +411,7 @@ hw_import_finish (HwImport *self, GError **error)
   if (skipped != NULL)
     hw_import_warn (self, "%s", skipped);
   if (hw_input_is_cut_short (self->input)) {
-    hw_import_warn (self, _("The compressed file is cut short, so the end is missing."));
+    hw_import_warn (self, _ ("The compressed file is cut short, so the end is missing."));
     info->complete = FALSE;
   }
   return hw_builder_snapshot (self->builder);

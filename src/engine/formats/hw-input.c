@@ -69,8 +69,8 @@ read_decoded (HwInput *self, char *out, gsize room) // NOLINT(misc-no-recursion)
                            hw_input_get_offset (self->coded) + (goffset) (length - step.in_left));
 
       g_set_error (&self->error, HW_ERROR, HW_ERROR_DAMAGED,
-                   _("Its compressed data is damaged near offset %s. Get a new copy of it."),
-                      place);
+                   _ ("Its compressed data is damaged near offset %s. Get a new copy of it."),
+                   place);
       return 0;
     }
     hw_input_skip (self->coded, length - step.in_left);
@@ -103,7 +103,7 @@ fill (HwInput *self) // NOLINT(misc-no-recursion): MAX_DECODINGS deep
 
   if (held > MAX_HELD_SIZE)
     g_set_error (&self->error, HW_ERROR, HW_ERROR_DAMAGED,
-                 _("It has a line or a record of more than %u MiB."), MAX_HELD_SIZE >> 20);
+                 _ ("It has a line or a record of more than %u MiB."), MAX_HELD_SIZE >> 20);
   else if (!g_cancellable_set_error_if_cancelled (self->cancellable, &self->error))
     got =
         (self->coded != NULL ? read_decoded : read_stream) (self, self->buffer + held, BLOCK_SIZE);

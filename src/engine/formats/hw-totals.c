@@ -22,7 +22,7 @@ hw_totals_new (const HwExport *job, gboolean by_thread, GError **error)
   self->profile = profile;
   self->weights = g_array_new (FALSE, TRUE, sizeof (gint64));
   if (profile->n_metrics == 0) {
-    g_set_error (error, HW_ERROR, HW_ERROR_FAILED, _("The profile has nothing to export."));
+    g_set_error (error, HW_ERROR, HW_ERROR_FAILED, _ ("The profile has nothing to export."));
     return NULL;
   }
 
@@ -71,7 +71,7 @@ hw_totals_check_positive (const HwTotals *self, const char *title, GError **erro
 
   g_set_error (
       error, HW_ERROR, HW_ERROR_FAILED,
-      _("Some stacks have a negative “%s”, which a %s file cannot hold. Choose another metric or range, or export as folded or pprof."),
-         self->profile->strings[self->profile->metrics[0].name], title);
+      _ ("Some stacks have a negative “%s”, which a %s file cannot hold. Choose another metric or range, or export as folded or pprof."),
+      self->profile->strings[self->profile->metrics[0].name], title);
   return FALSE;
 }

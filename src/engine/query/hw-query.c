@@ -144,7 +144,7 @@ choose (GArray *chosen, const HwProfile *profile, HwItemKind kind, const char *t
   if (chosen->len > n_before)
     return NULL;
 
-  list = g_string_new (n_rows == 0 ? _("none") : NULL);
+  list = g_string_new (n_rows == 0 ? _ ("none") : NULL);
   for (guint32 row = 0; row < MIN (n_rows, MAX_LISTED); row++) {
     g_autofree char *label = hw_item_dup_label (profile, (HwItem){ kind, row });
 
@@ -162,7 +162,7 @@ hw_query_choose_process (HwQuery *self, const HwProfile *profile, const char *te
 
   if (list != NULL)
     g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
-                 _("No process has the name or id “%s”. This profile has: %s"), text, list);
+                 _ ("No process has the name or id “%s”. This profile has: %s"), text, list);
   return list == NULL;
 }
 
@@ -173,7 +173,7 @@ hw_query_choose_thread (HwQuery *self, const HwProfile *profile, const char *tex
 
   if (list != NULL)
     g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
-                 _("No thread has the name or id “%s”. This profile has: %s"), text, list);
+                 _ ("No thread has the name or id “%s”. This profile has: %s"), text, list);
   return list == NULL;
 }
 
@@ -185,12 +185,12 @@ check_metric (const char *name, const HwProfile *profile, GError **error)
   if (name == NULL || hw_profile_find_metric (profile, name) != HW_NONE)
     return TRUE;
 
-  list = g_string_new (profile->n_metrics == 0 ? _("none") : NULL);
+  list = g_string_new (profile->n_metrics == 0 ? _ ("none") : NULL);
   for (guint32 i = 0; i < profile->n_metrics; i++)
     g_string_append_printf (list, "%s%s", i > 0 ? ", " : "",
                             profile->strings[profile->metrics[i].name]);
   g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
-               _("The metric “%s” was not recorded. This profile has: %s"), name, list->str);
+               _ ("The metric “%s” was not recorded. This profile has: %s"), name, list->str);
   return FALSE;
 }
 
@@ -199,12 +199,12 @@ hw_query_check (const HwQuery *self, const HwProfile *profile, GError **error)
 {
   if (self->from > self->to) {
     g_set_error_literal (error, HW_ERROR, HW_ERROR_USAGE,
-                         _("The time range is empty: it ends before it starts."));
+                         _ ("The time range is empty: it ends before it starts."));
     return FALSE;
   }
   if (hw_query_has_range (self) && profile->info.untimed) {
     g_set_error_literal (error, HW_ERROR, HW_ERROR_FAILED,
-                         _("This profile’s samples have no times. Leave out the time range."));
+                         _ ("This profile’s samples have no times. Leave out the time range."));
     return FALSE;
   }
   return check_metric (self->metric, profile, error) &&

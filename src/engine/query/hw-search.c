@@ -47,8 +47,8 @@ compile (const char *text, gboolean is_regex, GError **error)
   GRegex *regex = typed != NULL ? g_regex_new (limited, flags, 0, &cause) : NULL;
 
   if (regex == NULL)
-    g_set_error (error, HW_ERROR, HW_ERROR_USAGE,
-                 _("Not a valid regular expression. %s"), cause->message);
+    g_set_error (error, HW_ERROR, HW_ERROR_USAGE, _ ("Not a valid regular expression. %s"),
+                 cause->message);
   return regex;
 }
 

@@ -77,23 +77,23 @@ hw_transform_dup_label (const HwTransform *self)
 
   switch (self->kind) {
   case HW_TRANSFORM_FOCUS:
-    return g_strdup_printf (_("Focus: %s"), name);
+    return g_strdup_printf (_ ("Focus: %s"), name);
   case HW_TRANSFORM_FOCUS_SUBTREE:
-    return g_strdup_printf (_("Subtree: %s"), name);
+    return g_strdup_printf (_ ("Subtree: %s"), name);
   case HW_TRANSFORM_MERGE:
-    return g_strdup_printf (_("Merge: %s"), name);
+    return g_strdup_printf (_ ("Merge: %s"), name);
   case HW_TRANSFORM_DROP:
-    return g_strdup_printf (_("Drop: %s"), name);
+    return g_strdup_printf (_ ("Drop: %s"), name);
   case HW_TRANSFORM_COLLAPSE_MODULE:
-    return g_strdup_printf (_("Collapse: %s"), name);
+    return g_strdup_printf (_ ("Collapse: %s"), name);
   case HW_TRANSFORM_FOLD_RECURSION:
-    return g_strdup (_("Recursion folded"));
+    return g_strdup (_ ("Recursion folded"));
   case HW_TRANSFORM_OWN_CODE:
-    return g_strdup (_("Own code only"));
+    return g_strdup (_ ("Own code only"));
   case HW_TRANSFORM_KEEP_MANAGED:
-    return g_strdup (_("Managed samples only"));
+    return g_strdup (_ ("Managed samples only"));
   default:
-    return g_strdup (_("External samples only"));
+    return g_strdup (_ ("External samples only"));
   }
 }
 

@@ -90,7 +90,7 @@ hw_chunk_writer_put (HwChunkWriter *self, const char *type, const GByteArray *co
 
   if (content->len > MAX_CONTENT_SIZE) {
     g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
-                 _("A session cannot hold a text of more than %u MiB."), MAX_CONTENT_SIZE >> 20);
+                 _ ("A session cannot hold a text of more than %u MiB."), MAX_CONTENT_SIZE >> 20);
     return FALSE;
   }
 
@@ -99,8 +99,8 @@ hw_chunk_writer_put (HwChunkWriter *self, const char *type, const GByteArray *co
   size =
       ZSTD_compressCCtx (self->zstd, stored, room, content->data, content->len, COMPRESSION_LEVEL);
   if (ZSTD_isError (size)) {
-    g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
-                 _("Cannot compress the session: %s."), ZSTD_getErrorName (size));
+    g_set_error (error, HW_ERROR, HW_ERROR_FAILED, _ ("Cannot compress the session: %s."),
+                 ZSTD_getErrorName (size));
     return FALSE;
   }
   if (size < least) {

@@ -32,15 +32,15 @@ read_header (GInputStream *stream, GCancellable *cancellable, GError **error)
   version = header[HW_FILE_MAGIC_SIZE] | header[HW_FILE_MAGIC_SIZE + 1] << 8;
 
   if (!hw_store_sniff (header, got))
-    g_set_error (error, HW_ERROR, HW_ERROR_UNKNOWN_FORMAT, _("It is not a Hotwick session."));
+    g_set_error (error, HW_ERROR, HW_ERROR_UNKNOWN_FORMAT, _ ("It is not a Hotwick session."));
   else if (memcmp (header, HW_FILE_MAGIC, MIN (got, HW_FILE_MAGIC_SIZE)) != 0 || version == 0)
     g_set_error (error, HW_ERROR, HW_ERROR_DAMAGED,
-                 _("The session’s header is damaged. Copy the original again, as binary data."));
+                 _ ("The session’s header is damaged. Copy the original again, as binary data."));
   else if (version > HW_STORE_VERSION)
     g_set_error (
         error, HW_ERROR, HW_ERROR_TOO_NEW,
-        _("The session has format version %u, and this release reads up to version %d. Open it with a newer Hotwick."),
-           version, HW_STORE_VERSION);
+        _ ("The session has format version %u, and this release reads up to version %d. Open it with a newer Hotwick."),
+        version, HW_STORE_VERSION);
   else
     return TRUE;
   return FALSE;
@@ -56,16 +56,16 @@ add_warning (HwBuilder *builder, HwChunkResult result, goffset offset)
   if (result == HW_CHUNK_DAMAGED)
     hw_builder_add_message (
         builder, HW_MESSAGE_WARNING, info->duration,
-        _("The session is damaged at offset %s. Only what comes before that is shown."), place);
+        _ ("The session is damaged at offset %s. Only what comes before that is shown."), place);
   else if (result == HW_CHUNK_CUT_SHORT)
     hw_builder_add_message (
         builder, HW_MESSAGE_WARNING, info->duration,
-        _("The session is incomplete: it is cut short or damaged at offset %s. Only what comes before that is shown."),
-           place);
+        _ ("The session is incomplete: it is cut short or damaged at offset %s. Only what comes before that is shown."),
+        place);
   else
     hw_builder_add_message (
         builder, HW_MESSAGE_WARNING, info->duration,
-        _("The session is incomplete: its recording was interrupted or is still going on, so the end is missing."));
+        _ ("The session is incomplete: its recording was interrupted or is still going on, so the end is missing."));
 }
 
 HwProfile *

@@ -120,8 +120,8 @@ check_regular (const struct stat *info, GError **error)
     return TRUE;
 
   g_set_error_literal (error, HW_ERROR, HW_ERROR_UNKNOWN_FORMAT,
-                       S_ISREG (info->st_mode) ? _("It is empty")
-                                               : _("It is not a regular file"));
+                       S_ISREG (info->st_mode) ? _ ("It is empty")
+                                               : _ ("It is not a regular file"));
   return FALSE;
 }
 

@@ -64,7 +64,7 @@ hw_alert_set_response_enabled (GtkWidget *alert, const char *id, gboolean enable
 void
 hw_alert_present_error (GtkWidget *parent, const char *heading, const char *body)
 {
-  const HwResponse responses[] = { { "close", _("_Close") }, { NULL } };
+  const HwResponse responses[] = { { "close", _ ("_Close") }, { NULL } };
 
   hw_alert_present (parent, heading, body, NULL, responses);
 }

@@ -19,9 +19,8 @@ finish (Request *request, GFile *file)
 
   if (gtk_widget_get_realized (request->widget)) {
     if (file != NULL && path == NULL)
-      hw_alert_present_error (request->widget,
-                              _("Cannot Use This Location"),
-                                 _("Choose a place on this computer, or on a mounted drive."));
+      hw_alert_present_error (request->widget, _ ("Cannot Use This Location"),
+                              _ ("Choose a place on this computer, or on a mounted drive."));
     request->chosen (request->widget, path);
   }
   g_object_unref (request->widget);

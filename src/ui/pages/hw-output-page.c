@@ -30,7 +30,7 @@ update_log (HwOutputPage *self, GParamSpec *unused, HwAnalysis *analysis)
     g_autofree char *text = hw_text_printable (profile->strings[message->text]);
     g_autofree char *line =
         g_strdup_printf ("%8.3f  %s%s\n", (double) message->time / 1e9,
-                         message->level == HW_MESSAGE_WARNING ? _("Warning: ") : "", text);
+                         message->level == HW_MESSAGE_WARNING ? _ ("Warning: ") : "", text);
 
     hw_log_view_append (self->log, line);
     gtk_widget_set_visible (self->log_pane, TRUE);
@@ -64,8 +64,8 @@ hw_output_page_new (HwAnalysis *analysis, gboolean live)
   HwOutputPage *self = g_object_new (HW_TYPE_OUTPUT_PAGE, NULL);
 
   adw_status_page_set_description (self->empty,
-                                   live ? _("What the program prints appears here")
-                                        : _("Files do not keep what the program printed"));
+                                   live ? _ ("What the program prints appears here")
+                                        : _ ("Files do not keep what the program printed"));
   g_signal_connect_object (analysis, "notify::profile", G_CALLBACK (update_log), self,
                            G_CONNECT_SWAPPED);
   update_log (self, NULL, analysis);

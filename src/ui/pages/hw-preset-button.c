@@ -23,7 +23,7 @@ load_file (gpointer widget, const char *path)
   g_autoptr (GError) error = NULL;
 
   if (path != NULL && !hw_presets_load (HW_PRESET_BUTTON (widget)->setup, path, &error))
-    hw_alert_present_error (widget, _("Could Not Load the Preset"), error->message);
+    hw_alert_present_error (widget, _ ("Could Not Load the Preset"), error->message);
 }
 
 static void
@@ -37,7 +37,7 @@ load (GtkWidget *widget, const char *action, GVariant *name)
 static void
 choose_file (GtkWidget *widget, const char *action, GVariant *unused)
 {
-  HwFileDialog dialog = { HW_FILE_OPEN, _("Load Preset"), _("_Load") };
+  HwFileDialog dialog = { HW_FILE_OPEN, _ ("Load Preset"), _ ("_Load") };
 
   hw_file_dialog_present (&dialog, widget, load_file);
 }
@@ -62,29 +62,29 @@ save (HwPresetButton *self)
   g_autoptr (GError) error = NULL;
 
   if (!hw_presets_save (self->setup, self->name, &error))
-    hw_alert_present_error (GTK_WIDGET (self), _("Could Not Save the Preset"), error->message);
+    hw_alert_present_error (GTK_WIDGET (self), _ ("Could Not Save the Preset"), error->message);
 }
 
 static void
 ask_to_save (GtkWidget *widget, const char *action, GVariant *unused)
 {
   const HwResponse responses[] = {
-    { "cancel", _("_Cancel") },
-      { "save", _("_Save"), ADW_RESPONSE_SUGGESTED }, { NULL },
-    };
+    { "cancel", _ ("_Cancel") },
+    { "save", _ ("_Save"), ADW_RESPONSE_SUGGESTED },
+    { NULL },
+  };
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 6);
-  GtkWidget *entry = g_object_new (GTK_TYPE_ENTRY, "placeholder-text",
-                                   _("Name"), "max-length", 60, "activates-default", TRUE, NULL);
-  GtkWidget *warning = gtk_label_new (_("This replaces the preset of the same name."));
+  GtkWidget *entry = g_object_new (GTK_TYPE_ENTRY, "placeholder-text", _ ("Name"), "max-length", 60,
+                                   "activates-default", TRUE, NULL);
+  GtkWidget *warning = gtk_label_new (_ ("This replaces the preset of the same name."));
   GtkWidget *alert;
 
   gtk_widget_add_css_class (warning, "warning");
   gtk_box_append (GTK_BOX (box), entry);
   gtk_box_append (GTK_BOX (box), warning);
-  alert = hw_alert_present (widget,
-                            _("Save Preset"),
-                               _("A preset keeps the program, its arguments and all the options."),
-                                  box, responses);
+  alert = hw_alert_present (widget, _ ("Save Preset"),
+                            _ ("A preset keeps the program, its arguments and all the options."),
+                            box, responses);
   g_object_set_data (G_OBJECT (entry), "alert", alert);
   g_signal_connect_object (entry, "changed", G_CALLBACK (on_name_changed), widget, 0);
   g_signal_connect_object (alert, "response::save", G_CALLBACK (save), widget, G_CONNECT_SWAPPED);
@@ -100,25 +100,25 @@ delete_preset (HwPresetButton *self)
   g_autoptr (GError) error = NULL;
 
   if (!g_file_delete (file, NULL, &error))
-    hw_alert_present_error (GTK_WIDGET (self), _("Could Not Delete the Preset"), error->message);
+    hw_alert_present_error (GTK_WIDGET (self), _ ("Could Not Delete the Preset"), error->message);
 }
 
 static void
 ask_to_delete (GtkWidget *widget, const char *action, GVariant *name)
 {
   const HwResponse responses[] = {
-    { "cancel", _("_Cancel") },
-      { "delete", _("_Delete"), ADW_RESPONSE_DESTRUCTIVE }, { NULL },
-    };
+    { "cancel", _ ("_Cancel") },
+    { "delete", _ ("_Delete"), ADW_RESPONSE_DESTRUCTIVE },
+    { NULL },
+  };
   HwPresetButton *self = HW_PRESET_BUTTON (widget);
   g_autofree char *body = NULL;
 
   g_free (self->name);
   self->name = g_variant_dup_string (name, NULL);
-  body = g_strdup_printf (_("“%s” will be permanently deleted."), self->name);
-  g_signal_connect_object (hw_alert_present (widget, _("Delete Preset?"), body, NULL, responses),
-                                             "response::delete", G_CALLBACK (delete_preset), self,
-                                             G_CONNECT_SWAPPED);
+  body = g_strdup_printf (_ ("“%s” will be permanently deleted."), self->name);
+  g_signal_connect_object (hw_alert_present (widget, _ ("Delete Preset?"), body, NULL, responses),
+                           "response::delete", G_CALLBACK (delete_preset), self, G_CONNECT_SWAPPED);
 }
 
 /* Afresh each time, since another window may have saved a preset. */
@@ -134,10 +134,10 @@ build_menu (GtkMenuButton *button, gpointer unused)
     hw_plain_menu_append (menu, names[i], "preset.load", g_variant_new_string (names[i]));
     hw_plain_menu_append (deletions, names[i], "preset.delete", g_variant_new_string (names[i]));
   }
-  g_menu_append (commands, _("_Save Preset…"), "preset.save");
-  g_menu_append (commands, _("_Load From File…"), "preset.choose-file");
+  g_menu_append (commands, _ ("_Save Preset…"), "preset.save");
+  g_menu_append (commands, _ ("_Load From File…"), "preset.choose-file");
   if (names[0] != NULL)
-    g_menu_append_submenu (commands, _("_Delete"), G_MENU_MODEL (deletions));
+    g_menu_append_submenu (commands, _ ("_Delete"), G_MENU_MODEL (deletions));
   g_menu_append_section (menu, NULL, G_MENU_MODEL (commands));
   gtk_menu_button_set_menu_model (button, G_MENU_MODEL (menu));
 }
@@ -165,9 +165,8 @@ hw_preset_button_class_init (HwPresetButtonClass *klass)
 static void
 hw_preset_button_init (HwPresetButton *self)
 {
-  GtkWidget *button =
-      g_object_new (GTK_TYPE_MENU_BUTTON, "label",
-                    _("Pr_esets"), "use-underline", TRUE, "has-frame", FALSE, NULL);
+  GtkWidget *button = g_object_new (GTK_TYPE_MENU_BUTTON, "label", _ ("Pr_esets"), "use-underline",
+                                    TRUE, "has-frame", FALSE, NULL);
 
   gtk_menu_button_set_create_popup_func (GTK_MENU_BUTTON (button), build_menu, NULL, NULL);
   adw_bin_set_child (ADW_BIN (self), button);

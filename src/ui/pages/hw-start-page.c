@@ -56,7 +56,7 @@ recent_row_new (gpointer uri, gpointer unused)
   g_autofree char *place = hw_user_path_shorten (folder);
 
   return file_row_new (path, name, place, "win.open-path", "window-close-symbolic",
-                       _("Remove From List"), "start.forget");
+                       _ ("Remove From List"), "start.forget");
 }
 
 static GtkWidget *
@@ -71,13 +71,13 @@ draft_row_new (gpointer uri, gpointer unused)
   if (g_stat (path, &status) == 0) {
     g_autoptr (GDateTime) time = g_date_time_new_from_unix_local (status.st_mtime);
     /* Translators: a date and a time, in the codes of g_date_time_format(). */
-    g_autofree char *when = time != NULL ? g_date_time_format (time, _("%-e %B, %X")) : NULL;
+    g_autofree char *when = time != NULL ? g_date_time_format (time, _ ("%-e %B, %X")) : NULL;
     g_autofree char *size = g_format_size (status.st_size);
 
     subtitle = g_strjoin (" · ", when != NULL ? when : "", size, NULL);
   }
-  return file_row_new (path, name, subtitle, "win.recover", "user-trash-symbolic",
-                       _("Discard"), "start.discard");
+  return file_row_new (path, name, subtitle, "win.recover", "user-trash-symbolic", _ ("Discard"),
+                       "start.discard");
 }
 
 static gboolean
@@ -153,9 +153,10 @@ static void
 ask_to_discard (GtkWidget *widget, const char *action, GVariant *path)
 {
   const HwResponse responses[] = {
-    { "cancel", _("_Cancel") },
-      { "discard", _("_Discard"), ADW_RESPONSE_DESTRUCTIVE }, { NULL },
-    };
+    { "cancel", _ ("_Cancel") },
+    { "discard", _ ("_Discard"), ADW_RESPONSE_DESTRUCTIVE },
+    { NULL },
+  };
   HwStartPage *self = HW_START_PAGE (widget);
   guint count = path != NULL ? 1 : g_list_model_get_n_items (G_LIST_MODEL (self->drafts));
   GStrv paths = g_new0 (char *, count + 1);
@@ -163,9 +164,9 @@ ask_to_discard (GtkWidget *widget, const char *action, GVariant *path)
       g_strdup_printf (ngettext ("%u unsaved recording will be permanently lost.",
                                  "%u unsaved recordings will be permanently lost.", count),
                        count);
-  GtkWidget *alert = hw_alert_present (widget, path != NULL
-                                       ? _("Discard Recording?")
-                                       : _("Discard All Recordings?"), body, NULL, responses);
+  GtkWidget *alert = hw_alert_present (
+      widget, path != NULL ? _ ("Discard Recording?") : _ ("Discard All Recordings?"), body, NULL,
+      responses);
 
   for (guint i = 0; i < count; i++) {
     paths[i] = path != NULL

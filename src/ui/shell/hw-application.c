@@ -39,8 +39,8 @@ show_about (GSimpleAction *action, GVariant *unused, gpointer self)
   hw_about_present (
       gtk_application_get_active_window (self), "application-name", "Hotwick", "application-icon",
       HW_APP_ID, "version", HW_VERSION, "comments",
-      _("See where a program’s time goes, without root, frame pointers or a rebuild."),
-         "license-type", GTK_LICENSE_MIT_X11, "translator-credits", _("translator-credits"), NULL);
+      _ ("See where a program’s time goes, without root, frame pointers or a rebuild."),
+      "license-type", GTK_LICENSE_MIT_X11, "translator-credits", _ ("translator-credits"), NULL);
 }
 
 /* A window with an unsaved recording asks first, and may stay. */
@@ -144,7 +144,7 @@ local_command_line (GApplication *application, char ***arguments, int *status)
   while (*word != NULL && !g_str_equal (*word, "--"))
     word++;
   if (*word != NULL && word[1] == NULL) {
-    g_printerr ("hotwick: %s\n", _("Name the program to record after “--”."));
+    g_printerr ("hotwick: %s\n", _ ("Name the program to record after “--”."));
     *status = EXIT_USAGE;
     return TRUE;
   }
@@ -181,15 +181,15 @@ static void
 hw_application_init (HwApplication *self)
 {
   static const GOptionEntry options[] = {
-    { "version", 0, 0, G_OPTION_ARG_NONE, NULL, N_("Show the version") },
-      { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, NULL, NULL,
-        N_("[FILE…] [-- PROGRAM [ARG…]]") },
-        { NULL },
-    };
+    { "version", 0, 0, G_OPTION_ARG_NONE, NULL, N_ ("Show the version") },
+    { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, NULL, NULL,
+      N_ ("[FILE…] [-- PROGRAM [ARG…]]") },
+    { NULL },
+  };
 
   g_application_add_main_option_entries (G_APPLICATION (self), options);
   g_application_set_option_context_summary (
-      G_APPLICATION (self), _("Opens each FILE, or starts PROGRAM and records it."));
+      G_APPLICATION (self), _ ("Opens each FILE, or starts PROGRAM and records it."));
 }
 
 HwApplication *

@@ -25,7 +25,7 @@ show_comparison (HwCompareWindow *self)
   int after = 1 - before;
   /* Translators: the names of two sessions, the older first. */
   g_autofree char *subtitle =
-      g_strdup_printf (_("From “%s” to “%s”"), self->names[before], self->names[after]);
+      g_strdup_printf (_ ("From “%s” to “%s”"), self->names[before], self->names[after]);
 
   adw_window_title_set_subtitle (self->title, subtitle);
   adw_bin_set_child (self->holder, hw_compare_view_new (self->profiles[before], self->names[before],

@@ -40,7 +40,7 @@ static void
 clear_history (AdwPreferencesWindow *self)
 {
   hw_settings_clear_history ();
-  adw_preferences_window_add_toast (self, adw_toast_new (_("History cleared")));
+  adw_preferences_window_add_toast (self, adw_toast_new (_ ("History cleared")));
 }
 
 static void

@@ -80,26 +80,27 @@ static void
 ask (HwWindow *self)
 {
   const HwResponse responses[] = {
-    { "cancel", _("_Cancel") },
-      { "discard", _("_Discard"), ADW_RESPONSE_DESTRUCTIVE },
-        { "save", _("_Save…"), ADW_RESPONSE_SUGGESTED }, { NULL },
-      };
+    { "cancel", _ ("_Cancel") },
+    { "discard", _ ("_Discard"), ADW_RESPONSE_DESTRUCTIVE },
+    { "save", _ ("_Save…"), ADW_RESPONSE_SUGGESTED },
+    { NULL },
+  };
   gboolean recording = hw_document_is_recording (self->document);
   g_autofree char *body = g_strdup_printf (
       recording
-      ? _("“%s” is still being recorded. A recording that is not saved will be permanently lost.")
-      : _("The recording of “%s” will be permanently lost if it is not saved."),
-           self->document->name);
+          ? _ ("“%s” is still being recorded. A recording that is not saved will be permanently lost.")
+          : _ ("The recording of “%s” will be permanently lost if it is not saved."),
+      self->document->name);
   GtkWidget *end_program = NULL;
   GtkWidget *alert;
 
   if (recording) {
-    end_program = gtk_check_button_new_with_mnemonic (_("Also _end the program"));
+    end_program = gtk_check_button_new_with_mnemonic (_ ("Also _end the program"));
     gtk_widget_set_halign (end_program, GTK_ALIGN_CENTER);
   }
   alert = hw_alert_present (GTK_WIDGET (self),
-                            recording ? _("Stop and Save Recording?")
-                                      : _("Save Recording?"), body, end_program, responses);
+                            recording ? _ ("Stop and Save Recording?") : _ ("Save Recording?"),
+                            body, end_program, responses);
   g_object_set_data (G_OBJECT (alert), "end-program", end_program);
   g_signal_connect_object (alert, "response", G_CALLBACK (on_answer), self, 0);
   hw_window_update (self);

@@ -31,7 +31,7 @@ on_loaded (gpointer self, HwFileJob *job, const GError *error)
 {
   g_autofree char *name = g_filename_display_basename (hw_file_job_get_path (job));
 
-  if (!hw_window_report (self, _("Could Not Open the File"), error))
+  if (!hw_window_report (self, _ ("Could Not Open the File"), error))
     compare (self, hw_file_job_get_profile (job), name);
 }
 
@@ -46,7 +46,7 @@ static void
 compare_file (GtkWidget *widget, const char *action, GVariant *unused)
 {
   g_autofree char *folder = hw_window_dup_folder (HW_WINDOW (widget));
-  HwFileDialog dialog = { HW_FILE_OPEN, _("Compare With"), _("C_ompare"), folder };
+  HwFileDialog dialog = { HW_FILE_OPEN, _ ("Compare With"), _ ("C_ompare"), folder };
 
   hw_file_dialog_present (&dialog, widget, load_chosen);
 }
@@ -74,7 +74,7 @@ compare_previous (GtkWidget *widget, const char *action, GVariant *unused)
   HwWindow *self = HW_WINDOW (widget);
 
   if (self->previous != NULL)
-    compare (self, self->previous, _("Previous recording"));
+    compare (self, self->previous, _ ("Previous recording"));
 }
 
 void
@@ -84,7 +84,7 @@ hw_window_add_compare_item (HwWindow *self, GMenu *menu)
   g_autoptr (GMenu) choices = g_menu_new ();
 
   if (self->previous != NULL)
-    g_menu_append (choices, _("_Previous Recording"), "win.compare-previous");
+    g_menu_append (choices, _ ("_Previous Recording"), "win.compare-previous");
   for (GList *window = windows; window != NULL; window = window->next) {
     HwDocument *other = get_document (window->data);
 
@@ -95,10 +95,10 @@ hw_window_add_compare_item (HwWindow *self, GMenu *menu)
   }
 
   if (g_menu_model_get_n_items (G_MENU_MODEL (choices)) == 0) {
-    g_menu_append (menu, _("_Compare With…"), "win.compare");
+    g_menu_append (menu, _ ("_Compare With…"), "win.compare");
   } else {
-    g_menu_append (choices, _("Another _File…"), "win.compare");
-    g_menu_append_submenu (menu, _("_Compare With"), G_MENU_MODEL (choices));
+    g_menu_append (choices, _ ("Another _File…"), "win.compare");
+    g_menu_append_submenu (menu, _ ("_Compare With"), G_MENU_MODEL (choices));
   }
 }
 

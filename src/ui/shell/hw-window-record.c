@@ -30,12 +30,12 @@ tell_ending (HwWindow *self, const HwProfile *profile)
   AdwToast *toast;
 
   if (info->end == HW_END_SIGNALED)
-    text = g_strdup_printf (_("A signal ended the program: %s"),
-                               g_strsignal (info->exit_status - 128));
+    text = g_strdup_printf (_ ("A signal ended the program: %s"),
+                            g_strsignal (info->exit_status - 128));
   else if (info->end == HW_END_EXITED && info->exit_status != 0)
-    text = g_strdup_printf (_("The program exited with status %d"), info->exit_status);
+    text = g_strdup_printf (_ ("The program exited with status %d"), info->exit_status);
   else if (info->end == HW_END_STOPPED)
-    text = g_strdup (_("Recording stopped; the program is still running"));
+    text = g_strdup (_ ("Recording stopped; the program is still running"));
   if (text == NULL)
     return;
 
@@ -46,7 +46,7 @@ tell_ending (HwWindow *self, const HwProfile *profile)
   if (!hw_document_needs_saving (self->document)) {
     hw_analysis_view_show_page (self->view, "output");
   } else {
-    adw_toast_set_button_label (toast, _("Show _Output"));
+    adw_toast_set_button_label (toast, _ ("Show _Output"));
     adw_toast_set_action_name (toast, "win.show-output");
   }
 }
@@ -134,13 +134,13 @@ record_again (HwWindow *self)
   g_autoptr (GError) error = NULL;
 
   if (!start (self, hw_session_get_options (self->document->session), &error)) {
-    hw_window_report (self, _("Could Not Record Again"), error);
+    hw_window_report (self, _ ("Could Not Record Again"), error);
     return;
   }
   g_clear_pointer (&self->previous, hw_profile_unref);
   self->previous = g_steal_pointer (&previous);
   if (kept)
-    hw_window_toast (self, _("The previous recording is kept on the start page"));
+    hw_window_toast (self, _ ("The previous recording is kept on the start page"));
 }
 
 /* A file may come from anyone, so its command is shown, and never run unseen. */
@@ -181,7 +181,7 @@ record_example (GtkWidget *widget, const char *action, GVariant *unused)
   options->command[0] =
       hw_paths_find (HW_PATH_PRIVATE, "hotwick-example", "data/example/hotwick-example");
   if (!start (HW_WINDOW (widget), options, &error))
-    hw_window_report (HW_WINDOW (widget), _("Could Not Record the Example"), error);
+    hw_window_report (HW_WINDOW (widget), _ ("Could Not Record the Example"), error);
 }
 
 static void

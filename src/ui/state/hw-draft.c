@@ -65,8 +65,8 @@ hw_draft_new (const char *program, GError **error)
 
     g_set_error (
         error, HW_ERROR, HW_ERROR_FAILED,
-        _("Cannot keep a recording in “%s”: %s. Free some space there, or set XDG_STATE_HOME to a folder you can write to."),
-           shown, cause);
+        _ ("Cannot keep a recording in “%s”: %s. Free some space there, or set XDG_STATE_HOME to a folder you can write to."),
+        shown, cause);
     return NULL;
   }
   self->path = g_strconcat (folder, "/", g_strdelimit (name, "/", '_'), SUFFIX, NULL);
@@ -81,7 +81,7 @@ hw_draft_claim (const char *path, GError **error)
 
   if (self == NULL) {
     g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
-                 _("Another window has opened or discarded this recording."));
+                 _ ("Another window has opened or discarded this recording."));
     return NULL;
   }
   self->path = g_strdup (path);

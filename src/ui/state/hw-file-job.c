@@ -73,7 +73,7 @@ load (HwFileJob *self, GError **error)
 HwFileJob *
 hw_file_job_new_load (const char *path)
 {
-  return job_new (load, _("Opening “%s”…"), path);
+  return job_new (load, _ ("Opening “%s”…"), path);
 }
 
 static gboolean
@@ -86,7 +86,7 @@ save (HwFileJob *self, GError **error)
 HwFileJob *
 hw_file_job_new_save (const char *path, HwProfile *profile, const char *view_state)
 {
-  HwFileJob *self = job_new (save, _("Saving “%s”…"), path);
+  HwFileJob *self = job_new (save, _ ("Saving “%s”…"), path);
 
   self->profile = hw_profile_ref (profile);
   self->view_state = g_strdup (view_state);
@@ -107,7 +107,7 @@ HwFileJob *
 hw_file_job_new_export (const char *path, HwProfile *profile, const HwQuery *query,
                         const char *format, gboolean per_thread)
 {
-  HwFileJob *self = job_new (export_query, _("Exporting “%s”…"), path);
+  HwFileJob *self = job_new (export_query, _ ("Exporting “%s”…"), path);
 
   self->profile = hw_profile_ref (profile);
   self->query = hw_query_copy (query);
@@ -132,7 +132,7 @@ write_bytes (HwFileJob *self, GError **error)
 HwFileJob *
 hw_file_job_new_write (const char *path, GBytes *bytes)
 {
-  HwFileJob *self = job_new (write_bytes, _("Exporting “%s”…"), path);
+  HwFileJob *self = job_new (write_bytes, _ ("Exporting “%s”…"), path);
 
   self->bytes = g_bytes_ref (bytes);
   return self;

@@ -77,14 +77,14 @@ hw_presets_load (HwSetup *setup, const char *path, GError **error)
 
   if (g_stat (path, &status) == 0 && (!S_ISREG (status.st_mode) || status.st_size > MAX_SIZE)) {
     g_set_error (error, HW_ERROR, HW_ERROR_DAMAGED,
-                 _("“%s” is not a preset, which is a small JSON file."), name);
+                 _ ("“%s” is not a preset, which is a small JSON file."), name);
     return FALSE;
   }
   if (!g_file_get_contents (path, &json, NULL, error))
     return FALSE;
   if (!hw_setup_load_json (setup, json + (g_str_has_prefix (json, "\xef\xbb\xbf") ? 3 : 0),
                            error)) {
-    g_prefix_error (error, _("“%s” is not a valid preset. "), name);
+    g_prefix_error (error, _ ("“%s” is not a valid preset. "), name);
     return FALSE;
   }
   return TRUE;

@@ -23,7 +23,8 @@ find_schema (void)
   g_clear_pointer (&own, g_settings_schema_source_unref);
 
   if (schema == NULL) {
-    g_printerr (_("Hotwick’s settings schema is missing. Install Hotwick again, or run glib-compile-schemas on “%s”.\n"),
+    g_printerr (
+        _ ("Hotwick’s settings schema is missing. Install Hotwick again, or run glib-compile-schemas on “%s”.\n"),
         folder);
     exit (EXIT_FAILURE);
   }

@@ -34,9 +34,9 @@ hw_ruler_dup_label (gint64 time, gint64 step)
   int decimals = 0;
 
   if (step >= 60 * SECOND)
-    return g_strdup_printf (_("%.0f min"), (double) time / (60 * SECOND));
+    return g_strdup_printf (_ ("%.0f min"), (double) time / (60 * SECOND));
   for (gint64 unit = SECOND; unit > step; unit /= 10)
     decimals++;
   /* Translators: a number of seconds. */
-  return g_strdup_printf (_("%.*f s"), decimals, (double) time / SECOND);
+  return g_strdup_printf (_ ("%.*f s"), decimals, (double) time / SECOND);
 }

@@ -225,10 +225,9 @@ report_fault (HwJson *self, gboolean after_comma)
     return;
 
   cause = yajl_get_error (self->parser, 0, NULL, 0);
-  hw_import_fail (self->import, _("Its JSON is damaged on line %llu, near offset %lld: %s"),
-                                   (unsigned long long) self->line,
-                                   (long long) hw_input_get_offset (self->input),
-                                   cause != NULL ? g_strchomp ((char *) cause) : "");
+  hw_import_fail (self->import, _ ("Its JSON is damaged on line %llu, near offset %lld: %s"),
+                  (unsigned long long) self->line, (long long) hw_input_get_offset (self->input),
+                  cause != NULL ? g_strchomp ((char *) cause) : "");
   yajl_free_error (self->parser, cause);
 }
 
@@ -276,12 +275,11 @@ hw_json_finish (HwJson *self, gboolean may_be_open)
   if (!self->closed && may_be_open)
     hw_import_warn (
         self->import,
-        _("The file is not closed properly, so its end may be missing. Every whole event was kept."));
+        _ ("The file is not closed properly, so its end may be missing. Every whole event was kept."));
   else if (!self->closed)
     hw_import_fail (self->import,
-                    _("Its JSON is cut short on line %llu, at offset %lld. Get a new copy of it."),
-                       (unsigned long long) self->line,
-                       (long long) hw_input_get_offset (self->input));
+                    _ ("Its JSON is cut short on line %llu, at offset %lld. Get a new copy of it."),
+                    (unsigned long long) self->line, (long long) hw_input_get_offset (self->input));
 
   for (; self->closed && (line = hw_input_read_line (self->input, &length)) != NULL; self->line++) {
     if (length > 0)

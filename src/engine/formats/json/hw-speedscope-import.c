@@ -47,7 +47,7 @@ warn_of_repair (Reader *self)
 {
   hw_import_warn (
       self->import,
-      _("Some frames were closed out of order, or never opened or closed. They were repaired, so times near them may be a little off."));
+      _ ("Some frames were closed out of order, or never opened or closed. They were repaired, so times near them may be a little off."));
 }
 
 static guint32
@@ -105,8 +105,8 @@ read_weights (Reader *self, Part *part)
     HwDecimal weight = { 0 };
 
     if (!hw_json_take_number (self->json, &weight) && !hw_json_has_run_out (self->json))
-      hw_import_fail (self->import, _("Weight %u of profile %u is not a number."),
-                                       part->numbers->len + 1, self->parts->len);
+      hw_import_fail (self->import, _ ("Weight %u of profile %u is not a number."),
+                      part->numbers->len + 1, self->parts->len);
     g_array_append_val (part->numbers, weight);
   }
 }
@@ -152,8 +152,8 @@ read_event (Reader *self, Part *part, guint32 node)
       hw_json_skip (self->json);
   }
   if ((!has_place || (type != 'O' && type != 'C')) && !hw_json_has_run_out (self->json))
-    hw_import_fail (self->import, _("Event %u of profile %u lacks its “type” or its “at”."),
-                                     part->nodes->len + 1, self->parts->len);
+    hw_import_fail (self->import, _ ("Event %u of profile %u lacks its “type” or its “at”."),
+                    part->nodes->len + 1, self->parts->len);
 
   node =
       type == 'O' ? hw_pairs_intern (&self->nodes, node, frame) : close_frame (self, node, frame);
@@ -238,8 +238,8 @@ intern_stacks (Reader *self)
     guint32 parent = node->first != HW_NONE ? self->stacks[node->first] : HW_NONE, frame;
 
     if (node->second >= self->frames->len) {
-      hw_import_fail (self->import, _("It refers to frame %d, but has only %u frames."),
-                                       (int) node->second, self->frames->len);
+      hw_import_fail (self->import, _ ("It refers to frame %d, but has only %u frames."),
+                      (int) node->second, self->frames->len);
       return;
     }
     frame = g_array_index (self->frames, guint32, node->second);
@@ -288,7 +288,7 @@ scale (Reader *self, HwDecimal number, int shift)
 
   if (!hw_decimal_scale (number, shift, &scaled) || scaled > G_MAXINT64 / 2 ||
       scaled < G_MININT64 / 2) {
-    hw_import_fail (self->import, _("One of its numbers is too large."));
+    hw_import_fail (self->import, _ ("One of its numbers is too large."));
     return 0;
   }
   return scaled;
@@ -359,8 +359,8 @@ add_parts (Reader *self)
         hw_import_metric (self->import, metric_names[part->scale.unit], part->scale.unit);
 
     if (part->nodes->len != part->numbers->len)
-      hw_import_fail (self->import, _("Profile %u has %u samples but %u weights."), i + 1,
-                                       part->nodes->len, part->numbers->len);
+      hw_import_fail (self->import, _ ("Profile %u has %u samples but %u weights."), i + 1,
+                      part->nodes->len, part->numbers->len);
     else
       (part->evented ? add_evented : add_sampled) (self, part, add_thread (self, part, i + 1),
                                                    metric);

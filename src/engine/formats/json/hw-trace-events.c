@@ -263,7 +263,7 @@ read_document (Reader *self)
         hw_json_skip (self->json);
       else if (hw_json_enter_array (self->json))
         for (; hw_json_next_item (self->json); hw_json_skip (self->json))
-          hw_import_warn (self->import, _("The trace’s separate list of “samples” was left out."));
+          hw_import_warn (self->import, _ ("The trace’s separate list of “samples” was left out."));
     }
   }
   hw_json_finish (self->json, TRUE);

@@ -61,7 +61,7 @@ start_perf (HwInput *input, GFileIOStream *log, GError **error)
   if (perf == NULL) {
     g_set_error (
         error, HW_ERROR, HW_ERROR_UNSUPPORTED,
-        _("Reading a perf.data file needs perf, which is not installed. Install it, or open the output of “perf script” from the machine that recorded it."));
+        _ ("Reading a perf.data file needs perf, which is not installed. Install it, or open the output of “perf script” from the machine that recorded it."));
     return NULL;
   }
 
@@ -121,9 +121,9 @@ hw_perf_data_import (HwInput *input, GError **error)
   if (!g_subprocess_get_successful (perf))
     hw_import_fail (
         import,
-        _("perf could not read it: “%s”. Open the output of “perf script” from the machine that recorded it."),
-           complaint);
+        _ ("perf could not read it: “%s”. Open the output of “perf script” from the machine that recorded it."),
+        complaint);
   else if (complaint[0] != '\0')
-    hw_import_warn (import, _("perf said: “%s”"), complaint);
+    hw_import_warn (import, _ ("perf said: “%s”"), complaint);
   return hw_import_finish (import, error);
 }

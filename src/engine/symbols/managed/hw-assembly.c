@@ -73,21 +73,21 @@ read_headers (HwAssembly *self, GError **error)
   HwCursor mvid;
 
   if (!hw_pe_init (&self->pe, (HwCursor){ self->image->data, self->image->size }))
-    return fail (error, HW_ERROR_UNKNOWN_FORMAT, _("It is not a .NET assembly"));
+    return fail (error, HW_ERROR_UNKNOWN_FORMAT, _ ("It is not a .NET assembly"));
   if (!self->pe.has_cli_header)
     return fail (error, HW_ERROR_UNKNOWN_FORMAT,
-                 _("It is native code for Windows, not a .NET assembly"));
+                 _ ("It is native code for Windows, not a .NET assembly"));
   if (!hw_metadata_init (metadata,
                          hw_pe_get_directory (&self->pe, self->pe.cli_header, CLI_METADATA)))
-    return fail (error, HW_ERROR_DAMAGED, _("Its metadata is damaged or cut short"));
+    return fail (error, HW_ERROR_DAMAGED, _ ("Its metadata is damaged or cut short"));
   if (hw_metadata_count (metadata, HW_MD_METHOD_PTR) > 0 ||
       hw_metadata_count (metadata, HW_MD_PARAM_PTR) > 0)
     return fail (error, HW_ERROR_UNSUPPORTED,
-                 _("Its metadata is in the form for Edit and Continue"));
+                 _ ("Its metadata is in the form for Edit and Continue"));
 
   mvid = hw_metadata_get_guid (metadata, HW_TOKEN (HW_MD_MODULE, 1), HW_MODULE_MVID);
   if (mvid.failed)
-    return fail (error, HW_ERROR_DAMAGED, _("Its metadata is damaged or cut short"));
+    return fail (error, HW_ERROR_DAMAGED, _ ("Its metadata is damaged or cut short"));
 
   self->mvid = hw_format_guid (mvid.at);
   self->name =
@@ -124,8 +124,8 @@ hw_assembly_open (const char *path, int fd, GError **error)
 
   if (self == NULL)
     g_set_error (error, cause->domain, cause->code,
-                 _("Cannot read the assembly “%s”. %s. Check the path, or build it again."), path,
-                    cause->message);
+                 _ ("Cannot read the assembly “%s”. %s. Check the path, or build it again."), path,
+                 cause->message);
   return self;
 }
 
@@ -159,8 +159,8 @@ finish_naming (const HwAssembly *self, guint32 token, gboolean is_named, GError 
     return TRUE;
 
   g_set_error (error, HW_ERROR, HW_ERROR_DAMAGED,
-               _("Token 0x%08x is missing or damaged in the assembly “%s”. Build it again."),
-                  token, self->image->path != NULL ? self->image->path : self->name);
+               _ ("Token 0x%08x is missing or damaged in the assembly “%s”. Build it again."),
+               token, self->image->path != NULL ? self->image->path : self->name);
   return FALSE;
 }
 

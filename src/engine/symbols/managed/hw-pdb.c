@@ -28,21 +28,21 @@ fail (const char *path, HwError code, const char *cause, GError **error)
 {
   g_set_error (
       error, HW_ERROR, code,
-      _("Cannot read source lines from “%s”. %s. Build the program again with a portable PDB."),
-         path, cause);
+      _ ("Cannot read source lines from “%s”. %s. Build the program again with a portable PDB."),
+      path, cause);
   return NULL;
 }
 
 static gpointer
 fail_damaged (const char *path, GError **error)
 {
-  return fail (path, HW_ERROR_DAMAGED, _("The debug information is damaged or cut short"), error);
+  return fail (path, HW_ERROR_DAMAGED, _ ("The debug information is damaged or cut short"), error);
 }
 
 static gpointer
 fail_mismatched (const char *path, GError **error)
 {
-  return fail (path, HW_ERROR_FAILED, _("It is from another build than the assembly"), error);
+  return fail (path, HW_ERROR_FAILED, _ ("It is from another build than the assembly"), error);
 }
 
 static gboolean
@@ -74,8 +74,8 @@ read_pdb (const HwAssembly *assembly, const char *path, HwImage *image, GError *
     return check_mdb (self, assembly, error) ? g_steal_pointer (&self) : NULL;
   }
   if (hw_cursor_starts_with (bytes, windows_magic, strlen (windows_magic)))
-    return fail (path, HW_ERROR_UNSUPPORTED,
-                 _("The PDB is in the older format for Windows"), error);
+    return fail (path, HW_ERROR_UNSUPPORTED, _ ("The PDB is in the older format for Windows"),
+                 error);
   if (!hw_metadata_init (&self->metadata, bytes) || self->metadata.pdb.left < HW_GUID_SIZE + 4)
     return fail_damaged (path, error);
 
@@ -158,7 +158,7 @@ find_pdb (const HwAssembly *assembly, GError **error)
     }
   }
   if (first_error == NULL)
-    return fail (path, HW_ERROR_NOT_FOUND, _("It has no PDB"), error);
+    return fail (path, HW_ERROR_NOT_FOUND, _ ("It has no PDB"), error);
   g_propagate_error (error, g_steal_pointer (&first_error));
   return NULL;
 }

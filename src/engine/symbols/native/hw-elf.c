@@ -30,7 +30,7 @@ hw_elf_new (HwImage *image, GError **error)
   if (image->size > SELFMAG && memcmp (image->data, ELFMAG, SELFMAG) == 0)
     self->elf = elf_memory ((char *) image->data, image->size);
   if (self->elf == NULL || gelf_getehdr (self->elf, &self->header) == NULL) {
-    g_set_error_literal (error, HW_ERROR, HW_ERROR_UNKNOWN_FORMAT, _("It is not an ELF file"));
+    g_set_error_literal (error, HW_ERROR, HW_ERROR_UNKNOWN_FORMAT, _ ("It is not an ELF file"));
     return NULL;
   }
 

@@ -23,7 +23,7 @@ add_chip (HwFilterBar *self, char *text)
 {
   g_autofree char *raw = text;
   g_autofree char *printable = hw_text_printable (raw);
-  g_autofree char *tooltip = g_strdup_printf (_("Remove “%s”"), printable);
+  g_autofree char *tooltip = g_strdup_printf (_ ("Remove “%s”"), printable);
   GtkWidget *content = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6);
   GtkWidget *label = hw_label_new (printable, "numeric");
   GtkWidget *chip = g_object_new (GTK_TYPE_BUTTON, "child", content, "tooltip-text", tooltip, NULL);
@@ -116,8 +116,8 @@ hw_filter_bar_init (HwFilterBar *self)
   gtk_box_append (box, g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->chips, "hexpand",
                                      TRUE, "hscrollbar-policy", GTK_POLICY_EXTERNAL,
                                      "vscrollbar-policy", GTK_POLICY_NEVER, NULL));
-  gtk_box_append (box, new_button (_("Undo"), "view.undo"));
-  gtk_box_append (box, new_button (_("Clear All"), "view.clear-filters"));
+  gtk_box_append (box, new_button (_ ("Undo"), "view.undo"));
+  gtk_box_append (box, new_button (_ ("Clear All"), "view.clear-filters"));
   gtk_widget_add_css_class (GTK_WIDGET (box), "filter-bar");
   self->revealer = g_object_new (GTK_TYPE_REVEALER, "child", box, NULL);
   adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->revealer));

@@ -31,7 +31,7 @@ dup_result (HwSearchBar *self)
   if (matches == NULL)
     return NULL;
   if (matches->n_nodes == 0)
-    return g_strdup (_("No matches"));
+    return g_strdup (_ ("No matches"));
 
   count = hw_text_count (matches->n_functions, HW_TEXT_LOCAL);
   cost = hw_dup_cost (&matches->tree->metric, matches->weight, matches->tree->nodes[0].total);

@@ -197,7 +197,7 @@ hw_dup_label (const HwProfile *profile, HwItem item)
   g_autofree char *fitted = NULL;
 
   if (item.kind == HW_ITEM_ROOT)
-    return g_strdup (C_("root of a call tree", "All"));
+    return g_strdup (C_ ("root of a call tree", "All"));
   label = hw_item_dup_label (profile, item);
   fitted = hw_text_fit (label, MAX_LABEL_CHARS);
   return hw_text_printable (fitted);
@@ -210,7 +210,7 @@ hw_dup_cost (const HwMetric *metric, gint64 weight, gint64 whole)
   g_autofree char *share = hw_text_percent (hw_share (weight, whole), HW_TEXT_LOCAL);
 
   /* Translators: an amount and its share, such as "310 ms (12.5%)". */
-  return g_strdup_printf (C_("cost", "%s (%s)"), amount, share);
+  return g_strdup_printf (C_ ("cost", "%s (%s)"), amount, share);
 }
 
 char *
@@ -221,7 +221,7 @@ hw_dup_range (gint64 from, gint64 to)
   g_autofree char *length = hw_text_duration ((gint64) ((guint64) to - from), HW_TEXT_LOCAL);
 
   /* Translators: the start, end and length of a range of time. */
-  return g_strdup_printf (_("%s – %s (%s)"), start, end, length);
+  return g_strdup_printf (_ ("%s – %s (%s)"), start, end, length);
 }
 
 void

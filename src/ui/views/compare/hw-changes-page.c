@@ -26,10 +26,10 @@ enum {
 };
 
 static const HwSheetColumn columns[] = {
-  { N_("Self Change"), HW_CELL_COST },  { N_("Self Before"), HW_CELL_NUMBER },
-                                           { N_("Self After"), HW_CELL_NUMBER }, { N_("Total Change"), HW_CELL_COST },
-                                                                                    { N_("Function"), HW_CELL_NAME },
-                                            };
+  { N_ ("Self Change"), HW_CELL_COST },  { N_ ("Self Before"), HW_CELL_NUMBER },
+  { N_ ("Self After"), HW_CELL_NUMBER }, { N_ ("Total Change"), HW_CELL_COST },
+  { N_ ("Function"), HW_CELL_NAME },
+};
 
 static const HwChange *
 get_change (HwChangesPage *self, guint position)
@@ -94,9 +94,9 @@ fill_change (HwChangesPage *self, const HwChange *change, guint column, HwCell *
 
   cell->text = hw_text_weight (&self->diff->tree->metric, difference, flags);
   if (is_noise)
-    cell->secondary = g_strdup (C_("change", "noise"));
+    cell->secondary = g_strdup (C_ ("change", "noise"));
   else if (before == 0)
-    cell->secondary = g_strdup (C_("change", "new"));
+    cell->secondary = g_strdup (C_ ("change", "new"));
   else
     cell->secondary = hw_text_percent (hw_share (difference, before), flags);
 
@@ -177,10 +177,9 @@ hw_changes_page_new (HwAnalysis *analysis)
 {
   HwSheet *self = g_object_new (HW_TYPE_CHANGES_PAGE, NULL);
 
-  hw_sheet_start (self, analysis,
-                  _("Changes"), hw_sheet_new_tools (
-                                     _("Own Code Only"),
-                                        _("Charge Libraries’ Cost to the Code That Called Them"),
-                                           "view.own-code"));
+  hw_sheet_start (self, analysis, _ ("Changes"),
+                  hw_sheet_new_tools (_ ("Own Code Only"),
+                                      _ ("Charge Libraries’ Cost to the Code That Called Them"),
+                                      "view.own-code"));
   return GTK_WIDGET (self);
 }

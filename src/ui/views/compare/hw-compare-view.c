@@ -30,13 +30,13 @@ dup_verdict (const HwDiff *diff)
   g_autofree char *growth = NULL;
 
   if (diff->before_total == diff->after_total)
-    return g_strdup (_("No change"));
+    return g_strdup (_ ("No change"));
   if (!isfinite (hw_diff_get_growth (diff)))
-    return g_strdup (_("From nothing"));
+    return g_strdup (_ ("From nothing"));
 
   growth = hw_text_percent (hw_diff_get_growth (diff), HW_TEXT_LOCAL | HW_TEXT_SIGNED);
   if (diff->total_is_noise)
-    return g_strdup_printf (_("%s, within sampling noise"), growth);
+    return g_strdup_printf (_ ("%s, within sampling noise"), growth);
   return g_steal_pointer (&growth);
 }
 

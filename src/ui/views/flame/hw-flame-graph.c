@@ -257,8 +257,8 @@ expose_selection (HwFlameGraph *self)
     name = hw_dup_label (get_profile (self), box.item);
     value = hw_flame_dup_value (self->analysis, &box);
   }
-  hw_canvas_expose_selection (
-      HW_CANVAS (self), name ? name : _("Flame Graph"), value ? value : _("Nothing selected"));
+  hw_canvas_expose_selection (HW_CANVAS (self), name ? name : _ ("Flame Graph"),
+                              value ? value : _ ("Nothing selected"));
 }
 
 static void
@@ -537,7 +537,7 @@ hw_flame_graph_render_png (HwFlameGraph *self, GError **error)
   height = (int) lay_out (self, &window, boxes) * get_row_height (self) + 2 * MARGIN;
   if (boxes->len == 0) {
     g_set_error_literal (error, HW_ERROR, HW_ERROR_FAILED,
-                         _("The flame graph is empty. Choose a range or threads with samples."));
+                         _ ("The flame graph is empty. Choose a range or threads with samples."));
     return NULL;
   }
 
@@ -554,8 +554,8 @@ hw_flame_graph_render_png (HwFlameGraph *self, GError **error)
   cairo_surface_destroy (surface);
 
   if (status != CAIRO_STATUS_SUCCESS) {
-    g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
-                 _("Cannot draw the flame graph: %s"), cairo_status_to_string (status));
+    g_set_error (error, HW_ERROR, HW_ERROR_FAILED, _ ("Cannot draw the flame graph: %s"),
+                 cairo_status_to_string (status));
     return NULL;
   }
   return g_byte_array_free_to_bytes (g_steal_pointer (&png));

@@ -57,9 +57,9 @@ check_file (int status, const GStatBuf *info, GError **error)
   if (status != 0)
     g_set_error_literal (error, G_IO_ERROR, g_io_error_from_errno (cause), g_strerror (cause));
   else if (!S_ISREG (info->st_mode))
-    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE, _("Not a regular file"));
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE, _ ("Not a regular file"));
   else if (info->st_size > (goffset) MAX_MEGABYTES << 20)
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, _("Larger than %d MiB"), MAX_MEGABYTES);
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, _ ("Larger than %d MiB"), MAX_MEGABYTES);
   else
     return TRUE;
   return FALSE;
@@ -122,8 +122,8 @@ hw_source_text_load (const char *path, const char *digest, GError **error)
 
   if (best == NULL)
     g_set_error (error, first_error->domain, first_error->code,
-                 _("Cannot read “%s”: %s. If it has moved, choose the folder that it is in now."),
-                    path, first_error->message);
+                 _ ("Cannot read “%s”: %s. If it has moved, choose the folder that it is in now."),
+                 path, first_error->message);
   return best;
 }
 
