@@ -91,13 +91,19 @@ hw_proc_get_parent (pid_t pid)
   return end != NULL && strlen (end) > 4 ? (pid_t) strtol (end + 4, NULL, 10) : 0;
 }
 
-bool
-hw_proc_is_running (pid_t pid)
+int
+hw_proc_open_status (pid_t pid)
 {
-  char text[4096];
+  return open_entry (pid, "status");
+}
+
+bool
+hw_proc_is_running (int status)
+{
+  char text[4096] = "";
 
   /* The first thread may have gone before the others. */
-  return hw_proc_read (pid, "status", text, sizeof text) &&
+  return pread (status, text, sizeof text - 1, 0) > 0 &&
          (strstr (text, "\nState:\tZ") == NULL || strstr (text, "\nThreads:\t1\n") == NULL);
 }
 

@@ -17,8 +17,10 @@ int hw_proc_open_program (pid_t pid);
 bool hw_proc_get_cpu (pid_t pid, uint64_t *nanoseconds);
 uint64_t hw_proc_get_resident (pid_t pid);
 pid_t hw_proc_get_parent (pid_t pid);
-/* False for one that has exited and has yet to be waited for. */
-bool hw_proc_is_running (pid_t pid);
+/* Returns a new descriptor, or -1. It stays with this process even if another takes its id. */
+int hw_proc_open_status (pid_t pid);
+/* Takes that descriptor. False for one that has exited and has yet to be waited for. */
+bool hw_proc_is_running (int status);
 
 /* The nanoseconds that all processors have been busy for. */
 uint64_t hw_proc_get_system_cpu (void);

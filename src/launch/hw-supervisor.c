@@ -35,6 +35,7 @@ typedef struct {
 
   pid_t pid;     /* the target's, until it has been waited for */
   pid_t watched; /* a process that is not our child, or 0 */
+  int watched_status;
   int child_signals;
   int output;
   uint64_t dropped_output;
@@ -173,6 +174,7 @@ start (Supervisor *self)
     order.pid = self->pid = hw_target_start (&self->target, &self->output, &failure);
   else
     self->watched = (pid_t) order.pid;
+  self->watched_status = self->watched != 0 ? hw_proc_open_status (self->watched) : -1;
   if (self->pid < 0) {
     post (self, failure);
     return false;
@@ -237,6 +239,10 @@ reap (Supervisor *self)
 
   while (read (self->child_signals, &info, sizeof info) > 0)
     ;
+  /* Then it was the child that tried out the perf clock. */
+  if (self->target.program == NULL)
+    return;
+
   while ((pid = waitpid (-1, &status, WNOHANG)) > 0) {
     if (pid == self->pid) {
       control.pid = pid;
@@ -296,7 +302,7 @@ obey (Supervisor *self)
 static void
 check_watched (Supervisor *self)
 {
-  if (self->watched != 0 && !hw_proc_is_running (self->watched)) {
+  if (self->watched != 0 && !hw_proc_is_running (self->watched_status)) {
     post (self, (HwControl){ .type = HW_CONTROL_ALL_EXITED });
     self->all_exited = true;
   }
