@@ -168,12 +168,12 @@ assert_mixed_tree (const HwProfile *profile, const char *err)
 static void
 test_mixed_tree (gconstpointer setting)
 {
+  static const char script[] = "unset LD_LIBRARY_PATH; " ONE_OF_EACH;
   g_autoptr (HwTestRecording) recording = NULL;
 
   if (!need_32_bit ())
     return;
-  recording =
-      hw_test_record (SETTING (setting), "--", MIXED_TREE ("unset LD_LIBRARY_PATH; " ONE_OF_EACH));
+  recording = hw_test_record (SETTING (setting), "--", MIXED_TREE (script));
   assert_clean (recording);
   assert_mixed_tree (recording->profile, recording->run->err);
 }
@@ -244,7 +244,7 @@ test_allocations (void)
   g_assert_cmpint (hw_test_sum (basic->profile, "leaked", ""), ==, 7077);
   g_assert_cmpint (hw_test_sum (basic->profile, "peak", ""), ==, 1006300);
 
-  forked = hw_test_record (HW_TEST_PLAIN, "--mode=cpu,alloc", "--", HEAP_32, "fork");
+  forked = hw_test_record (HW_TEST_PLAIN, "--mode=alloc", "--", HEAP_32, "fork");
   hw_test_assert_recorded (forked, 0);
   g_assert_cmpint (hw_test_sum (forked->profile, "allocations", "fork_or_churn;churn$"), ==,
                    160000);

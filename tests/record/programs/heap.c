@@ -24,7 +24,7 @@
   ((condition) ? (void) 0 : (fprintf (stderr, "failed: %s\n", #condition), exit (1)))
 
 static void *volatile kept;
-static volatile size_t too_much = SIZE_MAX / 2;
+static volatile size_t too_much = SIZE_MAX / 4 * 3;
 static char **arguments;
 
 static void
