@@ -22,6 +22,13 @@ desktop_file = i18n.merge_file(
 
 install_data(app_id + '.mime.xml', rename: app_id + '.xml', install_dir: datadir / 'mime/packages')
 
+configure_file(
+  input: app_id + '.policy.in',
+  output: app_id + '.policy',
+  configuration: {'pkglibdir': get_option('prefix') / pkglibdir},
+  install_dir: datadir / 'polkit-1/actions',
+)
+
 install_data(app_id + '.gschema.xml', install_dir: datadir / 'glib-2.0/schemas')
 schemas = gnome.compile_schemas(build_by_default: true, depend_files: app_id + '.gschema.xml')
 

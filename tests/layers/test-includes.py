@@ -10,7 +10,7 @@ INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]', re.MULTILINE)
 GLIB = re.compile(r"(glib|gio|gobject|gmodule|json-glib)\b")
 GTK = re.compile(r"(gtk|gdk|gsk|adwaita|gtksourceview)\b")
 
-LIBC_ONLY = {"wire", "unwind", "agent", "launch"}
+LIBC_ONLY = {"wire", "unwind", "agent", "launch", "rights"}
 INDEPENDENT = {"engine/symbols", "engine/store", "engine/query"}
 
 

@@ -3,6 +3,7 @@
 #include "engine/record/hw-options.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/record/rights/hw-grant.h"
 
 #include <glib/gi18n.h>
 
@@ -32,6 +33,7 @@ hw_options_copy (const HwOptions *self)
   copy->environment = g_strdupv (self->environment);
   copy->output = g_strdup (self->output);
   copy->cover = g_strdup (self->cover);
+  copy->grant = self->grant != NULL ? hw_grant_ref (self->grant) : NULL;
   return copy;
 }
 
@@ -43,6 +45,7 @@ hw_options_free (HwOptions *self)
   g_strfreev (self->environment);
   g_free (self->output);
   g_free (self->cover);
+  g_clear_pointer (&self->grant, hw_grant_unref);
   g_free (self);
 }
 

@@ -20,7 +20,9 @@ typedef enum {
   HW_SAMPLER_PTRACE,
 } HwSampler;
 
-/* Owns its strings. */
+typedef struct _HwGrant HwGrant;
+
+/* Owns its strings, and a reference to its grant. */
 typedef struct {
   GStrv command; /* a path, or a name on PATH, and its arguments; may be NULL with @pid or @all */
   char *folder;  /* the working folder; NULL for ours */
@@ -33,6 +35,9 @@ typedef struct {
   gboolean kernel;  /* show the kernel's frames */
   gboolean loading; /* sample the loader's work too */
   HwSampler sampler;
+
+  guint64 birth;  /* of @pid, from a list of processes; 0 for whichever process has that id */
+  HwGrant *grant; /* the rights for @all, or NULL to do with our own */
 
   HwModes modes;
   HwEvents events;

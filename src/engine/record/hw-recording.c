@@ -40,7 +40,7 @@ hw_recording_init (HwRecording *self, const HwOptions *options)
 
   info = hw_builder_get_info (self->builder);
   info->command = command != NULL ? copy_as_text (command) : NULL;
-  info->folder = g_utf8_make_valid (folder, -1);
+  info->folder = options->command != NULL ? g_utf8_make_valid (folder, -1) : NULL;
   info->mode = g_strdup (hw_choices_find (hw_modes_list (), options->modes)->name);
   info->started_at = g_get_real_time ();
   info->interval = (options->modes & (HW_MODE_CPU | HW_MODE_WALL)) != 0

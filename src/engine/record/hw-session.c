@@ -1,5 +1,6 @@
 #include "engine/record/hw-session.h"
 
+#include "engine/record/hw-process-list.h"
 #include "engine/record/hw-recorder.h"
 
 enum {
@@ -219,6 +220,9 @@ hw_session_start (HwSession *self, GError **error)
   g_return_val_if_fail (self->options->output != NULL, FALSE);
 
   if (!hw_options_check (self->options, error))
+    return FALSE;
+  if (self->options->birth != 0 &&
+      !hw_process_check_birth (self->options->pid, self->options->birth, error))
     return FALSE;
   self->recorder = hw_recorder_new (self->options, self->output, error);
   if (self->recorder == NULL)

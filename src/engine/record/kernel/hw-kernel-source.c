@@ -55,6 +55,7 @@ connect_to (HwSource *source, const HwPlan *plan, guint32 supervisor, GError **e
     .pid = options->pid != 0 ? options->pid : supervisor,
     .interval = (guint64) options->interval_us * 1000,
     .kernel_frames = options->kernel,
+    .grant = options->grant,
   };
 
   self->events = hw_perf_events_open (&request, error);
@@ -83,7 +84,8 @@ start (KernelSource *self)
         recording, HW_MESSAGE_WARNING, "%s",
         _ ("Time in system calls is not in the profile, because the kernel sampler may see only user code. To include it, run hotwick-cli with sudo."));
   if (recording->options->kernel &&
-      (self->symbols = hw_kernel_symbols_new (recording->builder)) == NULL)
+      (self->symbols = hw_kernel_symbols_new (
+           recording->builder, hw_grant_take_symbols (recording->options->grant))) == NULL)
     hw_recording_say (
         recording, HW_MESSAGE_WARNING, "%s",
         _ ("Kernel frames are left out, because kernel.kptr_restrict hides their names. Run hotwick-cli with sudo, or run “sudo sysctl kernel.kptr_restrict=0”."));

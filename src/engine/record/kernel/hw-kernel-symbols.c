@@ -43,13 +43,15 @@ add_line (HwKernelSymbols *self, char *line)
 }
 
 HwKernelSymbols *
-hw_kernel_symbols_new (HwBuilder *builder)
+hw_kernel_symbols_new (HwBuilder *builder, char *text)
 {
   HwKernelSymbols *self = g_new0 (HwKernelSymbols, 1);
 
   self->builder = builder;
   self->symbols = g_array_new (FALSE, FALSE, sizeof (Symbol));
-  g_file_get_contents ("/proc/kallsyms", &self->text, NULL, NULL);
+  self->text = text;
+  if (text == NULL)
+    g_file_get_contents ("/proc/kallsyms", &self->text, NULL, NULL);
   for (char *rest = self->text; rest != NULL;)
     add_line (self, strsep (&rest, "\n"));
   g_array_sort (self->symbols, compare_addresses);

@@ -7,8 +7,9 @@
 
 typedef struct _HwKernelSymbols HwKernelSymbols;
 
-/* Returns NULL if the kernel hides its addresses. */
-HwKernelSymbols *hw_kernel_symbols_new (HwBuilder *builder);
+/* Takes the list's @text, or reads it if that is NULL. Returns NULL if the kernel hides its
+ * addresses. */
+HwKernelSymbols *hw_kernel_symbols_new (HwBuilder *builder, char *text);
 void hw_kernel_symbols_free (HwKernelSymbols *self);
 
 /* The frame holds a name and no address, so a session does not give away the kernel's layout. */

@@ -4,12 +4,11 @@
  * private memory. Call these from one other thread. */
 #pragma once
 
+#include "engine/record/rights/hw-grant.h"
 #include "unwind/hw-unwind.h"
+#include "wire/hw-perf-event.h"
 
 #include <glib.h>
-#include <linux/perf_event.h>
-
-#define HW_PERF_STACK_SIZE 65528
 
 typedef enum {
   HW_PERF_NEXT_PROGRAM, /* whatever the process starts, from the exec() on */
@@ -22,6 +21,7 @@ typedef struct {
   guint32 pid;
   guint64 interval; /* nanoseconds */
   gboolean kernel_frames;
+  HwGrant *grant; /* the whole system's events, already open; or NULL */
 } HwPerfRequest;
 
 /* A PERF_RECORD_SAMPLE, taken apart. The pointers are into the record. */

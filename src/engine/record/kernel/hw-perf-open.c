@@ -20,33 +20,11 @@
 static struct perf_event_attr
 describe_event (const HwPerfRequest *request)
 {
-  gboolean system = request->scope == HW_PERF_SYSTEM;
+  struct perf_event_attr event = hw_perf_event_describe (request->scope == HW_PERF_SYSTEM,
+                                                         request->interval, request->kernel_frames);
 
-  return (struct perf_event_attr){
-    .type = PERF_TYPE_SOFTWARE,
-    .size = PERF_ATTR_SIZE_VER5,
-    .config = system ? PERF_COUNT_SW_CPU_CLOCK : PERF_COUNT_SW_TASK_CLOCK,
-    .sample_period = request->interval,
-    .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN |
-                   PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
-    .sample_regs_user = HW_PERF_REGISTER_MASK,
-    .sample_stack_user = HW_PERF_STACK_SIZE,
-    .disabled = 1,
-    .enable_on_exec = request->scope == HW_PERF_NEXT_PROGRAM,
-    .inherit = !system,
-    .exclude_hv = 1,
-    .exclude_idle = system,
-    .exclude_callchain_user = 1,
-    .exclude_callchain_kernel = !request->kernel_frames,
-    .mmap = 1,
-    .mmap2 = 1,
-    .comm = 1,
-    .comm_exec = 1,
-    .task = 1,
-    .sample_id_all = 1,
-    .use_clockid = 1,
-    .clockid = CLOCK_MONOTONIC,
-  };
+  event.enable_on_exec = request->scope == HW_PERF_NEXT_PROGRAM;
+  return event;
 }
 
 static gboolean
@@ -169,7 +147,9 @@ hw_perf_set_open (HwPerfSet *self, const HwPerfRequest *request, GError **error)
     guint n_before = self->fds->len;
 
     for (guint i = 0; i < tasks->len; i++) {
-      int fd = open_event (&event, request, g_array_index (tasks, int, i), (int) processor);
+      int fd = request->grant != NULL
+                   ? hw_grant_take_event (request->grant, processor)
+                   : open_event (&event, request, g_array_index (tasks, int, i), (int) processor);
 
       /* A thread may have ended, and a processor may be offline. */
       if (fd < 0 && errno != ESRCH && errno != ENODEV)

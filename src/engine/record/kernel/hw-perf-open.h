@@ -3,9 +3,6 @@
 
 #include "engine/record/kernel/hw-perf-events.h"
 
-/* The general registers and the instruction pointer, as the kernel numbers them on x86. */
-#define HW_PERF_REGISTER_MASK 0xff01ffu
-
 typedef struct {
   struct perf_event_mmap_page *page;
   gsize size; /* of the data that follows the page; a power of two */
