@@ -9,7 +9,11 @@ has_sdk() {
 # provide_dotnet MAJOR: exports HW_TEST_DOTNET<MAJOR>, the path of a launcher that has that SDK.
 provide_dotnet() {
   local major=$1 variable=HW_TEST_DOTNET$1 launcher
-  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/hotwick-tests/dotnet$major
+  local cache=${XDG_CACHE_HOME:-$HOME/.cache}
+
+  # Root runs the tests' programs as another user, to whom its home is closed.
+  if [ "$(id -u)" = 0 ]; then cache=/var/cache; fi
+  local prefix=$cache/hotwick-tests/dotnet$major
 
   [ -z "${!variable:-}" ] || return 0
 

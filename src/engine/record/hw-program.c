@@ -102,7 +102,7 @@ hw_program_find (const char *name, const char *folder, const char *search_path, 
   default:
     hw_program_refuse (
         error, HW_ERROR_NOT_RUNNABLE,
-        _ ("Cannot run “%s”: there is no permission to execute it. If it is a program, allow that with “chmod +x”."),
+        _ ("Cannot run “%s”: there is no permission to execute it. If it is a program, allow that with “chmod +x”, and check that you may enter the folders above it."),
         path);
     return NULL;
   }
