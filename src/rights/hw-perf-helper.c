@@ -91,6 +91,10 @@ hand_over_events (struct perf_event_attr event)
   for (int processor = 0; processor < n_processors; processor++) {
     long fd = syscall (SYS_perf_event_open, &event, -1, processor, -1, PERF_FLAG_FD_CLOEXEC);
 
+    if (fd < 0 && errno == EINVAL) {
+      event.read_format = 0;
+      fd = syscall (SYS_perf_event_open, &event, -1, processor, -1, PERF_FLAG_FD_CLOEXEC);
+    }
     /* A processor may be offline. */
     if (fd < 0 && errno != ENODEV) {
       hand_over (HW_GRANT_FAILED, errno, -1);

@@ -10,6 +10,8 @@
 #define HW_PERF_STACK_SIZE 65528
 /* The general registers and the instruction pointer, as the kernel numbers them on x86. */
 #define HW_PERF_REGISTER_MASK 0xff01ffu
+/* PERF_FORMAT_LOST. Before Linux 6.0 it gives EINVAL, and has to be left out. */
+#define HW_PERF_READ_LOST (1u << 4)
 
 /* The intervals that the helper accepts. */
 #define HW_GRANT_MIN_INTERVAL_US 100
@@ -40,6 +42,7 @@ hw_perf_event_describe (bool system, uint64_t interval, bool kernel_frames)
                    PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
     .sample_regs_user = HW_PERF_REGISTER_MASK,
     .sample_stack_user = HW_PERF_STACK_SIZE,
+    .read_format = HW_PERF_READ_LOST,
     .disabled = 1,
     .inherit = !system,
     .exclude_hv = 1,

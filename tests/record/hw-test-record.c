@@ -37,31 +37,109 @@ add_argument (GStrvBuilder *builder, const char *argument, gboolean public)
   g_strv_builder_add (builder, text->str);
 }
 
-HwTestRecording *
-hw_test_recordv (HwTestSetting setting, const char *const *arguments)
+/* Returns the command that runs @program and @arguments in @setting. */
+static GStrv
+restrict_command (HwTestSetting setting, const char *const *program, const char *const *arguments)
 {
-  static guint n_recordings;
   gboolean change_user = (setting & HW_TEST_AS_USER) != 0 && geteuid () == 0;
-  g_autofree char *name = g_strdup_printf ("recording-%u.hotwick", n_recordings++);
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  HwTestRecording *self = g_new0 (HwTestRecording, 1);
-  g_auto (GStrv) argv = NULL;
 
-  self->path = hw_test_scratch (name);
   g_strv_builder_add (builder, hw_test_built ("tests/record/programs/restrict"));
   if ((setting & HW_TEST_DENY_PERF) != 0)
     g_strv_builder_add (builder, "--deny-perf");
+  if ((setting & HW_TEST_NO_LOCKED_MEMORY) != 0)
+    g_strv_builder_add (builder, "--no-locked-memory");
   if (change_user)
     g_strv_builder_add (builder, "--nobody");
-  add_argument (builder, hw_test_built ("src/cli/hotwick-cli"), change_user);
-  g_strv_builder_add_many (builder, "record", "-o", self->path, NULL);
+  for (gsize i = 0; program[i] != NULL; i++)
+    add_argument (builder, program[i], change_user);
   for (gsize i = 0; arguments[i] != NULL; i++)
     add_argument (builder, arguments[i], change_user);
+  return g_strv_builder_end (builder);
+}
 
-  argv = g_strv_builder_end (builder);
+static GStrv
+record_command (HwTestSetting setting, const char *path, const char *const *arguments)
+{
+  const char *const cli[] = { hw_test_built ("src/cli/hotwick-cli"), "record", "-o", path, NULL };
+
+  return restrict_command (setting, cli, arguments);
+}
+
+const char *
+hw_test_new_session_path (void)
+{
+  static guint n_recordings;
+  g_autofree char *name = g_strdup_printf ("recording-%u.hotwick", n_recordings++);
+
+  return hw_test_scratch (name);
+}
+
+HwTestRecording *
+hw_test_recordv (HwTestSetting setting, const char *const *arguments)
+{
+  HwTestRecording *self = g_new0 (HwTestRecording, 1);
+  g_auto (GStrv) argv = NULL;
+
+  self->path = hw_test_new_session_path ();
+  argv = record_command (setting, self->path, arguments);
   self->run = hw_test_runv ((const char *const *) argv);
   self->profile = hw_test_open_session (self->path);
   return self;
+}
+
+GSubprocess *
+hw_test_start_recorderv (HwTestSetting setting, const char *path, const char *const *arguments)
+{
+  g_auto (GStrv) argv = record_command (setting, path, arguments);
+  GSubprocess *recorder =
+      g_subprocess_newv ((const char *const *) argv, G_SUBPROCESS_FLAGS_NONE, NULL);
+
+  for (;;) {
+    gboolean is_running = g_subprocess_get_identifier (recorder) != NULL;
+
+    if (g_file_test (path, G_FILE_TEST_EXISTS))
+      return recorder;
+    g_assert_true (is_running);
+    g_usleep (1000);
+  }
+}
+
+GSubprocess *
+hw_test_start_targetv (HwTestSetting setting, const char *const *command)
+{
+  g_auto (GStrv) argv = restrict_command (setting, command, (const char *const[]){ NULL });
+
+  return g_subprocess_newv ((const char *const *) argv,
+                            G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE, NULL);
+}
+
+char *
+hw_test_read_line (GSubprocess *target)
+{
+  GString *line = g_string_new (NULL);
+
+  for (;;) {
+    char byte;
+
+    g_assert_cmpint (
+        g_input_stream_read (g_subprocess_get_stdout_pipe (target), &byte, 1, NULL, NULL), ==, 1);
+    if (byte == '\n')
+      return g_string_free (line, FALSE);
+    g_string_append_c (line, byte);
+  }
+}
+
+gboolean
+hw_test_need_kernel_sampler (HwTestSetting setting, const char *option)
+{
+  g_autoptr (HwTestRecording) recording = hw_test_record (setting, option, "--", "true");
+
+  if (recording->run->status == 0)
+    return TRUE;
+  hw_assert_contains (recording->run->err, "is not allowed");
+  hw_test_missing ("Permission for the kernel sampler");
+  return FALSE;
 }
 
 void

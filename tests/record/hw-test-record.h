@@ -4,10 +4,13 @@
 #include "support/hw-test-profile.h"
 #include "support/hw-test-run.h"
 
+#include <gio/gio.h>
+
 typedef enum {
   HW_TEST_PLAIN = 0,
   HW_TEST_DENY_PERF = 1 << 0, /* a seccomp filter makes perf_event_open() fail */
   HW_TEST_AS_USER = 1 << 1,   /* under root, become an ordinary user who can read the build tree */
+  HW_TEST_NO_LOCKED_MEMORY = 1 << 2, /* ulimit -l 0, and a user that no other test has */
   HW_TEST_AS_MOST_USERS = HW_TEST_DENY_PERF | HW_TEST_AS_USER,
 } HwTestSetting;
 
@@ -22,6 +25,26 @@ HwTestRecording *hw_test_recordv (HwTestSetting setting, const char *const *argu
 #define hw_test_record(setting, ...)                                                               \
   hw_test_recordv ((setting), (const char *const[]){ __VA_ARGS__, NULL })
 void hw_test_recording_free (HwTestRecording *self);
+
+/* A path in the scratch folder that has not been used. */
+const char *hw_test_new_session_path (void);
+
+/* Starts the same command, and returns it once it has begun to write to @path. */
+GSubprocess *hw_test_start_recorderv (HwTestSetting setting, const char *path,
+                                      const char *const *arguments);
+#define hw_test_start_recorder(setting, path, ...)                                                 \
+  hw_test_start_recorderv ((setting), (path), (const char *const[]){ __VA_ARGS__, NULL })
+
+/* Starts a program to attach to, with pipes for its input and output. */
+GSubprocess *hw_test_start_targetv (HwTestSetting setting, const char *const *command);
+#define hw_test_start_target(setting, ...)                                                         \
+  hw_test_start_targetv ((setting), (const char *const[]){ __VA_ARGS__, NULL })
+/* Waits for its next line, and returns that as a new string. */
+char *hw_test_read_line (GSubprocess *target);
+
+/* Returns whether a recording with @option is allowed. If not, the test is skipped, or fails in CI.
+ */
+gboolean hw_test_need_kernel_sampler (HwTestSetting setting, const char *option);
 
 /* Returns a new profile, or NULL if there is no file at @path. */
 HwProfile *hw_test_open_session (const char *path);

@@ -219,7 +219,8 @@ test_refusals (void)
   if (!need_32_bit ())
     return;
   cli = copy_build ("only-64", "");
-  run = hw_test_run (cli, "record", "-o", hw_test_scratch ("none.hotwick"), "--", SCENARIO_32);
+  run = hw_test_run (cli, "record", "-o", hw_test_scratch ("none.hotwick"), "--sampler=agent", "--",
+                     SCENARIO_32);
   g_assert_cmpint (run->status, ==, 125);
   hw_assert_contains (run->err, "without its 32-bit agent");
 

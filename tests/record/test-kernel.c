@@ -1,24 +1,13 @@
-/* The kernel sampler: static programs, attaching, and the whole system. */
+/* The kernel sampler: static programs, trees of processes, and the whole system. */
 
+#include "engine/record/remote/hw-rights.h"
 #include "record/hw-test-record.h"
 
-#include <gio/gio.h>
 #include <glib/gstdio.h>
 #include <unistd.h>
 
 #define STATIC_SCENARIO HW_TEST_PROGRAM ("scenario-static")
-
-static gboolean
-is_allowed (HwTestSetting setting, const char *option)
-{
-  g_autoptr (HwTestRecording) recording = hw_test_record (setting, option, "--", "true");
-
-  if (recording->run->status == 0)
-    return TRUE;
-  hw_assert_contains (recording->run->err, "is not allowed");
-  hw_test_missing ("Permission for the kernel sampler");
-  return FALSE;
-}
+#define STATIC_SCENARIO_32 HW_TEST_PROGRAM ("scenario-static-32")
 
 static void
 assert_split (const HwProfile *profile, double points)
@@ -42,7 +31,7 @@ test_static (void)
   hw_assert_contains (denied->run->err, "statically linked");
   hw_assert_contains (denied->run->err, "is not allowed");
   g_assert_null (denied->profile);
-  if (!is_allowed (HW_TEST_AS_USER, "--loading"))
+  if (!hw_test_need_kernel_sampler (HW_TEST_AS_USER, "--loading"))
     return;
 
   recording = hw_test_record (HW_TEST_AS_USER, "--", STATIC_SCENARIO, "split");
@@ -52,12 +41,26 @@ test_static (void)
 }
 
 static void
+test_static_32_bit (void)
+{
+  g_autoptr (HwTestRecording) recording = NULL;
+
+  if (!g_file_test (STATIC_SCENARIO_32, G_FILE_TEST_EXISTS)) {
+    hw_test_missing ("A toolchain for 32-bit code");
+  } else if (hw_test_need_kernel_sampler (HW_TEST_PLAIN, "--loading")) {
+    recording = hw_test_record (HW_TEST_PLAIN, "--", STATIC_SCENARIO_32, "split");
+    hw_test_assert_recorded (recording, 0);
+    assert_split (recording->profile, 4);
+  }
+}
+
+static void
 test_threads_and_children (void)
 {
   g_autoptr (HwTestRecording) recording = NULL;
   guint n_named = 0;
 
-  if (!is_allowed (HW_TEST_PLAIN, "--loading"))
+  if (!hw_test_need_kernel_sampler (HW_TEST_PLAIN, "--loading"))
     return;
 
   recording = hw_test_record (
@@ -81,94 +84,36 @@ test_threads_and_children (void)
   g_assert_cmpuint (n_named, ==, 8);
 }
 
-/* Returns the process once it has printed its first line. */
-static GSubprocess *
-start_scenario (const char *name, const char *flag)
-{
-  GSubprocess *process;
-  char byte;
-
-  g_assert_true (g_file_set_contents (flag, "", 0, NULL));
-  process =
-      g_subprocess_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE, NULL, HW_TEST_SCENARIO, name, flag, NULL);
-  g_assert_cmpint (
-      g_input_stream_read (g_subprocess_get_stdout_pipe (process), &byte, 1, NULL, NULL), ==, 1);
-  return process;
-}
-
+/* The first recording takes what any user may lock, and so one inside it gets nothing. */
 static void
-finish_scenario (GSubprocess *process, const char *flag)
+test_no_locked_memory (void)
 {
-  g_assert_no_errno (g_remove (flag));
-  g_assert_true (g_subprocess_wait_check (process, NULL, NULL));
-}
+  const HwTestSetting setting = HW_TEST_AS_USER | HW_TEST_NO_LOCKED_MEMORY;
+  g_autoptr (HwTestRecording) alone = NULL;
+  g_autoptr (HwTestRecording) outer = NULL;
 
-static void
-test_attach_twice (void)
-{
-  const char *flag = hw_test_scratch ("flag");
-  g_autoptr (GSubprocess) process = NULL;
-
-  if (!is_allowed (HW_TEST_PLAIN, "--loading"))
+  if (geteuid () != 0) {
+    hw_test_missing ("Being root");
     return;
-
-  process = start_scenario ("split-while", flag);
-  for (int round = 0; round < 2; round++) {
-    g_autoptr (HwTestRecording) recording = hw_test_record (
-        HW_TEST_PLAIN, "--pid", g_subprocess_get_identifier (process), "--duration=2");
-
-    hw_test_assert_recorded (recording, 0);
-    assert_split (recording->profile, 6);
-    g_assert_cmpstr (recording->profile->info.command[1], ==, "split-while");
-    g_assert_cmpint (recording->profile->info.end, ==, HW_END_STOPPED);
   }
-  finish_scenario (process, flag);
-}
-
-/* The target exits once the recorder's file is there. */
-static void
-test_attached_process_exits (void)
-{
-  static const char script[] =
-      "out=$1; sh -c 'until [ -e \"$0\" ]; do :; done' \"$out\" & exec \"$0\" record -o \"$out\" --pid=$!";
-  const char *path = hw_test_scratch ("exits.hotwick");
-  g_autoptr (HwProfile) profile = NULL;
-  g_autoptr (HwTestRun) run = NULL;
-
-  if (!is_allowed (HW_TEST_PLAIN, "--loading"))
+  if (!hw_test_need_kernel_sampler (HW_TEST_AS_USER, "--loading"))
     return;
 
-  run = hw_test_run ("sh", "-c", script, hw_test_built ("src/cli/hotwick-cli"), path);
-  g_assert_cmpint (run->status, ==, 0);
-  profile = hw_test_open_session (path);
-  g_assert_true (profile->info.complete);
-  g_assert_cmpint (profile->info.end, ==, HW_END_UNKNOWN);
-}
+  alone = hw_test_record (setting, "--", STATIC_SCENARIO, "work", "300");
+  hw_test_assert_recorded (alone, 0);
+  g_assert_cmpfloat (hw_test_share (alone->profile, "cpu", ";main;.*work"), >, 90);
+  if (alone->profile->info.lost_samples > 0)
+    hw_assert_contains (alone->run->err, "raise “ulimit -l”");
 
-static void
-assert_refused (HwTestSetting setting, const char *pid, const char *option, const char *cause)
-{
-  g_autoptr (HwTestRecording) recording = hw_test_record (setting, "--pid", pid, option);
-
-  hw_assert_contains (recording->run->err, cause);
-  g_assert_cmpint (recording->run->status, ==, 125);
-  g_assert_null (recording->profile);
-}
-
-static void
-test_refusals (void)
-{
-  const char *flag = hw_test_scratch ("flag");
-  g_autoptr (GSubprocess) process = start_scenario ("split-while", flag);
-  const char *pid = g_subprocess_get_identifier (process);
-
-  assert_refused (HW_TEST_PLAIN, "2147483647", "--mode=cpu", "no such process");
-  assert_refused (HW_TEST_PLAIN, pid, "--mode=alloc", "start the program itself");
-  assert_refused (HW_TEST_PLAIN, pid, "--all", "neither a program nor --all");
-  assert_refused (HW_TEST_DENY_PERF, pid, "--mode=cpu", "is not allowed");
-  if (geteuid () == 0)
-    assert_refused (HW_TEST_AS_USER, pid, "--mode=cpu", "another user");
-  finish_scenario (process, flag);
+  /* With this setting, the kernel has no limit. */
+  if (hw_rights_read ().paranoid < 0)
+    return;
+  outer =
+      hw_test_record (setting, "--loading", "--", hw_test_built ("src/cli/hotwick-cli"), "record",
+                      "-o", hw_test_new_session_path (), "--loading", "--", "echo", "ran");
+  g_assert_cmpint (outer->run->status, ==, 125);
+  g_assert_cmpstr (outer->run->out, ==, "");
+  hw_assert_contains (outer->run->err, "Raise “ulimit -l”");
 }
 
 static void
@@ -179,16 +124,19 @@ test_whole_system (void)
   g_autoptr (GSubprocess) outsider = NULL;
   double in_kernel, in_user;
 
-  if (!is_allowed (HW_TEST_PLAIN, "--all"))
+  if (!hw_test_need_kernel_sampler (HW_TEST_PLAIN, "--all"))
     return;
 
   /* The functions asserted on belong to these programs alone. */
-  outsider = start_scenario ("split-while", flag);
+  g_assert_true (g_file_set_contents (flag, "", 0, NULL));
+  outsider = hw_test_start_target (HW_TEST_PLAIN, HW_TEST_SCENARIO, "split-while", flag);
+  g_free (hw_test_read_line (outsider));
   recording =
       hw_test_record (HW_TEST_PLAIN, "--all", "--kernel", "--", "sh", "-c",
                       "\"$0\" for-whole-system user 300 & \"$0\" for-whole-system kernel 600; wait",
                       HW_TEST_SCENARIO);
-  finish_scenario (outsider, flag);
+  g_assert_no_errno (g_remove (flag));
+  g_assert_true (g_subprocess_wait_check (outsider, NULL, NULL));
   hw_test_assert_recorded (recording, 0);
 
   in_user = (double) hw_test_sum (recording->profile, "cpu", ";main;for_whole_system;work");
@@ -210,7 +158,7 @@ test_perf_map (void)
   g_autoptr (HwTestRecording) recording = NULL;
   g_autofree char *map = NULL;
 
-  if (!hw_test_need_program ("node") || !is_allowed (HW_TEST_PLAIN, "--loading"))
+  if (!hw_test_need_program ("node") || !hw_test_need_kernel_sampler (HW_TEST_PLAIN, "--loading"))
     return;
 
   recording = hw_test_record (HW_TEST_PLAIN, "--sampler=kernel", "--", "env", "-C",
@@ -221,26 +169,73 @@ test_perf_map (void)
   g_assert_cmpfloat (hw_test_share (recording->profile, "cpu", "hotspot[^;]*$"), >, 30);
 }
 
+/* Adds @weight times each function's per cent of the time in liblzma to @shares, by name. */
+static void
+add_shares (GHashTable *shares, const HwProfile *profile, double weight)
+{
+  g_autoptr (GHashTable) times = g_hash_table_new (g_str_hash, g_str_equal);
+  GHashTableIter iter;
+  gpointer name, time;
+  double total = 0;
+
+  for (guint32 i = 0; i < profile->n_functions; i++) {
+    const HwFunction *function = &profile->functions[i];
+    g_autofree char *escaped = g_regex_escape_string (profile->strings[function->name], -1);
+    g_autofree char *pattern = g_strdup_printf (";%s$", escaped);
+    gint64 self;
+
+    if (function->module == HW_NONE ||
+        !g_str_has_prefix (profile->strings[profile->modules[function->module].name], "liblzma"))
+      continue;
+    self = hw_test_sum (profile, "cpu", pattern);
+    if (g_hash_table_insert (times, (char *) profile->strings[function->name],
+                             GSIZE_TO_POINTER (self)))
+      total += (double) self;
+  }
+
+  g_hash_table_iter_init (&iter, times);
+  while (g_hash_table_iter_next (&iter, &name, &time)) {
+    if (!g_hash_table_contains (shares, name))
+      g_hash_table_insert (shares, name, g_new0 (double, 1));
+    *(double *) g_hash_table_lookup (shares, name) +=
+        weight * 100 * (double) GPOINTER_TO_SIZE (time) / total;
+  }
+}
+
+/* Both watch the same run, since two runs differ on a busy machine. */
 static void
 test_agrees_with_agent (void)
 {
-  static const char *const patterns[] = { ";lzma_code;", ";main;|;__libc_start_main;",
-                                          "^_start|^xz\\+" };
   static const char script[] =
-      "head -c 2000000 /usr/bin/python3 > \"$0\" && exec xz -c -T1 \"$0\" > /dev/null";
-  g_autoptr (HwTestRecording) agent = NULL;
+      "head -c 3000000 /usr/bin/python3 > \"$1.in\" &&"
+      " \"$0\" record -o \"$1\" --interval=263 -- xz -T1 --lzma2=dict=1MiB \"$1.in\"";
+  g_autoptr (GHashTable) shares = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
+  const char *path = hw_test_new_session_path ();
   g_autoptr (HwTestRecording) kernel = NULL;
+  g_autoptr (HwProfile) agent = NULL;
+  gpointer name, share;
+  GHashTableIter iter;
+  guint n_large = 0;
 
-  if (!hw_test_need_program ("xz") || !is_allowed (HW_TEST_PLAIN, "--loading"))
+  if (!hw_test_need_program ("xz") || !hw_test_need_kernel_sampler (HW_TEST_PLAIN, "--loading"))
     return;
 
-  agent = hw_test_record (0, "--interval=500", "--", "sh", "-c", script, hw_test_scratch ("input"));
-  kernel = hw_test_record (0, "--interval=500", "--sampler=kernel", "--", "sh", "-c", script,
-                           hw_test_scratch ("input"));
-  g_assert_cmpfloat (hw_test_share (agent->profile, "cpu", patterns[0]), >, 80);
-  for (gsize i = 0; i < G_N_ELEMENTS (patterns); i++)
-    g_assert_cmpfloat_with_epsilon (hw_test_share (agent->profile, "cpu", patterns[i]),
-                                    hw_test_share (kernel->profile, "cpu", patterns[i]), 3);
+  kernel = hw_test_record (HW_TEST_PLAIN, "--interval=211", "--sampler=kernel", "--buffer-size=64",
+                           "--", "sh", "-c", script, hw_test_built ("src/cli/hotwick-cli"), path);
+  hw_test_assert_recorded (kernel, 0);
+  agent = hw_test_open_session (path);
+  g_assert_cmpstr (agent->info.sampler, !=, kernel->profile->info.sampler);
+
+  add_shares (shares, agent, 1);
+  for (g_hash_table_iter_init (&iter, shares); g_hash_table_iter_next (&iter, NULL, &share);)
+    n_large += *(double *) share > 4;
+  g_assert_cmpuint (n_large, >=, 3);
+
+  add_shares (shares, kernel->profile, -1);
+  for (g_hash_table_iter_init (&iter, shares); g_hash_table_iter_next (&iter, &name, &share);) {
+    g_test_message ("%s differs by %.1f points", (char *) name, *(double *) share);
+    g_assert_cmpfloat_with_epsilon (*(double *) share, 0, 3);
+  }
 }
 
 int
@@ -249,9 +244,8 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/kernel/static", test_static);
   g_test_add_func ("/kernel/threads-and-children", test_threads_and_children);
-  g_test_add_func ("/kernel/attach-twice", test_attach_twice);
-  g_test_add_func ("/kernel/attached-process-exits", test_attached_process_exits);
-  g_test_add_func ("/kernel/refusals", test_refusals);
+  g_test_add_func ("/kernel/static-32-bit", test_static_32_bit);
+  g_test_add_func ("/kernel/no-locked-memory", test_no_locked_memory);
   g_test_add_func ("/kernel/whole-system", test_whole_system);
   g_test_add_func ("/kernel/perf-map", test_perf_map);
   g_test_add_func ("/kernel/agrees-with-agent", test_agrees_with_agent);

@@ -77,6 +77,15 @@ test_once (gconstpointer build)
   g_assert_cmpstr (warnings, ==, "");
 }
 
+static void
+test_32_bit (gconstpointer build)
+{
+  if (g_file_test (get_program (build), G_FILE_TEST_EXISTS))
+    test_once (build);
+  else
+    hw_test_missing ("A toolchain for 32-bit code");
+}
+
 /* On a busy machine a round may pass between two looks, and then the split is an estimate. */
 static void
 test_often (gconstpointer build)
@@ -163,11 +172,13 @@ main (int argc, char **argv)
   static const Build with_perf = { "waiter-O2", HW_TEST_PLAIN };
   static const Build plain = { "waiter-O0", HW_TEST_AS_MOST_USERS };
   static const Build with_frame_pointers = { "waiter-fp", HW_TEST_PLAIN };
+  static const Build narrow = { "waiter-32", HW_TEST_AS_MOST_USERS };
 
   g_test_init (&argc, &argv, NULL);
   g_test_add_data_func ("/once/optimised", &optimised, test_once);
   g_test_add_data_func ("/once/with-perf", &with_perf, test_once);
   g_test_add_data_func ("/once/plain", &plain, test_once);
+  g_test_add_data_func ("/once/32-bit", &narrow, test_32_bit);
   g_test_add_data_func ("/often", &optimised, test_often);
   g_test_add_data_func ("/stale-links/optimised", &optimised, test_stale_links);
   g_test_add_data_func ("/stale-links/plain", &plain, test_stale_links);

@@ -128,7 +128,7 @@ static void
 start_other_modes (const HwLink *link)
 {
 #ifdef __i386__
-  uint32_t missing = link->settings.modes & ~(HW_MODE_CPU | HW_MODE_ALLOC);
+  uint32_t missing = link->settings.modes & ~(HW_MODE_CPU | HW_MODE_WALL | HW_MODE_ALLOC);
 
   if (missing != 0)
     hw_link_notice (link, HW_NOTICE_32_BIT, missing);

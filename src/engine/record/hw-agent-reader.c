@@ -153,7 +153,7 @@ read_notice (HwAgentReader *self, const HwTextRecord *record)
   case HW_NOTICE_32_BIT:
     hw_recording_say (
         recording, HW_MESSAGE_WARNING,
-        _ ("“%s” is a 32-bit program, of which only CPU time and allocations can be recorded. Build it for x86-64 to use the other modes."),
+        _ ("“%s” is a 32-bit program, of which only CPU time, waiting time and allocations can be recorded. Build it for x86-64 to use the other modes."),
         self->name);
     return TRUE;
   case HW_NOTICE_TOO_MANY_MODULES:

@@ -165,11 +165,6 @@ check_elf (int fd, const Header *either, const char *path, GError **error)
   g_autofree char *loader = NULL;
   gboolean is_i386 = header->e_machine == EM_386 && header->e_ident[EI_CLASS] == ELFCLASS32;
 
-  if (is_i386 && !has_32_bit_agent ())
-    return hw_program_refuse (
-        error, HW_ERROR_UNSUPPORTED,
-        _ ("Cannot profile “%s”: it is a 32-bit program, and this Hotwick was built without its 32-bit agent. Build the program for x86-64, or Hotwick with gcc-multilib installed."),
-        path);
   if (!is_i386 && (header->e_machine != EM_X86_64 || header->e_ident[EI_CLASS] != ELFCLASS64))
     return hw_program_refuse (
         error, HW_ERROR_NOT_RUNNABLE,
@@ -191,6 +186,11 @@ check_elf (int fd, const Header *either, const char *path, GError **error)
     return hw_program_refuse (
         error, HW_ERROR_NO_AGENT,
         _ ("Cannot profile “%s”: it uses the musl C library, and Hotwick’s agent needs glibc. Build it against glibc."),
+        path);
+  if (is_i386 && !has_32_bit_agent ())
+    return hw_program_refuse (
+        error, HW_ERROR_NO_AGENT,
+        _ ("Cannot profile “%s”: it is a 32-bit program, and this Hotwick was built without its 32-bit agent. Build the program for x86-64, or Hotwick with gcc-multilib installed."),
         path);
   return TRUE;
 }

@@ -38,6 +38,8 @@ record_dep = declare_dependency(
     'remote/hw-process-facts.c',
     'remote/hw-remote.c',
     'remote/hw-remote-file.c',
+    'remote/hw-rights.c',
+    'remote/hw-stack-copy-x86.c',
     'remote/hw-tasks.c',
     'rights/hw-grant.c',
     'wait/hw-blocked-walk.c',

@@ -54,6 +54,11 @@ if has_i386
   as_32_bit = as_released + {'c_args': as_released['c_args'] + i386_args}
   record_programs += [
     executable('scenario-32', scenario_sources, link_args: i386_args + '-Wl,-z,now', kwargs: as_32_bit),
+    executable('scenario-static-32', scenario_sources,
+      link_args: i386_args + ['-static', '-Wl,--no-warnings'], kwargs: as_32_bit),
+    executable('traced-32', 'traced.c', link_args: i386_args, kwargs: as_32_bit),
+    executable('waiter-32', 'waiter.c', c_args: ['-O0', '-U_FORTIFY_SOURCE'] + i386_args,
+      link_args: i386_args, override_options: plain),
     executable('restrict-static-32', 'restrict.c', link_args: i386_args + '-static', kwargs: as_32_bit),
     executable('heap-32', 'heap.c', c_args: literal + i386_args, link_args: i386_args,
       override_options: plain),

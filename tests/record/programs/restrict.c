@@ -1,4 +1,5 @@
-/* restrict [--deny-perf] [--nobody] PROGRAM…: runs a program with no more than most users have. */
+/* restrict [--deny-perf] [--no-locked-memory] [--nobody] PROGRAM…: runs a program with no more than
+ * most users have. */
 
 #include <errno.h>
 #include <grp.h>
@@ -9,10 +10,14 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #define NOBODY 65534
+#define UNUSED_USERS 1000000
+
+static uid_t user = NOBODY;
 
 static bool
 deny_perf (void)
@@ -29,11 +34,18 @@ deny_perf (void)
          prctl (PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0;
 }
 
+/* Each user may lock a little for perf_event_open() whatever the limit, so this takes a new one. */
+static bool
+deny_locked_memory (void)
+{
+  user = UNUSED_USERS + (uid_t) getpid ();
+  return setrlimit (RLIMIT_MEMLOCK, &(struct rlimit){ 0, 0 }) == 0;
+}
+
 static bool
 become_nobody (void)
 {
-  return chdir ("/") == 0 && setgroups (0, NULL) == 0 && setgid (NOBODY) == 0 &&
-         setuid (NOBODY) == 0;
+  return chdir ("/") == 0 && setgroups (0, NULL) == 0 && setgid (NOBODY) == 0 && setuid (user) == 0;
 }
 
 int
@@ -42,7 +54,9 @@ main (int argc, char **argv)
   bool good = true;
 
   for (argv++; good && *argv != NULL && **argv == '-'; argv++)
-    good = strcmp (*argv, "--deny-perf") == 0 ? deny_perf () : become_nobody ();
+    good = strcmp (*argv, "--deny-perf") == 0          ? deny_perf ()
+           : strcmp (*argv, "--no-locked-memory") == 0 ? deny_locked_memory ()
+                                                       : become_nobody ();
   if (good && *argv != NULL)
     execvp (*argv, argv);
 

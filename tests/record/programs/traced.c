@@ -1,23 +1,34 @@
-/* A target for the ptrace sampler, which exits with 1 if it is disturbed. It prints a line once it
- * may be attached to.
+/* A target to attach to, which exits with 1 if it is disturbed. It prints the id to attach to once
+ * it is ready, and ends with its input. Run it as: traced SCENE
  *
- * traced split FILE    once FILE exists, uses one second of CPU time as 60, 30 and 10 per cent
- * traced signals FILE  until FILE is removed, sends itself signals and checks that each arrives */
+ * split     for each byte of input, uses a second of CPU time as 60, 30 and 10 per cent, and prints
+ *           a line
+ * headless  the same, after its first thread has exited
+ * signals   sends itself signals, and checks that each arrives
+ * zombie    the id is that of a child that has exited
+ * reuse     the id is a child's; at a byte of input, a busy process takes the child's place and id
+ */
 
 #include "scenario.h"
 
+#include <linux/sched.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 BURNER (sixty)
 BURNER (thirty)
 BURNER (ten)
+BURNER (impostor)
 
 static volatile sig_atomic_t n_signals;
+static pthread_t first_thread;
 
 static void
 count_signal (int number)
@@ -36,39 +47,129 @@ sleep_lightly (void *unused)
   return NULL;
 }
 
-static void *
-split (void *unused)
+static void
+announce (pid_t pid)
 {
-  sixty (600);
+  CHECK (dprintf (STDOUT_FILENO, "%d\n", pid) > 0);
+}
+
+static int
+wait_for_byte (void)
+{
+  char byte;
+  ssize_t size = read (STDIN_FILENO, &byte, 1);
+
+  CHECK (size >= 0);
+  return size == 1;
+}
+
+static int
+has_input_ended (void)
+{
+  return poll (&(struct pollfd){ STDIN_FILENO, POLLIN }, 1, 0) > 0;
+}
+
+/* The first thread does a part, and one that starts later does the rest. */
+static void *
+finish_split (void *unused)
+{
   thirty (300);
   ten (100);
   NO_TAIL_CALL ();
   return NULL;
 }
 
-int
-main (int argc, char **argv)
+static OWN_FRAME void
+split (void)
 {
-  pthread_t sleeper, worker;
+  pthread_t worker;
 
-  CHECK (argc == 3);
-  /* Yama otherwise lets only an ancestor in. */
-  prctl (PR_SET_PTRACER, PR_SET_PTRACER_ANY);
-  signal (SIGUSR1, count_signal);
-  CHECK (pthread_create (&sleeper, NULL, sleep_lightly, NULL) == 0);
-  CHECK (write (STDOUT_FILENO, "\n", 1) == 1);
-
-  if (strcmp (argv[1], "split") == 0) {
-    while (access (argv[2], F_OK) != 0)
-      usleep (10000);
-    CHECK (pthread_create (&worker, NULL, split, NULL) == 0);
+  for (announce (getpid ()); wait_for_byte (); announce (getpid ())) {
+    sixty (600);
+    CHECK (pthread_create (&worker, NULL, finish_split, NULL) == 0);
     CHECK (pthread_join (worker, NULL) == 0);
-    return 0;
   }
+}
 
-  while (access (argv[2], F_OK) == 0) {
+static void *
+outlive_first_thread (void *unused)
+{
+  CHECK (pthread_join (first_thread, NULL) == 0);
+  split ();
+  exit (0);
+}
+
+static void
+send_signals (void)
+{
+  signal (SIGUSR1, count_signal);
+  announce (getpid ());
+  while (!has_input_ended ()) {
     n_signals = 0;
     CHECK (raise (SIGUSR1) == 0 && n_signals == 1);
   }
+}
+
+static void
+leave_zombie (void)
+{
+  pid_t child = fork ();
+  siginfo_t info;
+
+  if (child == 0)
+    _exit (0);
+  CHECK (waitid (P_PID, child, &info, WEXITED | WNOWAIT) == 0);
+  announce (child);
+  wait_for_byte ();
+}
+
+static void
+reuse_id (void)
+{
+  pid_t child = fork ();
+  struct clone_args same_id = {
+    .exit_signal = SIGCHLD,
+    .set_tid = (uintptr_t) &child,
+    .set_tid_size = 1,
+  };
+  long successor;
+
+  if (child == 0) {
+    announce (getpid ());
+    wait_for_byte ();
+    _exit (0);
+  }
+  CHECK (waitpid (child, NULL, 0) == child);
+
+  successor = syscall (SYS_clone3, &same_id, sizeof same_id);
+  while (successor == 0 && !has_input_ended ())
+    impostor (10);
+  CHECK (successor == 0 || (successor == child && waitpid (child, NULL, 0) == child));
+}
+
+int
+main (int argc, char **argv)
+{
+  pthread_t other;
+
+  CHECK (argc == 2);
+  /* Yama otherwise lets only an ancestor in. */
+  prctl (PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+  CHECK (pthread_create (&other, NULL, sleep_lightly, NULL) == 0);
+
+  if (strcmp (argv[1], "headless") == 0) {
+    first_thread = pthread_self ();
+    CHECK (pthread_create (&other, NULL, outlive_first_thread, NULL) == 0);
+    pthread_exit (NULL);
+  }
+
+  if (strcmp (argv[1], "split") == 0)
+    split ();
+  else if (strcmp (argv[1], "signals") == 0)
+    send_signals ();
+  else if (strcmp (argv[1], "zombie") == 0)
+    leave_zombie ();
+  else
+    reuse_id ();
   return 0;
 }

@@ -8,10 +8,12 @@
 #include "engine/record/kernel/hw-kernel-symbols.h"
 #include "engine/record/kernel/hw-perf-events.h"
 #include "engine/record/remote/hw-remote.h"
+#include "engine/record/remote/hw-rights.h"
 #include "engine/record/remote/hw-tasks.h"
 
 #include <glib/gi18n.h>
-#include <unistd.h>
+
+#define SWEEP_INTERVAL HW_SECOND
 
 typedef struct {
   HwSource source;
@@ -20,6 +22,7 @@ typedef struct {
   HwTasks *tasks;
   HwKernelSymbols *symbols; /* NULL unless kernel frames are shown */
   guint32 target;
+  gint64 next_sweep;
 } KernelSource;
 
 typedef struct {
@@ -55,6 +58,7 @@ connect_to (HwSource *source, const HwPlan *plan, guint32 supervisor, GError **e
     .pid = options->pid != 0 ? options->pid : supervisor,
     .interval = (guint64) options->interval_us * 1000,
     .kernel_frames = options->kernel,
+    .ring_size = (gsize) options->buffer_mib << 20,
     .grant = options->grant,
   };
 
@@ -75,6 +79,7 @@ static void
 start (KernelSource *self)
 {
   HwRecording *recording = self->source.recording;
+  HwRights rights = hw_rights_read ();
 
   recording->has_data = TRUE;
   hw_builder_get_info (recording->builder)->sampler = g_strdup ("kernel");
@@ -82,13 +87,12 @@ start (KernelSource *self)
   if (!hw_perf_events_see_kernel (self->events))
     hw_recording_say (
         recording, HW_MESSAGE_WARNING, "%s",
-        _ ("Time in system calls is not in the profile, because the kernel sampler may see only user code. To include it, run hotwick-cli with sudo."));
+        _ ("Time in system calls is not in the profile, because the kernel sampler may see only user code. To include it, run hotwick-cli with sudo, or run “sudo sysctl kernel.perf_event_paranoid=1”."));
   if (recording->options->kernel &&
       (self->symbols = hw_kernel_symbols_new (
            recording->builder, hw_grant_take_symbols (recording->options->grant))) == NULL)
-    hw_recording_say (
-        recording, HW_MESSAGE_WARNING, "%s",
-        _ ("Kernel frames are left out, because kernel.kptr_restrict hides their names. Run hotwick-cli with sudo, or run “sudo sysctl kernel.kptr_restrict=0”."));
+    hw_recording_say (recording, HW_MESSAGE_WARNING, _ ("Cannot show the kernel’s frames: %s"),
+                      hw_rights_explain_kernel_names (&rights));
 }
 
 static void
@@ -127,18 +131,29 @@ is_wanted (KernelSource *self, const HwPerfSample *sample)
          (options->children || options->all || sample->pid == self->target);
 }
 
+/* A kernel thread has no stack of ours, and neither has a process in the middle of its exit. In the
+ * middle of exec(), its registers still point into the program that has gone. */
+static gboolean
+has_user_stack (KernelSource *self, const HwPerfSample *sample)
+{
+  const HwStackCopy *user = &sample->user;
+
+  if (user->arch == NULL || !sample->in_kernel)
+    return user->arch != NULL;
+  return user->stack.end > user->stack.start &&
+         hw_space_has_code (hw_remote_get_space (self->remote, sample->pid), user->pc);
+}
+
 static void
 read_sample (KernelSource *self, gint64 time, const HwPerfSample *sample)
 {
   HwRecording *recording = self->source.recording;
-  gboolean has_stack = sample->stack.end > sample->stack.start;
   gboolean truncated = FALSE;
   guint32 stack = HW_NONE;
 
-  /* A kernel thread has no stack of ours, and neither has a process in the middle of its exit. */
-  if (has_stack || (!sample->in_kernel && sample->registers.known != 0))
-    stack = hw_space_intern_stack (hw_remote_get_space (self->remote, sample->pid),
-                                   &sample->registers, sample->stack, &truncated);
+  if (has_user_stack (self, sample))
+    stack = hw_space_intern_stack (hw_remote_get_space (self->remote, sample->pid), &sample->user,
+                                   &truncated);
   if (self->symbols != NULL)
     stack = add_kernel_frames (self, stack, sample);
   if (stack == HW_NONE)
@@ -179,6 +194,12 @@ read_fork (KernelSource *self, gint64 time, const TaskRecord *record)
 }
 
 static void
+forget_process (gpointer remote, guint32 pid)
+{
+  hw_remote_forget_space (remote, pid);
+}
+
+static void
 read_record (gpointer data, guint64 monotonic, const struct perf_event_header *record,
              const HwPerfSample *sample)
 {
@@ -186,6 +207,12 @@ read_record (gpointer data, guint64 monotonic, const struct perf_event_header *r
   gint64 time = hw_recording_convert_time (self->source.recording, monotonic);
   gconstpointer whole = record;
   const TaskRecord *task = whole;
+
+  if (time >= self->next_sweep) {
+    hw_tasks_sweep (self->tasks, time, hw_recording_now (self->source.recording), forget_process,
+                    self->remote);
+    self->next_sweep = time + SWEEP_INTERVAL;
+  }
 
   switch (record->type) {
   case PERF_RECORD_SAMPLE:
@@ -221,10 +248,16 @@ take_records (KernelSource *self, gboolean last)
   guint64 n_lost = hw_perf_events_drain (self->events, last, read_record, self);
 
   hw_builder_get_info (recording->builder)->lost_samples += (gint64) n_lost;
-  if (n_lost > 0)
-    hw_recording_say (
-        recording, HW_MESSAGE_WARNING, "%s",
-        _ ("Samples were lost, so the totals are too low. Use a longer interval, or raise “ulimit -l” for larger buffers."));
+  if (n_lost == 0)
+    return;
+
+  /* News of mappings may have been among them. */
+  hw_remote_doubt_spaces (self->remote);
+  hw_recording_say (
+      recording, HW_MESSAGE_WARNING, "%s",
+      hw_perf_events_are_cramped (self->events)
+          ? _ ("Samples were lost, so the totals are too low. Use a longer --interval, or raise “ulimit -l” for larger buffers.")
+          : _ ("Samples were lost, so the totals are too low. Use a longer --interval or a larger --buffer-size."));
 }
 
 static void
@@ -243,7 +276,7 @@ stop (HwSource *source)
   if (hw_builder_get_info (builder)->truncated_samples * 100 > hw_builder_count_samples (builder))
     hw_recording_say (
         source->recording, HW_MESSAGE_WARNING, "%s",
-        _ ("Some stacks are cut off. The kernel sampler sees at most their innermost 64 KB, where the agent has no such limit."));
+        _ ("Some stacks are cut off. They run through code that cannot be unwound, or pass the innermost 64 KB that the kernel sampler sees; the agent has no such limit."));
   g_clear_pointer (&self->events, hw_perf_events_free);
 }
 

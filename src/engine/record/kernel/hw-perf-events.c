@@ -8,8 +8,6 @@
 /* A record's time is read a moment before it can be seen in its ring. */
 #define SETTLING_US 5000
 #define MAX_WAITING ((gsize) 256 * 1024 * 1024)
-#define N_REGISTERS 17
-#define STACK_POINTER 7
 
 typedef struct {
   guint64 time;
@@ -21,6 +19,7 @@ struct _HwPerfEvents {
   HwPerfSet set;
   GThread *pump;
   int stopping;
+  guint64 n_reported; /* as lost, by records in the rings */
   guint64 scratch[G_MAXUINT16 / sizeof (guint64) + 1];
 
   GMutex lock; /* guards the rest */
@@ -43,7 +42,7 @@ find_stack_size (const guint64 *words)
 {
   gsize abi = WORD_FRAMES + words[WORD_N_FRAMES];
 
-  return abi + 1 + (words[abi] != PERF_SAMPLE_REGS_ABI_NONE ? N_REGISTERS : 0);
+  return abi + 1 + (words[abi] != PERF_SAMPLE_REGS_ABI_NONE ? HW_N_KERNEL_REGISTERS : 0);
 }
 
 static Copy *
@@ -70,6 +69,7 @@ keep (HwPerfEvents *self, const guint64 *words)
   g_mutex_lock (&self->lock);
   if (header->type == PERF_RECORD_LOST) {
     self->n_lost += words[2];
+    self->n_reported += words[2];
   } else if (header->type == PERF_RECORD_SAMPLE && self->n_bytes > MAX_WAITING) {
     self->n_lost++;
   } else {
@@ -164,12 +164,15 @@ hw_perf_events_see_kernel (HwPerfEvents *self)
   return self->set.sees_kernel;
 }
 
+gboolean
+hw_perf_events_are_cramped (HwPerfEvents *self)
+{
+  return self->set.cramped;
+}
+
 static void
 parse_sample (const Copy *copy, HwPerfSample *sample)
 {
-  /* The DWARF number of each register, in the order of the mask's bits. */
-  static const guint8 numbers[N_REGISTERS] = { 0, 3, 2,  1,  4,  5,  6,  7, 16,
-                                               8, 9, 10, 11, 12, 13, 14, 15 };
   const struct perf_event_header *header = (const void *) copy->words;
   const guint64 *abi = copy->words + WORD_FRAMES + copy->words[WORD_N_FRAMES];
   gsize stack = find_stack_size (copy->words);
@@ -187,13 +190,9 @@ parse_sample (const Copy *copy, HwPerfSample *sample)
   if (*abi == PERF_SAMPLE_REGS_ABI_NONE)
     return;
 
-  for (gsize i = 0; i < N_REGISTERS; i++)
-    sample->registers.values[numbers[i]] = abi[1 + i];
-  sample->registers.known = (1u << N_REGISTERS) - 1;
-  /* The unwinder would misread a 32-bit stack, so it gets only the innermost frame of one. */
-  sample->stack.start = sample->registers.values[STACK_POINTER];
-  sample->stack.end = sample->stack.start + (*abi == PERF_SAMPLE_REGS_ABI_64 ? used : 0);
-  sample->stack.bytes = (const guint8 *) (copy->words + stack + 1);
+  hw_stack_copy_set_registers (&sample->user, abi + 1, *abi == PERF_SAMPLE_REGS_ABI_32);
+  sample->user.stack = (HwUnwindView){ sample->user.sp, sample->user.sp + used,
+                                       (const guint8 *) (copy->words + stack + 1) };
 }
 
 static int
@@ -211,8 +210,12 @@ hw_perf_events_drain (HwPerfEvents *self, gboolean last, HwPerfHandler handler, 
   g_autoptr (GPtrArray) ready = g_ptr_array_new_with_free_func (g_free);
   guint64 n_lost;
 
-  if (last)
+  if (last) {
+    hw_perf_set_disable (&self->set);
     stop_pump (self);
+    /* A ring tells of a loss only along with its next record, and there may have been none. */
+    self->n_lost += MAX (hw_perf_set_count_lost (&self->set), self->n_reported) - self->n_reported;
+  }
 
   g_mutex_lock (&self->lock);
   all = self->copies;

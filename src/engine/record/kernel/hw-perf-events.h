@@ -4,11 +4,9 @@
  * private memory. Call these from one other thread. */
 #pragma once
 
+#include "engine/record/remote/hw-stack-copy.h"
 #include "engine/record/rights/hw-grant.h"
-#include "unwind/hw-unwind.h"
 #include "wire/hw-perf-event.h"
-
-#include <glib.h>
 
 typedef enum {
   HW_PERF_NEXT_PROGRAM, /* whatever the process starts, from the exec() on */
@@ -21,7 +19,8 @@ typedef struct {
   guint32 pid;
   guint64 interval; /* nanoseconds */
   gboolean kernel_frames;
-  HwGrant *grant; /* the whole system's events, already open; or NULL */
+  gsize ring_size; /* the most for each processor, or 0 for the default */
+  HwGrant *grant;  /* the whole system's events, already open; or NULL */
 } HwPerfRequest;
 
 /* A PERF_RECORD_SAMPLE, taken apart. The pointers are into the record. */
@@ -31,8 +30,7 @@ typedef struct {
   gboolean in_kernel;
   const guint64 *kernel_frames; /* innermost first, among PERF_CONTEXT markers */
   guint64 n_kernel_frames;
-  HwRegisters registers; /* none is known in a kernel thread */
-  HwUnwindView stack;
+  HwStackCopy user; /* empty in a kernel thread */
 } HwPerfSample;
 
 typedef struct _HwPerfEvents HwPerfEvents;
@@ -47,6 +45,9 @@ void hw_perf_events_free (HwPerfEvents *self);
 
 /* Whether time inside the kernel is sampled. */
 gboolean hw_perf_events_see_kernel (HwPerfEvents *self);
+
+/* Whether the limit on locked memory made the rings smaller than they were meant to be. */
+gboolean hw_perf_events_are_cramped (HwPerfEvents *self);
 
 /* Hands over the records that no earlier one can still follow; with @last, stops and hands over
  * all. Returns how many samples were lost since the call before. */

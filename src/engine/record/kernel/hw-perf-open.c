@@ -4,6 +4,7 @@
 
 #include "engine/base/hw-error.h"
 #include "engine/record/remote/hw-process-facts.h"
+#include "engine/record/remote/hw-rights.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>
@@ -14,7 +15,11 @@
 #include <time.h>
 #include <unistd.h>
 
-#define LARGEST_RING ((gsize) 8 * 1024 * 1024)
+#define MIB ((gsize) 1024 * 1024)
+#define USUAL_RING (8 * MIB)
+/* On a machine with many processors each gets less, but room for 32 samples at least. */
+#define ALL_RINGS (128 * MIB)
+#define MODEST_RING (2 * MIB)
 #define SMALLEST_RING ((gsize) 128 * 1024)
 
 static struct perf_event_attr
@@ -28,22 +33,29 @@ describe_event (const HwPerfRequest *request)
 }
 
 static gboolean
-explain (const HwPerfRequest *request, int number, GError **error)
+refuse (const HwPerfRequest *request, GError **error)
 {
   int needed = request->scope == HW_PERF_SYSTEM ? 0 : request->kernel_frames ? 1 : 2;
-  int paranoid = hw_kernel_get_setting ("perf_event_paranoid", needed);
-  gboolean denied = number == EACCES || number == EPERM;
+  HwRights rights = hw_rights_read ();
+  g_autofree char *reason = hw_rights_explain_perf (&rights, needed);
 
-  if (denied && paranoid > needed && geteuid () != 0)
+  if (request->scope == HW_PERF_PROCESS && !request->kernel_frames)
     g_set_error (
         error, HW_ERROR, HW_ERROR_UNSUPPORTED,
-        _ ("The kernel sampler is not allowed, because kernel.perf_event_paranoid is %d. Run hotwick-cli with sudo, or run “sudo sysctl kernel.perf_event_paranoid=%d”."),
-        paranoid, needed);
-  else if (denied || number == ENOSYS)
-    g_set_error (
-        error, HW_ERROR, HW_ERROR_UNSUPPORTED,
-        _ ("The kernel sampler is not allowed, because a container or a security policy denies perf_event_open. Allow that call, or run outside the container."));
-  else if (number == EMFILE)
+        _ ("%s Or add --sampler=ptrace, which is coarser and can interrupt a system call."),
+        reason);
+  else
+    g_set_error_literal (error, HW_ERROR, HW_ERROR_UNSUPPORTED, reason);
+  return FALSE;
+}
+
+static gboolean
+explain (const HwPerfRequest *request, int number, GError **error)
+{
+  if (number == EACCES || number == EPERM || number == ENOSYS)
+    return refuse (request, error);
+
+  if (number == EMFILE)
     g_set_error (
         error, HW_ERROR, HW_ERROR_FAILED,
         _ ("The kernel sampler needs a descriptor for each thread and processor, and there are too few. Raise “ulimit -n”."));
@@ -53,29 +65,24 @@ explain (const HwPerfRequest *request, int number, GError **error)
   else
     g_set_error (error, HW_ERROR, HW_ERROR_UNSUPPORTED, _ ("Cannot start the kernel sampler: %s."),
                  g_strerror (number));
-
-  if ((denied || number == ENOSYS) && request->scope == HW_PERF_PROCESS &&
-      !request->kernel_frames && error != NULL) {
-    g_autofree char *message = (*error)->message;
-
-    (*error)->message = g_strdup_printf (
-        _ ("%s Or add --sampler=ptrace, which is coarser and can interrupt a system call."),
-        message);
-  }
   return FALSE;
 }
 
-/* Time in the kernel is sampled where that is allowed. */
+/* Time in the kernel is sampled where that is allowed, and @event keeps what has worked. */
 static int
 open_event (struct perf_event_attr *event, const HwPerfRequest *request, int tid, int processor)
 {
-  long fd = syscall (SYS_perf_event_open, event, tid, processor, -1, PERF_FLAG_FD_CLOEXEC);
+  for (;;) {
+    long fd = syscall (SYS_perf_event_open, event, tid, processor, -1, PERF_FLAG_FD_CLOEXEC);
 
-  if (fd < 0 && errno == EACCES && !event->exclude_kernel && !request->kernel_frames) {
-    event->exclude_kernel = 1;
-    fd = syscall (SYS_perf_event_open, event, tid, processor, -1, PERF_FLAG_FD_CLOEXEC);
+    if (fd < 0 && errno == EINVAL && event->read_format != 0)
+      event->read_format = 0;
+    else if (fd < 0 && (errno == EACCES || errno == EPERM) && !event->exclude_kernel &&
+             !request->kernel_frames)
+      event->exclude_kernel = 1;
+    else
+      return (int) fd;
   }
-  return (int) fd;
 }
 
 static void
@@ -89,11 +96,20 @@ unmap_rings (HwPerfSet *self)
   g_array_set_size (self->rings, 0);
 }
 
+static gsize
+choose_ring_size (const HwPerfRequest *request, guint n_rings)
+{
+  gsize size = request->ring_size != 0 ? request->ring_size
+                                       : CLAMP (ALL_RINGS / n_rings, MODEST_RING, USUAL_RING);
+
+  return (gsize) 1 << g_bit_nth_msf (size, -1);
+}
+
 /* The rings are locked memory. They get the largest size that all processors can have. */
 static gboolean
-map_rings (HwPerfSet *self, const GArray *leaders, GError **error)
+map_rings (HwPerfSet *self, const GArray *leaders, gsize wanted, GError **error)
 {
-  for (gsize size = LARGEST_RING; size >= SMALLEST_RING; size /= 2) {
+  for (gsize size = wanted; size >= SMALLEST_RING; size /= 2) {
     for (guint i = 0; i == self->rings->len && i < leaders->len; i++) {
       int fd = g_array_index (leaders, int, i);
       HwPerfRing ring = {
@@ -106,6 +122,7 @@ map_rings (HwPerfSet *self, const GArray *leaders, GError **error)
     if (self->rings->len == leaders->len)
       return TRUE;
     unmap_rings (self);
+    self->cramped = TRUE;
   }
 
   g_set_error (
@@ -115,7 +132,7 @@ map_rings (HwPerfSet *self, const GArray *leaders, GError **error)
 }
 
 static GArray *
-list_tasks (const HwPerfRequest *request)
+list_tasks (HwPerfSet *self, const HwPerfRequest *request)
 {
   int only = request->scope == HW_PERF_SYSTEM ? -1 : (int) request->pid;
   struct rlimit limit;
@@ -123,8 +140,9 @@ list_tasks (const HwPerfRequest *request)
   if (request->scope != HW_PERF_PROCESS)
     return g_array_append_val (g_array_new (FALSE, FALSE, sizeof (int)), only);
 
-  /* No program is started here, so none inherits this. */
-  if (getrlimit (RLIMIT_NOFILE, &limit) == 0) {
+  /* Only for now, or a program that the window starts later would inherit it. */
+  if (getrlimit (RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < limit.rlim_max) {
+    self->old_fd_limit = limit.rlim_cur;
     limit.rlim_cur = limit.rlim_max;
     setrlimit (RLIMIT_NOFILE, &limit);
   }
@@ -135,7 +153,7 @@ gboolean
 hw_perf_set_open (HwPerfSet *self, const HwPerfRequest *request, GError **error)
 {
   struct perf_event_attr event = describe_event (request);
-  g_autoptr (GArray) tasks = list_tasks (request);
+  g_autoptr (GArray) tasks = list_tasks (self, request);
   g_autoptr (GArray) leaders = g_array_new (FALSE, FALSE, sizeof (int));
   guint n_processors = sysconf (_SC_NPROCESSORS_CONF);
   int leader = -1;
@@ -162,7 +180,7 @@ hw_perf_set_open (HwPerfSet *self, const HwPerfRequest *request, GError **error)
   }
   if (leaders->len == 0)
     return explain (request, ESRCH, error);
-  if (!map_rings (self, leaders, error))
+  if (!map_rings (self, leaders, choose_ring_size (request, leaders->len), error))
     return FALSE;
 
   for (guint i = 0, n_leaders = 0; i < self->fds->len; i++) {
@@ -182,9 +200,39 @@ hw_perf_set_open (HwPerfSet *self, const HwPerfRequest *request, GError **error)
 void
 hw_perf_set_clear (HwPerfSet *self)
 {
+  struct rlimit limit;
+
   unmap_rings (self);
   for (guint i = 0; i < self->fds->len; i++)
     close (g_array_index (self->fds, int, i));
   g_clear_pointer (&self->fds, g_array_unref);
   g_clear_pointer (&self->rings, g_array_unref);
+
+  if (self->old_fd_limit != 0 && getrlimit (RLIMIT_NOFILE, &limit) == 0) {
+    limit.rlim_cur = self->old_fd_limit;
+    setrlimit (RLIMIT_NOFILE, &limit);
+  }
+}
+
+void
+hw_perf_set_disable (HwPerfSet *self)
+{
+  for (guint i = 0; i < self->fds->len; i++)
+    ioctl (g_array_index (self->fds, int, i), PERF_EVENT_IOC_DISABLE, 0);
+}
+
+guint64
+hw_perf_set_count_lost (HwPerfSet *self)
+{
+  guint64 total = 0;
+
+  for (guint i = 0; i < self->fds->len; i++) {
+    struct {
+      guint64 clock, n_lost;
+    } counts;
+
+    if (read (g_array_index (self->fds, int, i), &counts, sizeof counts) == sizeof counts)
+      total += counts.n_lost;
+  }
+  return total;
 }

@@ -12,8 +12,14 @@ typedef struct {
   GArray *fds;
   GArray *rings; /* of HwPerfRing */
   gboolean sees_kernel;
+  gboolean cramped;
+  guint64 old_fd_limit; /* 0 unless it has been raised */
 } HwPerfSet;
 
 /* Clear @self even if this fails. */
 gboolean hw_perf_set_open (HwPerfSet *self, const HwPerfRequest *request, GError **error);
 void hw_perf_set_clear (HwPerfSet *self);
+
+void hw_perf_set_disable (HwPerfSet *self);
+/* All the records that have found a ring full. Before Linux 6.0 it is 0. */
+guint64 hw_perf_set_count_lost (HwPerfSet *self);

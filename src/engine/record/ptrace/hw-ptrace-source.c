@@ -62,7 +62,7 @@ read_stop (PtraceSource *self, HwSpace *space, const HwStop *stop)
     return;
   }
 
-  stack = hw_space_intern_stack (space, &stop->registers, stop->stack, &truncated);
+  stack = hw_space_intern_stack (space, &stop->copy, &truncated);
   hw_recording_add_sample (recording, time, hw_tasks_get_row (self->tasks, pid, stop->tid), stack,
                            stop->cpu, truncated);
 }

@@ -4,6 +4,7 @@
 
 #include "engine/base/hw-error.h"
 #include "engine/record/remote/hw-process-facts.h"
+#include "engine/record/remote/hw-rights.h"
 #include "engine/record/wait/hw-task.h"
 
 #include <errno.h>
@@ -18,6 +19,7 @@
 #define MAX_QUEUED 1024
 #define LISTING_INTERVAL_US 20000
 #define OWN_TRACEES (__WALL | __WNOTHREAD)
+#define CODE_SEGMENT_32 0x23
 #define TRACER_KEY "\nTracerPid:"
 
 typedef struct {
@@ -27,6 +29,7 @@ typedef struct {
 
 struct _HwStopper {
   guint32 pid;
+  int folder; /* its own in /proc, which is empty once it has gone, whoever takes its id */
   gint64 interval;
   gboolean all_threads;
   GAsyncQueue *stops;
@@ -42,12 +45,14 @@ struct _HwStopper {
 static const char *
 find_refusal (guint32 pid)
 {
-  g_autofree char *path = g_strdup_printf ("/proc/%u/mem", pid);
-  g_autofree char *status = hw_process_read (pid, "status", NULL);
+  guint32 tid = hw_process_find_living_thread (pid);
+  g_autofree char *path = g_strdup_printf ("/proc/%u/mem", tid);
+  g_autofree char *status = hw_process_read (tid, "status", NULL);
   const char *tracer = status != NULL ? strstr (status, TRACER_KEY) : NULL;
-  int scope = hw_kernel_get_setting ("yama/ptrace_scope", 0);
+  HwRights rights = hw_rights_read ();
   /* It takes the same right as tracing does. */
   int fd = open (path, O_RDONLY | O_CLOEXEC);
+  gboolean denied = fd < 0 && (errno == EACCES || errno == EPERM);
 
   if (fd >= 0)
     close (fd);
@@ -56,14 +61,10 @@ find_refusal (guint32 pid)
     return _ ("it is Hotwick itself. Use another hotwick-cli.");
   if (tracer != NULL && g_ascii_strtoull (tracer + strlen (TRACER_KEY), NULL, 10) != 0)
     return _ ("a debugger or tracer is attached to it. Detach that first.");
-  if (fd < 0 && scope >= 3)
-    return _ (
-        "kernel.yama.ptrace_scope is 3, which forbids it until the next boot. Have Hotwick start the program instead.");
-  if (fd < 0 && scope > 0)
-    return _ (
-        "kernel.yama.ptrace_scope forbids it. Run hotwick-cli with sudo, or run “sudo sysctl kernel.yama.ptrace_scope=0”.");
+  if (denied)
+    return hw_rights_explain_ptrace (&rights);
   if (fd < 0)
-    return _ ("permission is denied, or it has exited. Run hotwick-cli with sudo.");
+    return _ ("it exited in the meantime.");
   /* Where the call is allowed at all, it says that the process is not being traced. */
   if (ptrace (PTRACE_PEEKUSER, pid, NULL, NULL) < 0 && errno != ESRCH)
     return _ (
@@ -169,6 +170,7 @@ copy_thread (HwStopper *self, Thread *thread)
 {
   struct user_regs_struct r;
   gint64 cpu = read_cpu (self, thread);
+  HwStackCopy copy;
   guint64 start;
   HwStop *stop;
   gsize size;
@@ -176,19 +178,20 @@ copy_thread (HwStopper *self, Thread *thread)
   if (ptrace (PTRACE_GETREGS, thread->task.tid, NULL, &r) != 0 || cpu <= thread->charged)
     return;
 
-  start = r.rsp - RED_ZONE;
+  hw_stack_copy_set_registers (&copy,
+                               (const guint64[HW_N_KERNEL_REGISTERS]){
+                                   r.rax, r.rbx, r.rcx, r.rdx, r.rsi, r.rdi, r.rbp, r.rsp, r.rip,
+                                   r.r8, r.r9, r.r10, r.r11, r.r12, r.r13, r.r14, r.r15 },
+                               r.cs == CODE_SEGMENT_32);
+  start = copy.sp - RED_ZONE;
   size = hw_task_read_memory (&thread->task, start, self->copy, sizeof self->copy);
   if (size == 0)
-    size = hw_task_read_memory (&thread->task, start = r.rsp, self->copy, sizeof self->copy);
+    size = hw_task_read_memory (&thread->task, start = copy.sp, self->copy, sizeof self->copy);
 
   stop = new_stop (thread->task.tid, size);
   memcpy (stop->bytes, self->copy, size);
-  stop->stack = (HwUnwindView){ start, start + size, stop->bytes };
-  stop->registers = (HwRegisters){
-    { r.rax, r.rdx, r.rcx, r.rbx, r.rsi, r.rdi, r.rbp, r.rsp, r.r8, r.r9, r.r10, r.r11, r.r12,
-      r.r13, r.r14, r.r15, r.rip },
-    (1u << HW_UNWIND_MAX_REGISTERS) - 1,
-  };
+  stop->copy = copy;
+  stop->copy.stack = (HwUnwindView){ start, start + size, stop->bytes };
   stop->cpu = cpu - thread->charged;
   thread->charged = cpu;
   g_async_queue_push (self->stops, stop);
@@ -229,6 +232,8 @@ clear (gpointer data)
 {
   HwStopper *self = data;
 
+  if (self->folder >= 0)
+    close (self->folder);
   g_async_queue_unref (self->stops);
   g_hash_table_unref (self->threads);
 }
@@ -242,7 +247,7 @@ run (gpointer data)
   list_threads (self);
   g_hash_table_foreach (self->threads, skip_time, self);
 
-  while (!g_atomic_int_get (&self->over)) {
+  while (!g_atomic_int_get (&self->over) && faccessat (self->folder, "stat", F_OK, 0) == 0) {
     if (g_get_monotonic_time () >= next_listing) {
       list_threads (self);
       next_listing = g_get_monotonic_time () + LISTING_INTERVAL_US;
@@ -265,8 +270,10 @@ HwStopper *
 hw_stopper_new (guint32 pid, gint64 interval, gboolean all_threads)
 {
   HwStopper *self = g_atomic_rc_box_new0 (HwStopper);
+  g_autofree char *path = g_strdup_printf ("/proc/%u", pid);
 
   self->pid = pid;
+  self->folder = open (path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   self->interval = interval;
   self->all_threads = all_threads;
   self->stops = g_async_queue_new_full (g_free);

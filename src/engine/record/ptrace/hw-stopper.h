@@ -5,9 +5,7 @@
  * left stopped or traced when Hotwick is killed. */
 #pragma once
 
-#include "unwind/hw-unwind.h"
-
-#include <glib.h>
+#include "engine/record/remote/hw-stack-copy.h"
 
 typedef struct _HwStopper HwStopper;
 
@@ -16,8 +14,7 @@ typedef struct {
   guint32 tid;
   gint64 time; /* nanoseconds of CLOCK_MONOTONIC */
   gint64 cpu;  /* used since its last sample */
-  HwRegisters registers;
-  HwUnwindView stack;
+  HwStackCopy copy;
   guint8 bytes[];
 } HwStop;
 

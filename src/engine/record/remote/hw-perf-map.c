@@ -71,6 +71,17 @@ open_map (HwPerfMap *self)
   return NULL;
 }
 
+/* Code that has been collected leaves its room to other code. */
+static void
+remove_inside (HwPerfMap *self, guint64 start, guint64 size)
+{
+  GTreeNode *node;
+
+  while ((node = g_tree_upper_bound (self->entries, &start)) != NULL &&
+         ((const Entry *) g_tree_node_value (node))->start - start < size)
+    g_tree_remove (self->entries, g_tree_node_key (node));
+}
+
 /* A line is "START SIZE NAME", with the numbers in hexadecimal. A later one wins. */
 static void
 add_line (HwPerfMap *self, char *line)
@@ -86,6 +97,7 @@ add_line (HwPerfMap *self, char *line)
   entry = g_malloc (sizeof *entry + strlen (name) + 1);
   *entry = (Entry){ start, size };
   memcpy (entry->name, name, strlen (name) + 1);
+  remove_inside (self, start, size);
   g_tree_replace (self->entries, entry, entry);
 }
 

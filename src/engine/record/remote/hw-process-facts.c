@@ -32,10 +32,37 @@ get_status_number (guint32 pid, const char *key)
   return g_ascii_strtoull (strrchr (line, '\t'), NULL, 10);
 }
 
+guint32
+hw_process_find_living_thread (guint32 pid)
+{
+  g_autoptr (GArray) tids = hw_process_list_threads (pid);
+
+  for (guint i = 0; i < tids->len; i++) {
+    guint32 tid = g_array_index (tids, guint32, i);
+    g_autofree char *status = hw_process_read (tid, "status", NULL);
+
+    if (status != NULL && strstr (status, "\nState:\tZ") == NULL &&
+        strstr (status, "\nState:\tX") == NULL)
+      return tid;
+  }
+  return 0;
+}
+
+char *
+hw_process_read_maps (guint32 pid)
+{
+  g_autofree char *maps = hw_process_read (pid, "maps", NULL);
+
+  if (maps != NULL && *maps != '\0')
+    return g_steal_pointer (&maps);
+  return hw_process_read (hw_process_find_living_thread (pid), "maps", NULL);
+}
+
 gboolean
 hw_process_check (guint32 pid, GError **error)
 {
-  g_autofree char *maps = g_strdup_printf ("/proc/%u/maps", pid);
+  guint32 living = hw_process_find_living_thread (pid);
+  g_autofree char *maps = g_strdup_printf ("/proc/%u/maps", living);
   guint32 leader = get_status_number (pid, "\nTgid:\t");
   int fd = open (maps, O_RDONLY | O_CLOEXEC);
   gboolean denied = fd < 0 && (errno == EACCES || errno == EPERM);
@@ -52,12 +79,17 @@ hw_process_check (guint32 pid, GError **error)
     g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
                  _ ("Cannot attach to %u: it is a thread. Attach to its process, %u."), pid,
                  leader);
+  else if (living == 0)
+    g_set_error (
+        error, HW_ERROR, HW_ERROR_FAILED,
+        _ ("Cannot attach to %u: it has exited. To record a short run, have Hotwick start the program."),
+        pid);
   else if (denied)
     g_set_error (
         error, HW_ERROR, HW_ERROR_FAILED,
         _ ("Cannot attach to %u: permission is denied, because it belongs to another user or has more rights. Run hotwick-cli as that user or with sudo."),
         pid);
-  return leader == pid && !denied;
+  return leader == pid && living != 0 && !denied;
 }
 
 GStrv

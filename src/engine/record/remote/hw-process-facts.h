@@ -12,6 +12,11 @@ GArray *hw_process_list_threads (guint32 pid); /* of guint32 */
 char *hw_process_get_thread_name (guint32 pid, guint32 tid);
 /* The contents of /proc/PID/@name. */
 char *hw_process_read (guint32 pid, const char *name, gsize *length);
+char *hw_process_read_maps (guint32 pid);
+
+/* The first thread may exit before the others, and /proc/PID then says little. Returns one that has
+ * not, or 0. */
+guint32 hw_process_find_living_thread (guint32 pid);
 
 /* The process's id as it knows it, which differs in a container. */
 guint32 hw_process_get_own_pid (guint32 pid);

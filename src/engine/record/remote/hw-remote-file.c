@@ -1,13 +1,16 @@
 #include "engine/record/remote/hw-remote-file.h"
 
+#include "engine/record/wait/hw-task.h"
 #include "engine/symbols/native/hw-elf.h"
 
 #include <fcntl.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define VDSO "[vdso]"
 #define PAGE_SIZE G_GUINT64_CONSTANT (4096)
+#define LARGEST_VDSO (16 * PAGE_SIZE)
 
 typedef struct {
   HwElf *elf; /* NULL if the file is gone */
@@ -18,6 +21,7 @@ struct _HwRemoteFiles {
   HwSymbolizer *symbolizer;
   GPtrArray *files;  /* by id, less one */
   GHashTable *known; /* a file's identity → its id, or 0 if it is not ELF */
+  guint32 vdso_32;   /* its id, once a process has given it */
 };
 
 static void
@@ -77,22 +81,79 @@ copy_vdso (void)
   return size > 0 ? hw_image_new_take (g_memdup2 (header, size), size) : NULL;
 }
 
+static gboolean
+is_32_bit_vdso (const HwMapping *mapping)
+{
+  return mapping->start <= G_MAXUINT32 && g_str_equal (mapping->path, VDSO);
+}
+
+/* That one can only be had from a process that has it. Returns a file in memory, or -1. */
+static int
+fetch_vdso (guint32 pid, const HwMapping *mapping)
+{
+  gsize size = MIN (mapping->end - mapping->start, LARGEST_VDSO);
+  g_autofree guint8 *bytes = g_malloc (size);
+  int fd = -1;
+
+  if (hw_task_read_memory (&(HwTask){ pid, pid, -1 }, mapping->start, bytes, size) == size)
+    fd = memfd_create ("hotwick-image", MFD_CLOEXEC);
+  if (fd >= 0 && write (fd, bytes, size) != (gssize) size)
+    close (g_steal_fd (&fd));
+  return fd;
+}
+
+/* The result belongs to @elf, and may be NULL. */
+static const char *
+get_soname (HwElf *elf)
+{
+  HwSection section = { 0 };
+  Elf_Data *data =
+      hw_elf_find_section (elf, ".dynamic", &section) ? hw_section_get_data (&section) : NULL;
+  GElf_Dyn entry;
+
+  for (int i = 0; data != NULL && gelf_getdyn (data, i, &entry) != NULL; i++) {
+    if (entry.d_tag == DT_SONAME)
+      return elf_strptr (elf->elf, section.header.sh_link, entry.d_un.d_val);
+  }
+  return NULL;
+}
+
+/* The kernel says "libz.so.1.2.13" where the loader, and so the agent, says "libz.so.1". Profiles
+ * of the two can be compared only if they agree. Returns a new path, or NULL. */
+static char *
+find_loaders_path (HwElf *elf, const HwMapping *mapping)
+{
+  const char *soname = get_soname (elf);
+  g_autofree char *folder = g_path_get_dirname (mapping->path);
+  g_autofree char *path = soname != NULL ? g_build_filename (folder, soname, NULL) : NULL;
+  struct stat status;
+
+  if (path == NULL || strchr (soname, '/') != NULL || mapping->inode == 0 ||
+      stat (path, &status) != 0 || status.st_ino != mapping->inode)
+    return NULL;
+  return g_steal_pointer (&path);
+}
+
 /* Returns the new file's id, or 0. */
 static guint32
 add_file (HwRemoteFiles *self, const HwMapping *mapping, int fd)
 {
   gboolean is_vdso = g_str_equal (mapping->path, VDSO);
   HwModuleFile module = { .path = mapping->path, .fd = fd };
+  g_autofree char *loaders_path = NULL;
   File file = { 0 };
 
   if (self->files->len == HW_FRAME_MAX_MODULE)
     return 0;
 
   if (fd >= 0 || is_vdso) {
-    file.elf = hw_elf_new (is_vdso ? copy_vdso () : hw_image_open (mapping->path, fd, NULL), NULL);
+    file.elf = hw_elf_new (fd < 0 ? copy_vdso () : hw_image_open (mapping->path, fd, NULL), NULL);
     if (file.elf == NULL)
       return 0;
     module.build_id = file.elf->build_id;
+    loaders_path = find_loaders_path (file.elf, mapping);
+    if (loaders_path != NULL)
+      module.path = loaders_path;
   } else {
     /* No file at that path is the one that ran. */
     module.inode = G_MAXUINT64;
@@ -101,6 +162,18 @@ add_file (HwRemoteFiles *self, const HwMapping *mapping, int fd)
   file.row = hw_symbolizer_add_module (self->symbolizer, &module);
   g_ptr_array_add (self->files, g_memdup2 (&file, sizeof file));
   return self->files->len;
+}
+
+static guint32
+intern_32_bit_vdso (HwRemoteFiles *self, guint32 pid, const HwMapping *mapping)
+{
+  int fd = self->vdso_32 == 0 ? fetch_vdso (pid, mapping) : -1;
+
+  if (fd >= 0) {
+    self->vdso_32 = add_file (self, mapping, fd);
+    close (fd);
+  }
+  return self->vdso_32;
 }
 
 static guint32
@@ -179,8 +252,12 @@ hw_remote_files_describe (HwRemoteFiles *self, guint32 pid, const HwMapping *map
 {
   gboolean is_file = mapping->inode != 0 && mapping->path[0] == '/' &&
                      !g_str_has_prefix (mapping->path, "/memfd:");
-  guint32 id = is_file || g_str_equal (mapping->path, VDSO) ? intern_file (self, pid, mapping) : 0;
+  guint32 id = 0;
 
+  if (is_32_bit_vdso (mapping))
+    id = intern_32_bit_vdso (self, pid, mapping);
+  else if (is_file || g_str_equal (mapping->path, VDSO))
+    id = intern_file (self, pid, mapping);
   if (id == 0)
     return FALSE;
 

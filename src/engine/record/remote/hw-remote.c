@@ -27,6 +27,7 @@ struct _HwRemote {
   GStringChunk *paths;
   HwUnwindCache *cache;
   HwFrameWord *frames;
+  guint n_doubts;
 };
 
 struct _HwSpace {
@@ -34,6 +35,7 @@ struct _HwSpace {
   guint32 pid;
   GArray *regions; /* oldest first */
   HwPerfMap *perf_map;
+  guint n_doubts; /* the HwRemote's, when the regions were last whole */
 };
 
 static void
@@ -78,6 +80,7 @@ add_space (HwRemote *self, guint32 pid, const HwSpace *parent)
 
   space->remote = self;
   space->pid = pid;
+  space->n_doubts = parent != NULL ? parent->n_doubts : self->n_doubts;
   space->regions =
       parent != NULL ? g_array_copy (parent->regions) : g_array_new (FALSE, FALSE, sizeof (Region));
   g_hash_table_insert (self->spaces, GUINT_TO_POINTER (pid), space);
@@ -109,6 +112,12 @@ hw_remote_forget_space (HwRemote *self, guint32 pid)
 }
 
 void
+hw_remote_doubt_spaces (HwRemote *self)
+{
+  self->n_doubts++;
+}
+
+void
 hw_space_add_mapping (HwSpace *self, const HwMapping *mapping)
 {
   g_autofree char *path = g_strdup (mapping->path);
@@ -132,6 +141,7 @@ static void
 add_line (HwSpace *self, const char *line)
 {
   g_auto (GStrv) fields = g_strsplit (line, " ", 6);
+  g_autoptr (GString) path = NULL;
   HwMapping mapping;
   char *end;
 
@@ -142,16 +152,19 @@ add_line (HwSpace *self, const char *line)
   mapping.end = g_ascii_strtoull (end + (*end == '-'), NULL, 16);
   mapping.offset = g_ascii_strtoull (fields[2], NULL, 16);
   mapping.inode = g_ascii_strtoull (fields[4], NULL, 10);
-  mapping.path = g_strchug (fields[5]);
+  path = g_string_new (g_strchug (fields[5]));
+  g_string_replace (path, "\\012", "\n", 0);
+  mapping.path = path->str;
   hw_space_add_mapping (self, &mapping);
 }
 
 void
 hw_space_reload (HwSpace *self)
 {
-  g_autofree char *maps = hw_process_read (self->pid, "maps", NULL);
+  g_autofree char *maps = hw_process_read_maps (self->pid);
   char *rest = maps;
 
+  self->n_doubts = self->remote->n_doubts;
   /* A process that has gone keeps what was known of it. */
   if (maps != NULL && *maps != '\0')
     g_array_set_size (self->regions, 0);
@@ -175,6 +188,14 @@ find_region (HwSpace *self, guint64 address)
     return region;
   }
   return NULL;
+}
+
+gboolean
+hw_space_has_code (HwSpace *self, guint64 address)
+{
+  if (find_region (self, address) == NULL && self->n_doubts != self->remote->n_doubts)
+    hw_space_reload (self);
+  return find_region (self, address) != NULL;
 }
 
 static const HwUnwindModule *
@@ -203,10 +224,26 @@ read_code (void *data, uint64_t address, void *bytes, size_t size)
   return process_vm_readv ((pid_t) self->pid, &here, 1, &there, 1, 0) == (ssize_t) size;
 }
 
+/* A 64-bit process has at least its vDSO higher up. */
+static gboolean
+is_32_bit (HwSpace *self)
+{
+  for (guint i = self->regions->len; i-- > 0;) {
+    if (g_array_index (self->regions, Region, i).mapping.start > G_MAXUINT32)
+      return FALSE;
+  }
+  return self->regions->len > 0;
+}
+
 HwUnwindTarget
 hw_space_get_target (HwSpace *self)
 {
-  return (HwUnwindTarget){ .read = read_code, .find_module = find_module, .data = self };
+  return (HwUnwindTarget){
+    .read = read_code,
+    .find_module = find_module,
+    .data = self,
+    .arch = hw_arch_for_width (is_32_bit (self)),
+  };
 }
 
 const char *
@@ -243,22 +280,35 @@ hw_space_intern_frame (HwSpace *self, HwFrameWord word)
                           : hw_symbolizer_get_frame (recording->symbolizer, HW_NONE, offset);
 }
 
-guint32
-hw_space_intern_stack (HwSpace *self, const HwRegisters *registers, HwUnwindView stack,
-                       gboolean *truncated)
+static size_t
+walk (HwSpace *self, const HwStackCopy *copy, gboolean *truncated)
 {
   HwUnwindTarget target = hw_space_get_target (self);
   HwRemote *remote = self->remote;
-  HwRecording *recording = remote->recording;
   bool complete = false;
-  guint32 row;
   size_t n_frames;
 
-  target.stack = stack;
+  target.arch = copy->arch;
+  target.stack = copy->stack;
   hw_image_guard_begin ();
-  n_frames = hw_unwind_walk (remote->cache, &target, registers, remote->frames,
-                             recording->options->depth, &complete);
+  n_frames = hw_unwind_walk (remote->cache, &target, &copy->registers, remote->frames,
+                             remote->recording->options->depth, &complete);
   *truncated = !hw_image_guard_end () || !complete || n_frames == 0;
+  return n_frames;
+}
+
+guint32
+hw_space_intern_stack (HwSpace *self, const HwStackCopy *copy, gboolean *truncated)
+{
+  HwRemote *remote = self->remote;
+  HwRecording *recording = remote->recording;
+  size_t n_frames = walk (self, copy, truncated);
+  guint32 row;
+
+  if (*truncated && self->n_doubts != remote->n_doubts) {
+    hw_space_reload (self);
+    n_frames = walk (self, copy, truncated);
+  }
 
   row = *truncated ? hw_recording_intern_marker (recording, HW_NAME_TRUNCATED) : HW_NONE;
   while (n_frames > 0)

@@ -4,6 +4,7 @@
 
 #include "engine/record/hw-recording.h"
 #include "engine/record/remote/hw-remote-file.h"
+#include "engine/record/remote/hw-stack-copy.h"
 
 typedef struct _HwRemote HwRemote;
 /* One process's code mappings. It belongs to the HwRemote. */
@@ -17,10 +18,13 @@ HwSpace *hw_remote_get_space (HwRemote *self, guint32 pid);
 /* @pid starts afresh: with the mappings of @parent after a fork, or with none if that is 0. */
 void hw_remote_reset_space (HwRemote *self, guint32 pid, guint32 parent);
 void hw_remote_forget_space (HwRemote *self, guint32 pid);
+/* Each space reads /proc again when a stack of its is next cut off. */
+void hw_remote_doubt_spaces (HwRemote *self);
 
 void hw_space_reload (HwSpace *self);
 /* It hides whatever was there. */
 void hw_space_add_mapping (HwSpace *self, const HwMapping *mapping);
+gboolean hw_space_has_code (HwSpace *self, guint64 address);
 
 /* For a walk of the caller's own, between hw_image_guard_begin() and its end. It has no stack. */
 HwUnwindTarget hw_space_get_target (HwSpace *self);
@@ -29,5 +33,4 @@ guint32 hw_space_intern_frame (HwSpace *self, HwFrameWord word);
 const char *hw_space_find_path (HwSpace *self, HwFrameWord word);
 
 /* Returns the row in the stacks table. One that was cut off hangs under [truncated]. */
-guint32 hw_space_intern_stack (HwSpace *self, const HwRegisters *registers, HwUnwindView stack,
-                               gboolean *truncated);
+guint32 hw_space_intern_stack (HwSpace *self, const HwStackCopy *copy, gboolean *truncated);

@@ -2,16 +2,25 @@
 
 #include "engine/record/remote/hw-process-facts.h"
 
+#include <errno.h>
+#include <unistd.h>
+
+/* A thread is still sampled for a moment after the news of its end. */
+#define LINGERING G_GINT64_CONSTANT (1000000000)
+#define NOT_YET G_MAXINT64
+
 typedef struct {
   guint32 row; /* HW_NONE until it is asked for */
   HwString name;
   gint64 start;
+  gint64 end;
 } Thread;
 
 typedef struct {
   guint32 row;
   HwString name;
   GHashTable *threads; /* by id */
+  gint64 found_gone;
 } Process;
 
 struct _HwTasks {
@@ -58,7 +67,7 @@ add_process (HwTasks *self, guint32 pid, HwString name)
 {
   Process *process = g_new (Process, 1);
 
-  *process = (Process){ HW_NONE, name, g_hash_table_new_full (NULL, NULL, NULL, g_free) };
+  *process = (Process){ HW_NONE, name, g_hash_table_new_full (NULL, NULL, NULL, g_free), NOT_YET };
   g_hash_table_insert (self->processes, GUINT_TO_POINTER (pid), process);
   return process;
 }
@@ -68,7 +77,7 @@ add_thread (Process *process, guint32 tid, HwString name, gint64 start)
 {
   Thread *thread = g_new (Thread, 1);
 
-  *thread = (Thread){ HW_NONE, name, start };
+  *thread = (Thread){ HW_NONE, name, start, NOT_YET };
   g_hash_table_insert (process->threads, GUINT_TO_POINTER (tid), thread);
   return thread;
 }
@@ -117,8 +126,9 @@ hw_tasks_start (HwTasks *self, guint32 pid, guint32 tid, guint32 parent_pid, gui
 }
 
 static void
-end_thread (HwTasks *self, const Thread *thread, gint64 time)
+end_thread (HwTasks *self, Thread *thread, gint64 time)
 {
+  thread->end = time;
   if (thread->row != HW_NONE)
     ((HwThread *) hw_builder_edit (self->builder, HW_TABLE_THREADS, thread->row))->end = time;
 }
@@ -141,9 +151,37 @@ hw_tasks_rename (HwTasks *self, guint32 pid, guint32 tid, const char *name, gboo
     ((HwThread *) hw_builder_edit (self->builder, HW_TABLE_THREADS, thread->row))->name = text;
 }
 
-/* The thread is kept until its id is used again, since it may be sampled for a moment longer. */
 void
 hw_tasks_end (HwTasks *self, guint32 pid, guint32 tid, gint64 time)
 {
   end_thread (self, intern_thread (self, pid, tid), time);
+}
+
+static gboolean
+is_long_over (gpointer tid, gpointer thread, gpointer time)
+{
+  return ((Thread *) thread)->end < *(gint64 *) time - LINGERING;
+}
+
+/* The system is asked, because not all of a process's threads are known and news of an exit may be
+ * lost. */
+void
+hw_tasks_sweep (HwTasks *self, gint64 time, gint64 now, HwTasksForget forget, gpointer data)
+{
+  GHashTableIter iter;
+  gpointer pid, value;
+
+  g_hash_table_iter_init (&iter, self->processes);
+  while (g_hash_table_iter_next (&iter, &pid, &value)) {
+    Process *process = value;
+
+    if (process->found_gone < time) {
+      forget (data, GPOINTER_TO_UINT (pid));
+      g_hash_table_iter_remove (&iter);
+      continue;
+    }
+    if (process->found_gone == NOT_YET && getpgid (GPOINTER_TO_INT (pid)) < 0 && errno == ESRCH)
+      process->found_gone = now;
+    g_hash_table_foreach_remove (process->threads, is_long_over, &time);
+  }
 }

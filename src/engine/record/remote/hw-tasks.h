@@ -19,3 +19,10 @@ void hw_tasks_start (HwTasks *self, guint32 pid, guint32 tid, guint32 parent_pid
 void hw_tasks_rename (HwTasks *self, guint32 pid, guint32 tid, const char *name, gboolean exec,
                       gint64 time);
 void hw_tasks_end (HwTasks *self, guint32 pid, guint32 tid, gint64 time);
+
+typedef void (*HwTasksForget) (gpointer data, guint32 pid);
+
+/* Frees what is known of threads and processes that have gone, and calls @forget for each such
+ * process. Their rows stay. The caller has dealt with everything that happened before @time, which
+ * may lag behind @now. */
+void hw_tasks_sweep (HwTasks *self, gint64 time, gint64 now, HwTasksForget forget, gpointer data);

@@ -42,13 +42,13 @@ leave_mono_code (HwFrame *frame, uint64_t pc, HwFrameWord *word, HwRegisters *ca
 static gboolean
 walk (HwBlockedWalk *self, HwRegisters *registers)
 {
-  hw_registers_set (registers, hw_arch_native.sp, self->sp);
-  hw_registers_set (registers, hw_arch_native.pc, self->pc);
+  hw_registers_set (registers, self->target.arch->sp, self->sp);
+  hw_registers_set (registers, self->target.arch->pc, self->pc);
   self->target.last = &self->last;
   self->target.runtime = self->mono_code != NULL ? leave_mono_code : NULL;
   self->n_frames = hw_unwind_walk (self->cache, &self->target, registers, self->frames,
                                    self->max_frames, &self->complete);
-  self->last_pc = self->last.values[hw_arch_native.pc] - 1;
+  self->last_pc = self->last.values[self->target.arch->pc] - 1;
   return self->complete;
 }
 
@@ -62,16 +62,17 @@ hw_blocked_walk_run (HwBlockedWalk *self)
 static gboolean
 try_frame_pointer (gpointer data, guint64 fp)
 {
+  HwBlockedWalk *self = data;
   HwRegisters registers = { 0 };
 
-  hw_registers_set (&registers, hw_arch_native.fp, fp);
-  return walk (data, &registers);
+  hw_registers_set (&registers, self->target.arch->fp, fp);
+  return walk (self, &registers);
 }
 
 static void
 search_for_frame_pointer (HwBlockedWalk *self)
 {
-  const HwArch *arch = &hw_arch_native;
+  const HwArch *arch = self->target.arch;
   guint64 pc = self->last_pc;
   const HwUnwindModule *module = self->target.find_module (self->target.data, pc);
   const HwCode *code = find_code (self, pc);
@@ -94,10 +95,12 @@ search_for_frame_pointer (HwBlockedWalk *self)
     hw_blocked_walk_run (self);
 }
 
+/* 32-bit code enters the kernel through the vDSO, which saves the register. */
 void
 hw_blocked_walk_recover (HwBlockedWalk *self)
 {
   if (!self->complete && self->n_frames < self->max_frames &&
-      (self->last.known & HW_REGISTER_BIT (hw_arch_native.fp)) == 0)
+      self->target.arch == &hw_arch_x86_64 &&
+      (self->last.known & HW_REGISTER_BIT (self->target.arch->fp)) == 0)
     search_for_frame_pointer (self);
 }

@@ -88,6 +88,7 @@ hw_sleepers_walk (HwSleepers *self, HwAgentReader *reader, const HwTask *task, g
     hw_blocked_walk_run (walk);
     if (met_unknown_code (self)) {
       hw_space_reload (self->space);
+      walk->target.arch = hw_space_get_target (self->space).arch;
       hw_blocked_walk_run (walk);
     }
     hw_blocked_walk_recover (walk);

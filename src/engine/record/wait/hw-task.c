@@ -8,6 +8,8 @@
 
 /* A low limit on descriptors is 1024, and the rest of the recorder needs its share. */
 #define MAX_KEPT_FD 384
+#define SMALLEST_PAGE 4096
+#define PAGES_AT_ONCE 64
 #define BLOCKS_KEY "\nvoluntary_ctxt_switches:"
 
 static int
@@ -95,12 +97,38 @@ hw_task_count_blocks (const HwTask *self)
   return line != NULL ? g_ascii_strtoll (line + strlen (BLOCKS_KEY), NULL, 10) : -1;
 }
 
+/* A read is only promised to stop short between two ranges, so each page is one. */
+static ssize_t
+read_pages (const HwTask *self, guint64 address, guint8 *bytes, gsize size)
+{
+  gsize done = 0;
+
+  while (done < size) {
+    struct iovec here = { bytes + done, 0 }, there[PAGES_AT_ONCE];
+    gsize n_pages = 0;
+    ssize_t length;
+
+    for (; n_pages < PAGES_AT_ONCE && done + here.iov_len < size; n_pages++) {
+      guint64 start = address + done + here.iov_len;
+
+      there[n_pages] =
+          (struct iovec){ (void *) (uintptr_t) start,
+                          MIN (SMALLEST_PAGE - start % SMALLEST_PAGE, address + size - start) };
+      here.iov_len += there[n_pages].iov_len;
+    }
+
+    length = process_vm_readv ((pid_t) self->tid, &here, 1, there, n_pages, 0);
+    if (length < (ssize_t) here.iov_len)
+      return done > 0 ? (ssize_t) done + MAX (length, 0) : length;
+    done += length;
+  }
+  return (ssize_t) done;
+}
+
 gsize
 hw_task_read_memory (const HwTask *self, guint64 address, void *bytes, gsize size)
 {
-  struct iovec here = { bytes, size };
-  struct iovec there = { (void *) (uintptr_t) address, size };
-  ssize_t length = process_vm_readv ((pid_t) self->tid, &here, 1, &there, 1, 0);
+  ssize_t length = read_pages (self, address, bytes, size);
 
   /* Containers often filter out the call and leave the file. */
   if (length < 0 && (errno == EPERM || errno == ENOSYS)) {

@@ -3,6 +3,7 @@
 #include "engine/record/wait/hw-wait-reader.h"
 
 #include "engine/record/managed/hw-managed-reader.h"
+#include "engine/record/remote/hw-rights.h"
 #include "engine/record/wait/hw-sleeper.h"
 #include "engine/record/wait/hw-wait-account.h"
 
@@ -248,11 +249,12 @@ enter_look (Waits *self, Thread *thread, const HwTaskCounters *counters, guint32
 static void
 explain_hidden (Waits *self, HwTaskState state)
 {
+  HwRights rights = hw_rights_read ();
+
   if (state == HW_TASK_HIDDEN)
-    hw_recording_say (
-        self->reader->recording, HW_MESSAGE_WARNING,
-        _ ("Hotwick may not see where “%s” waits, so that time is under [unsampled]. Either the program has made itself undumpable, or kernel.yama.ptrace_scope is above 1. Record as root, or run “sudo sysctl kernel.yama.ptrace_scope=1”."),
-        self->reader->name);
+    hw_recording_say (self->reader->recording, HW_MESSAGE_WARNING,
+                      _ ("Cannot see where “%s” waits, so that time is under [unsampled]: %s"),
+                      self->reader->name, hw_rights_explain_waits (&rights));
   else
     hw_recording_say (
         self->reader->recording, HW_MESSAGE_WARNING,
