@@ -148,6 +148,35 @@ test_whole_system (void)
   g_assert_cmpint (hw_test_sum (recording->profile, "samples", ";main;split_while;sixty"), >, 10);
 }
 
+/* Go is linked statically, and has no .eh_frame. */
+static void
+test_go (void)
+{
+  const char *program = hw_test_scratch ("split-go");
+  g_autofree char *cache = g_strconcat ("GOCACHE=", hw_test_scratch ("go-cache"), NULL);
+  g_autoptr (HwTestRecording) recording = NULL;
+  g_autoptr (HwTestRun) build = NULL;
+  gint64 in_main, beside;
+
+  if (!hw_test_need_program ("go") || !hw_test_need_kernel_sampler (HW_TEST_PLAIN, "--loading"))
+    return;
+
+  build = hw_test_run ("env", cache, "go", "build", "-o", program,
+                       g_test_get_filename (G_TEST_DIST, "record/programs/split.go", NULL));
+  g_assert_cmpint (build->status, ==, 0);
+  recording = hw_test_record (HW_TEST_PLAIN, "--", program);
+  hw_test_assert_recorded (recording, 0);
+
+  in_main = hw_test_sum (
+      recording->profile, "samples",
+      "^runtime.goexit[^;]*;runtime.main;main.main;main.repeat;main.middle;main.leaf$");
+  beside = hw_test_sum (recording->profile, "samples",
+                        "^runtime.goexit.*;main.beside;main.repeat;main.middle;main.leaf$");
+  g_assert_cmpint (MIN (in_main, beside), >, 0);
+  g_assert_cmpfloat (in_main + beside, >=,
+                     0.95 * (double) hw_test_sum (recording->profile, "samples", "main.leaf$"));
+}
+
 /* Node.js lists its compiled code in a map file. */
 static void
 test_perf_map (void)
@@ -247,6 +276,7 @@ main (int argc, char **argv)
   g_test_add_func ("/kernel/static-32-bit", test_static_32_bit);
   g_test_add_func ("/kernel/no-locked-memory", test_no_locked_memory);
   g_test_add_func ("/kernel/whole-system", test_whole_system);
+  g_test_add_func ("/kernel/go", test_go);
   g_test_add_func ("/kernel/perf-map", test_perf_map);
   g_test_add_func ("/kernel/agrees-with-agent", test_agrees_with_agent);
   return g_test_run ();

@@ -32,6 +32,9 @@ typedef struct {
   bool calls;
   int64_t call_offset;
   bool uses_fp;
+  bool stored_fp;
+  bool loaded_fp;
+  int64_t loaded_fp_at;
   uint32_t branches[MAX_BRANCHES];
   unsigned n_branches;
 } Scan;
@@ -87,6 +90,22 @@ scan_move (Scan *self, unsigned to, unsigned from, int64_t addend)
   return SCAN_GOING;
 }
 
+/* Go saves and restores the frame pointer with a move, not a push and a pop. */
+static void
+scan_frame_pointer_slot (Scan *self, const HwX86Instruction *in)
+{
+  const uint32_t bit = HW_REGISTER_BIT (HW_X86_BP);
+
+  if (in->reg != HW_X86_BP || !in->in_memory || in->indexed || in->base != HW_X86_SP)
+    return;
+  if (in->opcode == 0x89) {
+    self->stored_fp = true;
+  } else if (!self->stored_fp && !(self->pushed & bit)) {
+    self->loaded_fp = true;
+    self->loaded_fp_at = self->offset + in->displacement;
+  }
+}
+
 static ScanState
 scan_arithmetic (Scan *self, const HwX86Instruction *in)
 {
@@ -99,8 +118,10 @@ scan_arithmetic (Scan *self, const HwX86Instruction *in)
 
   switch (in->opcode) {
   case 0x89:
+    scan_frame_pointer_slot (self, in);
     return scan_move (self, other, in->reg, 0);
   case 0x8b:
+    scan_frame_pointer_slot (self, in);
     return scan_move (self, in->reg, other, 0);
   case 0x8d:
     return scan_move (self, in->reg, in->indexed ? HW_X86_NO_REGISTER : in->base, in->displacement);
@@ -250,6 +271,9 @@ try_row (const Scan *self, const HwFrame *frame, int64_t offset, HwCfaRow *row)
 
   *row = (HwCfaRow){ { base_number, HW_COLUMN_IN_REGISTER }, cfa };
   row->columns[self->arch->pc] = (HwCfaColumn){ -self->word, HW_COLUMN_AT_OFFSET };
+  /* From anywhere but beside the return address, it is just a local. */
+  if (self->loaded_fp && self->loaded_fp_at == offset - self->word)
+    row->columns[self->arch->fp] = (HwCfaColumn){ -2 * self->word, HW_COLUMN_AT_OFFSET };
   for (unsigned i = 0; i < HW_X86_N_REGISTERS; i++)
     if (self->popped & HW_REGISTER_BIT (i))
       row->columns[self->dwarf_numbers[i]] =

@@ -85,6 +85,9 @@ hw_x86_classify_site (const HwFrame *frame, uint64_t address, const HwX86Sites *
   /* It may start with ENDBR. */
   if (hw_x86_matches (at + (hw_x86_matches (at, "\xf3\x0f\x1e?") ? 4 : 0), sites->planted))
     return HW_SITE_PLANTED;
+  /* A goroutine returns to the second byte of runtime.goexit. */
+  if (hw_x86_matches (at - 2, "\xcc\x90\xe8????\x90\xcc"))
+    return HW_SITE_PLANTED;
   if (matches_any (at, sites->signal_returns))
     return HW_SITE_SIGNAL;
   if (!ends_with_call (at, frame->arch->word_size))
