@@ -112,6 +112,15 @@ test_stale_links (gconstpointer build)
 }
 
 static void
+test_vfork (gconstpointer build)
+{
+  g_autoptr (HwTestRecording) recording = record (build, "vfork");
+
+  g_assert_cmpint (hw_test_sum (recording->profile, "wall", "^_start;.*;main;lend_stack;_*vfork$"),
+                   >, 100 * MILLISECOND);
+}
+
+static void
 test_competing (gconstpointer build)
 {
   g_autoptr (HwTestRecording) recording = record (build, "compete");
@@ -183,6 +192,8 @@ main (int argc, char **argv)
   g_test_add_data_func ("/stale-links/optimised", &optimised, test_stale_links);
   g_test_add_data_func ("/stale-links/plain", &plain, test_stale_links);
   g_test_add_data_func ("/stale-links/with-frame-pointers", &with_frame_pointers, test_stale_links);
+  g_test_add_data_func ("/vfork/optimised", &optimised, test_vfork);
+  g_test_add_data_func ("/vfork/plain", &plain, test_vfork);
   g_test_add_data_func ("/competing", &optimised, test_competing);
   g_test_add_data_func ("/child", &optimised, test_child);
   g_test_add_data_func ("/hidden", &optimised, test_hidden);

@@ -8,6 +8,7 @@
 #include <sched.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define N_RIVALS 3
@@ -104,6 +105,17 @@ wait_over_stale_links (void)
   NO_TAIL_CALL ();
 }
 
+/* The parent waits inside vfork() until the child has gone. */
+static OWN_FRAME void
+lend_stack (void)
+{
+  pid_t child = vfork (); /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
+
+  if (child == 0)
+    _exit (poll (NULL, 0, 200)); /* NOLINT(clang-analyzer-unix.Vfork) */
+  CHECK (waitpid (child, NULL, 0) == child);
+}
+
 static OWN_FRAME void *
 rival (void *data)
 {
@@ -145,6 +157,8 @@ main (int argc, char **argv)
     alternate (100, 3, 6);
   else if (strcmp (argv[1], "stale") == 0)
     wait_over_stale_links ();
+  else if (strcmp (argv[1], "vfork") == 0)
+    lend_stack ();
   else if (strcmp (argv[1], "compete") == 0)
     compete ();
   else

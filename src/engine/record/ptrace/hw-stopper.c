@@ -141,13 +141,13 @@ interrupt (gpointer tid, gpointer data, gpointer user_data)
   HwStopper *self = user_data;
   Thread *thread = data;
   pid_t id = (pid_t) thread->task.tid;
-  guint64 sp, pc;
+  HwTaskPlace place;
   HwTaskState state;
 
   if (read_cpu (self, thread) - thread->charged < self->interval / 2)
     return FALSE;
 
-  state = hw_task_read_state (&thread->task, &sp, &pc);
+  state = hw_task_read_state (&thread->task, &place);
   if (state == HW_TASK_GONE) {
     g_async_queue_push (self->stops, new_stop (thread->task.tid, 0));
     return TRUE;
@@ -159,7 +159,7 @@ interrupt (gpointer tid, gpointer data, gpointer user_data)
     /* A first thread that exited before the others would otherwise never report. */
     if (ptrace (PTRACE_SEIZE, id, NULL, (void *) PTRACE_O_TRACEEXIT) == 0)
       ptrace (PTRACE_INTERRUPT, id, NULL, NULL);
-    else if (errno != ESRCH && hw_task_read_state (&thread->task, &sp, &pc) != HW_TASK_GONE)
+    else if (errno != ESRCH && hw_task_read_state (&thread->task, &place) != HW_TASK_GONE)
       g_atomic_int_set (&self->refusal, errno);
   }
   return FALSE;

@@ -8,6 +8,15 @@ hw_arch_for_width (gboolean is_32_bit)
   return is_32_bit ? &hw_arch_i386 : &hw_arch_x86_64;
 }
 
+guint
+hw_arch_get_call_argument (const HwArch *arch, gsize index)
+{
+  static const guint8 narrow[] = { 3, 1, 2, 6, 7, 5 }; /* ebx, ecx, edx, esi, edi, ebp */
+  static const guint8 wide[] = { 5, 4, 1, 10, 8, 9 };  /* rdi, rsi, rdx, r10, r8, r9 */
+
+  return arch == &hw_arch_i386 ? narrow[index] : wide[index];
+}
+
 void
 hw_stack_copy_set_registers (HwStackCopy *self, const guint64 *values, gboolean is_32_bit)
 {

@@ -22,3 +22,5 @@ typedef struct {
 void hw_stack_copy_set_registers (HwStackCopy *self, const guint64 *values, gboolean is_32_bit);
 
 const HwArch *hw_arch_for_width (gboolean is_32_bit);
+/* The register that holds a system call's argument number @index, from 0 to 5. */
+guint hw_arch_get_call_argument (const HwArch *arch, gsize index);

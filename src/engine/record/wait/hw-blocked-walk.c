@@ -1,5 +1,6 @@
 #include "engine/record/wait/hw-blocked-walk.h"
 
+#include "engine/record/remote/hw-stack-copy.h"
 #include "engine/record/wait/hw-frame-search.h"
 #include "unwind/hw-eh-frame.h"
 #include "unwind/hw-mono-frame.h"
@@ -42,13 +43,18 @@ leave_mono_code (HwFrame *frame, uint64_t pc, HwFrameWord *word, HwRegisters *ca
 static gboolean
 walk (HwBlockedWalk *self, HwRegisters *registers)
 {
-  hw_registers_set (registers, self->target.arch->sp, self->sp);
-  hw_registers_set (registers, self->target.arch->pc, self->pc);
+  const HwArch *arch = self->target.arch;
+
+  /* vfork() keeps its return address in one of these. */
+  for (gsize i = 0; self->place.in_call && i < HW_N_CALL_ARGUMENTS; i++)
+    hw_registers_set (registers, hw_arch_get_call_argument (arch, i), self->place.arguments[i]);
+  hw_registers_set (registers, arch->sp, self->place.sp);
+  hw_registers_set (registers, arch->pc, self->place.pc);
   self->target.last = &self->last;
   self->target.runtime = self->mono_code != NULL ? leave_mono_code : NULL;
   self->n_frames = hw_unwind_walk (self->cache, &self->target, registers, self->frames,
                                    self->max_frames, &self->complete);
-  self->last_pc = self->last.values[self->target.arch->pc] - 1;
+  self->last_pc = self->last.values[arch->pc] - 1;
   return self->complete;
 }
 
@@ -95,7 +101,7 @@ search_for_frame_pointer (HwBlockedWalk *self)
     hw_blocked_walk_run (self);
 }
 
-/* 32-bit code enters the kernel through the vDSO, which saves the register. */
+/* In 32-bit code the register is an argument of every system call, and so is known. */
 void
 hw_blocked_walk_recover (HwBlockedWalk *self)
 {

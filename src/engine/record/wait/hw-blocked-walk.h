@@ -1,7 +1,8 @@
-/* A walk of a copied stack that starts from only the stack and instruction pointers. */
+/* A walk of a copied stack that starts from the few registers known of a blocked thread. */
 #pragma once
 
 #include "engine/record/managed/hw-code-map.h"
+#include "engine/record/wait/hw-task.h"
 #include "unwind/hw-unwind.h"
 
 /* It borrows all that it points to. */
@@ -10,8 +11,7 @@ typedef struct {
   HwUnwindCache *cache;
   HwCodeMap *mono_code; /* NULL unless the process runs Mono */
   gint64 time;
-  guint64 sp;
-  guint64 pc;
+  HwTaskPlace place;
   HwFrameWord *frames;
   gsize max_frames;
 

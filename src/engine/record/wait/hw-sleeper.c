@@ -65,19 +65,19 @@ met_unknown_code (HwSleepers *self)
 }
 
 void
-hw_sleepers_walk (HwSleepers *self, HwAgentReader *reader, const HwTask *task, guint64 sp,
-                  guint64 pc)
+hw_sleepers_walk (HwSleepers *self, HwAgentReader *reader, const HwTask *task,
+                  const HwTaskPlace *place)
 {
   gboolean is_mono = hw_managed_reader_get_runtime (reader) == HW_RUNTIME_MONO;
   HwBlockedWalk *walk = &self->walk;
+  guint64 sp = place->sp;
 
   self->reader = reader;
   self->space = hw_remote_get_space (self->remote, task->pid);
   walk->target = hw_space_get_target (self->space);
   walk->mono_code = is_mono ? hw_managed_reader_get_code_map (reader) : NULL;
   walk->time = hw_recording_now (self->recording);
-  walk->sp = sp;
-  walk->pc = pc;
+  walk->place = *place;
 
   /* Where the stack ends is not known, and most are short. */
   hw_image_guard_begin ();

@@ -13,7 +13,7 @@ void hw_sleepers_free (HwSleepers *self);
 void hw_sleepers_forget (HwSleepers *self, guint32 pid);
 
 /* Copies and walks the stack. It adds no rows, since the thread may have woken in the meantime. */
-void hw_sleepers_walk (HwSleepers *self, HwAgentReader *reader, const HwTask *task, guint64 sp,
-                       guint64 pc);
+void hw_sleepers_walk (HwSleepers *self, HwAgentReader *reader, const HwTask *task,
+                       const HwTaskPlace *place);
 /* Returns the last walk's row in the stacks table. */
 guint32 hw_sleepers_intern_stack (HwSleepers *self, gboolean *truncated);

@@ -65,25 +65,23 @@ hw_task_read_counters (HwTask *self, HwTaskCounters *counters)
   return counters->n_runs > 0;
 }
 
-/* The line is "running", or ends with the two pointers. */
+/* The line is "running", "NUMBER ARGUMENTS… SP PC", or "-1 SP PC" outside a system call. */
 HwTaskState
-hw_task_read_state (const HwTask *self, guint64 *sp, guint64 *pc)
+hw_task_read_state (const HwTask *self, HwTaskPlace *place)
 {
-  guint64 *const pointers[] = { pc, sp };
-  char text[256];
+  char text[256], *next;
 
   if (!read_entry (self, "syscall", -1, text, sizeof text))
     return errno == EPERM || errno == EACCES ? HW_TASK_HIDDEN : HW_TASK_GONE;
+  if (g_str_has_prefix (text, "running"))
+    return HW_TASK_RUNNING;
 
-  for (gsize i = 0; i < G_N_ELEMENTS (pointers); i++) {
-    char *space = strrchr (text, ' ');
-
-    if (space == NULL)
-      return HW_TASK_RUNNING;
-    *pointers[i] = g_ascii_strtoull (space + 1, NULL, 16);
-    *space = '\0';
-  }
-  return *sp != 0 ? HW_TASK_BLOCKED : HW_TASK_GONE;
+  place->in_call = g_ascii_strtoll (text, &next, 10) >= 0;
+  for (gsize i = 0; place->in_call && i < HW_N_CALL_ARGUMENTS; i++)
+    place->arguments[i] = g_ascii_strtoull (next, &next, 16);
+  place->sp = g_ascii_strtoull (next, &next, 16);
+  place->pc = g_ascii_strtoull (next, &next, 16);
+  return place->sp != 0 ? HW_TASK_BLOCKED : HW_TASK_GONE;
 }
 
 gint64

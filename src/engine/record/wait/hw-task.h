@@ -17,6 +17,16 @@ typedef struct {
   gint64 n_runs; /* times that it was given one */
 } HwTaskCounters;
 
+#define HW_N_CALL_ARGUMENTS 6
+
+/* All that the kernel tells of a blocked thread's registers. */
+typedef struct {
+  guint64 sp;
+  guint64 pc;
+  gboolean in_call; /* a system call, and not a page fault or a stop */
+  guint64 arguments[HW_N_CALL_ARGUMENTS];
+} HwTaskPlace;
+
 typedef enum {
   HW_TASK_RUNNING, /* or ready to */
   HW_TASK_BLOCKED,
@@ -29,8 +39,8 @@ void hw_task_clear (HwTask *self);
 
 /* Fails if the thread has gone, or the kernel keeps no such totals. */
 gboolean hw_task_read_counters (HwTask *self, HwTaskCounters *counters);
-/* Sets @sp and @pc for HW_TASK_BLOCKED. */
-HwTaskState hw_task_read_state (const HwTask *self, guint64 *sp, guint64 *pc);
+/* Sets @place for HW_TASK_BLOCKED. */
+HwTaskState hw_task_read_state (const HwTask *self, HwTaskPlace *place);
 /* How often the thread has blocked, or -1. It costs several times as much as the others. */
 gint64 hw_task_count_blocks (const HwTask *self);
 

@@ -269,7 +269,7 @@ look_at_thread (Waits *self, Thread *thread, HwSleepers *sleepers)
   gint64 n_runs = counters.n_runs;
   gboolean truncated = FALSE;
   guint32 stack = HW_NONE;
-  guint64 sp = 0, pc = 0;
+  HwTaskPlace place = { 0 };
   HwTaskState state;
 
   if (hw_wait_account_is_still (&thread->account, &counters)) {
@@ -277,7 +277,7 @@ look_at_thread (Waits *self, Thread *thread, HwSleepers *sleepers)
     return;
   }
 
-  state = hw_task_read_state (&thread->task, &sp, &pc);
+  state = hw_task_read_state (&thread->task, &place);
   thread->found |= state != HW_TASK_GONE;
   if (state == HW_TASK_GONE &&
       (thread->found || hw_recording_now (self->reader->recording) - thread->account.time <
@@ -285,7 +285,7 @@ look_at_thread (Waits *self, Thread *thread, HwSleepers *sleepers)
     return;
 
   if (state == HW_TASK_BLOCKED) {
-    hw_sleepers_walk (sleepers, self->reader, &thread->task, sp, pc);
+    hw_sleepers_walk (sleepers, self->reader, &thread->task, &place);
     counters = read_counters (self, thread);
     /* If it has run since, the copy may be of two stacks. */
     if (counters.n_runs != n_runs)
