@@ -319,7 +319,7 @@ parse (int argc, char **argv, HwOptions *options, GError **error)
   /* clang-format on */
   g_autoptr (GOptionContext) context = hw_command_new_context (
       _ ("-- PROGRAM [ARG…]"), _ ("Run a program and record where its time goes."),
-      _ ("Examples:\n  hotwick-cli record -o build.hotwick -- make -j8\n  hotwick-cli record --duration=10 -- ./server --port 8080"),
+      _ ("  hotwick-cli record -o build.hotwick -- make -j8\n  hotwick-cli record --duration=10 -- ./server --port 8080\n  hotwick-cli record --duration=10 --pid=1234\n  sudo hotwick-cli record --all --kernel"),
       entries);
 
   g_option_context_set_strict_posix (context, TRUE);
