@@ -6,7 +6,9 @@
 #include "engine/base/hw-error.h"
 #include "engine/formats/hw-formats.h"
 
+#include <fcntl.h>
 #include <glib/gi18n.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Without @name, it goes by the end of @output. */
@@ -31,6 +33,21 @@ choose_format (const char *name, const char *output, GError **error)
   g_set_error (error, HW_ERROR, HW_ERROR_USAGE, _ ("Choose a format with --format: %s."),
                list->str);
   return NULL;
+}
+
+static gboolean
+is_terminal (const char *path)
+{
+  struct stat info;
+  gboolean found;
+  int fd;
+
+  if (stat (path, &info) != 0 || !S_ISCHR (info.st_mode) ||
+      (fd = open (path, O_WRONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC)) < 0)
+    return FALSE;
+  found = isatty (fd);
+  close (fd);
+  return found;
 }
 
 static gboolean
@@ -85,7 +102,8 @@ hw_command_export (int argc, char **argv)
   if (per_thread && to_stdout)
     return hw_command_misused (_ ("--per-thread needs a folder. Name one with -o."));
   /* Other formats are binary, or keep the control characters in names. */
-  if (to_stdout && isatty (STDOUT_FILENO) && !g_str_equal (format->name, "folded"))
+  if ((to_stdout ? isatty (STDOUT_FILENO) : is_terminal (output)) &&
+      !g_str_equal (format->name, "folded"))
     return hw_command_misused (_ ("The format “%s” is not for a terminal. Name a file with -o."),
                                format->name);
 

@@ -4,11 +4,14 @@
 
 #include "cli/hw-text-table.h"
 #include "cli/views/hw-report.h"
+#include "engine/base/hw-error.h"
 
 #include <glib/gi18n.h>
 
 /* Deeper rows give their depth as a number, or the text would grow with the depth squared. */
 #define MAX_INDENT 40
+/* A long name is printed again for each of its nodes. */
+#define MAX_NAMES_GIB 1
 
 typedef enum {
   NODE_HIDDEN,
@@ -80,9 +83,9 @@ print_object (const HwReport *self, const HwCallTree *tree, guint32 node, gboole
   hw_printer_end (self->printer);
 }
 
-/* Returns how many nodes were too small or too late to print. @table is NULL for JSON. */
+/* Hides the nodes that are too small or too late to print, and returns how many. */
 static guint32
-print_nodes (const HwReport *self, const HwCallTree *tree, const guint8 *states, HwTextTable *table)
+omit_nodes (const HwReport *self, const HwCallTree *tree, guint8 *states)
 {
   guint32 n_shown = 0;
   guint32 n_omitted = 0;
@@ -94,30 +97,60 @@ print_nodes (const HwReport *self, const HwCallTree *tree, const guint8 *states,
     if (node < omitted_end || n_shown == self->limit ||
         !hw_report_is_large_enough (self, tree->nodes[node].total, tree->nodes[0].total)) {
       omitted_end = MAX (omitted_end, node + tree->nodes[node].size);
+      states[node] = NODE_HIDDEN;
       n_omitted++;
       continue;
     }
     n_shown++;
+  }
+  return n_omitted;
+}
+
+static gboolean
+check_size (const HwCallTree *tree, const guint8 *states, GError **error)
+{
+  gsize size = 0;
+
+  for (guint32 node = 1; node < tree->n_nodes; node++) {
+    if (states[node] != NODE_HIDDEN)
+      size += strlen (hw_call_tree_get_name (tree, node)) +
+              strlen (hw_call_tree_get_module (tree, node));
+    if (size > (gsize) MAX_NAMES_GIB << 30) {
+      g_set_error (
+          error, HW_ERROR, HW_ERROR_FAILED,
+          _ ("The tree’s names would take more than the limit of %d GiB. Shorten it with --limit or --min-percent."),
+          MAX_NAMES_GIB);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+/* @table is NULL for JSON. */
+static void
+print_nodes (const HwReport *self, const HwCallTree *tree, const guint8 *states, HwTextTable *table)
+{
+  for (guint32 node = 1; node < tree->n_nodes; node++) {
+    if (states[node] == NODE_HIDDEN)
+      continue;
     if (table == NULL)
       print_object (self, tree, node, states[node] == NODE_MATCHED);
     else
       add_row (self, table, tree, node, states[node] == NODE_MATCHED);
   }
-  return n_omitted;
 }
 
 static void
-print_text (const HwReport *self, const HwCallTree *tree, const guint8 *states)
+print_text (const HwReport *self, const HwCallTree *tree, const guint8 *states, guint32 n_omitted)
 {
   g_autoptr (HwTextTable) table = hw_text_table_new ();
-  guint32 n_omitted;
 
   hw_text_table_add_share_columns (table, _ ("Total"));
   hw_text_table_add_share_columns (table, _ ("Self"));
   hw_report_add_count_columns (self, table);
   hw_text_table_add_text_column (table, tree->inverted ? _ ("Function, then its callers")
                                                        : _ ("Function"));
-  n_omitted = print_nodes (self, tree, states, table);
+  print_nodes (self, tree, states, table);
   hw_text_table_print (table, self->printer);
   hw_report_print_omitted (self, n_omitted);
   if (tree->cut)
@@ -132,21 +165,21 @@ hw_report_tree (const HwReport *self, GError **error)
 {
   g_autoptr (HwCallTree) tree = hw_call_tree_new (self->profile, self->query, NULL, error);
   g_autofree guint8 *states = tree != NULL ? choose_nodes (self, tree, error) : NULL;
-  guint32 n_omitted;
+  guint32 n_omitted = states != NULL ? omit_nodes (self, tree, states) : 0;
 
-  if (states == NULL ||
+  if (states == NULL || !check_size (tree, states, error) ||
       !hw_report_print_head (self, &tree->metric, tree->nodes[0].total, tree->n_nodes == 1, error))
     return FALSE;
 
   if (!self->json) {
     if (tree->n_nodes > 1)
-      print_text (self, tree, states);
+      print_text (self, tree, states, n_omitted);
     return TRUE;
   }
   hw_printer_boolean (self->printer, "inverted", tree->inverted);
   hw_printer_boolean (self->printer, "cut", tree->cut);
   hw_printer_begin_array (self->printer, "nodes");
-  n_omitted = print_nodes (self, tree, states, NULL);
+  print_nodes (self, tree, states, NULL);
   hw_printer_end (self->printer);
   hw_report_print_omitted (self, n_omitted);
   return TRUE;

@@ -7,6 +7,7 @@
 #include "engine/formats/callgrind/hw-callgrind.h"
 #include "engine/formats/folded/hw-folded.h"
 #include "engine/formats/hw-lcov.h"
+#include "engine/formats/hw-limits.h"
 #include "engine/formats/hw-svg.h"
 #include "engine/formats/json/hw-cpuprofile.h"
 #include "engine/formats/json/hw-speedscope.h"
@@ -174,6 +175,9 @@ hw_formats_load (const char *path, HwProgress progress, gpointer data, GCancella
 {
   g_autoptr (HwInput) input = open_input (path, progress, data, cancellable, error);
   HwProfile *profile = input != NULL ? import (input, error) : NULL;
+
+  if (profile != NULL && !hw_limits_check_profile (profile, error))
+    g_clear_pointer (&profile, hw_profile_unref);
 
   if (profile == NULL && is_standard_stream (path)) {
     g_prefix_error (error, _ ("Cannot read standard input: "));

@@ -22,6 +22,7 @@ struct _HwImport {
   HwPairs processes, threads, untimed_samples;
   GArray *frame_by_name;             /* guint32, the frame plus one, for each string */
   gint64 magnitudes[HW_MAX_METRICS]; /* at least the sum of each metric's absolute weights */
+  guint32 negative_metrics;          /* a bit for each that has a weight below zero */
   gint64 first_time, last_time;
 
   guint64 n_skipped, first_skipped;
@@ -74,6 +75,13 @@ hw_import_fail (HwImport *self, const char *format, ...)
   if (self->error == NULL)
     self->error = g_error_new_valist (HW_ERROR, HW_ERROR_DAMAGED, format, arguments);
   va_end (arguments);
+}
+
+void
+hw_import_refuse (HwImport *self, HwLimit limit)
+{
+  if (self->error == NULL)
+    hw_limits_refuse (limit, &self->error);
 }
 
 gboolean
@@ -261,6 +269,8 @@ add_sample (HwImport *self, gint64 time, guint32 thread, guint32 stack)
 
   if (stack == HW_NONE)
     stack = hw_builder_intern_stack (self->builder, HW_NONE, hw_import_named_frame (self, "", 0));
+  if (G_UNLIKELY (stack >= HW_MAX_IMPORTED_STACKS))
+    hw_import_refuse (self, HW_LIMIT_IMPORTED_STACKS);
   hw_builder_add_sample (self->builder, time, thread, stack, 0, nothing);
   return hw_builder_count_samples (self->builder) - 1;
 }
@@ -330,6 +340,7 @@ hw_import_weigh (HwImport *self, guint32 sample, guint32 metric, HwDecimal weigh
   }
 
   self->magnitudes[metric] = magnitude;
+  self->negative_metrics |= (guint32) (scaled < 0) << metric;
   hw_builder_edit_weights (self->builder, metric)[sample] += scaled;
 }
 
@@ -383,6 +394,18 @@ describe_skipped (HwImport *self)
       self->skipped_text);
 }
 
+static void
+warn_of_negative (HwImport *self)
+{
+  for (guint32 i = 0; i < hw_builder_count (self->builder, HW_TABLE_METRICS); i++) {
+    const HwMetric *metric = hw_builder_get (self->builder, HW_TABLE_METRICS, i);
+
+    if ((self->negative_metrics & 1U << i) != 0)
+      hw_import_warn (self, _ ("Some “%s” weights are negative, and are taken off the totals."),
+                      hw_builder_get_string (self->builder, metric->name));
+  }
+}
+
 HwProfile *
 hw_import_finish (HwImport *self, GError **error)
 {
@@ -410,6 +433,7 @@ hw_import_finish (HwImport *self, GError **error)
 
   if (skipped != NULL)
     hw_import_warn (self, "%s", skipped);
+  warn_of_negative (self);
   if (hw_input_is_cut_short (self->input)) {
     hw_import_warn (self, _ ("The compressed file is cut short, so the end is missing."));
     info->complete = FALSE;

@@ -7,6 +7,7 @@
 
 #include "engine/formats/hw-decimal.h"
 #include "engine/formats/hw-input.h"
+#include "engine/formats/hw-limits.h"
 #include "engine/model/hw-builder.h"
 
 /* Stands in for a stack or a function that the file does not name. */
@@ -26,6 +27,9 @@ HwProfile *hw_import_finish (HwImport *self, GError **error);
 
 /* @format is a whole sentence, or several. */
 void hw_import_fail (HwImport *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
+/* Fails because the file is past @limit. The finished profile is checked in any case, so this is
+ * for where reading on would take too long or fill the memory. */
+void hw_import_refuse (HwImport *self, HwLimit limit);
 gboolean hw_import_has_failed (HwImport *self);
 void hw_import_warn (HwImport *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 /* Counts a line that is not understood. One warning gives the count, and quotes the first. */
@@ -57,7 +61,8 @@ gint64 hw_import_note_time (HwImport *self, guint32 thread, gint64 time);
  * by all calls with the same thread and stack. */
 guint32 hw_import_sample (HwImport *self, gint64 time, guint32 thread, guint32 stack);
 guint32 hw_import_untimed_sample (HwImport *self, guint32 thread, guint32 stack);
-/* Adds @weight. The metric gets as many decimals as its weights need and its total allows. */
+/* Adds @weight. The metric gets as many decimals as its weights need and its total allows. A
+ * negative one brings a warning. */
 void hw_import_weigh (HwImport *self, guint32 sample, guint32 metric, HwDecimal weight);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwImport, hw_import_free)

@@ -11,6 +11,9 @@
 #define BLOCK_SIZE (256U << 10)
 #define MAX_HELD_SIZE (256U << 20)
 #define MAX_DECODINGS 4
+/* Past its first 64 MiB, a file may unpack to this many times what has been read of it. */
+#define MAX_RATIO 512
+#define FREE_SIZE ((goffset) 64 << 20)
 #define UTF8_MARK "\xef\xbb\xbf"
 
 /* An input reads either a stream, or another input through a decoding. */
@@ -84,6 +87,16 @@ read_decoded (HwInput *self, char *out, gsize room) // NOLINT(misc-no-recursion)
   return room - step.out_left;
 }
 
+static gboolean
+unpacks_too_far (HwInput *self)
+{
+  HwInput *file = self;
+
+  while (file->coded != NULL)
+    file = file->coded;
+  return file != self && (self->n_read - FREE_SIZE) / MAX_RATIO > hw_input_get_offset (file);
+}
+
 /* Adds to the bytes in hand. Returns FALSE at the end. */
 static gboolean
 fill (HwInput *self) // NOLINT(misc-no-recursion): MAX_DECODINGS deep
@@ -102,8 +115,15 @@ fill (HwInput *self) // NOLINT(misc-no-recursion): MAX_DECODINGS deep
   }
 
   if (held > MAX_HELD_SIZE)
-    g_set_error (&self->error, HW_ERROR, HW_ERROR_DAMAGED,
-                 _ ("It has a line or a record of more than %u MiB."), MAX_HELD_SIZE >> 20);
+    g_set_error (
+        &self->error, HW_ERROR, HW_ERROR_DAMAGED,
+        _ ("It has a line or a record that is longer than the limit of %u MiB. Check that it is not damaged."),
+        MAX_HELD_SIZE >> 20);
+  else if (unpacks_too_far (self))
+    g_set_error (
+        &self->error, HW_ERROR, HW_ERROR_DAMAGED,
+        _ ("It unpacks to more than the limit of %d times its size. If you trust it, unpack it first."),
+        MAX_RATIO);
   else if (!g_cancellable_set_error_if_cancelled (self->cancellable, &self->error))
     got =
         (self->coded != NULL ? read_decoded : read_stream) (self, self->buffer + held, BLOCK_SIZE);
@@ -206,8 +226,19 @@ hw_input_new (GInputStream *stream, const char *path, goffset size, HwProgress p
   self->size = size;
 
   head = hw_input_peek (self, HW_DECODING_HEAD_SIZE, &length);
-  for (int i = 0; i < MAX_DECODINGS && (decoding = hw_decoding_new (head, length)) != NULL; i++) {
+  for (int i = 0; (decoding = hw_decoding_new (head, length)) != NULL; i++) {
     HwInput *coded = self;
+
+    if (i == MAX_DECODINGS) {
+      hw_decoding_free (decoding);
+      g_clear_error (&self->error);
+      g_set_error (
+          &self->error, HW_ERROR, HW_ERROR_DAMAGED,
+          _ ("It is packed in more layers than the limit of %d. If you trust it, unpack it first."),
+          MAX_DECODINGS);
+      self->ended = TRUE;
+      break;
+    }
 
     self = create (progress, data, cancellable);
     self->coded = coded;

@@ -3,11 +3,27 @@
 #include "engine/formats/hw-totals.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/formats/hw-limits.h"
 #include "engine/query/hw-apply.h"
 
 #include <glib/gi18n.h>
 
 #define SAMPLES_PER_CHECK 65536
+
+/* A small file can describe a vast tree, by inlining deeply at every frame. */
+static gboolean
+check_tree (const HwTotals *self, GError **error)
+{
+  const HwProfile *profile = self->profile;
+  guint64 n_frames = 0;
+
+  for (guint32 i = 0; i < profile->n_stacks; i++) {
+    guint32 parent = profile->stacks[i].parent;
+
+    n_frames += self->depths[i] - (parent != HW_NONE ? self->depths[parent] : 0);
+  }
+  return n_frames <= HW_MAX_EXPORTED_FRAMES || hw_limits_refuse (HW_LIMIT_EXPORTED_FRAMES, error);
+}
 
 HwTotals *
 hw_totals_new (const HwExport *job, gboolean by_thread, GError **error)
@@ -25,6 +41,10 @@ hw_totals_new (const HwExport *job, gboolean by_thread, GError **error)
     g_set_error (error, HW_ERROR, HW_ERROR_FAILED, _ ("The profile has nothing to export."));
     return NULL;
   }
+
+  self->depths = hw_limits_dup_depths (profile);
+  if (!check_tree (self, error))
+    return NULL;
 
   for (guint32 i = 0; i < profile->n_samples; i++) {
     guint32 row = hw_pairs_intern (&self->rows, by_thread ? profile->samples.thread[i] : HW_NONE,
@@ -50,6 +70,7 @@ hw_totals_free (HwTotals *self)
   hw_profile_unref (self->profile);
   hw_pairs_clear (&self->rows);
   g_array_unref (self->weights);
+  g_free (self->depths);
   g_free (self);
 }
 

@@ -8,6 +8,7 @@ typedef struct {
   HwProfile *profile; /* with the query applied, so its first metric is the query's */
   HwPairs rows;       /* each a thread and a stack */
   GArray *weights;    /* gint64, each row's metrics together */
+  guint32 *depths;    /* of each of the profile's stacks, as hw_limits_dup_depths() gives them */
 } HwTotals;
 
 /* Unless @by_thread, every row's thread is HW_NONE. */

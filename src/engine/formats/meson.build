@@ -21,6 +21,7 @@ formats_dep = declare_dependency(
     'hw-import.c',
     'hw-input.c',
     'hw-lcov.c',
+    'hw-limits.c',
     'hw-output.c',
     'hw-pairs.c',
     'hw-svg.c',

@@ -11,6 +11,8 @@
 
 /* Turned over, stacks share few frames. */
 #define MAX_STACKS (20 * 1000 * 1000)
+/* Or they may share them all, and yet each is walked to its end. */
+#define MAX_MOVES (250U * 1000 * 1000)
 
 /* Strings, modules, files, functions and locations keep their rows. */
 typedef struct {
@@ -24,6 +26,7 @@ typedef struct {
   guint32 *stacks;                 /* for each step, the stack it last became */
   guint32 *stack_roots;            /* and the root that was under */
   GArray *way;                     /* of steps, as scratch */
+  guint64 n_moves;
 } Copier;
 
 static gboolean
@@ -117,6 +120,7 @@ intern_step (Copier *self, guint32 parent, guint32 step)
   guint32 row = self->steps.steps[step].location;
   guint32 frame;
 
+  self->n_moves++;
   if (row == HW_NONE) {
     frame = intern_marker (self, HW_NAME_SYSTEM);
   } else {
@@ -183,10 +187,14 @@ copy_stack (Copier *self, guint32 old, guint32 root)
 static gboolean
 may_go_on (Copier *self, GCancellable *cancellable, GError **error)
 {
-  if (self->query->invert && hw_builder_count (self->builder, HW_TABLE_STACKS) > MAX_STACKS) {
-    g_set_error_literal (
+  guint32 most = MAX (MAX (self->profile->n_stacks, self->steps.n_steps + self->profile->n_threads),
+                      MAX_STACKS);
+
+  if (hw_builder_count (self->builder, HW_TABLE_STACKS) > most || self->n_moves > MAX_MOVES) {
+    g_set_error (
         error, HW_ERROR, HW_ERROR_FAILED,
-        _ ("These stacks are too deep to invert. Fold recursion, or choose a shorter time range."));
+        _ ("These stacks are too deep to invert or group: the limit is %u million frames, or %d million different ones. Fold recursion, or choose a shorter time range."),
+        MAX_MOVES / 1000000, MAX_STACKS / 1000000);
     return FALSE;
   }
   return !g_cancellable_set_error_if_cancelled (cancellable, error);

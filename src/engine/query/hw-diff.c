@@ -9,6 +9,8 @@
 /* A change is noise within this many standard deviations. A profile has hundreds of functions, so
  * the usual two would raise a false alarm in most comparisons. */
 #define DEVIATIONS 3
+/* Below 2⁶³, with room for rounding. */
+#define MAX_SCALED 9e18
 
 static const HwColumns columns = {
   { HW_OVERLAY_AFTER, HW_OVERLAY_BEFORE, HW_OVERLAY_AFTER_COUNT, HW_OVERLAY_BEFORE_COUNT },
@@ -73,8 +75,21 @@ get_costs (const HwCallTree *tree, guint32 node, HwCost *costs)
     costs[c] = hw_tree_get_cost (tree, node, c);
 }
 
+/* Weights of both signs can have a total far below their parts, which then cannot be scaled. */
+static gboolean
+can_scale (const HwCallTree *tree, double scale)
+{
+  double before = 0, after = 0;
+
+  for (guint32 node = 0; node < tree->n_nodes; node++) {
+    before += fabs ((double) hw_tree_get_cost (tree, node, HW_OVERLAY_BEFORE).self);
+    after += fabs ((double) hw_tree_get_cost (tree, node, HW_OVERLAY_AFTER).self);
+  }
+  return before * scale + after < MAX_SCALED;
+}
+
 static Scales
-compare_totals (HwDiff *self, gboolean normalise)
+compare_totals (HwDiff *self, const HwCallTree *plain, gboolean normalise)
 {
   Scales scales = { .knows_noise = TRUE, .scale = 1 };
   HwCost costs[HW_MAX_COLUMNS];
@@ -91,7 +106,8 @@ compare_totals (HwDiff *self, gboolean normalise)
   self->after_total = costs[HW_OVERLAY_AFTER].total;
   self->knows_noise = scales.knows_noise;
   self->total_is_noise = is_noise (&scales, costs, TRUE);
-  self->normalised = normalise && self->before_total > 0 && self->after_total > 0;
+  self->normalised = normalise && self->before_total > 0 && self->after_total > 0 &&
+                     can_scale (plain, (double) self->after_total / (double) self->before_total);
   if (self->normalised)
     scales.scale = (double) self->after_total / (double) self->before_total;
   return scales;
@@ -185,7 +201,7 @@ hw_diff_new (HwProfile *before, HwProfile *after, const HwQuery *query, gboolean
 
   self = g_atomic_rc_box_new0 (HwDiff);
   self->tree = g_steal_pointer (&tree);
-  scales = compare_totals (self, normalise);
+  scales = compare_totals (self, plain, normalise);
   list_changes (self, plain, &scales, query->group == HW_GROUP_MODULE);
   mark_and_scale_nodes (self, &scales);
   return self;

@@ -1,6 +1,11 @@
+#include "config.h"
+
 #include "engine/query/hw-event-list.h"
 
+#include "engine/base/hw-error.h"
 #include "engine/query/private/hw-result.h"
+
+#include <glib/gi18n.h>
 
 typedef struct {
   HwEventRow row;
@@ -94,7 +99,8 @@ list_stacks (Tally *tally, GArray *stacks)
                      (int) tally->row.n_stacks, sizeof (HwEventStack), compare_stacks, NULL);
 }
 
-static void
+/* Returns FALSE if the total overflows. */
+static gboolean
 count_span (GHashTable *rows, const HwProfile *profile, guint32 index, const char *name)
 {
   const HwSpan *span = &profile->spans[index];
@@ -109,11 +115,11 @@ count_span (GHashTable *rows, const HwProfile *profile, guint32 index, const cha
   if (span->stack != HW_NONE)
     count_stack ((Tally *) row, span->stack);
   row->count++;
-  row->total += length;
   if (length > row->longest) {
     row->longest = length;
     row->longest_span = index;
   }
+  return !__builtin_add_overflow (row->total, length, &row->total);
 }
 
 static const HwEventRow *
@@ -153,9 +159,14 @@ hw_event_list_new (HwProfile *profile, const HwQuery *query, GCancellable *cance
 
     if (hw_is_cancelled_at (i, cancellable, error))
       return NULL;
-    if (hw_query_covers (query, span->start) && (span->thread == HW_NONE || mask[span->thread])) {
-      count_span (rows, profile, i, NULL);
-      count_span (rows, profile, i, profile->strings[span->name]);
+    if (!hw_query_covers (query, span->start) || (span->thread != HW_NONE && !mask[span->thread]))
+      continue;
+    if (!count_span (rows, profile, i, NULL) ||
+        !count_span (rows, profile, i, profile->strings[span->name])) {
+      g_set_error_literal (
+          error, HW_ERROR, HW_ERROR_DAMAGED,
+          _ ("The events’ times add up to more than 64 bits can hold, so some must be damaged."));
+      return NULL;
     }
   }
 

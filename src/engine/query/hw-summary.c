@@ -212,7 +212,9 @@ list_warnings (const HwSummary *self)
   GPtrArray *warnings = list_messages (self->profile, HW_MESSAGE_WARNING);
 
   warn_of_share (
-      warnings, hw_share (self->lost_samples, self->lost_samples + self->n_samples),
+      warnings,
+      hw_share (self->lost_samples,
+                self->lost_samples + MIN (self->n_samples, G_MAXINT64 - self->lost_samples)),
       _ ("%s of the samples were lost. Record with a longer interval or a larger buffer."));
   warn_of_share (
       warnings, 1 - self->complete_share,

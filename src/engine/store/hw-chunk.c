@@ -11,12 +11,10 @@
 #include <zstd.h>
 
 #define COMPRESSION_LEVEL 3
-#define MAX_CONTENT_SIZE (64U << 20)
 #define MAX_STORED_SIZE (65U << 20)
 
-/* These keep a small hostile file from filling the memory. The writer pads a chunk that would
- * compress further. */
-#define MAX_CONTENT_PER_BYTE 256
+/* This and HW_CHUNK_MAX_RATIO keep a small hostile file from filling the memory. The writer pads a
+ * chunk that would compress further. */
 #define MAX_ROWS_PER_BYTE 4
 
 /* The numbers are little-endian. */
@@ -82,15 +80,15 @@ gboolean
 hw_chunk_writer_put (HwChunkWriter *self, const char *type, const GByteArray *content,
                      guint32 n_rows, GCancellable *cancellable, GError **error)
 {
-  gsize least = MAX (content->len / MAX_CONTENT_PER_BYTE, n_rows / MAX_ROWS_PER_BYTE) + 1;
+  gsize least = MAX (content->len / HW_CHUNK_MAX_RATIO, n_rows / MAX_ROWS_PER_BYTE) + 1;
   gsize room = MAX (ZSTD_compressBound (content->len), least);
   Header header = { .content_size = GUINT32_TO_LE (content->len) };
   guint8 *stored;
   gsize size;
 
-  if (content->len > MAX_CONTENT_SIZE) {
+  if (content->len > HW_CHUNK_MAX_SIZE) {
     g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
-                 _ ("A session cannot hold a text of more than %u MiB."), MAX_CONTENT_SIZE >> 20);
+                 _ ("A session cannot hold a text of more than %u MiB."), HW_CHUNK_MAX_SIZE >> 20);
     return FALSE;
   }
 
@@ -168,9 +166,9 @@ hw_chunk_reader_next (HwChunkReader *self, HwChunk *chunk, GCancellable *cancell
 
   stored_size = GUINT32_FROM_LE (header.stored_size);
   content_size = GUINT32_FROM_LE (header.content_size);
-  if (stored_size > MAX_STORED_SIZE || content_size > MAX_CONTENT_SIZE ||
-      content_size > (guint64) stored_size * MAX_CONTENT_PER_BYTE)
-    return HW_CHUNK_DAMAGED;
+  if (stored_size > MAX_STORED_SIZE || content_size > HW_CHUNK_MAX_SIZE ||
+      content_size > (guint64) stored_size * HW_CHUNK_MAX_RATIO)
+    return HW_CHUNK_TOO_LARGE;
 
   g_byte_array_set_size (self->stored, stored_size);
   if (!g_input_stream_read_all (self->stream, self->stored->data, stored_size, &got, cancellable,

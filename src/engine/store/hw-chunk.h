@@ -16,6 +16,8 @@
 #define HW_CHUNK_END "DONE"
 
 #define HW_CHUNK_MAX_ROWS 65536
+#define HW_CHUNK_MAX_SIZE (64U << 20)
+#define HW_CHUNK_MAX_RATIO 256
 
 typedef struct {
   char type[HW_CHUNK_TYPE_SIZE + 1];
@@ -28,6 +30,7 @@ typedef enum {
   HW_CHUNK_NO_MORE,
   HW_CHUNK_CUT_SHORT,
   HW_CHUNK_DAMAGED,
+  HW_CHUNK_TOO_LARGE,
   HW_CHUNK_FAILED, /* the stream's fault; the error is set */
 } HwChunkResult;
 

@@ -1,9 +1,14 @@
+#include "config.h"
+
 #include "engine/store/hw-decoder.h"
 
 #include "engine/store/hw-info-codec.h"
 #include "engine/store/hw-schema.h"
 
+#include <glib/gi18n.h>
+
 #define MAX_TABLE_ROWS (G_MAXUINT32 - 2)
+#define MAX_VIEW_BRACKETS 16384
 
 struct _HwDecoder {
   HwBuilder *builder;
@@ -322,9 +327,64 @@ order_readings (HwBuilder *builder)
   }
 }
 
+/* The window reads the view with a parser that recurses. */
+static void
+check_view (HwInfo *info)
+{
+  gsize n_brackets = 0;
+
+  for (const char *c = info->view_state; c != NULL && *c != '\0'; c++)
+    n_brackets += *c == '[' || *c == '{';
+  if (n_brackets > MAX_VIEW_BRACKETS)
+    g_clear_pointer (&info->view_state, g_free);
+}
+
+/* Takes @text. The session may have been saved with the same warning. */
+static void
+warn_once (HwBuilder *builder, char *text)
+{
+  HwMessage message = { 0, HW_MESSAGE_WARNING, hw_builder_intern_string (builder, text, -1) };
+  gboolean is_new = TRUE;
+
+  g_free (text);
+  for (guint32 i = 0; i < hw_builder_count (builder, HW_TABLE_MESSAGES); i++) {
+    const HwMessage *old = hw_builder_get (builder, HW_TABLE_MESSAGES, i);
+
+    is_new &= old->text != message.text || old->level != message.level;
+  }
+  if (is_new)
+    hw_builder_add (builder, HW_TABLE_MESSAGES, &message);
+}
+
+/* Only memory is ever given back. */
+static void
+check_signs (HwBuilder *builder)
+{
+  static const char *const names[] = { "cpu", "wall", "samples", "calls", "lines", NULL };
+  guint32 n_samples = hw_builder_count_samples (builder);
+
+  for (guint32 metric = 0; metric < hw_builder_count (builder, HW_TABLE_METRICS); metric++) {
+    const HwMetric *row = hw_builder_get (builder, HW_TABLE_METRICS, metric);
+    const char *name = hw_builder_get_string (builder, row->name);
+    const gint64 *weights = hw_builder_edit_weights (builder, metric);
+    gint64 signs = 0;
+
+    if (!g_strv_contains (names, name))
+      continue;
+    for (guint32 i = 0; i < n_samples; i++)
+      signs |= weights[i];
+    if (signs < 0)
+      warn_once (builder,
+                 g_strdup_printf (
+                     _ ("Some “%s” weights are negative, and are taken off the totals."), name));
+  }
+}
+
 void
 hw_decoder_finish (HwDecoder *self)
 {
+  check_view (hw_builder_get_info (self->builder));
+  check_signs (self->builder);
   order_readings (self->builder);
   for (guint32 i = 0; i < hw_builder_count (self->builder, HW_TABLE_SPANS); i++) {
     HwSpan *span = hw_builder_edit (self->builder, HW_TABLE_SPANS, i);

@@ -3,6 +3,8 @@
 #include "engine/store/hw-schema.h"
 
 #define MAX_PROCESSORS 65536
+/* Linux starts no program with more than 6 MiB of arguments. */
+#define MAX_COMMAND_SIZE (8 << 20)
 
 typedef enum {
   FACT_TEXT,
@@ -87,7 +89,7 @@ decode_texts (gpointer member, FactKind kind, HwCursor value)
   g_autoptr (GStrvBuilder) texts = NULL;
   const char *next = (const char *) value.next, *end = (const char *) value.end;
 
-  if (next < end && end[-1] != '\0')
+  if ((next < end && end[-1] != '\0') || (kind == FACT_TEXTS && end - next > MAX_COMMAND_SIZE))
     return FALSE;
 
   if (kind == FACT_TEXT) {

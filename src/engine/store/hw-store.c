@@ -57,6 +57,11 @@ add_warning (HwBuilder *builder, HwChunkResult result, goffset offset)
     hw_builder_add_message (
         builder, HW_MESSAGE_WARNING, info->duration,
         _ ("The session is damaged at offset %s. Only what comes before that is shown."), place);
+  else if (result == HW_CHUNK_TOO_LARGE)
+    hw_builder_add_message (
+        builder, HW_MESSAGE_WARNING, info->duration,
+        _ ("The session is damaged at offset %s. A chunk there is larger than the limit of %u MiB, or of %d times its stored size. Only what comes before that is shown."),
+        place, HW_CHUNK_MAX_SIZE >> 20, HW_CHUNK_MAX_RATIO);
   else if (result == HW_CHUNK_CUT_SHORT)
     hw_builder_add_message (
         builder, HW_MESSAGE_WARNING, info->duration,

@@ -447,7 +447,9 @@ hw_callgrind_import (HwInput *input, GError **error)
   gsize length;
 
   while (!hw_import_has_failed (import) && (text = hw_input_read_line (input, &length)) != NULL) {
-    if (!read_line (&self, text))
+    if (G_UNLIKELY (length > HW_MAX_NAME_LENGTH))
+      hw_import_refuse (import, HW_LIMIT_NAME_LENGTH);
+    else if (!read_line (&self, text))
       hw_import_skip_line (import, hw_input_get_line_number (input), text, length);
   }
   hw_pairs_clear (&self.name_keys);

@@ -1,11 +1,18 @@
+#include "config.h"
+
 #include "engine/formats/folded/hw-folded.h"
 
+#include "engine/base/hw-error.h"
 #include "engine/formats/hw-decimal.h"
 #include "engine/formats/hw-import.h"
 #include "engine/formats/hw-output.h"
 #include "engine/formats/hw-pairs.h"
 #include "engine/query/hw-call-tree.h"
 #include "engine/query/hw-text.h"
+
+#include <glib/gi18n.h>
+
+#define MAX_GIB 4
 
 /* The format has no escapes, so a semicolon becomes a colon, as in other tools. */
 static HwString
@@ -40,6 +47,33 @@ merge_nodes (const HwCallTree *tree, HwBuilder *names, HwPairs *lines, gint64 *w
   return line_of_node;
 }
 
+/* Each line spells out its whole stack, so the size can be the square of the tree's. */
+static gboolean
+check_size (HwBuilder *names, const HwPairs *lines, const gint64 *weights, GError **error)
+{
+  g_autofree gsize *name_sizes = g_new0 (gsize, hw_builder_count_strings (names));
+  g_autofree gsize *line_sizes = g_new0 (gsize, lines->length + 1);
+  gsize size = 0;
+
+  for (HwString name = 0; name < hw_builder_count_strings (names); name++)
+    name_sizes[name] = strlen (hw_builder_get_string (names, name)) + 1;
+  for (guint32 i = 0; i < lines->length; i++) {
+    const HwPair *line = &lines->pairs[i];
+
+    line_sizes[i] =
+        name_sizes[line->second] + (line->first != HW_NONE ? line_sizes[line->first] : 0);
+    size += weights[i] != 0 ? line_sizes[i] : 0;
+    if (MAX (size, line_sizes[i]) > (gsize) MAX_GIB << 30) {
+      g_set_error (
+          error, HW_ERROR, HW_ERROR_FAILED,
+          _ ("The export would be larger than the limit of %d GiB. Fold recursion, or choose a shorter time range."),
+          MAX_GIB);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
 static gboolean
 write_tree (const HwCallTree *tree, HwOutput *output, GError **error)
 {
@@ -49,6 +83,9 @@ write_tree (const HwCallTree *tree, HwOutput *output, GError **error)
   g_autofree gint64 *weights = g_new0 (gint64, tree->n_nodes);
   g_autofree gsize *path_ends = g_new0 (gsize, tree->max_depth + 1);
   g_autofree guint32 *line_of_node = merge_nodes (tree, names, &lines, weights);
+
+  if (!check_size (names, &lines, weights, error))
+    return FALSE;
 
   for (guint32 n = 1; n < tree->n_nodes && hw_output_step (output, n, tree->n_nodes); n++) {
     guint32 line = line_of_node[n], depth = tree->nodes[n].depth;

@@ -109,15 +109,14 @@ hw_folded_sniff (const char *head, gsize length)
 static const char *
 find_name_end (const char *name, const char *end)
 {
-  const char *next = name;
+  const char *next = name, *counted = name;
+  int depth = 0;
 
   while ((next = memchr (next, ';', end - next)) != NULL) {
-    int depth = 0;
-
     if (next[1] != ' ')
       return next;
-    for (const char *c = name; c < next; c++)
-      depth += (*c == '[') - (*c == ']');
+    for (; counted < next; counted++)
+      depth += (*counted == '[') - (*counted == ']');
     if (depth <= 0)
       return next;
     next++;
@@ -161,6 +160,10 @@ intern_names (Reader *self, const Line *line)
     stack = hw_builder_intern_stack (self->builder, stack,
                                      hw_import_named_frame (self->import, name, name_end - name));
     if (self->n_levels == self->max_levels) {
+      if (self->n_levels > HW_MAX_STACK_DEPTH) {
+        hw_import_refuse (self->import, HW_LIMIT_STACK_DEPTH);
+        break;
+      }
       self->max_levels = self->max_levels * 2 + 1;
       self->levels = g_renew (Level, self->levels, self->max_levels);
     }

@@ -8,6 +8,10 @@
 
 #define SPACES " \t\r\n"
 #define BLOCK_SIZE 65536
+#define MAX_BLOCK_SIZE (4U << 20)
+#define MAX_TOKEN_SIZE (64U << 20)
+/* The older cpuprofile takes two levels for a frame. */
+#define MAX_NESTING (4 * HW_MAX_STACK_DEPTH)
 
 typedef enum {
   TOKEN_NONE,
@@ -34,6 +38,8 @@ struct _HwJson {
 
   Token *tokens;
   gsize n_tokens, next;
+  gsize block_size; /* the largest that the tokens have room for */
+  gsize n_pending;  /* bytes in the blocks since the last token */
   GString *texts;
 };
 
@@ -185,6 +191,15 @@ skip_title (HwJson *self)
   }
 }
 
+/* Each byte ends at most one token, and one more may be left from the block before. */
+static void
+make_room (HwJson *self, gsize block_size)
+{
+  self->block_size = block_size;
+  g_free (self->tokens);
+  self->tokens = g_new (Token, block_size + 1);
+}
+
 HwJson *
 hw_json_new (HwInput *input, HwImport *import)
 {
@@ -194,8 +209,7 @@ hw_json_new (HwInput *input, HwImport *import)
   self->import = import;
   self->line = 1;
   self->parser = yajl_alloc (&callbacks, NULL, self);
-  /* Each byte ends at most one token, and one more may be left from the block before. */
-  self->tokens = g_new (Token, BLOCK_SIZE + 1);
+  make_room (self, BLOCK_SIZE);
   self->texts = g_string_new (NULL);
   yajl_config (self->parser, yajl_dont_validate_strings, 1);
   yajl_config (self->parser, yajl_allow_comments, 1);
@@ -232,10 +246,28 @@ report_fault (HwJson *self, gboolean after_comma)
 }
 
 static void
+check_limits (HwJson *self)
+{
+  if (self->n_pending > MAX_TOKEN_SIZE)
+    hw_import_fail (
+        self->import,
+        _ ("Line %llu has a value that is longer than the limit of %u MiB. Check that it is not damaged."),
+        (unsigned long long) self->line, MAX_TOKEN_SIZE >> 20);
+  if (self->depth > (gsize) MAX_NESTING)
+    hw_import_fail (
+        self->import,
+        _ ("Its JSON is nested deeper than the limit of %u levels. Check that it is not damaged."),
+        MAX_NESTING);
+}
+
+/* yajl reads an unfinished token again with each block, so the blocks grow with it. */
+static void
 refill (HwJson *self)
 {
+  gsize block_size = CLAMP (self->n_pending, BLOCK_SIZE, MAX_BLOCK_SIZE);
   gsize length;
-  const char *bytes = hw_input_peek (self->input, 1, &length);
+  const char *bytes =
+      hw_input_peek (self->input, block_size > BLOCK_SIZE ? block_size : 1, &length);
   yajl_status status;
 
   self->n_tokens = self->next = 0;
@@ -244,12 +276,16 @@ refill (HwJson *self)
   if (self->ended)
     return;
 
-  length = MIN (length, BLOCK_SIZE);
+  if (block_size > self->block_size)
+    make_room (self, block_size);
+  length = MIN (length, block_size);
   status = yajl_parse (self->parser, (const unsigned char *) bytes, length);
   self->ended = status != yajl_status_ok;
   if (self->ended)
     length = MIN (yajl_get_bytes_consumed (self->parser), length);
   take_bytes (self, bytes, length);
+  self->n_pending = self->n_tokens == 0 ? self->n_pending + length : 0;
+  check_limits (self);
   if (status == yajl_status_error)
     report_fault (self, length > 0 && bytes[length - 1] == ']');
 }

@@ -3,6 +3,7 @@
 #include "engine/formats/json/hw-speedscope.h"
 
 #include "engine/formats/hw-decimal.h"
+#include "engine/formats/hw-limits.h"
 #include "engine/formats/hw-output.h"
 #include "engine/formats/hw-totals.h"
 
@@ -193,6 +194,16 @@ write_document (Writer *self)
   g_string_append (text, "]}}\n");
 }
 
+static gboolean
+check_size (const Writer *self, const HwTotals *totals, GError **error)
+{
+  guint64 n_frames = 0;
+
+  for (guint i = 0; i < self->samples->len; i++)
+    n_frames += totals->depths[g_array_index (self->samples, Sample, i).stack];
+  return n_frames <= HW_MAX_EXPORTED_FRAMES || hw_limits_refuse (HW_LIMIT_EXPORTED_FRAMES, error);
+}
+
 gboolean
 hw_speedscope_export (const HwExport *job, GOutputStream *stream, GError **error)
 {
@@ -208,6 +219,8 @@ hw_speedscope_export (const HwExport *job, GOutputStream *stream, GError **error
   self.profile = totals->profile;
   collect_samples (&self, totals);
   merge_samples (&self);
+  if (!check_size (&self, totals, error))
+    return FALSE;
 
   hw_output_init (&self.output, job, stream);
   write_document (&self);

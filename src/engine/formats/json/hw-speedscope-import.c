@@ -85,6 +85,17 @@ read_shared (Reader *self)
   }
 }
 
+/* A failure ends the JSON within a block. */
+static guint32
+intern_node (Reader *self, guint32 parent, guint32 frame)
+{
+  guint32 node = hw_pairs_intern (&self->nodes, parent, frame);
+
+  if (G_UNLIKELY (node >= HW_MAX_IMPORTED_STACKS))
+    hw_import_refuse (self->import, HW_LIMIT_IMPORTED_STACKS);
+  return node;
+}
+
 static void
 read_samples (Reader *self, Part *part)
 {
@@ -93,7 +104,7 @@ read_samples (Reader *self, Part *part)
     guint32 node = HW_NONE;
 
     while (is_array && hw_json_next_item (self->json))
-      node = hw_pairs_intern (&self->nodes, node, hw_json_take_index (self->json));
+      node = intern_node (self, node, hw_json_take_index (self->json));
     g_array_append_val (part->nodes, node);
   }
 }
@@ -128,7 +139,7 @@ close_frame (Reader *self, guint32 top, guint32 frame)
     return top;
 
   for (node = self->nodes.pairs[node].first; n_above > 0;)
-    node = hw_pairs_intern (&self->nodes, node, above[--n_above]);
+    node = intern_node (self, node, above[--n_above]);
   return node;
 }
 
@@ -155,8 +166,7 @@ read_event (Reader *self, Part *part, guint32 node)
     hw_import_fail (self->import, _ ("Event %u of profile %u lacks its “type” or its “at”."),
                     part->nodes->len + 1, self->parts->len);
 
-  node =
-      type == 'O' ? hw_pairs_intern (&self->nodes, node, frame) : close_frame (self, node, frame);
+  node = type == 'O' ? intern_node (self, node, frame) : close_frame (self, node, frame);
   g_array_append_val (part->nodes, node);
   g_array_append_val (part->numbers, place);
   return node;
@@ -387,8 +397,10 @@ hw_speedscope_import (HwInput *input, GError **error)
 
   g_array_set_clear_func (parts, clear_part);
   read_document (&self);
-  intern_stacks (&self);
-  add_parts (&self);
+  if (!hw_import_has_failed (import)) {
+    intern_stacks (&self);
+    add_parts (&self);
+  }
 
   hw_pairs_clear (&self.nodes);
   g_free (self.stacks);

@@ -136,7 +136,17 @@ parse_thread (const HwSlice *words, int n_words, HwPerfHeader *header)
   return TRUE;
 }
 
-static void
+/* Such as "-5", "nan" or one of twenty digits. A blank must follow @word. */
+static gboolean
+is_bad_period (HwSlice word)
+{
+  char *end;
+
+  g_ascii_strtod (word.start, &end);
+  return end == get_end (word);
+}
+
+static gboolean
 parse_after_time (HwSlice text, HwPerfHeader *header)
 {
   HwSlice before = text, word = take_word (&text), after_next = text, address, place;
@@ -147,12 +157,16 @@ parse_after_time (HwSlice text, HwPerfHeader *header)
       parse_count (word, &header->period)) {
     before = text;
     word = take_word (&text);
+  } else if (after_next.length < text.length && is_label (trim (text.start, after_next.start)) &&
+             is_bad_period (word)) {
+    return FALSE;
   }
   if (is_label (word) && !hw_slice_has_prefix (word, "PERF_RECORD_")) {
     header->event = (HwSlice){ word.start, word.length - 1 };
     before = text;
   }
   header->rest = before;
+  return TRUE;
 }
 
 /* Without a time between them, only its padding tells a period from a thread id that follows a
@@ -184,8 +198,7 @@ hw_perf_parse_header (HwSlice line, HwPerfHeader *header)
     words[n_words] = take_word (&text);
     if (parse_time (words[n_words], &header->time) && parse_thread (words, n_words, header)) {
       header->has_time = TRUE;
-      parse_after_time (text, header);
-      return TRUE;
+      return parse_after_time (text, header);
     }
   }
 

@@ -372,7 +372,10 @@ hw_perf_script_read (HwImport *import, HwInput *input)
 
   while (!hw_import_has_failed (import) &&
          (line.start = hw_input_read_line (input, &line.length)) != NULL) {
-    if (line.length > 0)
+    if (G_UNLIKELY (line.length > HW_MAX_NAME_LENGTH || entries->len > HW_MAX_STACK_DEPTH))
+      hw_import_refuse (import, line.length > HW_MAX_NAME_LENGTH ? HW_LIMIT_NAME_LENGTH
+                                                                 : HW_LIMIT_STACK_DEPTH);
+    else if (line.length > 0)
       read_line (&self, line);
   }
   close_sample (&self);

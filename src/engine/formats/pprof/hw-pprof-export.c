@@ -1,6 +1,7 @@
 #include "engine/formats/pprof/hw-pprof.h"
 
 #include "engine/base/hw-varint.h"
+#include "engine/formats/hw-limits.h"
 #include "engine/formats/hw-output.h"
 #include "engine/formats/hw-totals.h"
 #include "engine/formats/hw-units.h"
@@ -223,6 +224,16 @@ write_facts (Writer *self)
   }
 }
 
+static gboolean
+check_size (const HwTotals *totals, GError **error)
+{
+  guint64 n_frames = 0;
+
+  for (guint32 row = 0; row < totals->rows.length; row++)
+    n_frames += totals->depths[totals->rows.pairs[row].second];
+  return n_frames <= HW_MAX_EXPORTED_FRAMES || hw_limits_refuse (HW_LIMIT_EXPORTED_FRAMES, error);
+}
+
 gboolean
 hw_pprof_export (const HwExport *job, GOutputStream *stream, GError **error)
 {
@@ -233,7 +244,7 @@ hw_pprof_export (const HwExport *job, GOutputStream *stream, GError **error)
   Writer self = { .strings = strings };
   gboolean written;
 
-  if (totals == NULL)
+  if (totals == NULL || !check_size (totals, error))
     return FALSE;
 
   gzip = g_zlib_compressor_new (G_ZLIB_COMPRESSOR_FORMAT_GZIP, -1);

@@ -12,6 +12,8 @@
 #include <glib/gi18n.h>
 
 #define MAX_FIELD_NUMBER 31
+/* Unpacked, a message can take a hundred times its size. */
+#define MAX_MESSAGE_SIZE (8U << 20)
 #define SAMPLES_TO_RECOGNISE 100
 #define NANOSECONDS_PER_MICROSECOND 1000
 
@@ -98,6 +100,10 @@ keep_sample (Reader *self, const HwPprof__Sample *sample)
     kept.first =
         hw_pairs_intern (&self->nodes, kept.first,
                          hw_pairs_intern_id (&self->location_ids, sample->location_ids[i]));
+  if (self->nodes.length > HW_MAX_IMPORTED_STACKS) {
+    hw_import_refuse (self->import, HW_LIMIT_IMPORTED_STACKS);
+    return FALSE;
+  }
 
   for (gsize i = 0; i < sample->n_labels; i++) {
     const HwPprof__Label *label = sample->labels[i];
@@ -173,6 +179,12 @@ keep_field (Reader *self, const Field *field, const guint8 *bytes)
         hw_builder_intern_string (self->builder, (const char *) bytes, (gssize) field->value);
 
     g_array_append_val (self->strings, text);
+  } else if (descriptors[field->number] != NULL && field->value > MAX_MESSAGE_SIZE) {
+    hw_import_fail (
+        self->import,
+        _ ("It has a record that is longer than the limit of %u MiB. Check that it is not damaged."),
+        MAX_MESSAGE_SIZE >> 20);
+    return FALSE;
   } else if (descriptors[field->number] != NULL) {
     return keep_message (self, field->number, bytes, field->value);
   }

@@ -13,10 +13,9 @@ typedef struct {
   HwBuilder *builder;
   GHashTable *frames;  /* name to row plus one. The names belong to the two profiles */
   GHashTable *threads; /* the same */
-  gboolean by_module;
-  guint32 decimals;
-  /* an import has as many as its own weights need */ /* then a function that moved to another
-                                                         module is not the same */
+  gboolean by_module;  /* then a function that moved to another module is not the same */
+  guint32 decimals;    /* an import has as many as its own weights need */
+  gint64 reach[2];     /* the most by which any cost can fall, and rise */
 } Overlay;
 
 static HwKey *
@@ -148,7 +147,8 @@ intern_group (Overlay *self, const char *name)
   return thread;
 }
 
-/* Gives @weight, of @metric, the overlay's number of decimals. Fails if @sum would overflow. */
+/* Gives @weight, of @metric, the overlay's number of decimals. Fails if @sum, of absolute weights,
+ * would overflow. */
 static gboolean
 rescale (const Overlay *self, const HwMetric *metric, gint64 *weight, gint64 *sum, GError **error)
 {
@@ -156,11 +156,24 @@ rescale (const Overlay *self, const HwMetric *metric, gint64 *weight, gint64 *su
 
   for (guint32 i = metric->decimals; i < self->decimals && *weight != 0 && !overflows; i++)
     overflows = __builtin_mul_overflow (*weight, 10, weight);
-  if (!overflows && !__builtin_add_overflow (*sum, *weight, sum))
+  if (!overflows && *weight != G_MININT64 && !__builtin_add_overflow (*sum, ABS (*weight), sum))
     return TRUE;
   g_set_error_literal (
       error, HW_ERROR, HW_ERROR_FAILED,
       _ ("Cannot compare: one profile’s weights are too large for the other’s decimals."));
+  return FALSE;
+}
+
+/* With negative weights, a difference can overflow where neither side does. */
+static gboolean
+check_reach (Overlay *self, guint side, gint64 weight, GError **error)
+{
+  gint64 *reach = &self->reach[(weight > 0) == (side == HW_OVERLAY_AFTER)];
+
+  if (!__builtin_add_overflow (*reach, ABS (weight), reach))
+    return TRUE;
+  g_set_error_literal (error, HW_ERROR, HW_ERROR_FAILED,
+                       _ ("Cannot compare: the weights differ by more than 64 bits can hold."));
   return FALSE;
 }
 
@@ -191,7 +204,8 @@ add_side (Overlay *self, const HwCallTree *tree, guint side, GCancellable *cance
     stacks[node->depth] = hw_builder_intern_stack (self->builder, stacks[node->depth - 1], *frame);
 
     weights[side] = node->self;
-    if (!rescale (self, &tree->metric, &weights[side], &sum, error))
+    if (!rescale (self, &tree->metric, &weights[side], &sum, error) ||
+        !check_reach (self, side, weights[side], error))
       return FALSE;
     weights[HW_OVERLAY_AFTER_COUNT + side] = hw_tree_get_cost (tree, i, 1).self;
     if (weights[side] != 0 || weights[HW_OVERLAY_AFTER_COUNT + side] != 0)

@@ -10,6 +10,8 @@
 
 /* A small file can describe far more, by inlining deeply at every frame. */
 #define MAX_STEPS (100 * 1000 * 1000)
+/* Folding looks up the stack for each function, which is slow where a deep one has no recursion. */
+#define MAX_FOLDING_MOVES (2000U * 1000 * 1000)
 
 /* What a stack has become, where that is not a step. */
 #define DROPPED HW_NONE
@@ -128,6 +130,7 @@ typedef struct {
   guint64 *state;   /* for each step, for the transforms that need some */
   HwKey **keys;     /* the functions of the transform's path */
   guint32 n_keys;
+  guint64 n_moves;
 } Pass;
 
 static gboolean
@@ -159,7 +162,7 @@ fold (Pass *pass, guint32 old, guint32 parent)
   guint32 step;
 
   if (parent != EMPTY && (pass->state[parent] & bit) != 0) {
-    for (step = parent; step != HW_NONE && pass->steps[step].function != function;)
+    for (step = parent; step != HW_NONE && pass->steps[step].function != function; pass->n_moves++)
       step = pass->steps[step].parent;
     if (step != HW_NONE)
       parent = pass->steps[step].parent != HW_NONE ? pass->steps[step].parent : EMPTY;
@@ -251,6 +254,13 @@ rewrite (HwSteps *self, Pass *pass, GCancellable *cancellable, GError **error)
 
     if (hw_is_cancelled_at (i, cancellable, error))
       return FALSE;
+    if (pass->n_moves > MAX_FOLDING_MOVES) {
+      g_set_error (
+          error, HW_ERROR, HW_ERROR_FAILED,
+          _ ("These stacks have too many different functions to fold their recursion: the limit is %u billion comparisons. Choose a shorter time range, or do not fold."),
+          MAX_FOLDING_MOVES / 1000000000);
+      return FALSE;
+    }
     becomes[i] = parent != DROPPED ? transform_step (pass, i, parent) : DROPPED;
     hidden[i] = becomes[i] == parent && parent != EMPTY;
   }

@@ -1,0 +1,83 @@
+#include "config.h"
+
+#include "engine/formats/hw-limits.h"
+
+#include "engine/base/hw-error.h"
+
+#include <glib/gi18n.h>
+
+gboolean
+hw_limits_refuse (HwLimit limit, GError **error)
+{
+  switch (limit) {
+  case HW_LIMIT_STACK_DEPTH:
+    g_set_error (
+        error, HW_ERROR, HW_ERROR_DAMAGED,
+        _ ("It has a stack that is deeper than the limit of %u frames. Record with a smaller depth."),
+        HW_MAX_STACK_DEPTH);
+    break;
+  case HW_LIMIT_NAME_LENGTH:
+    g_set_error (
+        error, HW_ERROR, HW_ERROR_DAMAGED,
+        _ ("It has a name that is longer than the limit of %u MiB. Check that it is not damaged."),
+        HW_MAX_NAME_LENGTH >> 20);
+    break;
+  case HW_LIMIT_IMPORTED_STACKS:
+    g_set_error (
+        error, HW_ERROR, HW_ERROR_DAMAGED,
+        _ ("Its call tree is larger than the limit of %u million nodes. Record a shorter run."),
+        HW_MAX_IMPORTED_STACKS / 1000000);
+    break;
+  case HW_LIMIT_EXPORTED_FRAMES:
+    g_set_error (
+        error, HW_ERROR, HW_ERROR_FAILED,
+        _ ("The export would be larger than the limit of %u million frames. Fold recursion, or choose a shorter time range."),
+        HW_MAX_EXPORTED_FRAMES / 1000000);
+    break;
+  }
+  return FALSE;
+}
+
+gboolean
+hw_limits_check_profile (const HwProfile *profile, GError **error)
+{
+  g_autofree guint32 *depths = NULL;
+
+  for (guint32 i = 0; i < profile->n_strings; i++) {
+    if (strnlen (profile->strings[i], HW_MAX_NAME_LENGTH + 1) > HW_MAX_NAME_LENGTH)
+      return hw_limits_refuse (HW_LIMIT_NAME_LENGTH, error);
+  }
+  if (profile->n_stacks <= HW_MAX_STACK_DEPTH)
+    return TRUE;
+
+  depths = g_new (guint32, profile->n_stacks);
+  for (guint32 i = 0; i < profile->n_stacks; i++) {
+    guint32 parent = profile->stacks[i].parent;
+
+    depths[i] = parent != HW_NONE ? depths[parent] + 1 : 1;
+    if (depths[i] > HW_MAX_STACK_DEPTH)
+      return hw_limits_refuse (HW_LIMIT_STACK_DEPTH, error);
+  }
+  return TRUE;
+}
+
+guint32 *
+hw_limits_dup_depths (const HwProfile *profile)
+{
+  g_autofree guint32 *levels = g_new0 (guint32, profile->n_locations + 1);
+  guint32 *depths = g_new0 (guint32, profile->n_stacks + 1);
+
+  for (guint32 i = 0; i < profile->n_locations; i++) {
+    guint32 caller = profile->locations[i].caller;
+
+    levels[i] = caller != HW_NONE ? levels[caller] + 1 : 1;
+  }
+  for (guint32 i = 0; i < profile->n_stacks; i++) {
+    const HwStack *stack = &profile->stacks[i];
+    guint64 above = stack->parent != HW_NONE ? depths[stack->parent] : 0;
+
+    depths[i] =
+        MIN (above + levels[profile->frames[stack->frame].location], HW_MAX_EXPORTED_FRAMES + 1);
+  }
+  return depths;
+}

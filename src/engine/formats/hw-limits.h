@@ -1,0 +1,27 @@
+/* The limits on what is opened and exported, which docs/limits.md lists, and the refusals that name
+ * them. Any thread. */
+#pragma once
+
+#include "engine/model/hw-profile.h"
+
+#define HW_MAX_STACK_DEPTH (1U << 20)
+#define HW_MAX_NAME_LENGTH (1U << 20)
+#define HW_MAX_IMPORTED_STACKS (20U * 1000 * 1000)
+#define HW_MAX_EXPORTED_FRAMES (250U * 1000 * 1000)
+
+typedef enum {
+  HW_LIMIT_STACK_DEPTH,
+  HW_LIMIT_NAME_LENGTH,
+  HW_LIMIT_IMPORTED_STACKS,
+  HW_LIMIT_EXPORTED_FRAMES,
+} HwLimit;
+
+/* Sets @error, and returns FALSE. */
+gboolean hw_limits_refuse (HwLimit limit, GError **error);
+
+/* Checks the depth of every stack and the length of every name. */
+gboolean hw_limits_check_profile (const HwProfile *profile, GError **error);
+
+/* Returns a new array with the number of functions in each stack, inlined ones too, or one more
+ * than HW_MAX_EXPORTED_FRAMES if it has more. */
+guint32 *hw_limits_dup_depths (const HwProfile *profile);

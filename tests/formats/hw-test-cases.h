@@ -1,0 +1,144 @@
+/* Small files in each text format, whose answer is known by reading. They also seed the fuzzers. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+  const char *name;
+  const char *text;
+  const char *stacks;  /* in the first metric */
+  const char *warning; /* NULL for none */
+  const char *threads; /* NULL if they do not matter */
+} Case;
+
+#define ESTIMATES "stacks are estimates"
+#define REPAIRED "They were repaired"
+
+/* So that JSON can be written without escapes. */
+static inline char *
+requote (const char *text)
+{
+  return g_strdelimit (g_strdup (text), "'", '"');
+}
+
+// clang-format off
+#define FRAMES "'shared':{'frames':[{'name':'a'},{'name':'b'},{'name':'CPU_TIME'}]}"
+#define EVENTED(events) "{'profiles':[{'events':[" events "],'type':'evented','endValue':9," \
+                        "'name':'Thread (77)','unit':'milliseconds'}]," FRAMES "}"
+#define OPEN(frame, at) "{'type':'O','frame':" #frame ",'at':" #at "},"
+#define CLOSE(frame, at) "{'type':'C','frame':" #frame ",'at':" #at "}"
+#define EVENT(phase, name, time) "{'pid':1,'tid':2,'ph':'" #phase "','name':'" #name "','ts':" #time
+#define NODES "'nodes':[{'id':1,'callFrame':{'functionName':'(root)'},'children':[2]}," \
+  "{'id':2,'hitCount':3,'callFrame':{'functionName':'','url':'file:///a%20b.js','lineNumber':4}}," \
+  "{'id':7,'parent':2,'hitCount':1,'callFrame':{'functionName':'f'}}]"
+#define HEAD "'head':{'functionName':'(root)','id':1,'children':[{'children':[{'functionName':'f'," \
+  "'id':3,'hitCount':2,'children':[]}],'functionName':'','url':'a.js','lineNumber':4,'id':2,'hitCount':1}," \
+  "{'functionName':'g','id':4,'hitCount':1}]}"
+#define PERF_MAIN "\t  401000 main+0x1a (/opt/app)\n\n"
+
+static const Case cases[] = {
+  { "folded/fractions", "main;operator new(unsigned long) 1.5\nmain;worker 2 0.25\n",
+    "main;operator new(unsigned long) 150\nmain;worker 2 25\n" },
+  { "folded/repeats", "a;b;c 1\na;bc 2\na;b 4\na;b;c 8\na;;b\t16\n", "a;b 20\na;b;c 9\na;bc 2\n" },
+  { "folded/large", "a;b 9007199254740993\na 1e3\na -1\n", "a 999\na;b 9007199254740993\n",
+    "Some “samples” weights are negative" },
+  { "folded/decimals-give-way", "a;b 0.123456789\na 5000000000000000000\n", "a 5000000000000000000\n" },
+  { "folded/no-callers", "DOM Worker 5\nmain 3", "DOM Worker 5\nmain 3\n" },
+  { "folded/brackets-first", "[unknown];f 1\n#private;g 2\n", "#private;g 2\n[unknown];f 1\n" },
+  { "folded/title", "Profile of run 3\nWarning: lost 12\n\nmain;f 1\nmain;g many\n", "main;f 1\n",
+    "Skipped 3 lines that were not understood. The first is line 1, “Profile of run 3”" },
+  { "folded/wordy-root", "my main loop 3\nmy main loop;f 1\n", "my main loop 3\nmy main loop;f 1\n" },
+
+  { "perf/commands",
+    "DOM Worker 10/11 [001] 5.000001: cycles:\n" PERF_MAIN
+    "[ET_NET 0] 20/21 5.000002: cycles:\n" PERF_MAIN
+    "t 30 [000] 5.000003: cycles:\n" PERF_MAIN
+    "worker 2 40 5.000004: cycles:\n"
+    "\t7f00 Lcom/a/B;::run(int) ([JIT app cache])\n"
+    "\t7f10 [unknown] (/usr/lib/libz.so (deleted))",
+    "[libz.so (deleted)];Lcom/a/B;::run(int) 1\nmain 3\n", NULL,
+    "10/11 DOM Worker/DOM Worker\n20/21 [ET_NET 0]/[ET_NET 0]\n30/30 t/t\n40/40 worker 2/worker 2\n" },
+  { "perf/no-times", "worker 2 15294 cpu-clock:\n" PERF_MAIN "app 7         99 cpu-clock:\n" PERF_MAIN,
+    "main 100\n", NULL, "15294/15294 worker 2/worker 2\n7/7 app/app\n" },
+  { "perf/no-stacks",
+    "              dd  5 [000] 1.000000:     10 cycles:u:   401000 f(int)+0x1 (/bin/dd)\n"
+    "              dd  5 [000] 1.000001:     20 cycles:u:   ffff81 add ([kernel.kallsyms])\n",
+    "add 20\nf(int) 10\n" },
+  { "perf/no-event", "app 5 1.1: 401000 f\napp 5 1.2: 40100a f\napp 5 1.3: 401100 g\n", "f 2\ng 1\n" },
+  { "perf/ids-only", "app 5/6\n" PERF_MAIN "app 5/5\n" PERF_MAIN, "main 2\n", NULL,
+    "5/6 app/app\n5/5 app/app\n" },
+  { "perf/tracepoint", "app 5 [0] 1.5: sched:sched_switch: prev_comm=app ==> next_pid=0\n" PERF_MAIN
+    "app 5 [0] 1.6: sched:sched_switch: prev_comm=app ==> next_pid=0\n",
+    "[unknown] 1\nmain 1\n" },
+  { "perf/inlined-with-lines", "app 5 1.5: 3 cycles:\n\t401000 peek+0x2 (inlined)\n  a.c:12\n"
+    "\t401000 main+0x2 (/opt/app)\n  a.c:30\n", "main;peek 3\n" },
+  { "perf/damaged-header", "Warning:\nProcessed 5 events and lost 1\napp 5 1.5: cycles:\n" PERF_MAIN
+    "ap?\n" PERF_MAIN, "main 1\n", "Skipped 4 lines that were not understood. The first is line 1" },
+
+  { "callgrind/positions", "positions: instr line\nevents: Ir\nfn=main\n0x10 5 7\n+4 * 3\n",
+    "main 10\n", ESTIMATES },
+  { "callgrind/shared-callee",
+    "events: Ir\nfl=(1) a.c\nfn=(1) main\n1 20\ncfn=(2) f\ncalls=1 5\n2 400\n"
+    "cfi=(2) b.c\ncfn=(3) g\ncalls=3 9\n+1 400\nfn=(2)\n5 60\nfi=(3) c.h\n7 40\nfe=(1)\n"
+    "jump=1 +2\n*\ncfi=(2)\ncfn=(3) g\ncalls=2 9\n6 300\nfl=(2)\nfn=(3)\n9 700\ntotals: 820\n",
+    "main 20\nmain;f 100\nmain;f;g 300\nmain;g 400\n", ESTIMATES },
+  { "callgrind/cycle",
+    "events: Ir\nfn=b\n1 30\ncfn=a\ncalls=1 1\n1 25\nfn=a\n1 20\ncfn=b\ncalls=2 1\n1 55\n"
+    "cfn=a\ncalls=1 1\n1 9\nfn=main\ncfn=a\ncalls=1 1\n1 50\n", "main;a 20\nmain;a;b 30\n", ESTIMATES },
+  { "callgrind/light-call-is-dropped", /* b calls a for 90, and a calls b for only 1 */
+    "events: Ir\nfn=main\ncfn=b\ncalls=1 1\n1 189\ncfn=a\ncalls=1 1\n1 11\nfn=a\n1 100\ncfn=b\n"
+    "calls=1 1\n1 1\nfn=b\n1 100\ncfn=a\ncalls=1 1\n1 90\n",
+    "main;a 11\nmain;b 100\nmain;b;a 89\n", ESTIMATES },
+  { "callgrind/two-ways-into-a-cycle", /* a spent 90 in it and b spent 10 */
+    "events: Ir\nfn=a\ncfn=x\ncalls=1 1\n1 90\nfn=b\ncfn=y\ncalls=1 1\n1 10\n"
+    "fn=x\n1 20\ncfn=y\ncalls=2 1\n1 150\nfn=y\n1 80\ncfn=x\ncalls=1 1\n1 80\n",
+    "a;x 20\na;x;y 70\nb;y 10\n", ESTIMATES },
+  { "callgrind/only-a-cycle",
+    "events: Ir\nfn=b\n1 3\ncfn=a\ncalls=1 1\n1 1\nfn=a\n1 2\ncfn=b\ncalls=1 1\n1 4\n",
+    "a 2\na;b 3\n", ESTIMATES },
+  { "callgrind/units", "events: Time_(10ns) Memory_(bytes)\nfn=(below main)\n1 2 -8\n",
+    "(below main) 20\n", ESTIMATES },
+  { "callgrind/wrong-totals", "events: Ir\nfn=main\n1 2\ntotals: 3\n", "main 2\n", "do not add up" },
+
+  { "speedscope/dotnet",
+    EVENTED (OPEN (0, 0) OPEN (1, 1.5) OPEN (2, 1.5) CLOSE (2, 4) "," CLOSE (1, 4) "," CLOSE (0, 5)),
+    "a 2500000\na;b 2500000\n", NULL, "0/77 Thread/Thread\n" },
+  { "speedscope/out-of-order", EVENTED (OPEN (0, 0) OPEN (1, 1) CLOSE (0, 3) "," CLOSE (1, 3)),
+    "a 1000000\na;b 2000000\n", REPAIRED },
+  { "speedscope/never-closed", EVENTED (OPEN (0, 2) CLOSE (1, 3)), "a 7000000\n", REPAIRED },
+  { "speedscope/sampled", "{" FRAMES ",'profiles':[{'type':'sampled','unit':'none',"
+    "'weights':[1,0.5,2],'samples':[[0,1],[0],[0,1,2]]}]}", "a 5\na;b 30\n" },
+
+  { "trace/out-of-order", "{'traceEvents':[" EVENT (E, a, 10) "}," EVENT (X, c, 2) ",'dur':1.5},"
+    EVENT (B, b, 1) "},{'pid':1,'tid':2,'ph':'E','ts':9}," EVENT (B, a, 0) "},"
+    EVENT (M, thread_name, 0) ",'args':{'name':'io'}},"
+    EVENT (M, process_name, 0) ",'args':{'name':'app'}}],'other':[{}]}",
+    "a 2000\na;b 6500\na;b;c 1500\n", NULL, "1/2 app/io\n" },
+  { "trace/never-ends", "[" EVENT (B, a, 0) "}," EVENT (X, b, 5) ",'dur':1}]", "a 5000\na;b 1000\n",
+    "1 event never ends" },
+  { "trace/never-begins", "[" EVENT (E, a, 0) "}," EVENT (X, b, 5) ",'dur':1}]", "b 1000\n",
+    "1 end event matches no begin" },
+  { "trace/overlap", "[" EVENT (X, a, 0) ",'dur':4}," EVENT (X, b, 3) ",'dur':2}]",
+    "a 3000\na;b 1000\n", "was shortened" },
+  { "trace/no-bracket", "[" EVENT (X, a, 0) ",'dur':4},\n", "a 4000\n", "not closed" },
+  { "trace/last-comma", "[" EVENT (X, a, 0) ",'dur':4},\n]\n", "a 4000\n", "not closed" },
+  { "trace/cut-event", "[" EVENT (X, a, 0) ",'dur':4}," EVENT (X, b, 5) ",'dur':12,", "a 4000\n",
+    "not closed" },
+  { "trace/counter", "[" EVENT (X, a, 0) ",'dur':4}," EVENT (C, heap, 1) "}]", "a 4000\n",
+    "Left out 1 event" },
+  { "trace/worded-ids", "[{'pid':'GPU','tid':'stream 7','ph':'X','name':'k','ts':'1700000000000000.5',"
+    "'dur':0.001}]", "k 1\n", NULL, "1000000000/1000000001 GPU/stream 7\n" },
+  { "trace/v8-samples", "[{'args':{'data':{'startTime':10}},'id':'0x1','name':'Profile','ph':'P',"
+    "'pid':1,'tid':2},{'args':{'data':{'cpuProfile':{" NODES ",'samples':[2,7]},'timeDeltas':[1,2]}},"
+    "'id':'0x1','name':'ProfileChunk','ph':'P','pid':1,'tid':9}]",
+    "(anonymous a b.js:5) 1000\n(anonymous a b.js:5);f 2000\n", NULL, "1/2 /\n" },
+
+  { "cpuprofile/hits", "{" NODES "}", "(anonymous a b.js:5) 3\n(anonymous a b.js:5);f 1\n" },
+  { "cpuprofile/old-hits", "{" HEAD ",'samples':[2,3,3,4]}",
+    "(anonymous a.js:4) 1\n(anonymous a.js:4);f 2\ng 1\n" },
+  { "cpuprofile/old-times", "{'timestamps':[5000001,5000003,5000007,5000015]," HEAD ",'startTime':5,"
+    "'samples':[2,3,3,4]}", "(anonymous a.js:4);f 6000\ng 8000\n" },
+  { "cpuprofile/cycle", "{'nodes':[{'id':1,'parent':1,'callFrame':{'functionName':'f'}}],"
+    "'samples':[1,5],'timeDeltas':[1,2]}", "[unknown] 2000\nf 1000\n", "nodes that are missing" },
+};
+// clang-format on

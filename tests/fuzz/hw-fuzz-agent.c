@@ -1,0 +1,291 @@
+/* The targets for what a running program hands over: its shared memory, and its perf map. */
+
+#include "engine/record/calls/hw-calls.h"
+#include "engine/record/hw-agent-reader-private.h"
+#include "engine/record/remote/hw-perf-map.h"
+#include "fuzz/hw-fuzz-profile.h"
+#include "store/hw-test-random.h"
+#include "wire/hw-alloc-area.h"
+#include "wire/hw-call-nodes.h"
+#include "wire/hw-event-records.h"
+#include "wire/hw-managed-records.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define AREA_SIZE 4096
+#define ORIGIN (8 * HW_SECOND)
+#define TIME (ORIGIN + HW_MILLISECOND)
+#define N_MODES 6
+
+/* An input is a byte for the mode, a byte for the analysis, and then steps that each start with a
+ * Step. */
+typedef enum {
+  STEP_LOG,  /* a record, whose type is the argument */
+  STEP_DATA, /* the same, in the data ring */
+  STEP_DRAIN,
+  STEP_WRITE_CALLS, /* bytes, at the offset that the argument gives */
+  STEP_WRITE_ALLOC,
+  STEP_WRITE_HEADER,
+  STEP_WRITE_RING,
+  N_STEPS
+} StepKind;
+
+typedef struct {
+  guint8 kind;
+  guint8 size; /* in 8-byte words */
+  guint16 argument;
+} Step;
+
+static void
+write_record (const HwRing *ring, guint32 type, const guint8 *bytes, gsize size)
+{
+  HwRecord *record = hw_ring_reserve (ring, sizeof *record + size);
+  guint8 *body = (guint8 *) record;
+
+  if (record == NULL || body + sizeof *record + size > ring->bytes + ring->size)
+    return;
+
+  /* Paths stay within the working folder. */
+  for (gsize i = 0; i < size; i++) {
+    gboolean has_path = type == HW_RECORD_MODULE || type == HW_RECORD_ASSEMBLY;
+
+    body[sizeof *record + i] = has_path && bytes[i] == '/' ? '_' : bytes[i];
+  }
+  hw_ring_commit (record, type);
+}
+
+static void
+write_area (gpointer area, Step step, const guint8 *bytes, gsize size)
+{
+  gsize offset = step.argument % AREA_SIZE;
+
+  memcpy ((guint8 *) area + offset, bytes, MIN (size, AREA_SIZE - offset));
+}
+
+static void
+take_step (HwAgentReader *reader, HwRecord *scratch, Step step, const guint8 *bytes, gsize size)
+{
+  HwAgentMemory *memory = &reader->memory;
+  HwRing *ring = step.kind % N_STEPS == STEP_LOG ? &memory->log : &memory->data;
+
+  switch (step.kind % N_STEPS) {
+  case STEP_LOG:
+  case STEP_DATA:
+    write_record (ring, step.argument, bytes, size);
+    break;
+  case STEP_DRAIN:
+    /* A second passes, so that a data set is due. */
+    reader->recording->origin = MAX (reader->recording->origin - HW_SECOND, 0);
+    hw_agent_reader_drain (reader, scratch);
+    break;
+  case STEP_WRITE_CALLS:
+    write_area (hw_shared_get_calls_area (memory->shared, &memory->settings), step, bytes, size);
+    break;
+  case STEP_WRITE_ALLOC:
+    if (memory->settings.alloc_size > 0)
+      write_area (hw_shared_get_alloc_area (memory->shared, &memory->settings), step, bytes, size);
+    break;
+  case STEP_WRITE_HEADER:
+    write_area (memory->shared, step, bytes, size);
+    break;
+  default:
+    write_area (ring->bytes, step, bytes, size);
+  }
+}
+
+static HwAgentReader *
+start_reader (HwRecording *recording)
+{
+  HwSettings settings = {
+    .modes = recording->options->modes,
+    .interval = HW_MILLISECOND,
+    .depth = HW_DEFAULT_DEPTH,
+    .data_size = AREA_SIZE,
+    .calls_size = AREA_SIZE,
+    .alloc_size = (recording->options->modes & HW_MODE_ALLOC) != 0 ? AREA_SIZE : 0,
+  };
+  int fd = memfd_create ("fuzz", MFD_CLOEXEC);
+  HwAgentMemory memory;
+
+  g_assert_no_errno (ftruncate (fd, (off_t) hw_shared_size (&settings)));
+  g_assert_true (hw_agent_memory_map (&memory, fd, &settings));
+  close (fd);
+  memory.shared->agent_version = HW_WIRE_VERSION;
+  return hw_agent_reader_new (recording, &memory, getpid (), "target", -1, NULL);
+}
+
+gboolean
+hw_fuzz_run_agent (const char *name, const guint8 *data, gsize size)
+{
+  static HwRecord *scratch;
+  g_autoptr (HwOptions) options = hw_options_new ();
+  g_autoptr (HwProfile) profile = NULL;
+  const guint8 *next = data + 2, *end = data + size;
+  HwRecording recording;
+  HwAgentReader *reader;
+  HwSource *calls;
+  gboolean is_damaged;
+  Step step;
+
+  if (size < 2)
+    return FALSE;
+
+  options->modes = hw_modes_list ()[data[0] % N_MODES].flags;
+  options->own_code = data[0] >= 128;
+  options->command = g_strsplit ("target", " ", -1);
+  hw_recording_init (&recording, options);
+  recording.origin = ORIGIN;
+  calls = hw_calls_source_new (&recording);
+  reader = start_reader (&recording);
+  if (scratch == NULL)
+    scratch = hw_agent_memory_new_scratch (&reader->memory.settings);
+
+  while (end - next >= (gssize) sizeof step) {
+    gsize length;
+
+    memcpy (&step, next, sizeof step);
+    next += sizeof step;
+    length = MIN (step.size * 8L, end - next);
+    take_step (reader, scratch, step, next, length);
+    next += length;
+  }
+  hw_agent_reader_finish (reader, scratch, hw_recording_now (&recording));
+  is_damaged = reader->memory.damaged;
+  hw_agent_reader_free (reader);
+  calls->class->free (calls);
+
+  hw_symbolizer_wait (recording.symbolizer, -1);
+  profile = hw_builder_snapshot (recording.builder);
+  hw_recording_clear (&recording);
+  hw_fuzz_use_profile (profile, data[1] * 7919U);
+  return !is_damaged && profile->n_samples > 0;
+}
+
+/* The step's bytes are @head and then @tail. */
+static void
+add_step (GByteArray *seed, StepKind kind, gsize argument, gconstpointer head, gsize head_size,
+          gconstpointer tail, gsize tail_size)
+{
+  Step step = { kind, (head_size + tail_size + 7) / 8, argument };
+
+  g_byte_array_append (seed, (guint8 *) &step, sizeof step);
+  g_byte_array_append (seed, head, head_size);
+  g_byte_array_append (seed, tail, tail_size);
+  g_byte_array_append (seed, (guint8[8]){ 0 }, -(head_size + tail_size) % 8);
+}
+
+#define RECORD(kind, type, Type, tail, ...)                                                        \
+  add_step (seed, STEP_##kind, HW_RECORD_##type, (HwRecord *) &(Type){ __VA_ARGS__ } + 1,          \
+            sizeof (Type) - sizeof (HwRecord), tail, sizeof (tail))
+#define WRITE(kind, offset, Type, ...)                                                             \
+  add_step (seed, STEP_WRITE_##kind, offset, &(Type){ __VA_ARGS__ }, sizeof (Type), NULL, 0)
+
+static void
+add_names (GByteArray *seed)
+{
+  static const HwIlMapEntry map[] = { { 0, 0 }, { 16, 7 }, { 8, -1 } };
+  static const guint32 arguments[] = { 1, 1, 0 };
+
+  RECORD (LOG, MODULE, HwModuleRecord, "[vdso]", .id = 1);
+  RECORD (LOG, MODULE, HwModuleRecord, "gone (deleted)", .id = 2, .flags = HW_MODULE_WITH_IMAGE,
+          .build_id_size = 4);
+  RECORD (LOG, NOTICE, HwTextRecord, "", .number = HW_NOTICE_NO_PERF, .detail = 1);
+  RECORD (LOG, THREAD_NAME, HwTextRecord, "main", .number = 7);
+  RECORD (LOG, RUNTIME, HwTextRecord, "10.0", .number = HW_RUNTIME_CORECLR);
+  RECORD (LOG, MANAGED_THREAD_NAME, HwTextRecord, "pool", .number = 8);
+  RECORD (LOG, ASSEMBLY, HwAssemblyRecord, "App", .id = 1, .flags = HW_ASSEMBLY_IN_MEMORY);
+  RECORD (LOG, ASSEMBLY, HwAssemblyRecord, "Gone.dll", .id = 2);
+  RECORD (LOG, METHOD, HwMethodRecord, "\0\0\0\0Main", .id = 1, .assembly = 1);
+  RECORD (LOG, METHOD, HwMethodRecord, "", .id = 2, .assembly = 2, .token = 0x06000001);
+  RECORD (LOG, CODE, HwCodeRecord, map, .time = TIME, .start = 0x7000, .size = 64, .method = 2);
+  RECORD (LOG, TYPE, HwTypeRecord, "Node", .id = 1);
+  RECORD (LOG, TYPE, HwTypeRecord, arguments, .id = 2, .rank = 2, .n_arguments = 1);
+  RECORD (LOG, TYPE, HwTypeRecord, arguments, .id = 3, .assembly = 2, .token = 0x02000002,
+          .n_arguments = 2);
+}
+
+static void
+add_samples (GByteArray *seed, const HwFrameWord *words, gboolean with_wall)
+{
+  const HwFrameWord frames[] = { words[0], words[1], 0x7010, 0x9000 };
+  const HwFrameWord event[] = { words[0], 'e' };
+  HwThreadRecord thread = { .time = TIME, .cpu = 1000, .tid = 7 };
+
+  add_step (seed, STEP_DATA, HW_RECORD_THREAD_START, &thread.time,
+            sizeof thread - sizeof (HwRecord), NULL, 0);
+  for (guint32 i = 0; i < 2; i++) {
+    thread.cpu += 5000;
+    RECORD (DATA, SAMPLE, HwSampleRecord, frames, .thread = thread, .weight = 4000, .n_kept = i,
+            .n_frames = G_N_ELEMENTS (frames));
+  }
+  RECORD (DATA, EVENT, HwEventRecord, event, .start = TIME, .end = TIME + 9,
+          .category = HW_EVENTS_GC, .tid = 7, .type = 2, .n_frames = 1);
+  if (with_wall)
+    RECORD (DATA, WALL_SAMPLE, HwWallRecord, frames, .time = TIME, .weight = 900, .tid = 8);
+  add_step (seed, STEP_DATA, HW_RECORD_THREAD_END, &thread.time, sizeof thread - sizeof (HwRecord),
+            NULL, 0);
+}
+
+static void
+add_trees (GByteArray *seed, const HwFrameWord *words, guint64 count)
+{
+  static guint8 bytes[AREA_SIZE] __attribute__ ((aligned (64)));
+  HwAllocArea area = hw_alloc_area_divide (bytes, sizeof bytes);
+
+  WRITE (CALLS, 0, HwCallArea, .n_nodes = 4, .hook_cost = 9);
+  WRITE (ALLOC, 0, HwAllocHeader, .n_nodes = 3, .n_sites = 3, .live = count, .peak = 2 * count);
+  for (guint32 i = 1; i <= 3; i++) {
+    WRITE (CALLS, offsetof (HwCallArea, nodes[i]), HwCallNode, words[i - 1], count, 200 * count,
+           i - 1, 7);
+    WRITE (ALLOC, (guint8 *) &area.nodes[i] - bytes, HwAllocNode, words[i - 1], i - 1);
+    WRITE (ALLOC, (guint8 *) &area.sites[i] - bytes, HwAllocSite, i, 7, i, i > 1, count, 8 * count,
+           count);
+  }
+  add_step (seed, STEP_DRAIN, 0, NULL, 0, NULL, 0);
+}
+
+void
+hw_fuzz_seed_agent (const char *name, GPtrArray *seeds)
+{
+  const HwFrameWord words[] = { hw_method_word (1, HW_NO_IL_OFFSET), hw_frame_word (1, 0x900),
+                                hw_method_word (2, 7) };
+
+  for (guint8 i = 0; i < 5 * N_MODES; i++) {
+    GByteArray *seed = g_byte_array_append (g_byte_array_new (), (guint8[]){ i, i }, 2);
+
+    add_names (seed);
+    add_samples (seed, words, hw_modes_list ()[i % N_MODES].flags == HW_MODE_WALL);
+    add_trees (seed, words, 1);
+    add_trees (seed, words, 5);
+    g_ptr_array_add (seeds, g_byte_array_free_to_bytes (seed));
+  }
+}
+
+gboolean
+hw_fuzz_run_perf_map (const char *name, const guint8 *data, gsize size)
+{
+  static const guint64 addresses[] = { 0, 0x1008, 0x2000, G_MAXINT64, G_MAXUINT64 };
+  g_autofree char *path = g_strdup_printf ("/tmp/perf-%d.map", getpid ());
+  g_autoptr (HwBuilder) builder = hw_builder_new ();
+  HwPerfMap *map = hw_perf_map_new (builder, getpid ());
+  g_autoptr (HwProfile) profile = NULL;
+
+  hw_fuzz_write (path, data, size);
+  for (gsize i = 0; i < G_N_ELEMENTS (addresses); i++)
+    hw_perf_map_find (map, addresses[i]);
+  hw_perf_map_free (map);
+  unlink (path);
+
+  profile = hw_builder_snapshot (builder);
+  hw_test_assert_sound (profile);
+  return profile->n_frames > 0;
+}
+
+void
+hw_fuzz_seed_perf_map (const char *name, GPtrArray *seeds)
+{
+  static const char text[] = "1000 10 LazyCompile:*main a.js:1\n0x2000 0x8 f\n1000 20 g\n3000 1 ha";
+
+  g_ptr_array_add (seeds, g_bytes_new_static (text, strlen (text)));
+}

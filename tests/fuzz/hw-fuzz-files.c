@@ -1,0 +1,237 @@
+/* The targets for profiles: the session's chunks, each importer, and the decompression and sniffing
+ * in front of them. */
+
+#include "engine/store/hw-chunk.h"
+#include "engine/store/hw-store.h"
+#include "formats/hw-test-cases.h"
+#include "formats/hw-test-formats.h"
+#include "fuzz/hw-fuzz-profile.h"
+#include "support/hw-test-exact.h"
+
+#include <zstd.h>
+
+/* A session is a choice for hw_fuzz_use_profile(), and then chunks that each start with this. They
+ * are compressed and given checksums on the way in, so that every change reaches a decoder. */
+typedef struct {
+  char type[HW_CHUNK_TYPE_SIZE];
+  guint16 size;
+} BareChunk;
+
+static GBytes *
+close_stream (GOutputStream *stream)
+{
+  g_output_stream_close (stream, NULL, NULL);
+  return g_memory_output_stream_steal_as_bytes (G_MEMORY_OUTPUT_STREAM (stream));
+}
+
+static GBytes *
+wrap_chunks (const guint8 *data, const guint8 *end)
+{
+  g_autoptr (GOutputStream) stream = g_memory_output_stream_new_resizable ();
+  g_autoptr (HwChunkWriter) writer = hw_chunk_writer_new (stream);
+  BareChunk head;
+
+  hw_chunk_write_file_header (stream, NULL);
+  while (end - data >= (gssize) sizeof head) {
+    GByteArray content;
+
+    memcpy (&head, data, sizeof head);
+    data += sizeof head;
+    content = (GByteArray){ (guint8 *) data, MIN (head.size, end - data) };
+    hw_chunk_writer_put (writer, head.type, &content, content.len, NULL, NULL);
+    data += content.len;
+  }
+  return close_stream (stream);
+}
+
+gboolean
+hw_fuzz_run_session (const char *name, const guint8 *data, gsize size)
+{
+  g_autoptr (GBytes) file = NULL;
+  g_autoptr (GInputStream) stream = NULL;
+  g_autoptr (HwProfile) profile = NULL;
+  guint32 choice;
+
+  if (size < sizeof choice)
+    return FALSE;
+
+  memcpy (&choice, data, sizeof choice);
+  file = wrap_chunks (data + sizeof choice, data + size);
+  stream = g_memory_input_stream_new_from_bytes (file);
+  profile = hw_store_load (stream, 0, NULL, NULL, NULL, NULL);
+  hw_fuzz_use_profile (profile, choice);
+  return profile->n_samples > 0;
+}
+
+static GBytes *
+unwrap_chunks (GBytes *file, guint32 choice)
+{
+  g_autoptr (GInputStream) stream = g_memory_input_stream_new_from_bytes (file);
+  g_autoptr (HwChunkReader) reader = hw_chunk_reader_new (stream);
+  GByteArray *bare = g_byte_array_append (g_byte_array_new (), (guint8 *) &choice, sizeof choice);
+  HwChunk chunk;
+
+  g_input_stream_skip (stream, HW_FILE_HEADER_SIZE, NULL, NULL);
+  while (hw_chunk_reader_next (reader, &chunk, NULL, NULL) == HW_CHUNK_READ) {
+    BareChunk head = { .size = chunk.content.end - chunk.content.next };
+
+    memcpy (head.type, chunk.type, sizeof head.type);
+    g_byte_array_append (bare, (guint8 *) &head, sizeof head);
+    g_byte_array_append (bare, chunk.content.next, head.size);
+  }
+  return g_byte_array_free_to_bytes (bare);
+}
+
+/* Its numbers are as large as a session allows, under the names that analyses look for. */
+static HwBuilder *
+build_extremes (void)
+{
+  static const char *const names[] = { "wall", "cpu", "samples", "calls", "bytes", "allocations" };
+  const gint64 large = G_GINT64_CONSTANT (1) << 60;
+  HwBuilder *builder = hw_builder_new ();
+  HwInfo *info = hw_builder_get_info (builder);
+
+  info->duration = info->interval = info->lost_samples = info->truncated_samples = large;
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
+    hw_builder_intern_metric (builder, names[i], i < 2 ? HW_UNIT_NANOSECONDS : HW_UNIT_COUNT);
+  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcess){ 1 });
+  hw_builder_add (builder, HW_TABLE_THREADS, &(HwThread){ -large, large });
+  for (gint64 i = -1; i <= 1; i++) {
+    guint32 stack = hw_test_intern_path (builder, i == 0 ? "a;b;a;b" : "a;b");
+    gint64 weight = i < 0 ? 5 * large : large - i;
+
+    hw_builder_add_sample (builder, i * large, 0, stack, 1,
+                           (gint64[]){ weight, weight, weight, weight, weight, -i * weight });
+    hw_builder_add (builder, HW_TABLE_SPANS, &(HwSpan){ -large, large, 0, stack, 1, 1 });
+    hw_builder_add (builder, HW_TABLE_READINGS, &(HwReading){ i * large, i * G_MAXINT64 });
+  }
+  return builder;
+}
+
+/* Adds sessions of each kind, written in @format. */
+static void
+add_exports (const char *format, GPtrArray *files)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
+  g_autoptr (HwQuery) query = hw_query_new ();
+  HwBuilder *builders[] = { hw_test_counts_new (), hw_test_coverage_new ("a.cs"), hw_builder_new (),
+                            build_extremes () };
+
+  hw_test_grow_randomly (builders[2], rand, 4);
+  for (gsize i = 0; i < G_N_ELEMENTS (builders); i++) {
+    g_autoptr (HwProfile) profile = hw_builder_snapshot (builders[i]);
+    g_autoptr (GOutputStream) stream = g_memory_output_stream_new_resizable ();
+
+    /* The last one's times do not fit other formats. */
+    if ((i + 1 < G_N_ELEMENTS (builders) || g_str_equal (format, "hotwick")) &&
+        hw_formats_export_to_stream (&(HwExport){ profile, query }, format, stream, NULL))
+      g_ptr_array_add (files, close_stream (stream));
+    hw_builder_free (builders[i]);
+  }
+}
+
+void
+hw_fuzz_seed_session (const char *name, GPtrArray *seeds)
+{
+  g_autoptr (GPtrArray) files = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref);
+
+  add_exports ("hotwick", files);
+  g_ptr_array_add (
+      files, hw_fuzz_read (g_test_get_filename (G_TEST_DIST, "store/format-1.hotwick", NULL)));
+  for (guint32 i = 0; i < 15 * files->len; i++)
+    g_ptr_array_add (seeds, unwrap_chunks (files->pdata[i / 15], i * 7919));
+}
+
+static HwInput *
+open_bytes (const guint8 *data, gsize size)
+{
+  g_autoptr (GInputStream) stream = g_memory_input_stream_new_from_data (data, (gssize) size, NULL);
+
+  return hw_input_new (stream, NULL, 0, NULL, NULL, NULL);
+}
+
+/* @name is NULL for any format but perf.data, which perf parses. */
+static HwProfile *
+import (const char *name, const guint8 *data, gsize size)
+{
+  g_autoptr (HwInput) input = open_bytes (data, size);
+  g_autoptr (GError) error = NULL;
+  gsize n_formats, length;
+  const HwFormat *formats = hw_formats_list (&n_formats);
+  const char *head = hw_input_peek (input, HW_SNIFF_SIZE, &length);
+
+  for (const HwFormat *format = formats; format < formats + n_formats; format++) {
+    gboolean is_wanted =
+        name != NULL ? g_str_equal (format->name, name) : !g_str_equal (format->name, "perf-data");
+
+    if (is_wanted && format->sniff != NULL && format->sniff (head, length)) {
+      HwProfile *profile = format->import (input, &error);
+
+      g_assert_true ((profile == NULL) != (error == NULL));
+      return profile;
+    }
+  }
+  return NULL;
+}
+
+gboolean
+hw_fuzz_run_importer (const char *name, const guint8 *data, gsize size)
+{
+  g_autoptr (HwProfile) profile = import (name, data, size);
+
+  /* Most changes keep the size, and so keep the choice. */
+  if (profile != NULL)
+    hw_fuzz_use_profile (profile, size * 7919);
+  return profile != NULL;
+}
+
+void
+hw_fuzz_seed_importer (const char *name, GPtrArray *seeds)
+{
+  /* pprof is written compressed. */
+  add_exports (name, seeds);
+  for (guint i = 0; i < seeds->len; i++) {
+    g_autoptr (GBytes) file = seeds->pdata[i];
+    g_autoptr (HwInput) input = open_bytes (g_bytes_get_data (file, NULL), g_bytes_get_size (file));
+    gsize length;
+    const char *plain = hw_input_peek (input, HW_SNIFF_SIZE, &length);
+
+    seeds->pdata[i] = g_bytes_new (plain, length);
+  }
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    if (strncmp (cases[i].name, name, strcspn (cases[i].name, "/")) == 0)
+      g_ptr_array_add (seeds, g_bytes_new_take (requote (cases[i].text), strlen (cases[i].text)));
+  }
+}
+
+gboolean
+hw_fuzz_run_input (const char *name, const guint8 *data, gsize size)
+{
+  g_autoptr (HwProfile) profile = import (NULL, data, size);
+
+  if (profile != NULL)
+    hw_test_assert_sound (profile);
+  return profile != NULL;
+}
+
+void
+hw_fuzz_seed_input (const char *name, GPtrArray *seeds)
+{
+  static const char *const charsets[] = { "UTF-8", "UTF-16", "UTF-16BE", "UTF-32" };
+
+  add_exports ("hotwick", seeds);
+  add_exports ("pprof", seeds);
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i += 3) {
+    g_autofree char *text = requote (cases[i].text);
+    gsize size;
+    char *coded =
+        g_convert (text, -1, charsets[i % G_N_ELEMENTS (charsets)], "UTF-8", NULL, &size, NULL);
+    gsize room = ZSTD_compressBound (size);
+    char *packed = g_malloc (room);
+
+    g_ptr_array_add (seeds,
+                     g_bytes_new_take (packed, ZSTD_compress (packed, room, coded, size, 1)));
+    g_ptr_array_add (seeds, g_bytes_new_take (coded, size));
+  }
+}
