@@ -1,7 +1,7 @@
 /* Times the frames of a flame graph while it zooms, from layout to pixels, on a generated session.
  *
- *   bench-flame [SAMPLES STACKS THREADS] */
-#include "query-session.h"
+ *   bench-flame [SAMPLES [STACKS …]] */
+#include "session.h"
 
 #include "ui/views/flame/hw-flame-painter.h"
 
@@ -91,16 +91,11 @@ measure_tree (const char *title, HwProfile *profile, const HwQuery *query)
 int
 main (int argc, char **argv)
 {
-  guint32 size[] = { 1000000, 100000, 200 };
-  g_autoptr (HwProfile) profile = NULL;
+  g_autoptr (HwProfile) profile = hw_bench_session_new (argc - 1, argv + 1);
   g_autoptr (HwQuery) query = hw_query_new ();
   g_autoptr (HwFlameChart) chart = NULL;
 
-  for (int i = 1; i < argc && i <= 3; i++)
-    size[i - 1] = (guint32) MAX (g_ascii_strtoull (argv[i], NULL, 10), 1);
-  profile = hw_bench_session_new (size[0], size[1], size[2]);
-  printf ("%u samples, %u stacks, %u threads; milliseconds for a frame of %d by %d\n", size[0],
-          size[1], size[2], WIDTH, HEIGHT);
+  printf ("%u samples; milliseconds for a frame of %d by %d\n", profile->n_samples, WIDTH, HEIGHT);
   printf ("%-22s %8s %8s %8s %8s\n", "", "first", "median", "95%", "slowest");
 
   query->order = HW_ORDER_NAME;

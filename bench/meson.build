@@ -1,16 +1,24 @@
-benchmark('unwind', executable('bench-unwind', 'bench-unwind.c', dependencies: unwind_test_dep))
-benchmark('symbols', executable('bench-symbols', 'bench-symbols.c', dependencies: symbols_dep))
-benchmark('import', executable('bench-import', 'import.c', dependencies: formats_dep), timeout: 300)
+# bench/run runs these, but for bench-unwind, bench-symbols and bench-query, which time one layer.
 
 bench_session_dep = declare_dependency(
-  link_with: static_library('hw-bench-session', 'query-session.c', dependencies: model_dep),
-  include_directories: include_directories('.'),
+  link_with: static_library('hw-bench-session', 'session.c', dependencies: model_dep),
   dependencies: model_dep,
 )
-executable('bench-query-write', 'query-write.c', dependencies: [bench_session_dep, store_dep])
-benchmark('query', executable('bench-query', 'query.c', dependencies: [bench_session_dep, query_dep]))
-benchmark('flame', executable('bench-flame', 'flame.c', dependencies: [bench_session_dep, ui_dep]))
-executable('bench-sampling-load', 'sampling-load.c', kwargs: as_released)
-executable('bench-calls-load', 'calls-load.c', c_args: ['-O2', '-finstrument-functions'],
+
+foreach name, dependencies : {
+  'flame': [bench_session_dep, ui_dep],
+  'import': formats_dep,
+  'query': [bench_session_dep, query_dep],
+  'symbols': symbols_dep,
+  'unwind': unwind_test_dep,
+  'window': shell_test_dep,
+  'write': [bench_session_dep, store_dep],
+}
+  executable('bench-' + name, name + '.c', dependencies: dependencies)
+endforeach
+
+foreach name : ['alloc', 'sampling', 'shapes']
+  executable('load-' + name, 'loads/@0@.c'.format(name), kwargs: as_released)
+endforeach
+executable('load-calls', 'loads/calls.c', c_args: ['-O2', '-finstrument-functions'],
   override_options: plain)
-executable('bench-alloc-load', 'alloc-load.c', kwargs: as_released)

@@ -1,5 +1,5 @@
-/* Prints the median time of each kind of query, and its size: bench-query [SAMPLES] */
-#include "query-session.h"
+/* Prints the median time of each kind of query, and its size: bench-query [SAMPLES [STACKS …]] */
+#include "session.h"
 
 #include "engine/query/hw-function-list.h"
 #include "engine/query/hw-timeline.h"
@@ -64,11 +64,10 @@ measure (const char *title, guint32 (*run) (HwProfile *, const HwQuery *), HwPro
 int
 main (int argc, char **argv)
 {
-  guint32 n_samples = argc > 1 ? g_ascii_strtoull (argv[1], NULL, 10) : 1000000;
-  g_autoptr (HwProfile) profile = hw_bench_session_new (n_samples, 100000, 200);
+  g_autoptr (HwProfile) profile = hw_bench_session_new (argc - 1, argv + 1);
   g_autoptr (HwQuery) query = hw_query_new ();
 
-  g_print ("%u samples, 100000 stacks, 200 threads; medians of %d runs\n", n_samples, N_RUNS);
+  g_print ("%u samples; medians of %d runs\n", profile->n_samples, N_RUNS);
   measure ("call tree", make_tree, profile, query);
   measure ("function list", make_list, profile, query);
   measure ("timeline", make_timeline, profile, query);

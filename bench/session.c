@@ -1,17 +1,26 @@
-#include "query-session.h"
+#include "session.h"
 
 #include "engine/model/hw-builder.h"
 
-#define N_FUNCTIONS 5000
-#define N_MODULES 10
+#define FUNCTIONS_PER_MODULE 500
+#define USUAL_DEPTH 20
 #define INTERVAL 1000000
 
+enum {
+  SAMPLES,
+  STACKS,
+  THREADS,
+  MODULES,
+  DEPTH,
+  N_SIZES
+};
+
 static void
-add_frames (HwBuilder *builder)
+add_frames (HwBuilder *builder, guint32 n_modules)
 {
-  for (guint32 i = 0; i < N_FUNCTIONS; i++) {
-    HwCodeKind kind = i % N_MODULES < 6 ? HW_CODE_OWN : HW_CODE_LIBRARY;
-    g_autofree char *library = g_strdup_printf ("libpart%u.so", i % N_MODULES);
+  for (guint32 i = 0; i < n_modules * FUNCTIONS_PER_MODULE; i++) {
+    HwCodeKind kind = i % n_modules % 10 < 6 ? HW_CODE_OWN : HW_CODE_LIBRARY;
+    g_autofree char *library = g_strdup_printf ("libpart%u.so", i % n_modules);
     g_autofree char *name = g_strdup_printf ("app::Unit%u<int>::step%u(int)", i / 16, i);
     HwModule module = { hw_builder_intern_string (builder, library, -1), .kind = kind };
 
@@ -22,8 +31,9 @@ add_frames (HwBuilder *builder)
 
 /* Each stack branches off an earlier one. */
 static guint32 *
-add_stacks (HwBuilder *builder, GRand *random, guint32 n_stacks)
+add_stacks (HwBuilder *builder, GRand *random, guint32 n_stacks, guint32 depth)
 {
+  guint32 n_frames = hw_builder_count (builder, HW_TABLE_FRAMES);
   guint32 *leaves = g_new0 (guint32, n_stacks);
   guint32 root = hw_builder_intern_stack (builder, HW_NONE, 0);
 
@@ -31,17 +41,18 @@ add_stacks (HwBuilder *builder, GRand *random, guint32 n_stacks)
     guint32 n_before = hw_builder_count (builder, HW_TABLE_STACKS);
     guint32 stack = root + g_rand_int (random) % n_before;
 
-    for (int n = g_rand_int_range (random, 1, 5); n > 0; n--)
-      stack = hw_builder_intern_stack (builder, stack, g_rand_int (random) % N_FUNCTIONS);
+    for (guint32 n = MAX (g_rand_int_range (random, 1, 5) * depth / USUAL_DEPTH, 1); n > 0; n--)
+      stack = hw_builder_intern_stack (builder, stack, g_rand_int (random) % n_frames);
     if (stack >= n_before)
       leaves[i++] = stack;
   }
   return leaves;
 }
 
-HwProfile *
-hw_bench_session_new (guint32 n_samples, guint32 n_stacks, guint32 n_threads)
+static HwProfile *
+make (const guint32 *sizes)
 {
+  guint32 n_samples = sizes[SAMPLES], n_stacks = sizes[STACKS], n_threads = sizes[THREADS];
   g_autoptr (HwBuilder) builder = hw_builder_new ();
   g_autoptr (GRand) random = g_rand_new_with_seed (1);
   g_autofree guint32 *leaves = NULL;
@@ -55,8 +66,8 @@ hw_bench_session_new (guint32 n_samples, guint32 n_stacks, guint32 n_threads)
   hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcess){ 1000, name });
   for (guint32 i = 0; i < n_threads; i++)
     hw_builder_add (builder, HW_TABLE_THREADS, &(HwThread){ 0, -1, 0, 1000 + i, name });
-  add_frames (builder);
-  leaves = add_stacks (builder, random, n_stacks);
+  add_frames (builder, sizes[MODULES]);
+  leaves = add_stacks (builder, random, n_stacks, sizes[DEPTH]);
 
   for (guint32 i = 0; i < n_samples; i++) {
     guint32 thread = i % n_threads;
@@ -70,4 +81,14 @@ hw_bench_session_new (guint32 n_samples, guint32 n_stacks, guint32 n_threads)
   info->interval = INTERVAL;
   info->complete = TRUE;
   return hw_builder_snapshot (builder);
+}
+
+HwProfile *
+hw_bench_session_new (int n_numbers, char **numbers)
+{
+  guint32 sizes[N_SIZES] = { 1000000, 100000, 200, 10, USUAL_DEPTH };
+
+  for (int i = 0; i < n_numbers && i < N_SIZES; i++)
+    sizes[i] = (guint32) MAX (g_ascii_strtoull (numbers[i], NULL, 10), 1);
+  return make (sizes);
 }

@@ -1,4 +1,4 @@
-// Fixed amounts of work for bench/managed. Prints the nanoseconds that the work took.
+// Fixed amounts of work for bench/run. Prints the nanoseconds that the work took.
 using System;
 using System.Collections.Generic;
 using System.Diagnostics;
@@ -28,7 +28,7 @@ static class Load
     static ulong Allocate()
     {
         ulong total = 0;
-        for (int round = 0; round < 60; round++)
+        for (int round = 0; round < 400; round++)
         {
             Dictionary<string, int> table = Enumerable.Range(0, 10000).ToDictionary(i => "key" + i);
             total += (ulong)table.OrderBy(pair => pair.Value * 7919 % 10007).First().Value;

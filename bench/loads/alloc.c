@@ -1,4 +1,4 @@
-/* Pairs of malloc() and free(), 15 frames deep, for bench/alloc. It prints nanoseconds a pair.
+/* Pairs of malloc() and free(), 15 frames deep, for bench/run. It prints nanoseconds a pair.
  *
  * Usage: bench-alloc-load STACKS SIZES LIVE THREADS. The first three are powers of two. */
 

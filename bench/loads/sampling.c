@@ -1,4 +1,4 @@
-/* A fixed amount of arithmetic, 30 frames deep, for bench/sampling. */
+/* A fixed amount of arithmetic, 30 frames deep, for bench/run. */
 
 #include <stdint.h>
 #include <stdio.h>
@@ -21,7 +21,7 @@ main (void)
 {
   uint64_t state = 1;
 
-  for (int round = 0; round < 6000; round++)
+  for (int round = 0; round < 4000; round++)
     state = descend (29, state);
   printf ("%llu\n", (unsigned long long) state);
   return 0;

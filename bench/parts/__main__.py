@@ -1,0 +1,44 @@
+"""Runs the parts that are asked for, then prints their figures beside the targets."""
+
+import argparse
+import tempfile
+from typing import Callable
+
+from . import alloc, calls, importing, managed, opening, sampling, scaling, sessions, window
+from .timing import Row
+
+PARTS: dict[str, Callable[[str, int], list[Row]]] = {
+    "sampling": sampling.run,
+    "managed": managed.run,
+    "sessions": sessions.run,
+    "opening": opening.run,
+    "window": window.run,
+    "calls": calls.run,
+    "alloc": alloc.run,
+    "importing": importing.run,
+    "scaling": scaling.run,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="bench/run")
+    parser.add_argument("--rounds", type=int, default=5,
+                        help="how often a long run is repeated; short ones get more (5)")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (all)")
+    options = parser.parse_args()
+    if options.rounds < 2 or not set(options.parts) <= set(PARTS):
+        parser.error(f"give at least 2 rounds, and parts among {', '.join(PARTS)}")
+
+    rows: list[Row] = []
+    for name in options.parts or PARTS:
+        with tempfile.TemporaryDirectory() as folder:
+            rows += PARTS[name](folder, options.rounds)
+
+    print(f"\n{'':66}{'measured':>12}{'at most':>12}")
+    for row in rows:
+        print(f"{row.work:66}{row.figure:12.3g}{row.limit:12.3g} {row.unit:6}"
+              f"{'' if row.figure <= row.limit else 'MISSED'}".rstrip())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,124 @@
+"""Times commands side by side."""
+
+import resource
+import subprocess
+import sys
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import median, quantiles
+
+BUILD = Path(__file__).resolve().parent.parent.parent / "build"
+CLI = str(BUILD / "src/cli/hotwick-cli")
+DENY_PERF = [str(BUILD / "tests/record/programs/restrict"), "--deny-perf"]
+# Some profilers ask for all the memory there is.
+CAPPED = ["sh", "-c", 'ulimit -v 6000000; exec "$@"', "sh"]
+# Prints a load's nanoseconds, so that a profiler's start and finish are counted apart.
+TIMED = ["bash", "-c", 'start=${EPOCHREALTIME/[.,]}; "$@" > /dev/null || exit;'
+         " echo $((${EPOCHREALTIME/[.,]} - start))000", "bash"]
+
+
+@dataclass
+class Row:
+    """A figure, and the most that it should be."""
+
+    work: str
+    figure: float
+    limit: float
+    unit: str = ""
+
+
+@dataclass
+class Runs:
+    """Seconds, for each run of one command."""
+
+    wall: list[float] = field(default_factory=list)
+    cpu: list[float] = field(default_factory=list)  # of every process, the profiler's too
+    outputs: list[str] = field(default_factory=list)
+
+    def get_figures(self, name: str) -> list[float]:
+        """The numbers on the lines of output that start with this word."""
+        lines = [line.split() for text in self.outputs for line in text.splitlines()]
+        return [float(words[1]) for words in lines if words[:1] == [name]]
+
+
+def built(name: str) -> str:
+    return str(BUILD / "bench" / name)
+
+
+def record(path: str, *options: str) -> list[str]:
+    return [CLI, "record", *options, "-o", path, "--"]
+
+
+def perf_record(path: str, *options: str, rate: int = 1000) -> list[str]:
+    """These options spare perf its slow start, and its copies of the binaries."""
+    return [*CAPPED, "perf", "record", "-q", "--no-bpf-event", "-N", "-F", str(rate), *options,
+            "-o", path, "--"]
+
+
+def weighed(path: str) -> list[str]:
+    """Has a command's peak KiB written to a file. Python's own would hide that of its child."""
+    return ["time", "-f", "%M", "-o", path]
+
+
+def read_megabytes(path: str) -> float:
+    return int(Path(path).read_text(encoding="ascii")) * 1024 / 1e6
+
+
+def get_children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def run_once(command: list[str], runs: Runs | None = None) -> Runs:
+    runs = runs or Runs()
+    cpu = get_children_cpu()
+    start = time.monotonic()
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    runs.wall.append(time.monotonic() - start)
+    if done.returncode != 0:
+        sys.exit(f"{' '.join(command)} failed with status {done.returncode}:\n{done.stderr}")
+    runs.cpu.append(get_children_cpu() - cpu)
+    runs.outputs.append(done.stdout)
+    return runs
+
+
+def run_in_turn(commands: dict[str, list[str]], rounds: int) -> dict[str, Runs]:
+    """Alternates between the commands, so that a change in the machine's speed hits all alike."""
+    results = {name: Runs() for name in commands}
+    for _ in range(rounds):
+        for name, command in commands.items():
+            run_once(command, results[name])
+    return results
+
+
+def spread(values: list[float]) -> float:
+    """Half the distance between the quartiles, as a per cent of the median."""
+    low, middle, high = quantiles(values, n=4, method="inclusive")
+    return 50 * (high - low) / middle if middle else 0
+
+
+def ratio(ours: list[float], theirs: list[float]) -> float:
+    """The median of the rounds' ratios."""
+    return median(a / b for a, b in zip(ours, theirs))
+
+
+def get_load_times(runs: Runs) -> list[float]:
+    return [int(text) / 1e9 for text in runs.outputs]
+
+
+def get_slowdown(results: dict[str, Runs], name: str) -> float:
+    return 100 * (ratio(get_load_times(results[name]), get_load_times(results["bare"])) - 1)
+
+
+def compare_slowdowns(title: str, commands: dict[str, list[str]], rounds: int) -> dict[str, Runs]:
+    """Prints a table. Each command prints its load's nanoseconds, and one is called "bare"."""
+    results = run_in_turn(commands, rounds)
+
+    print(f"\n{title:26}{'load':>9}{'spread':>9}{'slower':>9}{'all CPU':>10}{'to file':>10}")
+    for name, runs in results.items():
+        times = get_load_times(runs)
+        print(f"{name:26}{median(times):7.3f} s{spread(times):8.1f}%"
+              f"{get_slowdown(results, name):8.1f}%"
+              f"{median(runs.cpu):8.2f} s{median(runs.wall):8.2f} s")
+    return results
