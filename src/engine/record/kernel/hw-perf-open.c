@@ -21,6 +21,7 @@
 #define ALL_RINGS (128 * MIB)
 #define MODEST_RING (2 * MIB)
 #define SMALLEST_RING ((gsize) 128 * 1024)
+#define TIME_TO_SETTLE_US 200000
 
 static struct perf_event_attr
 describe_event (const HwPerfRequest *request)
@@ -131,43 +132,66 @@ map_rings (HwPerfSet *self, const GArray *leaders, gsize wanted, GError **error)
   return FALSE;
 }
 
-static GArray *
-list_tasks (HwPerfSet *self, const HwPerfRequest *request)
+/* Only until the set is cleared, or a program that the window starts later would inherit it. */
+static void
+raise_fd_limit (HwPerfSet *self)
 {
-  int only = request->scope == HW_PERF_SYSTEM ? -1 : (int) request->pid;
   struct rlimit limit;
 
-  if (request->scope != HW_PERF_PROCESS)
-    return g_array_append_val (g_array_new (FALSE, FALSE, sizeof (int)), only);
-
-  /* Only for now, or a program that the window starts later would inherit it. */
   if (getrlimit (RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < limit.rlim_max) {
     self->old_fd_limit = limit.rlim_cur;
     limit.rlim_cur = limit.rlim_max;
     setrlimit (RLIMIT_NOFILE, &limit);
   }
-  return hw_process_list_threads (request->pid);
 }
 
-gboolean
-hw_perf_set_open (HwPerfSet *self, const HwPerfRequest *request, GError **error)
+static GArray *
+list_tasks (const HwPerfRequest *request)
 {
-  struct perf_event_attr event = describe_event (request);
-  g_autoptr (GArray) tasks = list_tasks (self, request);
-  g_autoptr (GArray) leaders = g_array_new (FALSE, FALSE, sizeof (int));
+  int only = request->scope == HW_PERF_SYSTEM ? -1 : (int) request->pid;
+
+  if (request->scope == HW_PERF_PROCESS)
+    return hw_process_list_threads (request->pid);
+  return g_array_append_val (g_array_new (FALSE, FALSE, sizeof (int)), only);
+}
+
+/* Threads are listed oldest first. */
+static gboolean
+has_new_task (const HwPerfRequest *request, const GArray *tasks)
+{
+  g_autoptr (GArray) now = list_tasks (request);
+
+  for (guint i = 0; now->len > 0 && i < tasks->len; i++) {
+    if (g_array_index (tasks, int, i) == g_array_index (now, int, now->len - 1))
+      return FALSE;
+  }
+  return now->len > 0;
+}
+
+static void
+close_events (HwPerfSet *self)
+{
+  for (guint i = 0; i < self->fds->len; i++)
+    close (g_array_index (self->fds, int, i));
+  g_array_set_size (self->fds, 0);
+}
+
+/* Fills @leaders with the first event of each processor. */
+static gboolean
+open_events (HwPerfSet *self, const HwPerfRequest *request, struct perf_event_attr *event,
+             const GArray *tasks, GArray *leaders, GError **error)
+{
   guint n_processors = sysconf (_SC_NPROCESSORS_CONF);
-  int leader = -1;
 
-  self->fds = g_array_new (FALSE, FALSE, sizeof (int));
-  self->rings = g_array_new (FALSE, FALSE, sizeof (HwPerfRing));
-
+  close_events (self);
+  g_array_set_size (leaders, 0);
   for (guint processor = 0; processor < n_processors; processor++) {
     guint n_before = self->fds->len;
 
     for (guint i = 0; i < tasks->len; i++) {
       int fd = request->grant != NULL
                    ? hw_grant_take_event (request->grant, processor)
-                   : open_event (&event, request, g_array_index (tasks, int, i), (int) processor);
+                   : open_event (event, request, g_array_index (tasks, int, i), (int) processor);
 
       /* A thread may have ended, and a processor may be offline. */
       if (fd < 0 && errno != ESRCH && errno != ENODEV)
@@ -178,8 +202,31 @@ hw_perf_set_open (HwPerfSet *self, const HwPerfRequest *request, GError **error)
     if (self->fds->len > n_before)
       g_array_append_val (leaders, g_array_index (self->fds, int, n_before));
   }
-  if (leaders->len == 0)
-    return explain (request, ESRCH, error);
+  return leaders->len > 0 || explain (request, ESRCH, error);
+}
+
+gboolean
+hw_perf_set_open (HwPerfSet *self, const HwPerfRequest *request, GError **error)
+{
+  struct perf_event_attr event = describe_event (request);
+  g_autoptr (GArray) leaders = g_array_new (FALSE, FALSE, sizeof (int));
+  gint64 deadline = g_get_monotonic_time () + TIME_TO_SETTLE_US;
+  int leader = -1;
+
+  self->fds = g_array_new (FALSE, FALSE, sizeof (int));
+  self->rings = g_array_new (FALSE, FALSE, sizeof (HwPerfRing));
+  if (request->scope == HW_PERF_PROCESS)
+    raise_fd_limit (self);
+
+  /* A thread that starts meanwhile may have inherited all, some or none of the events, and nothing
+   * tells which. */
+  for (gboolean again = TRUE; again;) {
+    g_autoptr (GArray) tasks = list_tasks (request);
+
+    if (!open_events (self, request, &event, tasks, leaders, error))
+      return FALSE;
+    again = has_new_task (request, tasks) && g_get_monotonic_time () < deadline;
+  }
   if (!map_rings (self, leaders, choose_ring_size (request, leaders->len), error))
     return FALSE;
 
@@ -203,8 +250,7 @@ hw_perf_set_clear (HwPerfSet *self)
   struct rlimit limit;
 
   unmap_rings (self);
-  for (guint i = 0; i < self->fds->len; i++)
-    close (g_array_index (self->fds, int, i));
+  close_events (self);
   g_clear_pointer (&self->fds, g_array_unref);
   g_clear_pointer (&self->rings, g_array_unref);
 
