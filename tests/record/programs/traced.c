@@ -69,9 +69,9 @@ has_input_ended (void)
   return poll (&(struct pollfd){ STDIN_FILENO, POLLIN }, 1, 0) > 0;
 }
 
-/* The first thread does a part, and one that starts later does the rest. */
+/* A new thread does a part, and the first does the rest. */
 static void *
-finish_split (void *unused)
+begin_split (void *unused)
 {
   thirty (300);
   ten (100);
@@ -85,9 +85,9 @@ split (void)
   pthread_t worker;
 
   for (announce (getpid ()); wait_for_byte (); announce (getpid ())) {
-    sixty (600);
-    CHECK (pthread_create (&worker, NULL, finish_split, NULL) == 0);
+    CHECK (pthread_create (&worker, NULL, begin_split, NULL) == 0);
     CHECK (pthread_join (worker, NULL) == 0);
+    sixty (600);
   }
 }
 
