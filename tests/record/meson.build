@@ -6,9 +6,9 @@ record_test_dep = declare_dependency(
   ),
   dependencies: [support_dep, formats_dep, record_dep],
 )
-record_test_needs = [hotwick_cli, record_helpers, record_programs]
+record_test_needs = [hotwick_cli, record_helpers, record_programs, perf_helper]
 
-foreach name : ['accuracy', 'alloc', 'command', 'harmless', 'i386', 'installed', 'kernel', 'objects', 'session']
+foreach name : ['accuracy', 'alloc', 'command', 'harmless', 'i386', 'installed', 'kernel', 'objects', 'perf-helper', 'process-list', 'session']
   test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: record_test_dep),
     suite: 'record',
     depends: record_test_needs,

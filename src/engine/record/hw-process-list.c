@@ -177,6 +177,17 @@ hw_process_list_find (const HwProcessList *self, guint32 pid)
   return &g_array_index (self->processes, HwListedProcess, index);
 }
 
+char *
+hw_process_dup_name (guint32 pid)
+{
+  HwListedProcess process = { pid };
+
+  if (read_stat (&process))
+    read_command (&process);
+  g_free (process.command);
+  return process.name;
+}
+
 gboolean
 hw_process_check_birth (guint32 pid, guint64 birth, GError **error)
 {

@@ -36,6 +36,8 @@ void hw_process_list_unref (HwProcessList *self);
 /* Returns NULL if @pid is not listed. */
 const HwListedProcess *hw_process_list_find (const HwProcessList *self, guint32 pid);
 
+/* Returns the name that a list would give, which is new, or NULL if the process has gone. */
+char *hw_process_dup_name (guint32 pid);
 /* Fails if the process that was listed with this @birth has exited, even if its id is in use. */
 gboolean hw_process_check_birth (guint32 pid, guint64 birth, GError **error);
 

@@ -41,8 +41,10 @@ receive (HwSource *source, HwMail *mail)
 
   time = hw_recording_convert_time (recording, now->time);
   if (self->last.time != 0) {
-    add_reading (recording, HW_COUNTER_TARGET_CPU, time,
-                 get_rate (recording, self->last.usage.target_cpu, now->usage.target_cpu, period));
+    if (recording->options->command != NULL || !recording->options->all)
+      add_reading (
+          recording, HW_COUNTER_TARGET_CPU, time,
+          get_rate (recording, self->last.usage.target_cpu, now->usage.target_cpu, period));
     add_reading (recording, HW_COUNTER_SYSTEM_CPU, time,
                  get_rate (recording, self->last.usage.system_cpu, now->usage.system_cpu, period));
   }

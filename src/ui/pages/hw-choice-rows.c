@@ -23,63 +23,73 @@ set_up_mode_item (GtkSignalListItemFactory *factory, GtkListItem *item)
   gtk_list_item_set_child (item, box);
 }
 
+/* The model holds the modes' translated titles. */
+static const HwChoice *
+get_mode (GtkStringObject *item)
+{
+  const HwChoice *mode = hw_modes_list ();
+
+  while (!g_str_equal (_ (mode->title), gtk_string_object_get_string (item)))
+    mode++;
+  return mode;
+}
+
 static void
 bind_mode_item (GtkSignalListItemFactory *factory, GtkListItem *item)
 {
-  const HwChoice *mode = &hw_modes_list ()[gtk_list_item_get_position (item)];
+  const HwChoice *mode = get_mode (gtk_list_item_get_item (item));
   GtkWidget *box = gtk_list_item_get_child (item);
 
   gtk_label_set_text (GTK_LABEL (gtk_widget_get_first_child (box)), _ (mode->title));
   gtk_label_set_text (GTK_LABEL (gtk_widget_get_last_child (box)), _ (mode->description));
 }
 
-static gboolean
-mode_to_position (GBinding *binding, const GValue *name, GValue *position, gpointer data)
+static void
+on_mode_chosen (AdwComboRow *row, GParamSpec *spec, HwSetup *setup)
 {
-  HwModes modes;
+  GtkStringObject *item = adw_combo_row_get_selected_item (row);
 
-  if (!hw_modes_parse (g_value_get_string (name), &modes, NULL))
-    return FALSE;
-  g_value_set_uint (position, hw_choices_find (hw_modes_list (), modes) - hw_modes_list ());
-  return TRUE;
+  if (item != NULL)
+    g_object_set (setup, "mode", get_mode (item)->name, NULL);
 }
 
-/* @data is the offset of the member of the choice that is wanted. */
-static gboolean
-position_to_text (GBinding *binding, const GValue *position, GValue *text, gpointer data)
+static void
+show_modes (HwSetup *setup, GParamSpec *spec, AdwComboRow *row)
 {
-  glong member = GPOINTER_TO_INT (data);
-  const char *value;
+  g_autoptr (GtkStringList) titles = gtk_string_list_new (NULL);
+  const HwChoice *current = hw_setup_get_mode (setup);
+  g_autofree char *subtitle = g_markup_escape_text (_ (current->description), -1);
+  guint position = 0;
 
-  if (g_value_get_uint (position) == GTK_INVALID_LIST_POSITION)
-    return FALSE;
-  value = G_STRUCT_MEMBER (const char *, &hw_modes_list ()[g_value_get_uint (position)], member);
-  if (member == G_STRUCT_OFFSET (HwChoice, name))
-    g_value_set_string (text, value);
-  else
-    g_value_take_string (text, g_markup_escape_text (_ (value), -1));
-  return TRUE;
+  for (const HwChoice *mode = hw_modes_list (); mode->name != NULL; mode++) {
+    if (mode == current)
+      position = g_list_model_get_n_items (G_LIST_MODEL (titles));
+    if (hw_setup_offers_mode (setup, mode->flags))
+      gtk_string_list_append (titles, _ (mode->title));
+  }
+
+  /* A mode that this target cannot have stays in the set-up, for when the user comes back. */
+  g_signal_handlers_block_by_func (row, on_mode_chosen, setup);
+  if (spec == NULL || g_str_equal (spec->name, "target"))
+    adw_combo_row_set_model (row, G_LIST_MODEL (titles));
+  adw_combo_row_set_selected (row, position);
+  g_signal_handlers_unblock_by_func (row, on_mode_chosen, setup);
+  adw_action_row_set_subtitle (ADW_ACTION_ROW (row), subtitle);
 }
 
 void
 hw_choice_rows_bind_mode (AdwComboRow *row, HwSetup *setup)
 {
-  g_autoptr (GtkStringList) titles = gtk_string_list_new (NULL);
   g_autoptr (GtkListItemFactory) factory = gtk_signal_list_item_factory_new ();
 
-  for (const HwChoice *mode = hw_modes_list (); mode->name != NULL; mode++)
-    gtk_string_list_append (titles, _ (mode->title));
   g_signal_connect (factory, "setup", G_CALLBACK (set_up_mode_item), NULL);
   g_signal_connect (factory, "bind", G_CALLBACK (bind_mode_item), NULL);
   adw_combo_row_set_list_factory (row, factory);
-  adw_combo_row_set_model (row, G_LIST_MODEL (titles));
 
-  g_object_bind_property_full (
-      setup, "mode", row, "selected", G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE,
-      mode_to_position, position_to_text, GINT_TO_POINTER (G_STRUCT_OFFSET (HwChoice, name)), NULL);
-  g_object_bind_property_full (row, "selected", row, "subtitle", G_BINDING_SYNC_CREATE,
-                               position_to_text, NULL,
-                               GINT_TO_POINTER (G_STRUCT_OFFSET (HwChoice, description)), NULL);
+  g_signal_connect_object (row, "notify::selected", G_CALLBACK (on_mode_chosen), setup, 0);
+  g_signal_connect_object (setup, "notify::target", G_CALLBACK (show_modes), row, 0);
+  g_signal_connect_object (setup, "notify::mode", G_CALLBACK (show_modes), row, 0);
+  show_modes (setup, NULL, row);
 }
 
 static HwEvents

@@ -6,6 +6,7 @@
 #include "ui/compat/hw-file-dialog.h"
 #include "ui/pages/hw-choice-rows.h"
 #include "ui/pages/hw-preset-button.h"
+#include "ui/pages/hw-process-picker.h"
 #include "ui/pages/hw-program-row.h"
 #include "ui/state/hw-settings.h"
 #include "ui/state/hw-user-path.h"
@@ -15,10 +16,14 @@
 struct _HwLaunchForm {
   AdwBin parent_instance;
   HwSetup *setup;
+  HwTarget target;   /* the one on show */
   GtkWidget *faulty; /* the row that is marked, or NULL */
 
   GtkOverlay *overlay;
   AdwPreferencesGroup *group;
+  GtkWidget *program_group;
+  HwProcessPicker *process;
+  GtkWidget *system_group;
   AdwExpanderRow *more;
   GtkWidget *problem;
   GtkLabel *problem_label;
@@ -31,6 +36,14 @@ static GtkWidget *
 get_field (HwLaunchForm *self, const char *name)
 {
   return GTK_WIDGET (gtk_widget_get_template_child (GTK_WIDGET (self), HW_TYPE_LAUNCH_FORM, name));
+}
+
+static GParamSpec **
+list_fields (void)
+{
+  g_autoptr (GTypeClass) setup_class = g_type_class_ref (HW_TYPE_SETUP);
+
+  return g_object_class_list_properties (G_OBJECT_CLASS (setup_class), NULL);
 }
 
 static void
@@ -114,6 +127,15 @@ bind_field (HwLaunchForm *self, GParamSpec *spec)
   GtkWidget *field = get_field (self, spec->name);
   const char *property = "text";
 
+  if (GTK_IS_BOX (field)) {
+    g_autoptr (GSimpleActionGroup) actions = g_simple_action_group_new ();
+    g_autoptr (GPropertyAction) action =
+        g_property_action_new (spec->name, self->setup, spec->name);
+
+    g_action_map_add_action (G_ACTION_MAP (actions), G_ACTION (action));
+    gtk_widget_insert_action_group (field, "form", G_ACTION_GROUP (actions));
+    return;
+  }
   if (ADW_IS_COMBO_ROW (field)) {
     hw_choice_rows_bind_mode (ADW_COMBO_ROW (field), self->setup);
     return;
@@ -144,14 +166,74 @@ reveal_options (HwLaunchForm *self, GParamSpec *spec)
 
   g_object_get_property (G_OBJECT (self->setup), spec->name, &value);
   if (gtk_widget_is_ancestor (get_field (self, spec->name), GTK_WIDGET (self->more)) &&
-      !g_param_value_defaults (spec, &value))
+      hw_setup_uses (self->setup, spec->name) && !g_param_value_defaults (spec, &value))
     adw_expander_row_set_expanded (self->more, TRUE);
+}
+
+static gpointer
+get_row (HwLaunchForm *self, const char *name)
+{
+  return gtk_widget_get_ancestor (get_field (self, name), ADW_TYPE_PREFERENCES_ROW);
+}
+
+/* Shows only what has an effect on this target, in this mode. */
+static void
+arrange (HwLaunchForm *self)
+{
+  g_autofree GParamSpec **fields = list_fields ();
+  HwTarget target = hw_setup_get_target (self->setup);
+  gboolean starts = target == HW_TARGET_PROGRAM;
+
+  gtk_widget_set_visible (self->program_group, starts);
+  gtk_widget_set_visible (GTK_WIDGET (self->process), target == HW_TARGET_PROCESS);
+  gtk_widget_set_visible (self->system_group, target == HW_TARGET_SYSTEM);
+  for (gsize i = 0; fields[i] != NULL; i++) {
+    GtkWidget *row = get_row (self, fields[i]->name);
+
+    if (row != NULL)
+      gtk_widget_set_visible (row, hw_setup_uses (self->setup, fields[i]->name));
+    reveal_options (self, fields[i]);
+  }
+
+  adw_action_row_set_subtitle (get_row (self, "duration"),
+                               starts ? _ ("Seconds until the program is ended, or 0 for no limit")
+                                      : _ ("Seconds until the recording stops, or 0 for no limit"));
+  adw_action_row_set_subtitle (
+      get_row (self, "kernel"),
+      target == HW_TARGET_SYSTEM
+          ? _ ("Show what system calls and the kernel’s own threads do")
+          : _ ("Show what system calls do. Needs kernel.perf_event_paranoid of 1 or less, and names no managed code."));
+}
+
+static void
+on_process_changed (HwLaunchForm *self)
+{
+  if (self->setup != NULL)
+    hw_setup_set_process (self->setup, hw_process_picker_get_chosen (self->process));
 }
 
 static gboolean
 grab_focus (GtkWidget *widget)
 {
-  return gtk_widget_grab_focus (get_field (HW_LAUNCH_FORM (widget), "program"));
+  static const char *const first_fields[] = {
+    [HW_TARGET_PROGRAM] = "program",
+    [HW_TARGET_PROCESS] = "process",
+    [HW_TARGET_SYSTEM] = "record_button",
+  };
+  HwLaunchForm *self = HW_LAUNCH_FORM (widget);
+
+  return gtk_widget_grab_focus (get_field (self, first_fields[hw_setup_get_target (self->setup)]));
+}
+
+static void
+on_target_changed (HwLaunchForm *self)
+{
+  HwTarget target = hw_setup_get_target (self->setup);
+
+  arrange (self);
+  if (target != self->target && gtk_widget_get_mapped (GTK_WIDGET (self)))
+    gtk_widget_grab_focus (GTK_WIDGET (self));
+  self->target = target;
 }
 
 static void
@@ -159,14 +241,6 @@ dispose (GObject *object)
 {
   g_clear_object (&HW_LAUNCH_FORM (object)->setup);
   G_OBJECT_CLASS (hw_launch_form_parent_class)->dispose (object);
-}
-
-static GParamSpec **
-list_fields (void)
-{
-  g_autoptr (GTypeClass) setup_class = g_type_class_ref (HW_TYPE_SETUP);
-
-  return g_object_class_list_properties (G_OBJECT_CLASS (setup_class), NULL);
 }
 
 static void
@@ -178,6 +252,7 @@ hw_launch_form_class_init (HwLaunchFormClass *klass)
   G_OBJECT_CLASS (klass)->dispose = dispose;
   widget_class->grab_focus = grab_focus;
 
+  g_type_ensure (HW_TYPE_PROCESS_PICKER);
   g_type_ensure (HW_TYPE_PROGRAM_ROW);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                "/org/hotwick/Hotwick/pages/hw-launch-form.ui");
@@ -185,11 +260,16 @@ hw_launch_form_class_init (HwLaunchFormClass *klass)
     gtk_widget_class_bind_template_child_full (widget_class, fields[i]->name, FALSE, 0);
   gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, overlay);
   gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, group);
+  gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, program_group);
+  gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, process);
+  gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, system_group);
+  gtk_widget_class_bind_template_child_full (widget_class, "record_button", FALSE, 0);
   gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, more);
   gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, problem);
   gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, problem_label);
   gtk_widget_class_bind_template_callback (widget_class, choose_program);
   gtk_widget_class_bind_template_callback (widget_class, choose_folder);
+  gtk_widget_class_bind_template_callback (widget_class, on_process_changed);
 }
 
 static void
@@ -206,6 +286,11 @@ hw_launch_form_init (HwLaunchForm *self)
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (self->setup, "notify", G_CALLBACK (reveal_options), self,
                            G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->setup, "notify::mode", G_CALLBACK (arrange), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->setup, "notify::target", G_CALLBACK (on_target_changed), self,
+                           G_CONNECT_SWAPPED);
+  arrange (self);
   hw_setup_load_json (self->setup, last, NULL);
   gtk_overlay_add_overlay (
       self->overlay, hw_program_row_get_suggestions (HW_PROGRAM_ROW (get_field (self, "program"))));
@@ -246,7 +331,8 @@ hw_launch_form_show_error (HwLaunchForm *self, const GError *error)
                            g_error_matches (error, HW_ERROR, HW_ERROR_NOT_RUNNABLE) ||
                            g_error_matches (error, HW_ERROR, HW_ERROR_UNSUPPORTED);
 
-  show_problem (self, about_program ? "program" : NULL, error->message);
+  show_problem (self, about_program && hw_setup_uses (self->setup, "program") ? "program" : NULL,
+                error->message);
 }
 
 void

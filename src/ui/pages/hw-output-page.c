@@ -59,13 +59,11 @@ hw_output_page_init (HwOutputPage *self)
 }
 
 GtkWidget *
-hw_output_page_new (HwAnalysis *analysis, gboolean live)
+hw_output_page_new (HwAnalysis *analysis, const char *why_empty)
 {
   HwOutputPage *self = g_object_new (HW_TYPE_OUTPUT_PAGE, NULL);
 
-  adw_status_page_set_description (self->empty,
-                                   live ? _ ("What the program prints appears here")
-                                        : _ ("Files do not keep what the program printed"));
+  adw_status_page_set_description (self->empty, why_empty);
   g_signal_connect_object (analysis, "notify::profile", G_CALLBACK (update_log), self,
                            G_CONNECT_SWAPPED);
   update_log (self, NULL, analysis);

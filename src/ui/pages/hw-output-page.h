@@ -8,8 +8,9 @@
 #define HW_TYPE_OUTPUT_PAGE (hw_output_page_get_type ())
 G_DECLARE_FINAL_TYPE (HwOutputPage, hw_output_page, HW, OUTPUT_PAGE, AdwBin)
 
-/* The log follows the messages of @analysis's profile. @live is whether output can come at all. */
-GtkWidget *hw_output_page_new (HwAnalysis *analysis, gboolean live);
+/* The log follows the messages of @analysis's profile. @why_empty shows until there is output.
+ */
+GtkWidget *hw_output_page_new (HwAnalysis *analysis, const char *why_empty);
 
 /* @text is valid UTF-8. */
 void hw_output_page_append (HwOutputPage *self, const char *text);

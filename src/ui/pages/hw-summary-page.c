@@ -159,7 +159,7 @@ put_run (HwSummaryPage *self, const HwSummary *summary)
   }
   if (info->origin != NULL)
     put (self, RUN, _ ("Imported From"), NULL, g_strdup (get_format_title (info->origin)));
-  else
+  else if (self->recording || (info->command != NULL && info->command[0] != NULL))
     put (self, RUN, _ ("Outcome"), self->recording ? _ ("Still recording") : summary->ending, NULL);
   if (info->started_at > 0 && start != NULL)
     put (self, RUN, _ ("Started"), NULL, g_date_time_format (start, "%x %X"));

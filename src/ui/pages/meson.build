@@ -5,6 +5,8 @@ ui_sources += files(
   'hw-output-page.c',
   'hw-plain-text.c',
   'hw-preset-button.c',
+  'hw-process-picker.c',
+  'hw-process-row.c',
   'hw-program-row.c',
   'hw-start-page.c',
   'hw-summary-page.c',

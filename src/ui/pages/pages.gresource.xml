@@ -4,6 +4,8 @@
     <file>hw-launch-form.ui</file>
     <file>hw-log-view.ui</file>
     <file>hw-output-page.ui</file>
+    <file>hw-process-picker.ui</file>
+    <file>hw-process-row.ui</file>
     <file>hw-start-page.ui</file>
     <file>hw-summary-page.ui</file>
   </gresource>

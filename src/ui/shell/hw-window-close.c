@@ -94,7 +94,7 @@ ask (HwWindow *self)
   GtkWidget *end_program = NULL;
   GtkWidget *alert;
 
-  if (recording) {
+  if (recording && hw_document_has_program (self->document)) {
     end_program = gtk_check_button_new_with_mnemonic (_ ("Also _end the program"));
     gtk_widget_set_halign (end_program, GTK_ALIGN_CENTER);
   }

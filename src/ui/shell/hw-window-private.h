@@ -28,6 +28,9 @@ struct _HwWindow {
   char *problem;       /* the first in the banner, or NULL */
   HwProfile *previous; /* what Record Again replaced, or NULL */
 
+  HwOptions *proposed;  /* while the user is asked for rights, or whether to use ptrace */
+  GCancellable *asking; /* for rights; NULL unless that is going on */
+
   HwFileJob *job; /* one at a time */
   HwFileJobDone job_done;
   GQueue waiting;     /* paths to open after it */
@@ -42,12 +45,15 @@ struct _HwWindow {
   AdwSplitButton *open_button;
   GtkWidget *again_button;
   GtkWidget *recording_controls;
+  GtkWidget *stop_button;
   GtkButton *pause_button;
+  GtkWidget *end_button;
   GtkWidget *save_button;
   GtkMenuButton *menu_button;
   GMenu *session_menu;
   HwBanner *problem_banner;
   HwBanner *naming_banner;
+  HwBanner *asking_banner;
   AdwToastOverlay *toasts;
   GtkStack *stack;
   HwStartPage *start_page;
@@ -70,6 +76,15 @@ gboolean hw_window_report (HwWindow *self, const char *heading, const GError *er
 char *hw_window_dup_folder (HwWindow *self);
 
 void hw_window_install_record_actions (GtkWidgetClass *widget_class);
+/* Records what the form says or, if a session is open, records that again. */
+gboolean hw_window_start (HwWindow *self, const HwOptions *options, GError **error);
+/* Shows why that failed, in the form or in an alert. */
+void hw_window_show_start_error (HwWindow *self, const GError *error);
+
+/* Starts as hw_window_start() does, first asking the user for whatever that takes. */
+void hw_window_start_asking (HwWindow *self, const HwOptions *wanted);
+/* Gives up a start that is waiting for the user. */
+void hw_window_stop_asking (HwWindow *self);
 
 void hw_window_install_open_actions (GtkWidgetClass *widget_class);
 void hw_window_init_opening (HwWindow *self);

@@ -52,6 +52,14 @@ tell_ending (HwWindow *self, const HwProfile *profile)
 }
 
 static void
+tell_detaching (HwWindow *self, const HwProfile *profile)
+{
+  hw_window_toast (self, profile->info.end == HW_END_STOPPED
+                             ? _ ("Recording stopped; the process is still running")
+                             : _ ("The process has exited"));
+}
+
+static void
 on_ended (HwWindow *self, HwSession *session)
 {
   const GError *error = hw_session_get_error (session);
@@ -60,7 +68,10 @@ on_ended (HwWindow *self, HwSession *session)
   hw_window_update (self);
   if (error != NULL)
     show_problem (self, error);
-  tell_ending (self, hw_session_get_profile (session));
+  if (hw_document_has_program (self->document))
+    tell_ending (self, hw_session_get_profile (session));
+  else if (hw_session_get_options (session)->pid != 0 && error == NULL)
+    tell_detaching (self, hw_session_get_profile (session));
 
   hw_window_save_if_due (self);
 }
@@ -93,16 +104,41 @@ start (HwWindow *self, const HwOptions *options, GError **error)
   return TRUE;
 }
 
-static void
-start_from_form (HwWindow *self, const HwOptions *options)
+/* It asks nothing, so that one key is enough: an unsaved recording stays on the start page. */
+static gboolean
+start_again (HwWindow *self, const HwOptions *options, GError **error)
 {
-  HwLaunchForm *form = hw_start_page_get_form (self->start_page);
-  g_autoptr (GError) error = NULL;
+  g_autoptr (HwProfile) previous = hw_profile_ref (hw_document_get_profile (self->document));
+  gboolean kept =
+      hw_document_needs_saving (self->document) && hw_session_has_file (self->document->session);
 
-  if (start (self, options, &error))
-    hw_launch_form_remember (form);
+  if (!start (self, options, error))
+    return FALSE;
+  g_clear_pointer (&self->previous, hw_profile_unref);
+  self->previous = g_steal_pointer (&previous);
+  if (kept)
+    hw_window_toast (self, _ ("The previous recording is kept on the start page"));
+  return TRUE;
+}
+
+gboolean
+hw_window_start (HwWindow *self, const HwOptions *options, GError **error)
+{
+  if (self->document != NULL)
+    return start_again (self, options, error);
+  if (!start (self, options, error))
+    return FALSE;
+  hw_launch_form_remember (hw_start_page_get_form (self->start_page));
+  return TRUE;
+}
+
+void
+hw_window_show_start_error (HwWindow *self, const GError *error)
+{
+  if (self->document != NULL)
+    hw_window_report (self, _ ("Could Not Record Again"), error);
   else
-    hw_launch_form_show_error (form, error);
+    hw_launch_form_show_error (hw_start_page_get_form (self->start_page), error);
 }
 
 static void
@@ -121,26 +157,7 @@ hw_window_record_command (HwWindow *self, const char *const *command)
   /* The form is for show and for next time: it cannot hold an argument that is not UTF-8. */
   fill_form (self, command, folder);
   options->command = g_strdupv ((char **) command);
-  start_from_form (self, options);
-}
-
-/* It asks nothing, so that one key is enough: an unsaved recording stays on the start page. */
-static void
-record_again (HwWindow *self)
-{
-  g_autoptr (HwProfile) previous = hw_profile_ref (hw_document_get_profile (self->document));
-  gboolean kept =
-      hw_document_needs_saving (self->document) && hw_session_has_file (self->document->session);
-  g_autoptr (GError) error = NULL;
-
-  if (!start (self, hw_session_get_options (self->document->session), &error)) {
-    hw_window_report (self, _ ("Could Not Record Again"), error);
-    return;
-  }
-  g_clear_pointer (&self->previous, hw_profile_unref);
-  self->previous = g_steal_pointer (&previous);
-  if (kept)
-    hw_window_toast (self, _ ("The previous recording is kept on the start page"));
+  hw_window_start_asking (self, options);
 }
 
 /* A file may come from anyone, so its command is shown, and never run unseen. */
@@ -163,9 +180,9 @@ record (GtkWidget *widget, const char *action, GVariant *unused)
   if (self->document == NULL) {
     options = hw_launch_form_read (hw_start_page_get_form (self->start_page));
     if (options != NULL)
-      start_from_form (self, options);
+      hw_window_start_asking (self, options);
   } else if (self->document->session != NULL) {
-    record_again (self);
+    hw_window_start_asking (self, hw_session_get_options (self->document->session));
   } else {
     propose_command (self);
   }

@@ -16,10 +16,11 @@ update_actions (HwWindow *self)
   HwDocument *document = self->document;
   const HwInfo *info = document != NULL ? &hw_document_get_profile (document)->info : NULL;
   /* A dialog inside the window does not stop the shortcuts. */
-  gboolean idle = self->job == NULL && self->leaving == HW_LEAVE_NOT;
+  gboolean idle = self->job == NULL && self->leaving == HW_LEAVE_NOT && self->proposed == NULL;
   gboolean recording = document != NULL && hw_document_is_recording (document);
   gboolean finished = document != NULL && !document->live;
-  gboolean repeatable = finished && info->command != NULL && info->command[0] != NULL;
+  gboolean repeatable = finished && (document->session != NULL ||
+                                     (info->command != NULL && info->command[0] != NULL));
   const struct {
     const char *name;
     gboolean enabled;
@@ -28,7 +29,7 @@ update_actions (HwWindow *self)
     { "win.record-example", idle && document == NULL },
     { "win.pause", recording },
     { "win.stop", recording },
-    { "win.end-program", recording },
+    { "win.end-program", recording && hw_document_has_program (document) },
     { "win.recover", idle },
     { "win.save", idle && finished },
     { "win.save-as", idle && finished },
@@ -45,6 +46,14 @@ update_actions (HwWindow *self)
   gtk_widget_set_visible (self->save_button, finished);
 }
 
+static const char *
+describe_stop (const HwOptions *options)
+{
+  if (options->command != NULL)
+    return _ ("Stop Recording and Leave the Program Running");
+  return options->all ? _ ("Stop Recording") : _ ("Detach and Leave the Process Running");
+}
+
 void
 hw_window_update (HwWindow *self)
 {
@@ -58,6 +67,12 @@ hw_window_update (HwWindow *self)
   gtk_widget_set_visible (self->back_button, document != NULL);
   gtk_widget_set_visible (GTK_WIDGET (self->open_button), !live);
   gtk_widget_set_visible (self->recording_controls, live);
+  gtk_widget_set_visible (self->end_button, live && hw_document_has_program (document));
+  if (live)
+    gtk_widget_set_tooltip_text (self->stop_button,
+                                 describe_stop (hw_session_get_options (document->session)));
+  gtk_widget_set_sensitive (GTK_WIDGET (self->start_page), self->asking == NULL);
+  hw_banner_set_revealed (self->asking_banner, self->asking != NULL);
   gtk_button_set_icon_name (self->pause_button,
                             paused ? "media-record-symbolic" : "media-playback-pause-symbolic");
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->pause_button),
@@ -68,6 +83,15 @@ hw_window_update (HwWindow *self)
   update_actions (self);
 }
 
+static const char *
+explain_no_output (HwDocument *document)
+{
+  if (hw_document_has_program (document))
+    return _ ("What the program prints appears here");
+  return document->session != NULL ? _ ("Only a program that Hotwick starts prints here")
+                                   : _ ("Files do not keep what the program printed");
+}
+
 static void
 add_view (HwWindow *self)
 {
@@ -75,7 +99,7 @@ add_view (HwWindow *self)
 
   self->view = HW_ANALYSIS_VIEW (hw_analysis_view_new (analysis));
   self->summary = HW_SUMMARY_PAGE (hw_summary_page_new (analysis));
-  self->output = HW_OUTPUT_PAGE (hw_output_page_new (analysis, self->document->session != NULL));
+  self->output = HW_OUTPUT_PAGE (hw_output_page_new (analysis, explain_no_output (self->document)));
   hw_analysis_view_add_page (self->view, GTK_WIDGET (self->summary), "summary", _ ("Summary"));
   hw_analysis_view_add_page (self->view, GTK_WIDGET (self->output), "output", _ ("Output"));
 
@@ -122,6 +146,7 @@ hw_window_set_document (HwWindow *self, HwDocument *document)
 {
   GtkWidget *old_view = GTK_WIDGET (g_steal_pointer (&self->view));
 
+  hw_window_stop_asking (self);
   gtk_root_set_focus (GTK_ROOT (self), NULL);
   close_document (self);
   self->document = document;
@@ -291,6 +316,7 @@ unrealize (GtkWidget *widget)
 
   if (self->job != NULL)
     hw_file_job_cancel (self->job);
+  hw_window_stop_asking (self);
   close_document (self);
   g_clear_pointer (&self->claimed, hw_draft_release);
   GTK_WIDGET_CLASS (hw_window_parent_class)->unrealize (widget);
@@ -327,18 +353,22 @@ hw_window_class_init (HwWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HwWindow, open_button);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, again_button);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, recording_controls);
+  gtk_widget_class_bind_template_child (widget_class, HwWindow, stop_button);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, pause_button);
+  gtk_widget_class_bind_template_child (widget_class, HwWindow, end_button);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, save_button);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, menu_button);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, session_menu);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, problem_banner);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, naming_banner);
+  gtk_widget_class_bind_template_child (widget_class, HwWindow, asking_banner);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, toasts);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, stack);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, start_page);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, progress);
   gtk_widget_class_bind_template_callback (widget_class, dismiss_banner);
   gtk_widget_class_bind_template_callback (widget_class, skip_names);
+  gtk_widget_class_bind_template_callback (widget_class, hw_window_stop_asking);
   gtk_widget_class_bind_template_callback (widget_class, on_active_changed);
   gtk_widget_class_bind_template_callback (widget_class, on_focus_changed);
 
@@ -364,6 +394,9 @@ hw_window_init (HwWindow *self)
   hw_banner_set_button_label (self->problem_banner, _ ("_Dismiss"));
   hw_banner_set_title (self->naming_banner, _ ("Looking up function names and source lines…"));
   hw_banner_set_button_label (self->naming_banner, _ ("S_kip"));
+  hw_banner_set_title (self->asking_banner,
+                       _ ("Waiting for the rights to record the whole system…"));
+  hw_banner_set_button_label (self->asking_banner, _ ("Ca_ncel"));
   gtk_menu_button_set_create_popup_func (self->menu_button, build_menu, self, NULL);
   hw_window_init_opening (self);
   hw_window_set_document (self, NULL);

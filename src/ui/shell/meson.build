@@ -7,6 +7,7 @@ ui_sources += files(
   'hw-window-compare.c',
   'hw-window-open.c',
   'hw-window-record.c',
+  'hw-window-rights.c',
   'hw-window-save.c',
   'hw-window.c',
 )

@@ -5,6 +5,7 @@
 #include "engine/query/hw-exact.h"
 #include "engine/query/hw-text.h"
 #include "engine/record/hw-modes.h"
+#include "engine/record/hw-process-list.h"
 
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
@@ -43,10 +44,27 @@ on_ended (HwDocument *self)
   take_snapshot (self);
 }
 
+/* Returns a new path or name. A process's own may have a slash in it. */
+static char *
+dup_target_name (const HwOptions *options)
+{
+  g_autofree char *name = NULL;
+
+  if (options->command != NULL)
+    return g_strdup (options->command[0]);
+  if (options->all)
+    return g_strdup (_ ("Whole System"));
+  name = hw_process_dup_name (options->pid);
+  if (name == NULL || *name == '\0')
+    return g_strdup_printf ("%u", options->pid);
+  return g_strdelimit (g_steal_pointer (&name), "/", '_');
+}
+
 HwDocument *
 hw_document_new_recording (const HwOptions *options, GError **error)
 {
-  HwDraft *draft = hw_draft_new (options->command[0], error);
+  g_autofree char *name = dup_target_name (options);
+  HwDraft *draft = hw_draft_new (name, error);
   g_autoptr (HwOptions) own = NULL;
   HwDocument *self;
 
@@ -61,7 +79,9 @@ hw_document_new_recording (const HwOptions *options, GError **error)
 
   self = g_new (HwDocument, 1);
   *self = (HwDocument){ hw_analysis_new (), .session = hw_session_new (own), .draft = draft };
-  take_name (self, options->command[0], FALSE);
+  take_name (self, name, FALSE);
+  if (options->all)
+    hw_analysis_set_option (self->analysis, "group", g_variant_new_string ("process"));
   g_signal_connect_swapped (self->session, "profile-updated", G_CALLBACK (take_snapshot), self);
   g_signal_connect_swapped (self->session, "session-ended", G_CALLBACK (on_ended), self);
   return self;
@@ -147,6 +167,12 @@ hw_document_stop (HwDocument *self, gboolean end_program)
     hw_session_end_program (self->session);
   else
     hw_session_stop (self->session);
+}
+
+gboolean
+hw_document_has_program (HwDocument *self)
+{
+  return self->session != NULL && hw_session_get_options (self->session)->command != NULL;
 }
 
 gboolean

@@ -32,6 +32,8 @@ void hw_document_close (HwDocument *self);
 /* It belongs to @self. */
 HwProfile *hw_document_get_profile (HwDocument *self);
 void hw_document_stop (HwDocument *self, gboolean end_program);
+/* Whether it started a program, which is then its to end and to show the output of. */
+gboolean hw_document_has_program (HwDocument *self);
 /* Whether samples are being taken, or could be after a pause. */
 gboolean hw_document_is_recording (HwDocument *self);
 /* Whether discarding it would lose something. */

@@ -144,19 +144,70 @@ read_environment (HwSetup *self, HwOptions *options, GError **error)
   return TRUE;
 }
 
-gboolean
-hw_setup_read_choices (HwSetup *self, HwModes *modes, HwEvents *events, GError **error)
+static gboolean
+read_process (HwSetup *self, HwOptions *options, GError **error)
 {
-  g_autofree char *mode = dup_text (self, "mode");
-  g_autofree char *kinds = dup_text (self, "events");
+  if (hw_setup_get_target (self) != HW_TARGET_PROCESS)
+    return TRUE;
 
-  return hw_modes_parse (mode, modes, error) && hw_events_parse (kinds, events, error);
+  options->pid = hw_setup_get_process (self)->pid;
+  options->birth = hw_setup_get_process (self)->birth;
+  if (options->pid == 0)
+    g_set_error (error, HW_ERROR, HW_ERROR_USAGE, _ ("Choose a process from the list."));
+  return options->pid != 0;
 }
 
 static gboolean
-read_choices (HwSetup *self, HwOptions *options, GError **error)
+read_mode (HwSetup *self, HwOptions *options, GError **error)
 {
-  return hw_setup_read_choices (self, &options->modes, &options->events, error);
+  options->all = hw_setup_get_target (self) == HW_TARGET_SYSTEM;
+  options->modes = hw_setup_get_mode (self)->flags;
+  return hw_setup_check_choices (self, error);
+}
+
+static gboolean
+read_events (HwSetup *self, HwOptions *options, GError **error)
+{
+  g_autofree char *kinds = dup_text (self, "events");
+
+  return hw_events_parse (kinds, &options->events, error);
+}
+
+static gboolean
+read_cover (HwSetup *self, HwOptions *options, GError **error)
+{
+  g_autofree char *patterns = g_strstrip (dup_text (self, "cover"));
+
+  if (*patterns != '\0')
+    options->cover = g_steal_pointer (&patterns);
+  return TRUE;
+}
+
+static void
+read_plain_values (HwSetup *self, HwOptions *options)
+{
+  guint seconds = 0;
+  const struct {
+    const char *field;
+    gpointer value;
+  } values[] = {
+    { "interval", &options->interval_us },
+    { "depth", &options->depth },
+    { "duration", &seconds },
+    { "children", &options->children },
+    { "threads", &options->threads },
+    { "kernel", &options->kernel },
+    { "loading", &options->loading },
+    { "fold-recursion", &options->fold_recursion },
+    { "own-code", &options->own_code },
+    { "alloc-interval", &options->alloc_interval },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (values); i++) {
+    if (hw_setup_uses (self, values[i].field))
+      g_object_get (self, values[i].field, values[i].value, NULL);
+  }
+  options->duration = (gint64) seconds * G_USEC_PER_SEC * 1000;
 }
 
 HwOptions *
@@ -168,20 +219,17 @@ hw_setup_to_options (HwSetup *self, const char **field, GError **error)
   } readers[] = {
     { "folder", read_folder },       { "program", read_program },
     { "arguments", read_arguments }, { "environment", read_environment },
-    { "mode", read_choices },
+    { "process", read_process },     { "mode", read_mode },
+    { "events", read_events },       { "cover", read_cover },
   };
   g_autoptr (HwOptions) options = hw_options_new ();
-  guint seconds;
 
   for (gsize i = 0; i < G_N_ELEMENTS (readers); i++) {
-    if (!readers[i].read (self, options, error)) {
+    if (hw_setup_uses (self, readers[i].field) && !readers[i].read (self, options, error)) {
       *field = readers[i].field;
       return NULL;
     }
   }
-
-  g_object_get (self, "interval", &options->interval_us, "depth", &options->depth, "duration",
-                &seconds, "children", &options->children, "threads", &options->threads, NULL);
-  options->duration = (gint64) seconds * G_USEC_PER_SEC * 1000;
+  read_plain_values (self, options);
   return g_steal_pointer (&options);
 }

@@ -9,11 +9,13 @@
 #include <json-glib/json-glib.h>
 
 #define MAX_DURATION (7 * 24 * 60 * 60)
+#define MAX_ALLOC_INTERVAL (1 << 30)
 #define MAX_PROPERTIES 32
 
 struct _HwSetup {
   GObject parent_instance;
   GValue values[MAX_PROPERTIES];
+  HwListedProcess process;
 };
 
 G_DEFINE_FINAL_TYPE (HwSetup, hw_setup, G_TYPE_OBJECT)
@@ -48,6 +50,7 @@ hw_setup_class_init (HwSetupClass *klass)
   const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS;
   g_autofree char *events = hw_events_to_string (HW_DEFAULT_EVENTS);
   GParamSpec *specs[] = {
+    g_param_spec_string ("target", NULL, NULL, "program", flags),
     g_param_spec_string ("program", NULL, NULL, "", flags),
     g_param_spec_string ("arguments", NULL, NULL, "", flags),
     g_param_spec_string ("folder", NULL, NULL, "", flags),
@@ -60,6 +63,12 @@ hw_setup_class_init (HwSetupClass *klass)
     g_param_spec_uint ("duration", NULL, NULL, 0, MAX_DURATION, 0, flags),
     g_param_spec_boolean ("children", NULL, NULL, TRUE, flags),
     g_param_spec_boolean ("threads", NULL, NULL, TRUE, flags),
+    g_param_spec_boolean ("kernel", NULL, NULL, FALSE, flags),
+    g_param_spec_boolean ("loading", NULL, NULL, FALSE, flags),
+    g_param_spec_boolean ("fold-recursion", NULL, NULL, FALSE, flags),
+    g_param_spec_boolean ("own-code", NULL, NULL, FALSE, flags),
+    g_param_spec_uint ("alloc-interval", NULL, NULL, 0, MAX_ALLOC_INTERVAL, 0, flags),
+    g_param_spec_string ("cover", NULL, NULL, "", flags),
   };
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
 
@@ -158,8 +167,6 @@ hw_setup_load_json (HwSetup *self, const char *json, GError **error)
   g_autoptr (HwSetup) loaded = hw_setup_new ();
   g_autoptr (JsonParser) parser = json_parser_new ();
   JsonNode *root;
-  HwEvents events;
-  HwModes modes;
 
   if (!json_parser_load_from_data (parser, json, -1, error))
     return FALSE;
@@ -177,10 +184,24 @@ hw_setup_load_json (HwSetup *self, const char *json, GError **error)
     if (node != NULL && !read_member (properties[i], node, &loaded->values[i], error))
       return FALSE;
   }
-  if (!hw_setup_read_choices (loaded, &modes, &events, error))
+  if (!hw_setup_check_choices (loaded, error))
     return FALSE;
   assign (self, loaded);
   return TRUE;
+}
+
+void
+hw_setup_set_process (HwSetup *self, const HwListedProcess *process)
+{
+  self->process = process != NULL ? *process : (HwListedProcess){ 0 };
+  self->process.name = self->process.command = NULL;
+  g_object_notify (G_OBJECT (self), "target");
+}
+
+const HwListedProcess *
+hw_setup_get_process (HwSetup *self)
+{
+  return &self->process;
 }
 
 void

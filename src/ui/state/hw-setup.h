@@ -2,15 +2,25 @@
  *
  * Each value is a property, and a member of the same name in a preset's JSON:
  *
+ *   target                                     "program", "process" or "system"
  *   program, arguments, folder, environment    strings
- *   mode, events                               strings, as the command line takes them
- *   interval (microseconds), depth, duration (seconds; 0 for no limit)
- *   children, threads                          booleans */
+ *   mode, events, cover                        strings, as the command line takes them
+ *   interval (microseconds), depth, duration (seconds; 0 for no limit), alloc-interval (bytes)
+ *   children, threads, kernel, loading, fold-recursion, own-code    booleans
+ *
+ * The process to attach to is not among them, since its id means nothing on another day. */
 #pragma once
 
 #include "engine/record/hw-options.h"
+#include "engine/record/hw-process-list.h"
 
 #include <glib-object.h>
+
+typedef enum {
+  HW_TARGET_PROGRAM,
+  HW_TARGET_PROCESS,
+  HW_TARGET_SYSTEM,
+} HwTarget;
 
 #define HW_TYPE_SETUP (hw_setup_get_type ())
 G_DECLARE_FINAL_TYPE (HwSetup, hw_setup, HW, SETUP, GObject)
@@ -25,8 +35,21 @@ gboolean hw_setup_load_json (HwSetup *self, const char *json, GError **error);
 /* Sets everything to its default but for these. @folder may be NULL. */
 void hw_setup_set_command (HwSetup *self, const char *const *command, const char *folder);
 
-gboolean hw_setup_read_choices (HwSetup *self, HwModes *modes, HwEvents *events, GError **error);
+/* @process may be NULL. "target" is notified. */
+void hw_setup_set_process (HwSetup *self, const HwListedProcess *process);
+/* It belongs to @self and has no strings. Its pid is 0 if none is chosen. */
+const HwListedProcess *hw_setup_get_process (HwSetup *self);
+
+/* Fails unless the target, the mode and the events are ones that exist. */
+gboolean hw_setup_check_choices (HwSetup *self, GError **error);
+HwTarget hw_setup_get_target (HwSetup *self);
+/* Whether the target can be recorded in this way. */
+gboolean hw_setup_offers_mode (HwSetup *self, HwModes modes);
+/* The chosen mode if it is offered, or else CPU time. */
+const HwChoice *hw_setup_get_mode (HwSetup *self);
+/* Whether the property @name has an effect, given the target and the mode. */
+gboolean hw_setup_uses (HwSetup *self, const char *name);
 
 /* Returns new options with no output, or fails and points @field at the static name of the property
- * that is at fault. */
+ * that is at fault, or at "process". */
 HwOptions *hw_setup_to_options (HwSetup *self, const char **field, GError **error);

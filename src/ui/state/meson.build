@@ -5,6 +5,7 @@ ui_sources += files(
   'hw-file-job.c',
   'hw-presets.c',
   'hw-settings.c',
+  'hw-setup-choices.c',
   'hw-setup-options.c',
   'hw-setup.c',
   'hw-user-path.c',

@@ -39,6 +39,10 @@ hw_lane_dup_value (const HwLane *lane, const HwTimeline *timeline)
 {
   gint64 total = 0;
 
+  /* A recording of the whole system has no program of its own. */
+  if (lane->kind == HW_LANE_CPU && !hw_timeline_has_counter (timeline, lane->row))
+    return dup_reading (lane->row,
+                        (double) hw_timeline_get_counter_peak (timeline, HW_COUNTER_SYSTEM_CPU));
   if (lane->kind == HW_LANE_CPU || lane->kind == HW_LANE_MEMORY)
     return dup_reading (lane->row, (double) hw_timeline_get_counter_peak (timeline, lane->row));
   if (lane->kind == HW_LANE_EVENTS)

@@ -4,6 +4,8 @@
 #include "ui/shell/hw-application.h"
 #include "ui/state/hw-settings.h"
 
+#include <sys/prctl.h>
+
 static GtkApplication *application;
 
 HwWindow *
@@ -229,6 +231,28 @@ hw_ticker_has_ended (int pid)
   g_autofree char *status = NULL;
 
   return !g_file_get_contents (path, &status, NULL, NULL) || strstr (status, ") Z ") != NULL;
+}
+
+static void
+gain_no_rights (gpointer unused)
+{
+  prctl (PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+  prctl (PR_SET_PTRACER, PR_SET_PTRACER_ANY, 0, 0, 0);
+}
+
+GSubprocess *
+hw_ticker_start (const char *file)
+{
+  g_autoptr (GSubprocessLauncher) launcher =
+      g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDOUT_SILENCE);
+  GSubprocess *ticker;
+
+  g_subprocess_launcher_set_child_setup (launcher, gain_no_rights, NULL, NULL);
+  ticker = g_subprocess_launcher_spawn (launcher, NULL, hw_test_built ("tests/ui/shell/ticker"),
+                                        file, NULL);
+  g_assert_nonnull (ticker);
+  hw_ui_wait_until (hw_ticker_get_count (file) > 0);
+  return ticker;
 }
 
 const char *

@@ -39,5 +39,7 @@ int hw_ticker_get_count (const char *file);
 /* Fails unless it goes on ticking. */
 void hw_ticker_assert_running (const char *file);
 gboolean hw_ticker_has_ended (int pid);
+/* Starts one outside Hotwick, with no more rights than we have, and waits for its first tick. */
+GSubprocess *hw_ticker_start (const char *file);
 /* Starts one through the form, and waits for its first named samples. */
 const char *hw_ticker_record (HwWindow *window, const char *name);

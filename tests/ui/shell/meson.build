@@ -1,4 +1,5 @@
-shell_tests = ['setup', 'start-page', 'recording', 'modes', 'endings', 'files', 'output', 'process']
+shell_tests = ['setup', 'start-page', 'recording', 'modes', 'endings', 'files', 'output', 'process',
+  'attach', 'system']
 
 shell_test_dep = declare_dependency(
   link_with: static_library('hw-shell-test', 'hw-shell-test.c', dependencies: [harness_deps, ui_deps]),
@@ -8,6 +9,8 @@ shell_test_dep = declare_dependency(
 shell_test_needs = [
   hotwick,
   record_helpers,
+  record_programs,
+  perf_helper,
   executable('counted', 'counted.c', c_args: ['-O0', '-g', '-finstrument-functions'],
     override_options: 'b_sanitize=none'),
   executable('ticker', 'ticker.c', c_args: ['-O2', '-g', '-fomit-frame-pointer']),

@@ -1,4 +1,5 @@
-/* Records in each exact mode through the smallest window, and reads the figures off its pages. */
+/* Records in each mode but CPU time through the smallest window, and reads the figures off its
+ * pages. */
 
 #include "ui/shell/hw-shell-test.h"
 
@@ -6,6 +7,8 @@
 #include "support/hw-test-managed.h"
 #include "ui/timeline/hw-timeline-canvas.h"
 #include "ui/views/source/hw-cost-gutter.h"
+
+#include <glib/gstdio.h>
 
 #define COUNTED hw_test_built ("tests/ui/shell/counted")
 
@@ -148,6 +151,32 @@ test_coverage (void)
   finish (window);
 }
 
+/* The ticker rests after each tick. */
+static void
+test_wall (void)
+{
+  HwWindow *window = hw_shell_launch_small ();
+  const HwTimeline *timeline;
+  double wall = 0, running = 0;
+  const char *file;
+
+  adw_combo_row_set_selected (hw_ui_find_id (window, "mode"),
+                              hw_choices_find (hw_modes_list (), HW_MODE_WALL) - hw_modes_list ());
+  file = hw_ticker_record (window, "waiter");
+  hw_ticker_assert_running (file);
+  hw_ui_wait_until (hw_shell_sum (window, "main;.*sleep") > 0);
+  g_unlink (file);
+  timeline = hw_analysis_get_timeline (hw_shell_wait_for_end (window)->analysis);
+
+  g_assert_true (timeline->has_waits);
+  hw_timeline_add_bins (timeline, 0, timeline->start, timeline->end, 1, &wall, NULL);
+  hw_timeline_add_running_bins (timeline, 0, timeline->start, timeline->end, 1, &running);
+  g_assert_cmpfloat (running, >, 0);
+  g_assert_cmpfloat (running, <, wall);
+  hw_ui_screenshot (window, "wall");
+  finish (window);
+}
+
 /* Returns NULL if the test is skipped. */
 static HwWindow *
 record_managed (const char *mode)
@@ -196,6 +225,7 @@ int
 main (int argc, char **argv)
 {
   hw_ui_test_init (&argc, &argv);
+  g_test_add_func ("/modes/wall", test_wall);
   g_test_add_func ("/modes/calls", test_calls);
   g_test_add_data_func ("/modes/alloc", "alloc", test_alloc);
   g_test_add_data_func ("/modes/calls-and-alloc", "calls,alloc", test_alloc);

@@ -73,6 +73,52 @@ test_options (void)
   g_assert_true (options->threads);
 }
 
+static HwOptions *
+read_as (HwSetup *setup, const char *target, const char *mode)
+{
+  g_autoptr (GError) error = NULL;
+  const char *field;
+  HwOptions *options;
+
+  g_object_set (setup, "target", target, "mode", mode, NULL);
+  options = hw_setup_to_options (setup, &field, &error);
+  g_assert_no_error (error);
+  hw_options_check (options, &error);
+  g_assert_no_error (error);
+  return options;
+}
+
+/* Whatever is left in the hidden fields, the engine takes the options. */
+static void
+test_targets (void)
+{
+  static const char *const targets[] = { "program", "process", "system" };
+  g_autoptr (HwSetup) setup = g_object_new (HW_TYPE_SETUP, "program", "p", "kernel", TRUE,
+                                            "loading", TRUE, "fold-recursion", TRUE, "own-code",
+                                            TRUE, "alloc-interval", 4096, "cover", "lib*", NULL);
+
+  hw_setup_set_process (setup, &(HwListedProcess){ .pid = 42, .birth = 7 });
+  for (HwTarget target = 0; target < G_N_ELEMENTS (targets); target++) {
+    for (const HwChoice *mode = hw_modes_list (); mode->name != NULL; mode++) {
+      g_autoptr (HwOptions) options = read_as (setup, targets[target], mode->name);
+      gboolean starts = target == HW_TARGET_PROGRAM;
+      guint modes = starts ? mode->flags : HW_MODE_CPU;
+
+      g_assert_cmpuint (options->modes, ==, modes);
+      g_assert_cmpint (options->command != NULL, ==, starts);
+      g_assert_cmpuint (options->pid, ==, target == HW_TARGET_PROCESS ? 42 : 0);
+      g_assert_cmpuint (options->birth, ==, target == HW_TARGET_PROCESS ? 7 : 0);
+      g_assert_cmpint (options->all, ==, target == HW_TARGET_SYSTEM);
+      g_assert_cmpint (options->kernel, ==, modes == HW_MODE_CPU);
+      g_assert_cmpint (options->loading, ==, starts && modes == HW_MODE_CPU);
+      g_assert_cmpint (options->fold_recursion, ==, (modes & HW_MODE_CALLS) != 0);
+      g_assert_cmpint (options->own_code, ==, (modes & HW_MODE_CALLS) != 0);
+      g_assert_cmpuint (options->alloc_interval, ==, (modes & HW_MODE_ALLOC) != 0 ? 4096 : 0);
+      g_assert_cmpstr (options->cover, ==, modes == HW_MODE_COVERAGE ? "lib*" : NULL);
+    }
+  }
+}
+
 static void
 test_mistakes (void)
 {
@@ -106,6 +152,7 @@ test_presets (void)
     { "{\"program\": ", "bad.json" },
     { "{\"program\": null}", "“program” must be a string" },
     { "{\"program\": \"q\", \"interval\": 5}", "from 100 to 1000000" },
+    { "{\"program\": \"q\", \"target\": \"moon\"}", "no target “moon”" },
     { "{\"program\": \"q\", \"threads\": {}}", "true or false" },
   };
   const char *name = "../50% <b>é";
@@ -209,6 +256,7 @@ main (int argc, char **argv)
   g_test_add_func ("/setup/words", test_words);
   g_test_add_func ("/setup/command-round-trip", test_command_round_trip);
   g_test_add_func ("/setup/options", test_options);
+  g_test_add_func ("/setup/targets", test_targets);
   g_test_add_func ("/setup/mistakes", test_mistakes);
   g_test_add_func ("/setup/presets", test_presets);
   g_test_add_func ("/setup/completion", test_completion);

@@ -1,11 +1,15 @@
+#include "config.h"
+
 #include "engine/record/remote/hw-remote.h"
 
 #include "engine/record/remote/hw-perf-map.h"
 #include "engine/record/remote/hw-process-facts.h"
 #include "engine/symbols/hw-image.h"
 
+#include <glib/gi18n.h>
 #include <sys/uio.h>
 
+#define NAME_NO_ACCESS "[no access]"
 #define DELETED_SUFFIX " (deleted)"
 
 typedef enum {
@@ -35,7 +39,8 @@ struct _HwSpace {
   guint32 pid;
   GArray *regions; /* oldest first */
   HwPerfMap *perf_map;
-  guint n_doubts; /* the HwRemote's, when the regions were last whole */
+  guint n_doubts;  /* the HwRemote's, when the regions were last whole */
+  gboolean unseen; /* what it had mapped before the recording could not be read */
 };
 
 static void
@@ -81,6 +86,7 @@ add_space (HwRemote *self, guint32 pid, const HwSpace *parent)
   space->remote = self;
   space->pid = pid;
   space->n_doubts = parent != NULL ? parent->n_doubts : self->n_doubts;
+  space->unseen = parent != NULL && parent->unseen;
   space->regions =
       parent != NULL ? g_array_copy (parent->regions) : g_array_new (FALSE, FALSE, sizeof (Region));
   g_hash_table_insert (self->spaces, GUINT_TO_POINTER (pid), space);
@@ -165,6 +171,7 @@ hw_space_reload (HwSpace *self)
   char *rest = maps;
 
   self->n_doubts = self->remote->n_doubts;
+  self->unseen |= maps == NULL && self->regions->len == 0;
   /* A process that has gone keeps what was known of it. */
   if (maps != NULL && *maps != '\0')
     g_array_set_size (self->regions, 0);
@@ -297,6 +304,20 @@ walk (HwSpace *self, const HwStackCopy *copy, gboolean *truncated)
   return n_frames;
 }
 
+/* One frame for all such code, where bare addresses would make thousands that say nothing. */
+static guint32
+intern_unseen (HwRecording *recording, guint32 parent)
+{
+  const HwStack *marker = hw_builder_get (recording->builder, HW_TABLE_STACKS,
+                                          hw_recording_intern_marker (recording, NAME_NO_ACCESS));
+  guint32 frame = marker->frame;
+
+  hw_recording_say (
+      recording, HW_MESSAGE_WARNING, "%s",
+      _ ("Time under [no access] is in processes that Hotwick could not look into: another user’s, or ones that had just exited. To name their functions, run “sudo hotwick-cli record --all”."));
+  return hw_builder_intern_stack (recording->builder, parent, frame);
+}
+
 guint32
 hw_space_intern_stack (HwSpace *self, const HwStackCopy *copy, gboolean *truncated)
 {
@@ -311,6 +332,8 @@ hw_space_intern_stack (HwSpace *self, const HwStackCopy *copy, gboolean *truncat
   }
 
   row = *truncated ? hw_recording_intern_marker (recording, HW_NAME_TRUNCATED) : HW_NONE;
+  if (self->unseen && n_frames == 1 && hw_frame_word_module (remote->frames[0]) == 0)
+    return intern_unseen (recording, row);
   while (n_frames > 0)
     row = hw_builder_intern_stack (recording->builder, row,
                                    hw_space_intern_frame (self, remote->frames[--n_frames]));

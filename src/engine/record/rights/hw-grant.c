@@ -175,6 +175,8 @@ explain (const HwGrant *self, int status, const char *said, GError **error)
     return;
   }
 
+  if (g_str_has_suffix (line, "."))
+    *strrchr (line, '.') = '\0';
   if (self->failure != 0)
     cause = g_strdup_printf (
         _ ("The kernel’s sampling events cannot be opened even with an administrator’s rights: %s."),
@@ -186,7 +188,7 @@ explain (const HwGrant *self, int status, const char *said, GError **error)
         "This desktop runs no polkit agent, so nothing can ask for an administrator’s password."));
   else if (*line != '\0')
     cause =
-        g_strdup_printf (_ ("The rights to record the whole system could not be had: “%s”."), line);
+        g_strdup_printf (_ ("The rights to record the whole system could not be had (%s)."), line);
   else
     cause = g_strdup (_ ("Hotwick’s helper ended without opening the sampling events."));
 

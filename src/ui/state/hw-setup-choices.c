@@ -1,0 +1,112 @@
+/* Which modes and options go with which target. */
+
+#include "config.h"
+
+#include "ui/state/hw-setup.h"
+
+#include "engine/base/hw-error.h"
+
+#include <glib/gi18n.h>
+
+#define PROGRAM (1 << HW_TARGET_PROGRAM)
+#define PROCESS (1 << HW_TARGET_PROCESS)
+#define SYSTEM (1 << HW_TARGET_SYSTEM)
+#define ANY_MODE G_MAXUINT
+
+static const char *const target_names[] = {
+  [HW_TARGET_PROGRAM] = "program",
+  [HW_TARGET_PROCESS] = "process",
+  [HW_TARGET_SYSTEM] = "system",
+};
+
+/* A property that is not here always has an effect. */
+static const struct {
+  const char *name;
+  guint targets;
+  guint modes;
+} uses[] = {
+  { "program", PROGRAM, ANY_MODE },
+  { "arguments", PROGRAM, ANY_MODE },
+  { "folder", PROGRAM, ANY_MODE },
+  { "environment", PROGRAM, ANY_MODE },
+  { "events", PROGRAM, ANY_MODE },
+  { "interval", PROGRAM | PROCESS | SYSTEM, HW_MODE_CPU | HW_MODE_WALL },
+  { "children", PROGRAM | PROCESS, ANY_MODE },
+  { "threads", PROGRAM | PROCESS, ANY_MODE },
+  { "kernel", PROGRAM | PROCESS | SYSTEM, HW_MODE_CPU },
+  { "loading", PROGRAM, HW_MODE_CPU },
+  { "fold-recursion", PROGRAM, HW_MODE_CALLS },
+  { "own-code", PROGRAM, HW_MODE_CALLS },
+  { "alloc-interval", PROGRAM, HW_MODE_ALLOC },
+  { "cover", PROGRAM, HW_MODE_COVERAGE },
+};
+
+static gboolean
+parse_target (HwSetup *self, HwTarget *target, GError **error)
+{
+  g_autofree char *name = NULL;
+
+  g_object_get (self, "target", &name, NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS (target_names); i++) {
+    if (g_str_equal (name, target_names[i])) {
+      *target = i;
+      return TRUE;
+    }
+  }
+  g_set_error (error, HW_ERROR, HW_ERROR_USAGE,
+               _ ("There is no target “%s”. Choose from: program | process | system"), name);
+  return FALSE;
+}
+
+gboolean
+hw_setup_check_choices (HwSetup *self, GError **error)
+{
+  g_autofree char *mode = NULL;
+  g_autofree char *kinds = NULL;
+  HwTarget target;
+  HwEvents events;
+  HwModes modes;
+
+  g_object_get (self, "mode", &mode, "events", &kinds, NULL);
+  return parse_target (self, &target, error) && hw_modes_parse (mode, &modes, error) &&
+         hw_events_parse (kinds, &events, error);
+}
+
+HwTarget
+hw_setup_get_target (HwSetup *self)
+{
+  HwTarget target = HW_TARGET_PROGRAM;
+
+  parse_target (self, &target, NULL);
+  return target;
+}
+
+/* Every other mode needs the agent, from the program's start. */
+gboolean
+hw_setup_offers_mode (HwSetup *self, HwModes modes)
+{
+  return modes == HW_MODE_CPU || hw_setup_get_target (self) == HW_TARGET_PROGRAM;
+}
+
+const HwChoice *
+hw_setup_get_mode (HwSetup *self)
+{
+  g_autofree char *name = NULL;
+  HwModes modes;
+
+  g_object_get (self, "mode", &name, NULL);
+  if (!hw_modes_parse (name, &modes, NULL) || !hw_setup_offers_mode (self, modes))
+    modes = HW_MODE_CPU;
+  return hw_choices_find (hw_modes_list (), modes);
+}
+
+gboolean
+hw_setup_uses (HwSetup *self, const char *name)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (uses); i++) {
+    if (g_str_equal (uses[i].name, name))
+      return (uses[i].targets & (1u << hw_setup_get_target (self))) != 0 &&
+             (uses[i].modes & hw_setup_get_mode (self)->flags) != 0;
+  }
+  return TRUE;
+}

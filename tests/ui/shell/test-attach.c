@@ -1,0 +1,176 @@
+/* Attaches through the window to processes that the test starts, and detaches again. */
+
+#include "ui/shell/hw-shell-test.h"
+
+#include "ui/pages/hw-process-picker.h"
+#include "ui/pages/hw-process-row.h"
+
+#include <glib/gstdio.h>
+
+static const HwListedProcess *
+get_chosen (HwWindow *window)
+{
+  return hw_process_picker_get_chosen (hw_ui_find_type (window, HW_TYPE_PROCESS_PICKER));
+}
+
+static HwWindow *
+show_processes (void)
+{
+  HwWindow *window = hw_shell_launch ();
+
+  hw_ui_click_label (window, "Attach to a Process");
+  hw_ui_wait_until (hw_ui_find_type (window, HW_TYPE_PROCESS_ROW) != NULL);
+  return window;
+}
+
+/* No other process has the ticker's file in its command. */
+static void
+choose (HwWindow *window, const char *file)
+{
+  gtk_editable_set_text (hw_ui_find_id (window, "search"), file);
+  hw_ui_wait_until (get_chosen (window) != NULL);
+  g_assert_cmpint (get_chosen (window)->pid, ==, hw_ticker_get_pid (file));
+}
+
+static void
+end_ticker (GSubprocess *ticker, const char *file)
+{
+  g_unlink (file);
+  g_assert_true (g_subprocess_wait_check (ticker, NULL, NULL));
+}
+
+static void
+record_and_detach (HwWindow *window, const char *file, const char *sampler)
+{
+  hw_ui_wait_until (hw_window_get_document (window) != NULL &&
+                    hw_window_get_document (window)->live &&
+                    hw_shell_sum (window, "main;tick;grind$") > 0);
+  g_assert_cmpstr (gtk_window_get_title (GTK_WINDOW (window)), ==, "ticker");
+  g_assert_null (hw_ui_find_label (window, "End Program"));
+  hw_ui_screenshot (window, "attached");
+
+  hw_ui_click_label (window, "Stop");
+  g_assert_cmpstr (hw_document_get_profile (hw_shell_wait_for_end (window))->info.sampler, ==,
+                   sampler);
+  hw_ui_wait_until (hw_ui_shows (window, "the process is still running"));
+  hw_ticker_assert_running (file);
+}
+
+static void
+test_twice (void)
+{
+  const char *file = hw_ticker_prepare ("<b>twice");
+  g_autoptr (GSubprocess) ticker = hw_ticker_start (file);
+  HwWindow *window = show_processes ();
+  g_autofree char *search = g_strdup_printf ("native %d <B>TWICE", hw_ticker_get_pid (file));
+
+  hw_ui_screenshot (window, "processes");
+  hw_ui_key (window, "F5");
+  hw_ui_wait_until (hw_ui_shows (window, "Choose a process from the list"));
+
+  hw_ui_type (window, search);
+  hw_ui_wait_until (get_chosen (window) != NULL && get_chosen (window)->cpu > 0 &&
+                    g_str_equal (gtk_editable_get_text (hw_ui_find_id (window, "search")), search));
+  g_assert_cmpint (get_chosen (window)->pid, ==, hw_ticker_get_pid (file));
+  g_assert_true (hw_ui_shows (window, "/<b>twice\nNative\n"));
+  g_assert_null (hw_ui_find_id (window, "problem"));
+  g_assert_cmpuint (
+      g_list_model_get_n_items (adw_combo_row_get_model (hw_ui_find_id (window, "mode"))), ==, 1);
+  hw_ui_screenshot (window, "process-chosen");
+
+  hw_ui_key (window, "Return");
+  record_and_detach (window, file, "kernel");
+  hw_ui_click_label (window, "Summary");
+  hw_ui_wait_until (hw_ui_shows (window, "Still running when"));
+  g_assert_false (hw_ui_shows (window, "Working Folder"));
+  hw_ui_screenshot (window, "detached");
+
+  hw_ui_click_label (window, "Record Again");
+  record_and_detach (window, file, "kernel");
+
+  end_ticker (ticker, file);
+  hw_ui_key (window, "F5");
+  hw_shell_answer ("that process has exited", "Close");
+  hw_shell_reset ();
+}
+
+static void
+test_exits (void)
+{
+  const char *first_file = hw_ticker_prepare ("first"), *file = hw_ticker_prepare ("second");
+  g_autoptr (GSubprocess) first = hw_ticker_start (first_file);
+  g_autoptr (GSubprocess) ticker = hw_ticker_start (file);
+  HwWindow *window = show_processes ();
+
+  choose (window, first_file);
+  end_ticker (first, first_file);
+  hw_ui_wait_until (hw_ui_shows (window, "No Matching Processes"));
+  g_assert_null (get_chosen (window));
+  hw_ui_screenshot (window, "no-process");
+
+  choose (window, file);
+  g_object_set (gtk_settings_get_default (), "gtk-double-click-distance", 5,
+                "gtk-double-click-time", 60000, NULL);
+  hw_ui_click_at (hw_ui_find_type (window, HW_TYPE_PROCESS_ROW), 100, 10, 1, 2);
+  g_object_set (gtk_settings_get_default (), "gtk-double-click-distance", 0, NULL);
+  hw_ui_wait_until (hw_shell_sum (window, "grind$") > 0);
+
+  /* It is not ours to end. */
+  hw_ui_key (window, "ctrl+k");
+  hw_ui_key (window, "ctrl+w");
+  hw_ui_wait_until (hw_ui_shows (NULL, "is still being recorded"));
+  g_assert_false (hw_ui_shows (NULL, "Also end"));
+  hw_shell_answer ("is still being recorded", "Cancel");
+
+  end_ticker (ticker, file);
+  hw_shell_wait_for_end (window);
+  hw_ui_wait_until (hw_ui_shows (window, "The process has exited"));
+  hw_shell_reset ();
+}
+
+static void
+test_ptrace_denied (void)
+{
+  const char *file = hw_ticker_prepare ("denied");
+  g_autoptr (GSubprocess) ticker = hw_ticker_start (file);
+  HwWindow *window = show_processes ();
+
+  choose (window, file);
+  hw_ui_key (window, "F5");
+  hw_ui_wait_until (hw_ui_shows (NULL, "Attach With ptrace?"));
+  hw_ui_screenshot (window, "ptrace-offer");
+  hw_shell_answer ("can interrupt a system call", "Cancel");
+  g_assert_null (hw_window_get_document (window));
+  g_assert_true (hw_ui_shows (window, "The kernel sampler is not allowed"));
+  hw_ui_screenshot (window, "ptrace-declined");
+
+  hw_ui_key (window, "F5");
+  hw_shell_answer ("can interrupt a system call", "Use ptrace");
+  record_and_detach (window, file, "ptrace");
+  end_ticker (ticker, file);
+  hw_shell_reset ();
+}
+
+static void
+test_ptrace (void)
+{
+  g_autoptr (HwTestRun) run =
+      hw_test_run (hw_test_built ("tests/record/programs/restrict"), "--deny-perf",
+                   hw_test_built ("tests/ui/test-attach"), "-p", "/attach/denied/subprocess");
+
+  if (run->status != 0)
+    g_printerr ("%s%s", run->out, run->err);
+  g_assert_cmpint (run->status, ==, 0);
+  hw_assert_contains (run->out, "\nok 1 /attach/denied");
+}
+
+int
+main (int argc, char **argv)
+{
+  hw_ui_test_init (&argc, &argv);
+  g_test_add_func ("/attach/twice", test_twice);
+  g_test_add_func ("/attach/exits", test_exits);
+  g_test_add_func ("/attach/ptrace", test_ptrace);
+  g_test_add_func ("/attach/denied/subprocess", test_ptrace_denied);
+  return g_test_run ();
+}
