@@ -221,6 +221,8 @@ add_samples (GByteArray *seed, const HwFrameWord *words, gboolean with_wall)
   }
   RECORD (DATA, EVENT, HwEventRecord, event, .start = TIME, .end = TIME + 9,
           .category = HW_EVENTS_GC, .tid = 7, .type = 2, .n_frames = 1);
+  RECORD (DATA, CODE, HwCodeRecord, (HwIlMapEntry[1]){ 0 }, .time = TIME, .start = 0x9000,
+          .size = 8, .method = 1);
   if (with_wall)
     RECORD (DATA, WALL_SAMPLE, HwWallRecord, frames, .time = TIME, .weight = 900, .tid = 8);
   add_step (seed, STEP_DATA, HW_RECORD_THREAD_END, &thread.time, sizeof thread - sizeof (HwRecord),

@@ -1,6 +1,7 @@
-/* The targets for profiles: the session's chunks, each importer, and the decompression and sniffing
- * in front of them. */
+/* The targets for profiles: the session's chunks and saved view, each importer, and the
+ * decompression and sniffing in front of them. */
 
+#include "engine/query/hw-call-tree.h"
 #include "engine/store/hw-chunk.h"
 #include "engine/store/hw-store.h"
 #include "formats/hw-test-cases.h"
@@ -140,6 +141,46 @@ hw_fuzz_seed_session (const char *name, GPtrArray *seeds)
       files, hw_fuzz_read (g_test_get_filename (G_TEST_DIST, "store/format-1.hotwick", NULL)));
   for (guint32 i = 0; i < 15 * files->len; i++)
     g_ptr_array_add (seeds, unwrap_chunks (files->pdata[i / 15], i * 7919));
+}
+
+gboolean
+hw_fuzz_run_view (const char *name, const guint8 *data, gsize size)
+{
+  g_autofree char *text = g_utf8_make_valid (size > 0 ? (const char *) data : "", (gssize) size);
+  g_autoptr (JsonNode) root = json_from_string (text, NULL);
+  g_autoptr (HwQuery) query = hw_query_from_json (root);
+  g_autoptr (HwProfile) profile = hw_test_profile_new ("a;b;a 1\na;c 2\n");
+  g_autoptr (HwCallTree) tree = hw_call_tree_new (profile, query, NULL, NULL);
+
+  for (guint i = 0; i < query->transforms->len; i++)
+    g_free (hw_transform_dup_label (query->transforms->pdata[i]));
+  json_node_unref (hw_query_to_json (query));
+  return tree != NULL && query->transforms->len > 0;
+}
+
+void
+hw_fuzz_seed_view (const char *name, GPtrArray *seeds)
+{
+  g_autoptr (HwPath) path = hw_path_new ();
+
+  g_ptr_array_add (path, hw_key_new_function ("a", "app"));
+  for (HwTransformKind kind = 0; kind < HW_N_TRANSFORMS; kind++) {
+    g_autoptr (HwQuery) query = hw_query_new ();
+    g_autoptr (JsonNode) root = NULL;
+    char *text;
+
+    hw_query_set_metric (query, "cpu");
+    query->to = 1000000000;
+    g_array_append_vals (query->threads, &(guint32){ 0 }, 1);
+    hw_query_add_transform (
+        query,
+        kind == HW_TRANSFORM_FOCUS_SUBTREE
+            ? hw_transform_new_subtree (path, FALSE)
+            : hw_transform_new (kind, kind < HW_TRANSFORM_FOLD_RECURSION ? path->pdata[0] : NULL));
+    root = hw_query_to_json (query);
+    text = json_to_string (root, FALSE);
+    g_ptr_array_add (seeds, g_bytes_new_take (text, strlen (text)));
+  }
 }
 
 static HwInput *

@@ -4,6 +4,7 @@
 #include "fuzz/hw-fuzz.h"
 #include "support/hw-test-run.h"
 #include "unwind/hw-arch.h"
+#include "unwind/hw-expression.h"
 #include "unwind/hw-mono-frame.h"
 
 #define BASE 0x100000
@@ -88,6 +89,10 @@ hw_fuzz_run_unwind (const char *name, const guint8 *data, gsize size)
     g_assert_cmpuint (n_frames, <=, MAX_FRAMES);
     most = MAX (most, n_frames);
     hw_mono_frame_read (data + offset, size - offset);
+    /* Few entries have an expression, so these bytes are taken for one too. */
+    hw_expression_evaluate (hw_cursor (&memory.module.tables, BASE + offset),
+                            &(HwFrame){ target.arch, &target, &memory.module, registers },
+                            &(uint64_t){ STACK }, &frames[0]);
   }
   return most > 1;
 }

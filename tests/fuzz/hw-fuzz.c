@@ -20,6 +20,7 @@
 
 const HwFuzzTarget hw_fuzz_targets[] = {
   TARGET ("session", session),
+  TARGET ("view", view),
   TARGET ("input", input),
   TARGET ("folded", importer),
   TARGET ("perf-script", importer),

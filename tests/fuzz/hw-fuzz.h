@@ -20,6 +20,7 @@ extern const HwFuzzTarget hw_fuzz_targets[];
   void hw_fuzz_seed_##kind (const char *name, GPtrArray *seeds)
 
 HW_FUZZ_DECLARE (session);
+HW_FUZZ_DECLARE (view);
 HW_FUZZ_DECLARE (importer);
 HW_FUZZ_DECLARE (input);
 HW_FUZZ_DECLARE (agent);

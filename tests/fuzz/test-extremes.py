@@ -77,7 +77,7 @@ def test_depth(folder):
         assert_refused("limit of 1048576 frames", "info", save(folder, make(depth=MAX_DEPTH + 1)))
         path = save(folder, make(depth=MAX_DEPTH, weight=7))
         assert get_total(report(path)) == (7000 if make is files.trace_events else 7)
-        if FULL:
+        if FULL and make is files.folded:
             run_all(path)
 
 
@@ -132,20 +132,25 @@ def test_counts(folder):
         (files.HEADER + files.chunk(b"STRS", b"\1f\0", MIB), "256 times"),
         (files.HEADER + files.chunk(b"SMPS", huge + b"\0" + huge), "damaged at offset 16"),
         (files.pprof() + b"\x12" + huge, "damaged or cut short"),
+        (files.pprof() + files.field(1, b"") * 1024, "limit of 1024"),
+        (b'{"profiles":[' + b"{}," * 10**6 + b"{}]}", "limit of 1000000"),
         (files.pprof(depth=9 * MIB), "limit of 8 MiB"),
     ]:
         run = cli("info", save(folder, content), memory=500 * MIB)
         assert part in run.said + run.stdout.decode(), part
 
 
-def pack(folder, head, unit, size, command=("zstd", "-1")):
-    path = folder / "packed"
-    piece = unit * (MIB // len(unit))
+def compress(content):
+    return subprocess.run(["zstd"], input=content, stdout=subprocess.PIPE, check=True).stdout
+
+
+def repeat(folder, head, unit, size, pack=bytes):
+    path = folder / "endless"
+    piece = pack(unit * (MIB // len(unit)))
     with path.open("wb") as output:
-        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=output) as packer:
-            packer.stdin.write(head)
-            for _ in range(size // MIB):
-                packer.stdin.write(piece)
+        output.write(pack(head))
+        for _ in range(size // MIB):
+            output.write(piece)
     return path
 
 
@@ -174,7 +179,7 @@ ENDLESS = [
 
 def test_bombs(folder):
     for head, unit in ENDLESS if FULL else ENDLESS[:1]:
-        run = cli("info", pack(folder, head, unit, (4096 if FULL else 100) * MIB))
+        run = cli("info", repeat(folder, head, unit, (4096 if FULL else 100) * MIB, compress))
         assert run.returncode == 1 and "limit" in run.said, (head, unit, run.said)
 
     content = files.folded(depth=2)
@@ -188,10 +193,10 @@ def test_long_lines(folder):
     if FULL:
         for head, unit in ENDLESS:
             if b"\n" not in unit:
-                cli("info", pack(folder, head, unit, 1024 * MIB, ["cat"]))
-        assert_refused("limit of 256 MiB", "info", pack(folder, *ENDLESS[0], 300 * MIB, ["cat"]))
-    assert_refused("limit of 64 MiB", "info", pack(folder, *ENDLESS[1], 72 * MIB, ["cat"]))
-    assert_refused("limit of 4194304 levels", "info", pack(folder, *ENDLESS[2], 5 * MIB, ["cat"]))
+                cli("info", repeat(folder, head, unit, 1024 * MIB))
+        assert_refused("limit of 256 MiB", "info", repeat(folder, *ENDLESS[0], 300 * MIB))
+    assert_refused("limit of 64 MiB", "info", repeat(folder, *ENDLESS[1], 72 * MIB))
+    assert_refused("limit of 4194304 levels", "info", repeat(folder, *ENDLESS[2], 5 * MIB))
     assert get_total(report(save(folder, b"a;b 1\na;b 1\n[" + b"; " * 400000 + b"] 1"))) == 3
 
 

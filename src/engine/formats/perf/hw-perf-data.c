@@ -118,6 +118,10 @@ hw_perf_data_import (HwInput *input, GError **error)
   g_subprocess_wait (perf, NULL, NULL);
 
   complaint = read_complaint (log);
+  if (g_subprocess_get_if_signaled (perf) && complaint[0] == '\0') {
+    g_free (complaint);
+    complaint = g_strdup (g_strsignal (g_subprocess_get_term_sig (perf)));
+  }
   if (!g_subprocess_get_successful (perf))
     hw_import_fail (
         import,

@@ -14,6 +14,7 @@
 #define MAX_FIELD_NUMBER 31
 /* Unpacked, a message can take a hundred times its size. */
 #define MAX_MESSAGE_SIZE (8U << 20)
+#define MAX_TYPES 1024
 #define SAMPLES_TO_RECOGNISE 100
 #define NANOSECONDS_PER_MICROSECOND 1000
 
@@ -156,6 +157,13 @@ keep_message (Reader *self, guint64 number, const guint8 *bytes, gsize length)
 
   id = get_id (number, message, table->messages->len);
   g_ptr_array_add (table->messages, message);
+  if (descriptors[number] == &hw_pprof__value_type__descriptor && id >= MAX_TYPES) {
+    hw_import_fail (
+        self->import,
+        _ ("It has more sample types than the limit of %d. Check that it is not damaged."),
+        MAX_TYPES);
+    return FALSE;
+  }
   return hw_pairs_intern_id (&table->ids, id) + 1 == table->messages->len;
 }
 

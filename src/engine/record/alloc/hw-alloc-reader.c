@@ -9,7 +9,7 @@
 
 /* Only the pages in use take memory. */
 #define DEFAULT_AREA_MIB 256
-/* Above this a figure is damage. */
+/* Above this a figure, or the sum of all its changes, is damage. */
 #define MAX_FIGURE (G_GUINT64_CONSTANT (1) << 60)
 
 /* The stack of an object that the runtime made with no managed code running. */
@@ -52,6 +52,7 @@ typedef struct {
   GArray *sites;
   Mark mark;
   gint64 last_data_set;
+  guint64 changes[N_METRICS]; /* the sum of the absolute weights so far */
 
   gint64 heap; /* our share of the recording's */
   guint64 peak;
@@ -224,9 +225,14 @@ report (AllocReader *self, Site *site, gint64 time, const guint64 *figures, Metr
   gboolean changed = FALSE;
 
   for (Metric metric = first; metric <= last; metric++) {
+    guint64 reported = site->reported[metric];
+
     if (figures[metric] > MAX_FIGURE)
       return FALSE;
-    changed |= (gint64) figures[metric] != site->reported[metric];
+    self->changes[metric] += MAX (figures[metric], reported) - MIN (figures[metric], reported);
+    if (self->changes[metric] > MAX_FIGURE)
+      return FALSE;
+    changed |= figures[metric] != reported;
   }
   if (!changed)
     return TRUE;
