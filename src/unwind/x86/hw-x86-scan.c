@@ -9,6 +9,8 @@
 #define MAX_FRAMELESS_BRANCHES 2
 #define MAX_FRAME (1 << 28)
 #define MAX_PLT_PUSHES 2
+#define MAX_THROWER 256
+#define METHOD_ALIGNMENT 16
 
 typedef enum {
   SCAN_GOING,
@@ -281,6 +283,59 @@ try_row (const Scan *self, const HwFrame *frame, int64_t offset, HwCfaRow *row)
   return true;
 }
 
+/* Reads from @start to the end of @window in order, past any epilogue. Returns the room that the
+ * prologue at @start makes, or 0 unless all that is one method with no frame pointer. */
+static int64_t
+measure_thrower (Scan scan, const HwUnwindView *window, uint64_t start)
+{
+  HwCursor code = hw_cursor (window, start);
+  bool in_prologue = true;
+  int64_t room = 0;
+
+  while (code.at < window->end) {
+    HwX86Instruction instruction;
+
+    scan.offset = 0;
+    if (!hw_x86_decode (&instruction, &code, scan.word) ||
+        scan_instruction (&scan, &instruction) == SCAN_LOST || scan.uses_fp ||
+        (scan.pushed & HW_REGISTER_BIT (HW_X86_BP)) != 0)
+      return 0;
+
+    if (scan.offset < 0 && in_prologue)
+      room -= scan.offset;
+    else if (scan.offset < 0 || room == 0)
+      return 0;
+    else
+      in_prologue = false;
+  }
+  return room;
+}
+
+/* Where a small .NET method throws, a trap follows the call and no epilogue can be reached. Its
+ * prologue is looked for instead: aligned, and after a code header, padding or a return. */
+static bool
+guess_thrower (const Scan *blank, const HwFrame *frame, HwCfaRow *row)
+{
+  uint8_t bytes[MAX_THROWER + 1];
+  HwUnwindView window = { blank->pc - MAX_THROWER, blank->pc, bytes };
+
+  if (frame->module || frame->interrupted || blank->word != 8 ||
+      !hw_x86_read_code (frame, window.start, blank->pc - 1, bytes, sizeof bytes) ||
+      bytes[MAX_THROWER] != 0xcc)
+    return false;
+
+  for (uint64_t start = (blank->pc - 1) & -(uint64_t) METHOD_ALIGNMENT; start > window.start;
+       start -= METHOD_ALIGNMENT) {
+    uint8_t before = bytes[start - window.start - 1];
+    int64_t room;
+
+    if ((before == 0 || before == 0xcc || before == 0x90 || before == 0xc3) &&
+        (room = measure_thrower (*blank, &window, start)) > 0)
+      return try_row (blank, frame, room, row);
+  }
+  return false;
+}
+
 HwGuess
 hw_x86_guess_row (const HwFrame *frame, HwCfaRow *row, const uint8_t *dwarf_numbers)
 {
@@ -293,6 +348,9 @@ hw_x86_guess_row (const HwFrame *frame, HwCfaRow *row, const uint8_t *dwarf_numb
     .calls = !frame->interrupted,
   };
   bool found = false;
+
+  if (guess_thrower (&scan, frame, row))
+    return HW_GUESS_ROW;
 
   switch (scan_code (&scan, frame)) {
   case SCAN_AT_RETURN:
