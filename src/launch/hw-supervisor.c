@@ -166,6 +166,9 @@ start (Supervisor *self)
   }
 
   order.start.settings.flags |= hw_target_probe_perf (order.start.settings.interval);
+  /* A running process's filter is not the one that perf was tried under. */
+  if (self->target.program == NULL)
+    order.start.settings.flags &= ~HW_SETTING_SECCOMP;
   self->processes.settings = order.start.settings;
   self->processes.children = (order.start.flags & HW_START_CHILDREN) != 0;
 

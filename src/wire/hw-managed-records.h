@@ -11,9 +11,18 @@
  * and the rest is its IL offset plus one, or 0. */
 #define HW_FRAME_METHOD_MODULE HW_FRAME_MAX_MODULE
 
-/* The class id that CORECLR_PROFILER names, and its first word. */
+/* The class id that CORECLR_PROFILER names, its first word, and all of it as it lies in memory. */
 #define HW_CORECLR_CLASS "{7d3b1c52-9a4e-4f60-b8d7-2c61e05a93f4}"
 #define HW_CORECLR_CLASS_FIRST 0x7d3b1c52u
+#define HW_CORECLR_CLASS_BYTES                                                                     \
+  {                                                                                                \
+    0x52, 0x1c, 0x3b, 0x7d, 0x4e, 0x9a, 0x60, 0x4f, 0xb8, 0xd7, 0x2c, 0x61, 0xe0, 0x5a, 0x93, 0xf4 \
+  }
+
+/* How the agent turns an attach down. The runtime passes these HRESULTs on. */
+#define HW_ATTACH_NO_LINK 0xa0480001u
+#define HW_ATTACH_OTHER_VERSION 0xa0480002u
+#define HW_ATTACH_NO_RESOURCES 0xa0480003u
 
 #define HW_NO_IL_OFFSET (-1)
 #define HW_MVID_SIZE 16

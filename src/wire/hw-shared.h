@@ -72,7 +72,7 @@ typedef struct {
   HwU64 lost_samples;
   HwU64 lost_events;
   HwU64 exit_time; /* set when the process exits by itself */
-  HwU64 exit_cpu;  /* the CPU time of all its threads by then */
+  HwU64 exit_cpu;  /* the CPU time of all its threads by then; after an attach, so far */
 
   HwRingCursors log;
   HwRingCursors data;

@@ -49,13 +49,13 @@ public static unsafe class Work
     }
 
     [MethodImpl(NoInlining | AggressiveOptimization)]
-    public static ulong Sixty(ulong x) { for (int i = 0; i < 6 * Tenth; i++) x = x * x + 3; return x; }
+    public static ulong Sixty(ulong x, int tenth = Tenth) { for (int i = 0; i < 6 * tenth; i++) x = x * x + 3; return x; }
 
     [MethodImpl(NoInlining | AggressiveOptimization)]
-    public static ulong Thirty(ulong x) { for (int i = 0; i < 3 * Tenth; i++) x = x * x + 3; return x; }
+    public static ulong Thirty(ulong x, int tenth = Tenth) { for (int i = 0; i < 3 * tenth; i++) x = x * x + 3; return x; }
 
     [MethodImpl(NoInlining | AggressiveOptimization)]
-    public static ulong Ten(ulong x) { for (int i = 0; i < 1 * Tenth; i++) x = x * x + 3; return x; }
+    public static ulong Ten(ulong x, int tenth = Tenth) { for (int i = 0; i < 1 * tenth; i++) x = x * x + 3; return x; }
 
     // The first loop has the runtime replace it while it is on the stack.
     [MethodImpl(NoInlining)]
@@ -99,7 +99,11 @@ public static class Program
     static async Task Fetch() { await Task.Yield(); Work.Spin(60); }
 
     [MethodImpl(NoInlining)]
-    static void Emit(string name, int milliseconds)
+    static void Emit(string name, int milliseconds) => Build(name)(milliseconds);
+
+    static Func<int, int> Old;
+
+    static Func<int, int> Build(string name)
     {
         var method = new DynamicMethod(name, typeof(int), [typeof(int)], typeof(Program));
         var code = method.GetILGenerator();
@@ -107,7 +111,7 @@ public static class Program
         code.Emit(OpCodes.Call, typeof(Work).GetMethod("Spin"));
         code.Emit(OpCodes.Ldc_I4_1);
         code.Emit(OpCodes.Ret);
-        method.CreateDelegate<Func<int, int>>()(milliseconds);
+        return method.CreateDelegate<Func<int, int>>();
     }
 
     static void Call(Assembly assembly, string method, int milliseconds) =>
@@ -160,6 +164,17 @@ public static class Program
     static void Refuse() => throw new Refusal<int[]>();
 
     [MethodImpl(NoInlining)]
+    static void Helpers()
+    {
+        Func<string, Version> parse = Version.Parse;
+        try { Refuse(); } catch (Refusal<int[]>) { }
+        try { Apply(parse); } catch (ArgumentNullException) { }
+    }
+
+    [MethodImpl(NoInlining)]
+    static int Apply(Func<string, Version> parse) => parse(null).Major;
+
+    [MethodImpl(NoInlining)]
     static int Fresh<T>() => Unsafe.SizeOf<T>();
 
     [MethodImpl(NoInlining)]
@@ -210,6 +225,56 @@ public static class Program
             Work.Sink += (ulong)System.Numerics.BigInteger.Pow(7, 20000).Sign;
     }
 
+    // Runs each of the jobs over and over on a thread of its own, from the line that it prints until its input ends.
+    static void Serve(params Action[] jobs)
+    {
+        bool over = false;
+        var started = new CountdownEvent(jobs.Length);
+        var threads = jobs.Select(job => new Thread(() => { job(); started.Signal(); while (!Volatile.Read(ref over)) job(); }) { Name = job.Method.Name }).ToList();
+        threads.ForEach(thread => thread.Start());
+        started.Wait();
+        Console.WriteLine();
+        Console.In.ReadToEnd();
+        Volatile.Write(ref over, true);
+        threads.ForEach(thread => thread.Join());
+    }
+
+    // Rounds are short, since a recording starts and ends anywhere in one. The thread has a tiny alternate stack meanwhile.
+    [MethodImpl(NoInlining)]
+    static unsafe void Splitting()
+    {
+        const int Size = 4096;
+        byte* room = stackalloc byte[Size];
+        long* stacks = stackalloc long[] { (long)room, 0, Size, 0, 0, 0 };
+        if (SigAltStack(stacks, stacks + 3) != 0) Environment.Exit(5);
+        int tenth = Random.Shared.Next(4_000_000, 8_000_000);
+        Work.Sink = Work.Ten(Work.Thirty(Work.Sixty(Work.Sink, tenth), tenth), tenth);
+        SigAltStack(stacks + 3, stacks);
+        if (stacks[0] != (long)room || new Span<byte>(room, Size).ContainsAnyExcept((byte)0)) Environment.Exit(6);
+    }
+
+    // poll() is never restarted, so any signal that woke it would show.
+    [MethodImpl(NoInlining)]
+    static void Polling() { if (Poll(0, 0, 20) != 0) Environment.Exit(4); }
+
+    [MethodImpl(NoInlining)]
+    static void Mixing()
+    {
+        Work.Sort();
+        Precompiled();
+        Old(40);
+        Emit("Young", 40);
+        try { Refuse(); } catch (Refusal<int[]>) { }
+        GC.Collect(0);
+        var thread = new Thread(Newcomer) { Name = "Started after the attach" };
+        thread.Start();
+        thread.Join();
+    }
+
+    static void Newcomer() { Work.Spin(40); Work.Sink++; }
+    static void Unloading() => Unload(2, 2);
+    static void Awaiting() => Count(8).Wait();
+
     static int Main(string[] args)
     {
         switch (args[0])
@@ -217,6 +282,7 @@ public static class Program
             case "split": Work.Split(int.Parse(args[1])); break;
             case "names": Names(); break;
             case "events": Events(); break;
+            case "helpers": Helpers(); break;
             case "unload": Unload(4, int.Parse(args[1])); break;
             case "nulls": Parallel.Invoke(CatchNulls, CatchNulls); break;
             case "async": return Count(13).Result == 8192 ? 0 : 3;
@@ -225,10 +291,21 @@ public static class Program
             case "throw": Precompiled(); Refuse(); break;
             case "signal": Precompiled(); Kill(Environment.ProcessId, int.Parse(args[1])); Thread.Sleep(-1); break;
             case "parent": Work.Spin(60); Process.Start(Environment.ProcessPath, [Self, "split", "100"]).WaitForExit(); break;
+            case "serve-split": Serve(Splitting, Polling); break;
+            case "serve-mixed": Old = Build("Old"); Serve(Mixing, Polling); break;
+            case "serve-busy": Serve(CatchNulls, Unloading, Awaiting, Polling); break;
+            case "serve-faults": Serve(CatchNulls); break;
+            case "serve-idle": Serve(Polling); break;
             default: return 2;
         }
         return 0;
     }
+
+    [DllImport("libc", EntryPoint = "sigaltstack")]
+    static extern unsafe int SigAltStack(long* stack, long* old);
+
+    [DllImport("libc", EntryPoint = "poll")]
+    static extern int Poll(nint descriptors, nuint count, int milliseconds);
 
     [DllImport("libc", EntryPoint = "kill")]
     static extern int Kill(int pid, int signal);

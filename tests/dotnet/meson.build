@@ -1,9 +1,22 @@
+dotnet_test_dep = declare_dependency(
+  link_with: static_library('hw-test-dotnet', 'hw-test-dotnet.c', dependencies: record_test_dep),
+  dependencies: record_test_dep,
+)
+other_profiler = shared_library('other-profiler', 'other-profiler.c',
+  override_options: ['b_sanitize=none'],
+)
+
 test('dotnet',
-  executable('test-dotnet', 'hw-test-dotnet.c', 'test-events.c', 'test-real.c', 'test-stacks.c',
-    dependencies: record_test_dep,
+  executable('test-dotnet', 'test-dotnet.c', 'test-events.c', 'test-real.c', 'test-stacks.c',
+    dependencies: dotnet_test_dep,
   ),
   suite: 'dotnet',
   depends: record_test_needs,
+  kwargs: gtest,
+)
+test('dotnet-attach', executable('test-dotnet-attach', 'test-attach.c', dependencies: dotnet_test_dep),
+  suite: 'dotnet',
+  depends: [record_test_needs, other_profiler],
   kwargs: gtest,
 )
 test('code-map', executable('test-code-map', 'test-code-map.c', dependencies: record_test_dep),

@@ -2,25 +2,6 @@
 
 #include "dotnet/hw-test-dotnet.h"
 
-/* Counts the spans of @category called @name whose stack matches @pattern, if that is not NULL. */
-static guint
-count_spans (const HwProfile *profile, const char *category, const char *name, const char *pattern)
-{
-  guint n_found = 0;
-
-  for (guint32 i = 0; i < profile->n_spans; i++) {
-    const HwSpan *span = &profile->spans[i];
-    g_autofree char *path = NULL;
-
-    if (!g_str_equal (profile->strings[span->category], category) ||
-        !g_pattern_match_simple (name, profile->strings[span->name]))
-      continue;
-    path = span->stack != HW_NONE ? hw_test_stack_to_path (profile, span->stack) : g_strdup ("");
-    n_found += pattern == NULL || g_regex_match_simple (pattern, path, 0, 0);
-  }
-  return n_found;
-}
-
 static guint
 count_thread_events (const HwProfile *profile, const char *thread, const char *name)
 {
@@ -43,28 +24,33 @@ test_counts (const HwTestDotnet *self)
                              NULL, "events", NULL, 0);
   const HwProfile *profile = recording->profile;
   g_autofree char *collections =
-      g_strdup_printf ("%u %u %u", count_spans (profile, "gc", "Generation 0", NULL),
-                       count_spans (profile, "gc", "Generation 1", NULL),
-                       count_spans (profile, "gc", "Generation 2", NULL));
+      g_strdup_printf ("%u %u %u", hw_test_count_spans (profile, "gc", "Generation 0", NULL),
+                       hw_test_count_spans (profile, "gc", "Generation 1", NULL),
+                       hw_test_count_spans (profile, "gc", "Generation 2", NULL));
 
   /* The program prints the runtime's own counts. */
   g_assert_cmpstr (collections, ==, recording->run->out);
-  g_assert_cmpuint (count_spans (profile, "gc", "Generation 0", NULL), >=, 7);
-  g_assert_cmpuint (count_spans (profile, "exceptions", "Shop.Refusal<System.Int32[]>",
-                                 "Program\\.Main;Shop\\.Program\\.Events;Shop\\.Program\\.Refuse"),
-                    ==, 11);
-  g_assert_cmpuint (count_spans (profile, "jit", "Shop.Program.Fresh<T>", NULL), ==, 4);
-  g_assert_cmpuint (count_spans (profile, "jit", "Even", NULL), ==, 1);
+  g_assert_cmpuint (hw_test_count_spans (profile, "gc", "Generation 0", NULL), >=, 7);
+  g_assert_cmpuint (
+      hw_test_count_spans (profile, "exceptions", "Shop.Refusal<System.Int32[]>",
+                           "Program\\.Main;Shop\\.Program\\.Events;Shop\\.Program\\.Refuse"),
+      ==, 11);
+  g_assert_cmpuint (hw_test_count_spans (profile, "jit", "Shop.Program.Fresh<T>", NULL), ==, 4);
+  g_assert_cmpuint (hw_test_count_spans (profile, "jit", "Even", NULL), ==, 1);
   g_assert_cmpuint (count_thread_events (profile, "Brief", "Thread started"), ==, 5);
   g_assert_cmpuint (count_thread_events (profile, "Brief", "Thread ended"), ==, 5);
-  g_assert_cmpuint (count_spans (profile, "loads", "Load domain *", NULL), >=, 1);
-  g_assert_cmpuint (count_spans (profile, "loads", "Load assembly Scenarios", NULL), ==, 2);
-  g_assert_cmpuint (count_spans (profile, "loads", "Load module Scenarios.dll", NULL), ==, 2);
-  g_assert_cmpuint (count_spans (profile, "loads", "Unload assembly Scenarios", NULL), ==, 1);
-  g_assert_cmpuint (count_spans (profile, "loads", "Unload module Scenarios.dll", NULL), ==, 1);
-  g_assert_cmpuint (count_spans (profile, "classes", "Shop.Refusal<System.Int32[]>", NULL), ==, 1);
-  g_assert_cmpuint (count_spans (profile, "transitions", "Shop.Work.qsort", NULL), ==, 1);
-  g_assert_cmpuint (count_spans (profile, "transitions", "Shop.Work.Compare", NULL), ==, 1);
+  g_assert_cmpuint (hw_test_count_spans (profile, "loads", "Load domain *", NULL), >=, 1);
+  g_assert_cmpuint (hw_test_count_spans (profile, "loads", "Load assembly Scenarios", NULL), ==, 2);
+  g_assert_cmpuint (hw_test_count_spans (profile, "loads", "Load module Scenarios.dll", NULL), ==,
+                    2);
+  g_assert_cmpuint (hw_test_count_spans (profile, "loads", "Unload assembly Scenarios", NULL), ==,
+                    1);
+  g_assert_cmpuint (hw_test_count_spans (profile, "loads", "Unload module Scenarios.dll", NULL), ==,
+                    1);
+  g_assert_cmpuint (hw_test_count_spans (profile, "classes", "Shop.Refusal<System.Int32[]>", NULL),
+                    ==, 1);
+  g_assert_cmpuint (hw_test_count_spans (profile, "transitions", "Shop.Work.qsort", NULL), ==, 1);
+  g_assert_cmpuint (hw_test_count_spans (profile, "transitions", "Shop.Work.Compare", NULL), ==, 1);
 
   for (guint32 i = 0; i < profile->n_spans; i++) {
     const char *category = profile->strings[profile->spans[i].category];
@@ -74,6 +60,23 @@ test_counts (const HwTestDotnet *self)
   }
 }
 
+/* Optimised or precompiled, a method that only throws has no frame pointer and no epilogue. */
+static void
+test_throw_helpers (const HwTestDotnet *self)
+{
+  g_autoptr (HwTestRecording) recording =
+      hw_test_dotnet_record (self, NULL, "DOTNET_TieredCompilation=0", "helpers", NULL, 0);
+
+  g_assert_cmpuint (hw_test_count_spans (recording->profile, "exceptions", "Shop.Refusal*",
+                                         "Main;Shop\\.Program\\.Helpers;Shop\\.Program\\.Refuse;"),
+                    ==, 1);
+  g_assert_cmpuint (
+      hw_test_count_spans (
+          recording->profile, "exceptions", "System.ArgumentNullException",
+          "Main;Shop\\.Program\\.Helpers;Shop\\.Program\\.Apply;System\\.Version\\.Parse;System\\.ArgumentNullException\\.Throw;"),
+      ==, 1);
+}
+
 /* The runtime makes these from faults, on a stack of its own devising. */
 static void
 test_null_dereferences (const HwTestDotnet *self)
@@ -81,16 +84,17 @@ test_null_dereferences (const HwTestDotnet *self)
   g_autoptr (HwTestRecording) recording =
       hw_test_dotnet_record (self, NULL, NULL, "nulls", NULL, 0);
   const HwProfile *profile = recording->profile;
-  guint n_thrown = count_spans (profile, "exceptions", "System.NullReferenceException", NULL);
+  guint n_thrown =
+      hw_test_count_spans (profile, "exceptions", "System.NullReferenceException", NULL);
 
   g_assert_cmpuint (n_thrown, >, 0);
-  g_assert_cmpuint (count_spans (profile, "exceptions", "System.NullReferenceException",
-                                 "Shop\\.Program\\.CatchNulls;Shop\\.Program\\.Measure"),
+  g_assert_cmpuint (hw_test_count_spans (profile, "exceptions", "System.NullReferenceException",
+                                         "Shop\\.Program\\.CatchNulls;Shop\\.Program\\.Measure"),
                     ==, n_thrown);
   /* Sampling goes on afterwards. */
   g_assert_cmpint (hw_test_dotnet_get_ms (recording, "CatchNulls;Shop\\.Work\\.Spin"), >, 60);
-  g_assert_cmpuint (count_spans (profile, "classes", "*", NULL), ==, 0);
-  g_assert_cmpuint (count_spans (profile, "transitions", "*", NULL), ==, 0);
+  g_assert_cmpuint (hw_test_count_spans (profile, "classes", "*", NULL), ==, 0);
+  g_assert_cmpuint (hw_test_count_spans (profile, "transitions", "*", NULL), ==, 0);
 }
 
 static void
@@ -132,6 +136,7 @@ void
 hw_test_dotnet_add_event_tests (void)
 {
   hw_test_dotnet_add ("events", HW_TEST_AS_USER, test_counts);
+  hw_test_dotnet_add ("throw-helpers", HW_TEST_AS_USER, test_throw_helpers);
   hw_test_dotnet_add ("null-dereferences", HW_TEST_AS_USER, test_null_dereferences);
   hw_test_dotnet_add ("wall", HW_TEST_AS_MOST_USERS, test_wall);
   g_test_add_func ("/other-profiler", test_other_profiler);

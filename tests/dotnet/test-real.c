@@ -131,10 +131,8 @@ test_hard_cases (const HwTestDotnet *self)
   static const char *const cases[][2] = {
     { "async" }, { "server", "DOTNET_gcServer=1" }, { "unload" }, { "nulls" }
   };
-  const char *wanted = g_getenv ("HW_TEST_ROUNDS");
-  guint64 n_rounds = wanted != NULL ? g_ascii_strtoull (wanted, NULL, 10) : 2;
 
-  for (guint64 round = 0; round < n_rounds; round++) {
+  for (guint round = 0; round < hw_test_get_rounds (2); round++) {
     for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
       HwTestDotnet dotnet = *self;
       g_autoptr (HwTestRecording) recording = NULL;

@@ -165,3 +165,11 @@ hw_test_compile_csharp (HwTestRuntime runtime, const char *source, const char *c
   }
   return g_intern_string (output);
 }
+
+guint
+hw_test_get_rounds (guint usual)
+{
+  const char *wanted = g_getenv ("HW_TEST_ROUNDS");
+
+  return wanted != NULL ? g_ascii_strtoull (wanted, NULL, 10) : usual;
+}

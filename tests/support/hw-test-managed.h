@@ -13,6 +13,9 @@ typedef enum {
   HW_TEST_N_RUNTIMES
 } HwTestRuntime;
 
+/* How often to repeat a stress test: HW_TEST_ROUNDS, or else @usual. */
+guint hw_test_get_rounds (guint usual);
+
 /* For a test's path: "dotnet10", "dotnet8" or "mono". */
 const char *hw_test_runtime_get_name (HwTestRuntime runtime);
 

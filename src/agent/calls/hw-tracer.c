@@ -128,7 +128,7 @@ hw_tracer_resolve_slowly (HwTracer *self, uintptr_t address)
       return log_full ? HW_CALL_WORD_FULL : hw_frame_word (0, address);
     range = (HwCodeRange){ module->start, module->end - module->start,
                            hw_frame_word (module->id, 0) - module->bias };
-    if (module->id == hw_modules_get_agent_id ())
+    if (hw_modules_is_agent (module->id))
       range = (HwCodeRange){ address, 1, HW_CALL_WORD_PROBE - address };
   }
 

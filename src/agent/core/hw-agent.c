@@ -11,11 +11,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/un.h>
 
-/* The kernel keeps at least this much below the first thread's stack free of other mappings. */
-#define MAX_MAIN_STACK ((size_t) 128 * 1024 * 1024)
 #define ALL_SIGNALS (~(HwSignalMask) 0)
 
 static char socket_name[sizeof (struct sockaddr_un)];
@@ -115,15 +112,6 @@ find_socket_name (char **environment)
   return false;
 }
 
-static size_t
-get_main_stack_size (void)
-{
-  struct rlimit64 limit = { 0 };
-
-  hw_syscall (SYS_prlimit64, 0, RLIMIT_STACK, NULL, &limit);
-  return limit.rlim_cur < MAX_MAIN_STACK ? limit.rlim_cur : MAX_MAIN_STACK;
-}
-
 static void
 start_other_modes (const HwLink *link)
 {
@@ -155,7 +143,7 @@ start_agent (int argc, char **argv, char **environment)
       /* Being the first to register, it runs after every destructor. */
       HW_PAST_PROGRAM (on_exit) (on_process_exit, NULL);
 
-      thread->stack_size = get_main_stack_size ();
+      thread->stack_size = hw_thread_get_main_stack_size ();
       begin (thread, (uintptr_t) argv);
     }
   }

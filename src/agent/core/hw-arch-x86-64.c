@@ -72,6 +72,24 @@ __asm__(".text\n"
         "  ret\n"
         "  .cfi_endproc\n");
 
+__asm__(".text\n"
+        ".hidden hw_call_on_stack\n"
+        ".globl hw_call_on_stack\n"
+        ".type hw_call_on_stack, @function\n"
+        "hw_call_on_stack:\n"
+        "  .cfi_startproc\n"
+        "  pushq %rbp\n"
+        "  .cfi_def_cfa_offset 16\n"
+        "  .cfi_offset %rbp, -16\n"
+        "  movq %rsp, %rbp\n"
+        "  .cfi_def_cfa_register %rbp\n"
+        "  movq %rdx, %rsp\n"
+        "  call *%rsi\n"
+        "  leave\n"
+        "  .cfi_def_cfa %rsp, 8\n"
+        "  ret\n"
+        "  .cfi_endproc\n");
+
 uintptr_t
 hw_context_get_stack_pointer (const ucontext_t *context)
 {

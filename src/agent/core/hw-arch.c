@@ -1,6 +1,7 @@
 #include "agent/core/hw-arch.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/auxv.h>
 
 #if defined(__x86_64__)
@@ -66,6 +67,22 @@ hw_install_handler (int number, HwSignalHandler handler, unsigned flags)
   };
 
   hw_syscall (SYS_rt_sigaction, number, &action, NULL, sizeof action.mask);
+}
+
+void
+hw_read_handler (int number, struct sigaction *action)
+{
+  KernelAction found = { 0 };
+
+  hw_syscall (SYS_rt_sigaction, number, NULL, &found, sizeof found.mask);
+  *action = (struct sigaction){ .sa_sigaction = found.handler, .sa_flags = (int) found.flags };
+  memcpy (&action->sa_mask, &found.mask, sizeof found.mask);
+}
+
+bool
+hw_thread_exists (uint32_t tid)
+{
+  return hw_syscall (SYS_tgkill, hw_syscall (SYS_getpid), tid, 0) != -ESRCH;
 }
 
 /* The kernel reads the mask before it rejects the request. No sandbox forbids this call. */

@@ -45,6 +45,9 @@ uint64_t hw_read_clock (clockid_t clock);
 HwSignalMask hw_change_mask (int how, HwSignalMask mask);
 /* Every signal is blocked while @handler runs. */
 void hw_install_handler (int number, HwSignalHandler handler, unsigned flags);
+/* Fills @action with what the kernel has for the signal. */
+void hw_read_handler (int number, struct sigaction *action);
+bool hw_thread_exists (uint32_t tid);
 /* Whether the page that holds @address can be read. */
 bool hw_can_read (uintptr_t address);
 
@@ -54,6 +57,17 @@ hw_relax (void)
 {
   __builtin_ia32_pause ();
 }
+
+/* The CPU clock of any thread of this process, or the calling one for 0. It counts only the ticks
+ * in user code if @user_ticks. */
+static inline clockid_t
+hw_thread_clock (uint32_t tid, bool user_ticks)
+{
+  return (clockid_t) (~tid << 3 | (user_ticks ? 5 : 6));
+}
+
+/* Calls @function on the stack that ends at @top. Only on x86-64. */
+void hw_call_on_stack (void *data, void (*function) (void *), void *top);
 
 /* Sets just the registers that unwinding needs, as they are in the caller. Unlike getcontext(), it
  * makes no system call. */

@@ -10,9 +10,6 @@
 #define MILLISECOND UINT64_C (1000000)
 #define SECOND (1000 * MILLISECOND)
 
-/* The calling thread's user time, counted in ticks: the kernel's CPUCLOCK_VIRT for thread 0. */
-#define CLOCK_THREAD_USER_TICKS ((clockid_t) -3)
-
 /* Its address marks our timers' signals. */
 static char timer_mark;
 
@@ -31,7 +28,7 @@ start_perf (HwClocks *self, uint32_t tid, int signal_number)
 {
   struct perf_event_attr attributes = hw_perf_clock_attributes (self->interval);
   struct f_owner_ex owner = { F_OWNER_TID, (pid_t) tid };
-  long fd = hw_syscall (SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+  long fd = hw_syscall (SYS_perf_event_open, &attributes, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
 
   if (fd < 0)
     return fd;
@@ -57,7 +54,7 @@ start_timer (HwClocks *self, uint32_t tid, int signal_number, uint64_t interval)
     ._sigev_un._tid = (pid_t) tid,
   };
   int timer = -1;
-  long result = hw_syscall (SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &timer);
+  long result = hw_syscall (SYS_timer_create, hw_thread_clock (tid, false), &event, &timer);
 
   if (result < 0)
     return result;
@@ -76,18 +73,21 @@ hw_clocks_start (HwClocks *self, const HwLink *link, uint32_t tid, int signal_nu
   if ((link->settings.modes & (HW_MODE_CPU | HW_MODE_WALL)) == 0)
     return;
 
-  if (may_use_perf (&link->settings) && (result = start_perf (self, tid, signal_number)) < 0)
+  /* Another thread may end meanwhile, which is no failure. */
+  if (may_use_perf (&link->settings) && (result = start_perf (self, tid, signal_number)) < 0 &&
+      hw_thread_exists (tid))
     hw_link_notice (link, HW_NOTICE_NO_PERF, -result);
 
   /* Beside the perf clock, the timer has to see every tick to tell which were in the kernel. */
   if (self->perf_page != NULL && timer_interval > MILLISECOND)
     timer_interval = MILLISECOND;
-  if ((result = start_timer (self, tid, signal_number, timer_interval)) < 0)
+  if ((result = start_timer (self, tid, signal_number, timer_interval)) < 0 &&
+      hw_thread_exists (tid))
     hw_link_notice (link, HW_NOTICE_NO_TIMER, -result);
 
-  self->charged = self->last_perf = hw_read_clock (CLOCK_THREAD_CPUTIME_ID);
+  self->charged = self->last_perf = hw_read_clock (hw_thread_clock (tid, false));
   if (self->perf_page != NULL)
-    self->user_ticks = hw_read_clock (CLOCK_THREAD_USER_TICKS);
+    self->user_ticks = hw_read_clock (hw_thread_clock (tid, true));
 }
 
 void
@@ -132,7 +132,7 @@ weigh_perf (HwClocks *self, uint64_t now, uint64_t owed)
 static uint64_t
 weigh_tick (HwClocks *self, uint64_t now, uint64_t owed, const ucontext_t *context)
 {
-  uint64_t user_ticks = hw_read_clock (CLOCK_THREAD_USER_TICKS);
+  uint64_t user_ticks = hw_read_clock (hw_thread_clock (0, true));
   uint64_t skipped = self->n_skipped * self->interval;
   bool in_kernel = user_ticks == self->user_ticks || hw_context_follows_syscall (context);
   bool perf_is_silent = now - self->last_perf > 4 * self->interval + 20 * MILLISECOND;

@@ -2,7 +2,8 @@
  *
  * The perf clock keeps to the interval but sees only user code, and is often not allowed. The CPU
  * timer always works and sees system calls, but only fires on the kernel's tick. Neither interrupts
- * a system call. Call these on the thread itself; they are safe in a signal handler. */
+ * a system call. Any thread may start and stop them; the rest is for the thread itself. All is safe
+ * in a signal handler. */
 #pragma once
 
 #include "agent/core/hw-arch.h"

@@ -18,13 +18,15 @@ static uint32_t notices_sent;
 
 /* Once the supervisor has gone, anybody can take its socket's name. */
 static bool
-is_trusted (int socket)
+is_trusted (int socket, uint32_t *pid)
 {
   struct ucred peer = { 0 };
   socklen_t size = sizeof peer;
 
-  return hw_syscall (SYS_getsockopt, socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
-         peer.uid == (uid_t) hw_syscall (HW_SYS_GETEUID);
+  if (hw_syscall (SYS_getsockopt, socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0)
+    return false;
+  *pid = peer.pid;
+  return peer.uid == (uid_t) hw_syscall (HW_SYS_GETEUID);
 }
 
 static void
@@ -41,7 +43,8 @@ fetch_memory (const char *socket_name, int fds[HW_SOCKET_MAX_FDS])
 
   hw_syscall (SYS_setsockopt, socket, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
   hw_syscall (SYS_setsockopt, socket, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
-  if (hw_syscall (SYS_connect, socket, &address, length) == 0 && is_trusted (socket))
+  if (hw_syscall (SYS_connect, socket, &address, length) == 0 &&
+      is_trusted (socket, &current->supervisor))
     hw_socket_receive (socket, &byte, 1, fds, 0);
   hw_syscall (SYS_close, socket);
 }
@@ -95,6 +98,25 @@ hw_link_open (const char *socket_name)
   hw_shared_get_rings (shared, &current->settings, &current->log, &current->data);
   current->shared = shared;
   return true;
+}
+
+void
+hw_link_stop (void)
+{
+  const HwLink *link = hw_link_get ();
+
+  if (link != NULL)
+    __atomic_store_n (&link->shared->state, HW_STATE_STOPPED, __ATOMIC_RELAXED);
+}
+
+void
+hw_link_close (void)
+{
+  HwShared *shared = current->shared;
+
+  current->shared = NULL;
+  if (shared != NULL)
+    hw_syscall (SYS_munmap, shared, hw_shared_size (&current->settings));
 }
 
 const HwLink *

@@ -9,13 +9,19 @@ typedef struct {
   HwSettings settings;
   HwRing log;
   HwRing data;
-  uint32_t serial; /* differs from that of the link in any process this one was forked from */
+  uint32_t serial;     /* differs from that of the link in any process this one was forked from */
+  uint32_t supervisor; /* its pid */
   bool released;
 } HwLink;
 
 /* Asks the supervisor at @socket_name for memory and says hello. Fails silently. Not for a signal
  * handler, and only while this is the only thread in the agent. */
 bool hw_link_open (const char *socket_name);
+
+/* Ends the recording from this side. */
+void hw_link_stop (void);
+/* Undoes hw_link_open(), on the same terms. */
+void hw_link_close (void);
 
 /* Returns NULL when there is no link or the recording is over. */
 const HwLink *hw_link_get (void);

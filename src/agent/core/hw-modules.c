@@ -35,6 +35,7 @@ static uint32_t n_modules;
  * place of the first two's headers. */
 static uint32_t n_fixed;
 static uint32_t agent_id;
+static uint32_t companion_id;
 
 static bool
 segment_holds (const Segment *segment, uintptr_t bias, uintptr_t address, size_t size)
@@ -122,12 +123,6 @@ void
 hw_modules_init (void)
 {
   HW_PAST_PROGRAM (dl_iterate_phdr) (add_if_fixed, NULL);
-}
-
-uint32_t
-hw_modules_get_agent_id (void)
-{
-  return agent_id;
 }
 
 static size_t
@@ -276,6 +271,23 @@ intern_loaded (const HwLink *link, const struct dl_find_object *object)
   return module;
 }
 
+void
+hw_modules_set_companion (const HwLink *link, uintptr_t address)
+{
+  struct dl_find_object object;
+  const Module *module = NULL;
+
+  if (link != NULL && _dl_find_object ((void *) address, &object) == 0)
+    module = intern_loaded (link, &object);
+  companion_id = module != NULL ? module->unwind.id : 0;
+}
+
+bool
+hw_modules_is_agent (uint32_t id)
+{
+  return id == agent_id || (id == companion_id && id != 0);
+}
+
 const HwUnwindModule *
 hw_modules_find (const HwLink *link, uintptr_t address, char scratch[HW_MODULES_SCRATCH_SIZE],
                  bool *log_full)
@@ -302,7 +314,7 @@ hw_modules_find (const HwLink *link, uintptr_t address, char scratch[HW_MODULES_
     name = object.dlfo_link_map->l_name;
   }
 
-  if (module->unwind.id != agent_id &&
+  if (!hw_modules_is_agent (module->unwind.id) &&
       __atomic_load_n (&module->announced_to, __ATOMIC_ACQUIRE) != link->serial) {
     if (!announce (link, module, name, scratch)) {
       *log_full = true;

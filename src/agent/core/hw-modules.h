@@ -14,8 +14,10 @@
 /* Call once, outside a signal handler. */
 void hw_modules_init (void);
 
-/* The number of the agent's own module. */
-uint32_t hw_modules_get_agent_id (void);
+/* After an attach the agent has a second module, which holds @address. @link may be NULL. */
+void hw_modules_set_companion (const HwLink *link, uintptr_t address);
+/* Whether @id is the number of a module of the agent's own. */
+bool hw_modules_is_agent (uint32_t id);
 
 /* Returns a module that lasts as long as the process, or NULL. Sets @log_full, and returns NULL, if
  * the recorder could not be told. Safe in a signal handler. */

@@ -109,18 +109,13 @@ install (void)
 void
 hw_signal_init (HwTickHandler handler)
 {
-  /* The kernel's action starts with the handler, and has three more words at most. */
-  union {
-    void (*handler) (int);
-    uint64_t words[4];
-  } inherited = { .words = { 0 } };
+  struct sigaction found;
 
-  hw_syscall (SYS_rt_sigaction, HW_SAMPLE_SIGNAL, NULL, &inherited, sizeof (HwSignalMask));
-  actions[0].sa_handler = inherited.handler;
-
+  hw_read_handler (HW_SAMPLE_SIGNAL, &found);
   hw_signal_adopt_process ();
   tick_handler = handler;
-  install ();
+  if (found.sa_sigaction != on_signal)
+    hw_signal_swap_action (&found, NULL);
 }
 
 bool
@@ -173,6 +168,6 @@ hw_signal_set_blocked (bool blocked)
 void
 hw_signal_avoid_alternate_stack (void)
 {
-  if (__atomic_exchange_n (&stack_flag, 0, __ATOMIC_RELAXED) != 0)
+  if (__atomic_exchange_n (&stack_flag, 0, __ATOMIC_RELAXED) != 0 && hw_signal_is_borrowed ())
     install ();
 }

@@ -14,7 +14,7 @@
 /* Called with every signal blocked. */
 typedef void (*HwTickHandler) (HwClockKind kind, const ucontext_t *context);
 
-/* Takes the signal over. Call once. */
+/* Takes the signal over, unless it is ours already. */
 void hw_signal_init (HwTickHandler handler);
 bool hw_signal_is_borrowed (void);
 

@@ -1,14 +1,18 @@
 #include "agent/core/hw-thread.h"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 /* The target's handlers run here too, if they ask for an alternate stack. */
 #define OWN_STACK_SIZE ((size_t) 256 * 1024)
 /* The thread's descriptor lies at the top of its stack, and counts towards its size. */
 #define DESCRIPTOR_ROOM (2 * HW_PAGE_SIZE)
+/* The kernel keeps at least this much below the first thread's stack free of other mappings. */
+#define MAX_MAIN_STACK ((size_t) 128 * 1024 * 1024)
 
 static HwThread *all_threads;
 static __thread HwThread *current;
+static HwThread *(*find_thread) (void);
 
 static size_t
 round_up (size_t size)
@@ -33,6 +37,7 @@ map_thread (uint32_t depth)
   hw_syscall (SYS_mprotect, next, HW_PAGE_SIZE, PROT_NONE);
   next += HW_PAGE_SIZE;
   self = (HwThread *) (next + OWN_STACK_SIZE);
+  self->mapped_size = size;
   self->own_stack = (stack_t){ .ss_sp = next, .ss_size = OWN_STACK_SIZE };
   next += OWN_STACK_SIZE + round_up (sizeof *self);
   self->frames = (HwFrameWord *) next;
@@ -80,10 +85,36 @@ hw_thread_release_others (void)
   }
 }
 
+void
+hw_thread_unmap_all (void)
+{
+  while (all_threads != NULL) {
+    HwThread *thread = all_threads;
+
+    all_threads = thread->next;
+    hw_syscall (SYS_munmap, (char *) thread->own_stack.ss_sp - HW_PAGE_SIZE, thread->mapped_size);
+  }
+}
+
+void
+hw_thread_set_finder (HwThread *(*find) (void) )
+{
+  find_thread = find;
+}
+
 HwThread *
 hw_thread_get (void)
 {
-  return current;
+  return current != NULL || find_thread == NULL ? current : find_thread ();
+}
+
+size_t
+hw_thread_get_main_stack_size (void)
+{
+  struct rlimit64 limit = { 0 };
+
+  hw_syscall (SYS_prlimit64, 0, RLIMIT_STACK, NULL, &limit);
+  return limit.rlim_cur < MAX_MAIN_STACK ? limit.rlim_cur : MAX_MAIN_STACK;
 }
 
 static void

@@ -1,17 +1,21 @@
 /* The agent's state for one thread, with the alternate stack that samples are taken on.
  *
- * It is mapped rather than allocated, since the target's allocator may be anything. It is never
- * unmapped: a thread that ends leaves it for the next one. */
+ * It is mapped rather than allocated, since the target's allocator may be anything. A thread that
+ * ends leaves it for the next one. */
 #pragma once
 
 #include "agent/core/hw-clocks.h"
 #include "agent/core/hw-walk.h"
+
+/* What the agent calls the threads that it starts. */
+#define HW_OWN_THREAD_NAME "hotwick"
 
 typedef struct _HwAllocThread HwAllocThread;
 typedef struct _HwThread HwThread;
 
 struct _HwThread {
   HwThread *next;
+  size_t mapped_size;
   bool in_use;
 
   /* Set by the thread's creator. */
@@ -35,7 +39,8 @@ struct _HwThread {
   size_t n_previous;
   uint32_t previous_flags;
 
-  HwAllocThread *alloc; /* NULL until an allocation is counted */
+  HwAllocThread *alloc;   /* NULL until an allocation is counted */
+  HwThread *next_adopted; /* only after an attach */
 
   HwWalker walker;
 };
@@ -45,6 +50,13 @@ HwThread *hw_thread_acquire (const HwLink *link);
 void hw_thread_release (HwThread *self);
 /* In a forked child, where the other threads no longer exist. */
 void hw_thread_release_others (void);
+
+/* Only while nothing uses any of them. */
+void hw_thread_unmap_all (void);
+
+/* @find answers hw_thread_get() for threads that have not entered. */
+void hw_thread_set_finder (HwThread *(*find) (void) );
+size_t hw_thread_get_main_stack_size (void);
 
 /* The calling thread's state, or NULL. Safe in a signal handler. */
 HwThread *hw_thread_get (void);

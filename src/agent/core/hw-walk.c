@@ -17,6 +17,20 @@ typedef struct {
 } Walk;
 
 static HwUnwindRuntime runtime;
+static HwStackObserver observer;
+
+void
+hw_walker_set_observer (HwStackObserver observe)
+{
+  observer = observe;
+}
+
+void
+hw_walker_observe (const HwFrameWord *frames, size_t n_frames)
+{
+  if (observer != NULL)
+    observer (frames, n_frames);
+}
 
 void
 hw_walker_set_runtime (HwUnwindRuntime describe)
@@ -78,11 +92,10 @@ get_stack_view (const HwWalker *self, uintptr_t pointer)
 static size_t
 drop_agent_frames (HwFrameWord *frames, size_t n_frames)
 {
-  uint32_t agent = hw_modules_get_agent_id ();
   size_t n_kept = 0;
 
   for (size_t i = 0; i < n_frames; i++) {
-    if (hw_frame_word_module (frames[i]) != agent)
+    if (!hw_modules_is_agent (hw_frame_word_module (frames[i])))
       frames[n_kept++] = frames[i];
   }
   return n_kept;
@@ -105,6 +118,7 @@ hw_walker_walk (HwWalker *self, const HwLink *link, const ucontext_t *context, H
 
   hw_registers_from_context (&registers, context);
   n_frames = hw_unwind_walk (self->cache, &target, &registers, frames, max_frames, complete);
+  hw_walker_observe (frames, n_frames);
 
   return walk.log_full ? 0 : drop_agent_frames (frames, n_frames);
 }

@@ -14,6 +14,12 @@ typedef struct {
 /* From now on, every walk asks @describe about code that has no unwind entry. */
 void hw_walker_set_runtime (HwUnwindRuntime describe);
 
+/* @observe sees every stack that is walked, often in a signal handler. Set it before the first. */
+typedef void (*HwStackObserver) (const HwFrameWord *frames, size_t n_frames);
+void hw_walker_set_observer (HwStackObserver observe);
+/* Shows it a stack that something else has walked. */
+void hw_walker_observe (const HwFrameWord *frames, size_t n_frames);
+
 /* As hw_unwind_walk(), less the agent's own frames. Returns 0 if the stack cannot be reported. */
 size_t hw_walker_walk (HwWalker *self, const HwLink *link, const ucontext_t *context,
                        HwFrameWord *frames, size_t max_frames, bool *complete);

@@ -55,6 +55,7 @@ typedef HwClrResult (*HwClrFrameFunc) (HwClrId function, uintptr_t ip, uintptr_t
 #define HW_CLR_MONITOR_CACHE_SEARCHES UINT64_C (0x20000)
 #define HW_CLR_DISABLE_INLINING UINT64_C (0x200000)
 #define HW_CLR_ENABLE_STACK_SNAPSHOT UINT64_C (0x10000000)
+#define HW_CLR_MONITOR_DYNAMIC_UNLOADS (UINT64_C (0x4) << 32)
 #define HW_CLR_BASIC_GC (UINT64_C (0x10) << 32)
 
 /* ICorProfilerInfo10, which .NET Core 3.0 and later have. Set before any part starts. */
@@ -100,6 +101,7 @@ HW_CLR_METHOD (41, GetClassIDInfo2, HwClrId class, HwClrId *module, uint32_t *to
                HwClrId *parent, uint32_t room, uint32_t *n_arguments, HwClrId *arguments);
 HW_CLR_METHOD (42, GetCodeInfo2, HwClrId function, uint32_t room, uint32_t *n_parts,
                HwClrCodeInfo *parts);
+HW_CLR_METHOD (58, RequestProfilerDetach, uint32_t milliseconds);
 HW_CLR_METHOD (59, SetFunctionIDMapper2, uintptr_t (*map) (HwClrId, void *data, int32_t *hook),
                void *data);
 HW_CLR_METHOD (61, SetEnterLeaveFunctionHooks3, void (*enter) (void), void (*leave) (void),

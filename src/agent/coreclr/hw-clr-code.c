@@ -1,32 +1,16 @@
-/* Announces where each method's machine code is: every tier of it, and its ReadyToRun form.
- *
- * Compiled code is announced before it first runs, so no ending of the process can lose its name.
- * The runtime reports a ReadyToRun method a moment before it will give the address. That is fetched
- * at the next report from any thread, or else by a thread of ours within a few milliseconds. */
+#include "agent/coreclr/hw-clr-code.h"
 
 #include "agent/core/hw-arch.h"
 #include "agent/coreclr/hw-clr-names.h"
 #include "agent/coreclr/hw-clr-profiler.h"
 #include "agent/managed/hw-numbers.h"
 
-#include <linux/futex.h>
 #include <sys/mman.h>
 
 #define MAX_VERSIONS 32
 #define MAX_PARTS 2 /* hot and cold */
 #define SMALL_MAP 256
 #define IL_PROLOG (-2)
-#define FOUND_IN_CACHE 0
-
-#define N_WAITING 256
-#define RETRY_INTERVAL 2000000
-/* The tries are counted above a waiting function's id. It may never get code. */
-#define ONE_TRY (UINT64_C (1) << 52)
-
-/* ReadyToRun code is never unloaded, so these ids stay good. */
-static uint64_t waiting[N_WAITING];
-static unsigned n_slots_used;
-static int has_work;
 
 static bool
 announce_with_lines (uint32_t method, const HwClrCodeInfo *code)
@@ -72,9 +56,8 @@ announce_parts (uint32_t method, const HwClrCodeInfo *parts, uint32_t n_parts, b
   return sent;
 }
 
-/* Returns whether the function has code, and the recorder knows of all of it. */
-static bool
-announce_versions (HwClrId function)
+bool
+hw_clr_announce_code (HwClrId function)
 {
   uintptr_t starts[MAX_VERSIONS];
   uint32_t n_starts = 0, method, token;
@@ -101,69 +84,21 @@ announce_versions (HwClrId function)
   return sent;
 }
 
-static void
-add_waiting (uint64_t entry)
+void
+hw_clr_announce_dynamic_code (HwClrId function)
 {
-  for (unsigned i = 0; i < N_WAITING; i++) {
-    unsigned n_used = __atomic_load_n (&n_slots_used, __ATOMIC_RELAXED);
-    uint64_t empty = 0;
+  HwClrCodeInfo parts[MAX_PARTS];
+  uint32_t n_parts = 0;
 
-    if (!__atomic_compare_exchange_n (&waiting[i], &empty, entry, false, __ATOMIC_SEQ_CST,
-                                      __ATOMIC_RELAXED))
-      continue;
-    while (n_used <= i && !__atomic_compare_exchange_n (&n_slots_used, &n_used, i + 1, true,
-                                                        __ATOMIC_SEQ_CST, __ATOMIC_RELAXED))
-      ;
-    if (__atomic_exchange_n (&has_work, 1, __ATOMIC_SEQ_CST) == 0)
-      hw_syscall (SYS_futex, &has_work, FUTEX_WAKE_PRIVATE, 1);
-    return;
-  }
-}
-
-/* An entry is dropped when its count of tries overflows. */
-static void
-announce_waiting (uint64_t try)
-{
-  for (unsigned i = 0; i < __atomic_load_n (&n_slots_used, __ATOMIC_SEQ_CST); i++) {
-    uint64_t entry = __atomic_exchange_n (&waiting[i], 0, __ATOMIC_SEQ_CST);
-
-    if (entry != 0 && !announce_versions (entry % ONE_TRY) && entry + try >= entry)
-      add_waiting (entry + try);
-  }
-}
-
-static void *
-run_announcer (void *unused)
-{
-  for (;;) {
-    hw_syscall (SYS_futex, &has_work, FUTEX_WAIT_PRIVATE, 0, NULL);
-    hw_clr_sleep_until (hw_read_clock (CLOCK_MONOTONIC) + RETRY_INTERVAL);
-    __atomic_store_n (&has_work, 0, __ATOMIC_SEQ_CST);
-    if (!hw_clr_enter ())
-      return NULL;
-    announce_waiting (ONE_TRY);
-    hw_clr_leave ();
-  }
-}
-
-static void
-on_cache_search_finished (HwClrId function, uint32_t result)
-{
-  if (result != FOUND_IN_CACHE || hw_link_get () == NULL)
-    return;
-
-  announce_waiting (0);
-  add_waiting (function);
+  if (HW_CLR (GetCodeInfo2, function, MAX_PARTS, &n_parts, parts) >= 0)
+    announce_parts (hw_clr_announce_function (function), parts, n_parts, false);
 }
 
 static void
 on_jit_finished (HwClrId function, HwClrResult status)
 {
-  if (status < 0 || hw_link_get () == NULL)
-    return;
-
-  announce_waiting (0);
-  announce_versions (function);
+  if (status >= 0 && hw_link_get () != NULL)
+    hw_clr_announce_code (function);
 }
 
 /* Its id may have been that of one which has been collected. */
@@ -176,11 +111,8 @@ on_dynamic_jit_started (HwClrId function)
 static void
 on_dynamic_jit_finished (HwClrId function, HwClrResult status)
 {
-  HwClrCodeInfo parts[MAX_PARTS];
-  uint32_t n_parts = 0;
-
-  if (status >= 0 && HW_CLR (GetCodeInfo2, function, MAX_PARTS, &n_parts, parts) >= 0)
-    announce_parts (hw_clr_announce_function (function), parts, n_parts, false);
+  if (status >= 0)
+    hw_clr_announce_dynamic_code (function);
 }
 
 /* Generic methods and types of other modules go too, if they were made over one of its types. */
@@ -195,23 +127,14 @@ on_module_unload_finished (HwClrId module, HwClrResult status)
 static bool
 start (const HwSettings *settings, uint64_t *mask)
 {
-  *mask |=
-      HW_CLR_MONITOR_JIT_COMPILATION | HW_CLR_MONITOR_CACHE_SEARCHES | HW_CLR_MONITOR_MODULE_LOADS;
+  *mask |= HW_CLR_MONITOR_JIT_COMPILATION | HW_CLR_MONITOR_MODULE_LOADS;
   return true;
-}
-
-static void
-on_started (void)
-{
-  hw_clr_start_thread (run_announcer);
 }
 
 const HwClrPart hw_clr_code_part = {
   .start = start,
-  .started = on_started,
   .module_unload_finished = on_module_unload_finished,
   .jit_finished = on_jit_finished,
-  .cache_search_finished = on_cache_search_finished,
   .dynamic_jit_started = on_dynamic_jit_started,
   .dynamic_jit_finished = on_dynamic_jit_finished,
 };

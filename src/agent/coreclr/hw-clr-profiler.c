@@ -1,65 +1,47 @@
 #include "agent/coreclr/hw-clr-profiler.h"
 
-#include "agent/core/hw-arch.h"
+#include "agent/core/hw-thread.h"
 #include "agent/coreclr/hw-clr-names.h"
 #include "agent/managed/hw-managed.h"
 #include "agent/native/hw-next.h"
 
-#include <pthread.h>
-
 #define N_CALLBACK_SLOTS 95
+#define MAX_PARTS 16
 #define NO_INTERFACE ((HwClrResult) 0x80004002)
-/* The one failure that the runtime does not log. */
-#define CANCEL_ACTIVATION ((HwClrResult) 0x80131375)
 #define SECOND 1000000000
-
-#define SLOT(function) ((void (*) (void)) (function))
-
-/* Each callback goes to the parts in this order. */
-static const HwClrPart *const all_parts[] = {
-  /* clang-format off */
-  &hw_clr_events_part, /* first, so that the work of the others is no part of a span */
-  &hw_clr_code_part,
-  &hw_clr_calls_part,
-  &hw_clr_alloc_part,
-  &hw_clr_barrier_part,
-  &hw_clr_threads_part,
-  &hw_clr_wall_part,
-  /* clang-format on */
-};
-
-#define N_PARTS (sizeof all_parts / sizeof *all_parts)
 
 HwClrObject *hw_clr_info;
 
-static const HwClrPart *parts[N_PARTS + 1];
+static const HwClrPart *parts[MAX_PARTS + 1];
 static unsigned n_inside;
+static bool is_closed;
 static bool has_shut_down;
 
 #define UNWRAP(...) __VA_ARGS__
 #define DEFINE_CALLBACK(slot, member, parameters, arguments)                                       \
   static HwClrResult on_##member (HwClrObject *self, UNWRAP parameters)                            \
   {                                                                                                \
+    if (hw_clr_way.is_attached && !hw_clr_enter ())                                                \
+      return 0;                                                                                    \
     for (const HwClrPart **part = parts; *part != NULL; part++) {                                  \
       if ((*part)->member != NULL)                                                                 \
         (*part)->member arguments;                                                                 \
     }                                                                                              \
+    if (hw_clr_way.is_attached)                                                                    \
+      hw_clr_leave ();                                                                             \
     return 0;                                                                                      \
   }
 HW_CLR_CALLBACKS (DEFINE_CALLBACK)
 
 bool
-hw_clr_start_thread (void *(*routine) (void *) )
+hw_clr_start_thread (void *(*routine) (void *), pthread_t *thread)
 {
   HwSignalMask mask = hw_change_mask (SIG_BLOCK, ~(HwSignalMask) 0);
-  pthread_t thread;
-  bool started = HW_NEXT (pthread_create) (&thread, NULL, routine, NULL) == 0;
+  bool started = HW_NEXT (pthread_create) (thread, NULL, routine, NULL) == 0;
 
   hw_change_mask (SIG_SETMASK, mask);
-  if (started) {
-    pthread_setname_np (thread, "hotwick");
-    pthread_detach (thread);
-  }
+  if (started)
+    pthread_setname_np (*thread, HW_OWN_THREAD_NAME);
   return started;
 }
 
@@ -67,7 +49,7 @@ bool
 hw_clr_enter (void)
 {
   __atomic_fetch_add (&n_inside, 1, __ATOMIC_SEQ_CST);
-  if (!__atomic_load_n (&has_shut_down, __ATOMIC_SEQ_CST) && hw_link_get () != NULL)
+  if (!__atomic_load_n (&is_closed, __ATOMIC_SEQ_CST) && hw_link_get () != NULL)
     return true;
   hw_clr_leave ();
   return false;
@@ -87,15 +69,28 @@ hw_clr_sleep_until (uint64_t time)
   hw_syscall (SYS_clock_nanosleep, CLOCK_MONOTONIC, TIMER_ABSTIME, &until);
 }
 
+void
+hw_clr_close (uint64_t patience)
+{
+  uint64_t start = hw_read_clock (CLOCK_MONOTONIC);
+
+  __atomic_store_n (&is_closed, true, __ATOMIC_SEQ_CST);
+  for (uint64_t waited = 0; waited < patience && __atomic_load_n (&n_inside, __ATOMIC_SEQ_CST) > 0;)
+    hw_clr_sleep_until (start + (waited += SECOND / 1000));
+}
+
+bool
+hw_clr_has_shut_down (void)
+{
+  return __atomic_load_n (&has_shut_down, __ATOMIC_SEQ_CST);
+}
+
 /* The wait is bounded, since a thread inside may itself be waiting for the one that shuts down. */
 static HwClrResult
 shut_down (HwClrObject *self)
 {
-  uint64_t start = hw_read_clock (CLOCK_MONOTONIC);
-
   __atomic_store_n (&has_shut_down, true, __ATOMIC_SEQ_CST);
-  for (uint64_t waited = 0; waited < SECOND && __atomic_load_n (&n_inside, __ATOMIC_SEQ_CST) > 0;)
-    hw_clr_sleep_until (start + (waited += SECOND / 1000));
+  hw_clr_close (SECOND);
   return 0;
 }
 
@@ -112,8 +107,8 @@ say_hello (void)
   hw_managed_say_hello (HW_RUNTIME_CORECLR, version);
 }
 
-static HwClrResult
-initialize (HwClrObject *self, HwClrObject *unknown)
+bool
+hw_clr_prepare (HwClrObject *unknown)
 {
   static const HwClrGuid info10 = {
     0x2f1b5152, 0xc869, 0x40c9, { 0xaa, 0x5f, 0x3a, 0xbe, 0x02, 0x6b, 0xd7, 0x20 }
@@ -123,21 +118,37 @@ initialize (HwClrObject *self, HwClrObject *unknown)
   uint64_t mask = 0;
 
   if (link == NULL || HW_CLR_ON (unknown, QueryInterface, &info10, &hw_clr_info) < 0)
-    return CANCEL_ACTIVATION;
+    return false;
 
-  for (size_t i = 0; i < N_PARTS; i++) {
-    if (all_parts[i]->start (&link->settings, &mask))
-      parts[n_parts++] = all_parts[i];
+  for (const HwClrPart *const *part = hw_clr_way.parts; *part != NULL; part++) {
+    if ((*part)->start (&link->settings, &mask))
+      parts[n_parts++] = *part;
   }
+  parts[n_parts] = NULL;
+  is_closed = false;
   if (HW_CLR (SetEventMask2, (uint32_t) mask, (uint32_t) (mask >> 32)) < 0)
-    return CANCEL_ACTIVATION;
+    return false;
 
   say_hello ();
-  for (size_t i = 0; i < n_parts; i++) {
-    if (parts[i]->started != NULL)
-      parts[i]->started ();
+  return true;
+}
+
+void
+hw_clr_start_parts (void)
+{
+  for (const HwClrPart **part = parts; *part != NULL; part++) {
+    if ((*part)->started != NULL)
+      (*part)->started ();
   }
-  return 0;
+}
+
+void
+hw_clr_stop_parts (void)
+{
+  for (const HwClrPart **part = parts; *part != NULL; part++) {
+    if ((*part)->stop != NULL)
+      (*part)->stop ();
+  }
 }
 
 /* The runtime gives its out-parameters the values that change nothing. */
@@ -169,13 +180,16 @@ create_profiler (HwClrObject *factory, HwClrObject *outer, const HwClrGuid *id,
   static void (*slots[N_CALLBACK_SLOTS]) (void);
   static HwClrObject profiler = { slots };
 
-  for (size_t i = 0; i < N_CALLBACK_SLOTS; i++)
-    slots[i] = SLOT (ignore);
-  slots[0] = SLOT (query_profiler);
-  slots[3] = SLOT (initialize);
-  slots[4] = SLOT (shut_down);
-#define FILL_SLOT(slot, member, parameters, arguments) slots[slot] = SLOT (on_##member);
-  HW_CLR_CALLBACKS (FILL_SLOT)
+  /* A second request to attach gets this far, while the first one's callbacks are coming. */
+  if (slots[0] == NULL) {
+    for (size_t i = 0; i < N_CALLBACK_SLOTS; i++)
+      slots[i] = HW_CLR_CALLBACK (ignore);
+    slots[0] = HW_CLR_CALLBACK (query_profiler);
+    slots[4] = HW_CLR_CALLBACK (shut_down);
+#define FILL_SLOT(slot, member, parameters, arguments) slots[slot] = HW_CLR_CALLBACK (on_##member);
+    HW_CLR_CALLBACKS (FILL_SLOT)
+    hw_clr_way.fill_slots (slots);
+  }
 
   return query_profiler (&profiler, id, result);
 }
@@ -195,7 +209,8 @@ HwClrResult
 DllGetClassObject (const HwClrGuid *class, const HwClrGuid *id, HwClrObject **result)
 {
   static void (*const slots[]) (void) = {
-    SLOT (query_factory), SLOT (ignore), SLOT (ignore), SLOT (create_profiler), SLOT (ignore),
+    HW_CLR_CALLBACK (query_factory),   HW_CLR_CALLBACK (ignore), HW_CLR_CALLBACK (ignore),
+    HW_CLR_CALLBACK (create_profiler), HW_CLR_CALLBACK (ignore),
   };
   static HwClrObject factory = { slots };
 

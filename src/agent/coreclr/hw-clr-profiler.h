@@ -1,9 +1,16 @@
 /* The profiler that CoreCLR loads. Its work is done by parts, each of which asks for the callbacks
- * that it needs. To add a part, declare it here and add a row to the table in hw-clr-profiler.c. */
+ * that it needs. To add a part, declare it here and add a row to the table in hw-clr-startup.c, and
+ * to that in attach/hw-clr-attach.c if it can work there. */
 #pragma once
 
 #include "agent/core/hw-link.h"
 #include "agent/coreclr/hw-clr-api.h"
+
+#include <pthread.h>
+
+/* The one failure that the runtime does not log. */
+#define HW_CLR_CANCEL_ACTIVATION ((HwClrResult) 0x80131375)
+#define HW_CLR_CALLBACK(function) ((void (*) (void)) (function))
 
 /* X (slot in ICorProfilerCallback9, member, (parameters), (arguments)). To use another, add a line.
  */
@@ -49,27 +56,47 @@
 typedef struct {
   /* Called during Initialize. Adds to @mask, and returns whether this recording needs the part. */
   bool (*start) (const HwSettings *settings, uint64_t *mask);
-  /* Also during Initialize, once the runtime has taken the mask. */
+  /* Once the runtime has taken the mask. */
   void (*started) (void);
+  /* Before a detach, once the recording is over. Waits for the part's threads. */
+  void (*stop) (void);
 
 #define HW_CLR_MEMBER(slot, member, parameters, arguments) void (*member) parameters;
   HW_CLR_CALLBACKS (HW_CLR_MEMBER)
 #undef HW_CLR_MEMBER
 } HwClrPart;
 
+/* How the profiler gets into the runtime. Each library has one. */
+typedef struct {
+  const HwClrPart *const *parts; /* in the order in which they get each callback; ends with NULL */
+  void (*fill_slots) (void (**slots) (void));
+  bool is_attached; /* callbacks then enter and leave, as our threads do */
+} HwClrWay;
+
+extern const HwClrWay hw_clr_way;
+
 extern const HwClrPart hw_clr_alloc_part;
 extern const HwClrPart hw_clr_code_part;
 extern const HwClrPart hw_clr_calls_part;
 extern const HwClrPart hw_clr_barrier_part;
 extern const HwClrPart hw_clr_events_part;
+extern const HwClrPart hw_clr_precompiled_part;
 extern const HwClrPart hw_clr_threads_part;
 extern const HwClrPart hw_clr_wall_part;
 
+/* Chooses the parts, asks for their callbacks and says hello. */
+bool hw_clr_prepare (HwClrObject *unknown);
+void hw_clr_start_parts (void);
+void hw_clr_stop_parts (void);
+
 /* Starts a thread that is not sampled and takes no signals. */
-bool hw_clr_start_thread (void *(*routine) (void *) );
+bool hw_clr_start_thread (void *(*routine) (void *), pthread_t *thread);
 /* Such a thread may call the runtime only between these two. Returns false, and needs no leaving,
  * once the runtime has shut down or the recording is over. */
 bool hw_clr_enter (void);
 void hw_clr_leave (void);
+/* Lets no more threads enter, and waits up to @patience nanoseconds for those inside. */
+void hw_clr_close (uint64_t patience);
+bool hw_clr_has_shut_down (void);
 /* Sleeps until CLOCK_MONOTONIC reads @time. */
 void hw_clr_sleep_until (uint64_t time);

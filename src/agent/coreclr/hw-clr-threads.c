@@ -1,5 +1,6 @@
 /* Managed threads' names, starts and ends. */
 
+#include "agent/core/hw-arch.h"
 #include "agent/coreclr/hw-clr-names.h"
 #include "agent/coreclr/hw-clr-profiler.h"
 #include "agent/managed/hw-events.h"
@@ -33,6 +34,17 @@ release_name (HwClrId thread, uint32_t tid)
   }
 }
 
+/* After an attach, most threads were given their ids long ago. Hold the lock. */
+static void
+catch_up (HwClrId thread)
+{
+  uint32_t tid = 0;
+
+  if (hw_clr_way.is_attached && hw_managed_find (HW_MANAGED_THREAD, thread) == 0 &&
+      HW_CLR (GetThreadInfo, thread, &tid) >= 0 && (int32_t) tid > 0 && hw_thread_exists (tid))
+    hw_numbers_keep (HW_MANAGED_THREAD, thread, tid);
+}
+
 static void
 on_name_changed (HwClrId thread, uint32_t length, const HwClrChar *name)
 {
@@ -41,6 +53,7 @@ on_name_changed (HwClrId thread, uint32_t length, const HwClrChar *name)
   hw_clr_convert_text (name, length, entry.name, sizeof entry.name);
   pthread_mutex_lock (&lock);
   release_name (thread, 0);
+  catch_up (thread);
   if (hw_managed_find (HW_MANAGED_THREAD, thread) != 0)
     hw_managed_name_thread (hw_managed_find (HW_MANAGED_THREAD, thread), entry.name);
   else if (n_unstarted < MAX_UNSTARTED)
@@ -55,6 +68,8 @@ set_tid (HwClrId thread, uint32_t tid)
   uint32_t old;
 
   pthread_mutex_lock (&lock);
+  if (tid == 0)
+    catch_up (thread);
   old = hw_managed_find (HW_MANAGED_THREAD, thread);
   hw_numbers_keep (HW_MANAGED_THREAD, thread, tid);
   release_name (thread, tid);

@@ -3,6 +3,7 @@
  * sample stands for that time too. */
 
 #include "agent/core/hw-arch.h"
+#include "agent/core/hw-walk.h"
 #include "agent/coreclr/hw-clr-names.h"
 #include "agent/coreclr/hw-clr-profiler.h"
 #include "agent/managed/hw-numbers.h"
@@ -21,8 +22,10 @@ typedef struct {
   uint32_t flags;
 } Tick;
 
-/* The thread that started the runtime. */
+/* The thread that started the runtime, or after an attach the process's first. */
 static uint32_t first_tid;
+static pthread_t sampler;
+static bool has_sampler;
 
 /* An address gives the line too, but a P/Invoke that was made in line has none of its own. */
 static HwClrResult
@@ -70,6 +73,7 @@ sample_thread (Tick *tick, HwClrId thread)
   if (tick->n_frames == 0)
     return;
 
+  hw_walker_observe (tick->frames, tick->n_frames);
   hash = hash_stack (tick, thread);
   n_frames = hash == hw_managed_find (HW_MANAGED_STACK, tid) ? 0 : tick->n_frames;
   record = hw_ring_reserve (&tick->link->data, sizeof *record + n_frames * sizeof (HwFrameWord));
@@ -136,6 +140,7 @@ run_sampler (void *unused)
       next = ended + (ended - began);
     hw_clr_sleep_until (next);
   }
+  hw_syscall (SYS_munmap, tick.frames, tick.link->settings.depth * sizeof (HwFrameWord));
   return NULL;
 }
 
@@ -152,12 +157,21 @@ on_started (void)
 {
   const HwLink *link = hw_link_get ();
 
-  first_tid = (uint32_t) hw_syscall (SYS_gettid);
-  if (!hw_clr_start_thread (run_sampler) && link != NULL)
+  first_tid = (uint32_t) hw_syscall (hw_clr_way.is_attached ? SYS_getpid : SYS_gettid);
+  has_sampler = hw_clr_start_thread (run_sampler, &sampler);
+  if (!has_sampler && link != NULL)
     hw_link_notice (link, HW_NOTICE_NO_MEMORY, 0);
+}
+
+static void
+stop (void)
+{
+  if (has_sampler)
+    pthread_join (sampler, NULL);
 }
 
 const HwClrPart hw_clr_wall_part = {
   .start = start,
   .started = on_started,
+  .stop = stop,
 };

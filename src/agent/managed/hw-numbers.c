@@ -2,12 +2,14 @@
 
 #include "agent/core/hw-arch.h"
 
+#include <string.h>
 #include <sys/mman.h>
 
 #define BUCKET_BITS 16
 #define BLOCK_SIZE ((size_t) 256 * 1024)
 
-/* Entries are never freed, so a reader needs no lock. A key that comes back gets its old entry. */
+/* Entries last as long as the recording, so a reader needs no lock. A key that comes back gets its
+ * old entry. */
 typedef struct _Entry Entry;
 struct _Entry {
   Entry *next;
@@ -16,10 +18,12 @@ struct _Entry {
   HwManagedKind kind;
 };
 
-typedef struct {
+typedef struct _Block Block;
+struct _Block {
+  Block *older;
   size_t n_used;
-  Entry entries[(BLOCK_SIZE - sizeof (size_t)) / sizeof (Entry)];
-} Block;
+  Entry entries[BLOCK_SIZE / sizeof (Entry) - 1];
+};
 
 static Entry *buckets[1 << BUCKET_BITS];
 static Block *newest_block;
@@ -67,6 +71,7 @@ allocate_entry (void)
     fresh = hw_map (NULL, BLOCK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
     if (fresh == NULL)
       return NULL;
+    fresh->older = block;
     if (!__atomic_compare_exchange_n (&newest_block, &block, fresh, false, __ATOMIC_RELEASE,
                                       __ATOMIC_RELAXED))
       hw_syscall (SYS_munmap, fresh, BLOCK_SIZE);
@@ -108,4 +113,16 @@ void
 hw_managed_forget_all (HwManagedKind kind)
 {
   __atomic_fetch_add (&n_purges[kind], 1, __ATOMIC_RELEASE);
+}
+
+void
+hw_numbers_clear (void)
+{
+  memset (buckets, 0, sizeof buckets);
+  while (newest_block != NULL) {
+    Block *block = newest_block;
+
+    newest_block = block->older;
+    hw_syscall (SYS_munmap, block, BLOCK_SIZE);
+  }
 }

@@ -5,3 +5,6 @@
 
 /* Call it once the record is committed, so that no other thread uses @number before that. */
 void hw_numbers_keep (HwManagedKind kind, uintptr_t key, uint32_t number);
+
+/* Gives the table's memory back. Only while no other thread uses it. */
+void hw_numbers_clear (void);

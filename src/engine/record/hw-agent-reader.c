@@ -342,6 +342,8 @@ hw_agent_reader_finish (HwAgentReader *self, HwRecord *scratch, gint64 end)
   if (exit_time != 0 && !self->memory.damaged) {
     end = hw_recording_convert_time (self->recording, exit_time);
     hw_agent_reader_account_remainder (self, exit_cpu, end);
+  } else if (self->recording->options->pid != 0 && !self->memory.damaged) {
+    hw_agent_reader_account_remainder (self, exit_cpu, hw_recording_now (self->recording));
   }
   hw_wait_reader_end_threads (self, end >= 0 ? end : hw_recording_now (self->recording));
   if (end >= 0)

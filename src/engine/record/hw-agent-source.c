@@ -139,6 +139,9 @@ prepare (HwSource *source, HwPlan *plan, GError **error)
     .alloc_size = hw_alloc_get_area_size (options),
     .alloc_interval = options->alloc_interval,
   };
+  if (options->pid != 0)
+    return TRUE;
+
   hw_plan_set (plan, HW_SOCKET_VARIABLE, plan->socket_name);
   ask_for_mono_agent (plan);
 

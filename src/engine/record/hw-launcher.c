@@ -85,7 +85,8 @@ hw_plan_init (HwPlan *self, const HwOptions *options, GError **error)
     .socket_name = g_strconcat ("hotwick-", unique, NULL),
   };
   if (options->command == NULL)
-    return options->pid == 0 || hw_process_check (options->pid, error);
+    return options->pid == 0 || (hw_process_check (options->pid, error) &&
+                                 hw_runtimes_plan_attach (self, options, error));
 
   if (options->folder != NULL) {
     g_autofree char *inside = g_build_filename (options->folder, ".", NULL);

@@ -70,7 +70,7 @@ hw_options_get_sampler (const HwOptions *self)
 {
   if (self->sampler != HW_SAMPLER_AUTO)
     return self->sampler;
-  if (needs_kernel (self) || self->pid != 0)
+  if (needs_kernel (self))
     return HW_SAMPLER_KERNEL;
   return self->modes == HW_MODE_CPU ? HW_SAMPLER_AUTO : HW_SAMPLER_AGENT;
 }
@@ -88,16 +88,16 @@ find_conflict (const HwOptions *self)
     return _ ("--pid goes with neither a program nor --all.");
   if (self->pid != 0 && self->loading)
     return _ ("A process that is already running has finished loading. Leave out --loading.");
-  if (self->pid != 0 && sampler == HW_SAMPLER_AGENT)
+  if (self->pid != 0 && (self->modes & ~(HW_MODE_CPU | HW_MODE_WALL)) != 0)
     return _ (
-        "The agent cannot be put into a process that is already running. Leave out --sampler.");
+        "This mode cannot be turned on in a process that is already running, so Hotwick has to start the program itself.");
   if (self->pid == 0 && sampler == HW_SAMPLER_PTRACE)
     return _ ("The ptrace sampler is only for attaching with --pid. Leave out --sampler.");
   if (needs_kernel (self) && sampler != HW_SAMPLER_KERNEL)
     return _ ("--all, --kernel and --loading need the kernel sampler. Leave out --sampler.");
   if (self->modes != HW_MODE_CPU && sampler != HW_SAMPLER_AGENT)
     return _ (
-        "This mode needs the agent, so Hotwick has to start the program itself. Attaching and the kernel sampler measure only CPU time.");
+        "This mode needs the agent. The kernel and ptrace samplers measure only CPU time. Leave out --sampler, --all, --kernel and --loading.");
   return NULL;
 }
 

@@ -26,9 +26,9 @@ static const struct {
   HwSource *(*create) (HwRecording *recording);
   HwSampler sampler; /* that it goes with; HW_SAMPLER_AUTO for any */
 } source_kinds[] = {
-  { hw_agent_source_new, HW_SAMPLER_AGENT },   { hw_kernel_source_new, HW_SAMPLER_KERNEL },
-  { hw_ptrace_source_new, HW_SAMPLER_PTRACE }, { hw_calls_source_new, HW_SAMPLER_AGENT },
-  { hw_usage_source_new, HW_SAMPLER_AUTO },
+  { hw_agent_source_new, HW_SAMPLER_AGENT },         { hw_kernel_source_new, HW_SAMPLER_KERNEL },
+  { hw_ptrace_source_new, HW_SAMPLER_PTRACE },       { hw_calls_source_new, HW_SAMPLER_AGENT },
+  { hw_dotnet_attach_source_new, HW_SAMPLER_AGENT }, { hw_usage_source_new, HW_SAMPLER_AUTO },
 };
 
 #define N_SOURCES G_N_ELEMENTS (source_kinds)
@@ -118,6 +118,10 @@ launch (HwRecorder *self, const HwOptions *options, GError **error)
 
   self->recording.origin = (gint64) started->packet.control.time;
   CALL_SOURCES (self, receive, started)
+  for (HwSource **source = self->sources; *source != NULL; source++) {
+    if ((*source)->class->attach != NULL && !(*source)->class->attach (*source, &plan, error))
+      return FALSE;
+  }
   return TRUE;
 }
 
@@ -387,6 +391,21 @@ record (HwRecorder *self)
   }
 }
 
+/* The recording is whole even if this fails. */
+static void
+detach (HwRecorder *self)
+{
+  for (HwSource **source = self->sources; *source != NULL; source++) {
+    GError *error = NULL;
+
+    if ((*source)->class->detach != NULL && !(*source)->class->detach (*source, &error)) {
+      hw_builder_add_message (self->recording.builder, HW_MESSAGE_WARNING,
+                              get_info (self)->duration, "%s", error->message);
+      self->listener->deregister_failed (self->data, error);
+    }
+  }
+}
+
 static void
 wait_for_symbols (HwRecorder *self)
 {
@@ -434,6 +453,7 @@ hw_recorder_run (HwRecorder *self, const HwRecorderListener *listener, gpointer 
   if (info->end == HW_END_UNKNOWN && self->stop_deadline != 0)
     info->end = HW_END_STOPPED;
   pass_on_news (self);
+  detach (self);
 
   wait_for_symbols (self);
   info->complete = self->outcome.error == NULL;

@@ -1,7 +1,7 @@
 /* Something that adds data to a recording. To add a kind, add a row to the table in hw-recorder.c.
  *
- * prepare() and connect() are called on the session's thread, and the rest on the recorder's. Any
- * function but free() may be NULL. */
+ * prepare(), connect() and attach() are called on the session's thread, and the rest on the
+ * recorder's. Any function but free() may be NULL. */
 #pragma once
 
 #include "engine/record/hw-launcher.h"
@@ -13,12 +13,16 @@ typedef struct {
   gboolean (*prepare) (HwSource *self, HwPlan *plan, GError **error);
   /* The supervisor is waiting, and the target has yet to start. */
   gboolean (*connect) (HwSource *self, const HwPlan *plan, guint32 supervisor, GError **error);
+  /* The supervisor is watching a process that was already running. */
+  gboolean (*attach) (HwSource *self, const HwPlan *plan, GError **error);
   /* Every packet from the supervisor, from HW_CONTROL_STARTED on. */
   void (*receive) (HwSource *self, HwMail *mail);
   /* About twenty times a second. */
   void (*drain) (HwSource *self);
   /* The recording is over: takes the last data and lets go of the target. */
   void (*stop) (HwSource *self);
+  /* After that: waits for the target to be rid of what attach() put into it. */
+  gboolean (*detach) (HwSource *self, GError **error);
   void (*free) (HwSource *self);
   /* Samples from outside the target, once for each interval or as often as the recorder can afford.
    * Returns FALSE if this recording has no use for it. */
@@ -33,6 +37,8 @@ struct _HwSource {
 
 /* Samples from the agents' rings. */
 HwSource *hw_agent_source_new (HwRecording *recording);
+/* Gets the agent into a running .NET process, and out again. */
+HwSource *hw_dotnet_attach_source_new (HwRecording *recording);
 /* Samples from perf_event_open(). */
 HwSource *hw_kernel_source_new (HwRecording *recording);
 /* Samples from stopping a running process's threads. */

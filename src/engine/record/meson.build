@@ -25,7 +25,9 @@ record_dep = declare_dependency(
     'kernel/hw-kernel-symbols.c',
     'kernel/hw-perf-events.c',
     'kernel/hw-perf-open.c',
+    'managed/hw-attach-source.c',
     'managed/hw-code-map.c',
+    'managed/hw-diagnostics.c',
     'managed/hw-event-reader.c',
     'managed/hw-managed-names.c',
     'managed/hw-managed-reader.c',
@@ -54,4 +56,4 @@ record_dep = declare_dependency(
 )
 
 # What a recording needs at run time, for `depends`.
-record_helpers = [agent, alloc_agent, i386_agents, supervisor]
+record_helpers = [agent, alloc_agent, attach_agent, i386_agents, supervisor]

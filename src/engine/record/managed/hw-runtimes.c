@@ -4,6 +4,7 @@
 
 #include "engine/base/hw-error.h"
 #include "engine/record/hw-program.h"
+#include "engine/record/managed/hw-diagnostics.h"
 #include "engine/symbols/managed/hw-assembly.h"
 
 #include <fcntl.h>
@@ -196,4 +197,23 @@ hw_runtimes_plan_apphost (HwPlan *plan, const char *file, GError **error)
   if (root != NULL && exists (root, "/host/fxr"))
     hw_plan_set (plan, "DOTNET_ROOT", root);
   return dotnet != NULL;
+}
+
+gboolean
+hw_runtimes_plan_attach (HwPlan *plan, const HwOptions *options, GError **error)
+{
+  gboolean is_dotnet = hw_diagnostics_is_dotnet (options->pid);
+
+  if (plan->sampler == HW_SAMPLER_AUTO)
+    plan->sampler = is_dotnet ? HW_SAMPLER_AGENT : HW_SAMPLER_KERNEL;
+  if (is_dotnet || plan->sampler != HW_SAMPLER_AGENT)
+    return TRUE;
+
+  g_set_error (
+      error, HW_ERROR, HW_ERROR_UNSUPPORTED,
+      options->modes == HW_MODE_CPU
+          ? _ ("Cannot attach to %u with the agent: only a .NET process can load it once it is running, and this is not one. Leave out --sampler, or have Hotwick start the program.")
+          : _ ("Cannot attach to %u in this mode: it needs the agent, which only a .NET process can load once it is running. Measure CPU time, or have Hotwick start the program."),
+      options->pid);
+  return FALSE;
 }

@@ -11,3 +11,6 @@ gboolean hw_runtimes_plan_assembly (HwPlan *plan, const char *file, GError **err
 
 /* If @file is the launcher of a .NET program, sees to it that it will find .NET. */
 gboolean hw_runtimes_plan_apphost (HwPlan *plan, const char *file, GError **error);
+
+/* Chooses the sampler for the running process of @options: only .NET can take the agent. */
+gboolean hw_runtimes_plan_attach (HwPlan *plan, const HwOptions *options, GError **error);

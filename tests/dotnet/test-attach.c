@@ -1,0 +1,576 @@
+/* Attaching to .NET programs that are already running, and detaching from them. */
+
+#include "dotnet/hw-test-dotnet.h"
+#include "engine/record/hw-session.h"
+#include "engine/record/remote/hw-process-facts.h"
+
+#include <gio/gio.h>
+#include <glib/gstdio.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#define AGENT "/libhotwick-attach.so"
+#define CORE "/libhotwick-attach-core.so"
+#define SPIN ";Shop\\.Work\\.Spin"
+#define MIXING "start_thread;.*;Shop\\.Program\\.Mixing;"
+#define MIB (1024 * 1024)
+
+#define wait_until(condition)                                                                      \
+  for (gint64 deadline = g_get_monotonic_time () + 120 * G_TIME_SPAN_SECOND; !(condition);         \
+       g_usleep (10000))                                                                           \
+  g_assert_cmpint (g_get_monotonic_time (), <, deadline)
+
+/* A program that runs until its input ends. */
+typedef struct {
+  GSubprocess *process;
+  HwTestSetting setting;
+  guint32 pid;
+  char option[32];
+} Target;
+
+/* @prefix holds variables for the program, and then maybe a command that runs it. */
+static Target
+start_with (const HwTestDotnet *self, const char *scenario, const char *const *prefix)
+{
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_autofree char *temporary = g_strconcat ("TMPDIR=", hw_test_scratch (""), NULL);
+  Target target = { .setting = self->setting };
+  g_auto (GStrv) argv = NULL;
+  char byte;
+
+  g_strv_builder_add (builder, HW_TEST_PROGRAM ("restrict"));
+  if ((self->setting & HW_TEST_DENY_PERF) != 0)
+    g_strv_builder_add (builder, "--deny-perf");
+  if ((self->setting & HW_TEST_AS_USER) != 0 && geteuid () == 0)
+    g_strv_builder_add (builder, "--nobody");
+  g_strv_builder_add_many (builder, "env", temporary, NULL);
+  g_strv_builder_addv (builder, (const char **) prefix);
+  g_strv_builder_add_many (builder, self->launcher, self->assembly, scenario, NULL);
+  argv = g_strv_builder_end (builder);
+
+  target.process =
+      g_subprocess_newv ((const char *const *) argv,
+                         G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE, NULL);
+  g_assert_cmpint (
+      g_input_stream_read (g_subprocess_get_stdout_pipe (target.process), &byte, 1, NULL, NULL), ==,
+      1);
+  target.pid = g_ascii_strtoull (g_subprocess_get_identifier (target.process), NULL, 10);
+  g_snprintf (target.option, sizeof target.option, "--pid=%u", target.pid);
+  return target;
+}
+
+#define start(self, scenario, ...)                                                                 \
+  start_with ((self), (scenario), (const char *const[]){ __VA_ARGS__, NULL })
+
+/* The scenarios exit with an error if a sleep is cut short or an alternate stack is touched. */
+static void
+finish (Target *target)
+{
+  g_autoptr (GError) error = NULL;
+
+  g_output_stream_close (g_subprocess_get_stdin_pipe (target->process), NULL, NULL);
+  g_subprocess_wait_check (target->process, NULL, &error);
+  g_assert_no_error (error);
+  g_object_unref (target->process);
+}
+
+static guint
+count_in_file (const Target *target, const char *name, const char *part)
+{
+  g_autofree char *text = hw_process_read (target->pid, name, NULL);
+  guint count = 0;
+
+  for (const char *at = text; at != NULL && (at = strstr (at, part)) != NULL; at++)
+    count++;
+  return count;
+}
+
+static gboolean
+has_mapped (const Target *target, const char *part)
+{
+  return count_in_file (target, "maps", part) > 0;
+}
+
+static void
+assert_detached (const Target *target)
+{
+  g_autoptr (GArray) tids = hw_process_list_threads (target->pid);
+
+  g_assert_false (has_mapped (target, AGENT));
+  g_assert_true (has_mapped (target, CORE));
+  g_assert_false (has_mapped (target, "/memfd:hotwick"));
+  g_assert_false (has_mapped (target, "[perf_event]"));
+  g_assert_cmpuint (count_in_file (target, "timers", "ID:"), ==, 0);
+  for (guint i = 0; i < tids->len; i++) {
+    g_autofree char *name =
+        hw_process_get_thread_name (target->pid, g_array_index (tids, guint32, i));
+
+    g_assert_cmpstr (name, !=, "hotwick");
+  }
+}
+
+/* Records for longer and longer, until the stacks that match @pattern have had @milliseconds of
+ * CPU. */
+static HwTestRecording *
+record_enough (const Target *target, const char *option, const char *pattern, gint64 milliseconds)
+{
+  for (gint64 length = 3 * milliseconds / 2, got;;) {
+    g_autofree char *duration = g_strdup_printf ("--duration=%" G_GINT64_FORMAT "e-3", length);
+    g_autoptr (HwTestRecording) recording =
+        hw_test_record (target->setting, target->option, option, duration);
+
+    hw_test_assert_recorded (recording, 0);
+    assert_detached (target);
+    got = hw_test_dotnet_get_ms (recording, pattern);
+    if (got >= milliseconds)
+      return g_steal_pointer (&recording);
+    g_assert_cmpint (length, <, 60000);
+    length = MIN (length * 8, length * 3 * milliseconds / 2 / MAX (got, 1));
+  }
+}
+
+static void
+attach_briefly (const Target *target)
+{
+  hw_test_recording_free (record_enough (target, "--mode=cpu", "Shop\\.Program\\.", 50));
+}
+
+static void
+test_twice (const HwTestDotnet *self)
+{
+  static const struct {
+    const char *pattern;
+    double share;
+  } parts[] = { { "Work\\.Sixty$", 60 }, { "Work\\.Thirty$", 30 }, { "Work\\.Ten$", 10 } };
+  Target target = start (self, "serve-split", NULL);
+
+  for (int round = 0; round < 2; round++) {
+    g_autoptr (HwTestRecording) recording =
+        record_enough (&target, "--mode=cpu", "Splitting", 1200);
+    g_autofree char *warnings = hw_test_get_warnings (recording->profile);
+    double total = (double) hw_test_dotnet_get_ms (recording, "Work\\.(Sixty|Thirty|Ten)$");
+
+    for (gsize i = 0; i < G_N_ELEMENTS (parts); i++) {
+      double share = 100 * (double) hw_test_dotnet_get_ms (recording, parts[i].pattern) / total;
+
+      g_test_message ("%s: %.1f%%", parts[i].pattern, share);
+      g_assert_cmpfloat_with_epsilon (share, parts[i].share, 6);
+    }
+    g_assert_cmpfloat (
+        hw_test_dotnet_get_ms (recording, "start_thread;.*Splitting;[^;]*(Sixty|Thirty|Ten)$"), >=,
+        0.99 * total);
+    /* Nothing that it used before the attach. */
+    g_assert_cmpfloat (hw_test_share (recording->profile, "cpu", "unsampled"), <, 10);
+    g_assert_cmpstr (warnings, ==, "");
+  }
+  finish (&target);
+}
+
+static void
+test_contents (const HwTestDotnet *self)
+{
+  Target target = start (self, "serve-mixed", "DOTNET_TieredCompilation=0");
+  g_autoptr (HwTestRecording) recording =
+      record_enough (&target, "--events=jit,gc,exceptions,threads,transitions", "Mixing", 800);
+  g_autofree char *warnings = hw_test_get_warnings (recording->profile);
+  const HwProfile *profile = recording->profile;
+
+  g_assert_cmpint (hw_test_dotnet_get_ms (
+                       recording, MIXING "Shop\\.Work\\.Sort;.*qsort.*;Shop\\.Work\\.Compare" SPIN),
+                   >, 50);
+  g_assert_cmpint (
+      hw_test_dotnet_get_ms (recording,
+                             MIXING "Shop\\.Program\\.Precompiled;System\\.Numerics\\.BigInteger"),
+      >, 75);
+  g_assert_cmpint (hw_test_dotnet_get_ms (recording, MIXING "Old" SPIN), >, 20);
+  g_assert_cmpint (hw_test_dotnet_get_ms (recording, MIXING ".*Young" SPIN), >, 20);
+  g_assert_cmpint (
+      hw_test_dotnet_get_ms (recording, "start_thread;.*Shop\\.Program\\.Newcomer" SPIN), >, 20);
+  g_assert_cmpfloat (hw_test_share (profile, "cpu", "\\[unknown|\\[runtime stub\\];|^\\[truncated"),
+                     <, 2);
+
+  g_assert_true (hw_test_dotnet_has_thread (profile, "Polling"));
+  g_assert_true (hw_test_dotnet_has_thread (profile, "Started after the attach"));
+  g_assert_false (hw_test_dotnet_has_thread (profile, "hotwick"));
+  for (guint32 i = 0; i < profile->n_modules; i++)
+    g_assert_null (strstr (profile->strings[profile->modules[i].name], "hotwick"));
+
+  g_assert_cmpuint (hw_test_count_spans (profile, "jit", "Young", NULL), >, 0);
+  g_assert_cmpuint (hw_test_count_spans (profile, "gc", "Generation *", NULL), >, 0);
+  g_assert_cmpuint (hw_test_count_spans (profile, "threads", "Thread ended", NULL), >, 0);
+  g_assert_cmpuint (hw_test_count_spans (profile, "exceptions", "Shop.Refusal*",
+                                         MIXING "Shop\\.Program\\.Refuse"),
+                    >, 0);
+  hw_assert_contains (warnings, "no transitions after an attach");
+  finish (&target);
+}
+
+static void
+test_wall (const HwTestDotnet *self)
+{
+  Target target = start (self, "serve-split", NULL);
+  g_autoptr (HwTestRecording) recording = record_enough (&target, "--mode=wall", "Splitting", 300);
+  double all = (double) hw_test_sum (recording->profile, "wall",
+                                     "^Shop\\.Program\\.Main;Shop\\.Program\\.Serve;.*ReadToEnd");
+
+  g_assert_cmpfloat (all, >, 200e6);
+  g_assert_cmpfloat_with_epsilon (hw_test_sum (recording->profile, "wall", "Program\\.Polling"),
+                                  all, all / 10);
+  g_assert_cmpfloat_with_epsilon (hw_test_sum (recording->profile, "wall", "Program\\.Splitting"),
+                                  all, all / 10);
+  finish (&target);
+}
+
+/* The runtime's fault handler fills its alternate stack, and does not return. */
+static void
+test_faults (const HwTestDotnet *self)
+{
+  Target target = start (self, "serve-faults", NULL);
+
+  for (int round = 0; round < 2; round++) {
+    g_autoptr (HwTestRecording) recording = NULL;
+    g_autofree char *warnings = NULL;
+
+    recording =
+        record_enough (&target, round == 0 ? "--interval=100" : "--events=none", "CatchNulls", 300);
+    warnings = hw_test_get_warnings (recording->profile);
+    g_assert_cmpint (hw_test_dotnet_get_ms (recording, "CatchNulls" SPIN), >, 30);
+    g_assert_null (strstr (warnings, "without being sampled"));
+  }
+  finish (&target);
+}
+
+static guint
+count_entries (const Target *target, const char *name)
+{
+  g_autofree char *path = g_strdup_printf ("/proc/%u/%s", target->pid, name);
+  g_autoptr (GDir) folder = g_dir_open (path, 0, NULL);
+  guint count = 0;
+
+  while (g_dir_read_name (folder) != NULL)
+    count++;
+  return count;
+}
+
+static gint64
+get_memory (const Target *target, const char *key)
+{
+  g_autofree char *status = hw_process_read (target->pid, "status", NULL);
+
+  return g_ascii_strtoll (strstr (status, key) + strlen (key), NULL, 10) * 1024;
+}
+
+typedef struct {
+  gint64 threads, descriptors, resident, mappings;
+} Level;
+
+/* The program opens and maps files as it goes, so the lowest of some readings counts. */
+static Level
+measure (const Target *target)
+{
+  Level level = { G_MAXINT64, G_MAXINT64, G_MAXINT64, G_MAXINT64 };
+
+  for (int i = 0; i < 50; i++, g_usleep (2000)) {
+    Level now = { count_entries (target, "task"), count_entries (target, "fd"),
+                  get_memory (target, "RssAnon:"), count_in_file (target, "maps", "\n") };
+
+    level = (Level){ MIN (level.threads, now.threads), MIN (level.descriptors, now.descriptors),
+                     MIN (level.resident, now.resident), MIN (level.mappings, now.mappings) };
+  }
+  g_test_message ("%d threads, %d descriptors, %.1f MiB, %d mappings", (int) level.threads,
+                  (int) level.descriptors, (double) level.resident / MIB, (int) level.mappings);
+  return level;
+}
+
+/* HW_TEST_ROUNDS says how many there are. The program faults, collects, unloads and awaits
+ * meanwhile. Tiers are off and its pool is fixed, so that it is level by itself. */
+static void
+test_rounds (const HwTestDotnet *self)
+{
+  static const char *const modes[] = { "--mode=cpu", "--mode=wall" };
+  Target target = start (self, "serve-busy", "DOTNET_TieredCompilation=0",
+                         "DOTNET_ThreadPool_ForceMinWorkerThreads=2",
+                         "DOTNET_ThreadPool_ForceMaxWorkerThreads=2");
+  guint n_rounds = hw_test_get_rounds (2);
+  Level before = { 0 }, after;
+
+  for (guint round = 0; round < G_N_ELEMENTS (modes) + n_rounds; round++) {
+    if (round == G_N_ELEMENTS (modes))
+      before = measure (&target);
+    hw_test_recording_free (record_enough (&target, modes[round % 2], "Shop\\.Program\\.", 100));
+  }
+  after = measure (&target);
+  g_assert_cmpint (after.threads, <=, before.threads);
+  g_assert_cmpint (after.descriptors, <=, before.descriptors);
+  g_assert_cmpint (after.resident, <, before.resident + 8 * MIB);
+  finish (&target);
+}
+
+static GSubprocess *
+attach_for_good (const Target *target)
+{
+  const char *path = hw_test_scratch ("open-ended.hotwick");
+  GSubprocess *recorder;
+
+  g_remove (path);
+  recorder = g_subprocess_new (G_SUBPROCESS_FLAGS_STDERR_SILENCE, NULL,
+                               hw_test_built ("src/cli/hotwick-cli"), "record", "-o", path,
+                               "--mode=wall", target->option, NULL);
+  /* The file appears with the first data. */
+  wait_until (g_file_test (path, G_FILE_TEST_EXISTS));
+  g_assert_true (has_mapped (target, AGENT));
+  return recorder;
+}
+
+/* Each refusal comes with the remedy. */
+static void
+assert_refused (const Target *target, const char *option, const char *cause, const char *remedy)
+{
+  g_autoptr (HwTestRecording) recording =
+      hw_test_record (target->setting, target->option, option, "--duration=0.1");
+
+  g_assert_cmpint (recording->run->status, ==, 125);
+  g_assert_null (recording->profile);
+  hw_assert_contains (recording->run->err, cause);
+  hw_assert_contains (recording->run->err, remedy);
+}
+
+static void
+kill_with_supervisor (GSubprocess *recorder)
+{
+  g_autoptr (HwTestRun) children =
+      hw_test_run ("sh", "-c", "grep -l \"^PPid:.$0$\" /proc/[0-9]*/status | cut -d/ -f3",
+                   g_subprocess_get_identifier (recorder));
+  pid_t supervisor = (pid_t) g_ascii_strtoull (children->out, NULL, 10);
+
+  g_assert_cmpint (supervisor, >, 0);
+  g_subprocess_send_signal (recorder, SIGSTOP);
+  g_assert_no_errno (kill (supervisor, SIGKILL));
+}
+
+static void
+test_killed (const HwTestDotnet *self)
+{
+  Target target = start (self, "serve-split", NULL);
+
+  for (int with_supervisor = 0; with_supervisor < 2; with_supervisor++) {
+    g_autoptr (GSubprocess) recorder = attach_for_good (&target);
+
+    if (with_supervisor)
+      kill_with_supervisor (recorder);
+    else
+      assert_refused (&target, "--mode=cpu", "already attached", "Stop that recording");
+    g_subprocess_force_exit (recorder);
+    g_subprocess_wait (recorder, NULL, NULL);
+    wait_until (!has_mapped (&target, AGENT));
+    assert_detached (&target);
+  }
+  attach_briefly (&target);
+  finish (&target);
+}
+
+static void
+test_exit_while_attached (const HwTestDotnet *self)
+{
+  Target target = start (self, "serve-busy", NULL);
+  g_autoptr (GSubprocess) recorder = attach_for_good (&target);
+  g_autoptr (HwProfile) profile = NULL;
+
+  finish (&target);
+  g_assert_true (g_subprocess_wait_check (recorder, NULL, NULL));
+  profile = hw_test_open_session (hw_test_scratch ("open-ended.hotwick"));
+  g_assert_true (profile->info.complete);
+}
+
+static void
+keep_message (HwSession *session, const GError *error, char **message)
+{
+  g_assert_null (*message);
+  *message = g_strdup (error->message);
+}
+
+/* As the window does it. A process that is stopped cannot unload anything. The scenario has no
+ * sleeper, which the runtime's own handler of SIGCONT would wake. */
+static void
+test_deregister_failed (const HwTestDotnet *self)
+{
+  Target target = start (self, "serve-faults", NULL);
+  g_autoptr (HwOptions) options = hw_options_new ();
+  g_autoptr (GMainLoop) loop = g_main_loop_new (NULL, FALSE);
+  g_autoptr (HwSession) session = NULL;
+  g_autoptr (GError) error = NULL;
+  g_autofree char *message = NULL;
+
+  options->pid = target.pid;
+  options->output = g_strdup (hw_test_scratch ("stopped.hotwick"));
+  session = hw_session_new (options);
+  g_signal_connect (session, "deregister-failed", G_CALLBACK (keep_message), &message);
+  g_signal_connect_swapped (session, "session-ended", G_CALLBACK (g_main_loop_quit), loop);
+  hw_session_start (session, &error);
+  g_assert_no_error (error);
+  while (hw_test_sum (hw_session_get_profile (session), "cpu", "CatchNulls") == 0)
+    g_main_context_iteration (NULL, TRUE);
+
+  g_subprocess_send_signal (target.process, SIGSTOP);
+  wait_until (count_in_file (&target, "status", "State:\tT") > 0);
+  hw_session_stop (session);
+  g_main_loop_run (loop);
+  g_assert_nonnull (message);
+  hw_assert_contains (message, "because it is stopped");
+  g_assert_no_error (hw_session_get_error (session));
+  assert_refused (&target, "--mode=cpu", "It is stopped", "kill -CONT");
+
+  g_subprocess_send_signal (target.process, SIGCONT);
+  wait_until (!has_mapped (&target, AGENT));
+  attach_briefly (&target);
+  finish (&target);
+}
+
+static char *
+find_socket (const Target *target)
+{
+  g_autofree char *prefix = g_strdup_printf ("dotnet-diagnostic-%u-", target->pid);
+  g_autoptr (GDir) folder = g_dir_open (hw_test_scratch (""), 0, NULL);
+  const char *name;
+
+  while ((name = g_dir_read_name (folder)) != NULL && !g_str_has_prefix (name, prefix))
+    ;
+  g_assert_nonnull (name);
+  return g_strdup (hw_test_scratch (name));
+}
+
+static int
+listen_at (const char *path)
+{
+  struct sockaddr_un address = { .sun_family = AF_UNIX };
+  int fd = socket (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+
+  g_strlcpy (address.sun_path, path, sizeof address.sun_path);
+  g_assert_no_errno (bind (fd, (struct sockaddr *) &address, sizeof address));
+  g_assert_no_errno (listen (fd, 1));
+  return fd;
+}
+
+static void
+test_sockets (const HwTestDotnet *self)
+{
+  Target target = start (self, "serve-split", NULL);
+  g_autofree char *path = find_socket (&target);
+  g_autofree char *aside = g_strconcat (path, ".aside", NULL);
+  g_autofree char *earlier = g_strdup_printf ("dotnet-diagnostic-%u-1-socket", target.pid);
+  int listener;
+
+  /* What an earlier owner of the pid would have left. */
+  close (listen_at (hw_test_scratch (earlier)));
+  g_assert_no_errno (g_rename (path, aside));
+  assert_refused (&target, "--mode=cpu", "no diagnostics socket", "TMPDIR");
+  listener = listen_at (path);
+  assert_refused (&target, "--mode=cpu", "is stale", "Start the program again");
+  close (listener);
+  assert_refused (&target, "--mode=cpu", "is stale", "Start the program again");
+
+  g_assert_no_errno (g_rename (aside, path));
+  assert_refused (&target, "--mode=calls", "already running", "start the program");
+  assert_refused (&target, "--mode=alloc", "already running", "start the program");
+  assert_refused (&target, "--mode=coverage", "already running", "start the program");
+  g_assert_false (has_mapped (&target, CORE));
+  attach_briefly (&target);
+  finish (&target);
+}
+
+static void
+check_refusal (Target target, const char *cause, const char *remedy)
+{
+  assert_refused (&target, "--mode=cpu", cause, remedy);
+  finish (&target);
+}
+
+static void
+test_refusals (const HwTestDotnet *self)
+{
+  g_autofree char *path = g_strconcat (
+      "CORECLR_PROFILER_PATH=", hw_test_built ("tests/dotnet/libother-profiler.so"), NULL);
+  HwTestDotnet ordinary = *self;
+  Target target;
+
+  check_refusal (start (self, "serve-idle", "DOTNET_EnableDiagnostics=0"), "turned off",
+                 "without DOTNET_EnableDiagnostics=0");
+  check_refusal (start (self, "serve-idle", "DOTNET_EnableDiagnostics_Profiler=0"), "turned off",
+                 "without DOTNET_EnableDiagnostics_Profiler=0");
+  check_refusal (start (self, "serve-idle", "CORECLR_ENABLE_PROFILING=1",
+                        "CORECLR_PROFILER={00000000-0000-0000-0000-000000000001}", path),
+                 "Another profiler", "CORECLR_");
+  if (geteuid () != 0)
+    return;
+
+  ordinary.setting = HW_TEST_AS_USER;
+  target = start (&ordinary, "serve-idle", NULL);
+  target.setting = HW_TEST_PLAIN;
+  check_refusal (target, "another user", "sudo -u");
+  target = start (self, "serve-idle", NULL);
+  target.setting = HW_TEST_AS_USER;
+  check_refusal (target, "another user", "as that user");
+}
+
+static void
+test_namespaces (const HwTestDotnet *self)
+{
+  static const char cover[] = "mount -t tmpfs none \"$0\" && exec \"$@\"";
+  g_autoptr (HwTestRun) run =
+      hw_test_run ("unshare", "-mn", "mount", "-t", "tmpfs", "none", hw_test_scratch (""));
+  g_autofree char *private = g_strconcat ("TMPDIR=", hw_test_scratch ("private"), NULL);
+  Target target;
+
+  if (run->status != 0) {
+    g_test_skip ("Making namespaces takes privileges");
+    return;
+  }
+
+  /* As with systemd's PrivateTmp. */
+  g_assert_no_errno (g_mkdir (hw_test_scratch ("private"), 0755));
+  target = start (self, "serve-split", private, "unshare", "-m", "sh", "-c", cover,
+                  hw_test_scratch ("private"));
+  attach_briefly (&target);
+  finish (&target);
+
+  check_refusal (
+      start (self, "serve-idle", "unshare", "-m", "sh", "-c", cover, hw_test_built ("src/agent")),
+      "mount namespace", "Mount “");
+  check_refusal (start (self, "serve-idle", "unshare", "-n"), "container", "inside that container");
+}
+
+static void
+test_not_dotnet (void)
+{
+  Target target = { g_subprocess_new (G_SUBPROCESS_FLAGS_STDIN_PIPE, NULL, "cat", NULL) };
+
+  g_snprintf (target.option, sizeof target.option, "--pid=%s",
+              g_subprocess_get_identifier (target.process));
+  assert_refused (&target, "--sampler=agent", "only a .NET process", "Leave out --sampler");
+  finish (&target);
+}
+
+int
+main (int argc, char **argv)
+{
+  HwTestRuntime newest = HW_TEST_RUNTIME_DOTNET10;
+
+  g_test_init (&argc, &argv, NULL);
+  hw_test_dotnet_add ("twice", HW_TEST_AS_MOST_USERS, test_twice);
+  hw_test_dotnet_add ("contents", HW_TEST_AS_USER, test_contents);
+  hw_test_dotnet_add_for (newest, "faults", HW_TEST_AS_USER, test_faults);
+  hw_test_dotnet_add_for (newest, "wall", HW_TEST_AS_MOST_USERS, test_wall);
+  hw_test_dotnet_add_for (newest, "rounds", HW_TEST_AS_USER, test_rounds);
+  if (hw_test_get_rounds (0) > 0)
+    hw_test_dotnet_add_for (HW_TEST_RUNTIME_DOTNET8, "rounds", HW_TEST_AS_MOST_USERS, test_rounds);
+  hw_test_dotnet_add_for (newest, "killed", HW_TEST_PLAIN, test_killed);
+  hw_test_dotnet_add_for (newest, "exit", HW_TEST_PLAIN, test_exit_while_attached);
+  hw_test_dotnet_add_for (newest, "deregister-failed", HW_TEST_PLAIN, test_deregister_failed);
+  hw_test_dotnet_add_for (newest, "sockets", HW_TEST_PLAIN, test_sockets);
+  hw_test_dotnet_add_for (newest, "refusals", HW_TEST_PLAIN, test_refusals);
+  hw_test_dotnet_add_for (newest, "namespaces", HW_TEST_PLAIN, test_namespaces);
+  g_test_add_func ("/not-dotnet", test_not_dotnet);
+  return g_test_run ();
+}
