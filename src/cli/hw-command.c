@@ -78,10 +78,25 @@ hw_command_new_context (const char *parameters, const char *summary, const char 
   return context;
 }
 
+/* GLib aborts when an allocation fails. An output file has no name yet, so none is left behind. */
+static void
+explain_fatal_error (const char *domain, GLogLevelFlags level, const char *message, gpointer text)
+{
+  if (strstr (message, "failed to allocate") == NULL) {
+    g_log_default_handler (domain, level, message, NULL);
+    return;
+  }
+  fprintf (stderr, "hotwick-cli: %s\n", (const char *) text);
+  _exit (HW_EXIT_BAD_INPUT);
+}
+
 gboolean
 hw_command_parse (GOptionContext *context, int argc, char **argv, int n_files, GError **error)
 {
   signal (SIGPIPE, SIG_IGN);
+  g_log_set_handler (
+      "GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, explain_fatal_error,
+      _ ("There is not enough memory for this profile. Raise the limit (“ulimit -v”), or use a shorter recording."));
   if (!g_option_context_parse (context, &argc, &argv, error))
     return FALSE;
 
@@ -142,27 +157,11 @@ hw_command_parse_limit (int value, guint32 *limit, GError **error)
   return value >= 0;
 }
 
-/* GLib aborts when an allocation fails. An output file has no name yet, so none is left behind. */
-static void
-explain_fatal_error (const char *domain, GLogLevelFlags level, const char *message, gpointer text)
-{
-  if (strstr (message, "failed to allocate") == NULL) {
-    g_log_default_handler (domain, level, message, NULL);
-    return;
-  }
-  fprintf (stderr, "hotwick-cli: %s\n", (const char *) text);
-  _exit (HW_EXIT_BAD_INPUT);
-}
-
 HwProfile *
 hw_command_load (const char *path, GError **error)
 {
-  HwProfile *profile;
+  HwProfile *profile = hw_formats_load (path, NULL, NULL, NULL, error);
 
-  g_log_set_handler (
-      "GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, explain_fatal_error,
-      _ ("There is not enough memory for this profile. Raise the limit (“ulimit -v”), or use a shorter recording."));
-  profile = hw_formats_load (path, NULL, NULL, NULL, error);
   for (guint32 i = 0; profile != NULL && i < profile->n_messages; i++) {
     if (profile->messages[i].level == HW_MESSAGE_WARNING)
       hw_command_say (_ ("%s: warning: %s"), path, profile->strings[profile->messages[i].text]);

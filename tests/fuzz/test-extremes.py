@@ -94,6 +94,9 @@ def test_names(folder):
             else:
                 assert b"n" * length in cli("report", path).stdout, make.__name__
 
+    many = files.session(name=b"n" * MIB) + files.table(b"FUNS", 2000, {0: (1, 0)})
+    assert_refused("limit of 1 GiB", "info", save(folder, many))
+
 
 def test_weights(folder):
     """None of these may pass for an ordinary number."""
@@ -210,7 +213,7 @@ def test_large_results(folder):
 
     path = save(folder, files.session(depth=100000, inlined=100000))
     assert_refused("over 100000000", "report", path)
-    assert_refused("limit of 250 million", "export", path, "--format=callgrind")
+    assert_refused("limit of 25 million", "export", path, "--format=callgrind")
 
     path = save(folder, files.session(name=b"n" * 100000, depth=100000))
     assert_refused("limit of 1 GiB", "report", path, "--view=tree")
@@ -230,8 +233,10 @@ def test_large_results(folder):
 def test_no_memory(folder):
     path = save(folder, files.session(depth=9000, inlined=9000))
     output = folder / "report"
-    run = cli("report", path, "-o", output, memory=300 * MIB)
-    assert run.returncode == 1 and "not enough memory" in run.said
+    for command in (["report", path, "-o", output], ["info", path], ["diff", path, path],
+                    ["export", path, "--format=folded", "-o", output]):
+        run = cli(*command, memory=300 * MIB)
+        assert run.returncode == 1 and "not enough memory" in run.said
     assert list(folder.iterdir()) == [path]
 
 

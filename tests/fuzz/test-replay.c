@@ -51,7 +51,7 @@ test_finding (gconstpointer data)
 }
 
 static void
-add_findings (const HwFuzzTarget *target)
+add_findings (const HwFuzzTarget *target, GPtrArray *findings)
 {
   g_autofree char *folder =
       g_test_build_filename (G_TEST_DIST, "fuzz/findings", target->name, NULL);
@@ -65,19 +65,22 @@ add_findings (const HwFuzzTarget *target)
 
     finding->target = target;
     g_snprintf (finding->path, size, "%s/%s", folder, name);
-    g_test_add_data_func_full (test, finding, test_finding, g_free);
+    g_test_add_data_func (test, finding, test_finding);
+    g_ptr_array_add (findings, finding);
   }
 }
 
 int
 main (int argc, char **argv)
 {
+  g_autoptr (GPtrArray) findings = g_ptr_array_new_with_free_func (g_free);
+
   g_test_init (&argc, &argv, NULL);
   for (const HwFuzzTarget *target = hw_fuzz_targets; target->name != NULL; target++) {
     g_autofree char *test = g_strconcat ("/fuzz/seeds/", target->name, NULL);
 
     g_test_add_data_func (test, target, test_seeds);
-    add_findings (target);
+    add_findings (target, findings);
   }
   return g_test_run ();
 }

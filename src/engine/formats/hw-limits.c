@@ -6,6 +6,9 @@
 
 #include <glib/gi18n.h>
 
+#define LONG_NAME 1024
+#define MAX_EXCESS_GIB 1
+
 gboolean
 hw_limits_refuse (HwLimit limit, GError **error)
 {
@@ -28,6 +31,12 @@ hw_limits_refuse (HwLimit limit, GError **error)
         _ ("Its call tree is larger than the limit of %u million nodes. Record a shorter run."),
         HW_MAX_IMPORTED_STACKS / 1000000);
     break;
+  case HW_LIMIT_EXPORTED_NODES:
+    g_set_error (
+        error, HW_ERROR, HW_ERROR_FAILED,
+        _ ("The call tree is larger than the limit of %u million nodes for this format. Export it as folded stacks or as a session."),
+        HW_MAX_EXPORTED_NODES / 1000000);
+    break;
   case HW_LIMIT_EXPORTED_FRAMES:
     g_set_error (
         error, HW_ERROR, HW_ERROR_FAILED,
@@ -38,15 +47,64 @@ hw_limits_refuse (HwLimit limit, GError **error)
   return FALSE;
 }
 
+/* Counts what lies past LONG_NAME in a name, for each row that has it. */
+static guint64
+sum_excess (const HwProfile *profile, const guint32 *excess)
+{
+  guint64 sum = 0;
+
+  for (const HwModule *row = profile->modules; row < profile->modules + profile->n_modules; row++)
+    sum += excess[row->name] + excess[row->path];
+  for (guint32 i = 0; i < profile->n_functions; i++) {
+    const HwFunction *row = &profile->functions[i];
+
+    sum += excess[row->name] + excess[row->signature];
+    sum += row->module != HW_NONE ? excess[profile->modules[row->module].name] : 0;
+    sum += row->file != HW_NONE ? excess[profile->files[row->file].path] : 0;
+  }
+  for (guint32 i = 0; i < profile->n_processes; i++)
+    sum += excess[profile->processes[i].name];
+  for (const HwThread *row = profile->threads; row < profile->threads + profile->n_threads; row++)
+    sum += excess[row->name] + excess[profile->processes[row->process].name];
+  for (const HwSpan *row = profile->spans; row < profile->spans + profile->n_spans; row++)
+    sum += excess[row->category] + excess[row->name];
+  for (guint32 i = 0; i < profile->n_messages; i++)
+    sum += excess[profile->messages[i].text];
+  return sum;
+}
+
+/* A name is stored once, but analyses read it for each row that has it. */
+static gboolean
+check_names (const HwProfile *profile, GError **error)
+{
+  g_autofree guint32 *excess = g_new0 (guint32, profile->n_strings);
+  gsize longest = 0;
+
+  for (guint32 i = 0; i < profile->n_strings; i++) {
+    gsize length = strnlen (profile->strings[i], HW_MAX_NAME_LENGTH + 1);
+
+    excess[i] = MAX (length, LONG_NAME) - LONG_NAME;
+    longest = MAX (longest, length);
+  }
+  if (longest > HW_MAX_NAME_LENGTH)
+    return hw_limits_refuse (HW_LIMIT_NAME_LENGTH, error);
+  if (longest <= LONG_NAME || sum_excess (profile, excess) <= (guint64) MAX_EXCESS_GIB << 30)
+    return TRUE;
+
+  g_set_error (
+      error, HW_ERROR, HW_ERROR_DAMAGED,
+      _ ("It uses very long names so often that they come to more than the limit of %d GiB. Check that it is not damaged."),
+      MAX_EXCESS_GIB);
+  return FALSE;
+}
+
 gboolean
 hw_limits_check_profile (const HwProfile *profile, GError **error)
 {
   g_autofree guint32 *depths = NULL;
 
-  for (guint32 i = 0; i < profile->n_strings; i++) {
-    if (strnlen (profile->strings[i], HW_MAX_NAME_LENGTH + 1) > HW_MAX_NAME_LENGTH)
-      return hw_limits_refuse (HW_LIMIT_NAME_LENGTH, error);
-  }
+  if (!check_names (profile, error))
+    return FALSE;
   if (profile->n_stacks <= HW_MAX_STACK_DEPTH)
     return TRUE;
 

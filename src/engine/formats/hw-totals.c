@@ -22,7 +22,7 @@ check_tree (const HwTotals *self, GError **error)
 
     n_frames += self->depths[i] - (parent != HW_NONE ? self->depths[parent] : 0);
   }
-  return n_frames <= HW_MAX_EXPORTED_FRAMES || hw_limits_refuse (HW_LIMIT_EXPORTED_FRAMES, error);
+  return n_frames <= HW_MAX_EXPORTED_NODES || hw_limits_refuse (HW_LIMIT_EXPORTED_NODES, error);
 }
 
 HwTotals *

@@ -12,7 +12,7 @@
 /* Turned over, stacks share few frames. */
 #define MAX_STACKS (20 * 1000 * 1000)
 /* Or they may share them all, and yet each is walked to its end. */
-#define MAX_MOVES (250U * 1000 * 1000)
+#define MAX_MOVES (100U * 1000 * 1000)
 
 /* Strings, modules, files, functions and locations keep their rows. */
 typedef struct {
@@ -149,7 +149,15 @@ remember (Copier *self, guint32 step, guint32 root, guint32 stack)
   return self->stacks[step] = stack;
 }
 
-/* Returns HW_NONE for a stack that is dropped. */
+static gboolean
+is_too_large (const Copier *self)
+{
+  return hw_builder_count (self->builder, HW_TABLE_STACKS) >
+             MAX (self->profile->n_stacks, MAX_STACKS) ||
+         self->n_moves > MAX_MOVES;
+}
+
+/* Returns HW_NONE for a stack that is dropped. It stops short once the copy is too large. */
 static guint32
 copy_stack (Copier *self, guint32 old, guint32 root)
 {
@@ -166,7 +174,8 @@ copy_stack (Copier *self, guint32 old, guint32 root)
     return self->stacks[leaf];
 
   if (self->query->invert) {
-    for (step = leaf; step != HW_NONE; step = self->steps.steps[step].parent)
+    for (step = leaf; step != HW_NONE && !is_too_large (self);
+         step = self->steps.steps[step].parent)
       stack = intern_step (self, stack, step);
     return remember (self, leaf, root, stack);
   }
@@ -177,7 +186,7 @@ copy_stack (Copier *self, guint32 old, guint32 root)
     g_array_append_val (self->way, step);
   if (step != HW_NONE)
     stack = self->stacks[step];
-  for (guint i = self->way->len; i-- > 0;) {
+  for (guint i = self->way->len; i-- > 0 && !is_too_large (self);) {
     step = g_array_index (self->way, guint32, i);
     stack = remember (self, step, root, intern_step (self, stack, step));
   }
@@ -187,13 +196,10 @@ copy_stack (Copier *self, guint32 old, guint32 root)
 static gboolean
 may_go_on (Copier *self, GCancellable *cancellable, GError **error)
 {
-  guint32 most = MAX (MAX (self->profile->n_stacks, self->steps.n_steps + self->profile->n_threads),
-                      MAX_STACKS);
-
-  if (hw_builder_count (self->builder, HW_TABLE_STACKS) > most || self->n_moves > MAX_MOVES) {
+  if (is_too_large (self)) {
     g_set_error (
         error, HW_ERROR, HW_ERROR_FAILED,
-        _ ("These stacks are too deep to invert or group: the limit is %u million frames, or %d million different ones. Fold recursion, or choose a shorter time range."),
+        _ ("These stacks are too large to invert, group or change: the limit is %u million frames, or %d million different ones. Fold recursion, or choose a shorter time range."),
         MAX_MOVES / 1000000, MAX_STACKS / 1000000);
     return FALSE;
   }
@@ -268,7 +274,8 @@ copy (Copier *self, GCancellable *cancellable, GError **error)
 
   copy_definitions (self);
   copy_threads (self);
-  return copy_samples (self, cancellable, error) && copy_spans (self, cancellable, error);
+  return copy_samples (self, cancellable, error) && copy_spans (self, cancellable, error) &&
+         may_go_on (self, cancellable, error);
 }
 
 HwProfile *
