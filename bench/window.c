@@ -7,6 +7,7 @@
  * Times are in milliseconds, and end when the frame has been handed to the server. */
 
 #include "ui/shell/hw-shell-test.h"
+#include "ui/timeline/hw-timeline-canvas.h"
 #include "ui/views/flame/hw-flame-graph.h"
 
 #include <stdio.h>
@@ -142,9 +143,9 @@ time_queries (void)
 }
 
 static void
-time_zooming (void)
+time_zooming (const char *name, GType type)
 {
-  HwCanvas *graph = hw_ui_find_type (window, HW_TYPE_FLAME_GRAPH);
+  HwCanvas *graph = hw_ui_find_type (window, type);
   HwViewport all = hw_canvas_get_bounds (graph);
   g_autoptr (GRand) random = g_rand_new_with_seed (1);
 
@@ -157,7 +158,7 @@ time_zooming (void)
       hw_canvas_move_to (graph, hw_viewport_interpolate (all, target, 1.0 * step / FRAMES_PER_ZOOM),
                          FALSE);
       frame = wait_for_frame ();
-      print_time ("frame", frame.end - frame.start);
+      print_time (name, frame.end - frame.start);
     }
   }
 }
@@ -225,7 +226,8 @@ main (int argc, char **argv)
     time_opening (argv[2]);
   if (g_str_equal (argv[1], "browse")) {
     time_queries ();
-    time_zooming ();
+    time_zooming ("flame-frame", HW_TYPE_FLAME_GRAPH);
+    time_zooming ("timeline-frame", HW_TYPE_TIMELINE_CANVAS);
     count_idle_frames ();
   }
   hw_shell_reset ();

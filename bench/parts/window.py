@@ -24,7 +24,8 @@ def time_endings(rounds: int) -> list[Row]:
 def browse(path: str, samples: int, rounds: int) -> list[Row]:
     run_once([built("bench-write"), path, str(samples)])
     runs = run_in_turn({"": [WINDOW, "browse", path]}, rounds)[""]
-    limits = {"open": 2000, "megabytes": 600, **dict.fromkeys(QUERIES, 150), "frame": 16}
+    limits = {"open": 2000, "megabytes": 600, **dict.fromkeys(QUERIES, 150),
+              "flame-frame": 16, "timeline-frame": 16}
     title = f"{samples:,} samples"
     rows = []
 
@@ -33,8 +34,8 @@ def browse(path: str, samples: int, rounds: int) -> list[Row]:
         values = runs.get_figures(name)
         high = quantiles(values, n=20, method="inclusive")[-1]
         print(f"{name:26}{median(values):9.1f}{spread(values):8.1f}%{high:9.1f}")
-        rows.append(Row(f"{title}: {name}", high if name == "frame" else median(values), limit,
-                        "MB" if name == "megabytes" else "ms"))
+        figure = high if name.endswith("frame") else median(values)
+        rows.append(Row(f"{title}: {name}", figure, limit, "MB" if name == "megabytes" else "ms"))
     return [*rows, Row(f"{title}: frames while idle", max(runs.get_figures("idle-frames")), 0)]
 
 

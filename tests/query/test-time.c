@@ -171,6 +171,42 @@ test_chart (void)
   g_assert_null (hw_flame_chart_find (chart, 0, 50));
 }
 
+/* Times and sums that are too far apart for 32 bits, or go backward, among those that are not. */
+static void
+test_far_apart (void)
+{
+  g_autoptr (HwBuilder) builder = hw_builder_new ();
+  g_autoptr (HwProfile) profile = NULL;
+  g_autoptr (HwSearch) search = hw_search_new ("odd", FALSE, NULL);
+  g_autoptr (HwTimeline) first = NULL, second = NULL, plain = NULL;
+  gint64 times[1000], weights[G_N_ELEMENTS (times)];
+
+  hw_builder_intern_metric (builder, "leaked", HW_UNIT_BYTES);
+  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcess){ 1 });
+  hw_builder_add (builder, HW_TABLE_THREADS, &(HwThread){ .end = -1 });
+  for (gint64 i = 0; i < (gint64) G_N_ELEMENTS (times); i++) {
+    times[i] = 10 * i + (i / 150 << 33);
+    weights[i] = (i % 3 == 0 ? -1 : 1) * (i % 170 == 0 ? G_GINT64_CONSTANT (1) << 40 : i + 1);
+    hw_builder_add_sample (builder, times[i], 0,
+                           hw_test_intern_path (builder, i % 2 != 0 ? "odd" : "even"), 0,
+                           &weights[i]);
+  }
+  profile = hw_builder_snapshot (builder);
+  first = make_timeline (profile, "even");
+  second = hw_timeline_search (first, search, NULL, NULL);
+  g_clear_pointer (&first, hw_timeline_unref);
+  plain = hw_timeline_search (second, NULL, NULL, NULL);
+  g_assert_true (second->has_search && !plain->has_search);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (times); i++) {
+    double weight = 0, matched = 0;
+
+    hw_timeline_add_bins (second, 0, times[i], times[i] + 1, 1, &weight, &matched);
+    g_assert_cmpint ((gint64) weight, ==, weights[i]);
+    g_assert_cmpint ((gint64) matched, ==, i % 2 != 0 ? weights[i] : 0);
+  }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -178,6 +214,7 @@ main (int argc, char **argv)
   g_test_add_func ("/time/bins", test_bins);
   g_test_add_func ("/time/running-bins", test_running_bins);
   g_test_add_func ("/time/long-lanes", test_long_lanes);
+  g_test_add_func ("/time/far-apart", test_far_apart);
   g_test_add_func ("/time/stack-at-moment", test_stack_at_moment);
   g_test_add_func ("/time/chart", test_chart);
   return g_test_run ();

@@ -13,8 +13,9 @@
 #define TOP 84
 #define ROW 18
 #define GLYPH_WIDTH 7.3
-/* Narrower frames are left out, to keep the file quick in a browser. */
+/* The narrowest frames are left out, to keep the file quick in a browser. */
 #define MIN_SHARE 0.00005
+#define MAX_FRAMES 50000
 
 /* Shares of the graph's width. A size of 0 is not drawn. */
 typedef struct {
@@ -23,12 +24,29 @@ typedef struct {
   double used; /* by the children so far */
 } Box;
 
+/* One stack may still have more than MAX_FRAMES. */
+static double
+find_least_share (const Box *boxes, guint32 n_boxes)
+{
+  double share = MIN_SHARE;
+
+  for (;;) {
+    guint32 n_drawn = 0;
+
+    for (guint32 n = 0; n < n_boxes; n++)
+      n_drawn += boxes[n].size >= share;
+    if (n_drawn <= MAX_FRAMES || share > 0.01)
+      return share;
+    share *= 1.5;
+  }
+}
+
 /* Only self weights above zero take room, so that children always fit their parent. */
 static Box *
 lay_out (const HwCallTree *tree, guint32 *max_depth)
 {
   Box *boxes = g_new0 (Box, tree->n_nodes);
-  double whole;
+  double whole, least;
 
   for (guint32 n = tree->n_nodes; n-- > 0;) {
     boxes[n].size += (double) MAX (tree->nodes[n].self, 0);
@@ -44,7 +62,11 @@ lay_out (const HwCallTree *tree, guint32 *max_depth)
       boxes[n].start = parent->start + parent->used;
       parent->used += boxes[n].size;
     }
-    if (boxes[n].size < MIN_SHARE)
+  }
+
+  least = find_least_share (boxes, tree->n_nodes);
+  for (guint32 n = 0; n < tree->n_nodes; n++) {
+    if (boxes[n].size < least)
       boxes[n].size = 0;
     else
       *max_depth = MAX (*max_depth, tree->nodes[n].depth);

@@ -38,7 +38,8 @@ skip (const char *name, const char *at)
   do {
     if (*at == '\0')
       return NULL;
-    depth += (strchr ("<([{", *at) != NULL) - (strchr (">)]}", *at) != NULL);
+    depth += (*at == '<' || *at == '(' || *at == '[' || *at == '{') -
+             (*at == '>' || *at == ')' || *at == ']' || *at == '}');
     at += measure_token (name, at);
   } while (depth > 0);
   return depth == 0 ? at : NULL;
@@ -167,14 +168,14 @@ hw_text_fit (const char *name, guint max_chars)
 {
   g_autofree char *text = NULL;
 
+  if (max_chars == 0)
+    return g_strdup ("");
   for (HwNameForm form = HW_NAME_FULL; form < HW_N_NAME_FORMS; form++) {
     g_free (text);
     text = hw_text_shorten (name, form);
     if (g_utf8_strlen (text, -1) <= max_chars)
       return g_steal_pointer (&text);
   }
-  if (max_chars == 0)
-    return g_strdup ("");
   *g_utf8_offset_to_pointer (text, max_chars - 1) = '\0';
   return g_strconcat (text, "…", NULL);
 }

@@ -2,19 +2,26 @@
 
 #include "engine/query/private/hw-lanes.h"
 #include "engine/query/private/hw-result.h"
+#include "engine/query/private/hw-series.h"
 
 #include <math.h>
 
 #define SAMPLES_IN_CACHE 16384
 
+/* A point is one sample, or all of a thread's rows in one data set. */
 typedef struct {
   HwTimeline timeline;
+  HwTimeline *plain; /* with a search: the one without, which owns all but `matched_sums` */
+
   HwLanes lanes;
-  /* For each place in the lanes. Sums are of all the places before, and have one entry more. */
-  gint64 *times;
-  gint64 *sums;
-  gint64 *matched_sums;
-  gint64 *running_sums;
+  guint32 *firsts; /* for each thread and one more: where its points start */
+  guint32 *places; /* for each point and one more: where it starts in the lanes. Only for sets */
+
+  /* For each point. Sums are of all the points before, and have one entry more. */
+  HwSeries times;
+  HwSeries sums;
+  HwSeries matched_sums;
+  HwSeries running_sums;
 
   GArray *readings[HW_N_COUNTERS];
   gint64 peaks[HW_N_COUNTERS];
@@ -25,14 +32,21 @@ clear (gpointer data)
 {
   Full *full = data;
 
+  hw_series_clear (&full->matched_sums);
+  if (full->plain != NULL) {
+    hw_timeline_unref (full->plain);
+    return;
+  }
+
   hw_lanes_clear (&full->lanes);
   hw_profile_unref (full->timeline.profile);
   g_free ((gpointer) full->timeline.thread_totals);
   g_clear_pointer (&full->timeline.events, g_array_unref);
-  g_free (full->times);
-  g_free (full->sums);
-  g_free (full->matched_sums);
-  g_free (full->running_sums);
+  g_free (full->firsts);
+  g_free (full->places);
+  hw_series_clear (&full->times);
+  hw_series_clear (&full->sums);
+  hw_series_clear (&full->running_sums);
   for (guint i = 0; i < HW_N_COUNTERS; i++)
     g_clear_pointer (&full->readings[i], g_array_unref);
 }
@@ -58,107 +72,127 @@ match_stacks (const HwLanes *lanes, const guint8 *functions)
   return stacks;
 }
 
-/* Copies the times and weights at these places, each weight into the sum that ends with it. */
+static inline guint32
+get_place (const Full *full, gsize point)
+{
+  return full->places != NULL ? full->places[point] : (guint32) point;
+}
+
+static guint32
+count_points (const Full *full)
+{
+  return full->firsts[full->timeline.profile->n_threads];
+}
+
 static void
-gather (Full *full, const guint8 *matched, gsize first, gsize end)
+find_points (Full *full)
+{
+  const HwLanes *lanes = &full->lanes;
+  guint32 n_threads = lanes->profile->n_threads;
+  guint32 n_points = 0;
+
+  full->firsts = g_memdup2 (lanes->firsts, ((gsize) n_threads + 1) * sizeof (guint32));
+  if (!lanes->in_sets)
+    return;
+
+  full->places = g_new (guint32, (gsize) lanes->firsts[n_threads] + 1);
+  for (guint32 thread = 0; thread < n_threads; thread++) {
+    for (guint32 place = lanes->firsts[thread]; place < lanes->firsts[thread + 1]; place++) {
+      if (place == lanes->firsts[thread] ||
+          hw_lanes_get_time (lanes, place) != hw_lanes_get_time (lanes, place - 1))
+        full->places[n_points++] = place;
+    }
+    full->firsts[thread + 1] = n_points;
+  }
+  full->places[n_points] = lanes->firsts[n_threads];
+}
+
+/* Fills one block of the times and sums; or, given the stacks that match, of the matched sums. */
+static void
+fill_block (Full *full, const guint8 *matched, gsize block)
 {
   const HwSamples *samples = &full->timeline.profile->samples;
+  const guint32 *rows = full->lanes.samples;
+  const gint64 *row_weights = full->lanes.weights;
+  gsize first = block * HW_SERIES_BLOCK;
+  gsize length = MIN (HW_SERIES_BLOCK, count_points (full) - first);
+  gint64 weights[HW_SERIES_BLOCK] = { 0 };
+  gint64 times[HW_SERIES_BLOCK] = { 0 };
 
-  for (gsize i = first; i < end; i++) {
-    guint32 row = full->lanes.samples[i];
+  for (gsize i = 0; i < length; i++) {
+    guint32 place = get_place (full, first + i);
 
-    full->times[i] = samples->time[row];
-    full->sums[i + 1] = full->lanes.weights[row];
-    if (matched != NULL)
-      full->matched_sums[i + 1] = matched[samples->stack[row]] ? full->sums[i + 1] : 0;
-  }
-}
-
-static void
-accumulate (gint64 *sums, gsize length)
-{
-  sums[0] = 0;
-  for (gsize i = 0; i < length; i++)
-    /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the slices cover every place. */
-    sums[i + 1] += sums[i];
-}
-
-/* Leaves one place for each of a thread's data sets, with the sums of all its rows, and the
- * heaviest to stand for them. */
-static void
-merge_sets (Full *full)
-{
-  HwLanes *lanes = &full->lanes;
-  guint32 length = 0;
-  guint32 place = 0;
-
-  for (guint32 thread = 0; thread < lanes->profile->n_threads; thread++) {
-    guint32 first = length;
-
-    for (; place < lanes->firsts[thread + 1]; place++) {
-      guint32 row = lanes->samples[place];
-
-      if (length == first || full->times[length - 1] != full->times[place])
-        lanes->samples[length++] = row;
-      else if (lanes->weights[row] > lanes->weights[lanes->samples[length - 1]])
-        lanes->samples[length - 1] = row;
-      full->times[length - 1] = full->times[place];
-      full->sums[length] = full->sums[place + 1];
-      if (full->matched_sums != NULL)
-        full->matched_sums[length] = full->matched_sums[place + 1];
+    if (matched == NULL)
+      times[i] = samples->time[rows[place]];
+    for (guint32 end = get_place (full, first + i + 1); place < end; place++) {
+      if (matched == NULL || matched[samples->stack[rows[place]]])
+        weights[i] += row_weights[rows[place]];
     }
-    lanes->firsts[thread] = first;
   }
-  lanes->firsts[lanes->profile->n_threads] = length;
+
+  hw_series_set_weights (matched != NULL ? &full->matched_sums : &full->sums, block, weights);
+  if (matched == NULL)
+    hw_series_set_block (&full->times, block, times);
 }
 
+/* The threads' samples are interleaved. Taking one whole lane after another would fetch each cache
+ * line once for every sample in it, so each round takes a slice of every lane. */
 static void
-sum_lanes (Full *full, const guint8 *functions)
+fill_blocks (Full *full, const guint8 *matched)
 {
-  HwTimeline *self = &full->timeline;
-  const guint32 *firsts = full->lanes.firsts;
-  guint32 n_threads = self->profile->n_threads;
-  gsize length = firsts[n_threads];
-  guint64 n_rounds = length / MAX (SAMPLES_IN_CACHE, (guint64) n_threads * 16) + 1;
-  g_autofree guint8 *matched = functions != NULL ? match_stacks (&full->lanes, functions) : NULL;
-  gint64 *totals = g_new0 (gint64, (gsize) n_threads + 1);
+  guint32 n_threads = full->timeline.profile->n_threads;
+  guint64 n_rounds =
+      count_points (full) / MAX (SAMPLES_IN_CACHE, (guint64) n_threads * HW_SERIES_BLOCK) + 1;
 
-  full->times = hw_renew_large (gint64, NULL, length + 1);
-  full->sums = hw_renew_large (gint64, NULL, length + 1);
-  full->matched_sums = matched != NULL ? hw_renew_large (gint64, NULL, length + 1) : NULL;
-
-  /* The threads' samples are interleaved. Taking one whole lane after another would fetch each
-   * cache line once for every sample in it, so each round takes a slice of every lane. */
   for (guint64 round = 0; round < n_rounds; round++) {
     for (guint32 i = 0; i < n_threads; i++) {
-      guint64 n_places = firsts[i + 1] - firsts[i];
+      gsize first = full->firsts[i] / HW_SERIES_BLOCK;
+      guint64 n_blocks = full->firsts[i + 1] / HW_SERIES_BLOCK - first;
+      gsize end = first + n_blocks * (round + 1) / n_rounds;
 
-      gather (full, matched, firsts[i] + n_places * round / n_rounds,
-              firsts[i] + n_places * (round + 1) / n_rounds);
+      for (gsize block = first + n_blocks * round / n_rounds; block < end; block++)
+        fill_block (full, matched, block);
     }
   }
-  accumulate (full->sums, length);
-  if (matched != NULL)
-    accumulate (full->matched_sums, length);
+  fill_block (full, matched, count_points (full) / HW_SERIES_BLOCK);
+}
+
+static gint64
+sum_points (const HwSeries *sums, guint32 first, guint32 end)
+{
+  return hw_series_get (sums, end) - hw_series_get (sums, first);
+}
+
+static void
+sum_lanes (Full *full)
+{
+  HwTimeline *self = &full->timeline;
+  const guint32 *firsts = full->firsts;
+  gint64 *totals = g_new0 (gint64, (gsize) self->profile->n_threads + 1);
+
+  hw_series_init (&full->times, count_points (full));
+  hw_series_init (&full->sums, count_points (full));
+  fill_blocks (full, NULL);
+  hw_series_join_sums (&full->sums);
 
   self->end = self->profile->info.duration;
-  for (guint32 i = 0; i < n_threads; i++) {
+  for (guint32 i = 0; i < self->profile->n_threads; i++) {
     if (firsts[i] == firsts[i + 1])
       continue;
-    totals[i] = full->sums[firsts[i + 1]] - full->sums[firsts[i]];
-    self->start = MIN (self->start, full->times[firsts[i]]);
-    self->end = MAX (self->end, full->times[firsts[i + 1] - 1] + 1);
+    totals[i] = sum_points (&full->sums, firsts[i], firsts[i + 1]);
+    self->start = MIN (self->start, hw_series_get (&full->times, firsts[i]));
+    self->end = MAX (self->end, hw_series_get (&full->times, firsts[i + 1] - 1) + 1);
   }
   self->thread_totals = totals;
 }
 
-/* Returns the first place from @low to @high whose time is at least @time, or else @high. It
+/* Returns the first point from @low to @high whose time is at least @time, or else @high. It
  * gallops from @low, since the next bin's edge is seldom far. */
 static guint32
-seek (const gint64 *times, guint32 low, guint32 high, double time)
+seek (const HwSeries *times, guint32 low, guint32 high, double time)
 {
   for (guint64 stride = 1; low + stride < high; stride *= 2) {
-    if ((double) times[low + stride] >= time)
+    if ((double) hw_series_get (times, low + stride) >= time)
       high = low + stride;
     else
       low += stride;
@@ -166,7 +200,7 @@ seek (const gint64 *times, guint32 low, guint32 high, double time)
   while (low < high) {
     guint32 middle = low + (high - low) / 2;
 
-    if ((double) times[middle] < time)
+    if ((double) hw_series_get (times, middle) < time)
       low = middle + 1;
     else
       high = middle;
@@ -181,26 +215,28 @@ static void
 sum_running (Full *full, const gint64 *cpu)
 {
   const HwProfile *profile = full->timeline.profile;
-  const guint32 *firsts = full->lanes.firsts;
-  gint64 *sums = g_new0 (gint64, (gsize) firsts[profile->n_threads] + 1);
+  const guint32 *firsts = full->firsts;
+  g_autofree gint64 *weights = g_new0 (gint64, (gsize) count_points (full) + HW_SERIES_BLOCK);
 
-  for (guint32 place = 0; place < firsts[profile->n_threads]; place++)
-    sums[place + 1] = cpu[full->lanes.samples[place]];
+  for (guint32 point = 0; point < count_points (full); point++)
+    weights[point] = cpu[full->lanes.samples[get_place (full, point)]];
 
   for (guint32 row = 0; row < profile->n_samples; row++) {
     guint32 thread = profile->samples.thread[row];
-    guint32 place;
+    guint32 point;
 
     if (full->lanes.weights[row] != 0 || cpu[row] == 0)
       continue;
-    place =
-        seek (full->times, firsts[thread], firsts[thread + 1], (double) profile->samples.time[row]);
-    if (place < firsts[thread + 1])
-      sums[place + 1] += cpu[row];
+    point = seek (&full->times, firsts[thread], firsts[thread + 1],
+                  (double) profile->samples.time[row]);
+    if (point < firsts[thread + 1])
+      weights[point] += cpu[row];
   }
 
-  accumulate (sums, firsts[profile->n_threads]);
-  full->running_sums = sums;
+  hw_series_init (&full->running_sums, count_points (full));
+  for (gsize block = 0; block < full->running_sums.n_blocks; block++)
+    hw_series_set_weights (&full->running_sums, block, weights + block * HW_SERIES_BLOCK);
+  hw_series_join_sums (&full->running_sums);
 }
 
 static void
@@ -225,23 +261,15 @@ hw_timeline_new (HwProfile *profile, const HwQuery *query, const HwSearch *searc
 {
   Full *full = g_atomic_rc_box_new0 (Full);
   g_autoptr (HwTimeline) self = &full->timeline;
-  g_autofree guint8 *functions = NULL;
   guint32 cpu = hw_profile_find_metric (profile, "cpu");
 
   self->profile = hw_profile_ref (profile);
   if (!hw_lanes_init (&full->lanes, profile, query, HW_NONE, cancellable, error))
     return NULL;
-  if (search != NULL) {
-    functions = hw_search_dup_function_mask (search, profile, cancellable, error);
-    if (functions == NULL)
-      return NULL;
-  }
 
   self->metric = full->lanes.metric;
-  self->has_search = search != NULL;
-  sum_lanes (full, functions);
-  if (full->lanes.in_sets)
-    merge_sets (full);
+  find_points (full);
+  sum_lanes (full);
   self->has_waits =
       g_strcmp0 (profile->info.mode, "wall") == 0 && cpu != HW_NONE &&
       hw_query_get_metric (query, profile) == hw_profile_find_metric (profile, "wall");
@@ -249,42 +277,79 @@ hw_timeline_new (HwProfile *profile, const HwQuery *query, const HwSearch *searc
     sum_running (full, profile->samples.weights[cpu]);
   part_readings (full, profile);
   self->events = hw_event_lanes_new (profile);
-  return g_steal_pointer (&self);
+  return hw_timeline_search (self, search, cancellable, error);
 }
 
-/* A moment in a lane: the samples before `place` are over, and this much of the next. */
+HwTimeline *
+hw_timeline_search (HwTimeline *self, const HwSearch *search, GCancellable *cancellable,
+                    GError **error)
+{
+  HwTimeline *plain = self->has_search ? ((Full *) self)->plain : self;
+  g_autofree guint8 *functions = NULL;
+  g_autofree guint8 *matched = NULL;
+  Full *full;
+
+  if (search == NULL)
+    return hw_timeline_ref (plain);
+  functions = hw_search_dup_function_mask (search, plain->profile, cancellable, error);
+  if (functions == NULL)
+    return NULL;
+
+  full = g_atomic_rc_box_dup (sizeof (Full), (Full *) plain);
+  full->plain = hw_timeline_ref (plain);
+  full->timeline.has_search = TRUE;
+  matched = match_stacks (&full->lanes, functions);
+  hw_series_init (&full->matched_sums, count_points (full));
+  fill_blocks (full, matched);
+  hw_series_join_sums (&full->matched_sums);
+  return &full->timeline;
+}
+
+/* When the time that @point stands for began. */
+static gint64
+get_start (const Full *full, guint32 thread, guint32 point)
+{
+  gint64 time = hw_series_get (&full->times, point);
+  gint64 earliest =
+      point > full->firsts[thread] ? hw_series_get (&full->times, point - 1) : MIN (time, 0);
+
+  return hw_lanes_find_start (&full->lanes, thread, earliest, time,
+                              sum_points (&full->sums, point, point + 1));
+}
+
+/* A moment in a lane: the points before `point` are over, and this much of the next. */
 typedef struct {
-  guint32 place;
+  guint32 point;
   double part;
 } Edge;
 
 static Edge
 find_edge (const Full *full, guint32 thread, guint32 low, double time)
 {
-  guint32 end = full->lanes.firsts[thread + 1];
-  Edge edge = { seek (full->times, low, end, time), 0 };
+  guint32 end = full->firsts[thread + 1];
+  Edge edge = { seek (&full->times, low, end, time), 0 };
   double start;
 
-  if (edge.place == end ||
+  if (edge.point == end ||
       (full->timeline.metric.unit != HW_UNIT_NANOSECONDS && !full->lanes.in_sets))
     return edge;
 
-  start = (double) hw_lanes_get_start (&full->lanes, thread, edge.place);
+  start = (double) get_start (full, thread, edge.point);
   if (time > start)
-    edge.part = (time - start) / ((double) full->times[edge.place] - start);
+    edge.part = (time - start) / ((double) hw_series_get (&full->times, edge.point) - start);
   return edge;
 }
 
 static double
-weigh_part (const gint64 *sums, Edge edge)
+weigh_part (const HwSeries *sums, Edge edge)
 {
-  return edge.part > 0 ? edge.part * (double) (sums[edge.place + 1] - sums[edge.place]) : 0;
+  return edge.part > 0 ? edge.part * (double) sum_points (sums, edge.point, edge.point + 1) : 0;
 }
 
 static double
-weigh (const gint64 *sums, Edge left, Edge right)
+weigh (const HwSeries *sums, Edge left, Edge right)
 {
-  return (double) (sums[right.place] - sums[left.place]) + weigh_part (sums, right) -
+  return (double) sum_points (sums, left.point, right.point) + weigh_part (sums, right) -
          weigh_part (sums, left);
 }
 
@@ -295,17 +360,18 @@ get_edge_time (gint64 from, gint64 to, guint edge, guint n_bins)
 }
 
 static void
-add_sums (const Full *full, const gint64 *sums, guint32 thread, gint64 from, gint64 to,
+add_sums (const Full *full, const HwSeries *sums, guint32 thread, gint64 from, gint64 to,
           guint n_bins, double *bins)
 {
   Edge left;
 
-  if (sums == NULL || bins == NULL || thread >= full->timeline.profile->n_threads || from >= to)
+  if (sums->blocks == NULL || bins == NULL || thread >= full->timeline.profile->n_threads ||
+      from >= to)
     return;
 
-  left = find_edge (full, thread, full->lanes.firsts[thread], (double) from);
-  for (guint bin = 0; bin < n_bins && left.place < full->lanes.firsts[thread + 1]; bin++) {
-    Edge right = find_edge (full, thread, left.place, get_edge_time (from, to, bin + 1, n_bins));
+  left = find_edge (full, thread, full->firsts[thread], (double) from);
+  for (guint bin = 0; bin < n_bins && left.point < full->firsts[thread + 1]; bin++) {
+    Edge right = find_edge (full, thread, left.point, get_edge_time (from, to, bin + 1, n_bins));
 
     bins[bin] += weigh (sums, left, right);
     left = right;
@@ -318,8 +384,8 @@ hw_timeline_add_bins (const HwTimeline *self, guint32 thread, gint64 from, gint6
 {
   const Full *full = (const Full *) self;
 
-  add_sums (full, full->sums, thread, from, to, n_bins, weights);
-  add_sums (full, full->matched_sums, thread, from, to, n_bins, matched);
+  add_sums (full, &full->sums, thread, from, to, n_bins, weights);
+  add_sums (full, &full->matched_sums, thread, from, to, n_bins, matched);
 }
 
 void
@@ -328,26 +394,39 @@ hw_timeline_add_running_bins (const HwTimeline *self, guint32 thread, gint64 fro
 {
   const Full *full = (const Full *) self;
 
-  add_sums (full, full->running_sums, thread, from, to, n_bins, running);
+  add_sums (full, &full->running_sums, thread, from, to, n_bins, running);
 }
 
 static guint32
-find_sample (const Full *full, guint32 thread, gint64 time, gint64 tolerance)
+find_point (const Full *full, guint32 thread, gint64 time, gint64 tolerance)
 {
-  guint32 first = full->lanes.firsts[thread];
-  guint32 end = full->lanes.firsts[thread + 1];
-  guint32 next = seek (full->times, first, end, (double) time);
+  guint32 first = full->firsts[thread];
+  guint32 end = full->firsts[thread + 1];
+  guint32 next = seek (&full->times, first, end, (double) time);
   double to_next = INFINITY;
   double to_previous = INFINITY;
 
   if (next < end)
-    to_next = (double) hw_lanes_get_start (&full->lanes, thread, next) - (double) time;
+    to_next = (double) get_start (full, thread, next) - (double) time;
   if (next > first)
-    to_previous = (double) time - (double) full->times[next - 1];
+    to_previous = (double) time - (double) hw_series_get (&full->times, next - 1);
 
   if (MIN (to_next, to_previous) > (double) tolerance)
     return HW_NONE;
   return to_next <= to_previous ? next : next - 1;
+}
+
+static guint32
+find_heaviest_place (const Full *full, guint32 point)
+{
+  const HwLanes *lanes = &full->lanes;
+  guint32 heaviest = get_place (full, point);
+
+  for (guint32 place = heaviest + 1; place < get_place (full, point + 1); place++) {
+    if (lanes->weights[lanes->samples[place]] > lanes->weights[lanes->samples[heaviest]])
+      heaviest = place;
+  }
+  return heaviest;
 }
 
 GArray *
@@ -355,13 +434,15 @@ hw_timeline_dup_stack (const HwTimeline *self, guint32 thread, gint64 time, gint
 {
   const Full *full = (const Full *) self;
   const HwStep *steps = full->lanes.steps.steps;
-  guint32 place =
-      thread < self->profile->n_threads ? find_sample (full, thread, time, tolerance) : HW_NONE;
+  guint32 point =
+      thread < self->profile->n_threads ? find_point (full, thread, time, tolerance) : HW_NONE;
+  guint32 place;
   GArray *stack;
 
-  if (place == HW_NONE)
+  if (point == HW_NONE)
     return NULL;
 
+  place = find_heaviest_place (full, point);
   stack = g_array_new (FALSE, FALSE, sizeof (HwItem));
   for (guint32 i = hw_lanes_get_leaf (&full->lanes, place); i != HW_NONE; i = steps[i].parent)
     g_array_append_vals (stack, &(HwItem){ HW_ITEM_FUNCTION, steps[i].function }, 1);

@@ -24,6 +24,9 @@ typedef struct {
 /* @search may be NULL. */
 HwTimeline *hw_timeline_new (HwProfile *profile, const HwQuery *query, const HwSearch *search,
                              GCancellable *cancellable, GError **error);
+/* Returns @self with another @search, or with none. This is much quicker than making a new one. */
+HwTimeline *hw_timeline_search (HwTimeline *self, const HwSearch *search, GCancellable *cancellable,
+                                GError **error);
 HwTimeline *hw_timeline_ref (HwTimeline *self);
 void hw_timeline_unref (HwTimeline *self);
 

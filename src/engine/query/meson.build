@@ -26,9 +26,10 @@ query_dep = declare_dependency(
     'private/hw-json-read.c',
     'private/hw-lanes.c',
     'private/hw-overlay.c',
+    'private/hw-series.c',
     'private/hw-steps.c',
     'private/hw-tally.c',
-  'private/hw-twigs.c',
+    'private/hw-twigs.c',
     # Weights come from files, so a sum may overflow.
     c_args: '-fwrapv',
     include_directories: src_inc,

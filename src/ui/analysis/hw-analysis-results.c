@@ -17,13 +17,24 @@ get_result (HwAnalysis *self, HwParts part)
   return hw_job_get_result (self->jobs[g_bit_nth_lsf (part, -1)]);
 }
 
+/* Returns the request that @part last answered, if that had the same profile and query. */
+static const HwRequest *
+find_like_request (HwAnalysis *self, HwParts part, const HwRequest *request)
+{
+  const HwRequest *last = hw_job_get_answered (self->jobs[g_bit_nth_lsf (part, -1)]);
+
+  if (last == NULL || last->profile != request->profile)
+    return NULL;
+  return hw_query_equal (last->query, request->query) ? last : NULL;
+}
+
 /* Each ask function trims the request to what its result depends on, so that other changes do not
  * recompute it. It returns FALSE if there is nothing to ask. */
 
 static gboolean
 ask_tree (HwAnalysis *self, HwRequest *request)
 {
-  const HwRequest *last = hw_job_get_answered (self->jobs[0]);
+  const HwRequest *last;
 
   if (self->baseline == NULL)
     hw_query_add_count (request->query, self->profile);
@@ -31,8 +42,8 @@ ask_tree (HwAnalysis *self, HwRequest *request)
   request->search = self->search;
   request->baseline = self->baseline;
   request->normalise = hw_analysis_get_flag (self, "normalise");
-  if (last != NULL && last->profile == request->profile && last->normalise == request->normalise &&
-      hw_query_equal (last->query, request->query)) {
+  last = find_like_request (self, HW_PART_TREE, request);
+  if (last != NULL && last->normalise == request->normalise) {
     request->tree = hw_analysis_get_tree (self);
     request->diff = hw_analysis_get_diff (self);
   }
@@ -140,12 +151,16 @@ ask_timeline (HwAnalysis *self, HwRequest *request)
   g_array_set_size (request->query->processes, 0);
   g_array_set_size (request->query->threads, 0);
   request->search = self->search;
+  if (find_like_request (self, HW_PART_TIMELINE, request) != NULL)
+    request->timeline = hw_analysis_get_timeline (self);
   return !self->profile->info.untimed;
 }
 
 static gpointer
 make_timeline (const HwRequest *request, GCancellable *cancellable, GError **error)
 {
+  if (request->timeline != NULL)
+    return hw_timeline_search (request->timeline, request->search, cancellable, error);
   return hw_timeline_new (request->profile, request->query, request->search, cancellable, error);
 }
 

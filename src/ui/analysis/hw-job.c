@@ -26,6 +26,7 @@ request_copy (const HwRequest *request)
   copy->function = request->function ? hw_key_copy (request->function) : NULL;
   copy->tree = request->tree ? hw_call_tree_ref (request->tree) : NULL;
   copy->diff = request->diff ? hw_diff_ref (request->diff) : NULL;
+  copy->timeline = request->timeline ? hw_timeline_ref (request->timeline) : NULL;
   return copy;
 }
 
@@ -39,6 +40,7 @@ request_free (HwRequest *request)
   g_clear_pointer (&request->function, hw_key_free);
   g_clear_pointer (&request->tree, hw_call_tree_unref);
   g_clear_pointer (&request->diff, hw_diff_unref);
+  g_clear_pointer (&request->timeline, hw_timeline_unref);
   g_free (request);
 }
 

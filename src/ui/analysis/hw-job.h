@@ -5,7 +5,7 @@
 #pragma once
 
 #include "engine/query/hw-diff.h"
-#include "engine/query/hw-search.h"
+#include "engine/query/hw-timeline.h"
 
 /* All that a result depends on. Members that it does not depend on stay zero. */
 typedef struct {
@@ -20,6 +20,7 @@ typedef struct {
   /* Earlier answers that still hold. They do not make two requests differ. */
   HwCallTree *tree;
   HwDiff *diff;
+  HwTimeline *timeline;
 } HwRequest;
 
 typedef struct _HwJob HwJob;

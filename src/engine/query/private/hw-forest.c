@@ -3,8 +3,9 @@
 #include "engine/query/hw-exact.h"
 #include "engine/query/private/hw-result.h"
 
-/* How many samples pass between looks at the cancellable. */
-#define BATCH (1 << 20)
+/* Samples are summed in batches that stay in the cache, and most lie wholly in or out of a range.
+ */
+#define BATCH (1 << 12)
 /* One group's samples lie far apart, so they are asked for this many turns early. */
 #define AHEAD 24
 
@@ -15,26 +16,45 @@ typedef struct {
   const HwQuery *query;
   const HwColumns *columns;
   const guint32 *groups; /* for each thread; HW_NONE if it is not chosen */
+  gboolean every_thread;
   guint32 n_samples;
   GCancellable *cancellable;
 } Summer;
+
+static gsize
+count_in_range (const Summer *self, gsize first, gsize end)
+{
+  const gint64 *times = self->profile->samples.time;
+  const guint64 from = self->query->from;
+  const guint64 span = self->query->to - (self->query->to != HW_TIME_MAX) - from;
+  gsize count = 0;
+
+  if (span == G_MAXUINT64)
+    return end - first;
+  for (gsize i = first; i < end; i++)
+    count += times[i] - from <= span;
+  return count;
+}
 
 static void
 sum_batch (const Summer *self, gsize first, gsize end)
 {
   const HwSamples *samples = &self->profile->samples;
-  const guint32 *groups = self->groups;
-  const gint64 from = self->query->from;
-  const gint64 last = self->query->to - (self->query->to != HW_TIME_MAX);
   const gsize stride = self->forest->n_columns;
+  gsize n_in_range = count_in_range (self, first, end);
 
-  for (guint c = 0; c < self->columns->length; c++) {
+  for (guint c = 0; n_in_range > 0 && c < self->columns->length; c++) {
     const gint64 *weights = samples->weights[self->columns->metrics[c]];
     gint64 *sums = self->forest->weights + c;
 
+    if (n_in_range == end - first && self->every_thread) {
+      for (gsize i = first; i < end; i++)
+        sums[samples->stack[i] * stride] += weights[i];
+      continue;
+    }
     for (gsize i = first; i < end; i++) {
-      gint64 chosen = (samples->time[i] >= from) & (samples->time[i] <= last) &
-                      (groups[samples->thread[i]] != HW_NONE);
+      gint64 chosen = hw_query_covers (self->query, samples->time[i]) &
+                      (self->groups[samples->thread[i]] != HW_NONE);
 
       sums[samples->stack[i] * stride] += weights[i] & -chosen;
     }
@@ -54,7 +74,7 @@ sum_by_stack (const Summer *self, GError **error)
     forest->leaves[forest->n_leaves] = forest->n_leaves;
 
   for (gsize first = 0; first < self->n_samples; first += BATCH) {
-    if (g_cancellable_set_error_if_cancelled (self->cancellable, error))
+    if (hw_is_cancelled_at (first, self->cancellable, error))
       return FALSE;
     sum_batch (self, first, MIN (first + BATCH, self->n_samples));
   }
@@ -146,11 +166,13 @@ sum (HwForest *self, const HwProfile *profile, const HwQuery *query, const HwCol
   g_autofree guint8 *mask = hw_query_dup_thread_mask (query, profile);
   g_autofree guint32 *groups = hw_rows_new (profile->n_threads);
   guint32 n_samples = query->from < query->to && columns->length > 0 ? profile->n_samples : 0;
-  Summer summer = { self, profile, query, columns, groups, n_samples, cancellable };
+  Summer summer = { self, profile, query, columns, groups, TRUE, n_samples, cancellable };
 
   for (guint32 i = 0; i < profile->n_threads; i++) {
     if (mask[i])
       groups[i] = kind == HW_ITEM_PROCESS ? profile->threads[i].process : i;
+    else
+      summer.every_thread = FALSE;
   }
 
   self->n_columns = MAX (columns->length, 1);

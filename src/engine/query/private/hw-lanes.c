@@ -111,13 +111,11 @@ hw_lanes_clear (HwLanes *self)
 }
 
 gint64
-hw_lanes_get_start (const HwLanes *self, guint32 thread, guint32 place)
+hw_lanes_find_start (const HwLanes *self, guint32 thread, gint64 earliest, gint64 time,
+                     gint64 weight)
 {
-  gint64 time = hw_lanes_get_time (self, place);
   gint64 length =
       self->profile->info.interval > 0 ? self->profile->info.interval : DEFAULT_INTERVAL;
-  gint64 earliest =
-      place > self->firsts[thread] ? hw_lanes_get_time (self, place - 1) : MIN (time, 0);
 
   /* Data sets come a little late, and one in which nothing changed has no rows. */
   if (self->in_sets) {
@@ -127,6 +125,16 @@ hw_lanes_get_start (const HwLanes *self, guint32 thread, guint32 place)
     return CLAMP (start, earliest, time);
   }
   if (self->metric.unit == HW_UNIT_NANOSECONDS && self->metric.decimals == 0)
-    length = MAX (self->weights[self->samples[place]], 0);
+    length = MAX (weight, 0);
   return CLAMP (time - length, earliest, time);
+}
+
+gint64
+hw_lanes_get_start (const HwLanes *self, guint32 thread, guint32 place)
+{
+  gint64 time = hw_lanes_get_time (self, place);
+  gint64 earliest =
+      place > self->firsts[thread] ? hw_lanes_get_time (self, place - 1) : MIN (time, 0);
+
+  return hw_lanes_find_start (self, thread, earliest, time, self->weights[self->samples[place]]);
 }

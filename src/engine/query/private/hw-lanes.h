@@ -31,7 +31,11 @@ hw_lanes_get_leaf (const HwLanes *self, guint32 place)
   return self->steps.leaves[self->profile->samples.stack[self->samples[place]]];
 }
 
-/* Returns when the time that a sample stands for began: never before @thread's previous sample. */
+/* Returns when the time that a sample stands for began: never before @earliest. That is the time of
+ * @thread's previous sample, or for its first, 0 unless @time is less. */
+gint64 hw_lanes_find_start (const HwLanes *self, guint32 thread, gint64 earliest, gint64 time,
+                            gint64 weight);
+/* The same, for the sample at @place. */
 gint64 hw_lanes_get_start (const HwLanes *self, guint32 thread, guint32 place);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HwLanes, hw_lanes_clear)
