@@ -312,6 +312,16 @@ hw_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   cairo_destroy (cr);
   cairo_surface_flush (image);
 
+  /* Without a GPU, GTK would convert each pixel of a texture, which takes longer than drawing. */
+  if (GSK_IS_CAIRO_RENDERER (gtk_native_get_renderer (gtk_widget_get_native (widget)))) {
+    cr = gtk_snapshot_append_cairo (snapshot, &GRAPHENE_RECT_INIT (0, 0, width, height));
+    cairo_set_source_surface (cr, image, 0, 0);
+    cairo_paint (cr);
+    cairo_destroy (cr);
+    cairo_surface_destroy (image);
+    return;
+  }
+
   bytes = g_bytes_new_with_free_func (cairo_image_surface_get_data (image), stride * height * scale,
                                       (GDestroyNotify) cairo_surface_destroy, image);
   texture =
