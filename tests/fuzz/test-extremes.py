@@ -94,6 +94,11 @@ def test_names(folder):
             else:
                 assert b"n" * length in cli("report", path).stdout, make.__name__
 
+    # These try the code that shortens a name.
+    for unit in (b"<", b">", b"(", b"()", b"a::", b"a.", b"<a>", b"operator<", b" ", b"[", b"\1"):
+        path = save(folder, files.session(name=unit * (MIB // len(unit) // (1 if FULL else 8))))
+        assert cli("export", path, "--format=svg").returncode == 0
+
     many = files.session(name=b"n" * MIB) + files.table(b"FUNS", 2000, {0: (1, 0)})
     assert_refused("limit of 1 GiB", "info", save(folder, many))
 
@@ -217,6 +222,7 @@ def test_large_results(folder):
 
     path = save(folder, files.session(name=b"n" * 100000, depth=100000))
     assert_refused("limit of 1 GiB", "report", path, "--view=tree")
+    assert_refused("128 MiB of names", "export", path, "--format=svg")
     assert cli("report", path, "--view=tree", "--limit=3").returncode == 0
 
     million = 10**6

@@ -105,6 +105,7 @@ test_changed_beforehand (void)
   static const char *const cases[][2] = {
     { "rm app", "No such file" },
     { "rm app; mkfifo app", "not a regular file" },
+    { "ln -sf /dev/zero app", "not a regular file" },
     { "echo text > app", "not an ELF file" },
     { "touch -d 2001-01-01 app", "not the build that ran" },
   };

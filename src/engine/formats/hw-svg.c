@@ -1,11 +1,16 @@
+#include "config.h"
+
 #include "engine/formats/hw-svg.h"
 
+#include "engine/base/hw-error.h"
 #include "engine/formats/hw-output.h"
 #include "engine/query/hw-call-tree.h"
 #include "engine/query/hw-colour.h"
 #include "engine/query/hw-text.h"
 
 #include "hw-svg-resources.h"
+
+#include <glib/gi18n.h>
 
 #define WIDTH 1200
 #define MARGIN 10
@@ -16,6 +21,8 @@
 /* The narrowest frames are left out, to keep the file quick in a browser. */
 #define MIN_SHARE 0.00005
 #define MAX_FRAMES 50000
+#define MAX_NAMES_MIB 128
+#define MAX_BOXES 2000000
 
 /* Shares of the graph's width. A size of 0 is not drawn. */
 typedef struct {
@@ -190,6 +197,26 @@ append_tail (GString *svg)
                           (const char *) g_bytes_get_data (script, NULL));
 }
 
+static gboolean
+check_size (const HwCallTree *tree, const Box *boxes, GError **error)
+{
+  gsize size = 0, n_boxes = 0;
+
+  for (guint32 n = 0; n < tree->n_nodes; n++) {
+    if (boxes[n].size == 0)
+      continue;
+    size += strlen (hw_call_tree_get_name (tree, n));
+    if (++n_boxes > MAX_BOXES || size > (gsize) MAX_NAMES_MIB << 20) {
+      g_set_error (
+          error, HW_ERROR, HW_ERROR_FAILED,
+          _ ("The flame graph would be larger than the limit of %d million boxes, or %d MiB of names. Fold recursion, or focus on a function."),
+          MAX_BOXES / 1000000, MAX_NAMES_MIB);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
 gboolean
 hw_svg_export (const HwExport *job, GOutputStream *stream, GError **error)
 {
@@ -203,6 +230,9 @@ hw_svg_export (const HwExport *job, GOutputStream *stream, GError **error)
     return FALSE;
 
   boxes = lay_out (tree, &max_depth);
+  if (!check_size (tree, boxes, error))
+    return FALSE;
+
   hw_output_init (&output, job, stream);
   append_head (output.text, tree, TOP + (max_depth + 1) * ROW + MARGIN);
   for (guint32 n = 0; n < tree->n_nodes && hw_output_step (&output, n, tree->n_nodes); n++) {

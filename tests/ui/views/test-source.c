@@ -136,12 +136,21 @@ test_not_a_file (void)
   hw_ui_wait_until (hw_ui_shows (view.view, "<pipe>.c”: Not a regular file"));
 }
 
+static void
+test_device (void)
+{
+  g_auto (HwTestView) view = open_source ("/dev/zero");
+
+  hw_ui_wait_until (hw_ui_shows (view.view, "zero”: Not a regular file"));
+}
+
 int
 main (int argc, char **argv)
 {
   hw_test_views_init (&argc, &argv);
   g_test_add_func ("/source/lines", test_lines);
   g_test_add_func ("/source/changed", test_changed);
+  g_test_add_func ("/source/device", test_device);
   g_test_add_func ("/source/moved", test_moved);
   g_test_add_func ("/source/not-a-file", test_not_a_file);
   return g_test_run ();
