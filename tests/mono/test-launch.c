@@ -176,6 +176,24 @@ test_silent_dotnet (void)
               FALSE, "Another profiler is set");
 }
 
+/* A native program stands in for the runtime, under its name. */
+static void
+test_32_bit_runtime (void)
+{
+  const char *program = HW_TEST_PROGRAM ("scenario-32");
+  g_autoptr (HwTestRecording) recording = NULL;
+
+  if (!g_file_test (program, G_FILE_TEST_EXISTS)) {
+    g_test_skip ("This build has no 32-bit agent");
+    return;
+  }
+  hw_test_run_free (hw_test_run ("cp", program, hw_test_scratch ("mono-sgen")));
+  recording = hw_test_record (HW_TEST_PLAIN, "--", hw_test_scratch ("mono-sgen"), "wide");
+  hw_test_assert_recorded (recording, 0);
+  hw_assert_contains (recording->run->err, "It is a 32-bit runtime");
+  g_assert_cmpint (hw_test_sum (recording->profile, "cpu", ";main;"), >, 0);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -186,5 +204,6 @@ main (int argc, char **argv)
   g_test_add_func ("/launch/dotnet", test_dotnet);
   g_test_add_func ("/launch/apphost", test_apphost);
   g_test_add_func ("/launch/silent-dotnet", test_silent_dotnet);
+  g_test_add_func ("/launch/32-bit-runtime", test_32_bit_runtime);
   return g_test_run ();
 }

@@ -55,6 +55,8 @@ test_split (gconstpointer setting)
   if (recording == NULL)
     return;
   all = (double) sum (recording, PROGRAM "(Sixty|Thirty|Ten)") / 100;
+  g_test_message ("%.1f%%, %.1f%%", (double) sum (recording, PROGRAM "Sixty") / all,
+                  (double) sum (recording, PROGRAM "Thirty") / all);
   g_assert_cmpfloat_with_epsilon ((double) sum (recording, PROGRAM "Sixty") / all, 60, 5);
   g_assert_cmpfloat_with_epsilon ((double) sum (recording, PROGRAM "Thirty") / all, 30, 5);
   g_assert_cmpfloat_with_epsilon ((double) sum (recording, PROGRAM "Ten") / all, 10, 5);
@@ -142,6 +144,8 @@ test_names (void)
   g_assert_cmpint (sum_export (recording, "--own-code", "Program.Names"), >, 0);
   g_assert_cmpint (sum_export (recording, "--own-code", "ArraySortHelper"), ==, 0);
   g_assert_cmpint (sum (recording, "ArraySortHelper"), >, 0);
+  g_assert_cmpint (sum_export (recording, "--own-code", "mono_main"), ==, 0);
+  g_assert_cmpint (sum (recording, "mono_main"), >, 0);
 }
 
 /* Counts the events with this name, whose stack matches @pattern unless that is NULL. */
@@ -239,14 +243,18 @@ test_null_dereferences (gconstpointer setting)
   g_assert_cmpuint (recording->profile->n_spans, ==, 0);
 }
 
-/* Faults, dynamic methods, collections, unloading and async code at once. */
+/* Faults, dynamic methods, collections, unloading and async code at once. HW_TEST_ROUNDS says how
+ * often. */
 static void
 test_stress (gconstpointer setting)
 {
-  g_autoptr (HwTestRecording) recording = record (setting, "--buffer-size=64", "stress", 0);
+  for (guint round = 0; round < hw_test_get_rounds (1); round++) {
+    g_autoptr (HwTestRecording) recording = record (setting, "--buffer-size=64", "stress", 0);
 
-  if (recording != NULL)
+    if (recording == NULL)
+      return;
     g_assert_cmpstr (recording->run->out, ==, "survived\n");
+  }
 }
 
 static void
@@ -310,6 +318,7 @@ test_compiler (gconstpointer setting)
   hw_assert_contains (usual->out, "built.exe");
   g_assert_cmpstr (recording->run->out, ==, usual->out);
   g_assert_cmpfloat (hw_test_share (recording->profile, "cpu", "Mono.CSharp.Driver.Main"), >, 40);
+  g_test_message ("unnamed %.2f%%", hw_test_share (recording->profile, "cpu", UNNAMED));
   g_assert_cmpfloat (hw_test_share (recording->profile, "cpu", UNNAMED), <, 1);
   g_assert_cmpfloat (hw_test_share (recording->profile, "cpu", "^\\[truncated"), <, 1);
 }

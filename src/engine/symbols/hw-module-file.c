@@ -20,6 +20,8 @@ static const char *const native_runtime_names[] = {
   "libhostpolicy.", "libSystem.",  "libmono",    "libhotwick-",   NULL,
 };
 
+static const char *const runtime_programs[] = { "dotnet", "mono", "mono-sgen", "mono-boehm", NULL };
+
 static gboolean
 has_build_id (const HwModuleFile *self)
 {
@@ -74,6 +76,12 @@ gboolean
 hw_path_is_system (const char *path)
 {
   return hw_text_starts_with_any (path, system_folders) || hw_path_is_in_runtime_folder (path);
+}
+
+gboolean
+hw_path_is_runtime_program (const char *path)
+{
+  return g_strv_contains (runtime_programs, hw_path_get_name (path));
 }
 
 gboolean

@@ -4,8 +4,10 @@
 
 #include "engine/record/managed/hw-managed-reader.h"
 
+#include <elf.h>
 #include <glib/gi18n.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* “mono --version” uses less than this, and starts no thread. */
 #define CPU_OF_A_START (20 * HW_MILLISECOND)
@@ -173,11 +175,29 @@ explain_mono (Watch *self)
       _ ("Check that Mono is 5.12 or later, and that nothing replaces MONO_ENV_OPTIONS."));
 }
 
+static gboolean
+is_32_bit (Watch *self)
+{
+  guchar identity[EI_NIDENT];
+
+  return pread (self->reader->program_fd, identity, sizeof identity, 0) == sizeof identity &&
+         identity[EI_CLASS] == ELFCLASS32;
+}
+
+static char *
+explain (Watch *self, gboolean is_coreclr)
+{
+  if (is_32_bit (self))
+    return g_strdup (_ (
+        "It is a 32-bit runtime, and managed code is profiled only in 64-bit ones. Use the x86-64 build."));
+  return is_coreclr ? explain_coreclr (self) : explain_mono (self);
+}
+
 static void
 report (Watch *self)
 {
   gboolean is_coreclr = g_str_has_suffix (self->runtime, "/libcoreclr.so");
-  g_autofree char *cause = is_coreclr ? explain_coreclr (self) : explain_mono (self);
+  g_autofree char *cause = explain (self, is_coreclr);
 
   hw_recording_fail_to_register (
       self->reader->recording,

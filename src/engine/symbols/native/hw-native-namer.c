@@ -105,6 +105,8 @@ hw_native_namer_get_kind (HwNativeNamer *self, const char *path)
   gboolean is_program =
       self != NULL ? self->is_program : strstr (path, ".so") == NULL && *path != '[';
 
+  if (hw_path_is_runtime_program (path))
+    return HW_CODE_LIBRARY;
   return !is_program && hw_path_is_native_library (path) ? HW_CODE_LIBRARY : HW_CODE_OWN;
 }
 
