@@ -18,6 +18,7 @@ EXPORTS = ["folded", "svg", "speedscope", "callgrind", "pprof", "lcov", "hotwick
 VIEWS = ["flat", "tree", "callers", "types", "events", "coverage"]
 HEADER = b"\x89HOTWICK\r\n\x1a\n\1\0\0\0"
 CHUNK_ROWS = 65536
+COMMENT = 13  # pprof's field
 
 
 def cli(*arguments, memory=4 * 10**9, **options):

@@ -99,8 +99,13 @@ def test_names(folder):
         path = save(folder, files.session(name=unit * (MIB // len(unit) // (1 if FULL else 8))))
         assert cli("export", path, "--format=svg").returncode == 0
 
-    many = files.session(name=b"n" * MIB) + files.table(b"FUNS", 2000, {0: (1, 0)})
-    assert_refused("limit of 1 GiB", "info", save(folder, many))
+    name = b"n" * (MIB - 100)
+    for many in [
+        files.session(name) + files.table(b"FUNS", 2000, {0: (1, 0)}),
+        files.callgrind() + b"fl=(1) %s\n" % name + b"fl=(1)\n" * 10**6,
+        files.pprof(name) + files.field(files.COMMENT, b"\3" * 10**6),
+    ]:
+        assert_refused("limit of 1 GiB", "info", save(folder, many))
 
 
 def test_weights(folder):

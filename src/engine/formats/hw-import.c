@@ -24,6 +24,7 @@ struct _HwImport {
   gint64 magnitudes[HW_MAX_METRICS]; /* at least the sum of each metric's absolute weights */
   guint32 negative_metrics;          /* a bit for each that has a weight below zero */
   gint64 first_time, last_time;
+  guint64 name_excess;
 
   guint64 n_skipped, first_skipped;
   char *skipped_text;
@@ -158,6 +159,18 @@ hw_import_name_thread (HwImport *self, guint32 thread, const char *name, gssize 
   ((HwThread *) hw_builder_edit (self->builder, HW_TABLE_THREADS, thread))->name = string;
 }
 
+const char *
+hw_import_reuse_name (HwImport *self, HwString name)
+{
+  const char *text = hw_builder_get_string (self->builder, self->error == NULL ? name : 0);
+  gsize length = strlen (text);
+
+  self->name_excess += MAX (length, HW_LONG_NAME) - HW_LONG_NAME;
+  if (self->name_excess > HW_MAX_NAME_EXCESS)
+    hw_import_refuse (self, HW_LIMIT_NAME_EXCESS);
+  return text;
+}
+
 static HwCodeKind
 guess_module_kind (const char *path)
 {
@@ -194,7 +207,7 @@ hw_import_module (HwImport *self, const char *path, gssize length, const char *b
 HwCodeKind
 hw_import_guess_kind (HwImport *self, HwString name, guint32 module)
 {
-  const char *text = hw_builder_get_string (self->builder, name);
+  const char *text = hw_import_reuse_name (self, name);
 
   if (module != HW_NONE)
     return ((const HwModule *) hw_builder_get (self->builder, HW_TABLE_MODULES, module))->kind;

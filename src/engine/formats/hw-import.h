@@ -41,6 +41,10 @@ guint32 hw_import_thread (HwImport *self, guint32 pid, guint32 tid);
 void hw_import_name_process (HwImport *self, guint32 process, const char *name, gssize length);
 void hw_import_name_thread (HwImport *self, guint32 thread, const char *name, gssize length);
 
+/* Returns the text of a name that the file refers to by number, or "" after a failure. Such a use
+ * costs the file a few bytes however long the name is, so it counts towards a limit. */
+const char *hw_import_reuse_name (HwImport *self, HwString name);
+
 /* Returns HW_NONE for an empty @path. */
 guint32 hw_import_module (HwImport *self, const char *path, gssize length, const char *build_id);
 /* Returns a frame that is one function, of its module's kind. @module and @file may be HW_NONE. */

@@ -6,9 +6,6 @@
 
 #include <glib/gi18n.h>
 
-#define LONG_NAME 1024
-#define MAX_EXCESS_GIB 1
-
 gboolean
 hw_limits_refuse (HwLimit limit, GError **error)
 {
@@ -24,6 +21,12 @@ hw_limits_refuse (HwLimit limit, GError **error)
         error, HW_ERROR, HW_ERROR_DAMAGED,
         _ ("It has a name that is longer than the limit of %u MiB. Check that it is not damaged."),
         HW_MAX_NAME_LENGTH >> 20);
+    break;
+  case HW_LIMIT_NAME_EXCESS:
+    g_set_error (
+        error, HW_ERROR, HW_ERROR_DAMAGED,
+        _ ("It uses very long names so often that they come to more than the limit of %u GiB. Check that it is not damaged."),
+        HW_MAX_NAME_EXCESS >> 30);
     break;
   case HW_LIMIT_IMPORTED_STACKS:
     g_set_error (
@@ -47,7 +50,7 @@ hw_limits_refuse (HwLimit limit, GError **error)
   return FALSE;
 }
 
-/* Counts what lies past LONG_NAME in a name, for each row that has it. */
+/* Counts what lies past HW_LONG_NAME in a name, for each row that has it. */
 static guint64
 sum_excess (const HwProfile *profile, const guint32 *excess)
 {
@@ -83,19 +86,13 @@ check_names (const HwProfile *profile, GError **error)
   for (guint32 i = 0; i < profile->n_strings; i++) {
     gsize length = strnlen (profile->strings[i], HW_MAX_NAME_LENGTH + 1);
 
-    excess[i] = MAX (length, LONG_NAME) - LONG_NAME;
+    excess[i] = MAX (length, HW_LONG_NAME) - HW_LONG_NAME;
     longest = MAX (longest, length);
   }
   if (longest > HW_MAX_NAME_LENGTH)
     return hw_limits_refuse (HW_LIMIT_NAME_LENGTH, error);
-  if (longest <= LONG_NAME || sum_excess (profile, excess) <= (guint64) MAX_EXCESS_GIB << 30)
-    return TRUE;
-
-  g_set_error (
-      error, HW_ERROR, HW_ERROR_DAMAGED,
-      _ ("It uses very long names so often that they come to more than the limit of %d GiB. Check that it is not damaged."),
-      MAX_EXCESS_GIB);
-  return FALSE;
+  return longest <= HW_LONG_NAME || sum_excess (profile, excess) <= HW_MAX_NAME_EXCESS ||
+         hw_limits_refuse (HW_LIMIT_NAME_EXCESS, error);
 }
 
 gboolean

@@ -6,6 +6,9 @@
 
 #define HW_MAX_STACK_DEPTH (1U << 20)
 #define HW_MAX_NAME_LENGTH (1U << 20)
+/* What lies past HW_LONG_NAME bytes in a name is excess, and counts at each use. */
+#define HW_LONG_NAME 1024
+#define HW_MAX_NAME_EXCESS (1U << 30)
 #define HW_MAX_IMPORTED_STACKS (20U * 1000 * 1000)
 #define HW_MAX_EXPORTED_NODES (25U * 1000 * 1000)
 #define HW_MAX_EXPORTED_FRAMES (250U * 1000 * 1000)
@@ -13,6 +16,7 @@
 typedef enum {
   HW_LIMIT_STACK_DEPTH,
   HW_LIMIT_NAME_LENGTH,
+  HW_LIMIT_NAME_EXCESS,
   HW_LIMIT_IMPORTED_STACKS,
   HW_LIMIT_EXPORTED_NODES,
   HW_LIMIT_EXPORTED_FRAMES,

@@ -245,7 +245,7 @@ resolve_name (Reader *self, NameKind kind, const char *text)
 static guint32
 resolve_path (Reader *self, NameKind kind, const char *text)
 {
-  const char *path = hw_builder_get_string (self->builder, resolve_name (self, kind, text));
+  const char *path = hw_import_reuse_name (self->import, resolve_name (self, kind, text));
 
   if (g_str_equal (path, HW_CALLGRIND_UNKNOWN))
     return HW_NONE;

@@ -242,7 +242,7 @@ get_string (Reader *self, guint64 number)
 static const char *
 get_text (Reader *self, guint64 number)
 {
-  return hw_builder_get_string (self->builder, get_string (self, number));
+  return hw_import_reuse_name (self->import, get_string (self, number));
 }
 
 static gconstpointer
@@ -276,7 +276,7 @@ intern_line (Reader *self, const HwPprof__Line *line, const HwFrame *frame)
                                  : NULL;
     g_autofree char *name =
         g_strdup_printf ("%s%s0x%" G_GINT64_MODIFIER "x",
-                         hw_builder_get_string (self->builder, module != NULL ? module->name : 0),
+                         hw_import_reuse_name (self->import, module != NULL ? module->name : 0),
                          module != NULL ? "+" : "", frame->offset);
 
     function.name = hw_builder_intern_string (self->builder, name, -1);
