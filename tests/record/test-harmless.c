@@ -17,6 +17,7 @@ static const Case cases[] = {
   { "reset-handlers", ";reset_handlers;work", 90 },
   { "own-sigprof", ";own_sigprof;work", 90 },
   { "own-sigurg", ";own_sigurg;work", 90 },
+  { "await-sigurg", ";await_sigurg;work", 90 },
   { "close-everything", ";close_everything;work", 90 },
   { "small-alternate-stack", ";main;.*;busy_handler;work", 90 },
   { "catch-faults", ";catch_faults;work", 60 },

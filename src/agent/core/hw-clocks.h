@@ -18,6 +18,7 @@ typedef enum {
 typedef struct {
   uint64_t charged; /* the thread's CPU time up to which samples have been weighted */
   uint64_t interval;
+  bool is_held; /* stopped, while a signal of the target's is pending */
 
   int timer; /* -1 if there is none */
   uint64_t user_ticks;

@@ -1,5 +1,7 @@
 #include "agent/core/hw-signal.h"
 
+#include "agent/core/hw-thread.h"
+
 #include <string.h>
 
 static HwTickHandler tick_handler;
@@ -42,6 +44,37 @@ is_preemption (const struct sigaction *action, const siginfo_t *info)
          info->si_code == SI_TKILL && info->si_pid == own_pid;
 }
 
+/* The kernel keeps only one pending signal of a number. A tick would swallow the target's, or be
+ * taken for it by sigwait(). */
+static void
+hold_clocks (void)
+{
+  HwThread *thread = hw_thread_get ();
+  HwSignalMask mask = HW_SIGNAL_BIT (HW_SAMPLE_SIGNAL);
+  siginfo_t info = { 0 };
+
+  if (thread == NULL || !hw_signal_in_own_process ())
+    return;
+
+  hw_clocks_stop (&thread->clocks);
+  thread->clocks.is_held = true;
+  while (hw_syscall (SYS_rt_sigtimedwait, &mask, &info, &(struct timespec){ 0 }, sizeof mask) > 0 &&
+         hw_clocks_identify (&info) != HW_CLOCK_NONE)
+    ;
+}
+
+/* Every signal is blocked, and @mask is the one that the thread will go on with. */
+static void
+release_clocks (HwSignalMask mask)
+{
+  HwThread *thread = hw_thread_get ();
+  const HwLink *link = hw_link_get ();
+
+  if (thread != NULL && thread->clocks.is_held && link != NULL &&
+      (mask & HW_SIGNAL_BIT (HW_SAMPLE_SIGNAL)) == 0 && hw_signal_in_own_process ())
+    hw_clocks_start (&thread->clocks, link, thread->tid, HW_SAMPLE_SIGNAL);
+}
+
 /* Blocks the signal in earnest and sends it again, so that it waits as it would have. */
 static void
 leave_pending (siginfo_t *info, ucontext_t *context)
@@ -50,9 +83,7 @@ leave_pending (siginfo_t *info, ucontext_t *context)
   HwSignalMask mask = to_mask (&context->uc_sigmask) | HW_SIGNAL_BIT (HW_SAMPLE_SIGNAL);
 
   memcpy (&context->uc_sigmask, &mask, sizeof mask);
-  /* A tick that came in the meantime would swallow it, since the kernel keeps only one. */
-  mask = HW_SIGNAL_BIT (HW_SAMPLE_SIGNAL);
-  hw_syscall (SYS_rt_sigtimedwait, &mask, NULL, &(struct timespec){ 0 }, sizeof mask);
+  hold_clocks ();
 
   if (info->si_code == SI_TKILL)
     hw_syscall (SYS_rt_tgsigqueueinfo, pid, hw_syscall (SYS_gettid), HW_SAMPLE_SIGNAL, info);
@@ -65,11 +96,14 @@ pass_to_target (siginfo_t *info, ucontext_t *context)
 {
   struct sigaction action = get_action ();
   HwSignalMask mask = to_mask (&context->uc_sigmask) | to_mask (&action.sa_mask);
+  /* Then it was let in by the passing mask of sigsuspend(), ppoll() or the like. */
+  bool is_awaited = (to_mask (&context->uc_sigmask) & HW_SIGNAL_BIT (HW_SAMPLE_SIGNAL)) != 0;
 
-  if (believed_blocked && !is_preemption (&action, info)) {
+  if (believed_blocked && !is_awaited && !is_preemption (&action, info)) {
     leave_pending (info, context);
     return;
   }
+  release_clocks (to_mask (&context->uc_sigmask));
   if (!has_handler (&action))
     return;
 
@@ -163,6 +197,19 @@ void
 hw_signal_set_blocked (bool blocked)
 {
   believed_blocked = blocked;
+}
+
+void
+hw_signal_note_mask (void)
+{
+  HwThread *thread = hw_thread_get ();
+
+  if (thread != NULL && thread->clocks.is_held) {
+    HwSignalMask mask = hw_change_mask (SIG_BLOCK, ~(HwSignalMask) 0);
+
+    release_clocks (mask);
+    hw_change_mask (SIG_SETMASK, mask);
+  }
 }
 
 void

@@ -29,6 +29,8 @@ void hw_signal_swap_action (const struct sigaction *action, struct sigaction *ol
 /* Whether the target believes that the signal is blocked on this thread. */
 bool hw_signal_get_blocked (void);
 void hw_signal_set_blocked (bool blocked);
+/* Call it after changing the thread's real mask. */
+void hw_signal_note_mask (void);
 
 /* From now on, samples are taken on whatever stack a thread is using. This is for runtimes whose
  * fault handlers leave the alternate stack while their signal frame still lies on it. */

@@ -117,6 +117,10 @@ signal (int number, sighandler_t handler)
   return swap_handler (number, handler, SA_RESTART, HW_NEXT (signal));
 }
 
+/* Two more names for it, which would otherwise put the target's handler in place of ours. */
+HW_EXPORT extern __typeof__ (signal) bsd_signal __attribute__ ((alias ("signal"), nothrow, leaf));
+HW_EXPORT extern __typeof__ (signal) ssignal __attribute__ ((alias ("signal")));
+
 HW_EXPORT sighandler_t
 sysv_signal (int number, sighandler_t handler)
 {
@@ -170,6 +174,7 @@ change_mask (MaskFunction next, int how, const sigset_t *set, sigset_t *old)
   }
 
   result = next (how, set, old);
+  hw_signal_note_mask ();
   if (result == 0 && old != NULL && was_blocked)
     put_sample_signal (old, true);
   return result;

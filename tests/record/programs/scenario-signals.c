@@ -105,6 +105,33 @@ own_sigurg (char **arguments)
   work (80);
 }
 
+/* Waits for it in each way, with ticks falling at every point. */
+static void
+await_sigurg (char **arguments)
+{
+  sigset_t urgent, none;
+
+  sigemptyset (&none);
+  sigemptyset (&urgent);
+  sigaddset (&urgent, SIGURG);
+  CHECK (ssignal (SIGURG, count_signal) == SIG_DFL);
+  for (int i = 0; i < 5000; i++) {
+    n_received = 0;
+    CHECK (sigprocmask (SIG_BLOCK, &urgent, NULL) == 0 && raise (SIGURG) == 0 && n_received == 0);
+    if (i % 3 == 1)
+      CHECK (sigsuspend (&none) < 0 && n_received == 1);
+    if (i % 3 == 2)
+      CHECK (sigwaitinfo (&urgent, NULL) == SIGURG);
+    if (i % 500 == 2) {
+      work (5);
+      CHECK (i % 3 == 0 || sigtimedwait (&urgent, NULL, &(struct timespec){ 0 }) < 0);
+    }
+    CHECK (sigprocmask (SIG_UNBLOCK, &urgent, NULL) == 0 && n_received == (i % 3 != 2));
+  }
+  work (100);
+  CHECK (n_received == 1);
+}
+
 static void
 close_everything (char **arguments)
 {
@@ -182,6 +209,7 @@ const Scenario signal_scenarios[] = {
   { "reset-behind-libc", reset_behind_libc },
   { "own-sigprof", own_sigprof },
   { "own-sigurg", own_sigurg },
+  { "await-sigurg", await_sigurg },
   { "close-everything", close_everything },
   { "in-handler", in_handler },
   { "small-alternate-stack", small_alternate_stack },
