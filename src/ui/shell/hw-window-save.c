@@ -157,16 +157,17 @@ export_image_to (gpointer widget, const char *path)
 {
   HwWindow *self = widget;
   g_autoptr (GError) error = NULL;
-  g_autoptr (GBytes) image = NULL;
+  HwFlameImage *image;
 
   if (!may_write (self, path))
     return;
-  image = hw_analysis_view_render_png (self->view, &error);
-  if (image != NULL)
-    hw_window_run_job (self, hw_file_job_new_write (path, image), on_exported);
-  else
-    hw_alert_present_error (widget, _ ("Could Not Export"),
-                            error != NULL ? error->message : _ ("The flame graph is empty."));
+  image = hw_analysis_view_capture_flame (self->view, &error);
+  if (!hw_window_report (self, _ ("Could Not Export"), error)) {
+    HwFileJob *job = hw_file_job_new_write (path, (HwMakeBytes) hw_flame_image_render_png, image,
+                                            (GDestroyNotify) hw_flame_image_free);
+
+    hw_window_run_job (self, job, on_exported);
+  }
 }
 
 static void

@@ -26,7 +26,9 @@ struct _HwFileJob {
   char *view_state;
   char *format;
   gboolean per_thread;
-  GBytes *bytes;
+  HwMakeBytes make;
+  gpointer data;
+  GDestroyNotify free_data;
 };
 
 static HwFileJob *
@@ -48,7 +50,8 @@ job_free (HwFileJob *self)
 {
   g_clear_pointer (&self->profile, hw_profile_unref);
   g_clear_pointer (&self->query, hw_query_free);
-  g_clear_pointer (&self->bytes, g_bytes_unref);
+  if (self->data != NULL)
+    self->free_data (self->data);
   g_object_unref (self->cancellable);
   g_free (self->title);
   g_free (self->path);
@@ -119,10 +122,15 @@ hw_file_job_new_export (const char *path, HwProfile *profile, const HwQuery *que
 static gboolean
 write_bytes (HwFileJob *self, GError **error)
 {
-  g_autoptr (HwAtomicFile) file = hw_atomic_file_new (self->path, HW_ATOMIC_FILE_KEEP_MODE, error);
+  g_autoptr (GBytes) bytes = self->make (self->data, error);
+  g_autoptr (HwAtomicFile) file = NULL;
+  const char *data;
   gsize size;
-  const char *data = g_bytes_get_data (self->bytes, &size);
 
+  if (bytes == NULL)
+    return FALSE;
+  data = g_bytes_get_data (bytes, &size);
+  file = hw_atomic_file_new (self->path, HW_ATOMIC_FILE_KEEP_MODE, error);
   return file != NULL &&
          g_output_stream_write_all (G_OUTPUT_STREAM (file), data, size, NULL, self->cancellable,
                                     error) &&
@@ -130,11 +138,13 @@ write_bytes (HwFileJob *self, GError **error)
 }
 
 HwFileJob *
-hw_file_job_new_write (const char *path, GBytes *bytes)
+hw_file_job_new_write (const char *path, HwMakeBytes make, gpointer data, GDestroyNotify free_data)
 {
   HwFileJob *self = job_new (write_bytes, _ ("Exporting “%s”…"), path);
 
-  self->bytes = g_bytes_ref (bytes);
+  self->make = make;
+  self->data = data;
+  self->free_data = free_data;
   return self;
 }
 

@@ -10,13 +10,17 @@ typedef struct _HwFileJob HwFileJob;
 /* Called once on the main thread, after which the job is freed. @error is NULL on success. */
 typedef void (*HwFileJobDone) (gpointer owner, HwFileJob *job, const GError *error);
 
+typedef GBytes *(*HwMakeBytes) (gconstpointer data, GError **error);
+
 /* These copy or hold their arguments. */
 HwFileJob *hw_file_job_new_load (const char *path);
 HwFileJob *hw_file_job_new_save (const char *path, HwProfile *profile, const char *view_state);
 /* With @per_thread, @path is a folder. */
 HwFileJob *hw_file_job_new_export (const char *path, HwProfile *profile, const HwQuery *query,
                                    const char *format, gboolean per_thread);
-HwFileJob *hw_file_job_new_write (const char *path, GBytes *bytes);
+/* Writes what @make, called on the worker thread, makes of @data. Takes @data. */
+HwFileJob *hw_file_job_new_write (const char *path, HwMakeBytes make, gpointer data,
+                                  GDestroyNotify free_data);
 
 /* Holds the object @owner, and the application, until @done has returned. */
 void hw_file_job_start (HwFileJob *self, gpointer owner, HwFileJobDone done);

@@ -425,10 +425,10 @@ hw_analysis_view_show_function (HwAnalysisView *self, guint32 function)
   hw_analysis_view_show_page (self, "functions");
 }
 
-GBytes *
-hw_analysis_view_render_png (HwAnalysisView *self, GError **error)
+HwFlameImage *
+hw_analysis_view_capture_flame (HwAnalysisView *self, GError **error)
 {
   GtkWidget *page = gtk_stack_get_child_by_name (self->stack, "flame");
 
-  return hw_flame_graph_render_png (hw_flame_page_get_graph (HW_FLAME_PAGE (page)), error);
+  return hw_flame_graph_capture (hw_flame_page_get_graph (HW_FLAME_PAGE (page)), error);
 }

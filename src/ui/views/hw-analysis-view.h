@@ -14,6 +14,7 @@
 #pragma once
 
 #include "ui/analysis/hw-analysis.h"
+#include "ui/views/flame/hw-flame-image.h"
 
 #include <adwaita.h>
 
@@ -34,6 +35,6 @@ const char *hw_analysis_view_get_page (HwAnalysisView *self);
 /* Selects one of the profile's functions, and shows it in the list of functions. */
 void hw_analysis_view_show_function (HwAnalysisView *self, guint32 function);
 
-/* Returns a new PNG image of the flame graph as it is zoomed and coloured now, with every row, or
- * NULL if there is nothing to draw. */
-GBytes *hw_analysis_view_render_png (HwAnalysisView *self, GError **error);
+/* Returns a new image of the flame graph as it is zoomed and coloured now. Fails if there is
+ * nothing to draw. */
+HwFlameImage *hw_analysis_view_capture_flame (HwAnalysisView *self, GError **error);

@@ -18,6 +18,7 @@ ui_sources += files(
   'events/hw-event-look.c',
   'events/hw-events-page.c',
   'flame/hw-flame-graph.c',
+  'flame/hw-flame-image.c',
   'flame/hw-flame-layout.c',
   'flame/hw-flame-page.c',
   'flame/hw-flame-painter.c',

@@ -259,6 +259,21 @@ test_live (void)
   hw_assert_shows (hw_ui_find_id (view.view, "total_cost"), "400 ms");
 }
 
+static gpointer
+render_in_thread (gpointer image)
+{
+  return hw_flame_image_render_png (image, NULL);
+}
+
+static GBytes *
+render_png (HwTestView *view)
+{
+  g_autoptr (HwFlameImage) image = hw_analysis_view_capture_flame (view->view, NULL);
+
+  g_assert_nonnull (image);
+  return g_thread_join (g_thread_new ("render", render_in_thread, image));
+}
+
 static void
 test_deep (void)
 {
@@ -283,7 +298,7 @@ test_deep (void)
   hw_ui_screenshot (view.view, "tree-deep");
 
   hw_test_view_act (&view, "view.fold-recursion");
-  png = hw_analysis_view_render_png (view.view, NULL);
+  png = render_png (&view);
   texture = gdk_texture_new_from_bytes (png, NULL);
   g_assert_cmpint (gdk_texture_get_width (texture), ==, 1600);
   g_assert_cmpint (gdk_texture_get_height (texture), <, 200);
@@ -306,7 +321,7 @@ test_pixels (void)
   hw_test_view_act (&view, "view.icicle");
   tree = hw_analysis_get_tree (view.analysis);
   row = (int) hw_test_view_frame (&view, "main").size.height;
-  png = hw_analysis_view_render_png (view.view, NULL);
+  png = render_png (&view);
   texture = gdk_texture_new_from_bytes (png, NULL);
   pixels = g_new (guint32, 1600 * gdk_texture_get_height (texture));
   gdk_texture_download (texture, (guchar *) pixels, 1600 * 4);
@@ -366,7 +381,7 @@ test_empty (void)
 
   hw_assert_shows (view.view, "No Samples");
   hw_ui_screenshot (view.view, "flame-empty");
-  g_assert_null (hw_analysis_view_render_png (view.view, &error));
+  g_assert_null (hw_analysis_view_capture_flame (view.view, &error));
   hw_assert_contains (error->message, "empty");
 
   hw_assert_shows (view.view, "Samples appear while");

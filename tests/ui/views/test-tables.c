@@ -189,6 +189,31 @@ test_compare (void)
   gtk_window_destroy (window);
 }
 
+/* So many rows are sorted on a worker thread. */
+static void
+test_many_changes (void)
+{
+  g_autoptr (HwBuilder) builder = hw_test_server_new ();
+  g_autoptr (HwProfile) before = hw_builder_snapshot (builder);
+  g_autoptr (HwProfile) after = NULL;
+  GtkWindow *window;
+
+  for (int i = 0; i < 12000; i++) {
+    g_autofree char *name = g_strdup_printf ("zone%05d", i);
+
+    hw_test_server_add (builder, 0, 1000 + i, 1001 + i, name);
+  }
+  after = hw_builder_snapshot (builder);
+  window = show_comparison (before, after);
+  hw_ui_click_label (window, "Changes");
+  hw_ui_click_label (get_table (window), "Function");
+  hw_ui_wait_until (hw_ui_shows (get_table (window), "\ndeflate\n"));
+  hw_ui_click_label (get_table (window), "Function");
+  hw_ui_wait_until (hw_ui_shows (get_table (window), "\nzone11999\n") &&
+                    !hw_ui_shows (get_table (window), "\ndeflate\n"));
+  gtk_window_destroy (window);
+}
+
 static void
 test_compare_unlike (void)
 {
@@ -215,6 +240,7 @@ main (int argc, char **argv)
   g_test_add_func ("/tables/functions", test_functions);
   g_test_add_func ("/tables/many-functions", test_many_functions);
   g_test_add_func ("/tables/compare", test_compare);
+  g_test_add_func ("/tables/many-changes", test_many_changes);
   g_test_add_func ("/tables/compare-unlike", test_compare_unlike);
   return g_test_run ();
 }

@@ -197,7 +197,7 @@ explain (const HwGrant *self, int status, const char *said, GError **error)
   else
     g_set_error (
         error, HW_ERROR, HW_ERROR_FAILED,
-        _ ("%s An administrator can run “sudo hotwick-cli record --all”, and you can open the file here."),
+        _ ("%s An administrator can record from a terminal instead, with “sudo hotwick-cli record --all”."),
         cause);
 }
 

@@ -4,14 +4,15 @@
 
 #include "engine/query/hw-text.h"
 #include "ui/views/common/hw-look.h"
+#include "ui/views/table/hw-row-order.h"
 
 #include <glib/gi18n.h>
 
 struct _HwChangesPage {
   HwSheet parent_instance;
 
-  HwDiff *diff;
-  GArray *order;  /* of guint32 changes */
+  HwRowOrder *order;
+  HwDiff *diff;   /* belongs to the order */
   gint64 largest; /* change of any weight, which fills a bar */
 };
 
@@ -34,7 +35,7 @@ static const HwSheetColumn columns[] = {
 static const HwChange *
 get_change (HwChangesPage *self, guint position)
 {
-  return &self->diff->changes[g_array_index (self->order, guint32, position)];
+  return &self->diff->changes[hw_row_order_get_row (self->order, position)];
 }
 
 static gint64
@@ -48,9 +49,9 @@ get_weight (const HwChange *change, guint column)
 }
 
 static int
-compare (HwSheet *sheet, guint column, guint32 a, guint32 b)
+compare (gconstpointer result, guint column, guint32 a, guint32 b)
 {
-  const HwDiff *diff = ((HwChangesPage *) sheet)->diff;
+  const HwDiff *diff = result;
 
   if (column == SELF_CHANGE)
     return hw_compare_weights (b, a);
@@ -67,16 +68,14 @@ hw_changes_page_update (HwSheet *sheet, HwParts changed)
   HwChangesPage *self = HW_CHANGES_PAGE (sheet);
   HwDiff *diff = hw_analysis_get_diff (hw_sheet_get_analysis (sheet));
 
-  g_clear_pointer (&self->diff, hw_diff_unref);
-  self->diff = diff ? hw_diff_ref (diff) : NULL;
-  hw_sheet_list (sheet, self->order, diff ? diff->n_changes : 0, compare);
+  diff = self->diff = hw_row_order_update (self->order, diff, diff ? diff->n_changes : 0);
 
   self->largest = 0;
   for (guint i = 0; diff != NULL && i < diff->n_changes; i++) {
-    self->largest = MAX (self->largest, ABS (get_weight (get_change (self, i), SELF_CHANGE)));
-    self->largest = MAX (self->largest, ABS (get_weight (get_change (self, i), TOTAL_CHANGE)));
+    self->largest = MAX (self->largest, ABS (get_weight (&diff->changes[i], SELF_CHANGE)));
+    self->largest = MAX (self->largest, ABS (get_weight (&diff->changes[i], TOTAL_CHANGE)));
   }
-  return self->order->len;
+  return hw_row_order_get_length (self->order);
 }
 
 static void
@@ -127,7 +126,7 @@ hw_changes_page_find_selection (HwSheet *sheet)
   HwChangesPage *self = HW_CHANGES_PAGE (sheet);
   const HwKey *key = hw_analysis_get_selection (hw_sheet_get_analysis (sheet));
 
-  for (guint i = 0; key != NULL && i < self->order->len; i++) {
+  for (guint i = 0; key != NULL && i < hw_row_order_get_length (self->order); i++) {
     if (hw_key_matches (key, self->diff->tree->profile, get_change (self, i)->item))
       return i;
   }
@@ -146,8 +145,7 @@ hw_changes_page_select (HwSheet *sheet, guint position)
 static void
 hw_changes_page_finalize (GObject *object)
 {
-  g_clear_pointer (&HW_CHANGES_PAGE (object)->diff, hw_diff_unref);
-  g_array_unref (HW_CHANGES_PAGE (object)->order);
+  hw_row_order_free (HW_CHANGES_PAGE (object)->order);
   G_OBJECT_CLASS (hw_changes_page_parent_class)->finalize (object);
 }
 
@@ -169,7 +167,10 @@ hw_changes_page_class_init (HwChangesPageClass *klass)
 static void
 hw_changes_page_init (HwChangesPage *self)
 {
-  self->order = g_array_new (FALSE, FALSE, sizeof (guint32));
+  static const HwRowOrderClass diffs = { compare, (GBoxedCopyFunc) hw_diff_ref,
+                                         (GDestroyNotify) hw_diff_unref };
+
+  self->order = hw_row_order_new (HW_SHEET (self), &diffs);
 }
 
 GtkWidget *

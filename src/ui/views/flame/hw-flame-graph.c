@@ -2,7 +2,6 @@
 
 #include "ui/views/flame/hw-flame-graph.h"
 
-#include "engine/base/hw-error.h"
 #include "ui/views/flame/hw-flame-painter.h"
 #include "ui/views/flame/hw-flame-text.h"
 
@@ -12,8 +11,6 @@
 #define MARGIN 6
 #define SHORTEST_SHARE 1e-9
 #define SHORTEST_NANOSECONDS 1000
-#define PNG_WIDTH 1600
-#define PNG_MAX_HEIGHT 16000
 
 struct _HwFlameGraph {
   HwCanvas parent_instance;
@@ -511,52 +508,15 @@ hw_flame_graph_locate (HwFlameGraph *self, const char *name, graphene_rect_t *ar
   return FALSE;
 }
 
-static cairo_status_t
-append_bytes (void *array, const unsigned char *data, unsigned int length)
+HwFlameImage *
+hw_flame_graph_capture (HwFlameGraph *self, GError **error)
 {
-  g_byte_array_append (array, data, length);
-  return CAIRO_STATUS_SUCCESS;
-}
-
-GBytes *
-hw_flame_graph_render_png (HwFlameGraph *self, GError **error)
-{
-  g_autoptr (GArray) boxes = g_array_new (FALSE, FALSE, sizeof (HwFlameBox));
-  g_autoptr (GByteArray) png = g_byte_array_new ();
-  HwFlameWindow window = { .width = PNG_WIDTH - 2 * MARGIN,
-                           .last_row = PNG_MAX_HEIGHT / get_row_height (self) };
-  cairo_surface_t *surface;
-  cairo_status_t status;
   HwFlameScene scene;
-  cairo_t *cr;
-  int height;
 
   /* While another page is shown, nothing has kept this one up to date. */
   analysis_changed (GTK_WIDGET (self), HW_PART_TREE);
-  window.viewport = hw_canvas_get_target (HW_CANVAS (self));
-  height = (int) lay_out (self, &window, boxes) * get_row_height (self) + 2 * MARGIN;
-  if (boxes->len == 0) {
-    g_set_error_literal (error, HW_ERROR, HW_ERROR_FAILED,
-                         _ ("The flame graph is empty. Choose a range or threads with samples."));
-    return NULL;
-  }
-
-  scene = make_scene (self, height, 0);
-  surface = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, PNG_WIDTH, height);
-  cr = cairo_create (surface);
-  cairo_translate (cr, MARGIN, 0);
-  hw_flame_painter_paint (self->painter, cr, &scene, boxes);
-  cairo_set_operator (cr, CAIRO_OPERATOR_DEST_OVER);
-  hw_set_source_rgba (cr, &scene.look.background, 1);
-  cairo_paint (cr);
-  cairo_destroy (cr);
-  status = cairo_surface_write_to_png_stream (surface, append_bytes, png);
-  cairo_surface_destroy (surface);
-
-  if (status != CAIRO_STATUS_SUCCESS) {
-    g_set_error (error, HW_ERROR, HW_ERROR_FAILED, _ ("Cannot draw the flame graph: %s"),
-                 cairo_status_to_string (status));
-    return NULL;
-  }
-  return g_byte_array_free_to_bytes (g_steal_pointer (&png));
+  scene = make_scene (self, 0, 0);
+  return hw_flame_image_new (get_tree (self), get_chart (self),
+                             hw_canvas_get_target (HW_CANVAS (self)), &scene,
+                             gtk_widget_get_pango_context (GTK_WIDGET (self)), error);
 }

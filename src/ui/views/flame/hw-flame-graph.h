@@ -3,6 +3,7 @@
 
 #include "ui/analysis/hw-analysis.h"
 #include "ui/views/common/hw-canvas.h"
+#include "ui/views/flame/hw-flame-image.h"
 
 #define HW_TYPE_FLAME_GRAPH (hw_flame_graph_get_type ())
 G_DECLARE_FINAL_TYPE (HwFlameGraph, hw_flame_graph, HW, FLAME_GRAPH, HwCanvas)
@@ -12,5 +13,5 @@ GtkWidget *hw_flame_graph_new (HwAnalysis *analysis);
 /* Finds where the first frame in view that is called @name is drawn. */
 gboolean hw_flame_graph_locate (HwFlameGraph *self, const char *name, graphene_rect_t *area);
 
-/* Returns a new PNG image of what is in view from side to side, with every row. */
-GBytes *hw_flame_graph_render_png (HwFlameGraph *self, GError **error);
+/* Returns a new image of what is in view from side to side. */
+HwFlameImage *hw_flame_graph_capture (HwFlameGraph *self, GError **error);

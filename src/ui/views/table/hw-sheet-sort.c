@@ -26,15 +26,3 @@ hw_sheet_sort (HwSheet *self, guint32 *rows, guint n_rows, HwSheetCompare compar
 
   g_qsort_with_data (rows, (int) n_rows, sizeof *rows, compare_rows, &sorting);
 }
-
-void
-hw_sheet_list (HwSheet *self, GArray *rows, guint n_rows, HwSheetCompare compare)
-{
-  gboolean reversed;
-
-  g_array_set_size (rows, n_rows);
-  for (guint i = 0; i < n_rows; i++)
-    g_array_index (rows, guint32, i) = i;
-  if (hw_sheet_get_sort_column (self, &reversed) != 0 || reversed)
-    hw_sheet_sort (self, (guint32 *) rows->data, n_rows, compare);
-}

@@ -25,7 +25,7 @@ struct _HwSheetClass {
   /* For rows that are not samples' functions, and so have no menu or source: what to say when there
    * are none, marked with N_(). Otherwise NULL. */
   const char *nothing;
-  gboolean smallest_first; /* how the first column sorts at the start; not for hw_sheet_list() */
+  gboolean smallest_first; /* how the first column sorts at the start; not for an HwRowOrder */
 
   /* Brings the rows up to date with the analysis and the sort order, and returns their number. */
   guint (*update) (HwSheet *self, HwParts changed);
@@ -59,8 +59,6 @@ void hw_sheet_set_count_titles (HwSheet *self, guint column, const HwProfile *pr
  * rows that it finds equal keep their order. */
 typedef int (*HwSheetCompare) (HwSheet *self, guint column, guint32 a, guint32 b);
 void hw_sheet_sort (HwSheet *self, guint32 *rows, guint n_rows, HwSheetCompare compare);
-/* Sets @rows to the numbers below @n_rows, sorted. They are in the first column's order already. */
-void hw_sheet_list (HwSheet *self, GArray *rows, guint n_rows, HwSheetCompare compare);
 
 static inline int
 hw_compare_weights (gint64 a, gint64 b)
