@@ -32,6 +32,6 @@ ui_dep = declare_dependency(
 hotwick = executable('hotwick', 'main.c',
   dependencies: ui_dep,
   # Not linked in, but it does not run without them.
-  link_depends: [schemas, example, agent, supervisor, perf_helper],
+  link_depends: [schemas, example, agent, attach_agent, supervisor, perf_helper],
   install: true,
 )

@@ -5,6 +5,7 @@
 #include "ui/shell/hw-window-private.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/record/managed/hw-diagnostics.h"
 #include "engine/record/rights/hw-grant.h"
 #include "ui/compat/hw-dialogs.h"
 
@@ -79,12 +80,13 @@ offer_ptrace (HwWindow *self)
                            G_CONNECT_SWAPPED);
 }
 
+/* A .NET process needs no kernel sampler, so its failure has another cause. */
 static gboolean
 might_use_ptrace (const HwOptions *options, const GError *error)
 {
   return g_error_matches (error, HW_ERROR, HW_ERROR_UNSUPPORTED) && options->pid != 0 &&
          options->sampler == HW_SAMPLER_AUTO && !options->kernel && options->modes == HW_MODE_CPU &&
-         hw_grant_is_denied (options);
+         hw_grant_is_denied (options) && !hw_diagnostics_is_dotnet (options->pid);
 }
 
 void

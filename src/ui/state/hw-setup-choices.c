@@ -11,6 +11,7 @@
 #define PROGRAM (1 << HW_TARGET_PROGRAM)
 #define PROCESS (1 << HW_TARGET_PROCESS)
 #define SYSTEM (1 << HW_TARGET_SYSTEM)
+#define DOTNET (SYSTEM << 1) /* a process that can load the agent as it runs */
 #define ANY_MODE G_MAXUINT
 
 static const char *const target_names[] = {
@@ -29,11 +30,11 @@ static const struct {
   { "arguments", PROGRAM, ANY_MODE },
   { "folder", PROGRAM, ANY_MODE },
   { "environment", PROGRAM, ANY_MODE },
-  { "events", PROGRAM, ANY_MODE },
-  { "interval", PROGRAM | PROCESS | SYSTEM, HW_MODE_CPU | HW_MODE_WALL },
+  { "events", PROGRAM | DOTNET, ANY_MODE },
+  { "interval", PROGRAM | PROCESS | DOTNET | SYSTEM, HW_MODE_CPU | HW_MODE_WALL },
   { "children", PROGRAM | PROCESS, ANY_MODE },
-  { "threads", PROGRAM | PROCESS, ANY_MODE },
-  { "kernel", PROGRAM | PROCESS | SYSTEM, HW_MODE_CPU },
+  { "threads", PROGRAM | PROCESS | DOTNET, ANY_MODE },
+  { "kernel", PROGRAM | PROCESS | DOTNET | SYSTEM, HW_MODE_CPU },
   { "loading", PROGRAM, HW_MODE_CPU },
   { "fold-recursion", PROGRAM, HW_MODE_CALLS },
   { "own-code", PROGRAM, HW_MODE_CALLS },
@@ -81,11 +82,22 @@ hw_setup_get_target (HwSetup *self)
   return target;
 }
 
-/* Every other mode needs the agent, from the program's start. */
+static guint
+get_target_flag (HwSetup *self)
+{
+  guint flag = 1u << hw_setup_get_target (self);
+
+  return flag == PROCESS && hw_setup_get_process (self)->runtime == HW_RUNTIME_DOTNET ? DOTNET
+                                                                                      : flag;
+}
+
+/* Waiting time needs the agent, and the exact modes need it from the program's start. */
 gboolean
 hw_setup_offers_mode (HwSetup *self, HwModes modes)
 {
-  return modes == HW_MODE_CPU || hw_setup_get_target (self) == HW_TARGET_PROGRAM;
+  guint target = get_target_flag (self);
+
+  return modes == HW_MODE_CPU || target == PROGRAM || (target == DOTNET && modes == HW_MODE_WALL);
 }
 
 const HwChoice *
@@ -105,7 +117,7 @@ hw_setup_uses (HwSetup *self, const char *name)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (uses); i++) {
     if (g_str_equal (uses[i].name, name))
-      return (uses[i].targets & (1u << hw_setup_get_target (self))) != 0 &&
+      return (uses[i].targets & get_target_flag (self)) != 0 &&
              (uses[i].modes & hw_setup_get_mode (self)->flags) != 0;
   }
   return TRUE;

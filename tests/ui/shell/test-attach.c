@@ -2,10 +2,13 @@
 
 #include "ui/shell/hw-shell-test.h"
 
+#include "support/hw-test-managed.h"
 #include "ui/pages/hw-process-picker.h"
 #include "ui/pages/hw-process-row.h"
+#include "ui/state/hw-settings.h"
 
 #include <glib/gstdio.h>
+#include <signal.h>
 
 static const HwListedProcess *
 get_chosen (HwWindow *window)
@@ -50,9 +53,9 @@ record_and_detach (HwWindow *window, const char *file, const char *sampler)
   hw_ui_screenshot (window, "attached");
 
   hw_ui_click_label (window, "Stop");
+  hw_ui_wait_until (hw_ui_shows (window, "the process is still running"));
   g_assert_cmpstr (hw_document_get_profile (hw_shell_wait_for_end (window))->info.sampler, ==,
                    sampler);
-  hw_ui_wait_until (hw_ui_shows (window, "the process is still running"));
   hw_ticker_assert_running (file);
 }
 
@@ -123,8 +126,88 @@ test_exits (void)
   hw_shell_answer ("is still being recorded", "Cancel");
 
   end_ticker (ticker, file);
-  hw_shell_wait_for_end (window);
   hw_ui_wait_until (hw_ui_shows (window, "The process has exited"));
+  hw_shell_wait_for_end (window);
+  hw_shell_reset ();
+}
+
+static void
+wait_for_idle_main (HwWindow *window)
+{
+  hw_ui_wait_until (hw_window_get_document (window) != NULL &&
+                    hw_window_get_document (window)->live &&
+                    hw_shell_sum (window, "Idle.Main;") > 0);
+}
+
+static gboolean
+is_stopped (const char *pid)
+{
+  g_autofree char *path = g_strdup_printf ("/proc/%s/stat", pid);
+  g_autofree char *status = NULL;
+
+  return g_file_get_contents (path, &status, NULL, NULL) && strstr (status, ") T ") != NULL;
+}
+
+/* The program only waits, so wall-clock time is all that can show it. */
+static void
+test_dotnet (void)
+{
+  const char *assembly = hw_test_compile_csharp (
+      HW_TEST_RUNTIME_DOTNET10, g_test_get_filename (G_TEST_DIST, "record", "Idle.cs", NULL), NULL);
+  g_autoptr (GSubprocess) process = NULL;
+  AdwComboRow *mode;
+  HwWindow *window;
+  char ready;
+
+  if (assembly == NULL)
+    return;
+  process = g_subprocess_new (G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE, NULL,
+                              hw_test_need_runtime (HW_TEST_RUNTIME_DOTNET10), assembly, NULL);
+  g_assert_cmpint (
+      g_input_stream_read (g_subprocess_get_stdout_pipe (process), &ready, 1, NULL, NULL), ==, 1);
+
+  window = show_processes ();
+  gtk_editable_set_text (hw_ui_find_id (window, "search"), assembly);
+  hw_ui_wait_until (get_chosen (window) != NULL && hw_ui_shows (window, "\n.NET\n"));
+  mode = hw_ui_find_id (window, "mode");
+  g_assert_cmpuint (g_list_model_get_n_items (adw_combo_row_get_model (mode)), ==, 2);
+  adw_combo_row_set_selected (mode, 1);
+  g_assert_true (hw_ui_shows (mode, "Wall-Clock Time"));
+  hw_ui_screenshot (window, "dotnet-chosen");
+
+  hw_ui_key (window, "F5");
+  wait_for_idle_main (window);
+  hw_ui_click_label (window, "Stop");
+  hw_shell_wait_for_end (window);
+  g_assert_false (hw_ui_shows (window, "has not unloaded"));
+
+  /* A process that is stopped cannot unload the agent. */
+  hw_ui_key (window, "F5");
+  wait_for_idle_main (window);
+  g_subprocess_send_signal (process, SIGSTOP);
+  hw_ui_wait_until (is_stopped (g_subprocess_get_identifier (process)));
+  hw_ui_click_label (window, "Stop");
+  hw_shell_wait_for_end (window);
+  g_subprocess_send_signal (process, SIGCONT);
+  hw_ui_wait_until (hw_ui_shows (hw_ui_find_id (window, "problem_banner"), "has not unloaded"));
+  hw_ui_screenshot (window, "dotnet-deregister-failed");
+
+  g_output_stream_close (g_subprocess_get_stdin_pipe (process), NULL, NULL);
+  g_assert_true (g_subprocess_wait_check (process, NULL, NULL));
+  hw_shell_reset ();
+}
+
+static void
+test_narrow (void)
+{
+  HwWindow *window;
+
+  g_settings_set_int (hw_settings_get (), "window-width", 480);
+  window = show_processes ();
+  hw_ui_screenshot (window, "processes-narrow");
+  g_assert_cmpint (gdk_surface_get_width (gtk_native_get_surface (GTK_NATIVE (window))), <=, 480);
+  hw_ui_key (window, "alt+w");
+  hw_ui_wait_until (hw_ui_find_type (window, HW_TYPE_PROCESS_PICKER) == NULL);
   hw_shell_reset ();
 }
 
@@ -170,6 +253,8 @@ main (int argc, char **argv)
   hw_ui_test_init (&argc, &argv);
   g_test_add_func ("/attach/twice", test_twice);
   g_test_add_func ("/attach/exits", test_exits);
+  g_test_add_func ("/attach/dotnet", test_dotnet);
+  g_test_add_func ("/attach/narrow", test_narrow);
   g_test_add_func ("/attach/ptrace", test_ptrace);
   g_test_add_func ("/attach/denied/subprocess", test_ptrace_denied);
   return g_test_run ();

@@ -159,6 +159,38 @@ test_choices (void)
 }
 
 static void
+test_mode_options (void)
+{
+  static const char *const cases[][3] = {
+    { "calls", "Fold Recursion", "Kernel Frames" },
+    { "alloc", "Allocation Interval", "Fold Recursion" },
+    { "coverage", "Modules to Cover", "Sampling Interval" },
+    { "cpu", "Loading", "Modules to Cover" },
+  };
+  HwWindow *window = hw_shell_launch ();
+  HwSetup *setup = hw_launch_form_get_setup (hw_ui_find_type (window, HW_TYPE_LAUNCH_FORM));
+
+  hw_ui_click_label (window, "Options");
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_object_set (setup, "mode", cases[i][0], NULL);
+    hw_ui_wait_until (hw_ui_find_label (window, cases[i][1]) != NULL);
+    g_assert_null (hw_ui_find_label (window, cases[i][2]));
+  }
+  for (gsize i = 0; i < 3; i++)
+    hw_ui_click_at (window, 20, 300, 5, 3);
+  hw_ui_screenshot (window, "start-cpu-options");
+
+  /* A mode that the whole system cannot have is still there afterwards. */
+  g_object_set (setup, "mode", "alloc", NULL);
+  hw_ui_screenshot (window, "start-alloc-options");
+  g_object_set (setup, "target", "system", NULL);
+  g_assert_true (hw_ui_shows (hw_ui_find_id (window, "mode"), "CPU Time"));
+  g_object_set (setup, "target", "program", NULL);
+  g_assert_true (hw_ui_shows (hw_ui_find_id (window, "mode"), "Allocations"));
+  hw_shell_reset ();
+}
+
+static void
 close_dialog (const char *text, const char *screenshot)
 {
   hw_ui_wait_until (hw_ui_shows (NULL, text));
@@ -203,6 +235,7 @@ main (int argc, char **argv)
   g_test_add_func ("/start/completion", test_completion);
   g_test_add_func ("/start/presets", test_presets);
   g_test_add_func ("/start/choices", test_choices);
+  g_test_add_func ("/start/mode-options", test_mode_options);
   g_test_add_func ("/start/dialogs", test_dialogs);
   return g_test_run ();
 }

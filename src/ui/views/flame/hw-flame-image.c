@@ -79,13 +79,15 @@ hw_flame_image_free (HwFlameImage *self)
 static HwFlamePainter *
 make_painter (const HwFlameImage *self)
 {
-  g_autoptr (PangoContext) context =
-      pango_font_map_create_context (pango_cairo_font_map_get_default ());
+  PangoContext *context = pango_font_map_create_context (pango_cairo_font_map_get_default ());
+  HwFlamePainter *painter;
 
   pango_context_set_font_description (context, self->font);
   pango_cairo_context_set_font_options (context, self->font_options);
   pango_cairo_context_set_resolution (context, self->resolution);
-  return hw_flame_painter_new (context);
+  painter = hw_flame_painter_new (context);
+  g_object_unref (context);
+  return painter;
 }
 
 static cairo_surface_t *
