@@ -142,7 +142,7 @@ static void
 test_granted (void)
 {
   if (geteuid () != 0) {
-    g_test_skip ("The helper needs root");
+    hw_test_missing ("Being root");
     return;
   }
 

@@ -2,6 +2,7 @@
 
 #include "ui/shell/hw-shell-test.h"
 
+#include "engine/record/rights/hw-grant.h"
 #include "support/hw-test-managed.h"
 #include "ui/pages/hw-process-picker.h"
 #include "ui/pages/hw-process-row.h"
@@ -169,6 +170,8 @@ test_dotnet (void)
   window = show_processes ();
   gtk_editable_set_text (hw_ui_find_id (window, "search"), assembly);
   hw_ui_wait_until (get_chosen (window) != NULL && hw_ui_shows (window, "\n.NET\n"));
+  g_assert_cmpuint (get_chosen (window)->pid, ==,
+                    g_ascii_strtoull (g_subprocess_get_identifier (process), NULL, 10));
   mode = hw_ui_find_id (window, "mode");
   g_assert_cmpuint (g_list_model_get_n_items (adw_combo_row_get_model (mode)), ==, 2);
   adw_combo_row_set_selected (mode, 1);
@@ -247,12 +250,23 @@ test_ptrace (void)
   hw_assert_contains (run->out, "\nok 1 /attach/denied");
 }
 
+static void
+run_with_kernel_sampler (gconstpointer test)
+{
+  g_autoptr (HwOptions) options = hw_options_new ();
+
+  if (hw_grant_is_denied (options))
+    hw_test_missing ("Permission for the kernel sampler");
+  else
+    ((GTestFunc) test) ();
+}
+
 int
 main (int argc, char **argv)
 {
   hw_ui_test_init (&argc, &argv);
-  g_test_add_func ("/attach/twice", test_twice);
-  g_test_add_func ("/attach/exits", test_exits);
+  g_test_add_data_func ("/attach/twice", test_twice, run_with_kernel_sampler);
+  g_test_add_data_func ("/attach/exits", test_exits, run_with_kernel_sampler);
   g_test_add_func ("/attach/dotnet", test_dotnet);
   g_test_add_func ("/attach/narrow", test_narrow);
   g_test_add_func ("/attach/ptrace", test_ptrace);

@@ -187,7 +187,7 @@ test_record (void)
   int pid, other_pid;
 
   if (geteuid () != 0) {
-    g_test_skip ("Only under root can the helper get its rights without polkit");
+    hw_test_missing ("Being root");
     return;
   }
   window = show_system ();
