@@ -219,6 +219,7 @@ def test_large_results(folder):
     assert_refused("limit of 4 GiB", "export", path, "--format=folded")
     for name in ("pprof", "speedscope"):
         assert_refused("limit of 250 million", "export", path, "--format=" + name)
+    assert_refused("limit is 100 million", "export", path, "--format=hotwick", "--invert")
     assert cli("export", path, "--format=folded", "--fold-recursion").stdout == b"f 100000\n"
 
     path = save(folder, files.session(depth=100000, inlined=100000))

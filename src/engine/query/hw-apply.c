@@ -206,6 +206,32 @@ may_go_on (Copier *self, GCancellable *cancellable, GError **error)
   return !g_cancellable_set_error_if_cancelled (cancellable, error);
 }
 
+/* Finds out at once whether inverting would pass the limit, which takes long to reach. */
+static void
+foresee_moves (Copier *self)
+{
+  const HwSamples *samples = &self->profile->samples;
+  g_autofree guint32 *depths = g_new0 (guint32, self->steps.n_steps + 1);
+  guint64 n_moves = 0;
+
+  for (guint32 step = 0; step < self->steps.n_steps; step++) {
+    guint32 parent = self->steps.steps[step].parent;
+
+    depths[step] = parent != HW_NONE ? depths[parent] + 1 : 1;
+  }
+  for (guint32 i = 0; i < self->profile->n_samples; i++) {
+    guint32 leaf = self->steps.leaves[samples->stack[i]];
+
+    if (leaf != HW_NONE && self->threads[samples->thread[i]] != HW_NONE &&
+        hw_query_covers (self->query, samples->time[i])) {
+      n_moves += depths[leaf];
+      depths[leaf] = 0;
+    }
+  }
+  if (n_moves > MAX_MOVES)
+    self->n_moves = n_moves;
+}
+
 static gboolean
 copy_samples (Copier *self, GCancellable *cancellable, GError **error)
 {
@@ -274,6 +300,8 @@ copy (Copier *self, GCancellable *cancellable, GError **error)
 
   copy_definitions (self);
   copy_threads (self);
+  if (self->query->invert)
+    foresee_moves (self);
   return copy_samples (self, cancellable, error) && copy_spans (self, cancellable, error) &&
          may_go_on (self, cancellable, error);
 }
