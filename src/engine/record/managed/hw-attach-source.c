@@ -20,6 +20,7 @@
 /* The runtime looks after 0.3 s whether it can unload a profiler, and then every 5 s. */
 #define TIME_TO_UNLOAD (12 * G_TIME_SPAN_SECOND)
 #define TIME_FOR_LAST_RECORDING (3 * G_TIME_SPAN_SECOND)
+#define TIME_TO_EXIT (200 * G_TIME_SPAN_MILLISECOND)
 #define POLL_INTERVAL (20 * G_TIME_SPAN_MILLISECOND)
 
 #define RUNTIME_UNINITIALIZED 0x80131371u
@@ -240,8 +241,13 @@ attach (HwSource *source, const HwPlan *plan, GError **error)
     return TRUE;
 
   connection = hw_diagnostics_connect (self->pid, &cause);
-  if (connection < 0)
+  if (connection < 0) {
+    /* A runtime removes its socket as it begins to exit. */
+    for (GTimeSpan waited = 0; waited < TIME_TO_EXIT && has_mapped (self->pid, "/");
+         waited += POLL_INTERVAL)
+      g_usleep (POLL_INTERVAL);
     return refuse (self, error, "%s", cause->message);
+  }
   number = hw_diagnostics_attach (connection, self->agent, plan->socket_name, &result) ? 0 : errno;
   close (connection);
 

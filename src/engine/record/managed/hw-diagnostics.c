@@ -148,7 +148,7 @@ explain_absence (guint32 pid, const char *folder, int number, GError **error)
   else if (number == ENOENT)
     g_set_error (
         error, HW_ERROR, HW_ERROR_UNSUPPORTED,
-        _ ("It has no diagnostics socket in its temporary folder, “%s”. If it has only just started, try again. Otherwise start it again, with diagnostics allowed in its runtimeconfig.json and a TMPDIR that it can write to and that is not cleaned."),
+        _ ("It has no diagnostics socket in its temporary folder, “%s”. It may be exiting. If it has only just started, try again. Otherwise start it again, with diagnostics allowed in its runtimeconfig.json and a TMPDIR that it can write to and that is not cleaned."),
         shown);
   else if (number == ECONNREFUSED)
     g_set_error (

@@ -5,6 +5,7 @@
 #include "engine/base/hw-error.h"
 #include "engine/record/hw-program.h"
 #include "engine/record/managed/hw-diagnostics.h"
+#include "engine/record/remote/hw-process-facts.h"
 #include "engine/symbols/managed/hw-assembly.h"
 
 #include <fcntl.h>
@@ -203,10 +204,16 @@ gboolean
 hw_runtimes_plan_attach (HwPlan *plan, const HwOptions *options, GError **error)
 {
   gboolean is_dotnet = hw_diagnostics_is_dotnet (options->pid);
+  g_autofree char *maps = NULL;
 
   if (plan->sampler == HW_SAMPLER_AUTO)
     plan->sampler = is_dotnet ? HW_SAMPLER_AGENT : HW_SAMPLER_KERNEL;
   if (is_dotnet || plan->sampler != HW_SAMPLER_AGENT)
+    return TRUE;
+
+  /* One that is exiting looks like nothing, and the source will say so. */
+  maps = hw_process_read (options->pid, "maps", NULL);
+  if (maps == NULL || maps[0] == '\0')
     return TRUE;
 
   g_set_error (
