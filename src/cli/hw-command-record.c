@@ -4,6 +4,7 @@
 
 #include "cli/hw-command.h"
 #include "engine/base/hw-error.h"
+#include "engine/base/hw-host.h"
 #include "engine/record/hw-session.h"
 
 #include <errno.h>
@@ -74,7 +75,7 @@ on_interruption (int fd, GIOCondition condition, gpointer data)
   } else if (interruption.number == SIGINT && run->deaf_to_interrupt) {
     hw_session_end_program (run->session);
   } else {
-    if (!interruption.from_terminal)
+    if (!interruption.from_terminal || hw_host_is_outside ())
       hw_session_send_signal (run->session, interruption.number);
     g_timeout_add (GRACE_MS, on_grace_over, run);
   }

@@ -1,9 +1,10 @@
 #include "launch/hw-proc.h"
 
+#include "wire/hw-digits.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -78,7 +79,7 @@ hw_proc_get_resident (pid_t pid)
   char text[128];
   const char *second = hw_proc_read (pid, "statm", text, sizeof text) ? strchr (text, ' ') : NULL;
 
-  return second != NULL ? strtoull (second, NULL, 10) * getpagesize () : 0;
+  return second != NULL ? hw_digits_read (second, NULL) * getpagesize () : 0;
 }
 
 pid_t
@@ -88,7 +89,7 @@ hw_proc_get_parent (pid_t pid)
   /* "PID (NAME) STATE PARENT", where the name may hold anything. */
   const char *end = hw_proc_read (pid, "stat", text, sizeof text) ? strrchr (text, ')') : NULL;
 
-  return end != NULL && strlen (end) > 4 ? (pid_t) strtol (end + 4, NULL, 10) : 0;
+  return end != NULL && strlen (end) > 4 ? (pid_t) hw_digits_read (end + 4, NULL) : 0;
 }
 
 int
@@ -121,7 +122,7 @@ hw_proc_get_system_cpu (void)
     N_FIELDS
   };
   char text[256];
-  char *next = text + strlen ("cpu");
+  const char *next = text + strlen ("cpu");
   uint64_t busy = 0;
 
   if (!read_and_close (open ("/proc/stat", O_RDONLY | O_CLOEXEC), text, sizeof text) ||
@@ -129,7 +130,7 @@ hw_proc_get_system_cpu (void)
     return 0;
 
   for (int field = 0; field < N_FIELDS; field++) {
-    uint64_t ticks = strtoull (next, &next, 10);
+    uint64_t ticks = hw_digits_read (next, &next);
 
     if (field != IDLE && field != IOWAIT)
       busy += ticks;
@@ -148,7 +149,7 @@ hw_proc_for_each_number (const char *folder, void (*visit) (int number, void *da
 
   while ((entry = readdir (entries)) != NULL) {
     if (entry->d_name[0] >= '0' && entry->d_name[0] <= '9')
-      visit ((int) strtol (entry->d_name, NULL, 10), data);
+      visit ((int) hw_digits_read (entry->d_name, NULL), data);
   }
   closedir (entries);
 }

@@ -7,6 +7,7 @@
 #include "launch/hw-proc.h"
 #include "launch/hw-processes.h"
 #include "launch/hw-target.h"
+#include "wire/hw-digits.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -374,7 +375,7 @@ main (int argc, char **argv)
 {
   static Supervisor self = { .output = -1, .processes.outbox = &self.outbox };
 
-  self.outbox.socket = argc == 2 ? (int) strtol (argv[1], NULL, 10) : -1;
+  self.outbox.socket = argc == 2 ? (int) hw_digits_read (argv[1], NULL) : -1;
   if (fcntl (self.outbox.socket, F_SETFD, FD_CLOEXEC) != 0) {
     fputs ("hotwick-supervisor is started by Hotwick, and is of no use alone.\n", stderr);
     return 2;

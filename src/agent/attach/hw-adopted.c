@@ -6,6 +6,7 @@
 #include "agent/attach/hw-strays.h"
 #include "agent/core/hw-sampler.h"
 #include "agent/core/hw-signal.h"
+#include "wire/hw-digits.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -209,7 +210,7 @@ adopt_all (const HwLink *link)
   uint64_t own_cpu = 0, cpu;
 
   while (folder != NULL && (entry = readdir (folder)) != NULL)
-    own_cpu += adopt (link, strtoul (entry->d_name, NULL, 10));
+    own_cpu += adopt (link, hw_digits_read (entry->d_name, NULL));
   if (folder == NULL)
     return;
   closedir (folder);

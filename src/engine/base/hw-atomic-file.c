@@ -2,6 +2,8 @@
 
 #include "engine/base/hw-atomic-file.h"
 
+#include "engine/base/hw-host.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gi18n.h>
@@ -223,6 +225,13 @@ hw_atomic_file_new (const char *path, HwAtomicFileFlags flags, GError **error)
   self->path = g_strdup (path);
   follow_links (self);
 
+  if (hw_host_is_hidden (self->path)) {
+    g_set_error (
+        error, G_IO_ERROR, G_IO_ERROR_FAILED,
+        _ ("Cannot write “%s”: in the Flatpak that folder is private, and the file would be lost. Choose a place in your home folder."),
+        self->shown);
+    return NULL;
+  }
   if ((cause = start (self, flags)) != 0) {
     fail (self, cause, error);
     return NULL;

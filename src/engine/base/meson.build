@@ -2,6 +2,7 @@ base_dep = declare_dependency(
   link_with: static_library('hw-base',
     'hw-atomic-file.c',
     'hw-error.c',
+    'hw-host.c',
     'hw-paths.c',
     include_directories: src_inc,
     dependencies: glib_dep,

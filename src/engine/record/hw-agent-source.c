@@ -4,6 +4,7 @@
 #include "config.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/base/hw-host.h"
 #include "engine/base/hw-paths.h"
 #include "engine/record/alloc/hw-alloc-reader.h"
 #include "engine/record/hw-agent-reader.h"
@@ -58,8 +59,9 @@ static gboolean
 has_platform (const char *folder, const char *platform, const char *name)
 {
   g_autofree char *path = g_build_filename (folder, platform, name, NULL);
+  g_autofree char *reached = hw_host_locate (path);
 
-  return platform != NULL && access (path, R_OK) == 0;
+  return platform != NULL && access (reached, R_OK) == 0;
 }
 
 /* Each process's loader must find the agent for its own word size, or it complains. */
@@ -89,10 +91,11 @@ preload_agent (HwPlan *plan, GError **error)
 {
   const char *name = (plan->settings.modes & HW_MODE_ALLOC) != 0 ? ALLOC_AGENT_NAME : AGENT_NAME;
   g_autofree char *built = g_strconcat ("src/agent/", name, NULL);
-  g_autofree char *path = hw_paths_find (HW_PATH_PRIVATE, name, built);
+  g_autofree char *reached = hw_paths_find (HW_PATH_PRIVATE, name, built);
+  g_autofree char *path = hw_host_export (reached);
   g_autofree char *folder = g_path_get_dirname (path);
 
-  if (access (path, R_OK) != 0) {
+  if (access (reached, R_OK) != 0) {
     g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
                  _ ("Cannot read Hotwick’s agent, “%s”: %s. Reinstall Hotwick."), path,
                  g_strerror (errno));

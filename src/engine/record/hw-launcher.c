@@ -3,6 +3,7 @@
 #include "engine/record/hw-launcher.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/base/hw-host.h"
 #include "engine/base/hw-paths.h"
 #include "engine/record/hw-program.h"
 #include "engine/record/managed/hw-runtimes.h"
@@ -15,9 +16,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* Flatpak's session helper loses a descriptor that reaches it under the very number that it is to
+ * have. This one is always taken there. */
+#define FORWARDED_FD 3
+
 struct _HwLauncher {
   int socket;
-  pid_t supervisor;
+  pid_t supervisor; /* or, in a Flatpak, the flatpak-spawn that stands for it */
   gboolean gone;
   gboolean about_to_exit; /* it will, as soon as we hang up */
   HwMail mail;
@@ -44,6 +49,11 @@ find_program (HwPlan *self, const char *folder, GError **error)
       hw_program_find (name, folder, g_environ_getenv (self->environment, "PATH"), &failure);
   g_autofree char *file = hw_program_locate (path != NULL ? path : name, folder);
 
+  if (strchr (name, '/') != NULL && hw_host_is_hidden (file))
+    return hw_program_refuse (
+        error, HW_ERROR_NOT_FOUND,
+        _ ("Cannot run “%s”: the Flatpak cannot see that folder. Move the program to your home folder."),
+        file);
   if (hw_runtimes_may_be_assembly (file))
     return hw_runtimes_plan_assembly (self, file, error);
   if (path == NULL) {
@@ -64,7 +74,8 @@ check_program (HwPlan *self, const char *folder, GError **error)
       self->sampler = HW_SAMPLER_AGENT;
     return TRUE;
   }
-  if (failure->code != HW_ERROR_NO_AGENT || self->sampler == HW_SAMPLER_AGENT) {
+  if (failure->code != HW_ERROR_NO_AGENT || self->sampler == HW_SAMPLER_AGENT ||
+      hw_host_is_outside ()) {
     g_propagate_error (error, g_steal_pointer (&failure));
     return FALSE;
   }
@@ -81,15 +92,23 @@ hw_plan_init (HwPlan *self, const HwOptions *options, GError **error)
   *self = (HwPlan){
     .sampler = hw_options_get_sampler (options),
     .arguments = g_strdupv (options->command),
-    .environment = g_get_environ (),
+    .environment = hw_host_get_environment (error),
     .socket_name = g_strconcat ("hotwick-", unique, NULL),
   };
+  if (self->environment == NULL)
+    return FALSE;
   if (options->command == NULL)
     return options->pid == 0 || (hw_process_check (options->pid, error) &&
                                  hw_runtimes_plan_attach (self, options, error));
 
+  if (hw_host_is_outside ()) {
+    g_autofree char *here = g_get_current_dir ();
+
+    hw_plan_set (self, "PWD", here);
+  }
   if (options->folder != NULL) {
-    g_autofree char *inside = g_build_filename (options->folder, ".", NULL);
+    g_autofree char *reached = hw_host_locate (options->folder);
+    g_autofree char *inside = g_build_filename (reached, ".", NULL);
     g_autofree char *absolute = g_canonicalize_filename (options->folder, NULL);
 
     if (access (inside, X_OK) != 0)
@@ -136,25 +155,34 @@ hw_plan_clear (HwPlan *self)
 static int
 spawn (HwLauncher *self, const char *path, int socket, gboolean isolate)
 {
-  g_autofree char *number = g_strdup_printf ("%d", socket);
-  char *arguments[] = { (char *) path, number, NULL };
+  int passed = hw_host_is_outside () ? FORWARDED_FD : socket;
+  g_autofree char *number = g_strdup_printf ("%d", passed);
+  g_autofree char *forward = g_strconcat ("--forward-fd=", number, NULL);
+  const char *here[] = { path, number, NULL };
+  /* Without --watch-bus, so that the target outlives the sandbox. */
+  const char *outside[] = { "flatpak-spawn", "--host", forward, path, number, NULL };
+  char **arguments = (char **) (hw_host_is_outside () ? outside : here);
   posix_spawn_file_actions_t actions;
   posix_spawnattr_t attributes;
+  /* flatpak-spawn passes on Ctrl+C only if its bus proxy survives that, so it is kept out of it. */
+  short flags = hw_host_is_outside () ? POSIX_SPAWN_SETPGROUP : 0;
   sigset_t signals;
   int result;
 
   posix_spawn_file_actions_init (&actions);
-  posix_spawn_file_actions_adddup2 (&actions, socket, socket);
+  posix_spawn_file_actions_adddup2 (&actions, socket, passed);
   posix_spawnattr_init (&attributes);
   if (isolate) {
     sigfillset (&signals);
     posix_spawnattr_setsigdefault (&attributes, &signals);
     sigemptyset (&signals);
     posix_spawnattr_setsigmask (&attributes, &signals);
-    posix_spawnattr_setflags (&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+    flags |= POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK;
   }
+  posix_spawnattr_setflags (&attributes, flags);
 
-  result = posix_spawn (&self->supervisor, path, &actions, &attributes, arguments, environ);
+  result =
+      posix_spawnp (&self->supervisor, arguments[0], &actions, &attributes, arguments, environ);
   posix_spawnattr_destroy (&attributes);
   posix_spawn_file_actions_destroy (&actions);
   return result;
@@ -163,8 +191,9 @@ spawn (HwLauncher *self, const char *path, int socket, gboolean isolate)
 static gboolean
 start_supervisor (HwLauncher *self, const HwOptions *options, GError **error)
 {
-  g_autofree char *path =
+  g_autofree char *reached =
       hw_paths_find (HW_PATH_PRIVATE, "hotwick-supervisor", "src/launch/hotwick-supervisor");
+  g_autofree char *path = hw_host_export (reached);
   int sockets[2];
   int number;
 

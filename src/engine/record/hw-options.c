@@ -3,6 +3,7 @@
 #include "engine/record/hw-options.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/base/hw-host.h"
 #include "engine/record/rights/hw-grant.h"
 
 #include <glib/gi18n.h>
@@ -101,6 +102,16 @@ find_conflict (const HwOptions *self)
   return NULL;
 }
 
+/* All of these look at the process from outside, through /proc, perf events or ptrace. */
+static gboolean
+needs_to_see_processes (const HwOptions *self)
+{
+  HwSampler sampler = hw_options_get_sampler (self);
+
+  return self->pid != 0 || (self->modes & HW_MODE_WALL) != 0 ||
+         (sampler != HW_SAMPLER_AUTO && sampler != HW_SAMPLER_AGENT);
+}
+
 gboolean
 hw_options_check (const HwOptions *self, GError **error)
 {
@@ -108,6 +119,13 @@ hw_options_check (const HwOptions *self, GError **error)
 
   if (conflict != NULL) {
     g_set_error_literal (error, HW_ERROR, HW_ERROR_USAGE, conflict);
+    return FALSE;
+  }
+
+  if (hw_host_is_outside () && needs_to_see_processes (self)) {
+    g_set_error_literal (
+        error, HW_ERROR, HW_ERROR_FAILED,
+        _ ("The Flatpak cannot attach, measure wall-clock time or use the kernel sampler, since its sandbox hides other processes. Install Hotwick from a package or from source for those."));
     return FALSE;
   }
 

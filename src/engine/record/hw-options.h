@@ -65,7 +65,8 @@ void hw_options_free (HwOptions *self);
  */
 HwSampler hw_options_get_sampler (const HwOptions *self);
 
-/* Fails with HW_ERROR_USAGE, naming the value that is out of range. */
+/* Fails with HW_ERROR_USAGE, naming the value that is out of range, or with HW_ERROR_FAILED for
+ * what a sandbox rules out. */
 gboolean hw_options_check (const HwOptions *self, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwOptions, hw_options_free)

@@ -3,6 +3,7 @@
 #include "engine/record/hw-program.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/base/hw-host.h"
 #include "engine/base/hw-paths.h"
 
 #include <elf.h>
@@ -40,11 +41,19 @@ hw_program_locate (const char *path, const char *folder)
   return g_build_filename (folder, path, NULL);
 }
 
+static char *
+reach (const char *path, const char *folder)
+{
+  g_autofree char *file = hw_program_locate (path, folder);
+
+  return hw_host_locate (file);
+}
+
 /* Returns 0 or an errno. */
 static int
 test_runnable (const char *path, const char *folder)
 {
-  g_autofree char *file = hw_program_locate (path, folder);
+  g_autofree char *file = reach (path, folder);
   struct stat status;
 
   if (stat (file, &status) != 0)
@@ -63,7 +72,7 @@ search (const char *name, const char *folder, const char *search_path)
 
   for (gsize i = 0; places[i] != NULL; i++) {
     g_autofree char *path = g_build_filename (places[i][0] != '\0' ? places[i] : ".", name, NULL);
-    g_autofree char *file = hw_program_locate (path, folder);
+    g_autofree char *file = reach (path, folder);
 
     if (test_runnable (path, folder) == 0)
       return g_steal_pointer (&path);
@@ -217,7 +226,7 @@ check_contents (int fd, const char *path, GError **error)
 gboolean
 hw_program_check (const char *path, const char *folder, GError **error)
 {
-  g_autofree char *file = hw_program_locate (path, folder);
+  g_autofree char *file = reach (path, folder);
   gboolean good;
   int fd;
 

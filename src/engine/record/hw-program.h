@@ -11,7 +11,7 @@
 char *hw_program_find (const char *name, const char *folder, const char *search_path,
                        GError **error);
 
-/* Returns the new path by which we reach what is @path in @folder, which may be NULL. */
+/* Returns the new path of what is @path in @folder, which may be NULL. */
 char *hw_program_locate (const char *path, const char *folder);
 
 /* Sets @error and returns FALSE. @format takes the program's name. */

@@ -3,6 +3,7 @@
 #include "engine/symbols/hw-image.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/base/hw-host.h"
 #include "engine/model/hw-index.h"
 #include "engine/symbols/hw-module-file.h"
 
@@ -148,6 +149,7 @@ read_descriptor (const char *path, int fd, GError **error)
 HwImage *
 hw_image_open (const char *path, int fd, GError **error)
 {
+  g_autofree char *reached = NULL;
   struct stat info;
   HwImage *self;
 
@@ -155,11 +157,12 @@ hw_image_open (const char *path, int fd, GError **error)
     return read_descriptor (path, fd, error);
 
   /* Look first: merely opening a device can set it going. */
-  if (stat (path, &info) != 0)
+  reached = hw_host_locate (path);
+  if (stat (reached, &info) != 0)
     return fail_with_errno (error);
   if (!check_regular (&info, error))
     return NULL;
-  if ((fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)) < 0)
+  if ((fd = open (reached, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)) < 0)
     return fail_with_errno (error);
 
   self = read_descriptor (path, fd, error);
@@ -194,11 +197,13 @@ hw_image_free (HwImage *self)
 gboolean
 hw_image_is_intact (const HwImage *self)
 {
+  g_autofree char *reached = NULL;
   struct stat info;
 
   if (!self->mapped)
     return TRUE;
-  if (stat (self->path, &info) == 0 && info.st_ino == self->inode &&
+  reached = hw_host_locate (self->path);
+  if (stat (reached, &info) == 0 && info.st_ino == self->inode &&
       ((gsize) info.st_size != self->size || hw_stat_get_mtime_ns (&info) != self->mtime_ns))
     return FALSE;
   return hash_head (self) == self->head_hash;

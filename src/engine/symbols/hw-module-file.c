@@ -3,6 +3,7 @@
 #include "engine/symbols/hw-module-file.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/base/hw-host.h"
 
 #include <glib/gi18n.h>
 #include <string.h>
@@ -31,15 +32,17 @@ has_build_id (const HwModuleFile *self)
 char *
 hw_module_file_identify (const HwModuleFile *self)
 {
+  g_autofree char *reached = NULL;
   HwModuleFile seen = *self;
   struct stat info;
 
   if (has_build_id (self))
     return g_strconcat (self->build_id, " ", self->path, NULL);
 
+  reached = hw_host_locate (self->path);
   /* An inode alone is not enough: a rebuilt file often gets the same one. */
   if (seen.mtime_ns == 0 &&
-      (self->fd >= 0 ? fstat (self->fd, &info) : stat (self->path, &info)) == 0 &&
+      (self->fd >= 0 ? fstat (self->fd, &info) : stat (reached, &info)) == 0 &&
       (seen.inode == 0 || seen.inode == info.st_ino)) {
     seen.inode = info.st_ino;
     seen.size = seen.size != 0 ? seen.size : info.st_size;

@@ -1,8 +1,8 @@
 #include "engine/symbols/hw-source-files.h"
 
+#include "engine/base/hw-host.h"
 #include "engine/symbols/hw-image.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define MAX_SOURCE_SIZE (64 << 20)
@@ -75,14 +75,12 @@ static Entry *
 make_entry (HwSourceFiles *self, const char *path)
 {
   Entry *entry = g_new0 (Entry, 1);
-  char real[PATH_MAX];
 
-  if (g_path_is_absolute (path) && realpath (path, real) != NULL) {
-    entry->path = g_strdup (real);
-    entry->digest = take_digest (self, real);
-  } else {
+  entry->path = g_path_is_absolute (path) ? hw_host_resolve (path) : NULL;
+  if (entry->path != NULL)
+    entry->digest = take_digest (self, entry->path);
+  else
     entry->path = tidy (path);
-  }
   return entry;
 }
 

@@ -3,6 +3,7 @@
 #include "ui/pages/hw-launch-form.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/base/hw-host.h"
 #include "ui/compat/hw-file-dialog.h"
 #include "ui/pages/hw-choice-rows.h"
 #include "ui/pages/hw-preset-button.h"
@@ -279,6 +280,7 @@ hw_launch_form_init (HwLaunchForm *self)
   g_autofree GParamSpec **fields = list_fields ();
 
   gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_widget_set_visible (get_field (self, "target"), !hw_host_is_outside ());
   self->setup = hw_setup_new ();
   for (gsize i = 0; fields[i] != NULL; i++)
     bind_field (self, fields[i]);

@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include "engine/base/hw-host.h"
 #include "ui/shell/hw-window-private.h"
 
 #include "engine/base/hw-paths.h"
@@ -191,12 +192,13 @@ record (GtkWidget *widget, const char *action, GVariant *unused)
 static void
 record_example (GtkWidget *widget, const char *action, GVariant *unused)
 {
+  g_autofree char *path =
+      hw_paths_find (HW_PATH_PRIVATE, "hotwick-example", "data/example/hotwick-example");
   g_autoptr (HwOptions) options = hw_options_new ();
   g_autoptr (GError) error = NULL;
 
   options->command = g_new0 (char *, 2);
-  options->command[0] =
-      hw_paths_find (HW_PATH_PRIVATE, "hotwick-example", "data/example/hotwick-example");
+  options->command[0] = hw_host_export (path);
   if (!start (HW_WINDOW (widget), options, &error))
     hw_window_report (HW_WINDOW (widget), _ ("Could Not Record the Example"), error);
 }

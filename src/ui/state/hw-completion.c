@@ -1,12 +1,14 @@
 #include "ui/state/hw-completion.h"
 
+#include "engine/base/hw-host.h"
 #include "ui/state/hw-user-path.h"
 
 /* @typed is how the user wrote @folder, or "" if it is on PATH. */
 static void
 search_folder (GPtrArray *found, const char *folder, const char *typed, const char *prefix)
 {
-  g_autoptr (GDir) entries = g_dir_open (folder, 0, NULL);
+  g_autofree char *reached = hw_host_locate (folder);
+  g_autoptr (GDir) entries = g_dir_open (reached, 0, NULL);
   const char *name;
 
   while (entries != NULL && (name = g_dir_read_name (entries)) != NULL) {
@@ -17,10 +19,10 @@ search_folder (GPtrArray *found, const char *folder, const char *typed, const ch
         !g_utf8_validate (name, -1, NULL))
       continue;
     path = g_build_filename (folder, name, NULL);
-    is_folder = g_file_test (path, G_FILE_TEST_IS_DIR);
+    is_folder = hw_host_test (path, G_FILE_TEST_IS_DIR);
     is_assembly =
         *typed != '\0' && (g_str_has_suffix (name, ".dll") || g_str_has_suffix (name, ".exe"));
-    if (is_folder ? *typed != '\0' : is_assembly || g_file_test (path, G_FILE_TEST_IS_EXECUTABLE))
+    if (is_folder ? *typed != '\0' : is_assembly || hw_host_test (path, G_FILE_TEST_IS_EXECUTABLE))
       g_ptr_array_add (found, g_strconcat (typed, name, is_folder ? "/" : "", NULL));
   }
 }

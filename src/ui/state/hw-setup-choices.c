@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include "engine/base/hw-host.h"
 #include "ui/state/hw-setup.h"
 
 #include "engine/base/hw-error.h"
@@ -78,7 +79,8 @@ hw_setup_get_target (HwSetup *self)
 {
   HwTarget target = HW_TARGET_PROGRAM;
 
-  parse_target (self, &target, NULL);
+  if (!hw_host_is_outside ())
+    parse_target (self, &target, NULL);
   return target;
 }
 
@@ -97,6 +99,8 @@ hw_setup_offers_mode (HwSetup *self, HwModes modes)
 {
   guint target = get_target_flag (self);
 
+  if (modes == HW_MODE_WALL && hw_host_is_outside ())
+    return FALSE;
   return modes == HW_MODE_CPU || target == PROGRAM || (target == DOTNET && modes == HW_MODE_WALL);
 }
 
@@ -115,6 +119,8 @@ hw_setup_get_mode (HwSetup *self)
 gboolean
 hw_setup_uses (HwSetup *self, const char *name)
 {
+  if (hw_host_is_outside () && (g_str_equal (name, "kernel") || g_str_equal (name, "loading")))
+    return FALSE;
   for (gsize i = 0; i < G_N_ELEMENTS (uses); i++) {
     if (g_str_equal (uses[i].name, name))
       return (uses[i].targets & get_target_flag (self)) != 0 &&

@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include "engine/base/hw-host.h"
 #include "ui/state/hw-setup.h"
 
 #include "engine/base/hw-error.h"
@@ -84,7 +85,7 @@ read_folder (HwSetup *self, HwOptions *options, GError **error)
 
   if (*text == '\0')
     return TRUE;
-  if (!g_file_test (path, G_FILE_TEST_IS_DIR)) {
+  if (!hw_host_test (path, G_FILE_TEST_IS_DIR)) {
     g_set_error (error, HW_ERROR, HW_ERROR_USAGE,
                  _ ("There is no folder “%s”. Choose another, or leave the field empty."), text);
     return FALSE;

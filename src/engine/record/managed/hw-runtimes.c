@@ -3,6 +3,7 @@
 #include "engine/record/managed/hw-runtimes.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/base/hw-host.h"
 #include "engine/record/hw-program.h"
 #include "engine/record/managed/hw-diagnostics.h"
 #include "engine/record/remote/hw-process-facts.h"
@@ -21,7 +22,8 @@ static const char *const usual_roots[] = { "/usr/share/dotnet", "/usr/lib/dotnet
 gboolean
 hw_runtimes_may_be_assembly (const char *file)
 {
-  int fd = g_file_test (file, G_FILE_TEST_IS_REGULAR) ? open (file, O_RDONLY | O_CLOEXEC) : -1;
+  g_autofree char *path = hw_host_locate (file);
+  int fd = g_file_test (path, G_FILE_TEST_IS_REGULAR) ? open (path, O_RDONLY | O_CLOEXEC) : -1;
   char head[2] = { 0 };
   gboolean found = fd >= 0 && read (fd, head, sizeof head) == 2 && memcmp (head, "MZ", 2) == 0;
 
@@ -65,11 +67,13 @@ find_by_variable (const HwPlan *plan)
 static char *
 find_installed (void)
 {
+  g_autofree char *for_x64 = hw_host_locate ("/etc/dotnet/install_location_x64");
+  g_autofree char *for_any = hw_host_locate ("/etc/dotnet/install_location");
   g_autofree char *registered = NULL;
   char *path = NULL;
 
-  if (g_file_get_contents ("/etc/dotnet/install_location_x64", &registered, NULL, NULL) ||
-      g_file_get_contents ("/etc/dotnet/install_location", &registered, NULL, NULL))
+  if (g_file_get_contents (for_x64, &registered, NULL, NULL) ||
+      g_file_get_contents (for_any, &registered, NULL, NULL))
     path = find_in_root (g_strchomp (registered));
   for (gsize i = 0; i < G_N_ELEMENTS (usual_roots) && path == NULL; i++)
     path = find_in_root (usual_roots[i]);
@@ -112,7 +116,7 @@ exists (const char *stem, const char *suffix)
 {
   g_autofree char *path = g_strconcat (stem, suffix, NULL);
 
-  return g_file_test (path, G_FILE_TEST_EXISTS);
+  return hw_host_test (path, G_FILE_TEST_EXISTS);
 }
 
 static HwAssembly *
@@ -178,7 +182,7 @@ hw_runtimes_plan_assembly (HwPlan *plan, const char *file, GError **error)
 gboolean
 hw_runtimes_plan_apphost (HwPlan *plan, const char *file, GError **error)
 {
-  g_autofree char *real = realpath (file, NULL);
+  g_autofree char *real = hw_host_resolve (file);
   g_autofree char *folder = g_path_get_dirname (real != NULL ? real : file);
   g_autofree char *known = NULL;
   g_autofree char *dotnet = NULL;
@@ -193,7 +197,7 @@ hw_runtimes_plan_apphost (HwPlan *plan, const char *file, GError **error)
 
   /* An apphost does not look on PATH. */
   dotnet = find_dotnet (plan, error);
-  real_dotnet = dotnet != NULL ? realpath (dotnet, NULL) : NULL;
+  real_dotnet = dotnet != NULL ? hw_host_resolve (dotnet) : NULL;
   root = real_dotnet != NULL ? g_path_get_dirname (real_dotnet) : NULL;
   if (root != NULL && exists (root, "/host/fxr"))
     hw_plan_set (plan, "DOTNET_ROOT", root);

@@ -3,6 +3,7 @@
 #include "engine/symbols/managed/hw-pdb.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/base/hw-host.h"
 #include "engine/symbols/managed/hw-mdb.h"
 
 #include <gio/gio.h>
@@ -153,7 +154,7 @@ find_pdb (const HwAssembly *assembly, GError **error)
     if ((image = hw_image_open (candidate, -1, &cause)) != NULL) {
       if ((self = read_pdb (assembly, candidate, image, kept_error)) != NULL)
         return self;
-    } else if (g_file_test (candidate, G_FILE_TEST_IS_REGULAR)) {
+    } else if (hw_host_test (candidate, G_FILE_TEST_IS_REGULAR)) {
       fail (candidate, HW_ERROR_DAMAGED, cause->message, kept_error);
     }
   }

@@ -1,8 +1,9 @@
 #include "engine/symbols/native/hw-debug-files.h"
 
+#include "engine/base/hw-host.h"
+
 #include <elfutils/libdwelf.h>
 #include <lzma.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define MAX_MINI_SIZE (256 << 20)
@@ -38,9 +39,9 @@ find_by_build_id (const char *id, const char *const *folders)
 static char *
 get_real_folder (const HwElf *file)
 {
-  char real[PATH_MAX];
+  g_autofree char *real = hw_host_resolve (file->image->path);
 
-  return g_path_get_dirname (realpath (file->image->path, real) != NULL ? real : file->image->path);
+  return g_path_get_dirname (real != NULL ? real : file->image->path);
 }
 
 static HwElf *

@@ -2,6 +2,8 @@
 
 #include "ui/views/source/hw-source-text.h"
 
+#include "engine/base/hw-host.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <gio/gunixinputstream.h>
@@ -68,6 +70,7 @@ check_file (int status, const GStatBuf *info, GError **error)
 static HwSourceText *
 read_file (const char *path, const char *digest, GError **error)
 {
+  g_autofree char *reached = hw_host_locate (path);
   g_autoptr (GInputStream) stream = NULL;
   g_autofree char *bytes = NULL;
   g_autofree char *actual = NULL;
@@ -77,9 +80,9 @@ read_file (const char *path, const char *digest, GError **error)
   int fd;
 
   /* Checked before, since opening a device can act on it; and after, in case it was swapped. */
-  if (!check_file (g_stat (path, &info), &info, error))
+  if (!check_file (g_stat (reached, &info), &info, error))
     return NULL;
-  fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+  fd = open (reached, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
   stream = fd >= 0 ? g_unix_input_stream_new (fd, TRUE) : NULL;
   if (!check_file (fd >= 0 ? fstat (fd, &info) : -1, &info, error))
     return NULL;
