@@ -1,0 +1,2 @@
+complete -c hotwick -l help -s h -d 'Show the usage'
+complete -c hotwick -l version -d 'Show the version'
