@@ -7,6 +7,10 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 
 
+class Skip(Exception):
+    """Its text is the reason."""
+
+
 def run(*tests):
     """Each test is given an empty folder."""
     print(f"1..{len(tests)}")
@@ -15,6 +19,8 @@ def run(*tests):
             with tempfile.TemporaryDirectory(prefix="hotwick test ") as folder:
                 test(Path(folder))
             print(f"ok {number} {test.__name__}")
+        except Skip as reason:
+            print(f"ok {number} {test.__name__} # SKIP {reason}")
         except AssertionError:
             print(f"not ok {number} {test.__name__}")
             for line in traceback.format_exc().splitlines():

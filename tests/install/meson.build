@@ -1,0 +1,19 @@
+# These use Hotwick as it is installed, so they need everything that `meson install` copies.
+install_env = environment({
+  'G_TEST_BUILDDIR': meson.project_build_root() / 'tests',
+  'LC_ALL': 'C.UTF-8',
+  'PYTHONPATH': meson.current_source_dir() / '../layers',
+})
+
+foreach name : ['contract', 'flatpak', 'installed', 'manual', 'terminal']
+  test('install-' + name, find_program('test-@0@.py'.format(name)),
+    suite: 'install',
+    protocol: 'tap',
+    env: install_env,
+    depends: [hotwick, hotwick_cli, record_helpers, terminal_files],
+    timeout: 600,
+  )
+endforeach
+
+# The tests compile this as the manual says. The target is for clang-tidy.
+executable('server', 'server.c', build_by_default: false)

@@ -1,0 +1,102 @@
+#!/usr/bin/env python3
+"""Pins what scripts depend on: commands, options, exit statuses, JSON keys and old sessions.
+
+contract.txt may gain lines. A line that changes or goes breaks somebody's script.
+"""
+
+import difflib
+import json
+import re
+
+import stage
+import tap
+from stage import CLI, run
+
+FIXTURE = tap.ROOT / "tests/store/format-1.hotwick"
+DOCUMENTS = [
+    ("info", "cpu"), ("info", "calls"), ("info", "alloc"), ("info", "fixture"),
+    ("report --view=flat --search=handle", "cpu"), ("report --view=flat", "calls"),
+    ("report --view=flat", "alloc"), ("report --view=flat --group=thread", "fixture"),
+    ("report --view=tree", "fixture"), ("report --view=tree", "calls"),
+    ("report --view=callers --function=parse", "fixture"),
+    ("report --view=callers --function=handle_request", "calls"),
+    ("report --view=types", "alloc"), ("report --view=types --invert", "alloc"),
+    ("report --view=events", "fixture"), ("report --view=coverage", "coverage"),
+    ("report --view=tree --search=parse", "fixture"),
+    ("diff --fail-above=5", "fixture fixture"),
+]
+
+
+def list_names():
+    commands = re.findall(r"^  (\w+)  ", run(CLI, "--help").stdout, re.MULTILINE)
+    for command in commands:
+        text = run(CLI, command, "--help").stdout
+        for name in re.findall(r"^  ((?:-\w, )?--[\w-]+=?)", text, re.MULTILINE):
+            if "--help" not in name:
+                yield f"{command} {name}"
+
+
+def list_keys(value, path):
+    if isinstance(value, dict):
+        for key, member in value.items():
+            yield f"{path}.{key}"
+            yield from list_keys(member, f"{path}.{key}")
+    elif isinstance(value, list):
+        for member in value:
+            yield from list_keys(member, f"{path}[]")
+
+
+def names_and_keys_are_pinned(folder):
+    stage.build_server(folder, "-finstrument-functions")
+    (folder / "fixture").symlink_to(FIXTURE)
+    for mode in ["cpu", "calls", "alloc"]:
+        run(CLI, "record", f"--mode={mode}", "-o", mode, "--", "./server", cwd=folder)
+    # Only managed code has lines and overloads.
+    stage.need("mcs", "mono")
+    run("mcs", "-debug", "-out:Shop.exe", stage.HERE / "Shop.cs", cwd=folder)
+    run(CLI, "record", "--mode=coverage", "-o", "coverage", "--", "Shop.exe", cwd=folder)
+
+    found = set(list_names())
+    for command, files in DOCUMENTS:
+        words = command.split()
+        document = json.loads(run(CLI, *words, "--json", *files.split(), cwd=folder).stdout)
+        name = " ".join(word for word in words if not re.match("--(?!view)", word))
+        found.update(list_keys(document, f"{name} --json "))
+
+    pinned = (stage.HERE / "contract.txt").read_text().splitlines()
+    assert sorted(found) == pinned, "\n".join(difflib.unified_diff(pinned, sorted(found), n=0))
+
+
+def exit_statuses_are_pinned(folder):
+    tap.write(folder / "before", "main 100\n")
+    tap.write(folder / "after", "main 106\n")
+    for status, *arguments in [
+        (7, "record", "--", "sh", "-c", "exit 7"),
+        (128 + 15, "record", "--", "sh", "-c", "kill $$"),
+        (0, "record", "--duration=0.1", "--", "sleep", "600"),
+        (125, "record", "--mode=none", "--", "true"),
+        (126, "record", "--", "./before"),
+        (127, "record", "--", "./absent"),
+        (0, "info", "before"), (1, "info", "absent"), (2, "info"),
+        (0, "report", "before"), (1, "report", "absent"), (2, "report", "before", "--absent"),
+        (0, "export", "before", "--format=svg"), (1, "export", "absent", "--format=svg"),
+        (2, "export", "before", "--format=absent"),
+        (0, "diff", "before", "after", "--fail-above=7"), (1, "diff", "before", "absent"),
+        (2, "diff", "before"), (3, "diff", "before", "after", "--fail-above=5"),
+        (2, "absent"),
+    ]:
+        run(CLI, *arguments, status=status, cwd=folder)
+
+
+def every_format_version_has_a_fixture(folder):
+    def get_version(path):
+        facts = json.loads(run(CLI, "info", "--json", path).stdout)
+        assert facts["complete"], facts
+        return facts["format_version"]
+
+    run(CLI, "record", "--", "true", cwd=folder)
+    for version in range(1, get_version(folder / "profile.hotwick") + 1):
+        assert get_version(FIXTURE.with_name(f"format-{version}.hotwick")) == version
+
+
+tap.run(names_and_keys_are_pinned, exit_statuses_are_pinned, every_format_version_has_a_fixture)
