@@ -81,10 +81,12 @@ admit (HwProcesses *self, int connection, pid_t pid)
   HwMember *member = intern_member (self, pid);
   HwShared *header = member != NULL ? create_memory (self, &fds[0]) : NULL;
   char *name = control.process.name;
-  int memory;
+  int memory = header != NULL ? dup (fds[0]) : -1;
 
-  if (header == NULL) {
+  if (memory < 0) {
     control = (HwControl){ .type = HW_CONTROL_REFUSED, .pid = pid, .failure.error = errno };
+    if (header != NULL)
+      munmap (header, HW_SHARED_HEADER_SIZE);
     hw_socket_close_fds (fds);
     hw_outbox_post (self->outbox, control, NULL, 0, NULL);
     return;
@@ -92,12 +94,11 @@ admit (HwProcesses *self, int connection, pid_t pid)
   set_header (member, header);
 
   /* The process is waiting for us, so however short its life, these are still the right ones. */
-  fds[1] = hw_proc_open_program (pid);
   if (hw_proc_read (pid, "comm", name, sizeof control.process.name))
     name[strcspn (name, "\n")] = '\0';
+  fds[1] = hw_proc_open_program (pid);
 
   /* The packet's time must come before the agent's first record. */
-  memory = dup (fds[0]);
   hw_outbox_post (self->outbox, control, NULL, 0, fds);
   fds[0] = memory;
   fds[1] = -1;

@@ -8,15 +8,43 @@
 #endif
 
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/un.h>
 
 #define ALL_SIGNALS (~(HwSignalMask) 0)
 
 static char socket_name[sizeof (struct sockaddr_un)];
 static pthread_key_t exit_key;
+
+/* The highest numbers are the last to be taken. */
+static bool
+has_two_descriptors (uint64_t limit)
+{
+  return limit >= 2 && hw_syscall (SYS_fcntl, (long) limit - 1, F_GETFD) == -EBADF &&
+         hw_syscall (SYS_fcntl, (long) limit - 2, F_GETFD) == -EBADF;
+}
+
+/* The process may have used up its descriptors. It has one thread, so nothing sees the limit move.
+ */
+static bool
+open_link (void)
+{
+  struct rlimit64 limit = { 0 };
+  bool is_raised, is_open;
+
+  hw_syscall (SYS_prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
+  is_raised = limit.rlim_cur < limit.rlim_max && !has_two_descriptors (limit.rlim_cur) &&
+              hw_syscall (SYS_prlimit64, 0, RLIMIT_NOFILE,
+                          (&(struct rlimit64){ limit.rlim_max, limit.rlim_max }), NULL) == 0;
+  is_open = hw_link_open (socket_name);
+  if (is_raised)
+    hw_syscall (SYS_prlimit64, 0, RLIMIT_NOFILE, &limit, NULL);
+  return is_open;
+}
 
 /* A thread may have inherited a mask that blocks the signal. */
 static void
@@ -72,7 +100,7 @@ on_fork_child (void)
   int saved_errno = errno;
   HwSignalMask mask = hw_change_mask (SIG_BLOCK, ALL_SIGNALS);
   HwThread *thread = hw_thread_get ();
-  const HwLink *link = hw_link_open (socket_name) ? hw_link_get () : NULL;
+  const HwLink *link = open_link () ? hw_link_get () : NULL;
 
   hw_signal_adopt_process ();
   hw_thread_release_others ();
@@ -130,7 +158,7 @@ start_agent (int argc, char **argv, char **environment)
 {
   int saved_errno = errno;
 
-  if (find_socket_name (environment) && hw_link_open (socket_name) &&
+  if (find_socket_name (environment) && open_link () &&
       pthread_key_create (&exit_key, on_thread_exit) == 0) {
     const HwLink *link = hw_link_get ();
     HwThread *thread = link != NULL ? hw_thread_acquire (link) : NULL;

@@ -14,13 +14,17 @@
 #define OP_NOP 0x00
 #define OP_LDARG_0 0x02
 #define OP_LDNULL 0x14
+#define OP_DUP 0x25
 #define OP_CALL 0x28
+#define OP_BRTRUE_S 0x2d
 
 typedef struct __attribute__ ((packed)) {
   uint8_t header;
   uint8_t load;
   uint8_t call;
   uint32_t callee;
+  uint8_t copy;
+  uint8_t branch;
 } Opening;
 
 static HwClrId core_library;
@@ -56,6 +60,7 @@ rewrite (uint32_t method, uint32_t fast_path)
   if (HW_CLR (GetILFunctionBody, core_library, method, (const void **) &old, &size) < 0 ||
       size < sizeof *old || (old->header & HEADER_KIND_MASK) != HEADER_TINY ||
       old->load != OP_LDARG_0 || old->call != OP_CALL || old->callee != fast_path ||
+      old->copy != OP_DUP || old->branch != OP_BRTRUE_S ||
       HW_CLR (GetILFunctionBodyAllocator, core_library, &allocator) < 0)
     return false;
 
@@ -66,7 +71,7 @@ rewrite (uint32_t method, uint32_t fast_path)
     return false;
 
   memcpy (new, old, size);
-  *new = (Opening){ old->header, OP_LDNULL, OP_NOP, OP_NOP };
+  *new = (Opening){ old->header, OP_LDNULL, OP_NOP, OP_NOP, OP_DUP, OP_BRTRUE_S };
   return HW_CLR (SetILFunctionBody, core_library, method, new) >= 0;
 }
 

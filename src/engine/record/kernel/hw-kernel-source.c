@@ -14,6 +14,7 @@
 #include <glib/gi18n.h>
 
 #define SWEEP_INTERVAL HW_SECOND
+#define NOTABLE_CPU (200 * HW_MILLISECOND)
 
 typedef struct {
   HwSource source;
@@ -23,6 +24,8 @@ typedef struct {
   HwKernelSymbols *symbols; /* NULL unless kernel frames are shown */
   guint32 target;
   gint64 next_sweep;
+  gint64 n_samples;
+  gint64 used_cpu; /* by a program that we started, once all of it has exited */
 } KernelSource;
 
 typedef struct {
@@ -103,6 +106,8 @@ receive (HwSource *source, HwMail *mail)
   if (mail->packet.control.type == HW_CONTROL_STARTED) {
     self->target = mail->packet.control.pid;
     start (self);
+  } else if (mail->packet.control.type == HW_CONTROL_ALL_EXITED) {
+    self->used_cpu = (gint64) mail->packet.control.exit.cpu;
   }
 }
 
@@ -216,6 +221,7 @@ read_record (gpointer data, guint64 monotonic, const struct perf_event_header *r
 
   switch (record->type) {
   case PERF_RECORD_SAMPLE:
+    self->n_samples++;
     if (is_wanted (self, sample))
       read_sample (self, time, sample);
     break;
@@ -266,6 +272,21 @@ drain (HwSource *source)
   take_records ((KernelSource *) source, FALSE);
 }
 
+/* Each thread's count starts afresh, so it has no sample until it has used a whole interval. */
+static void
+check_total (KernelSource *self)
+{
+  HwRecording *recording = self->source.recording;
+  gint64 missing = self->used_cpu - self->n_samples * recording->options->interval_us * 1000;
+
+  if (!recording->options->all && missing > NOTABLE_CPU && missing > self->used_cpu / 4 &&
+      hw_builder_get_info (recording->builder)->lost_samples == 0)
+    hw_recording_say (
+        recording, HW_MESSAGE_WARNING,
+        _ ("%.1f s of the %.1f s of CPU time used is not in the profile. The kernel sampler misses threads and processes that run for less than one interval; the agent counts them."),
+        (double) missing / HW_SECOND, (double) self->used_cpu / HW_SECOND);
+}
+
 static void
 stop (HwSource *source)
 {
@@ -273,6 +294,7 @@ stop (HwSource *source)
   HwBuilder *builder = source->recording->builder;
 
   take_records (self, TRUE);
+  check_total (self);
   if (hw_builder_get_info (builder)->truncated_samples * 100 > hw_builder_count_samples (builder))
     hw_recording_say (
         source->recording, HW_MESSAGE_WARNING, "%s",
