@@ -21,6 +21,17 @@ OWN_PROGRAMS = BUILD / "tests/harm"
 DENY_PERF = [PROGRAMS / "restrict", "--deny-perf"]
 MODES = ["cpu", "wall", "calls", "alloc"]
 METRICS = {"cpu": "cpu", "wall": "wall", "calls": "calls", "alloc": "allocations"}
+# Each way of recording: its mode, its options, and a command to run the recorder under.
+SETTINGS = {
+    **{mode: (mode, [f"--mode={mode}"], []) for mode in MODES},
+    "timer": ("cpu", [], DENY_PERF),
+    "kernel": ("cpu", ["--sampler=kernel"], []),
+    "ptrace": ("cpu", ["--sampler=ptrace"], []),
+}
+# That sampler only attaches, so the command is held back until the recording has begun.
+ATTACH = """session=$1; shift
+{ until [ -e "$session" ]; do sleep 0.02; done; exec "$@"; } <&0 &
+exec "$0" record -o "$session" --sampler=ptrace --pid=$!"""
 # After this many seconds without progress, something hangs.
 PATIENCE = 120
 
@@ -68,12 +79,15 @@ class Session:
         self.warnings = "\n".join(self.info["warnings"])
         self.stacks = {}
 
-    def sum(self, metric, pattern=""):
-        """The weight of the stacks that match a regular expression."""
+    def get_stacks(self, metric):
         if metric not in self.stacks:
             text = run(CLI, "export", self.path, "--format=folded", "--metric=" + metric)
             self.stacks[metric] = [line.rsplit(" ", 1) for line in text.splitlines()]
-        return sum(float(weight) for stack, weight in self.stacks[metric]
+        return self.stacks[metric]
+
+    def sum(self, metric, pattern=""):
+        """The weight of the stacks that match a regular expression."""
+        return sum(float(weight) for stack, weight in self.get_stacks(metric)
                    if re.search(pattern, stack))
 
 
@@ -84,9 +98,12 @@ class Recording:
         self.path = path
         self.errors = tempfile.TemporaryFile("a+", errors="replace")
         recorder = [CLI, "record", "-o", path, *options, "--"] if options is not None else []
+        self.is_attached = options is not None and "--sampler=ptrace" in options
+        if self.is_attached:
+            recorder = ["bash", "-c", ATTACH, CLI, path]
         self.recorder = subprocess.Popen(
             [*prefix, *recorder, *command], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-            stderr=self.errors, bufsize=0, start_new_session=True, env=environment)
+            stderr=self.errors, bufsize=0, process_group=0, env=environment)
 
     def __enter__(self):
         return self

@@ -1,6 +1,8 @@
 traced = as_released + {'c_args': as_released['c_args'] + '-finstrument-functions'}
 rounds_sources = files('programs/rounds.c')
 
+brief = traced + {'c_args': traced['c_args'] + ['-DBRIEF', '-fno-builtin-malloc']}
+
 harm_needs = [
   hotwick_cli, record_helpers, record_programs,
   executable('soak', 'programs/soak.c', rounds_sources, include_directories: tests_inc,
@@ -8,12 +10,23 @@ harm_needs = [
   executable('soak-traced', 'programs/soak.c', rounds_sources, include_directories: tests_inc,
     kwargs: traced),
   shared_module('rounds', rounds_sources, include_directories: tests_inc, kwargs: as_released),
+  executable('beats', 'programs/beats.c', include_directories: tests_inc, kwargs: traced),
+  executable('scenario-brief', scenario_sources, link_args: '-Wl,-z,now', kwargs: brief),
+  executable('scenario-brief-with-allocator', scenario_sources, kwargs: brief,
+    link_whole: static_library('allocator', '../record/programs/allocator.c', kwargs: as_released)),
+  executable('scenario-brief-with-asan', scenario_sources,
+    c_args: brief['c_args'] + '-fsanitize=address', link_args: '-fsanitize=address',
+    override_options: plain),
 ]
+foreach name : ['a', 'b']
+  harm_needs += shared_module('brief-' + name, '../record/programs/plugin.c',
+    c_args: brief['c_args'] + ('-DNAME=inside_' + name), override_options: plain)
+endforeach
 
-foreach name : ['soak']
+foreach name : ['faults', 'pitfalls', 'soak']
   test(name, find_program('test-@0@.py'.format(name)),
     env: {'HW_TEST_BUILD': meson.project_build_root(), 'LC_ALL': 'C.UTF-8',
-          'HW_TEST_SANITIZE': get_option('b_sanitize'), 'PYTHONDONTWRITEBYTECODE': '1'},
+          'PYTHONDONTWRITEBYTECODE': '1'},
     depends: harm_needs, suite: 'harm', protocol: 'tap', timeout: 600)
 endforeach
 

@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median_low
 
 from harness import (DENY_PERF, HERE, METRICS, MODES, OWN_PROGRAMS, PATIENCE, PROGRAMS, Missing,
                      Recording, Session, get_status, read_proc, run)
@@ -80,30 +81,30 @@ def watch(recording, seconds):
     return rounds, readings
 
 
-def check_level(readings, rows, say):
-    """Compares the medians of the second and last quarters, which lie half the run apart."""
+def measure_growth(readings, rows, say):
+    """Returns how much each reading grew from the second quarter of the run to the last, and how
+    much it may."""
     quarter = len(readings) // 4
-    rising = []
+    growth, noise = {}, {}
 
     for name in readings[0]:
-        early, late = (sorted(reading[name] for reading in part)[quarter // 2]
+        early, late = (median_low(reading[name] for reading in part)
                        for part in (readings[quarter:2 * quarter], readings[-quarter:]))
         is_memory = name.endswith("memory")
-        allowed = early / 20 + (2 * MIB if is_memory else 16)
+        growth[name] = late - early
+        noise[name] = early / 20 + (2 * MIB if is_memory else 16)
         if name == "recorder's memory":
-            allowed += sum(ROW_SIZES[kind] * count for kind, count in rows.items()) / 2
+            noise[name] += sum(ROW_SIZES[kind] * count for kind, count in rows.items()) / 2
         if is_memory:
             say(f"{name:26}{early / MIB:8.1f} → {late / MIB:.1f} MiB")
         elif late > 0:
             say(f"{name:26}{early:8} → {late}")
-        if late - early > allowed:
-            rising.append(name)
-    assert not rising, f"not level: {', '.join(rising)}"
+    return growth, noise
 
 
 def check_session(session, runtime, mode, rounds):
     metric = METRICS[mode]
-    frame = "soak_{}" if runtime == "native" else r"Soak[.:]+{}\b[^;]*"
+    frame = "soak_{}" if runtime == "native" else r"Soak[^;]*Main[^;]*;Soak\.{}"
 
     assert session.info["complete"] and session.info["exit_status"] == 0
     assert not re.search("overwrote|damaged", session.warnings), session.warnings
@@ -122,7 +123,7 @@ def check_session(session, runtime, mode, rounds):
 
 
 def soak(folder, runtime, mode, clock, seconds, seed, say=lambda text: None):
-    """The mode "bare" runs the program without Hotwick, for comparison."""
+    """The mode "bare" runs the program without Hotwick, for comparison. Returns the growth."""
     command = [*build(runtime, mode, folder), str(seed), PROGRAMS]
     options = [f"--mode={mode}", "--interval=100", "--snapshot-interval=50"]
     environment = os.environ | {"LD_LIBRARY_PATH": str(OWN_PROGRAMS), "TMPDIR": str(folder),
@@ -147,8 +148,17 @@ def soak(folder, runtime, mode, clock, seconds, seed, say=lambda text: None):
         for warning in session.info["warnings"]:
             say(warning)
         check_session(session, runtime, mode, rounds)
-    if seconds >= SECONDS_TO_JUDGE_MEMORY:
-        check_level(readings, rows, say)
+    if seconds < SECONDS_TO_JUDGE_MEMORY:
+        return {}
+
+    growth, allowed = measure_growth(readings, rows, say)
+    rising = [name for name in growth if growth[name] > allowed[name]]
+    if mode != "bare" and any(name.startswith("target") for name in rising):
+        say("The target grew, so now without Hotwick:")
+        own = soak(folder, runtime, "bare", clock, seconds, seed, say)
+        rising = [name for name in rising if growth[name] > allowed[name] + own.get(name, 0)]
+    assert mode == "bare" or not rising, f"not level: {', '.join(rising)}"
+    return growth
 
 
 def main():

@@ -51,6 +51,8 @@ soak_prepare (const char *folder)
 {
   struct sigaction action = { .sa_handler = on_signal };
 
+  /* A jump out of it must not take a runtime's handler along. */
+  sigfillset (&action.sa_mask);
   snprintf (plugin_folder, sizeof plugin_folder, "%s", folder);
   CHECK (sigaction (SIGUSR1, &action, NULL) == 0 && sigaction (SIGURG, &action, NULL) == 0);
 }
@@ -75,10 +77,17 @@ void
 soak_threads (unsigned dice)
 {
   pthread_t threads[N_THREADS];
+  sigset_t child, old;
   void *result;
 
+  /* A runtime loses a signal whose handler is cancelled. */
+  sigemptyset (&child);
+  sigaddset (&child, SIGCHLD);
+  CHECK (pthread_sigmask (SIG_BLOCK, &child, &old) == 0);
   for (uintptr_t i = 0; i < N_THREADS; i++)
     CHECK (pthread_create (&threads[i], NULL, live_briefly, (void *) (dice + i)) == 0);
+  CHECK (pthread_sigmask (SIG_SETMASK, &old, NULL) == 0);
+
   for (uintptr_t i = 0; i < N_THREADS; i++) {
     if ((dice + i) % 3 == 2)
       CHECK (pthread_cancel (threads[i]) == 0);

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #define SELF "/proc/self/exe"
-#define BIG ((size_t) 2 << 30)
+#define BIG SCALED ((size_t) 2 << 30)
 
 BURNER (in_child)
 BURNER (in_parent)
@@ -83,7 +83,7 @@ start_every_way (char **arguments)
 static void
 exec_with_nothing (char **arguments)
 {
-  for (int i = 0; i < 1000; i++) {
+  for (int i = 0; i < SCALED (1000); i++) {
     int pid = fork ();
 
     if (pid == 0) {

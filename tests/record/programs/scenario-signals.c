@@ -77,7 +77,7 @@ own_sigprof (char **arguments)
 
   signal (SIGPROF, count_signal);
   CHECK (setitimer (ITIMER_PROF, &period, NULL) == 0);
-  while (n_received < 20)
+  while (n_received < SCALED (20))
     work (1);
 }
 
@@ -189,7 +189,7 @@ catch_faults (char **arguments)
   static char *volatile nowhere;
 
   CHECK (sigaction (SIGSEGV, &action, NULL) == 0);
-  while (n_received++ < 2000) {
+  while (n_received++ < SCALED (2000)) {
     if (sigsetjmp (escape, 1) == 0)
       *nowhere = 1; /* NOLINT(clang-analyzer-core.NullDereference): the point of it */
     work (0.1);

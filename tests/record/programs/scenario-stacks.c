@@ -79,7 +79,7 @@ flood (char **arguments)
 }
 
 static void *
-use_most_of_stack (void *data)
+use_most_of_stack (void *room)
 {
   pthread_attr_t attributes;
   size_t size;
@@ -87,8 +87,10 @@ use_most_of_stack (void *data)
 
   CHECK (pthread_getattr_np (pthread_self (), &attributes) == 0);
   CHECK (pthread_attr_getstack (&attributes, &bottom, &size) == 0);
-  /* Less is left than the kernel needs for a signal frame. */
-  __asm__ volatile("" : : "r"(alloca ((char *) &size - (char *) bottom - 768)) : "memory");
+  __asm__ volatile(""
+                   :
+                   : "r"(alloca ((char *) &size - (char *) bottom - (size_t) room))
+                   : "memory");
   leaf (200);
   return NULL;
 }
@@ -97,11 +99,13 @@ static void
 minimal_stack (char **arguments)
 {
   pthread_attr_t attributes;
+  /* Less is left than the kernel needs for a signal frame. */
+  size_t room = arguments[0] != NULL ? strtoul (arguments[0], NULL, 10) : 768;
   pthread_t thread;
 
   pthread_attr_init (&attributes);
   CHECK (pthread_attr_setstacksize (&attributes, PTHREAD_STACK_MIN) == 0);
-  CHECK (pthread_create (&thread, &attributes, use_most_of_stack, NULL) == 0);
+  CHECK (pthread_create (&thread, &attributes, use_most_of_stack, (void *) room) == 0);
   CHECK (pthread_join (thread, NULL) == 0);
 }
 
@@ -156,8 +160,9 @@ through_jit (char **arguments)
 static void
 in_vdso (char **arguments)
 {
-  int64_t end = read_cpu (CLOCK_THREAD_CPUTIME_ID) + 200000000;
+  int64_t end = read_cpu (CLOCK_THREAD_CPUTIME_ID) + SCALED (200000000);
 
+  ALLOCATE ();
   while (read_cpu (CLOCK_THREAD_CPUTIME_ID) < end) {
     for (int i = 0; i < 10000; i++)
       read_cpu (CLOCK_MONOTONIC);

@@ -97,7 +97,7 @@ wait_without_retry (char **arguments)
   int epoll = epoll_create1 (0);
   struct epoll_event event;
 
-  for (int round = 0; round < 1500; round++) {
+  for (int round = 0; round < SCALED (1500); round++) {
     work (0.15);
     CHECK (nanosleep (&moment, NULL) == 0);
     CHECK (read (zero, buffer, READ_SIZE / 4) == READ_SIZE / 4);
@@ -136,7 +136,7 @@ short_threads (char **arguments)
   int first_free = dup (0);
 
   close (first_free);
-  for (int i = 0; i < 2500; i++)
+  for (int i = 0; i < SCALED (2500); i++)
     run_threads (4, brief_worker);
   CHECK (dup (0) == first_free);
 }

@@ -19,6 +19,15 @@
     }                                                                                              \
   } while (0)
 
+/* A brief build, for the other modes and samplers, does a part of the work and allocates in it. */
+#ifdef BRIEF
+#define SCALED(amount) ((amount) / 5)
+#define ALLOCATE() free (malloc (1))
+#else
+#define SCALED(amount) (amount)
+#define ALLOCATE() ((void) 0)
+#endif
+
 /* Defines a function that uses the given CPU time. */
 #define BURNER(name)                                                                               \
   static OWN_FRAME void name (double milliseconds)                                                 \
@@ -51,8 +60,9 @@ read_cpu (clockid_t clock)
 static inline __attribute__ ((always_inline)) void
 burn (double milliseconds)
 {
-  int64_t end = read_cpu (CLOCK_THREAD_CPUTIME_ID) + (int64_t) (milliseconds * 1e6);
+  int64_t end = read_cpu (CLOCK_THREAD_CPUTIME_ID) + (int64_t) SCALED (milliseconds * 1e6);
 
+  ALLOCATE ();
   while (read_cpu (CLOCK_THREAD_CPUTIME_ID) < end) {
     for (unsigned i = 0; i < 50000; i++)
       __asm__ volatile("");

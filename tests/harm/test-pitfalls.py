@@ -1,0 +1,120 @@
+#!/usr/bin/env python3
+"""The scenarios that tests/record runs under the agent's CPU sampler, in the other modes and under
+the other samplers. Each checks its own behaviour, and its work must show up in the right place."""
+
+import re
+import shutil
+import signal
+from functools import partial
+
+from harness import METRICS, OWN_PROGRAMS, PROGRAMS, SETTINGS, Recording, Session, tap
+
+BRIEF = OWN_PROGRAMS / "scenario-brief"
+PLUGINS = [OWN_PROGRAMS / "libbrief-a.so", OWN_PROGRAMS / "libbrief-b.so"]
+CHURN = ["churn", *PLUGINS, PROGRAMS / "libthrower.so"]
+
+# A name, the command, and a stack that must be there.
+CASES = [
+    *((name, [BRIEF, name], pattern) for name, pattern in {
+        "wait-without-retry": "main;wait_without_retry",
+        "block-everything": "blocked_worker;work",
+        "reset-handlers": "main;reset_handlers;work",
+        "own-sigprof": "main;own_sigprof;work",
+        "own-sigurg": "main;own_sigurg;work",
+        "close-everything": "main;close_everything;work",
+        "small-alternate-stack": "busy_handler;work",
+        "minimal-stack": "use_most_of_stack;leaf",
+        "catch-faults": "main;catch_faults",
+        "big-fork": "main;big_fork",
+        "start-every-way": "main;just_work;work",
+        "exec-with-nothing": "main;exec_with_nothing",
+        "eight-threads": "named_worker;work",
+        "short-threads": "brief_worker|short_threads",
+        "in-handler": "main;in_handler;.*busy_handler;work",
+        "in-vdso": "main;in_vdso",
+        "deep": "main;(deep;)?(recurse;){10000}leaf",
+        "wide": "main;(wide;)?(wide_frame;){30}leaf",
+    }.items()),
+    ("churn", [BRIEF, *CHURN], "churn"),
+    ("linked-allocator", [OWN_PROGRAMS / "scenario-brief-with-allocator", *CHURN], "churn"),
+    ("address-sanitizer", [OWN_PROGRAMS / "scenario-brief-with-asan", "work", "200"], "work"),
+]
+
+# The samplers from outside see only the top of a stack, and must say that the rest is missing.
+CUT_OFF = {"deep": r"^\[truncated\];(recurse;)+leaf", "wide": r"^\[truncated\];.*leaf"}
+# What cannot be recorded, and must be warned of.
+WARNINGS = {("linked-allocator", "alloc"): "allocator linked into it",
+            ("short-threads", "kernel"): "not in the profile"}
+# The bytes of the caller's stack that counting an allocation may use.
+ALLOC_STACK = "5120"
+
+
+def record(folder, setting, command, status=0, environment=None):
+    mode, options, restriction = SETTINGS[setting]
+    with Recording(folder / "session", options, command, restriction, environment) as recording:
+        found, output = recording.finish()
+        assert found == (0 if recording.is_attached else status), f"status {found}"
+        assert status != 0 or re.search(r"cpu \d+\n$", output), "its output is missing"
+    session = Session(recording.path)
+    assert session.info["complete"]
+    return session, METRICS[mode]
+
+
+def assert_seen(session, metric, pattern):
+    assert session.sum(metric, pattern) > 0, \
+        f"no {pattern} in {[stack[-200:] for stack, _ in session.get_stacks(metric)[:9]]}"
+
+
+def test_case(folder, setting, name, command, pattern):
+    if (name, setting) == ("minimal-stack", "alloc"):
+        command = [*command, ALLOC_STACK]
+    if (name, setting) == ("short-threads", "kernel"):
+        command = [PROGRAMS / "scenario", name]
+    session, metric = record(folder, setting, command)
+    if setting in ("kernel", "ptrace") and name in CUT_OFF:
+        pattern += "|" + CUT_OFF[name]
+    if (name, setting) == ("start-every-way", "ptrace"):
+        pattern = "main;start_every_way"  # it follows no children
+    if (name, setting) in WARNINGS:
+        assert WARNINGS[name, setting] in session.warnings, session.warnings
+    else:
+        assert_seen(session, metric, pattern)
+
+
+def test_preloaded_allocator(folder, setting):
+    preload = 'LD_PRELOAD="$LD_PRELOAD:$0" exec "$@"'
+    command = ["sh", "-c", preload, PROGRAMS / "liballocator.so", BRIEF, *CHURN]
+    assert_seen(*record(folder, setting, command), "churn")
+
+
+def test_same_address(folder, setting):
+    session, metric = record(folder, setting, [BRIEF, "swap-libraries", *PLUGINS])
+    assert_seen(session, metric, "plugin;inside_a")
+    assert_seen(session, metric, "plugin;inside_b")
+
+
+def test_replaced_program(folder, setting):
+    """It has its own names or none, in a path that could be taken for markup."""
+    program = shutil.copy(BRIEF, folder / "brief & <böse> name")
+    script = '"$0" work 300 && rm "$0" && cp "$1" "$0"'
+    session, metric = record(folder, setting, ["sh", "-c", script, program, OWN_PROGRAMS / "soak"])
+    assert session.sum(metric, "main;just_work;work") > 0 or session.warnings
+    assert session.sum(metric, "soak_|add_up") == 0
+
+
+def test_crash(folder, setting):
+    command = ["sh", "-c", 'ulimit -c 0; exec "$@"', "sh", BRIEF, "die", str(+signal.SIGSEGV)]
+    session, metric = record(folder, setting, command, 128 + signal.SIGSEGV)
+    assert setting == "ptrace" or session.info["exit_status"] == 128 + signal.SIGSEGV
+    assert_seen(session, metric, "main;die;work")
+
+
+tests = {}
+for setting in ["wall", "calls", "alloc", "kernel", "ptrace"]:
+    for name, command, pattern in CASES:
+        tests[f"/pitfalls/{name}/{setting}"] = partial(
+            test_case, setting=setting, name=name, command=command, pattern=pattern)
+    for test in [test_preloaded_allocator, test_same_address, test_replaced_program, test_crash]:
+        name = test.__name__[5:].replace("_", "-")
+        tests[f"/pitfalls/{name}/{setting}"] = partial(test, setting=setting)
+tap(tests)
