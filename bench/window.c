@@ -19,6 +19,7 @@
 
 typedef struct {
   gint64 start, end;
+  gboolean inverted;
   gint64 n_samples;  /* in the flame graph; -1 without one */
   gboolean is_final; /* the graph shows the finished recording */
 } Frame;
@@ -44,9 +45,10 @@ end_frame (void)
 {
   HwDocument *document = hw_window_get_document (window);
   HwCallTree *tree = document != NULL ? hw_analysis_get_tree (document->analysis) : NULL;
-  Frame frame = { frame_start, g_get_real_time (), -1 };
+  Frame frame = { frame_start, g_get_real_time (), .n_samples = -1 };
 
   if (tree != NULL && hw_ui_find_type (window, HW_TYPE_FLAME_GRAPH) != NULL) {
+    frame.inverted = tree->inverted;
     frame.n_samples = tree->profile->n_samples;
     frame.is_final = tree->profile->info.end != HW_END_UNKNOWN && tree->profile->info.complete;
   }
@@ -111,8 +113,17 @@ time_query (const char *name, HwQuery *query)
 {
   HwQuery *before = hw_query_copy (hw_analysis_get_query (get_analysis ()));
   gint64 start = g_get_real_time ();
+  gboolean invert = query->invert;
 
   hw_analysis_set_query (get_analysis (), query);
+  if (invert) {
+    Frame frame;
+
+    do
+      frame = wait_for_frame ();
+    while (!frame.inverted);
+    print_time ("invert", frame.end - start);
+  }
   print_time (name, wait_for_results () - start);
   hw_analysis_set_query (get_analysis (), before);
   wait_for_results ();
@@ -131,7 +142,7 @@ time_queries (void)
 
   query = hw_query_copy (hw_analysis_get_query (analysis));
   query->invert = TRUE;
-  time_query ("invert", query);
+  time_query ("invert-every-node", query);
 
   hw_analysis_set_option (analysis, "search", g_variant_new_boolean (TRUE));
   wait_for_results ();

@@ -36,7 +36,7 @@ def main() -> None:
 
     print(f"\n{'':66}{'measured':>12}{'at most':>12}")
     for row in rows:
-        print(f"{row.work:66}{row.figure:12.3g}{row.limit:12.3g} {row.unit:6}"
+        print(f"{row.work:66}{row.figure:12.4g}{row.limit:12.4g} {row.unit:6}"
               f"{'' if row.figure <= row.limit else 'MISSED'}".rstrip())
 
 

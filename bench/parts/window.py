@@ -6,7 +6,7 @@ from .sampling import LOADS
 from .timing import Row, built, run_in_turn, run_once, spread
 
 WINDOW = built("bench-window")
-QUERIES = ("range", "invert", "search")
+QUERIES = ("range", "invert", "invert-every-node", "search")
 
 
 def time_endings(rounds: int) -> list[Row]:

@@ -121,16 +121,16 @@ test_long_lanes (void)
   g_autoptr (HwTimeline) timeline = NULL;
   double weights[4] = { 0 }, matched[4] = { 0 };
 
-  for (int i = 1; i <= 60000; i++)
-    hw_builder_add_sample (builder, i, i % 3 == 0 ? 2 : 0, stacks[i > 30000], 0, (gint64[]){ 1 });
+  for (int i = 1; i <= 1200000; i++)
+    hw_builder_add_sample (builder, i, i % 3 == 0 ? 2 : 0, stacks[i > 600000], 0, (gint64[]){ 1 });
   profile = hw_builder_snapshot (builder);
   timeline = make_timeline (profile, "late");
 
-  hw_timeline_add_bins (timeline, 2, 0, 60000, 4, weights, matched);
-  assert_bins (weights, "5000 5000 5000 5000");
-  assert_bins (matched, "0 0 5000 5000");
-  g_assert_cmpint (timeline->thread_totals[0], ==, 40000);
-  g_assert_cmpint (timeline->end, ==, 60001);
+  hw_timeline_add_bins (timeline, 2, 0, 1200000, 4, weights, matched);
+  assert_bins (weights, "100000 100000 100000 100000");
+  assert_bins (matched, "0 0 100000 100000");
+  g_assert_cmpint (timeline->thread_totals[0], ==, 800000);
+  g_assert_cmpint (timeline->end, ==, 1200001);
 }
 
 static void

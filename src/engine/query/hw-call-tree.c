@@ -24,6 +24,13 @@ hw_call_tree_new (HwProfile *profile, const HwQuery *query, GCancellable *cancel
   return hw_grow_tree (profile, query, NULL, HW_GROW_AS_ASKED, cancellable, error);
 }
 
+HwCallTree *
+hw_call_tree_new_outline (HwProfile *profile, const HwQuery *query, GCancellable *cancellable,
+                          GError **error)
+{
+  return hw_grow_tree (profile, query, NULL, HW_GROW_OUTLINE, cancellable, error);
+}
+
 const char *
 hw_call_tree_get_name (const HwCallTree *self, guint32 node)
 {

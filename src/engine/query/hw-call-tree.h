@@ -15,6 +15,8 @@
  * this many, it leaves out the most distant callers. */
 #define HW_MAX_INVERTED_NODES (4 * 1000 * 1000)
 
+#define HW_OUTLINE_PARTS 2000
+
 typedef struct {
   gint64 self;
   gint64 total;
@@ -45,6 +47,10 @@ typedef struct {
 
 HwCallTree *hw_call_tree_new (HwProfile *profile, const HwQuery *query, GCancellable *cancellable,
                               GError **error);
+/* The same totals, but a node that is under one of HW_OUTLINE_PARTS of the root may lack its
+ * children. That is a first picture of an inverted tree, in a small part of its time and memory. */
+HwCallTree *hw_call_tree_new_outline (HwProfile *profile, const HwQuery *query,
+                                      GCancellable *cancellable, GError **error);
 HwCallTree *hw_call_tree_ref (HwCallTree *self);
 void hw_call_tree_unref (HwCallTree *self);
 

@@ -7,6 +7,7 @@
 #include <math.h>
 
 #define SAMPLES_IN_CACHE 16384
+#define POINTS_FOR_TWO_THREADS 1000000
 
 /* A point is one sample, or all of a thread's rows in one data set. */
 typedef struct {
@@ -107,54 +108,88 @@ find_points (Full *full)
   full->places[n_points] = lanes->firsts[n_threads];
 }
 
-/* Fills one block of the times and sums; or, given the stacks that match, of the matched sums. */
-static void
-fill_block (Full *full, const guint8 *matched, gsize block)
+/* A run of rounds. It fills the times and sums; or, given the stacks that match, the matched sums.
+ */
+typedef struct {
+  Full *full;
+  const guint8 *matched;
+  guint64 first_round, end_round, n_rounds;
+} Filler;
+
+static inline gint64
+weigh_place (const Filler *filler, guint32 place)
 {
-  const HwSamples *samples = &full->timeline.profile->samples;
-  const guint32 *rows = full->lanes.samples;
-  const gint64 *row_weights = full->lanes.weights;
+  const HwLanes *lanes = &filler->full->lanes;
+  guint32 row = lanes->samples[place];
+
+  if (filler->matched == NULL)
+    return lanes->weights[row];
+  /* Without a branch, which could not be predicted. */
+  return lanes->weights[row] & -(gint64) filler->matched[lanes->profile->samples.stack[row]];
+}
+
+static void
+fill_block (const Filler *filler, gsize block)
+{
+  Full *full = filler->full;
   gsize first = block * HW_SERIES_BLOCK;
   gsize length = MIN (HW_SERIES_BLOCK, count_points (full) - first);
-  gint64 weights[HW_SERIES_BLOCK] = { 0 };
-  gint64 times[HW_SERIES_BLOCK] = { 0 };
+  gint64 values[HW_SERIES_BLOCK] = { 0 };
 
-  for (gsize i = 0; i < length; i++) {
-    guint32 place = get_place (full, first + i);
-
-    if (matched == NULL)
-      times[i] = samples->time[rows[place]];
-    for (guint32 end = get_place (full, first + i + 1); place < end; place++) {
-      if (matched == NULL || matched[samples->stack[rows[place]]])
-        weights[i] += row_weights[rows[place]];
-    }
+  for (gsize i = 0; full->places == NULL && i < length; i++)
+    values[i] = weigh_place (filler, first + i);
+  for (gsize i = 0; full->places != NULL && i < length; i++) {
+    for (guint32 place = full->places[first + i]; place < full->places[first + i + 1]; place++)
+      values[i] += weigh_place (filler, place);
   }
+  hw_series_set_weights (filler->matched != NULL ? &full->matched_sums : &full->sums, block,
+                         values);
+  if (filler->matched != NULL)
+    return;
 
-  hw_series_set_weights (matched != NULL ? &full->matched_sums : &full->sums, block, weights);
-  if (matched == NULL)
-    hw_series_set_block (&full->times, block, times);
+  for (gsize i = 0; i < length; i++)
+    values[i] = hw_lanes_get_time (&full->lanes, get_place (full, first + i));
+  hw_series_set_block (&full->times, block, values);
 }
 
 /* The threads' samples are interleaved. Taking one whole lane after another would fetch each cache
  * line once for every sample in it, so each round takes a slice of every lane. */
+static gpointer
+fill_rounds (gpointer data)
+{
+  const Filler *filler = data;
+  const Full *full = filler->full;
+
+  for (guint64 round = filler->first_round; round < filler->end_round; round++) {
+    for (guint32 i = 0; i < full->timeline.profile->n_threads; i++) {
+      gsize first = full->firsts[i] / HW_SERIES_BLOCK;
+      guint64 n_blocks = full->firsts[i + 1] / HW_SERIES_BLOCK - first;
+      gsize end = first + n_blocks * (round + 1) / filler->n_rounds;
+
+      for (gsize block = first + n_blocks * round / filler->n_rounds; block < end; block++)
+        fill_block (filler, block);
+    }
+  }
+  return NULL;
+}
+
 static void
 fill_blocks (Full *full, const guint8 *matched)
 {
-  guint32 n_threads = full->timeline.profile->n_threads;
-  guint64 n_rounds =
-      count_points (full) / MAX (SAMPLES_IN_CACHE, (guint64) n_threads * HW_SERIES_BLOCK) + 1;
+  guint64 per_round = (guint64) full->timeline.profile->n_threads * HW_SERIES_BLOCK;
+  guint64 n_rounds = count_points (full) / MAX (SAMPLES_IN_CACHE, per_round) + 1;
+  Filler early = { full, matched, 0, n_rounds / 2, n_rounds };
+  Filler late = { full, matched, n_rounds / 2, n_rounds, n_rounds };
+  GThread *thread = NULL;
 
-  for (guint64 round = 0; round < n_rounds; round++) {
-    for (guint32 i = 0; i < n_threads; i++) {
-      gsize first = full->firsts[i] / HW_SERIES_BLOCK;
-      guint64 n_blocks = full->firsts[i + 1] / HW_SERIES_BLOCK - first;
-      gsize end = first + n_blocks * (round + 1) / n_rounds;
-
-      for (gsize block = first + n_blocks * round / n_rounds; block < end; block++)
-        fill_block (full, matched, block);
-    }
-  }
-  fill_block (full, matched, count_points (full) / HW_SERIES_BLOCK);
+  if (count_points (full) >= POINTS_FOR_TWO_THREADS)
+    thread = g_thread_try_new ("hw-timeline", fill_rounds, &late, NULL);
+  fill_rounds (&early);
+  fill_block (&early, count_points (full) / HW_SERIES_BLOCK);
+  if (thread != NULL)
+    g_thread_join (thread);
+  else
+    fill_rounds (&late);
 }
 
 static gint64

@@ -4,6 +4,8 @@
 
 #include "engine/query/hw-exact.h"
 
+#define STACKS_FOR_OUTLINE 50000
+
 /* They arrive together, so that marks and colours never lag behind the frames. */
 typedef struct {
   HwCallTree *tree;
@@ -23,9 +25,22 @@ find_like_request (HwAnalysis *self, HwParts part, const HwRequest *request)
 {
   const HwRequest *last = hw_job_get_answered (self->jobs[g_bit_nth_lsf (part, -1)]);
 
-  if (last == NULL || last->profile != request->profile)
+  if (last == NULL || last->profile != request->profile || last->outline)
     return NULL;
   return hw_query_equal (last->query, request->query) ? last : NULL;
+}
+
+/* A large inverted tree has millions of nodes too narrow to see, so a new one starts as an outline.
+ * Matches, differences and a zoom would need those nodes. */
+static gboolean
+wants_outline (HwAnalysis *self, const HwQuery *query)
+{
+  const HwRequest *last = hw_job_get_answered (self->jobs[0]);
+
+  if (!query->invert || self->profile->n_stacks < STACKS_FOR_OUTLINE || self->search != NULL ||
+      self->baseline != NULL || self->zoom_node != 0)
+    return FALSE;
+  return last == NULL || !hw_query_equal (last->query, query);
 }
 
 /* Each ask function trims the request to what its result depends on, so that other changes do not
@@ -42,6 +57,7 @@ ask_tree (HwAnalysis *self, HwRequest *request)
   request->search = self->search;
   request->baseline = self->baseline;
   request->normalise = hw_analysis_get_flag (self, "normalise");
+  request->outline = wants_outline (self, request->query);
   last = find_like_request (self, HW_PART_TREE, request);
   if (last != NULL && last->normalise == request->normalise) {
     request->tree = hw_analysis_get_tree (self);
@@ -71,6 +87,8 @@ make_tree (const HwRequest *request, GCancellable *cancellable, GError **error)
     result->diff = hw_diff_new (request->baseline, request->profile, request->query,
                                 request->normalise, cancellable, error);
     result->tree = result->diff ? hw_call_tree_ref (result->diff->tree) : NULL;
+  } else if (request->outline) {
+    result->tree = hw_call_tree_new_outline (request->profile, request->query, cancellable, error);
   } else {
     result->tree = hw_call_tree_new (request->profile, request->query, cancellable, error);
   }

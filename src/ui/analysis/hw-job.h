@@ -16,6 +16,7 @@ typedef struct {
   HwKey *function;
   guint32 thread;
   gboolean normalise;
+  gboolean outline; /* of a tree, until the whole is ready */
 
   /* Earlier answers that still hold. They do not make two requests differ. */
   HwCallTree *tree;

@@ -431,6 +431,38 @@ test_small_window (void)
   g_assert_cmpstr (hw_analysis_view_get_page (view.view), ==, "extra");
 }
 
+/* 60,000 stacks, each of which is too light to be followed in an outline. */
+static void
+test_outline (void)
+{
+  g_autoptr (HwBuilder) builder = hw_test_server_new ();
+  g_auto (HwTestView) view = { 0 };
+  g_autoptr (HwCallTree) outline = NULL;
+  g_autoptr (HwKey) key = hw_key_new_function ("lex", NULL);
+  HwCallTree *whole;
+  HwQuery *query;
+
+  for (int i = 0; i < 60000; i++) {
+    g_autofree char *path = g_strdup_printf ("main;caller%d;leaf%d", i % 250, i / 250);
+
+    hw_builder_add_sample (builder, HW_MS, 0, hw_test_intern_path (builder, path), 0,
+                           (gint64[]){ 1, 0 });
+  }
+  view = hw_test_view_open (builder);
+  query = hw_query_copy (hw_analysis_get_query (view.analysis));
+  query->invert = TRUE;
+  hw_analysis_set_query (view.analysis, query);
+  hw_ui_wait_until (hw_analysis_get_tree (view.analysis)->inverted);
+  outline = hw_call_tree_ref (hw_analysis_get_tree (view.analysis));
+  hw_test_view_wait (&view);
+  whole = hw_analysis_get_tree (view.analysis);
+
+  g_assert_cmpuint (whole->n_nodes - outline->n_nodes, ==, 2 * 60000);
+  g_assert_cmpint (outline->nodes[0].total, ==, whole->nodes[0].total);
+  g_assert_cmpuint (outline->nodes[hw_call_tree_find_key (outline, key)].size, ==,
+                    whole->nodes[hw_call_tree_find_key (whole, key)].size);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -450,6 +482,7 @@ main (int argc, char **argv)
   g_test_add_func ("/flame/idle", test_idle);
   g_test_add_func ("/flame/empty", test_empty);
   g_test_add_func ("/flame/unanswerable", test_unanswerable);
+  g_test_add_func ("/flame/outline", test_outline);
   g_test_add_func ("/flame/small-window", test_small_window);
   return g_test_run ();
 }

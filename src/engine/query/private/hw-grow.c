@@ -35,6 +35,7 @@ typedef struct {
   gboolean sorted;
   HwOrder order;
   guint32 depth_limit;
+  gboolean outline;
 
   const gint64 *weights;
   HwTwigs twigs;
@@ -316,6 +317,12 @@ find_depth_limit (const HwForest *forest)
 }
 
 static gboolean
+ends_outline (const Grower *self, guint32 node)
+{
+  return self->outline && ABS (self->nodes[node].total) < self->nodes[0].total / HW_OUTLINE_PARTS;
+}
+
+static gboolean
 write_nodes (Grower *self, GCancellable *cancellable, GError **error)
 {
   HwCallTree *tree = &self->full->tree;
@@ -329,6 +336,10 @@ write_nodes (Grower *self, GCancellable *cancellable, GError **error)
 
     close_nodes (self, bud->parent);
     node = write_node (self, bud->item, bud->parent, bud->depth, bud->totals);
+    if (bud->item.kind == HW_ITEM_FUNCTION && ends_outline (self, node)) {
+      self->n_cursors = bud->first;
+      continue;
+    }
     if (bud->item.kind == HW_ITEM_FUNCTION)
       move_cursors (self, bud);
     else if (!enter_grove (self, &self->forest->groves[bud->first], error))
@@ -363,7 +374,7 @@ guess_capacity (const Grower *self)
 {
   const HwForest *forest = self->forest;
   guint64 n_copies = self->inverted ? forest->n_leaves : forest->n_groves;
-  guint64 most = MIN (n_copies * forest->n_steps, HW_MAX_INVERTED_NODES);
+  guint64 most = self->outline ? 0 : MIN (n_copies * forest->n_steps, HW_MAX_INVERTED_NODES);
 
   return MAX (most, forest->n_steps) + forest->n_groves + 1;
 }
@@ -430,6 +441,7 @@ hw_grow_tree (HwProfile *profile, const HwQuery *query, const HwColumns *columns
 
   grower.full = g_atomic_rc_box_new0 (HwFullTree);
   grower.sorted = !(flags & HW_GROW_TOP_DOWN);
+  grower.outline = (flags & HW_GROW_OUTLINE) != 0;
   grower.inverted = query->invert && !(flags & HW_GROW_TOP_DOWN);
 
   tree = &grower.full->tree;

@@ -16,6 +16,7 @@ typedef enum {
   HW_GROW_TOP_DOWN = 1 << 0,    /* whatever the query says, and in any order */
   HW_GROW_UNGROUPED = 1 << 1,   /* whatever the query says */
   HW_GROW_BY_LOCATION = 1 << 2, /* a function item's row is a location; needs HW_GROW_TOP_DOWN */
+  HW_GROW_OUTLINE = 1 << 3,     /* see hw_call_tree_new_outline() */
 } HwGrowFlags;
 
 /* @columns may be NULL, for the query's metrics. */

@@ -34,7 +34,7 @@ hw_rows_new (gsize length)
   return memset (g_new (guint32, length + 1), 0xff, (length + 1) * sizeof (guint32));
 }
 
-/* As g_renew(), for an array of megabytes that is filled once. Faulting it in page by page would
+/* As g_renew(), for an array that is filled once. Faulting a large one in page by page would
  * take longer than filling it. */
 #define hw_renew_large(Type, rows, length) hw_realloc_large ((rows), (length), sizeof (Type))
 
@@ -44,7 +44,7 @@ hw_realloc_large (gpointer rows, gsize length, gsize row_size)
   char *block = g_realloc_n (rows, length, row_size);
   gsize slack = (guintptr) block % sysconf (_SC_PAGESIZE);
 
-  if (length * row_size >= 4 << 20)
+  if (length * row_size >= 32 << 20)
     madvise (block - slack, length * row_size + slack, MADV_HUGEPAGE);
   return block;
 }
