@@ -1,5 +1,6 @@
 /* A hash table by granule of address, with a node for each granule that a range touches. Nodes are
- * never freed, so a reader that is on one when it is unlinked comes to no harm. */
+ * never unmapped, and one that is unlinked rests for long before it is used again. So a reader that
+ * is on it comes to no harm, and a program that keeps emitting code does not grow. */
 
 #include "agent/mono/hw-mono-ranges.h"
 
@@ -9,6 +10,7 @@
 
 #define GRANULE_BITS 9
 #define N_BUCKETS ((size_t) 1 << 15)
+#define N_RESTING 4096
 #define BLOCK_SIZE ((size_t) 256 * 1024)
 
 typedef struct _Node Node;
@@ -16,6 +18,7 @@ typedef struct _Node Node;
 struct _Node {
   Node *next;
   HwMonoRange range;
+  Node *next_rested;
 };
 
 static Node **buckets;
@@ -24,6 +27,9 @@ static Node **buckets;
 static bool busy;
 static Node *spare;
 static size_t n_spare;
+static Node *resting[N_RESTING];
+static size_t n_retired;
+static Node *rested;
 
 static void *
 map_block (size_t size)
@@ -31,29 +37,56 @@ map_block (size_t size)
   return hw_map (NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
 }
 
-static void
-add_to_bucket (Node **bucket, const HwMonoRange *range)
+static Node *
+take_node (void)
 {
-  Node *node;
+  Node *node = rested;
 
+  if (node != NULL) {
+    rested = node->next_rested;
+    return node;
+  }
   if (spare == NULL || n_spare == 0) {
     spare = map_block (BLOCK_SIZE);
     if (spare == NULL)
-      return;
+      return NULL;
     n_spare = BLOCK_SIZE / sizeof *spare;
   }
   n_spare--;
-  node = spare++;
+  return spare++;
+}
+
+static void
+retire (Node *node)
+{
+  Node **place = &resting[n_retired++ % N_RESTING];
+
+  if (*place != NULL) {
+    (*place)->next_rested = rested;
+    rested = *place;
+  }
+  *place = node;
+}
+
+static void
+add_to_bucket (Node **bucket, const HwMonoRange *range)
+{
+  Node *node = take_node ();
+
+  if (node == NULL)
+    return;
   *node = (Node){ *bucket, *range };
   __atomic_store_n (bucket, node, __ATOMIC_RELEASE);
 
   while (node->next != NULL) {
     const HwMonoRange *old = &node->next->range;
 
-    if (old->start < range->start + range->size && range->start < old->start + old->size)
+    if (old->start < range->start + range->size && range->start < old->start + old->size) {
+      retire (node->next);
       __atomic_store_n (&node->next, node->next->next, __ATOMIC_RELEASE);
-    else
+    } else {
       node = node->next;
+    }
   }
 }
 

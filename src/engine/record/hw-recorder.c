@@ -362,6 +362,7 @@ record (HwRecorder *self)
   gint64 duration = self->recording.options->duration;
   gint64 next_drain = DRAIN_INTERVAL / 2;
   gint64 next_publish = PUBLISH_INTERVAL / 4;
+  gint64 next_save = G_MAXINT64;
   gint64 next_look = 0;
 
   while (!self->over) {
@@ -383,6 +384,17 @@ record (HwRecorder *self)
       get_info (self)->duration = now;
       publish (self, FALSE);
       next_publish = now + PUBLISH_INTERVAL - DRAIN_INTERVAL / 2;
+      /* A data set is old already. It must not wait as long again, or a crash would lose more than
+       * a second. */
+      if ((self->recording.options->modes & (HW_MODE_CPU | HW_MODE_WALL)) == 0)
+        next_save = now + (PUBLISH_INTERVAL - DRAIN_INTERVAL) / 2;
+    } else if (now >= next_save) {
+      g_autoptr (HwProfile) snapshot = NULL;
+
+      get_info (self)->duration = now;
+      snapshot = hw_recorder_snapshot (self);
+      save (self, snapshot);
+      next_save = G_MAXINT64;
     }
     CALL_SOURCES (self, drain)
     hw_symbolizer_apply (self->recording.symbolizer);
