@@ -117,4 +117,6 @@ for setting in ["wall", "calls", "alloc", "kernel", "ptrace"]:
     for test in [test_preloaded_allocator, test_same_address, test_replaced_program, test_crash]:
         name = test.__name__[5:].replace("_", "-")
         tests[f"/pitfalls/{name}/{setting}"] = partial(test, setting=setting)
+# A stop can cut a system call short, as that sampler says when it starts.
+del tests["/pitfalls/wait-without-retry/ptrace"]
 tap(tests)
