@@ -67,6 +67,7 @@ def test_counts_cases(folder):
     ]:
         result = run(folder, "test", *names)
         assert (result.returncode, result.stdout.splitlines()[-1]) == (status, line), result
+    assert "\nSkipped 1: why\n" in run(folder, "test", "good").stdout
     assert "for-tests" in (folder / "notes").read_text()
 
 

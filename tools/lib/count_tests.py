@@ -1,6 +1,7 @@
 """Counts the test cases in Meson's logs, where Meson itself counts only programs.
 
-Usage: count_tests.py LOG_FOLDER. Fails if a case failed, or if there were none.
+Usage: count_tests.py LOG_FOLDER. Says why cases were skipped. Fails if a case failed, or if there
+were none.
 """
 
 import json
@@ -10,7 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 CASE = re.compile(r"^(not )?ok\b(.*)", re.MULTILINE)
-DIRECTIVE = re.compile(r"(?<!\\)#\s*(SKIP|TODO)", re.IGNORECASE)
+DIRECTIVE = re.compile(r"(?<!\\)#\s*(SKIP|TODO)\s*(.*)", re.IGNORECASE)
 PROGRAM_OUTCOMES = {"OK": "passed", "SKIP": "skipped", "EXPECTEDFAIL": "skipped"}
 
 
@@ -31,11 +32,17 @@ def count_program(result: str, output: str) -> Counter[str]:
 
 def main() -> int:
     total: Counter[str] = Counter()
+    reasons: Counter[str] = Counter()
     for log in Path(sys.argv[1]).glob("testlog*.json"):
         with log.open(encoding="utf-8", errors="replace") as lines:
             for program in map(json.loads, lines):
-                total += count_program(program["result"], program.get("stdout") or "")
+                output = program.get("stdout") or ""
+                total += count_program(program["result"], output)
+                reasons.update(reason for _, rest in CASE.findall(output)
+                               for _, reason in DIRECTIVE.findall(rest))
 
+    for reason, count in reasons.most_common():
+        print(f"Skipped {count}: {reason or 'no reason given'}")
     print(f"{total['passed']} passed, {total['failed']} failed, {total['skipped']} skipped")
     return 1 if total["failed"] or not total else 0
 
