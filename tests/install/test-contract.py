@@ -51,7 +51,7 @@ def names_and_keys_are_pinned(folder):
     (folder / "fixture").symlink_to(FIXTURE)
     for mode in ["cpu", "calls", "alloc"]:
         run(CLI, "record", f"--mode={mode}", "-o", mode, "--", "./server", cwd=folder)
-    # Only managed code has lines and overloads.
+    # Only managed code has lines.
     stage.need("mcs", "mono")
     run("mcs", "-debug", "-out:Shop.exe", stage.HERE / "Shop.cs", cwd=folder)
     run(CLI, "record", "--mode=coverage", "-o", "coverage", "--", "Shop.exe", cwd=folder)
@@ -65,6 +65,13 @@ def names_and_keys_are_pinned(folder):
 
     pinned = (stage.HERE / "contract.txt").read_text().splitlines()
     assert sorted(found) == pinned, "\n".join(difflib.unified_diff(pinned, sorted(found), n=0))
+
+
+def overloads_have_a_signature(folder):
+    stage.build_shop(folder)
+    run(CLI, "record", "--mode=coverage", "--", stage.find_dotnet(), "Shop.dll", cwd=folder)
+    report = run(CLI, "report", "profile.hotwick", "--view=coverage", "--json", cwd=folder).stdout
+    assert sum("signature" in function for function in json.loads(report)["functions"]) == 2
 
 
 def exit_statuses_are_pinned(folder):
@@ -99,4 +106,5 @@ def every_format_version_has_a_fixture(folder):
         assert get_version(FIXTURE.with_name(f"format-{version}.hotwick")) == version
 
 
-tap.run(names_and_keys_are_pinned, exit_statuses_are_pinned, every_format_version_has_a_fixture)
+tap.run(names_and_keys_are_pinned, overloads_have_a_signature, exit_statuses_are_pinned,
+        every_format_version_has_a_fixture)
