@@ -99,8 +99,8 @@ def set_up():
 
 def inside(*arguments, options=()):
     set_up()
-    return ["flatpak", "run", "--no-a11y-bus", "--no-documents-portal", "--nosocket=wayland",
-            "--nosocket=fallback-x11", *options, APP_ID, *arguments]
+    return ["flatpak", "run", "--user", "--no-a11y-bus", "--no-documents-portal",
+            "--nosocket=wayland", "--nosocket=fallback-x11", *options, APP_ID, *arguments]
 
 
 def cli(*arguments, options=(), **more):

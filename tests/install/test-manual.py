@@ -71,7 +71,7 @@ def provide(folder, command):
             stage.lack("The right to use perf_event_open")
     if re.search(r"perf\.data|^perf ", command) and not (folder / "perf.data").exists():
         stage.need("perf")
-        run("perf", "record", "-N", "-B", "--no-bpf-event", "-e", "cpu-clock:u", "-g", "-o",
+        run("perf", "record", "-N", "-B", "--no-bpf-event", "-e", "cpu-clock:u", "-o",
             "perf.data", "./server", cwd=folder, env=environment)
 
 
