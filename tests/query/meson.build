@@ -1,5 +1,5 @@
 foreach name : ['properties', 'results', 'time', 'colours']
   test(name,
     executable('test-' + name, 'test-@0@.c'.format(name), dependencies: [support_dep, query_dep]),
-    suite: 'query', kwargs: gtest)
+    suite: name == 'time' ? ['query', 'threads'] : 'query', kwargs: gtest)
 endforeach

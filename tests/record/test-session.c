@@ -182,6 +182,41 @@ test_supervisor_killed (void)
   clear (&watch);
 }
 
+static guint
+count_entries (const char *folder)
+{
+  g_autoptr (GDir) entries = g_dir_open (folder, 0, NULL);
+  guint count = 0;
+
+  while (g_dir_read_name (entries) != NULL)
+    count++;
+  return count;
+}
+
+/* LeakSanitizer sees to the memory. */
+static void
+test_many_sessions (void)
+{
+  guint n_descriptors = 0;
+  g_autofree char *maps = NULL;
+
+  for (int i = 0; i < 100; i++) {
+    Watch watch;
+
+    start (&watch, "echo hello");
+    wait_until (watch.ended);
+    g_assert_no_error (hw_session_get_error (watch.session));
+    clear (&watch);
+    if (i == 0)
+      n_descriptors = count_entries ("/proc/self/fd");
+  }
+  /* Symbols are read on other threads, which may be closing a file just now. */
+  while (count_entries ("/proc/self/fd") > n_descriptors)
+    g_usleep (1000);
+  g_assert_true (g_file_get_contents ("/proc/self/maps", &maps, NULL, NULL));
+  g_assert_null (strstr (maps, "memfd:"));
+}
+
 static void
 test_output_is_text (void)
 {
@@ -282,6 +317,7 @@ main (int argc, char **argv)
   g_test_add_func ("/session/stop", test_stop);
   g_test_add_func ("/session/end-program", test_end_program);
   g_test_add_func ("/session/supervisor-killed", test_supervisor_killed);
+  g_test_add_func ("/session/many", test_many_sessions);
   g_test_add_func ("/output/is-text", test_output_is_text);
   g_test_add_func ("/output/is-bounded", test_output_is_bounded);
   g_test_add_func ("/ring/many-writers", test_ring);

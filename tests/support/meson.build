@@ -1,3 +1,12 @@
+tsan_lib = static_library('hw-test-tsan', 'hw-test-tsan.c', dependencies: glib_dep)
+tsan_dep = []
+if get_option('b_sanitize') == 'thread'
+  wrapped = ['g_async_queue_push', 'g_async_queue_timeout_pop', 'g_async_queue_try_pop',
+    'g_atomic_rc_box_release_full', 'g_mutex_lock', 'g_mutex_unlock', 'g_once_init_enter',
+    'g_once_init_leave', 'g_thread_pool_new', 'g_thread_pool_push']
+  tsan_dep = declare_dependency(link_whole: tsan_lib, link_args: '-Wl,--wrap=' + ',--wrap='.join(wrapped))
+endif
+
 support_dep = declare_dependency(
   link_with: static_library('hw-test-support',
     'hw-test-exact.c',
@@ -8,5 +17,5 @@ support_dep = declare_dependency(
     dependencies: model_dep,
   ),
   include_directories: tests_inc,
-  dependencies: model_dep,
+  dependencies: [model_dep, tsan_dep],
 )

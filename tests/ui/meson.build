@@ -26,3 +26,9 @@ foreach name : shell_tests
     kwargs: gtest,
   )
 endforeach
+
+test('leaks', executable('test-leaks', 'shell/test-leaks.c', dependencies: shell_test_dep),
+  suite: 'leaks',
+  depends: hotwick,
+  kwargs: gtest,
+)

@@ -1,6 +1,6 @@
 """Counts the test cases in Meson's logs, where Meson itself counts only programs.
 
-Usage: count_tests.py LOG_FOLDER. Says why cases were skipped. Fails if a case failed, or if there
+Usage: count_tests.py LOG_FOLDER…. Says why cases were skipped. Fails if a case failed, or if there
 were none.
 """
 
@@ -33,7 +33,7 @@ def count_program(result: str, output: str) -> Counter[str]:
 def main() -> int:
     total: Counter[str] = Counter()
     reasons: Counter[str] = Counter()
-    for log in Path(sys.argv[1]).glob("testlog*.json"):
+    for log in (log for folder in sys.argv[1:] for log in Path(folder).glob("testlog*.json")):
         with log.open(encoding="utf-8", errors="replace") as lines:
             for program in map(json.loads, lines):
                 output = program.get("stdout") or ""

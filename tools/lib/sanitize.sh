@@ -1,0 +1,23 @@
+# shellcheck shell=bash
+# Runs tests under the sanitizers, each in a build folder inside the usual one. Needs common.sh.
+
+# test_with FOLDER SANITIZERS LOG MESON-TEST-ARGUMENT...: builds only what those tests need.
+test_with() {
+  local build=$build/$1
+
+  rm -f "$build/meson-logs/testlog-$3.json"
+  exclusively configure -Dtests=true "-Db_sanitize=$2" -Db_lundef=false -Di386=disabled \
+    -Doptimization=1 -Ddebug=false '-Dc_args=-g1 -fno-sanitize-recover=all' &&
+    G_SLICE=always-malloc meson test -C "$build" --print-errorlogs --logbase "testlog-$3" "${@:4}"
+}
+
+test_sanitized() {
+  local status=0
+
+  LSAN_OPTIONS=suppressions=$root/tests/support/leaks.txt:print_suppressions=0 \
+    test_with address address,undefined engine \
+    --suite={model,symbols,store,query,formats,cli,threads,leaks} || status=1
+  ASAN_OPTIONS=detect_leaks=0 test_with address address,undefined window --suite=ui || status=1
+  test_with thread thread threads --suite=threads || status=1
+  return "$status"
+}
