@@ -22,3 +22,5 @@ foreach name : ['alloc', 'sampling', 'shapes']
 endforeach
 executable('load-calls', 'loads/calls.c', c_args: ['-O2', '-finstrument-functions'],
   override_options: plain)
+shared_module('empty-signal', 'loads/empty-signal.c', include_directories: src_inc,
+  override_options: plain)

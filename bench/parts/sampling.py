@@ -21,6 +21,7 @@ def list_profilers(folder: str) -> dict[str, list[str]]:
         "Hotwick": record(f"{folder}/session"),
         "Hotwick, perf denied": DENY_PERF + record(f"{folder}/session"),
         "Hotwick, kernel sampler": record(f"{folder}/session", "--sampler=kernel"),
+        "An empty signal handler": ["env", f"LD_PRELOAD={built('libempty-signal.so')}"],
         "perf -g": perf_record(f"{folder}/perf", "-g"),
         DWARF: perf_record(f"{folder}/perf", "--call-graph", "dwarf"),
     }
