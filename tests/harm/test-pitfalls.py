@@ -68,7 +68,8 @@ def assert_seen(session, metric, pattern):
 def test_case(folder, setting, name, command, pattern):
     if (name, setting) == ("minimal-stack", "alloc"):
         command = [*command, ALLOC_STACK]
-    if (name, setting) == ("short-threads", "kernel"):
+    # In brief, the second ends before the ptrace sampler next reads what is mapped.
+    if (name, setting) in [("short-threads", "kernel"), ("catch-faults", "ptrace")]:
         command = [PROGRAMS / "scenario", name]
     session, metric = record(folder, setting, command)
     if setting in ("kernel", "ptrace") and name in CUT_OFF:
