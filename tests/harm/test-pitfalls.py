@@ -68,14 +68,15 @@ def assert_seen(session, metric, pattern):
 def test_case(folder, setting, name, command, pattern):
     if (name, setting) == ("minimal-stack", "alloc"):
         command = [*command, ALLOC_STACK]
-    # In brief, the second ends before the ptrace sampler next reads what is mapped.
-    if (name, setting) in [("short-threads", "kernel"), ("catch-faults", "ptrace")]:
+    # In brief, the last two end before the ptrace sampler has had a look.
+    if (name, setting) in [("short-threads", "kernel"), ("catch-faults", "ptrace"),
+                           ("start-every-way", "ptrace")]:
         command = [PROGRAMS / "scenario", name]
     session, metric = record(folder, setting, command)
     if setting in ("kernel", "ptrace") and name in CUT_OFF:
         pattern += "|" + CUT_OFF[name]
     if (name, setting) == ("start-every-way", "ptrace"):
-        pattern = "main;start_every_way"  # it follows no children
+        pattern = "start_thread;keep_busy"  # it follows no children, and main only waits for them
     if (name, setting) in WARNINGS:
         assert WARNINGS[name, setting] in session.warnings, session.warnings
     else:
@@ -89,7 +90,12 @@ def test_preloaded_allocator(folder, setting):
 
 
 def test_same_address(folder, setting):
-    session, metric = record(folder, setting, [BRIEF, "swap-libraries", *PLUGINS])
+    command = [BRIEF, "swap-libraries", *PLUGINS]
+    # Each library must stay for longer than that sampler takes to read the mappings again.
+    if setting == "ptrace":
+        command = [PROGRAMS / "scenario", "swap-libraries",
+                   PROGRAMS / "libplugin-a.so", PROGRAMS / "libplugin-b.so"]
+    session, metric = record(folder, setting, command)
     assert_seen(session, metric, "plugin;inside_a")
     assert_seen(session, metric, "plugin;inside_b")
 
