@@ -29,7 +29,8 @@
 #define HW_MAX_TYPE_ARGUMENTS 32
 
 typedef enum {
-  HW_RUNTIME_CORECLR = 1,
+  HW_RUNTIME_NATIVE,
+  HW_RUNTIME_DOTNET,
   HW_RUNTIME_MONO,
 } HwRuntime;
 

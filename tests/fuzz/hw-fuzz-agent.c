@@ -192,7 +192,7 @@ add_names (GByteArray *seed)
           .build_id_size = 4);
   RECORD (LOG, NOTICE, HwTextRecord, "", .number = HW_NOTICE_NO_PERF, .detail = 1);
   RECORD (LOG, THREAD_NAME, HwTextRecord, "main", .number = 7);
-  RECORD (LOG, RUNTIME, HwTextRecord, "10.0", .number = HW_RUNTIME_CORECLR);
+  RECORD (LOG, RUNTIME, HwTextRecord, "10.0", .number = HW_RUNTIME_DOTNET);
   RECORD (LOG, MANAGED_THREAD_NAME, HwTextRecord, "pool", .number = 8);
   RECORD (LOG, ASSEMBLY, HwAssemblyRecord, "App", .id = 1, .flags = HW_ASSEMBLY_IN_MEMORY);
   RECORD (LOG, ASSEMBLY, HwAssemblyRecord, "Gone.dll", .id = 2);

@@ -104,7 +104,7 @@ say_hello (void)
   HW_CLR (GetRuntimeInformation, NULL, NULL, NULL, NULL, NULL, NULL, HW_CLR_NAME_LENGTH - 1,
           &length, wide);
   hw_clr_convert_text (wide, HW_CLR_NAME_LENGTH, version, sizeof version);
-  hw_managed_say_hello (HW_RUNTIME_CORECLR, version);
+  hw_managed_say_hello (HW_RUNTIME_DOTNET, version);
 }
 
 bool

@@ -61,13 +61,3 @@ hw_function_list_new (HwProfile *profile, const HwQuery *query, GCancellable *ca
   self->rows = hw_array_finish (rows, compare_rows, profile, &self->n_rows);
   return self;
 }
-
-guint32
-hw_function_list_find (const HwFunctionList *self, const HwKey *key)
-{
-  for (guint32 i = 0; i < self->n_rows; i++) {
-    if (hw_key_matches (key, self->profile, self->rows[i].item))
-      return i;
-  }
-  return HW_NONE;
-}

@@ -29,7 +29,4 @@ HwFunctionList *hw_function_list_new (HwProfile *profile, const HwQuery *query,
 HwFunctionList *hw_function_list_ref (HwFunctionList *self);
 void hw_function_list_unref (HwFunctionList *self);
 
-/* Returns the first row that @key matches, or HW_NONE. */
-guint32 hw_function_list_find (const HwFunctionList *self, const HwKey *key);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwFunctionList, hw_function_list_unref)

@@ -1,5 +1,6 @@
 #include "engine/query/hw-timeline.h"
 
+#include "engine/query/private/hw-counters.h"
 #include "engine/query/private/hw-lanes.h"
 #include "engine/query/private/hw-result.h"
 #include "engine/query/private/hw-series.h"
@@ -24,8 +25,7 @@ typedef struct {
   HwSeries matched_sums;
   HwSeries running_sums;
 
-  GArray *readings[HW_N_COUNTERS];
-  gint64 peaks[HW_N_COUNTERS];
+  HwCounters counters;
 } Full;
 
 static void
@@ -48,8 +48,7 @@ clear (gpointer data)
   hw_series_clear (&full->times);
   hw_series_clear (&full->sums);
   hw_series_clear (&full->running_sums);
-  for (guint i = 0; i < HW_N_COUNTERS; i++)
-    g_clear_pointer (&full->readings[i], g_array_unref);
+  hw_counters_clear (&full->counters);
 }
 
 HW_DEFINE_RESULT (HwTimeline, hw_timeline, clear)
@@ -274,22 +273,6 @@ sum_running (Full *full, const gint64 *cpu)
   hw_series_join_sums (&full->running_sums);
 }
 
-static void
-part_readings (Full *full, const HwProfile *profile)
-{
-  for (guint i = 0; i < HW_N_COUNTERS; i++)
-    full->readings[i] = g_array_new (FALSE, FALSE, sizeof (HwReading));
-
-  for (guint32 i = 0; i < profile->n_readings; i++) {
-    const HwReading *reading = &profile->readings[i];
-
-    if (reading->counter >= HW_N_COUNTERS)
-      continue;
-    g_array_append_vals (full->readings[reading->counter], reading, 1);
-    full->peaks[reading->counter] = MAX (full->peaks[reading->counter], reading->value);
-  }
-}
-
 HwTimeline *
 hw_timeline_new (HwProfile *profile, const HwQuery *query, const HwSearch *search,
                  GCancellable *cancellable, GError **error)
@@ -310,7 +293,7 @@ hw_timeline_new (HwProfile *profile, const HwQuery *query, const HwSearch *searc
       hw_query_get_metric (query, profile) == hw_profile_find_metric (profile, "wall");
   if (self->has_waits)
     sum_running (full, profile->samples.weights[cpu]);
-  part_readings (full, profile);
+  hw_counters_init (&full->counters, profile);
   self->events = hw_event_lanes_new (profile);
   return hw_timeline_search (self, search, cancellable, error);
 }
@@ -388,12 +371,6 @@ weigh (const HwSeries *sums, Edge left, Edge right)
          weigh_part (sums, left);
 }
 
-static double
-get_edge_time (gint64 from, gint64 to, guint edge, guint n_bins)
-{
-  return (double) from + ((double) to - (double) from) * edge / n_bins;
-}
-
 static void
 add_sums (const Full *full, const HwSeries *sums, guint32 thread, gint64 from, gint64 to,
           guint n_bins, double *bins)
@@ -406,7 +383,7 @@ add_sums (const Full *full, const HwSeries *sums, guint32 thread, gint64 from, g
 
   left = find_edge (full, thread, full->firsts[thread], (double) from);
   for (guint bin = 0; bin < n_bins && left.point < full->firsts[thread + 1]; bin++) {
-    Edge right = find_edge (full, thread, left.point, get_edge_time (from, to, bin + 1, n_bins));
+    Edge right = find_edge (full, thread, left.point, hw_get_bin_edge (from, to, bin + 1, n_bins));
 
     bins[bin] += weigh (sums, left, right);
     left = right;
@@ -487,51 +464,18 @@ hw_timeline_dup_stack (const HwTimeline *self, guint32 thread, gint64 time, gint
 gboolean
 hw_timeline_has_counter (const HwTimeline *self, HwCounter counter)
 {
-  return ((const Full *) self)->readings[counter]->len > 0;
+  return ((const Full *) self)->counters.readings[counter]->len > 0;
 }
 
 gint64
 hw_timeline_get_counter_peak (const HwTimeline *self, HwCounter counter)
 {
-  return ((const Full *) self)->peaks[counter];
-}
-
-/* A reading holds from the one before it, or from the start. @next is the first after @left. */
-static double
-read_bin (const GArray *readings, guint next, double left, double right, gboolean is_rate)
-{
-  const HwReading *rows = (const HwReading *) (gpointer) readings->data;
-  double peak = NAN;
-  double area = 0;
-  double covered = 0;
-
-  for (guint i = next; i < readings->len; i++) {
-    double start = MAX (i > 0 ? (double) rows[i - 1].time : 0, left);
-    double length = MIN ((double) rows[i].time, right) - start;
-
-    if (start >= right)
-      break;
-    peak = fmax (peak, (double) rows[i].value);
-    area += length * (double) rows[i].value;
-    covered += length;
-  }
-  return is_rate && covered > 0 ? area / covered : peak;
+  return ((const Full *) self)->counters.peaks[counter];
 }
 
 void
 hw_timeline_get_counter_bins (const HwTimeline *self, HwCounter counter, gint64 from, gint64 to,
                               guint n_bins, double *values)
 {
-  const GArray *readings = ((const Full *) self)->readings[counter];
-  gboolean is_rate = counter == HW_COUNTER_TARGET_CPU || counter == HW_COUNTER_SYSTEM_CPU;
-  guint next = 0;
-
-  for (guint bin = 0; bin < n_bins; bin++) {
-    double left = get_edge_time (from, to, bin, n_bins);
-
-    while (next < readings->len && (double) g_array_index (readings, HwReading, next).time <= left)
-      next++;
-    values[bin] =
-        read_bin (readings, next, left, get_edge_time (from, to, bin + 1, n_bins), is_rate);
-  }
+  hw_counters_get_bins (&((const Full *) self)->counters, counter, from, to, n_bins, values);
 }

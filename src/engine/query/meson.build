@@ -21,6 +21,7 @@ query_dep = declare_dependency(
     'hw-timeline.c',
     'hw-transform.c',
     'hw-type-list.c',
+    'private/hw-counters.c',
     'private/hw-forest.c',
     'private/hw-grow.c',
     'private/hw-json-read.c',

@@ -2,13 +2,9 @@
  * each hundred, so do it in a task. A list never changes, and any thread may use it. */
 #pragma once
 
-#include <glib.h>
+#include "wire/hw-managed-records.h"
 
-typedef enum {
-  HW_RUNTIME_NATIVE,
-  HW_RUNTIME_DOTNET,
-  HW_RUNTIME_MONO,
-} HwRuntime;
+#include <glib.h>
 
 typedef struct {
   guint32 pid;

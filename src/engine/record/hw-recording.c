@@ -130,15 +130,6 @@ hw_recording_add_sample (HwRecording *self, gint64 time, guint32 thread, guint32
 }
 
 void
-hw_recording_add_unsampled (HwRecording *self, gint64 time, guint32 thread, gint64 weight)
-{
-  if (weight > 0 && self->cpu_metric != HW_NONE)
-    hw_recording_add_times (self, time, thread,
-                            hw_recording_intern_marker (self, HW_NAME_UNSAMPLED),
-                            &(HwTimes){ weight, weight });
-}
-
-void
 hw_recording_fail_to_register (HwRecording *self, const char *format, ...)
 {
   guint32 n_messages = hw_builder_count (self->builder, HW_TABLE_MESSAGES);

@@ -57,7 +57,6 @@ void hw_recording_add_times (HwRecording *self, gint64 time, guint32 thread, gui
                              const HwTimes *times);
 void hw_recording_add_sample (HwRecording *self, gint64 time, guint32 thread, guint32 stack,
                               gint64 weight, gboolean truncated);
-void hw_recording_add_unsampled (HwRecording *self, gint64 time, guint32 thread, gint64 weight);
 
 #define hw_recording_say(self, level, ...)                                                         \
   hw_builder_add_message ((self)->builder, (level), hw_recording_now (self), __VA_ARGS__)

@@ -384,12 +384,6 @@ hw_analysis_view_new (HwAnalysis *analysis)
   return GTK_WIDGET (self);
 }
 
-HwAnalysis *
-hw_analysis_view_get_analysis (HwAnalysisView *self)
-{
-  return self->analysis;
-}
-
 GtkStackPage *
 hw_analysis_view_add_page (HwAnalysisView *self, GtkWidget *page, const char *name,
                            const char *title)

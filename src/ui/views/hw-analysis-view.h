@@ -23,7 +23,6 @@ G_DECLARE_FINAL_TYPE (HwAnalysisView, hw_analysis_view, HW, ANALYSIS_VIEW, AdwBi
 
 /* Takes a reference to @analysis, which need not have a profile yet. */
 GtkWidget *hw_analysis_view_new (HwAnalysis *analysis);
-HwAnalysis *hw_analysis_view_get_analysis (HwAnalysisView *self);
 
 /* Adds a page after the built-in ones, "flame", "tree", "functions" and "source". It is shown
  * without the details pane. The result belongs to @self. */

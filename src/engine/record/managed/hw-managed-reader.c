@@ -75,7 +75,7 @@ add_stray (Managed *self, Place *place)
 {
   HwRecording *recording = self->reader->recording;
   gpointer page = GSIZE_TO_POINTER (place->address >> STRAY_PAGE_BITS);
-  guint32 model = self->runtime == HW_RUNTIME_CORECLR
+  guint32 model = self->runtime == HW_RUNTIME_DOTNET
                       ? hw_builder_intern_named_frame (recording->builder, HW_NAME_RUNTIME_STUB, -1,
                                                        HW_NONE, HW_CODE_MANAGED_LIBRARY)
                       : hw_symbolizer_get_frame (recording->symbolizer, HW_NONE, place->address);
@@ -179,7 +179,7 @@ read_thread_name (Managed *self, const HwTextRecord *record)
 static gboolean
 read_runtime (Managed *self, const HwTextRecord *record)
 {
-  if (record->number != HW_RUNTIME_CORECLR && record->number != HW_RUNTIME_MONO)
+  if (record->number != HW_RUNTIME_DOTNET && record->number != HW_RUNTIME_MONO)
     return FALSE;
   self->runtime = record->number;
   return TRUE;

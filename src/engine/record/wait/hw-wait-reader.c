@@ -78,7 +78,7 @@ find_thread (const Waits *self, guint32 tid)
 static gboolean
 is_left_to_runtime (const Waits *self)
 {
-  return hw_managed_reader_get_runtime (self->reader) == HW_RUNTIME_CORECLR;
+  return hw_managed_reader_get_runtime (self->reader) == HW_RUNTIME_DOTNET;
 }
 
 static guint32
