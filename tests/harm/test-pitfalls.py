@@ -68,9 +68,11 @@ def assert_seen(session, metric, pattern):
 def test_case(folder, setting, name, command, pattern):
     if (name, setting) == ("minimal-stack", "alloc"):
         command = [*command, ALLOC_STACK]
-    # In brief, the last two end before the ptrace sampler has had a look.
-    if (name, setting) in [("short-threads", "kernel"), ("catch-faults", "ptrace"),
-                           ("start-every-way", "ptrace")]:
+    # A brief scenario can end before the ptrace sampler has read its mappings.
+    if (name, setting) == ("address-sanitizer", "ptrace"):
+        command = [*command[:-1], "1000"]
+    if (name, setting) == ("short-threads", "kernel") or (
+            setting == "ptrace" and command == [BRIEF, name]):
         command = [PROGRAMS / "scenario", name]
     session, metric = record(folder, setting, command)
     if setting in ("kernel", "ptrace") and name in CUT_OFF:
