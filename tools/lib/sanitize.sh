@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2154 # root and build are from common.sh
 # Runs tests under the sanitizers, each in a build folder inside the usual one. Needs common.sh.
 
 # test_with FOLDER SANITIZERS LOG MESON-TEST-ARGUMENT...: builds only what those tests need.
