@@ -19,6 +19,10 @@
       <default>true</default>
       <summary>Remember recent sessions and the last set-up</summary>
     </key>
+    <key name="debuginfod" type="b">
+      <default>false</default>
+      <summary>Download missing debug information while recording</summary>
+    </key>
     <key name="recent-sessions" type="as">
       <default>[]</default>
       <summary>Recent sessions, as URIs, newest first</summary>

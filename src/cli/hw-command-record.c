@@ -117,6 +117,21 @@ on_failure (HwSession *session, const GError *error, Run *run)
   say_once (run, error->message);
 }
 
+/* Not while the program runs, since the terminal is then its own. */
+static void
+tell_download (HwSession *session, Run *run)
+{
+  g_autofree char *text = NULL;
+  HwDownload download;
+
+  if (!hw_session_is_naming (session) || !hw_session_get_download (session, &download))
+    return;
+  text = g_strdup_printf (_ ("Downloading debug information for “%s”. Press Ctrl+C to do without."),
+                          download.name);
+  say_once (run, text);
+  g_free (download.name);
+}
+
 static gint64
 count_samples (const HwProfile *profile)
 {
@@ -198,6 +213,7 @@ record (const HwOptions *options)
 
   g_signal_connect (session, "register-failed", G_CALLBACK (on_failure), &run);
   g_signal_connect (session, "deregister-failed", G_CALLBACK (on_failure), &run);
+  g_signal_connect (session, "profile-updated", G_CALLBACK (tell_download), &run);
   g_signal_connect_swapped (session, "session-ended", G_CALLBACK (g_main_loop_quit), loop);
   if (!hw_session_start (session, &error))
     return fail (error);
@@ -309,6 +325,8 @@ parse (int argc, char **argv, HwOptions *options, GError **error)
       N_("Count no calls of frameworks and system libraries") },
     { "cover", 0, 0, G_OPTION_ARG_FILENAME, &options->cover,
       N_("The assemblies or modules to cover (the program’s own)"), N_("PATTERN,…") },
+    { "debuginfod", 0, 0, G_OPTION_ARG_NONE, &options->debuginfod,
+      N_("Download missing debug information from DEBUGINFOD_URLS") },
     { "no-children", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &options->children,
       N_("Leave out the processes that the program starts") },
     { "wait-children", 0, 0, G_OPTION_ARG_NONE, &options->wait_children,

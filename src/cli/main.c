@@ -5,6 +5,7 @@
 #include "engine/base/hw-paths.h"
 
 #include <glib/gi18n.h>
+#include <locale.h>
 #include <stdio.h>
 
 typedef struct {
@@ -64,6 +65,8 @@ int
 main (int argc, char **argv)
 {
   hw_paths_init_locale ();
+  /* Scripts read what is printed, so only its words follow the locale. */
+  setlocale (LC_NUMERIC, "C");
   g_set_print_handler (print_as_is);
 
   if (argc < 2) {

@@ -274,7 +274,7 @@ test_limits (void)
   recording = hw_test_record_calls ("--buffer-size=1", "--", program, "paths");
   hw_assert_calls (recording, "", 65535 + 3);
   g_assert_cmpint (hw_test_sum (recording->profile, "calls", "^\\[buffer full\\]$"), >, 30000);
-  assert_warns (recording, "--buffer-size");
+  assert_warns (recording, "larger buffer size");
 
   hw_test_recording_free (recording);
   recording = hw_test_record_calls ("--buffer-size=1", "--fold-recursion", "--", program, "paths");
@@ -286,7 +286,7 @@ test_limits (void)
   hw_test_recording_free (recording);
   recording = hw_test_record_calls ("--depth=3", "--", program, "fib");
   hw_assert_calls (recording, "^main;run_fib;fib;\\[too deep\\]$", FIB_20_CALLS - 1);
-  assert_warns (recording, "--depth");
+  assert_warns (recording, "greater depth");
 }
 
 static void

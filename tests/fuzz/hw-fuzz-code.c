@@ -44,7 +44,7 @@ hw_fuzz_run_elf (const char *name, const guint8 *data, gsize size)
   hw_fuzz_write (module.path, data, size);
   g_array_unref (hw_find_instrumented (module.path, ""));
   namer = hw_native_namer_new (&module, (const char *const[]){ NULL }, NULL);
-  for (HwStage stage = 0; namer != NULL && goes_on && stage < HW_N_STAGES; stage++) {
+  for (HwStage stage = 0; namer != NULL && goes_on && stage <= HW_STAGE_LINES; stage++) {
     GArray *requests = g_array_new (FALSE, FALSE, sizeof (HwRequest));
     HwBatch batch;
 

@@ -11,3 +11,15 @@ endforeach
 
 # The tests compile this themselves, in many ways. The target tells the linter how to read it.
 executable('plain', 'programs/plain.c', 'programs/marks.c', build_by_default: false)
+
+test('debuginfod', find_program('test-debuginfod.py'),
+  suite: 'symbols',
+  protocol: 'tap',
+  env: {
+    'G_TEST_BUILDDIR': meson.project_build_root() / 'tests',
+    'LC_ALL': 'C.UTF-8',
+    'PYTHONPATH': meson.current_source_dir() / '../layers',
+  },
+  depends: [hotwick_cli, agent, supervisor],
+  timeout: 300,
+)

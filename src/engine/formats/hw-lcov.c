@@ -81,6 +81,6 @@ hw_lcov_export (const HwExport *job, GOutputStream *stream, GError **error)
         error, HW_ERROR, HW_ERROR_FAILED,
         hw_profile_has_coverage (job->profile)
             ? _ ("None of these functions has a source file, which lcov needs. Build with debug information, and record again.")
-            : _ ("This profile has no coverage to write as lcov. Record with --mode=coverage."));
+            : _ ("This profile has no coverage to write as lcov. Record in the coverage mode."));
   return has_file;
 }

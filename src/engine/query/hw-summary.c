@@ -132,7 +132,7 @@ advise (const HwProfile *profile, const HwModule *module)
         name);
   if (module->kind == HW_CODE_LIBRARY || is_packaged (profile->strings[module->path]))
     return g_strdup_printf (
-        _ ("“%s” is stripped. Install its debug package (-dbgsym, -dbg or -debuginfo), and record again."),
+        _ ("“%s” is stripped. Install its debug package (-dbgsym, -dbg or -debuginfo) or turn on debuginfod, and record again."),
         name);
   return g_strdup_printf (
       _ ("“%s” has no symbols. Build it with -g, do not strip it, and record again."), name);

@@ -5,6 +5,7 @@
 #include "engine/base/hw-error.h"
 #include "engine/base/hw-host.h"
 #include "engine/record/rights/hw-grant.h"
+#include "engine/symbols/hw-downloads.h"
 
 #include <glib/gi18n.h>
 
@@ -128,6 +129,9 @@ hw_options_check (const HwOptions *self, GError **error)
         _ ("The Flatpak cannot attach, measure wall-clock time or use the kernel sampler, since its sandbox hides other processes. Install Hotwick from a package or from source for those."));
     return FALSE;
   }
+
+  if (self->debuginfod && !hw_downloads_check (error))
+    return FALSE;
 
   if ((self->fold_recursion || self->own_code) && (self->modes & HW_MODE_CALLS) == 0) {
     g_set_error_literal (

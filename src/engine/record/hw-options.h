@@ -54,6 +54,8 @@ typedef struct {
   gboolean fold_recursion; /* these two cut the cost of counting calls */
   gboolean own_code;
   gboolean capture_output; /* detach it from our terminal, and keep what it prints */
+  gboolean debuginfod;     /* download the debug information that this machine lacks */
+  gboolean from_form;      /* there is no command line, so messages suggest none of its options */
 } HwOptions;
 
 /* Returns the defaults, with no command and no output. */

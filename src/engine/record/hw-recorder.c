@@ -167,6 +167,12 @@ hw_recorder_order (HwRecorder *self, HwOrder order, int value)
     g_debug ("An order to the recorder was dropped: %s", g_strerror (errno));
 }
 
+HwDownloads *
+hw_recorder_get_downloads (HwRecorder *self)
+{
+  return self->recording.downloads;
+}
+
 static void
 stop (HwRecorder *self)
 {
@@ -471,6 +477,7 @@ hw_recorder_run (HwRecorder *self, const HwRecorderListener *listener, gpointer 
   info->complete = self->outcome.error == NULL;
   publish (self, FALSE);
   close_file (self);
+  hw_downloads_finish (self->recording.downloads);
 
   return self->outcome;
 }

@@ -5,6 +5,7 @@
 #include "engine/model/hw-profile.h"
 #include "engine/record/hw-options.h"
 #include "engine/record/hw-output.h"
+#include "engine/symbols/hw-downloads.h"
 
 typedef struct _HwRecorder HwRecorder;
 
@@ -41,5 +42,7 @@ HwProfile *hw_recorder_snapshot (HwRecorder *self);
 HwOutcome hw_recorder_run (HwRecorder *self, const HwRecorderListener *listener, gpointer data);
 
 void hw_recorder_order (HwRecorder *self, HwOrder order, int value);
+/* Any thread. They belong to @self. */
+HwDownloads *hw_recorder_get_downloads (HwRecorder *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwRecorder, hw_recorder_free)

@@ -30,6 +30,9 @@ hw_recording_init (HwRecording *self, const HwOptions *options)
     .pauses = g_array_new (FALSE, FALSE, sizeof (gint64)),
   };
   self->symbolizer = hw_symbolizer_new (self->builder);
+  self->downloads = hw_downloads_new ();
+  if (options->debuginfod)
+    hw_symbolizer_set_downloads (self->symbolizer, self->downloads);
   self->cpu_metric = self->samples_metric = self->wall_metric = HW_NONE;
   if ((options->modes & HW_MODE_WALL) != 0)
     self->wall_metric = hw_builder_intern_metric (self->builder, "wall", HW_UNIT_NANOSECONDS);
@@ -55,6 +58,7 @@ hw_recording_clear (HwRecording *self)
   g_queue_clear_full (&self->failures, (GDestroyNotify) g_error_free);
   g_clear_pointer (&self->pauses, g_array_unref);
   g_clear_pointer (&self->symbolizer, hw_symbolizer_free);
+  g_clear_pointer (&self->downloads, hw_downloads_unref);
   g_clear_pointer (&self->builder, hw_builder_free);
 }
 

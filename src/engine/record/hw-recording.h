@@ -14,6 +14,7 @@ typedef struct {
   const HwOptions *options;
   HwBuilder *builder;
   HwSymbolizer *symbolizer;
+  HwDownloads *downloads; /* unused unless the options ask for them */
 
   gint64 origin;  /* CLOCK_MONOTONIC when the target started */
   GArray *pauses; /* the times of pausing and resuming, in turn */

@@ -212,6 +212,32 @@ hw_session_get_options (HwSession *self)
   return self->options;
 }
 
+/* Any thread. */
+static HwRecorder *
+prepare (HwSession *self, GError **error)
+{
+  if (!hw_options_check (self->options, error))
+    return NULL;
+  if (self->options->birth != 0 &&
+      !hw_process_check_birth (self->options->pid, self->options->birth, error))
+    return NULL;
+  return hw_recorder_new (self->options, self->output, error);
+}
+
+/* Takes @recorder, which is NULL after a failure. */
+static gboolean
+begin (HwSession *self, HwRecorder *recorder)
+{
+  if (recorder == NULL)
+    return FALSE;
+
+  self->recorder = recorder;
+  self->profile = hw_recorder_snapshot (self->recorder);
+  post (self, (News){ .signal = SESSION_STARTED });
+  self->thread = g_thread_new ("hw-recorder", run_recorder, g_object_ref (self));
+  return TRUE;
+}
+
 gboolean
 hw_session_start (HwSession *self, GError **error)
 {
@@ -219,19 +245,40 @@ hw_session_start (HwSession *self, GError **error)
   g_return_val_if_fail (self->profile == NULL, FALSE);
   g_return_val_if_fail (self->options->output != NULL, FALSE);
 
-  if (!hw_options_check (self->options, error))
-    return FALSE;
-  if (self->options->birth != 0 &&
-      !hw_process_check_birth (self->options->pid, self->options->birth, error))
-    return FALSE;
-  self->recorder = hw_recorder_new (self->options, self->output, error);
-  if (self->recorder == NULL)
-    return FALSE;
+  return begin (self, prepare (self, error));
+}
 
-  self->profile = hw_recorder_snapshot (self->recorder);
-  post (self, (News){ .signal = SESSION_STARTED });
-  self->thread = g_thread_new ("hw-recorder", run_recorder, g_object_ref (self));
-  return TRUE;
+static void
+prepare_in_thread (GTask *task, gpointer self, gpointer data, GCancellable *cancellable)
+{
+  GError *error = NULL;
+  HwRecorder *recorder = prepare (self, &error);
+
+  if (recorder != NULL)
+    g_task_return_pointer (task, recorder, NULL);
+  else
+    g_task_return_error (task, error);
+}
+
+void
+hw_session_start_async (HwSession *self, GAsyncReadyCallback callback, gpointer data)
+{
+  g_autoptr (GTask) task = NULL;
+
+  g_return_if_fail (HW_IS_SESSION (self));
+  g_return_if_fail (self->profile == NULL);
+  g_return_if_fail (self->options->output != NULL);
+
+  task = g_task_new (self, NULL, callback, data);
+  g_task_run_in_thread (task, prepare_in_thread);
+}
+
+gboolean
+hw_session_start_finish (HwSession *self, GAsyncResult *result, GError **error)
+{
+  g_return_val_if_fail (g_task_is_valid (result, self), FALSE);
+
+  return begin (self, g_task_propagate_pointer (G_TASK (result), error));
 }
 
 static void
@@ -284,6 +331,20 @@ gboolean
 hw_session_is_naming (HwSession *self)
 {
   return self->naming;
+}
+
+gboolean
+hw_session_get_download (HwSession *self, HwDownload *download)
+{
+  return self->recorder != NULL &&
+         hw_downloads_get_current (hw_recorder_get_downloads (self->recorder), download);
+}
+
+void
+hw_session_cancel_downloads (HwSession *self)
+{
+  if (self->recorder != NULL)
+    hw_downloads_cancel (hw_recorder_get_downloads (self->recorder));
 }
 
 HwProfile *

@@ -15,6 +15,9 @@
 
 #include "engine/model/hw-profile.h"
 #include "engine/record/hw-options.h"
+#include "engine/symbols/hw-downloads.h"
+
+#include <gio/gio.h>
 
 #define HW_TYPE_SESSION (hw_session_get_type ())
 G_DECLARE_FINAL_TYPE (HwSession, hw_session, HW, SESSION, GObject)
@@ -26,6 +29,10 @@ const HwOptions *hw_session_get_options (HwSession *self);
 /* Checks the program and the output file, and starts the program. After a failure no signal is
  * emitted, and a file that was already there is untouched. */
 gboolean hw_session_start (HwSession *self, GError **error);
+/* The same on another thread, for a process that may take long to answer. Until @callback has
+ * called hw_session_start_finish(), which it must, only the options may be read. */
+void hw_session_start_async (HwSession *self, GAsyncReadyCallback callback, gpointer data);
+gboolean hw_session_start_finish (HwSession *self, GAsyncResult *result, GError **error);
 
 void hw_session_set_paused (HwSession *self, gboolean paused);
 gboolean hw_session_get_paused (HwSession *self);
@@ -41,6 +48,11 @@ void hw_session_skip_symbols (HwSession *self);
 /* Whether the recording has ended and only names are still awaited. Changes with profile-updated.
  */
 gboolean hw_session_is_naming (HwSession *self);
+
+/* Whether debug information is being downloaded, and if so which. Ask with each profile-updated. */
+gboolean hw_session_get_download (HwSession *self, HwDownload *download);
+/* Makes do with the names on this machine. The recording goes on. */
+void hw_session_cancel_downloads (HwSession *self);
 
 /* The newest snapshot, which belongs to @self. Never NULL once started. The agents' log is in its
  * messages. */

@@ -8,6 +8,7 @@
 typedef enum {
   HW_STAGE_NAMES,
   HW_STAGE_LINES,
+  HW_STAGE_DOWNLOAD, /* names and lines from a server, in place of HW_STAGE_LINES */
   HW_N_STAGES
 } HwStage;
 
@@ -38,8 +39,9 @@ typedef struct {
   GArray *requests; /* HwRequest, by offset */
   GArray *places;   /* HwPlace: for each request in turn, from the outermost function inward */
   HwSymbolLevel level;
-  gboolean has_lines; /* HW_STAGE_LINES is worth running */
-  char *warning;      /* for the user, or NULL */
+  gboolean has_lines;    /* HW_STAGE_LINES is worth running */
+  gboolean may_download; /* or else HW_STAGE_DOWNLOAD is */
+  char *warning;         /* for the user, or NULL */
   GStringChunk *text;
 } HwBatch;
 
@@ -51,8 +53,8 @@ void hw_batch_clear (HwBatch *self);
 void hw_batch_add_place (HwBatch *self, HwRequest *request, const HwPlace *place);
 void hw_batch_drop_answers (HwBatch *self);
 
-/* What reads one kind of module. Each stage runs on one worker at a time, but the two may overlap.
- * HW_STAGE_LINES starts only after HW_STAGE_NAMES has finished once. */
+/* What reads one kind of module. Each stage runs on one worker at a time, but they may overlap.
+ * A later one starts only after HW_STAGE_NAMES has finished once. */
 typedef struct {
   void (*run[HW_N_STAGES]) (gpointer namer, HwBatch *batch);
   /* Whether the module's file is still the one that was opened. */

@@ -9,8 +9,10 @@
 
 #include <glib/gi18n.h>
 
-/* Each stage has its own workers, so that lines never hold up names. */
-static const int max_workers[HW_N_STAGES] = { [HW_STAGE_NAMES] = 4, [HW_STAGE_LINES] = 3 };
+/* Each stage has its own workers, so that lines never hold up names, nor a server either. */
+static const int max_workers[HW_N_STAGES] = {
+  [HW_STAGE_NAMES] = 4, [HW_STAGE_LINES] = 3, [HW_STAGE_DOWNLOAD] = 3
+};
 
 /* Reference-counted, since a worker may outlast the symbolizer. */
 typedef struct {
@@ -48,6 +50,7 @@ typedef struct {
 struct _HwSymbolizer {
   HwBuilder *builder;
   GStrv debug_folders;
+  HwDownloads *downloads;  /* or NULL */
   GHashTable *by_identity; /* what tells one file from another → Module */
   GHashTable *by_row;      /* owns each Module */
   HwIndex frames;
@@ -157,6 +160,7 @@ hw_symbolizer_free (HwSymbolizer *self)
   g_hash_table_unref (self->by_row);
   hw_index_clear (&self->frames);
   g_strfreev (self->debug_folders);
+  g_clear_pointer (&self->downloads, hw_downloads_unref);
   g_free (self);
 }
 
@@ -165,6 +169,14 @@ hw_symbolizer_set_debug_folders (HwSymbolizer *self, const char *const *folders)
 {
   g_strfreev (self->debug_folders);
   self->debug_folders = g_strdupv ((char **) folders);
+}
+
+void
+hw_symbolizer_set_downloads (HwSymbolizer *self, HwDownloads *downloads)
+{
+  g_return_if_fail (self->downloads == NULL);
+
+  self->downloads = hw_downloads_ref (downloads);
 }
 
 static Module *
@@ -235,6 +247,8 @@ hw_symbolizer_add_module (HwSymbolizer *self, const HwModuleFile *file)
     return known->row;
 
   namer = hw_native_namer_new (file, (const char *const *) self->debug_folders, &error);
+  if (namer != NULL && self->downloads != NULL)
+    hw_native_namer_set_downloads (namer, self->downloads);
   return add_module (self, g_steal_pointer (&identity), file->path,
                      namer != NULL ? hw_native_namer_get_build_id (namer) : file->build_id,
                      hw_native_namer_get_kind (namer, file->path), &hw_native_namer_class, namer,
@@ -407,7 +421,7 @@ disown_answers (HwSymbolizer *self, Job *job)
   HwBatch *batch = &job->batch;
 
   hw_batch_drop_answers (batch);
-  batch->has_lines = FALSE;
+  batch->has_lines = batch->may_download = FALSE;
   batch->level = HW_SYMBOLS_UNKNOWN;
   g_clear_pointer (&batch->warning, g_free);
   if (job->stage != HW_STAGE_NAMES)
@@ -441,9 +455,9 @@ finish_job (HwSymbolizer *self, Job *job)
     ((HwModule *) hw_builder_edit (self->builder, HW_TABLE_MODULES, module->row))->symbols =
         batch->level;
 
-  if (job->stage == HW_STAGE_NAMES && batch->has_lines)
-    queue_requests (self, module, HW_STAGE_LINES, (const HwRequest *) batch->requests->data,
-                    batch->requests->len);
+  if (job->stage == HW_STAGE_NAMES && (batch->has_lines || batch->may_download))
+    queue_requests (self, module, batch->has_lines ? HW_STAGE_LINES : HW_STAGE_DOWNLOAD,
+                    (const HwRequest *) batch->requests->data, batch->requests->len);
   module->busy[job->stage] = FALSE;
   if (module->waiting[job->stage] != NULL)
     g_ptr_array_add (self->ready[job->stage], module);
@@ -467,6 +481,16 @@ hw_symbolizer_apply (HwSymbolizer *self)
 }
 
 static gboolean
+is_done_up_to (HwSymbolizer *self, HwStage last)
+{
+  for (HwStage stage = 0; stage <= last; stage++) {
+    if (self->n_jobs[stage] > 0)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
 wait_for_stage (HwSymbolizer *self, HwStage last, gint64 timeout_us)
 {
   gint64 start = g_get_monotonic_time ();
@@ -476,7 +500,7 @@ wait_for_stage (HwSymbolizer *self, HwStage last, gint64 timeout_us)
     Job *job;
 
     hw_symbolizer_apply (self);
-    if (self->n_jobs[HW_STAGE_NAMES] == 0 && self->n_jobs[last] == 0)
+    if (is_done_up_to (self, last))
       return TRUE;
     if (left <= 0)
       return FALSE;
@@ -489,7 +513,7 @@ wait_for_stage (HwSymbolizer *self, HwStage last, gint64 timeout_us)
 gboolean
 hw_symbolizer_wait (HwSymbolizer *self, gint64 timeout_us)
 {
-  return wait_for_stage (self, HW_STAGE_LINES, timeout_us);
+  return wait_for_stage (self, HW_N_STAGES - 1, timeout_us);
 }
 
 gboolean

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "engine/model/hw-builder.h"
+#include "engine/symbols/hw-downloads.h"
 #include "engine/symbols/hw-module-file.h"
 #include "engine/symbols/managed/hw-assembly.h"
 
@@ -17,6 +18,8 @@ void hw_symbolizer_free (HwSymbolizer *self);
 
 /* Sets where separate debug files are, in place of /usr/lib/debug, for modules added later. */
 void hw_symbolizer_set_debug_folders (HwSymbolizer *self, const char *const *folders);
+/* Has modules added later ask @downloads for the debug information that this machine lacks. */
+void hw_symbolizer_set_downloads (HwSymbolizer *self, HwDownloads *downloads);
 
 /* Returns the row of @file in the modules table, which is the same each time. The file is opened
  * and checked now, so it may be deleted or rebuilt later; no descriptor stays open. If it is gone,

@@ -3,6 +3,7 @@ deflate_dep = dependency('libdeflate', required: false, include_type: 'system')
 
 symbols_libraries = [
   deflate_dep,
+  dependency('dl'),
   dependency('libdw', version: '>= 0.188', include_type: 'system'),
   dependency('libelf', include_type: 'system'),
   dependency('liblzma', include_type: 'system'),
@@ -13,6 +14,7 @@ symbols_libraries = [
 symbols_dep = declare_dependency(
   link_with: static_library('hw-symbols',
     'hw-batch.c',
+    'hw-downloads.c',
     'hw-image.c',
     'hw-module-file.c',
     'hw-module-rows.c',

@@ -56,6 +56,13 @@ hw_banner_set_revealed (HwBanner *self, gboolean revealed)
 
 #else
 
+/* A screen reader would find the button of a banner that is merely folded away. */
+static void
+hide_if_folded (GtkWidget *bar)
+{
+  gtk_widget_set_visible (bar, gtk_revealer_get_reveal_child (GTK_REVEALER (bar)));
+}
+
 static void
 hw_banner_init (HwBanner *self)
 {
@@ -71,7 +78,8 @@ hw_banner_init (HwBanner *self)
   gtk_box_append (GTK_BOX (box), self->label);
   gtk_box_append (GTK_BOX (box), self->button);
 
-  self->bar = g_object_new (GTK_TYPE_REVEALER, "child", box, NULL);
+  self->bar = g_object_new (GTK_TYPE_REVEALER, "child", box, "visible", FALSE, NULL);
+  g_signal_connect (self->bar, "notify::child-revealed", G_CALLBACK (hide_if_folded), NULL);
   adw_bin_set_child (ADW_BIN (self), self->bar);
 }
 
@@ -90,6 +98,8 @@ hw_banner_set_button_label (HwBanner *self, const char *label)
 void
 hw_banner_set_revealed (HwBanner *self, gboolean revealed)
 {
+  if (revealed)
+    gtk_widget_set_visible (self->bar, TRUE);
   gtk_revealer_set_reveal_child (GTK_REVEALER (self->bar), revealed);
 }
 

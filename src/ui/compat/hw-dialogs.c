@@ -4,9 +4,11 @@
 
 #include <glib/gi18n.h>
 
-/* The old and the new alert have the same calls and properties under two prefixes. */
+/* The old and the new dialogs have the same calls and properties under two prefixes. */
 #if ADW_CHECK_VERSION(1, 5, 0)
 #define ABOUT_TYPE ADW_TYPE_ABOUT_DIALOG
+#define PREFERENCES_TYPE ADW_TYPE_PREFERENCES_DIALOG
+#define PREFERENCES_CALL(name, ...) adw_preferences_dialog_##name (__VA_ARGS__)
 #define ALERT_TYPE ADW_TYPE_ALERT_DIALOG
 #define ALERT_CALL(name, alert, ...) adw_alert_dialog_##name (ADW_ALERT_DIALOG (alert), __VA_ARGS__)
 
@@ -17,6 +19,8 @@ present (gpointer dialog, GtkWidget *parent)
 }
 #else
 #define ABOUT_TYPE ADW_TYPE_ABOUT_WINDOW
+#define PREFERENCES_TYPE ADW_TYPE_PREFERENCES_WINDOW
+#define PREFERENCES_CALL(name, ...) adw_preferences_window_##name (__VA_ARGS__)
 #define ALERT_TYPE ADW_TYPE_MESSAGE_DIALOG
 #define ALERT_CALL(name, alert, ...)                                                               \
   adw_message_dialog_##name (ADW_MESSAGE_DIALOG (alert), __VA_ARGS__)
@@ -77,4 +81,21 @@ hw_about_present (GtkWindow *parent, const char *first_property, ...)
   va_start (properties, first_property);
   present (g_object_new_valist (ABOUT_TYPE, first_property, properties), GTK_WIDGET (parent));
   va_end (properties);
+}
+
+void
+hw_preferences_dialog_present (GtkWindow *parent, AdwPreferencesPage *page)
+{
+  gpointer dialog = g_object_new (PREFERENCES_TYPE, "search-enabled", FALSE, NULL);
+
+  PREFERENCES_CALL (add, dialog, page);
+  present (dialog, GTK_WIDGET (parent));
+}
+
+void
+hw_preferences_dialog_add_toast (GtkWidget *page, AdwToast *toast)
+{
+  gpointer dialog = gtk_widget_get_ancestor (page, PREFERENCES_TYPE);
+
+  PREFERENCES_CALL (add_toast, dialog, toast);
 }

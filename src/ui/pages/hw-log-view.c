@@ -192,6 +192,15 @@ hw_log_view_init (HwLogView *self)
   self->following = TRUE;
   gtk_widget_init_template (GTK_WIDGET (self));
   gtk_text_buffer_set_enable_undo (gtk_text_view_get_buffer (self->view), FALSE);
+  /* As in a terminal. */
+  gtk_widget_set_direction (GTK_WIDGET (self->view), GTK_TEXT_DIR_LTR);
+}
+
+void
+hw_log_view_set_label (HwLogView *self, const char *label)
+{
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->view), GTK_ACCESSIBLE_PROPERTY_LABEL, label,
+                                  -1);
 }
 
 void

@@ -13,3 +13,5 @@ G_DECLARE_FINAL_TYPE (HwLogView, hw_log_view, HW, LOG_VIEW, AdwBin)
 /* @text is valid UTF-8. It is shown a moment later. The "output-lines" setting says how much is
  * kept. */
 void hw_log_view_append (HwLogView *self, const char *text);
+/* Sets the name that a screen reader says. */
+void hw_log_view_set_label (HwLogView *self, const char *label);

@@ -56,6 +56,8 @@ static void
 hw_output_page_init (HwOutputPage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  hw_log_view_set_label (self->output, _ ("Output"));
+  hw_log_view_set_label (self->log, _ ("Profiler Log"));
 }
 
 GtkWidget *

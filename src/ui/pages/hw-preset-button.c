@@ -79,6 +79,8 @@ ask_to_save (GtkWidget *widget, const char *action, GVariant *unused)
   GtkWidget *warning = gtk_label_new (_ ("This replaces the preset of the same name."));
   GtkWidget *alert;
 
+  gtk_accessible_update_property (GTK_ACCESSIBLE (entry), GTK_ACCESSIBLE_PROPERTY_LABEL, _ ("Name"),
+                                  -1);
   gtk_widget_add_css_class (warning, "warning");
   gtk_box_append (GTK_BOX (box), entry);
   gtk_box_append (GTK_BOX (box), warning);

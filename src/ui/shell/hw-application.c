@@ -2,6 +2,7 @@
 
 #include "ui/shell/hw-application.h"
 
+#include "ui/compat/hw-button-names.h"
 #include "ui/compat/hw-dialogs.h"
 #include "ui/shell/hw-preferences.h"
 #include "ui/shell/hw-window.h"
@@ -89,6 +90,7 @@ startup (GApplication *application)
 
   G_APPLICATION_CLASS (hw_application_parent_class)->startup (application);
 
+  hw_button_names_install ();
   gtk_window_set_default_icon_name (HW_APP_ID);
   g_action_map_add_action_entries (G_ACTION_MAP (application), actions, G_N_ELEMENTS (actions),
                                    application);

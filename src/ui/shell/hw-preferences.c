@@ -2,18 +2,22 @@
 
 #include "ui/shell/hw-preferences.h"
 
+#include "engine/symbols/hw-downloads.h"
+#include "ui/compat/hw-dialogs.h"
 #include "ui/state/hw-settings.h"
 
 #include <glib/gi18n.h>
 
 struct _HwPreferences {
-  AdwPreferencesWindow parent_instance;
+  AdwPreferencesPage parent_instance;
   GtkWidget *style;
   GtkWidget *output_lines;
   GtkWidget *keep_history;
+  AdwActionRow *debuginfod_row;
+  GtkWidget *debuginfod;
 };
 
-G_DEFINE_FINAL_TYPE (HwPreferences, hw_preferences, ADW_TYPE_PREFERENCES_WINDOW)
+G_DEFINE_FINAL_TYPE (HwPreferences, hw_preferences, ADW_TYPE_PREFERENCES_PAGE)
 
 /* In the order of the template's list. */
 static const char *const styles[] = { "system", "light", "dark" };
@@ -37,10 +41,32 @@ position_to_style (const GValue *position, const GVariantType *type, gpointer un
 }
 
 static void
-clear_history (AdwPreferencesWindow *self)
+clear_history (GtkWidget *self)
 {
   hw_settings_clear_history ();
-  adw_preferences_window_add_toast (self, adw_toast_new (_ ("History cleared")));
+  hw_preferences_dialog_add_toast (self, adw_toast_new (_ ("History cleared")));
+}
+
+/* Says who would be asked, or why nobody can be. */
+static void
+bind_debuginfod (HwPreferences *self)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree char *servers = NULL;
+  g_autofree char *markup = NULL;
+
+  if (hw_downloads_check (&error)) {
+    servers = g_utf8_make_valid (g_getenv ("DEBUGINFOD_URLS"), -1);
+    markup = g_markup_printf_escaped (
+        _ ("While recording, ask these debuginfod servers about stripped programs and libraries: %s"),
+        servers);
+    g_settings_bind (hw_settings_get (), "debuginfod", self->debuginfod, "active",
+                     G_SETTINGS_BIND_DEFAULT);
+  } else {
+    markup = g_markup_escape_text (error->message, -1);
+    gtk_widget_set_sensitive (self->debuginfod, FALSE);
+  }
+  adw_action_row_set_subtitle (self->debuginfod_row, markup);
 }
 
 static void
@@ -53,6 +79,8 @@ hw_preferences_class_init (HwPreferencesClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HwPreferences, style);
   gtk_widget_class_bind_template_child (widget_class, HwPreferences, output_lines);
   gtk_widget_class_bind_template_child (widget_class, HwPreferences, keep_history);
+  gtk_widget_class_bind_template_child (widget_class, HwPreferences, debuginfod_row);
+  gtk_widget_class_bind_template_child (widget_class, HwPreferences, debuginfod);
   gtk_widget_class_bind_template_callback (widget_class, clear_history);
 }
 
@@ -66,10 +94,11 @@ hw_preferences_init (HwPreferences *self)
                                 style_to_position, position_to_style, NULL, NULL);
   g_settings_bind (settings, "output-lines", self->output_lines, "value", G_SETTINGS_BIND_DEFAULT);
   g_settings_bind (settings, "keep-history", self->keep_history, "active", G_SETTINGS_BIND_DEFAULT);
+  bind_debuginfod (self);
 }
 
 void
 hw_preferences_present (GtkWindow *parent)
 {
-  gtk_window_present (g_object_new (HW_TYPE_PREFERENCES, "transient-for", parent, NULL));
+  hw_preferences_dialog_present (parent, g_object_new (HW_TYPE_PREFERENCES, NULL));
 }

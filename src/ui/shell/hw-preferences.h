@@ -4,7 +4,7 @@
 #include <adwaita.h>
 
 #define HW_TYPE_PREFERENCES (hw_preferences_get_type ())
-G_DECLARE_FINAL_TYPE (HwPreferences, hw_preferences, HW, PREFERENCES, AdwPreferencesWindow)
+G_DECLARE_FINAL_TYPE (HwPreferences, hw_preferences, HW, PREFERENCES, AdwPreferencesPage)
 
 /* The window frees itself when it is closed. */
 void hw_preferences_present (GtkWindow *parent);

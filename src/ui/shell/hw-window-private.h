@@ -28,8 +28,9 @@ struct _HwWindow {
   char *problem;       /* the first in the banner, or NULL */
   HwProfile *previous; /* what Record Again replaced, or NULL */
 
-  HwOptions *proposed;  /* while the user is asked for rights, or whether to use ptrace */
-  GCancellable *asking; /* for rights; NULL unless that is going on */
+  HwOptions *proposed;  /* while its start waits for the user, or for the process */
+  GCancellable *asking; /* for rights or for an attach; NULL unless one is going on */
+  guint asking_timer;   /* until the banner says so */
 
   HwFileJob *job; /* one at a time */
   HwFileJobDone job_done;
@@ -53,6 +54,7 @@ struct _HwWindow {
   GMenu *session_menu;
   HwBanner *problem_banner;
   HwBanner *naming_banner;
+  HwBanner *download_banner;
   HwBanner *asking_banner;
   AdwToastOverlay *toasts;
   GtkStack *stack;
@@ -77,13 +79,15 @@ char *hw_window_dup_folder (HwWindow *self);
 
 void hw_window_install_record_actions (GtkWidgetClass *widget_class);
 /* Records what the form says or, if a session is open, records that again. */
-gboolean hw_window_start (HwWindow *self, const HwOptions *options, GError **error);
-/* Shows why that failed, in the form or in an alert. */
+void hw_window_start (HwWindow *self, const HwOptions *options);
+/* The same for a @document that has been started, which it takes. */
+void hw_window_adopt (HwWindow *self, HwDocument *document);
+/* Shows why a start failed, in the form or in an alert. */
 void hw_window_show_start_error (HwWindow *self, const GError *error);
 
 /* Starts as hw_window_start() does, first asking the user for whatever that takes. */
 void hw_window_start_asking (HwWindow *self, const HwOptions *wanted);
-/* Gives up a start that is waiting for the user. */
+/* Gives up a start that is waiting. */
 void hw_window_stop_asking (HwWindow *self);
 
 void hw_window_install_open_actions (GtkWidgetClass *widget_class);

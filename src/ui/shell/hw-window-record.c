@@ -2,9 +2,9 @@
 
 #include "config.h"
 
-#include "engine/base/hw-host.h"
 #include "ui/shell/hw-window-private.h"
 
+#include "engine/base/hw-host.h"
 #include "engine/base/hw-paths.h"
 
 #include <glib/gi18n.h>
@@ -77,8 +77,8 @@ on_ended (HwWindow *self, HwSession *session)
   hw_window_save_if_due (self);
 }
 
-static gboolean
-start (HwWindow *self, const HwOptions *options, GError **error)
+static void
+follow (HwWindow *self, HwDocument *document)
 {
   static const struct {
     const char *signal;
@@ -90,47 +90,57 @@ start (HwWindow *self, const HwOptions *options, GError **error)
     { "deregister-failed", G_CALLBACK (show_problem) },
     { "session-ended", G_CALLBACK (on_ended) },
   };
-  HwDocument *document = hw_document_new_recording (options, error);
-
-  if (document == NULL)
-    return FALSE;
-  if (!hw_document_start (document, error)) {
-    hw_document_close (document);
-    return FALSE;
-  }
 
   hw_window_set_document (self, document);
   for (gsize i = 0; i < G_N_ELEMENTS (handlers); i++)
     g_signal_connect_swapped (document->session, handlers[i].signal, handlers[i].handler, self);
-  return TRUE;
 }
 
 /* It asks nothing, so that one key is enough: an unsaved recording stays on the start page. */
-static gboolean
-start_again (HwWindow *self, const HwOptions *options, GError **error)
+static void
+follow_instead (HwWindow *self, HwDocument *document)
 {
-  g_autoptr (HwProfile) previous = hw_profile_ref (hw_document_get_profile (self->document));
   gboolean kept =
       hw_document_needs_saving (self->document) && hw_session_has_file (self->document->session);
 
-  if (!start (self, options, error))
-    return FALSE;
   g_clear_pointer (&self->previous, hw_profile_unref);
-  self->previous = g_steal_pointer (&previous);
+  self->previous = hw_profile_ref (hw_document_get_profile (self->document));
+  follow (self, document);
   if (kept)
     hw_window_toast (self, _ ("The previous recording is kept on the start page"));
-  return TRUE;
 }
 
-gboolean
-hw_window_start (HwWindow *self, const HwOptions *options, GError **error)
+void
+hw_window_adopt (HwWindow *self, HwDocument *document)
 {
-  if (self->document != NULL)
-    return start_again (self, options, error);
-  if (!start (self, options, error))
-    return FALSE;
-  hw_launch_form_remember (hw_start_page_get_form (self->start_page));
-  return TRUE;
+  if (self->document != NULL) {
+    follow_instead (self, document);
+  } else {
+    follow (self, document);
+    hw_launch_form_remember (hw_start_page_get_form (self->start_page));
+  }
+}
+
+static HwDocument *
+start_document (const HwOptions *options, GError **error)
+{
+  HwDocument *document = hw_document_new_recording (options, error);
+
+  if (document != NULL && !hw_document_start (document, error))
+    g_clear_pointer (&document, hw_document_close);
+  return document;
+}
+
+void
+hw_window_start (HwWindow *self, const HwOptions *options)
+{
+  g_autoptr (GError) error = NULL;
+  HwDocument *document = start_document (options, &error);
+
+  if (document != NULL)
+    hw_window_adopt (self, document);
+  else
+    hw_window_show_start_error (self, error);
 }
 
 void
@@ -196,10 +206,14 @@ record_example (GtkWidget *widget, const char *action, GVariant *unused)
       hw_paths_find (HW_PATH_PRIVATE, "hotwick-example", "data/example/hotwick-example");
   g_autoptr (HwOptions) options = hw_options_new ();
   g_autoptr (GError) error = NULL;
+  HwDocument *document;
 
   options->command = g_new0 (char *, 2);
   options->command[0] = hw_host_export (path);
-  if (!start (HW_WINDOW (widget), options, &error))
+  document = start_document (options, &error);
+  if (document != NULL)
+    follow (HW_WINDOW (widget), document);
+  else
     hw_window_report (HW_WINDOW (widget), _ ("Could Not Record the Example"), error);
 }
 

@@ -54,12 +54,39 @@ describe_stop (const HwOptions *options)
   return options->all ? _ ("Stop Recording") : _ ("Detach and Leave the Process Running");
 }
 
+/* Returns whether there is one. */
+static gboolean
+show_download (HwWindow *self)
+{
+  g_autofree char *name = NULL;
+  g_autofree char *received = NULL;
+  g_autofree char *size = NULL;
+  g_autofree char *title = NULL;
+  HwDownload download;
+
+  if (!hw_session_get_download (self->document->session, &download))
+    return FALSE;
+
+  name = hw_text_printable (download.name);
+  received = hw_text_bytes (download.received, HW_TEXT_LOCAL);
+  size = hw_text_bytes (download.size, HW_TEXT_LOCAL);
+  title = download.size > 0
+              ? g_strdup_printf (_ ("Downloading debug information for “%s”: %s of %s"), name,
+                                 received, size)
+              : g_strdup_printf (_ ("Downloading debug information for “%s”…"), name);
+  hw_banner_set_title (self->download_banner, title);
+  g_free (download.name);
+  return TRUE;
+}
+
 void
 hw_window_update (HwWindow *self)
 {
   HwDocument *document = self->document;
   gboolean live = document != NULL && document->live;
   gboolean paused = live && hw_session_get_paused (document->session);
+  gboolean downloading = live && show_download (self);
+  gboolean waiting = self->asking != NULL && self->asking_timer == 0;
   g_autofree char *status = document != NULL ? hw_document_dup_status (document) : g_strdup ("");
 
   gtk_window_set_title (GTK_WINDOW (self), document != NULL ? document->name : "Hotwick");
@@ -71,13 +98,15 @@ hw_window_update (HwWindow *self)
   if (live)
     gtk_widget_set_tooltip_text (self->stop_button,
                                  describe_stop (hw_session_get_options (document->session)));
-  gtk_widget_set_sensitive (GTK_WIDGET (self->start_page), self->asking == NULL);
-  hw_banner_set_revealed (self->asking_banner, self->asking != NULL);
+  gtk_widget_set_sensitive (GTK_WIDGET (self->start_page), !waiting);
+  hw_banner_set_revealed (self->asking_banner, waiting);
   gtk_button_set_icon_name (self->pause_button,
                             paused ? "media-record-symbolic" : "media-playback-pause-symbolic");
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->pause_button),
                                paused ? _ ("Resume Recording") : _ ("Pause Recording"));
-  hw_banner_set_revealed (self->naming_banner, live && hw_session_is_naming (document->session));
+  hw_banner_set_revealed (self->download_banner, downloading);
+  hw_banner_set_revealed (self->naming_banner,
+                          live && !downloading && hw_session_is_naming (document->session));
   if (document != NULL)
     hw_summary_page_set_recording (self->summary, hw_document_is_recording (document));
   update_actions (self);
@@ -291,6 +320,14 @@ skip_names (HwWindow *self)
 }
 
 static void
+cancel_downloads (HwWindow *self)
+{
+  if (self->document != NULL && self->document->live)
+    hw_session_cancel_downloads (self->document->session);
+  hw_window_update (self);
+}
+
+static void
 on_active_changed (HwWindow *self)
 {
   if (self->document == NULL && gtk_window_is_active (GTK_WINDOW (self)))
@@ -361,6 +398,7 @@ hw_window_class_init (HwWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HwWindow, session_menu);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, problem_banner);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, naming_banner);
+  gtk_widget_class_bind_template_child (widget_class, HwWindow, download_banner);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, asking_banner);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, toasts);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, stack);
@@ -368,6 +406,7 @@ hw_window_class_init (HwWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HwWindow, progress);
   gtk_widget_class_bind_template_callback (widget_class, dismiss_banner);
   gtk_widget_class_bind_template_callback (widget_class, skip_names);
+  gtk_widget_class_bind_template_callback (widget_class, cancel_downloads);
   gtk_widget_class_bind_template_callback (widget_class, hw_window_stop_asking);
   gtk_widget_class_bind_template_callback (widget_class, on_active_changed);
   gtk_widget_class_bind_template_callback (widget_class, on_focus_changed);
@@ -394,8 +433,7 @@ hw_window_init (HwWindow *self)
   hw_banner_set_button_label (self->problem_banner, _ ("_Dismiss"));
   hw_banner_set_title (self->naming_banner, _ ("Looking up function names and source lines…"));
   hw_banner_set_button_label (self->naming_banner, _ ("S_kip"));
-  hw_banner_set_title (self->asking_banner,
-                       _ ("Waiting for the rights to record the whole system…"));
+  hw_banner_set_button_label (self->download_banner, _ ("Ca_ncel"));
   hw_banner_set_button_label (self->asking_banner, _ ("Ca_ncel"));
   gtk_menu_button_set_create_popup_func (self->menu_button, build_menu, self, NULL);
   hw_window_init_opening (self);

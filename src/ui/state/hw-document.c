@@ -6,6 +6,7 @@
 #include "engine/query/hw-text.h"
 #include "engine/record/hw-modes.h"
 #include "engine/record/hw-process-list.h"
+#include "ui/state/hw-settings.h"
 
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
@@ -76,6 +77,10 @@ hw_document_new_recording (const HwOptions *options, GError **error)
   own->output = g_strdup (hw_draft_get_path (draft));
   own->wait_children = TRUE;
   own->capture_output = TRUE;
+  own->from_form = TRUE;
+  /* Preferences says why a download is not possible, which must not stop a recording. */
+  own->debuginfod =
+      g_settings_get_boolean (hw_settings_get (), "debuginfod") && hw_downloads_check (NULL);
 
   self = g_new (HwDocument, 1);
   *self = (HwDocument){ hw_analysis_new (), .session = hw_session_new (own), .draft = draft };
@@ -87,13 +92,25 @@ hw_document_new_recording (const HwOptions *options, GError **error)
   return self;
 }
 
+static gboolean
+note_start (HwDocument *self, gboolean started)
+{
+  self->live = started;
+  if (started)
+    take_snapshot (self);
+  return started;
+}
+
 gboolean
 hw_document_start (HwDocument *self, GError **error)
 {
-  self->live = hw_session_start (self->session, error);
-  if (self->live)
-    take_snapshot (self);
-  return self->live;
+  return note_start (self, hw_session_start (self->session, error));
+}
+
+gboolean
+hw_document_start_finish (HwDocument *self, GAsyncResult *result, GError **error)
+{
+  return note_start (self, hw_session_start_finish (self->session, result, error));
 }
 
 HwDocument *

@@ -22,6 +22,8 @@ typedef struct {
 /* Makes the draft and a session that has not started. The options' output is ignored. */
 HwDocument *hw_document_new_recording (const HwOptions *options, GError **error);
 gboolean hw_document_start (HwDocument *self, GError **error);
+/* In place of that, call hw_session_start_async() on the session, and this from its callback. */
+gboolean hw_document_start_finish (HwDocument *self, GAsyncResult *result, GError **error);
 /* Takes @draft, which is NULL unless @path is an unsaved recording's. */
 HwDocument *hw_document_new_opened (HwProfile *profile, const char *path, HwDraft *draft);
 

@@ -408,6 +408,10 @@ hw_timeline_canvas_init (HwTimelineCanvas *self)
   self->labels = hw_labels_new (gtk_widget_get_pango_context (GTK_WIDGET (self)));
   self->lanes = g_array_new (FALSE, FALSE, sizeof (HwLane));
   self->current.row = HW_NONE;
+  gtk_accessible_update_property (
+      GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+      _ ("Timeline. Up and Down choose a lane, and Space picks it. Shift with Left and Right selects a range."),
+      -1);
   g_signal_connect (self, "notify::has-focus", G_CALLBACK (focus_changed), NULL);
 }
 

@@ -88,6 +88,8 @@ append_row (GtkListBox *list)
   gtk_grid_attach (grid, GTK_WIDGET (row->share), 1, 0, 1, 1);
   gtk_grid_attach (grid, GTK_WIDGET (row->bar), 0, 1, 2, 1);
   gtk_grid_attach (grid, GTK_WIDGET (row->count), 0, 2, 2, 1);
+  gtk_accessible_update_relation (GTK_ACCESSIBLE (widget), GTK_ACCESSIBLE_RELATION_LABELLED_BY,
+                                  row->name, row->share, NULL, -1);
   g_object_set_data_full (widget, "hw-row", row, row_free);
   g_signal_connect (widget, "query-tooltip", G_CALLBACK (describe_row), NULL);
   gtk_list_box_append (list, GTK_WIDGET (widget));

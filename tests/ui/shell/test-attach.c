@@ -149,6 +149,30 @@ is_stopped (const char *pid)
   return g_file_get_contents (path, &status, NULL, NULL) && strstr (status, ") T ") != NULL;
 }
 
+/* A second attach waits for the first to leave. The window must answer meanwhile. */
+static void
+attach_slowly_and_cancel (HwWindow *first, const char *assembly)
+{
+  HwWindow *window = hw_window_new (gtk_window_get_application (GTK_WINDOW (first)));
+  guint n_drafts = hw_shell_count_drafts ();
+  GObject *banner =
+      gtk_widget_get_template_child (GTK_WIDGET (window), HW_TYPE_WINDOW, "asking_banner");
+
+  hw_ui_present (window);
+  hw_ui_click_label (window, "Attach to a Process");
+  hw_ui_wait_until (hw_ui_find_id (window, "search") != NULL);
+  gtk_editable_set_text (hw_ui_find_id (window, "search"), assembly);
+  hw_ui_wait_until (get_chosen (window) != NULL);
+
+  gtk_widget_activate_action (GTK_WIDGET (window), "win.record", NULL);
+  g_assert_cmpuint (hw_shell_count_drafts (), ==, n_drafts + 1);
+  g_signal_emit_by_name (banner, "button-clicked");
+  hw_ui_wait_until (hw_shell_count_drafts () == n_drafts);
+  g_assert_null (hw_window_get_document (window));
+  g_assert_null (hw_ui_find_id (window, "problem"));
+  gtk_window_destroy (GTK_WINDOW (window));
+}
+
 /* The program only waits, so wall-clock time is all that can show it. */
 static void
 test_dotnet (void)
@@ -180,6 +204,7 @@ test_dotnet (void)
 
   hw_ui_key (window, "F5");
   wait_for_idle_main (window);
+  attach_slowly_and_cancel (window, assembly);
   hw_ui_click_label (window, "Stop");
   hw_shell_wait_for_end (window);
   g_assert_false (hw_ui_shows (window, "has not unloaded"));
@@ -228,6 +253,7 @@ test_ptrace_denied (void)
   hw_shell_answer ("can interrupt a system call", "Cancel");
   g_assert_null (hw_window_get_document (window));
   g_assert_true (hw_ui_shows (window, "The kernel sampler is not allowed"));
+  g_assert_false (hw_ui_shows (window, "--sampler"));
   hw_ui_screenshot (window, "ptrace-declined");
 
   hw_ui_key (window, "F5");

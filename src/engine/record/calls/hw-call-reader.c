@@ -135,12 +135,12 @@ intern_marker (CallReader *self, HwFrameWord word)
   if (word == HW_CALL_WORD_FULL)
     hw_recording_say (
         self->reader->recording, HW_MESSAGE_WARNING,
-        _ ("The call tree of “%s” filled its buffer. Calls along new paths are counted under [buffer full]. Use a larger --buffer-size, --fold-recursion or --own-code."),
+        _ ("The call tree of “%s” filled its buffer. Calls along new paths are counted under [buffer full]. Fold recursion, keep to own code, or give hotwick-cli a larger buffer size."),
         self->reader->name);
   else
     hw_recording_say (
         self->reader->recording, HW_MESSAGE_WARNING,
-        _ ("Calls in “%s” that were more than %u deep are counted under [too deep]. Use a larger --depth, or --fold-recursion."),
+        _ ("Calls in “%s” that were more than %u deep are counted under [too deep]. Record with a greater depth, or fold recursion."),
         self->reader->name, self->reader->memory.settings.depth);
 
   return hw_builder_intern_named_frame (

@@ -63,6 +63,7 @@ connect_to (HwSource *source, const HwPlan *plan, guint32 supervisor, GError **e
     .kernel_frames = options->kernel,
     .ring_size = (gsize) options->buffer_mib << 20,
     .grant = options->grant,
+    .from_form = options->from_form,
   };
 
   self->events = hw_perf_events_open (&request, error);
@@ -262,8 +263,8 @@ take_records (KernelSource *self, gboolean last)
   hw_recording_say (
       recording, HW_MESSAGE_WARNING, "%s",
       hw_perf_events_are_cramped (self->events)
-          ? _ ("Samples were lost, so the totals are too low. Use a longer --interval, or raise “ulimit -l” for larger buffers.")
-          : _ ("Samples were lost, so the totals are too low. Use a longer --interval or a larger --buffer-size."));
+          ? _ ("Samples were lost, so the totals are too low. Use a longer interval, or raise “ulimit -l” for larger buffers.")
+          : _ ("Samples were lost, so the totals are too low. Use a longer interval, or give hotwick-cli a larger buffer size."));
 }
 
 static void

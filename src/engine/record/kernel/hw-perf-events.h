@@ -19,8 +19,9 @@ typedef struct {
   guint32 pid;
   guint64 interval; /* nanoseconds */
   gboolean kernel_frames;
-  gsize ring_size; /* the most for each processor, or 0 for the default */
-  HwGrant *grant;  /* the whole system's events, already open; or NULL */
+  gsize ring_size;    /* the most for each processor, or 0 for the default */
+  HwGrant *grant;     /* the whole system's events, already open; or NULL */
+  gboolean from_form; /* as in HwOptions */
 } HwPerfRequest;
 
 /* A PERF_RECORD_SAMPLE, taken apart. The pointers are into the record. */

@@ -40,7 +40,7 @@ refuse (const HwPerfRequest *request, GError **error)
   HwRights rights = hw_rights_read ();
   g_autofree char *reason = hw_rights_explain_perf (&rights, needed);
 
-  if (request->scope == HW_PERF_PROCESS && !request->kernel_frames)
+  if (request->scope == HW_PERF_PROCESS && !request->kernel_frames && !request->from_form)
     g_set_error (
         error, HW_ERROR, HW_ERROR_UNSUPPORTED,
         _ ("%s Or add --sampler=ptrace, which is coarser and can interrupt a system call."),

@@ -87,6 +87,9 @@ refuse (AttachSource *self, GError **error, const char *format, ...)
         error, HW_ERROR, HW_ERROR_FAILED,
         _ ("Cannot attach to %u: it exited meanwhile. To record a short program, have Hotwick start it."),
         self->pid);
+  else if (self->source.recording->options->from_form)
+    g_set_error (error, HW_ERROR, HW_ERROR_UNSUPPORTED,
+                 _ ("Cannot attach to the .NET process %u. %s"), self->pid, cause);
   else
     g_set_error (
         error, HW_ERROR, HW_ERROR_UNSUPPORTED,

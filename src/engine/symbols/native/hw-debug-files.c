@@ -1,8 +1,12 @@
+#include "config.h"
+
 #include "engine/symbols/native/hw-debug-files.h"
 
+#include "engine/base/hw-error.h"
 #include "engine/base/hw-host.h"
 
 #include <elfutils/libdwelf.h>
+#include <glib/gi18n.h>
 #include <lzma.h>
 #include <string.h>
 
@@ -30,9 +34,13 @@ find_by_build_id (const char *id, const char *const *folders)
 
   if (id == NULL || strlen (id) <= 2)
     return NULL;
-  for (; file == NULL && *folders != NULL; folders++)
+  for (; file == NULL && *folders != NULL; folders++) {
     file =
         open_checked (g_strdup_printf ("%s/.build-id/%.2s/%s.debug", *folders, id, id + 2), id, 0);
+    /* As debuginfod's cache is laid out. */
+    if (file == NULL)
+      file = open_checked (g_build_filename (*folders, id, "debuginfo", NULL), id, 0);
+  }
   return file;
 }
 
@@ -78,6 +86,43 @@ hw_debug_files_find (HwElf *module, const char *const *folders)
   HwElf *file = find_by_build_id (module->build_id, folders);
 
   return file != NULL ? file : find_by_link (module, folders);
+}
+
+/* The section holds a file name and then a build id. Returns the id as new text, or NULL. */
+static char *
+read_shared_id (HwElf *debug)
+{
+  HwSection section;
+  Elf_Data *data;
+  gsize skip;
+
+  if (!hw_elf_find_section (debug, ".gnu_debugaltlink", &section) ||
+      (data = hw_section_get_data (&section)) == NULL)
+    return NULL;
+  skip = strnlen (data->d_buf, data->d_size) + 1;
+  return skip < data->d_size ? hw_format_hex ((guint8 *) data->d_buf + skip, data->d_size - skip)
+                             : NULL;
+}
+
+HwElf *
+hw_debug_files_download (HwElf *module, const char *name, HwDownloads *downloads, char **cache,
+                         GError **error)
+{
+  g_autofree char *path = hw_downloads_fetch (downloads, name, module->build_id, error);
+  g_autofree char *shared_id = NULL;
+  HwElf *file;
+
+  if (path == NULL)
+    return NULL;
+  if ((file = open_checked (g_strdup (path), module->build_id, 0)) == NULL) {
+    g_set_error_literal (error, HW_ERROR, HW_ERROR_DAMAGED, _ ("The server sent another file"));
+    return NULL;
+  }
+
+  if ((shared_id = read_shared_id (file)) != NULL)
+    g_free (hw_downloads_fetch (downloads, name, shared_id, error));
+  *cache = g_canonicalize_filename ("../..", path);
+  return file;
 }
 
 HwElf *

@@ -18,13 +18,19 @@ struct _HwNativeNamer {
   GStrv debug_folders;
   HwElf *module;
   gboolean is_program;
+  HwDownloads *downloads; /* or NULL */
 
-  /* Set by the first batch of names, which then leaves libelf to the other stage. */
+  /* Set by the first batch of names, which then leaves libelf to the later stages. */
   HwElf *debug;
   HwSymbolTable *symbols;
   HwElf *with_dwarf; /* one of the two files, or NULL */
 
-  /* Set by the first batch of lines. */
+  /* Set by the first batch of HW_STAGE_DOWNLOAD. */
+  gboolean asked;
+  HwElf *fetched;
+  HwSymbolTable *fetched_symbols;
+
+  /* Set by that, or by the first batch of lines. */
   HwSourceFiles *sources;
   HwDwarf *dwarf;
 };
@@ -87,10 +93,20 @@ free_namer (gpointer data)
   g_clear_pointer (&self->sources, hw_source_files_free);
   g_clear_pointer (&self->symbols, hw_symbol_table_free);
   g_clear_pointer (&self->debug, hw_elf_free);
+  g_clear_pointer (&self->fetched_symbols, hw_symbol_table_free);
+  g_clear_pointer (&self->fetched, hw_elf_free);
+  g_clear_pointer (&self->downloads, hw_downloads_unref);
   hw_elf_free (self->module);
   g_strfreev (self->debug_folders);
   g_free (self->name);
   g_free (self);
+}
+
+void
+hw_native_namer_set_downloads (HwNativeNamer *self, HwDownloads *downloads)
+{
+  if (self->module->build_id != NULL)
+    self->downloads = hw_downloads_ref (downloads);
 }
 
 const char *
@@ -140,6 +156,7 @@ find_names (gpointer data, HwBatch *batch)
     read_symbols (self);
   batch->level = hw_symbol_table_get_level (self->symbols);
   batch->has_lines = self->with_dwarf != NULL;
+  batch->may_download = self->downloads != NULL;
 
   for (guint i = 0; i < batch->requests->len; i++) {
     HwRequest *request = &g_array_index (batch->requests, HwRequest, i);
@@ -152,10 +169,11 @@ find_names (gpointer data, HwBatch *batch)
 }
 
 static void
-answer_with_lines (HwNativeNamer *self, HwBatch *batch, HwRequest *request, GArray *places)
+answer_with_lines (HwNativeNamer *self, const HwSymbolTable *symbols, HwBatch *batch,
+                   HwRequest *request, GArray *places)
 {
   HwPlace *outermost = &g_array_index (places, HwPlace, 0);
-  g_autofree char *name = hw_symbol_table_find_name (self->symbols, request->offset);
+  g_autofree char *name = hw_symbol_table_find_name (symbols, request->offset);
 
   /* The symbol table has the last word, so that a name is the same with DWARF as without. */
   if (name == NULL && outermost->name == NULL)
@@ -189,7 +207,56 @@ find_lines (gpointer data, HwBatch *batch)
 
     hw_dwarf_find_places (self->dwarf, request->offset, places);
     if (places->len > 0)
-      answer_with_lines (self, batch, request, places);
+      answer_with_lines (self, self->symbols, batch, request, places);
+  }
+}
+
+static void
+download (HwNativeNamer *self, HwBatch *batch)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree char *cache = NULL;
+
+  self->asked = TRUE;
+  self->fetched =
+      hw_debug_files_download (self->module, self->name, self->downloads, &cache, &error);
+  if (error != NULL)
+    batch->warning = g_strdup_printf (
+        _ ("Some debug information could not be downloaded: %s. Check the servers in DEBUGINFOD_URLS, and record again."),
+        error->message);
+  if (self->fetched == NULL)
+    return;
+
+  self->fetched_symbols = hw_symbol_table_new (self->module, self->fetched);
+  if (hw_elf_has_dwarf (self->fetched)) {
+    self->sources = hw_source_files_new (self->module->image->mtime_ns);
+    self->dwarf = hw_dwarf_new (self->fetched, (const char *const[]){ cache, NULL },
+                                self->fetched_symbols, self->sources);
+  }
+}
+
+static void
+find_in_download (gpointer data, HwBatch *batch)
+{
+  g_autoptr (GArray) places = g_array_new (FALSE, TRUE, sizeof (HwPlace));
+  HwNativeNamer *self = data;
+
+  if (!self->asked)
+    download (self, batch);
+  if (self->fetched == NULL)
+    return;
+
+  batch->level =
+      self->dwarf != NULL ? HW_SYMBOLS_LINES : hw_symbol_table_get_level (self->fetched_symbols);
+  for (guint i = 0; i < batch->requests->len; i++) {
+    HwRequest *request = &g_array_index (batch->requests, HwRequest, i);
+
+    g_array_set_size (places, 0);
+    if (self->dwarf != NULL)
+      hw_dwarf_find_places (self->dwarf, request->offset, places);
+    /* Without a line, there may still be a better name. */
+    g_array_set_size (places, MAX (places->len, 1));
+    answer_with_lines (self, self->fetched_symbols, batch, request, places);
   }
 }
 
@@ -203,7 +270,9 @@ is_intact (gpointer data)
 }
 
 const HwNamerClass hw_native_namer_class = {
-  .run = { [HW_STAGE_NAMES] = find_names, [HW_STAGE_LINES] = find_lines },
+  .run = { [HW_STAGE_NAMES] = find_names,
+           [HW_STAGE_LINES] = find_lines,
+           [HW_STAGE_DOWNLOAD] = find_in_download },
   .is_intact = is_intact,
   .free = free_namer,
 };

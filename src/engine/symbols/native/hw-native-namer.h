@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/symbols/hw-batch.h"
+#include "engine/symbols/hw-downloads.h"
 #include "engine/symbols/hw-module-file.h"
 
 typedef struct _HwNativeNamer HwNativeNamer;
@@ -12,6 +13,9 @@ extern const HwNamerClass hw_native_namer_class;
 /* An error's message gives the cause alone. Free the result through its class. */
 HwNativeNamer *hw_native_namer_new (const HwModuleFile *file, const char *const *debug_folders,
                                     GError **error);
+
+/* Call it before any batch. */
+void hw_native_namer_set_downloads (HwNativeNamer *self, HwDownloads *downloads);
 
 /* Returns NULL if there is none. The text belongs to @self. */
 const char *hw_native_namer_get_build_id (HwNativeNamer *self);

@@ -173,6 +173,12 @@ hw_widget_set_class (gpointer widget, const char *css_class, gboolean set)
 }
 
 void
+hw_widget_set_label (gpointer widget, const char *label)
+{
+  gtk_accessible_update_property (widget, GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
+}
+
+void
 hw_box_remove_all (GtkBox *box)
 {
   GtkWidget *child;

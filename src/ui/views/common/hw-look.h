@@ -42,6 +42,8 @@ GtkWidget *hw_label_new (const char *text, const char *css_class);
 /* Takes @text, and hides @label if that is NULL or empty. */
 void hw_label_take_text (GtkLabel *label, char *text);
 void hw_widget_set_class (gpointer widget, const char *css_class, gboolean set);
+/* Sets the name that a screen reader says. */
+void hw_widget_set_label (gpointer widget, const char *label);
 void hw_box_remove_all (GtkBox *box);
 /* Returns whether @content differs from the last call's for @widget. Rebuilding buttons on every
  * update of a recording would take them from under the pointer and the focus. */

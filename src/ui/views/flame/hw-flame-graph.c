@@ -474,6 +474,9 @@ hw_flame_graph_init (HwFlameGraph *self)
 {
   self->painter = hw_flame_painter_new (gtk_widget_get_pango_context (GTK_WIDGET (self)));
   hw_canvas_set_gutter (HW_CANVAS (self), MARGIN);
+  gtk_accessible_update_property (
+      GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+      _ ("Flame graph. The arrow keys select a frame, and Enter zooms to it."), -1);
   g_signal_connect_swapped (self, "unmap", G_CALLBACK (hw_flame_painter_forget), self->painter);
 }
 

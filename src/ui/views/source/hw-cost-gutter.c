@@ -3,6 +3,7 @@
 #include "ui/views/source/hw-cost-gutter.h"
 
 #include "engine/query/hw-text.h"
+#include "ui/compat/hw-gutter-lines.h"
 #include "ui/views/common/hw-look.h"
 
 #include <glib/gi18n.h>
@@ -76,14 +77,13 @@ hw_cost_gutter_snapshot_line (GtkSourceGutterRenderer *renderer, GtkSnapshot *sn
   HwCostGutter *self = HW_COST_GUTTER (renderer);
   const HwLineCost *cost = find_cost (self, line + 1);
   const HwLineHits *mark = find_mark (self, line + 1);
-  int y;
-  int height;
+  double y;
+  double height;
 
   if (cost == NULL && mark == NULL)
     return;
 
-  gtk_source_gutter_lines_get_line_yrange (
-      lines, line, GTK_SOURCE_GUTTER_RENDERER_ALIGNMENT_MODE_CELL, &y, &height);
+  hw_gutter_lines_get_extent (lines, line, &y, &height);
   if (mark != NULL)
     gtk_snapshot_append_color (
         snapshot,

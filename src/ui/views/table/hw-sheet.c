@@ -58,6 +58,31 @@ get_view_column (HwSheet *self, guint column)
   return found;
 }
 
+/* GTK gives a row no name, so a screen reader would have nothing to say on reaching it. */
+static void
+name_row (HwSheet *self, GtkListItem *item, const char *name)
+{
+  HwSheetClass *klass = HW_SHEET_GET_CLASS (self);
+  GtkWidget *holder = gtk_widget_get_parent (gtk_list_item_get_child (item));
+  GtkWidget *row = holder != NULL ? gtk_widget_get_parent (holder) : NULL;
+  g_autoptr (GString) label = g_string_new (name);
+
+  for (guint column = 0; column + 1 < klass->n_columns; column++) {
+    GtkColumnViewColumn *heading = get_view_column (self, column);
+    g_auto (HwCell) cell = { 0 };
+
+    if (gtk_column_view_column_get_visible (heading))
+      klass->fill (self, gtk_list_item_get_position (item), column, &cell);
+    if (cell.text != NULL)
+      g_string_append_printf (label, ", %s %s", gtk_column_view_column_get_title (heading),
+                              cell.text);
+    if (cell.secondary != NULL)
+      g_string_append_printf (label, " %s", cell.secondary);
+  }
+  if (row != NULL)
+    hw_widget_set_label (row, label->str);
+}
+
 static void
 show_cell (HwSheet *self, GtkListItem *item, guint column)
 {
@@ -68,6 +93,8 @@ show_cell (HwSheet *self, GtkListItem *item, guint column)
     return;
   klass->fill (self, gtk_list_item_get_position (item), column, &cell);
   hw_cell_widget_show (gtk_list_item_get_child (item), klass->columns[column].kind, &cell);
+  if (column + 1 == klass->n_columns)
+    name_row (self, item, cell.text);
 }
 
 static GtkListItem *

@@ -1,0 +1,224 @@
+#include "config.h"
+
+#include "engine/symbols/hw-downloads.h"
+
+#include "engine/base/hw-error.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <glib/gi18n.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The client asks once a second whether to go on. */
+#define TIME_TO_END (5 * G_TIME_SPAN_SECOND)
+
+struct _HwDownloads {
+  GMutex lock;
+  GCond ended;
+  GQueue transfers; /* the oldest first */
+  gboolean cancelled;
+};
+
+typedef struct {
+  HwDownloads *downloads;
+  const char *name;
+  gint64 received;
+  gint64 size;
+  gboolean given_up;
+} Transfer;
+
+/* Loaded on demand: it brings curl and TLS with it, which would slow every start. */
+static struct {
+  void *(*begin) (void);
+  void (*end) (void *client);
+  int (*find_debuginfo) (void *client, const guchar *build_id, int length, char **path);
+  void (*set_progressfn) (void *client, int (*progress) (void *client, long done, long whole));
+  void (*set_user_data) (void *client, void *data);
+  void *(*get_user_data) (void *client);
+  const char *(*get_url) (void *client);
+} library;
+
+static gpointer
+load_library (gpointer unused)
+{
+  void *handle = dlopen ("libdebuginfod.so.1", RTLD_NOW | RTLD_LOCAL);
+
+#define LOAD(name) ((library.name = dlsym (handle, "debuginfod_" #name)) != NULL)
+  return GINT_TO_POINTER (handle != NULL && LOAD (begin) && LOAD (end) && LOAD (find_debuginfo) &&
+                          LOAD (set_progressfn) && LOAD (set_user_data) && LOAD (get_user_data) &&
+                          LOAD (get_url));
+#undef LOAD
+}
+
+gboolean
+hw_downloads_check (GError **error)
+{
+  static GOnce loaded = G_ONCE_INIT;
+  const char *urls = g_getenv ("DEBUGINFOD_URLS");
+  const char *problem = NULL;
+
+  if (g_once (&loaded, load_library, NULL) == NULL)
+    problem = _ ("Downloading debug information needs libdebuginfod, which is not installed.");
+  else if (urls == NULL || urls[strspn (urls, " ")] == '\0')
+    problem = _ (
+        "No server for debug information is set. Put your distribution’s in DEBUGINFOD_URLS, and start Hotwick again.");
+
+  if (problem != NULL)
+    g_set_error_literal (error, HW_ERROR, HW_ERROR_FAILED, problem);
+  return problem == NULL;
+}
+
+HwDownloads *
+hw_downloads_new (void)
+{
+  HwDownloads *self = g_atomic_rc_box_new0 (HwDownloads);
+
+  g_mutex_init (&self->lock);
+  g_cond_init (&self->ended);
+  return self;
+}
+
+HwDownloads *
+hw_downloads_ref (HwDownloads *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear (gpointer data)
+{
+  HwDownloads *self = data;
+
+  g_mutex_clear (&self->lock);
+  g_cond_clear (&self->ended);
+}
+
+void
+hw_downloads_unref (HwDownloads *self)
+{
+  g_atomic_rc_box_release_full (self, clear);
+}
+
+static int
+note_progress (void *client, long done, long whole)
+{
+  Transfer *transfer = library.get_user_data (client);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&transfer->downloads->lock);
+
+  /* Until a server has answered, the numbers count rounds of waiting, or files in the cache. */
+  if (library.get_url (client) != NULL && whole > 0) {
+    transfer->received = done;
+    transfer->size = whole;
+  }
+  transfer->given_up = transfer->downloads->cancelled;
+  return transfer->given_up;
+}
+
+/* Returns a descriptor, or a negative error number. */
+static int
+ask_servers (Transfer *transfer, const char *build_id, char **path)
+{
+  void *client = library.begin ();
+  int result;
+
+  if (client == NULL)
+    return -ENOMEM;
+  library.set_user_data (client, transfer);
+  library.set_progressfn (client, note_progress);
+  result = library.find_debuginfo (client, (const guchar *) build_id, 0, path);
+  library.end (client);
+  return result;
+}
+
+static gboolean
+enlist (HwDownloads *self, Transfer *transfer)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  if (!self->cancelled)
+    g_queue_push_tail (&self->transfers, transfer);
+  return !self->cancelled;
+}
+
+/* Returns whether it was still wanted. */
+static gboolean
+strike_off (HwDownloads *self, Transfer *transfer)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  g_queue_remove (&self->transfers, transfer);
+  g_cond_broadcast (&self->ended);
+  return !self->cancelled;
+}
+
+/* The client of elfutils 0.188 takes a cancel to mean that no server has the file, and notes that
+ * with an empty one, so that nobody asks again for ten minutes. */
+static void
+forget_miss (const char *build_id)
+{
+  const char *chosen = g_getenv ("DEBUGINFOD_CACHE_PATH");
+  g_autofree char *usual = g_build_filename (g_get_user_cache_dir (), "debuginfod_client", NULL);
+  g_autofree char *path =
+      g_build_filename (chosen != NULL ? chosen : usual, build_id, "debuginfo", NULL);
+  struct stat info;
+
+  if (lstat (path, &info) == 0 && info.st_size == 0)
+    unlink (path);
+}
+
+char *
+hw_downloads_fetch (HwDownloads *self, const char *name, const char *build_id, GError **error)
+{
+  Transfer transfer = { self, name };
+  char *path = NULL;
+  gboolean wanted;
+  int result;
+
+  if (!hw_downloads_check (error) || !enlist (self, &transfer))
+    return NULL;
+  result = ask_servers (&transfer, build_id, &path);
+  if (transfer.given_up)
+    forget_miss (build_id);
+  wanted = strike_off (self, &transfer);
+
+  if (result >= 0) {
+    close (result);
+    return path;
+  }
+  if (wanted && result != -ENOENT)
+    g_set_error_literal (error, G_FILE_ERROR, g_file_error_from_errno (-result),
+                         g_strerror (-result));
+  return NULL;
+}
+
+gboolean
+hw_downloads_get_current (HwDownloads *self, HwDownload *download)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  const Transfer *transfer = self->cancelled ? NULL : g_queue_peek_head (&self->transfers);
+
+  if (transfer != NULL)
+    *download =
+        (HwDownload){ g_utf8_make_valid (transfer->name, -1), transfer->received, transfer->size };
+  return transfer != NULL;
+}
+
+void
+hw_downloads_cancel (HwDownloads *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  self->cancelled = TRUE;
+}
+
+void
+hw_downloads_finish (HwDownloads *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  gint64 deadline = g_get_monotonic_time () + TIME_TO_END;
+
+  self->cancelled = TRUE;
+  while (self->transfers.length > 0 && g_cond_wait_until (&self->ended, &self->lock, deadline))
+    continue;
+}
