@@ -32,3 +32,16 @@ test('leaks', executable('test-leaks', 'shell/test-leaks.c', dependencies: shell
   depends: hotwick,
   kwargs: gtest,
 )
+
+test('desktop', find_program('desktop/test-desktop.py'),
+  suite: 'ui',
+  protocol: 'tap',
+  env: {
+    'G_TEST_BUILDDIR': meson.project_build_root() / 'tests',
+    'LC_ALL': 'C.UTF-8',
+    'PYTHONPATH': ':'.join([meson.current_source_dir() / '../layers',
+      meson.current_source_dir() / '../symbols']),
+  },
+  depends: [hotwick, hotwick_cli, translations],
+  timeout: 600,
+)
