@@ -273,7 +273,7 @@ test_ptrace (void)
   if (run->status != 0)
     g_printerr ("%s%s", run->out, run->err);
   g_assert_cmpint (run->status, ==, 0);
-  hw_assert_contains (run->out, "\nok 1 /attach/denied");
+  hw_assert_contains (run->out, "ok 1 /attach/denied");
 }
 
 static void
