@@ -30,6 +30,7 @@ static void
 hw_banner_init (HwBanner *self)
 {
   self->bar = adw_banner_new ("");
+  adw_banner_set_use_markup (ADW_BANNER (self->bar), FALSE);
   g_signal_connect_swapped (self->bar, "button-clicked", G_CALLBACK (emit_clicked), self);
   adw_bin_set_child (ADW_BIN (self), self->bar);
 }
@@ -37,9 +38,7 @@ hw_banner_init (HwBanner *self)
 void
 hw_banner_set_title (HwBanner *self, const char *title)
 {
-  g_autofree char *markup = g_markup_escape_text (title, -1);
-
-  adw_banner_set_title (ADW_BANNER (self->bar), markup);
+  adw_banner_set_title (ADW_BANNER (self->bar), title);
 }
 
 void
