@@ -98,6 +98,10 @@ assert_detached (const Target *target)
 {
   g_autoptr (GArray) tids = hw_process_list_threads (target->pid);
 
+  if (!has_mapped (target, "[stack]")) {
+    g_subprocess_wait (target->process, NULL, NULL);
+    g_error ("The target ended, with wait status %#x", g_subprocess_get_status (target->process));
+  }
   g_assert_false (has_mapped (target, AGENT));
   g_assert_true (has_mapped (target, CORE));
   g_assert_false (has_mapped (target, "/memfd:hotwick"));
