@@ -149,6 +149,17 @@ test_hover (void)
   hw_ui_wait_until (hw_ui_shows (NULL, "Program: 100.0%\nWhole system: 135.0%"));
 }
 
+/* Whether its scrolled window will expect a bar. See hw_canvas_measure(). */
+static gboolean
+asks_to_scroll (gpointer canvas)
+{
+  int natural;
+
+  gtk_widget_measure (canvas, GTK_ORIENTATION_VERTICAL, -1, NULL, &natural, NULL, NULL);
+  return gtk_scrollable_get_vscroll_policy (canvas) == GTK_SCROLL_NATURAL &&
+         natural > gtk_widget_get_height (canvas);
+}
+
 static void
 test_many_threads (void)
 {
@@ -165,6 +176,7 @@ test_many_threads (void)
   hw_test_view_update (&view, builder);
   g_assert_cmpuint (count_lanes (&view), ==, N_LANES + 1001);
   g_assert_cmpint (gtk_widget_get_height (GTK_WIDGET (get_canvas (&view))), <, 220);
+  g_assert_true (asks_to_scroll (get_canvas (&view)));
 
   hw_test_view_act (&view, "view.lane-order::start");
   gtk_widget_grab_focus (GTK_WIDGET (get_canvas (&view)));

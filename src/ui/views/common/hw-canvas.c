@@ -21,6 +21,8 @@ typedef struct {
   GtkAdjustment *hadjustment; /* unused, but GtkScrollable has one */
   GtkAdjustment *vadjustment;
   double content_height;
+  gboolean allocating;
+  guint resize_idle;
   double offset;
   gboolean from_bottom;
   gboolean configuring;
@@ -329,12 +331,31 @@ hw_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   gtk_snapshot_append_texture (snapshot, texture, &GRAPHENE_RECT_INIT (0, 0, width, height));
 }
 
+/* A scrolled window guesses from this whether to show its bar. If it finds the guess wrong, it asks
+ * for a resize in the middle of a layout, which can leave the whole window undrawn. */
+static void
+hw_canvas_measure (GtkWidget *widget, GtkOrientation orientation, int for_size, int *minimum,
+                   int *natural, int *minimum_baseline, int *natural_baseline)
+{
+  if (orientation == GTK_ORIENTATION_VERTICAL)
+    *natural = (int) fmin (ceil (PRIVATE (widget)->content_height), G_MAXINT / 2);
+}
+
+static void
+resize_later (gpointer widget)
+{
+  PRIVATE (widget)->resize_idle = 0;
+  gtk_widget_queue_resize (widget);
+}
+
 static void
 hw_canvas_size_allocate (GtkWidget *widget, int width, int height, int baseline)
 {
   if (width != PRIVATE (widget)->width) {
     PRIVATE (widget)->width = width;
+    PRIVATE (widget)->allocating = TRUE;
     HW_CANVAS_GET_CLASS (widget)->resized (HW_CANVAS (widget));
+    PRIVATE (widget)->allocating = FALSE;
   }
   configure_scrolling (HW_CANVAS (widget));
 }
@@ -355,7 +376,7 @@ hw_canvas_get_property (GObject *object, guint id, GValue *value, GParamSpec *ps
   else if (id == PROP_VADJUSTMENT)
     g_value_set_object (value, PRIVATE (object)->vadjustment);
   else
-    g_value_set_enum (value, GTK_SCROLL_MINIMUM);
+    g_value_set_enum (value, GTK_SCROLL_NATURAL);
 }
 
 static void
@@ -382,6 +403,7 @@ hw_canvas_set_property (GObject *object, guint id, const GValue *value, GParamSp
 static void
 hw_canvas_dispose (GObject *object)
 {
+  g_clear_handle_id (&PRIVATE (object)->resize_idle, g_source_remove);
   set_vadjustment (HW_CANVAS (object), NULL);
   g_clear_object (&PRIVATE (object)->hadjustment);
   g_clear_object (&PRIVATE (object)->animation);
@@ -398,6 +420,7 @@ hw_canvas_class_init (HwCanvasClass *klass)
   object_class->set_property = hw_canvas_set_property;
   object_class->dispose = hw_canvas_dispose;
   widget_class->snapshot = hw_canvas_snapshot;
+  widget_class->measure = hw_canvas_measure;
   widget_class->size_allocate = hw_canvas_size_allocate;
   widget_class->query_tooltip = hw_canvas_query_tooltip;
   widget_class->system_setting_changed = hw_canvas_system_setting_changed;
@@ -474,8 +497,14 @@ hw_canvas_set_gutter (HwCanvas *self, double width)
 void
 hw_canvas_set_content (HwCanvas *self, double height, gboolean from_bottom)
 {
-  PRIVATE (self)->content_height = height;
-  PRIVATE (self)->from_bottom = from_bottom;
+  HwCanvasPrivate *priv = PRIVATE (self);
+
+  if (height != priv->content_height && !priv->allocating)
+    gtk_widget_queue_resize (GTK_WIDGET (self));
+  else if (height != priv->content_height && priv->resize_idle == 0)
+    priv->resize_idle = g_idle_add_once (resize_later, self);
+  priv->content_height = height;
+  priv->from_bottom = from_bottom;
   configure_scrolling (self);
 }
 
