@@ -299,7 +299,7 @@ test_counts (void)
           file, "--view=types", "--json", "--invert", "--own-code", "--to=0.6");
   expect (0, "4.00 KiB  byte[]\n", "report", file, "--view=types", "--search=byte");
   expect (0, "--mode=alloc", "report", save_usual (), "--view=types");
-  expect (1, "--mode=coverage", "export", file, "--format=lcov");
+  expect (1, "Record in the coverage mode", "export", file, "--format=lcov");
 }
 
 static void
