@@ -112,7 +112,8 @@ def test_replaced_program(folder, setting):
 
 
 def test_crash(folder, setting):
-    command = ["sh", "-c", 'ulimit -c 0; exec "$@"', "sh", BRIEF, "die", str(+signal.SIGSEGV)]
+    program = PROGRAMS / "scenario" if setting == "ptrace" else BRIEF
+    command = ["sh", "-c", 'ulimit -c 0; exec "$@"', "sh", program, "die", str(+signal.SIGSEGV)]
     session, metric = record(folder, setting, command, 128 + signal.SIGSEGV)
     assert setting == "ptrace" or session.info["exit_status"] == 128 + signal.SIGSEGV
     assert_seen(session, metric, "main;die;work")

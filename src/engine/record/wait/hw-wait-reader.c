@@ -13,6 +13,8 @@
 #define ROW_LENGTH (20 * HW_MILLISECOND)
 /* A thread that cannot be found for this long has another id here than it has for itself. */
 #define TIME_TO_FIND (200 * HW_MILLISECOND)
+/* A thread that is exiting is hidden too, until we hear of its end. */
+#define TIME_HIDDEN (250 * HW_MILLISECOND)
 /* A library may be replaced at the same address, and the agent only tells of those that it meets.
  */
 #define MAPS_LIFE (500 * HW_MILLISECOND)
@@ -22,7 +24,8 @@ typedef struct {
   HwWaitAccount account;
   guint32 row;
   gboolean found;
-  gint64 n_blocks; /* as the kernel counts them, with those that were seen since */
+  gint64 hidden_at; /* when a look was last refused; 0 if the latest was not */
+  gint64 n_blocks;  /* as the kernel counts them, with those that were seen since */
   guint32 running_stack;
 
   guint32 stack; /* of its latest wait */
@@ -273,11 +276,16 @@ look_at_thread (Waits *self, Thread *thread, HwSleepers *sleepers)
   HwTaskState state;
 
   if (hw_wait_account_is_still (&thread->account, &counters)) {
+    if (thread->hidden_at != 0 && thread->account.time - thread->hidden_at > TIME_HIDDEN) {
+      explain_hidden (self, HW_TASK_HIDDEN);
+      thread->hidden_at = 0;
+    }
     enter_look (self, thread, &counters, thread->stack, thread->truncated);
     return;
   }
 
   state = hw_task_read_state (&thread->task, &place);
+  thread->hidden_at = state == HW_TASK_HIDDEN ? hw_recording_now (self->reader->recording) : 0;
   thread->found |= state != HW_TASK_GONE;
   if (state == HW_TASK_GONE &&
       (thread->found || hw_recording_now (self->reader->recording) - thread->account.time <
