@@ -36,6 +36,18 @@ test_text (void)
   assert_text (hw_text_percent (-0.0001, HW_TEXT_PLAIN), "0.0%");
 }
 
+/* Work that grew with the square of the length would outlast the test's time limit. */
+static void
+test_huge_name (void)
+{
+  g_autoptr (GString) name = g_string_new (NULL);
+
+  for (int i = 0; i < 1000000; i++)
+    g_string_append (name, "outer<>()::");
+  g_string_append (name, "leaf<int>(int)");
+  assert_text (hw_text_shorten (name->str, HW_NAME_NO_NAMESPACES), "outer::leaf");
+}
+
 /* "a" and "b" have so many samples of a millisecond, and there are three collections. */
 static HwProfile *
 make_sampled (gint64 a, gint64 b)
@@ -219,6 +231,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/query/text", test_text);
+  g_test_add_func ("/query/huge-name", test_huge_name);
   g_test_add_func ("/query/sampled", test_sampled);
   g_test_add_func ("/query/data-sets", test_data_sets);
   g_test_add_func ("/query/advice", test_advice);

@@ -7,6 +7,19 @@
 #define OPERATOR "operator"
 #define ANONYMOUS "(anonymous namespace)::"
 
+/* GLib's two measure the whole text, and these run at each token of a name that may be huge. */
+static gboolean
+starts_with (const char *text, const char *start)
+{
+  return strncmp (text, start, strlen (start)) == 0;
+}
+
+static gboolean
+ends_with (const GString *text, const char *end)
+{
+  return text->len >= strlen (end) && strcmp (text->str + text->len - strlen (end), end) == 0;
+}
+
 static gboolean
 is_word (char c)
 {
@@ -19,10 +32,10 @@ measure_token (const char *name, const char *at)
 {
   if (at[0] == '-' && at[1] == '>')
     return 2;
-  if (at[0] == 'o' && (at == name || !is_word (at[-1])) && g_str_has_prefix (at, OPERATOR)) {
+  if (at[0] == 'o' && (at == name || !is_word (at[-1])) && starts_with (at, OPERATOR)) {
     const char *symbol = at + strlen (OPERATOR);
 
-    if (g_str_has_prefix (symbol, "()") || g_str_has_prefix (symbol, "[]"))
+    if (starts_with (symbol, "()") || starts_with (symbol, "[]"))
       return strlen (OPERATOR) + 2;
     return strlen (OPERATOR) + strspn (symbol, "<>=-+*/%^&|!~,");
   }
@@ -67,9 +80,9 @@ drop_parameters (const char *name)
       g_string_append_len (text, at, end - at);
       continue;
     }
-    if (g_str_has_prefix (end, " const"))
+    if (starts_with (end, " const"))
       end += strlen (" const");
-    if (g_str_has_prefix (end, " &"))
+    if (starts_with (end, " &"))
       end += strspn (end, " &");
   }
   return g_string_free (text, FALSE);
@@ -79,7 +92,7 @@ drop_parameters (const char *name)
 static void
 append_self_type (GString *text, const char *name, const char *open, const char *close)
 {
-  for (const char *at = open + 1, *end; at < close && !g_str_has_prefix (at, " as "); at = end) {
+  for (const char *at = open + 1, *end; at < close && !starts_with (at, " as "); at = end) {
     end = skip (name, at);
     if (*at != '<')
       g_string_append_len (text, at, end - at);
@@ -93,13 +106,13 @@ drop_templates (const char *name)
 
   for (const char *at = name, *end; *at != '\0'; at = end) {
     end = skip (name, at);
-    if (*at == '<' && at == name && g_str_has_prefix (end, "::"))
+    if (*at == '<' && at == name && starts_with (end, "::"))
       append_self_type (text, name, at, end - 1);
     else if (*at != '<' || at == name || strchr (".+", at[-1]) != NULL) /* C#'s "Program.<Main>$" */
       g_string_append_len (text, at, end - at);
-    else if (g_str_has_suffix (text->str, "::")) /* Rust's "parse::<T>" */
+    else if (ends_with (text, "::")) /* Rust's "parse::<T>" */
       g_string_truncate (text, text->len - 2);
-    else if (g_str_has_suffix (text->str, " ")) /* "operator<< <T>" */
+    else if (ends_with (text, " ")) /* "operator<< <T>" */
       g_string_truncate (text, text->len - 1);
   }
   return g_string_free (text, FALSE);
@@ -128,14 +141,14 @@ keep_last_parts (const char *name, guint n_parts)
       next = at + 2;
     else if (dotted && at[0] == '.' && at > name && at[-1] != '.' &&
              (g_ascii_isupper (at[1]) || at[1] == '.' || at[1] == '<' ||
-              g_str_has_prefix (at, ".get_") || g_str_has_prefix (at, ".set_")))
+              starts_with (at, ".get_") || starts_with (at, ".set_")))
       next = at + 1;
 
     if (next == NULL || *next == '\0')
       continue;
     in_closure = in_closure || *next == '{';
     if (!in_closure) {
-      starts[1] = g_str_has_prefix (starts[0], ANONYMOUS) ? next : starts[0];
+      starts[1] = starts_with (starts[0], ANONYMOUS) ? next : starts[0];
       starts[0] = next;
     }
   }
