@@ -3,6 +3,7 @@
  *   bench-flame [SAMPLES [STACKS …]] */
 #include "session.h"
 
+#include "engine/base/hw-compare.h"
 #include "ui/views/flame/hw-flame-painter.h"
 
 #include <stdio.h>
@@ -48,7 +49,7 @@ time_frame (HwFlamePainter *painter, const Graph *graph, HwViewport viewport)
 static int
 compare_times (const void *a, const void *b)
 {
-  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
+  return HW_COMPARE (*(const double *) a, *(const double *) b);
 }
 
 static void

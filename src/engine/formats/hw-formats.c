@@ -239,7 +239,7 @@ find_busy_threads (const HwExport *job)
   guint8 *busy = g_new0 (guint8, job->profile->n_threads + 1);
 
   for (guint32 i = 0; i < job->profile->n_samples; i++) {
-    if (samples->time[i] >= job->query->from && samples->time[i] < job->query->to)
+    if (hw_query_covers (job->query, samples->time[i]))
       busy[samples->thread[i]] = chosen[samples->thread[i]];
   }
   return busy;

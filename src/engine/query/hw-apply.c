@@ -211,14 +211,9 @@ static void
 foresee_moves (Copier *self)
 {
   const HwSamples *samples = &self->profile->samples;
-  g_autofree guint32 *depths = g_new0 (guint32, self->steps.n_steps + 1);
+  g_autofree guint32 *depths = hw_steps_dup_depths (self->steps.steps, self->steps.n_steps);
   guint64 n_moves = 0;
 
-  for (guint32 step = 0; step < self->steps.n_steps; step++) {
-    guint32 parent = self->steps.steps[step].parent;
-
-    depths[step] = parent != HW_NONE ? depths[parent] + 1 : 1;
-  }
   for (guint32 i = 0; i < self->profile->n_samples; i++) {
     guint32 leaf = self->steps.leaves[samples->stack[i]];
 

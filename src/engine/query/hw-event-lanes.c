@@ -1,5 +1,7 @@
 #include "engine/query/hw-event-lanes.h"
 
+#include "engine/base/hw-compare.h"
+
 static void
 clear_lane (gpointer data)
 {
@@ -16,7 +18,7 @@ compare_starts (gconstpointer first, gconstpointer second, gpointer data)
   gint64 a = spans[*(const guint32 *) first].start;
   gint64 b = spans[*(const guint32 *) second].start;
 
-  return (a > b) - (a < b);
+  return HW_COMPARE (a, b);
 }
 
 static void

@@ -12,7 +12,7 @@ typedef struct {
 typedef struct {
   GPtrArray *levels;
   const HwStep *steps;
-  guint32 *depths; /* for each step, from 0 */
+  guint32 *depths; /* for each step, from 1 */
   guint32 *open;   /* for each level, the step that the last sample had there */
   guint32 n_open;
   guint32 max_levels;
@@ -67,12 +67,12 @@ drop_deepest_levels (Painter *self)
 static void
 paint (Painter *self, guint32 leaf, gint64 start)
 {
-  guint32 n_levels = MIN (self->depths[leaf] + 1, self->max_levels);
+  guint32 n_levels = MIN (self->depths[leaf], self->max_levels);
   guint32 level = n_levels;
 
   /* Up to a step that is shared with the last sample, since all those above it are too. */
   for (guint32 step = leaf; step != HW_NONE; step = self->steps[step].parent) {
-    guint32 depth = self->depths[step];
+    guint32 depth = self->depths[step] - 1;
 
     if (depth < self->n_open && self->open[depth] == step)
       break;
@@ -105,13 +105,10 @@ paint_all (Full *full, const HwLanes *lanes, GCancellable *cancellable, GError *
 {
   HwFlameChart *chart = &full->chart;
   const HwSteps *steps = &lanes->steps;
-  g_autofree guint32 *depths = hw_rows_new (steps->n_steps);
+  g_autofree guint32 *depths = hw_steps_dup_depths (steps->steps, steps->n_steps);
   g_autofree guint32 *open = hw_rows_new (steps->n_steps);
   Painter self = { full->levels, steps->steps, depths, open, .max_levels = HW_NONE };
   guint32 first = lanes->firsts[chart->thread];
-
-  for (guint32 i = 0; i < steps->n_steps; i++)
-    depths[i] = steps->steps[i].parent != HW_NONE ? depths[steps->steps[i].parent] + 1 : 0;
 
   for (guint32 place = first; place < lanes->firsts[chart->thread + 1]; place++) {
     gint64 start = hw_lanes_get_start (lanes, chart->thread, place);

@@ -2,6 +2,7 @@
 
 #include "engine/store/hw-decoder.h"
 
+#include "engine/base/hw-compare.h"
 #include "engine/store/hw-info-codec.h"
 #include "engine/store/hw-schema.h"
 
@@ -306,7 +307,7 @@ compare_readings (gconstpointer a, gconstpointer b, gpointer data)
 {
   const HwReading *first = a, *second = b;
 
-  return (first->time > second->time) - (first->time < second->time);
+  return HW_COMPARE (first->time, second->time);
 }
 
 static void

@@ -1,5 +1,7 @@
 #include "engine/symbols/hw-batch.h"
 
+#include "engine/base/hw-compare.h"
+
 #define TEXT_BLOCK_SIZE 4096
 
 static int
@@ -7,7 +9,7 @@ compare_requests (gconstpointer a, gconstpointer b)
 {
   const HwRequest *first = a, *second = b;
 
-  return (first->offset > second->offset) - (first->offset < second->offset);
+  return HW_COMPARE (first->offset, second->offset);
 }
 
 void

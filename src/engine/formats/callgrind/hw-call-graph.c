@@ -1,5 +1,6 @@
 #include "engine/formats/callgrind/hw-call-graph.h"
 
+#include "engine/base/hw-compare.h"
 #include "engine/formats/hw-pairs.h"
 
 #include <math.h>
@@ -181,7 +182,7 @@ compare_waiting (gconstpointer a, gconstpointer b, gpointer data)
     return get_readiness (first) > get_readiness (second) ? -1 : 1;
   if (first->surplus != second->surplus)
     return first->surplus > second->surplus ? -1 : 1;
-  return (first->node > second->node) - (first->node < second->node);
+  return HW_COMPARE (first->node, second->node);
 }
 
 /* Links @row's calls to the callees that still wait. Its other calls close cycles. */
@@ -346,7 +347,7 @@ compare_paths (gconstpointer a, gconstpointer b, gpointer data)
 {
   const Path *first = a, *second = b;
 
-  return (first->share < second->share) - (first->share > second->share);
+  return HW_COMPARE (second->share, first->share);
 }
 
 static void

@@ -2,6 +2,7 @@
 
 #include "engine/formats/callgrind/hw-callgrind.h"
 
+#include "engine/base/hw-compare.h"
 #include "engine/formats/hw-decimal.h"
 #include "engine/formats/hw-output.h"
 #include "engine/formats/hw-totals.h"
@@ -236,7 +237,7 @@ compare_entries (gconstpointer a, gconstpointer b, gpointer data)
   guint32 first = get_function (self, self->entries.pairs[*(const guint32 *) a].first);
   guint32 second = get_function (self, self->entries.pairs[*(const guint32 *) b].first);
 
-  return (first > second) - (first < second);
+  return HW_COMPARE (first, second);
 }
 
 static void

@@ -2,6 +2,7 @@
 
 #include "engine/formats/json/hw-cpuprofile.h"
 
+#include "engine/base/hw-compare.h"
 #include "engine/formats/hw-pairs.h"
 
 #include <glib/gi18n.h>
@@ -366,7 +367,7 @@ compare_samples (gconstpointer a, gconstpointer b)
 {
   const Sample *first = a, *second = b;
 
-  return (first->time > second->time) - (first->time < second->time);
+  return HW_COMPARE (first->time, second->time);
 }
 
 /* A delta can be negative, so the samples are sorted before each is given the time since the last.

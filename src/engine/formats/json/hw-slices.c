@@ -2,6 +2,8 @@
 
 #include "engine/formats/json/hw-slices.h"
 
+#include "engine/base/hw-compare.h"
+
 #include <glib/gi18n.h>
 
 /* How far down the open slices an end looks for its name. */
@@ -73,15 +75,13 @@ hw_slices_add (HwSlices *self, guint32 thread, gint64 start, gint64 end, guint32
   g_array_append_vals (self->slices, &(Slice){ start, end, thread, frame }, 1);
 }
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 static int
 compare_marks (gconstpointer a, gconstpointer b)
 {
   const Mark *first = a, *second = b;
 
-  return first->thread != second->thread ? COMPARE (first->thread, second->thread)
-                                         : COMPARE (first->time, second->time);
+  return first->thread != second->thread ? HW_COMPARE (first->thread, second->thread)
+                                         : HW_COMPARE (first->time, second->time);
 }
 
 /* The outer slice comes first. The sort is stable, so equal ones keep the file's order. */
@@ -91,9 +91,9 @@ compare_slices (gconstpointer a, gconstpointer b)
   const Slice *first = a, *second = b;
 
   if (first->thread != second->thread)
-    return COMPARE (first->thread, second->thread);
-  return first->start != second->start ? COMPARE (first->start, second->start)
-                                       : COMPARE (second->end, first->end);
+    return HW_COMPARE (first->thread, second->thread);
+  return first->start != second->start ? HW_COMPARE (first->start, second->start)
+                                       : HW_COMPARE (second->end, first->end);
 }
 
 static gboolean

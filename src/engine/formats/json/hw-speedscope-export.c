@@ -2,6 +2,7 @@
 
 #include "engine/formats/json/hw-speedscope.h"
 
+#include "engine/base/hw-compare.h"
 #include "engine/formats/hw-decimal.h"
 #include "engine/formats/hw-limits.h"
 #include "engine/formats/hw-output.h"
@@ -44,7 +45,7 @@ compare_samples (gconstpointer a, gconstpointer b)
 
   if (first->thread != second->thread)
     return first->thread < second->thread ? -1 : 1;
-  return (first->time > second->time) - (first->time < second->time);
+  return HW_COMPARE (first->time, second->time);
 }
 
 /* Samples keep their order in time, unless some are frees: speedscope refuses a negative weight. */

@@ -11,7 +11,6 @@
 
 #include <string.h>
 
-#define NANOSECONDS_PER_MICROSECOND 1000
 #define MAX_LABELS 4
 
 /* An id is one more than a place in one of these lists, which hold only what the samples use. */
@@ -214,7 +213,7 @@ write_facts (Writer *self)
   write_head (self, HW_PPROF_DEFAULT_SAMPLE_TYPE, HW_PPROF_WIRE_NUMBER,
               number_string (self, profile->metrics[0].name));
   write_head (self, HW_PPROF_TIME, HW_PPROF_WIRE_NUMBER,
-              (guint64) info->started_at * NANOSECONDS_PER_MICROSECOND);
+              (guint64) info->started_at * HW_PPROF_TIME_PER_MICROSECOND);
   write_head (self, HW_PPROF_DURATION, HW_PPROF_WIRE_NUMBER, info->duration);
 
   for (guint32 i = 0; i < profile->n_messages; i++) {

@@ -16,7 +16,6 @@
 #define MAX_MESSAGE_SIZE (8U << 20)
 #define MAX_TYPES 1024
 #define SAMPLES_TO_RECOGNISE 100
-#define NANOSECONDS_PER_MICROSECOND 1000
 
 typedef struct {
   guint64 number;
@@ -464,7 +463,7 @@ add_facts (Reader *self)
       hw_scale_parse (period_type != NULL ? get_text (self, period_type->unit_text) : "");
   HwInfo *info = hw_builder_get_info (self->builder);
 
-  info->started_at = MAX ((gint64) self->numbers[HW_PPROF_TIME], 0) / NANOSECONDS_PER_MICROSECOND;
+  info->started_at = MAX ((gint64) self->numbers[HW_PPROF_TIME], 0) / HW_PPROF_TIME_PER_MICROSECOND;
   info->duration = MAX ((gint64) self->numbers[HW_PPROF_DURATION], 0);
   if (scale.unit == HW_UNIT_NANOSECONDS)
     hw_decimal_scale ((HwDecimal){ MAX ((gint64) self->numbers[HW_PPROF_PERIOD], 0) },

@@ -25,6 +25,9 @@ typedef enum {
 #define HW_PPROF_WIRE_NUMBER 0
 #define HW_PPROF_WIRE_BLOCK 2
 
+/* Its times are nanoseconds. */
+#define HW_PPROF_TIME_PER_MICROSECOND 1000
+
 /* pprof has no threads, so they go in a sample's labels. */
 #define HW_PPROF_LABEL_PID "pid"
 #define HW_PPROF_LABEL_TID "tid"

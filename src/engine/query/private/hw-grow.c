@@ -298,14 +298,12 @@ write_root (Grower *self, GError **error)
 static guint32
 find_depth_limit (const HwForest *forest)
 {
-  g_autofree guint32 *depths = hw_rows_new (forest->n_steps);
+  g_autofree guint32 *depths = hw_steps_dup_depths (forest->steps, forest->n_steps);
   g_autofree guint32 *n_ending = g_new0 (guint32, (gsize) forest->n_steps + 2);
   guint32 n_going = forest->n_leaves;
   guint64 n_nodes = 1 + forest->n_groves;
   guint32 depth = 0;
 
-  for (guint32 i = 0; i < forest->n_steps; i++)
-    depths[i] = forest->steps[i].parent != HW_NONE ? depths[forest->steps[i].parent] + 1 : 1;
   for (guint32 i = 0; i < forest->n_leaves; i++)
     n_ending[depths[forest->leaves[i]]]++;
 

@@ -1,6 +1,8 @@
 /* What all results have in common. */
 #pragma once
 
+#include "engine/base/hw-compare.h"
+
 #include <gio/gio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -16,9 +18,6 @@
   {                                                                                                \
     g_atomic_rc_box_release_full (self, clear);                                                    \
   }
-
-/* For qsort(): negative if @a is the smaller. */
-#define HW_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* Looks at @cancellable once in many turns of a loop. */
 static inline gboolean

@@ -56,6 +56,16 @@ hw_dup_lowest_rows (const HwProfile *profile, HwItemKind kind)
   return lowest;
 }
 
+guint32 *
+hw_steps_dup_depths (const HwStep *steps, guint32 n_steps)
+{
+  guint32 *depths = hw_rows_new (n_steps);
+
+  for (guint32 i = 0; i < n_steps; i++)
+    depths[i] = steps[i].parent != HW_NONE ? depths[steps[i].parent] + 1 : 1;
+  return depths;
+}
+
 gboolean
 hw_steps_check_count (guint64 n_steps, GError **error)
 {

@@ -25,6 +25,9 @@ gboolean hw_steps_init (HwSteps *self, const HwProfile *profile, const HwQuery *
                         const guint8 *wanted, GCancellable *cancellable, GError **error);
 void hw_steps_clear (HwSteps *self);
 
+/* Returns a new array with the depth of each of @steps, from 1. */
+guint32 *hw_steps_dup_depths (const HwStep *steps, guint32 n_steps);
+
 /* Fails if so many steps would take too much memory. */
 gboolean hw_steps_check_count (guint64 n_steps, GError **error);
 

@@ -1,5 +1,7 @@
 #include "engine/symbols/native/hw-ranges.h"
 
+#include "engine/base/hw-compare.h"
+
 GArray *
 hw_ranges_new (void)
 {
@@ -23,7 +25,7 @@ compare_ranges (gconstpointer a, gconstpointer b)
     return first->start < second->start ? -1 : 1;
   if (first->end != second->end)
     return first->end > second->end ? -1 : 1;
-  return (first->value > second->value) - (first->value < second->value);
+  return HW_COMPARE (first->value, second->value);
 }
 
 void
