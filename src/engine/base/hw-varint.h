@@ -10,7 +10,7 @@ typedef struct {
   const guint8 *next;
   const guint8 *end;
   gboolean failed;
-} HwCursor;
+} HwVarints;
 
 /* Returns the place after the number. */
 static inline guint8 *
@@ -23,7 +23,7 @@ hw_varint_put (guint8 *out, guint64 value)
 }
 
 static inline guint64
-hw_cursor_take_varint (HwCursor *self)
+hw_varints_take (HwVarints *self)
 {
   guint64 value = 0;
 

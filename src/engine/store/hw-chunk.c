@@ -203,15 +203,15 @@ hw_varint_append (GByteArray *bytes, guint64 value)
   g_byte_array_append (bytes, coded, hw_varint_put (coded, value) - coded);
 }
 
-HwCursor
-hw_cursor_take_block (HwCursor *self)
+HwVarints
+hw_varints_take_block (HwVarints *self)
 {
-  guint64 length = hw_cursor_take_varint (self);
+  guint64 length = hw_varints_take (self);
   const guint8 *start = self->next;
 
   if (length > (guint64) (self->end - self->next))
     self->failed = TRUE;
   else
     self->next += length;
-  return (HwCursor){ start, self->next, self->failed };
+  return (HwVarints){ start, self->next, self->failed };
 }

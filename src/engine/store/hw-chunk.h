@@ -21,8 +21,8 @@
 
 typedef struct {
   char type[HW_CHUNK_TYPE_SIZE + 1];
-  HwCursor content; /* lasts until the next chunk is read */
-  guint32 max_rows; /* that a chunk of this size may hold */
+  HwVarints content; /* lasts until the next chunk is read */
+  guint32 max_rows;  /* that a chunk of this size may hold */
 } HwChunk;
 
 typedef enum {
@@ -68,7 +68,7 @@ hw_unzigzag (guint64 value)
 }
 
 /* Takes a length, and then that many bytes. */
-HwCursor hw_cursor_take_block (HwCursor *self);
+HwVarints hw_varints_take_block (HwVarints *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwChunkWriter, hw_chunk_writer_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwChunkReader, hw_chunk_reader_free)

@@ -18,8 +18,8 @@ struct _HwDecoder {
   /* The chunk in hand. Its first n_edited rows exist already. */
   guint32 n_rows, n_edited;
   guint32 *rows;
-  gboolean present[HW_MAX_COLUMNS];
-  gint64 *values[HW_MAX_COLUMNS];
+  gboolean present[HW_MAX_FIELDS];
+  gint64 *values[HW_MAX_FIELDS];
 };
 
 HwDecoder *
@@ -35,7 +35,7 @@ hw_decoder_new (HwBuilder *builder)
 void
 hw_decoder_free (HwDecoder *self)
 {
-  for (guint i = 0; i < HW_MAX_COLUMNS; i++)
+  for (guint i = 0; i < HW_MAX_FIELDS; i++)
     g_free (self->values[i]);
   g_free (self->rows);
   g_free (self);
@@ -44,7 +44,7 @@ hw_decoder_free (HwDecoder *self)
 static gboolean
 apply_strings (HwDecoder *self, HwChunk *chunk)
 {
-  guint64 first = hw_cursor_take_varint (&chunk->content);
+  guint64 first = hw_varints_take (&chunk->content);
   const char *start = (const char *) chunk->content.next, *end = (const char *) chunk->content.end;
   gsize n_strings = 0;
 
@@ -64,7 +64,7 @@ apply_strings (HwDecoder *self, HwChunk *chunk)
 static gboolean
 read_row_numbers (HwDecoder *self, HwChunk *chunk, guint32 n_old, guint32 most)
 {
-  guint64 n_rows = hw_cursor_take_varint (&chunk->content);
+  guint64 n_rows = hw_varints_take (&chunk->content);
   guint64 next = 0;
 
   if (n_rows > chunk->max_rows)
@@ -72,8 +72,8 @@ read_row_numbers (HwDecoder *self, HwChunk *chunk, guint32 n_old, guint32 most)
 
   self->n_rows = self->n_edited = 0;
   while (self->n_rows < n_rows) {
-    guint64 gap = hw_cursor_take_varint (&chunk->content);
-    guint64 length = hw_cursor_take_varint (&chunk->content);
+    guint64 gap = hw_varints_take (&chunk->content);
+    guint64 length = hw_varints_take (&chunk->content);
 
     if (length == 0 || length > n_rows - self->n_rows || gap > MAX (n_old, next) - next ||
         next + gap + length > most)
@@ -95,12 +95,12 @@ get_values (HwDecoder *self, guint column)
 }
 
 static gboolean
-read_values (gint64 *values, guint32 n_values, HwCursor block, gboolean as_deltas)
+read_values (gint64 *values, guint32 n_values, HwVarints block, gboolean as_deltas)
 {
   guint64 base = 0;
 
   for (guint32 i = 0; i < n_values; i++) {
-    values[i] = (gint64) (base + hw_unzigzag (hw_cursor_take_varint (&block)));
+    values[i] = (gint64) (base + hw_unzigzag (hw_varints_take (&block)));
     base = as_deltas ? values[i] : 0;
   }
   return !block.failed && block.next == block.end;
@@ -108,14 +108,14 @@ read_values (gint64 *values, guint32 n_values, HwCursor block, gboolean as_delta
 
 /* Only the first @n_fields columns are known. One that the chunk lacks gets its default. */
 static gboolean
-read_columns (HwDecoder *self, HwCursor *content, const HwField *fields, guint n_fields)
+read_columns (HwDecoder *self, HwVarints *content, const HwField *fields, guint n_fields)
 {
   memset (self->present, 0, sizeof self->present);
 
   while (content->next < content->end) {
-    guint64 column = hw_cursor_take_varint (content);
-    guint64 coding = hw_cursor_take_varint (content);
-    HwCursor block = hw_cursor_take_block (content);
+    guint64 column = hw_varints_take (content);
+    guint64 coding = hw_varints_take (content);
+    HwVarints block = hw_varints_take_block (content);
 
     if (block.failed)
       return FALSE;
@@ -178,7 +178,7 @@ check_column (HwDecoder *self, const HwField *field, const gint64 *values)
 }
 
 static gboolean
-read_rows (HwDecoder *self, HwCursor *content, const HwField *fields, guint n_fields)
+read_rows (HwDecoder *self, HwVarints *content, const HwField *fields, guint n_fields)
 {
   if (!read_columns (self, content, fields, n_fields))
     return FALSE;

@@ -21,7 +21,7 @@ struct _HwEncoder {
 
 typedef struct {
   const HwSchema *schema;
-  HwColumnView now[HW_MAX_COLUMNS], before[HW_MAX_COLUMNS];
+  HwColumnView now[HW_MAX_FIELDS], before[HW_MAX_FIELDS];
   guint32 n_rows, n_before;
 } Table;
 
@@ -231,7 +231,7 @@ put_table (HwEncoder *self, guint number, const HwProfile *profile, const HwProf
 gboolean
 hw_encoder_put (HwEncoder *self, const HwProfile *profile, const HwProfile *before, GError **error)
 {
-  HwColumnView columns[HW_MAX_COLUMNS];
+  HwColumnView columns[HW_MAX_FIELDS];
 
   self->rows_done = 1; /* the empty string is never written */
   self->rows_in_all = profile->n_strings;

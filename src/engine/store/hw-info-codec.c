@@ -84,7 +84,7 @@ hw_info_encode (const HwInfo *info, const HwInfo *before, GByteArray *content)
 }
 
 static gboolean
-decode_texts (gpointer member, FactKind kind, HwCursor value)
+decode_texts (gpointer member, FactKind kind, HwVarints value)
 {
   g_autoptr (GStrvBuilder) texts = NULL;
   const char *next = (const char *) value.next, *end = (const char *) value.end;
@@ -111,7 +111,7 @@ decode_texts (gpointer member, FactKind kind, HwCursor value)
 }
 
 static gboolean
-decode_fact (HwInfo *info, const Fact *fact, HwCursor value)
+decode_fact (HwInfo *info, const Fact *fact, HwVarints value)
 {
   gpointer member = (guint8 *) info + fact->offset;
   gint64 number;
@@ -119,7 +119,7 @@ decode_fact (HwInfo *info, const Fact *fact, HwCursor value)
   if (fact->kind == FACT_TEXT || fact->kind == FACT_TEXTS)
     return decode_texts (member, fact->kind, value);
 
-  number = hw_unzigzag (hw_cursor_take_varint (&value));
+  number = hw_unzigzag (hw_varints_take (&value));
   if (fact->kind == FACT_INT)
     *(int *) member = (int) number;
   else
@@ -128,11 +128,11 @@ decode_fact (HwInfo *info, const Fact *fact, HwCursor value)
 }
 
 static gboolean
-decode_facts (HwInfo *info, HwCursor content)
+decode_facts (HwInfo *info, HwVarints content)
 {
   while (content.next < content.end) {
-    guint64 number = hw_cursor_take_varint (&content);
-    HwCursor value = hw_cursor_take_block (&content);
+    guint64 number = hw_varints_take (&content);
+    HwVarints value = hw_varints_take_block (&content);
 
     if (value.failed ||
         (number < G_N_ELEMENTS (facts) && !decode_fact (info, &facts[number], value)))
@@ -142,7 +142,7 @@ decode_facts (HwInfo *info, HwCursor content)
 }
 
 gboolean
-hw_info_decode (HwInfo *info, HwCursor *content)
+hw_info_decode (HwInfo *info, HwVarints *content)
 {
   HwInfo trial;
   gboolean sound;

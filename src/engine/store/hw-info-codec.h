@@ -9,4 +9,4 @@
 void hw_info_encode (const HwInfo *info, const HwInfo *before, GByteArray *content);
 
 /* Applies @content to @info. If it is malformed, returns FALSE and changes nothing. */
-gboolean hw_info_decode (HwInfo *info, HwCursor *content);
+gboolean hw_info_decode (HwInfo *info, HwVarints *content);

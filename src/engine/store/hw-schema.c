@@ -94,7 +94,7 @@ static const HwField samples[] = {
   [HW_SAMPLE_THREAD] = { HW_FIELD_ROW, HW_TABLE_THREADS, sizeof (guint32) },
   [HW_SAMPLE_STACK] = { HW_FIELD_ROW, HW_TABLE_STACKS, sizeof (guint32) },
   [HW_SAMPLE_TYPE] = { HW_FIELD_STRING, 0, sizeof (HwString) },
-  [HW_SAMPLE_WEIGHT... HW_MAX_COLUMNS - 1] = { HW_FIELD_NUMBER, 0, sizeof (gint64) },
+  [HW_SAMPLE_WEIGHT... HW_MAX_FIELDS - 1] = { HW_FIELD_NUMBER, 0, sizeof (gint64) },
 };
 
 #define SCHEMA(chunk_type, fields)                                                                 \

@@ -58,13 +58,13 @@ static const ProtobufCMessageDescriptor *const descriptors[HW_PPROF_N_FIELDS] = 
 };
 
 static gboolean
-take_field (HwCursor *cursor, Field *field)
+take_field (HwVarints *cursor, Field *field)
 {
-  guint64 tag = hw_cursor_take_varint (cursor);
+  guint64 tag = hw_varints_take (cursor);
   guint wire = tag & ((1 << HW_PPROF_WIRE_BITS) - 1);
 
-  *field = (Field){ tag >> HW_PPROF_WIRE_BITS, wire == HW_PPROF_WIRE_BLOCK,
-                    hw_cursor_take_varint (cursor) };
+  *field =
+      (Field){ tag >> HW_PPROF_WIRE_BITS, wire == HW_PPROF_WIRE_BLOCK, hw_varints_take (cursor) };
   return !cursor->failed && field->number > 0 && field->number <= MAX_FIELD_NUMBER &&
          (field->is_block || (wire == HW_PPROF_WIRE_NUMBER && field->number > HW_PPROF_STRING));
 }
@@ -73,7 +73,7 @@ take_field (HwCursor *cursor, Field *field)
 gboolean
 hw_pprof_sniff (const char *head, gsize length)
 {
-  HwCursor cursor = { (const guint8 *) head, (const guint8 *) head + length };
+  HwVarints cursor = { (const guint8 *) head, (const guint8 *) head + length };
   int n_samples = 0;
   Field field;
 
@@ -169,7 +169,7 @@ keep_message (Reader *self, guint64 number, const guint8 *bytes, gsize length)
 static gboolean
 keep_field (Reader *self, const Field *field, const guint8 *bytes)
 {
-  HwCursor packed = { bytes, bytes + (field->is_block ? field->value : 0) };
+  HwVarints packed = { bytes, bytes + (field->is_block ? field->value : 0) };
 
   if (field->number >= HW_PPROF_N_FIELDS)
     return TRUE;
@@ -178,7 +178,7 @@ keep_field (Reader *self, const Field *field, const guint8 *bytes)
     g_array_append_val (self->comments, field->value);
   } else if (field->number == HW_PPROF_COMMENT) {
     while (packed.next < packed.end)
-      g_array_append_vals (self->comments, &(guint64){ hw_cursor_take_varint (&packed) }, 1);
+      g_array_append_vals (self->comments, &(guint64){ hw_varints_take (&packed) }, 1);
   } else if (!field->is_block) {
     self->numbers[field->number] = field->value;
   } else if (field->number == HW_PPROF_STRING) {
@@ -205,7 +205,7 @@ read_field (Reader *self, HwInput *input)
   gsize length, head_size, size;
   const guint8 *bytes =
       (const guint8 *) hw_input_peek (input, 2 * (gsize) HW_VARINT_MAX_SIZE, &length);
-  HwCursor cursor = { bytes, bytes + length };
+  HwVarints cursor = { bytes, bytes + length };
   Field field;
 
   if (length == 0)
