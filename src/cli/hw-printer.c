@@ -228,7 +228,7 @@ hw_printer_item (HwPrinter *self, const HwProfile *profile, HwItem item)
   hw_printer_string (self, "module", *module != '\0' ? module : NULL);
   hw_printer_string (self, "kind",
                      is_code ? hw_code_kind_get_name (hw_item_get_code_kind (profile, item))
-                             : hw_item_kind_get_name (item.kind));
+                             : hw_item_kind_names[item.kind]);
   if (item.kind == HW_ITEM_PROCESS)
     hw_printer_int (self, "id", profile->processes[item.row].pid);
   if (item.kind == HW_ITEM_THREAD)

@@ -3,7 +3,7 @@
  * A transform that names something the profile lacks is no error: it matches nothing. */
 #pragma once
 
-#include "engine/query/hw-item.h"
+#include "engine/query/hw-key.h"
 
 typedef enum {
   /* Keeps the samples that contain a function. Its outermost call becomes the root. */

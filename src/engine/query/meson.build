@@ -12,6 +12,7 @@ query_dep = declare_dependency(
     'hw-flame-chart.c',
     'hw-function-list.c',
     'hw-item.c',
+    'hw-key.c',
     'hw-line-costs.c',
     'hw-query.c',
     'hw-search.c',

@@ -56,16 +56,6 @@ typedef struct {
   guint32 *bud_of; /* for each function plus one, while parting; otherwise HW_NONE */
 } Grower;
 
-int
-hw_item_compare (const HwProfile *profile, HwItem a, HwItem b)
-{
-  int order = strcmp (hw_item_get_name (profile, a), hw_item_get_name (profile, b));
-
-  if (order == 0)
-    order = strcmp (hw_item_get_module (profile, a), hw_item_get_module (profile, b));
-  return order != 0 ? order : HW_COMPARE (a.row, b.row);
-}
-
 /* Backward, because the bud pushed last is written first. */
 static int
 compare_buds (gconstpointer first, gconstpointer second, gpointer data)

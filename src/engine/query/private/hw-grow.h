@@ -51,6 +51,3 @@ hw_cost_add (HwCost *sum, HwCost cost, gboolean claimed)
   sum->self += cost.self;
   sum->total += claimed ? cost.total : 0;
 }
-
-/* By name, then module, then row. */
-int hw_item_compare (const HwProfile *profile, HwItem a, HwItem b);
