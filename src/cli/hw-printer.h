@@ -1,4 +1,5 @@
 /* Where a command's result goes, as text or JSON: standard output, or a file that appears whole.
+ * Main thread.
  *
  * JSON is written as it is made, since a tree may have millions of nodes. The first failure is
  * kept until hw_printer_finish(), so callers need not check each call. */

@@ -1,4 +1,5 @@
-/* The options that choose samples and transform stacks, which report, export and diff share. */
+/* The options that choose samples and transform stacks, which report, export and diff share. Main
+ * thread. */
 #pragma once
 
 #include "engine/query/hw-query.h"

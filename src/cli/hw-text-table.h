@@ -1,4 +1,5 @@
-/* Text in columns that line up. */
+/* Text in columns that line up. Cells are copied, with their control characters escaped. Main
+ * thread. */
 #pragma once
 
 #include "cli/hw-printer.h"

@@ -1,3 +1,5 @@
+/* What the builder stores once, and what its snapshots keep. */
+
 #include "support/hw-test-profile.h"
 
 static void

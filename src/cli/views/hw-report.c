@@ -90,8 +90,9 @@ hw_report_print_cost (const HwReport *self, HwCost cost, gint64 whole)
   hw_printer_double (self->printer, "total_percent", hw_share (cost.total, whole) * 100);
 }
 
-const HwMetric *
-hw_report_get_counted (const HwReport *self)
+/* The query's second metric, or NULL. */
+static const HwMetric *
+get_counted (const HwReport *self)
 {
   const char *name = self->query->second_metric;
 
@@ -102,7 +103,7 @@ hw_report_get_counted (const HwReport *self)
 void
 hw_report_add_count_columns (const HwReport *self, HwTextTable *table)
 {
-  const HwMetric *counted = hw_report_get_counted (self);
+  const HwMetric *counted = get_counted (self);
 
   if (counted == NULL)
     return;
@@ -113,7 +114,7 @@ hw_report_add_count_columns (const HwReport *self, HwTextTable *table)
 void
 hw_report_add_count (const HwReport *self, HwTextTable *table, HwCount count)
 {
-  const HwMetric *counted = hw_report_get_counted (self);
+  const HwMetric *counted = get_counted (self);
   const HwMetric *metric;
 
   if (counted == NULL)
@@ -127,7 +128,7 @@ hw_report_add_count (const HwReport *self, HwTextTable *table, HwCount count)
 void
 hw_report_print_count (const HwReport *self, HwCount count)
 {
-  const HwMetric *counted = hw_report_get_counted (self);
+  const HwMetric *counted = get_counted (self);
 
   if (counted == NULL)
     return;

@@ -1,4 +1,5 @@
-/* The views of hotwick-cli report. To add one, add a file here and a row in hw-command-report.c. */
+/* The views of hotwick-cli report. To add one, add a file here and a row in hw-command-report.c.
+ * Main thread. */
 #pragma once
 
 #include "cli/hw-text-table.h"
@@ -34,9 +35,8 @@ void hw_report_print_omitted (const HwReport *self, guint32 n_omitted);
 /* The members "self" and "total", each with its percentage of @whole. */
 void hw_report_print_cost (const HwReport *self, HwCost cost, gint64 whole);
 
-/* The query's second metric, which counts calls or allocations; NULL if it has none. The next three
- * do nothing without one. */
-const HwMetric *hw_report_get_counted (const HwReport *self);
+/* The next three do nothing unless the query has a second metric, which counts calls or
+ * allocations. */
 void hw_report_add_count_columns (const HwReport *self, HwTextTable *table);
 /* Two cells: the count, and the mean weight. */
 void hw_report_add_count (const HwReport *self, HwTextTable *table, HwCount count);

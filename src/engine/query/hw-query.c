@@ -13,8 +13,6 @@
 static const char *const group_words[] = { "none", "process", "thread", "module" };
 G_STATIC_ASSERT (G_N_ELEMENTS (group_words) == HW_N_GROUPS);
 
-G_DEFINE_BOXED_TYPE (HwQuery, hw_query, hw_query_copy, hw_query_free)
-
 const char *
 hw_group_get_name (HwGroup group)
 {

@@ -10,7 +10,6 @@
 
 #include <gio/gio.h>
 
-#define HW_TYPE_QUERY (hw_query_get_type ())
 #define HW_TIME_MIN G_MININT64
 #define HW_TIME_MAX G_MAXINT64
 
@@ -45,7 +44,6 @@ typedef struct {
 /* The word for it in files and options: "thread". */
 const char *hw_group_get_name (HwGroup group);
 
-GType hw_query_get_type (void);
 /* Returns a query for everything. */
 HwQuery *hw_query_new (void);
 HwQuery *hw_query_copy (const HwQuery *self);

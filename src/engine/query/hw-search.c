@@ -98,6 +98,13 @@ clear_matches (gpointer data)
 
 HW_DEFINE_RESULT (HwMatches, hw_matches, clear_matches)
 
+static gboolean
+has_item (const HwMatches *self, HwItem item)
+{
+  return item.kind == HW_ITEM_FUNCTION && item.row < self->tree->profile->n_functions &&
+         self->functions[item.row];
+}
+
 HwMatches *
 hw_matches_new (HwCallTree *tree, const HwSearch *search, GCancellable *cancellable, GError **error)
 {
@@ -118,7 +125,7 @@ hw_matches_new (HwCallTree *tree, const HwSearch *search, GCancellable *cancella
   for (guint32 node = 1; node < tree->n_nodes; node++) {
     HwItem item = tree->nodes[node].item;
 
-    if (!hw_matches_has_item (self, item))
+    if (!has_item (self, item))
       continue;
     g_array_append_val (nodes, node);
     self->n_functions += !seen[item.row];
@@ -129,13 +136,6 @@ hw_matches_new (HwCallTree *tree, const HwSearch *search, GCancellable *cancella
   self->n_nodes = nodes->len;
   self->nodes = (gpointer) g_array_free (nodes, FALSE);
   return self;
-}
-
-gboolean
-hw_matches_has_item (const HwMatches *self, HwItem item)
-{
-  return item.kind == HW_ITEM_FUNCTION && item.row < self->tree->profile->n_functions &&
-         self->functions[item.row];
 }
 
 guint32

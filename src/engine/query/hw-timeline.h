@@ -17,8 +17,8 @@ typedef struct {
   const gint64 *thread_totals;
   GArray *events; /* of HwEventLane */
   gboolean has_search;
-  gboolean
-      has_waits; /* the metric is wall-clock time, and it is known how much of it was CPU time */
+  /* The metric is wall-clock time, and it is known how much of it was CPU time. */
+  gboolean has_waits;
 } HwTimeline;
 
 /* @search may be NULL. */

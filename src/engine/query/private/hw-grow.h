@@ -1,4 +1,5 @@
-/* Grows a call tree from a forest. The results that are derived from trees share this. */
+/* Grows a call tree from a forest. The results that are derived from trees share this. See
+ * hw-query.h for threads and errors. */
 #pragma once
 
 #include "engine/query/hw-call-tree.h"

@@ -1,4 +1,5 @@
-/* Reads saved JSON that may hold anything, without json-glib's warnings about types. */
+/* Reads saved JSON that may hold anything, without json-glib's warnings about types, and wraps what
+ * is to be saved. One thread at a time for each node. */
 #pragma once
 
 #include <json-glib/json-glib.h>

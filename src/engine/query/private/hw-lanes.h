@@ -1,4 +1,5 @@
-/* Samples in order of thread and then of time, for the views that have a time axis. */
+/* Samples in order of thread and then of time, for the views that have a time axis. Once filled,
+ * any thread may read them. */
 #pragma once
 
 #include "engine/query/private/hw-steps.h"

@@ -1,4 +1,4 @@
-/* Lays the samples of two profiles over each other, so that one tree can hold both. */
+/* Lays the samples of two profiles over each other, so that one tree can hold both. Any thread. */
 #pragma once
 
 #include "engine/query/hw-query.h"

@@ -1,4 +1,4 @@
-/* What all results have in common. */
+/* What all results are built with: their references, arrays and checks for a cancel. Any thread. */
 #pragma once
 
 #include "engine/base/hw-compare.h"

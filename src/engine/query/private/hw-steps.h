@@ -16,8 +16,8 @@ typedef struct {
   HwStep *steps; /* some may be on the way to no leaf */
   guint32 n_steps;
   guint32 *leaves; /* for each stack, its innermost step; HW_NONE if dropped or not wanted */
-  guint8
-      *handed_up; /* for each stack: its innermost function is hidden, and a caller has its cost */
+  /* For each stack: its innermost function is hidden, and a caller has its cost. */
+  guint8 *handed_up;
 } HwSteps;
 
 /* Fills @self, which is zeroed, for the stacks set in @wanted, or all of them if that is NULL. */

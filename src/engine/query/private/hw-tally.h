@@ -1,4 +1,4 @@
-/* Sums a top-down tree for each function or module, counting recursion once. */
+/* Sums a top-down tree for each function or module, counting recursion once. Any thread. */
 #pragma once
 
 #include "engine/query/private/hw-grow.h"

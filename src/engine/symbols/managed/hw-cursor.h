@@ -1,4 +1,5 @@
-/* Reads the little-endian and compressed numbers of ECMA-335 from bytes that cannot be trusted.
+/* Reads the little-endian and compressed numbers of ECMA-335 from bytes that cannot be trusted. A
+ * cursor owns nothing.
  *
  * A read past the end gives 0 and marks the cursor as failed for good, so a caller may read a whole
  * record and check once. */

@@ -1,4 +1,5 @@
-/* Names the methods of one assembly, and then finds their lines in its PDB. */
+/* Names the methods of one assembly, and then finds their lines in its PDB. See HwNamerClass for
+ * threads. */
 #pragma once
 
 #include "engine/symbols/hw-batch.h"

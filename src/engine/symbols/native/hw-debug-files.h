@@ -1,4 +1,4 @@
-/* Finds the debug information that was split from an ELF file.
+/* Finds the debug information that was split from an ELF file. One thread at a time for each file.
  *
  * Each returns a new file, or NULL. One that belongs to another build is never returned. */
 #pragma once

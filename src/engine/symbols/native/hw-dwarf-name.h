@@ -1,4 +1,5 @@
-/* Spells a C++ function's name from its DWARF entry, the way the demangler would.
+/* Spells a C++ function's name from its DWARF entry, the way the demangler would. One thread at a
+ * time for each file.
  *
  * GCC records no symbol for a function that only its own file can see, so where one is inlined
  * there is nothing to demangle. */

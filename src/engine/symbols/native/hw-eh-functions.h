@@ -1,4 +1,5 @@
-/* Finds where functions start and end from their unwind entries, which stripping leaves. */
+/* Finds where functions start and end from their unwind entries, which stripping leaves. One thread
+ * at a time for each file. */
 #pragma once
 
 #include "engine/symbols/native/hw-elf.h"

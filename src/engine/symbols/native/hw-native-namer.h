@@ -1,5 +1,5 @@
 /* Names the addresses of one ELF module. Making one only opens and checks the file; the rest is
- * read by the first batch of each stage. */
+ * read by the first batch of each stage. See HwNamerClass for threads. */
 #pragma once
 
 #include "engine/symbols/hw-batch.h"

@@ -1,4 +1,5 @@
-/* Finds the stubs through which a module calls others, and what each leads to. x86 only. */
+/* Finds the stubs through which a module calls others, and what each leads to. x86 only. One thread
+ * at a time for each file. */
 #pragma once
 
 #include "engine/symbols/native/hw-elf.h"
