@@ -1,6 +1,6 @@
 /* Pairs of malloc() and free(), 15 frames deep, for bench/run. It prints nanoseconds a pair.
  *
- * Usage: bench-alloc-load STACKS SIZES LIVE THREADS. The first three are powers of two. */
+ * Usage: load-alloc STACKS SIZES LIVE THREADS. The first three are powers of two. */
 
 #include <pthread.h>
 #include <stdio.h>

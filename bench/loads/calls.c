@@ -1,7 +1,7 @@
 /* Makes about as many calls as asked, in one of several shapes. Prints the nanoseconds that each
  * took, and the peak memory in KiB.
  *
- * Usage: bench-calls-load loop|recursion|paths CALLS */
+ * Usage: load-calls loop|recursion|paths CALLS */
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -100,7 +100,7 @@ main (int argc, char **argv)
     for (; made < wanted; made += (2 << PATHS_DEPTH) - 1)
       left (PATHS_DEPTH);
   }
-  printf ("%.2f ", (now () - start) / (double) made);
-  printf ("%ld\n", read_peak_memory ());
+  printf ("call %.2f\n", (now () - start) / (double) made);
+  printf ("peak %ld\n", read_peak_memory ());
   return 0;
 }

@@ -1,8 +1,6 @@
 """What counting adds to a malloc/free pair, beside heaptrack."""
 
-from statistics import median
-
-from .timing import CAPPED, Row, built, ratio, record, run_in_turn, spread
+from .timing import CAPPED, Row, built, compare_costs, ratio, record, run_in_turn
 
 # Stacks, sizes, live blocks and threads.
 LOADS = {
@@ -23,14 +21,7 @@ def compare(folder: str, title: str, rounds: int) -> Row:
     }
     load = [built("load-alloc"), *LOADS[title].split()]
     results = run_in_turn({name: prefix + load for name, prefix in profilers.items()}, rounds)
-    costs = {name: runs.get_figures("pair") for name, runs in results.items()}
-    added = {name: [cost - median(costs["bare"]) for cost in values]
-             for name, values in costs.items()}
-
-    print(f"\n{title:26}{'a pair':>10}{'spread':>9}{'added':>10}{'all CPU':>10}")
-    for name, runs in results.items():
-        print(f"{name:26}{median(costs[name]):7.0f} ns{spread(costs[name]):8.1f}%"
-              f"{median(added[name]):7.0f} ns{median(runs.cpu):8.2f} s")
+    added = compare_costs(title, results, "pair", decimals=0)
     return Row(f"An allocation, {title}: of heaptrack's cost",
                ratio(added["Hotwick"], added["heaptrack"]), 0.5)
 

@@ -1,10 +1,9 @@
 """The cost of counting a call, beside uftrace; and the memory for a million and a billion."""
 
 from pathlib import Path
-from statistics import median
 
-from .timing import (CAPPED, Row, built, ratio, read_megabytes, record, run_in_turn, run_once,
-                     spread, weighed)
+from .timing import (CAPPED, Row, built, compare_costs, ratio, read_megabytes, record, run_in_turn,
+                     run_once, weighed)
 
 LOAD = built("load-calls")
 SHAPES = {"loop": "one function in a loop", "recursion": "fib(20)", "paths": "4,095 paths"}
@@ -21,15 +20,7 @@ def compare(folder: str, shape: str, rounds: int) -> Row:
     }
     load = [LOAD, shape, str(CALLS)]
     results = run_in_turn({name: prefix + load for name, prefix in profilers.items()}, rounds)
-    costs = {name: [float(text.split()[0]) for text in runs.outputs]
-             for name, runs in results.items()}
-    added = {name: [cost - median(costs["empty hooks"]) for cost in values]
-             for name, values in costs.items()}
-
-    print(f"\n{SHAPES[shape]:26}{'a call':>10}{'spread':>9}{'added':>10}{'all CPU':>10}")
-    for name, runs in results.items():
-        print(f"{name:26}{median(costs[name]):7.1f} ns{spread(costs[name]):8.1f}%"
-              f"{median(added[name]):7.1f} ns{median(runs.cpu):8.2f} s")
+    added = compare_costs(SHAPES[shape], results, "call", decimals=1)
     return Row(f"A traced call, {SHAPES[shape]}: of uftrace's cost",
                ratio(added["Hotwick, calls"], added["uftrace"]), 0.45)
 
@@ -39,7 +30,7 @@ def compare_memory(folder: str) -> None:
     for calls in (10**6, 10**9):
         runs = run_once([*weighed(f"{folder}/peak"), *record(f"{folder}/session", "--mode=calls"),
                          LOAD, "recursion", str(calls)])
-        print(f"{calls:14,}{int(runs.outputs[0].split()[1]) * 1024 / 1e6:9.1f} MB"
+        print(f"{calls:14,}{runs.get_figures('peak')[0] * 1024 / 1e6:9.1f} MB"
               f"{read_megabytes(f'{folder}/peak'):9.1f} MB"
               f"{Path(folder, 'session').stat().st_size / 1e3:9.1f} kB")
 

@@ -122,3 +122,18 @@ def compare_slowdowns(title: str, commands: dict[str, list[str]], rounds: int) -
               f"{get_slowdown(results, name):8.1f}%"
               f"{median(runs.cpu):8.2f} s{median(runs.wall):8.2f} s")
     return results
+
+
+def compare_costs(title: str, results: dict[str, Runs], figure: str,
+                  decimals: int) -> dict[str, list[float]]:
+    """Prints a table of the nanoseconds that the commands print as `figure`, and returns what each
+    adds to the first."""
+    costs = {name: runs.get_figures(figure) for name, runs in results.items()}
+    bare = median(next(iter(costs.values())))
+    added = {name: [cost - bare for cost in values] for name, values in costs.items()}
+
+    print(f"\n{title:26}{'a ' + figure:>10}{'spread':>9}{'added':>10}{'all CPU':>10}")
+    for name, runs in results.items():
+        print(f"{name:26}{median(costs[name]):7.{decimals}f} ns{spread(costs[name]):8.1f}%"
+              f"{median(added[name]):7.{decimals}f} ns{median(runs.cpu):8.2f} s")
+    return added

@@ -4,11 +4,11 @@
 #include "support/hw-test-profile.h"
 
 static HwBuilder *
-make_threads (guint32 n_threads)
+make_threads (guint32 n_threads, const char *metric, HwUnit unit)
 {
   HwBuilder *builder = hw_builder_new ();
 
-  hw_builder_intern_metric (builder, "cpu", HW_UNIT_NANOSECONDS);
+  hw_builder_intern_metric (builder, metric, unit);
   hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcess){ 1 });
   for (guint32 i = 0; i < n_threads; i++)
     hw_builder_add (builder, HW_TABLE_THREADS, &(HwThread){ .end = -1 });
@@ -31,7 +31,7 @@ make_profile (void)
     { 40, 200, HW_COUNTER_TARGET_CPU },
     { 40, 5, HW_COUNTER_RESIDENT },
   };
-  g_autoptr (HwBuilder) builder = make_threads (1);
+  g_autoptr (HwBuilder) builder = make_threads (1, "cpu", HW_UNIT_NANOSECONDS);
 
   for (gsize i = 0; i < G_N_ELEMENTS (samples); i++)
     hw_builder_add_sample (builder, samples[i].time, 0,
@@ -85,7 +85,7 @@ test_running_bins (void)
   static const gint64 rows[][3] = {
     { 20, 20, 20 }, { 40, 10, 20 }, { 60, 0, 20 }, { 70, 5, 0 }, { 80, 0, 20 },
   };
-  g_autoptr (HwBuilder) builder = make_threads (1);
+  g_autoptr (HwBuilder) builder = make_threads (1, "cpu", HW_UNIT_NANOSECONDS);
   g_autoptr (HwQuery) query = hw_query_new ();
   g_autoptr (HwProfile) profile = NULL;
   g_autoptr (HwTimeline) of_cpu = NULL;
@@ -114,7 +114,7 @@ test_running_bins (void)
 static void
 test_long_lanes (void)
 {
-  g_autoptr (HwBuilder) builder = make_threads (3);
+  g_autoptr (HwBuilder) builder = make_threads (3, "cpu", HW_UNIT_NANOSECONDS);
   guint32 stacks[] = { hw_test_intern_path (builder, "early"),
                        hw_test_intern_path (builder, "late") };
   g_autoptr (HwProfile) profile = NULL;
@@ -175,15 +175,12 @@ test_chart (void)
 static void
 test_far_apart (void)
 {
-  g_autoptr (HwBuilder) builder = hw_builder_new ();
+  g_autoptr (HwBuilder) builder = make_threads (1, "leaked", HW_UNIT_BYTES);
   g_autoptr (HwProfile) profile = NULL;
   g_autoptr (HwSearch) search = hw_search_new ("odd", FALSE, NULL);
   g_autoptr (HwTimeline) first = NULL, second = NULL, plain = NULL;
   gint64 times[1000], weights[G_N_ELEMENTS (times)];
 
-  hw_builder_intern_metric (builder, "leaked", HW_UNIT_BYTES);
-  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcess){ 1 });
-  hw_builder_add (builder, HW_TABLE_THREADS, &(HwThread){ .end = -1 });
   for (gint64 i = 0; i < (gint64) G_N_ELEMENTS (times); i++) {
     times[i] = 10 * i + (i / 150 << 33);
     weights[i] = (i % 3 == 0 ? -1 : 1) * (i % 170 == 0 ? G_GINT64_CONSTANT (1) << 40 : i + 1);
