@@ -52,7 +52,7 @@ grow (HwCallTable *self)
   if (edges == NULL)
     return false;
 
-  mask = hw_change_mask (SIG_BLOCK, ~(HwSignalMask) 0);
+  mask = hw_change_mask (SIG_BLOCK, HW_ALL_SIGNALS);
   self->edges = edges;
   self->mask = 2 * old.mask + 1;
   for (const HwCallEdge *edge = old.edges; edge <= old.edges + old.mask; edge++) {

@@ -6,7 +6,6 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
-#define ALL_SIGNALS (~(HwSignalMask) 0)
 /* The kernel puts more than this between a handler and the code that it interrupts. */
 #define LEAST_SIGNAL_FRAME 512
 #define N_PROBE_ROUNDS 15
@@ -61,7 +60,7 @@ use_shadow (HwTracer *self, HwShadowStack *shadow, size_t depth)
 bool
 hw_tracer_grow (HwTracer *self)
 {
-  HwSignalMask mask = hw_change_mask (SIG_BLOCK, ALL_SIGNALS);
+  HwSignalMask mask = hw_change_mask (SIG_BLOCK, HW_ALL_SIGNALS);
   size_t depth = self->top - self->shadow->calls;
   size_t size = self->shadow->size;
   long moved = hw_syscall (SYS_mremap, self->shadow, size, 2 * size, MREMAP_MAYMOVE);
@@ -263,7 +262,7 @@ hw_tracer_begin_slowly (uintptr_t pointer)
     return NULL;
   }
 
-  mask = hw_change_mask (SIG_BLOCK, ALL_SIGNALS);
+  mask = hw_change_mask (SIG_BLOCK, HW_ALL_SIGNALS);
   self = find_idle_tracer (link, pointer);
   hw_change_mask (SIG_SETMASK, mask);
   return self;
@@ -304,7 +303,7 @@ hw_tracer_put_back (HwTracer *self, HwShadowStack *shadow)
 static void
 on_thread_exit (void *data)
 {
-  HwSignalMask mask = hw_change_mask (SIG_BLOCK, ALL_SIGNALS);
+  HwSignalMask mask = hw_change_mask (SIG_BLOCK, HW_ALL_SIGNALS);
   HwTracer *self = hw_tracer_begin (UINTPTR_MAX / 2);
 
   if (self != NULL) {

@@ -15,8 +15,6 @@
 #include <sys/resource.h>
 #include <sys/un.h>
 
-#define ALL_SIGNALS (~(HwSignalMask) 0)
-
 static char socket_name[sizeof (struct sockaddr_un)];
 static pthread_key_t exit_key;
 
@@ -50,16 +48,14 @@ open_link (void)
 static void
 unblock_sampling (HwSignalMask mask, bool believed_blocked)
 {
-  HwSignalMask bit = HW_SIGNAL_BIT (HW_SAMPLE_SIGNAL);
-
-  hw_signal_set_blocked (believed_blocked || (mask & bit) != 0);
-  hw_change_mask (SIG_SETMASK, mask & ~bit);
+  hw_signal_set_blocked (believed_blocked || (mask & HW_SAMPLE_BIT) != 0);
+  hw_change_mask (SIG_SETMASK, mask & ~HW_SAMPLE_BIT);
 }
 
 static void
 begin (HwThread *thread, uintptr_t stack_high)
 {
-  HwSignalMask mask = hw_change_mask (SIG_BLOCK, ALL_SIGNALS);
+  HwSignalMask mask = hw_change_mask (SIG_BLOCK, HW_ALL_SIGNALS);
   const HwLink *link = hw_link_get ();
   bool starts_blocked = thread->starts_blocked;
 
@@ -88,7 +84,7 @@ on_thread_exit (void *data)
   if (!hw_signal_in_own_process ())
     return;
 
-  mask = hw_change_mask (SIG_BLOCK, ALL_SIGNALS);
+  mask = hw_change_mask (SIG_BLOCK, HW_ALL_SIGNALS);
   hw_sampler_stop (thread);
   hw_thread_leave (thread);
   hw_change_mask (SIG_SETMASK, mask);
@@ -98,7 +94,7 @@ static void
 on_fork_child (void)
 {
   int saved_errno = errno;
-  HwSignalMask mask = hw_change_mask (SIG_BLOCK, ALL_SIGNALS);
+  HwSignalMask mask = hw_change_mask (SIG_BLOCK, HW_ALL_SIGNALS);
   HwThread *thread = hw_thread_get ();
   const HwLink *link = open_link () ? hw_link_get () : NULL;
 
@@ -209,7 +205,7 @@ hw_agent_note_exit (void)
   if (link == NULL || !hw_signal_in_own_process ())
     return;
 
-  mask = hw_change_mask (SIG_BLOCK, ALL_SIGNALS);
+  mask = hw_change_mask (SIG_BLOCK, HW_ALL_SIGNALS);
   if (thread != NULL) {
     pthread_setspecific (exit_key, NULL);
     hw_sampler_stop (thread);

@@ -63,7 +63,7 @@ hw_install_handler (int number, HwSignalHandler handler, unsigned flags)
     .handler = handler,
     .flags = flags | SA_SIGINFO | (KERNEL_HAS_RESTORER ? 0 : FLAG_RESTORER),
     .restorer = hw_return_from_signal,
-    .mask = ~(HwSignalMask) 0,
+    .mask = HW_ALL_SIGNALS,
   };
 
   hw_syscall (SYS_rt_sigaction, number, &action, NULL, sizeof action.mask);

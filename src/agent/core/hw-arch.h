@@ -29,6 +29,7 @@
 /* A signal mask as the kernel has it. */
 typedef uint64_t HwSignalMask;
 #define HW_SIGNAL_BIT(number) ((HwSignalMask) 1 << ((number) -1))
+#define HW_ALL_SIGNALS (~(HwSignalMask) 0)
 
 typedef void (*HwSignalHandler) (int number, siginfo_t *info, void *context);
 

@@ -50,7 +50,7 @@ static void
 hold_clocks (void)
 {
   HwThread *thread = hw_thread_get ();
-  HwSignalMask mask = HW_SIGNAL_BIT (HW_SAMPLE_SIGNAL);
+  HwSignalMask mask = HW_SAMPLE_BIT;
   siginfo_t info = { 0 };
 
   if (thread == NULL || !hw_signal_in_own_process ())
@@ -71,7 +71,7 @@ release_clocks (HwSignalMask mask)
   const HwLink *link = hw_link_get ();
 
   if (thread != NULL && thread->clocks.is_held && link != NULL &&
-      (mask & HW_SIGNAL_BIT (HW_SAMPLE_SIGNAL)) == 0 && hw_signal_in_own_process ())
+      (mask & HW_SAMPLE_BIT) == 0 && hw_signal_in_own_process ())
     hw_clocks_start (&thread->clocks, link, thread->tid, HW_SAMPLE_SIGNAL);
 }
 
@@ -80,7 +80,7 @@ static void
 leave_pending (siginfo_t *info, ucontext_t *context)
 {
   long pid = hw_syscall (SYS_getpid);
-  HwSignalMask mask = to_mask (&context->uc_sigmask) | HW_SIGNAL_BIT (HW_SAMPLE_SIGNAL);
+  HwSignalMask mask = to_mask (&context->uc_sigmask) | HW_SAMPLE_BIT;
 
   memcpy (&context->uc_sigmask, &mask, sizeof mask);
   hold_clocks ();
@@ -97,7 +97,7 @@ pass_to_target (siginfo_t *info, ucontext_t *context)
   struct sigaction action = get_action ();
   HwSignalMask mask = to_mask (&context->uc_sigmask) | to_mask (&action.sa_mask);
   /* Then it was let in by the passing mask of sigsuspend(), ppoll() or the like. */
-  bool is_awaited = (to_mask (&context->uc_sigmask) & HW_SIGNAL_BIT (HW_SAMPLE_SIGNAL)) != 0;
+  bool is_awaited = (to_mask (&context->uc_sigmask) & HW_SAMPLE_BIT) != 0;
 
   if (believed_blocked && !is_awaited && !is_preemption (&action, info)) {
     leave_pending (info, context);
@@ -110,7 +110,7 @@ pass_to_target (siginfo_t *info, ucontext_t *context)
   if ((action.sa_flags & SA_RESETHAND) != 0)
     hw_signal_swap_action (&(struct sigaction){ .sa_handler = SIG_DFL }, NULL);
   if ((action.sa_flags & SA_NODEFER) == 0)
-    mask |= HW_SIGNAL_BIT (HW_SAMPLE_SIGNAL);
+    mask |= HW_SAMPLE_BIT;
   hw_change_mask (SIG_SETMASK, mask);
 
   if ((action.sa_flags & SA_SIGINFO) != 0)
@@ -205,7 +205,7 @@ hw_signal_note_mask (void)
   HwThread *thread = hw_thread_get ();
 
   if (thread != NULL && thread->clocks.is_held) {
-    HwSignalMask mask = hw_change_mask (SIG_BLOCK, ~(HwSignalMask) 0);
+    HwSignalMask mask = hw_change_mask (SIG_BLOCK, HW_ALL_SIGNALS);
 
     release_clocks (mask);
     hw_change_mask (SIG_SETMASK, mask);

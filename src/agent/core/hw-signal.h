@@ -10,6 +10,7 @@
 #include "agent/core/hw-clocks.h"
 
 #define HW_SAMPLE_SIGNAL SIGURG
+#define HW_SAMPLE_BIT HW_SIGNAL_BIT (HW_SAMPLE_SIGNAL)
 
 /* Called with every signal blocked. */
 typedef void (*HwTickHandler) (HwClockKind kind, const ucontext_t *context);

@@ -153,7 +153,7 @@ hw_thread_leave (HwThread *self)
 long
 hw_thread_swap_alternate_stack (HwThread *self, const stack_t *stack, stack_t *old)
 {
-  HwSignalMask mask = hw_change_mask (SIG_BLOCK, ~(HwSignalMask) 0);
+  HwSignalMask mask = hw_change_mask (SIG_BLOCK, HW_ALL_SIGNALS);
   stack_t previous = { 0 };
   long result = hw_syscall (SYS_sigaltstack, stack, &previous);
 

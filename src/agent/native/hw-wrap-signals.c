@@ -7,7 +7,6 @@
 
 #include <errno.h>
 
-#define SAMPLE_BIT HW_SIGNAL_BIT (HW_SAMPLE_SIGNAL)
 #define FAULT_BITS                                                                                 \
   (HW_SIGNAL_BIT (SIGSEGV) | HW_SIGNAL_BIT (SIGBUS) | HW_SIGNAL_BIT (SIGFPE) |                     \
    HW_SIGNAL_BIT (SIGILL))
@@ -141,13 +140,13 @@ end_hold_on_samples (void)
 {
   stack_t stack = { 0 };
 
-  if ((hw_change_mask (SIG_BLOCK, 0) & SAMPLE_BIT) == 0)
+  if ((hw_change_mask (SIG_BLOCK, 0) & HW_SAMPLE_BIT) == 0)
     return;
 
   hw_syscall (SYS_sigaltstack, NULL, &stack);
   if ((stack.ss_flags & SS_ONSTACK) == 0)
     hw_signal_avoid_alternate_stack ();
-  hw_change_mask (SIG_UNBLOCK, SAMPLE_BIT);
+  hw_change_mask (SIG_UNBLOCK, HW_SAMPLE_BIT);
 }
 
 static int
