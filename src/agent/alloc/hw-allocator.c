@@ -116,7 +116,7 @@ hw_allocator_find (void)
   next_malloc = dlsym (RTLD_NEXT, "malloc");
   /* Their wrappers rely on arguments being in registers. */
 #ifndef __i386__
-  hw_operators_find ();
+  hw_operators_find (is_bypassed ());
 #endif
   /* A lookup that succeeds also clears what a failed one left for dlerror(). */
 #define FIND(name) hw_allocator.name = dlsym (RTLD_NEXT, #name);

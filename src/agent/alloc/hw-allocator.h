@@ -41,8 +41,8 @@ void *hw_allocator_move_early (const void *block, size_t size);
 /* Whether @function is in the same library as malloc(). */
 bool hw_allocator_provides (const void *function);
 
-/* In hw-wrap-new.c. */
-void hw_operators_find (void);
+/* In hw-wrap-new.c. @is_bypassed if the program itself defines malloc(). */
+void hw_operators_find (bool is_bypassed);
 
 static inline const HwAllocator *
 hw_allocator_get (void)

@@ -39,6 +39,7 @@ typedef void *(*New) (size_t size, uintptr_t second, uintptr_t third);
 typedef void (*Delete) (void *block, uintptr_t second, uintptr_t third);
 
 typedef struct {
+  const char *name;
   void *next;
   bool is_counted;
 } Operator;
@@ -46,13 +47,20 @@ typedef struct {
 /* The linker's name for our own file's header. */
 extern const ElfW (Ehdr) own_header __asm__("__ehdr_start");
 
+static inline void *
+get_next (Operator *self)
+{
+  if (__builtin_expect (__atomic_load_n (&self->next, __ATOMIC_RELAXED) == NULL, false))
+    __atomic_store_n (&self->next, dlsym (RTLD_NEXT, self->name), __ATOMIC_RELAXED);
+  return __atomic_load_n (&self->next, __ATOMIC_RELAXED);
+}
+
 /* An exception may leave the call, so nothing is held across it. */
 static void *
-call_new (const Operator *self, size_t size, uintptr_t second, uintptr_t third,
-          const HwCallFrame *frame)
+call_new (Operator *self, size_t size, uintptr_t second, uintptr_t third, const HwCallFrame *frame)
 {
   unsigned n_counted = hw_wrapper_state.n_counted;
-  void *block = ((New) self->next) (size, second, third);
+  void *block = ((New) get_next (self)) (size, second, third);
 
   if (self->is_counted && hw_wrapper_state.n_counted == n_counted)
     hw_wrapper_leave (hw_wrapper_enter (), block, size, frame);
@@ -60,13 +68,13 @@ call_new (const Operator *self, size_t size, uintptr_t second, uintptr_t third,
 }
 
 static void
-call_delete (const Operator *self, void *block, uintptr_t second, uintptr_t third)
+call_delete (Operator *self, void *block, uintptr_t second, uintptr_t third)
 {
   if (self->is_counted && block != NULL && hw_wrapper_enter ()) {
     hw_blocks_count_free (block);
     hw_wrapper_leave (true, NULL, 0, NULL);
   }
-  ((Delete) self->next) (block, second, third);
+  ((Delete) get_next (self)) (block, second, third);
 }
 
 #define EXPORT_AS(name)                                                                            \
@@ -74,7 +82,7 @@ call_delete (const Operator *self, void *block, uintptr_t second, uintptr_t thir
       __attribute__ ((alias ("wrap" #name)));
 
 #define DEFINE_NEW(name)                                                                           \
-  static Operator operator##name;                                                                  \
+  static Operator operator##name = { #name };                                                      \
   static void *wrap##name (size_t size, uintptr_t second, uintptr_t third)                         \
   {                                                                                                \
     return call_new (&operator##name, size, second, third, HW_THIS_FRAME);                         \
@@ -82,7 +90,7 @@ call_delete (const Operator *self, void *block, uintptr_t second, uintptr_t thir
   EXPORT_AS (name)
 
 #define DEFINE_DELETE(name)                                                                        \
-  static Operator operator##name;                                                                  \
+  static Operator operator##name = { #name };                                                      \
   static void wrap##name (void *block, uintptr_t second, uintptr_t third)                          \
   {                                                                                                \
     call_delete (&operator##name, block, second, third);                                           \
@@ -117,21 +125,23 @@ withdraw (const void *wrapper)
   }
 }
 
+/* A lookup that fails allocates its message. An allocator in the program would get that call before
+ * it has started, so then only a wrapper that is already bound looks, once it is called. */
 static void
-find_operator (Operator *self, const char *name, const void *wrapper, bool is_counted)
+find_operator (Operator *self, const void *wrapper, bool is_bypassed, bool is_counted)
 {
-  *self = (Operator){ dlsym (RTLD_NEXT, name), is_counted };
-  if (self->next == NULL)
+  self->is_counted = is_counted;
+  if (is_bypassed || get_next (self) == NULL)
     withdraw (wrapper);
 }
 
 void
-hw_operators_find (void)
+hw_operators_find (bool is_bypassed)
 {
-  const void *plain_new = dlsym (RTLD_NEXT, "_Znwm");
+  const void *plain_new = is_bypassed ? NULL : get_next (&operator_Znwm);
   bool is_counted = plain_new != NULL && hw_allocator_provides (plain_new);
 
-#define FIND(name) find_operator (&operator##name, #name, wrap##name, is_counted);
+#define FIND(name) find_operator (&operator##name, wrap##name, is_bypassed, is_counted);
   NEW_FORMS (FIND)
   DELETE_FORMS (FIND)
 #undef FIND

@@ -343,7 +343,7 @@ hw_tracing_init (const HwLink *link)
   hw_tracing.monotonic = (link->settings.flags & HW_SETTING_CYCLES) == 0;
   hw_tracing.enabled = true;
   if (hw_tracing.flat)
-    dl_iterate_phdr (announce_module, (void *) link);
+    HW_PAST_PROGRAM (dl_iterate_phdr) (announce_module, (void *) link);
 }
 
 void
