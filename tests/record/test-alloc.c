@@ -135,8 +135,12 @@ test_linked_allocator (void)
 {
   g_autoptr (HwTestRecording) recording =
       record ("--", HW_TEST_PROGRAM ("scenario-with-allocator"), "eight-threads");
+  /* It is bound to the wrappers of new and delete before they are withdrawn. */
+  g_autoptr (HwTestRecording) operators =
+      record ("--", HW_TEST_PROGRAM ("heap-operators-with-allocator"));
 
   assert_warned (recording, "has an allocator linked into it");
+  assert_warned (operators, "has an allocator linked into it");
 }
 
 static void

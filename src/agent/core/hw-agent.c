@@ -101,7 +101,9 @@ on_fork_child (void)
   hw_signal_adopt_process ();
   hw_thread_release_others ();
   if (thread != NULL) {
-    /* Neither clock is inherited. */
+    /* Neither clock is inherited, nor the pending signal that they were held for. */
+    if (thread->clocks.is_held)
+      mask &= ~HW_SAMPLE_BIT;
     thread->clocks = (HwClocks){ .timer = -1 };
     if (link != NULL)
       hw_sampler_start (thread, link);
@@ -182,10 +184,8 @@ hw_agent_prepare_thread (size_t stack_size)
 
   if (link != NULL && hw_signal_is_borrowed () && (link->settings.flags & HW_SETTING_THREADS) != 0)
     thread = hw_thread_acquire (link);
-  if (thread != NULL) {
+  if (thread != NULL)
     thread->stack_size = stack_size;
-    thread->starts_blocked = hw_signal_get_blocked ();
-  }
   return thread;
 }
 

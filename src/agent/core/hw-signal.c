@@ -70,8 +70,8 @@ release_clocks (HwSignalMask mask)
   HwThread *thread = hw_thread_get ();
   const HwLink *link = hw_link_get ();
 
-  if (thread != NULL && thread->clocks.is_held && link != NULL &&
-      (mask & HW_SAMPLE_BIT) == 0 && hw_signal_in_own_process ())
+  if (thread != NULL && thread->clocks.is_held && link != NULL && (mask & HW_SAMPLE_BIT) == 0 &&
+      hw_signal_in_own_process ())
     hw_clocks_start (&thread->clocks, link, thread->tid, HW_SAMPLE_SIGNAL);
 }
 
@@ -185,6 +185,12 @@ hw_signal_swap_action (const struct sigaction *action, struct sigaction *old)
   }
   if (old != NULL)
     *old = previous;
+}
+
+bool
+hw_signal_is_handled (void)
+{
+  return has_handler (__atomic_load_n (&target_action, __ATOMIC_ACQUIRE));
 }
 
 bool

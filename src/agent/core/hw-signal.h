@@ -26,6 +26,8 @@ bool hw_signal_in_own_process (void);
 
 /* As sigaction() on the borrowed signal. Either may be NULL. */
 void hw_signal_swap_action (const struct sigaction *action, struct sigaction *old);
+/* Whether the target has a handler of its own for it. */
+bool hw_signal_is_handled (void);
 
 /* Whether the target believes that the signal is blocked on this thread. */
 bool hw_signal_get_blocked (void);

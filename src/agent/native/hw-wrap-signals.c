@@ -37,11 +37,14 @@ is_ours (int number)
   return number == HW_SAMPLE_SIGNAL && hw_signal_is_borrowed ();
 }
 
-/* Handlers are sampled like other code. The exception is a fault handler on the alternate stack: it
- * may move to the thread's own stack, and a sample would then overwrite its signal frame. */
+/* Handlers are sampled like other code, but for two kinds. One masks the target's own handler for
+ * our signal. The other is a fault handler on the alternate stack: it may move to the thread's own
+ * stack, and a sample would then overwrite its signal frame. */
 static bool
 must_hold_samples (int number, const struct sigaction *action)
 {
+  if (hw_signal_is_handled () && holds_sample_signal (&action->sa_mask))
+    return true;
   return (HW_SIGNAL_BIT (number) & FAULT_BITS) != 0 &&
          (action->sa_flags & (SA_ONSTACK | SA_NODEFER)) == SA_ONSTACK;
 }
@@ -76,6 +79,21 @@ swap_other_action (int number, const struct sigaction *action, struct sigaction 
   return 0;
 }
 
+/* For the handlers that came before the target's own for our signal. To set SIG_IGN or SIG_DFL
+ * again could discard a pending signal. */
+static void
+restore_masks (void)
+{
+  for (int number = 1; number < NSIG; number++) {
+    struct sigaction action;
+
+    if ((altered_masks & HW_SIGNAL_BIT (number)) != 0 &&
+        swap_other_action (number, NULL, &action) == 0 && holds_sample_signal (&action.sa_mask) &&
+        action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN)
+      swap_other_action (number, &action, NULL);
+  }
+}
+
 HW_EXPORT int
 sigaction (int number, const struct sigaction *action, struct sigaction *old)
 {
@@ -86,6 +104,8 @@ sigaction (int number, const struct sigaction *action, struct sigaction *old)
 
   if (action == NULL || hw_signal_in_own_process ()) {
     hw_signal_swap_action (action, old);
+    if (action != NULL && hw_signal_is_handled ())
+      restore_masks ();
     return 0;
   }
   /* Such a child has no clocks, so it can have the real thing. */
@@ -133,6 +153,12 @@ __sysv_signal (int number, sighandler_t handler)
   return sysv_signal (number, handler);
 }
 
+static bool
+is_really_blocked (void)
+{
+  return (hw_change_mask (SIG_BLOCK, 0) & HW_SAMPLE_BIT) != 0;
+}
+
 /* A fault handler that unblocks its own signal is not going to return, so nothing else would end
  * the hold on samples. .NET turns faults into exceptions in this way. */
 static void
@@ -140,13 +166,25 @@ end_hold_on_samples (void)
 {
   stack_t stack = { 0 };
 
-  if ((hw_change_mask (SIG_BLOCK, 0) & HW_SAMPLE_BIT) == 0)
+  if (!is_really_blocked ())
     return;
 
   hw_syscall (SYS_sigaltstack, NULL, &stack);
   if ((stack.ss_flags & SS_ONSTACK) == 0)
     hw_signal_avoid_alternate_stack ();
   hw_change_mask (SIG_UNBLOCK, HW_SAMPLE_BIT);
+}
+
+/* Returns false if it is left to the real mask: in a child without clocks, and in a handler that
+ * masks the signal, whose return would undo the block without our knowing. */
+static bool
+note_blocked (bool blocked)
+{
+  if (!hw_signal_in_own_process () || (blocked && hw_signal_is_handled () && is_really_blocked ()))
+    return false;
+
+  hw_signal_set_blocked (blocked);
+  return true;
 }
 
 static int
@@ -160,14 +198,13 @@ change_mask (MaskFunction next, int how, const sigset_t *set, sigset_t *old)
   if (hw_signal_is_borrowed () && set != NULL && valid) {
     bool named = holds_sample_signal (set);
     bool blocked = how == SIG_SETMASK ? named : named ? how == SIG_BLOCK : was_blocked;
+    bool is_noted = blocked == was_blocked || note_blocked (blocked);
 
-    if (blocked != was_blocked && hw_signal_in_own_process ())
-      hw_signal_set_blocked (blocked);
-    if (how != SIG_UNBLOCK) {
+    if (how != SIG_UNBLOCK && is_noted) {
       copy = *set;
       put_sample_signal (&copy, false);
       set = &copy;
-    } else if ((*(const HwSignalMask *) set & FAULT_BITS) != 0) {
+    } else if (how == SIG_UNBLOCK && (*(const HwSignalMask *) set & FAULT_BITS) != 0) {
       end_hold_on_samples ();
     }
   }
@@ -189,6 +226,28 @@ HW_EXPORT int
 pthread_sigmask (int how, const sigset_t *set, sigset_t *old)
 {
   return change_mask (HW_NEXT (pthread_sigmask), how, set, old);
+}
+
+/* dash blocks with sigprocmask() and unblocks with these. Their mask is a set's first word. */
+static int
+change_bsd_mask (int how, int mask)
+{
+  sigset_t set = { { (unsigned) mask } };
+  sigset_t old;
+
+  return change_mask (HW_NEXT (sigprocmask), how, &set, &old) == 0 ? (int) old.__val[0] : -1;
+}
+
+HW_EXPORT int
+sigblock (int mask)
+{
+  return change_bsd_mask (SIG_BLOCK, mask);
+}
+
+HW_EXPORT int
+sigsetmask (int mask)
+{
+  return change_bsd_mask (SIG_SETMASK, mask);
 }
 
 HW_EXPORT int
