@@ -22,7 +22,17 @@
 #define UPDATE_INTERVAL (20 * MILLISECOND)
 #define INTERVAL_PER_THREAD (MILLISECOND / 10)
 
-static HwClrResult (*pass_on_exception) (HwClrObject *self, HwClrId object);
+/* The slots of the callbacks that have work to do even once the recording is over. */
+enum {
+  ASSEMBLY_UNLOAD_STARTED = 11,
+  MODULE_UNLOAD_STARTED = 15,
+  EXCEPTION_THROWN = 54,
+  DYNAMIC_METHOD_UNLOADED = 94,
+};
+
+typedef HwClrResult (*Callback) (HwClrObject *self, HwClrId id);
+
+static Callback pass_on[DYNAMIC_METHOD_UNLOADED + 1];
 static pthread_t keeper;
 static bool has_keeper;
 static pthread_mutex_t naming = PTHREAD_MUTEX_INITIALIZER;
@@ -41,12 +51,17 @@ name_address (uintptr_t address)
     hw_clr_announce_dynamic_code (function);
 }
 
-/* Also called before the runtime frees any code, so that we never ask about code that is going. */
+/* Also called before the runtime frees any code, so that we never ask about code that is going.
+ * Once the recording is over, that call still waits for the naming under way, and no more begins.
+ */
 static void
-name_strays (HwClrId unused)
+name_strays (void)
 {
   pthread_mutex_lock (&naming);
-  hw_strays_take (name_address);
+  if (hw_clr_enter ()) {
+    hw_strays_take (name_address);
+    hw_clr_leave ();
+  }
   pthread_mutex_unlock (&naming);
 }
 
@@ -67,9 +82,6 @@ start (const HwSettings *settings, uint64_t *mask)
 static const HwClrPart attach_part = {
   .start = start,
   .thread_assigned = on_thread_assigned,
-  .assembly_unload_started = name_strays,
-  .module_unload_started = name_strays,
-  .dynamic_method_unloaded = name_strays,
 };
 
 /* A process that is dead but not yet waited for has no program either. */
@@ -120,7 +132,7 @@ run_keeper (void *unused)
     uint64_t now = hw_read_clock (CLOCK_MONOTONIC);
     const HwLink *link = hw_link_get ();
 
-    name_strays (0);
+    name_strays ();
     if (now >= next_update) {
       next_update = now + UPDATE_INTERVAL + hw_adopted_update () * INTERVAL_PER_THREAD;
       if (link != NULL && has_gone (link->supervisor))
@@ -185,14 +197,44 @@ static HwClrResult
 on_exception_thrown (HwClrObject *self, HwClrId object)
 {
   hw_holds_release_thread ();
-  return pass_on_exception (self, object);
+  return pass_on[EXCEPTION_THROWN](self, object);
+}
+
+static HwClrResult
+on_assembly_unloading (HwClrObject *self, HwClrId assembly)
+{
+  name_strays ();
+  return pass_on[ASSEMBLY_UNLOAD_STARTED](self, assembly);
+}
+
+static HwClrResult
+on_module_unloading (HwClrObject *self, HwClrId module)
+{
+  name_strays ();
+  return pass_on[MODULE_UNLOAD_STARTED](self, module);
+}
+
+static HwClrResult
+on_dynamic_method_unloading (HwClrObject *self, HwClrId function)
+{
+  name_strays ();
+  return pass_on[DYNAMIC_METHOD_UNLOADED](self, function);
+}
+
+static void
+intercept (void (**slots) (void), size_t slot, Callback callback)
+{
+  pass_on[slot] = (Callback) slots[slot];
+  slots[slot] = HW_CLR_CALLBACK (callback);
 }
 
 static void
 fill_slots (void (**slots) (void))
 {
-  pass_on_exception = (__typeof__ (pass_on_exception)) slots[54];
-  slots[54] = HW_CLR_CALLBACK (on_exception_thrown);
+  intercept (slots, ASSEMBLY_UNLOAD_STARTED, on_assembly_unloading);
+  intercept (slots, MODULE_UNLOAD_STARTED, on_module_unloading);
+  intercept (slots, EXCEPTION_THROWN, on_exception_thrown);
+  intercept (slots, DYNAMIC_METHOD_UNLOADED, on_dynamic_method_unloading);
   slots[80] = HW_CLR_CALLBACK (initialize);
   slots[81] = HW_CLR_CALLBACK (on_attached);
   slots[82] = HW_CLR_CALLBACK (on_detached);

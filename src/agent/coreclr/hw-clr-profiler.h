@@ -52,7 +52,8 @@
   X (94, dynamic_method_unloaded, (HwClrId id), (id))
 /* clang-format on */
 
-/* A callback may be NULL. It can also be called because another part asked for it. */
+/* A callback may be NULL. It can also be called because another part asked for it. After an attach
+ * none comes once the recording is over, though other threads may still be inside. */
 typedef struct {
   /* Called during Initialize. Adds to @mask, and returns whether this recording needs the part. */
   bool (*start) (const HwSettings *settings, uint64_t *mask);
