@@ -211,10 +211,12 @@ test_contents (const HwTestDotnet *self)
   finish (&target);
 }
 
+/* Of the two variables, the runtime heeds the first. */
 static void
 test_wall (const HwTestDotnet *self)
 {
-  Target target = start (self, "serve-split", NULL);
+  Target target = start (self, "serve-split", "DOTNET_EnableDiagnostics_Profiler=1",
+                         "COMPlus_EnableDiagnostics_Profiler=0");
   g_autoptr (HwTestRecording) recording = record_enough (&target, "--mode=wall", "Splitting", 300);
   double all = (double) hw_test_sum (recording->profile, "wall",
                                      "^Shop\\.Program\\.Main;Shop\\.Program\\.Serve;.*ReadToEnd");

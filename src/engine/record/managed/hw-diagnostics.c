@@ -52,8 +52,9 @@ hw_diagnostics_find_switch (guint32 pid, const char *feature)
     g_autofree char *name = g_strconcat (prefixes[i], "_EnableDiagnostics", feature, NULL);
     g_autofree char *value = get_variable (pid, name);
 
-    if (g_strcmp0 (value, "0") == 0)
-      return g_steal_pointer (&name);
+    /* The runtime reads the older name only if the newer is not set. */
+    if (value != NULL)
+      return g_str_equal (value, "0") ? g_steal_pointer (&name) : NULL;
   }
   return NULL;
 }
