@@ -84,6 +84,8 @@ public class Cart<T>
     }
 }
 
+public struct Price;
+
 public class Link { public object Next; }
 
 public static class Plugin
@@ -160,6 +162,22 @@ public static class Program
         }
     }
 
+    // Whichever of the two assemblies goes last holds a type that is made from the other's.
+    [MethodImpl(NoInlining)]
+    static WeakReference LoadPair()
+    {
+        var context = new AssemblyLoadContext("Pair", isCollectible: true);
+        Assembly ours = context.LoadFromAssemblyPath(Self), theirs = context.LoadFromAssemblyPath(typeof(LinkedList<>).Assembly.Location);
+        Type cart = ours.GetType("Shop.Cart`1"), list = theirs.GetType("System.Collections.Generic.LinkedList`1");
+        cart.MakeGenericType(list.MakeGenericType(ours.GetType("Shop.Price")));
+        typeof(Tuple<,>).MakeGenericType(ours.GetType("Shop.Price"), theirs.GetType("System.Collections.StructuralComparisons"));
+        typeof(Tuple<,>).MakeGenericType(theirs.GetType("System.Collections.StructuralComparisons"), ours.GetType("Shop.Price"));
+        context.Unload();
+        return new WeakReference(context, trackResurrection: true);
+    }
+
+    static void UnloadPair() { for (var context = LoadPair(); context.IsAlive;) Collect(); Collect(); }
+
     [MethodImpl(NoInlining)]
     static void Refuse() => throw new Refusal<int[]>();
 
@@ -187,6 +205,7 @@ public static class Program
         for (int i = 0; i < 5; i++) { var thread = new Thread(() => { }) { Name = "Brief" }; thread.Start(); thread.Join(); }
         Work.Sort();
         Unload(1, 0);
+        Emit("Lengthy" + new string('y', 600), 0);
         int all = GC.CollectionCount(0), older = GC.CollectionCount(1), oldest = GC.CollectionCount(2);
         Console.Write($"{all - older} {older - oldest} {oldest}");
     }
@@ -284,6 +303,7 @@ public static class Program
             case "events": Events(); break;
             case "helpers": Helpers(); break;
             case "unload": Unload(4, int.Parse(args[1])); break;
+            case "unload-pair": UnloadPair(); break;
             case "nulls": Parallel.Invoke(CatchNulls, CatchNulls); break;
             case "async": return Count(13).Result == 8192 ? 0 : 3;
             case "server": Parallel.Invoke(Churn, Churn); return GCSettings.IsServerGC || Environment.ProcessorCount == 1 ? 0 : 3;

@@ -37,6 +37,7 @@ test_counts (const HwTestDotnet *self)
       ==, 11);
   g_assert_cmpuint (hw_test_count_spans (profile, "jit", "Shop.Program.Fresh<T>", NULL), ==, 4);
   g_assert_cmpuint (hw_test_count_spans (profile, "jit", "Even", NULL), ==, 1);
+  g_assert_cmpuint (hw_test_count_spans (profile, "jit", "Lengthy*", NULL), ==, 1);
   g_assert_cmpuint (count_thread_events (profile, "Brief", "Thread started"), ==, 5);
   g_assert_cmpuint (count_thread_events (profile, "Brief", "Thread ended"), ==, 5);
   g_assert_cmpuint (hw_test_count_spans (profile, "loads", "Load domain *", NULL), >=, 1);
@@ -58,6 +59,23 @@ test_counts (const HwTestDotnet *self)
     if (g_str_equal (category, "gc") || g_str_equal (category, "jit"))
       g_assert_cmpint (profile->spans[i].end, >, profile->spans[i].start);
   }
+}
+
+/* Each type is reported twice: as it is loaded, and as it is unloaded. */
+static void
+test_unloaded_types (const HwTestDotnet *self)
+{
+  static const char *const names[] = {
+    "Shop.Price",
+    "System.Collections.Generic.LinkedList<Shop.Price>",
+    "System.Tuple<Shop.Price, System.__Canon>",
+    "System.Tuple<System.__Canon, Shop.Price>",
+  };
+  g_autoptr (HwTestRecording) recording =
+      hw_test_dotnet_record (self, "--events=classes", NULL, "unload-pair", NULL, 0);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
+    g_assert_cmpuint (hw_test_count_spans (recording->profile, "classes", names[i], NULL), ==, 2);
 }
 
 /* Optimised or precompiled, a method that only throws has no frame pointer and no epilogue. */
@@ -136,6 +154,7 @@ void
 hw_test_dotnet_add_event_tests (void)
 {
   hw_test_dotnet_add ("events", HW_TEST_AS_USER, test_counts);
+  hw_test_dotnet_add ("unloaded-types", HW_TEST_AS_USER, test_unloaded_types);
   hw_test_dotnet_add ("throw-helpers", HW_TEST_AS_USER, test_throw_helpers);
   hw_test_dotnet_add ("null-dereferences", HW_TEST_AS_USER, test_null_dereferences);
   hw_test_dotnet_add ("wall", HW_TEST_AS_MOST_USERS, test_wall);

@@ -9,7 +9,6 @@
 
 #define MONITOR_OBJECT_ALLOCATED UINT64_C (0x100)
 #define ENABLE_OBJECT_ALLOCATED UINT64_C (0x800000)
-#define MONITOR_DYNAMIC_FUNCTION_UNLOADS (UINT64_C (0x4) << 32)
 #define WALK_ABORTED ((HwClrResult) 0x80131361)
 
 /* An address gives a line, but tells apart the tiers of a method and costs a place in the tree for
@@ -113,7 +112,7 @@ start (const HwSettings *settings, uint64_t *mask)
 
   *mask |= ENABLE_OBJECT_ALLOCATED | MONITOR_OBJECT_ALLOCATED | HW_CLR_ENABLE_STACK_SNAPSHOT |
            HW_CLR_MONITOR_MODULE_LOADS | HW_CLR_MONITOR_CACHE_SEARCHES |
-           MONITOR_DYNAMIC_FUNCTION_UNLOADS;
+           HW_CLR_MONITOR_DYNAMIC_UNLOADS;
   return true;
 }
 

@@ -7,7 +7,9 @@
 
 #include <sys/mman.h>
 
-#define MAX_VERSIONS 32
+/* Each loop that is replaced on the stack adds one. The runtime gives none unless all of them fit.
+ */
+#define MAX_VERSIONS 256
 #define MAX_PARTS 2 /* hot and cold */
 #define SMALL_MAP 256
 #define IL_PROLOG (-2)

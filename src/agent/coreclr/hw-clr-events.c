@@ -3,7 +3,9 @@
 #include "agent/coreclr/hw-clr-names.h"
 #include "agent/coreclr/hw-clr-profiler.h"
 #include "agent/managed/hw-events.h"
+#include "agent/managed/hw-numbers.h"
 
+#include <limits.h>
 #include <string.h>
 
 #define SUSPEND_FOR_GC 1
@@ -132,28 +134,22 @@ send_assembly (const char *action, HwClrId assembly, HwClrResult status)
   }
 }
 
+/* The runtime gives no part of a path that does not fit. Of a long one, only the name is sent. */
 static void
 send_module (const char *action, HwClrId module, HwClrResult status)
 {
-  HwClrChar wide[HW_CLR_NAME_LENGTH] = { 0 };
-  uint32_t length;
+  HwClrChar wide[PATH_MAX] = { 0 };
+  const HwClrChar *subject = wide;
+  uint32_t length = 0;
   HwEvent event;
 
   if (end_span (&event, HW_EVENTS_LOADS, module) && status >= 0) {
-    HW_CLR (GetModuleInfo2, module, NULL, HW_CLR_NAME_LENGTH, &length, wide, NULL, NULL);
-    send_load (action, wide, event);
-  }
-}
-
-static void
-send_class (const char *detail, HwClrId class, HwClrResult status)
-{
-  HwEvent event;
-
-  if (end_span (&event, HW_EVENTS_CLASSES, class) && status >= 0) {
-    event.type = hw_clr_announce_class (class);
-    event.detail = detail;
-    hw_events_send (&event);
+    HW_CLR (GetModuleInfo2, module, NULL, PATH_MAX, &length, wide, NULL, NULL);
+    for (size_t i = 0; length > HW_CLR_NAME_LENGTH && wide[i] != 0; i++) {
+      if (wide[i] == '/')
+        subject = &wide[i + 1];
+    }
+    send_load (action, subject, event);
   }
 }
 
@@ -185,13 +181,31 @@ on_module_unloading (HwClrId module)
 static void
 on_class_loaded (HwClrId class, HwClrResult status)
 {
-  send_class (NULL, class, status);
+  HwEvent event;
+
+  if (end_span (&event, HW_EVENTS_CLASSES, class) && status >= 0) {
+    event.type = hw_clr_announce_class (class);
+    hw_numbers_keep (HW_MANAGED_LOADED, class, event.type);
+    hw_events_send (&event);
+  }
 }
 
+/* A generic type can outlive the modules of its definition and its arguments, and to ask about
+ * those then is fatal. So it has the name that it was loaded with, if that was reported. */
 static void
 on_class_unloading (HwClrId class)
 {
-  send_class ("Unloaded", class, 0);
+  HwEvent event = { HW_EVENTS_CLASSES, .name = "Generic type", .detail = "Unloaded" };
+  uint32_t token, n_arguments = 0;
+  HwClrId module, parent;
+
+  event.type = hw_managed_find (HW_MANAGED_LOADED, class);
+  hw_managed_forget (HW_MANAGED_LOADED, class);
+  if (event.type == 0 &&
+      HW_CLR (GetClassIDInfo2, class, &module, &token, &parent, 0, &n_arguments, NULL) >= 0 &&
+      n_arguments == 0)
+    event.type = hw_clr_announce_class (class);
+  hw_events_send (&event);
 }
 
 /* A call one way comes back as a return the other way. Calls through pointers have no function. */

@@ -1,9 +1,11 @@
 #include "agent/coreclr/hw-clr-names.h"
 
+#include "agent/core/hw-arch.h"
 #include "agent/coreclr/hw-clr-image.h"
 #include "agent/managed/hw-numbers.h"
 
 #include <limits.h>
+#include <sys/mman.h>
 
 #define MODULE_FLAT_LAYOUT 0x20
 #define MAX_NESTING 8
@@ -160,12 +162,20 @@ static HwClrId
 name_dynamic_function (HwClrId function, char name[HW_CLR_NAME_LENGTH])
 {
   HwClrChar wide[HW_CLR_NAME_LENGTH] = { 0 };
+  HwClrChar *whole = NULL;
   HwClrId module = 0;
-  uint32_t length;
+  uint32_t length = 0;
 
-  /* A name that is too long is a failure, but is given in part. */
   HW_CLR (GetDynamicFunctionInfo, function, &module, NULL, NULL, HW_CLR_NAME_LENGTH, &length, wide);
-  hw_clr_convert_text (wide, HW_CLR_NAME_LENGTH, name, HW_CLR_NAME_LENGTH);
+  /* The runtime gives no part of a name that does not fit. */
+  if (length > HW_CLR_NAME_LENGTH)
+    whole = hw_map (NULL, length * sizeof *whole, PROT_READ | PROT_WRITE,
+                    MAP_PRIVATE | MAP_ANONYMOUS, -1);
+  if (whole != NULL)
+    HW_CLR (GetDynamicFunctionInfo, function, &module, NULL, NULL, length, &length, whole);
+  hw_clr_convert_text (whole != NULL ? whole : wide, HW_CLR_NAME_LENGTH, name, HW_CLR_NAME_LENGTH);
+  if (whole != NULL)
+    hw_syscall (SYS_munmap, whole, length * sizeof *whole);
   return module;
 }
 
