@@ -59,32 +59,3 @@ hw_test_dotnet_get_ms (const HwTestRecording *recording, const char *pattern)
 {
   return hw_test_sum (recording->profile, "cpu", pattern) / 1000000;
 }
-
-guint
-hw_test_count_spans (const HwProfile *profile, const char *category, const char *name,
-                     const char *pattern)
-{
-  guint n_found = 0;
-
-  for (guint32 i = 0; i < profile->n_spans; i++) {
-    const HwSpan *span = &profile->spans[i];
-    g_autofree char *path = NULL;
-
-    if (!g_str_equal (profile->strings[span->category], category) ||
-        !g_pattern_match_simple (name, profile->strings[span->name]))
-      continue;
-    path = span->stack != HW_NONE ? hw_test_stack_to_path (profile, span->stack) : g_strdup ("");
-    n_found += pattern == NULL || g_regex_match_simple (pattern, path, 0, 0);
-  }
-  return n_found;
-}
-
-gboolean
-hw_test_dotnet_has_thread (const HwProfile *profile, const char *name)
-{
-  for (guint32 i = 0; i < profile->n_threads; i++) {
-    if (g_str_equal (profile->strings[profile->threads[i].name], name))
-      return TRUE;
-  }
-  return FALSE;
-}

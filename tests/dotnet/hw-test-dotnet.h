@@ -31,11 +31,6 @@ HwTestRecording *hw_test_dotnet_record (const HwTestDotnet *self, const char *op
 /* The milliseconds of CPU time in the stacks that match @pattern. */
 gint64 hw_test_dotnet_get_ms (const HwTestRecording *recording, const char *pattern);
 
-/* Counts the spans of @category called @name whose stack matches @pattern, if that is not NULL. */
-guint hw_test_count_spans (const HwProfile *profile, const char *category, const char *name,
-                           const char *pattern);
-gboolean hw_test_dotnet_has_thread (const HwProfile *profile, const char *name);
-
 void hw_test_dotnet_add_event_tests (void);
 void hw_test_dotnet_add_real_tests (void);
 void hw_test_dotnet_add_stack_tests (void);

@@ -195,9 +195,9 @@ test_contents (const HwTestDotnet *self)
   g_assert_cmpfloat (hw_test_share (profile, "cpu", "\\[unknown|\\[runtime stub\\];|^\\[truncated"),
                      <, 2);
 
-  g_assert_true (hw_test_dotnet_has_thread (profile, "Polling"));
-  g_assert_true (hw_test_dotnet_has_thread (profile, "Started after the attach"));
-  g_assert_false (hw_test_dotnet_has_thread (profile, "hotwick"));
+  g_assert_true (hw_test_has_thread (profile, "Polling"));
+  g_assert_true (hw_test_has_thread (profile, "Started after the attach"));
+  g_assert_false (hw_test_has_thread (profile, "hotwick"));
   for (guint32 i = 0; i < profile->n_modules; i++)
     g_assert_null (strstr (profile->strings[profile->modules[i].name], "hotwick"));
 

@@ -106,7 +106,7 @@ test_names (const HwTestDotnet *self)
   assert_about_ms (recording, NAMES "(Shop\\.Program\\.Emit;)?Emitted" SPIN, 60);
   assert_about_ms (recording, NAMES ".*;Shop\\.Plugin\\.First" SPIN, 60);
   g_assert_cmpint (hw_test_dotnet_get_ms (recording, "Program\\.Store;\\[write barrier\\]$"), >, 0);
-  g_assert_true (hw_test_dotnet_has_thread (profile, "Named before it starts: é 🔥"));
+  g_assert_true (hw_test_has_thread (profile, "Named before it starts: é 🔥"));
 
   /* Native, managed, a P/Invoke, native, and a callback that has no frame pointer. */
   assert_about_ms (recording,

@@ -114,16 +114,6 @@ test_deep (gconstpointer setting)
                   "^_start;.*" PROGRAM "Main;(?:" PROGRAM "Recurse;){1000}" PROGRAM "Spin$");
 }
 
-static gboolean
-has_thread (const HwProfile *profile, const char *name)
-{
-  for (guint32 i = 0; i < profile->n_threads; i++) {
-    if (g_str_equal (profile->strings[profile->threads[i].name], name))
-      return TRUE;
-  }
-  return FALSE;
-}
-
 static void
 test_names (void)
 {
@@ -138,35 +128,14 @@ test_names (void)
   g_assert_cmpint (sum (recording, PROGRAM "Main;.*;Scenes.Guest.Visit;.*Spin$"), >, 0);
   g_assert_cmpint (sum (recording, ";start_thread;.*;" PROGRAM "Later;" PROGRAM "Until;"), >, 0);
   g_assert_cmpfloat (hw_test_share (recording->profile, "cpu", UNNAMED), <, 2);
-  g_assert_true (has_thread (recording->profile, "Named before it started, é"));
-  g_assert_true (has_thread (recording->profile, "Named by another thread"));
+  g_assert_true (hw_test_has_thread (recording->profile, "Named before it started, é"));
+  g_assert_true (hw_test_has_thread (recording->profile, "Named by another thread"));
 
   g_assert_cmpint (sum_export (recording, "--own-code", "Program.Names"), >, 0);
   g_assert_cmpint (sum_export (recording, "--own-code", "ArraySortHelper"), ==, 0);
   g_assert_cmpint (sum (recording, "ArraySortHelper"), >, 0);
   g_assert_cmpint (sum_export (recording, "--own-code", "mono_main"), ==, 0);
   g_assert_cmpint (sum (recording, "mono_main"), >, 0);
-}
-
-/* Counts the events with this name, whose stack matches @pattern unless that is NULL. */
-static guint
-count (const HwTestRecording *recording, const char *category, const char *name,
-       const char *pattern)
-{
-  const HwProfile *profile = recording->profile;
-  guint n_events = 0;
-
-  for (guint32 i = 0; i < profile->n_spans; i++) {
-    const HwSpan *span = &profile->spans[i];
-    g_autofree char *path = NULL;
-
-    if (!g_str_equal (profile->strings[span->category], category) ||
-        !g_pattern_match_simple (name, profile->strings[span->name]))
-      continue;
-    path = span->stack != HW_NONE ? hw_test_stack_to_path (profile, span->stack) : g_strdup ("");
-    n_events += pattern == NULL || g_regex_match_simple (pattern, path, 0, 0);
-  }
-  return n_events;
 }
 
 static void
@@ -178,27 +147,35 @@ test_events (void)
     return;
   /* Mono counts a full collection in the old generation alone, and may make one more as it ends. */
   g_assert_cmpstr (recording->run->out, ==, "7 3\n");
-  g_assert_cmpuint (count (recording, "gc", "Generation 0", NULL), ==, 7);
-  g_assert_cmpuint (count (recording, "gc", "Generation 1", NULL), >=, 3);
-  g_assert_cmpuint (count (recording, "gc", "Generation 1", NULL), <=, 3 + 1);
+  g_assert_cmpuint (hw_test_count_spans (recording->profile, "gc", "Generation 0", NULL), ==, 7);
+  g_assert_cmpuint (hw_test_count_spans (recording->profile, "gc", "Generation 1", NULL), >=, 3);
+  g_assert_cmpuint (hw_test_count_spans (recording->profile, "gc", "Generation 1", NULL), <=,
+                    3 + 1);
 
-  g_assert_cmpuint (count (recording, "exceptions",
+  g_assert_cmpuint (
+      hw_test_count_spans (recording->profile, "exceptions",
                            "Scenes.Failure<System.Collections.Generic.List<System.Int32>[]>",
                            "^_start;.*" PROGRAM "Main;" PROGRAM "Events;" PROGRAM "Throw;"),
-                    ==, 25);
-  g_assert_cmpuint (count (recording, "exceptions", "System.NullReferenceException",
-                           "^_start;.*" PROGRAM "Events;" PROGRAM "CatchNull;" PROGRAM
-                           "Dereference;"),
+      ==, 25);
+  g_assert_cmpuint (hw_test_count_spans (
+                        recording->profile, "exceptions", "System.NullReferenceException",
+                        "^_start;.*" PROGRAM "Events;" PROGRAM "CatchNull;" PROGRAM "Dereference;"),
                     ==, 4);
-  g_assert_cmpuint (count (recording, "jit", "Emitted", NULL), ==, 6);
-  g_assert_cmpuint (count (recording, "jit", "Scenes.Program.Throw", NULL), ==, 1);
-  g_assert_cmpuint (count (recording, "jit", "Scenes.Program.native_outer*", NULL), ==, 1);
-  g_assert_cmpuint (count (recording, "jit", "Scenes.Program.Sixty", NULL), ==, 0);
-  g_assert_cmpuint (count (recording, "threads", "Thread started", NULL), >=, 3);
-  g_assert_cmpuint (count (recording, "threads", "Thread ended", NULL), >=, 1);
-  g_assert_cmpuint (count (recording, "loads", "Load assembly scenes", NULL), ==, 1);
-  g_assert_cmpuint (count (recording, "classes", "*", NULL), ==, 0);
-  g_assert_cmpuint (count (recording, "transitions", "*", NULL), ==, 0);
+  g_assert_cmpuint (hw_test_count_spans (recording->profile, "jit", "Emitted", NULL), ==, 6);
+  g_assert_cmpuint (hw_test_count_spans (recording->profile, "jit", "Scenes.Program.Throw", NULL),
+                    ==, 1);
+  g_assert_cmpuint (
+      hw_test_count_spans (recording->profile, "jit", "Scenes.Program.native_outer*", NULL), ==, 1);
+  g_assert_cmpuint (hw_test_count_spans (recording->profile, "jit", "Scenes.Program.Sixty", NULL),
+                    ==, 0);
+  g_assert_cmpuint (hw_test_count_spans (recording->profile, "threads", "Thread started", NULL), >=,
+                    3);
+  g_assert_cmpuint (hw_test_count_spans (recording->profile, "threads", "Thread ended", NULL), >=,
+                    1);
+  g_assert_cmpuint (hw_test_count_spans (recording->profile, "loads", "Load assembly scenes", NULL),
+                    ==, 1);
+  g_assert_cmpuint (hw_test_count_spans (recording->profile, "classes", "*", NULL), ==, 0);
+  g_assert_cmpuint (hw_test_count_spans (recording->profile, "transitions", "*", NULL), ==, 0);
 }
 
 static void
@@ -209,12 +186,16 @@ test_costly_events (void)
 
   if (recording == NULL)
     return;
-  g_assert_cmpuint (count (recording, "classes", "Scenes.Program", NULL), ==, 1);
-  g_assert_cmpuint (count (recording, "transitions", "*.native_outer [managed-to-native]", NULL),
+  g_assert_cmpuint (hw_test_count_spans (recording->profile, "classes", "Scenes.Program", NULL), ==,
+                    1);
+  g_assert_cmpuint (hw_test_count_spans (recording->profile, "transitions",
+                                         "*.native_outer [managed-to-native]", NULL),
                     ==, 9);
-  g_assert_cmpuint (count (recording, "transitions", "*.Called [native-to-managed]", NULL), ==, 10);
-  g_assert_cmpuint (count (recording, "jit", "*", NULL), ==, 0);
-  g_assert_cmpuint (count (recording, "gc", "*", NULL), ==, 0);
+  g_assert_cmpuint (
+      hw_test_count_spans (recording->profile, "transitions", "*.Called [native-to-managed]", NULL),
+      ==, 10);
+  g_assert_cmpuint (hw_test_count_spans (recording->profile, "jit", "*", NULL), ==, 0);
+  g_assert_cmpuint (hw_test_count_spans (recording->profile, "gc", "*", NULL), ==, 0);
 }
 
 static void
@@ -224,8 +205,10 @@ test_unload (void)
 
   if (recording == NULL)
     return;
-  g_assert_cmpuint (count (recording, "loads", "Load domain guest", NULL), ==, 1);
-  g_assert_cmpuint (count (recording, "loads", "Unload domain guest", NULL), ==, 1);
+  g_assert_cmpuint (hw_test_count_spans (recording->profile, "loads", "Load domain guest", NULL),
+                    ==, 1);
+  g_assert_cmpuint (hw_test_count_spans (recording->profile, "loads", "Unload domain guest", NULL),
+                    ==, 1);
   g_assert_cmpint (sum (recording, PROGRAM "Unload;.*;Scenes.Guest.Visit;"), >, 0);
   g_assert_cmpint (sum (recording, PROGRAM "Main;" PROGRAM "Until;" PROGRAM "Sixty;"), >, 0);
 }
@@ -265,7 +248,9 @@ test_unhandled (void)
   if (recording == NULL)
     return;
   g_assert_cmpint (sum (recording, PROGRAM "Sixty"), >, 0);
-  g_assert_cmpuint (count (recording, "exceptions", "Scenes.Failure*", PROGRAM "Throw"), ==, 1);
+  g_assert_cmpuint (
+      hw_test_count_spans (recording->profile, "exceptions", "Scenes.Failure*", PROGRAM "Throw"),
+      ==, 1);
 }
 
 static void

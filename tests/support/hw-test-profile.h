@@ -15,3 +15,10 @@ char *hw_test_stack_to_path (const HwProfile *profile, guint32 stack);
 
 /* Sums @metric over the samples whose path matches the regular expression @pattern. */
 gint64 hw_test_sum (const HwProfile *profile, const char *metric, const char *pattern);
+
+/* Counts the spans of @category whose name matches the glob @name, and whose path matches the
+ * regular expression @pattern if that is not NULL. */
+guint hw_test_count_spans (const HwProfile *profile, const char *category, const char *name,
+                           const char *pattern);
+
+gboolean hw_test_has_thread (const HwProfile *profile, const char *name);
