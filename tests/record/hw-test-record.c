@@ -150,6 +150,15 @@ hw_test_recording_free (HwTestRecording *self)
   g_free (self);
 }
 
+gboolean
+hw_test_need_32_bit (void)
+{
+  if (g_file_test (HW_TEST_SCENARIO_32, G_FILE_TEST_EXISTS))
+    return TRUE;
+  hw_test_missing ("A toolchain for 32-bit code");
+  return FALSE;
+}
+
 HwProfile *
 hw_test_open_session (const char *path)
 {

@@ -46,6 +46,9 @@ char *hw_test_read_line (GSubprocess *target);
  */
 gboolean hw_test_need_kernel_sampler (HwTestSetting setting, const char *option);
 
+/* The same, for the programs that are built as 32-bit code. */
+gboolean hw_test_need_32_bit (void);
+
 /* Returns a new profile, or NULL if there is no file at @path. */
 HwProfile *hw_test_open_session (const char *path);
 
@@ -61,6 +64,7 @@ void hw_test_assert_recorded (const HwTestRecording *self, int status);
 /* The path of one of the programs or libraries in tests/record/programs. */
 #define HW_TEST_PROGRAM(name) hw_test_built ("tests/record/programs/" name)
 #define HW_TEST_SCENARIO HW_TEST_PROGRAM ("scenario")
+#define HW_TEST_SCENARIO_32 HW_TEST_PROGRAM ("scenario-32")
 
 /* Adds @test twice below @path: as it comes, and as an ordinary user without the perf clock. It
  * gets the HwTestSetting as its data. */

@@ -79,6 +79,14 @@ hw_test_missing (const char *what)
 }
 
 gboolean
+hw_test_need_root (void)
+{
+  if (geteuid () != 0)
+    hw_test_missing ("Being root");
+  return geteuid () == 0;
+}
+
+gboolean
 hw_test_need_program (const char *program)
 {
   g_autofree char *path = g_find_program_in_path (program);

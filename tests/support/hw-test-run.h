@@ -23,6 +23,8 @@ const char *hw_test_scratch (const char *name);
 
 /* Returns whether @program is on PATH. If it is not, the test is skipped, or fails in CI. */
 gboolean hw_test_need_program (const char *program);
+/* The same, for being root. */
+gboolean hw_test_need_root (void);
 /* Skips the test for want of @what, or fails it in CI. */
 void hw_test_missing (const char *what);
 

@@ -30,14 +30,6 @@ need_sampler (const Sampler *sampler)
   return sampler != &kernel || hw_test_need_kernel_sampler (sampler->setting, "--loading");
 }
 
-static gboolean
-need_root (void)
-{
-  if (geteuid () != 0)
-    hw_test_missing ("Being root");
-  return geteuid () == 0;
-}
-
 static Target
 start_target (HwTestSetting setting, const char *program, const char *scene)
 {
@@ -130,13 +122,11 @@ test_32_bit (gconstpointer sampler)
 {
   Target target;
 
-  if (!g_file_test (TRACED_32, G_FILE_TEST_EXISTS)) {
-    hw_test_missing ("A toolchain for 32-bit code");
-  } else if (need_sampler (sampler)) {
-    target = start_target (HW_TEST_AS_USER, TRACED_32, "split");
-    assert_split (sampler, &target, "^_start;.*;main");
-    assert_exits_normally (&target);
-  }
+  if (!hw_test_need_32_bit () || !need_sampler (sampler))
+    return;
+  target = start_target (HW_TEST_AS_USER, TRACED_32, "split");
+  assert_split (sampler, &target, "^_start;.*;main");
+  assert_exits_normally (&target);
 }
 
 static void
@@ -149,6 +139,25 @@ test_first_thread_gone (gconstpointer sampler)
   target = start_target (HW_TEST_AS_USER, TRACED, "headless");
   assert_split (sampler, &target, "^[^[].*;outlive_first_thread");
   assert_exits_normally (&target);
+}
+
+/* Each program is at new addresses, and has gone before the recorder next drains. */
+static void
+test_brief_programs (gconstpointer sampler)
+{
+  const char *path = hw_test_new_session_path ();
+  g_autoptr (GSubprocess) recorder = NULL;
+  g_autoptr (HwProfile) profile = NULL;
+  Target target;
+
+  if (!need_sampler (sampler))
+    return;
+  target = start_target (HW_TEST_AS_USER, TRACED, "execs");
+  recorder = attach (sampler, &target, path);
+  run_round (&target);
+  profile = detach (recorder, path);
+  assert_exits_normally (&target);
+  g_assert_cmpfloat (hw_test_share (profile, "cpu", "^_start;.*;live_again;brief_life"), >, 60);
 }
 
 static void
@@ -178,7 +187,7 @@ test_reused_pid (gconstpointer data)
   g_autoptr (HwProfile) profile = NULL;
   Target target;
 
-  if (!need_root () || !need_sampler (data))
+  if (!hw_test_need_root () || !need_sampler (data))
     return;
   sampler.setting &= ~HW_TEST_AS_USER;
   target = start_target (HW_TEST_PLAIN, TRACED, "reuse");
@@ -242,7 +251,7 @@ test_other_user (gconstpointer data)
   const Sampler *sampler = data;
   Target target;
 
-  if (!need_root ())
+  if (!hw_test_need_root ())
     return;
   target = start_target (HW_TEST_PLAIN, TRACED, "split");
   assert_refused (sampler->setting, sampler->option, target.pid, "belongs to another user");
@@ -325,6 +334,7 @@ main (int argc, char **argv)
   add_for_each_sampler ("twice", test_twice);
   add_for_each_sampler ("32-bit", test_32_bit);
   add_for_each_sampler ("first-thread-gone", test_first_thread_gone);
+  add_for_each_sampler ("brief-programs", test_brief_programs);
   add_for_each_sampler ("recorder-killed", test_recorder_killed);
   add_for_each_sampler ("reused-pid", test_reused_pid);
   add_for_each_sampler ("gone", test_gone);

@@ -4,6 +4,7 @@
  * split     for each byte of input, uses a second of CPU time as 60, 30 and 10 per cent, and prints
  *           a line
  * headless  the same, after its first thread has exited
+ * execs     at a byte of input, runs itself anew 20 times for 20 ms each, and prints a line
  * signals   sends itself signals, and checks that each arrives
  * zombie    the id is that of a child that has exited
  * reuse     the id is a child's; at a byte of input, a busy process takes the child's place and id
@@ -26,6 +27,7 @@ BURNER (sixty)
 BURNER (thirty)
 BURNER (ten)
 BURNER (impostor)
+BURNER (brief_life)
 
 static volatile sig_atomic_t n_signals;
 static pthread_t first_thread;
@@ -99,6 +101,24 @@ outlive_first_thread (void *unused)
   exit (0);
 }
 
+/* @lives is NULL at first. */
+static OWN_FRAME void
+live_again (const char *program, const char *lives)
+{
+  long left = lives != NULL ? strtol (lives, NULL, 10) : 20;
+  char next[24];
+
+  if (lives != NULL)
+    brief_life (20);
+  if (lives == NULL || left == 0) {
+    announce (getpid ());
+    if (!wait_for_byte ())
+      return;
+  }
+  snprintf (next, sizeof next, "%ld", left - 1);
+  CHECK (execl (program, program, "execs", next, NULL) == 0);
+}
+
 static void
 send_signals (void)
 {
@@ -152,7 +172,7 @@ main (int argc, char **argv)
 {
   pthread_t other;
 
-  CHECK (argc == 2);
+  CHECK (argc >= 2);
   /* Yama otherwise lets only an ancestor in. */
   prctl (PR_SET_PTRACER, PR_SET_PTRACER_ANY);
   CHECK (pthread_create (&other, NULL, sleep_lightly, NULL) == 0);
@@ -165,6 +185,8 @@ main (int argc, char **argv)
 
   if (strcmp (argv[1], "split") == 0)
     split ();
+  else if (strcmp (argv[1], "execs") == 0)
+    live_again (argv[0], argv[2]);
   else if (strcmp (argv[1], "signals") == 0)
     send_signals ();
   else if (strcmp (argv[1], "zombie") == 0)

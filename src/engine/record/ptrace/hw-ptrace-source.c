@@ -57,14 +57,20 @@ read_stop (PtraceSource *self, HwSpace *space, const HwStop *stop)
   gboolean truncated;
   guint32 stack;
 
-  if (stop->cpu == 0) {
+  switch (stop->kind) {
+  case HW_STOP_SAMPLE:
+    stack = hw_space_intern_stack (space, &stop->copy, &truncated);
+    hw_recording_add_sample (recording, time, hw_tasks_get_row (self->tasks, pid, stop->tid), stack,
+                             stop->cpu, truncated);
+    break;
+  case HW_STOP_THREAD_ENDED:
     hw_tasks_end (self->tasks, pid, stop->tid, time);
-    return;
+    break;
+  case HW_STOP_MAPS:
+  default:
+    hw_space_set_maps (space, (const char *) stop->bytes);
+    break;
   }
-
-  stack = hw_space_intern_stack (space, &stop->copy, &truncated);
-  hw_recording_add_sample (recording, time, hw_tasks_get_row (self->tasks, pid, stop->tid), stack,
-                           stop->cpu, truncated);
 }
 
 static void
@@ -74,12 +80,9 @@ drain (HwSource *source)
   HwRecording *recording = source->recording;
   HwSpace *space = hw_remote_get_space (self->remote, recording->options->pid);
   int refusal = hw_stopper_get_refusal (self->stopper);
-  HwStop *stop = hw_stopper_take (self->stopper);
+  HwStop *stop;
 
-  /* Nothing tells of a new library, or of exec(). */
-  if (stop != NULL)
-    hw_space_reload (space);
-  for (; stop != NULL; stop = hw_stopper_take (self->stopper)) {
+  while ((stop = hw_stopper_take (self->stopper)) != NULL) {
     read_stop (self, space, stop);
     g_free (stop);
   }

@@ -3,6 +3,7 @@
 #include "engine/record/ptrace/hw-stopper.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/record/hw-clock.h"
 #include "engine/record/remote/hw-process-facts.h"
 #include "engine/record/remote/hw-rights.h"
 #include "engine/record/wait/hw-task.h"
@@ -18,6 +19,9 @@
 #define RED_ZONE 128
 #define MAX_QUEUED 1024
 #define LISTING_INTERVAL_US 20000
+#define LONGEST_MAPS_LIFE_US 50000
+/* Reading the mappings takes at most this part of a processor, unless there are very many. */
+#define MAPS_SHARE 10
 #define OWN_TRACEES (__WALL | __WNOTHREAD)
 #define CODE_SEGMENT_32 0x23
 #define TRACER_KEY "\nTracerPid:"
@@ -39,6 +43,8 @@ struct _HwStopper {
 
   /* Only for the stopper's thread. */
   GHashTable *threads;
+  char *maps;
+  gint64 maps_expire;
   guint8 copy[HW_STOPPER_STACK_SIZE];
 };
 
@@ -125,12 +131,38 @@ skip_time (gpointer tid, gpointer thread, gpointer self)
 }
 
 static HwStop *
-new_stop (guint32 tid, gsize size)
+new_stop (HwStopKind kind, guint32 tid, gsize size)
 {
   HwStop *stop = g_malloc (sizeof *stop + size);
 
-  *stop = (HwStop){ tid, g_get_monotonic_time () * 1000 };
+  *stop = (HwStop){ kind, tid, hw_clock_read (CLOCK_MONOTONIC) };
   return stop;
+}
+
+/* Nothing tells of a new library or of exec(), and by the time a stop is unwound the process may
+ * have moved on or gone. So this comes just before a stop, which it must not lengthen. */
+static void
+report_maps (HwStopper *self)
+{
+  g_autofree char *maps = NULL;
+  gint64 start, cost_us;
+  HwStop *stop;
+
+  if (g_get_monotonic_time () < self->maps_expire)
+    return;
+
+  start = hw_clock_read (CLOCK_THREAD_CPUTIME_ID);
+  maps = hw_process_read_maps (self->pid);
+  cost_us = (hw_clock_read (CLOCK_THREAD_CPUTIME_ID) - start) / 1000;
+  self->maps_expire = g_get_monotonic_time () + MIN (cost_us * MAPS_SHARE, LONGEST_MAPS_LIFE_US);
+  if (maps == NULL || g_strcmp0 (maps, self->maps) == 0)
+    return;
+
+  stop = new_stop (HW_STOP_MAPS, self->pid, strlen (maps) + 1);
+  memcpy (stop->bytes, maps, strlen (maps) + 1);
+  g_async_queue_push (self->stops, stop);
+  g_free (self->maps);
+  self->maps = g_steal_pointer (&maps);
 }
 
 /* Returns TRUE if the thread has gone. One that has barely run since its last stop is left alone,
@@ -147,9 +179,10 @@ interrupt (gpointer tid, gpointer data, gpointer user_data)
   if (read_cpu (self, thread) - thread->charged < self->interval / 2)
     return FALSE;
 
+  report_maps (self);
   state = hw_task_read_state (&thread->task, &place);
   if (state == HW_TASK_GONE) {
-    g_async_queue_push (self->stops, new_stop (thread->task.tid, 0));
+    g_async_queue_push (self->stops, new_stop (HW_STOP_THREAD_ENDED, thread->task.tid, 0));
     return TRUE;
   }
 
@@ -188,7 +221,7 @@ copy_thread (HwStopper *self, Thread *thread)
   if (size == 0)
     size = hw_task_read_memory (&thread->task, start = copy.sp, self->copy, sizeof self->copy);
 
-  stop = new_stop (thread->task.tid, size);
+  stop = new_stop (HW_STOP_SAMPLE, thread->task.tid, size);
   memcpy (stop->bytes, self->copy, size);
   stop->copy = copy;
   stop->copy.stack = (HwUnwindView){ start, start + size, stop->bytes };
@@ -236,6 +269,7 @@ clear (gpointer data)
     close (self->folder);
   g_async_queue_unref (self->stops);
   g_hash_table_unref (self->threads);
+  g_free (self->maps);
 }
 
 static gpointer

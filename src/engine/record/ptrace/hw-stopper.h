@@ -9,8 +9,15 @@
 
 typedef struct _HwStopper HwStopper;
 
-/* Without a stack or CPU time, it tells that the thread has ended. Free it with g_free(). */
+typedef enum {
+  HW_STOP_SAMPLE,
+  HW_STOP_THREAD_ENDED,
+  HW_STOP_MAPS, /* the bytes are the text of /proc/PID/maps, for the samples that follow */
+} HwStopKind;
+
+/* Free it with g_free(). */
 typedef struct {
+  HwStopKind kind;
   guint32 tid;
   gint64 time; /* nanoseconds of CLOCK_MONOTONIC */
   gint64 cpu;  /* used since its last sample */

@@ -9,6 +9,8 @@
 #include <glib/gi18n.h>
 #include <unistd.h>
 
+#define DELETED_SUFFIX " (deleted)"
+
 char *
 hw_process_read (guint32 pid, const char *name, gsize *length)
 {
@@ -56,6 +58,15 @@ hw_process_read_maps (guint32 pid)
   if (maps != NULL && *maps != '\0')
     return g_steal_pointer (&maps);
   return hw_process_read (hw_process_find_living_thread (pid), "maps", NULL);
+}
+
+gboolean
+hw_process_strip_deleted (char *path)
+{
+  if (!g_str_has_suffix (path, DELETED_SUFFIX))
+    return FALSE;
+  path[strlen (path) - strlen (DELETED_SUFFIX)] = '\0';
+  return TRUE;
 }
 
 gboolean

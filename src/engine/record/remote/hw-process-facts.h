@@ -14,6 +14,9 @@ char *hw_process_get_thread_name (guint32 pid, guint32 tid);
 char *hw_process_read (guint32 pid, const char *name, gsize *length);
 char *hw_process_read_maps (guint32 pid);
 
+/* Takes off the mark that /proc puts on the path of a deleted file, and says if there was one. */
+gboolean hw_process_strip_deleted (char *path);
+
 /* The first thread may exit before the others, and /proc/PID then says little. Returns one that has
  * not, or 0. */
 guint32 hw_process_find_living_thread (guint32 pid);

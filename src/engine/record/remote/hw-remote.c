@@ -10,7 +10,6 @@
 #include <sys/uio.h>
 
 #define NAME_NO_ACCESS "[no access]"
-#define DELETED_SUFFIX " (deleted)"
 
 typedef enum {
   UNOPENED,
@@ -129,8 +128,7 @@ hw_space_add_mapping (HwSpace *self, const HwMapping *mapping)
   g_autofree char *path = g_strdup (mapping->path);
   Region region = { *mapping };
 
-  if (g_str_has_suffix (path, DELETED_SUFFIX))
-    path[strlen (path) - strlen (DELETED_SUFFIX)] = '\0';
+  hw_process_strip_deleted (path);
   region.mapping.path = g_string_chunk_insert_const (self->remote->paths, path);
 
   for (guint i = self->regions->len; i-- > 0;) {
@@ -165,18 +163,26 @@ add_line (HwSpace *self, const char *line)
 }
 
 void
-hw_space_reload (HwSpace *self)
+hw_space_set_maps (HwSpace *self, const char *maps)
 {
-  g_autofree char *maps = hw_process_read_maps (self->pid);
-  char *rest = maps;
+  g_autofree char *lines = g_strdup (maps);
+  char *rest = lines;
 
-  self->n_doubts = self->remote->n_doubts;
-  self->unseen |= maps == NULL && self->regions->len == 0;
   /* A process that has gone keeps what was known of it. */
   if (maps != NULL && *maps != '\0')
     g_array_set_size (self->regions, 0);
   while (rest != NULL)
     add_line (self, strsep (&rest, "\n"));
+}
+
+void
+hw_space_reload (HwSpace *self)
+{
+  g_autofree char *maps = hw_process_read_maps (self->pid);
+
+  self->n_doubts = self->remote->n_doubts;
+  self->unseen |= maps == NULL && self->regions->len == 0;
+  hw_space_set_maps (self, maps);
 }
 
 static Region *

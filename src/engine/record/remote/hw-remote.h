@@ -22,6 +22,8 @@ void hw_remote_forget_space (HwRemote *self, guint32 pid);
 void hw_remote_doubt_spaces (HwRemote *self);
 
 void hw_space_reload (HwSpace *self);
+/* The same, from a text of /proc/PID/maps that was read earlier. */
+void hw_space_set_maps (HwSpace *self, const char *maps);
 /* It hides whatever was there. */
 void hw_space_add_mapping (HwSpace *self, const HwMapping *mapping);
 gboolean hw_space_has_code (HwSpace *self, guint64 address);
