@@ -80,10 +80,8 @@ test_once (gconstpointer build)
 static void
 test_32_bit (gconstpointer build)
 {
-  if (g_file_test (get_program (build), G_FILE_TEST_EXISTS))
+  if (hw_test_need_32_bit ())
     test_once (build);
-  else
-    hw_test_missing ("A toolchain for 32-bit code");
 }
 
 /* On a busy machine a round may pass between two looks, and then the split is an estimate. */
@@ -157,6 +155,22 @@ test_hidden (gconstpointer build)
 }
 
 static void
+test_own_namespace (gconstpointer build)
+{
+  g_autoptr (HwTestRun) probe = hw_test_run ("unshare", "--pid", "--fork", "true");
+  g_autoptr (HwTestRecording) recording = NULL;
+
+  if (probe->status != 0) {
+    g_test_skip ("Making namespaces takes privileges");
+    return;
+  }
+  recording = hw_test_record (HW_TEST_PLAIN, "--mode=wall", "--", "unshare", "--pid", "--fork",
+                              get_program (build), "once");
+  hw_test_assert_recorded (recording, 0);
+  hw_assert_contains (recording->run->err, "a process namespace of its own");
+}
+
+static void
 test_mono (gconstpointer setting)
 {
   const char *program = hw_test_compile_csharp (
@@ -197,6 +211,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/competing", &optimised, test_competing);
   g_test_add_data_func ("/child", &optimised, test_child);
   g_test_add_data_func ("/hidden", &optimised, test_hidden);
+  g_test_add_data_func ("/own-namespace", &optimised, test_own_namespace);
   g_test_add_data_func ("/mono", GINT_TO_POINTER (HW_TEST_AS_MOST_USERS), test_mono);
   return g_test_run ();
 }

@@ -13,8 +13,8 @@
 #define ROW_LENGTH (20 * HW_MILLISECOND)
 /* A thread that cannot be found for this long has another id here than it has for itself. */
 #define TIME_TO_FIND (200 * HW_MILLISECOND)
-/* A thread that is exiting is hidden too, until we hear of its end. */
-#define TIME_HIDDEN (250 * HW_MILLISECOND)
+/* A thread that is exiting is out of sight too, until we hear of its end. */
+#define TIME_OUT_OF_SIGHT (250 * HW_MILLISECOND)
 /* A library may be replaced at the same address, and the agent only tells of those that it meets.
  */
 #define MAPS_LIFE (500 * HW_MILLISECOND)
@@ -24,8 +24,9 @@ typedef struct {
   HwWaitAccount account;
   guint32 row;
   gboolean found;
-  gint64 hidden_at; /* when a look was last refused; 0 if the latest was not */
-  gint64 n_blocks;  /* as the kernel counts them, with those that were seen since */
+  HwTaskState state; /* at the last look that asked */
+  gint64 lost_at;    /* since when no look has seen it, or 0 */
+  gint64 n_blocks;   /* as the kernel counts them, with those that were seen since */
   guint32 running_stack;
 
   guint32 stack; /* of its latest wait */
@@ -250,11 +251,20 @@ enter_look (Waits *self, Thread *thread, const HwTaskCounters *counters, guint32
 }
 
 static void
-explain_hidden (Waits *self, HwTaskState state)
+check_sight (Waits *self, Thread *thread)
 {
-  HwRights rights = hw_rights_read ();
+  HwRights rights;
 
-  if (state == HW_TASK_HIDDEN)
+  if (thread->state == HW_TASK_RUNNING || thread->state == HW_TASK_BLOCKED)
+    thread->lost_at = 0;
+  else if (thread->lost_at == 0)
+    thread->lost_at = thread->account.time;
+  if (thread->lost_at == 0 || thread->account.time - thread->lost_at <= TIME_OUT_OF_SIGHT)
+    return;
+
+  thread->lost_at = G_MAXINT64; /* once is enough */
+  rights = hw_rights_read ();
+  if (thread->state == HW_TASK_HIDDEN)
     hw_recording_say (self->reader->recording, HW_MESSAGE_WARNING,
                       _ ("Cannot see where “%s” waits, so that time is under [unsampled]: %s"),
                       self->reader->name, hw_rights_explain_waits (&rights));
@@ -276,16 +286,11 @@ look_at_thread (Waits *self, Thread *thread, HwSleepers *sleepers)
   HwTaskState state;
 
   if (hw_wait_account_is_still (&thread->account, &counters)) {
-    if (thread->hidden_at != 0 && thread->account.time - thread->hidden_at > TIME_HIDDEN) {
-      explain_hidden (self, HW_TASK_HIDDEN);
-      thread->hidden_at = 0;
-    }
     enter_look (self, thread, &counters, thread->stack, thread->truncated);
     return;
   }
 
   state = hw_task_read_state (&thread->task, &place);
-  thread->hidden_at = state == HW_TASK_HIDDEN ? hw_recording_now (self->reader->recording) : 0;
   thread->found |= state != HW_TASK_GONE;
   if (state == HW_TASK_GONE &&
       (thread->found || hw_recording_now (self->reader->recording) - thread->account.time <
@@ -301,9 +306,8 @@ look_at_thread (Waits *self, Thread *thread, HwSleepers *sleepers)
     stack = hw_sleepers_intern_stack (sleepers, &truncated);
   } else if (state != HW_TASK_RUNNING) {
     stack = get_unsampled (self);
-    if (thread->waited.wall > ROW_LENGTH / 2)
-      explain_hidden (self, state);
   }
+  thread->state = state;
   enter_look (self, thread, &counters, stack, truncated);
 }
 
@@ -327,8 +331,10 @@ hw_wait_reader_look (HwAgentReader *reader, HwSleepers *sleepers)
   }
 
   g_hash_table_iter_init (&iter, self->threads);
-  while (g_hash_table_iter_next (&iter, NULL, &thread))
+  while (g_hash_table_iter_next (&iter, NULL, &thread)) {
     look_at_thread (self, thread, sleepers);
+    check_sight (self, thread);
+  }
 }
 
 const HwAgentPart hw_wait_part = {
