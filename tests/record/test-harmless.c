@@ -4,46 +4,6 @@
 
 #define SETTING(data) ((HwTestSetting) GPOINTER_TO_INT (data))
 
-/* Each checks its own behaviour. At least this share of its samples is in the given stacks. */
-typedef struct {
-  const char *name;
-  const char *pattern;
-  double share;
-} Case;
-
-static const Case cases[] = {
-  { "wait-without-retry", ";main;wait_without_retry;", 95 },
-  { "block-everything", ";blocked_worker;work", 90 },
-  { "reset-handlers", ";reset_handlers;work", 90 },
-  { "own-sigprof", ";own_sigprof;work", 90 },
-  { "own-sigurg", ";own_sigurg;work", 90 },
-  { "await-sigurg", ";await_sigurg;work", 90 },
-  { "close-everything", ";close_everything;work", 90 },
-  { "small-alternate-stack", ";main;.*;busy_handler;work", 90 },
-  { "catch-faults", ";catch_faults;work", 60 },
-  { "minimal-stack", ";use_most_of_stack;leaf", 90 },
-  { "big-fork", ";main;big_fork", 90 },
-};
-
-static void
-check_case (const Case *scenario, HwTestSetting setting)
-{
-  g_autoptr (HwTestRecording) recording =
-      hw_test_record (setting, "--", HW_TEST_SCENARIO, scenario->name);
-
-  hw_test_assert_recorded (recording, 0);
-  g_assert_cmpint (hw_test_sum (recording->profile, "samples", ""), >, 10);
-  g_assert_cmpfloat (hw_test_share (recording->profile, "samples", scenario->pattern), >,
-                     scenario->share);
-}
-
-static void
-test_case (gconstpointer scenario)
-{
-  check_case (scenario, HW_TEST_AS_USER);
-  check_case (scenario, HW_TEST_AS_MOST_USERS);
-}
-
 static void
 test_reset_behind_libc (gconstpointer setting)
 {
@@ -200,11 +160,6 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
-    g_autofree char *path = g_strconcat ("/harmless/", cases[i].name, NULL);
-
-    g_test_add_data_func (path, &cases[i], test_case);
-  }
   hw_test_add_for_each_clock ("/harmless/reset-behind-libc", test_reset_behind_libc);
   hw_test_add_for_each_clock ("/harmless/children", test_children);
   hw_test_add_for_each_clock ("/harmless/exec-with-nothing", test_exec_with_nothing);

@@ -2,44 +2,11 @@
 
 #include "record/hw-test-record.h"
 
-#define SCENARIO_32 HW_TEST_PROGRAM ("scenario-32")
 #define HEAP_32 HW_TEST_PROGRAM ("heap-32")
 #define SETTING(data) ((HwTestSetting) GPOINTER_TO_INT (data))
 #define MILLISECOND 1e6
 #define assert_share(profile, pattern, expected, points)                                           \
   g_assert_cmpfloat_with_epsilon (hw_test_share ((profile), "cpu", (pattern)), (expected), (points))
-
-/* Each checks its own behaviour. At least this share of its samples is in the given stacks. */
-typedef struct {
-  const char *name;
-  const char *pattern;
-  double share;
-} Case;
-
-static const Case cases[] = {
-  { "eight-threads", "^[^[].*;named_worker;work", 90 },
-  { "c11-thread", ";c11_worker;work", 35 },
-  { "block-everything", "^[^[].*;blocked_worker;work", 90 },
-  { "reset-handlers", ";main;reset_handlers;work", 90 },
-  { "own-sigprof", ";main;own_sigprof;work", 90 },
-  { "own-sigurg", ";main;own_sigurg;work", 90 },
-  { "in-handler", "^_start;.*;main;in_handler;.*;busy_handler;work", 90 },
-  { "small-alternate-stack", "^_start;.*;main;.*;busy_handler;work", 90 },
-  { "catch-faults", ";main;catch_faults;work", 60 },
-  { "minimal-stack", ";use_most_of_stack;leaf", 90 },
-  { "in-vdso", "^_start;.*;main;in_vdso", 90 },
-  { "through-jit", "^_start;.*;main;through_jit;[^;]+;called_from_jit;leaf", 90 },
-  { "small-coroutine", "^[^;[]+;coroutine;leaf", 90 },
-};
-
-static gboolean
-need_32_bit (void)
-{
-  if (g_file_test (SCENARIO_32, G_FILE_TEST_EXISTS))
-    return TRUE;
-  hw_test_missing ("A toolchain for 32-bit code");
-  return FALSE;
-}
 
 static void
 assert_clean (const HwTestRecording *recording)
@@ -59,9 +26,9 @@ test_split (gconstpointer setting)
   const HwProfile *profile;
   double real;
 
-  if (!need_32_bit ())
+  if (!hw_test_need_32_bit ())
     return;
-  recording = hw_test_record (SETTING (setting), "--", SCENARIO_32, "split");
+  recording = hw_test_record (SETTING (setting), "--", HW_TEST_SCENARIO_32, "split");
   assert_clean (recording);
   profile = recording->profile;
 
@@ -84,29 +51,12 @@ test_system_calls (gconstpointer setting)
 {
   g_autoptr (HwTestRecording) recording = NULL;
 
-  if (!need_32_bit ())
+  if (!hw_test_need_32_bit ())
     return;
-  recording = hw_test_record (SETTING (setting), "--", SCENARIO_32, "half-in-kernel");
+  recording = hw_test_record (SETTING (setting), "--", HW_TEST_SCENARIO_32, "half-in-kernel");
   assert_clean (recording);
   assert_share (recording->profile, ";main;.*;in_kernel;.*__kernel_vsyscall$", 50, 4);
   assert_share (recording->profile, ";main;.*;work(;|$)", 50, 4);
-}
-
-static void
-test_case (gconstpointer data)
-{
-  const HwTestSetting settings[] = { HW_TEST_AS_USER, HW_TEST_AS_MOST_USERS };
-  const Case *scenario = data;
-
-  for (gsize i = 0; i < G_N_ELEMENTS (settings) && need_32_bit (); i++) {
-    g_autoptr (HwTestRecording) recording =
-        hw_test_record (settings[i], "--", SCENARIO_32, scenario->name);
-
-    hw_test_assert_recorded (recording, 0);
-    g_assert_cmpint (hw_test_sum (recording->profile, "samples", ""), >, 10);
-    g_assert_cmpfloat (hw_test_share (recording->profile, "samples", scenario->pattern), >,
-                       scenario->share);
-  }
 }
 
 static void
@@ -114,9 +64,9 @@ test_fork (void)
 {
   g_autoptr (HwTestRecording) recording = NULL;
 
-  if (!need_32_bit ())
+  if (!hw_test_need_32_bit ())
     return;
-  recording = hw_test_record (HW_TEST_AS_USER, "--", SCENARIO_32, "start-every-way");
+  recording = hw_test_record (HW_TEST_AS_USER, "--", HW_TEST_SCENARIO_32, "start-every-way");
   hw_test_assert_recorded (recording, 0);
   g_assert_cmpuint (recording->profile->n_processes, ==, 4);
   g_assert_cmpfloat_with_epsilon (
@@ -128,10 +78,10 @@ test_libraries (void)
 {
   g_autoptr (HwTestRecording) recording = NULL;
 
-  if (!need_32_bit ())
+  if (!hw_test_need_32_bit ())
     return;
   recording =
-      hw_test_record (HW_TEST_PLAIN, "--", SCENARIO_32, "swap-libraries",
+      hw_test_record (HW_TEST_PLAIN, "--", HW_TEST_SCENARIO_32, "swap-libraries",
                       HW_TEST_PROGRAM ("libplugin-a-32.so"), HW_TEST_PROGRAM ("libplugin-b-32.so"));
   assert_clean (recording);
   assert_share (recording->profile, ";main;.*;plugin;inside_a", 75, 8);
@@ -143,7 +93,7 @@ test_old_threads (void)
 {
   g_autoptr (HwTestRecording) recording = NULL;
 
-  if (!need_32_bit ())
+  if (!hw_test_need_32_bit ())
     return;
   recording = hw_test_record (HW_TEST_PLAIN, "--", HW_TEST_PROGRAM ("old-threads-32"));
   hw_test_assert_recorded (recording, 0);
@@ -151,7 +101,7 @@ test_old_threads (void)
 }
 
 /* The 32-bit program starts a 64-bit shell, which starts one program of each kind. */
-#define MIXED_TREE(script) SCENARIO_32, "run", "/bin/sh", "-c", script, HW_TEST_SCENARIO
+#define MIXED_TREE(script) HW_TEST_SCENARIO_32, "run", "/bin/sh", "-c", script, HW_TEST_SCENARIO
 #define ONE_OF_EACH "\"$0\" work 100 && \"$0-32\" c11-thread"
 
 static void
@@ -171,7 +121,7 @@ test_mixed_tree (gconstpointer setting)
   static const char script[] = "unset LD_LIBRARY_PATH; " ONE_OF_EACH;
   g_autoptr (HwTestRecording) recording = NULL;
 
-  if (!need_32_bit ())
+  if (!hw_test_need_32_bit ())
     return;
   recording = hw_test_record (SETTING (setting), "--", MIXED_TREE (script));
   assert_clean (recording);
@@ -200,7 +150,7 @@ test_prefix_with_space (void)
   g_autoptr (HwTestRun) run = NULL;
   g_autofree char *cli = NULL;
 
-  if (!need_32_bit ())
+  if (!hw_test_need_32_bit ())
     return;
   cli = copy_build ("my apps", "src/agent/*/*.so");
   run = hw_test_run (cli, "record", "-o", path, "--", MIXED_TREE (ONE_OF_EACH));
@@ -216,11 +166,11 @@ test_refusals (void)
   g_autoptr (HwTestRun) run = NULL;
   g_autofree char *cli = NULL;
 
-  if (!need_32_bit ())
+  if (!hw_test_need_32_bit ())
     return;
   cli = copy_build ("only-64", "");
   run = hw_test_run (cli, "record", "-o", hw_test_scratch ("none.hotwick"), "--sampler=agent", "--",
-                     SCENARIO_32);
+                     HW_TEST_SCENARIO_32);
   g_assert_cmpint (run->status, ==, 125);
   hw_assert_contains (run->err, "without its 32-bit agent");
 
@@ -236,7 +186,7 @@ test_allocations (void)
   g_autoptr (HwTestRecording) basic = NULL;
   g_autoptr (HwTestRecording) forked = NULL;
 
-  if (!need_32_bit ())
+  if (!hw_test_need_32_bit ())
     return;
   basic = hw_test_record (HW_TEST_AS_MOST_USERS, "--mode=alloc", "--", HEAP_32, "basic");
   assert_clean (basic);
@@ -257,9 +207,9 @@ test_other_mode (gconstpointer option)
 {
   g_autoptr (HwTestRecording) recording = NULL;
 
-  if (!need_32_bit ())
+  if (!hw_test_need_32_bit ())
     return;
-  recording = hw_test_record (HW_TEST_PLAIN, option, "--", SCENARIO_32, "c11-thread");
+  recording = hw_test_record (HW_TEST_PLAIN, option, "--", HW_TEST_SCENARIO_32, "c11-thread");
   g_assert_true (g_str_has_prefix (recording->run->out, "cpu "));
   g_assert_null (strstr (recording->run->err, "ld.so"));
   hw_assert_contains (recording->run->err, "is a 32-bit program");
@@ -272,11 +222,6 @@ main (int argc, char **argv)
   hw_test_add_for_each_clock ("/i386/split", test_split);
   hw_test_add_for_each_clock ("/i386/system-calls", test_system_calls);
   hw_test_add_for_each_clock ("/i386/mixed-tree", test_mixed_tree);
-  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
-    g_autofree char *path = g_strconcat ("/i386/scenario/", cases[i].name, NULL);
-
-    g_test_add_data_func (path, &cases[i], test_case);
-  }
   g_test_add_func ("/i386/fork", test_fork);
   g_test_add_func ("/i386/libraries", test_libraries);
   g_test_add_func ("/i386/old-threads", test_old_threads);

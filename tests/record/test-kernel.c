@@ -45,9 +45,7 @@ test_static_32_bit (void)
 {
   g_autoptr (HwTestRecording) recording = NULL;
 
-  if (!g_file_test (STATIC_SCENARIO_32, G_FILE_TEST_EXISTS)) {
-    hw_test_missing ("A toolchain for 32-bit code");
-  } else if (hw_test_need_kernel_sampler (HW_TEST_PLAIN, "--loading")) {
+  if (hw_test_need_32_bit () && hw_test_need_kernel_sampler (HW_TEST_PLAIN, "--loading")) {
     recording = hw_test_record (HW_TEST_PLAIN, "--", STATIC_SCENARIO_32, "split");
     hw_test_assert_recorded (recording, 0);
     assert_split (recording->profile, 4);
@@ -92,11 +90,7 @@ test_no_locked_memory (void)
   g_autoptr (HwTestRecording) alone = NULL;
   g_autoptr (HwTestRecording) outer = NULL;
 
-  if (geteuid () != 0) {
-    hw_test_missing ("Being root");
-    return;
-  }
-  if (!hw_test_need_kernel_sampler (HW_TEST_AS_USER, "--loading"))
+  if (!hw_test_need_root () || !hw_test_need_kernel_sampler (HW_TEST_AS_USER, "--loading"))
     return;
 
   alone = hw_test_record (setting, "--", STATIC_SCENARIO, "work", "300");

@@ -141,10 +141,8 @@ test_denied (void)
 static void
 test_granted (void)
 {
-  if (geteuid () != 0) {
-    hw_test_missing ("Being root");
+  if (!hw_test_need_root ())
     return;
-  }
 
   for (guint kernel = 0; kernel < 2; kernel++) {
     Answer answer =

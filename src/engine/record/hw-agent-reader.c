@@ -7,14 +7,13 @@
 #include "engine/record/managed/hw-managed-reader.h"
 #include "engine/record/managed/hw-silent-runtime.h"
 #include "engine/record/managed/hw-wall-reader.h"
+#include "engine/record/remote/hw-process-facts.h"
+#include "engine/record/remote/hw-remote-file.h"
 #include "engine/record/wait/hw-wait-reader.h"
 
 #include <glib/gi18n.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define DELETED_SUFFIX " (deleted)"
 
 static const HwAgentPart *const parts[HW_MAX_AGENT_PARTS + 1] = {
   &hw_managed_part, &hw_wall_part,  &hw_event_part, &hw_silent_runtime_part,
@@ -76,13 +75,10 @@ open_image (const HwModuleRecord *record, const char *path)
 {
   gsize start = offsetof (HwModuleRecord, path) + strlen (path) + 1;
   gssize size = (gssize) record->record.size - (gssize) start;
-  int fd = -1;
 
-  if ((record->flags & HW_MODULE_WITH_IMAGE) != 0 && size > 0)
-    fd = memfd_create ("hotwick-image", MFD_CLOEXEC);
-  if (fd >= 0 && write (fd, (const char *) record + start, size) != size)
-    close (g_steal_fd (&fd));
-  return fd;
+  if ((record->flags & HW_MODULE_WITH_IMAGE) == 0 || size <= 0)
+    return -1;
+  return hw_remote_file_from_bytes ((const char *) record + start, size);
 }
 
 static gboolean
@@ -107,11 +103,9 @@ read_module (HwAgentReader *self, const HwModuleRecord *record)
 
   for (gsize i = 0; i < record->build_id_size; i++)
     g_snprintf (build_id + 2 * i, 3, "%02x", record->build_id[i]);
-  if (g_str_has_suffix (path, DELETED_SUFFIX)) {
-    path[strlen (path) - strlen (DELETED_SUFFIX)] = '\0';
-    /* No file at that path is the one that ran. */
+  /* No file at that path is the one that ran. */
+  if (hw_process_strip_deleted (path))
     file.inode = G_MAXUINT64;
-  }
   if (is_program (self, record, path))
     file = (HwModuleFile){ .path = path, .build_id = file.build_id, .fd = self->program_fd };
 

@@ -3,10 +3,10 @@
 #include "engine/record/hw-process-list.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/record/hw-clock.h"
 #include "engine/record/remote/hw-process-facts.h"
 
 #include <glib/gi18n.h>
-#include <time.h>
 #include <unistd.h>
 
 #define MAX_COMMAND 1024
@@ -130,11 +130,9 @@ hw_process_list_read (const HwProcessList *before)
 {
   HwProcessList *self = g_atomic_rc_box_new0 (HwProcessList);
   g_autoptr (GDir) folder = g_dir_open ("/proc", 0, NULL);
-  struct timespec now;
   const char *name;
 
-  clock_gettime (CLOCK_BOOTTIME, &now);
-  self->time = (double) now.tv_sec + (double) now.tv_nsec / 1e9;
+  self->time = (double) hw_clock_read (CLOCK_BOOTTIME) / 1e9;
   self->processes = g_array_new (FALSE, FALSE, sizeof (HwListedProcess));
   g_array_set_clear_func (self->processes, clear_process);
 

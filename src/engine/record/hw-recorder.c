@@ -1,9 +1,10 @@
 #include "config.h"
 
-#include "engine/record/calls/hw-calls.h"
 #include "engine/record/hw-recorder.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/record/calls/hw-calls.h"
+#include "engine/record/hw-clock.h"
 #include "engine/record/hw-source.h"
 #include "engine/store/hw-writer.h"
 
@@ -334,22 +335,13 @@ pass_on_news (HwRecorder *self)
   self->has_output = FALSE;
 }
 
-static gint64
-get_own_cpu (void)
-{
-  struct timespec cpu;
-
-  clock_gettime (CLOCK_THREAD_CPUTIME_ID, &cpu);
-  return cpu.tv_sec * HW_SECOND + cpu.tv_nsec;
-}
-
 /* Returns when to look again. The jitter keeps looks out of step with a program's own timers. */
 static gint64
 look (HwRecorder *self, gint64 now)
 {
   gint64 interval =
       (gint64) ((double) get_info (self)->interval * g_random_double_range (0.75, 1.25));
-  gint64 began = get_own_cpu ();
+  gint64 began = hw_clock_read (CLOCK_THREAD_CPUTIME_ID);
   gboolean wanted = FALSE;
   gint64 cost;
 
@@ -357,7 +349,7 @@ look (HwRecorder *self, gint64 now)
     if ((*source)->class->look != NULL)
       wanted |= (*source)->class->look (*source);
   }
-  cost = get_own_cpu () - began;
+  cost = hw_clock_read (CLOCK_THREAD_CPUTIME_ID) - began;
   return wanted ? now + MAX (interval, MIN ((1 + REST_AFTER_LOOK) * cost, cost + DRAIN_INTERVAL))
                 : G_MAXINT64;
 }

@@ -1,9 +1,8 @@
 #include "engine/record/hw-recording.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/record/hw-clock.h"
 #include "engine/record/remote/hw-process-facts.h"
-
-#include <time.h>
 
 static GStrv
 copy_as_text (GStrv strings)
@@ -65,10 +64,7 @@ hw_recording_clear (HwRecording *self)
 gint64
 hw_recording_now (const HwRecording *self)
 {
-  struct timespec now;
-
-  clock_gettime (CLOCK_MONOTONIC, &now);
-  return now.tv_sec * HW_SECOND + now.tv_nsec - self->origin;
+  return hw_clock_read (CLOCK_MONOTONIC) - self->origin;
 }
 
 gint64

@@ -186,10 +186,8 @@ test_record (void)
   HwWindow *window;
   int pid, other_pid;
 
-  if (geteuid () != 0) {
-    hw_test_missing ("Being root");
+  if (!hw_test_need_root ())
     return;
-  }
   window = show_system ();
   if (window == NULL)
     return;

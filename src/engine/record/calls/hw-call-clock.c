@@ -1,23 +1,14 @@
 #include "engine/record/calls/hw-call-clock.h"
 
+#include "engine/record/hw-clock.h"
 #include "wire/hw-call-nodes.h"
 
 #include <cpuid.h>
-#include <time.h>
 
 #define CLOCK_SOURCES "/sys/devices/system/clocksource/clocksource0/available_clocksource"
 #define POWER_LEAF 0x80000007
 #define INVARIANT_COUNTER (1u << 8)
 #define N_TRIES 8
-
-static gint64
-read_monotonic (void)
-{
-  struct timespec now;
-
-  clock_gettime (CLOCK_MONOTONIC, &now);
-  return now.tv_sec * G_GINT64_CONSTANT (1000000000) + now.tv_nsec;
-}
 
 /* The kernel takes the counter off its list when it finds that processors disagree. */
 static gboolean
@@ -41,7 +32,7 @@ read_both (HwCallClock *self)
 
   for (int i = 0; i < N_TRIES; i++) {
     guint64 before = hw_read_cycles ();
-    gint64 time = read_monotonic ();
+    gint64 time = hw_clock_read (CLOCK_MONOTONIC);
     guint64 width = hw_read_cycles () - before;
 
     if (width <= narrowest) {
@@ -66,7 +57,7 @@ void
 hw_call_clock_read (HwCallClock *self)
 {
   if (!self->cycles) {
-    self->ticks = self->time = read_monotonic ();
+    self->ticks = self->time = hw_clock_read (CLOCK_MONOTONIC);
     return;
   }
 

@@ -87,19 +87,26 @@ is_32_bit_vdso (const HwMapping *mapping)
   return mapping->start <= G_MAXUINT32 && g_str_equal (mapping->path, VDSO);
 }
 
+int
+hw_remote_file_from_bytes (const void *bytes, gsize size)
+{
+  int fd = memfd_create ("hotwick-image", MFD_CLOEXEC);
+
+  if (fd >= 0 && write (fd, bytes, size) != (gssize) size)
+    close (g_steal_fd (&fd));
+  return fd;
+}
+
 /* That one can only be had from a process that has it. Returns a file in memory, or -1. */
 static int
 fetch_vdso (guint32 pid, const HwMapping *mapping)
 {
   gsize size = MIN (mapping->end - mapping->start, LARGEST_VDSO);
   g_autofree guint8 *bytes = g_malloc (size);
-  int fd = -1;
 
-  if (hw_task_read_memory (&(HwTask){ pid, pid, -1 }, mapping->start, bytes, size) == size)
-    fd = memfd_create ("hotwick-image", MFD_CLOEXEC);
-  if (fd >= 0 && write (fd, bytes, size) != (gssize) size)
-    close (g_steal_fd (&fd));
-  return fd;
+  if (hw_task_read_memory (&(HwTask){ pid, pid, -1 }, mapping->start, bytes, size) != size)
+    return -1;
+  return hw_remote_file_from_bytes (bytes, size);
 }
 
 /* The result belongs to @elf, and may be NULL. */

@@ -28,3 +28,6 @@ gboolean hw_remote_files_describe (HwRemoteFiles *self, guint32 pid, const HwMap
 guint32 hw_remote_files_get_row (HwRemoteFiles *self, guint32 id);
 gboolean hw_remote_files_read (HwRemoteFiles *self, guint32 id, guint64 offset, void *bytes,
                                gsize size);
+
+/* For a module that has no file. Returns a new descriptor of a copy of @bytes, or -1. */
+int hw_remote_file_from_bytes (const void *bytes, gsize size);
