@@ -2,6 +2,7 @@
 
 #include "engine/record/hw-process-list.h"
 
+#include "engine/base/hw-compare.h"
 #include "engine/base/hw-error.h"
 #include "engine/record/hw-clock.h"
 #include "engine/record/remote/hw-process-facts.h"
@@ -120,9 +121,8 @@ add_process (HwProcessList *self, const HwProcessList *before, guint32 pid)
 static int
 compare_pids (gconstpointer first, gconstpointer second)
 {
-  guint32 a = ((const HwListedProcess *) first)->pid, b = ((const HwListedProcess *) second)->pid;
-
-  return (a > b) - (a < b);
+  return HW_COMPARE (((const HwListedProcess *) first)->pid,
+                     ((const HwListedProcess *) second)->pid);
 }
 
 HwProcessList *

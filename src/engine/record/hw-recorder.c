@@ -42,7 +42,7 @@ static const struct {
   }
 
 typedef struct {
-  HwOrder order;
+  HwRecorderOrder order;
   int value;
 } Order;
 
@@ -162,7 +162,7 @@ hw_recorder_snapshot (HwRecorder *self)
 }
 
 void
-hw_recorder_order (HwRecorder *self, HwOrder order, int value)
+hw_recorder_order (HwRecorder *self, HwRecorderOrder order, int value)
 {
   if (write (self->orders[1], &(Order){ order, value }, sizeof (Order)) < 0)
     g_debug ("An order to the recorder was dropped: %s", g_strerror (errno));

@@ -15,7 +15,7 @@ typedef enum {
   HW_ORDER_END_PROGRAM,
   HW_ORDER_SIGNAL, /* the value is its number */
   HW_ORDER_SKIP_SYMBOLS,
-} HwOrder;
+} HwRecorderOrder;
 
 /* Called on the recorder's thread. Each takes over the error or the reference that it is given. */
 typedef struct {
@@ -41,7 +41,7 @@ HwProfile *hw_recorder_snapshot (HwRecorder *self);
 /* Returns when the recording is over and the file is closed. Call it once. */
 HwOutcome hw_recorder_run (HwRecorder *self, const HwRecorderListener *listener, gpointer data);
 
-void hw_recorder_order (HwRecorder *self, HwOrder order, int value);
+void hw_recorder_order (HwRecorder *self, HwRecorderOrder order, int value);
 /* Any thread. They belong to @self. */
 HwDownloads *hw_recorder_get_downloads (HwRecorder *self);
 

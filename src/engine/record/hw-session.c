@@ -282,7 +282,7 @@ hw_session_start_finish (HwSession *self, GAsyncResult *result, GError **error)
 }
 
 static void
-order (HwSession *self, HwOrder what, int value)
+order (HwSession *self, HwRecorderOrder what, int value)
 {
   g_return_if_fail (HW_IS_SESSION (self));
 

@@ -1,5 +1,7 @@
 #include "engine/record/kernel/hw-kernel-symbols.h"
 
+#include "engine/base/hw-compare.h"
+
 #include <string.h>
 
 /* The list gives no sizes. Code further than this past a symbol, such as a BPF program's, is not
@@ -22,9 +24,7 @@ struct _HwKernelSymbols {
 static int
 compare_addresses (gconstpointer first, gconstpointer second)
 {
-  guint64 a = ((const Symbol *) first)->address, b = ((const Symbol *) second)->address;
-
-  return (a > b) - (a < b);
+  return HW_COMPARE (((const Symbol *) first)->address, ((const Symbol *) second)->address);
 }
 
 /* A line is "ADDRESS TYPE NAME", and then a tab and "[MODULE]" if it is in one. */

@@ -1,5 +1,6 @@
 #include "engine/record/kernel/hw-perf-events.h"
 
+#include "engine/base/hw-compare.h"
 #include "engine/record/kernel/hw-perf-open.h"
 
 #include <unistd.h>
@@ -198,9 +199,7 @@ parse_sample (const Copy *copy, HwPerfSample *sample)
 static int
 compare_times (gconstpointer first, gconstpointer second)
 {
-  guint64 a = (*(Copy *const *) first)->time, b = (*(Copy *const *) second)->time;
-
-  return (a > b) - (a < b);
+  return HW_COMPARE ((*(Copy *const *) first)->time, (*(Copy *const *) second)->time);
 }
 
 guint64

@@ -1,5 +1,6 @@
 #include "engine/record/remote/hw-perf-map.h"
 
+#include "engine/base/hw-compare.h"
 #include "engine/record/remote/hw-process-facts.h"
 
 #include <fcntl.h>
@@ -28,9 +29,7 @@ struct _HwPerfMap {
 static int
 compare_starts (gconstpointer first, gconstpointer second, gpointer data)
 {
-  guint64 a = *(const guint64 *) first, b = *(const guint64 *) second;
-
-  return (a > b) - (a < b);
+  return HW_COMPARE (*(const guint64 *) first, *(const guint64 *) second);
 }
 
 HwPerfMap *
