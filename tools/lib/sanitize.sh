@@ -2,6 +2,8 @@
 # shellcheck disable=SC2154 # root and build are from common.sh
 # Runs tests under the sanitizers, each in a build folder inside the usual one. Needs common.sh.
 
+address_suites=(model symbols store query formats cli threads leaks)
+
 # test_with FOLDER SANITIZERS LOG MESON-TEST-ARGUMENT...: builds only what those tests need.
 test_with() {
   local build=$build/$1
@@ -16,8 +18,7 @@ test_sanitized() {
   local status=0
 
   LSAN_OPTIONS=suppressions=$root/tests/support/leaks.txt:print_suppressions=0 \
-    test_with address address,undefined engine \
-    --suite={model,symbols,store,query,formats,cli,threads,leaks} || status=1
+    test_with address address,undefined engine "${address_suites[@]/#/--suite=}" || status=1
   ASAN_OPTIONS=detect_leaks=0 test_with address address,undefined window --suite=ui || status=1
   test_with thread thread threads --suite=threads || status=1
   return "$status"
