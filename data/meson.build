@@ -28,7 +28,13 @@ i18n.merge_file(
   install_dir: datadir / 'metainfo',
 )
 
-install_data(app_id + '.mime.xml', rename: app_id + '.xml', install_dir: datadir / 'mime/packages')
+i18n.merge_file(
+  input: app_id + '.mime.xml.in',
+  output: app_id + '.xml',
+  po_dir: '../po',
+  install: true,
+  install_dir: datadir / 'mime/packages',
+)
 
 configure_file(
   input: app_id + '.policy.in',
