@@ -7,10 +7,11 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-/* How far a name moves its colour toward white or black. */
+/* How far a name moves its colour toward white. */
 #define SHADE 0.09F
 
-/* Light, then dark. */
+/* For the light style, then the dark. Both lie under dark text, since a yellow that is dark enough
+ * for white text is brown. The dark style's are dimmer, against glare. */
 typedef guint32 Swatch[2];
 
 /* Own code is warm and system code cool, and within each the lightness differs, so nothing rests
@@ -20,25 +21,25 @@ static const struct {
   const char *title;
   Swatch swatch;
 } kinds[HW_N_CODE_KINDS] = {
-  [HW_CODE_UNKNOWN] = { "unknown", N_ ("Other code"), { 0xe0c39a, 0x71664b } },
-  [HW_CODE_OWN] = { "own", N_ ("Own code"), { 0xf6ad4b, 0xa05e12 } },
-  [HW_CODE_LIBRARY] = { "library", N_ ("Libraries"), { 0x9acafa, 0x34699e } },
-  [HW_CODE_MANAGED] = { "managed", N_ ("Managed code"), { 0xf8ef6c, 0x614a00 } },
-  [HW_CODE_MANAGED_LIBRARY] = { "managed-library", N_ ("Framework"), { 0x63bea3, 0x1a4a35 } },
-  [HW_CODE_KERNEL] = { "kernel", N_ ("Kernel"), { 0x9f9bf9, 0x3f3393 } },
-  [HW_CODE_MARKER] = { "marker", N_ ("Not code"), { 0xdcdde0, 0x424854 } },
+  [HW_CODE_UNKNOWN] = { "unknown", N_ ("Other code"), { 0xe0c39a, 0xb99f7a } },
+  [HW_CODE_OWN] = { "own", N_ ("Own code"), { 0xf6ad4b, 0xdb8d36 } },
+  [HW_CODE_LIBRARY] = { "library", N_ ("Libraries"), { 0x9acafa, 0x7dacdd } },
+  [HW_CODE_MANAGED] = { "managed", N_ ("Managed code"), { 0xf8ef6c, 0xdfcb5c } },
+  [HW_CODE_MANAGED_LIBRARY] = { "managed-library", N_ ("Framework"), { 0x63bea3, 0x62c7a7 } },
+  [HW_CODE_KERNEL] = { "kernel", N_ ("Kernel"), { 0x9f9bf9, 0x8a85e0 } },
+  [HW_CODE_MARKER] = { "marker", N_ ("Not code"), { 0xdcdde0, 0x85868d } },
 };
 
 static const Swatch modules[] = {
-  { 0xf6ad4b, 0x9a5a0c }, { 0x8fc3ee, 0x2c6499 }, { 0xf7e967, 0x6f6a00 }, { 0x66bfa3, 0x14544a },
-  { 0x9d92e3, 0x453390 }, { 0xe98a63, 0x8c3a1c }, { 0xbfe6f2, 0x1f6f7d }, { 0xc3d98a, 0x476324 },
-  { 0xe3c9a0, 0x6f5f45 }, { 0x6fa3d9, 0x274677 }, { 0xd9c7f2, 0x69559b },
+  { 0xf6ad4b, 0xd89842 }, { 0x8fc3ee, 0x7eacd1 }, { 0xf7e967, 0xd9cd5b }, { 0x66bfa3, 0x5aa88f },
+  { 0x9d92e3, 0x8a80c8 }, { 0xe98a63, 0xcd7957 }, { 0xbfe6f2, 0xa8cad5 }, { 0xc3d98a, 0xacbf79 },
+  { 0xe3c9a0, 0xc8b18d }, { 0x6fa3d9, 0x628fbf }, { 0xd9c7f2, 0xbfafd5 },
 };
 
-static const Swatch more = { 0xf0705c, 0xb0301f };
-static const Swatch less = { 0x5ea3e6, 0x1f62b0 };
-static const Swatch match = { 0xfc76d1, 0xa41281 };
-static const Swatch text = { 0x16161a, 0xffffff };
+static const Swatch more = { 0xf0705c, 0xf0705c };
+static const Swatch less = { 0x5ea3e6, 0x5eaef6 };
+static const Swatch match = { 0xfc76d1, 0xe368bd };
+static const Swatch text = { 0x16161a, 0x0e0e10 };
 
 static HwColour
 from_rgb (guint32 rgb)
@@ -79,7 +80,8 @@ hw_colour_for_item (const HwProfile *profile, HwItem item, HwColourScheme scheme
   if (kind == HW_CODE_MARKER)
     return base;
   /* Always away from the text's colour. */
-  return mix (base, from_rgb (dark ? 0 : 0xffffff), SHADE * (float) (hash_name (name) % 4));
+  return mix (base, from_rgb (0xffffff),
+              (dark ? SHADE / 2 : SHADE) * (float) (hash_name (name) % 4));
 }
 
 HwColour

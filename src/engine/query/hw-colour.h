@@ -19,7 +19,7 @@ typedef enum {
   HW_COLOUR_BY_MODULE,
 } HwColourScheme;
 
-/* The colour of its kind or module, a shade lighter or darker by name so that neighbours differ. */
+/* The colour of its kind or module, a shade lighter by name so that neighbours differ. */
 HwColour hw_colour_for_item (const HwProfile *profile, HwItem item, HwColourScheme scheme,
                              gboolean dark);
 /* For legends. */

@@ -158,10 +158,10 @@ paint_thread (cairo_t *cr, const HwTimelineScene *scene, const Bins *bins, guint
     hw_timeline_add_running_bins (scene->timeline, row, bins->from, bins->to, bins->count,
                                   bins->values);
   }
-  hw_set_source_colour (cr, hw_colour_for_mark (hw_colour_for_kind (HW_CODE_OWN, scene->look.dark)),
+  hw_set_source_colour (cr, hw_colour_for_kind (HW_CODE_OWN, scene->look.dark),
                         scene->timeline->has_search ? alpha * 0.4 : alpha);
   paint_graph (cr, scene, bins->values, bins->count, full, top);
-  hw_set_source_colour (cr, hw_colour_for_mark (hw_colour_for_match (scene->look.dark)), alpha);
+  hw_set_source_colour (cr, hw_colour_for_match (scene->look.dark), alpha);
   paint_graph (cr, scene, bins->matched, bins->count, full, top);
 }
 
@@ -215,7 +215,7 @@ paint_lanes (cairo_t *cr, const HwTimelineScene *scene, const Bins *bins)
       paint_counter (cr, scene, bins, lane->row,
                      (double) hw_timeline_get_counter_peak (scene->timeline, lane->row), top);
     }
-    paint_title (cr, scene, lane, top, alpha);
+    paint_title (cr, scene, lane, top, scene->look.high_contrast ? fmax (alpha, 0.75) : alpha);
 
     if (i == scene->focused_lane) {
       hw_set_source_rgba (cr, &scene->look.accent, 1);

@@ -64,7 +64,6 @@ hw_swatch_new_bar (void)
 void
 hw_swatch_set_colour (HwSwatch *self, HwColour colour)
 {
-  colour = hw_colour_for_mark (colour);
   self->colour = (GdkRGBA){ colour.red, colour.green, colour.blue, 1 };
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }

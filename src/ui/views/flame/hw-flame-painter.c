@@ -142,6 +142,7 @@ static HwColour
 get_fill (HwFlamePainter *self, const HwFlameScene *scene, const HwFlameBox *box, float *alpha)
 {
   const GdkRGBA *ink = &scene->look.foreground;
+  float faded = self->dark ? 0.3F : 0.4F;
   const Style *style;
 
   if (!hw_flame_box_is_frame (box)) {
@@ -150,7 +151,7 @@ get_fill (HwFlamePainter *self, const HwFlameScene *scene, const HwFlameBox *box
   }
 
   style = get_style (self, box->item);
-  *alpha = !style->matched && (scene->search != NULL || box->row < scene->zoom_row) ? 0.4F : 1;
+  *alpha = !style->matched && (scene->search != NULL || box->row < scene->zoom_row) ? faded : 1;
   if (style->matched)
     return hw_colour_for_match (self->dark);
   if (scene->diff != NULL)
@@ -207,8 +208,11 @@ paint_labelled (HwFlamePainter *self, cairo_t *cr, const HwFlameScene *scene, co
     hw_set_source_rgba (cr, &scene->look.foreground, 0.6);
     outline (cr, area, 1);
   }
-  hw_set_source_colour (cr, hw_colour_for_text (self->dark),
-                        alpha < 1 && !scene->look.high_contrast ? 0.7 : 1);
+  /* A faded frame is nearer to the background than to its colour. */
+  if (alpha < 1)
+    hw_set_source_rgba (cr, &scene->look.foreground, scene->look.high_contrast ? 1 : 0.85);
+  else
+    hw_set_source_colour (cr, hw_colour_for_text (self->dark), 1);
   hw_labels_draw (self->labels, cr, label ? label : hw_item_get_name (self->profile, box->item),
                   area.x + TEXT_INSET, area.y + area.height / 2, area.width - TEXT_INSET - 2);
 }
@@ -258,11 +262,18 @@ hw_flame_painter_paint (HwFlamePainter *self, cairo_t *cr, const HwFlameScene *s
   }
 
   if (scene->hovered != NULL) {
-    hw_set_source_rgba (cr, &scene->look.foreground, 0.13);
+    hw_set_source_rgba (cr, &scene->look.foreground, self->dark ? 0.18 : 0.13);
     fill (cr, place (scene, scene->hovered, row_height));
   }
   if (scene->selected != NULL) {
+    cairo_rectangle_t area = place (scene, scene->selected, row_height);
+
+    /* White alone would not stand out from the fill. */
+    if (self->dark && area.width > 2 * GAP_FROM) {
+      hw_set_source_rgba (cr, &scene->look.background, 1);
+      outline (cr, area, 3);
+    }
     hw_set_source_rgba (cr, &scene->look.foreground, 1);
-    outline (cr, place (scene, scene->selected, row_height), 2);
+    outline (cr, area, 2);
   }
 }
