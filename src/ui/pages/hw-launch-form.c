@@ -14,11 +14,14 @@
 
 #include <glib/gi18n.h>
 
+#define PROBLEM_MARGIN 12
+
 struct _HwLaunchForm {
   AdwBin parent_instance;
   HwSetup *setup;
   HwTarget target;   /* the one on show */
   GtkWidget *faulty; /* the row that is marked, or NULL */
+  GtkWidget *button;
 
   GtkOverlay *overlay;
   AdwPreferencesGroup *group;
@@ -55,6 +58,27 @@ clear_problem (HwLaunchForm *self)
   gtk_widget_set_visible (self->problem, FALSE);
 }
 
+/* The button does not scroll with the form, so the message and its field may be out of sight. The
+ * message has no place yet, but will take that of the group after it. */
+static void
+scroll_to_problem (HwLaunchForm *self)
+{
+  GtkWidget *viewport = gtk_widget_get_ancestor (self->problem, GTK_TYPE_VIEWPORT);
+  GtkWidget *page = gtk_viewport_get_child (GTK_VIEWPORT (viewport));
+  GtkAdjustment *scroll = gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (viewport));
+  GtkWidget *next = gtk_widget_get_next_sibling (self->problem);
+  graphene_rect_t place, field;
+  int height;
+
+  if (gtk_widget_get_width (next) == 0 || !gtk_widget_compute_bounds (next, page, &place) ||
+      !gtk_widget_compute_bounds (self->faulty != NULL ? self->faulty : next, page, &field))
+    return;
+  gtk_widget_measure (self->problem, GTK_ORIENTATION_VERTICAL, (int) place.size.width, NULL,
+                      &height, NULL, NULL);
+  gtk_adjustment_clamp_page (scroll, MIN (field.origin.y, place.origin.y - height) - PROBLEM_MARGIN,
+                             place.origin.y + height + PROBLEM_MARGIN);
+}
+
 static void
 show_problem (HwLaunchForm *self, const char *field, const char *message)
 {
@@ -68,6 +92,7 @@ show_problem (HwLaunchForm *self, const char *field, const char *message)
     gtk_widget_add_css_class (self->faulty, "error");
     gtk_widget_grab_focus (self->faulty);
   }
+  scroll_to_problem (self);
 }
 
 static void
@@ -216,14 +241,13 @@ on_process_changed (HwLaunchForm *self)
 static gboolean
 grab_focus (GtkWidget *widget)
 {
-  static const char *const first_fields[] = {
-    [HW_TARGET_PROGRAM] = "program",
-    [HW_TARGET_PROCESS] = "process",
-    [HW_TARGET_SYSTEM] = "record_button",
-  };
   HwLaunchForm *self = HW_LAUNCH_FORM (widget);
+  HwTarget target = hw_setup_get_target (self->setup);
 
-  return gtk_widget_grab_focus (get_field (self, first_fields[hw_setup_get_target (self->setup)]));
+  if (target == HW_TARGET_SYSTEM)
+    return gtk_widget_grab_focus (self->button);
+  return gtk_widget_grab_focus (
+      get_field (self, target == HW_TARGET_PROGRAM ? "program" : "process"));
 }
 
 static void
@@ -264,7 +288,6 @@ hw_launch_form_class_init (HwLaunchFormClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, program_group);
   gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, process);
   gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, system_group);
-  gtk_widget_class_bind_template_child_full (widget_class, "record_button", FALSE, 0);
   gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, more);
   gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, problem);
   gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, problem_label);
@@ -297,6 +320,12 @@ hw_launch_form_init (HwLaunchForm *self)
   gtk_overlay_add_overlay (
       self->overlay, hw_program_row_get_suggestions (HW_PROGRAM_ROW (get_field (self, "program"))));
   adw_preferences_group_set_header_suffix (self->group, hw_preset_button_new (self->setup));
+}
+
+void
+hw_launch_form_set_button (HwLaunchForm *self, GtkWidget *button)
+{
+  self->button = button;
 }
 
 HwSetup *

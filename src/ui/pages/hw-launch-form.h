@@ -1,4 +1,4 @@
-/* The form that says what to record. It starts with the last set-up, and its button activates
+/* The form that says what to record. It starts with the last set-up, and Enter in a field activates
  * "win.record". Main thread only. */
 #pragma once
 
@@ -9,6 +9,9 @@
 #define HW_TYPE_LAUNCH_FORM (hw_launch_form_get_type ())
 G_DECLARE_FINAL_TYPE (HwLaunchForm, hw_launch_form, HW, LAUNCH_FORM, AdwBin)
 
+/* Call it once. @button starts the recording, and takes the focus when there is nothing to fill in.
+ * It must live as long as @self. */
+void hw_launch_form_set_button (HwLaunchForm *self, GtkWidget *button);
 /* It belongs to @self, and the fields follow it. */
 HwSetup *hw_launch_form_get_setup (HwLaunchForm *self);
 

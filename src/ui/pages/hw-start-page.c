@@ -22,6 +22,7 @@ struct _HwStartPage {
   GtkBox *column;
   GtkWidget *heading;
   HwLaunchForm *form;
+  GtkWidget *record_button; /* outside what scrolls, so it is on screen at any size */
   GtkWidget *draft_group;
   GtkListBox *draft_list;
   GtkWidget *discard_all;
@@ -190,6 +191,7 @@ hw_start_page_class_init (HwStartPageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HwStartPage, column);
   gtk_widget_class_bind_template_child (widget_class, HwStartPage, heading);
   gtk_widget_class_bind_template_child (widget_class, HwStartPage, form);
+  gtk_widget_class_bind_template_child (widget_class, HwStartPage, record_button);
   gtk_widget_class_bind_template_child (widget_class, HwStartPage, draft_group);
   gtk_widget_class_bind_template_child (widget_class, HwStartPage, draft_list);
   gtk_widget_class_bind_template_child (widget_class, HwStartPage, discard_all);
@@ -206,6 +208,7 @@ static void
 hw_start_page_init (HwStartPage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  hw_launch_form_set_button (self->form, self->record_button);
   gtk_list_box_bind_model (self->draft_list, G_LIST_MODEL (self->drafts), draft_row_new, NULL,
                            NULL);
   gtk_list_box_bind_model (self->recent_list, G_LIST_MODEL (self->recent), recent_row_new, NULL,

@@ -100,12 +100,25 @@ hw_ui_click_at (gpointer widget, double x, double y, int button, int count)
   hw_ui_settle (held);
 }
 
+static void
+scroll_into_view (GtkWidget *widget)
+{
+  GtkWidget *viewport = gtk_widget_get_ancestor (widget, GTK_TYPE_VIEWPORT);
+  graphene_rect_t area;
+
+  if (viewport != NULL && gtk_widget_get_native (viewport) == gtk_widget_get_native (widget) &&
+      gtk_widget_compute_bounds (widget, gtk_viewport_get_child (GTK_VIEWPORT (viewport)), &area))
+    gtk_adjustment_clamp_page (gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (viewport)),
+                               area.origin.y, area.origin.y + area.size.height);
+}
+
 void
 hw_ui_click (gpointer widget)
 {
   g_autoptr (GtkWidget) held = g_object_ref (widget);
 
   hw_ui_settle (held);
+  scroll_into_view (held);
   hw_ui_click_at (held, gtk_widget_get_width (held) / 2.0, gtk_widget_get_height (held) / 2.0,
                   GDK_BUTTON_PRIMARY, 1);
 }

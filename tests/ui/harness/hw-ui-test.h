@@ -45,6 +45,7 @@ gboolean hw_ui_shows (gpointer root, const char *part);
 void hw_ui_move (gpointer widget, double x, double y);
 /* Buttons 4 and 5 turn the wheel. A @count of 2 is a double click. */
 void hw_ui_click_at (gpointer widget, double x, double y, int button, int count);
+/* Scrolls a page to @widget if need be, and clicks its middle. */
 void hw_ui_click (gpointer widget);
 /* Waits for a label with @text below @root, and clicks it. */
 void hw_ui_click_label (gpointer root, const char *text);

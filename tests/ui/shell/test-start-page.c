@@ -43,6 +43,38 @@ test_mistakes (void)
   hw_shell_reset ();
 }
 
+static gboolean
+lies_within (GtkWidget *widget, GtkWidget *outer)
+{
+  graphene_rect_t area;
+
+  return widget != NULL && gtk_widget_compute_bounds (widget, outer, &area) &&
+         area.size.height > 0 && area.origin.y >= 0 &&
+         area.origin.y + area.size.height <= (float) gtk_widget_get_height (outer);
+}
+
+/* However long the form is and wherever it is scrolled, Record and its refusal are in sight. */
+static void
+test_small (void)
+{
+  HwWindow *window = hw_shell_launch_small ();
+  GtkWidget *form = hw_ui_find_type (window, HW_TYPE_LAUNCH_FORM);
+  GtkWidget *viewport = gtk_widget_get_ancestor (form, GTK_TYPE_VIEWPORT);
+  GtkAdjustment *scroll = gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (viewport));
+
+  adw_expander_row_set_expanded (hw_ui_find_id (window, "more"), TRUE);
+  hw_ui_wait_until (gtk_adjustment_get_upper (scroll) > 1000);
+  hw_shell_assert_small (window);
+  g_assert_true (lies_within (hw_ui_find_id (window, "record_button"), GTK_WIDGET (window)));
+
+  gtk_adjustment_set_value (scroll, gtk_adjustment_get_upper (scroll));
+  hw_ui_key (window, "F5");
+  hw_ui_wait_until (lies_within (hw_ui_find_id (window, "problem"), viewport));
+  g_assert_true (lies_within (hw_ui_find_id (window, "program"), viewport));
+  hw_ui_screenshot (window, "small-error");
+  hw_shell_reset ();
+}
+
 static void
 test_completion (void)
 {
@@ -237,5 +269,6 @@ main (int argc, char **argv)
   g_test_add_func ("/start/choices", test_choices);
   g_test_add_func ("/start/mode-options", test_mode_options);
   g_test_add_func ("/start/dialogs", test_dialogs);
+  g_test_add_func ("/start/small", test_small);
   return g_test_run ();
 }
