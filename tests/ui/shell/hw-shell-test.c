@@ -210,8 +210,8 @@ hw_ticker_get_pid (const char *file)
   return read_number (file, FALSE);
 }
 
-int
-hw_ticker_get_count (const char *file)
+static int
+get_ticks (const char *file)
 {
   return read_number (file, TRUE);
 }
@@ -219,9 +219,9 @@ hw_ticker_get_count (const char *file)
 void
 hw_ticker_assert_running (const char *file)
 {
-  int count = hw_ticker_get_count (file);
+  int count = get_ticks (file);
 
-  hw_ui_wait_until (hw_ticker_get_count (file) > count + 20);
+  hw_ui_wait_until (get_ticks (file) > count + 20);
 }
 
 gboolean
@@ -251,7 +251,7 @@ hw_ticker_start (const char *file)
   ticker = g_subprocess_launcher_spawn (launcher, NULL, hw_test_built ("tests/ui/shell/ticker"),
                                         file, NULL);
   g_assert_nonnull (ticker);
-  hw_ui_wait_until (hw_ticker_get_count (file) > 0);
+  hw_ui_wait_until (get_ticks (file) > 0);
   return ticker;
 }
 

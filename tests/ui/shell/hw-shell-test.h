@@ -35,7 +35,6 @@ gint64 hw_shell_sum (HwWindow *window, const char *pattern);
 /* A ticker is known by the scratch file that keeps it running. This makes the file. */
 const char *hw_ticker_prepare (const char *name);
 int hw_ticker_get_pid (const char *file);
-int hw_ticker_get_count (const char *file);
 /* Fails unless it goes on ticking. */
 void hw_ticker_assert_running (const char *file);
 gboolean hw_ticker_has_ended (int pid);
