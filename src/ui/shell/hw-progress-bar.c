@@ -18,11 +18,15 @@ update (gpointer data)
 {
   HwProgressBar *self = data;
   double fraction = hw_file_job_get_fraction (self->job);
+  gboolean animate;
 
-  if (fraction < 0)
+  /* GTK moves a pulse even when animations are off, and without it the bar has nothing to say. */
+  g_object_get (gtk_widget_get_settings (data), "gtk-enable-animations", &animate, NULL);
+  if (fraction < 0 && animate)
     gtk_progress_bar_pulse (self->bar);
   else
-    gtk_progress_bar_set_fraction (self->bar, fraction);
+    gtk_progress_bar_set_fraction (self->bar, MAX (fraction, 0));
+  gtk_widget_set_visible (GTK_WIDGET (self->bar), fraction >= 0 || animate);
   gtk_widget_set_visible (GTK_WIDGET (self), TRUE);
   return G_SOURCE_CONTINUE;
 }

@@ -3,6 +3,7 @@
 #include "ui/timeline/hw-timeline-canvas.h"
 
 #include "ui/timeline/hw-timeline-text.h"
+#include "ui/views/common/hw-menu.h"
 
 #include <glib/gi18n.h>
 #include <math.h>

@@ -9,6 +9,7 @@
 #include "ui/views/bars/hw-search-bar.h"
 #include "ui/views/bars/hw-status-bar.h"
 #include "ui/views/common/hw-look.h"
+#include "ui/views/common/hw-menu.h"
 #include "ui/views/compare/hw-changes-page.h"
 #include "ui/views/events/hw-events-page.h"
 #include "ui/views/flame/hw-flame-page.h"
@@ -178,15 +179,17 @@ update_panes (HwAnalysisView *self)
 {
   const HwProfile *profile = hw_analysis_get_profile (self->analysis);
   const char *page = hw_analysis_get_choice (self->analysis, "page");
+  gboolean has_details;
 
   if (find_page (self, page) != NULL && gtk_stack_page_get_visible (find_page (self, page)))
     gtk_stack_set_visible_child_name (self->stack, page);
   if (self->timeline == NULL)
     return;
 
+  has_details = uses_details (gtk_stack_get_visible_child_name (self->stack));
+  gtk_widget_set_sensitive (self->details_button, has_details);
   gtk_widget_set_visible (self->details,
-                          uses_details (gtk_stack_get_visible_child_name (self->stack)) &&
-                              hw_analysis_get_flag (self->analysis, "show-details"));
+                          has_details && hw_analysis_get_flag (self->analysis, "show-details"));
   gtk_widget_set_visible (self->timeline, hw_analysis_get_flag (self->analysis, "show-timeline") &&
                                               (profile == NULL || !profile->info.untimed));
 }
@@ -194,6 +197,9 @@ update_panes (HwAnalysisView *self)
 static void
 analysis_changed (GtkWidget *widget, HwParts changed)
 {
+  /* GTK 4.8 has no media queries. */
+  hw_widget_set_class (widget, "high-contrast",
+                       adw_style_manager_get_high_contrast (adw_style_manager_get_default ()));
   update_metrics (HW_ANALYSIS_VIEW (widget));
   offer_pages (HW_ANALYSIS_VIEW (widget));
   update_panes (HW_ANALYSIS_VIEW (widget));
@@ -379,7 +385,8 @@ hw_analysis_view_new (HwAnalysis *analysis)
     add_panes (self);
 
   g_signal_connect_swapped (self->stack, "notify::visible-child", G_CALLBACK (page_changed), self);
-  hw_analysis_watch (analysis, GTK_WIDGET (self), HW_PART_PROFILE | HW_PART_QUERY | HW_PART_OPTIONS,
+  hw_analysis_watch (analysis, GTK_WIDGET (self),
+                     HW_PART_PROFILE | HW_PART_QUERY | HW_PART_OPTIONS | HW_PART_STYLE,
                      analysis_changed);
   return GTK_WIDGET (self);
 }

@@ -32,6 +32,7 @@ struct _HwDetails {
   GtkListBox *callers;
   GtkListBox *callees;
   GtkListBox *hottest;
+  GtkWidget *empty;
 };
 
 G_DEFINE_FINAL_TYPE (HwDetails, hw_details, ADW_TYPE_BIN)
@@ -189,6 +190,7 @@ show_hottest (HwDetails *self, const HwFunctionList *list)
   while (list != NULL && n_rows < MIN (list->n_rows, MAX_HOTTEST) && list->rows[n_rows].self > 0)
     n_rows++;
   set_length (self->hottest, n_rows);
+  gtk_widget_set_visible (self->empty, list != NULL && n_rows == 0);
   for (guint i = 0; i < n_rows; i++) {
     const HwFunctionRow *row = &list->rows[i];
 
@@ -292,6 +294,7 @@ hw_details_class_init (HwDetailsClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HwDetails, callers);
   gtk_widget_class_bind_template_child (widget_class, HwDetails, callees);
   gtk_widget_class_bind_template_child (widget_class, HwDetails, hottest);
+  gtk_widget_class_bind_template_child (widget_class, HwDetails, empty);
 }
 
 static void

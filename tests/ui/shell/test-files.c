@@ -213,6 +213,13 @@ test_cancel (void)
   hw_ui_wait_until (hw_ui_shows (window, "Opening “slow”…"));
   hw_ui_screenshot (window, "progress");
 
+  /* A pipe has no length, so its bar could only pulse, which is an animation. */
+  g_assert_null (hw_ui_find_type (window, GTK_TYPE_PROGRESS_BAR));
+  g_object_set (gtk_settings_get_default (), "gtk-enable-animations", TRUE, NULL);
+  hw_ui_wait_until (hw_ui_find_type (window, GTK_TYPE_PROGRESS_BAR) != NULL);
+  g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, NULL);
+  hw_ui_wait_until (hw_ui_find_type (window, GTK_TYPE_PROGRESS_BAR) == NULL);
+
   hw_ui_click_label (window, "Cancel");
   hw_ui_wait_until (hw_ui_find_type (window, HW_TYPE_PROGRESS_BAR) == NULL);
   close (writer);
@@ -282,6 +289,7 @@ test_small_and_still (void)
   hw_ui_wait_until (hw_ui_shows (window, "Hottest Functions"));
   hw_shell_assert_small (window);
   hw_ui_screenshot (window, "small-summary");
+  g_assert_false (gtk_widget_get_sensitive (hw_ui_find_id (window, "details_button")));
 
   /* With a redraw that repeats, there is never so long a gap. */
   hw_ui_wait_until (g_get_monotonic_time () - painted > 1200 * G_TIME_SPAN_MILLISECOND);

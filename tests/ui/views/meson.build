@@ -3,7 +3,8 @@ views_test_dep = declare_dependency(
   dependencies: [ui_test_dep, formats_dep],
 )
 
-views_tests = ['events', 'flame', 'layout', 'outlines', 'recorded', 'source', 'tables', 'timeline']
+views_tests = ['access', 'events', 'flame', 'layout', 'outlines', 'recorded', 'source', 'tables',
+  'timeline']
 views_test_needs = [
   agent,
   hotwick_cli,

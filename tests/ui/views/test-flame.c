@@ -43,23 +43,6 @@ test_zoom (void)
 }
 
 static void
-test_animation (void)
-{
-  g_auto (HwTestView) view = hw_test_view_open (NULL);
-  g_autoptr (HwKey) key = hw_key_new_function ("render", NULL);
-  guint32 node = hw_call_tree_find_key (hw_analysis_get_tree (view.analysis), key);
-
-  g_object_set (gtk_settings_get_default (), "gtk-enable-animations", TRUE, NULL);
-  hw_analysis_set_zoom (view.analysis, node);
-  g_assert_cmpfloat (get_share (&view, "render"), <, 0.2);
-  hw_ui_wait_until (get_share (&view, "render") > 0.99999);
-
-  g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, NULL);
-  hw_analysis_set_zoom (view.analysis, 0);
-  g_assert_cmpfloat (get_share (&view, "render"), <, 0.2);
-}
-
-static void
 test_wheel_and_drag (void)
 {
   g_auto (HwTestView) view = hw_test_view_open (NULL);
@@ -107,12 +90,20 @@ test_hover (void)
 {
   g_auto (HwTestView) view = hw_test_view_open (NULL);
   graphene_rect_t area = hw_test_view_frame (&view, HW_MARKUP_NAME);
+  GtkWidget *graph = GTK_WIDGET (hw_test_view_graph (&view));
 
-  hw_ui_move (hw_test_view_graph (&view), area.origin.x + 8, area.origin.y + 8);
-  hw_ui_move (hw_test_view_graph (&view), area.origin.x + 10, area.origin.y + 8);
+  hw_ui_move (graph, area.origin.x + 8, area.origin.y + 8);
+  hw_ui_move (graph, area.origin.x + 10, area.origin.y + 8);
   hw_ui_wait_until (
       hw_ui_shows (NULL, HW_MARKUP_NAME "\nserver · Own code\nTotal: 100 ms (5.6%)\nSelf: 0"));
   hw_ui_screenshot (view.view, "flame-hover");
+
+  hw_test_view_click_frame (&view, HW_MARKUP_NAME, 3, 1);
+  hw_ui_wait_until (hw_ui_shows (view.view, "Copy Stack"));
+  g_assert_false (GTK_WIDGET_GET_CLASS (graph)->query_tooltip (
+      graph, (int) area.origin.x + 8, (int) area.origin.y + 8, FALSE, NULL));
+  hw_ui_click_label (view.view, "Copy Name");
+  hw_ui_wait_until (!hw_ui_shows (view.view, "Copy Stack"));
 }
 
 static void
@@ -380,6 +371,7 @@ test_empty (void)
   g_auto (HwTestView) view = hw_test_view_open (builder);
 
   hw_assert_shows (view.view, "No Samples");
+  hw_assert_shows (view.view, "No Functions to Show");
   hw_ui_screenshot (view.view, "flame-empty");
   g_assert_null (hw_analysis_view_capture_flame (view.view, &error));
   hw_assert_contains (error->message, "empty");
@@ -468,7 +460,6 @@ main (int argc, char **argv)
 {
   hw_test_views_init (&argc, &argv);
   g_test_add_func ("/flame/zoom", test_zoom);
-  g_test_add_func ("/flame/animation", test_animation);
   g_test_add_func ("/flame/wheel-and-drag", test_wheel_and_drag);
   g_test_add_func ("/flame/keys", test_keys);
   g_test_add_func ("/flame/hover", test_hover);

@@ -1,5 +1,7 @@
 #include "ui/views/common/hw-canvas.h"
 
+#include "ui/views/common/hw-menu.h"
+
 #include <adwaita.h>
 #include <math.h>
 
@@ -278,7 +280,8 @@ hw_canvas_query_tooltip (GtkWidget *widget, int x, int y, gboolean keyboard, Gtk
 {
   g_autofree char *markup = NULL;
 
-  if (!keyboard)
+  /* A tooltip would lie over the menu. */
+  if (!keyboard && !hw_menu_is_open (widget))
     markup = HW_CANVAS_GET_CLASS (widget)->describe (HW_CANVAS (widget), x, y);
   if (markup == NULL)
     return FALSE;
@@ -345,7 +348,7 @@ static void
 resize_later (gpointer widget)
 {
   PRIVATE (widget)->resize_idle = 0;
-  gtk_widget_queue_resize (widget);
+  HW_CANVAS_GET_CLASS (widget)->resized (widget);
 }
 
 static void
@@ -499,11 +502,13 @@ hw_canvas_set_content (HwCanvas *self, double height, gboolean from_bottom)
 {
   HwCanvasPrivate *priv = PRIVATE (self);
 
-  if (height != priv->content_height && !priv->allocating)
+  /* During a layout the height must stay as it was measured: see hw_canvas_measure(). */
+  if (height != priv->content_height && !priv->allocating) {
+    priv->content_height = height;
     gtk_widget_queue_resize (GTK_WIDGET (self));
-  else if (height != priv->content_height && priv->resize_idle == 0)
+  } else if (height != priv->content_height && priv->resize_idle == 0) {
     priv->resize_idle = g_idle_add_once (resize_later, self);
-  priv->content_height = height;
+  }
   priv->from_bottom = from_bottom;
   configure_scrolling (self);
 }

@@ -1,4 +1,4 @@
-/* What the views share to look and read alike: style, colours, menus and wording. Main thread. */
+/* What the views share to look and read alike: style, colours and wording. Main thread. */
 #pragma once
 
 #include "engine/query/hw-colour.h"
@@ -23,18 +23,10 @@ HwColourScheme hw_look_get_scheme (HwAnalysis *analysis);
 /* The colour that stands for @item in legends and lists. */
 HwColour hw_look_get_swatch (HwAnalysis *analysis, const HwProfile *profile, HwItem item);
 
-/* The dark style's fills are made to lie under text. Returns one that shows as a small mark. */
-HwColour hw_colour_for_mark (HwColour fill);
-
 void hw_set_source_colour (cairo_t *cr, HwColour colour, double alpha);
 void hw_set_source_rgba (cairo_t *cr, const GdkRGBA *colour, double alpha);
 void hw_rounded_rectangle (cairo_t *cr, double x, double y, double width, double height,
                            double radius);
-
-/* Returns a new reference to a menu of hw-menus.ui. */
-GMenuModel *hw_menu_load (const char *id);
-/* Opens that menu at a point of @widget, which must be in an AdwBin that can reach its actions. */
-void hw_menu_popup (GtkWidget *widget, const char *id, double x, double y);
 
 /* Returns a new label for plain text that starts at the start, and is cut short if need be. @text
  * and @css_class may be NULL. */

@@ -1,40 +1,22 @@
 #include "config.h"
 
-#include "ui/views/table/hw-sheet.h"
+#include "ui/views/table/hw-sheet-private.h"
 
 #include "ui/compat/hw-column-view.h"
 #include "ui/views/common/hw-look.h"
-#include "ui/views/common/hw-placeholder.h"
-#include "ui/views/table/hw-row-list.h"
+#include "ui/views/common/hw-menu.h"
 
 #include <glib/gi18n.h>
 
-#define MAX_COPIED_INDENT 100
 #define NARROW 660 /* below this width, the names need the room of the mean */
-
-typedef struct {
-  HwAnalysis *analysis;
-  HwRowList *rows;
-  GtkSelectionModel *selection;
-  GtkColumnView *view;
-  HwPlaceholder *placeholder;
-  GHashTable *bound; /* GtkListItem to its column */
-
-  guint sort_column;
-  gboolean reversed;
-  guint current;  /* the position of the analysis's selection */
-  gboolean moved; /* that position has changed without the focus */
-  gboolean unrevealed;
-  guint frames_to_reveal;
-  gboolean narrow;
-  guint fit_idle;
-  gboolean syncing;
-  gboolean stale; /* the rows are of an earlier result, which may be gone */
-} HwSheetPrivate;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (HwSheet, hw_sheet, ADW_TYPE_BIN)
 
-#define PRIVATE(self) ((HwSheetPrivate *) hw_sheet_get_instance_private (HW_SHEET (self)))
+HwSheetPrivate *
+hw_sheet_get_private (HwSheet *self)
+{
+  return hw_sheet_get_instance_private (self);
+}
 
 static guint
 get_length (HwSheet *self)
@@ -48,8 +30,8 @@ get_column (gpointer object)
   return GPOINTER_TO_UINT (g_object_get_data (object, "hw-column"));
 }
 
-static GtkColumnViewColumn *
-get_view_column (HwSheet *self, guint column)
+GtkColumnViewColumn *
+hw_sheet_get_view_column (HwSheet *self, guint column)
 {
   GtkColumnViewColumn *found =
       g_list_model_get_item (gtk_column_view_get_columns (PRIVATE (self)->view), column);
@@ -68,7 +50,7 @@ name_row (HwSheet *self, GtkListItem *item, const char *name)
   g_autoptr (GString) label = g_string_new (name);
 
   for (guint column = 0; column + 1 < klass->n_columns; column++) {
-    GtkColumnViewColumn *heading = get_view_column (self, column);
+    GtkColumnViewColumn *heading = hw_sheet_get_view_column (self, column);
     g_auto (HwCell) cell = { 0 };
 
     if (gtk_column_view_column_get_visible (heading))
@@ -97,8 +79,8 @@ show_cell (HwSheet *self, GtkListItem *item, guint column)
     name_row (self, item, cell.text);
 }
 
-static GtkListItem *
-find_item (HwSheet *self, guint position)
+GtkListItem *
+hw_sheet_find_item (HwSheet *self, guint position)
 {
   GHashTableIter iter;
   gpointer item;
@@ -111,15 +93,15 @@ find_item (HwSheet *self, guint position)
   return NULL;
 }
 
-static void
-reveal (HwSheet *self, guint position)
+void
+hw_sheet_reveal (HwSheet *self, guint position)
 {
   GtkWidget *focus = gtk_root_get_focus (gtk_widget_get_root (GTK_WIDGET (self)));
   GtkListItem *item;
 
   PRIVATE (self)->moved = FALSE;
   hw_column_view_scroll_to (PRIVATE (self)->view, position);
-  item = find_item (self, position);
+  item = hw_sheet_find_item (self, position);
   /* The arrow keys go on from the row with the focus. A cell's grandparent is its row. */
   if (item != NULL && focus != NULL &&
       gtk_widget_is_ancestor (focus, GTK_WIDGET (PRIVATE (self)->view)))
@@ -135,7 +117,7 @@ reveal_after_layout (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
   if (--priv->frames_to_reveal > 0)
     return G_SOURCE_CONTINUE;
   if (priv->current < get_length (HW_SHEET (widget)) && gtk_widget_get_mapped (widget))
-    reveal (HW_SHEET (widget), priv->current);
+    hw_sheet_reveal (HW_SHEET (widget), priv->current);
   return G_SOURCE_REMOVE;
 }
 
@@ -148,8 +130,8 @@ queue_reveal (HwSheet *self)
   PRIVATE (self)->frames_to_reveal = 2;
 }
 
-static gboolean
-has_functions (HwSheet *self)
+gboolean
+hw_sheet_has_functions (HwSheet *self)
 {
   return HW_SHEET_GET_CLASS (self)->nothing == NULL;
 }
@@ -161,7 +143,7 @@ check_for_rows (HwSheet *self)
   gboolean filtered =
       g_action_group_get_action_enabled (hw_analysis_get_actions (priv->analysis), "clear-filters");
 
-  if (has_functions (self) && get_length (self) == 0)
+  if (hw_sheet_has_functions (self) && get_length (self) == 0)
     hw_placeholder_check (priv->placeholder, priv->analysis);
   else if (get_length (self) > 0 || !filtered)
     hw_placeholder_hide (priv->placeholder);
@@ -171,8 +153,8 @@ check_for_rows (HwSheet *self)
                          "view.clear-filters");
 }
 
-static void
-refresh (GtkWidget *widget, HwParts changed)
+void
+hw_sheet_update (GtkWidget *widget, HwParts changed)
 {
   HwSheet *self = HW_SHEET (widget);
   HwSheetPrivate *priv = PRIVATE (self);
@@ -228,8 +210,8 @@ selection_changed (HwSheet *self)
   priv->syncing = FALSE;
 }
 
-static HwCell
-get_name_cell (HwSheet *self, guint position)
+HwCell
+hw_sheet_get_name_cell (HwSheet *self, guint position)
 {
   HwSheetClass *klass = HW_SHEET_GET_CLASS (self);
   HwCell cell = { 0 };
@@ -238,11 +220,11 @@ get_name_cell (HwSheet *self, guint position)
   return cell;
 }
 
-static void
-set_open (HwSheet *self, guint position, gboolean open, gboolean all_below)
+void
+hw_sheet_set_open (HwSheet *self, guint position, gboolean open, gboolean all_below)
 {
   HW_SHEET_GET_CLASS (self)->set_open (self, position, open, all_below);
-  refresh (GTK_WIDGET (self), 0);
+  hw_sheet_update (GTK_WIDGET (self), 0);
 }
 
 static void
@@ -255,18 +237,19 @@ cell_pressed (GtkGesture *gesture, int n_clicks, double x, double y, GtkListItem
   GdkEvent *event = gtk_event_controller_get_current_event (controller);
   guint position = gtk_list_item_get_position (item);
 
-  if (has_functions (self) && event != NULL && gdk_event_triggers_context_menu (event)) {
+  if (hw_sheet_has_functions (self) && event != NULL && gdk_event_triggers_context_menu (event)) {
     gtk_gesture_set_state (gesture, GTK_EVENT_SEQUENCE_CLAIMED);
     if (!gtk_list_item_get_selected (item))
       gtk_selection_model_select_item (PRIVATE (self)->selection, position, TRUE);
     hw_menu_popup (widget, "frame_menu", x, y);
     gtk_event_controller_reset (controller);
   } else if (target != NULL && gtk_widget_has_css_class (target, "expander")) {
-    g_auto (HwCell) cell = get_name_cell (self, position);
+    g_auto (HwCell) cell = hw_sheet_get_name_cell (self, position);
 
     gtk_gesture_set_state (gesture, GTK_EVENT_SEQUENCE_CLAIMED);
-    set_open (self, position, cell.branch == HW_BRANCH_CLOSED,
-              (gtk_event_controller_get_current_event_state (controller) & GDK_SHIFT_MASK) != 0);
+    hw_sheet_set_open (
+        self, position, cell.branch == HW_BRANCH_CLOSED,
+        (gtk_event_controller_get_current_event_state (controller) & GDK_SHIFT_MASK) != 0);
   }
 }
 
@@ -295,149 +278,23 @@ unbind_cell (HwSheet *self, GtkListItem *item)
   g_hash_table_remove (PRIVATE (self)->bound, item);
 }
 
-/* GTK 4.8 does not say which column sorts, but asks that column's sorter first. */
-static int
-note_column (gconstpointer a, gconstpointer b, gpointer column)
-{
-  PRIVATE ((gpointer) a)->sort_column = GPOINTER_TO_UINT (column);
-  return GTK_ORDERING_SMALLER;
-}
-
-static void
-sorter_changed (HwSheet *self, GtkSorterChange change, GtkSorter *sorter)
-{
-  HwSheetPrivate *priv = PRIVATE (self);
-  guint old_column = priv->sort_column;
-  gboolean descending = gtk_sorter_compare (sorter, self, priv->rows) == GTK_ORDERING_LARGER;
-  gboolean is_number = HW_SHEET_GET_CLASS (self)->columns[priv->sort_column].kind != HW_CELL_NAME;
-
-  /* The first click on a column of numbers brings the largest to the top. */
-  if (is_number && !descending && priv->sort_column != old_column) {
-    gtk_column_view_sort_by_column (priv->view, get_view_column (self, priv->sort_column),
-                                    GTK_SORT_DESCENDING);
-    return;
-  }
-  priv->reversed = descending != is_number;
-  if (gtk_widget_get_mapped (GTK_WIDGET (self)))
-    refresh (GTK_WIDGET (self), HW_PART_OPTIONS);
-}
-
 static void
 row_activated (HwSheet *self, guint position)
 {
   const HwKey *key = hw_analysis_get_selection (PRIVATE (self)->analysis);
-  g_auto (HwCell) cell = get_name_cell (self, position);
+  g_auto (HwCell) cell = hw_sheet_get_name_cell (self, position);
 
-  if (has_functions (self) && key != NULL && key->kind == HW_ITEM_FUNCTION)
+  if (hw_sheet_has_functions (self) && key != NULL && key->kind == HW_ITEM_FUNCTION)
     gtk_widget_activate_action (GTK_WIDGET (self), "view.show-source", NULL);
   else if (cell.branch > HW_BRANCH_LEAF)
-    set_open (self, position, cell.branch == HW_BRANCH_CLOSED, FALSE);
-}
-
-static guint
-find_parent (HwSheet *self, guint position, guint depth)
-{
-  while (position-- > 1) {
-    g_auto (HwCell) cell = get_name_cell (self, position);
-
-    if (cell.depth < depth)
-      return position;
-  }
-  return 0;
-}
-
-static void
-move_selection (HwSheet *self, guint position)
-{
-  HW_SHEET_GET_CLASS (self)->select (self, position);
-  if (!has_functions (self))
-    refresh (GTK_WIDGET (self), HW_PART_SELECTION);
-}
-
-static void
-step_in_tree (HwSheet *self, gboolean inward, gboolean all_below)
-{
-  guint position = PRIVATE (self)->current;
-  g_auto (HwCell) cell = get_name_cell (self, position);
-
-  if (cell.branch == (inward ? HW_BRANCH_CLOSED : HW_BRANCH_OPEN) || (inward && all_below)) {
-    set_open (self, position, inward, all_below);
-  } else if (inward && cell.branch == HW_BRANCH_OPEN) {
-    move_selection (self, position + 1);
-  } else if (!inward && cell.depth > 0) {
-    move_selection (self, find_parent (self, position, cell.depth));
-  }
-}
-
-static gboolean
-key_pressed (HwSheet *self, guint keyval, guint keycode, GdkModifierType modifiers)
-{
-  gboolean is_rtl = gtk_widget_get_direction (GTK_WIDGET (self)) == GTK_TEXT_DIR_RTL;
-  gboolean is_tree = HW_SHEET_GET_CLASS (self)->set_open != NULL;
-  gboolean shift = (modifiers & GDK_SHIFT_MASK) != 0;
-  GtkListItem *item;
-
-  if (PRIVATE (self)->current == HW_NONE || (modifiers & GDK_ALT_MASK))
-    return FALSE;
-
-  /* An update may have moved the selection away from the row with the focus. */
-  if (PRIVATE (self)->moved && (keyval == GDK_KEY_Up || keyval == GDK_KEY_Down))
-    reveal (self, PRIVATE (self)->current);
-
-  item = find_item (self, PRIVATE (self)->current);
-  if (is_tree && (keyval == GDK_KEY_Left || keyval == GDK_KEY_Right))
-    step_in_tree (self, (keyval == GDK_KEY_Right) != is_rtl, shift);
-  else if (is_tree && (keyval == GDK_KEY_asterisk || keyval == GDK_KEY_KP_Multiply))
-    step_in_tree (self, TRUE, TRUE);
-  else if (item != NULL && has_functions (self) &&
-           (keyval == GDK_KEY_Menu || (keyval == GDK_KEY_F10 && shift)))
-    hw_menu_popup (gtk_list_item_get_child (item), "frame_menu", 0,
-                   gtk_widget_get_height (gtk_list_item_get_child (item)));
-  else
-    return FALSE;
-  return TRUE;
+    hw_sheet_set_open (self, position, cell.branch == HW_BRANCH_CLOSED, FALSE);
 }
 
 static void
 expand_all (GtkWidget *widget, const char *action, GVariant *parameter)
 {
   if (PRIVATE (widget)->current != HW_NONE)
-    set_open (HW_SHEET (widget), PRIVATE (widget)->current, TRUE, TRUE);
-}
-
-/* The values are separated by tabs, so they paste into a spreadsheet. */
-static void
-append_row (HwSheet *self, GString *text, guint position)
-{
-  HwSheetClass *klass = HW_SHEET_GET_CLASS (self);
-
-  for (guint column = 0; column < klass->n_columns; column++) {
-    g_auto (HwCell) cell = { 0 };
-
-    if (!gtk_column_view_column_get_visible (get_view_column (self, column)))
-      continue;
-    klass->fill (self, position, column, &cell);
-    g_string_append_printf (text, "%*s%s\t", 2 * (int) MIN (cell.depth, MAX_COPIED_INDENT), "",
-                            cell.text ? cell.text : "");
-    if (klass->columns[column].kind != HW_CELL_NUMBER)
-      g_string_append_printf (text, "%s\t", cell.secondary ? cell.secondary : "");
-  }
-  text->str[text->len - 1] = '\n';
-}
-
-static void
-copy_rows (GtkWidget *widget, const char *action, GVariant *parameter)
-{
-  g_autoptr (GtkBitset) selected = gtk_selection_model_get_selection (PRIVATE (widget)->selection);
-  g_autoptr (GString) text = g_string_new (NULL);
-  GtkBitsetIter iter;
-  guint position;
-
-  for (gboolean more = gtk_bitset_iter_init_first (&iter, selected, &position); more;
-       more = gtk_bitset_iter_next (&iter, &position))
-    append_row (HW_SHEET (widget), text, position);
-  if (text->len > 0)
-    gdk_clipboard_set_text (gtk_widget_get_clipboard (widget), text->str);
+    hw_sheet_set_open (HW_SHEET (widget), PRIVATE (widget)->current, TRUE, TRUE);
 }
 
 static void
@@ -446,14 +303,11 @@ add_column (HwSheet *self, guint index)
   const HwSheetColumn *spec = &HW_SHEET_GET_CLASS (self)->columns[index];
   GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
   g_autoptr (GtkColumnViewColumn) column = gtk_column_view_column_new (_ (spec->title), factory);
-  g_autoptr (GtkSorter) sorter =
-      GTK_SORTER (gtk_custom_sorter_new (note_column, GUINT_TO_POINTER (index), NULL));
 
   g_object_set_data (G_OBJECT (factory), "hw-column", GUINT_TO_POINTER (index));
   g_signal_connect_object (factory, "setup", G_CALLBACK (setup_cell), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (factory, "bind", G_CALLBACK (bind_cell), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (factory, "unbind", G_CALLBACK (unbind_cell), self, G_CONNECT_SWAPPED);
-  gtk_column_view_column_set_sorter (column, sorter);
   if (spec->kind == HW_CELL_NAME) {
     gtk_column_view_column_set_fixed_width (column, 160);
     gtk_column_view_column_set_expand (column, TRUE);
@@ -466,7 +320,7 @@ refit (gpointer self)
 {
   PRIVATE (self)->fit_idle = 0;
   if (gtk_widget_get_mapped (self))
-    refresh (self, HW_PART_OPTIONS);
+    hw_sheet_update (self, HW_PART_OPTIONS);
 }
 
 /* Columns cannot come and go during a layout. */
@@ -495,17 +349,14 @@ hw_sheet_class_init (HwSheetClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->finalize = hw_sheet_finalize;
-  gtk_widget_class_install_action (widget_class, "sheet.copy", NULL, copy_rows);
   gtk_widget_class_install_action (widget_class, "sheet.expand-all", NULL, expand_all);
-  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_c, GDK_CONTROL_MASK, "sheet.copy",
-                                       NULL);
+  hw_sheet_install_copying (widget_class);
 }
 
 static void
 hw_sheet_init (HwSheet *self)
 {
   HwSheetPrivate *priv = PRIVATE (self);
-  GtkEventController *keys = gtk_event_controller_key_new ();
 
   priv->current = HW_NONE;
   priv->bound = g_hash_table_new (NULL, NULL);
@@ -514,9 +365,7 @@ hw_sheet_init (HwSheet *self)
   priv->view = GTK_COLUMN_VIEW (gtk_column_view_new (priv->selection));
   gtk_column_view_set_reorderable (priv->view, FALSE);
 
-  gtk_event_controller_set_propagation_phase (keys, GTK_PHASE_CAPTURE);
-  gtk_widget_add_controller (GTK_WIDGET (priv->view), keys);
-  g_signal_connect_swapped (keys, "key-pressed", G_CALLBACK (key_pressed), self);
+  hw_sheet_init_keys (self);
   g_signal_connect_swapped (priv->view, "activate", G_CALLBACK (row_activated), self);
   g_signal_connect_object (priv->selection, "selection-changed", G_CALLBACK (selection_changed),
                            self, G_CONNECT_SWAPPED);
@@ -532,11 +381,7 @@ hw_sheet_start (HwSheet *self, HwAnalysis *analysis, const char *title, GtkWidge
   priv->analysis = analysis;
   for (guint i = 0; i < klass->n_columns; i++)
     add_column (self, i);
-  gtk_column_view_sort_by_column (priv->view, get_view_column (self, 0),
-                                  klass->smallest_first ? GTK_SORT_ASCENDING : GTK_SORT_DESCENDING);
-  priv->reversed = klass->smallest_first;
-  g_signal_connect_object (gtk_column_view_get_sorter (priv->view), "changed",
-                           G_CALLBACK (sorter_changed), self, G_CONNECT_SWAPPED);
+  hw_sheet_init_sorting (self);
   gtk_accessible_update_property (GTK_ACCESSIBLE (priv->view), GTK_ACCESSIBLE_PROPERTY_LABEL, title,
                                   -1);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "sheet.expand-all", klass->set_open != NULL);
@@ -553,7 +398,7 @@ hw_sheet_start (HwSheet *self, HwAnalysis *analysis, const char *title, GtkWidge
   hw_analysis_watch (analysis, GTK_WIDGET (self),
                      klass->result | HW_PART_TREE | HW_PART_SELECTION | HW_PART_SEARCH |
                          HW_PART_OPTIONS | HW_PART_STYLE,
-                     refresh);
+                     hw_sheet_update);
 }
 
 GtkWidget *
@@ -577,22 +422,15 @@ hw_sheet_get_analysis (HwSheet *self)
 void
 hw_sheet_set_column_title (HwSheet *self, guint column, const char *title)
 {
-  gtk_column_view_column_set_visible (get_view_column (self, column), title != NULL);
+  gtk_column_view_column_set_visible (hw_sheet_get_view_column (self, column), title != NULL);
   if (title != NULL)
-    gtk_column_view_column_set_title (get_view_column (self, column), title);
-}
-
-guint
-hw_sheet_get_sort_column (HwSheet *self, gboolean *reversed)
-{
-  *reversed = PRIVATE (self)->reversed;
-  return PRIVATE (self)->sort_column;
+    gtk_column_view_column_set_title (hw_sheet_get_view_column (self, column), title);
 }
 
 void
 hw_sheet_refresh (HwSheet *self)
 {
-  refresh (GTK_WIDGET (self), 0);
+  hw_sheet_update (GTK_WIDGET (self), 0);
 }
 
 void
