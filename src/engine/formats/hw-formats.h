@@ -39,8 +39,17 @@ typedef struct {
 
 /* The rows last for ever. */
 const HwFormat *hw_formats_list (gsize *n_formats);
+/* Returns a new list, for a message: the titles of what can be read, or else the names of what can
+ * be written. */
+char *hw_formats_join (gboolean readable);
 /* Returns the format called @name if it can be written, or else HW_ERROR_USAGE. */
 const HwFormat *hw_formats_find_exporter (const char *name, GError **error);
+
+static inline gboolean
+hw_is_standard_stream (const char *path)
+{
+  return path == NULL || g_str_equal (path, "-");
+}
 
 /* Returns a new profile from a session or another tool's file, recognised by its content. @path
  * may be "-" for standard input. What was skipped or repaired is among its messages, as warnings.

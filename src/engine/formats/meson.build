@@ -18,6 +18,8 @@ formats_dep = declare_dependency(
     'hw-decimal.c',
     'hw-decoding.c',
     'hw-formats.c',
+    'hw-formats-export.c',
+    'hw-formats-load.c',
     'hw-import.c',
     'hw-input.c',
     'hw-lcov.c',

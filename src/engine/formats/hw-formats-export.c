@@ -1,0 +1,119 @@
+/* Gives an exporter its place to write: a stream, a file, or a file for each thread. */
+
+#include "config.h"
+
+#include "engine/base/hw-atomic-file.h"
+#include "engine/formats/hw-formats.h"
+
+#include <errno.h>
+#include <gio/gunixoutputstream.h>
+#include <glib/gi18n.h>
+#include <unistd.h>
+
+gboolean
+hw_formats_export_to_stream (const HwExport *job, const char *name, GOutputStream *stream,
+                             GError **error)
+{
+  const HwFormat *format = hw_formats_find_exporter (name, error);
+
+  return format != NULL && format->export(job, stream, error);
+}
+
+/* Returns the whole file, not yet committed. */
+static HwAtomicFile *
+write_file (const HwExport *job, const HwFormat *format, const char *path, GError **error)
+{
+  HwAtomicFileFlags privacy = g_str_equal (format->name, "hotwick") ? HW_ATOMIC_FILE_PRIVATE : 0;
+  g_autoptr (HwAtomicFile) file =
+      hw_atomic_file_new (path, HW_ATOMIC_FILE_KEEP_MODE | privacy, error);
+
+  if (file == NULL || !format->export(job, G_OUTPUT_STREAM (file), error) ||
+      !hw_atomic_file_sync (file, error))
+    return NULL;
+  return g_steal_pointer (&file);
+}
+
+gboolean
+hw_formats_export (const HwExport *job, const char *name, const char *path, GError **error)
+{
+  const HwFormat *format = hw_formats_find_exporter (name, error);
+  g_autoptr (HwAtomicFile) file = NULL;
+
+  if (format == NULL)
+    return FALSE;
+
+  if (hw_is_standard_stream (path)) {
+    g_autoptr (GOutputStream) stream = g_unix_output_stream_new (STDOUT_FILENO, FALSE);
+
+    return format->export(job, stream, error);
+  }
+  file = write_file (job, format, path, error);
+  return file != NULL && hw_atomic_file_commit (file, error);
+}
+
+/* Marks the threads that have a sample in @job's query. */
+static guint8 *
+find_busy_threads (const HwExport *job)
+{
+  const HwSamples *samples = &job->profile->samples;
+  g_autofree guint8 *chosen = hw_query_dup_thread_mask (job->query, job->profile);
+  guint8 *busy = g_new0 (guint8, job->profile->n_threads + 1);
+
+  for (guint32 i = 0; i < job->profile->n_samples; i++) {
+    if (hw_query_covers (job->query, samples->time[i]))
+      busy[samples->thread[i]] = chosen[samples->thread[i]];
+  }
+  return busy;
+}
+
+/* KCachegrind knows its files by how their names start. A thread id comes again after exec(), and
+ * then the row tells the files apart. */
+static char *
+name_thread_file (const HwProfile *profile, guint32 row, const HwFormat *format, GHashTable *used)
+{
+  const HwThread *thread = &profile->threads[row];
+  gboolean is_callgrind = g_str_equal (format->name, "callgrind");
+  const char *extension = is_callgrind ? "" : format->extension;
+  g_autofree char *stem = g_strdup_printf ("%s.%u-%u", is_callgrind ? "callgrind.out" : "thread",
+                                           profile->processes[thread->process].pid, thread->tid);
+
+  if (!g_hash_table_add (used, g_strdup (stem)))
+    return g_strdup_printf ("%s.%u%s", stem, row, extension);
+  return g_strconcat (stem, extension, NULL);
+}
+
+gboolean
+hw_formats_export_per_thread (const HwExport *job, const char *name, const char *folder,
+                              GError **error)
+{
+  const HwFormat *format = hw_formats_find_exporter (name, error);
+  g_autoptr (GHashTable) used = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (HwQuery) query = hw_query_copy (job->query);
+  g_autofree guint8 *busy = find_busy_threads (job);
+  HwExport part = { .profile = job->profile, .query = query, .cancellable = job->cancellable };
+
+  if (format == NULL || !hw_query_check (job->query, job->profile, error))
+    return FALSE;
+
+  if (g_mkdir_with_parents (folder, 0777) != 0) {
+    int cause = errno;
+    g_autofree char *shown = g_filename_display_name (folder);
+
+    g_set_error (error, G_IO_ERROR, g_io_error_from_errno (cause),
+                 _ ("Cannot make the folder “%s”: %s. Choose another place."), shown,
+                 g_strerror (cause));
+    return FALSE;
+  }
+
+  for (guint32 row = 0; row < job->profile->n_threads; row++) {
+    g_autofree char *file = busy[row] ? name_thread_file (job->profile, row, format, used) : NULL;
+    g_autofree char *path = g_build_filename (folder, file, NULL);
+
+    g_array_append_val (g_array_set_size (query->threads, 0), row);
+    if (busy[row] && !hw_formats_export (&part, name, path, error))
+      return FALSE;
+    if (job->progress != NULL)
+      job->progress ((row + 1.0) / job->profile->n_threads, job->progress_data);
+  }
+  return TRUE;
+}
