@@ -1,6 +1,6 @@
 /* HwSession as the window uses it, and the parts beneath it that need no target. */
 
-#include "engine/record/hw-output.h"
+#include "engine/record/hw-console.h"
 #include "engine/record/hw-session.h"
 #include "record/hw-test-record.h"
 #include "wire/hw-ring.h"
@@ -222,14 +222,14 @@ test_output_is_text (void)
 {
   static const char printed[] =
       "\033[1;31mred\033[0m é\r\n\033]0;title\007\xff\0\033(B10%\r20%\033]open\nend";
-  g_autoptr (HwOutput) output = hw_output_new ();
+  g_autoptr (HwConsole) output = hw_console_new ();
   g_autoptr (GString) shown = g_string_new (NULL);
 
   for (gsize i = 0; i < sizeof printed - 1; i++) {
     g_autofree char *text = NULL;
 
-    hw_output_append (output, printed + i, 1, 0);
-    text = hw_output_take (output);
+    hw_console_append (output, printed + i, 1, 0);
+    text = hw_console_take (output);
     g_string_append (shown, text);
   }
   g_assert_cmpstr (shown->str, ==, "red é\n\uFFFD10%\n20%\nend");
@@ -238,14 +238,14 @@ test_output_is_text (void)
 static void
 test_output_is_bounded (void)
 {
-  g_autoptr (HwOutput) output = hw_output_new ();
+  g_autoptr (HwConsole) output = hw_console_new ();
   g_autofree char *chunk = g_strnfill (50000, 'x');
   g_autofree char *text = NULL;
 
   for (int i = 0; i < 2000; i++)
-    hw_output_append (output, chunk, 50000, 0);
-  hw_output_append (output, "end", 3, 0);
-  text = hw_output_take (output);
+    hw_console_append (output, chunk, 50000, 0);
+  hw_console_append (output, "end", 3, 0);
+  text = hw_console_take (output);
 
   g_assert_cmpuint (strlen (text), <, 1100000);
   hw_assert_contains (text, "left out");

@@ -51,7 +51,7 @@ struct _HwRecorder {
   HwSource *sources[N_SOURCES + 1]; /* ends with NULL */
   HwLauncher *launcher;
   HwWriter *writer;
-  HwOutput *output;
+  HwConsole *output;
   int orders[2]; /* a pipe */
 
   const HwRecorderListener *listener;
@@ -127,7 +127,7 @@ launch (HwRecorder *self, const HwOptions *options, GError **error)
 }
 
 HwRecorder *
-hw_recorder_new (const HwOptions *options, HwOutput *output, GError **error)
+hw_recorder_new (const HwOptions *options, HwConsole *output, GError **error)
 {
   g_autoptr (HwRecorder) self = g_new0 (HwRecorder, 1);
 
@@ -244,7 +244,7 @@ hear (HwRecorder *self, HwMail *mail)
   CALL_SOURCES (self, receive, mail)
 
   if (control->type == HW_CONTROL_OUTPUT) {
-    hw_output_append (self->output, mail->packet.text, mail->text_length, control->number);
+    hw_console_append (self->output, mail->packet.text, mail->text_length, control->number);
     self->has_output = TRUE;
   } else if (control->type == HW_CONTROL_TARGET_EXITED) {
     note_exit (self, control);

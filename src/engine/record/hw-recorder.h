@@ -3,8 +3,8 @@
 #pragma once
 
 #include "engine/model/hw-profile.h"
+#include "engine/record/hw-console.h"
 #include "engine/record/hw-options.h"
-#include "engine/record/hw-output.h"
 #include "engine/symbols/hw-downloads.h"
 
 typedef struct _HwRecorder HwRecorder;
@@ -32,7 +32,7 @@ typedef struct {
 } HwOutcome;
 
 /* Starts the program. @options and @output must outlast the result. */
-HwRecorder *hw_recorder_new (const HwOptions *options, HwOutput *output, GError **error);
+HwRecorder *hw_recorder_new (const HwOptions *options, HwConsole *output, GError **error);
 void hw_recorder_free (HwRecorder *self);
 
 /* Returns a new snapshot. Not while hw_recorder_run() is at work. */

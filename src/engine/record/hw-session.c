@@ -26,7 +26,7 @@ struct _HwSession {
 
   HwOptions *options;
   GMainContext *context;
-  HwOutput *output;
+  HwConsole *output;
 
   HwRecorder *recorder; /* from the start until session-ended */
   GThread *thread;
@@ -163,7 +163,7 @@ hw_session_finalize (GObject *object)
   g_clear_pointer (&self->options, hw_options_free);
   g_clear_pointer (&self->profile, hw_profile_unref);
   g_clear_error (&self->outcome.error);
-  hw_output_free (self->output);
+  hw_console_free (self->output);
   g_main_context_unref (self->context);
   g_mutex_clear (&self->lock);
 
@@ -193,7 +193,7 @@ static void
 hw_session_init (HwSession *self)
 {
   self->context = g_main_context_ref_thread_default ();
-  self->output = hw_output_new ();
+  self->output = hw_console_new ();
   g_mutex_init (&self->lock);
 }
 
@@ -356,7 +356,7 @@ hw_session_get_profile (HwSession *self)
 char *
 hw_session_take_output (HwSession *self)
 {
-  return hw_output_take (self->output);
+  return hw_console_take (self->output);
 }
 
 const GError *

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "engine/record/hw-output.h"
+#include "engine/record/hw-console.h"
 
 #include <glib/gi18n.h>
 
@@ -16,17 +16,17 @@ typedef enum {
   IN_STRING,   /* such as a title; ends at a bell or another escape */
 } State;
 
-struct _HwOutput {
+struct _HwConsole {
   GMutex lock;
   GString *waiting;
   guint64 n_dropped;
   State state;
 };
 
-HwOutput *
-hw_output_new (void)
+HwConsole *
+hw_console_new (void)
 {
-  HwOutput *self = g_new0 (HwOutput, 1);
+  HwConsole *self = g_new0 (HwConsole, 1);
 
   g_mutex_init (&self->lock);
   self->waiting = g_string_new (NULL);
@@ -34,7 +34,7 @@ hw_output_new (void)
 }
 
 void
-hw_output_free (HwOutput *self)
+hw_console_free (HwConsole *self)
 {
   g_string_free (self->waiting, TRUE);
   g_mutex_clear (&self->lock);
@@ -42,7 +42,7 @@ hw_output_free (HwOutput *self)
 }
 
 static void
-drop (HwOutput *self, gsize length)
+drop (HwConsole *self, gsize length)
 {
   g_string_erase (self->waiting, 0, (gssize) length);
   self->n_dropped += length;
@@ -50,7 +50,7 @@ drop (HwOutput *self, gsize length)
 }
 
 void
-hw_output_append (HwOutput *self, const char *bytes, gsize length, guint64 n_dropped)
+hw_console_append (HwConsole *self, const char *bytes, gsize length, guint64 n_dropped)
 {
   g_mutex_lock (&self->lock);
   if (n_dropped > 0)
@@ -113,7 +113,7 @@ decode (const char *next, gsize length, gunichar *c)
 }
 
 char *
-hw_output_take (HwOutput *self)
+hw_console_take (HwConsole *self)
 {
   GString *text = g_string_new (NULL);
   GString *waiting = self->waiting;
