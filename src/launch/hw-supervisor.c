@@ -6,6 +6,7 @@
 #include "launch/hw-descendants.h"
 #include "launch/hw-proc.h"
 #include "launch/hw-processes.h"
+#include "launch/hw-relay.h"
 #include "launch/hw-target.h"
 #include "wire/hw-digits.h"
 
@@ -25,21 +26,18 @@
 #define MILLISECOND UINT64_C (1000000)
 #define POLL_INTERVAL (50 * MILLISECOND)
 #define TIME_TO_TERMINATE (2000 * MILLISECOND)
-#define OUTPUT_CHUNK 32768
-#define MAX_PIPE_SIZE 1048576
 
 typedef struct {
   HwTarget target;
   HwOutbox outbox;
   HwProcesses processes;
+  HwRelay relay;
   char *socket_name;
 
   pid_t pid;     /* the target's, until it has been waited for */
   pid_t watched; /* a process that is not our child, or 0 */
   int watched_status;
   int child_signals;
-  int output;
-  uint64_t dropped_output;
 
   uint64_t next_poll;
   uint64_t kill_at; /* 0 unless the program is being ended */
@@ -175,7 +173,7 @@ start (Supervisor *self)
 
   prctl (PR_SET_CHILD_SUBREAPER, 1);
   if (self->target.program != NULL)
-    order.pid = self->pid = hw_target_start (&self->target, &self->output, &failure);
+    order.pid = self->pid = hw_target_start (&self->target, &self->relay.pipe, &failure);
   else
     self->watched = (pid_t) order.pid;
   self->watched_status = self->watched != 0 ? hw_proc_open_status (self->watched) : -1;
@@ -189,38 +187,9 @@ start (Supervisor *self)
   if (order.pid != 0)
     hw_processes_set_target (&self->processes, (pid_t) order.pid);
   let_go_of_inheritance ();
-  if (self->output >= 0)
-    fcntl (self->output, F_SETFL, O_NONBLOCK);
+  if (self->relay.pipe >= 0)
+    fcntl (self->relay.pipe, F_SETFL, O_NONBLOCK);
   return true;
-}
-
-/* Returns whether there may be more. */
-static bool
-forward_output (Supervisor *self)
-{
-  HwControl control = { .type = HW_CONTROL_OUTPUT, .number = self->dropped_output };
-  ssize_t size = self->output >= 0 ? read (self->output, packet.text, OUTPUT_CHUNK) : -1;
-
-  if (size == 0) {
-    close (self->output);
-    self->output = -1;
-  } else if (size > 0 && hw_outbox_is_full (&self->outbox)) {
-    self->dropped_output += size;
-  } else if (size > 0) {
-    hw_outbox_post (&self->outbox, control, packet.text, size, NULL);
-    self->dropped_output = 0;
-  }
-  return size > 0;
-}
-
-/* Somebody outside may hold the pipe too, so this reads no more than it can have held. */
-static void
-forward_last_output (Supervisor *self)
-{
-  for (int i = 0; i < MAX_PIPE_SIZE / OUTPUT_CHUNK && forward_output (self); i++)
-    ;
-  if (self->dropped_output > 0)
-    post (self, (HwControl){ .type = HW_CONTROL_OUTPUT, .number = self->dropped_output });
 }
 
 static uint64_t
@@ -259,7 +228,7 @@ reap (Supervisor *self)
   control.exit.children_left = !self->all_exited;
   control.exit.cpu = get_children_cpu ();
   if (self->all_exited) {
-    forward_last_output (self);
+    hw_relay_finish (&self->relay);
     if (self->processes.state != HW_STATE_STOPPED)
       hw_processes_poll (&self->processes);
   }
@@ -284,8 +253,10 @@ obey (Supervisor *self)
   switch (packet.control.type) {
   case HW_CONTROL_SET_STATE:
     hw_processes_set_state (&self->processes, packet.control.number);
-    if (packet.control.number == HW_STATE_STOPPED)
+    if (packet.control.number == HW_STATE_STOPPED) {
+      hw_relay_finish (&self->relay);
       post (self, (HwControl){ .type = HW_CONTROL_STOPPED });
+    }
     break;
   case HW_CONTROL_SIGNAL:
     if (self->pid > 0)
@@ -350,7 +321,7 @@ run (Supervisor *self)
     struct pollfd fds[N_FDS] = {
       [CONTROL] = { self->outbox.socket, self->outbox.first != NULL ? POLLIN | POLLOUT : POLLIN },
       [LISTENER] = { self->processes.listener, POLLIN },
-      [OUTPUT] = { self->output, POLLIN },
+      [OUTPUT] = { self->relay.pipe, POLLIN },
       [CHILDREN] = { self->child_signals, POLLIN },
     };
 
@@ -360,11 +331,12 @@ run (Supervisor *self)
     if (fds[LISTENER].revents != 0)
       hw_processes_accept (&self->processes);
     if (fds[OUTPUT].revents != 0)
-      forward_output (self);
+      hw_relay_read (&self->relay);
     if (fds[CHILDREN].revents != 0)
       reap (self);
     if ((fds[CONTROL].revents & POLLOUT) != 0)
       hw_outbox_flush (&self->outbox);
+    hw_relay_offer (&self->relay);
     if ((fds[CONTROL].revents & ~POLLOUT) != 0)
       obey (self);
   }
@@ -373,8 +345,10 @@ run (Supervisor *self)
 int
 main (int argc, char **argv)
 {
-  static Supervisor self = { .output = -1, .processes.outbox = &self.outbox };
+  static Supervisor self;
 
+  self.processes.outbox = self.relay.outbox = &self.outbox;
+  self.relay.pipe = -1;
   self.outbox.socket = argc == 2 ? (int) hw_digits_read (argv[1], NULL) : -1;
   if (fcntl (self.outbox.socket, F_SETFD, FD_CLOEXEC) != 0) {
     fputs ("hotwick-supervisor is started by Hotwick, and is of no use alone.\n", stderr);

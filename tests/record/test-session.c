@@ -217,6 +217,21 @@ test_many_sessions (void)
   g_assert_null (strstr (maps, "memfd:"));
 }
 
+/* The recorder is this process, and sleeps through far more than the supervisor keeps for it. */
+static void
+test_last_output (void)
+{
+  Watch watch;
+
+  start (&watch, "read -r a b c recorder d < /proc/$PPID/stat; kill -STOP $recorder;"
+                 " yes | head -c 20000000; seq 30000; kill -CONT $recorder");
+  wait_until (watch.ended);
+  hw_assert_contains (watch.output->str, "left out");
+  hw_assert_contains (watch.output->str, "y\n1\n2\n3\n");
+  g_assert_true (g_str_has_suffix (watch.output->str, "\n29999\n30000\n"));
+  clear (&watch);
+}
+
 static void
 test_output_is_text (void)
 {
@@ -318,6 +333,7 @@ main (int argc, char **argv)
   g_test_add_func ("/session/end-program", test_end_program);
   g_test_add_func ("/session/supervisor-killed", test_supervisor_killed);
   g_test_add_func ("/session/many", test_many_sessions);
+  g_test_add_func ("/output/keeps-the-last", test_last_output);
   g_test_add_func ("/output/is-text", test_output_is_text);
   g_test_add_func ("/output/is-bounded", test_output_is_bounded);
   g_test_add_func ("/ring/many-writers", test_ring);

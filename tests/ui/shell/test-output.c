@@ -50,24 +50,17 @@ has_come_to_end (GtkTextView *view)
   return !g_main_context_pending (NULL) && shows_end (view);
 }
 
-/* Returns the text that is kept, once it ends with @ending. The supervisor drops what comes while
- * the recorder is far behind, so @rest is run only when the window has caught up with @flood. */
+/* Returns the text that is kept, once it ends with @ending. */
 static char *
-run_script (const char *flood, const char *rest, const char *ending)
+run_script (const char *script, const char *ending)
 {
-  const char *gate = hw_test_scratch ("gate");
-  g_autofree char *script = g_strdup_printf (
-      "%s; until [ -e $0 ]; do echo waiting; sleep 0.1; done; rm $0; %s", flood, rest);
   HwWindow *window = hw_shell_launch ();
   char *text;
 
-  hw_window_record_command (window, (const char *const[]){ "sh", "-c", script, gate, NULL });
-  /* Not by a click: the tabs move down as the timeline gains lanes. */
-  gtk_widget_activate_action (GTK_WIDGET (window), "win.show-output", NULL);
-  hw_ui_wait_until (hw_ui_find_id (window, "output") != NULL);
-  hw_ui_wait_until (ends_with (get_view (window), "waiting\n"));
-  g_assert_true (g_file_set_contents (gate, "", 0, NULL));
+  hw_window_record_command (window, (const char *const[]){ "sh", "-c", script, NULL });
+  hw_ui_click_label (window, "Output");
   hw_shell_wait_for_end (window);
+  hw_ui_wait_until (hw_ui_find_id (window, "output") != NULL);
   hw_ui_wait_until (ends_with (get_view (window), ending));
   hw_ui_wait_until (has_come_to_end (get_view (window)));
   hw_ui_screenshot (window, "output");
@@ -79,16 +72,16 @@ run_script (const char *flood, const char *rest, const char *ending)
 static void
 test_text (void)
 {
-  g_autofree char *text = run_script ("echo '<b>é &amp;'", "echo oops >&2", "oops\n");
+  g_autofree char *text = run_script ("echo '<b>é &amp;'; echo oops >&2", "oops\n");
 
-  g_assert_true (g_str_has_prefix (text, "<b>é &amp;\nwaiting\n"));
+  g_assert_cmpstr (text, ==, "<b>é &amp;\noops\n");
 }
 
 static void
 test_flood (void)
 {
-  g_autofree char *text = run_script ("yes 'one of a great many lines' | head -c 100000000",
-                                      "seq 6000; echo END", "END\n");
+  g_autofree char *text =
+      run_script ("yes 'one of a great many lines' | head -c 100000000; echo END", "END\n");
   g_auto (GStrv) lines = g_strsplit (text, "\n", -1);
 
   g_assert_cmpuint (g_strv_length (lines), ==, MAX_LINES + 1);
@@ -97,8 +90,7 @@ test_flood (void)
 static void
 test_endless_line (void)
 {
-  g_autofree char *text = run_script ("yes ééééé€ | tr -d '\\n' | head -c 26000000",
-                                      "yes ééééé€ | tr -d '\\n' | head -c 520000; printf !", "!");
+  g_autofree char *text = run_script ("yes ééééé€ | tr -d '\\n' | head -c 26000000; printf !", "!");
   g_auto (GStrv) lines = g_strsplit (text, "\n", -1);
 
   g_assert_cmpuint (strlen (text), <, 1000000);

@@ -1,0 +1,22 @@
+/* Passes on what the target prints. It always reads, so the target never waits; while the recorder
+ * is behind, it keeps the newest and counts the rest. */
+#pragma once
+
+#include "launch/hw-outbox.h"
+
+#define HW_RELAY_SIZE ((size_t) 1024 * 1024)
+
+typedef struct {
+  HwOutbox *outbox;
+  int pipe;           /* not blocking; -1 if there is none, or it has ended */
+  uint64_t n_dropped; /* just before what is held */
+  size_t n_held;
+  char held[HW_RELAY_SIZE];
+} HwRelay;
+
+/* Reads once from the pipe, and returns whether there may be more. */
+bool hw_relay_read (HwRelay *self);
+/* Posts what is held, unless the outbox is full. */
+void hw_relay_offer (HwRelay *self);
+/* Posts all that has been printed so far, however full the outbox is. */
+void hw_relay_finish (HwRelay *self);
