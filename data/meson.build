@@ -20,7 +20,7 @@ desktop_file = i18n.merge_file(
   install_dir: datadir / 'applications',
 )
 
-i18n.merge_file(
+metainfo_file = i18n.merge_file(
   input: app_id + '.metainfo.xml.in',
   output: app_id + '.metainfo.xml',
   po_dir: '../po',
@@ -28,7 +28,7 @@ i18n.merge_file(
   install_dir: datadir / 'metainfo',
 )
 
-i18n.merge_file(
+mime_file = i18n.merge_file(
   input: app_id + '.mime.xml.in',
   output: app_id + '.xml',
   po_dir: '../po',

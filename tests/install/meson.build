@@ -10,7 +10,8 @@ foreach name : ['contract', 'flatpak', 'installed', 'manual', 'terminal']
     suite: 'install',
     protocol: 'tap',
     env: install_env,
-    depends: [hotwick, hotwick_cli, record_helpers, terminal_files],
+    depends: [hotwick, hotwick_cli, record_helpers, terminal_files, desktop_file, metainfo_file,
+              mime_file, translations, example, perf_helper],
     timeout: 600,
   )
 endforeach
