@@ -119,7 +119,7 @@ assert_lines (const HwProfile *profile)
       n_checked++;
     }
   }
-  g_assert_cmpuint (n_checked, ==, 6);
+  g_assert_cmpuint (n_checked, ==, 7);
 }
 
 static void

@@ -48,6 +48,7 @@ static Method *methods;
 static size_t n_methods;
 static MonoImage *images[MAX_IMAGES];
 static size_t n_images;
+static bool has_shut_down;
 
 /* These belong to the thread that has set `copying`. */
 static bool copying;
@@ -150,6 +151,12 @@ begin_copying (void)
          (table.edges != NULL || hw_call_table_init (&table, link));
 }
 
+static void
+end_copying (void)
+{
+  __atomic_store_n (&copying, false, __ATOMIC_RELEASE);
+}
+
 /* Compiling a method for another domain starts its counters again, so those get a new number. */
 static void
 on_jit_begin (MonoProfiler *profiler, MonoMethod *method)
@@ -162,48 +169,66 @@ on_jit_begin (MonoProfiler *profiler, MonoMethod *method)
   copy_method (method, methods[row - 1].number);
   hw_managed_forget (HW_MANAGED_METHOD, (uintptr_t) method);
   methods[row - 1].number = hw_mono_announce_method (method);
-  __atomic_store_n (&copying, false, __ATOMIC_RELEASE);
+  end_copying ();
 }
 
-/* @going is NULL when everything is. */
+/* Copies the counts of what goes with @going, and forgets those methods whether or not it
+ * @may_copy, since they are about to be freed. With NULL it copies all, and keeps the methods. */
 static void
-copy_lines (MonoImage *going)
+copy_lines (MonoImage *going, bool may_copy)
 {
-  if (!begin_copying ())
-    return;
-
   for (size_t i = 0; i < __atomic_load_n (&n_images, __ATOMIC_RELAXED) && i < MAX_IMAGES; i++) {
     MonoImage *image = __atomic_load_n (&images[i], __ATOMIC_ACQUIRE);
 
-    if (image != NULL && (going == NULL || image == going)) {
+    if (image == NULL || (going != NULL && image != going))
+      continue;
+    if (may_copy)
       copy_methods_never_run (image);
-      images[i] = NULL;
-    }
+    __atomic_store_n (&images[i], NULL, __ATOMIC_RELEASE);
   }
 
   for (size_t i = 0; i < __atomic_load_n (&n_methods, __ATOMIC_RELAXED) && i < MAX_METHODS; i++) {
     MonoMethod *method = __atomic_load_n (&methods[i].method, __ATOMIC_ACQUIRE);
 
-    if (method != NULL && (going == NULL || may_go_with (method, going))) {
+    if (method == NULL || (going != NULL && !may_go_with (method, going)))
+      continue;
+    if (may_copy)
       copy_method (method, methods[i].number);
-      methods[i].method = NULL;
+    if (going != NULL) {
+      __atomic_store_n (&methods[i].method, NULL, __ATOMIC_RELEASE);
       hw_managed_forget (HW_MANAGED_COVERED, (uintptr_t) method);
     }
   }
-  if (going != NULL)
-    __atomic_store_n (&copying, false, __ATOMIC_RELEASE);
 }
 
 static void
 on_assembly_unloading (MonoProfiler *profiler, MonoAssembly *assembly)
 {
-  copy_lines (hw_mono.assembly_get_image (assembly));
+  bool may_copy;
+
+  if (__atomic_load_n (&has_shut_down, __ATOMIC_ACQUIRE))
+    return;
+  may_copy = begin_copying ();
+  copy_lines (hw_mono.assembly_get_image (assembly), may_copy);
+  if (may_copy)
+    end_copying ();
 }
 
 static void
-on_shutdown (MonoProfiler *profiler)
+on_shutdown_begin (MonoProfiler *profiler)
 {
-  copy_lines (NULL);
+  if (begin_copying ()) {
+    copy_lines (NULL, true);
+    end_copying ();
+  }
+}
+
+/* The last finalizers have run since the shutdown began. */
+static void
+on_shutdown_end (MonoProfiler *profiler)
+{
+  on_shutdown_begin (profiler);
+  __atomic_store_n (&has_shut_down, true, __ATOMIC_RELEASE);
 }
 
 void
@@ -227,5 +252,6 @@ hw_mono_lines_start (MonoProfilerHandle handle, const HwLink *link)
   hw_mono_on (handle, jit_begin, on_jit_begin);
   hw_mono_on (handle, assembly_loaded, on_assembly_loaded);
   hw_mono_on (handle, assembly_unloading, on_assembly_unloading);
-  hw_mono_on (handle, runtime_shutdown_begin, on_shutdown);
+  hw_mono_on (handle, runtime_shutdown_begin, on_shutdown_begin);
+  hw_mono_on (handle, runtime_shutdown_end, on_shutdown_end);
 }

@@ -17,9 +17,21 @@ class Box<T>
     }
 }
 
+// Only Mono runs finalizers as it shuts down.
+class Last
+{
+    static int sink;
+
+    ~Last()
+    {
+        sink++; // runs 1
+    }
+}
+
 public static class Calls
 {
     static int sink;
+    static Last last;
 
     static int Fib(int n) { return n < 2 ? n : Fib(n - 1) + Fib(n - 2); }
 
@@ -156,6 +168,7 @@ public static class Calls
         CountDown(99);
         Box<int>.Keep(1);
         Box<string>.Keep("");
+        last = new Last();
         if (arguments.Length > 0)
             NeverCalled(); // runs 0
         Console.WriteLine(fib + " " + pair.First + " " + pair.Second);
