@@ -21,7 +21,7 @@ static bool has_shut_down;
 #define DEFINE_CALLBACK(slot, member, parameters, arguments)                                       \
   static HwClrResult on_##member (HwClrObject *self, UNWRAP parameters)                            \
   {                                                                                                \
-    if (hw_clr_way.is_attached && !hw_clr_enter ())                                                \
+    if (hw_clr_way.is_attached ? !hw_clr_enter () : hw_clr_has_shut_down ())                       \
       return 0;                                                                                    \
     for (const HwClrPart **part = parts; *part != NULL; part++) {                                  \
       if ((*part)->member != NULL)                                                                 \
@@ -36,7 +36,7 @@ HW_CLR_CALLBACKS (DEFINE_CALLBACK)
 bool
 hw_clr_start_thread (void *(*routine) (void *), pthread_t *thread)
 {
-  HwSignalMask mask = hw_change_mask (SIG_BLOCK, ~(HwSignalMask) 0);
+  HwSignalMask mask = hw_change_mask (SIG_BLOCK, HW_ALL_SIGNALS);
   bool started = HW_NEXT (pthread_create) (thread, NULL, routine, NULL) == 0;
 
   hw_change_mask (SIG_SETMASK, mask);
