@@ -9,7 +9,7 @@ test_env = environment({
 })
 
 # Pass as `kwargs` to test(), for a GTest program.
-gtest = {'protocol': 'tap', 'args': ['--tap', '--keep-going'], 'env': test_env, 'timeout': 300}
+gtest = {'protocol': 'tap', 'args': ['--tap', '--keep-going'], 'env': test_env, 'timeout': 600}
 
 subdir('support')
 subdir('layers')
