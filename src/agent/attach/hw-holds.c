@@ -53,5 +53,5 @@ hw_holds_release_thread (void)
 
   hw_syscall (SYS_sigaltstack, NULL, &stack);
   if ((stack.ss_flags & SS_ONSTACK) == 0)
-    hw_change_mask (SIG_UNBLOCK, HW_SIGNAL_BIT (HW_SAMPLE_SIGNAL));
+    hw_change_mask (SIG_UNBLOCK, HW_SAMPLE_BIT);
 }

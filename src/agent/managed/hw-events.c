@@ -88,7 +88,7 @@ write_event (const HwLink *link, const HwEvent *event, uint32_t flags)
 static bool
 write_with_stack (const HwLink *link, HwThread *thread, HwEvent *event)
 {
-  HwSignalMask mask = hw_change_mask (SIG_BLOCK, ~(HwSignalMask) 0);
+  HwSignalMask mask = hw_change_mask (SIG_BLOCK, HW_ALL_SIGNALS);
   ucontext_t context = { 0 };
   bool complete = false;
   bool written;

@@ -2,6 +2,7 @@
 
 #include "ui/pages/hw-process-picker.h"
 
+#include "engine/base/hw-compare.h"
 #include "ui/pages/hw-process-row.h"
 
 #include <glib/gi18n.h>
@@ -66,7 +67,7 @@ compare_old_ranks (gconstpointer first, gconstpointer second, gpointer self)
 {
   guint a = get_old_rank (self, first), b = get_old_rank (self, second);
 
-  return (a > b) - (a < b);
+  return HW_COMPARE (a, b);
 }
 
 static int

@@ -1,16 +1,12 @@
 #include "ui/timeline/hw-lanes.h"
 
+#include "engine/base/hw-compare.h"
+
 typedef struct {
   const HwTimeline *timeline;
   const char *order;
   double *process_totals;
 } Sorting;
-
-static int
-compare_numbers (double a, double b)
-{
-  return (a > b) - (a < b);
-}
 
 static int
 compare_threads (gconstpointer left, gconstpointer right, gpointer data)
@@ -32,14 +28,12 @@ compare_threads (gconstpointer left, gconstpointer right, gpointer data)
     order = g_ascii_strcasecmp (hw_item_get_name (profile, (HwItem){ kind, a }),
                                 hw_item_get_name (profile, (HwItem){ kind, b }));
   else if (g_str_equal (sorting->order, "start") && kind == HW_ITEM_THREAD)
-    order =
-        compare_numbers ((double) profile->threads[a].start, (double) profile->threads[b].start);
+    order = HW_COMPARE (profile->threads[a].start, profile->threads[b].start);
   else if (g_str_equal (sorting->order, "activity") && kind == HW_ITEM_THREAD)
-    order = compare_numbers ((double) sorting->timeline->thread_totals[b],
-                             (double) sorting->timeline->thread_totals[a]);
+    order = HW_COMPARE (sorting->timeline->thread_totals[b], sorting->timeline->thread_totals[a]);
   else if (g_str_equal (sorting->order, "activity"))
-    order = compare_numbers (sorting->process_totals[b], sorting->process_totals[a]);
-  return order != 0 ? order : compare_numbers (a, b);
+    order = HW_COMPARE (sorting->process_totals[b], sorting->process_totals[a]);
+  return order != 0 ? order : HW_COMPARE (a, b);
 }
 
 static void

@@ -1,5 +1,7 @@
 #include "engine/record/managed/hw-code-map.h"
 
+#include "engine/base/hw-compare.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -76,8 +78,8 @@ compare_entries (const void *first, const void *second)
   const HwIlMapEntry *a = first, *b = second;
 
   if (a->native_offset != b->native_offset)
-    return a->native_offset < b->native_offset ? -1 : 1;
-  return (a->il_offset > b->il_offset) - (a->il_offset < b->il_offset);
+    return HW_COMPARE (a->native_offset, b->native_offset);
+  return HW_COMPARE (a->il_offset, b->il_offset);
 }
 
 const HwCode *

@@ -73,7 +73,6 @@ add_point (State *state, GArray *points)
 
   if (state->is_hidden || point.line == HIDDEN_LINE || point.line > G_MAXINT32)
     point.line = 0;
-  point.end_line = point.line;
   g_array_append_val (points, point);
   state->is_pending = FALSE;
 }

@@ -227,7 +227,6 @@ decode_points (const HwMetadata *metadata, guint32 row, GArray *points)
       if (line <= 0 || line >= MAX_LINE)
         return FALSE;
       point.line = line;
-      point.end_line = line + n_lines;
     }
     if (offset > G_MAXINT32 || document == 0 ||
         document > hw_metadata_count (metadata, HW_MD_DOCUMENT))

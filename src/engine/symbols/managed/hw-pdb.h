@@ -12,7 +12,6 @@ typedef struct {
   guint32 il_offset;
   guint32 document; /* for hw_pdb_get_document() */
   guint32 line;     /* 0 for code that the compiler hides */
-  guint32 end_line;
 } HwSequencePoint;
 
 /* Opens the PDB that is embedded in @assembly, or lies beside it or where it was built, and checks
