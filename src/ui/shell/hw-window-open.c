@@ -147,8 +147,8 @@ on_drop (HwWindow *self, const GValue *value)
     } else if (self->document == NULL && is_program (item->data)) {
       g_autofree char *program = hw_user_path_shorten (path);
 
-      g_object_set (hw_launch_form_get_setup (hw_start_page_get_form (self->start_page)), "program",
-                    program, NULL);
+      g_object_set (hw_launch_form_get_setup (hw_start_page_get_form (self->start_page)), "target",
+                    "program", "program", program, NULL);
     } else {
       hw_window_open (self, path);
     }

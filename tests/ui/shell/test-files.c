@@ -257,7 +257,10 @@ test_drop (void)
 {
   HwWindow *window = hw_shell_launch ();
 
+  hw_ui_click_label (window, "Whole System");
+  hw_ui_wait_until (hw_ui_shows (window, "Every Process, Until You Stop"));
   drop_file (window, "/bin/sh");
+  hw_ui_wait_until (hw_ui_shows (window, "Working Folder"));
   hw_ui_wait_until (
       g_str_equal (gtk_editable_get_text (hw_ui_find_id (window, "program")), "/bin/sh"));
   drop_file (window, write_file ("dropped", STACKS));
