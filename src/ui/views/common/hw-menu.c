@@ -27,12 +27,13 @@ hw_menu_popup (GtkWidget *widget, const char *id, double x, double y)
    * so it stays until the next one opens. */
   GtkWidget *bin = gtk_widget_get_ancestor (widget, ADW_TYPE_BIN);
   g_autoptr (GMenuModel) menu = hw_menu_load (id);
-  GtkWidget *popover = gtk_popover_menu_new_from_model (menu);
-  graphene_point_t point = GRAPHENE_POINT_INIT (x, y);
+  graphene_point_t point;
+  GtkWidget *popover;
 
   if (!gtk_widget_compute_point (widget, bin, &GRAPHENE_POINT_INIT (x, y), &point))
     return;
   forget_popover (bin);
+  popover = gtk_popover_menu_new_from_model (menu);
   gtk_widget_set_parent (popover, bin);
   g_object_set_data_full (G_OBJECT (bin), "hw-popover", popover,
                           (GDestroyNotify) gtk_widget_unparent);
