@@ -391,14 +391,12 @@ hw_analysis_view_new (HwAnalysis *analysis)
   return GTK_WIDGET (self);
 }
 
-GtkStackPage *
+void
 hw_analysis_view_add_page (HwAnalysisView *self, GtkWidget *page, const char *name,
                            const char *title)
 {
-  GtkStackPage *added = gtk_stack_add_titled (self->stack, page, name, title);
-
+  gtk_stack_add_titled (self->stack, page, name, title);
   update_panes (self);
-  return added;
 }
 
 void

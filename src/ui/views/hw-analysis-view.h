@@ -24,10 +24,9 @@ G_DECLARE_FINAL_TYPE (HwAnalysisView, hw_analysis_view, HW, ANALYSIS_VIEW, AdwBi
 /* Takes a reference to @analysis, which need not have a profile yet. */
 GtkWidget *hw_analysis_view_new (HwAnalysis *analysis);
 
-/* Adds a page after the built-in ones, "flame", "tree", "functions" and "source". It is shown
- * without the details pane. The result belongs to @self. */
-GtkStackPage *hw_analysis_view_add_page (HwAnalysisView *self, GtkWidget *page, const char *name,
-                                         const char *title);
+/* Takes @page, and adds it after the built-in ones. It is shown without the details pane. */
+void hw_analysis_view_add_page (HwAnalysisView *self, GtkWidget *page, const char *name,
+                                const char *title);
 void hw_analysis_view_show_page (HwAnalysisView *self, const char *name);
 const char *hw_analysis_view_get_page (HwAnalysisView *self);
 

@@ -14,5 +14,5 @@ G_DECLARE_FINAL_TYPE (HwCompareView, hw_compare_view, HW, COMPARE_VIEW, AdwBin)
 GtkWidget *hw_compare_view_new (HwProfile *before, const char *before_title, HwProfile *after,
                                 const char *after_title);
 
-/* Whether a result is still to come. Also the property "busy". */
+/* Whether a result is still to come. */
 gboolean hw_compare_view_get_busy (HwCompareView *self);

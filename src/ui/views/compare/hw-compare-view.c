@@ -65,26 +65,9 @@ analysis_changed (GtkWidget *widget, HwParts changed)
 }
 
 static void
-busy_changed (GObject *self)
-{
-  g_object_notify (self, "busy");
-}
-
-static void
-hw_compare_view_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  g_value_set_boolean (value, hw_compare_view_get_busy (HW_COMPARE_VIEW (object)));
-}
-
-static void
 hw_compare_view_class_init (HwCompareViewClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
-
-  G_OBJECT_CLASS (klass)->get_property = hw_compare_view_get_property;
-  g_object_class_install_property (
-      G_OBJECT_CLASS (klass), 1,
-      g_param_spec_boolean ("busy", NULL, NULL, FALSE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
 
   gtk_widget_class_set_template_from_resource (widget_class,
                                                HW_VIEWS_RESOURCE ("compare/hw-compare-view.ui"));
@@ -117,8 +100,6 @@ hw_compare_view_new (HwProfile *before, const char *before_title, HwProfile *aft
   gtk_box_append (self->box, hw_analysis_view_new (analysis));
   gtk_widget_insert_action_group (GTK_WIDGET (self), "view", hw_analysis_get_actions (analysis));
   hw_analysis_watch (analysis, GTK_WIDGET (self), HW_PART_TREE, analysis_changed);
-  g_signal_connect_object (analysis, "notify::busy", G_CALLBACK (busy_changed), self,
-                           G_CONNECT_SWAPPED);
   return GTK_WIDGET (self);
 }
 
