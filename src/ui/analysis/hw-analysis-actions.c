@@ -287,8 +287,7 @@ hw_analysis_update_actions (HwAnalysis *self)
   enable (self, "redo", self->redo->len > 0);
   enable (self, "clear-range", hw_query_has_range (query));
   enable (self, "clear-threads", has_threads);
-  enable (self, "clear-filters",
-          has_threads || hw_query_has_range (query) || query->transforms->len > 0);
+  enable (self, "clear-filters", hw_analysis_is_filtered (self));
   enable (self, "next-match", matches != NULL && matches->n_nodes > 0);
   enable (self, "previous-match", matches != NULL && matches->n_nodes > 0);
   enable (self, "show-source", has_function && self->baseline == NULL);

@@ -13,17 +13,23 @@ typedef struct {
   HwMatches *matches;
 } TreeResult;
 
+static HwJob *
+get_job (HwAnalysis *self, HwParts part)
+{
+  return self->jobs[g_bit_nth_lsf (part, -1)];
+}
+
 static gpointer
 get_result (HwAnalysis *self, HwParts part)
 {
-  return hw_job_get_result (self->jobs[g_bit_nth_lsf (part, -1)]);
+  return hw_job_get_result (get_job (self, part));
 }
 
 /* Returns the request that @part last answered, if that had the same profile and query. */
 static const HwRequest *
 find_like_request (HwAnalysis *self, HwParts part, const HwRequest *request)
 {
-  const HwRequest *last = hw_job_get_answered (self->jobs[g_bit_nth_lsf (part, -1)]);
+  const HwRequest *last = hw_job_get_answered (get_job (self, part));
 
   if (last == NULL || last->profile != request->profile || last->outline)
     return NULL;
@@ -35,7 +41,7 @@ find_like_request (HwAnalysis *self, HwParts part, const HwRequest *request)
 static gboolean
 wants_outline (HwAnalysis *self, const HwQuery *query)
 {
-  const HwRequest *last = hw_job_get_answered (self->jobs[0]);
+  const HwRequest *last = hw_job_get_answered (get_job (self, HW_PART_TREE));
 
   if (!query->invert || self->profile->n_stacks < STACKS_FOR_OUTLINE || self->search != NULL ||
       self->baseline != NULL || self->zoom_node != 0)
@@ -338,7 +344,7 @@ hw_analysis_get_diff (HwAnalysis *self)
 const GError *
 hw_analysis_get_error (HwAnalysis *self)
 {
-  return hw_job_get_error (self->jobs[0]);
+  return hw_job_get_error (get_job (self, HW_PART_TREE));
 }
 
 HwFunctionList *
@@ -374,7 +380,7 @@ hw_analysis_get_chart (HwAnalysis *self)
 HwLineCosts *
 hw_analysis_get_lines (HwAnalysis *self)
 {
-  const HwRequest *asked = hw_job_get_answered (self->jobs[g_bit_nth_lsf (HW_PART_LINES, -1)]);
+  const HwRequest *asked = hw_job_get_answered (get_job (self, HW_PART_LINES));
 
   /* Another function's file would flash up, and be read for nothing. */
   if (asked == NULL || !hw_key_equal (asked->function, self->selection))

@@ -208,6 +208,15 @@ hw_analysis_get_query (HwAnalysis *self)
   return self->query;
 }
 
+gboolean
+hw_analysis_is_filtered (HwAnalysis *self)
+{
+  const HwQuery *query = self->query;
+
+  return hw_query_has_range (query) || query->threads->len > 0 || query->processes->len > 0 ||
+         query->transforms->len > 0;
+}
+
 /* Takes @query. If @history is not NULL, the old query goes there. */
 static void
 replace_query (HwAnalysis *self, HwQuery *query, GPtrArray *history)

@@ -65,6 +65,8 @@ void hw_analysis_watch (HwAnalysis *self, GtkWidget *widget, HwParts parts, HwWa
 
 /* The query. */
 const HwQuery *hw_analysis_get_query (HwAnalysis *self);
+/* Whether it has a range, a choice of threads or a transform. */
+gboolean hw_analysis_is_filtered (HwAnalysis *self);
 /* Takes @query, as a step that can be undone. */
 void hw_analysis_set_query (HwAnalysis *self, HwQuery *query);
 /* The same, but as part of the last step, and results under way still arrive: for a drag. */

@@ -69,8 +69,7 @@ analysis_changed (GtkWidget *widget, HwParts changed)
   HwFilterBar *self = HW_FILTER_BAR (widget);
   const HwProfile *profile = hw_analysis_get_profile (self->analysis);
   const HwQuery *query = hw_analysis_get_query (self->analysis);
-  gboolean filtered =
-      g_action_group_get_action_enabled (hw_analysis_get_actions (self->analysis), "clear-filters");
+  gboolean filtered = hw_analysis_is_filtered (self->analysis);
 
   gtk_revealer_set_reveal_child (self->revealer, filtered);
   if (!filtered || profile == NULL)

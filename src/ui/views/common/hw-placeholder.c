@@ -108,7 +108,7 @@ hw_placeholder_check (HwPlaceholder *self, HwAnalysis *analysis)
     hw_placeholder_show (self, "edit-find-symbolic", _ ("No Samples in This Range"),
                          _ ("Drag across a busier part of the timeline."), _ ("Clear Range"),
                          "view.clear-range");
-  else if (g_action_group_get_action_enabled (actions, "clear-filters"))
+  else if (hw_analysis_is_filtered (analysis))
     hw_placeholder_show (self, "edit-find-symbolic", _ ("No Samples Left"),
                          _ ("The chosen threads and transforms leave nothing to show."),
                          _ ("Clear Filters"), "view.clear-filters");

@@ -140,8 +140,7 @@ static void
 check_for_rows (HwSheet *self)
 {
   HwSheetPrivate *priv = PRIVATE (self);
-  gboolean filtered =
-      g_action_group_get_action_enabled (hw_analysis_get_actions (priv->analysis), "clear-filters");
+  gboolean filtered = hw_analysis_is_filtered (priv->analysis);
 
   if (hw_sheet_has_functions (self) && get_length (self) == 0)
     hw_placeholder_check (priv->placeholder, priv->analysis);
