@@ -3,6 +3,7 @@
 #include "ui/pages/hw-process-row.h"
 
 #include "engine/query/hw-text.h"
+#include "ui/views/common/hw-look.h"
 
 #include <glib/gi18n.h>
 
@@ -52,8 +53,7 @@ hw_process_row_update (HwProcessRow *self, const HwListedProcess *process, guint
   gtk_label_set_label (self->runtime, get_runtime_title (process->runtime));
   gtk_label_set_label (self->id, id);
   gtk_label_set_label (self->cpu, cpu);
-  (process->cpu > 0 ? gtk_widget_remove_css_class
-                    : gtk_widget_add_css_class) (GTK_WIDGET (self->cpu), "dim-label");
+  hw_widget_set_class (self->cpu, "dim-label", process->cpu <= 0);
 }
 
 guint32

@@ -7,6 +7,7 @@
 #include "engine/query/hw-text.h"
 #include "ui/pages/hw-plain-text.h"
 #include "ui/state/hw-user-path.h"
+#include "ui/views/common/hw-look.h"
 #include "ui/views/hw-analysis-view.h"
 
 #include <glib/gi18n.h>
@@ -94,10 +95,7 @@ put (HwSummaryPage *self, guint index, const char *title, const char *subtitle, 
   row = section->rows[section->n_used++];
   g_object_set (row, "title", shown_title, "subtitle", shown_subtitle, NULL);
   /* In a row with no number, the subtitle is the value. */
-  if (index == RUN && shown_value == NULL)
-    gtk_widget_add_css_class (GTK_WIDGET (row), "property");
-  else
-    gtk_widget_remove_css_class (GTK_WIDGET (row), "property");
+  hw_widget_set_class (row, "property", index == RUN && shown_value == NULL);
   gtk_label_set_text (g_object_get_data (G_OBJECT (row), "value"),
                       shown_value != NULL ? shown_value : "");
 }

@@ -35,8 +35,7 @@ add_chip (HwFilterBar *self, char *text)
       GTK_BOX (content),
       g_object_new (GTK_TYPE_IMAGE, "icon-name", "window-close-symbolic", "pixel-size", 12, NULL));
   gtk_widget_add_css_class (chip, "chip");
-  gtk_accessible_update_property (GTK_ACCESSIBLE (chip), GTK_ACCESSIBLE_PROPERTY_LABEL, tooltip,
-                                  -1);
+  hw_widget_set_label (chip, tooltip);
 
   if (gtk_widget_get_first_child (GTK_WIDGET (self->chips)) != NULL)
     gtk_box_append (self->chips, hw_label_new ("›", "dim-label"));

@@ -261,8 +261,7 @@ hw_source_page_init (HwSourcePage *self)
                              "show-line-numbers", TRUE, "highlight-current-line", TRUE, "tab-width",
                              4, "left-margin", 6, "bottom-margin", 12, NULL);
   gtk_widget_set_direction (GTK_WIDGET (self->view), GTK_TEXT_DIR_LTR);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (self->view), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _ ("Source"), -1);
+  hw_widget_set_label (self->view, _ ("Source"));
   self->buffer = GTK_SOURCE_BUFFER (gtk_text_view_get_buffer (self->view));
   gtk_text_buffer_set_enable_undo (GTK_TEXT_BUFFER (self->buffer), FALSE);
   self->gutter = g_object_new (HW_TYPE_COST_GUTTER, NULL);

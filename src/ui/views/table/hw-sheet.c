@@ -381,8 +381,7 @@ hw_sheet_start (HwSheet *self, HwAnalysis *analysis, const char *title, GtkWidge
   for (guint i = 0; i < klass->n_columns; i++)
     add_column (self, i);
   hw_sheet_init_sorting (self);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (priv->view), GTK_ACCESSIBLE_PROPERTY_LABEL, title,
-                                  -1);
+  hw_widget_set_label (priv->view, title);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "sheet.expand-all", klass->set_open != NULL);
 
   priv->placeholder =
