@@ -1,4 +1,4 @@
-/* What the files of HwAnalysis share with each other. */
+/* What the files of HwAnalysis share with each other. Main thread only. */
 #pragma once
 
 #include "ui/analysis/hw-analysis.h"

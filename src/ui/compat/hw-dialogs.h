@@ -1,4 +1,4 @@
-/* Alerts and the About dialog: inside the window where libadwaita can, or else windows of their
+/* Alerts, About and Preferences: inside the window where libadwaita can, or else windows of their
  * own. Main thread only. */
 #pragma once
 

@@ -1,4 +1,5 @@
-/* GtkSourceView 5.16 measures lines in fractions of a pixel; the older call is deprecated. */
+/* GtkSourceView 5.16 measures lines in fractions of a pixel; the older call is deprecated. Main
+ * thread only. */
 #pragma once
 
 #include <gtksourceview/gtksource.h>

@@ -8,8 +8,8 @@
 #define HW_TYPE_OUTPUT_PAGE (hw_output_page_get_type ())
 G_DECLARE_FINAL_TYPE (HwOutputPage, hw_output_page, HW, OUTPUT_PAGE, AdwBin)
 
-/* The log follows the messages of @analysis's profile. @why_empty shows until there is output.
- */
+/* The log follows the messages of @analysis's profile, and holds no reference. @why_empty is
+ * markup, and shows until there is output. */
 GtkWidget *hw_output_page_new (HwAnalysis *analysis, const char *why_empty);
 
 /* @text is valid UTF-8. */

@@ -35,7 +35,7 @@ enum {
 
 struct _HwSummaryPage {
   AdwBin parent_instance;
-  HwAnalysis *analysis; /* the watch holds it */
+  HwAnalysis *analysis; /* belongs to the view that holds the page */
   gboolean recording;
   Section sections[N_SECTIONS];
 };

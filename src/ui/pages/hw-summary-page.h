@@ -8,7 +8,8 @@
 #define HW_TYPE_SUMMARY_PAGE (hw_summary_page_get_type ())
 G_DECLARE_FINAL_TYPE (HwSummaryPage, hw_summary_page, HW, SUMMARY_PAGE, AdwBin)
 
-/* Takes a reference. Choosing a function shows it in the HwAnalysisView that holds the page. */
+/* Borrows @analysis, as hw_analysis_watch() does. Choosing a function shows it in the
+ * HwAnalysisView that holds the page. */
 GtkWidget *hw_summary_page_new (HwAnalysis *analysis);
 /* While it is set, the page does not say how the recording ended. */
 void hw_summary_page_set_recording (HwSummaryPage *self, gboolean recording);

@@ -1,4 +1,4 @@
-/* The preferences window. Main thread only. */
+/* The preferences dialog. Main thread only. */
 #pragma once
 
 #include <adwaita.h>
@@ -6,5 +6,5 @@
 #define HW_TYPE_PREFERENCES (hw_preferences_get_type ())
 G_DECLARE_FINAL_TYPE (HwPreferences, hw_preferences, HW, PREFERENCES, AdwPreferencesPage)
 
-/* The window frees itself when it is closed. */
+/* The dialog frees itself when it is closed. */
 void hw_preferences_present (GtkWindow *parent);

@@ -1,4 +1,5 @@
-/* What the hw-window-*.c files share. Each of them holds one family of the window's actions. */
+/* What the hw-window-*.c files share. Each of them holds one family of the window's actions. Main
+ * thread only. */
 #pragma once
 
 #include "ui/compat/hw-banner.h"
@@ -96,6 +97,7 @@ void hw_window_open_waiting (HwWindow *self);
 
 void hw_window_install_save_actions (GtkWidgetClass *widget_class);
 void hw_window_save (HwWindow *self);
+/* Returns a new menu. */
 GMenu *hw_window_build_export_menu (const HwProfile *profile);
 
 void hw_window_install_compare_actions (GtkWidgetClass *widget_class);

@@ -1,4 +1,4 @@
-/* Where the marks of a time ruler go, and what they say. It needs no display. */
+/* Where the marks of a time ruler go, and what they say. It needs no display. Any thread. */
 #pragma once
 
 #include <glib.h>

@@ -9,6 +9,8 @@
 G_DECLARE_FINAL_TYPE (HwTimelineCanvas, hw_timeline_canvas, HW, TIMELINE_CANVAS, HwCanvas)
 
 /* Signals: "lanes-changed", when their number does, and "menu-opening". */
+
+/* Borrows @analysis, as hw_analysis_watch() does. */
 GtkWidget *hw_timeline_canvas_new (HwAnalysis *analysis);
 
 HwTimelineGeometry hw_timeline_canvas_get_geometry (HwTimelineCanvas *self);

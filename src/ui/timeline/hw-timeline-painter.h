@@ -1,4 +1,5 @@
-/* Paints a timeline with cairo: the ruler, the lanes in view and the chosen range. */
+/* Paints a timeline with cairo: the ruler, the lanes in view and the chosen range. Main thread
+ * only. */
 #pragma once
 
 #include "ui/timeline/hw-lanes.h"

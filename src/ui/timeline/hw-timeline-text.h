@@ -1,4 +1,4 @@
-/* What the timeline says about a lane. Returned strings are new. */
+/* What the timeline says about a lane. Returned strings are new. Any thread. */
 #pragma once
 
 #include "ui/timeline/hw-lanes.h"
@@ -8,6 +8,6 @@ char *hw_lane_dup_title (const HwLane *lane, const HwTimeline *timeline);
 /* The total of a thread or process, or the peak of a counter. */
 char *hw_lane_dup_value (const HwLane *lane, const HwTimeline *timeline);
 
-/* Markup for a tooltip: the stack or the readings within @tolerance of @time. May be NULL. */
+/* Markup for a tooltip: the stack or the readings within @tolerance of @time. */
 char *hw_lane_dup_moment (const HwLane *lane, const HwTimeline *timeline, gint64 time,
                           gint64 tolerance);

@@ -9,6 +9,8 @@
 G_DECLARE_FINAL_TYPE (HwTimelineView, hw_timeline_view, HW, TIMELINE_VIEW, AdwBin)
 
 /* Signal: "lanes-changed". */
+
+/* Borrows @analysis, as hw_analysis_watch() does. */
 GtkWidget *hw_timeline_view_new (HwAnalysis *analysis);
 
 /* The height that shows every lane, or as many as fit in @room and half of the next. */

@@ -6,4 +6,5 @@
 #define HW_TYPE_STATUS_BAR (hw_status_bar_get_type ())
 G_DECLARE_FINAL_TYPE (HwStatusBar, hw_status_bar, HW, STATUS_BAR, GtkBox)
 
+/* Borrows @analysis, as hw_analysis_watch() does. */
 GtkWidget *hw_status_bar_new (HwAnalysis *analysis);

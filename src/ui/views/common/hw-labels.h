@@ -1,5 +1,6 @@
 /* Draws names in cairo, shortened to fit. Each is shaped once and cut by its glyphs, since shaping
- * hundreds of names again for every frame of a zoom would take most of the frame. */
+ * hundreds of names again for every frame of a zoom would take most of the frame. Use it on the
+ * thread that made its Pango context. */
 #pragma once
 
 #include <pango/pangocairo.h>

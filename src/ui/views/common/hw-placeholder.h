@@ -9,6 +9,7 @@
 #define HW_TYPE_PLACEHOLDER (hw_placeholder_get_type ())
 G_DECLARE_FINAL_TYPE (HwPlaceholder, hw_placeholder, HW, PLACEHOLDER, AdwBin)
 
+/* Takes @content. */
 HwPlaceholder *hw_placeholder_new (GtkWidget *content);
 
 /* The texts are plain. All but the first two may be NULL. */

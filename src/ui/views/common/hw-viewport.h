@@ -1,4 +1,4 @@
-/* The arithmetic of zooming and panning along one axis. It needs no display. */
+/* The arithmetic of zooming and panning along one axis. It needs no display. Any thread. */
 #pragma once
 
 #include <glib.h>

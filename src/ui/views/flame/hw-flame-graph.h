@@ -1,4 +1,5 @@
-/* The flame graph of an analysis, or its flame chart if the option "by-time" is set. */
+/* The flame graph of an analysis, or its flame chart if the option "by-time" is set. Main thread
+ * only. */
 #pragma once
 
 #include "ui/analysis/hw-analysis.h"
@@ -8,6 +9,7 @@
 #define HW_TYPE_FLAME_GRAPH (hw_flame_graph_get_type ())
 G_DECLARE_FINAL_TYPE (HwFlameGraph, hw_flame_graph, HW, FLAME_GRAPH, HwCanvas)
 
+/* Borrows @analysis, as hw_analysis_watch() does. */
 GtkWidget *hw_flame_graph_new (HwAnalysis *analysis);
 
 /* Finds where the first frame in view that is called @name is drawn. */

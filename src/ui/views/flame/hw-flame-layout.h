@@ -1,4 +1,4 @@
-/* Where the frames of a flame graph or a flame chart go. It needs no display.
+/* Where the frames of a flame graph or a flame chart go. It needs no display. Any thread.
  *
  * A tree's axis runs from 0 to 1, the share of the root's total; a chart's is in nanoseconds. Only
  * what is in view is visited, so the cost follows the pixels and not the size of the profile. */

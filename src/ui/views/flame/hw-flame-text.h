@@ -1,4 +1,4 @@
-/* What the flame graph says about a frame. Returned strings are new. */
+/* What the flame graph says about a frame. Returned strings are new. Main thread only. */
 #pragma once
 
 #include "ui/analysis/hw-analysis.h"

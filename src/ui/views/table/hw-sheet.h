@@ -37,7 +37,8 @@ struct _HwSheetClass {
   void (*set_open) (HwSheet *self, guint position, gboolean open, gboolean all_below);
 };
 
-/* Call it once, after construction. @title is for assistive technology. */
+/* Call it once, after construction. Borrows @analysis, as hw_analysis_watch() does, and takes
+ * @tools. @title is for assistive technology. */
 void hw_sheet_start (HwSheet *self, HwAnalysis *analysis, const char *title, GtkWidget *tools);
 /* Returns a new row of tools with one switch. */
 GtkWidget *hw_sheet_new_tools (const char *label, const char *tooltip, const char *action);

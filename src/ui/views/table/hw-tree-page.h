@@ -6,4 +6,5 @@
 #define HW_TYPE_TREE_PAGE (hw_tree_page_get_type ())
 G_DECLARE_FINAL_TYPE (HwTreePage, hw_tree_page, HW, TREE_PAGE, HwSheet)
 
+/* Borrows @analysis, as hw_analysis_watch() does. */
 GtkWidget *hw_tree_page_new (HwAnalysis *analysis);

@@ -1,4 +1,4 @@
-/* Which nodes of a call tree are in view as rows. It needs no display.
+/* Which nodes of a call tree are in view as rows. It needs no display. One thread at a time.
  *
  * It knows open nodes by the names on the way to them, so they stay open in the next tree. */
 #pragma once

@@ -7,4 +7,5 @@
 #define HW_TYPE_TYPES_PAGE (hw_types_page_get_type ())
 G_DECLARE_FINAL_TYPE (HwTypesPage, hw_types_page, HW, TYPES_PAGE, HwOutline)
 
+/* Borrows @analysis, as hw_analysis_watch() does. */
 GtkWidget *hw_types_page_new (HwAnalysis *analysis);
