@@ -15,10 +15,10 @@ typedef enum {
   HW_SITE_NONE,       /* no call comes before it */
   HW_SITE_CALL,       /* a call does */
   HW_SITE_PATCHPOINT, /* that call is where .NET may swap the method for optimised code */
-  HW_SITE_ENTRY,  /* so does the clearing of the frame pointer, which marks an outermost frame */
-  HW_SITE_SIGNAL, /* no call does, but it is the code that ends a signal handler */
-  HW_SITE_ROOT,   /* a known outermost frame whose tables do not say so */
-  HW_SITE_PLANTED /* the same, but no call put it on the stack: it is the start of a function */
+  HW_SITE_ENTRY,      /* the call follows a clearing of the frame pointer: an outermost frame */
+  HW_SITE_SIGNAL,     /* there is no call, but it is the code that ends a signal handler */
+  HW_SITE_ROOT,       /* a known outermost frame whose tables do not say so */
+  HW_SITE_PLANTED     /* the same, but no call put it on the stack: it is the start of a function */
 } HwSite;
 
 typedef enum {

@@ -26,6 +26,7 @@ bool hw_mono_frame_leave (const HwMonoFrame *self, uintptr_t start, const HwFram
  * @frame is such a caller, gives it the registers that it had, and marks it as interrupted. */
 void hw_mono_frame_undo_fault (HwFrame *frame);
 
-/* Returns the target of the direct call or jump that would begin at @code, or 0. */
 #define HW_MONO_CALL_SIZE 5
+
+/* Returns the target of the direct call or jump that would begin at @code, or 0. */
 uintptr_t hw_mono_frame_find_callee (const uint8_t *code);

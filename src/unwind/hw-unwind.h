@@ -1,4 +1,5 @@
-/* Walks a stack by its .eh_frame rules, and by frame pointer through code that has none.
+/* Walks a stack by its .eh_frame rules. Through code that has none, it goes by what the
+ * instructions do to the stack, or else by the frame pointer.
  *
  * Everything here is safe in a signal handler: it takes no lock, allocates nothing and makes no
  * system call. It reads the stack only through the target it is given. */

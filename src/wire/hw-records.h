@@ -19,7 +19,7 @@ typedef enum {
   /* In the data ring. */
   HW_RECORD_THREAD_START, /* HwThreadRecord */
   HW_RECORD_THREAD_END,   /* HwThreadRecord */
-  HW_RECORD_THREAD_CLOCK, /* HwThreadRecord, in place of a sample while paused */
+  HW_RECORD_THREAD_CLOCK, /* HwThreadRecord, for time while paused or before an attach */
   HW_RECORD_SAMPLE,       /* HwSampleRecord */
   HW_RECORD_WALL_SAMPLE,  /* HwWallRecord */
   HW_RECORD_EVENT,        /* HwEventRecord */
@@ -31,8 +31,6 @@ typedef enum {
   HW_RECORD_CODE,
   HW_RECORD_TYPE,
   HW_RECORD_MANAGED_THREAD_NAME,
-
-  HW_N_RECORD_TYPES
 } HwRecordType;
 
 /* The recorder words these, in the user's language. */
