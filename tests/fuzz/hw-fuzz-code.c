@@ -120,18 +120,17 @@ hw_fuzz_run_assembly (const char *name, const guint8 *data, gsize size)
 }
 
 static const char *
-compile_csharp (HwTestRuntime runtime, const char *option)
+compile_csharp (HwTestRuntime runtime)
 {
   return hw_test_compile_csharp (
-      runtime, g_test_get_filename (G_TEST_DIST, "symbols/programs/names.cs", NULL),
-      (const char *const[]){ option, NULL });
+      runtime, g_test_get_filename (G_TEST_DIST, "symbols/programs/names.cs", NULL), NULL);
 }
 
 void
 hw_fuzz_seed_assembly (const char *name, GPtrArray *seeds)
 {
-  const char *paths[] = { compile_csharp (HW_TEST_RUNTIME_DOTNET10, NULL),
-                          compile_csharp (HW_TEST_RUNTIME_MONO, NULL) };
+  const char *paths[] = { compile_csharp (HW_TEST_RUNTIME_DOTNET10),
+                          compile_csharp (HW_TEST_RUNTIME_MONO) };
 
   for (gsize i = 0; i < G_N_ELEMENTS (paths); i++) {
     if (paths[i] != NULL)
@@ -176,8 +175,8 @@ hw_fuzz_seed_pdb (const char *name, GPtrArray *seeds)
 {
   const char *path;
 
-  if ((path = compile_csharp (HW_TEST_RUNTIME_DOTNET10, NULL)) != NULL)
+  if ((path = compile_csharp (HW_TEST_RUNTIME_DOTNET10)) != NULL)
     add_pair (seeds, path, strrchr (path, '.') - path, ".pdb");
-  if ((path = compile_csharp (HW_TEST_RUNTIME_MONO, NULL)) != NULL)
+  if ((path = compile_csharp (HW_TEST_RUNTIME_MONO)) != NULL)
     add_pair (seeds, path, strlen (path), ".mdb");
 }

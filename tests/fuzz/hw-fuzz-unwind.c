@@ -128,7 +128,8 @@ hw_fuzz_seed_unwind (const char *name, GPtrArray *seeds)
 
     for (gsize word = 0; word < G_N_ELEMENTS (scene.stack); word++)
       scene.stack[word] = scene.is_32_bit ? after_call << 32 | after_call : after_call;
-    for (int with_index = 0; with_index < 2; with_index++, scene.eh_frame_hdr = 0) {
+    /* With the search table, and then without. */
+    for (int turn = 0; turn < 2; turn++, scene.eh_frame_hdr = 0) {
       GByteArray *seed = g_byte_array_append (g_byte_array_new (), (guint8 *) &scene, sizeof scene);
 
       g_ptr_array_add (seeds, g_byte_array_free_to_bytes (g_byte_array_append (seed, code, size)));

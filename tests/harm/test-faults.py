@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 """Whatever befalls the recording, the target goes on, and the session opens and says what it
-lacks. HW_TEST_KILLS sets the number of random kills."""
+lacks. HW_TEST_KILLS sets the number of random kills, and HW_TEST_SEED the noise's seed."""
 
 import os
 import resource

@@ -69,7 +69,7 @@ def choices_are_the_programs(folder):
     for command, name in [("record", "mode"), ("record", "events"), ("record", "sampler"),
                           ("report", "view"), ("report", "group"), ("export", "format")]:
         said = run(CLI, command, f"--{name}=?", SESSION, status=None).stderr.splitlines()[0]
-        listed = re.split(r"from: |are: |Choose ", said)[-1].rstrip(".").replace("from: ", "")
+        listed = re.split(r"from: |are: |Choose ", said)[-1].rstrip(".")
         accepted = re.split(r" \| |, | or ", listed) + ["none"] * (name == "events")
         assert set(choices[name].split()) == set(accepted), said
 

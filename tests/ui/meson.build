@@ -1,12 +1,10 @@
 subdir('harness')
 
 # Test programs are made in this folder, from which they find the build tree.
-foreach name : ['harness']
-  test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: ui_test_dep),
-    suite: 'ui',
-    kwargs: gtest,
-  )
-endforeach
+test('harness', executable('test-harness', 'test-harness.c', dependencies: ui_test_dep),
+  suite: 'ui',
+  kwargs: gtest,
+)
 
 subdir('views')
 foreach name : views_tests
