@@ -55,8 +55,7 @@ def debian_asks_for_the_build_packages(folder):
 
 def translations_are_valid(folder):
     catalogues = sorted((tap.ROOT / "po").glob("*.po"))
-    if not catalogues:
-        raise tap.Skip("there is no translation")
+    assert catalogues
     for path in catalogues:
         run("msgfmt", "--check", "-o", folder / "checked.mo", path)
         assert (share / "locale" / path.stem / "LC_MESSAGES/hotwick.mo").is_file()
