@@ -23,10 +23,11 @@ def kill(folder, setting, victim, delay):
     with Beating(folder, setting) as beating:
         beating.begin()
         time.sleep(delay)
+        # On a busy machine this thread may not run again until long after the kill.
+        moment = time.monotonic()
         os.kill({"target": beating.target, "recorder": beating.recorder.pid,
                  "supervisor": beating.supervisor, "all": -beating.recorder.pid}[victim],
                 signal.SIGKILL)
-        moment = time.monotonic()
         status = 0 if beating.is_attached else 128 + signal.SIGKILL
 
         if victim in ("target", "all"):
