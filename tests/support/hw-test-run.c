@@ -69,6 +69,17 @@ hw_test_scratch (const char *name)
   return g_intern_string (path);
 }
 
+const char *
+hw_test_scratch_write (const char *name, const char *text)
+{
+  const char *path = hw_test_scratch (name);
+  g_autofree char *folder = g_path_get_dirname (path);
+
+  g_assert_no_errno (g_mkdir_with_parents (folder, 0700));
+  g_assert_true (g_file_set_contents (path, text, -1, NULL));
+  return path;
+}
+
 void
 hw_test_missing (const char *what)
 {

@@ -20,6 +20,8 @@ const char *hw_test_built (const char *relative);
 /* The path of @name in a folder that any user may write to, which is removed when the test program
  * ends. It lasts until then. */
 const char *hw_test_scratch (const char *name);
+/* The same, after writing @text to it and making any folders in @name. */
+const char *hw_test_scratch_write (const char *name, const char *text);
 
 /* Returns whether @program is on PATH. If it is not, the test is skipped, or fails in CI. */
 gboolean hw_test_need_program (const char *program);

@@ -189,10 +189,7 @@ hw_shell_sum (HwWindow *window, const char *pattern)
 const char *
 hw_ticker_prepare (const char *name)
 {
-  const char *file = hw_test_scratch (name);
-
-  g_assert_true (g_file_set_contents (file, "0 0\n", -1, NULL));
-  return file;
+  return hw_test_scratch_write (name, "0 0\n");
 }
 
 static int

@@ -11,13 +11,6 @@
 
 #define STACKS "main;parse;<b>&read 30\nmain;parse 10\nmain;draw 60\n"
 
-static const char *
-write_file (const char *name, const char *text)
-{
-  g_assert_true (g_file_set_contents (hw_test_scratch (name), text, -1, NULL));
-  return hw_test_scratch (name);
-}
-
 static void
 assert_holds (const char *path, const char *expected)
 {
@@ -40,7 +33,7 @@ launch_with (const char *path)
 static void
 test_import_and_save (void)
 {
-  const char *foreign = write_file ("<b>a&b.folded", STACKS);
+  const char *foreign = hw_test_scratch_write ("<b>a&b.folded", STACKS);
   HwWindow *window = hw_shell_launch ();
 
   hw_ui_click_label (window, "Open");
@@ -87,7 +80,7 @@ export_as (HwWindow *window, const char *label, const char *name)
 static void
 test_export (void)
 {
-  HwWindow *window = launch_with (write_file ("whole.folded", STACKS));
+  HwWindow *window = launch_with (hw_test_scratch_write ("whole.folded", STACKS));
   HwAnalysis *analysis = hw_window_get_document (window)->analysis;
   HwQuery *query = hw_query_new ();
   g_autoptr (HwKey) draw = hw_key_new_function ("draw", NULL);
@@ -142,8 +135,8 @@ close_comparison (const char *subtitle, const char *swapped)
 static void
 test_compare (void)
 {
-  const char *old = write_file ("old_one", "main;parse 10\nmain;draw 600\n");
-  HwWindow *window = launch_with (write_file ("new", STACKS));
+  const char *old = hw_test_scratch_write ("old_one", "main;parse 10\nmain;draw 600\n");
+  HwWindow *window = launch_with (hw_test_scratch_write ("new", STACKS));
 
   hw_shell_use_menu (window, "Compare With…", NULL);
   hw_shell_choose_file (old);
@@ -160,8 +153,9 @@ test_compare (void)
 static void
 test_bad_files (void)
 {
-  const char *paths[] = { write_file ("<b>letter", "Dear Sir,\n"), write_file ("empty", ""),
-                          hw_test_scratch ("missing"), hw_test_scratch ("HOME") };
+  const char *paths[] = { hw_test_scratch_write ("<b>letter", "Dear Sir,\n"),
+                          hw_test_scratch_write ("empty", ""), hw_test_scratch ("missing"),
+                          hw_test_scratch ("HOME") };
   HwWindow *window = hw_shell_launch ();
 
   for (gsize i = 0; i < G_N_ELEMENTS (paths); i++) {
@@ -173,7 +167,7 @@ test_bad_files (void)
   }
   g_assert_false (hw_ui_shows (window, "Recent Sessions"));
 
-  hw_window_open (window, write_file ("partly", STACKS "what is this\nmain 1\n"));
+  hw_window_open (window, hw_test_scratch_write ("partly", STACKS "what is this\nmain 1\n"));
   hw_shell_wait_for_document (window);
   g_assert_true (hw_ui_shows (hw_ui_find_id (window, "problem_banner"), "line 4"));
   hw_shell_reset ();
@@ -183,7 +177,7 @@ static void
 test_failed_save (void)
 {
   const char *path = hw_test_scratch ("gone/kept.hotwick");
-  HwWindow *window = launch_with (write_file ("stacks", STACKS));
+  HwWindow *window = launch_with (hw_test_scratch_write ("stacks", STACKS));
 
   g_assert_no_errno (g_mkdir (hw_test_scratch ("gone"), 0700));
   hw_shell_use_menu (window, "Save As…", NULL);
@@ -263,7 +257,7 @@ test_drop (void)
   hw_ui_wait_until (hw_ui_shows (window, "Working Folder"));
   hw_ui_wait_until (
       g_str_equal (gtk_editable_get_text (hw_ui_find_id (window, "program")), "/bin/sh"));
-  drop_file (window, write_file ("dropped", STACKS));
+  drop_file (window, hw_test_scratch_write ("dropped", STACKS));
   hw_shell_wait_for_document (window);
   g_assert_cmpint (hw_shell_sum (window, "draw"), ==, 60);
   hw_shell_reset ();
@@ -286,7 +280,7 @@ test_small_and_still (void)
       g_signal_connect_swapped (clock, "after-paint", G_CALLBACK (note_time), &painted);
 
   hw_ui_screenshot (window, "small-start");
-  hw_window_open (window, write_file (name, STACKS));
+  hw_window_open (window, hw_test_scratch_write (name, STACKS));
   hw_shell_wait_for_document (window);
   hw_ui_click_label (window, "Summary");
   hw_ui_wait_until (hw_ui_shows (window, "Hottest Functions"));

@@ -16,15 +16,6 @@ static const char source[] = "/* Adds up the squares. */\n"
                              "  return total;\n"
                              "}\n";
 
-static void
-write_file (const char *name, const char *text)
-{
-  g_autofree char *folder = g_path_get_dirname (hw_test_scratch (name));
-
-  g_assert_cmpint (g_mkdir_with_parents (folder, 0700), ==, 0);
-  g_assert_true (g_file_set_contents (hw_test_scratch (name), text, -1, NULL));
-}
-
 /* Shows the source of sum(), recorded at @path, which spent 100 ms on line 7 and 900 on line 8. */
 static HwTestView
 open_source (const char *path)
@@ -81,7 +72,7 @@ test_lines (void)
 {
   g_auto (HwTestView) view = { 0 };
 
-  write_file ("here/sum.c", source);
+  hw_test_scratch_write ("here/sum.c", source);
   view = open_source (hw_test_scratch ("here/sum.c"));
   assert_costs (&view, hw_test_scratch ("here/sum.c"));
   g_assert_false (hw_ui_shows (view.view, "has changed"));
@@ -99,7 +90,7 @@ test_changed (void)
   g_autofree char *edited = g_strconcat (source, "/* \xff is not UTF-8 */\n", NULL);
   g_auto (HwTestView) view = { 0 };
 
-  write_file ("here/edited.c", edited);
+  hw_test_scratch_write ("here/edited.c", edited);
   view = open_source (hw_test_scratch ("here/edited.c"));
   assert_costs (&view, hw_test_scratch ("here/edited.c"));
   hw_assert_shows (view.view, "has changed since the recording");
@@ -113,8 +104,8 @@ test_moved (void)
   g_auto (HwTestView) view = open_source (recorded);
   g_auto (HwTestView) later = { 0 };
 
-  write_file ("checkout/project/lib/moved.c", "/* Another file of the same name. */\n");
-  write_file ("checkout/lib/moved.c", source);
+  hw_test_scratch_write ("checkout/project/lib/moved.c", "/* Another file of the same name. */\n");
+  hw_test_scratch_write ("checkout/lib/moved.c", source);
   hw_ui_wait_until (hw_ui_shows (view.view, "Cannot Open Source File"));
   hw_assert_shows (view.view, "Choose Folder…");
   hw_ui_screenshot (view.view, "source-moved");
