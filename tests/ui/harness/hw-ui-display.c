@@ -8,6 +8,8 @@
 #include <sys/prctl.h>
 
 #define PATIENCE (60 * G_TIME_SPAN_SECOND)
+/* Longer than the gap between any redraws that repeat. */
+#define QUIET (1500 * G_TIME_SPAN_MILLISECOND)
 
 static void
 need (const char *program)
@@ -84,9 +86,10 @@ hw_ui_test_init (int *argc, char ***argv)
   start_server ();
   adw_init ();
 
-  /* Two clicks in a row must not pass for a double click by chance. */
   g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, "gtk-font-name",
-                "Cantarell 11", "gtk-cursor-blink", FALSE, "gtk-double-click-distance", 0, NULL);
+                "Cantarell 11", "gtk-cursor-blink", FALSE, NULL);
+  /* Two clicks in a row must not pass for a double click by chance. */
+  hw_ui_allow_double_clicks (FALSE);
 }
 
 void
@@ -125,6 +128,24 @@ hw_ui_settle (gpointer widget)
   handler = g_signal_connect_swapped (clock, "after-paint", G_CALLBACK (set_flag), &painted);
   gdk_frame_clock_request_phase (clock, GDK_FRAME_CLOCK_PHASE_AFTER_PAINT);
   hw_ui_wait_until (painted || !gtk_widget_get_mapped (held));
+  g_clear_signal_handler (&handler, clock);
+}
+
+static void
+note_time (gint64 *time)
+{
+  *time = g_get_monotonic_time ();
+}
+
+void
+hw_ui_wait_for_quiet (gpointer widget)
+{
+  GdkFrameClock *clock = gtk_widget_get_frame_clock (widget);
+  gint64 painted = g_get_monotonic_time ();
+  gulong handler =
+      g_signal_connect_swapped (clock, "after-paint", G_CALLBACK (note_time), &painted);
+
+  hw_ui_wait_until (g_get_monotonic_time () - painted > QUIET);
   g_clear_signal_handler (&handler, clock);
 }
 

@@ -113,6 +113,14 @@ hw_ui_click_at (gpointer widget, double x, double y, int button, int count)
   hw_ui_settle (held);
 }
 
+void
+hw_ui_allow_double_clicks (gboolean allow)
+{
+  g_object_set (gtk_settings_get_default (), "gtk-double-click-distance", allow ? 5 : 0, NULL);
+  if (allow)
+    g_object_set (gtk_settings_get_default (), "gtk-double-click-time", 60000, NULL);
+}
+
 static void
 scroll_into_view (GtkWidget *widget)
 {

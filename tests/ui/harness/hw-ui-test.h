@@ -27,6 +27,8 @@ void hw_ui_present (gpointer window);
 GtkWindow *hw_ui_show (gpointer child, int width, int height);
 /* Handles the waiting events, and waits until @widget's window has been laid out and drawn. */
 void hw_ui_settle (gpointer widget);
+/* Waits until @widget's window stops drawing frames, and fails if it never does. */
+void hw_ui_wait_for_quiet (gpointer widget);
 
 /* These search @root and its descendants, depth first, for a widget that is on screen. With a NULL
  * @root they search every window. They return NULL if there is none. */
@@ -43,8 +45,11 @@ gboolean hw_ui_shows (gpointer root, const char *part);
 /* Real input. Places are in @widget's coordinates. Each call settles before it returns, but wait
  * for the effect with hw_ui_wait_until(). */
 void hw_ui_move (gpointer widget, double x, double y);
-/* Buttons 4 and 5 turn the wheel. A @count of 2 is a double click. */
+/* Buttons 4 and 5 turn the wheel. */
 void hw_ui_click_at (gpointer widget, double x, double y, int button, int count);
+/* While it is on, two clicks in one place are a double click, however slowly they arrive. While it
+ * is off, as at first, none are. */
+void hw_ui_allow_double_clicks (gboolean allow);
 /* Scrolls a page to @widget if need be, and clicks its middle. */
 void hw_ui_click (gpointer widget);
 /* Waits for a label with @text below @root, and clicks it. */

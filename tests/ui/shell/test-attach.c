@@ -113,10 +113,9 @@ test_exits (void)
   hw_ui_screenshot (window, "no-process");
 
   choose (window, file);
-  g_object_set (gtk_settings_get_default (), "gtk-double-click-distance", 5,
-                "gtk-double-click-time", 60000, NULL);
+  hw_ui_allow_double_clicks (TRUE);
   hw_ui_click_at (hw_ui_find_type (window, HW_TYPE_PROCESS_ROW), 100, 10, 1, 2);
-  g_object_set (gtk_settings_get_default (), "gtk-double-click-distance", 0, NULL);
+  hw_ui_allow_double_clicks (FALSE);
   hw_ui_wait_until (hw_shell_sum (window, "grind$") > 0);
 
   /* It is not ours to end. */

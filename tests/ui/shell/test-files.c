@@ -264,20 +264,10 @@ test_drop (void)
 }
 
 static void
-note_time (gint64 *time)
-{
-  *time = g_get_monotonic_time ();
-}
-
-static void
 test_small_and_still (void)
 {
   g_autofree char *name = g_strnfill (200, 'W');
   HwWindow *window = hw_shell_launch_small ();
-  GdkFrameClock *clock = gtk_widget_get_frame_clock (GTK_WIDGET (window));
-  gint64 painted = g_get_monotonic_time ();
-  gulong handler =
-      g_signal_connect_swapped (clock, "after-paint", G_CALLBACK (note_time), &painted);
 
   hw_ui_screenshot (window, "small-start");
   hw_window_open (window, hw_test_scratch_write (name, STACKS));
@@ -287,10 +277,7 @@ test_small_and_still (void)
   hw_shell_assert_small (window);
   hw_ui_screenshot (window, "small-summary");
   g_assert_false (gtk_widget_get_sensitive (hw_ui_find_id (window, "details_button")));
-
-  /* With a redraw that repeats, there is never so long a gap. */
-  hw_ui_wait_until (g_get_monotonic_time () - painted > 1200 * G_TIME_SPAN_MILLISECOND);
-  g_clear_signal_handler (&handler, clock);
+  hw_ui_wait_for_quiet (window);
 
   hw_ui_key (window, "ctrl+w");
   hw_ui_wait_until (hw_ui_shows (window, "Recent Sessions"));

@@ -332,35 +332,14 @@ test_pixels (void)
 }
 
 static void
-count_frame (guint *frames)
-{
-  (*frames)++;
-}
-
-static gboolean
-is_quiet (guint *frames, gint64 *since)
-{
-  if (*frames > 0)
-    *since = g_get_monotonic_time ();
-  *frames = 0;
-  return g_get_monotonic_time () - *since > 1500 * G_TIME_SPAN_MILLISECOND;
-}
-
-static void
 test_idle (void)
 {
   g_auto (HwTestView) view = hw_test_view_open (NULL);
-  guint frames = 0;
-  gint64 quiet_since = g_get_monotonic_time ();
 
   hw_test_view_click_frame (&view, "render", 1, 1);
-  g_signal_connect_swapped (gtk_widget_get_frame_clock (GTK_WIDGET (view.view)), "paint",
-                            G_CALLBACK (count_frame), &frames);
 
   /* A scrollbar or a tooltip may still come or go, but then the window must fall quiet. */
-  hw_ui_wait_until (is_quiet (&frames, &quiet_since));
-  g_signal_handlers_disconnect_by_data (gtk_widget_get_frame_clock (GTK_WIDGET (view.view)),
-                                        &frames);
+  hw_ui_wait_for_quiet (view.view);
 }
 
 static void

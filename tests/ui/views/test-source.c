@@ -41,8 +41,7 @@ open_source (const char *path)
   }
 
   view = hw_test_view_open (builder);
-  g_object_set (gtk_settings_get_default (), "gtk-double-click-distance", 5,
-                "gtk-double-click-time", 60000, NULL);
+  hw_ui_allow_double_clicks (TRUE);
   hw_test_view_click_frame (&view, "sum", 1, 2);
   hw_ui_wait_until (g_str_equal (hw_analysis_view_get_page (view.view), "source"));
   return view;
