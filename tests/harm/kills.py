@@ -4,6 +4,7 @@ open, say how it ended, and miss at most its last second. A target that is left 
 import argparse
 import os
 import random
+import re
 import signal
 import sys
 import tempfile
@@ -38,7 +39,8 @@ def kill(folder, setting, victim, delay):
         session, last = beating.open_session()
 
     assert session.info["complete"] == (victim == "target")
-    assert victim == "target" or session.warnings, "it does not say that it was cut short"
+    assert victim == "target" or re.search("is incomplete|ended early", session.warnings), \
+        f"it does not say that it was cut short: {session.warnings}"
     assert victim != "target" or beating.is_attached or session.info["exit_status"] == status
     missing = max([0, *(moment - end for end in beating.get_times()[last:])])
     assert missing <= 1, f"its last {missing:.2f} s are missing"
@@ -74,6 +76,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=8, help="recordings at a time (8)")
     options = parser.parse_args()
+    os.environ.update(LC_ALL="C.UTF-8", LANGUAGE="")  # the warnings are read in English
     results = try_many(options.count, options.seed, options.jobs)
 
     for victim in VICTIMS:
