@@ -120,17 +120,19 @@ hw_fuzz_run_assembly (const char *name, const guint8 *data, gsize size)
 }
 
 static const char *
-compile_csharp (HwTestRuntime runtime)
+compile_csharp (HwTestRuntime runtime, const char *option)
 {
   return hw_test_compile_csharp (
-      runtime, g_test_get_filename (G_TEST_DIST, "symbols/programs/names.cs", NULL), NULL);
+      runtime, g_test_get_filename (G_TEST_DIST, "symbols/programs/names.cs", NULL),
+      (const char *[]){ option, NULL });
 }
 
 void
 hw_fuzz_seed_assembly (const char *name, GPtrArray *seeds)
 {
-  const char *paths[] = { compile_csharp (HW_TEST_RUNTIME_DOTNET10),
-                          compile_csharp (HW_TEST_RUNTIME_MONO) };
+  const char *paths[] = { compile_csharp (HW_TEST_RUNTIME_DOTNET10, NULL),
+                          compile_csharp (HW_TEST_RUNTIME_DOTNET10, "-debug:embedded"),
+                          compile_csharp (HW_TEST_RUNTIME_MONO, NULL) };
 
   for (gsize i = 0; i < G_N_ELEMENTS (paths); i++) {
     if (paths[i] != NULL)
@@ -175,8 +177,8 @@ hw_fuzz_seed_pdb (const char *name, GPtrArray *seeds)
 {
   const char *path;
 
-  if ((path = compile_csharp (HW_TEST_RUNTIME_DOTNET10)) != NULL)
+  if ((path = compile_csharp (HW_TEST_RUNTIME_DOTNET10, NULL)) != NULL)
     add_pair (seeds, path, strrchr (path, '.') - path, ".pdb");
-  if ((path = compile_csharp (HW_TEST_RUNTIME_MONO)) != NULL)
+  if ((path = compile_csharp (HW_TEST_RUNTIME_MONO, NULL)) != NULL)
     add_pair (seeds, path, strlen (path), ".mdb");
 }

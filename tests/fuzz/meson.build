@@ -4,7 +4,7 @@ fuzz_targets = static_library('hw-fuzz', 'hw-fuzz.c', 'hw-fuzz-agent.c', 'hw-fuz
 
 test('replay',
   executable('test-replay', 'test-replay.c', link_with: fuzz_targets, dependencies: fuzz_deps),
-  suite: 'fuzz', kwargs: gtest)
+  suite: ['fuzz', 'replay'], kwargs: gtest)
 
 foreach name : ['extremes', 'privacy']
   test(name, find_program('test-@0@.py'.format(name)),

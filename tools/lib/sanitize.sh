@@ -2,7 +2,7 @@
 # shellcheck disable=SC2154 # root and build are from common.sh
 # Runs tests under the sanitizers, each in a build folder inside the usual one. Needs common.sh.
 
-address_suites=(model symbols store query formats cli threads leaks)
+address_suites=(model symbols store query formats cli replay threads leaks)
 
 # test_with FOLDER SANITIZERS LOG MESON-TEST-ARGUMENT...: builds only what those tests need.
 test_with() {
