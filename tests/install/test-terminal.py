@@ -4,7 +4,6 @@
 import os
 import re
 import runpy
-import shutil
 from pathlib import Path
 
 import stage
@@ -81,11 +80,6 @@ def check_shell(folder, complete):
         assert offered == expected, (line, offered)
 
 
-def need_shell(name):
-    if shutil.which(name) is None:
-        raise tap.Skip(f"{name} is not installed")
-
-
 def bash_completes(folder):
     if not Path("/usr/share/bash-completion/bash_completion").exists():
         stage.lack("bash-completion")
@@ -95,14 +89,14 @@ def bash_completes(folder):
 
 
 def zsh_completes(folder):
-    need_shell("zsh")
+    stage.need("zsh")
     check_shell(folder, lambda line: run(
         "zsh", "-fc", ZSH, line, BUILT, SOURCE, cwd=folder,
         timeout=120).stdout.split()[len(line.split()) - 1:])
 
 
 def fish_completes(folder):
-    need_shell("fish")
+    stage.need("fish")
     script = "source $argv[2]; source $argv[3]; complete -C $argv[1] | cut -f1"
     check_shell(folder, lambda line: run(
         "fish", "--no-config", "-c", script, line, BUILT / "hotwick-cli.fish",

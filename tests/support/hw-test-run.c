@@ -83,7 +83,7 @@ hw_test_scratch_write (const char *name, const char *text)
 void
 hw_test_missing (const char *what)
 {
-  if (g_getenv ("CI") != NULL)
+  if (g_strcmp0 (g_getenv ("CI"), "true") == 0)
     g_test_fail_printf ("%s is missing", what);
   else
     g_test_skip_printf ("%s is missing", what);

@@ -35,7 +35,7 @@ def start_desktop():
     except (ImportError, ValueError):
         Atspi = None
     if not (Atspi and BUS_CONFIG.exists() and all(map(shutil.which, ["Xvfb", "xdotool"]))):
-        assert "CI" not in os.environ, "Xvfb, xdotool or AT-SPI for Python is missing"
+        assert os.environ.get("CI") != "true", "Xvfb, xdotool or AT-SPI for Python is missing"
         raise tap.Skip("Xvfb, xdotool or AT-SPI for Python is missing")
 
     runtime = tempfile.TemporaryDirectory(prefix="hotwick-desktop-")

@@ -18,7 +18,7 @@ need (const char *program)
 
   if (path != NULL)
     return;
-  if (g_getenv ("CI") != NULL)
+  if (g_strcmp0 (g_getenv ("CI"), "true") == 0)
     g_error ("%s is not installed", program);
   g_print ("1..0 # SKIP %s is not installed\n", program);
   exit (0);
