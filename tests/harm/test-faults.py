@@ -102,7 +102,8 @@ def test_few_descriptors(folder):
             assert "open files" in done.stderr, f"{count}: {done.stderr}"
         else:
             session = Session(path)
-            assert session.sum("cpu", ";main;") > 0 or session.warnings, f"{count}: no names"
+            assert session.sum("cpu", ";main;") > 0 or "open files" in session.warnings, \
+                f"{count}: no names; {session.warnings}"
             n_recorded += 1
     assert n_recorded > 0
 

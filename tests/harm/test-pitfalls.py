@@ -106,8 +106,10 @@ def test_replaced_program(folder, setting):
     """It has its own names or none, in a path that could be taken for markup."""
     program = shutil.copy(BRIEF, folder / "brief & <böse> name")
     script = '"$0" work 300 && rm "$0" && cp "$1" "$0"'
+    if setting == "ptrace":  # it follows no children
+        script = 'exec 3<"$0"; rm "$0" && cp "$1" "$0" && exec /proc/self/fd/3 work 3000'
     session, metric = record(folder, setting, ["sh", "-c", script, program, OWN_PROGRAMS / "soak"])
-    assert session.sum(metric, "main;just_work;work") > 0 or session.warnings
+    assert_seen(session, metric, r"main;just_work;work|böse> name[^;]*\+0x")
     assert session.sum(metric, "soak_|add_up") == 0
 
 
