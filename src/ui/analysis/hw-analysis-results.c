@@ -300,8 +300,8 @@ hw_analysis_init_jobs (HwAnalysis *self, HwJobDone done)
 void
 hw_analysis_submit_jobs (HwAnalysis *self, gboolean urgent)
 {
-  /* The selection and the zoom live in the tree, so it is always wanted. */
-  HwParts wanted = HW_PART_TREE;
+  /* The selection and the zoom live in the tree, and either graph can be exported from any page. */
+  HwParts wanted = HW_PART_TREE | (hw_analysis_get_flag (self, "by-time") ? HW_PART_CHART : 0);
 
   for (guint i = 0; i < HW_N_RESULTS; i++)
     wanted |= self->watchers[i] > 0 ? 1U << i : 0;

@@ -216,8 +216,9 @@ gboolean
 hw_document_needs_saving (HwDocument *self)
 {
   HwProfile *profile = hw_document_get_profile (self);
+  gboolean has_data = profile != NULL && (count_samples (profile) > 0 || profile->n_spans > 0);
 
-  return self->draft != NULL && (self->live || (profile != NULL && count_samples (profile) > 0));
+  return self->draft != NULL && (self->live || has_data);
 }
 
 gboolean

@@ -22,7 +22,7 @@ struct _HwTimelineCanvas {
   GArray *lanes;
   HwLane current; /* kept by value, since lanes change place as a recording grows */
   gint64 anchor;  /* the end of the range that a drag leaves where it is */
-  gboolean amending;
+  HwQuery *moved; /* what the gesture under way last set */
 };
 
 G_DEFINE_FINAL_TYPE (HwTimelineCanvas, hw_timeline_canvas, HW_TYPE_CANVAS)
@@ -115,7 +115,10 @@ expose_selection (HwTimelineCanvas *self)
     g_string_printf (value, "%s, ", total);
   }
   if (hw_query_has_range (query))
-    range = hw_dup_range (MAX (query->from, 0), query->to);
+    range = hw_dup_range (MAX (query->from, 0),
+                          query->to == HW_TIME_MAX
+                              ? (gint64) hw_canvas_get_bounds (HW_CANVAS (self)).end
+                              : query->to);
   g_string_append (value, range ? range : _ ("No range selected"));
   hw_canvas_expose_selection (HW_CANVAS (self), name ? name : _ ("Timeline"), value->str);
 }
@@ -209,20 +212,28 @@ analysis_changed (GtkWidget *widget, HwParts changed)
   expose_selection (self);
 }
 
+static void
+end_gesture (HwTimelineCanvas *self)
+{
+  g_clear_pointer (&self->moved, hw_query_free);
+}
+
 /* Changes that follow each other in one gesture are undone together. */
 static void
 set_range (HwTimelineCanvas *self, gint64 a, gint64 b)
 {
   HwQuery *query = hw_query_copy (get_query (self));
+  gboolean continues = self->moved != NULL && hw_query_equal (self->moved, query);
 
   query->from = MIN (a, b);
   query->to = MAX (MAX (a, b), query->from + 1);
-  if (self->amending) {
+  end_gesture (self);
+  if (continues || !hw_query_equal (query, get_query (self)))
+    self->moved = hw_query_copy (query);
+  if (continues)
     hw_analysis_amend_query (self->analysis, query);
-  } else {
-    self->amending = !hw_query_equal (query, get_query (self));
+  else
     hw_analysis_set_query (self->analysis, query);
-  }
 }
 
 static gboolean
@@ -239,7 +250,7 @@ hw_timeline_canvas_drag (HwCanvas *canvas, double start_x, double x, gboolean is
     double start = (double) get_time (self, start_x);
     double reach = EDGE_REACH * get_pixel (self);
 
-    self->amending = FALSE;
+    end_gesture (self);
     self->anchor = (gint64) start;
     if (fabs (start - (double) query->to) <= reach)
       self->anchor = MAX (query->from, (gint64) bounds.start);
@@ -331,8 +342,6 @@ step_range (HwTimelineCanvas *self, int direction, gboolean resize)
   if (hw_query_has_range (get_query (self)))
     range = (HwViewport){ fmax ((double) get_query (self)->from, bounds.start),
                           fmin ((double) get_query (self)->to, bounds.end) };
-  else
-    self->amending = FALSE;
 
   if (resize)
     range.end = fmin (fmax (range.end + direction * step, range.start + step), bounds.end);
@@ -371,13 +380,14 @@ hw_timeline_canvas_key (HwCanvas *canvas, guint keyval, GdkModifierType modifier
 static void
 focus_changed (HwTimelineCanvas *self)
 {
-  self->amending = FALSE;
+  end_gesture (self);
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
 static void
 hw_timeline_canvas_finalize (GObject *object)
 {
+  end_gesture (HW_TIMELINE_CANVAS (object));
   hw_labels_free (HW_TIMELINE_CANVAS (object)->labels);
   g_array_unref (HW_TIMELINE_CANVAS (object)->lanes);
   G_OBJECT_CLASS (hw_timeline_canvas_parent_class)->finalize (object);
@@ -444,7 +454,6 @@ hw_timeline_canvas_get_current (HwTimelineCanvas *self)
 void
 hw_timeline_canvas_pick (HwTimelineCanvas *self, gboolean toggle)
 {
-  self->amending = FALSE;
   if (hw_timeline_canvas_get_current (self) != NULL)
     hw_analysis_set_query (
         self->analysis,

@@ -49,6 +49,12 @@ struct _HwAnalysisView {
 
 G_DEFINE_FINAL_TYPE (HwAnalysisView, hw_analysis_view, ADW_TYPE_BIN)
 
+typedef enum {
+  DETAILS_SHARED,
+  DETAILS_OWN, /* the page has a pane of its own, which the same button shows */
+  DETAILS_NONE,
+} Details;
+
 /* To add a view, add a row. */
 static const struct {
   const char *name;
@@ -57,15 +63,16 @@ static const struct {
   gboolean for_profile;
   gboolean for_comparison;
   gboolean (*applies) (const HwProfile *profile); /* NULL if it is always offered */
-  gboolean hides_details;                         /* it has its own, or needs none */
+  Details details;
 } pages[] = {
-  { "coverage", N_ ("Coverage"), hw_coverage_page_new, TRUE, FALSE, hw_profile_has_coverage, TRUE },
+  { "coverage", N_ ("Coverage"), hw_coverage_page_new, TRUE, FALSE, hw_profile_has_coverage,
+    DETAILS_NONE },
   { "flame", N_ ("Flame Graph"), hw_flame_page_new, TRUE, TRUE },
   { "tree", N_ ("Call Tree"), hw_tree_page_new, TRUE, FALSE },
   { "functions", N_ ("Functions"), hw_functions_page_new, TRUE, FALSE },
   { "types", N_ ("Types"), hw_types_page_new, TRUE, FALSE, hw_profile_has_types },
   { "source", N_ ("Source"), hw_source_page_new, TRUE, FALSE },
-  { "events", N_ ("Events"), hw_events_page_new, TRUE, FALSE, hw_events_page_applies, TRUE },
+  { "events", N_ ("Events"), hw_events_page_new, TRUE, FALSE, hw_events_page_applies, DETAILS_OWN },
   { "changes", N_ ("Changes"), hw_changes_page_new, FALSE, TRUE },
 };
 
@@ -84,14 +91,14 @@ static const struct {
   { "<Control>F9", "view.show-timeline" },
 };
 
-static gboolean
-uses_details (const char *page)
+static Details
+get_details (const char *page)
 {
   for (guint i = 0; i < G_N_ELEMENTS (pages); i++) {
     if (g_strcmp0 (pages[i].name, page) == 0)
-      return !pages[i].hides_details;
+      return pages[i].details;
   }
-  return FALSE;
+  return DETAILS_NONE;
 }
 
 static void
@@ -179,17 +186,17 @@ update_panes (HwAnalysisView *self)
 {
   const HwProfile *profile = hw_analysis_get_profile (self->analysis);
   const char *page = hw_analysis_get_choice (self->analysis, "page");
-  gboolean has_details;
+  Details details;
 
   if (find_page (self, page) != NULL && gtk_stack_page_get_visible (find_page (self, page)))
     gtk_stack_set_visible_child_name (self->stack, page);
   if (self->timeline == NULL)
     return;
 
-  has_details = uses_details (gtk_stack_get_visible_child_name (self->stack));
-  gtk_widget_set_sensitive (self->details_button, has_details);
-  gtk_widget_set_visible (self->details,
-                          has_details && hw_analysis_get_flag (self->analysis, "show-details"));
+  details = get_details (gtk_stack_get_visible_child_name (self->stack));
+  gtk_widget_set_sensitive (self->details_button, details != DETAILS_NONE);
+  gtk_widget_set_visible (self->details, details == DETAILS_SHARED &&
+                                             hw_analysis_get_flag (self->analysis, "show-details"));
   gtk_widget_set_visible (self->timeline, hw_analysis_get_flag (self->analysis, "show-timeline") &&
                                               (profile == NULL || !profile->info.untimed));
 }

@@ -5,6 +5,7 @@
 
 #include "engine/record/hw-modes.h"
 #include "support/hw-test-managed.h"
+#include "ui/shell/hw-window-private.h"
 #include "ui/timeline/hw-timeline-canvas.h"
 #include "ui/views/source/hw-cost-gutter.h"
 
@@ -177,13 +178,19 @@ test_wall (void)
   finish (window);
 }
 
-/* Returns NULL if the test is skipped. */
+/* These two return NULL if the test is skipped. */
+static const char *
+compile_managed (void)
+{
+  return hw_test_compile_csharp (
+      HW_TEST_RUNTIME_MONO, g_test_get_filename (G_TEST_DIST, "ui", "shell", "Counted.cs", NULL),
+      NULL);
+}
+
 static HwWindow *
 record_managed (const char *mode)
 {
-  const char *assembly = hw_test_compile_csharp (
-      HW_TEST_RUNTIME_MONO, g_test_get_filename (G_TEST_DIST, "ui", "shell", "Counted.cs", NULL),
-      NULL);
+  const char *assembly = compile_managed ();
 
   return assembly != NULL ? record (mode, assembly) : NULL;
 }
@@ -221,6 +228,29 @@ test_lines (void)
   finish (window);
 }
 
+static void
+test_only_events (void)
+{
+  const char *assembly = compile_managed ();
+  g_autoptr (HwOptions) options = hw_options_new ();
+  HwDocument *document;
+  HwWindow *window;
+
+  if (assembly == NULL)
+    return;
+  options->command = g_strdupv ((char *[]){ (char *) assembly, NULL });
+  options->modes = HW_MODE_COVERAGE;
+  options->cover = g_strdup ("nothing");
+  options->events = HW_EVENTS_JIT;
+  options->capture_output = TRUE;
+  window = hw_shell_launch_small ();
+  hw_window_start (window, options);
+  document = hw_shell_wait_for_end (window);
+  g_assert_cmpuint (hw_document_get_profile (document)->n_samples, ==, 0);
+  g_assert_true (hw_document_needs_saving (document));
+  finish (window);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -232,5 +262,6 @@ main (int argc, char **argv)
   g_test_add_func ("/modes/coverage", test_coverage);
   g_test_add_func ("/modes/types", test_types);
   g_test_add_func ("/modes/lines", test_lines);
+  g_test_add_func ("/modes/only-events", test_only_events);
   return g_test_run ();
 }

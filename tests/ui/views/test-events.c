@@ -78,6 +78,8 @@ test_page (void)
   hw_assert_shows (page, "Slowest\nMethod13\n2.00 ms, at 26.0 ms");
   hw_test_view_key (&view, "Right");
   hw_ui_wait_until (hw_ui_shows (page, "Method00"));
+  hw_ui_click (hw_ui_find_id (view.view, "details_button"));
+  hw_ui_wait_until (!hw_ui_shows (page, "Slowest"));
 
   set_range (&view, 500, 800);
   hw_assert_shows (page, "5.00 ms\n1\n5.00 ms\nGarbage Collections");

@@ -154,6 +154,22 @@ test_chart (void)
   g_assert_cmpstr (hw_test_view_selected (&view), ==, "lex");
 }
 
+/* It can be exported from there. */
+static void
+test_chart_on_other_page (void)
+{
+  g_auto (HwTestView) view = hw_test_view_open (NULL);
+  HwQuery *query = hw_query_copy (hw_analysis_get_query (view.analysis));
+
+  hw_test_view_act (&view, "view.by-time");
+  hw_test_view_act (&view, "view.page::functions");
+  g_assert_cmpint (hw_analysis_get_chart (view.analysis)->end, >, 50 * HW_MS);
+  query->to = 50 * HW_MS;
+  hw_analysis_set_query (view.analysis, query);
+  hw_test_view_wait (&view);
+  g_assert_cmpint (hw_analysis_get_chart (view.analysis)->end, <=, 50 * HW_MS);
+}
+
 static void
 test_search (void)
 {
@@ -444,6 +460,7 @@ main (int argc, char **argv)
   g_test_add_func ("/flame/hover", test_hover);
   g_test_add_func ("/flame/forms", test_forms);
   g_test_add_func ("/flame/chart", test_chart);
+  g_test_add_func ("/flame/chart-on-other-page", test_chart_on_other_page);
   g_test_add_func ("/flame/search", test_search);
   g_test_add_func ("/flame/transforms", test_transforms);
   g_test_add_func ("/flame/live", test_live);

@@ -112,6 +112,8 @@ test_moved (void)
                               "^ay", hw_test_scratch ("checkout"));
   assert_costs (&view, hw_test_scratch ("checkout/lib/moved.c"));
 
+  gtk_widget_activate_action (hw_ui_find_type (view.view, HW_TYPE_SOURCE_PAGE), "source.use-folder",
+                              "^ay", hw_test_scratch ("not UTF-8 \xe9"));
   later = open_source (recorded);
   assert_costs (&later, hw_test_scratch ("checkout/lib/moved.c"));
 }

@@ -70,6 +70,9 @@ test_range (void)
   g_assert_cmpfloat_with_epsilon (hw_test_view_total (&view), 90, 4);
   hw_test_view_key (&view, "ctrl+z");
   g_assert_cmpfloat_with_epsilon (hw_test_view_total (&view), 180, 4);
+  hw_test_view_key (&view, "shift+Right");
+  hw_test_view_key (&view, "ctrl+z");
+  g_assert_cmpfloat_with_epsilon (hw_test_view_total (&view), 180, 4);
 
   hw_test_view_key (&view, "Return");
   g_assert_cmpfloat (get_x (&view, 690) - get_x (&view, 510), >, 600);

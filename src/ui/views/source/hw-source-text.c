@@ -20,6 +20,7 @@ dup_folders_file (void)
   return g_build_filename (g_get_user_state_dir (), "hotwick", "source-folders.ini", NULL);
 }
 
+/* They are kept as URIs, since a key file holds only UTF-8. */
 static GStrv
 dup_folders (void)
 {
@@ -39,11 +40,14 @@ hw_source_remember_folder (const char *folder, GError **error)
   g_autofree char *file = dup_folders_file ();
   g_autofree char *parent = g_path_get_dirname (file);
   g_auto (GStrv) old = dup_folders ();
-  const char *folders[MAX_FOLDERS] = { folder };
+  g_autofree char *uri = g_filename_to_uri (folder, NULL, error);
+  const char *folders[MAX_FOLDERS] = { uri };
   guint n_folders = 1;
 
+  if (uri == NULL)
+    return FALSE;
   for (guint i = 0; old[i] != NULL && n_folders < MAX_FOLDERS; i++) {
-    if (!g_str_equal (old[i], folder))
+    if (!g_str_equal (old[i], uri))
       folders[n_folders++] = old[i];
   }
   g_key_file_set_string_list (keys, "Source", "Folders", folders, n_folders);
@@ -113,8 +117,9 @@ hw_source_text_load (const char *path, const char *digest, GError **error)
     g_autofree char *tail = g_build_filenamev (parts + i);
 
     for (guint f = 0; folders[f] != NULL && (best == NULL || best->changed); f++) {
-      g_autofree char *candidate = g_build_filename (folders[f], tail, NULL);
-      g_autoptr (HwSourceText) found = read_file (candidate, digest, NULL);
+      g_autofree char *folder = g_filename_from_uri (folders[f], NULL, NULL);
+      g_autofree char *candidate = folder ? g_build_filename (folder, tail, NULL) : NULL;
+      g_autoptr (HwSourceText) found = folder ? read_file (candidate, digest, NULL) : NULL;
 
       if (found != NULL && (best == NULL || !found->changed)) {
         g_clear_pointer (&best, hw_source_text_free);
