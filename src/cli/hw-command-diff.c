@@ -133,6 +133,7 @@ print_json (HwPrinter *printer, const HwDiff *diff, const Settings *settings)
     hw_printer_end (printer);
   }
   hw_printer_end (printer);
+  hw_printer_int (printer, "omitted", diff->n_changes - MIN (diff->n_changes, settings->limit));
   hw_printer_end (printer);
 }
 

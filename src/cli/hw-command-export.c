@@ -54,7 +54,8 @@ static gboolean
 write_export (const HwFormat *format, const HwQueryOptions *options, const char *path,
               const char *output, gboolean per_thread, GError **error)
 {
-  g_autoptr (HwProfile) profile = hw_command_load (path, error);
+  g_autoptr (HwProfile) profile =
+      hw_query_options_refuse_modules (options, error) ? hw_command_load (path, error) : NULL;
   g_autoptr (HwQuery) query =
       profile != NULL ? hw_query_options_resolve (options, profile, NULL, error) : NULL;
   HwExport job = { .profile = profile, .query = query };

@@ -116,6 +116,9 @@ hw_command_report (int argc, char **argv)
     return hw_command_fail (error);
 
   view = find_view (view_name, function != NULL, &error);
+  if (view != NULL && view->print != hw_report_flat &&
+      !hw_query_options_refuse_modules (options, &error))
+    return hw_command_fail (error);
   if (view != NULL && text != NULL)
     search = hw_search_new (text, is_regex, &error);
 

@@ -260,6 +260,17 @@ resolve_transform (const HwTransform *typed, const HwProfile *profile, const HwP
   return hw_transform_new_subtree (path, FALSE);
 }
 
+gboolean
+hw_query_options_refuse_modules (const HwQueryOptions *self, GError **error)
+{
+  if (self->query->group != HW_GROUP_MODULE)
+    return TRUE;
+  g_set_error_literal (
+      error, HW_ERROR, HW_ERROR_USAGE,
+      _ ("--group=module is for --view=flat and diff. Elsewhere, try --collapse-module."));
+  return FALSE;
+}
+
 HwQuery *
 hw_query_options_resolve (const HwQueryOptions *self, const HwProfile *profile,
                           const HwProfile *earlier, GError **error)

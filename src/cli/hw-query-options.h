@@ -17,3 +17,6 @@ HwQuery *hw_query_options_resolve (const HwQueryOptions *self, const HwProfile *
 /* Returns a new key for the function called @text. If there is none, it may be the one function
  * whose name is @text once its parameters, templates or namespaces are left out. */
 HwKey *hw_query_options_find_function (const HwProfile *profile, const char *text, GError **error);
+
+/* For output that cannot be grouped by module. Fails with HW_ERROR_USAGE if that was asked for. */
+gboolean hw_query_options_refuse_modules (const HwQueryOptions *self, GError **error);

@@ -82,9 +82,10 @@ hw_record_options_parse (int argc, char **argv, HwOptions *options, GError **err
   const GOptionEntry entries[] = {
     { "output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output,
       N_("Write the session to this file (profile.hotwick)"), N_("FILE") },
-    { "mode", 0, 0, G_OPTION_ARG_FILENAME, &mode, N_("What to measure (cpu)"), N_("MODE") },
+    { "mode", 0, 0, G_OPTION_ARG_FILENAME, &mode,
+      N_("cpu, wall, calls, alloc, calls,alloc or coverage (cpu)"), N_("MODE") },
     { "events", 0, 0, G_OPTION_ARG_FILENAME, &events,
-      N_("The .NET and Mono events to record, parted by commas, or none"), N_("LIST") },
+      N_("The .NET and Mono events to record, separated by commas, or none"), N_("LIST") },
     { "snapshot-interval", 0, 0, G_OPTION_ARG_FILENAME, &snapshot_interval,
       N_("The time between an exact mode’s data sets (500)"), N_("MILLISECONDS") },
     { "alloc-interval", 0, 0, G_OPTION_ARG_FILENAME, &alloc_interval,
@@ -137,6 +138,12 @@ hw_record_options_parse (int argc, char **argv, HwOptions *options, GError **err
   options->command = *argv != NULL ? g_strdupv (argv) : NULL;
   if (options->output == NULL)
     options->output = g_strdup (DEFAULT_OUTPUT);
+  if (g_str_equal (options->output, "-")) {
+    g_set_error_literal (
+        error, HW_ERROR, HW_ERROR_USAGE,
+        _ ("A session cannot go to standard output, which the program keeps. Give -o a file."));
+    return FALSE;
+  }
 
   return (mode == NULL || hw_modes_parse (mode, &options->modes, error)) &&
          (events == NULL || hw_events_parse (events, &options->events, error)) &&

@@ -95,6 +95,9 @@ test_bad_input (void)
   expect (1, "No function", "report", file, "--focus=absent");
   expect (1, "different things", "diff", counts, file);
   expect (1, "Cannot open", "info", hw_test_scratch ("absent"));
+  expect (2, "is for --view=flat", "report", file, "--view=tree", "--group=module");
+  expect (2, "is for --view=flat", "export", file, "--format=folded", "--group=module");
+  expect (125, "cannot go to standard output", "record", "-o", "-", "--", "true");
   expect (2, "no view", "report", file, "--view=pie");
   expect (2, "no command", "profile");
 }
@@ -202,7 +205,6 @@ test_output (void)
           "--format=folded");
 }
 
-/* A locale of numbers alone compiles at once, where a whole one takes seconds. */
 static void
 test_decimal_comma (void)
 {
@@ -216,18 +218,12 @@ test_decimal_comma (void)
     { "export", "--format=speedscope" },
     { "export", "--format=callgrind" },
   };
-  const char *source = hw_test_scratch ("comma-source");
   const char *file = save ("thirds", "main;a 1234567\nmain;b 7654321\nmain 5\n");
   g_autofree char *locales = g_strconcat ("LOCPATH=", hw_test_scratch ("."), NULL);
   g_autoptr (HwTestRun) proof = NULL;
 
-  if (!hw_test_need_program ("localedef"))
+  if (!hw_test_make_comma_locale ())
     return;
-  g_assert_true (g_file_set_contents (
-      source,
-      "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \".\"\ngrouping 3;3\nEND LC_NUMERIC\n", -1,
-      NULL));
-  hw_test_run_free (hw_test_run ("localedef", "-c", "-i", source, hw_test_scratch ("comma")));
 #define run_with_comma(...) hw_test_run ("env", "-i", locales, "LC_NUMERIC=comma", __VA_ARGS__)
   proof = run_with_comma ("printf", "%.1f", "2");
   g_assert_cmpstr (proof->out, ==, "2,0");

@@ -74,6 +74,25 @@ def overloads_have_a_signature(folder):
     assert sum("signature" in function for function in json.loads(report)["functions"]) == 2
 
 
+def choices_are_pinned(folder):
+    """Each is refused, if at all, for what it is given and not as bad usage."""
+    for view in ["flat", "tree", "callers", "types", "events", "coverage"]:
+        assert run(CLI, "report", FIXTURE, f"--view={view}", status=None).returncode in (0, 1)
+    for name in ["folded", "svg", "speedscope", "callgrind", "pprof", "lcov", "hotwick"]:
+        assert run(CLI, "export", FIXTURE, f"--format={name}", "-o", folder / name,
+                   status=None).returncode in (0, 1)
+    for group in ["none", "process", "thread", "module"]:
+        run(CLI, "report", FIXTURE, f"--group={group}")
+    for mode in ["cpu", "wall", "calls", "alloc", "calls,alloc", "coverage"]:
+        run(CLI, "record", f"--mode={mode}", "--", "./absent", status=127, cwd=folder)
+
+
+def diff_counts_what_it_omits(folder):
+    tap.write(folder / "before", "main;a 1\nmain;b 2\n")
+    document = run(CLI, "diff", "before", "before", "--limit=1", "--json", cwd=folder).stdout
+    assert json.loads(document)["omitted"] == 2
+
+
 def exit_statuses_are_pinned(folder):
     tap.write(folder / "before", "main 100\n")
     tap.write(folder / "after", "main 106\n")
@@ -106,5 +125,5 @@ def every_format_version_has_a_fixture(folder):
         assert get_version(FIXTURE.with_name(f"format-{version}.hotwick")) == version
 
 
-tap.run(names_and_keys_are_pinned, overloads_have_a_signature, exit_statuses_are_pinned,
-        every_format_version_has_a_fixture)
+tap.run(names_and_keys_are_pinned, overloads_have_a_signature, choices_are_pinned,
+        diff_counts_what_it_omits, exit_statuses_are_pinned, every_format_version_has_a_fixture)

@@ -116,3 +116,17 @@ hw_test_contains (const char *text, const char *part)
   g_printerr ("“%s” is not in:\n%s\n", part, text != NULL ? text : "(nothing)");
   return FALSE;
 }
+
+/* A locale of numbers alone compiles at once, where a whole one takes seconds. */
+gboolean
+hw_test_make_comma_locale (void)
+{
+  if (!hw_test_need_program ("localedef"))
+    return FALSE;
+  hw_test_scratch_write (
+      "comma-source",
+      "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \".\"\ngrouping 3;3\nEND LC_NUMERIC\n");
+  hw_test_run_free (hw_test_run ("localedef", "-c", "-i", hw_test_scratch ("comma-source"),
+                                 hw_test_scratch ("comma")));
+  return TRUE;
+}

@@ -42,3 +42,6 @@ void hw_test_missing (const char *what);
 gboolean hw_test_contains (const char *text, const char *part);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwTestRun, hw_test_run_free)
+
+/* Makes the locale "comma", with a decimal comma, in the scratch folder. FALSE means skipped. */
+gboolean hw_test_make_comma_locale (void);
