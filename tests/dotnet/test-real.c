@@ -145,9 +145,33 @@ test_hard_cases (const HwTestDotnet *self)
   }
 }
 
+/* Faults that the runtime handles, and a runtime that starts another, while calls are counted. */
+static void
+test_exact_modes (const HwTestDotnet *self)
+{
+  static const char *const modes[][2] = { { "--mode=calls", "calls" },
+                                          { "--mode=alloc", "allocations" },
+                                          { "--mode=coverage", "calls" } };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (modes); i++) {
+    g_autoptr (HwTestRecording) nulls =
+        hw_test_dotnet_record (self, modes[i][0], NULL, "nulls", "2", 0);
+    g_autoptr (HwTestRecording) parent =
+        hw_test_dotnet_record (self, modes[i][0], NULL, "parent", NULL, 0);
+
+    g_assert_cmpint (hw_test_sum (nulls->profile, modes[i][1], "Shop\\.Program\\.CatchNulls"), >,
+                     0);
+    g_assert_cmpint (hw_test_sum (parent->profile, modes[i][1], "Shop\\.Program\\.Main"), >, 0);
+    if (g_str_equal (modes[i][1], "calls"))
+      g_assert_cmpint (hw_test_sum (parent->profile, "calls", "Shop\\.Program\\.Main$"), ==, 2);
+  }
+}
+
 void
 hw_test_dotnet_add_real_tests (void)
 {
+  hw_test_dotnet_add_for (HW_TEST_RUNTIME_DOTNET10, "exact-modes", HW_TEST_AS_MOST_USERS,
+                          test_exact_modes);
   hw_test_dotnet_add ("hard-cases", HW_TEST_AS_USER, test_hard_cases);
   hw_test_dotnet_add ("compiler", HW_TEST_PLAIN, test_compiler);
   hw_test_dotnet_add_for (HW_TEST_RUNTIME_DOTNET10, "dotnet-run", HW_TEST_DENY_PERF,

@@ -3,6 +3,7 @@
 #include "formats/hw-test-formats.h"
 
 #include <json-glib/json-glib.h>
+#include <locale.h>
 
 #define N_SEEDS 25
 
@@ -271,6 +272,37 @@ test_go_pprof (void)
   hw_test_assert_stacks (rewritten, NULL, expected);
 }
 
+static GBytes *
+export_bytes (HwProfile *profile, const char *format)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (hw_test_export (profile, NULL, format));
+
+  return g_file_load_bytes (file, NULL, NULL, NULL);
+}
+
+/* The window exports in the user's locale. */
+static void
+test_decimal_comma (void)
+{
+  static const char *const formats[] = { "folded", "svg", "speedscope", "callgrind", "pprof" };
+  g_autoptr (HwProfile) profile = make_random (1, HW_UNIT_COUNT, 3);
+
+  if (!hw_test_make_comma_locale ())
+    return;
+  g_setenv ("LOCPATH", hw_test_scratch ("."), TRUE);
+  for (gsize i = 0; i < G_N_ELEMENTS (formats); i++) {
+    g_autoptr (GBytes) point = export_bytes (profile, formats[i]);
+    g_autoptr (GBytes) comma = NULL;
+
+    g_assert_nonnull (setlocale (LC_NUMERIC, "comma"));
+    g_assert_cmpstr (localeconv ()->decimal_point, ==, ",");
+    comma = export_bytes (profile, formats[i]);
+    g_assert_nonnull (setlocale (LC_NUMERIC, "C"));
+    g_assert_true (g_bytes_equal (point, comma));
+  }
+  g_unsetenv ("LOCPATH");
+}
+
 static void
 add_for_each_format (const char *name, GTestDataFunc test)
 {
@@ -292,6 +324,7 @@ main (int argc, char **argv)
   add_for_each_format ("full-disk", test_full_disk);
   g_test_add_data_func ("/export/query/hotwick", "hotwick", test_query);
   g_test_add_func ("/export/session-is-unchanged", test_session_is_unchanged);
+  g_test_add_func ("/export/decimal-comma", test_decimal_comma);
   g_test_add_func ("/export/awkward-names", test_awkward_names);
   g_test_add_func ("/export/failure-keeps-file", test_failure_keeps_file);
   g_test_add_func ("/export/per-thread", test_per_thread);

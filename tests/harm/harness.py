@@ -20,7 +20,8 @@ PROGRAMS = BUILD / "tests/record/programs"
 OWN_PROGRAMS = BUILD / "tests/harm"
 DENY_PERF = [PROGRAMS / "restrict", "--deny-perf"]
 MODES = ["cpu", "wall", "calls", "alloc"]
-METRICS = {"cpu": "cpu", "wall": "wall", "calls": "calls", "alloc": "allocations"}
+METRICS = {"cpu": "cpu", "wall": "wall", "calls": "calls", "alloc": "allocations",
+           "coverage": "calls"}
 # Each way of recording: its mode, its options, and a command to run the recorder under.
 SETTINGS = {
     **{mode: (mode, [f"--mode={mode}"], []) for mode in MODES},

@@ -18,6 +18,12 @@ harm_needs = [
     c_args: brief['c_args'] + '-fsanitize=address', link_args: '-fsanitize=address',
     override_options: plain),
 ]
+foreach linker : ['lld', 'mold']
+  if cc.has_link_argument('-fuse-ld=' + linker)
+    harm_needs += executable('linked-by-' + linker, scenario_sources, kwargs: brief,
+      link_args: ['-fuse-ld=' + linker, '-Wl,-z,now'])
+  endif
+endforeach
 foreach name : ['a', 'b']
   harm_needs += shared_module('brief-' + name, '../record/programs/plugin.c',
     c_args: brief['c_args'] + ('-DNAME=inside_' + name), override_options: plain)

@@ -29,7 +29,7 @@ def assert_whole(beating):
 
 
 def test_kills(folder):
-    results = kills.try_many(int(os.environ.get("HW_TEST_KILLS", 14)), seed=1, jobs=4)
+    results = kills.try_many(int(os.environ.get("HW_TEST_KILLS", 28)), seed=1, jobs=4)
     assert all(missing is not None for _, missing in results)
 
 
@@ -139,7 +139,7 @@ def for_each(name, test, settings):
 tap({"/faults/kills": test_kills,
      **for_each("recorder-stopped", test_recorder_stopped, SETTINGS),
      **for_each("supervisor-stopped", test_supervisor_stopped, ["cpu"]),
-     **for_each("disk-fills", test_disk_fills, MODES),
+     **for_each("disk-fills", test_disk_fills, SETTINGS),
      "/faults/disk-is-cleared": test_disk_is_cleared,
      **for_each("recorder-without-descriptors", test_recorder_without_descriptors, SETTINGS),
      "/faults/few-descriptors": test_few_descriptors,

@@ -7,8 +7,10 @@ import shutil
 import signal
 from functools import partial
 
-from harness import METRICS, OWN_PROGRAMS, PROGRAMS, SETTINGS, Recording, Session, tap
+from harness import DENY_PERF, METRICS, OWN_PROGRAMS, PROGRAMS, SETTINGS, Recording, Session, tap
 
+ALL_SETTINGS = {**SETTINGS, "wall-timer": ("wall", ["--mode=wall"], DENY_PERF),
+                "coverage": ("coverage", ["--mode=coverage", "--cover=*"], [])}
 BRIEF = OWN_PROGRAMS / "scenario-brief"
 PLUGINS = [OWN_PROGRAMS / "libbrief-a.so", OWN_PROGRAMS / "libbrief-b.so"]
 CHURN = ["churn", *PLUGINS, PROGRAMS / "libthrower.so"]
@@ -38,6 +40,8 @@ CASES = [
     ("churn", [BRIEF, *CHURN], "churn"),
     ("linked-allocator", [OWN_PROGRAMS / "scenario-brief-with-allocator", *CHURN], "churn"),
     ("address-sanitizer", [OWN_PROGRAMS / "scenario-brief-with-asan", "work", "200"], "work"),
+    *((path.name, [path, "work", "200"], "main;just_work;work")
+      for path in sorted(OWN_PROGRAMS.glob("linked-by-*")) if path.is_file()),
 ]
 
 # The samplers from outside see only the top of a stack, and must say that the rest is missing.
@@ -50,7 +54,7 @@ ALLOC_STACK = "5120"
 
 
 def record(folder, setting, command, status=0, environment=None):
-    mode, options, restriction = SETTINGS[setting]
+    mode, options, restriction = ALL_SETTINGS[setting]
     with Recording(folder / "session", options, command, restriction, environment) as recording:
         found, output = recording.finish()
         assert found == (0 if recording.is_attached else status), f"status {found}"
@@ -61,6 +65,8 @@ def record(folder, setting, command, status=0, environment=None):
 
 
 def assert_seen(session, metric, pattern):
+    if session.info["mode"] == "coverage":  # it has no stacks
+        pattern = "|".join(re.split(r"[;)*}]", part)[-1] + "$" for part in pattern.split("|"))
     assert session.sum(metric, pattern) > 0, \
         f"no {pattern} in {[stack[-200:] for stack, _ in session.get_stacks(metric)[:9]]}"
 
@@ -69,7 +75,7 @@ def test_case(folder, setting, name, command, pattern):
     if (name, setting) == ("minimal-stack", "alloc"):
         command = [*command, ALLOC_STACK]
     # A brief scenario can end before the ptrace sampler has read its mappings.
-    if (name, setting) == ("address-sanitizer", "ptrace"):
+    if setting == "ptrace" and command[1:] == ["work", "200"]:
         command = [*command[:-1], "1000"]
     if (name, setting) == ("short-threads", "kernel") or (
             setting == "ptrace" and command == [BRIEF, name]):
@@ -83,6 +89,8 @@ def test_case(folder, setting, name, command, pattern):
         assert WARNINGS[name, setting] in session.warnings, session.warnings
     else:
         assert_seen(session, metric, pattern)
+    if name == "start-every-way" and setting not in ("alloc", "ptrace"):
+        assert_seen(session, metric, "fork_and_work;in_child")
 
 
 def test_preloaded_allocator(folder, setting):
@@ -109,7 +117,7 @@ def test_replaced_program(folder, setting):
     if setting == "ptrace":  # it follows no children
         script = 'exec 3<"$0"; rm "$0" && cp "$1" "$0" && exec /proc/self/fd/3 work 3000'
     session, metric = record(folder, setting, ["sh", "-c", script, program, OWN_PROGRAMS / "soak"])
-    assert_seen(session, metric, r"main;just_work;work|böse> name[^;]*\+0x")
+    assert_seen(session, metric, r"main;just_work;work|böse> name\+0x\w+")
     assert session.sum(metric, "soak_|add_up") == 0
 
 
@@ -122,10 +130,11 @@ def test_crash(folder, setting):
 
 
 tests = {}
-for setting in ["wall", "calls", "alloc", "kernel", "ptrace"]:
+for setting in ALL_SETTINGS:
     for name, command, pattern in CASES:
-        tests[f"/pitfalls/{name}/{setting}"] = partial(
-            test_case, setting=setting, name=name, command=command, pattern=pattern)
+        if setting not in ("cpu", "timer") or name.startswith("linked-by"):
+            tests[f"/pitfalls/{name}/{setting}"] = partial(
+                test_case, setting=setting, name=name, command=command, pattern=pattern)
     for test in [test_preloaded_allocator, test_same_address, test_replaced_program, test_crash]:
         name = test.__name__[5:].replace("_", "-")
         tests[f"/pitfalls/{name}/{setting}"] = partial(test, setting=setting)

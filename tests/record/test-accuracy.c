@@ -1,5 +1,6 @@
 /* The numbers are right, for programs whose true profile is known. */
 
+#include "engine/query/hw-summary.h"
 #include "record/hw-test-record.h"
 
 #define MILLISECOND 1e6
@@ -51,8 +52,12 @@ test_split (gconstpointer setting)
 {
   g_autoptr (HwTestRecording) recording = record_scenario (setting, "split");
   g_autofree char *warnings = hw_test_get_warnings (recording->profile);
+  g_autoptr (HwSummary) summary = hw_summary_new (recording->profile, NULL, NULL);
+  double rate = 1e9 * (double) hw_test_sum (recording->profile, "samples", "") /
+                (double) hw_test_sum (recording->profile, "cpu", "");
 
   assert_split (recording);
+  g_assert_cmpfloat_with_epsilon (summary->rate, rate, rate / 20);
   g_assert_cmpstr (warnings, ==, "");
   if ((SETTING (setting) & HW_TEST_DENY_PERF) != 0)
     g_assert_cmpstr (recording->profile->info.sampler, ==, "timer");

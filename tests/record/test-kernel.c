@@ -1,5 +1,6 @@
 /* The kernel sampler: static programs, trees of processes, and the whole system. */
 
+#include "engine/formats/hw-formats.h"
 #include "engine/record/remote/hw-rights.h"
 #include "record/hw-test-record.h"
 
@@ -108,6 +109,27 @@ test_no_locked_memory (void)
   g_assert_cmpint (outer->run->status, ==, 125);
   g_assert_cmpstr (outer->run->out, ==, "");
   hw_assert_contains (outer->run->err, "Raise “ulimit -l”");
+}
+
+/* The outer recording has taken the user's share, so the agent gets no page for its perf clock. */
+static void
+test_agent_without_locked_memory (void)
+{
+  const char *path = hw_test_new_session_path ();
+  g_autoptr (HwTestRecording) outer = NULL;
+  g_autoptr (HwProfile) profile = NULL;
+
+  if (!hw_test_need_root () || !hw_test_need_kernel_sampler (HW_TEST_AS_USER, "--loading"))
+    return;
+
+  outer = hw_test_record (HW_TEST_AS_USER | HW_TEST_NO_LOCKED_MEMORY, "--loading", "--",
+                          hw_test_built ("src/cli/hotwick-cli"), "record", "-o", path, "--",
+                          HW_TEST_SCENARIO, "work", "300");
+  hw_test_assert_recorded (outer, 0);
+  profile = hw_formats_load (path, NULL, NULL, NULL, NULL);
+  g_assert_nonnull (profile);
+  g_assert_cmpfloat_with_epsilon ((double) hw_test_sum (profile, "cpu", ";main;.*work"), 300e6,
+                                  45e6);
 }
 
 static void
@@ -269,6 +291,7 @@ main (int argc, char **argv)
   g_test_add_func ("/kernel/threads-and-children", test_threads_and_children);
   g_test_add_func ("/kernel/static-32-bit", test_static_32_bit);
   g_test_add_func ("/kernel/no-locked-memory", test_no_locked_memory);
+  g_test_add_func ("/kernel/agent-without-locked-memory", test_agent_without_locked_memory);
   g_test_add_func ("/kernel/whole-system", test_whole_system);
   g_test_add_func ("/kernel/go", test_go);
   g_test_add_func ("/kernel/perf-map", test_perf_map);
