@@ -12,5 +12,6 @@
     <file>source/hw-source-page.ui</file>
     <file alias="icons/scalable/actions/hw-flame-symbolic.svg">icons/hw-flame-symbolic.svg</file>
     <file alias="icons/scalable/actions/hw-sidebar-symbolic.svg">icons/hw-sidebar-symbolic.svg</file>
+    <file alias="icons/scalable/actions/hw-sidebar-symbolic-rtl.svg">icons/hw-sidebar-symbolic-rtl.svg</file>
   </gresource>
 </gresources>

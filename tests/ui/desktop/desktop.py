@@ -26,6 +26,11 @@ def serve(*command):
     return server.stdout.readline().strip()
 
 
+def lack(what):
+    assert os.environ.get("CI") != "true", f"{what} is missing"
+    raise tap.Skip(f"{what} is missing")
+
+
 @functools.cache
 def start_desktop():
     try:
@@ -35,8 +40,7 @@ def start_desktop():
     except (ImportError, ValueError):
         Atspi = None
     if not (Atspi and BUS_CONFIG.exists() and all(map(shutil.which, ["Xvfb", "xdotool"]))):
-        assert os.environ.get("CI") != "true", "Xvfb, xdotool or AT-SPI for Python is missing"
-        raise tap.Skip("Xvfb, xdotool or AT-SPI for Python is missing")
+        lack("Xvfb, xdotool or AT-SPI for Python")
 
     runtime = tempfile.TemporaryDirectory(prefix="hotwick-desktop-")
     atexit.register(runtime.cleanup)
@@ -65,6 +69,23 @@ def wait(condition, what):
                 return result
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.1)
+
+
+@contextlib.contextmanager
+def wayland(scale):
+    """Runs a compositor without a screen, and gives the variables that put a window on it."""
+    start_desktop()
+    if not shutil.which("weston"):
+        lack("Weston")
+    socket = Path(os.environ["XDG_RUNTIME_DIR"]) / "weston"
+    with subprocess.Popen(["weston", "--backend=headless-backend.so", "--no-config", "--use-pixman",
+                           "--width=1280", "--height=900", f"--scale={scale}",
+                           f"--socket={socket.name}"], stderr=subprocess.DEVNULL) as server:
+        try:
+            wait(socket.exists, "Weston")
+            yield {"GDK_BACKEND": "wayland", "WAYLAND_DISPLAY": socket.name}
+        finally:
+            server.terminate()
 
 
 class Hotwick:

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""The window as a screen reader finds it, from the keyboard alone, and in German.
+"""The window as a screen reader finds it, from the keyboard alone, in German and on Wayland.
 
 It runs on the system's Python, which is the one that has the bindings for AT-SPI."""
 
@@ -9,7 +9,7 @@ import subprocess
 
 import debuginfod
 import tap
-from desktop import BUILD, Hotwick, wait
+from desktop import BUILD, Hotwick, wait, wayland
 
 CONTROLS = ("button", "check box", "combo box", "entry", "page tab", "switch", "table", "text")
 # One thread, for 1.5 s: main calls parse for 1.2 s, and then render.
@@ -94,6 +94,15 @@ def test_german(folder):
     assert "," not in cli("record", "--", "true").splitlines()[-1]
 
 
+def test_wayland_at_double_scale(folder):
+    tap.write(folder / "trace.json", TRACE)
+    with wayland(scale=2) as variables, Hotwick(folder, "trace.json", **variables) as app:
+        app.find("80.0%", "label")
+        graph = app.find("Flame Graph: Nothing selected")
+        wait(lambda: 800 < graph.get_extents(app.atspi.CoordType.WINDOW).width < 1280,
+             "the graph to be laid out")
+
+
 def test_downloads(folder):
     program, files = debuginfod.build()
     with debuginfod.serve(folder, files, stall=True) as server:
@@ -118,4 +127,4 @@ def test_downloads(folder):
             app.find("secret_work", "label")
 
 
-tap.run(test_start_page, test_selection, test_german, test_downloads)
+tap.run(test_start_page, test_selection, test_german, test_wayland_at_double_scale, test_downloads)

@@ -1,4 +1,5 @@
-/* The drawings under the desktop's settings for high contrast, large text and reduced motion. */
+/* The drawings under the desktop's settings for high contrast, large text, reduced motion and a
+ * right-to-left language. */
 #include "ui/timeline/hw-timeline-canvas.h"
 #include "ui/views/hw-test-views.h"
 
@@ -94,6 +95,38 @@ test_motion (void)
   g_assert_cmpfloat (hw_test_view_frame (&view, "lex").size.width, ==, 0);
 }
 
+static float
+get_left (HwTestView *view, gpointer widget)
+{
+  graphene_rect_t bounds;
+
+  g_assert_true (gtk_widget_compute_bounds (widget, GTK_WIDGET (view->view), &bounds));
+  return bounds.origin.x;
+}
+
+static void
+test_right_to_left (void)
+{
+  g_auto (HwTestView) view = { 0 };
+
+  gtk_widget_set_default_direction (GTK_TEXT_DIR_RTL);
+  view = hw_test_view_open (NULL);
+  g_assert_cmpfloat (get_left (&view, hw_ui_find_label (view.view, "Call Tree")), <,
+                     get_left (&view, hw_ui_find_label (view.view, "Flame Graph")));
+  hw_ui_screenshot (view.view, "right-to-left");
+
+  /* Time still runs to the right, and the pointer and the keys agree with the drawing. */
+  hw_ui_click_label (view.view, "By Time");
+  hw_test_view_wait (&view);
+  g_assert_cmpfloat (hw_test_view_frame (&view, "parse").origin.x, <,
+                     hw_test_view_frame (&view, "render").origin.x);
+  hw_test_view_click_frame (&view, "render", 1, 1);
+  g_assert_cmpstr (hw_test_view_selected (&view), ==, "render");
+  hw_test_view_key (&view, "Left");
+  g_assert_cmpstr (hw_test_view_selected (&view), ==, "parse");
+  gtk_widget_set_default_direction (GTK_TEXT_DIR_LTR);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -103,5 +136,6 @@ main (int argc, char **argv)
   g_test_add_func ("/access/contrast", test_contrast);
   g_test_add_func ("/access/large-text", test_large_text);
   g_test_add_func ("/access/motion", test_motion);
+  g_test_add_func ("/access/right-to-left", test_right_to_left);
   return g_test_run ();
 }

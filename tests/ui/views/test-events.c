@@ -79,7 +79,7 @@ test_page (void)
   hw_test_view_key (&view, "Right");
   hw_ui_wait_until (hw_ui_shows (page, "Method00"));
   hw_ui_click (hw_ui_find_id (view.view, "details_button"));
-  hw_ui_wait_until (!hw_ui_shows (page, "Slowest"));
+  hw_ui_wait_until (!hw_ui_shows (page, "2.00 ms, at 26.0 ms"));
 
   set_range (&view, 500, 800);
   hw_assert_shows (page, "5.00 ms\n1\n5.00 ms\nGarbage Collections");
