@@ -20,7 +20,9 @@ DOCUMENTS = [
     ("report --view=tree", "fixture"), ("report --view=tree", "calls"),
     ("report --view=callers --function=parse", "fixture"),
     ("report --view=callers --function=handle_request", "calls"),
-    ("report --view=types", "alloc"), ("report --view=types --invert", "alloc"),
+    ("report --view=types", "types"), ("report --view=types --invert", "types"),
+    ("report --view=tree --metric=bytes", "types"),
+    ("report --view=callers --metric=bytes --function=Shop.Main", "types"),
     ("report --view=events", "fixture"), ("report --view=coverage", "coverage"),
     ("report --view=tree --search=parse", "fixture"),
     ("diff --fail-above=5", "fixture fixture"),
@@ -51,10 +53,11 @@ def names_and_keys_are_pinned(folder):
     (folder / "fixture").symlink_to(FIXTURE)
     for mode in ["cpu", "calls", "alloc"]:
         run(CLI, "record", f"--mode={mode}", "-o", mode, "--", "./server", cwd=folder)
-    # Only managed code has lines.
+    # Only managed code has lines and types.
     stage.need("mcs", "mono")
     run("mcs", "-debug", "-out:Shop.exe", stage.HERE / "Shop.cs", cwd=folder)
     run(CLI, "record", "--mode=coverage", "-o", "coverage", "--", "Shop.exe", cwd=folder)
+    run(CLI, "record", "--mode=alloc", "-o", "types", "--", "Shop.exe", cwd=folder)
 
     found = set(list_names())
     for command, files in DOCUMENTS:
