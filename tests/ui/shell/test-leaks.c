@@ -27,14 +27,18 @@ copy_glib_data (struct dl_phdr_info *library, size_t size, void *unused)
 static void
 test_many_sessions (void)
 {
-  const char *path = hw_test_scratch ("many.folded");
+  const char *paths[] = { hw_test_scratch ("many.hotwick"), hw_test_scratch ("many.folded") };
+  g_autoptr (GFile) fixture =
+      g_file_new_for_path (g_test_get_filename (G_TEST_DIST, "store", "format-1.hotwick", NULL));
+  g_autoptr (GFile) copy = g_file_new_for_path (paths[0]);
   HwWindow *window = hw_shell_launch_small ();
 
-  g_assert_true (g_file_set_contents (path, "main;parse 30\nmain;draw 60\n", -1, NULL));
+  g_assert_true (g_file_copy (fixture, copy, G_FILE_COPY_NONE, NULL, NULL, NULL, NULL));
+  hw_test_scratch_write ("many.folded", "main;parse 30\nmain;draw 60\n");
   for (int i = 0; i < 100; i++) {
     gpointer analysis, graph;
 
-    hw_window_open (window, path);
+    hw_window_open (window, paths[i % 10 == 9]);
     analysis = hw_shell_wait_for_document (window)->analysis;
     hw_ui_wait_until ((graph = hw_ui_find_type (window, HW_TYPE_FLAME_GRAPH)) != NULL);
     g_object_add_weak_pointer (analysis, &analysis);
