@@ -57,6 +57,9 @@ hw_ui_present (gpointer window)
   gtk_window_present (window);
   hw_ui_wait_until (gtk_widget_get_mapped (window));
   hw_ui_settle (window);
+  /* With no window manager, newer GTK puts such a window to the left of the screen. */
+  if (gtk_widget_get_direction (window) == GTK_TEXT_DIR_RTL)
+    XMoveWindow (gdk_x11_display_get_xdisplay (gdk_display_get_default ()), get_xid (window), 0, 0);
   bring_forward (window);
 }
 
