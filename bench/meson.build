@@ -5,6 +5,7 @@ bench_session_dep = declare_dependency(
   dependencies: model_dep,
 )
 
+bench_programs = []
 foreach name, dependencies : {
   'flame': [bench_session_dep, ui_dep],
   'import': formats_dep,
@@ -14,13 +15,15 @@ foreach name, dependencies : {
   'window': shell_test_dep,
   'write': [bench_session_dep, store_dep],
 }
-  executable('bench-' + name, name + '.c', dependencies: dependencies)
+  bench_programs += executable('bench-' + name, name + '.c', dependencies: dependencies)
 endforeach
 
 foreach name : ['alloc', 'sampling', 'shapes']
-  executable('load-' + name, 'loads/@0@.c'.format(name), kwargs: as_released)
+  bench_programs += executable('load-' + name, 'loads/@0@.c'.format(name), kwargs: as_released)
 endforeach
-executable('load-calls', 'loads/calls.c', c_args: ['-O2', '-finstrument-functions'],
+bench_programs += executable('load-calls', 'loads/calls.c', c_args: ['-O2', '-finstrument-functions'],
   override_options: plain)
-shared_module('empty-signal', 'loads/empty-signal.c', include_directories: src_inc,
+bench_programs += shared_module('empty-signal', 'loads/empty-signal.c', include_directories: src_inc,
   override_options: plain)
+
+alias_target('bench-programs', bench_programs)

@@ -17,6 +17,7 @@ hotwick_cli = executable('hotwick-cli',
   'views/hw-report-flat.c',
   'views/hw-report-tree.c',
   'views/hw-report-types.c',
+  c_pch: gio_pch,
   dependencies: [formats_dep, record_dep],
   install: true,
 )

@@ -25,7 +25,7 @@ subdir('shell')
 
 # Linked whole, because nothing refers to the constructors that register the resources.
 ui_dep = declare_dependency(
-  link_whole: static_library('hw-ui', ui_sources, dependencies: ui_deps),
+  link_whole: static_library('hw-ui', ui_sources, c_pch: 'pch/hw-gtk-pch.h', dependencies: ui_deps),
   dependencies: ui_deps,
 )
 

@@ -6,11 +6,12 @@ address_suites=(model symbols store query formats cli replay threads leaks)
 
 # test_with FOLDER SANITIZERS LOG MESON-TEST-ARGUMENT...: builds only what those tests need.
 test_with() {
-  local build=$build/$1
+  local build=$build/$1 werror=false
 
+  if [ "${CI:-}" = true ]; then werror=true; fi
   rm -f "$build/meson-logs/testlog-$3.json"
   exclusively configure -Dtests=true "-Db_sanitize=$2" -Db_lundef=false -Di386=disabled \
-    -Doptimization=1 -Ddebug=false '-Dc_args=-g1 -fno-sanitize-recover=all' &&
+    "-Dwerror=$werror" -Doptimization=1 -Ddebug=false '-Dc_args=-g1 -fno-sanitize-recover=all' &&
     G_SLICE=always-malloc meson test -C "$build" --print-errorlogs --logbase "testlog-$3" "${@:4}"
 }
 

@@ -1,3 +1,5 @@
+gio_pch = meson.current_source_dir() / 'pch/hw-gio-pch.h'
+
 base_dep = declare_dependency(
   link_with: static_library('hw-base',
     'hw-atomic-file.c',

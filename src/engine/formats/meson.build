@@ -42,6 +42,7 @@ formats_dep = declare_dependency(
     'pprof/hw-pprof-import.c',
     pprof_messages,
     gnome.compile_resources('hw-svg-resources', 'hw-svg.gresource.xml', c_name: 'hw_svg'),
+    c_pch: gio_pch,
     dependencies: [query_dep, store_dep, protobuf_dep, yajl_dep, zlib_dep, zstd_dep],
   ),
   dependencies: [query_dep, store_dep],

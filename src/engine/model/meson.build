@@ -6,6 +6,7 @@ model_dep = declare_dependency(
     'hw-info.c',
     'hw-profile.c',
     include_directories: src_inc,
+    c_pch: gio_pch,
     dependencies: glib_dep,
   ),
   include_directories: src_inc,

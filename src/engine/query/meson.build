@@ -35,6 +35,7 @@ query_dep = declare_dependency(
     # Weights come from files, so a sum may overflow.
     c_args: '-fwrapv',
     include_directories: src_inc,
+    c_pch: gio_pch,
     dependencies: [model_dep, json_dep],
   ),
   dependencies: [model_dep, json_dep],

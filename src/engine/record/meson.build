@@ -50,6 +50,7 @@ record_dep = declare_dependency(
     'wait/hw-task.c',
     'wait/hw-wait-account.c',
     'wait/hw-wait-reader.c',
+    c_pch: gio_pch,
     dependencies: record_deps,
   ),
   dependencies: record_deps,

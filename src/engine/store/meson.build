@@ -10,6 +10,7 @@ store_dep = declare_dependency(
     'hw-schema.c',
     'hw-store.c',
     'hw-writer.c',
+    c_pch: gio_pch,
     dependencies: [model_dep, zlib_dep, zstd_dep],
   ),
   dependencies: model_dep,

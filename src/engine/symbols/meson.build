@@ -43,6 +43,7 @@ symbols_dep = declare_dependency(
     'native/hw-ranges.c',
     'native/hw-symbol-table.c',
     c_args: '-DHW_HAVE_LIBDEFLATE=@0@'.format(deflate_dep.found().to_int()),
+    c_pch: gio_pch,
     dependencies: [model_dep, symbols_libraries],
   ),
   dependencies: [model_dep, symbols_libraries],
