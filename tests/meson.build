@@ -1,12 +1,12 @@
 tests_inc = include_directories('.')
 
-test_env = environment({
+test_env = {
   'G_DEBUG': 'fatal-warnings',
   'G_TEST_SRCDIR': meson.current_source_dir(),
   'G_TEST_BUILDDIR': meson.current_build_dir(),
   'GIO_USE_VFS': 'local',
   'LC_ALL': 'C.UTF-8',
-})
+}
 
 # Pass as `kwargs` to test(), for a GTest program.
 gtest = {'protocol': 'tap', 'args': ['--tap', '--keep-going'], 'env': test_env, 'timeout': 600}

@@ -1,9 +1,12 @@
 subdir('harness')
 
+# GTK's file chooser leaks, so only the `leaks` test looks for leaks.
+ui_gtest = gtest + {'env': test_env + {'ASAN_OPTIONS': 'detect_leaks=0'}}
+
 # Test programs are made in this folder, from which they find the build tree.
 test('harness', executable('test-harness', 'test-harness.c', dependencies: ui_test_dep),
   suite: 'ui',
-  kwargs: gtest,
+  kwargs: ui_gtest,
 )
 
 subdir('views')
@@ -12,7 +15,7 @@ foreach name : views_tests
     executable('test-views-' + name, 'views/test-@0@.c'.format(name), dependencies: views_test_dep),
     suite: 'ui',
     depends: views_test_needs,
-    kwargs: gtest,
+    kwargs: ui_gtest,
   )
 endforeach
 
@@ -21,7 +24,7 @@ foreach name : shell_tests
   test(name, executable('test-' + name, 'shell/test-@0@.c'.format(name), dependencies: shell_test_dep),
     suite: 'ui',
     depends: shell_test_needs,
-    kwargs: gtest,
+    kwargs: ui_gtest,
   )
 endforeach
 
@@ -35,6 +38,7 @@ test('desktop', find_program('desktop/test-desktop.py'),
   suite: 'ui',
   protocol: 'tap',
   env: {
+    'ASAN_OPTIONS': 'detect_leaks=0',
     'G_TEST_BUILDDIR': meson.project_build_root() / 'tests',
     'LC_ALL': 'C.UTF-8',
     'PYTHONPATH': ':'.join([meson.current_source_dir() / '../layers',

@@ -1,5 +1,4 @@
-/* Opens and closes many sessions. The other window tests run without LeakSanitizer, since GTK's
- * file chooser leaks. */
+/* Opens and closes many sessions. It is the one window test that runs under LeakSanitizer. */
 
 #include "ui/shell/hw-shell-test.h"
 
