@@ -1,7 +1,8 @@
 subdir('harness')
 
 # GTK's file chooser leaks, so only the `leaks` test looks for leaks.
-ui_gtest = gtest + {'env': test_env + {'ASAN_OPTIONS': 'detect_leaks=0'}}
+ui_asan_options = 'detect_leaks=0:quarantine_size_mb=32'
+ui_gtest = gtest + {'env': test_env + {'ASAN_OPTIONS': ui_asan_options}}
 
 # Test programs are made in this folder, from which they find the build tree.
 test('harness', executable('test-harness', 'test-harness.c', dependencies: ui_test_dep),
@@ -38,7 +39,7 @@ test('desktop', find_program('desktop/test-desktop.py'),
   suite: 'ui',
   protocol: 'tap',
   env: {
-    'ASAN_OPTIONS': 'detect_leaks=0',
+    'ASAN_OPTIONS': ui_asan_options,
     'G_TEST_BUILDDIR': meson.project_build_root() / 'tests',
     'LC_ALL': 'C.UTF-8',
     'PYTHONPATH': ':'.join([meson.current_source_dir() / '../layers',

@@ -9,6 +9,7 @@ test_with() {
   local build=$build/$1 werror=false
 
   if [ "${CI:-}" = true ]; then werror=true; fi
+  if have ld.lld; then local -x CC_LD=lld; fi
   configure -Dtests=true "-Db_sanitize=$2" -Db_lundef=false -Di386=disabled "-Dwerror=$werror" \
     -Doptimization=1 -Ddebug=false '-Dc_args=-g1 -fno-sanitize-recover=all' &&
     G_SLICE=always-malloc meson test -C "$build" --print-errorlogs "${@:3}"
@@ -19,10 +20,9 @@ test_sanitized() {
   local status=0
 
   rm -f "$build"/{address,thread}/meson-logs/testlog*.json
-  # The window's tests mostly wait, so one more fits.
   LSAN_OPTIONS=suppressions=$root/tests/support/leaks.txt:print_suppressions=0 \
-    test_with address address,undefined "${address_suites[@]/#/--suite=}" \
-    --num-processes=$(($(nproc) + 1)) "$@" || status=1
+    ASAN_OPTIONS=quarantine_size_mb=32 \
+    test_with address address,undefined "${address_suites[@]/#/--suite=}" "$@" || status=1
   test_with thread thread --suite=threads "$@" || status=1
   return "$status"
 }

@@ -14,8 +14,9 @@ void
 hw_ui_xdotool (const char *first, ...)
 {
   g_autoptr (GPtrArray) argv = g_ptr_array_new ();
-  g_autoptr (HwTestRun) run = NULL;
+  g_autoptr (GError) error = NULL;
   va_list arguments;
+  int status;
 
   g_ptr_array_add (argv, (char *) "xdotool");
   va_start (arguments, first);
@@ -25,9 +26,12 @@ hw_ui_xdotool (const char *first, ...)
   g_ptr_array_add (argv, NULL);
 
   gdk_display_sync (gdk_display_get_default ());
-  run = hw_test_runv ((const char *const *) argv->pdata);
-  if (run->status != 0)
-    g_error ("xdotool %s failed: %s", first, run->err);
+  /* With descriptors left open GLib need not fork, which is slow for a large process. */
+  if (!g_spawn_sync (NULL, (char **) argv->pdata, NULL,
+                     G_SPAWN_SEARCH_PATH | G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL, NULL, NULL, NULL,
+                     &status, &error) ||
+      !g_spawn_check_wait_status (status, &error))
+    g_error ("xdotool %s failed: %s", first, error->message);
 }
 
 /* There is no window manager to do this. */

@@ -341,7 +341,7 @@ hw_canvas_measure (GtkWidget *widget, GtkOrientation orientation, int for_size, 
                    int *natural, int *minimum_baseline, int *natural_baseline)
 {
   if (orientation == GTK_ORIENTATION_VERTICAL)
-    *natural = (int) fmin (ceil (PRIVATE (widget)->content_height), G_MAXINT / 2);
+    *natural = (int) fmin (ceil (PRIVATE (widget)->content_height), G_MAXINT / 2.0);
 }
 
 static void
