@@ -188,6 +188,8 @@ ENDLESS = [
     (b"[", b'{"ph":"B","ts":0},'),
     (files.HEADER, files.chunk(b"DONE", b"")),
 ]
+# These are whole records, of which a file may have any number. The time grows with its size.
+RECORDS = [files.field(2, b"\x08\1\x10\1"), b"1,", b'{"ph":"B","ts":0},', files.chunk(b"DONE", b"")]
 
 
 def test_bombs(folder):
@@ -206,7 +208,8 @@ def test_long_lines(folder):
     if FULL:
         for head, unit in ENDLESS:
             if b"\n" not in unit:
-                cli("info", repeat(folder, head, unit, 1024 * MIB))
+                cli("info", repeat(folder, head, unit, 1024 * MIB),
+                    seconds=120 if unit in RECORDS else 20)
         assert_refused("limit of 256 MiB", "info", repeat(folder, *ENDLESS[0], 300 * MIB))
     assert_refused("limit of 64 MiB", "info", repeat(folder, *ENDLESS[1], 72 * MIB))
     assert_refused("limit of 4194304 levels", "info", repeat(folder, *ENDLESS[2], 5 * MIB))
