@@ -32,19 +32,23 @@ public static unsafe class Work
     static extern void qsort(int* items, nuint count, nuint size, delegate* unmanaged<int*, int*, int> compare);
 
     // Work is measured in the thread's CPU time, so a busy machine changes nothing.
-    public static long Milliseconds()
+    public static long Milliseconds(int clock = ThreadCpuClock)
     {
         long* time = stackalloc long[2];
-        clock_gettime(ThreadCpuClock, time);
+        clock_gettime(clock, time);
         return time[0] * 1000 + time[1] / 1000000;
     }
 
     [MethodImpl(NoInlining)]
     public static void Spin(int milliseconds)
     {
-        for (long end = Milliseconds() + milliseconds; Milliseconds() < end;)
+        const int WallClock = 1;
+
+        // A thread that keeps reading its CPU clock is switched out between the kernel's ticks.
+        for (long end = Milliseconds() + milliseconds, left; (left = end - Milliseconds()) > 0;)
         {
-            for (int i = 0; i < 50000; i++) Sink = Sink * 3 / 7 + 99991; // hot line
+            for (long look = Milliseconds(WallClock) + left; Milliseconds(WallClock) < look;)
+                for (int i = 0; i < 50000; i++) Sink = Sink * 3 / 7 + 99991; // hot line
         }
     }
 

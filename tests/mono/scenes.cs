@@ -31,17 +31,21 @@ namespace Scenes
         static long sink;
         static int[] nothing = null;
 
-        static long CpuMilliseconds()
+        const int WallClock = 1, CpuClock = 3;
+
+        static long Milliseconds(int clock)
         {
             var time = new long[2];
-            clock_gettime(3, time);
+            clock_gettime(clock, time);
             return time[0] * 1000 + time[1] / 1000000;
         }
 
         public static void Until(int milliseconds, Action work)
         {
-            for (long end = CpuMilliseconds() + milliseconds; CpuMilliseconds() < end;)
-                work();
+            // A thread that keeps reading its CPU clock is switched out between the kernel's ticks.
+            for (long end = Milliseconds(CpuClock) + milliseconds, left; (left = end - Milliseconds(CpuClock)) > 0;)
+                for (long look = Milliseconds(WallClock) + left; Milliseconds(WallClock) < look;)
+                    work();
         }
 
         [MethodImpl(Apart)]

@@ -16,8 +16,7 @@
 
 #define BEAT_MILLISECONDS 5
 
-/* On a busy machine, a thread that keeps reading its CPU clock is switched out between the kernel's
- * ticks, where the timer never sees it. */
+/* It reads its CPU clock seldom, for the reason at has_time(). */
 static void
 spin (void)
 {

@@ -60,7 +60,7 @@ in_kernel (int zero, char *buffer, double milliseconds)
 {
   int64_t end = read_cpu (CLOCK_THREAD_CPUTIME_ID) + (int64_t) (milliseconds * 1e6);
 
-  while (read_cpu (CLOCK_THREAD_CPUTIME_ID) < end)
+  for (int64_t look = 0; has_time (end, &look);)
     CHECK (read (zero, buffer, READ_SIZE) == READ_SIZE);
 }
 
