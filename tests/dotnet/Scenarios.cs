@@ -127,7 +127,7 @@ public static class Program
     static void Store(Link link, object[] values)
     {
         for (long end = Work.Milliseconds() + 200; Work.Milliseconds() < end;)
-            for (int i = 0; i < 50000; i++) link.Next = values[i & 1];
+            for (int i = 0; i < 2000000; i++) link.Next = values[i & 1];
     }
 
     static void Names()
@@ -245,7 +245,7 @@ public static class Program
     static void Precompiled()
     {
         for (long end = Work.Milliseconds() + 150; Work.Milliseconds() < end;)
-            Work.Sink += (ulong)System.Numerics.BigInteger.Pow(7, 20000).Sign;
+            for (int i = 0; i < 10; i++) Work.Sink += (ulong)System.Numerics.BigInteger.Pow(7, 20000).Sign;
     }
 
     // Runs each of the jobs over and over on a thread of its own, from the line that it prints until its input ends.

@@ -93,7 +93,7 @@ gboolean
 hw_test_need_root (void)
 {
   if (geteuid () != 0)
-    hw_test_missing ("Being root");
+    hw_test_missing ("Root access");
   return geteuid () == 0;
 }
 
