@@ -9,7 +9,6 @@ test_with() {
   local build=$build/$1 werror=false
 
   if [ "${CI:-}" = true ]; then werror=true; fi
-  if have ld.lld; then local -x CC_LD=lld; fi
   configure -Dtests=true "-Db_sanitize=$2" -Db_lundef=false -Di386=disabled "-Dwerror=$werror" \
     -Doptimization=1 -Ddebug=false '-Dc_args=-g1 -fno-sanitize-recover=all' &&
     G_SLICE=always-malloc meson test -C "$build" --print-errorlogs "${@:3}"
