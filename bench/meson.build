@@ -5,7 +5,6 @@ bench_session_dep = declare_dependency(
   dependencies: model_dep,
 )
 
-bench_programs = []
 foreach name, dependencies : {
   'flame': [bench_session_dep, ui_dep],
   'import': formats_dep,
@@ -15,15 +14,13 @@ foreach name, dependencies : {
   'window': shell_test_dep,
   'write': [bench_session_dep, store_dep],
 }
-  bench_programs += executable('bench-' + name, name + '.c', dependencies: dependencies)
+  executable('bench-' + name, name + '.c', dependencies: dependencies)
 endforeach
 
 foreach name : ['alloc', 'sampling', 'shapes']
-  bench_programs += executable('load-' + name, 'loads/@0@.c'.format(name), kwargs: as_released)
+  executable('load-' + name, 'loads/@0@.c'.format(name), kwargs: as_released)
 endforeach
-bench_programs += executable('load-calls', 'loads/calls.c', c_args: ['-O2', '-finstrument-functions'],
+executable('load-calls', 'loads/calls.c', c_args: ['-O2', '-finstrument-functions'],
   override_options: plain)
-bench_programs += shared_module('empty-signal', 'loads/empty-signal.c', include_directories: src_inc,
+shared_module('empty-signal', 'loads/empty-signal.c', include_directories: src_inc,
   override_options: plain)
-
-alias_target('bench-programs', bench_programs)
