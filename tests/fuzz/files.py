@@ -21,14 +21,14 @@ CHUNK_ROWS = 65536
 COMMENT = 13  # pprof's field
 
 
-def cli(*arguments, memory=4 * 10**9, seconds=20, **options):
-    """Runs it within `seconds` of CPU and `memory` bytes. It gives a result or says why not."""
+def cli(*arguments, memory=4 * 10**9, **options):
+    """Runs it within 20 s of CPU and `memory` bytes. It gives a result or says why not."""
 
     def cap():
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         if not SANITIZED:
             resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
-            resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
+            resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 
     options.setdefault("stdout", subprocess.PIPE)
     run = subprocess.run([CLI, *arguments], stderr=subprocess.PIPE, preexec_fn=cap, **options)

@@ -188,8 +188,29 @@ ENDLESS = [
     (b"[", b'{"ph":"B","ts":0},'),
     (files.HEADER, files.chunk(b"DONE", b"")),
 ]
-# These are whole records, of which a file may have any number. The time grows with its size.
-RECORDS = [files.field(2, b"\x08\1\x10\1"), b"1,", b'{"ph":"B","ts":0},', files.chunk(b"DONE", b"")]
+# Small, sound parts, of which a file may have only so many: a start, the part and the limit. The
+# first takes the least time.
+COUNTED = [
+    (files.pprof(), files.field(6, b""), "records than the limit of 20 million"),
+    (files.pprof(), files.field(2, b"\x08\1\x10\1"), "records than"),
+    (files.pprof(), files.field(2, b"\x08\1\x10\1" + files.field(3, b"") * 100), "records than"),
+    (b'{"timeDeltas":[', b"1,", "records than"),
+    (b'{"timeDeltas":[],"samples":[', b"1,", "records than"),
+    (b'{"timeDeltas":[],"nodes":[', b"{},", "records than"),
+    (b'{"timeDeltas":[],"nodes":[{"children":[', b"1,", "records than"),
+    (b'{"head":{"functionName":"f","children":[', b"{},", "records than"),
+    (b"[", b'{"ph":"B","ts":0},', "records than"),
+    (b'{"shared":{"frames":[', b"{},", "records than"),
+    (b'{"profiles":[{"samples":[', b"[],", "records than"),
+    (b'{"profiles":[{"weights":[', b"1,", "records than"),
+    (b'{"profiles":[{"events":[', b'{"type":"C","at":0},', "records than"),
+    (b"", b"a;b 1\n", "lines than the limit of 50 million"),
+    (files.callgrind(), b"1 1\n", "lines than"),
+    (files.perf_script() * 2, b"a 5 1.0: 1 c:\n", "lines than"),
+    (b'{"timeDeltas":[],', b'"":0,', "values than the limit of 300 million"),
+    (b'{"profiles":[{"samples":[', b"[%s0]," % (b"0," * 40), "values than"),
+    (files.pprof(), files.field(2, files.field(1, b"\1" * 100) + b"\x10\1"), "values than"),
+]
 
 
 def test_bombs(folder):
@@ -207,13 +228,16 @@ def test_bombs(folder):
 def test_long_lines(folder):
     if FULL:
         for head, unit in ENDLESS:
-            if b"\n" not in unit:
-                cli("info", repeat(folder, head, unit, 1024 * MIB),
-                    seconds=120 if unit in RECORDS else 20)
+            cli("info", repeat(folder, head, unit, 1024 * MIB))
         assert_refused("limit of 256 MiB", "info", repeat(folder, *ENDLESS[0], 300 * MIB))
     assert_refused("limit of 64 MiB", "info", repeat(folder, *ENDLESS[1], 72 * MIB))
     assert_refused("limit of 4194304 levels", "info", repeat(folder, *ENDLESS[2], 5 * MIB))
     assert get_total(report(save(folder, b"a;b 1\na;b 1\n[" + b"; " * 400000 + b"] 1"))) == 3
+
+
+def test_many_parts(folder):
+    for head, unit, limit in COUNTED if FULL else COUNTED[:1]:
+        assert_refused(limit, "info", repeat(folder, head, unit, (1024 if FULL else 40) * MIB))
 
 
 def test_large_results(folder):
@@ -265,7 +289,7 @@ def test_view(folder):
 
 
 TESTS = [test_damage, test_depth, test_names, test_weights, test_sums, test_counts, test_bombs,
-         test_long_lines, test_large_results, test_view]
+         test_long_lines, test_many_parts, test_large_results, test_view]
 if not files.SANITIZED:
     TESTS.append(test_no_memory)
 tap.run(*([test for test in TESTS if test.__name__ in sys.argv] or TESTS))

@@ -25,6 +25,7 @@ struct _HwImport {
   guint32 negative_metrics;          /* a bit for each that has a weight below zero */
   gint64 first_time, last_time;
   guint64 name_excess;
+  guint64 tallies[HW_N_TALLIES];
 
   guint64 n_skipped, first_skipped;
   char *skipped_text;
@@ -83,6 +84,20 @@ hw_import_refuse (HwImport *self, HwLimit limit)
 {
   if (self->error == NULL)
     hw_limits_refuse (limit, &self->error);
+}
+
+gboolean
+hw_import_count (HwImport *self, HwTally tally, gsize count)
+{
+  guint64 total = self->tallies[tally] += count;
+
+  if (tally < HW_TALLY_LINES && total > HW_MAX_IMPORTED_RECORDS)
+    hw_import_refuse (self, HW_LIMIT_IMPORTED_RECORDS);
+  else if (tally == HW_TALLY_LINES && total > HW_MAX_IMPORTED_LINES)
+    hw_import_refuse (self, HW_LIMIT_IMPORTED_LINES);
+  else if (total > HW_MAX_IMPORTED_VALUES)
+    hw_import_refuse (self, HW_LIMIT_IMPORTED_VALUES);
+  return self->error == NULL;
 }
 
 gboolean

@@ -15,6 +15,17 @@
 
 typedef struct _HwImport HwImport;
 
+/* What a file may have only so many of. The first four are records, and each has that limit. */
+typedef enum {
+  HW_TALLY_SAMPLES,     /* or events */
+  HW_TALLY_DETAILS,     /* the samples' times, weights or labels, where those are listed apart */
+  HW_TALLY_DEFINITIONS, /* what samples refer to */
+  HW_TALLY_LINKS,       /* between definitions, where those are listed apart */
+  HW_TALLY_LINES,       /* of text, but of perf's only those that start a sample */
+  HW_TALLY_VALUES,      /* the smallest parts of JSON, and of pprof's samples */
+  HW_N_TALLIES,
+} HwTally;
+
 /* @input must outlive the import. @origin is the format's name. */
 HwImport *hw_import_new (HwInput *input, const char *origin);
 void hw_import_free (HwImport *self);
@@ -30,6 +41,9 @@ void hw_import_fail (HwImport *self, const char *format, ...) G_GNUC_PRINTF (2, 
 /* Fails because the file is past @limit. The finished profile is checked in any case, so this is
  * for where reading on would take too long or fill the memory. */
 void hw_import_refuse (HwImport *self, HwLimit limit);
+/* Adds @count to @tally, and refuses the file if that is too many. Returns FALSE after any failure.
+ */
+gboolean hw_import_count (HwImport *self, HwTally tally, gsize count);
 gboolean hw_import_has_failed (HwImport *self);
 void hw_import_warn (HwImport *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 /* Counts a line that is not understood. One warning gives the count, and quotes the first. */

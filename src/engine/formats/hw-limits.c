@@ -34,6 +34,23 @@ hw_limits_refuse (HwLimit limit, GError **error)
         _ ("Its call tree is larger than the limit of %u million nodes. Record a shorter run."),
         HW_MAX_IMPORTED_STACKS / 1000000);
     break;
+  case HW_LIMIT_IMPORTED_RECORDS:
+    g_set_error (
+        error, HW_ERROR, HW_ERROR_DAMAGED,
+        _ ("It has more samples, events or other records than the limit of %u million. Record a shorter run."),
+        HW_MAX_IMPORTED_RECORDS / 1000000);
+    break;
+  case HW_LIMIT_IMPORTED_LINES:
+    g_set_error (
+        error, HW_ERROR, HW_ERROR_DAMAGED,
+        _ ("It has more samples or lines than the limit of %u million. Record a shorter run."),
+        HW_MAX_IMPORTED_LINES / 1000000);
+    break;
+  case HW_LIMIT_IMPORTED_VALUES:
+    g_set_error (error, HW_ERROR, HW_ERROR_DAMAGED,
+                 _ ("It holds more values than the limit of %u million. Record a shorter run."),
+                 HW_MAX_IMPORTED_VALUES / 1000000);
+    break;
   case HW_LIMIT_EXPORTED_NODES:
     g_set_error (
         error, HW_ERROR, HW_ERROR_FAILED,

@@ -222,7 +222,7 @@ hw_folded_import (HwInput *input, GError **error)
   while (!hw_import_has_failed (import) && (text = hw_input_read_line (input, &length)) != NULL) {
     Line line;
 
-    if (length == 0)
+    if (length == 0 || !hw_import_count (import, HW_TALLY_LINES, 1))
       continue;
     if (!split_line (text, length, &line)) {
       hw_import_skip_line (import, hw_input_get_line_number (input), text, length);

@@ -39,6 +39,7 @@ struct _HwCpuProfile {
 typedef struct {
   HwPairs ids;
   guint32 *parents, *frames, *stacks;
+  gboolean has_gaps;
 } Tree;
 
 static void
@@ -177,7 +178,7 @@ read_head (HwCpuProfile *self, HwJson *json)
     const char *key = nest->in_children ? NULL : hw_json_next_key (json);
 
     if (nest->in_children) {
-      nest->in_children = hw_json_next_item (json);
+      nest->in_children = hw_json_next_record (json, HW_TALLY_DEFINITIONS);
       if (nest->in_children && hw_json_enter_object (json))
         g_array_append_vals (nests, &(Nest){ .node.id = HW_NONE, .first_child = waiting->len }, 1);
     } else if (key == NULL) {
@@ -217,7 +218,7 @@ read_node (HwCpuProfile *self, HwJson *json)
     else if (!g_str_equal (key, "children"))
       hw_json_skip (json);
     else if (hw_json_enter_array (json))
-      while (hw_json_next_item (json))
+      while (hw_json_next_record (json, HW_TALLY_LINKS))
         g_array_append_vals (self->links, &(HwPair){ .second = hw_json_take_index (json) }, 1);
   }
 
@@ -246,18 +247,24 @@ read_delta (HwCpuProfile *self, HwJson *json)
   g_array_append_val (self->deltas, delta);
 }
 
+static void
+read_list (HwCpuProfile *self, HwJson *json, HwTally tally,
+           void (*read_item) (HwCpuProfile *self, HwJson *json))
+{
+  for (gboolean is_array = hw_json_enter_array (json);
+       is_array && hw_json_next_record (json, tally);)
+    read_item (self, json);
+}
+
 gboolean
 hw_cpuprofile_read_member (HwCpuProfile *self, HwJson *json, const char *key)
 {
-  void (*read_item) (HwCpuProfile *, HwJson *) =
-      g_str_equal (key, "nodes")                                           ? read_node
-      : g_str_equal (key, "samples")                                       ? read_sample
-      : g_str_equal (key, "timeDeltas") || g_str_equal (key, "timestamps") ? read_delta
-                                                                           : NULL;
-
-  if (read_item != NULL) {
-    for (gboolean is_array = hw_json_enter_array (json); is_array && hw_json_next_item (json);)
-      read_item (self, json);
+  if (g_str_equal (key, "nodes")) {
+    read_list (self, json, HW_TALLY_DEFINITIONS, read_node);
+  } else if (g_str_equal (key, "samples")) {
+    read_list (self, json, HW_TALLY_SAMPLES, read_sample);
+  } else if (g_str_equal (key, "timeDeltas") || g_str_equal (key, "timestamps")) {
+    read_list (self, json, HW_TALLY_DETAILS, read_delta);
   } else if (g_str_equal (key, "head")) {
     read_head (self, json);
   } else if (g_str_equal (key, "startTime")) {
@@ -338,8 +345,10 @@ resolve (HwCpuProfile *self, Tree *tree, guint32 id)
   g_autoptr (GArray) trail = NULL;
 
   if (row == HW_NONE) {
-    hw_import_warn (self->import,
-                    _ ("Some samples refer to nodes that are missing, and show as unknown."));
+    if (!tree->has_gaps)
+      hw_import_warn (self->import,
+                      _ ("Some samples refer to nodes that are missing, and show as unknown."));
+    tree->has_gaps = TRUE;
     return HW_NONE;
   }
   if (tree->stacks[row] != UNRESOLVED)
@@ -456,6 +465,9 @@ hw_cpuprofile_import (HwInput *input, GError **error)
 
   hw_cpuprofile_read (self, json);
   hw_json_finish (json, FALSE);
+  if (hw_import_has_failed (import))
+    return hw_import_finish (import, error);
+
   if (self->is_old)
     subtract_times (self);
   if (self->samples->len > 0 && (!self->is_old || self->deltas->len > 0))

@@ -248,6 +248,7 @@ report_fault (HwJson *self, gboolean after_comma)
 static void
 check_limits (HwJson *self)
 {
+  hw_import_count (self->import, HW_TALLY_VALUES, self->n_tokens);
   if (self->n_pending > MAX_TOKEN_SIZE)
     hw_import_fail (
         self->import,
@@ -385,6 +386,17 @@ hw_json_next_item (HwJson *self)
 
   self->next += kind == TOKEN_CLOSE;
   return kind != TOKEN_CLOSE && kind != TOKEN_NONE;
+}
+
+/* A failure ends the JSON within a block, so the caller need not stop at once. */
+gboolean
+hw_json_next_record (HwJson *self, HwTally tally)
+{
+  if (!hw_json_next_item (self))
+    return FALSE;
+
+  hw_import_count (self->import, tally, 1);
+  return TRUE;
 }
 
 const char *

@@ -28,6 +28,8 @@ gboolean hw_json_enter_object (HwJson *self);
 const char *hw_json_next_key (HwJson *self);
 gboolean hw_json_enter_array (HwJson *self);
 gboolean hw_json_next_item (HwJson *self);
+/* The same for an item that is kept, which counts towards a limit. */
+gboolean hw_json_next_record (HwJson *self, HwTally tally);
 
 /* A number or a string; "" for any other value. */
 const char *hw_json_take_text (HwJson *self);

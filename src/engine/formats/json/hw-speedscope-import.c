@@ -34,21 +34,13 @@ typedef struct {
   HwPairs nodes;  /* a parent node and one of the file's frames */
   GArray *parts;
   guint32 *stacks; /* for each node */
-  gboolean timed;
+  gboolean timed, repaired;
 } Reader;
 
 gboolean
 hw_speedscope_sniff (const char *head, gsize length)
 {
   return hw_json_sniff (head, FALSE, (const char *const[]){ "profiles", "shared", NULL });
-}
-
-static void
-warn_of_repair (Reader *self)
-{
-  hw_import_warn (
-      self->import,
-      _ ("Some frames were closed out of order, or never opened or closed. They were repaired, so times near them may be a little off."));
 }
 
 static guint32
@@ -81,7 +73,7 @@ read_shared (Reader *self)
     if (!g_str_equal (key, "frames"))
       hw_json_skip (self->json);
     else if (hw_json_enter_array (self->json))
-      while (hw_json_next_item (self->json))
+      while (hw_json_next_record (self->json, HW_TALLY_DEFINITIONS))
         g_array_append_vals (self->frames, &(guint32){ read_frame (self) }, 1);
   }
 }
@@ -100,7 +92,7 @@ intern_node (Reader *self, guint32 parent, guint32 frame)
 static void
 read_samples (Reader *self, Part *part)
 {
-  while (hw_json_next_item (self->json)) {
+  while (hw_json_next_record (self->json, HW_TALLY_SAMPLES)) {
     gboolean is_array = hw_json_enter_array (self->json);
     guint32 node = HW_NONE;
 
@@ -113,7 +105,7 @@ read_samples (Reader *self, Part *part)
 static void
 read_weights (Reader *self, Part *part)
 {
-  while (hw_json_next_item (self->json)) {
+  while (hw_json_next_record (self->json, HW_TALLY_DETAILS)) {
     HwDecimal weight = { 0 };
 
     if (!hw_json_take_number (self->json, &weight) && !hw_json_has_run_out (self->json))
@@ -134,8 +126,7 @@ close_frame (Reader *self, guint32 top, guint32 frame)
        node = self->nodes.pairs[node].first)
     above[n_above++] = self->nodes.pairs[node].second;
 
-  if (node == HW_NONE || n_above > 0)
-    warn_of_repair (self);
+  self->repaired |= node == HW_NONE || n_above > 0;
   if (node == HW_NONE || n_above == MAX_DISORDER)
     return top;
 
@@ -177,7 +168,7 @@ static void
 read_events (Reader *self, Part *part)
 {
   part->evented = TRUE;
-  for (guint32 node = HW_NONE; hw_json_next_item (self->json);)
+  for (guint32 node = HW_NONE; hw_json_next_record (self->json, HW_TALLY_SAMPLES);)
     node = read_event (self, part, node);
 }
 
@@ -349,7 +340,7 @@ add_evented (Reader *self, const Part *part, guint32 thread, guint32 metric)
                         part->scale.exponent + decimals);
 
     if (!is_event || (i > 0 && now < before)) {
-      warn_of_repair (self);
+      self->repaired = TRUE;
       now = MAX (now, before);
     }
     if (self->timed)
@@ -408,6 +399,10 @@ hw_speedscope_import (HwInput *input, GError **error)
     intern_stacks (&self);
     add_parts (&self);
   }
+  if (self.repaired)
+    hw_import_warn (
+        import,
+        _ ("Some frames were closed out of order, or never opened or closed. They were repaired, so times near them may be a little off."));
 
   hw_pairs_clear (&self.nodes);
   g_free (self.stacks);

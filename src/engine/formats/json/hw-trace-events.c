@@ -231,7 +231,7 @@ read_events (Reader *self)
   if (!hw_json_enter_array (self->json))
     return;
 
-  while (hw_json_next_item (self->json)) {
+  while (hw_json_next_record (self->json, HW_TALLY_SAMPLES)) {
     Event event = { .duration = -1, .thread_duration = -1 };
     gboolean is_object = hw_json_enter_object (self->json), is_empty = is_object;
     const char *key;
@@ -251,6 +251,7 @@ read_events (Reader *self)
 static void
 read_document (Reader *self)
 {
+  gboolean has_samples = FALSE;
   const char *key;
 
   if (hw_json_is_at_array (self->json)) {
@@ -263,11 +264,13 @@ read_document (Reader *self)
         hw_json_skip (self->json);
       else if (hw_json_enter_array (self->json))
         for (; hw_json_next_item (self->json); hw_json_skip (self->json))
-          hw_import_warn (self->import, _ ("The trace’s separate list of “samples” was left out."));
+          has_samples = TRUE;
     }
   }
   hw_json_finish (self->json, TRUE);
 
+  if (has_samples)
+    hw_import_warn (self->import, _ ("The trace’s separate list of “samples” was left out."));
   if (self->n_unused > 0)
     hw_import_warn (
         self->import,
@@ -299,8 +302,9 @@ hw_trace_events_import (HwInput *input, GError **error)
   };
 
   read_document (&self);
-  hw_slices_add_samples (slices);
-  for (guint i = 0; i < profiles->len; i++)
+  if (!hw_import_has_failed (import))
+    hw_slices_add_samples (slices);
+  for (guint i = 0; i < profiles->len && !hw_import_has_failed (import); i++)
     hw_cpuprofile_add_samples (profiles->pdata[i], g_array_index (threads, guint32, i));
 
   hw_pairs_clear (&self.worded_ids);

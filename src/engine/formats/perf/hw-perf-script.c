@@ -242,6 +242,7 @@ add_sample (Reader *self)
   if (self->entries->len == 0 && header->rest.length > 0)
     add_frame (self, header->rest);
 
+  hw_import_count (self->import, HW_TALLY_LINES, 1);
   self->has_times |= header->has_time;
   hw_import_name_thread (self->import, thread, header->command.start,
                          (gssize) header->command.length);
