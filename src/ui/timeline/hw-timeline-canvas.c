@@ -115,10 +115,7 @@ expose_selection (HwTimelineCanvas *self)
     g_string_printf (value, "%s, ", total);
   }
   if (hw_query_has_range (query))
-    range = hw_dup_range (MAX (query->from, 0),
-                          query->to == HW_TIME_MAX
-                              ? (gint64) hw_canvas_get_bounds (HW_CANVAS (self)).end
-                              : query->to);
+    range = hw_dup_query_range (query, (gint64) hw_canvas_get_bounds (HW_CANVAS (self)).end);
   g_string_append (value, range ? range : _ ("No range selected"));
   hw_canvas_expose_selection (HW_CANVAS (self), name ? name : _ ("Timeline"), value->str);
 }

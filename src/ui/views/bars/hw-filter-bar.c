@@ -77,10 +77,7 @@ analysis_changed (GtkWidget *widget, HwParts changed)
   hw_box_remove_all (self->chips);
   if (hw_query_has_range (query))
     gtk_actionable_set_action_name (
-        add_chip (self,
-                  hw_dup_range (MAX (query->from, 0),
-                                query->to == HW_TIME_MAX ? profile->info.duration : query->to)),
-        "view.clear-range");
+        add_chip (self, hw_dup_query_range (query, profile->info.duration)), "view.clear-range");
   if (query->threads->len > 0 || query->processes->len > 0)
     gtk_actionable_set_action_name (add_chip (self, dup_threads (profile, query)),
                                     "view.clear-threads");

@@ -178,6 +178,12 @@ hw_dup_range (gint64 from, gint64 to)
   return g_strdup_printf (_ ("%s – %s (%s)"), start, end, length);
 }
 
+char *
+hw_dup_query_range (const HwQuery *query, gint64 end)
+{
+  return hw_dup_range (MAX (query->from, 0), query->to == HW_TIME_MAX ? end : query->to);
+}
+
 void
 hw_append_markup (GString *markup, const char *format, ...)
 {

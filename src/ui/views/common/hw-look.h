@@ -47,6 +47,8 @@ char *hw_dup_label (const HwProfile *profile, HwItem item);
 char *hw_dup_cost (const HwMetric *metric, gint64 weight, gint64 whole);
 /* "1.20 s – 1.45 s (250 ms)". */
 char *hw_dup_range (gint64 from, gint64 to);
+/* The same for the range of @query, whose open ends stand for 0 and @end. */
+char *hw_dup_query_range (const HwQuery *query, gint64 end);
 
 /* Appends markup in which the arguments stay text. */
 void hw_append_markup (GString *markup, const char *format, ...) G_GNUC_PRINTF (2, 3);
