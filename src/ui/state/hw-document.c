@@ -216,9 +216,10 @@ gboolean
 hw_document_needs_saving (HwDocument *self)
 {
   HwProfile *profile = hw_document_get_profile (self);
-  gboolean has_data = profile != NULL && (count_samples (profile) > 0 || profile->n_spans > 0);
 
-  return self->draft != NULL && (self->live || has_data);
+  if (self->draft == NULL)
+    return FALSE;
+  return self->live || (profile != NULL && (profile->n_spans > 0 || count_samples (profile) > 0));
 }
 
 gboolean
