@@ -35,15 +35,10 @@ def running(*command, **options):
                 os.killpg(process.pid, signal.SIGTERM)
 
 
-def lack(what):
-    assert os.environ.get("CI") != "true", f"{what} is missing"
-    raise tap.Skip(f"{what} is missing")
-
-
 def need(*programs):
     for program in programs:
         if shutil.which(program) is None:
-            lack(program)
+            tap.lack(program)
 
 
 def install(prefix):
@@ -64,7 +59,7 @@ def build_server(folder, *options):
 
 
 def find_dotnet():
-    return Path(os.environ.get("HW_TEST_DOTNET10") or lack("The .NET 10 SDK")).resolve()
+    return Path(os.environ.get("HW_TEST_DOTNET10") or tap.lack("The .NET 10 SDK")).resolve()
 
 
 def build_shop(folder):

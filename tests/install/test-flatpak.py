@@ -40,7 +40,7 @@ environment = {"PATH": "/usr/bin:/bin:/usr/sbin:/sbin", "HOME": str(home), "LC_A
 
 
 def find(paths):
-    return next(filter(os.path.exists, paths), None) or stage.lack(paths[0])
+    return next(filter(os.path.exists, paths), None) or tap.lack(paths[0])
 
 
 def flatpak(*arguments):
@@ -82,7 +82,7 @@ def set_up():
         return
     stage.need("flatpak", "dbus-daemon", "bwrap")
     if run("bwrap", "--unshare-pid", "--ro-bind", "/", "/", "true", status=None).returncode != 0:
-        stage.lack("The right to make namespaces")
+        tap.lack("The right to make namespaces")
     tap.write(top / "services/org.freedesktop.Flatpak.service",
               f"[D-BUS Service]\nName=org.freedesktop.Flatpak\nExec={find(HELPER)}\n")
     tap.write(top / "bus.conf", BUS.format(top=top))

@@ -68,7 +68,7 @@ def provide(folder, command):
     if re.search(r"perf\.data|^perf |--pid|--all|--sampler=kernel", command):
         if run(CLI, "record", "--sampler=kernel", "-o", top / "probe", "--", "true",
                status=None).returncode != 0:
-            stage.lack("The right to use perf_event_open")
+            tap.lack("The right to use perf_event_open")
     if re.search(r"perf\.data|^perf ", command) and not (folder / "perf.data").exists():
         stage.need("perf")
         run("perf", "record", "-N", "-B", "--no-bpf-event", "-e", "cpu-clock:u", "-o",

@@ -82,7 +82,7 @@ def check_shell(folder, complete):
 
 def bash_completes(folder):
     if not Path("/usr/share/bash-completion/bash_completion").exists():
-        stage.lack("bash-completion")
+        tap.lack("bash-completion")
     check_shell(folder, lambda line: run(
         "bash", "-c", BASH, line, BUILT / "hotwick-cli", SOURCE / "hotwick.bash",
         cwd=folder).stdout.split())

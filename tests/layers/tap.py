@@ -1,5 +1,6 @@
 """Runs test functions and reports them in TAP."""
 
+import os
 import tempfile
 import traceback
 from pathlib import Path
@@ -9,6 +10,12 @@ ROOT = Path(__file__).resolve().parents[2]
 
 class Skip(Exception):
     """Its text is the reason."""
+
+
+def lack(what):
+    """Skips the test, or in CI fails it."""
+    assert os.environ.get("CI") != "true", f"{what} is missing"
+    raise Skip(f"{what} is missing")
 
 
 def run(*tests):

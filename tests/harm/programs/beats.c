@@ -16,17 +16,13 @@
 
 #define BEAT_MILLISECONDS 5
 
-/* It reads its CPU clock seldom, for the reason at has_time(). */
 static void
 spin (void)
 {
-  int64_t length = BEAT_MILLISECONDS * INT64_C (1000000);
-  int64_t goal = read_cpu (CLOCK_THREAD_CPUTIME_ID) + length;
+  int64_t end = read_cpu (CLOCK_THREAD_CPUTIME_ID) + BEAT_MILLISECONDS * INT64_C (1000000);
 
-  do {
-    for (int64_t end = read_cpu (CLOCK_MONOTONIC) + length; read_cpu (CLOCK_MONOTONIC) < end;)
-      ;
-  } while (read_cpu (CLOCK_THREAD_CPUTIME_ID) < goal - length / 10);
+  for (int64_t look = 0; has_time (end, &look);)
+    continue;
 }
 
 static OWN_FRAME void

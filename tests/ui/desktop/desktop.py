@@ -26,11 +26,6 @@ def serve(*command):
     return server.stdout.readline().strip()
 
 
-def lack(what):
-    assert os.environ.get("CI") != "true", f"{what} is missing"
-    raise tap.Skip(f"{what} is missing")
-
-
 @functools.cache
 def start_desktop():
     try:
@@ -40,7 +35,7 @@ def start_desktop():
     except (ImportError, ValueError):
         Atspi = None
     if not (Atspi and BUS_CONFIG.exists() and all(map(shutil.which, ["Xvfb", "xdotool"]))):
-        lack("Xvfb, xdotool or AT-SPI for Python")
+        tap.lack("Xvfb, xdotool or AT-SPI for Python")
 
     runtime = tempfile.TemporaryDirectory(prefix="hotwick-desktop-")
     atexit.register(runtime.cleanup)
@@ -76,7 +71,7 @@ def wayland(scale):
     """Runs a compositor without a screen, and gives the variables that put a window on it."""
     start_desktop()
     if not shutil.which("weston"):
-        lack("Weston")
+        tap.lack("Weston")
     socket = Path(os.environ["XDG_RUNTIME_DIR"]) / "weston"
     with subprocess.Popen(["weston", "--backend=headless-backend.so", "--no-config", "--use-pixman",
                            "--width=1280", "--height=900", f"--scale={scale}",
