@@ -130,6 +130,7 @@ test_agent_without_locked_memory (void)
   g_assert_nonnull (profile);
   g_assert_cmpfloat_with_epsilon ((double) hw_test_sum (profile, "cpu", ";main;.*work"), 300e6,
                                   45e6);
+  hw_assert_contains (outer->run->err, "got no perf clock");
 }
 
 static void
