@@ -118,6 +118,7 @@ test_agent_without_locked_memory (void)
   const char *path = hw_test_new_session_path ();
   g_autoptr (HwTestRecording) outer = NULL;
   g_autoptr (HwProfile) profile = NULL;
+  gboolean is_said = FALSE;
 
   if (!hw_test_need_root () || !hw_test_need_kernel_sampler (HW_TEST_AS_USER, "--loading"))
     return;
@@ -130,7 +131,9 @@ test_agent_without_locked_memory (void)
   g_assert_nonnull (profile);
   g_assert_cmpfloat_with_epsilon ((double) hw_test_sum (profile, "cpu", ";main;.*work"), 300e6,
                                   45e6);
-  hw_assert_contains (outer->run->err, "got no perf clock");
+  for (guint32 i = 0; i < profile->n_messages; i++)
+    is_said |= strstr (profile->strings[profile->messages[i].text], "got no perf clock") != NULL;
+  g_assert_true (is_said || hw_rights_read ().paranoid < 0);
 }
 
 static void
