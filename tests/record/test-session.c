@@ -7,6 +7,7 @@
 
 #include <glib/gstdio.h>
 #include <signal.h>
+#include <sys/wait.h>
 
 #define MILLISECOND G_GINT64_CONSTANT (1000000)
 #define wait_until(condition)                                                                      \
@@ -33,28 +34,34 @@ on_signal (Watch *watch)
 }
 
 static void
-start (Watch *watch, const char *script)
+start_with (Watch *watch, HwOptions *options)
 {
   static const char *const names[] = {
     "session-started",   "session-ended",  "register-failed",
     "deregister-failed", "output-updated", "profile-updated",
   };
-  const char *command[] = { "sh", "-c", script, HW_TEST_SCENARIO, NULL };
-  g_autoptr (HwOptions) options = hw_options_new ();
   g_autoptr (GError) error = NULL;
 
-  g_assert_true (g_file_set_contents (hw_test_scratch ("flag"), "", 0, NULL));
-  options->command = g_strdupv ((char **) command);
-  options->environment = g_strsplit ("GREETING=a=b c", ",", -1);
-  options->folder = g_strdup (hw_test_scratch (""));
   options->output = g_strdup (hw_test_scratch ("session.hotwick"));
-  options->capture_output = options->wait_children = TRUE;
-
   *watch = (Watch){ hw_session_new (options), g_string_new (NULL), g_string_new (NULL) };
   for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
     g_signal_connect_swapped (watch->session, names[i], G_CALLBACK (on_signal), watch);
   hw_session_start (watch->session, &error);
   g_assert_no_error (error);
+}
+
+static void
+start (Watch *watch, const char *script)
+{
+  const char *command[] = { "sh", "-c", script, HW_TEST_SCENARIO, NULL };
+  g_autoptr (HwOptions) options = hw_options_new ();
+
+  g_assert_true (g_file_set_contents (hw_test_scratch ("flag"), "", 0, NULL));
+  options->command = g_strdupv ((char **) command);
+  options->environment = g_strsplit ("GREETING=a=b c", ",", -1);
+  options->folder = g_strdup (hw_test_scratch (""));
+  options->capture_output = options->wait_children = TRUE;
+  start_with (watch, options);
 }
 
 static void
@@ -180,6 +187,41 @@ test_supervisor_killed (void)
   g_assert_true (hw_session_has_file (watch.session));
   g_assert_cmpint (get_cpu (&watch), >, 90 * MILLISECOND);
   clear (&watch);
+}
+
+/* These samplers each have one more thread. GSubprocess would add one that TSan cannot follow. */
+static void
+test_attach (gconstpointer data)
+{
+  const char *command[] = { HW_TEST_SCENARIO, "work-while", hw_test_scratch ("flag"), NULL };
+  g_autoptr (HwOptions) options = hw_options_new ();
+  const GError *error;
+  GPid target = 0;
+  int status = -1;
+  Watch watch;
+
+  g_assert_true (g_file_set_contents (hw_test_scratch ("flag"), "", 0, NULL));
+  g_assert_true (g_spawn_async (NULL, (char **) command, NULL,
+                                G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
+                                &target, NULL));
+  options->pid = target;
+  options->sampler = GPOINTER_TO_INT (data);
+  start_with (&watch, options);
+
+  wait_until (get_cpu (&watch) > 100 * MILLISECOND || watch.ended);
+  hw_session_stop (watch.session);
+  wait_until (watch.ended);
+  error = hw_session_get_error (watch.session);
+  if (error != NULL && strstr (error->message, "is not allowed") != NULL) {
+    hw_test_missing ("Permission for this sampler");
+  } else {
+    g_assert_no_error (error);
+    g_assert_cmpfloat (hw_test_share (hw_session_get_profile (watch.session), "cpu", ";work"), >,
+                       50);
+  }
+  clear (&watch);
+  g_assert_no_errno (waitpid (target, &status, 0));
+  g_assert_cmpint (status, ==, 0);
 }
 
 static guint
@@ -332,6 +374,8 @@ main (int argc, char **argv)
   g_test_add_func ("/session/stop", test_stop);
   g_test_add_func ("/session/end-program", test_end_program);
   g_test_add_func ("/session/supervisor-killed", test_supervisor_killed);
+  g_test_add_data_func ("/session/kernel", GINT_TO_POINTER (HW_SAMPLER_KERNEL), test_attach);
+  g_test_add_data_func ("/session/ptrace", GINT_TO_POINTER (HW_SAMPLER_PTRACE), test_attach);
   g_test_add_func ("/session/many", test_many_sessions);
   g_test_add_func ("/output/keeps-the-last", test_last_output);
   g_test_add_func ("/output/is-text", test_output_is_text);
