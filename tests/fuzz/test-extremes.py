@@ -258,6 +258,10 @@ def test_large_results(folder):
     assert_refused("128 MiB of names", "export", path, "--format=svg")
     assert cli("report", path, "--view=tree", "--limit=3").returncode == 0
 
+    if FULL:
+        path = save(folder, files.session(depth=100000, functions=100000))
+        assert_refused("2 billion comparisons", "report", path, "--fold-recursion")
+
     million = 10**6
     for shape in [
         dict(depth=million, samples=million),
