@@ -313,6 +313,8 @@ public static class Program
             case "server": Parallel.Invoke(Churn, Churn); return GCSettings.IsServerGC || Environment.ProcessorCount == 1 ? 0 : 3;
             case "sleep": var thread = new Thread(Doze) { Name = "Sleeper" }; thread.Start(); thread.Join(); break;
             case "throw": Precompiled(); Refuse(); break;
+            case "exit": Precompiled(); new Thread(() => Environment.Exit(7)).Start(); Thread.Sleep(-1); break;
+            case "fail-fast": Precompiled(); Environment.FailFast(null); break;
             case "signal": Precompiled(); Kill(Environment.ProcessId, int.Parse(args[1])); Thread.Sleep(-1); break;
             case "parent": Work.Spin(60); Process.Start(Environment.ProcessPath, [Self, "split", "100"]).WaitForExit(); break;
             case "serve-split": Serve(Splitting, Polling); break;

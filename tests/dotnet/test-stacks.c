@@ -141,10 +141,10 @@ test_unloading (const HwTestDotnet *self)
 }
 
 static void
-check_ending (const HwTestDotnet *self, const char *scenario, const char *argument, int number)
+check_ending (const HwTestDotnet *self, const char *scenario, const char *argument, int status)
 {
-  g_autoptr (HwTestRecording) recording = hw_test_dotnet_record (
-      self, NULL, "DOTNET_TieredCompilation=0", scenario, argument, 128 + number);
+  g_autoptr (HwTestRecording) recording =
+      hw_test_dotnet_record (self, NULL, "DOTNET_TieredCompilation=0", scenario, argument, status);
 
   assert_about_ms (recording, MAIN "Shop\\.Program\\.Precompiled;System\\.Numerics\\.BigInteger",
                    150);
@@ -154,9 +154,11 @@ check_ending (const HwTestDotnet *self, const char *scenario, const char *argume
 static void
 test_endings (const HwTestDotnet *self)
 {
-  check_ending (self, "throw", NULL, SIGABRT);
-  check_ending (self, "signal", G_STRINGIFY (SIGTERM), SIGTERM);
-  check_ending (self, "signal", G_STRINGIFY (SIGKILL), SIGKILL);
+  check_ending (self, "exit", NULL, 7);
+  check_ending (self, "throw", NULL, 128 + SIGABRT);
+  check_ending (self, "fail-fast", NULL, 128 + SIGABRT);
+  check_ending (self, "signal", G_STRINGIFY (SIGTERM), 128 + SIGTERM);
+  check_ending (self, "signal", G_STRINGIFY (SIGKILL), 128 + SIGKILL);
 }
 
 static void

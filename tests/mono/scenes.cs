@@ -169,6 +169,11 @@ namespace Scenes
             case "unload": Unload(); Until(60, Sixty); break;
             case "null": Until(400, CatchNull); break;
             case "stress": Stress(); break;
+            case "exit":
+                Until(100, Sixty);
+                new Thread(() => { GC.Collect(); Environment.Exit(7); }).Start();
+                Thread.Sleep(-1);
+                break;
             case "unhandled": Until(100, Sixty); Throw(); break;
             }
             return 0;

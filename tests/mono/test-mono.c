@@ -253,6 +253,25 @@ test_unhandled (void)
       ==, 1);
 }
 
+/* Another thread stops this one for a collection, and then for good, in each way that Mono has. */
+static void
+test_exit (void)
+{
+  static const char *const policies[] = { "hybrid", "preemptive", "coop" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (policies); i++) {
+    g_autoptr (HwTestRecording) recording = NULL;
+
+    g_setenv ("MONO_THREADS_SUSPEND", policies[i], TRUE);
+    recording = record (NULL, NULL, "exit", 7);
+    g_unsetenv ("MONO_THREADS_SUSPEND");
+    if (recording == NULL)
+      return;
+    g_assert_cmpint (sum (recording, PROGRAM "Sixty"), >, 0);
+    g_assert_cmpuint (hw_test_count_spans (recording->profile, "gc", "Generation 1", NULL), >, 0);
+  }
+}
+
 static void
 test_lines (void)
 {
@@ -327,6 +346,7 @@ main (int argc, char **argv)
   g_test_add_func ("/mono/events", test_events);
   g_test_add_func ("/mono/costly-events", test_costly_events);
   g_test_add_func ("/mono/unload", test_unload);
+  g_test_add_func ("/mono/exit", test_exit);
   g_test_add_func ("/mono/unhandled", test_unhandled);
   return g_test_run ();
 }
