@@ -9,10 +9,17 @@ record_test_dep = declare_dependency(
 record_test_needs = [hotwick_cli, record_helpers, record_programs, perf_helper]
 
 foreach name : ['accuracy', 'alloc', 'command', 'harmless', 'i386', 'installed', 'kernel',
-                'libc', 'objects', 'perf-helper', 'process-list', 'scenarios', 'session']
+                'libc', 'objects', 'perf-helper', 'process-list', 'scenarios']
   test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: record_test_dep),
-    suite: name == 'session' ? ['record', 'threads'] : 'record',
+    suite: 'record',
     depends: record_test_needs,
     kwargs: gtest,
   )
 endforeach
+
+# Each sanitizer builds this one again, so it asks only for what it runs.
+test('session', executable('test-session', 'test-session.c', dependencies: record_test_dep),
+  suite: ['record', 'threads'],
+  depends: [agent, supervisor, scenario],
+  kwargs: gtest,
+)

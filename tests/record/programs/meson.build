@@ -16,10 +16,13 @@ as_released = {
 }
 plain = as_released['override_options']
 
+restrict = executable('restrict', 'restrict.c', kwargs: as_released)
+scenario = executable('scenario', scenario_sources, link_args: '-Wl,-z,now', kwargs: as_released)
+
 record_programs = [
-  executable('restrict', 'restrict.c', kwargs: as_released),
+  restrict,
+  scenario,
   executable('restrict-static', 'restrict.c', link_args: '-static', kwargs: as_released),
-  executable('scenario', scenario_sources, link_args: '-Wl,-z,now', kwargs: as_released),
   executable('scenario-static', scenario_sources, link_args: ['-static', '-Wl,--no-warnings'], kwargs: as_released),
   executable('scenario-with-allocator', scenario_sources, 'allocator.c', kwargs: as_released),
   executable('scenario-with-asan', scenario_sources,

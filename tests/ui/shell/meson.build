@@ -9,7 +9,7 @@ shell_test_dep = declare_dependency(
 shell_test_needs = [
   hotwick,
   record_helpers,
-  record_programs,
+  restrict,
   perf_helper,
   executable('counted', 'counted.c', c_args: ['-O0', '-g', '-finstrument-functions'],
     override_options: 'b_sanitize=none'),
