@@ -191,7 +191,7 @@ ENDLESS = [
 # Small, sound parts, of which a file may have only so many: a start, the part and the limit. The
 # first takes the least time.
 COUNTED = [
-    (files.pprof(), files.field(6, b""), "records than the limit of 20 million"),
+    (files.pprof(), files.field(6, b""), "records than the limit of 10 million"),
     (files.pprof(), files.field(2, b"\x08\1\x10\1"), "records than"),
     (files.pprof(), files.field(2, b"\x08\1\x10\1" + files.field(3, b"") * 100), "records than"),
     (b'{"timeDeltas":[', b"1,", "records than"),
