@@ -146,7 +146,7 @@ def test_counts(folder):
         (files.HEADER + files.chunk(b"SMPS", huge + b"\0" + huge), "damaged at offset 16"),
         (files.pprof() + b"\x12" + huge, "damaged or cut short"),
         (files.pprof() + files.field(1, b"") * 1024, "limit of 1024"),
-        (b'{"profiles":[' + b"{}," * 10**6 + b"{}]}", "limit of 1000000"),
+        (b'{"profiles":[' + b"{}," * 10**6 + b"{}]}", "threads than the limit of 1 million"),
         (files.pprof(depth=9 * MIB), "limit of 8 MiB"),
     ]:
         run = cli("info", save(folder, content), memory=500 * MIB)
@@ -211,6 +211,18 @@ COUNTED = [
     (b'{"profiles":[{"samples":[', b"[%s0]," % (b"0," * 40), "values than"),
     (files.pprof(), files.field(2, files.field(1, b"\1" * 100) + b"\x10\1"), "values than"),
 ]
+# Parts that all differ by the number at #: a start, the part, and the limit's size and name.
+NUMBERED = [
+    (files.perf_script() * 2, b"a # 1.0: 1 c:\n", 1, "threads"),
+    (b"[", b'{"ph":"X","ts":0,"dur":1,"pid":#},', 1, "threads"),
+    (files.callgrind(), b"thread: #\nfn=f\n1 1\n", 1, "threads"),
+    (b"", b"f# 1\n", 2, "functions"),
+    (b"[", b'{"ph":"X","ts":#,"dur":1,"name":"#"},', 2, "functions"),
+    (files.perf_script() * 2, b"a 5 1.0: 1 c:\n\t1 f# (/app)\n\n", 2, "functions"),
+    (files.callgrind(), b"fn=#\n1 1\n", 2, "functions"),
+    (files.callgrind(), b"# 1\n", 5, "source lines"),
+    (files.perf_script() * 2, b"a 5 1.0: 1 c:\n\t1 f+0x# (/app)\n\n", 5, "source lines"),
+]
 
 
 def test_bombs(folder):
@@ -238,6 +250,28 @@ def test_long_lines(folder):
 def test_many_parts(folder):
     for head, unit, limit in COUNTED if FULL else COUNTED[:1]:
         assert_refused(limit, "info", repeat(folder, head, unit, (1024 if FULL else 40) * MIB))
+
+
+def number(folder, head, unit, count):
+    path = folder / "numbered"
+    with path.open("wb") as output:
+        output.write(head)
+        output.writelines(unit.replace(b"#", b"%d" % (i * 2654435761 % 1000000007))
+                          for i in range(count))
+    return path
+
+
+def test_different_parts(folder):
+    for head, unit, millions, what in NUMBERED if FULL else NUMBERED[:1]:
+        path = number(folder, head, unit, millions * 10**6 + 1)
+        assert_refused(f"{what} than the limit of {millions} million", "info", path)
+        if FULL:
+            assert report(number(folder, head, unit, millions * 10**6 - 100)).returncode == 0, unit
+
+    for count in [10**7, 10**7 - 5000] if FULL else []:
+        pairs = (divmod(i * 2654435761 % 9999991, 4000) for i in range(count))
+        run = report(save(folder, b"".join(b"%d;f%d 1\n" % pair for pair in pairs)))
+        assert "limit of 10 million nodes" in run.said if count == 10**7 else get_total(run) == count
 
 
 def test_large_results(folder):
@@ -293,7 +327,7 @@ def test_view(folder):
 
 
 TESTS = [test_damage, test_depth, test_names, test_weights, test_sums, test_counts, test_bombs,
-         test_long_lines, test_many_parts, test_large_results, test_view]
+         test_long_lines, test_many_parts, test_different_parts, test_large_results, test_view]
 if not files.SANITIZED:
     TESTS.append(test_no_memory)
 tap.run(*([test for test in TESTS if test.__name__ in sys.argv] or TESTS))

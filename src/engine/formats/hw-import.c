@@ -97,12 +97,36 @@ hw_import_count (HwImport *self, HwTally tally, gsize count)
     hw_import_refuse (self, HW_LIMIT_IMPORTED_LINES);
   else if (total > HW_MAX_IMPORTED_VALUES)
     hw_import_refuse (self, HW_LIMIT_IMPORTED_VALUES);
-  return self->error == NULL;
+  return !hw_import_has_failed (self);
+}
+
+static void
+check_tables (HwImport *self)
+{
+  static const struct {
+    HwTable table;
+    guint32 max_rows;
+    HwLimit limit;
+  } checks[] = {
+    { HW_TABLE_THREADS, HW_MAX_IMPORTED_THREADS, HW_LIMIT_IMPORTED_THREADS },
+    { HW_TABLE_FUNCTIONS, HW_MAX_IMPORTED_NAMES, HW_LIMIT_IMPORTED_NAMES },
+    { HW_TABLE_LOCATIONS, HW_MAX_IMPORTED_PLACES, HW_LIMIT_IMPORTED_PLACES },
+    { HW_TABLE_FRAMES, HW_MAX_IMPORTED_PLACES, HW_LIMIT_IMPORTED_PLACES },
+    { HW_TABLE_STACKS, HW_MAX_IMPORTED_STACKS, HW_LIMIT_IMPORTED_STACKS },
+  };
+
+  if (hw_builder_count_strings (self->builder) > HW_MAX_IMPORTED_NAMES)
+    hw_import_refuse (self, HW_LIMIT_IMPORTED_NAMES);
+  for (gsize i = 0; i < G_N_ELEMENTS (checks); i++) {
+    if (hw_builder_count (self->builder, checks[i].table) > checks[i].max_rows)
+      hw_import_refuse (self, checks[i].limit);
+  }
 }
 
 gboolean
 hw_import_has_failed (HwImport *self)
 {
+  check_tables (self);
   return self->error != NULL;
 }
 
@@ -297,8 +321,6 @@ add_sample (HwImport *self, gint64 time, guint32 thread, guint32 stack)
 
   if (stack == HW_NONE)
     stack = hw_builder_intern_stack (self->builder, HW_NONE, hw_import_named_frame (self, "", 0));
-  if (G_UNLIKELY (stack >= HW_MAX_IMPORTED_STACKS))
-    hw_import_refuse (self, HW_LIMIT_IMPORTED_STACKS);
   hw_builder_add_sample (self->builder, time, thread, stack, 0, nothing);
   return hw_builder_count_samples (self->builder) - 1;
 }
@@ -444,6 +466,7 @@ hw_import_finish (HwImport *self, GError **error)
       g_cancellable_set_error_if_cancelled (hw_input_get_cancellable (self->input), error))
     return NULL;
 
+  check_tables (self);
   start_at_zero (self);
   name_processes (self, TRUE);
   name_processes (self, FALSE);

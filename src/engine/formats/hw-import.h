@@ -44,6 +44,8 @@ void hw_import_refuse (HwImport *self, HwLimit limit);
 /* Adds @count to @tally, and refuses the file if that is too many. Returns FALSE after any failure.
  */
 gboolean hw_import_count (HwImport *self, HwTally tally, gsize count);
+/* Also notices that the profile has grown past a limit, so a loop that adds to it asks each turn.
+ */
 gboolean hw_import_has_failed (HwImport *self);
 void hw_import_warn (HwImport *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 /* Counts a line that is not understood. One warning gives the count, and quotes the first. */

@@ -28,6 +28,24 @@ hw_limits_refuse (HwLimit limit, GError **error)
         _ ("It uses very long names so often that they come to more than the limit of %u GiB. Check that it is not damaged."),
         HW_MAX_NAME_EXCESS >> 30);
     break;
+  case HW_LIMIT_IMPORTED_THREADS:
+    g_set_error (
+        error, HW_ERROR, HW_ERROR_DAMAGED,
+        _ ("It has more threads than the limit of %u million. Check that it is not damaged."),
+        HW_MAX_IMPORTED_THREADS / 1000000);
+    break;
+  case HW_LIMIT_IMPORTED_NAMES:
+    g_set_error (
+        error, HW_ERROR, HW_ERROR_DAMAGED,
+        _ ("It has more different names or functions than the limit of %u million. Record a shorter run."),
+        HW_MAX_IMPORTED_NAMES / 1000000);
+    break;
+  case HW_LIMIT_IMPORTED_PLACES:
+    g_set_error (
+        error, HW_ERROR, HW_ERROR_DAMAGED,
+        _ ("It has more different addresses or source lines than the limit of %u million. Record a shorter run."),
+        HW_MAX_IMPORTED_PLACES / 1000000);
+    break;
   case HW_LIMIT_IMPORTED_STACKS:
     g_set_error (
         error, HW_ERROR, HW_ERROR_DAMAGED,

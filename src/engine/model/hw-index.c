@@ -1,5 +1,7 @@
 #include "engine/model/hw-index.h"
 
+#include "engine/base/hw-memory.h"
+
 #include <string.h>
 
 #define FIRST_SIZE 64
@@ -22,6 +24,7 @@ grow (HwIndex *self)
   gsize size = MAX (old_size * 2, FIRST_SIZE);
 
   self->slots = g_new0 (HwIndexSlot, size);
+  hw_prefer_huge_pages (self->slots, size * sizeof (HwIndexSlot));
   self->mask = size - 1;
   for (gsize i = 0; i < old_size; i++) {
     if (old[i].row_plus_one != 0)

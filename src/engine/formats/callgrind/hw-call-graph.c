@@ -439,6 +439,8 @@ unfold_column (HwCallGraph *self, const GArray *order, GCancellable *cancellable
   for (guint i = 0; i < order->len && !g_cancellable_is_cancelled (cancellable); i++) {
     guint32 row = g_array_index (order, guint32, i);
 
+    if (hw_import_has_failed (self->import))
+      break;
     find_paths (self, NODE (row), surplus[row]);
     share_own_costs (self, NODE (row));
   }

@@ -14,7 +14,6 @@
 /* How far down the stack a frame that closes out of order is looked for. */
 #define MAX_DISORDER 256
 #define MAX_EVENT_DECIMALS 6
-#define MAX_PROFILES 1000000
 
 /* Keys come in any order, so the frames, and a profile's unit, may be known only at the end. */
 typedef struct {
@@ -223,11 +222,8 @@ read_document (Reader *self)
       hw_json_skip (self->json);
     } else if (hw_json_enter_array (self->json)) {
       for (guint i = self->parts->len; hw_json_next_item (self->json); i++) {
-        if (i >= MAX_PROFILES)
-          hw_import_fail (
-              self->import,
-              _ ("It has more threads than the limit of %d. Check that it is not damaged."),
-              MAX_PROFILES);
+        if (i >= HW_MAX_IMPORTED_THREADS)
+          hw_import_refuse (self->import, HW_LIMIT_IMPORTED_THREADS);
         read_part (self, &g_array_index (g_array_set_size (self->parts, i + 1), Part, i));
       }
     }

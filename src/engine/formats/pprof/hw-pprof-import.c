@@ -328,9 +328,9 @@ intern_stacks (Reader *self)
   g_autofree guint32 *frames = g_new0 (guint32, self->location_ids.length + 1);
   guint32 *stacks = g_new0 (guint32, self->nodes.length + 1);
 
-  for (guint32 i = 0; i < self->location_ids.length; i++)
+  for (guint32 i = 0; i < self->location_ids.length && !hw_import_has_failed (self->import); i++)
     frames[i] = intern_location (self, &self->location_ids.pairs[i]);
-  for (guint32 i = 0; i < self->nodes.length; i++) {
+  for (guint32 i = 0; i < self->nodes.length && !hw_import_has_failed (self->import); i++) {
     const HwPair *node = &self->nodes.pairs[i];
 
     stacks[i] = hw_builder_intern_stack (self->builder,
@@ -448,7 +448,7 @@ add_samples (Reader *self)
   for (guint i = 0; i < n_types; i++)
     columns[i] = i != first ? add_column (self, i) : columns[i];
 
-  for (guint i = 0; i < self->samples->len; i++) {
+  for (guint i = 0; i < self->samples->len && !hw_import_has_failed (self->import); i++) {
     const HwPair *kept = &g_array_index (self->samples, HwPair, i);
     const gint64 *values = &g_array_index (self->values, gint64, i * self->n_values);
     guint32 *thread = &threads[(guint32) (kept->second + 1)], sample;

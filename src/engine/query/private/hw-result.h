@@ -2,11 +2,10 @@
 #pragma once
 
 #include "engine/base/hw-compare.h"
+#include "engine/base/hw-memory.h"
 
 #include <gio/gio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 /* Defines prefix_ref() and prefix_unref() for a g_atomic_rc_box. */
 #define HW_DEFINE_RESULT(Type, prefix, clear)                                                      \
@@ -33,18 +32,15 @@ hw_rows_new (gsize length)
   return memset (g_new (guint32, length + 1), 0xff, (length + 1) * sizeof (guint32));
 }
 
-/* As g_renew(), for an array that is filled once. Faulting a large one in page by page would
- * take longer than filling it. */
+/* As g_renew(), for an array that is filled once. */
 #define hw_renew_large(Type, rows, length) hw_realloc_large ((rows), (length), sizeof (Type))
 
 static inline gpointer
 hw_realloc_large (gpointer rows, gsize length, gsize row_size)
 {
-  char *block = g_realloc_n (rows, length, row_size);
-  gsize slack = (guintptr) block % sysconf (_SC_PAGESIZE);
+  gpointer block = g_realloc_n (rows, length, row_size);
 
-  if (length * row_size >= 32 << 20)
-    madvise (block - slack, length * row_size + slack, MADV_HUGEPAGE);
+  hw_prefer_huge_pages (block, length * row_size);
   return block;
 }
 
