@@ -204,7 +204,7 @@ COUNTED = [
     (b'{"profiles":[{"samples":[', b"[],", "records than"),
     (b'{"profiles":[{"weights":[', b"1,", "records than"),
     (b'{"profiles":[{"events":[', b'{"type":"C","at":0},', "records than"),
-    (b"", b"a;b 1\n", "lines than the limit of 50 million"),
+    (b"", b"a;b 1\n", "lines than the limit of 30 million"),
     (files.callgrind(), b"1 1\n", "lines than"),
     (files.perf_script() * 2, b"a 5 1.0: 1 c:\n", "lines than"),
     (b'{"timeDeltas":[],', b'"":0,', "values than the limit of 300 million"),

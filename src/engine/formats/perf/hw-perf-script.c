@@ -150,6 +150,8 @@ intern_place (Reader *self, HwSlice text)
   memcpy (place->text, text.start, text.length);
   hw_index_add (&self->place_index, hash, self->places->len);
   g_ptr_array_add (self->places, place);
+  if (self->places->len > HW_MAX_IMPORTED_PLACES)
+    hw_import_refuse (self->import, HW_LIMIT_IMPORTED_PLACES);
   return place;
 }
 
