@@ -271,7 +271,7 @@ def test_different_parts(folder):
     for count in [10**7, 10**7 - 5000] if FULL else []:
         pairs = (divmod(i * 2654435761 % 9999991, 4000) for i in range(count))
         run = report(save(folder, b"".join(b"%d;f%d 1\n" % pair for pair in pairs)))
-        assert "limit of 10 million nodes" in run.said if count == 10**7 else get_total(run) == count
+        assert "10 million nodes" in run.said if count == 10**7 else get_total(run) == count
 
 
 def test_large_results(folder):

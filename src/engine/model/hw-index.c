@@ -1,6 +1,6 @@
 #include "engine/model/hw-index.h"
 
-#include "engine/base/hw-memory.h"
+#include "engine/model/hw-memory.h"
 
 #include <string.h>
 

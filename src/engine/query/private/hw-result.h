@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/base/hw-compare.h"
-#include "engine/base/hw-memory.h"
+#include "engine/model/hw-memory.h"
 
 #include <gio/gio.h>
 #include <string.h>
