@@ -49,6 +49,8 @@ CUT_OFF = {"deep": r"^\[truncated\];(recurse;)+leaf", "wide": r"^\[truncated\];.
 # What cannot be recorded, and must be warned of.
 WARNINGS = {("linked-allocator", "alloc"): "allocator linked into it",
             ("short-threads", "kernel"): "not in the profile"}
+# These need the whole scenario. The brief catch-faults can fall between the timer's ticks.
+TOO_BRIEF = {("short-threads", "kernel"), ("catch-faults", "wall-timer")}
 # The bytes of the caller's stack that counting an allocation may use.
 ALLOC_STACK = "5120"
 
@@ -77,8 +79,7 @@ def test_case(folder, setting, name, command, pattern):
     # A brief scenario can end before the ptrace sampler has read its mappings.
     if setting == "ptrace" and command[1:] == ["work", "200"]:
         command = [*command[:-1], "1000"]
-    if (name, setting) == ("short-threads", "kernel") or (
-            setting == "ptrace" and command == [BRIEF, name]):
+    if (name, setting) in TOO_BRIEF or (setting == "ptrace" and command == [BRIEF, name]):
         command = [PROGRAMS / "scenario", name]
     session, metric = record(folder, setting, command)
     if setting in ("kernel", "ptrace") and name in CUT_OFF:
