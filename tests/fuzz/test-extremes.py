@@ -205,9 +205,11 @@ COUNTED = [
     (b'{"profiles":[{"weights":[', b"1,", "records than"),
     (b'{"profiles":[{"events":[', b'{"type":"C","at":0},', "records than"),
     (b"", b"a;b 1\n", "lines than the limit of 30 million"),
+    (b"a;b 1\na;b 1\n", b"\n", "lines than"),
     (files.callgrind(), b"1 1\n", "lines than"),
     (files.perf_script() * 2, b"a 5 1.0: 1 c:\n", "lines than"),
     (b'{"timeDeltas":[],', b'"":0,', "values than the limit of 300 million"),
+    (files.perf_script() * 2, b"\n", "values than"),
     (b'{"profiles":[{"samples":[', b"[%s0]," % (b"0," * 40), "values than"),
     (files.pprof(), files.field(2, files.field(1, b"\1" * 100) + b"\x10\1"), "values than"),
 ]

@@ -22,7 +22,7 @@ typedef enum {
   HW_TALLY_DEFINITIONS, /* what samples refer to */
   HW_TALLY_LINKS,       /* between definitions, where those are listed apart */
   HW_TALLY_LINES,       /* of text, but of perf's only those that start a sample */
-  HW_TALLY_VALUES,      /* the smallest parts of JSON, and of pprof's samples */
+  HW_TALLY_VALUES,      /* the smallest parts of JSON and of pprof's samples; perf's lines */
   HW_N_TALLIES,
 } HwTally;
 

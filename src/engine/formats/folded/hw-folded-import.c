@@ -219,10 +219,11 @@ hw_folded_import (HwInput *input, GError **error)
   const char *text;
   gsize length;
 
-  while (!hw_import_has_failed (import) && (text = hw_input_read_line (input, &length)) != NULL) {
+  while ((text = hw_input_read_line (input, &length)) != NULL &&
+         hw_import_count (import, HW_TALLY_LINES, 1)) {
     Line line;
 
-    if (length == 0 || !hw_import_count (import, HW_TALLY_LINES, 1))
+    if (length == 0)
       continue;
     if (!split_line (text, length, &line)) {
       hw_import_skip_line (import, hw_input_get_line_number (input), text, length);

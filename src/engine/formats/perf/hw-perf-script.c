@@ -373,7 +373,7 @@ hw_perf_script_read (HwImport *import, HwInput *input)
   };
   HwSlice line;
 
-  while (!hw_import_has_failed (import) &&
+  while (hw_import_count (import, HW_TALLY_VALUES, 1) &&
          (line.start = hw_input_read_line (input, &line.length)) != NULL) {
     if (G_UNLIKELY (line.length > HW_MAX_NAME_LENGTH || entries->len > HW_MAX_STACK_DEPTH))
       hw_import_refuse (import, line.length > HW_MAX_NAME_LENGTH ? HW_LIMIT_NAME_LENGTH
