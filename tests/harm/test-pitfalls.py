@@ -81,6 +81,9 @@ def test_case(folder, setting, name, command, pattern):
         command = [*command[:-1], "1000"]
     if (name, setting) in TOO_BRIEF or (setting == "ptrace" and command == [BRIEF, name]):
         command = [PROGRAMS / "scenario", name]
+    # LeakSanitizer is a tracer too, and gives up if it meets a stop.
+    if (name, setting) == ("address-sanitizer", "ptrace"):
+        command = ["env", "LSAN_OPTIONS=detect_leaks=0", *command]
     session, metric = record(folder, setting, command)
     if setting in ("kernel", "ptrace") and name in CUT_OFF:
         pattern += "|" + CUT_OFF[name]
