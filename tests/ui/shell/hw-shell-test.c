@@ -189,7 +189,7 @@ hw_shell_sum (HwWindow *window, const char *pattern)
 const char *
 hw_ticker_prepare (const char *name)
 {
-  return hw_test_scratch_write (name, "0 0\n");
+  return hw_test_scratch_write (name, "00000000 00000000\n");
 }
 
 static int
