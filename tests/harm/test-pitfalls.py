@@ -49,8 +49,9 @@ CUT_OFF = {"deep": r"^\[truncated\];(recurse;)+leaf", "wide": r"^\[truncated\];.
 # What cannot be recorded, and must be warned of.
 WARNINGS = {("linked-allocator", "alloc"): "allocator linked into it",
             ("short-threads", "kernel"): "not in the profile"}
-# These need the whole scenario. The brief catch-faults can fall between the timer's ticks.
-TOO_BRIEF = {("short-threads", "kernel"), ("catch-faults", "wall-timer")}
+# These need the whole scenario: the brief one can fall between that sampler's samples.
+TOO_BRIEF = {("short-threads", "kernel"), ("exec-with-nothing", "kernel"),
+             ("catch-faults", "wall-timer")}
 # The bytes of the caller's stack that counting an allocation may use.
 ALLOC_STACK = "5120"
 
