@@ -51,7 +51,7 @@ WARNINGS = {("linked-allocator", "alloc"): "allocator linked into it",
             ("short-threads", "kernel"): "not in the profile"}
 # These need the whole scenario: the brief one can fall between that sampler's samples.
 TOO_BRIEF = {("short-threads", "kernel"), ("exec-with-nothing", "kernel"),
-             ("catch-faults", "wall-timer")}
+             ("catch-faults", "wall-timer"), ("start-every-way", "wall-timer")}
 # The bytes of the caller's stack that counting an allocation may use.
 ALLOC_STACK = "5120"
 
