@@ -28,7 +28,7 @@ CASES = [
         "minimal-stack": "use_most_of_stack;leaf",
         "catch-faults": "main;catch_faults",
         "big-fork": "main;big_fork",
-        "start-every-way": "main;just_work;work",
+        "start-every-way": "main;(just_work;)*work",  # the whole scenario makes it a tail call
         "exec-with-nothing": "main;exec_with_nothing",
         "eight-threads": "named_worker;work",
         "short-threads": "brief_worker|short_threads",
