@@ -28,7 +28,7 @@ CASES = [
         "minimal-stack": "use_most_of_stack;leaf",
         "catch-faults": "main;catch_faults",
         "big-fork": "main;big_fork",
-        "start-every-way": "main;(just_work;)*work",  # the whole scenario makes it a tail call
+        "start-every-way": "main;just_work;work",
         "exec-with-nothing": "main;exec_with_nothing",
         "eight-threads": "named_worker;work",
         "short-threads": "brief_worker|short_threads",
@@ -88,6 +88,8 @@ def test_case(folder, setting, name, command, pattern):
     session, metric = record(folder, setting, command)
     if setting in ("kernel", "ptrace") and name in CUT_OFF:
         pattern += "|" + CUT_OFF[name]
+    if (name, setting) == ("start-every-way", "wall-timer"):
+        pattern = "main;work"  # in the whole scenario, just_work ends in a tail call
     if (name, setting) == ("start-every-way", "ptrace"):
         pattern = "start_thread;keep_busy"  # it follows no children, and main only waits for them
     if (name, setting) in WARNINGS:
