@@ -11,7 +11,9 @@ from harness import DENY_PERF, METRICS, OWN_PROGRAMS, PROGRAMS, SETTINGS, Record
 
 ALL_SETTINGS = {**SETTINGS, "wall-timer": ("wall", ["--mode=wall"], DENY_PERF),
                 "coverage": ("coverage", ["--mode=coverage", "--cover=*"], [])}
+WHOLE = PROGRAMS / "scenario"
 BRIEF = OWN_PROGRAMS / "scenario-brief"
+WITH_ASAN = OWN_PROGRAMS / "scenario-brief-with-asan"
 PLUGINS = [OWN_PROGRAMS / "libbrief-a.so", OWN_PROGRAMS / "libbrief-b.so"]
 CHURN = ["churn", *PLUGINS, PROGRAMS / "libthrower.so"]
 
@@ -39,21 +41,32 @@ CASES = [
     }.items()),
     ("churn", [BRIEF, *CHURN], "churn"),
     ("linked-allocator", [OWN_PROGRAMS / "scenario-brief-with-allocator", *CHURN], "churn"),
-    ("address-sanitizer", [OWN_PROGRAMS / "scenario-brief-with-asan", "work", "200"], "work"),
+    ("address-sanitizer", [WITH_ASAN, "work", "200"], "work"),
     *((path.name, [path, "work", "200"], "main;just_work;work")
       for path in sorted(OWN_PROGRAMS.glob("linked-by-*")) if path.is_file()),
 ]
 
+# A name and a setting that need another command or stack, or that must warn of what is missing.
+EXCEPTIONS = {
+    # The brief scenario can fall between that sampler's samples.
+    ("exec-with-nothing", "kernel"): {"command": [WHOLE, "exec-with-nothing"]},
+    ("catch-faults", "wall-timer"): {"command": [WHOLE, "catch-faults"]},
+    # So can this one. In the whole scenario, just_work ends in a tail call.
+    ("start-every-way", "wall-timer"): {"command": [WHOLE, "start-every-way"],
+                                        "pattern": "main;work"},
+    # It follows no children, and main only waits for them.
+    ("start-every-way", "ptrace"): {"pattern": "start_thread;keep_busy"},
+    # Counting an allocation may use this many bytes of the caller's stack.
+    ("minimal-stack", "alloc"): {"command": [BRIEF, "minimal-stack", "5120"]},
+    # LeakSanitizer is a tracer too, and gives up if it meets a stop.
+    ("address-sanitizer", "ptrace"): {
+        "command": ["env", "LSAN_OPTIONS=detect_leaks=0", WITH_ASAN, "work", "1000"]},
+    ("linked-allocator", "alloc"): {"warning": "allocator linked into it"},
+    ("short-threads", "kernel"): {"command": [WHOLE, "short-threads"],
+                                  "warning": "not in the profile"},
+}
 # The samplers from outside see only the top of a stack, and must say that the rest is missing.
 CUT_OFF = {"deep": r"^\[truncated\];(recurse;)+leaf", "wide": r"^\[truncated\];.*leaf"}
-# What cannot be recorded, and must be warned of.
-WARNINGS = {("linked-allocator", "alloc"): "allocator linked into it",
-            ("short-threads", "kernel"): "not in the profile"}
-# These need the whole scenario: the brief one can fall between that sampler's samples.
-TOO_BRIEF = {("short-threads", "kernel"), ("exec-with-nothing", "kernel"),
-             ("catch-faults", "wall-timer"), ("start-every-way", "wall-timer")}
-# The bytes of the caller's stack that counting an allocation may use.
-ALLOC_STACK = "5120"
 
 
 def record(folder, setting, command, status=0, environment=None):
@@ -74,26 +87,17 @@ def assert_seen(session, metric, pattern):
         f"no {pattern} in {[stack[-200:] for stack, _ in session.get_stacks(metric)[:9]]}"
 
 
-def test_case(folder, setting, name, command, pattern):
-    if (name, setting) == ("minimal-stack", "alloc"):
-        command = [*command, ALLOC_STACK]
+def test_case(folder, setting, name, command, pattern, warning=None):
     # A brief scenario can end before the ptrace sampler has read its mappings.
     if setting == "ptrace" and command[1:] == ["work", "200"]:
         command = [*command[:-1], "1000"]
-    if (name, setting) in TOO_BRIEF or (setting == "ptrace" and command == [BRIEF, name]):
-        command = [PROGRAMS / "scenario", name]
-    # LeakSanitizer is a tracer too, and gives up if it meets a stop.
-    if (name, setting) == ("address-sanitizer", "ptrace"):
-        command = ["env", "LSAN_OPTIONS=detect_leaks=0", *command]
+    if setting == "ptrace" and command == [BRIEF, name]:
+        command = [WHOLE, name]
     session, metric = record(folder, setting, command)
     if setting in ("kernel", "ptrace") and name in CUT_OFF:
         pattern += "|" + CUT_OFF[name]
-    if (name, setting) == ("start-every-way", "wall-timer"):
-        pattern = "main;work"  # in the whole scenario, just_work ends in a tail call
-    if (name, setting) == ("start-every-way", "ptrace"):
-        pattern = "start_thread;keep_busy"  # it follows no children, and main only waits for them
-    if (name, setting) in WARNINGS:
-        assert WARNINGS[name, setting] in session.warnings, session.warnings
+    if warning:
+        assert warning in session.warnings, session.warnings
     else:
         assert_seen(session, metric, pattern)
     if name == "start-every-way" and setting not in ("alloc", "ptrace"):
@@ -110,7 +114,7 @@ def test_same_address(folder, setting):
     command = [BRIEF, "swap-libraries", *PLUGINS]
     # Each library must stay for longer than that sampler takes to read the mappings again.
     if setting == "ptrace":
-        command = [PROGRAMS / "scenario", "swap-libraries",
+        command = [WHOLE, "swap-libraries",
                    PROGRAMS / "libplugin-a.so", PROGRAMS / "libplugin-b.so"]
     session, metric = record(folder, setting, command)
     assert_seen(session, metric, "plugin;inside_a")
@@ -129,7 +133,7 @@ def test_replaced_program(folder, setting):
 
 
 def test_crash(folder, setting):
-    program = PROGRAMS / "scenario" if setting == "ptrace" else BRIEF
+    program = WHOLE if setting == "ptrace" else BRIEF
     command = ["sh", "-c", 'ulimit -c 0; exec "$@"', "sh", program, "die", str(+signal.SIGSEGV)]
     session, metric = record(folder, setting, command, 128 + signal.SIGSEGV)
     assert setting == "ptrace" or session.info["exit_status"] == 128 + signal.SIGSEGV
@@ -140,8 +144,9 @@ tests = {}
 for setting in ALL_SETTINGS:
     for name, command, pattern in CASES:
         if setting not in ("cpu", "timer") or name.startswith("linked-by"):
+            case = {"command": command, "pattern": pattern, **EXCEPTIONS.get((name, setting), {})}
             tests[f"/pitfalls/{name}/{setting}"] = partial(
-                test_case, setting=setting, name=name, command=command, pattern=pattern)
+                test_case, setting=setting, name=name, **case)
     for test in [test_preloaded_allocator, test_same_address, test_replaced_program, test_crash]:
         name = test.__name__[5:].replace("_", "-")
         tests[f"/pitfalls/{name}/{setting}"] = partial(test, setting=setting)
