@@ -2,6 +2,7 @@
 
 #include "support/hw-test-profile.h"
 #include "ui/shell/hw-application.h"
+#include "ui/shell/ticker.h"
 #include "ui/state/hw-settings.h"
 
 #include <sys/prctl.h>
@@ -189,7 +190,9 @@ hw_shell_sum (HwWindow *window, const char *pattern)
 const char *
 hw_ticker_prepare (const char *name)
 {
-  return hw_test_scratch_write (name, "00000000 00000000\n");
+  g_autofree char *line = g_strdup_printf (TICKER_LINE, 0, 0);
+
+  return hw_test_scratch_write (name, line);
 }
 
 static int

@@ -1,6 +1,7 @@
 /* Works, rests and prints, until the file named by its first argument is deleted. After each tick
- * it writes its process id and the number of ticks into that file. The line's length is fixed,
- * since a reader that took the file's size before a write would get part of a longer one. */
+ * it writes its process id and the number of ticks into that file. */
+
+#include "ticker.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -40,7 +41,7 @@ main (int argc, char **argv)
 
   for (int count = 1; file >= 0 && access (argv[1], F_OK) == 0; count++) {
     char line[32];
-    int length = snprintf (line, sizeof line, "%08d %08d\n", getpid (), count);
+    int length = snprintf (line, sizeof line, TICKER_LINE, getpid (), count);
 
     tick ();
     tock ();
