@@ -24,9 +24,11 @@ need (const char *program)
   exit (0);
 }
 
+/* The kernel forgets the signal if exec gives the server capabilities that the test gave up. */
 static void
 end_with_parent (gpointer unused)
 {
+  prctl (PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
   prctl (PR_SET_PDEATHSIG, SIGTERM);
 }
 
