@@ -276,9 +276,17 @@ public static class Program
         if (stacks[0] != (long)room || new Span<byte>(room, Size).ContainsAnyExcept((byte)0)) Environment.Exit(6);
     }
 
-    // poll() is never restarted, so any signal that woke it would show.
+    // ppoll() is never restarted, so any signal that woke it would show. It holds back only the runtime's own, which stops
+    // threads for a collection and can arrive just after the call has begun.
     [MethodImpl(NoInlining)]
-    static void Polling() { if (Poll(0, 0, 20) != 0) Environment.Exit(4); }
+    static unsafe void Polling()
+    {
+        const int RuntimeSignal = 34;
+        long* length = stackalloc long[] { 0, 20_000_000 };
+        long* mask = stackalloc long[16];
+        mask[0] = 1L << (RuntimeSignal - 1);
+        if (Poll(0, 0, length, mask) != 0) Environment.Exit(4);
+    }
 
     [MethodImpl(NoInlining)]
     static void Mixing()
@@ -330,8 +338,8 @@ public static class Program
     [DllImport("libc", EntryPoint = "sigaltstack")]
     static extern unsafe int SigAltStack(long* stack, long* old);
 
-    [DllImport("libc", EntryPoint = "poll")]
-    static extern int Poll(nint descriptors, nuint count, int milliseconds);
+    [DllImport("libc", EntryPoint = "ppoll")]
+    static extern unsafe int Poll(nint descriptors, nuint count, long* length, long* mask);
 
     [DllImport("libc", EntryPoint = "kill")]
     static extern int Kill(int pid, int signal);
