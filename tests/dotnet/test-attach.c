@@ -291,14 +291,16 @@ measure (const Target *target)
 }
 
 /* HW_TEST_ROUNDS says how many there are. The program faults, collects, unloads and awaits
- * meanwhile. Tiers are off and its pool is fixed, so that it is level by itself. */
+ * meanwhile. So that it is level by itself, tiers are off, its pool is fixed, and it collects after
+ * 1 MiB rather than after an amount that grows with the processor's cache. */
 static void
 test_rounds (const HwTestDotnet *self)
 {
   static const char *const modes[] = { "--mode=cpu", "--mode=wall" };
   Target target = start (self, "serve-busy", "DOTNET_TieredCompilation=0",
                          "DOTNET_ThreadPool_ForceMinWorkerThreads=2",
-                         "DOTNET_ThreadPool_ForceMaxWorkerThreads=2");
+                         "DOTNET_ThreadPool_ForceMaxWorkerThreads=2", "DOTNET_GCgen0size=100000",
+                         "DOTNET_GCgen0MaxBudget=100000");
   guint n_rounds = hw_test_get_rounds (2);
   Level before = { 0 }, after;
 
