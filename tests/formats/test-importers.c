@@ -122,6 +122,29 @@ test_perf_events (void)
 }
 
 static void
+test_perf_time_in_command (void)
+{
+  g_autoptr (HwProfile) profile = import ("at 7.5: job 5/6 cycles:\n" PERF_MAIN);
+
+  hw_test_assert_threads (profile, "5/6 at 7.5: job/at 7.5: job\n");
+  g_assert_true (profile->info.untimed);
+  g_assert_cmpint (profile->samples.time[0], ==, 0);
+}
+
+static void
+test_perf_missing_times (void)
+{
+  g_autoptr (HwProfile) profile =
+      import ("app 5 cycles:\n" PERF_MAIN "app 5 100.000001: cycles:\n" PERF_MAIN
+              "app 5 100.000003: cycles:\n" PERF_MAIN "app 5 cycles:\n" PERF_MAIN);
+  static const gint64 times[] = { 0, 0, 2000, 2000 };
+
+  g_assert_cmpint (profile->info.duration, ==, 2000);
+  g_assert_cmpmem (profile->samples.time, profile->n_samples * sizeof (gint64), times,
+                   sizeof times);
+}
+
+static void
 test_callgrind_lines (void)
 {
   g_autoptr (HwProfile) profile = import ("positions: instr line\nevents: Ir\nfl=a.c\nfn=main\n"
@@ -245,6 +268,8 @@ main (int argc, char **argv)
   g_test_add_func ("/import/folded/details", test_folded_details);
   g_test_add_func ("/import/folded/deep", test_folded_deep);
   g_test_add_func ("/import/perf/events", test_perf_events);
+  g_test_add_func ("/import/perf/time-in-command", test_perf_time_in_command);
+  g_test_add_func ("/import/perf/missing-times", test_perf_missing_times);
   g_test_add_func ("/import/callgrind/lines", test_callgrind_lines);
   g_test_add_func ("/import/callgrind/many-paths", test_callgrind_many_paths);
   g_test_add_func ("/import/cpuprofile/times", test_cpuprofile_times);

@@ -195,9 +195,12 @@ hw_perf_parse_header (HwSlice line, HwPerfHeader *header)
   *header = (HwPerfHeader){ .period = -1 };
 
   for (; text.length > 0 && n_words < MAX_WORDS; n_words++) {
+    gint64 time;
+
     words[n_words] = take_word (&text);
-    if (parse_time (words[n_words], &header->time) && parse_thread (words, n_words, header)) {
+    if (parse_time (words[n_words], &time) && parse_thread (words, n_words, header)) {
       header->has_time = TRUE;
+      header->time = time;
       return parse_after_time (text, header);
     }
   }

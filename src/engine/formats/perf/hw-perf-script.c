@@ -30,6 +30,7 @@ typedef struct {
   HwBuilder *builder;
   HwInput *input;
   gboolean has_times;
+  gint64 first_time, latest_time;
 
   GPtrArray *places;
   HwIndex place_index;
@@ -232,6 +233,19 @@ find_metric (Reader *self)
   return self->metric;
 }
 
+/* Counts from the first time in the file, so that samples before it, which have none, join it. */
+static gint64
+take_time (Reader *self)
+{
+  if (self->header.has_time) {
+    if (!self->has_times)
+      self->first_time = self->header.time;
+    self->has_times = TRUE;
+    self->latest_time = self->header.time;
+  }
+  return self->latest_time - self->first_time;
+}
+
 static void
 add_sample (Reader *self)
 {
@@ -245,10 +259,9 @@ add_sample (Reader *self)
     add_frame (self, header->rest);
 
   hw_import_count (self->import, HW_TALLY_LINES, 1);
-  self->has_times |= header->has_time;
   hw_import_name_thread (self->import, thread, header->command.start,
                          (gssize) header->command.length);
-  sample = hw_import_sample (self->import, header->time, thread, intern_entries (self));
+  sample = hw_import_sample (self->import, take_time (self), thread, intern_entries (self));
   hw_import_weigh (self->import, sample, metric,
                    (HwDecimal){ header->period >= 0 ? header->period : 1 });
 }
