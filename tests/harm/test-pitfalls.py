@@ -16,6 +16,9 @@ BRIEF = OWN_PROGRAMS / "scenario-brief"
 WITH_ASAN = OWN_PROGRAMS / "scenario-brief-with-asan"
 PLUGINS = [OWN_PROGRAMS / "libbrief-a.so", OWN_PROGRAMS / "libbrief-b.so"]
 CHURN = ["churn", *PLUGINS, PROGRAMS / "libthrower.so"]
+# A brief scenario can end before the ptrace sampler has read its mappings, and on a busy machine it
+# can fall between the timer's ticks.
+NEED_WHOLE = ("ptrace", "timer", "wall-timer")
 
 # A name, the command, and a stack that must be there.
 CASES = [
@@ -50,10 +53,8 @@ CASES = [
 EXCEPTIONS = {
     # The brief scenario can fall between that sampler's samples.
     ("exec-with-nothing", "kernel"): {"command": [WHOLE, "exec-with-nothing"]},
-    ("catch-faults", "wall-timer"): {"command": [WHOLE, "catch-faults"]},
-    # So can this one. In the whole scenario, just_work ends in a tail call.
-    ("start-every-way", "wall-timer"): {"command": [WHOLE, "start-every-way"],
-                                        "pattern": "main;work"},
+    # In the whole scenario, just_work ends in a tail call.
+    ("start-every-way", "wall-timer"): {"pattern": "main;work"},
     # It follows no children, and main only waits for them.
     ("start-every-way", "ptrace"): {"pattern": "start_thread;keep_busy"},
     # Counting an allocation may use this many bytes of the caller's stack.
@@ -88,10 +89,9 @@ def assert_seen(session, metric, pattern):
 
 
 def test_case(folder, setting, name, command, pattern, warning=None):
-    # A brief scenario can end before the ptrace sampler has read its mappings.
-    if setting == "ptrace" and command[1:] == ["work", "200"]:
+    if setting in NEED_WHOLE and command[1:] == ["work", "200"]:
         command = [*command[:-1], "1000"]
-    if setting == "ptrace" and command == [BRIEF, name]:
+    if setting in NEED_WHOLE and command == [BRIEF, name]:
         command = [WHOLE, name]
     session, metric = record(folder, setting, command)
     if setting in ("kernel", "ptrace") and name in CUT_OFF:
@@ -112,8 +112,7 @@ def test_preloaded_allocator(folder, setting):
 
 def test_same_address(folder, setting):
     command = [BRIEF, "swap-libraries", *PLUGINS]
-    # Each library must stay for longer than that sampler takes to read the mappings again.
-    if setting == "ptrace":
+    if setting in NEED_WHOLE:
         command = [WHOLE, "swap-libraries",
                    PROGRAMS / "libplugin-a.so", PROGRAMS / "libplugin-b.so"]
     session, metric = record(folder, setting, command)
@@ -133,7 +132,7 @@ def test_replaced_program(folder, setting):
 
 
 def test_crash(folder, setting):
-    program = WHOLE if setting == "ptrace" else BRIEF
+    program = WHOLE if setting in NEED_WHOLE else BRIEF
     command = ["sh", "-c", 'ulimit -c 0; exec "$@"', "sh", program, "die", str(+signal.SIGSEGV)]
     session, metric = record(folder, setting, command, 128 + signal.SIGSEGV)
     assert setting == "ptrace" or session.info["exit_status"] == 128 + signal.SIGSEGV
