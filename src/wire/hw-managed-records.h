@@ -7,9 +7,14 @@
 
 #include "wire/hw-records.h"
 
+#include <stdbool.h>
+
 /* In place of a module's number in an HwFrameWord. The offset's low half is then a method's number,
  * and the rest is its IL offset plus one, or 0. */
 #define HW_FRAME_METHOD_MODULE HW_FRAME_MAX_MODULE
+/* Likewise, for an absolute address at which a method goes on, as a runtime's own walk gives it.
+ * It mostly follows a call, whose line is meant. It can also be the method's first byte. */
+#define HW_FRAME_RESUME_MODULE (HW_FRAME_MAX_MODULE - 1)
 
 /* The class id that CORECLR_PROFILER names, its first word, and all of it as it lies in memory. */
 #define HW_CORECLR_CLASS "{7d3b1c52-9a4e-4f60-b8d7-2c61e05a93f4}"
@@ -101,6 +106,12 @@ hw_method_word (uint32_t method, int32_t il_offset)
   uint64_t place = il_offset >= 0 && il_offset < UINT16_MAX ? (uint64_t) il_offset + 1 : 0;
 
   return hw_frame_word (HW_FRAME_METHOD_MODULE, place << 32 | method);
+}
+
+static inline bool
+hw_frame_word_is_absolute (HwFrameWord word)
+{
+  return hw_frame_word_module (word) == 0 || hw_frame_word_module (word) == HW_FRAME_RESUME_MODULE;
 }
 
 static inline uint32_t

@@ -228,6 +228,25 @@ public static class Program
         Work.Spin(60);
     }
 
+    [MethodImpl(NoInlining | NoOptimization)]
+    static bool Linger()
+    {
+        Thread.Sleep(40); // sleeping line
+        Work.Spin(40);
+        GC.KeepAlive(new Refusal<byte>());
+        return true;
+    }
+
+    // Without tiers, each callee faults at its first instruction, and stays on the stack while the filter runs.
+    // The getter is precompiled, and nothing else in its assembly ever runs.
+    [MethodImpl(NoInlining)]
+    static unsafe void FaultAtStart()
+    {
+        var getter = typeof(System.Drawing.Point).GetProperty("X").GetMethod.MethodHandle;
+        try { ((delegate*<void*, int>)getter.GetFunctionPointer())(null); } catch (NullReferenceException) when (Linger()) { }
+        try { Measure(null); } catch (NullReferenceException) when (Linger()) { }
+    }
+
     static async Task<int> Count(int depth)
     {
         await Task.Yield();
@@ -317,6 +336,7 @@ public static class Program
             case "unload": Unload(4, int.Parse(args[1])); break;
             case "unload-pair": UnloadPair(); break;
             case "nulls": Parallel.Invoke(CatchNulls, CatchNulls); break;
+            case "fault-at-start": for (int i = 0; i < 4; i++) FaultAtStart(); break;
             case "async": return Count(13).Result == 8192 ? 0 : 3;
             case "server": Parallel.Invoke(Churn, Churn); return GCSettings.IsServerGC || Environment.ProcessorCount == 1 ? 0 : 3;
             case "sleep": var thread = new Thread(Doze) { Name = "Sleeper" }; thread.Start(); thread.Join(); break;
@@ -329,6 +349,7 @@ public static class Program
             case "serve-mixed": Old = Build("Old"); Serve(Mixing, Polling); break;
             case "serve-busy": Serve(CatchNulls, Unloading, Awaiting, Polling); break;
             case "serve-faults": Serve(CatchNulls); break;
+            case "serve-fault-at-start": Serve(FaultAtStart); break;
             case "serve-idle": Serve(Polling); break;
             default: return 2;
         }

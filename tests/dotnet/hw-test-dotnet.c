@@ -59,3 +59,14 @@ hw_test_dotnet_get_ms (const HwTestRecording *recording, const char *pattern)
 {
   return hw_test_sum (recording->profile, "cpu", pattern) / 1000000;
 }
+
+void
+hw_test_dotnet_assert_faults_named (const HwTestRecording *recording, const char *metric)
+{
+  g_test_message ("Faults in %s", metric);
+  g_assert_cmpint (
+      hw_test_sum (recording->profile, metric, "FaultAtStart;[^;]*Point\\.X\\.get;.*Linger"), >, 0);
+  g_assert_cmpint (
+      hw_test_sum (recording->profile, metric, "FaultAtStart;Shop\\.Program\\.Measure;.*Linger"), >,
+      0);
+}

@@ -31,6 +31,9 @@ HwTestRecording *hw_test_dotnet_record (const HwTestDotnet *self, const char *op
 /* The milliseconds of CPU time in the stacks that match @pattern. */
 gint64 hw_test_dotnet_get_ms (const HwTestRecording *recording, const char *pattern);
 
+/* Checks that both methods that fault in the scenario FaultAtStart are named in @metric. */
+void hw_test_dotnet_assert_faults_named (const HwTestRecording *recording, const char *metric);
+
 void hw_test_dotnet_add_event_tests (void);
 void hw_test_dotnet_add_real_tests (void);
 void hw_test_dotnet_add_stack_tests (void);

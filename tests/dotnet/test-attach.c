@@ -94,14 +94,20 @@ has_mapped (const Target *target, const char *part)
 }
 
 static void
-assert_detached (const Target *target)
+assert_alive (const Target *target)
 {
-  g_autoptr (GArray) tids = hw_process_list_threads (target->pid);
-
   if (!has_mapped (target, "[stack]")) {
     g_subprocess_wait (target->process, NULL, NULL);
     g_error ("The target ended, with wait status %#x", g_subprocess_get_status (target->process));
   }
+}
+
+static void
+assert_detached (const Target *target)
+{
+  g_autoptr (GArray) tids = hw_process_list_threads (target->pid);
+
+  assert_alive (target);
   g_assert_false (has_mapped (target, AGENT));
   g_assert_true (has_mapped (target, CORE));
   g_assert_false (has_mapped (target, "/memfd:hotwick"));
@@ -248,6 +254,20 @@ test_faults (const HwTestDotnet *self)
   finish (&target);
 }
 
+/* The runtime crashes if it is asked about the byte before the first method that an image has run.
+ */
+static void
+test_first_instruction (const HwTestDotnet *self)
+{
+  Target target = start (self, "serve-fault-at-start", "DOTNET_TieredCompilation=0");
+  g_autoptr (HwTestRecording) recording =
+      record_enough (&target, "--mode=wall", "FaultAtStart", 200);
+
+  hw_test_dotnet_assert_faults_named (recording, "wall");
+  hw_test_dotnet_assert_faults_named (recording, "cpu");
+  finish (&target);
+}
+
 static guint
 count_entries (const Target *target, const char *name)
 {
@@ -328,6 +348,7 @@ attach_for_good (const Target *target)
                                "--mode=wall", target->option, NULL);
   /* The file appears with the first data. */
   wait_until (g_file_test (path, G_FILE_TEST_EXISTS));
+  assert_alive (target);
   g_assert_true (has_mapped (target, AGENT));
   return recorder;
 }
@@ -569,6 +590,7 @@ main (int argc, char **argv)
   hw_test_dotnet_add ("twice", HW_TEST_AS_MOST_USERS, test_twice);
   hw_test_dotnet_add ("contents", HW_TEST_AS_USER, test_contents);
   hw_test_dotnet_add_for (newest, "faults", HW_TEST_AS_USER, test_faults);
+  hw_test_dotnet_add ("first-instruction", HW_TEST_AS_MOST_USERS, test_first_instruction);
   hw_test_dotnet_add_for (newest, "wall", HW_TEST_AS_MOST_USERS, test_wall);
   hw_test_dotnet_add_for (newest, "rounds", HW_TEST_AS_USER, test_rounds);
   if (hw_test_get_rounds (0) > 0)

@@ -1,4 +1,4 @@
-/* CPU samples of .NET programs: their shares, stacks, names and lines. */
+/* Samples of .NET programs: their shares, stacks, names and lines. */
 
 #include "dotnet/hw-test-dotnet.h"
 
@@ -171,6 +171,50 @@ test_child (const HwTestDotnet *self)
   assert_about_ms (recording, MAIN "Shop\\.Work\\.Split", 100);
 }
 
+static const HwLocation *
+get_location (const HwProfile *profile, guint32 stack)
+{
+  return &profile->locations[profile->frames[profile->stacks[stack].frame].location];
+}
+
+/* The call is the last instruction of its line, so it returns to the next. */
+static void
+check_calling_line (const HwTestDotnet *self, const HwProfile *profile)
+{
+  guint32 line = find_marked_line (self->source, "// sleeping line");
+  guint n_calls = 0;
+
+  for (guint32 i = 0; i < profile->n_stacks; i++) {
+    const HwLocation *caller;
+
+    if (profile->stacks[i].parent == HW_NONE ||
+        !g_str_equal (hw_profile_get_function_name (profile, get_location (profile, i)->function),
+                      "System.Threading.Thread.Sleep"))
+      continue;
+    caller = get_location (profile, profile->stacks[i].parent);
+    if (g_str_equal (hw_profile_get_function_name (profile, caller->function),
+                     "Shop.Program.Linger")) {
+      g_assert_cmpuint (caller->line, ==, line);
+      n_calls++;
+    }
+  }
+  g_assert_cmpuint (n_calls, >, 0);
+}
+
+static void
+test_first_instruction (const HwTestDotnet *self)
+{
+  g_autoptr (HwTestRecording) wall = hw_test_dotnet_record (
+      self, "--mode=wall", "DOTNET_TieredCompilation=0", "fault-at-start", NULL, 0);
+  g_autoptr (HwTestRecording) alloc = hw_test_dotnet_record (
+      self, "--mode=alloc", "DOTNET_TieredCompilation=0", "fault-at-start", NULL, 0);
+
+  hw_test_dotnet_assert_faults_named (wall, "wall");
+  hw_test_dotnet_assert_faults_named (wall, "cpu");
+  hw_test_dotnet_assert_faults_named (alloc, "allocations");
+  check_calling_line (self, wall->profile);
+}
+
 void
 hw_test_dotnet_add_stack_tests (void)
 {
@@ -178,6 +222,7 @@ hw_test_dotnet_add_stack_tests (void)
   hw_test_dotnet_add ("split/timer", HW_TEST_AS_MOST_USERS, test_split);
   hw_test_dotnet_add ("names", HW_TEST_AS_USER, test_names);
   hw_test_dotnet_add ("unloading", HW_TEST_AS_USER, test_unloading);
+  hw_test_dotnet_add ("first-instruction", HW_TEST_AS_USER, test_first_instruction);
   hw_test_dotnet_add ("endings", HW_TEST_AS_USER, test_endings);
   hw_test_dotnet_add ("child", HW_TEST_AS_MOST_USERS, test_child);
 }

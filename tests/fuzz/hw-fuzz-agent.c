@@ -208,7 +208,8 @@ add_names (GByteArray *seed)
 static void
 add_samples (GByteArray *seed, const HwFrameWord *words, gboolean with_wall)
 {
-  const HwFrameWord frames[] = { words[0], words[1], 0x7010, 0x9000 };
+  const HwFrameWord frames[] = { words[0], words[1], 0x7010, 0x9000,
+                                 hw_frame_word (HW_FRAME_RESUME_MODULE, 0x9004) };
   const HwFrameWord event[] = { words[0], 'e' };
   HwThreadRecord thread = { .time = TIME, .cpu = 1000, .tid = 7 };
 

@@ -2,6 +2,7 @@
 
 #include "agent/alloc/hw-lock.h"
 #include "agent/alloc/hw-table.h"
+#include "wire/hw-managed-records.h"
 
 #include <sys/mman.h>
 
@@ -93,7 +94,7 @@ hash_pair (uint64_t first, uint64_t second)
 static uint32_t
 intern_node (HwLedger *self, uint32_t parent, HwFrameWord word, uint64_t era)
 {
-  uint64_t key = hash_pair (parent | (hw_frame_word_module (word) == 0 ? era << 32 : 0), word);
+  uint64_t key = hash_pair (parent | (hw_frame_word_is_absolute (word) ? era << 32 : 0), word);
   uint32_t node = hw_table_lookup (&self->nodes, key);
   uint64_t *place;
 

@@ -1,6 +1,7 @@
 #include "agent/attach/hw-strays.h"
 
 #include "agent/core/hw-arch.h"
+#include "wire/hw-managed-records.h"
 
 #include <linux/futex.h>
 
@@ -50,8 +51,8 @@ hw_strays_note (const HwFrameWord *frames, size_t n_frames)
   bool found = false;
 
   for (size_t i = 0; i < n_frames; i++) {
-    if (hw_frame_word_module (frames[i]) == 0)
-      found |= note (frames[i]);
+    if (hw_frame_word_is_absolute (frames[i]))
+      found |= note (hw_frame_word_offset (frames[i]));
   }
   if (found && __atomic_exchange_n (&has_new, 1, __ATOMIC_SEQ_CST) == 0)
     hw_syscall (SYS_futex, &has_new, FUTEX_WAKE_PRIVATE, 1);

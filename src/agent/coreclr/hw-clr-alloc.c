@@ -22,7 +22,7 @@ name_frame (HwClrId function, uintptr_t ip)
 
   if (HW_CLR (GetFunctionInfo, function, &class, &module, &token) >= 0 &&
       hw_clr_module_has_lines (module))
-    return hw_frame_word (0, ip - 1);
+    return hw_frame_word (HW_FRAME_RESUME_MODULE, ip);
   return hw_method_word (method, HW_NO_IL_OFFSET);
 }
 
@@ -61,7 +61,7 @@ name_hidden (uintptr_t address)
 {
   HwClrId function = 0, rejit;
 
-  if (HW_CLR (GetFunctionFromIP3, address - 1, &function, &rejit) < 0 ||
+  if (HW_CLR (GetFunctionFromIP3, address, &function, &rejit) < 0 ||
       !hw_clr_function_is_emitted (function))
     return 0;
   return hw_method_word (hw_clr_announce_function (function), HW_NO_IL_OFFSET);

@@ -117,6 +117,8 @@ HW_CLR_METHOD (82, SetEventMask2, uint32_t low, uint32_t high);
 HW_CLR_METHOD (83, EnumNgenModuleMethodsInliningThisMethod, HwClrId inliners, HwClrId module,
                uint32_t method, int32_t *is_incomplete, HwClrObject **methods);
 HW_CLR_METHOD (87, IsFunctionDynamic, HwClrId function, int32_t *is_dynamic);
+/* This can crash on ReadyToRun code that has never run, such as the byte before a method's start.
+ * A return address needs no adjusting: no method ends with a call. */
 HW_CLR_METHOD (88, GetFunctionFromIP3, uintptr_t ip, HwClrId *function, HwClrId *rejit);
 HW_CLR_METHOD (89, GetDynamicFunctionInfo, HwClrId function, HwClrId *module,
                const uint8_t **signature, uint32_t *signature_size, uint32_t room, uint32_t *length,

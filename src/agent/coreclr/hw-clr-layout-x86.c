@@ -22,7 +22,7 @@ find_start (uintptr_t address)
   uint32_t n_found = 0;
   HwClrCodeInfo code;
 
-  if (HW_CLR (GetFunctionFromIP3, address - 1, &function, &rejit) < 0)
+  if (HW_CLR (GetFunctionFromIP3, address, &function, &rejit) < 0)
     return 0;
   if (HW_CLR (IsFunctionDynamic, function, &is_dynamic) == 0 && is_dynamic)
     return HW_CLR (GetCodeInfo2, function, 1, &n_found, &code) >= 0 ? code.start : 0;

@@ -41,7 +41,7 @@ add_frame (HwClrId function, uintptr_t ip, uintptr_t frame, uint32_t context_siz
     return STOP_WALKING;
   }
   tick->frames[tick->n_frames++] =
-      ip != 0 ? hw_frame_word (0, ip - 1)
+      ip != 0 ? hw_frame_word (HW_FRAME_RESUME_MODULE, ip)
               : hw_method_word (hw_clr_announce_function (function), HW_NO_IL_OFFSET);
   return 0;
 }

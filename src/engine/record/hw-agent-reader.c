@@ -36,7 +36,7 @@ hw_agent_reader_intern_frame (HwAgentReader *self, HwFrameWord word, gint64 time
   guint32 module = hw_frame_word_module (word);
   gpointer row;
 
-  if (module == 0 || module == HW_FRAME_METHOD_MODULE)
+  if (hw_frame_word_is_absolute (word) || module == HW_FRAME_METHOD_MODULE)
     return hw_managed_reader_intern_frame (self, word, time);
 
   row = g_hash_table_lookup (self->modules, GUINT_TO_POINTER (module));

@@ -5,6 +5,7 @@
 /* What was last found at an address. */
 typedef struct _Place Place;
 struct _Place {
+  HwFrameWord word;
   guint64 address;
   const HwCode *code; /* NULL for a stray, whose code is not known */
   guint32 frame;
@@ -16,7 +17,7 @@ typedef struct {
   HwRuntime runtime;
   HwManagedNames *names;
   HwCodeMap *map;
-  GHashTable *places; /* by address */
+  GHashTable *places; /* by word */
   GHashTable *strays; /* page → its first */
 } Managed;
 
@@ -69,6 +70,15 @@ hw_managed_reader_get_code_map (HwAgentReader *reader)
   return get_part (reader)->map;
 }
 
+static gint32
+get_il_offset (const Place *place)
+{
+  gboolean follows_call = hw_frame_word_module (place->word) == HW_FRAME_RESUME_MODULE &&
+                          place->address > place->code->start;
+
+  return hw_code_get_il_offset (place->code, place->address - follows_call);
+}
+
 /* Its row is not shared, since the same address in another process is other code. */
 static void
 add_stray (Managed *self, Place *place)
@@ -104,29 +114,29 @@ name_strays (Managed *self, const HwCode *code, guint64 page)
     }
     *link = place->next_stray;
     place->code = code;
-    hw_managed_names_rename_frame (self->names, place->frame, code->method,
-                                   hw_code_get_il_offset (code, place->address));
+    hw_managed_names_rename_frame (self->names, place->frame, code->method, get_il_offset (place));
   }
   g_hash_table_insert (self->strays, GSIZE_TO_POINTER (page), first);
 }
 
 static guint32
-intern_address (Managed *self, guint64 address, gint64 time)
+intern_address (Managed *self, HwFrameWord word, gint64 time)
 {
-  Place *place = g_hash_table_lookup (self->places, &address);
+  Place *place = g_hash_table_lookup (self->places, &word);
 
   if (place == NULL) {
     place = g_new0 (Place, 1);
-    place->address = address;
+    place->word = word;
+    place->address = hw_frame_word_offset (word);
     g_hash_table_add (self->places, place);
   } else if (place->code == NULL || (time >= place->code->since && time < place->code->until)) {
     return place->frame;
   }
 
-  place->code = hw_code_map_find (self->map, address, time);
+  place->code = hw_code_map_find (self->map, place->address, time);
   if (place->code != NULL)
-    place->frame = hw_managed_names_intern_frame (self->names, place->code->method,
-                                                  hw_code_get_il_offset (place->code, address));
+    place->frame =
+        hw_managed_names_intern_frame (self->names, place->code->method, get_il_offset (place));
   else
     add_stray (self, place);
   return place->frame;
@@ -141,7 +151,8 @@ hw_managed_reader_intern_frame (HwAgentReader *reader, HwFrameWord word, gint64 
     return hw_managed_names_intern_frame (self->names, hw_method_word_method (word),
                                           hw_method_word_il_offset (word));
   if (self->runtime == 0)
-    return hw_symbolizer_get_frame (reader->recording->symbolizer, HW_NONE, word);
+    return hw_symbolizer_get_frame (reader->recording->symbolizer, HW_NONE,
+                                    hw_frame_word_offset (word));
   return intern_address (self, word, time);
 }
 
