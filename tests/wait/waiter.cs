@@ -60,7 +60,10 @@ static class Waiter
     {
         long dozed = 0;
         var dozer = new Thread(() => dozed = Time(Doze));
+        // A sample stands for the time since the one before, so keep the runtime's start apart.
+        Time(() => { });
         dozer.Start();
+        poll(IntPtr.Zero, 0, 200);
         long worked = Time(Work);
         long rested = Time(Guard);
         dozer.Join();

@@ -7,6 +7,8 @@
 #define LONG_LAG (50 * MILLISECOND)
 /* A thread that runs for less than this at a time is seldom pre-empted. */
 #define SHORT_RUN (MILLISECOND / 2)
+/* Less than this is not worth a row, and may go to the code that follows a wait. */
+#define LONG_HOLD_UP (5 * MILLISECOND)
 
 gboolean
 hw_wait_account_is_still (const HwWaitAccount *self, const HwTaskCounters *counters)
@@ -63,6 +65,8 @@ hw_wait_account_look (HwWaitAccount *self, gint64 time, const HwTaskCounters *co
   if (blocked) {
     shares.now = free - shares.before;
     self->unseen = 0;
+    if (self->held_up >= LONG_HOLD_UP)
+      shares.held_up = hw_wait_account_take_held_up (self);
   }
 
   self->balance -= shares.before + shares.now;

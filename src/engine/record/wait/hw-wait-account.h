@@ -18,8 +18,9 @@ typedef struct {
 } HwWaitAccount;
 
 typedef struct {
-  gint64 before; /* for the wait that the last look found */
-  gint64 now;    /* for the one that this look finds */
+  gint64 before;  /* for the wait that the last look found */
+  gint64 held_up; /* for the code that ran before the wait that this look finds */
+  gint64 now;     /* for that wait */
 } HwWaitShares;
 
 /* Whether the thread is still in the wait that the last look found. */

@@ -101,16 +101,22 @@ flush (Waits *self, Thread *thread, gint64 time)
   thread->waited = (HwTimes){ 0 };
 }
 
-/* For when no further sample is coming to take the time. */
 static void
-flush_held_up (Waits *self, Thread *thread, gint64 time)
+charge_latest_sample (Waits *self, const Thread *thread, gint64 time, gint64 held_up)
 {
-  HwTimes times = { .wall = hw_wait_account_take_held_up (&thread->account) };
+  HwTimes times = { .wall = held_up };
 
   if (times.wall > 0)
     hw_recording_add_times (
         self->reader->recording, time, thread->row,
         thread->running_stack != HW_NONE ? thread->running_stack : get_unsampled (self), &times);
+}
+
+/* For when no further sample is coming to take the time. */
+static void
+flush_held_up (Waits *self, Thread *thread, gint64 time)
+{
+  charge_latest_sample (self, thread, time, hw_wait_account_take_held_up (&thread->account));
 }
 
 void
@@ -239,6 +245,7 @@ enter_look (Waits *self, Thread *thread, const HwTaskCounters *counters, guint32
   thread->waited.wall += shares.before;
   if (stack != thread->stack)
     flush (self, thread, MIN (last_time + shares.before, time));
+  charge_latest_sample (self, thread, MAX (time - shares.now, 0), shares.held_up);
   thread->stack = stack;
   thread->truncated = truncated;
   thread->waited.wall += shares.now;
