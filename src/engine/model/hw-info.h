@@ -26,6 +26,8 @@ typedef struct {
   gint64 interval; /* between samples, or an exact mode's data sets, as asked for */
   gint64 lost_samples;
   gint64 truncated_samples;
+  gint64 unrecorded_cpu; /* the CPU time of the processes that ran without being recorded */
+  guint n_unrecorded;    /* how many of those are known; at least 1 if they have any time */
   guint n_processors;
   guint format_version; /* of the session file it was read from, or 0 */
 

@@ -11,9 +11,10 @@
 #define HW_MAX_METRICS 32
 
 /* Made-up functions, of kind HW_CODE_MARKER. */
-#define HW_NAME_TRUNCATED "[truncated]"     /* the root of a stack that was cut off */
-#define HW_NAME_UNSAMPLED "[unsampled]"     /* time that was used where no sample saw it */
-#define HW_NAME_BUFFER_FULL "[buffer full]" /* what an exact mode had no room to tell apart */
+#define HW_NAME_TRUNCATED "[truncated]"       /* the root of a stack that was cut off */
+#define HW_NAME_UNSAMPLED "[unsampled]"       /* time that was used where no sample saw it */
+#define HW_NAME_NOT_RECORDED "[not recorded]" /* the time of a process that has no agent */
+#define HW_NAME_BUFFER_FULL "[buffer full]"   /* what an exact mode had no room to tell apart */
 
 typedef guint32 HwString;
 

@@ -39,6 +39,8 @@ static const Fact facts[] = {
   { offsetof (HwInfo, exit_status), FACT_INT, -1, G_MAXINT },
   { offsetof (HwInfo, complete), FACT_INT, FALSE, TRUE },
   { offsetof (HwInfo, untimed), FACT_INT, FALSE, TRUE },
+  { offsetof (HwInfo, n_unrecorded), FACT_INT, 0, G_MAXINT },
+  { offsetof (HwInfo, unrecorded_cpu), FACT_INT64, 0, HW_MAX_TIME },
 };
 
 static void
