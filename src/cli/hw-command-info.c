@@ -114,6 +114,7 @@ print_json (HwPrinter *printer, const HwSummary *summary)
   hw_printer_int (printer, "truncated_samples", summary->truncated_samples);
   hw_printer_int (printer, "unrecorded_processes", info->n_unrecorded);
   hw_printer_int (printer, "unrecorded_cpu_ns", info->unrecorded_cpu);
+  hw_printer_int (printer, "in_step_cpu_ns", info->in_step_cpu);
   hw_printer_double (printer, "rate_hz", summary->rate);
   hw_printer_metric (printer, summary->profile, &summary->metric);
   hw_printer_int (printer, "total", summary->total);

@@ -28,6 +28,7 @@ typedef struct {
   gint64 truncated_samples;
   gint64 unrecorded_cpu; /* the CPU time of the processes that ran without being recorded */
   guint n_unrecorded;    /* how many of those are known; at least 1 if they have any time */
+  gint64 in_step_cpu;    /* under [unsampled], as the program ran in step with the kernel's tick */
   guint n_processors;
   guint format_version; /* of the session file it was read from, or 0 */
 
