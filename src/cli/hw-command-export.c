@@ -52,13 +52,13 @@ is_terminal (const char *path)
 
 static gboolean
 write_export (const HwFormat *format, const HwQueryOptions *options, const char *path,
-              const char *output, gboolean per_thread, GError **error)
+              const char *output, gboolean per_thread, gboolean include_arguments, GError **error)
 {
   g_autoptr (HwProfile) profile =
       hw_query_options_refuse_modules (options, error) ? hw_command_load (path, error) : NULL;
   g_autoptr (HwQuery) query =
       profile != NULL ? hw_query_options_resolve (options, profile, NULL, error) : NULL;
-  HwExport job = { .profile = profile, .query = query };
+  HwExport job = { .profile = profile, .query = query, .include_arguments = include_arguments };
 
   if (query == NULL)
     return FALSE;
@@ -72,12 +72,15 @@ hw_command_export (int argc, char **argv)
   g_autofree char *name = NULL;
   g_autofree char *output = NULL;
   gboolean per_thread = FALSE;
+  gboolean include_arguments = FALSE;
   /* clang-format off */
   const GOptionEntry entries[] = {
     { "format", 0, 0, G_OPTION_ARG_FILENAME, &name,
       N_("folded, svg, speedscope, callgrind, pprof, lcov or hotwick"), N_("FORMAT") },
     { "per-thread", 0, 0, G_OPTION_ARG_NONE, &per_thread,
       N_("Write a file for each thread, in the folder that -o names") },
+    { "include-arguments", 0, 0, G_OPTION_ARG_NONE, &include_arguments,
+      N_("Write the program’s arguments beside its name; they may hold secrets") },
     HW_OPTION_OUTPUT (&output),
     G_OPTION_ENTRY_NULL,
   };
@@ -108,7 +111,7 @@ hw_command_export (int argc, char **argv)
     return hw_command_misused (_ ("The format “%s” is not for a terminal. Name a file with -o."),
                                format->name);
 
-  if (!write_export (format, options, argv[1], output, per_thread, &error))
+  if (!write_export (format, options, argv[1], output, per_thread, include_arguments, &error))
     return hw_command_fail (error);
   return HW_EXIT_OK;
 }

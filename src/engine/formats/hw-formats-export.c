@@ -1,4 +1,5 @@
-/* Gives an exporter its place to write: a stream, a file, or a file for each thread. */
+/* Gives an exporter what it may tell of the command, and its place to write: a stream, a file, or a
+ * file for each thread. */
 
 #include "config.h"
 
@@ -9,6 +10,42 @@
 #include <gio/gunixoutputstream.h>
 #include <glib/gi18n.h>
 #include <unistd.h>
+
+/* A process that was already running may have rewritten its first word into a title, with the
+ * arguments in it. Blanks belong to the name only if Hotwick ran it, or a module has that path. */
+static char *
+dup_program (const HwProfile *profile)
+{
+  const char *first = profile->info.command[0];
+  gboolean is_whole = profile->info.folder != NULL;
+
+  for (guint32 i = 0; i < profile->n_modules && !is_whole; i++)
+    is_whole = g_str_equal (profile->strings[profile->modules[i].path], first);
+  return is_whole ? g_strdup (first) : g_strndup (first, strcspn (first, " \t\n"));
+}
+
+GStrv
+hw_export_dup_command (const HwExport *job)
+{
+  GStrv command = job->profile->info.command;
+
+  if (command == NULL || command[0] == NULL)
+    return NULL;
+  if (job->include_arguments)
+    return g_strdupv (command);
+
+  command = g_new0 (char *, 2);
+  command[0] = dup_program (job->profile);
+  return command;
+}
+
+char *
+hw_export_join_command (const HwExport *job)
+{
+  g_auto (GStrv) command = hw_export_dup_command (job);
+
+  return command != NULL ? g_strjoinv (" ", command) : NULL;
+}
 
 gboolean
 hw_formats_export_to_stream (const HwExport *job, const char *name, GOutputStream *stream,
@@ -90,8 +127,10 @@ hw_formats_export_per_thread (const HwExport *job, const char *name, const char 
   g_autoptr (GHashTable) used = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (HwQuery) query = hw_query_copy (job->query);
   g_autofree guint8 *busy = find_busy_threads (job);
-  HwExport part = { .profile = job->profile, .query = query, .cancellable = job->cancellable };
+  HwExport part = *job;
 
+  part.query = query;
+  part.progress = NULL;
   if (format == NULL || !hw_query_check (job->query, job->profile, error))
     return FALSE;
 

@@ -36,9 +36,15 @@ static gboolean
 export_session (const HwExport *job, GOutputStream *stream, GError **error)
 {
   g_autoptr (HwProfile) part = hw_query_apply (job->query, job->profile, job->cancellable, error);
+  g_auto (GStrv) command = hw_export_dup_command (job);
+  HwProfile borrowed;
 
-  return part != NULL && hw_store_write (part, stream, NULL, job->progress, job->progress_data,
-                                         job->cancellable, error);
+  if (part == NULL)
+    return FALSE;
+  borrowed = *part;
+  borrowed.info.command = command;
+  return hw_store_write (&borrowed, stream, NULL, job->progress, job->progress_data,
+                         job->cancellable, error);
 }
 
 /* Files are sniffed in this order, so the loosest syntax comes last. */

@@ -20,7 +20,14 @@ typedef struct {
   HwProgress progress;
   gpointer progress_data;
   GCancellable *cancellable;
+  gboolean include_arguments; /* the user asked for the whole command line */
 } HwExport;
+
+/* Arguments often hold secrets, and exports are passed around. So an exporter never reads
+ * info.command, but asks for as much of it as @job may show: as new words, or as one new line.
+ * Both return NULL if the profile names no program. */
+GStrv hw_export_dup_command (const HwExport *job);
+char *hw_export_join_command (const HwExport *job);
 
 typedef struct {
   const char *name;      /* as --format takes it */

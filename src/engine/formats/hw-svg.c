@@ -120,14 +120,13 @@ append_legend (GString *svg, const HwCallTree *tree)
 }
 
 static void
-append_head (GString *svg, const HwCallTree *tree, guint32 height)
+append_head (GString *svg, const HwExport *job, const HwCallTree *tree, guint32 height)
 {
   const HwProfile *profile = tree->profile;
   g_autofree char *total = hw_text_weight (&tree->metric, tree->nodes[0].total, HW_TEXT_PLAIN);
-  g_autofree char *command = profile->info.command != NULL ? g_strjoinv (" ", profile->info.command)
-                                                           : g_strdup ("Profile");
-  g_autofree char *title =
-      g_strdup_printf ("%s %s: %s", total, profile->strings[tree->metric.name], command);
+  g_autofree char *command = hw_export_join_command (job);
+  g_autofree char *title = g_strdup_printf ("%s %s: %s", total, profile->strings[tree->metric.name],
+                                            command != NULL ? command : "Profile");
 
   g_string_append_printf (
       svg,
@@ -234,7 +233,7 @@ hw_svg_export (const HwExport *job, GOutputStream *stream, GError **error)
     return FALSE;
 
   hw_output_init (&output, job, stream);
-  append_head (output.text, tree, TOP + (max_depth + 1) * ROW + MARGIN);
+  append_head (output.text, job, tree, TOP + (max_depth + 1) * ROW + MARGIN);
   for (guint32 n = 0; n < tree->n_nodes && hw_output_step (&output, n, tree->n_nodes); n++) {
     guint32 depth = tree->nodes[n].depth;
 

@@ -289,16 +289,15 @@ name_event (const Writer *self, guint column)
 }
 
 static void
-write_header (Writer *self, const gint64 *sums)
+write_header (Writer *self, const HwExport *job, const gint64 *sums)
 {
+  g_autofree char *command = hw_export_join_command (job);
   const HwProfile *profile = self->profile;
   GString *text = self->output.text;
   g_autoptr (GString) events = g_string_new ("events:");
 
   g_string_append (text, "# callgrind format\nversion: 1\ncreator: hotwick " HW_VERSION "\n");
-  if (profile->info.command != NULL) {
-    g_autofree char *command = g_strjoinv (" ", profile->info.command);
-
+  if (command != NULL) {
     g_string_append (text, "cmd: ");
     append_printable (self, command);
     g_string_append_c (text, '\n');
@@ -349,7 +348,7 @@ hw_callgrind_export (const HwExport *job, GOutputStream *stream, GError **error)
   g_free (tree.totals);
 
   hw_output_init (&self.output, job, stream);
-  write_header (&self, sums);
+  write_header (&self, job, sums);
   write_entries (&self);
   g_string_append (self.output.text, "\ntotals:");
   write_costs (&self, sums);

@@ -176,15 +176,13 @@ write_frames (Writer *self)
 }
 
 static void
-write_document (Writer *self)
+write_document (Writer *self, const HwExport *job)
 {
-  const HwInfo *info = &self->profile->info;
+  g_autofree char *command = hw_export_join_command (job);
   GString *text = self->output.text;
 
   g_string_append (text, "{\"$schema\":\"" SCHEMA "\",\"exporter\":\"hotwick@" HW_VERSION "\",");
-  if (info->command != NULL) {
-    g_autofree char *command = g_strjoinv (" ", info->command);
-
+  if (command != NULL) {
     append_string (g_string_append (text, "\"name\":"), command);
     g_string_append_c (text, ',');
   }
@@ -224,7 +222,7 @@ hw_speedscope_export (const HwExport *job, GOutputStream *stream, GError **error
     return FALSE;
 
   hw_output_init (&self.output, job, stream);
-  write_document (&self);
+  write_document (&self, job);
   written = hw_output_finish (&self.output, error);
   hw_output_clear (&self.output);
   hw_pairs_clear (&self.frames);
