@@ -4,6 +4,7 @@
 
 #include "cli/hw-command.h"
 #include "engine/base/hw-error.h"
+#include "engine/model/hw-function-names.h"
 #include "engine/query/hw-text.h"
 
 #include <glib/gi18n.h>
@@ -186,14 +187,14 @@ HwKey *
 hw_query_options_find_function (const HwProfile *profile, const char *text, GError **error)
 {
   g_autoptr (HwKey) exact = hw_key_new_function (text, NULL);
-  const char *found = NULL;
+  g_autofree char *found = NULL;
   HwItem item;
 
   if (hw_key_find (exact, profile, &item))
     return g_steal_pointer (&exact);
 
   for (guint32 i = 0; i < profile->n_functions; i++) {
-    const char *name = hw_profile_get_function_name (profile, i);
+    g_autofree char *name = hw_function_dup_plain_name (profile, i);
 
     if (g_strcmp0 (name, found) == 0 || !is_short_for (text, name))
       continue;
@@ -202,7 +203,7 @@ hw_query_options_find_function (const HwProfile *profile, const char *text, GErr
                    _ ("“%s” could be “%s” or “%s”. Give the whole name."), text, found, name);
       return NULL;
     }
-    found = name;
+    found = g_steal_pointer (&name);
   }
 
   if (found != NULL)

@@ -115,6 +115,19 @@ test_diff (void)
 }
 
 static void
+test_namesakes (void)
+{
+  const char *one = hw_test_scratch_write ("one.callgrind", "events: Ir\nfl=a.py\nfn=run\n1 10\n");
+  const char *two = hw_test_scratch_write (
+      "two.callgrind", "events: Ir\nfl=a.py\nfn=run\n1 11\nfl=b.py\nfn=run\n1 30\nfn=rest\n1 5\n");
+
+  expect (0, "run (a.py) 11\nrun (b.py) 30\n", "export", two, "--format=folded", "--focus=run");
+  expect (0, "rest 5\nrun (b.py) 30\n", "export", two, "--format=folded", "--drop=run (a.py)");
+  expect (0, "\"before\": 10, \"after\": 11", "diff", one, two, "--json");
+  expect (0, "\"before\": 11, \"after\": 10", "diff", two, one, "--json");
+}
+
+static void
 test_diff_decimals (void)
 {
   const char *whole = hw_test_scratch ("whole");
@@ -340,6 +353,7 @@ main (int argc, char **argv)
   g_test_add_func ("/cli/queries", test_queries);
   g_test_add_func ("/cli/bad-input", test_bad_input);
   g_test_add_func ("/cli/diff", test_diff);
+  g_test_add_func ("/cli/namesakes", test_namesakes);
   g_test_add_func ("/cli/diff-decimals", test_diff_decimals);
   g_test_add_func ("/cli/awkward-stacks", test_awkward_stacks);
   g_test_add_func ("/cli/many-processes", test_many_processes);

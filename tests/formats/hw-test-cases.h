@@ -98,6 +98,14 @@ static const Case cases[] = {
     "a 2\na;b 3\n", ESTIMATES },
   { "callgrind/units", "events: Time_(10ns) Memory_(bytes)\nfn=(below main)\n1 2 -8\n",
     "(below main) 20\n", ESTIMATES },
+  { "callgrind/namesakes", "events: Ticks\nfl=net.py\nfn=run\n4 10\nfl=db.py\nfn=run\n9 30\n",
+    "run (db.py) 30\nrun (net.py) 10\n", ESTIMATES },
+  { "callgrind/calls-to-namesakes", /* the call to g names the wrong file */
+    "events: Ir\nfl=m.c\nfn=main\ncfi=a/x.c\ncfn=f\ncalls=1 1\n1 1\ncfi=b/x.c\ncfn=f\ncalls=1 1\n1 2\n"
+    "cfn=g\ncalls=1 1\n1 4\nfl=a/x.c\nfn=f\n1 1\nfl=b/x.c\nfn=f\n1 2\nfn=g\n1 4\n",
+    "main;f (a/x.c) 1\nmain;f (b/x.c) 2\nmain;g 4\n", ESTIMATES },
+  { "callgrind/cachegrind-inlined-header",
+    "desc: I1\ncmd: app\nevents: Ir\nfl=a.c\nfn=f\n1 1\nfl=a.h\nfn=f\n1 2\nsummary: 3\n", "f 3\n", ESTIMATES },
   { "callgrind/wrong-totals", "events: Ir\nfn=main\n1 2\ntotals: 3\n", "main 2\n", "do not add up" },
 
   { "speedscope/dotnet",
@@ -108,6 +116,9 @@ static const Case cases[] = {
   { "speedscope/never-closed", EVENTED (OPEN (0, 2) CLOSE (1, 3)), "a 7000000\n", REPAIRED },
   { "speedscope/sampled", "{" FRAMES ",'profiles':[{'type':'sampled','unit':'none',"
     "'weights':[1,0.5,2],'samples':[[0,1],[0],[0,1,2]]}]}", "a 5\na;b 30\n" },
+  { "speedscope/namesakes", "{'shared':{'frames':[{'name':'run','file':'/app/net.py','line':4},"
+    "{'name':'run','file':'/app/db.py'},{'name':'run','file':'/app/net.py','line':5}]},"
+    "'profiles':[{'samples':[[0],[1],[2]],'weights':[1,4,2]}]}", "run (db.py) 4\nrun (net.py) 3\n" },
 
   { "trace/out-of-order", "{'traceEvents':[" EVENT (E, a, 10) "}," EVENT (X, c, 2) ",'dur':1.5},"
     EVENT (B, b, 1) "},{'pid':1,'tid':2,'ph':'E','ts':9}," EVENT (B, a, 0) "},"
@@ -138,6 +149,9 @@ static const Case cases[] = {
     "(anonymous a.js:4) 1\n(anonymous a.js:4);f 2\ng 1\n" },
   { "cpuprofile/old-times", "{'timestamps':[5000001,5000003,5000007,5000015]," HEAD ",'startTime':5,"
     "'samples':[2,3,3,4]}", "(anonymous a.js:4);f 6000\ng 8000\n" },
+  { "cpuprofile/namesakes", "{'nodes':[{'id':1,'hitCount':1,'callFrame':{'functionName':'f','url':'/a/index.js'}},"
+    "{'id':2,'hitCount':2,'callFrame':{'functionName':'f','url':'/b/index.js'}}]}",
+    "f (a/index.js) 1\nf (b/index.js) 2\n" },
   { "cpuprofile/cycle", "{'nodes':[{'id':1,'parent':1,'callFrame':{'functionName':'f'}}],"
     "'samples':[1,5],'timeDeltas':[1,2]}", "[unknown] 2000\nf 1000\n", "nodes that are missing" },
 };

@@ -195,6 +195,20 @@ test_callgrind_many_paths (void)
 }
 
 static void
+test_namesakes_outlast_exports (void)
+{
+  static const char *const formats[] = { "folded", "speedscope", "pprof", "callgrind", "hotwick" };
+  g_autoptr (HwProfile) profile =
+      import ("events: Ir\nfl=a.py\nfn=run\n1 1\nfl=b.py\nfn=run\n1 3\n");
+
+  for (gsize i = 0; i < G_N_ELEMENTS (formats); i++) {
+    g_autoptr (HwProfile) again = hw_test_open (hw_test_export (profile, NULL, formats[i]));
+
+    hw_test_assert_stacks (again, NULL, "run (a.py) 1\nrun (b.py) 3\n");
+  }
+}
+
+static void
 test_cpuprofile_times (void)
 {
   static const gint64 times[] = { 100000, 130000, 150000, 200000 };
@@ -276,6 +290,7 @@ main (int argc, char **argv)
   g_test_add_func ("/import/pprof", test_pprof);
   g_test_add_func ("/import/pprof-labels", test_pprof_labels);
   g_test_add_func ("/import/callgrind/calls", test_callgrind_calls);
+  g_test_add_func ("/import/namesakes-outlast-exports", test_namesakes_outlast_exports);
   g_test_add_func ("/import/refusals", test_refusals);
   g_test_add_func ("/import/damage", test_damage);
   return g_test_run ();

@@ -4,6 +4,7 @@
 
 #include "engine/base/hw-error.h"
 #include "engine/formats/hw-pairs.h"
+#include "engine/model/hw-function-names.h"
 
 #include <glib/gi18n.h>
 #include <string.h>
@@ -23,6 +24,7 @@ struct _HwImport {
   GArray *frame_by_name;             /* guint32, the frame plus one, for each string */
   gint64 magnitudes[HW_MAX_METRICS]; /* at least the sum of each metric's absolute weights */
   guint32 negative_metrics;          /* a bit for each that has a weight below zero */
+  guint32 signed_metrics;            /* and for each in which that is no surprise */
   gint64 first_time, last_time;
   guint64 name_excess;
   guint64 tallies[HW_N_TALLIES];
@@ -299,6 +301,12 @@ hw_import_metric (HwImport *self, const char *name, HwUnit unit)
   return metric;
 }
 
+void
+hw_import_expect_negative (HwImport *self, guint32 metric)
+{
+  self->signed_metrics |= 1U << metric;
+}
+
 gint64
 hw_import_note_time (HwImport *self, guint32 thread, gint64 time)
 {
@@ -451,7 +459,7 @@ warn_of_negative (HwImport *self)
   for (guint32 i = 0; i < hw_builder_count (self->builder, HW_TABLE_METRICS); i++) {
     const HwMetric *metric = hw_builder_get (self->builder, HW_TABLE_METRICS, i);
 
-    if ((self->negative_metrics & 1U << i) != 0)
+    if ((self->negative_metrics & ~self->signed_metrics & 1U << i) != 0)
       hw_import_warn (self, _ ("Some “%s” weights are negative, and are taken off the totals."),
                       hw_builder_get_string (self->builder, metric->name));
   }
@@ -483,6 +491,7 @@ hw_import_finish (HwImport *self, GError **error)
     return NULL;
   }
 
+  hw_function_names_qualify (self->builder);
   if (skipped != NULL)
     hw_import_warn (self, "%s", skipped);
   warn_of_negative (self);

@@ -32,8 +32,8 @@ void hw_import_free (HwImport *self);
 /* Samples go in through hw_import_sample(); all else may be added here. */
 HwBuilder *hw_import_get_builder (HwImport *self);
 
-/* Returns the profile, with its times moved so that the earliest is 0. Fails if it has no sample.
- */
+/* Returns the profile, with its times moved so that the earliest is 0, and with qualifiers on the
+ * names of functions that would read alike. Fails if it has no sample. */
 HwProfile *hw_import_finish (HwImport *self, GError **error);
 
 /* @format is a whole sentence, or several. */
@@ -72,6 +72,8 @@ HwCodeKind hw_import_guess_kind (HwImport *self, HwString name, guint32 module);
 
 /* Returns HW_NONE, with a warning, when there are too many. Weights for that are ignored. */
 guint32 hw_import_metric (HwImport *self, const char *name, HwUnit unit);
+/* Weights below zero in @metric bring no warning. */
+void hw_import_expect_negative (HwImport *self, guint32 metric);
 
 /* Makes @time part of the profile, and of @thread's life unless that is HW_NONE. Returns @time, or
  * the nearest time that can be stored. */

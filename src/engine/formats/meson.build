@@ -12,6 +12,7 @@ formats_dep = declare_dependency(
   link_with: static_library('hw-formats',
     'callgrind/hw-call-graph.c',
     'callgrind/hw-callgrind-export.c',
+    'callgrind/hw-callgrind-functions.c',
     'callgrind/hw-callgrind-import.c',
     'folded/hw-folded-export.c',
     'folded/hw-folded-import.c',

@@ -2,6 +2,7 @@ model_dep = declare_dependency(
   link_with: static_library('hw-model',
     'hw-builder.c',
     'hw-column.c',
+    'hw-function-names.c',
     'hw-index.c',
     'hw-info.c',
     'hw-profile.c',

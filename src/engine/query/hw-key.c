@@ -1,5 +1,6 @@
 #include "engine/query/hw-key.h"
 
+#include "engine/model/hw-function-names.h"
 #include "engine/query/private/hw-json-read.h"
 
 static HwKey *
@@ -71,6 +72,8 @@ hw_key_matches (const HwKey *self, const HwProfile *profile, HwItem item)
     return FALSE;
   if (self->row != HW_NONE)
     return self->row == item.row;
+  if (item.kind == HW_ITEM_FUNCTION && item.row != HW_NONE && self->module == NULL)
+    return hw_function_answers_to (profile, item.row, self->name);
   return g_str_equal (self->name, hw_item_get_name (profile, item)) &&
          (self->module == NULL || g_str_equal (self->module, hw_item_get_module (profile, item)));
 }

@@ -12,7 +12,7 @@
 typedef struct {
   HwItemKind kind;
   char *name;
-  char *module; /* of a function: "" for none, or NULL to match in any module */
+  char *module; /* of a function: "" for none, or NULL to match in any module and file */
   guint32 row;  /* of a process or thread, whose name may change; HW_NONE to match by name */
 } HwKey;
 

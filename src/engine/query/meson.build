@@ -27,6 +27,7 @@ query_dep = declare_dependency(
     'private/hw-grow.c',
     'private/hw-json-read.c',
     'private/hw-lanes.c',
+    'private/hw-namesakes.c',
     'private/hw-overlay.c',
     'private/hw-series.c',
     'private/hw-steps.c',

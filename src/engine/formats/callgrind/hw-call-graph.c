@@ -128,6 +128,33 @@ hw_call_graph_count (HwCallGraph *self, guint32 call, guint32 start, gint64 n_ca
          hw_call_graph_add (self, start, COUNTS, n_calls);
 }
 
+static guint32
+find_merged (HwCallGraph *self, guint32 node, const guint32 *becomes)
+{
+  HwPair key = self->node_keys.pairs[node];
+
+  return becomes[key.second] == key.second
+             ? node
+             : hw_call_graph_node (self, key.first, becomes[key.second]);
+}
+
+void
+hw_call_graph_merge (HwCallGraph *self, const guint32 *becomes)
+{
+  for (guint32 i = 0; i < self->nodes->len; i++)
+    NODE (i)->first_entry = HW_NONE;
+
+  for (guint32 i = 0; i < self->entries->len; i++) {
+    Entry *entry = ENTRY (i);
+
+    entry->node = find_merged (self, entry->node, becomes);
+    if (entry->callee != HW_NONE)
+      entry->callee = find_merged (self, entry->callee, becomes);
+    entry->next_entry = NODE (entry->node)->first_entry;
+    NODE (entry->node)->first_entry = i;
+  }
+}
+
 static gint64
 get_cost (HwCallGraph *self, guint32 entry)
 {

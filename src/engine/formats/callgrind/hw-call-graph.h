@@ -25,6 +25,10 @@ gboolean hw_call_graph_add (HwCallGraph *self, guint32 entry, guint32 metric, gi
  */
 gboolean hw_call_graph_count (HwCallGraph *self, guint32 call, guint32 start, gint64 n_calls);
 
+/* Gives each function's costs and calls to the function that it @becomes, which must become itself.
+ * Nothing may be added afterwards. */
+void hw_call_graph_merge (HwCallGraph *self, const guint32 *becomes);
+
 /* Adds the stacks to the import, and a last metric "calls" if calls were counted.
  * A cost counts ten to the power of its metric's @exponents. */
 void hw_call_graph_unfold (HwCallGraph *self, const int *exponents, GCancellable *cancellable);

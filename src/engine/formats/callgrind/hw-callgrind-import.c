@@ -3,6 +3,7 @@
 #include "engine/formats/callgrind/hw-callgrind.h"
 
 #include "engine/formats/callgrind/hw-call-graph.h"
+#include "engine/formats/callgrind/hw-callgrind-functions.h"
 #include "engine/formats/hw-pairs.h"
 #include "engine/formats/hw-units.h"
 
@@ -23,10 +24,10 @@ typedef struct {
   HwImport *import;
   HwBuilder *builder;
   HwCallGraph *graph;
+  HwCallgrindFunctions *functions;
 
   HwPairs name_keys;
-  GArray *names;     /* HwString for each key */
-  HwPairs functions; /* a module and a name for each of the builder's functions */
+  GArray *names; /* HwString for each key */
   GHashTable *long_names;
 
   GArray *columns; /* guint32: the metric of each cost on a line */
@@ -41,7 +42,8 @@ typedef struct {
   gboolean has_callee_module, has_callee_file;
   gboolean in_call; /* the next costs are a call's */
   guint64 n_calls;
-  gboolean is_ours; /* its counts are either made up or also an event */
+  gboolean has_callgrind_header; /* a line that Cachegrind does not write */
+  gboolean is_ours;              /* its counts are either made up or also an event */
 } Reader;
 
 static gboolean
@@ -133,31 +135,14 @@ parse_costs (Reader *self, const char *text, gint64 *costs)
   return TRUE;
 }
 
-/* A function is known by its object and name alone: the file given with a call is not reliable. */
-static guint32
-find_function (Reader *self, guint32 module, HwString name, guint32 file)
-{
-  guint32 row;
-
-  if (name == 0)
-    name = hw_builder_intern_string (self->builder, HW_NAME_UNKNOWN, -1);
-  row = hw_pairs_intern (&self->functions, module, name);
-  if (row == hw_builder_count (self->builder, HW_TABLE_FUNCTIONS)) {
-    HwFunction function = { name, 0, module,
-                            file, 0, hw_import_guess_kind (self->import, name, module) };
-
-    hw_builder_add (self->builder, HW_TABLE_FUNCTIONS, &function);
-  }
-  return row;
-}
-
 static guint32
 find_place (Reader *self, const HwLocation *location, guint32 callee)
 {
   guint32 thread =
       hw_import_thread (self->import, self->pid, self->tid != 0 ? self->tid : self->pid);
-  HwFrame frame = { 0, self->functions.pairs[location->function].first,
-                    hw_builder_intern_location (self->builder, location) };
+  const HwFunction *function =
+      hw_builder_get (self->builder, HW_TABLE_FUNCTIONS, location->function);
+  HwFrame frame = { 0, function->module, hw_builder_intern_location (self->builder, location) };
   guint32 node = hw_call_graph_node (self->graph, thread, location->function);
 
   return hw_call_graph_entry (self->graph, node, hw_builder_intern_frame (self->builder, &frame),
@@ -253,16 +238,31 @@ resolve_path (Reader *self, NameKind kind, const char *text)
                             : hw_import_module (self->import, path, -1, NULL);
 }
 
+/* Cachegrind's "fl=" is the file of the lines that follow, so inlined code has a header's. */
+static gboolean
+is_declaring_file (Reader *self)
+{
+  static const char *const endings[] = { ".c", ".cc", ".cpp", ".cxx", NULL };
+  const HwSourceFile *file;
+  const char *dot;
+
+  if (self->file == HW_NONE)
+    return FALSE;
+  if (self->has_callgrind_header || hw_builder_get_info (self->builder)->command == NULL)
+    return TRUE;
+
+  file = hw_builder_get (self->builder, HW_TABLE_FILES, self->file);
+  dot = strrchr (hw_import_reuse_name (self->import, file->path), '.');
+  return dot != NULL && g_strv_contains (endings, dot);
+}
+
 static void
 start_function (Reader *self, HwString name)
 {
-  HwFunction *function;
-
   self->file = self->function_file;
-  self->function = find_function (self, self->module, name, self->file);
-  function = hw_builder_edit (self->builder, HW_TABLE_FUNCTIONS, self->function);
-  if (self->file != HW_NONE)
-    function->file = self->file;
+  self->function = hw_callgrind_functions_find (self->functions, self->module, name, self->file);
+  if (is_declaring_file (self))
+    hw_callgrind_functions_declare (self->functions, self->function);
 }
 
 static gboolean
@@ -283,10 +283,10 @@ read_position_name (Reader *self, const char *key, const char *value)
     self->callee_file = resolve_path (self, NAMES_FILE, value);
     self->has_callee_file = TRUE;
   } else if (g_str_equal (key, "cfn")) {
-    self->callee =
-        find_function (self, self->has_callee_module ? self->callee_module : self->module,
-                       resolve_name (self, NAMES_FUNCTION, value),
-                       self->has_callee_file ? self->callee_file : self->file);
+    self->callee = hw_callgrind_functions_find (
+        self->functions, self->has_callee_module ? self->callee_module : self->module,
+        resolve_name (self, NAMES_FUNCTION, value),
+        self->has_callee_file ? self->callee_file : self->file);
   } else if (g_str_equal (key, "calls")) {
     self->in_call = TRUE;
     if (!take_number (&value, &self->n_calls)) {
@@ -360,10 +360,12 @@ static gboolean
 read_header (Reader *self, const char *key, const char *value)
 {
   static const char *const without_effect[] = { "version", "part", "desc", "summary", NULL };
+  static const char *const in_cachegrind[] = { "desc", "cmd", "events", "summary", NULL };
   g_autofree char *text = g_utf8_make_valid (value, -1);
   g_auto (GStrv) words = g_strsplit_set (text, BLANKS, -1);
   HwInfo *info = hw_builder_get_info (self->builder);
 
+  self->has_callgrind_header |= !g_strv_contains (in_cachegrind, key);
   if (g_str_equal (key, "events")) {
     read_events (self, words);
   } else if (g_str_equal (key, "event")) {
@@ -425,6 +427,8 @@ hw_callgrind_import (HwInput *input, GError **error)
 {
   g_autoptr (HwImport) import = hw_import_new (input, "callgrind");
   g_autoptr (HwCallGraph) graph = hw_call_graph_new (import);
+  g_autoptr (HwCallgrindFunctions) functions = hw_callgrind_functions_new (import);
+  g_autofree guint32 *becomes = NULL;
   g_autoptr (GArray) names = g_array_new (FALSE, TRUE, sizeof (HwString));
   g_autoptr (GArray) columns = g_array_new (FALSE, FALSE, sizeof (guint32));
   g_autoptr (GHashTable) long_names =
@@ -433,6 +437,7 @@ hw_callgrind_import (HwInput *input, GError **error)
     .import = import,
     .builder = hw_import_get_builder (import),
     .graph = graph,
+    .functions = functions,
     .names = names,
     .long_names = long_names,
     .columns = columns,
@@ -454,8 +459,9 @@ hw_callgrind_import (HwInput *input, GError **error)
       hw_import_skip_line (import, hw_input_get_line_number (input), text, length);
   }
   hw_pairs_clear (&self.name_keys);
-  hw_pairs_clear (&self.functions);
 
+  becomes = hw_callgrind_functions_settle (functions);
+  hw_call_graph_merge (graph, becomes);
   name_threads (&self);
   hw_call_graph_unfold (graph, self.exponents, hw_input_get_cancellable (input));
   hw_import_warn (

@@ -5,13 +5,15 @@
 #include "engine/base/hw-error.h"
 #include "engine/model/hw-builder.h"
 #include "engine/query/private/hw-grow.h"
+#include "engine/query/private/hw-namesakes.h"
 #include "engine/query/private/hw-result.h"
 
 #include <glib/gi18n.h>
 
 typedef struct {
   HwBuilder *builder;
-  GHashTable *frames;  /* name to row plus one. The names belong to the two profiles */
+  HwNamesakes *namesakes;
+  GHashTable *frames;  /* name to row plus one. The names are borrowed */
   GHashTable *threads; /* the same */
   gboolean by_module;  /* then a function that moved to another module is not the same */
   guint32 decimals;    /* an import has as many as its own weights need */
@@ -111,7 +113,9 @@ grow_side (HwProfile *profile, const HwProfile *after, const HwQuery *query, con
 static guint32
 intern_frame (Overlay *self, const HwProfile *profile, HwItem item)
 {
-  const char *name = hw_item_get_name (profile, item);
+  const char *name = item.row != HW_NONE
+                         ? hw_namesakes_get_name (self->namesakes, profile, item.row)
+                         : hw_item_get_name (profile, item);
   const char *module_name = hw_item_get_module (profile, item);
   HwCodeKind kind = hw_item_get_code_kind (profile, item);
   guint32 frame = GPOINTER_TO_UINT (g_hash_table_lookup (self->frames, name)) - 1;
@@ -260,7 +264,8 @@ hw_overlay_new (HwProfile *before, HwProfile *after, const HwQuery *query,
   g_autoptr (HwBuilder) builder = hw_builder_new ();
   g_autoptr (GHashTable) frames = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GHashTable) threads = g_hash_table_new (g_str_hash, g_str_equal);
-  Overlay self = { builder, frames, threads, query->group == HW_GROUP_MODULE };
+  g_autoptr (HwNamesakes) namesakes = hw_namesakes_new (before, after);
+  Overlay self = { builder, namesakes, frames, threads, query->group == HW_GROUP_MODULE };
   HwProfile *sides[] = { [HW_OVERLAY_AFTER] = after, [HW_OVERLAY_BEFORE] = before };
   const char *metric = find_metric (before, after, query, error);
   HwMetric finest;

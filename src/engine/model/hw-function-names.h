@@ -1,0 +1,23 @@
+/* Keeps functions of one name in different files apart. Where two would read alike, each name gains
+ * a qualifier: as much of the end of its file's path as tells them apart, as in "run (net.py)".
+ *
+ * The plain name is not stored. It is what is left once a qualifier that fits the function's file
+ * is taken off, so it outlasts any format that keeps names and files. Any thread. */
+#pragma once
+
+#include "engine/model/hw-builder.h"
+
+/* A qualifier has at most this many parts of a path. */
+#define HW_MAX_QUALIFIER_PARTS 16
+
+/* Renames functions, so none may be interned afterwards. */
+void hw_function_names_qualify (HwBuilder *builder);
+
+/* Returns a new string: the function's name without its qualifier. */
+char *hw_function_dup_plain_name (const HwProfile *profile, guint32 function);
+gboolean hw_function_is_qualified (const HwProfile *profile, guint32 function);
+/* Returns a new string: the plain name with the last @n_parts parts of its file, which it must
+ * have. */
+char *hw_function_dup_qualified_name (const HwProfile *profile, guint32 function, guint n_parts);
+/* Whether @name is its name, its plain name, or a name that it would have beside a namesake. */
+gboolean hw_function_answers_to (const HwProfile *profile, guint32 function, const char *name);
