@@ -1,5 +1,5 @@
 test_formats_dep = declare_dependency(
-  link_with: static_library('hw-test-formats', 'hw-test-formats.c',
+  link_with: static_library('hw-test-formats', 'hw-test-formats.c', 'hw-test-nettrace.c',
     dependencies: [formats_dep, random_profile_dep]),
   dependencies: [formats_dep, random_profile_dep],
 )
@@ -8,7 +8,7 @@ formats_spin = executable('spin', 'spin.c',
   c_args: ['-g', '-fno-omit-frame-pointer'],
   override_options: ['optimization=0', 'b_sanitize=none', 'b_coverage=false'])
 
-foreach name : ['exporters', 'importers', 'input', 'producers']
+foreach name : ['exporters', 'importers', 'input', 'nettrace', 'producers']
   test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: test_formats_dep),
     depends: formats_spin, suite: 'formats', kwargs: gtest)
 endforeach

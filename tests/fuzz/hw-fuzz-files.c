@@ -6,6 +6,7 @@
 #include "engine/store/hw-store.h"
 #include "formats/hw-test-cases.h"
 #include "formats/hw-test-formats.h"
+#include "formats/hw-test-nettrace.h"
 #include "fuzz/hw-fuzz-profile.h"
 #include "support/hw-test-exact.h"
 
@@ -244,6 +245,13 @@ hw_fuzz_seed_importer (const char *name, GPtrArray *seeds)
     if (strncmp (cases[i].name, name, strcspn (cases[i].name, "/")) == 0)
       g_ptr_array_add (seeds, g_bytes_new_take (requote (cases[i].text), strlen (cases[i].text)));
   }
+}
+
+void
+hw_fuzz_seed_nettrace (const char *name, GPtrArray *seeds)
+{
+  g_ptr_array_add (seeds, hw_test_nettrace_new (TRUE, 8));
+  g_ptr_array_add (seeds, hw_test_nettrace_new (FALSE, 4));
 }
 
 gboolean

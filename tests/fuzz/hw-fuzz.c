@@ -16,6 +16,7 @@ const HwFuzzTarget hw_fuzz_targets[] = {
   TARGET ("speedscope", importer),
   TARGET ("trace-events", importer),
   TARGET ("cpuprofile", importer),
+  { "nettrace", hw_fuzz_run_importer, hw_fuzz_seed_nettrace },
   TARGET ("agent", agent),
   TARGET ("perf-map", perf_map),
   TARGET ("unwind", unwind),

@@ -29,6 +29,7 @@ HW_FUZZ_DECLARE (unwind);
 HW_FUZZ_DECLARE (elf);
 HW_FUZZ_DECLARE (assembly);
 HW_FUZZ_DECLARE (pdb);
+void hw_fuzz_seed_nettrace (const char *name, GPtrArray *seeds);
 
 /* Returns the contents of the file at @path, or fails. */
 GBytes *hw_fuzz_read (const char *path);

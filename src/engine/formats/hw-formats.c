@@ -10,6 +10,7 @@
 #include "engine/formats/json/hw-cpuprofile.h"
 #include "engine/formats/json/hw-speedscope.h"
 #include "engine/formats/json/hw-trace-events.h"
+#include "engine/formats/nettrace/hw-nettrace.h"
 #include "engine/formats/perf/hw-perf.h"
 #include "engine/formats/pprof/hw-pprof.h"
 #include "engine/query/hw-apply.h"
@@ -54,6 +55,8 @@ static const HwFormat formats[] = {
     sniff_session, import_session, export_session },
   { "perf-data", N_("perf.data"), ".data",
     hw_perf_data_sniff, hw_perf_data_import, NULL },
+  { "nettrace", N_(".NET trace"), ".nettrace",
+    hw_nettrace_sniff, hw_nettrace_import, NULL },
   { "pprof", N_("pprof"), ".pb.gz",
     hw_pprof_sniff, hw_pprof_import, hw_pprof_export },
   { "speedscope", N_("speedscope"), ".speedscope.json",

@@ -114,7 +114,7 @@ hw_text_metric_title (const char *name)
     { "samples", N_ ("Samples") },       { "calls", N_ ("Calls") },
     { "bytes", N_ ("Bytes allocated") }, { "allocations", N_ ("Allocations") },
     { "leaked", N_ ("Bytes leaked") },   { "peak", N_ ("Bytes at peak") },
-    { "lines", N_ ("Line hits") },
+    { "lines", N_ ("Line hits") },       { "managed", N_ ("Time in managed code") },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (titles); i++) {
