@@ -168,6 +168,11 @@ conclude (Run *run)
     if (profile->messages[i].level == HW_MESSAGE_WARNING)
       say_once (run, profile->strings[profile->messages[i].text]);
   }
+  if (hw_session_get_backup (run->session) != NULL) {
+    g_autofree char *name = g_filename_display_name (hw_session_get_backup (run->session));
+
+    hw_command_say (_ ("The earlier session is now “%s”."), name);
+  }
   if (error != NULL) {
     say_once (run, error->message);
     if (hw_session_has_file (run->session))

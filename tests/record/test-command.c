@@ -10,6 +10,7 @@
 
 #define CLI hw_test_built ("src/cli/hotwick-cli")
 #define MILLISECOND G_GINT64_CONSTANT (1000000)
+#define EARLIER_SESSION "\x89HOTWICK, and no more"
 
 static const char *
 write_file (const char *name, const void *contents, gssize length, int mode)
@@ -36,14 +37,14 @@ copy_scenario (const char *name, int mode, guint16 machine)
 static void
 assert_refused (const char *option, const char *program, int status, const char *cause)
 {
-  const char *path = write_file ("precious", "earlier", -1, 0644);
+  const char *path = write_file ("precious", EARLIER_SESSION, -1, 0644);
   g_autoptr (HwTestRun) run = hw_test_run (CLI, "record", "-o", path, option, "--", program);
   g_autofree char *contents = NULL;
 
   hw_assert_contains (run->err, cause);
   g_assert_cmpint (run->status, ==, status);
   g_assert_true (g_file_get_contents (path, &contents, NULL, NULL));
-  g_assert_cmpstr (contents, ==, "earlier");
+  g_assert_cmpstr (contents, ==, EARLIER_SESSION);
 }
 
 static void

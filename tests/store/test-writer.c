@@ -10,12 +10,14 @@
 #include <glib/gstdio.h>
 #include <sys/resource.h>
 
+#define EARLIER_SESSION "\x89HOTWICK\r\n\x1a\n"
+
 typedef struct {
   HwBuilder *builder;
   GRand *rand;
   HwProfile *snapshot;
   char *folder;
-  char *path; /* starts out holding "old" */
+  char *path; /* starts out holding EARLIER_SESSION */
 } Fixture;
 
 static void
@@ -25,7 +27,7 @@ set_up (Fixture *self, gconstpointer data)
   self->rand = g_rand_new_with_seed (11);
   self->folder = g_mkdtemp (g_strdup (hw_test_scratch ("XXXXXX")));
   self->path = g_build_filename (self->folder, "a.hotwick", NULL);
-  g_assert_true (g_file_set_contents (self->path, "old", -1, NULL));
+  g_assert_true (g_file_set_contents (self->path, EARLIER_SESSION, -1, NULL));
 }
 
 static void
@@ -94,7 +96,7 @@ assert_untouched (Fixture *self)
 {
   g_autoptr (GDir) folder = g_dir_open (self->folder, 0, NULL);
 
-  g_assert_cmpint (examine (self).st_size, ==, strlen ("old"));
+  g_assert_cmpint (examine (self).st_size, ==, strlen (EARLIER_SESSION));
   g_assert_cmpstr (g_dir_read_name (folder), ==, "a.hotwick");
   g_assert_null (g_dir_read_name (folder));
 }

@@ -3,6 +3,7 @@
 #include "engine/base/hw-atomic-file.h"
 
 #include "engine/base/hw-host.h"
+#include "engine/base/hw-name-lock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,6 +25,7 @@ struct _HwAtomicFile {
   char *path;      /* with links followed */
   char *temporary; /* the new file's name until the commit, if it has one */
   int fd;
+  int lock; /* on the path, or -1 */
   goffset length;
   gboolean direct;
   gboolean committed;
@@ -113,6 +115,8 @@ hw_atomic_file_finalize (GObject *object)
     unlink (self->temporary);
   if (self->fd >= 0)
     close (self->fd);
+  if (self->lock >= 0)
+    close (self->lock);
   g_free (self->shown);
   g_free (self->path);
   g_free (self->temporary);
@@ -130,7 +134,7 @@ hw_atomic_file_class_init (HwAtomicFileClass *klass)
 static void
 hw_atomic_file_init (HwAtomicFile *self)
 {
-  self->fd = -1;
+  self->fd = self->lock = -1;
 }
 
 /* Unlike realpath(), this follows a link to a file that does not exist yet. It stops at a link in
@@ -190,6 +194,8 @@ start (HwAtomicFile *self, HwAtomicFileFlags flags)
     return errno;
   if (exists ? S_ISDIR (old.st_mode) : g_str_has_suffix (self->path, "/"))
     return EISDIR;
+  if (exists && S_ISBLK (old.st_mode))
+    return ENOTSUP;
 
   if (exists && (self->direct || !S_ISREG (old.st_mode))) {
     self->direct = TRUE;
@@ -236,6 +242,15 @@ hw_atomic_file_new (const char *path, HwAtomicFileFlags flags, GError **error)
     fail (self, cause, error);
     return NULL;
   }
+  if (!self->direct &&
+      ((flags & HW_ATOMIC_FILE_RECORDING) ? !hw_name_lock_take (self->path, &self->lock)
+                                          : hw_name_lock_is_held (self->path))) {
+    g_set_error (
+        error, G_IO_ERROR, G_IO_ERROR_BUSY,
+        _ ("Cannot write “%s”: another recording is being written there. Choose another name, or wait until it has ended."),
+        self->shown);
+    return NULL;
+  }
   return g_steal_pointer (&self);
 }
 
@@ -243,6 +258,12 @@ gboolean
 hw_atomic_file_is_direct (HwAtomicFile *self)
 {
   return self->direct;
+}
+
+const char *
+hw_atomic_file_get_path (HwAtomicFile *self)
+{
+  return self->path;
 }
 
 goffset

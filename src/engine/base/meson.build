@@ -5,6 +5,7 @@ base_dep = declare_dependency(
     'hw-atomic-file.c',
     'hw-error.c',
     'hw-host.c',
+    'hw-name-lock.c',
     'hw-paths.c',
     include_directories: src_inc,
     dependencies: glib_dep,

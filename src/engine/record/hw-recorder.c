@@ -445,6 +445,7 @@ close_file (HwRecorder *self)
     g_propagate_error (error, g_steal_pointer (&self->write_error));
   else
     hw_writer_close (self->writer, error);
+  self->outcome.backup = g_strdup (hw_writer_get_backup (self->writer));
   g_clear_pointer (&self->writer, hw_writer_free);
 }
 

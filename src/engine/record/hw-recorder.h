@@ -26,7 +26,8 @@ typedef struct {
 } HwRecorderListener;
 
 typedef struct {
-  GError *error; /* the caller's to free */
+  GError *error; /* these two are the caller's to free */
+  char *backup;
   gboolean has_file;
   gboolean left_children;
 } HwOutcome;

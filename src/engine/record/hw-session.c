@@ -163,6 +163,7 @@ hw_session_finalize (GObject *object)
   g_clear_pointer (&self->options, hw_options_free);
   g_clear_pointer (&self->profile, hw_profile_unref);
   g_clear_error (&self->outcome.error);
+  g_free (self->outcome.backup);
   hw_console_free (self->output);
   g_main_context_unref (self->context);
   g_mutex_clear (&self->lock);
@@ -369,6 +370,12 @@ gboolean
 hw_session_has_file (HwSession *self)
 {
   return self->outcome.has_file;
+}
+
+const char *
+hw_session_get_backup (HwSession *self)
+{
+  return self->outcome.backup;
 }
 
 gboolean

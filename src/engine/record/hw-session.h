@@ -67,5 +67,7 @@ char *hw_session_take_output (HwSession *self);
 const GError *hw_session_get_error (HwSession *self);
 /* After session-ended: whether the output file was made. It is not if nothing could be recorded. */
 gboolean hw_session_has_file (HwSession *self);
+/* After session-ended: where the session that was at the output's path is now, or NULL. */
+const char *hw_session_get_backup (HwSession *self);
 /* After session-ended: whether descendants of the program were still running. */
 gboolean hw_session_left_children (HwSession *self);

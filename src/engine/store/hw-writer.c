@@ -1,8 +1,11 @@
 #include "engine/store/hw-writer.h"
 
 #include "engine/base/hw-atomic-file.h"
+#include "engine/store/hw-backup.h"
 #include "engine/store/hw-chunk.h"
 #include "engine/store/hw-encoder.h"
+
+#include <stdio.h>
 
 struct _HwWriter {
   HwAtomicFile *file;
@@ -10,6 +13,8 @@ struct _HwWriter {
   HwProfile *written; /* what the file holds */
   GError *failure;    /* why the file is behind the last snapshot, if it is */
   gboolean torn;      /* it ends in part of an append that could not be taken back */
+  gboolean in_place;
+  char *backup;
 };
 
 static gboolean
@@ -22,7 +27,8 @@ ensure_header (HwWriter *self, GError **error)
 HwWriter *
 hw_writer_new (const char *path, GError **error)
 {
-  HwAtomicFile *file = hw_atomic_file_new (path, HW_ATOMIC_FILE_PRIVATE, error);
+  HwAtomicFile *file =
+      hw_atomic_file_new (path, HW_ATOMIC_FILE_PRIVATE | HW_ATOMIC_FILE_RECORDING, error);
   g_autoptr (HwWriter) self = NULL;
 
   if (file == NULL)
@@ -31,9 +37,11 @@ hw_writer_new (const char *path, GError **error)
   self = g_new0 (HwWriter, 1);
   self->file = file;
   self->encoder = hw_encoder_new (G_OUTPUT_STREAM (file), NULL, NULL, NULL);
+  self->in_place = hw_atomic_file_is_direct (file);
 
   /* This finds a full disk before the program starts. A pipe gets nothing until there is data. */
-  if (!hw_atomic_file_is_direct (file) && !ensure_header (self, error))
+  if (!self->in_place &&
+      (!hw_backup_check (hw_atomic_file_get_path (file), error) || !ensure_header (self, error)))
     return NULL;
   return g_steal_pointer (&self);
 }
@@ -41,7 +49,25 @@ hw_writer_new (const char *path, GError **error)
 gboolean
 hw_writer_commit (HwWriter *self, GError **error)
 {
-  return hw_atomic_file_commit (self->file, error);
+  const char *path = hw_atomic_file_get_path (self->file);
+
+  if (self->in_place)
+    return TRUE;
+  if (!hw_backup_make (path, &self->backup, error))
+    return FALSE;
+
+  self->in_place = hw_atomic_file_commit (self->file, error);
+  if (!self->in_place && self->backup != NULL) {
+    (void) rename (self->backup, path);
+    g_clear_pointer (&self->backup, g_free);
+  }
+  return self->in_place;
+}
+
+const char *
+hw_writer_get_backup (HwWriter *self)
+{
+  return self->backup;
 }
 
 static gboolean
@@ -93,5 +119,6 @@ hw_writer_free (HwWriter *self)
   g_object_unref (self->file);
   g_clear_pointer (&self->written, hw_profile_unref);
   g_clear_error (&self->failure);
+  g_free (self->backup);
   g_free (self);
 }

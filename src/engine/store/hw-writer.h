@@ -6,12 +6,16 @@
 
 typedef struct _HwWriter HwWriter;
 
-/* Checks that @path can be written, and starts a private file beside it. What is at @path stays
- * as it is until hw_writer_commit(). A link is followed; a device or a pipe is written directly. */
+/* Checks that @path can be written, that it is missing, empty or a session, and that no other
+ * writer has it. Then it starts a private file beside it; what is at @path stays as it is until
+ * hw_writer_commit(). A link is followed; a device or a pipe is written directly. */
 HwWriter *hw_writer_new (const char *path, GError **error);
 
-/* Puts the file in place, atomically. Appending goes on afterwards. A second call does nothing. */
+/* Puts the file in place, and keeps a session that was there as NAME.old. Appending goes on
+ * afterwards. A second call does nothing. */
 gboolean hw_writer_commit (HwWriter *self, GError **error);
+/* Where the session that was replaced is now, or NULL. It belongs to @self. */
+const char *hw_writer_get_backup (HwWriter *self);
 
 /* Writes what is new or edited in @snapshot since the last call, and holds a reference to it. All
  * snapshots must come from one builder. After a failure the file still opens, with what it held

@@ -3,6 +3,7 @@ zstd_dep = dependency('libzstd', include_type: 'system')
 
 store_dep = declare_dependency(
   link_with: static_library('hw-store',
+    'hw-backup.c',
     'hw-chunk.c',
     'hw-decoder.c',
     'hw-encoder.c',
