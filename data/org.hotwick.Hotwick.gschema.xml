@@ -29,7 +29,7 @@
     </key>
     <key name="last-setup" type="s">
       <default>''</default>
-      <summary>What was last recorded, in the JSON of a preset</summary>
+      <summary>What was last recorded, in the JSON of a preset, without its environment</summary>
     </key>
     <key name="window-width" type="i">
       <range min="360" max="16384"/>

@@ -98,6 +98,28 @@ def test_sessions_are_private(folder):
         assert get_mode(path) == 0o600, path
 
 
+def test_exports_leave_out_arguments(folder):
+    recorded = folder / "recorded"
+    cli("record", "-o", recorded, "--", "env", "API_KEY=sesame", sys.executable, "-c",
+        "sum(range(10**7))")
+
+    def read(path):
+        content = path.read_bytes()
+        if content.startswith(b"\x89HOTWICK"):
+            return cli("info", "--json", path).stdout
+        return gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
+
+    for name in set(files.EXPORTS) - {"lcov"}:
+        whole, threads, asked = (folder / f"{kind}.{name}" for kind in ("a", "b", "c"))
+        for options in (["-o", whole], ["--per-thread", "-o", threads]):
+            assert cli("export", recorded, "--format=" + name, *options).returncode == 0
+        for path in (whole, *threads.iterdir()):
+            assert b"sesame" not in read(path), path
+        if name in ("svg", "speedscope", "callgrind", "hotwick"):
+            cli("export", recorded, "--format=" + name, "--include-arguments", "-o", asked)
+            assert b"env" in read(whole) and b"API_KEY=sesame" in read(asked), name
+
+
 def test_memory_is_private(folder):
     """It has no name in any folder, and even its descriptor opens for the user alone."""
     script = "import sys; sys.stdout.write(open('/proc/self/maps').read())"
@@ -134,7 +156,8 @@ def test_nothing_is_run_or_fetched(folder):
                 assert cli("report", path, env=environment).returncode == 0
 
         # The symbols of a recording are not fetched either.
-        cli("record", "-o", path, "--", sys.executable, "-c", "sum(range(10**6))", env=environment)
+        cli("record", "-o", folder / "out", "--", sys.executable, "-c", "sum(range(10**6))",
+            env=environment)
         server.setblocking(False)
         try:
             server.accept()
@@ -161,4 +184,5 @@ printf '\\033[2J' >&2
 
 
 tap.run(test_control_characters, test_recorded_names, test_terminal, test_sessions_are_private,
-        test_memory_is_private, test_nothing_is_run_or_fetched, test_perf_is_confined)
+        test_exports_leave_out_arguments, test_memory_is_private, test_nothing_is_run_or_fetched,
+        test_perf_is_confined)

@@ -371,6 +371,5 @@ hw_launch_form_remember (HwLaunchForm *self)
 {
   g_autofree char *json = hw_setup_to_json (self->setup);
 
-  if (g_settings_get_boolean (hw_settings_get (), "keep-history"))
-    g_settings_set_string (hw_settings_get (), "last-setup", json);
+  hw_settings_set_last_setup (json);
 }

@@ -90,6 +90,7 @@ startup (GApplication *application)
 
   G_APPLICATION_CLASS (hw_application_parent_class)->startup (application);
 
+  hw_settings_remove_environment ();
   hw_button_names_install ();
   gtk_window_set_default_icon_name (HW_APP_ID);
   g_action_map_add_action_entries (G_ACTION_MAP (application), actions, G_N_ELEMENTS (actions),

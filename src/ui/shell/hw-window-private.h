@@ -96,6 +96,8 @@ void hw_window_init_opening (HwWindow *self);
 void hw_window_open_waiting (HwWindow *self);
 
 void hw_window_install_save_actions (GtkWidgetClass *widget_class);
+/* Exports leave out the program's arguments again: the user's consent holds for one session. */
+void hw_window_reset_export_options (HwWindow *self);
 void hw_window_save (HwWindow *self);
 /* Returns a new menu. */
 GMenu *hw_window_build_export_menu (const HwProfile *profile);

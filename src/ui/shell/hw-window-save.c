@@ -11,6 +11,8 @@
 
 #include <glib/gi18n.h>
 
+#define INCLUDE_ARGUMENTS "include-arguments"
+
 /* Returns whether there is something to write, and @path is a place for it. */
 static gboolean
 may_write (HwWindow *self, const char *path)
@@ -113,9 +115,12 @@ static void
 export_query (HwWindow *self, const char *path, gboolean per_thread)
 {
   if (may_write (self, path)) {
-    HwFileJob *job = hw_file_job_new_export (path, hw_document_get_profile (self->document),
-                                             hw_analysis_get_query (self->document->analysis),
-                                             self->format, per_thread);
+    g_autoptr (GVariant) include_arguments =
+        g_action_group_get_action_state (G_ACTION_GROUP (self), INCLUDE_ARGUMENTS);
+    HwFileJob *job =
+        hw_file_job_new_export (path, hw_document_get_profile (self->document),
+                                hw_analysis_get_query (self->document->analysis), self->format,
+                                per_thread, g_variant_get_boolean (include_arguments));
 
     hw_window_run_job (self, job, on_exported);
   }
@@ -195,7 +200,22 @@ hw_window_build_export_menu (const HwProfile *profile)
       g_menu_append (menu, _ ("callgrind, a file for each thread…"),
                      "win.export-threads::callgrind");
   }
+
+  if (profile->info.command != NULL) {
+    g_autoptr (GMenu) options = g_menu_new ();
+
+    g_menu_append (options, _ ("_Include Program Arguments"), "win." INCLUDE_ARGUMENTS);
+    g_menu_append_section (menu, NULL, G_MENU_MODEL (options));
+  }
   return menu;
+}
+
+void
+hw_window_reset_export_options (HwWindow *self)
+{
+  static const GActionEntry actions[] = { { INCLUDE_ARGUMENTS, .state = "false" } };
+
+  g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), NULL);
 }
 
 void

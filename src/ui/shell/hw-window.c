@@ -183,6 +183,7 @@ hw_window_set_document (HwWindow *self, HwDocument *document)
   self->output = NULL;
   dismiss_toast (self);
   dismiss_banner (self);
+  hw_window_reset_export_options (self);
 
   if (document != NULL) {
     add_view (self);

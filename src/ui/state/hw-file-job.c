@@ -26,6 +26,7 @@ struct _HwFileJob {
   char *view_state;
   char *format;
   gboolean per_thread;
+  gboolean include_arguments;
   HwMakeBytes make;
   gpointer data;
   GDestroyNotify free_data;
@@ -99,7 +100,8 @@ hw_file_job_new_save (const char *path, HwProfile *profile, const char *view_sta
 static gboolean
 export_query (HwFileJob *self, GError **error)
 {
-  HwExport request = { self->profile, self->query, set_progress, self, self->cancellable };
+  HwExport request = { self->profile, self->query,       set_progress,
+                       self,          self->cancellable, self->include_arguments };
 
   if (self->per_thread)
     return hw_formats_export_per_thread (&request, self->format, self->path, error);
@@ -108,7 +110,7 @@ export_query (HwFileJob *self, GError **error)
 
 HwFileJob *
 hw_file_job_new_export (const char *path, HwProfile *profile, const HwQuery *query,
-                        const char *format, gboolean per_thread)
+                        const char *format, gboolean per_thread, gboolean include_arguments)
 {
   HwFileJob *self = job_new (export_query, _ ("Exporting “%s”…"), path);
 
@@ -116,6 +118,7 @@ hw_file_job_new_export (const char *path, HwProfile *profile, const HwQuery *que
   self->query = hw_query_copy (query);
   self->format = g_strdup (format);
   self->per_thread = per_thread;
+  self->include_arguments = include_arguments;
   return self;
 }
 

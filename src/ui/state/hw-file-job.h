@@ -17,7 +17,8 @@ HwFileJob *hw_file_job_new_load (const char *path);
 HwFileJob *hw_file_job_new_save (const char *path, HwProfile *profile, const char *view_state);
 /* With @per_thread, @path is a folder. */
 HwFileJob *hw_file_job_new_export (const char *path, HwProfile *profile, const HwQuery *query,
-                                   const char *format, gboolean per_thread);
+                                   const char *format, gboolean per_thread,
+                                   gboolean include_arguments);
 /* Writes what @make, called on the worker thread, makes of @data. Takes @data. */
 HwFileJob *hw_file_job_new_write (const char *path, HwMakeBytes make, gpointer data,
                                   GDestroyNotify free_data);

@@ -5,6 +5,7 @@
 #include "engine/base/hw-paths.h"
 
 #include <glib/gi18n.h>
+#include <json-glib/json-glib.h>
 
 #define MAX_RECENT 8
 
@@ -88,6 +89,38 @@ void
 hw_settings_remove_recent (const char *path)
 {
   change_recent (path, FALSE);
+}
+
+/* Returns a new string, or NULL if @json has no environment. */
+static char *
+dup_without_environment (const char *json)
+{
+  g_autoptr (JsonNode) root = json_from_string (json, NULL);
+
+  if (root == NULL || !JSON_NODE_HOLDS_OBJECT (root) ||
+      !json_object_has_member (json_node_get_object (root), "environment"))
+    return NULL;
+  json_object_remove_member (json_node_get_object (root), "environment");
+  return json_to_string (root, TRUE);
+}
+
+void
+hw_settings_set_last_setup (const char *json)
+{
+  g_autofree char *rest = dup_without_environment (json);
+
+  if (g_settings_get_boolean (hw_settings_get (), "keep-history"))
+    g_settings_set_string (hw_settings_get (), "last-setup", rest != NULL ? rest : json);
+}
+
+void
+hw_settings_remove_environment (void)
+{
+  g_autofree char *json = g_settings_get_string (hw_settings_get (), "last-setup");
+  g_autofree char *rest = dup_without_environment (json);
+
+  if (rest != NULL)
+    g_settings_set_string (hw_settings_get (), "last-setup", rest);
 }
 
 void

@@ -3,6 +3,7 @@
 #include "ui/shell/hw-shell-test.h"
 
 #include "engine/formats/hw-formats.h"
+#include "engine/store/hw-writer.h"
 #include "ui/shell/hw-compare-window.h"
 #include "ui/shell/hw-progress-bar.h"
 
@@ -115,6 +116,50 @@ test_export (void)
   export_as (window, "Flame graph as PNG…", "flame.png");
   image = gdk_texture_new_from_filename (hw_test_scratch ("flame.png"), NULL);
   g_assert_cmpint (gdk_texture_get_width (image), >, 400);
+  hw_shell_reset ();
+}
+
+static gboolean
+exports_secret (HwWindow *window, const char *name)
+{
+  g_autofree char *text = NULL;
+
+  export_as (window, "Flame graph (SVG)…", name);
+  g_assert_true (g_file_get_contents (hw_test_scratch (name), &text, NULL, NULL));
+  hw_assert_contains (text, "server");
+  return strstr (text, "sesame") != NULL;
+}
+
+static void
+test_export_arguments (void)
+{
+  const char *path = hw_test_scratch_write (
+      "secret.callgrind",
+      "# callgrind format\ncmd: server --key=sesame\nevents: Ir\nfn=main\n1 10\n");
+  HwWindow *window = launch_with (path);
+
+  g_assert_false (exports_secret (window, "plain.svg"));
+  hw_shell_use_menu (window, "Export", "Include Program Arguments");
+  g_assert_true (exports_secret (window, "asked.svg"));
+
+  hw_ui_key (window, "ctrl+w");
+  hw_ui_wait_until (hw_window_get_document (window) == NULL);
+  hw_window_open (window, path);
+  hw_shell_wait_for_document (window);
+  g_assert_false (exports_secret (window, "next.svg"));
+  hw_shell_reset ();
+}
+
+static void
+test_save_over_recording (void)
+{
+  g_autoptr (HwWriter) writer = hw_writer_new (hw_test_scratch ("live.hotwick"), NULL);
+  HwWindow *window = launch_with (hw_test_scratch_write ("other.folded", STACKS));
+
+  hw_shell_use_menu (window, "Save As…", NULL);
+  hw_shell_choose_file (hw_test_scratch ("live.hotwick"));
+  hw_ui_wait_until (hw_ui_shows (NULL, "another recording is being written there"));
+  g_assert_false (g_file_test (hw_test_scratch ("live.hotwick"), G_FILE_TEST_EXISTS));
   hw_shell_reset ();
 }
 
@@ -291,6 +336,8 @@ main (int argc, char **argv)
   hw_ui_test_init (&argc, &argv);
   g_test_add_func ("/files/import-and-save", test_import_and_save);
   g_test_add_func ("/files/export", test_export);
+  g_test_add_func ("/files/export-arguments", test_export_arguments);
+  g_test_add_func ("/files/save-over-recording", test_save_over_recording);
   g_test_add_func ("/files/compare", test_compare);
   g_test_add_func ("/files/bad", test_bad_files);
   g_test_add_func ("/files/failed-save", test_failed_save);

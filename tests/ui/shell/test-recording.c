@@ -3,6 +3,7 @@
 #include "ui/shell/hw-shell-test.h"
 
 #include "ui/shell/hw-compare-window.h"
+#include "ui/state/hw-settings.h"
 #include "ui/timeline/hw-timeline-canvas.h"
 #include "ui/views/flame/hw-flame-graph.h"
 #include "ui/views/table/hw-tree-page.h"
@@ -154,6 +155,25 @@ test_register_failed (void)
 }
 
 static void
+assert_last_setup (const char *kept, const char *left_out)
+{
+  g_autofree char *json = g_settings_get_string (hw_settings_get (), "last-setup");
+
+  hw_assert_contains (json, kept);
+  g_assert_null (strstr (json, left_out));
+}
+
+static void
+test_old_environment (void)
+{
+  g_settings_set_string (hw_settings_get (), "last-setup",
+                         "{ \"program\": \"server\", \"environment\": \"KEY=sesame\" }");
+  hw_shell_launch ();
+  assert_last_setup ("server", "sesame");
+  hw_shell_reset ();
+}
+
+static void
 test_failing_program (void)
 {
   HwWindow *window = hw_shell_launch ();
@@ -164,6 +184,7 @@ test_failing_program (void)
   hw_shell_fill (window, "arguments", "-c '[ \"$PWD $WORD\" = \"/usr a b\" ] && exit 7'");
   hw_ui_key (window, "Return");
   hw_ui_wait_until (hw_ui_shows (window, "The program exited with status 7"));
+  assert_last_setup ("exit 7", "WORD=");
   hw_shell_reset ();
 }
 
@@ -306,6 +327,7 @@ main (int argc, char **argv)
   g_test_add_func ("/recording/whole-job", test_whole_job);
   g_test_add_func ("/recording/register-failed", test_register_failed);
   g_test_add_func ("/recording/failing-program", test_failing_program);
+  g_test_add_func ("/recording/old-environment", test_old_environment);
   g_test_add_func ("/recording/pause-and-stop", test_pause_and_stop);
   g_test_add_func ("/recording/end-and-again", test_end_and_again);
   g_test_add_func ("/recording/close-and-discard", test_close_and_discard);
