@@ -138,9 +138,8 @@ parse_cie (HwFde *self, const HwUnwindView *tables, uint64_t address)
   return !cie.failed;
 }
 
-/* Succeeds if @record is an FDE that covers @pc. */
 static bool
-parse_fde (HwFde *self, HwCursor record, uint64_t pc)
+read_fde (HwFde *self, HwCursor record)
 {
   uint64_t field = record.at;
   uint64_t back = hw_cursor_unsigned (&record, 4);
@@ -152,7 +151,14 @@ parse_fde (HwFde *self, HwCursor record, uint64_t pc)
   if (self->has_augmentation)
     hw_cursor_skip (&record, hw_cursor_uleb (&record));
   self->program = record;
-  return !record.failed && pc >= self->start && pc < self->end;
+  return !record.failed;
+}
+
+/* Succeeds if @record is an FDE that covers @pc. */
+static bool
+parse_fde (HwFde *self, HwCursor record, uint64_t pc)
+{
+  return read_fde (self, record) && pc >= self->start && pc < self->end;
 }
 
 /* For static programs, which are often linked without a search table. */
@@ -216,4 +222,29 @@ hw_fde_find (HwFde *self, const HwUnwindModule *module, unsigned word_size, uint
 
   n_rows = read_number (&header, count_encoding, word_size);
   return search_table (self, header, module->eh_frame_hdr, n_rows, pc);
+}
+
+bool
+hw_fde_find_previous (HwFde *self, const HwUnwindModule *module, const HwFde *next)
+{
+  HwCursor section = hw_cursor (&module->tables, module->eh_frame);
+  HwCursor previous = hw_cursor (&module->tables, 0);
+
+  if (module->eh_frame_hdr != 0) {
+    HwCursor header = hw_cursor (&module->tables, module->eh_frame_hdr + 1);
+    uint8_t encoding = hw_cursor_byte (&header);
+
+    hw_cursor_skip (&header, 2);
+    section = hw_cursor (&module->tables, read_address (&header, encoding, next->word_size));
+  }
+
+  self->word_size = next->word_size;
+  while (!section.failed) {
+    HwCursor record = take_record (&section);
+
+    if (record.end == next->program.end)
+      return read_fde (self, previous);
+    previous = record;
+  }
+  return false;
 }

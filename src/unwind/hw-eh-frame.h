@@ -21,6 +21,8 @@ typedef struct {
 
 /* Fails if no entry covers @pc, or if the tables are damaged. */
 bool hw_fde_find (HwFde *self, const HwUnwindModule *module, unsigned word_size, uint64_t pc);
+/* Finds the entry that comes just before @next in the section. It reads all those before it. */
+bool hw_fde_find_previous (HwFde *self, const HwUnwindModule *module, const HwFde *next);
 
 /* Reads a code address in the entry's encoding. */
 uint64_t hw_fde_read_address (const HwFde *self, HwCursor *cursor);

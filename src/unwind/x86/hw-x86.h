@@ -56,6 +56,20 @@ hw_x86_is_call (const HwX86Instruction *self)
   return self->opcode == 0xe8 || (self->opcode == 0xff && self->group == 2);
 }
 
+/* With or without a condition. */
+static inline bool
+hw_x86_is_direct_jump (const HwX86Instruction *self)
+{
+  return self->opcode == 0xe9 || self->opcode == 0xeb || (self->opcode & ~0xfU) == 0x70 ||
+         (self->opcode & ~0xfU) == HW_X86_MAP_0F + 0x80;
+}
+
+static inline bool
+hw_x86_is_indirect_jump (const HwX86Instruction *self)
+{
+  return self->opcode == 0xff && self->group == 4;
+}
+
 /* Fails for an instruction that is invalid, or too rare to be worth following. */
 bool hw_x86_decode (HwX86Instruction *self, HwCursor *code, unsigned word_size);
 

@@ -285,6 +285,12 @@ hw_remote_files_get_row (HwRemoteFiles *self, guint32 id)
   return get_file (self, id)->row;
 }
 
+HwElf *
+hw_remote_files_get_elf (HwRemoteFiles *self, guint32 id)
+{
+  return get_file (self, id)->elf;
+}
+
 gboolean
 hw_remote_files_read (HwRemoteFiles *self, guint32 id, guint64 offset, void *bytes, gsize size)
 {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/symbols/hw-symbolizer.h"
+#include "engine/symbols/native/hw-elf.h"
 #include "unwind/hw-unwind.h"
 
 typedef struct {
@@ -24,8 +25,10 @@ void hw_remote_files_free (HwRemoteFiles *self);
 gboolean hw_remote_files_describe (HwRemoteFiles *self, guint32 pid, const HwMapping *mapping,
                                    HwUnwindModule *module);
 
-/* Both take an HwUnwindModule's id. The first returns its row in the modules table. */
+/* These take an HwUnwindModule's id. The first returns its row in the modules table, and the second
+ * the file, which belongs to @self, or NULL if it is gone. */
 guint32 hw_remote_files_get_row (HwRemoteFiles *self, guint32 id);
+HwElf *hw_remote_files_get_elf (HwRemoteFiles *self, guint32 id);
 gboolean hw_remote_files_read (HwRemoteFiles *self, guint32 id, guint64 offset, void *bytes,
                                gsize size);
 

@@ -259,8 +259,8 @@ hw_space_get_target (HwSpace *self)
   };
 }
 
-const char *
-hw_space_find_path (HwSpace *self, HwFrameWord word)
+static const Region *
+find_region_of_word (HwSpace *self, HwFrameWord word)
 {
   guint32 id = hw_frame_word_module (word);
 
@@ -269,9 +269,31 @@ hw_space_find_path (HwSpace *self, HwFrameWord word)
 
     if (id != 0 ? region->kind == MODULE && region->module.id == id
                 : word >= region->mapping.start && word < region->mapping.end)
-      return region->mapping.path;
+      return region;
   }
   return NULL;
+}
+
+const char *
+hw_space_find_path (HwSpace *self, HwFrameWord word)
+{
+  const Region *region = find_region_of_word (self, word);
+
+  return region != NULL ? region->mapping.path : NULL;
+}
+
+guint64
+hw_space_find_address (HwSpace *self, HwFrameWord word)
+{
+  const Region *region = hw_frame_word_module (word) != 0 ? find_region_of_word (self, word) : NULL;
+
+  return hw_frame_word_offset (word) + (region != NULL ? region->module.bias : 0);
+}
+
+HwElf *
+hw_space_get_file (HwSpace *self, const HwUnwindModule *module)
+{
+  return hw_remote_files_get_elf (self->remote->files, module->id);
 }
 
 guint32

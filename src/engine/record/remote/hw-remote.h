@@ -33,6 +33,10 @@ HwUnwindTarget hw_space_get_target (HwSpace *self);
 guint32 hw_space_intern_frame (HwSpace *self, HwFrameWord word);
 /* The path of the mapping that holds @word, which may be empty, or NULL if none is known. */
 const char *hw_space_find_path (HwSpace *self, HwFrameWord word);
+/* Returns where @word is in the process. */
+guint64 hw_space_find_address (HwSpace *self, HwFrameWord word);
+/* Returns NULL if the file is gone. It belongs to the HwRemote. */
+HwElf *hw_space_get_file (HwSpace *self, const HwUnwindModule *module);
 
 /* Returns the row in the stacks table. One that was cut off hangs under [truncated]. */
 guint32 hw_space_intern_stack (HwSpace *self, const HwStackCopy *copy, gboolean *truncated);

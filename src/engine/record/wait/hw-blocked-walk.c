@@ -1,14 +1,12 @@
 #include "engine/record/wait/hw-blocked-walk.h"
 
 #include "engine/record/remote/hw-stack-copy.h"
-#include "engine/record/wait/hw-frame-search.h"
-#include "unwind/hw-eh-frame.h"
 #include "unwind/hw-mono-frame.h"
 
 #define LONGEST_PROLOGUE 256
 
-static const HwCode *
-find_code (const HwBlockedWalk *self, guint64 pc)
+const HwCode *
+hw_blocked_walk_find_code (const HwBlockedWalk *self, guint64 pc)
 {
   return self->mono_code != NULL ? hw_code_map_find (self->mono_code, pc, self->time) : NULL;
 }
@@ -17,7 +15,7 @@ static bool
 leave_mono_code (HwFrame *frame, uint64_t pc, HwFrameWord *word, HwRegisters *caller)
 {
   const HwBlockedWalk *self = (const HwBlockedWalk *) frame->target;
-  const HwCode *code = find_code (self, pc);
+  const HwCode *code = hw_blocked_walk_find_code (self, pc);
   guint8 prologue[LONGEST_PROLOGUE];
   gsize size = code != NULL ? MIN (code->size, sizeof prologue) : 0;
   HwMonoFrame layout;
@@ -55,6 +53,7 @@ walk (HwBlockedWalk *self, HwRegisters *registers)
   self->n_frames = hw_unwind_walk (self->cache, &self->target, registers, self->frames,
                                    self->max_frames, &self->complete);
   self->last_pc = self->last.values[arch->pc] - 1;
+  self->last_sp = self->last.values[arch->sp];
   return self->complete;
 }
 
@@ -65,48 +64,21 @@ hw_blocked_walk_run (HwBlockedWalk *self)
 }
 
 /* No frame on the way saved the register, so it has the same value in the innermost one. */
-static gboolean
-try_frame_pointer (gpointer data, guint64 fp)
+gboolean
+hw_blocked_walk_run_with (HwBlockedWalk *self, guint64 fp)
 {
-  HwBlockedWalk *self = data;
   HwRegisters registers = { 0 };
 
   hw_registers_set (&registers, self->target.arch->fp, fp);
   return walk (self, &registers);
 }
 
-static void
-search_for_frame_pointer (HwBlockedWalk *self)
+/* In 32-bit code the register is an argument of every system call, and so is known. */
+gboolean
+hw_blocked_walk_lacks_frame_pointer (const HwBlockedWalk *self)
 {
   const HwArch *arch = self->target.arch;
-  guint64 pc = self->last_pc;
-  const HwUnwindModule *module = self->target.find_module (self->target.data, pc);
-  const HwCode *code = find_code (self, pc);
-  HwFrameSearch search = { .target = &self->target,
-                           .sp = self->last.values[arch->sp],
-                           .try = try_frame_pointer,
-                           .data = self };
-  HwFde fde;
 
-  if (code != NULL) {
-    search.start = code->start;
-    search.end = code->start + code->size;
-  } else if (module != NULL && hw_fde_find (&fde, module, arch->word_size, pc)) {
-    search.start = fde.start;
-    search.end = fde.end;
-  }
-
-  /* The failed tries have overwritten the frames that are certain. */
-  if (!hw_frame_search_run (&search))
-    hw_blocked_walk_run (self);
-}
-
-/* In 32-bit code the register is an argument of every system call, and so is known. */
-void
-hw_blocked_walk_recover (HwBlockedWalk *self)
-{
-  if (!self->complete && self->n_frames < self->max_frames &&
-      self->target.arch == &hw_arch_x86_64 &&
-      (self->last.known & HW_REGISTER_BIT (self->target.arch->fp)) == 0)
-    search_for_frame_pointer (self);
+  return !self->complete && self->n_frames > 0 && self->n_frames < self->max_frames &&
+         arch == &hw_arch_x86_64 && (self->last.known & HW_REGISTER_BIT (arch->fp)) == 0;
 }

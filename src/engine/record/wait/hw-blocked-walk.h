@@ -18,9 +18,14 @@ typedef struct {
   gsize n_frames;
   bool complete;
   guint64 last_pc; /* where it ended */
+  guint64 last_sp;
   HwRegisters last;
 } HwBlockedWalk;
 
 void hw_blocked_walk_run (HwBlockedWalk *self);
-/* If the walk ended for want of the frame pointer, tries to find that and go on. */
-void hw_blocked_walk_recover (HwBlockedWalk *self);
+/* Whether it may have ended for want of that register. */
+gboolean hw_blocked_walk_lacks_frame_pointer (const HwBlockedWalk *self);
+/* Walks again, given the frame pointer. Returns whether the outermost frame was reached. */
+gboolean hw_blocked_walk_run_with (HwBlockedWalk *self, guint64 fp);
+/* Returns the method of Mono's that holds @pc, or NULL. */
+const HwCode *hw_blocked_walk_find_code (const HwBlockedWalk *self, guint64 pc);

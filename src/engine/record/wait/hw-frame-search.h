@@ -1,25 +1,22 @@
 /* Finds the frame pointer of a blocked thread, of which the kernel tells only the stack and
- * instruction pointers.
+ * instruction pointers. Only for the recorder's thread.
  *
  * A walk from those ends at the first frame that needs the register, unless a callee saved it. Its
  * value is then the address of that frame's link to its caller, somewhere up the stack. Locals hold
- * the stale links of earlier calls, so a candidate has to agree with the function's prologue or
- * with the call that it returns to, and the walk from it has to reach the outermost frame. */
+ * the stale links of earlier calls, and a walk from one of those reaches the outermost frame as
+ * well as a true one does. So the place comes from the size of the frame. Where that size varies, a
+ * link counts only if every call in its chain can have led to the next frame, and if no other does.
+ */
 #pragma once
 
-#include "unwind/hw-unwind.h"
+#include "engine/record/remote/hw-remote.h"
+#include "engine/record/wait/hw-blocked-walk.h"
 
-#include <glib.h>
+/* What has been learnt of the code in one HwRemote's files. */
+typedef struct _HwFrameSearch HwFrameSearch;
 
-typedef struct {
-  const HwUnwindTarget *target;
-  guint64 sp;    /* of the frame that the walk ended in */
-  guint64 start; /* its function's code; both are 0 if that is not known */
-  guint64 end;
-  /* Walks again with this frame pointer, and tells whether the outermost frame was reached. */
-  gboolean (*try) (gpointer data, guint64 fp);
-  gpointer data;
-} HwFrameSearch;
+HwFrameSearch *hw_frame_search_new (void);
+void hw_frame_search_free (HwFrameSearch *self);
 
-/* Returns TRUE as soon as a try does. */
-gboolean hw_frame_search_run (const HwFrameSearch *self);
+/* If @walk ended for want of the frame pointer and that can be found, takes it on from there. */
+void hw_frame_search_run (HwFrameSearch *self, HwBlockedWalk *walk, HwSpace *space);

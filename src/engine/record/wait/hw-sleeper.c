@@ -2,7 +2,7 @@
 
 #include "engine/record/managed/hw-managed-reader.h"
 #include "engine/record/remote/hw-remote.h"
-#include "engine/record/wait/hw-blocked-walk.h"
+#include "engine/record/wait/hw-frame-search.h"
 #include "engine/symbols/hw-image.h"
 
 #define FIRST_COPY ((gsize) 16 * 1024)
@@ -13,6 +13,7 @@
 struct _HwSleepers {
   HwRecording *recording;
   HwRemote *remote;
+  HwFrameSearch *search;
   guint8 *copy;
 
   /* The last one. */
@@ -28,6 +29,7 @@ hw_sleepers_new (HwRecording *recording)
 
   self->recording = recording;
   self->remote = hw_remote_new (recording);
+  self->search = hw_frame_search_new ();
   self->walk.cache = g_malloc0 (hw_unwind_cache_size ());
   self->copy = g_malloc (LARGEST_COPY);
   self->walk.frames = g_new (HwFrameWord, recording->options->depth);
@@ -39,6 +41,7 @@ void
 hw_sleepers_free (HwSleepers *self)
 {
   hw_remote_free (self->remote);
+  hw_frame_search_free (self->search);
   g_free (self->walk.cache);
   g_free (self->copy);
   g_free (self->walk.frames);
@@ -91,7 +94,7 @@ hw_sleepers_walk (HwSleepers *self, HwAgentReader *reader, const HwTask *task,
       walk->target.arch = hw_space_get_target (self->space).arch;
       hw_blocked_walk_run (walk);
     }
-    hw_blocked_walk_recover (walk);
+    hw_frame_search_run (self->search, walk, self->space);
     if (walk->complete || length < size || walk->n_frames == walk->max_frames)
       break;
   }
