@@ -1,5 +1,6 @@
 /* The target for the unwinder: .eh_frame, its expressions, and the code that it guesses from. */
 
+#include "engine/record/wait/hw-call-sites.h"
 #include "engine/symbols/native/hw-elf.h"
 #include "fuzz/hw-fuzz.h"
 #include "support/hw-test-run.h"
@@ -43,6 +44,19 @@ find_module (void *data, uint64_t pc)
   const Memory *memory = data;
 
   return memory->is_mapped && pc >= BASE && pc < memory->module.end ? &memory->module : NULL;
+}
+
+static void
+measure_frame (const HwUnwindTarget *target, guint64 address, guint64 end)
+{
+  HwCodeRange function = { address, MIN (end, address + 256) };
+  HwFrameSize size;
+
+  hw_code_range_find_previous (&function, target, address);
+  hw_code_range_find (&function, target, address);
+  hw_call_can_reach (target, hw_call_site_get_callee (target, address), function);
+  if (hw_frame_size_measure (&size, target, function, address))
+    g_assert_true (size.least >= 0 && size.least <= size.most);
 }
 
 gboolean
@@ -89,6 +103,8 @@ hw_fuzz_run_unwind (const char *name, const guint8 *data, gsize size)
     g_assert_cmpuint (n_frames, <=, MAX_FRAMES);
     most = MAX (most, n_frames);
     hw_mono_frame_read (data + offset, size - offset);
+    if (target.arch == &hw_arch_x86_64 && i % 3 == 0)
+      measure_frame (&target, BASE + offset, BASE + size);
     /* Few entries have an expression, so these bytes are taken for one too. */
     hw_expression_evaluate (hw_cursor (&memory.module.tables, BASE + offset),
                             &(HwFrame){ target.arch, &target, &memory.module, registers },
