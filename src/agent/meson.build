@@ -76,6 +76,8 @@ agent = shared_library('hotwick-agent', agent_sources, wire_sources, unwind_sour
 # The same with malloc() wrapped, which other modes should not pay for.
 alloc_agent = shared_library('hotwick-agent-alloc',
   'alloc/hw-allocator.c',
+  'alloc/hw-exports.c',
+  'alloc/hw-wrap-frees.c',
   'alloc/hw-wrap-malloc.c',
   'alloc/hw-wrap-new.c',
   objects: agent.extract_all_objects(recursive: true),

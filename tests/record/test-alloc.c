@@ -8,6 +8,7 @@
 
 #define HEAP HW_TEST_PROGRAM ("heap")
 #define OPERATORS HW_TEST_PROGRAM ("heap-operators")
+#define DEEP HW_TEST_PROGRAM ("libheap-deep.so")
 #define record(...) hw_test_record (HW_TEST_AS_MOST_USERS, "--mode=alloc", __VA_ARGS__)
 
 #define assert_sum(recording, metric, pattern, expected)                                           \
@@ -68,6 +69,28 @@ assert_operators (const HwTestRecording *recording, gint64 n_runs)
 }
 
 static void
+assert_deep (const HwTestRecording *recording)
+{
+  assert_clean (recording);
+  assert_figures (recording, ";run_deep;.*;set_up$", 1, 500, 500);
+  assert_figures (recording, ";run_deep;keep_blocks$", 6, 111111, 111110);
+}
+
+/* The program must find just those functions that it finds when it is not recorded. */
+static void
+assert_other_frees (const char *library)
+{
+  g_autofree char *script = g_strdup_printf ("LD_PRELOAD=\"$LD_PRELOAD:%s\" exec \"$@\"", library);
+  g_autoptr (HwTestRun) bare = hw_test_run ("sh", "-c", script, "sh", HEAP, "other-frees");
+  g_autoptr (HwTestRecording) recording =
+      record ("--", "sh", "-c", script, "sh", HEAP, "other-frees");
+
+  assert_clean (recording);
+  assert_figures (recording, ";run_other_frees$", 4, 2560, 0);
+  g_assert_cmpstr (recording->run->out, ==, bare->out);
+}
+
+static void
 test_basic (void)
 {
   g_autoptr (HwTestRecording) recording = record ("--", HEAP, "basic");
@@ -124,10 +147,48 @@ test_allocator (gconstpointer library)
   } else {
     g_autoptr (HwTestRecording) basic = record ("--", "sh", "-c", script, "sh", HEAP, "basic");
     g_autoptr (HwTestRecording) operators = record ("--", "sh", "-c", script, "sh", OPERATORS);
+    g_autoptr (HwTestRecording) deep =
+        record ("--", "sh", "-c", script, "sh", HEAP, "deep", DEEP, "keep_blocks");
 
     assert_basic (basic);
     assert_operators (operators, 1);
+    assert_deep (deep);
+    assert_other_frees (library);
   }
+}
+
+static void
+check_deep_binding (const char *program, const char *library)
+{
+  g_autoptr (HwTestRecording) recording =
+      record ("--", program, "deep", library, "keep_blocks", "free_copies");
+
+  assert_deep (recording);
+  assert_figures (recording, ";free_copies;strdup$", 100, 1000, 0);
+}
+
+static void
+test_deep_binding (void)
+{
+  g_autoptr (HwTestRecording) operators =
+      record ("--", HEAP, "deep", HW_TEST_PROGRAM ("libheap-operators.so"), "run_operators");
+
+  check_deep_binding (HEAP, DEEP);
+  assert_operators (operators, 1);
+}
+
+static void
+test_deep_binding_32 (void)
+{
+  if (hw_test_need_32_bit ())
+    check_deep_binding (HW_TEST_PROGRAM ("heap-32"), HW_TEST_PROGRAM ("libheap-deep-32.so"));
+}
+
+static void
+test_sized_frees (void)
+{
+  assert_other_frees (HW_TEST_PROGRAM ("libsized-frees.so"));
+  assert_other_frees ("");
 }
 
 static void
@@ -381,6 +442,9 @@ main (int argc, char **argv)
   g_test_add_func ("/alloc/operators", test_operators);
   g_test_add_data_func ("/alloc/jemalloc", "libjemalloc.so.2", test_allocator);
   g_test_add_data_func ("/alloc/tcmalloc", "libtcmalloc_minimal.so.4", test_allocator);
+  g_test_add_func ("/alloc/deep-binding", test_deep_binding);
+  g_test_add_func ("/alloc/deep-binding-32", test_deep_binding_32);
+  g_test_add_func ("/alloc/sized-frees", test_sized_frees);
   g_test_add_func ("/alloc/linked-allocator", test_linked_allocator);
   g_test_add_func ("/alloc/address-sanitizer", test_address_sanitizer);
   g_test_add_func ("/alloc/unknown-pointers", test_unknown_pointers);

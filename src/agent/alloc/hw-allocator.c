@@ -118,6 +118,7 @@ hw_allocator_find (void)
 #ifndef __i386__
   hw_operators_find (is_bypassed ());
 #endif
+  hw_frees_find (is_bypassed ());
   /* A lookup that succeeds also clears what a failed one left for dlerror(). */
 #define FIND(name) hw_allocator.name = dlsym (RTLD_NEXT, #name);
   HW_ALLOCATOR_FUNCTIONS (FIND)
@@ -127,6 +128,25 @@ hw_allocator_find (void)
   return &hw_allocator;
 }
 
+/* Other allocators' symbols have no version. */
+void
+hw_allocator_find_libc (HwAllocator *libc)
+{
+#ifdef __i386__
+  const char *first = "GLIBC_2.0", *of_posix_memalign = "GLIBC_2.2";
+#else
+  const char *first = "GLIBC_2.2.5", *of_posix_memalign = first;
+#endif
+
+#define FIND(name)                                                                                 \
+  libc->name = dlvsym (RTLD_NEXT, #name,                                                           \
+                       strcmp (#name, "aligned_alloc") == 0    ? "GLIBC_2.16"                      \
+                       : strcmp (#name, "posix_memalign") == 0 ? of_posix_memalign                 \
+                                                               : first);
+  HW_ALLOCATOR_FUNCTIONS (FIND)
+#undef FIND
+}
+
 /* It is linked after the core, whose constructor has opened the link by now. */
 __attribute__ ((constructor)) static void
 check_allocator (void)
@@ -134,6 +154,16 @@ check_allocator (void)
   HwLedger *ledger = hw_ledger_get (hw_link_get ());
 
   hw_allocator_get ();
-  if (ledger != NULL && is_bypassed ())
+  if (ledger == NULL)
+    return;
+  if (is_bypassed ()) {
     hw_ledger_set_flag (ledger, HW_ALLOC_OWN_ALLOCATOR);
+    return;
+  }
+
+  hw_mallocs_redirect ();
+  hw_frees_redirect ();
+#ifndef __i386__
+  hw_operators_redirect ();
+#endif
 }

@@ -41,8 +41,20 @@ void *hw_allocator_move_early (const void *block, size_t size);
 /* Whether @function is in the same library as malloc(). */
 bool hw_allocator_provides (const void *function);
 
-/* In hw-wrap-new.c. @is_bypassed if the program itself defines malloc(). */
+/* Looks up the C library's own functions, past any other allocator's. */
+void hw_allocator_find_libc (HwAllocator *libc);
+
+/* These are beside their wrappers. @is_bypassed if the program itself defines malloc(). */
 void hw_operators_find (bool is_bypassed);
+void hw_frees_find (bool is_bypassed);
+/* These have a lookup that passes the agent by, as under RTLD_DEEPBIND, find a wrapper too. */
+void hw_mallocs_redirect (void);
+void hw_operators_redirect (void);
+void hw_frees_redirect (void);
+
+#define HW_EXPORT_AS(name, wrapper)                                                                \
+  HW_EXPORT extern __typeof__ (wrapper) export_##name __asm__(#name)                               \
+      __attribute__ ((alias (#wrapper)));
 
 static inline const HwAllocator *
 hw_allocator_get (void)

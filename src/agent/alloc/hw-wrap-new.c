@@ -4,10 +4,9 @@
  * tcmalloc brings its own, which need not: those are counted here, unless they did after all. */
 
 #include "agent/alloc/hw-allocator.h"
+#include "agent/alloc/hw-exports.h"
 
 #include <dlfcn.h>
-#include <link.h>
-#include <sys/mman.h>
 
 /* "m" is size_t. The other forms add an alignment, a size or std::nothrow. */
 #define NEW_FORMS(X)                                                                               \
@@ -44,9 +43,6 @@ typedef struct {
   bool is_counted;
 } Operator;
 
-/* The linker's name for our own file's header. */
-extern const ElfW (Ehdr) own_header __asm__("__ehdr_start");
-
 static inline void *
 get_next (Operator *self)
 {
@@ -77,17 +73,13 @@ call_delete (Operator *self, void *block, uintptr_t second, uintptr_t third)
   ((Delete) get_next (self)) (block, second, third);
 }
 
-#define EXPORT_AS(name)                                                                            \
-  HW_EXPORT extern __typeof__ (wrap##name) export##name __asm__(#name)                             \
-      __attribute__ ((alias ("wrap" #name)));
-
 #define DEFINE_NEW(name)                                                                           \
   static Operator operator##name = { #name };                                                      \
   static void *wrap##name (size_t size, uintptr_t second, uintptr_t third)                         \
   {                                                                                                \
     return call_new (&operator##name, size, second, third, HW_THIS_FRAME);                         \
   }                                                                                                \
-  EXPORT_AS (name)
+  HW_EXPORT_AS (name, wrap##name)
 
 #define DEFINE_DELETE(name)                                                                        \
   static Operator operator##name = { #name };                                                      \
@@ -95,44 +87,22 @@ call_delete (Operator *self, void *block, uintptr_t second, uintptr_t third)
   {                                                                                                \
     call_delete (&operator##name, block, second, third);                                           \
   }                                                                                                \
-  EXPORT_AS (name)
+  HW_EXPORT_AS (name, wrap##name)
 
 NEW_FORMS (DEFINE_NEW)
 DELETE_FORMS (DEFINE_DELETE)
 
 /* A program that starts without C++ may load some later, privately, where we cannot look it up. It
- * must get the operators that it would have got without us, so ours are taken out of the symbol
- * table: the loader passes over a symbol whose value is 0. */
-static void
-withdraw (const void *wrapper)
-{
-  const ElfW (Phdr) *segment = (const void *) ((const char *) &own_header + own_header.e_phoff);
-  ElfW (Sym) *symbol = NULL;
-  uintptr_t page;
-  Dl_info info;
-  int protection;
-
-  if (dladdr1 (wrapper, &info, (void **) &symbol, RTLD_DL_SYMENT) == 0 || symbol == NULL)
-    return;
-
-  while (segment->p_type != PT_LOAD)
-    segment++;
-  protection = PROT_READ | ((segment->p_flags & PF_X) != 0 ? PROT_EXEC : 0);
-  page = (uintptr_t) &symbol->st_value & ~(HW_PAGE_SIZE - 1);
-  if (hw_syscall (SYS_mprotect, page, HW_PAGE_SIZE, protection | PROT_WRITE) == 0) {
-    symbol->st_value = 0;
-    hw_syscall (SYS_mprotect, page, HW_PAGE_SIZE, protection);
-  }
-}
-
-/* A lookup that fails allocates its message. An allocator in the program would get that call before
+ * must get the operators that it would have got without us, so ours are withdrawn.
+ *
+ * A lookup that fails allocates its message. An allocator in the program would get that call before
  * it has started, so then only a wrapper that is already bound looks, once it is called. */
 static void
 find_operator (Operator *self, const void *wrapper, bool is_bypassed, bool is_counted)
 {
   self->is_counted = is_counted;
   if (is_bypassed || get_next (self) == NULL)
-    withdraw (wrapper);
+    hw_exports_withdraw (wrapper);
 }
 
 void
@@ -145,4 +115,15 @@ hw_operators_find (bool is_bypassed)
   NEW_FORMS (FIND)
   DELETE_FORMS (FIND)
 #undef FIND
+}
+
+void
+hw_operators_redirect (void)
+{
+#define REDIRECT(name)                                                                             \
+  if (operator##name.is_counted)                                                                   \
+    hw_exports_redirect (#name, operator##name.next, wrap##name);
+  NEW_FORMS (REDIRECT)
+  DELETE_FORMS (REDIRECT)
+#undef REDIRECT
 }

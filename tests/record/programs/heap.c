@@ -226,6 +226,36 @@ run_plugins (void)
   CHECK (n_same > 0);
 }
 
+/* The rest of the arguments are functions to call. */
+static void
+run_deep (void)
+{
+  void *library = dlopen (arguments[0], RTLD_LAZY | RTLD_DEEPBIND);
+  void (*function) (void);
+
+  for (char **name = arguments + 1; *name != NULL; name++) {
+    CHECK (library != NULL && (function = dlsym (library, *name)) != NULL);
+    function ();
+  }
+}
+
+/* It uses those that the allocator has, and prints how many that is. */
+static void
+run_other_frees (void)
+{
+  void (*sized) (void *, size_t) = dlsym (RTLD_DEFAULT, "free_sized");
+  void (*aligned) (void *, size_t, size_t) = dlsym (RTLD_DEFAULT, "free_aligned_sized");
+  void (*flagged) (void *, int) = dlsym (RTLD_DEFAULT, "dallocx");
+  void (*both) (void *, size_t, int) = dlsym (RTLD_DEFAULT, "sdallocx");
+  void *blocks[] = { malloc (640), aligned_alloc (64, 640), malloc (640), malloc (640) };
+
+  sized != NULL ? sized (blocks[0], 640) : free (blocks[0]);
+  aligned != NULL ? aligned (blocks[1], 64, 640) : free (blocks[1]);
+  flagged != NULL ? flagged (blocks[2], 0) : free (blocks[2]);
+  both != NULL ? both (blocks[3], 640, 0) : free (blocks[3]);
+  printf ("%d\n", (sized != NULL) + (aligned != NULL) + (flagged != NULL) + (both != NULL));
+}
+
 static void *
 load_and_trace (void *data)
 {
@@ -371,10 +401,19 @@ main (int argc, char **argv)
     const char *name;
     void (*run) (void);
   } scenarios[] = {
-    { "basic", run_basic },   { "unknown", run_unknown },       { "threads", run_threads },
-    { "fork", run_fork },     { "plugins", run_plugins },       { "loading", run_loading },
-    { "stacks", run_stacks }, { "odd-stacks", run_odd_stacks }, { "mixed-sizes", run_mixed_sizes },
-    { "killed", run_killed }, { "steps", run_in_steps },
+    { "basic", run_basic },
+    { "unknown", run_unknown },
+    { "threads", run_threads },
+    { "fork", run_fork },
+    { "plugins", run_plugins },
+    { "loading", run_loading },
+    { "stacks", run_stacks },
+    { "odd-stacks", run_odd_stacks },
+    { "mixed-sizes", run_mixed_sizes },
+    { "killed", run_killed },
+    { "steps", run_in_steps },
+    { "deep", run_deep },
+    { "other-frees", run_other_frees },
   };
 
   arguments = argv + 2;

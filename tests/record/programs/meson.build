@@ -50,6 +50,8 @@ record_programs += [
     cpp_args: literal + '-std=c++17', link_args: '-Wl,-z,now', override_options: plain),
   shared_module('heap-operators', 'heap-operators.cc', cpp_args: literal + '-std=c++17',
     override_options: plain),
+  shared_module('heap-deep', 'heap-deep.c', c_args: literal, override_options: plain),
+  shared_module('sized-frees', 'sized-frees.c', override_options: plain),
   shared_module('heap-a', 'heap-plugin.c', c_args: literal + ['-DNAME=plugin_a', '-DSIZE=100'],
     override_options: plain),
   shared_module('heap-b', 'heap-plugin.c', c_args: literal + ['-DNAME=plugin_b', '-DSIZE=200'],
@@ -67,6 +69,8 @@ if has_i386
       link_args: i386_args, override_options: plain),
     executable('restrict-static-32', 'restrict.c', link_args: i386_args + '-static', kwargs: as_32_bit),
     executable('heap-32', 'heap.c', c_args: literal + i386_args, link_args: i386_args,
+      override_options: plain),
+    shared_module('heap-deep-32', 'heap-deep.c', c_args: literal + i386_args, link_args: i386_args,
       override_options: plain),
     executable('old-threads-32', 'old-threads.c', link_args: i386_args, kwargs: as_32_bit),
   ]
