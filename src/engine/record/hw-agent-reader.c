@@ -53,8 +53,8 @@ hw_agent_reader_intern_stack (HwAgentReader *self, const HwFrameWord *frames, gu
   if (n_frames > 0 && (flags & HW_SAMPLE_TRUNCATED) != 0)
     stack = hw_recording_intern_marker (self->recording, HW_NAME_TRUNCATED);
   for (guint32 i = n_frames; i-- > 0;)
-    stack = hw_builder_intern_stack (self->recording->builder, stack,
-                                     hw_agent_reader_intern_frame (self, frames[i], time));
+    stack = hw_symbolizer_extend_stack (self->recording->symbolizer, stack,
+                                        hw_agent_reader_intern_frame (self, frames[i], time));
   return stack;
 }
 

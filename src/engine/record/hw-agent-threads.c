@@ -162,7 +162,7 @@ intern_stack (HwAgentReader *self, HwAgentThread *thread, const HwSampleRecord *
     guint32 frame =
         hw_agent_reader_intern_frame (self, record->frames[record->n_frames - 1 - i], time);
 
-    stack = hw_builder_intern_stack (self->recording->builder, stack, frame);
+    stack = hw_symbolizer_extend_stack (self->recording->symbolizer, stack, frame);
     g_array_index (thread->stacks, guint32, record->n_kept + i) = stack;
   }
   return stack;

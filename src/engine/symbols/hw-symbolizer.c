@@ -54,6 +54,7 @@ struct _HwSymbolizer {
   GHashTable *by_identity; /* what tells one file from another → Module */
   GHashTable *by_row;      /* owns each Module */
   HwIndex frames;
+  GArray *is_folded; /* a guint8 for each frame, up to the last that is */
 
   GThreadPool *workers[HW_N_STAGES];
   GPtrArray *ready[HW_N_STAGES]; /* modules with waiting frames and no job */
@@ -135,6 +136,7 @@ hw_symbolizer_new (HwBuilder *builder)
   HwSymbolizer *self = g_new0 (HwSymbolizer, 1);
 
   self->builder = builder;
+  self->is_folded = g_array_new (FALSE, TRUE, sizeof (guint8));
   hw_symbolizer_set_debug_folders (self, (const char *const[]){ "/usr/lib/debug", NULL });
   self->by_identity = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->by_row = g_hash_table_new_full (NULL, NULL, NULL, free_module);
@@ -159,6 +161,7 @@ hw_symbolizer_free (HwSymbolizer *self)
   g_hash_table_unref (self->by_identity);
   g_hash_table_unref (self->by_row);
   hw_index_clear (&self->frames);
+  g_array_unref (self->is_folded);
   g_strfreev (self->debug_folders);
   g_clear_pointer (&self->downloads, hw_downloads_unref);
   g_free (self);
@@ -350,10 +353,24 @@ request_frame (HwSymbolizer *self, Module *module, guint64 offset, guint32 row)
 static guint32
 add_frame (HwSymbolizer *self, Module *module, guint64 offset)
 {
-  HwFrame frame =
-      request_frame (self, module, offset, hw_builder_count (self->builder, HW_TABLE_FRAMES));
+  guint32 row = hw_builder_count (self->builder, HW_TABLE_FRAMES);
+  HwFrame frame = request_frame (self, module, offset, row);
 
+  if (module->namer != NULL && !module->is_managed &&
+      hw_native_namer_is_folded (module->namer->state, offset)) {
+    g_array_set_size (self->is_folded, row + 1);
+    g_array_index (self->is_folded, guint8, row) = TRUE;
+  }
   return hw_builder_add (self->builder, HW_TABLE_FRAMES, &frame);
+}
+
+guint32
+hw_symbolizer_extend_stack (HwSymbolizer *self, guint32 stack, guint32 frame)
+{
+  if (frame < self->is_folded->len && g_array_index (self->is_folded, guint8, frame) &&
+      stack != HW_NONE)
+    return stack;
+  return hw_builder_intern_stack (self->builder, stack, frame);
 }
 
 void

@@ -33,8 +33,12 @@ guint32 hw_symbolizer_add_module (HwSymbolizer *self, const HwModuleFile *file);
  */
 guint32 hw_symbolizer_get_frame (HwSymbolizer *self, guint32 module, guint64 offset);
 
-/* The same for a .NET or Mono assembly. The build id is its MVID: the usual text of a GUID, with or
- * without dashes. hw_format_guid() makes that of the bytes. */
+/* Returns @stack with a call of @frame added. A frame in one of libc's cancellation helpers is left
+ * out: see hw-cancellation.h. */
+guint32 hw_symbolizer_extend_stack (HwSymbolizer *self, guint32 stack, guint32 frame);
+
+/* Adds a module that is a .NET or Mono assembly. The build id is its MVID: the usual text of a
+ * GUID, with or without dashes. hw_format_guid() makes that of the bytes. */
 guint32 hw_symbolizer_add_assembly (HwSymbolizer *self, const HwModuleFile *file);
 /* @token is a MethodDef's. @il_offset is negative if unknown, and then the frame has no line. */
 guint32 hw_symbolizer_get_managed_frame (HwSymbolizer *self, guint32 module, guint32 token,

@@ -30,6 +30,7 @@ symbols_dep = declare_dependency(
     'managed/hw-pe.c',
     'managed/hw-signature.c',
     'managed/hw-type-name.c',
+    'native/hw-cancellation.c',
     'native/hw-debug-files.c',
     'native/hw-demangle.c',
     'native/hw-dwarf.c',

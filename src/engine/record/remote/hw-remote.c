@@ -363,7 +363,7 @@ hw_space_intern_stack (HwSpace *self, const HwStackCopy *copy, gboolean *truncat
   if (self->unseen && n_frames == 1 && hw_frame_word_module (remote->frames[0]) == 0)
     return intern_unseen (recording, row);
   while (n_frames > 0)
-    row = hw_builder_intern_stack (recording->builder, row,
-                                   hw_space_intern_frame (self, remote->frames[--n_frames]));
+    row = hw_symbolizer_extend_stack (recording->symbolizer, row,
+                                      hw_space_intern_frame (self, remote->frames[--n_frames]));
   return row;
 }

@@ -123,8 +123,8 @@ hw_sleepers_intern_stack (HwSleepers *self, gboolean *truncated)
     HwFrameWord word = self->walk.frames[i];
 
     if (!is_in_agent (self, word))
-      stack = hw_builder_intern_stack (
-          self->recording->builder, stack,
+      stack = hw_symbolizer_extend_stack (
+          self->recording->symbolizer, stack,
           hw_frame_word_module (word) == 0
               ? hw_agent_reader_intern_frame (self->reader, word, self->walk.time)
               : hw_space_intern_frame (self->space, word));

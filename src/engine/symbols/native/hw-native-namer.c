@@ -3,8 +3,10 @@
 #include "engine/symbols/native/hw-native-namer.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/symbols/native/hw-cancellation.h"
 #include "engine/symbols/native/hw-debug-files.h"
 #include "engine/symbols/native/hw-dwarf.h"
+#include "engine/symbols/native/hw-ranges.h"
 
 #include <glib/gi18n.h>
 #include <link.h>
@@ -18,6 +20,7 @@ struct _HwNativeNamer {
   GStrv debug_folders;
   HwElf *module;
   gboolean is_program;
+  GArray *folded;         /* ranges, or NULL */
   HwDownloads *downloads; /* or NULL */
 
   /* Set by the first batch of names, which then leaves libelf to the later stages. */
@@ -79,6 +82,7 @@ hw_native_namer_new (const HwModuleFile *file, const char *const *debug_folders,
     self->debug_folders = g_strdupv ((char **) debug_folders);
     self->module = module;
     self->is_program = hw_elf_is_program (module);
+    self->folded = hw_find_cancellation_helpers (module, self->name);
   }
   hw_image_guard_end ();
   return self;
@@ -96,6 +100,7 @@ free_namer (gpointer data)
   g_clear_pointer (&self->fetched_symbols, hw_symbol_table_free);
   g_clear_pointer (&self->fetched, hw_elf_free);
   g_clear_pointer (&self->downloads, hw_downloads_unref);
+  g_clear_pointer (&self->folded, g_array_unref);
   hw_elf_free (self->module);
   g_strfreev (self->debug_folders);
   g_free (self->name);
@@ -113,6 +118,12 @@ const char *
 hw_native_namer_get_build_id (HwNativeNamer *self)
 {
   return self->module->build_id;
+}
+
+gboolean
+hw_native_namer_is_folded (const HwNativeNamer *self, guint64 address)
+{
+  return self->folded != NULL && hw_ranges_find (self->folded, address) != NULL;
 }
 
 HwCodeKind

@@ -19,5 +19,7 @@ void hw_native_namer_set_downloads (HwNativeNamer *self, HwDownloads *downloads)
 
 /* Returns NULL if there is none. The text belongs to @self. */
 const char *hw_native_namer_get_build_id (HwNativeNamer *self);
+/* Whether a frame at @address is to be left out, and its time given to its caller. */
+gboolean hw_native_namer_is_folded (const HwNativeNamer *self, guint64 address);
 /* @self is NULL for a file that could not be opened. Call it before any batch. */
 HwCodeKind hw_native_namer_get_kind (HwNativeNamer *self, const char *path);
