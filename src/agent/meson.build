@@ -53,6 +53,7 @@ agent_sources = sampler_sources + files(
   'mono/hw-mono-transitions.c',
   'mono/hw-mono.c',
   'native/hw-wrap-signals.c',
+  'native/hw-wrap-syscall.c',
   'native/hw-wrap-threads.c',
 )
 

@@ -4,7 +4,8 @@
 #include <linux/perf_event.h>
 #include <stdint.h>
 
-/* It counts in user code only: a signal raised inside a system call would interrupt the call. */
+/* It counts in user code only: a signal raised inside a system call would interrupt the call.
+ * A program that is started by exec() has no handler for the signal yet. */
 static inline struct perf_event_attr
 hw_perf_clock_attributes (uint32_t interval)
 {
@@ -15,5 +16,6 @@ hw_perf_clock_attributes (uint32_t interval)
     .sample_period = interval,
     .exclude_kernel = 1,
     .exclude_hv = 1,
+    .remove_on_exec = 1,
   };
 }

@@ -159,6 +159,22 @@ hw_test_need_32_bit (void)
   return FALSE;
 }
 
+const char *
+hw_test_build_go (const char *name)
+{
+  g_autofree char *cache = g_strconcat ("GOCACHE=", hw_test_scratch ("go-cache"), NULL);
+  g_autofree char *source = g_strconcat (name, ".go", NULL);
+  const char *program = hw_test_scratch (name);
+  g_autoptr (HwTestRun) build = NULL;
+
+  if (!hw_test_need_program ("go"))
+    return NULL;
+  build = hw_test_run ("env", cache, "go", "build", "-o", program,
+                       g_test_get_filename (G_TEST_DIST, "record", "programs", source, NULL));
+  g_assert_cmpstr (build->err, ==, "");
+  return program;
+}
+
 HwProfile *
 hw_test_open_session (const char *path)
 {

@@ -49,6 +49,10 @@ gboolean hw_test_need_kernel_sampler (HwTestSetting setting, const char *option)
 /* The same, for the programs that are built as 32-bit code. */
 gboolean hw_test_need_32_bit (void);
 
+/* Builds tests/record/programs/@name.go, and returns the program's path. Without Go it returns
+ * NULL, and the test is skipped, or fails in CI. */
+const char *hw_test_build_go (const char *name);
+
 /* Returns a new profile, or NULL if there is no file at @path. */
 HwProfile *hw_test_open_session (const char *path);
 

@@ -4,15 +4,19 @@
 
 #define SETTING(data) ((HwTestSetting) GPOINTER_TO_INT (data))
 
+/* At this limit, the perf clock's signals would fill the queue long before they are let in. */
 static void
-test_reset_behind_libc (gconstpointer setting)
+test_blocked_unseen (gconstpointer setting)
 {
   g_autoptr (HwTestRecording) recording =
-      hw_test_record (SETTING (setting), "--", HW_TEST_SCENARIO, "reset-behind-libc");
+      hw_test_record (SETTING (setting), "--interval=100", "--", "prlimit", "--sigpending=2048",
+                      HW_TEST_SCENARIO, "block-unseen");
 
   hw_test_assert_recorded (recording, 0);
   hw_assert_contains (recording->run->err, "without being sampled");
-  g_assert_cmpfloat (hw_test_share (recording->profile, "cpu", "^\\[unsampled\\]$"), >, 90);
+  g_assert_cmpfloat (hw_test_share (recording->profile, "cpu", "^\\[unsampled\\]$"), >, 75);
+  g_assert_cmpfloat (hw_test_share (recording->profile, "cpu", ";block_unseen;work"), >, 10);
+  g_assert_cmpfloat (hw_test_share (recording->profile, "cpu", ";block_unseen;"), <, 25);
 }
 
 static void
@@ -109,6 +113,22 @@ test_linked_sanitizer (gconstpointer flag)
   g_assert_cmpint (hw_test_sum (recording->profile, "samples", ";worker"), >, 10);
 }
 
+/* One lost SIGURG would leave it waiting for good. */
+static void
+test_go_preemption (void)
+{
+  const char *program = hw_test_build_go ("preempt");
+  g_autoptr (HwTestRecording) recording = NULL;
+
+  if (program == NULL)
+    return;
+  recording =
+      hw_test_record (HW_TEST_PLAIN, "--interval=100", "--", "timeout", "-s9", "30", program);
+  hw_test_assert_recorded (recording, 0);
+  g_assert_cmpstr (recording->run->out, ==, "42\n");
+  g_assert_cmpint (hw_test_sum (recording->profile, "samples", "main\\.spin"), >, 0);
+}
+
 static void
 test_overwritten_memory (void)
 {
@@ -160,7 +180,7 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  hw_test_add_for_each_clock ("/harmless/reset-behind-libc", test_reset_behind_libc);
+  hw_test_add_for_each_clock ("/harmless/blocked-unseen", test_blocked_unseen);
   hw_test_add_for_each_clock ("/harmless/children", test_children);
   hw_test_add_for_each_clock ("/harmless/exec-with-nothing", test_exec_with_nothing);
   hw_test_add_for_each_clock ("/harmless/churn", test_churn);
@@ -172,6 +192,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/harmless/linked-sanitizer/thread", "-fsanitize=thread",
                         test_linked_sanitizer);
   g_test_add_func ("/harmless/preloaded-allocator", test_preloaded_allocator);
+  g_test_add_func ("/harmless/go-preemption", test_go_preemption);
   g_test_add_func ("/harmless/overwritten-memory", test_overwritten_memory);
   g_test_add_func ("/harmless/full-buffer", test_full_buffer);
   g_test_add_func ("/harmless/inheritance", test_inheritance);

@@ -172,18 +172,13 @@ test_whole_system (void)
 static void
 test_go (void)
 {
-  const char *program = hw_test_scratch ("split-go");
-  g_autofree char *cache = g_strconcat ("GOCACHE=", hw_test_scratch ("go-cache"), NULL);
+  const char *program = hw_test_build_go ("split");
   g_autoptr (HwTestRecording) recording = NULL;
-  g_autoptr (HwTestRun) build = NULL;
   gint64 in_main, beside;
 
-  if (!hw_test_need_program ("go") || !hw_test_need_kernel_sampler (HW_TEST_PLAIN, "--loading"))
+  if (program == NULL || !hw_test_need_kernel_sampler (HW_TEST_PLAIN, "--loading"))
     return;
 
-  build = hw_test_run ("env", cache, "go", "build", "-o", program,
-                       g_test_get_filename (G_TEST_DIST, "record/programs/split.go", NULL));
-  g_assert_cmpint (build->status, ==, 0);
   recording = hw_test_record (HW_TEST_PLAIN, "--", program);
   hw_test_assert_recorded (recording, 0);
 

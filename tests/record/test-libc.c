@@ -8,17 +8,19 @@ typedef struct {
   const char *option;
 } Case;
 
-/* A sample could swallow a signal that the program has blocked, so most ask for next to none. */
-#define RARELY "--interval=1000000"
+#define OFTEN "--interval=100"
 
 static const Case cases[] = {
-  { "/libc/masks/in-own-handler", "in-own-handler", RARELY },
-  { "/libc/masks/by-other-handlers", "by-other-handlers", RARELY },
-  { "/libc/masks/bsd-calls", "bsd-calls", RARELY },
-  { "/libc/masks/new-threads", "new-threads", RARELY },
+  { "/libc/masks/in-own-handler", "in-own-handler", OFTEN },
+  { "/libc/masks/by-other-handlers", "by-other-handlers", OFTEN },
+  { "/libc/masks/bsd-calls", "bsd-calls", OFTEN },
+  { "/libc/masks/new-threads", "new-threads", OFTEN },
   { "/libc/masks/unsampled-threads", "new-threads", "--no-threads" },
-  { "/libc/masks/fork-while-pending", "fork-while-pending", "--interval=1000" },
-  { "/libc/masks/bare-fork", "bare-fork", RARELY },
+  { "/libc/masks/fork-while-pending", "fork-while-pending", OFTEN },
+  { "/libc/masks/bare-fork", "bare-fork", OFTEN },
+  { "/libc/masks/undone-by-jump", "undone-by-jump", OFTEN },
+  { "/libc/masks/system-v-calls", "system-v-calls", OFTEN },
+  { "/libc/masks/across-exec", "across-exec", OFTEN },
 };
 
 static void
@@ -26,9 +28,8 @@ test_mask (gconstpointer data)
 {
   const Case *self = data;
   g_autoptr (HwTestRun) bare = hw_test_run (HW_TEST_PROGRAM ("masks"), self->name);
-  /* Without the perf clock, the timer keeps to the interval. */
   g_autoptr (HwTestRecording) recording =
-      hw_test_record (HW_TEST_DENY_PERF, self->option, "--", HW_TEST_PROGRAM ("masks"), self->name);
+      hw_test_record (HW_TEST_PLAIN, self->option, "--", HW_TEST_PROGRAM ("masks"), self->name);
 
   g_assert_cmpint (bare->status, ==, 0);
   hw_test_assert_recorded (recording, 0);

@@ -230,6 +230,7 @@ hw_adopted_update (void)
 
   pthread_mutex_lock (&lock);
   if (link != NULL) {
+    hw_signal_reclaim ();
     hw_holds_place ();
     drop_ended (link);
     adopt_all (link);

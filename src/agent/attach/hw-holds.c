@@ -10,10 +10,7 @@ set_hold (int number, const struct sigaction *action, bool hold)
 {
   struct sigaction changed = *action, replaced;
 
-  if (hold)
-    sigaddset (&changed.sa_mask, HW_SAMPLE_SIGNAL);
-  else
-    sigdelset (&changed.sa_mask, HW_SAMPLE_SIGNAL);
+  hw_signal_put (&changed.sa_mask, hold);
   /* The target may have set another handler since @action was read. */
   if (sigaction (number, &changed, &replaced) == 0 && replaced.sa_handler != action->sa_handler)
     sigaction (number, &replaced, NULL);
@@ -28,7 +25,7 @@ hw_holds_place (void)
   for (int number = 1; number < NSIG; number++) {
     if (sigaction (number, NULL, &action) == 0 && (action.sa_flags & SA_ONSTACK) != 0 &&
         action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN &&
-        !sigismember (&action.sa_mask, HW_SAMPLE_SIGNAL))
+        !hw_signal_is_in (&action.sa_mask))
       set_hold (number, &action, true);
   }
 }

@@ -44,20 +44,11 @@ open_link (void)
   return is_open;
 }
 
-/* A thread may have inherited a mask that blocks the signal. */
-static void
-unblock_sampling (HwSignalMask mask, bool believed_blocked)
-{
-  hw_signal_set_blocked (believed_blocked || (mask & HW_SAMPLE_BIT) != 0);
-  hw_change_mask (SIG_SETMASK, mask & ~HW_SAMPLE_BIT);
-}
-
 static void
 begin (HwThread *thread, uintptr_t stack_high)
 {
   HwSignalMask mask = hw_change_mask (SIG_BLOCK, HW_ALL_SIGNALS);
   const HwLink *link = hw_link_get ();
-  bool starts_blocked = thread->starts_blocked;
 
   if (link != NULL && pthread_setspecific (exit_key, thread) == 0) {
     hw_thread_enter (thread, stack_high);
@@ -65,7 +56,8 @@ begin (HwThread *thread, uintptr_t stack_high)
   } else {
     hw_thread_release (thread);
   }
-  unblock_sampling (mask, starts_blocked);
+  /* It may have inherited a mask that was set without the C library. */
+  hw_change_mask (SIG_SETMASK, mask & ~HW_SAMPLE_BIT);
 }
 
 static void
@@ -101,9 +93,7 @@ on_fork_child (void)
   hw_signal_adopt_process ();
   hw_thread_release_others ();
   if (thread != NULL) {
-    /* Neither clock is inherited, nor the pending signal that they were held for. */
-    if (thread->clocks.is_held)
-      mask &= ~HW_SAMPLE_BIT;
+    /* Neither clock is inherited. */
     thread->clocks = (HwClocks){ .timer = -1 };
     if (link != NULL)
       hw_sampler_start (thread, link);

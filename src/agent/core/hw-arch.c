@@ -1,7 +1,6 @@
 #include "agent/core/hw-arch.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/auxv.h>
 
 #if defined(__x86_64__)
@@ -19,13 +18,6 @@ _Static_assert(sizeof (time_t) == sizeof (long), "The system calls used take tim
 
 #define FLAG_RESTORER 0x04000000ul
 #define MAX_ERRNO 4095
-
-typedef struct {
-  HwSignalHandler handler;
-  unsigned long flags;
-  void (*restorer) (void);
-  HwSignalMask mask;
-} KernelAction;
 
 /* In the processor's own file. */
 void hw_return_from_signal (void);
@@ -59,7 +51,7 @@ hw_change_mask (int how, HwSignalMask mask)
 void
 hw_install_handler (int number, HwSignalHandler handler, unsigned flags)
 {
-  KernelAction action = {
+  HwKernelAction action = {
     .handler = handler,
     .flags = flags | SA_SIGINFO | (KERNEL_HAS_RESTORER ? 0 : FLAG_RESTORER),
     .restorer = hw_return_from_signal,
@@ -67,16 +59,6 @@ hw_install_handler (int number, HwSignalHandler handler, unsigned flags)
   };
 
   hw_syscall (SYS_rt_sigaction, number, &action, NULL, sizeof action.mask);
-}
-
-void
-hw_read_handler (int number, struct sigaction *action)
-{
-  KernelAction found = { 0 };
-
-  hw_syscall (SYS_rt_sigaction, number, NULL, &found, sizeof found.mask);
-  *action = (struct sigaction){ .sa_sigaction = found.handler, .sa_flags = (int) found.flags };
-  memcpy (&action->sa_mask, &found.mask, sizeof found.mask);
 }
 
 bool

@@ -33,6 +33,14 @@ typedef uint64_t HwSignalMask;
 
 typedef void (*HwSignalHandler) (int number, siginfo_t *info, void *context);
 
+/* What rt_sigaction() takes. */
+typedef struct {
+  HwSignalHandler handler;
+  unsigned long flags;
+  void (*restorer) (void);
+  HwSignalMask mask;
+} HwKernelAction;
+
 /* Returns a negative errno on failure. Missing arguments are zero. */
 #define hw_syscall(...) HW_SYSCALL_PADDED (__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 #define HW_SYSCALL_PADDED(number, a, b, c, d, e, f, ...)                                           \
@@ -46,8 +54,6 @@ uint64_t hw_read_clock (clockid_t clock);
 HwSignalMask hw_change_mask (int how, HwSignalMask mask);
 /* Every signal is blocked while @handler runs. */
 void hw_install_handler (int number, HwSignalHandler handler, unsigned flags);
-/* Fills @action with what the kernel has for the signal. */
-void hw_read_handler (int number, struct sigaction *action);
 bool hw_thread_exists (uint32_t tid);
 /* Whether the page that holds @address can be read. */
 bool hw_can_read (uintptr_t address);

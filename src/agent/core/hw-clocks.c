@@ -6,9 +6,14 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 
 #define MILLISECOND UINT64_C (1000000)
 #define SECOND (1000 * MILLISECOND)
+/* Several of the slowest tick. */
+#define LONGEST_DELAY (40 * MILLISECOND)
+#define LEAST_PERF_SIGNALS 64
+#define MOST_PERF_SIGNALS 16384
 
 /* Its address marks our timers' signals. */
 static char timer_mark;
@@ -21,6 +26,17 @@ may_use_perf (const HwSettings *settings)
                                                       hw_syscall (SYS_prctl, PR_GET_SECCOMP) <= 0);
 }
 
+/* The signals of a thread that blocks them queue up, and past the user's limit the kernel would
+ * send SIGIO instead. So an event ends after a small part of that many, and is then made anew. */
+static uint64_t
+count_perf_signals (void)
+{
+  struct rlimit64 limit = { 0 };
+
+  hw_syscall (SYS_prlimit64, 0, RLIMIT_SIGPENDING, NULL, &limit);
+  return limit.rlim_cur / 16 < MOST_PERF_SIGNALS ? limit.rlim_cur / 16 : MOST_PERF_SIGNALS;
+}
+
 /* The mapping keeps the event and its signal going, so the target never sees a descriptor and
  * cannot close one. */
 static long
@@ -28,18 +44,32 @@ start_perf (HwClocks *self, uint32_t tid, int signal_number)
 {
   struct perf_event_attr attributes = hw_perf_clock_attributes (self->interval);
   struct f_owner_ex owner = { F_OWNER_TID, (pid_t) tid };
-  long fd = hw_syscall (SYS_perf_event_open, &attributes, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+  uint64_t n_signals = count_perf_signals ();
+  long fd;
 
+  if (n_signals < LEAST_PERF_SIGNALS)
+    return -EAGAIN;
+  attributes.disabled = 1;
+  fd = hw_syscall (SYS_perf_event_open, &attributes, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
   if (fd < 0)
     return fd;
 
   if (hw_syscall (SYS_fcntl, fd, F_SETOWN_EX, &owner) == 0 &&
       hw_syscall (SYS_fcntl, fd, F_SETSIG, signal_number) == 0 &&
-      hw_syscall (SYS_fcntl, fd, F_SETFL, O_ASYNC) == 0)
+      hw_syscall (SYS_fcntl, fd, F_SETFL, O_ASYNC) == 0 &&
+      hw_syscall (SYS_ioctl, fd, PERF_EVENT_IOC_REFRESH, n_signals) == 0)
     self->perf_page = hw_map (NULL, HW_PAGE_SIZE, PROT_READ, MAP_SHARED, (int) fd);
   hw_syscall (SYS_close, fd);
 
   return self->perf_page != NULL ? 0 : -ENOMEM;
+}
+
+static void
+stop_perf (HwClocks *self)
+{
+  if (self->perf_page != NULL)
+    hw_syscall (SYS_munmap, self->perf_page, HW_PAGE_SIZE);
+  self->perf_page = NULL;
 }
 
 static long
@@ -86,8 +116,7 @@ hw_clocks_start (HwClocks *self, const HwLink *link, uint32_t tid, int signal_nu
     hw_link_notice (link, HW_NOTICE_NO_TIMER, -result);
 
   self->charged = self->last_perf = hw_read_clock (hw_thread_clock (tid, false));
-  if (self->perf_page != NULL)
-    self->user_ticks = hw_read_clock (hw_thread_clock (tid, true));
+  self->user_ticks = hw_read_clock (hw_thread_clock (tid, true));
 }
 
 void
@@ -95,10 +124,18 @@ hw_clocks_stop (HwClocks *self)
 {
   if (self->timer >= 0)
     hw_syscall (SYS_timer_delete, self->timer);
-  if (self->perf_page != NULL)
-    hw_syscall (SYS_munmap, self->perf_page, HW_PAGE_SIZE);
   self->timer = -1;
-  self->perf_page = NULL;
+  stop_perf (self);
+}
+
+void
+hw_clocks_renew (HwClocks *self, const HwLink *link, uint32_t tid, int signal_number)
+{
+  if (self->perf_page == NULL)
+    return;
+  stop_perf (self);
+  if (may_use_perf (&link->settings))
+    start_perf (self, tid, signal_number);
 }
 
 HwClockKind
@@ -106,6 +143,8 @@ hw_clocks_identify (const siginfo_t *info)
 {
   if (info->si_code == POLL_IN)
     return HW_CLOCK_PERF;
+  if (info->si_code == POLL_HUP)
+    return HW_CLOCK_PERF_ENDED;
   if (info->si_code == SI_TIMER && info->si_value.sival_ptr == &timer_mark)
     return HW_CLOCK_TIMER;
   return HW_CLOCK_NONE;
@@ -117,6 +156,10 @@ static uint64_t
 weigh_perf (HwClocks *self, uint64_t now, uint64_t owed)
 {
   uint64_t due = (self->n_skipped + 1) * self->interval;
+
+  /* Signals that queued up while they were blocked stand for other code than this. */
+  if (now - self->last_perf < self->interval / 8)
+    return 0;
 
   self->last_perf = now;
   if (self->n_skipped < self->n_to_skip) {
@@ -130,29 +173,43 @@ weigh_perf (HwClocks *self, uint64_t now, uint64_t owed)
 /* A tick that fell inside the kernel collects the periods that are owed. It leaves the period under
  * way to the perf clock, or system calls would gain half a period from user code at every tick. */
 static uint64_t
-weigh_tick (HwClocks *self, uint64_t now, uint64_t owed, const ucontext_t *context)
+weigh_beside_perf (HwClocks *self, uint64_t now, uint64_t owed, bool in_kernel)
 {
-  uint64_t user_ticks = hw_read_clock (hw_thread_clock (0, true));
   uint64_t skipped = self->n_skipped * self->interval;
-  bool in_kernel = user_ticks == self->user_ticks || hw_context_follows_syscall (context);
   bool perf_is_silent = now - self->last_perf > 4 * self->interval + 20 * MILLISECOND;
 
-  self->user_ticks = user_ticks;
   if ((!in_kernel && !perf_is_silent) || owed < skipped)
     return 0;
   return (owed - skipped) / self->interval * self->interval;
+}
+
+static uint64_t
+weigh_tick (HwClocks *self, uint64_t now, const ucontext_t *context)
+{
+  uint64_t user_ticks = hw_read_clock (hw_thread_clock (0, true));
+  uint64_t in_user_code = user_ticks - self->user_ticks;
+  uint64_t owed = now > self->charged ? now - self->charged : 0;
+  uint64_t unheard = owed < in_user_code ? owed : in_user_code;
+
+  self->user_ticks = user_ticks;
+  /* Any of those ticks would have brought this signal, had it not been blocked. */
+  if (unheard > self->interval + LONGEST_DELAY) {
+    self->charged += owed - self->interval;
+    return 0;
+  }
+  if (self->perf_page == NULL)
+    return owed;
+  return weigh_beside_perf (self, now, owed,
+                            in_user_code == 0 || hw_context_follows_syscall (context));
 }
 
 uint64_t
 hw_clocks_charge (HwClocks *self, HwClockKind kind, const ucontext_t *context)
 {
   uint64_t now = hw_read_clock (CLOCK_THREAD_CPUTIME_ID);
-  uint64_t weight = now > self->charged ? now - self->charged : 0;
-
-  if (kind == HW_CLOCK_PERF)
-    weight = weigh_perf (self, now, weight);
-  else if (self->perf_page != NULL)
-    weight = weigh_tick (self, now, weight, context);
+  uint64_t weight = kind == HW_CLOCK_PERF
+                        ? weigh_perf (self, now, now > self->charged ? now - self->charged : 0)
+                        : weigh_tick (self, now, context);
 
   self->charged += weight;
   return weight;

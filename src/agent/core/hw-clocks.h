@@ -12,13 +12,13 @@
 typedef enum {
   HW_CLOCK_NONE,
   HW_CLOCK_PERF,
+  HW_CLOCK_PERF_ENDED, /* its last signal, until hw_clocks_renew() */
   HW_CLOCK_TIMER,
 } HwClockKind;
 
 typedef struct {
   uint64_t charged; /* the thread's CPU time up to which samples have been weighted */
   uint64_t interval;
-  bool is_held; /* stopped, while a signal of the target's is pending */
 
   int timer; /* -1 if there is none */
   uint64_t user_ticks;
@@ -31,6 +31,7 @@ typedef struct {
 
 void hw_clocks_start (HwClocks *self, const HwLink *link, uint32_t tid, int signal_number);
 void hw_clocks_stop (HwClocks *self);
+void hw_clocks_renew (HwClocks *self, const HwLink *link, uint32_t tid, int signal_number);
 
 /* Tells which clock sent a signal, if any. */
 HwClockKind hw_clocks_identify (const siginfo_t *info);

@@ -111,6 +111,11 @@ hw_sampler_tick (HwClockKind kind, const ucontext_t *context)
     return;
   }
 
+  if (kind == HW_CLOCK_PERF_ENDED) {
+    hw_clocks_renew (&thread->clocks, link, thread->tid, HW_SAMPLE_SIGNAL);
+    kind = HW_CLOCK_PERF;
+  }
+
   weight = hw_clocks_charge (&thread->clocks, kind, context);
   if (weight == 0)
     return;

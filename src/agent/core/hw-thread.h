@@ -22,7 +22,6 @@ struct _HwThread {
   void *(*routine) (void *);
   void *argument;
   size_t stack_size;
-  bool starts_blocked;
 
   uint32_t tid;
   unsigned n_exit_rounds;

@@ -9,13 +9,13 @@
   X (siglongjmp)                                                                                   \
   X (swapcontext)                                                                                  \
   X (_exit)                                                                                        \
+  X (pthread_cancel)                                                                               \
   X (pthread_create)                                                                               \
   X (pthread_sigmask)                                                                              \
   X (sigaction)                                                                                    \
   X (sigaltstack)                                                                                  \
-  X (signal)                                                                                       \
   X (sigprocmask)                                                                                  \
-  X (sysv_signal)                                                                                  \
+  X (syscall)                                                                                      \
   X (thrd_create)
 
 typedef enum {

@@ -1,7 +1,6 @@
 /* Stands in front of the calls that start a thread or end the process at once. */
 
 #include "agent/core/hw-agent.h"
-#include "agent/core/hw-signal.h"
 #include "agent/native/hw-next.h"
 
 #include <pthread.h>
@@ -28,7 +27,6 @@ prepare (const pthread_attr_t *attributes, void *routine, void *argument)
   static const pthread_attr_t blank;
   size_t stack_size = 0;
   HwThread *thread;
-  sigset_t mask;
 
   if (attributes == NULL)
     attributes = &blank;
@@ -37,27 +35,8 @@ prepare (const pthread_attr_t *attributes, void *routine, void *argument)
   if (thread != NULL) {
     thread->routine = routine;
     thread->argument = argument;
-    thread->starts_blocked =
-        hw_signal_get_blocked () && pthread_attr_getsigmask_np (attributes, &mask) != 0;
   }
   return thread;
-}
-
-/* A thread that is not sampled can inherit a block on our signal only from the real mask. Returns
- * whether that has to be undone. */
-static bool
-begin_real_block (void)
-{
-  return hw_signal_get_blocked () &&
-         (hw_change_mask (SIG_BLOCK, HW_SAMPLE_BIT) & HW_SAMPLE_BIT) == 0;
-}
-
-static int
-end_real_block (bool has_begun, int result)
-{
-  if (has_begun)
-    hw_change_mask (SIG_UNBLOCK, HW_SAMPLE_BIT);
-  return result;
 }
 
 HW_EXPORT int
@@ -67,11 +46,8 @@ pthread_create (pthread_t *id, const pthread_attr_t *attributes, void *(*routine
   HwThread *thread = prepare (attributes, routine, argument);
   int error;
 
-  if (thread == NULL) {
-    bool has_begun = begin_real_block ();
-
-    return end_real_block (has_begun, HW_NEXT (pthread_create) (id, attributes, routine, argument));
-  }
+  if (thread == NULL)
+    return HW_NEXT (pthread_create) (id, attributes, routine, argument);
 
   error = HW_NEXT (pthread_create) (id, attributes, run_thread, thread);
   if (error != 0)
@@ -93,11 +69,8 @@ thrd_create (thrd_t *id, thrd_start_t routine, void *argument)
   HwThread *thread = prepare (NULL, routine, argument);
   int result;
 
-  if (thread == NULL) {
-    bool has_begun = begin_real_block ();
-
-    return end_real_block (has_begun, HW_NEXT (thrd_create) (id, routine, argument));
-  }
+  if (thread == NULL)
+    return HW_NEXT (thrd_create) (id, routine, argument);
 
   result = HW_NEXT (thrd_create) (id, (thrd_start_t) (void *) run_thread, thread);
   if (result != thrd_success)

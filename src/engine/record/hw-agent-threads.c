@@ -81,7 +81,7 @@ warn_of_gap (HwAgentReader *self)
   if (self->recording->cpu_metric != HW_NONE && self->memory.shared->lost_samples == 0)
     hw_recording_say (
         self->recording, HW_MESSAGE_WARNING,
-        _ ("Part of “%s” ran without being sampled, and its time is under [unsampled]. It started threads, or blocked or took over SIGURG, without going through the C library."),
+        _ ("Part of “%s” ran without being sampled, and its time is under [unsampled]. It started threads, or blocked signals, without going through the C library."),
         self->name);
 }
 

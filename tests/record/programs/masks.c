@@ -1,8 +1,9 @@
-/* masks NAME: blocks SIGURG in one way, and exits with 1 unless it behaves as the manual says. */
+/* masks NAME: uses SIGURG in one way, and exits with 1 unless it behaves as POSIX says. */
 
 #include "scenario.h"
 
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <string.h>
@@ -11,7 +12,7 @@
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
-static sigset_t all, none;
+static sigset_t all, none, inherited;
 static volatile sig_atomic_t n_received;
 
 static void
@@ -161,6 +162,40 @@ bare_fork (void)
   wait_for_child (pid);
 }
 
+static void
+undone_by_jump (void)
+{
+  static sigjmp_buf start;
+
+  handle (SIGURG, count_signal, &none);
+  if (sigsetjmp (start, 1) == 0) {
+    CHECK (sigprocmask (SIG_SETMASK, &all, NULL) == 0);
+    siglongjmp (start, 1);
+  }
+  CHECK (!is_blocked () && arrives_at_once ());
+}
+
+static void
+system_v_calls (void)
+{
+  CHECK (sigset (SIGURG, count_signal) == SIG_DFL);
+  burn (30);
+  CHECK (n_received == 0 && sighold (SIGURG) == 0 && !arrives_at_once ());
+  CHECK (sigignore (SIGURG) == 0 && sigset (SIGURG, count_signal) == SIG_HOLD && n_received == 0);
+}
+
+static void
+across_exec (void)
+{
+  if (getenv ("SECOND_PROGRAM") != NULL) {
+    CHECK (sigismember (&inherited, SIGURG) == 1 && signal (SIGURG, SIG_DFL) == SIG_IGN);
+    return;
+  }
+  CHECK (sighold (SIGURG) == 0 && signal (SIGURG, SIG_IGN) == SIG_DFL);
+  CHECK (setenv ("SECOND_PROGRAM", "", 1) == 0);
+  CHECK (execl ("/proc/self/exe", "masks", "across-exec", NULL) == 0);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -174,11 +209,14 @@ main (int argc, char **argv)
     { "new-threads", new_threads },
     { "fork-while-pending", fork_while_pending },
     { "bare-fork", bare_fork },
+    { "undone-by-jump", undone_by_jump },
+    { "system-v-calls", system_v_calls },
+    { "across-exec", across_exec },
   };
 
   sigfillset (&all);
   sigemptyset (&none);
-  CHECK (sigprocmask (SIG_SETMASK, &none, NULL) == 0);
+  CHECK (sigprocmask (SIG_SETMASK, &none, &inherited) == 0);
   for (size_t i = 0; argc == 2 && i < sizeof cases / sizeof *cases; i++) {
     if (strcmp (argv[1], cases[i].name) == 0) {
       cases[i].run ();

@@ -60,14 +60,109 @@ reset_handlers (char **arguments)
   NO_TAIL_CALL ();
 }
 
+/* As Chromium does in each child. */
 static void
 reset_behind_libc (char **arguments)
 {
   uint64_t default_action[4] = { 0 };
+  uint64_t all = UINT64_MAX;
 
-  for (int number = 1; number < 32; number++)
-    syscall (SYS_rt_sigaction, number, default_action, NULL, sizeof (uint64_t));
+  CHECK (syscall (SYS_rt_sigprocmask, SIG_SETMASK, &all, NULL, sizeof all) == 0);
+  for (int number = 1; number < NSIG; number++)
+    syscall (SYS_rt_sigaction, number, default_action, NULL, sizeof all);
   work (300);
+  NO_TAIL_CALL ();
+}
+
+#ifdef __x86_64__
+static void
+set_bare_mask (uint64_t mask)
+{
+  register long size __asm__("r10") = sizeof mask;
+  long result = SYS_rt_sigprocmask;
+
+  __asm__ volatile("syscall"
+                   : "+a"(result)
+                   : "D"(SIG_SETMASK), "S"(&mask), "d"(0), "r"(size)
+                   : "rcx", "r11", "memory");
+  CHECK (result == 0);
+}
+
+BURNER (unseen)
+
+static void
+block_unseen (char **arguments)
+{
+  set_bare_mask (UINT64_MAX);
+  unseen (400);
+  set_bare_mask (0);
+  work (100);
+  NO_TAIL_CALL ();
+}
+#endif
+
+static void *
+count_while_busy (void *data)
+{
+  while (n_received >= 0)
+    ;
+  return NULL;
+}
+
+/* As Go pre-empts its threads: it sends the next signal only when the last has been handled. */
+static void
+preempt (char **arguments)
+{
+  pthread_t thread;
+
+  CHECK (signal (SIGURG, count_signal) == SIG_DFL);
+  CHECK (pthread_create (&thread, NULL, count_while_busy, NULL) == 0);
+  for (int64_t end = read_cpu (CLOCK_MONOTONIC) + 500000000; read_cpu (CLOCK_MONOTONIC) < end;) {
+    time_t limit = time (NULL) + 20;
+    int n_before = n_received;
+
+    CHECK (pthread_kill (thread, SIGURG) == 0);
+    while (n_received == n_before)
+      CHECK (time (NULL) < limit);
+  }
+  n_received = -1;
+  CHECK (pthread_join (thread, NULL) == 0);
+}
+
+static void
+clean_up (void *data)
+{
+  work (5);
+  n_received++;
+}
+
+static void *
+await_cancellation (void *is_busy)
+{
+  pthread_cleanup_push (clean_up, NULL);
+  if (is_busy != NULL)
+    pthread_setcanceltype (PTHREAD_CANCEL_ASYNCHRONOUS, NULL); /* NOLINT(cert-pos47-c): the point */
+  for (;;) {
+    if (is_busy == NULL)
+      pause ();
+  }
+  pthread_cleanup_pop (0);
+  return NULL;
+}
+
+/* Cancellation shares its signal with the samples. */
+static void
+cancel_threads (char **arguments)
+{
+  for (int i = 0; i < SCALED (20); i++) {
+    void *result = NULL;
+    pthread_t thread;
+
+    CHECK (pthread_create (&thread, NULL, await_cancellation, i % 2 == 0 ? &thread : NULL) == 0);
+    work (10);
+    CHECK (pthread_cancel (thread) == 0 && pthread_join (thread, &result) == 0);
+    CHECK (result == PTHREAD_CANCELED && n_received == i + 1);
+  }
 }
 
 static void
@@ -207,6 +302,11 @@ const Scenario signal_scenarios[] = {
   { "block-everything", block_everything },
   { "reset-handlers", reset_handlers },
   { "reset-behind-libc", reset_behind_libc },
+#ifdef __x86_64__
+  { "block-unseen", block_unseen },
+#endif
+  { "preempt", preempt },
+  { "cancel-threads", cancel_threads },
   { "own-sigprof", own_sigprof },
   { "own-sigurg", own_sigurg },
   { "await-sigurg", await_sigurg },
