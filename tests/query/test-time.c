@@ -171,6 +171,26 @@ test_chart (void)
   g_assert_null (hw_flame_chart_find (chart, 0, 50));
 }
 
+/* Time in the scheduler's queue comes late, in the sample at 70. Nothing makes up for the last gap.
+ */
+static void
+test_chart_of_wall_time (void)
+{
+  static const gint64 samples[][2] = { { 10, 10 }, { 60, 10 }, { 70, 50 }, { 200, 10 } };
+  g_autoptr (HwBuilder) builder = make_threads (1, "wall", HW_UNIT_NANOSECONDS);
+  g_autoptr (HwQuery) query = hw_query_new ();
+  g_autoptr (HwFlameChart) chart = NULL;
+  g_autoptr (HwProfile) profile = NULL;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (samples); i++)
+    hw_builder_add_sample (builder, samples[i][0], 0, hw_test_intern_path (builder, "main"), 0,
+                           &samples[i][1]);
+  profile = hw_builder_snapshot (builder);
+  chart = hw_flame_chart_new (profile, query, 0, NULL, NULL);
+  g_assert_cmpint (hw_flame_chart_find (chart, 0, 0)->end, ==, 70);
+  g_assert_cmpint (hw_flame_chart_find (chart, 0, 199)->start, ==, 190);
+}
+
 /* Times and sums that are too far apart for 32 bits, or go backward, among those that are not. */
 static void
 test_far_apart (void)
@@ -214,5 +234,6 @@ main (int argc, char **argv)
   g_test_add_func ("/time/far-apart", test_far_apart);
   g_test_add_func ("/time/stack-at-moment", test_stack_at_moment);
   g_test_add_func ("/time/chart", test_chart);
+  g_test_add_func ("/time/chart-of-wall-time", test_chart_of_wall_time);
   return g_test_run ();
 }

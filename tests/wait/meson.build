@@ -1,4 +1,4 @@
-foreach name : ['account', 'attach', 'cancellation', 'frames', 'remote', 'wall']
+foreach name : ['account', 'attach', 'by-time', 'cancellation', 'frames', 'remote', 'wall']
   test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: record_test_dep),
     suite: 'wait',
     depends: record_test_needs,

@@ -100,6 +100,52 @@ paint (Painter *self, guint32 leaf, gint64 start)
   drop_deepest_levels (self);
 }
 
+/* Whether the row before @row is a weightless one, which says that the thread did not sleep from
+ * @time on. */
+static gboolean
+was_held_up (const HwProfile *profile, guint32 row, gint64 time)
+{
+  const HwSamples *samples = &profile->samples;
+
+  if (row == 0 || samples->thread[row - 1] != samples->thread[row] ||
+      samples->stack[row - 1] != samples->stack[row] || samples->time[row - 1] > time)
+    return FALSE;
+  for (guint32 metric = 0; metric < profile->n_metrics; metric++) {
+    if (samples->weights[metric][row - 1] != 0)
+      return FALSE;
+  }
+  return profile->info.origin == NULL;
+}
+
+/* Returns a new array that says, for each of @thread's samples, whether the thread was at rest
+ * before it. A gap no longer than the sample is the clock's jitter. Wall-clock time in the
+ * scheduler's queue is handed out late, so there a gap is also closed by later samples that weigh
+ * more than the time since the one before. */
+static guint8 *
+find_rests (const HwLanes *lanes, guint32 thread)
+{
+  const HwProfile *profile = lanes->profile;
+  guint32 first = lanes->firsts[thread];
+  guint32 n_places = lanes->firsts[thread + 1] - first;
+  guint8 *rests = g_malloc0 ((gsize) n_places + 1);
+  gboolean is_wall = !lanes->in_sets && g_str_equal (profile->strings[lanes->metric.name], "wall");
+  double surplus = 0;
+
+  rests[0] = TRUE;
+  for (guint32 place = first + n_places; place-- > first + 1;) {
+    guint32 row = lanes->samples[place];
+    gint64 start = hw_lanes_get_start (lanes, thread, place);
+    gint64 last = hw_lanes_get_time (lanes, place - 1);
+    gint64 time = hw_lanes_get_time (lanes, place);
+
+    rests[place - first] = (double) (start - last) - surplus > (double) (time - start) &&
+                           !was_held_up (profile, row, last);
+    if (is_wall)
+      surplus = MAX (surplus + (double) lanes->weights[row] - (double) (time - last), 0);
+  }
+  return rests;
+}
+
 static gboolean
 paint_all (Full *full, const HwLanes *lanes, GCancellable *cancellable, GError **error)
 {
@@ -108,6 +154,7 @@ paint_all (Full *full, const HwLanes *lanes, GCancellable *cancellable, GError *
   g_autofree guint32 *depths = hw_steps_dup_depths (steps->steps, steps->n_steps);
   g_autofree guint32 *open = hw_rows_new (steps->n_steps);
   Painter self = { full->levels, steps->steps, depths, open, .max_levels = HW_NONE };
+  g_autofree guint8 *rests = find_rests (lanes, chart->thread);
   guint32 first = lanes->firsts[chart->thread];
 
   for (guint32 place = first; place < lanes->firsts[chart->thread + 1]; place++) {
@@ -119,11 +166,10 @@ paint_all (Full *full, const HwLanes *lanes, GCancellable *cancellable, GError *
     if (place == first)
       chart->start = start;
 
-    /* A gap no longer than the sample is the clock's jitter; a longer one is the thread at rest. */
-    if (place > first && start - self.now <= time - start)
-      start = self.now;
-    else
+    if (rests[place - first])
       close_from (&self, 0);
+    else
+      start = self.now;
 
     paint (&self, hw_lanes_get_leaf (lanes, place), start);
     self.sum += lanes->weights[lanes->samples[place]];

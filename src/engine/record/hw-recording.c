@@ -30,6 +30,7 @@ hw_recording_init (HwRecording *self, const HwOptions *options)
   };
   self->symbolizer = hw_symbolizer_new (self->builder);
   self->downloads = hw_downloads_new ();
+  self->hold_ups = hw_hold_ups_new (self->builder);
   if (options->debuginfod)
     hw_symbolizer_set_downloads (self->symbolizer, self->downloads);
   self->cpu_metric = self->samples_metric = self->wall_metric = HW_NONE;
@@ -55,6 +56,7 @@ void
 hw_recording_clear (HwRecording *self)
 {
   g_queue_clear_full (&self->failures, (GDestroyNotify) g_error_free);
+  g_clear_pointer (&self->hold_ups, hw_hold_ups_free);
   g_clear_pointer (&self->pauses, g_array_unref);
   g_clear_pointer (&self->symbolizer, hw_symbolizer_free);
   g_clear_pointer (&self->downloads, hw_downloads_unref);
@@ -86,14 +88,20 @@ hw_recording_set_paused (HwRecording *self, gboolean paused)
     g_array_append_val (self->pauses, now);
 }
 
-gboolean
-hw_recording_was_paused (const HwRecording *self, gint64 time)
+static guint
+count_pauses_before (const HwRecording *self, gint64 time)
 {
   guint n_before = self->pauses->len;
 
   while (n_before > 0 && g_array_index (self->pauses, gint64, n_before - 1) > time)
     n_before--;
-  return n_before % 2 == 1;
+  return n_before;
+}
+
+gboolean
+hw_recording_was_paused (const HwRecording *self, gint64 time)
+{
+  return count_pauses_before (self, time) % 2 == 1;
 }
 
 guint32
@@ -102,6 +110,17 @@ hw_recording_intern_marker (HwRecording *self, const char *name)
   guint32 frame = hw_builder_intern_named_frame (self->builder, name, -1, HW_NONE, HW_CODE_MARKER);
 
   return hw_builder_intern_stack (self->builder, HW_NONE, frame);
+}
+
+/* A row with no weight says that the thread did not sleep between its time and the next row's. */
+static void
+mark_hold_up (HwRecording *self, gint64 time, guint32 thread, guint32 stack, gint64 cpu)
+{
+  gint64 since =
+      hw_hold_ups_add_sample (self->hold_ups, thread, time, cpu, hw_recording_now (self));
+
+  if (since >= 0 && count_pauses_before (self, since) == count_pauses_before (self, time))
+    hw_builder_add_sample (self->builder, since, thread, stack, 0, (gint64[HW_MAX_METRICS]){ 0 });
 }
 
 void
@@ -113,6 +132,8 @@ hw_recording_add_times (HwRecording *self, gint64 time, guint32 thread, guint32 
   if (self->cpu_metric == HW_NONE || hw_recording_was_paused (self, time))
     return;
 
+  if (times->cpu > 0 && times->n_samples > 0)
+    mark_hold_up (self, time, thread, stack, times->cpu);
   if (self->wall_metric != HW_NONE)
     weights[self->wall_metric] = times->wall;
   weights[self->cpu_metric] = times->cpu;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/record/hw-options.h"
+#include "engine/record/wait/hw-hold-ups.h"
 #include "engine/symbols/hw-symbolizer.h"
 
 #define HW_MILLISECOND G_GINT64_CONSTANT (1000000)
@@ -18,6 +19,7 @@ typedef struct {
 
   gint64 origin;  /* CLOCK_MONOTONIC when the target started */
   GArray *pauses; /* the times of pausing and resuming, in turn */
+  HwHoldUps *hold_ups;
 
   guint32 cpu_metric; /* these two are HW_NONE unless CPU time is sampled */
   guint32 samples_metric;

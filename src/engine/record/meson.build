@@ -48,6 +48,7 @@ record_dep = declare_dependency(
     'wait/hw-call-sites-x86.c',
     'wait/hw-frame-search.c',
     'wait/hw-frame-size-x86.c',
+    'wait/hw-hold-ups.c',
     'wait/hw-sleeper.c',
     'wait/hw-task.c',
     'wait/hw-wait-account.c',

@@ -31,6 +31,7 @@ record_programs = [
     include_directories: src_inc, link_args: '-static', kwargs: as_released),
   executable('traced', 'traced.c', dependencies: dependency('threads'), kwargs: as_released),
   executable('sanitized', 'sanitized.c', kwargs: as_released),
+  executable('shared-core', 'shared-core.c', kwargs: as_released),
   executable('masks', 'masks.c', kwargs: as_released),
   shared_module('allocator', 'allocator.c', kwargs: as_released),
   shared_module('plugin-a', 'plugin.c', override_options: plain),
