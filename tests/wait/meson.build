@@ -5,3 +5,6 @@ foreach name : ['account', 'attach', 'by-time', 'cancellation', 'frames', 'remot
     kwargs: gtest,
   )
 endforeach
+
+# Its test compiles this itself. The target tells the linter how to read it.
+shared_module('cancellation', 'cancellation.c', c_args: '-DLIBRARY', build_by_default: false)
