@@ -10,7 +10,7 @@ from functools import partial
 
 import kills
 from beating import Beating
-from harness import CLI, MODES, PATIENCE, PROGRAMS, SETTINGS, Session, get_status, tap, wait_for
+from harness import CLI, MODES, PATIENCE, PROGRAMS, SETTINGS, Session, tap, wait_for
 
 
 def limit(pid, kind, value):
@@ -33,20 +33,10 @@ def test_kills(folder):
     assert all(missing is not None for _, missing in results)
 
 
-def stop_between_samples(beating):
-    """A thread that the ptrace sampler holds has to wait for it, as the manual says."""
-    pid = beating.recorder.pid
-    os.kill(pid, signal.SIGSTOP)
-    assert os.WIFSTOPPED(os.waitpid(pid, os.WUNTRACED)[1])
-    if is_held := get_status(beating.target, "TracerPid") != "0":
-        os.kill(pid, signal.SIGCONT)
-    return not is_held
-
-
 def test_recorder_stopped(folder, setting):
     with Beating(folder, setting) as beating:
         beating.begin()
-        wait_for(partial(stop_between_samples, beating), "a moment between samples")
+        os.kill(beating.recorder.pid, signal.SIGSTOP)
         beating.ask("children 20\n")
         beating.let_beat(3)
         os.kill(beating.recorder.pid, signal.SIGCONT)

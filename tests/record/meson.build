@@ -20,6 +20,6 @@ endforeach
 # Each sanitizer builds this one again, so it asks only for what it runs.
 test('session', executable('test-session', 'test-session.c', dependencies: record_test_dep),
   suite: ['record', 'threads'],
-  depends: [agent, supervisor, scenario],
+  depends: [agent, supervisor, tracer, scenario],
   kwargs: gtest,
 )

@@ -59,5 +59,11 @@ record_dep = declare_dependency(
   dependencies: record_deps,
 )
 
+tracer = executable('hotwick-tracer', 'ptrace/hw-tracer.c',
+  dependencies: record_dep,
+  install: true,
+  install_dir: pkglibdir,
+)
+
 # What a recording needs at run time, for `depends`.
-record_helpers = [agent, alloc_agent, attach_agent, i386_agents, supervisor]
+record_helpers = [agent, alloc_agent, attach_agent, i386_agents, supervisor, tracer]

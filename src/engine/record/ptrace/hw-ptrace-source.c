@@ -44,8 +44,17 @@ receive (HwSource *source, HwMail *mail)
       (double) HW_SECOND / (double) info->interval);
 
   hw_remote_get_space (self->remote, recording->options->pid);
-  self->stopper =
-      hw_stopper_new (recording->options->pid, info->interval, recording->options->threads);
+}
+
+static gboolean
+attach (HwSource *source, const HwPlan *plan, GError **error)
+{
+  PtraceSource *self = (PtraceSource *) source;
+  const HwOptions *options = source->recording->options;
+  gint64 interval = hw_builder_get_info (source->recording->builder)->interval;
+
+  self->stopper = hw_stopper_new (options->pid, interval, options->threads, error);
+  return self->stopper != NULL;
 }
 
 static void
@@ -54,21 +63,39 @@ read_stop (PtraceSource *self, HwSpace *space, const HwStop *stop)
   HwRecording *recording = self->source.recording;
   gint64 time = hw_recording_convert_time (recording, stop->time);
   guint32 pid = recording->options->pid;
+  HwStackCopy copy;
   gboolean truncated;
   guint32 stack;
 
   switch (stop->kind) {
   case HW_STOP_SAMPLE:
-    stack = hw_space_intern_stack (space, &stop->copy, &truncated);
+    hw_stack_copy_set_registers (&copy, stop->registers, stop->is_32_bit);
+    copy.stack = (HwUnwindView){ stop->address, stop->address + stop->size, stop->bytes };
+    stack = hw_space_intern_stack (space, &copy, &truncated);
     hw_recording_add_sample (recording, time, hw_tasks_get_row (self->tasks, pid, stop->tid), stack,
                              stop->cpu, truncated);
+    break;
+  case HW_STOP_UNSAMPLED:
+    hw_recording_add_times (recording, time, hw_tasks_get_row (self->tasks, pid, stop->tid),
+                            hw_recording_intern_marker (recording, HW_NAME_UNSAMPLED),
+                            &(HwTimes){ stop->cpu, stop->cpu });
+    hw_recording_say (
+        recording, HW_MESSAGE_WARNING, "%s",
+        _ ("No samples were taken while Hotwick was suspended or could not keep up. That time is under [unsampled]."));
+    break;
+  case HW_STOP_REFUSED:
+    hw_recording_say (
+        recording, HW_MESSAGE_WARNING,
+        _ ("Some samples could not be taken: %s. A debugger may have attached, or the process has changed its rights."),
+        g_strerror (stop->refusal));
     break;
   case HW_STOP_THREAD_ENDED:
     hw_tasks_end (self->tasks, pid, stop->tid, time);
     break;
   case HW_STOP_MAPS:
-  default:
     hw_space_set_maps (space, (const char *) stop->bytes);
+    break;
+  default:
     break;
   }
 }
@@ -79,7 +106,6 @@ drain (HwSource *source)
   PtraceSource *self = (PtraceSource *) source;
   HwRecording *recording = source->recording;
   HwSpace *space = hw_remote_get_space (self->remote, recording->options->pid);
-  int refusal = hw_stopper_get_refusal (self->stopper);
   HwStop *stop;
 
   while ((stop = hw_stopper_take (self->stopper)) != NULL) {
@@ -89,11 +115,9 @@ drain (HwSource *source)
 
   hw_stopper_set_paused (self->stopper,
                          hw_recording_was_paused (recording, hw_recording_now (recording)));
-  if (refusal != 0)
-    hw_recording_say (
-        recording, HW_MESSAGE_WARNING,
-        _ ("Some samples could not be taken: %s. A debugger may have attached, or the process has changed its rights."),
-        g_strerror (refusal));
+  if (hw_stopper_has_failed (self->stopper))
+    hw_recording_say (recording, HW_MESSAGE_WARNING, "%s",
+                      _ ("The samples end early, because Hotwick’s tracer process was killed."));
 }
 
 static void
@@ -119,6 +143,7 @@ hw_ptrace_source_new (HwRecording *recording)
 {
   static const HwSourceClass class = {
     .connect = connect_to,
+    .attach = attach,
     .receive = receive,
     .drain = drain,
     .stop = stop,
