@@ -4,19 +4,13 @@
 
 #include "cli/hw-command.h"
 #include "cli/hw-record-options.h"
+#include "cli/hw-record-signals.h"
+#include "cli/hw-record-streams.h"
 #include "engine/base/hw-error.h"
 #include "engine/base/hw-host.h"
 #include "engine/record/hw-session.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <glib-unix.h>
 #include <glib/gi18n.h>
-#include <signal.h>
-#include <unistd.h>
-
-/* How long the program has to end by itself after Ctrl+C. */
-#define GRACE_MS 2000
 
 enum {
   EXIT_FAILED = 125,
@@ -25,81 +19,9 @@ enum {
 };
 
 typedef struct {
-  int number;
-  gboolean from_terminal; /* so the program has had it too */
-} Interruption;
-
-typedef struct {
   HwSession *session;
-  GMainLoop *loop;
   GPtrArray *said;
-  gboolean deaf_to_interrupt; /* the program inherited SIGINT as ignored */
-  guint n_interruptions;
 } Run;
-
-static int interruptions[2] = { -1, -1 };
-
-/* Runs as a signal handler. */
-static void
-on_signal (int number, siginfo_t *info, void *context)
-{
-  Interruption interruption = { number, info->si_code == SI_KERNEL };
-  int saved_errno = errno;
-
-  if (write (interruptions[1], &interruption, sizeof interruption) < 0)
-    errno = saved_errno;
-}
-
-static gboolean
-on_grace_over (gpointer data)
-{
-  hw_session_stop (((Run *) data)->session);
-  return G_SOURCE_REMOVE;
-}
-
-static gboolean
-on_interruption (int fd, GIOCondition condition, gpointer data)
-{
-  Interruption interruption;
-  Run *run = data;
-
-  if (read (fd, &interruption, sizeof interruption) != sizeof interruption)
-    return G_SOURCE_CONTINUE;
-
-  if (run->n_interruptions++ > 0 || hw_session_is_naming (run->session)) {
-    hw_session_stop (run->session);
-    hw_session_skip_symbols (run->session);
-  } else if (hw_session_get_options (run->session)->command == NULL) {
-    hw_session_stop (run->session);
-  } else if (interruption.number == SIGINT && run->deaf_to_interrupt) {
-    hw_session_end_program (run->session);
-  } else {
-    if (!interruption.from_terminal || hw_host_is_outside ())
-      hw_session_send_signal (run->session, interruption.number);
-    g_timeout_add (GRACE_MS, on_grace_over, run);
-  }
-  return G_SOURCE_CONTINUE;
-}
-
-/* Only once the program has started, so that it inherits the dispositions that we were given. */
-static void
-catch_signals (Run *run)
-{
-  struct sigaction action = { .sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART };
-  struct sigaction old;
-
-  signal (SIGPIPE, SIG_IGN);
-  signal (SIGXFSZ, SIG_IGN);
-  if (pipe2 (interruptions, O_CLOEXEC | O_NONBLOCK) != 0)
-    return;
-
-  g_unix_fd_add (interruptions[0], G_IO_IN, on_interruption, run);
-  sigaction (SIGINT, &action, &old);
-  run->deaf_to_interrupt = old.sa_handler == SIG_IGN;
-  sigaction (SIGTERM, &action, NULL);
-  if (sigaction (SIGHUP, NULL, &old) == 0 && old.sa_handler != SIG_IGN)
-    sigaction (SIGHUP, &action, NULL);
-}
 
 static void
 say_once (Run *run, const char *text)
@@ -206,6 +128,13 @@ fail (const GError *error)
   return g_error_matches (error, HW_ERROR, HW_ERROR_NOT_RUNNABLE) ? EXIT_NOT_RUNNABLE : EXIT_FAILED;
 }
 
+static void
+on_program_starting (HwSession *session)
+{
+  hw_record_signals_catch (session);
+  hw_record_streams_release ();
+}
+
 static int
 record (const HwOptions *options)
 {
@@ -213,8 +142,10 @@ record (const HwOptions *options)
   g_autoptr (GMainLoop) loop = g_main_loop_new (NULL, FALSE);
   g_autoptr (GPtrArray) said = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GError) error = NULL;
-  Run run = { session, loop, said };
+  Run run = { session, said };
+  int status;
 
+  g_signal_connect (session, "program-starting", G_CALLBACK (on_program_starting), NULL);
   g_signal_connect (session, "register-failed", G_CALLBACK (on_failure), &run);
   g_signal_connect (session, "deregister-failed", G_CALLBACK (on_failure), &run);
   g_signal_connect (session, "profile-updated", G_CALLBACK (tell_download), &run);
@@ -222,9 +153,17 @@ record (const HwOptions *options)
   if (!hw_session_start (session, &error))
     return fail (error);
 
-  catch_signals (&run);
+  if (options->command == NULL)
+    hw_record_signals_catch (session);
+  else if (!hw_host_is_outside ())
+    hw_record_streams_follow_errors (hw_session_get_pid (session));
   g_main_loop_run (loop);
-  return conclude (&run);
+
+  hw_record_streams_regain_errors ();
+  status = conclude (&run);
+  if (hw_session_get_error (session) == NULL)
+    hw_record_signals_pass_on_death (session);
+  return status;
 }
 
 int
@@ -233,5 +172,6 @@ hw_command_record (int argc, char **argv)
   g_autoptr (HwOptions) options = hw_options_new ();
   g_autoptr (GError) error = NULL;
 
+  hw_record_streams_reserve ();
   return hw_record_options_parse (argc, argv, options, &error) ? record (options) : fail (error);
 }

@@ -4,6 +4,7 @@
  * has gone. So the target does not notice when the recorder stops, hangs or dies. */
 
 #include "launch/hw-descendants.h"
+#include "launch/hw-job-control.h"
 #include "launch/hw-proc.h"
 #include "launch/hw-processes.h"
 #include "launch/hw-relay.h"
@@ -32,12 +33,13 @@ typedef struct {
   HwOutbox outbox;
   HwProcesses processes;
   HwRelay relay;
+  HwJobControl job;
   char *socket_name;
 
   pid_t pid;     /* the target's, until it has been waited for */
   pid_t watched; /* a process that is not our child, or 0 */
   int watched_status;
-  int child_signals;
+  int signals;
 
   uint64_t next_poll;
   uint64_t kill_at; /* 0 unless the program is being ended */
@@ -106,7 +108,7 @@ read_plan (Supervisor *self)
 /* A signal for the whole process group, such as Ctrl+C, is meant for the target and the recorder.
  */
 static bool
-take_signals (Supervisor *self)
+take_signals (Supervisor *self, bool in_job)
 {
   sigset_t set;
 
@@ -116,8 +118,10 @@ take_signals (Supervisor *self)
 
   sigemptyset (&set);
   sigaddset (&set, SIGCHLD);
-  self->child_signals = signalfd (-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
-  return self->child_signals >= 0;
+  if (in_job)
+    hw_job_control_init (&self->job, &set);
+  self->signals = signalfd (-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+  return self->signals >= 0;
 }
 
 static void
@@ -158,7 +162,8 @@ start (Supervisor *self)
   if (self->target.capture)
     setsid ();
 
-  if (!take_signals (self) || !hw_processes_listen (&self->processes, self->socket_name)) {
+  if (!take_signals (self, (order.start.flags & HW_START_IN_JOB) != 0) ||
+      !hw_processes_listen (&self->processes, self->socket_name)) {
     failure.failure.error = errno;
     post (self, failure);
     return false;
@@ -210,14 +215,16 @@ reap (Supervisor *self)
   int status;
   pid_t pid;
 
-  while (read (self->child_signals, &info, sizeof info) > 0)
-    ;
+  while (read (self->signals, &info, sizeof info) > 0)
+    hw_job_control_hear (&self->job, self->pid, &info);
   /* Then it was the child that tried out the perf clock. */
   if (self->target.program == NULL)
     return;
 
-  while ((pid = waitpid (-1, &status, WNOHANG)) > 0) {
-    if (pid == self->pid) {
+  while ((pid = waitpid (-1, &status, WNOHANG | WUNTRACED | WCONTINUED)) > 0) {
+    if (pid == self->pid)
+      hw_job_control_follow (&self->job, status);
+    if (pid == self->pid && (WIFEXITED (status) || WIFSIGNALED (status))) {
       control.pid = pid;
       control.exit.status = status;
       self->pid = 0;
@@ -314,7 +321,7 @@ run (Supervisor *self)
       CONTROL,
       LISTENER,
       OUTPUT,
-      CHILDREN,
+      SIGNALS,
       N_FDS
     };
     int timeout = keep_time (self);
@@ -322,7 +329,7 @@ run (Supervisor *self)
       [CONTROL] = { self->outbox.socket, self->outbox.first != NULL ? POLLIN | POLLOUT : POLLIN },
       [LISTENER] = { self->processes.listener, POLLIN },
       [OUTPUT] = { self->relay.pipe, POLLIN },
-      [CHILDREN] = { self->child_signals, POLLIN },
+      [SIGNALS] = { self->signals, POLLIN },
     };
 
     if (poll (fds, N_FDS, timeout) <= 0)
@@ -332,7 +339,7 @@ run (Supervisor *self)
       hw_processes_accept (&self->processes);
     if (fds[OUTPUT].revents != 0)
       hw_relay_read (&self->relay);
-    if (fds[CHILDREN].revents != 0)
+    if (fds[SIGNALS].revents != 0)
       reap (self);
     if ((fds[CONTROL].revents & POLLOUT) != 0)
       hw_outbox_flush (&self->outbox);

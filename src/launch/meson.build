@@ -1,5 +1,6 @@
 supervisor = executable('hotwick-supervisor',
   'hw-descendants.c',
+  'hw-job-control.c',
   'hw-outbox.c',
   'hw-proc.c',
   'hw-processes.c',

@@ -34,6 +34,7 @@ typedef enum {
 enum {
   HW_START_CHILDREN = 1 << 0,
   HW_START_CAPTURE = 1 << 1,
+  HW_START_IN_JOB = 1 << 2, /* the recorder is the supervisor's parent, and shares its terminal */
 };
 
 typedef enum {

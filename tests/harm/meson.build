@@ -29,7 +29,7 @@ foreach name : ['a', 'b']
     c_args: brief['c_args'] + ('-DNAME=inside_' + name), override_options: plain)
 endforeach
 
-foreach name : ['faults', 'output', 'pitfalls', 'soak']
+foreach name : ['faults', 'job', 'output', 'pitfalls', 'soak']
   test(name, find_program('test-@0@.py'.format(name)),
     env: {'HW_TEST_BUILD': meson.project_build_root(), 'LC_ALL': 'C.UTF-8',
           'PYTHONDONTWRITEBYTECODE': '1'},

@@ -249,6 +249,8 @@ send_plan (HwLauncher *self, const HwPlan *plan, const HwOptions *options)
 
   order.start.flags = (options->children ? HW_START_CHILDREN : 0) |
                       (options->capture_output ? HW_START_CAPTURE : 0);
+  if (plan->program != NULL && !options->capture_output && !hw_host_is_outside ())
+    order.start.flags |= HW_START_IN_JOB;
   hw_socket_send (self->socket, &order, sizeof order, NULL, 0);
 }
 

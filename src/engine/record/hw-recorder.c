@@ -50,6 +50,7 @@ struct _HwRecorder {
   HwRecording recording;
   HwSource *sources[N_SOURCES + 1]; /* ends with NULL */
   HwLauncher *launcher;
+  guint32 pid;
   HwWriter *writer;
   HwConsole *output;
   int orders[2]; /* a pipe */
@@ -102,7 +103,8 @@ connect_sources (HwRecorder *self, const HwPlan *plan, GError **error)
 }
 
 static gboolean
-launch (HwRecorder *self, const HwOptions *options, GError **error)
+launch (HwRecorder *self, const HwOptions *options, GHookFunc starting, gpointer data,
+        GError **error)
 {
   g_autofree HwMail *started = g_new0 (HwMail, 1);
   g_auto (HwPlan) plan = { 0 };
@@ -113,10 +115,14 @@ launch (HwRecorder *self, const HwOptions *options, GError **error)
   self->writer = hw_writer_new (options->output, error);
   if (self->writer != NULL)
     self->launcher = hw_launcher_new (options, error);
-  if (self->launcher == NULL || !connect_sources (self, &plan, error) ||
-      !hw_launcher_start (self->launcher, &plan, options, &started->packet.control, error))
+  if (self->launcher == NULL || !connect_sources (self, &plan, error))
+    return FALSE;
+  if (plan.program != NULL)
+    starting (data);
+  if (!hw_launcher_start (self->launcher, &plan, options, &started->packet.control, error))
     return FALSE;
 
+  self->pid = started->packet.control.pid;
   self->recording.origin = (gint64) started->packet.control.time;
   CALL_SOURCES (self, receive, started)
   for (HwSource **source = self->sources; *source != NULL; source++) {
@@ -127,7 +133,8 @@ launch (HwRecorder *self, const HwOptions *options, GError **error)
 }
 
 HwRecorder *
-hw_recorder_new (const HwOptions *options, HwConsole *output, GError **error)
+hw_recorder_new (const HwOptions *options, HwConsole *output, GHookFunc starting, gpointer data,
+                 GError **error)
 {
   g_autoptr (HwRecorder) self = g_new0 (HwRecorder, 1);
 
@@ -140,7 +147,7 @@ hw_recorder_new (const HwOptions *options, HwConsole *output, GError **error)
                  g_strerror (errno));
     return NULL;
   }
-  return launch (self, options, error) ? g_steal_pointer (&self) : NULL;
+  return launch (self, options, starting, data, error) ? g_steal_pointer (&self) : NULL;
 }
 
 void
@@ -153,6 +160,12 @@ hw_recorder_free (HwRecorder *self)
   hw_socket_close_fds (self->orders);
   g_clear_error (&self->write_error);
   g_free (self);
+}
+
+guint32
+hw_recorder_get_pid (HwRecorder *self)
+{
+  return self->pid;
 }
 
 HwProfile *

@@ -32,9 +32,14 @@ typedef struct {
   gboolean left_children;
 } HwOutcome;
 
-/* Starts the program. @options and @output must outlast the result. */
-HwRecorder *hw_recorder_new (const HwOptions *options, HwConsole *output, GError **error);
+/* Starts the program, and just before that calls @starting with @data. @options and @output must
+ * outlast the result. */
+HwRecorder *hw_recorder_new (const HwOptions *options, HwConsole *output, GHookFunc starting,
+                             gpointer data, GError **error);
 void hw_recorder_free (HwRecorder *self);
+
+/* Of the program or the process that is attached to, or 0. Any thread. */
+guint32 hw_recorder_get_pid (HwRecorder *self);
 
 /* Returns a new snapshot. Not while hw_recorder_run() is at work. */
 HwProfile *hw_recorder_snapshot (HwRecorder *self);

@@ -4,6 +4,7 @@
 #include "engine/record/hw-recorder.h"
 
 enum {
+  PROGRAM_STARTING,
   SESSION_STARTED,
   REGISTER_FAILED,
   DEREGISTER_FAILED,
@@ -175,9 +176,10 @@ static void
 hw_session_class_init (HwSessionClass *klass)
 {
   static const char *const names[N_SIGNALS] = {
-    [SESSION_STARTED] = "session-started",     [REGISTER_FAILED] = "register-failed",
-    [DEREGISTER_FAILED] = "deregister-failed", [OUTPUT_UPDATED] = "output-updated",
-    [PROFILE_UPDATED] = "profile-updated",     [SESSION_ENDED] = "session-ended",
+    [PROGRAM_STARTING] = "program-starting", [SESSION_STARTED] = "session-started",
+    [REGISTER_FAILED] = "register-failed",   [DEREGISTER_FAILED] = "deregister-failed",
+    [OUTPUT_UPDATED] = "output-updated",     [PROFILE_UPDATED] = "profile-updated",
+    [SESSION_ENDED] = "session-ended",
   };
 
   G_OBJECT_CLASS (klass)->finalize = hw_session_finalize;
@@ -213,6 +215,12 @@ hw_session_get_options (HwSession *self)
   return self->options;
 }
 
+static void
+on_starting (gpointer self)
+{
+  g_signal_emit (self, signals[PROGRAM_STARTING], 0);
+}
+
 /* Any thread. */
 static HwRecorder *
 prepare (HwSession *self, GError **error)
@@ -222,7 +230,7 @@ prepare (HwSession *self, GError **error)
   if (self->options->birth != 0 &&
       !hw_process_check_birth (self->options->pid, self->options->birth, error))
     return NULL;
-  return hw_recorder_new (self->options, self->output, error);
+  return hw_recorder_new (self->options, self->output, on_starting, self, error);
 }
 
 /* Takes @recorder, which is NULL after a failure. */
@@ -280,6 +288,12 @@ hw_session_start_finish (HwSession *self, GAsyncResult *result, GError **error)
   g_return_val_if_fail (g_task_is_valid (result, self), FALSE);
 
   return begin (self, g_task_propagate_pointer (G_TASK (result), error));
+}
+
+guint32
+hw_session_get_pid (HwSession *self)
+{
+  return self->recorder != NULL ? hw_recorder_get_pid (self->recorder) : 0;
 }
 
 static void

@@ -10,6 +10,10 @@
  *   profile-updated ()                  hw_session_get_profile() has a newer snapshot
  *   session-ended ()                    once, last of all; the file is closed
  *
+ * One more comes first, from within the start and on its thread:
+ *
+ *   program-starting ()                 the program inherits nothing that changes from now on
+ *
  * A started session holds a reference to itself until it has ended. */
 #pragma once
 
@@ -26,13 +30,16 @@ G_DECLARE_FINAL_TYPE (HwSession, hw_session, HW, SESSION, GObject)
 HwSession *hw_session_new (const HwOptions *options);
 const HwOptions *hw_session_get_options (HwSession *self);
 
-/* Checks the program and the output file, and starts the program. After a failure no signal is
- * emitted, and a file that was already there is untouched. */
+/* Checks the program and the output file, and starts the program. After a failure no more signals
+ * are emitted, and a file that was already there is untouched. */
 gboolean hw_session_start (HwSession *self, GError **error);
 /* The same on another thread, for a process that may take long to answer. Until @callback has
  * called hw_session_start_finish(), which it must, only the options may be read. */
 void hw_session_start_async (HwSession *self, GAsyncReadyCallback callback, gpointer data);
 gboolean hw_session_start_finish (HwSession *self, GAsyncResult *result, GError **error);
+
+/* From the start until session-ended: that of the program or the process attached to, or 0. */
+guint32 hw_session_get_pid (HwSession *self);
 
 void hw_session_set_paused (HwSession *self, gboolean paused);
 gboolean hw_session_get_paused (HwSession *self);
