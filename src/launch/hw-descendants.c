@@ -8,8 +8,8 @@
 /* Ends the climb even if reused ids make a circle. */
 #define MAX_GENERATIONS 4096
 
-static bool
-is_descendant (pid_t pid)
+bool
+hw_descendants_contain (pid_t pid)
 {
   pid_t self = getpid ();
 
@@ -24,7 +24,7 @@ is_descendant (pid_t pid)
 static void
 signal_if_descendant (int pid, void *data)
 {
-  if (is_descendant (pid))
+  if (hw_descendants_contain (pid))
     kill (pid, *(int *) data);
 }
 

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -22,13 +23,23 @@ read_clock (clockid_t clock, uint64_t *nanoseconds)
   return true;
 }
 
-static int
-open_entry (pid_t pid, const char *name)
-{
-  char path[64];
+typedef struct {
+  char text[64];
+} Path;
 
-  snprintf (path, sizeof path, "/proc/%d/%s", pid, name);
-  return open (path, O_RDONLY | O_CLOEXEC);
+static Path
+locate (pid_t pid, const char *name)
+{
+  Path path;
+
+  snprintf (path.text, sizeof path.text, "/proc/%d/%s", pid, name);
+  return path;
+}
+
+int
+hw_proc_open (pid_t pid, const char *name)
+{
+  return open (locate (pid, name).text, O_RDONLY | O_CLOEXEC);
 }
 
 static bool
@@ -56,13 +67,13 @@ hw_proc_now (void)
 bool
 hw_proc_read (pid_t pid, const char *name, char *text, size_t size)
 {
-  return read_and_close (open_entry (pid, name), text, size);
+  return read_and_close (hw_proc_open (pid, name), text, size);
 }
 
 int
 hw_proc_open_program (pid_t pid)
 {
-  return open_entry (pid, "exe");
+  return hw_proc_open (pid, "exe");
 }
 
 bool
@@ -82,20 +93,69 @@ hw_proc_get_resident (pid_t pid)
   return second != NULL ? hw_digits_read (second, NULL) * getpagesize () : 0;
 }
 
+void
+hw_proc_get_name (pid_t pid, char *name, size_t size)
+{
+  char text[32];
+
+  if (hw_proc_read (pid, "comm", text, sizeof text))
+    snprintf (name, size, "%.*s", (int) strcspn (text, "\n"), text);
+}
+
+bool
+hw_proc_get_program_path (pid_t pid, char *path, size_t size)
+{
+  ssize_t length = readlink (locate (pid, "exe").text, path, size - 1);
+
+  path[length > 0 ? length : 0] = '\0';
+  return length > 0;
+}
+
+uint64_t
+hw_proc_get_inode (pid_t pid, const char *name)
+{
+  struct stat status;
+
+  return stat (locate (pid, name).text, &status) == 0 ? status.st_ino : 0;
+}
+
+uint64_t
+hw_proc_get_stat (pid_t pid, int field)
+{
+  char text[1024];
+  /* "PID (NAME) STATE PARENT …", where the name may hold anything. */
+  const char *next = hw_proc_read (pid, "stat", text, sizeof text) ? strrchr (text, ')') : NULL;
+
+  for (int i = 2; i < field && next != NULL; i++)
+    next = strchr (next + 1, ' ');
+  return next != NULL ? hw_digits_read (next, NULL) : 0;
+}
+
+size_t
+hw_proc_get_status (pid_t pid, const char *key, uint64_t *numbers, size_t room)
+{
+  char text[8192], start[32];
+  const char *next = NULL;
+  size_t length = snprintf (start, sizeof start, "\n%s:", key);
+  size_t n_numbers = 0;
+
+  if (!hw_proc_read (pid, "status", text, sizeof text) || (next = strstr (text, start)) == NULL)
+    return 0;
+  for (next += length; *next == '\t' && n_numbers < room;)
+    numbers[n_numbers++] = hw_digits_read (next + 1, &next);
+  return n_numbers;
+}
+
 pid_t
 hw_proc_get_parent (pid_t pid)
 {
-  char text[256];
-  /* "PID (NAME) STATE PARENT", where the name may hold anything. */
-  const char *end = hw_proc_read (pid, "stat", text, sizeof text) ? strrchr (text, ')') : NULL;
-
-  return end != NULL && strlen (end) > 4 ? (pid_t) hw_digits_read (end + 4, NULL) : 0;
+  return (pid_t) hw_proc_get_stat (pid, 4);
 }
 
 int
 hw_proc_open_status (pid_t pid)
 {
-  return open_entry (pid, "status");
+  return hw_proc_open (pid, "status");
 }
 
 bool

@@ -1,32 +1,51 @@
 #include "launch/hw-processes.h"
 
+#include "launch/hw-absence.h"
+#include "launch/hw-descendants.h"
+#include "launch/hw-diagnosis.h"
+#include "launch/hw-memory.h"
 #include "launch/hw-proc.h"
 #include "wire/hw-socket.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
+
+/* The kernel's MAX_PID_NS_LEVEL, and the first one. */
+#define MAX_PID_NAMESPACES 33
 
 struct _HwMember {
   HwMember *next;
   pid_t pid;
+  pid_t own_pid; /* as it sees it, which differs in a namespace; 0 until it is needed */
+  bool is_gone;  /* before it was ever seen, so that @pid may be somebody else's */
   uint64_t cpu;
+
   HwShared *header; /* NULL until it connects */
+  uint64_t admitted_at;
+  uint64_t program; /* the inode of the one that connected */
+  HwAbsence absence;
 };
+
+static HwMember *
+find_member (HwProcesses *self, pid_t pid)
+{
+  HwMember *member = self->members;
+
+  while (member != NULL && (member->pid != pid || member->is_gone))
+    member = member->next;
+  return member;
+}
 
 static HwMember *
 intern_member (HwProcesses *self, pid_t pid)
 {
-  HwMember *member = self->members;
+  HwMember *member = find_member (self, pid);
 
-  while (member != NULL && member->pid != pid)
-    member = member->next;
   if (member == NULL && (member = malloc (sizeof *member)) != NULL) {
-    *member = (HwMember){ .next = self->members, .pid = pid };
+    *member = (HwMember){ .next = self->members, .pid = pid, .absence.since = hw_proc_now () };
     self->members = member;
   }
   return member;
@@ -50,37 +69,161 @@ remove_member (HwMember **place)
   free (member);
 }
 
-/* The seals mean that the target cannot shrink the memory under the recorder. */
-static HwShared *
-create_memory (HwProcesses *self, int *fd)
+/* The other samplers see every process by themselves, and an attach is to one process. */
+static bool
+expects_agents (const HwProcesses *self)
 {
-  HwShared *header;
+  return self->roll != NULL;
+}
 
-  *fd = memfd_create ("hotwick", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-  if (*fd < 0 || fchmod (*fd, S_IRUSR | S_IWUSR) != 0 ||
-      ftruncate (*fd, (off_t) hw_shared_size (&self->settings)) != 0 ||
-      fcntl (*fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) != 0)
+static void
+find_own_pid (HwMember *member)
+{
+  uint64_t ids[MAX_PID_NAMESPACES];
+  size_t n_ids = hw_proc_get_status (member->pid, "NSpid", ids, MAX_PID_NAMESPACES);
+
+  member->own_pid = n_ids > 0 ? (pid_t) ids[n_ids - 1] : member->pid;
+}
+
+static void
+add_if_descendant (int pid, void *data)
+{
+  HwProcesses *self = data;
+
+  if (find_member (self, pid) == NULL && hw_descendants_contain (pid) &&
+      intern_member (self, pid) != NULL)
+    self->last_found = hw_proc_now ();
+}
+
+static void
+search_at_once (HwProcesses *self)
+{
+  self->newcomers.rest_until = 0;
+  hw_newcomers_search (&self->newcomers, add_if_descendant, self);
+}
+
+static HwMember *
+add_gone_member (HwProcesses *self, pid_t pid)
+{
+  HwMember *member = intern_member (self, pid);
+
+  if (member != NULL) {
+    member->own_pid = pid;
+    member->is_gone = true;
+  }
+  return member;
+}
+
+/* system() and popen() do not tell the id. If a search has found the process, it is known already.
+ */
+static HwMember *
+place_nameless_entry (HwProcesses *self, uint64_t time)
+{
+  if (!self->children)
     return NULL;
+  if (self->last_found < time)
+    search_at_once (self);
+  return self->last_found < time ? add_gone_member (self, 0) : NULL;
+}
 
-  header = mmap (NULL, HW_SHARED_HEADER_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, *fd, 0);
-  if (header == MAP_FAILED)
-    return NULL;
+static HwMember *
+place_entry (HwProcesses *self, pid_t pid)
+{
+  HwMember *member = find_member (self, pid);
+  uint64_t cpu;
 
-  header->magic = HW_WIRE_MAGIC;
-  header->version = HW_WIRE_VERSION;
-  header->state = self->state;
-  header->settings = self->settings;
+  if (member != NULL || !self->children)
+    return member;
+  if (hw_descendants_contain (pid))
+    return intern_member (self, pid);
+
+  /* An id that is a stranger's, or long gone, may be from another namespace. */
+  if (hw_proc_get_cpu (pid, &cpu) || pid < self->target)
+    search_at_once (self);
+  for (member = self->members; member != NULL; member = member->next) {
+    if (member->own_pid == 0 && !member->is_gone)
+      find_own_pid (member);
+    if (member->own_pid == pid)
+      return member;
+  }
+  return add_gone_member (self, pid);
+}
+
+static void
+read_entry (HwProcesses *self, const HwRollEntry *entry)
+{
+  HwAbsence absence = { .since = entry->time,
+                        .first_cpu = entry->cpu,
+                        .is_foreseen = true,
+                        .obstacle = entry->obstacle,
+                        .is_certain = true };
+  HwMember *member = entry->pid != 0 ? place_entry (self, (pid_t) entry->pid)
+                                     : place_nameless_entry (self, entry->time);
+
+  if (member == NULL || member->absence.is_reported)
+    return;
+
+  memcpy (absence.name, entry->name, sizeof absence.name);
+  if (entry->obstacle == HW_OBSTACLE_NONE)
+    member->absence = (HwAbsence){ .since = member->header != NULL ? 0 : entry->time };
+  /* Its parent may have been slower to write this than it was to go on to another program. */
+  else if (entry->time > member->admitted_at)
+    member->absence = absence;
+}
+
+static void
+read_roll (HwProcesses *self)
+{
+  static union {
+    HwRollEntry entry;
+    char room[HW_ROLL_RING_SIZE];
+  } copy;
+  const HwRollEntry *entry = &copy.entry;
+  uint64_t head = expects_agents (self) ? hw_ring_get_head (&self->roll_ring) : 0;
+
+  while (head != 0 &&
+         hw_ring_read (&self->roll_ring, head, false, &copy.entry.record) == HW_RING_RECORD) {
+    if (entry->record.size == sizeof *entry && (pid_t) entry->pid >= 0 && entry->time != 0 &&
+        entry->obstacle < HW_N_OBSTACLES)
+      read_entry (self, entry);
+  }
+}
+
+static HwShared *
+create_memory (HwProcesses *self, const HwSettings *settings, int *fd)
+{
+  HwShared *header = hw_memory_create (hw_shared_size (settings), HW_SHARED_HEADER_SIZE, fd);
+
+  if (header != NULL) {
+    header->magic = HW_WIRE_MAGIC;
+    header->version = HW_WIRE_VERSION;
+    header->state = self->state;
+    header->settings = *settings;
+  }
   return header;
+}
+
+static HwSettings
+fit_settings (const HwProcesses *self, pid_t pid)
+{
+  HwSettings settings = hw_memory_fit (self->settings, pid);
+
+  /* The perf clock was tried under our filters, but not under any further one. */
+  if ((settings.flags & HW_SETTING_SECCOMP) != 0 && hw_diagnosis_has_more_filters (pid))
+    settings.flags &= ~HW_SETTING_SECCOMP;
+  return settings;
 }
 
 static void
 admit (HwProcesses *self, int connection, pid_t pid)
 {
-  HwControl control = { .type = HW_CONTROL_PROCESS, .pid = pid };
+  HwControl control = { .type = HW_CONTROL_PROCESS,
+                        .pid = pid,
+                        .process.settings = fit_settings (self, pid) };
   int fds[HW_SOCKET_MAX_FDS] = { -1, -1 };
   HwMember *member = intern_member (self, pid);
-  HwShared *header = member != NULL ? create_memory (self, &fds[0]) : NULL;
-  char *name = control.process.name;
+  HwShared *header =
+      member != NULL ? create_memory (self, &control.process.settings, &fds[0]) : NULL;
   int memory = header != NULL ? dup (fds[0]) : -1;
 
   if (memory < 0) {
@@ -92,18 +235,47 @@ admit (HwProcesses *self, int connection, pid_t pid)
     return;
   }
   set_header (member, header);
+  if (member->absence.obstacle != HW_OBSTACLE_NONE)
+    hw_proc_get_cpu (pid, &member->cpu);
+  hw_absence_end (&member->absence, self->outbox, pid, member->cpu, true);
 
   /* The process is waiting for us, so however short its life, these are still the right ones. */
-  if (hw_proc_read (pid, "comm", name, sizeof control.process.name))
-    name[strcspn (name, "\n")] = '\0';
+  hw_proc_get_name (pid, control.process.name, sizeof control.process.name);
   fds[1] = hw_proc_open_program (pid);
+  member->program = hw_proc_get_inode (pid, "exe");
+  member->admitted_at = hw_proc_now ();
 
   /* The packet's time must come before the agent's first record. */
   hw_outbox_post (self->outbox, control, NULL, 0, fds);
-  fds[0] = memory;
-  fds[1] = -1;
-  hw_socket_send (connection, "", 1, fds, MSG_DONTWAIT);
-  hw_socket_close_fds (fds);
+  hw_socket_send (connection, "", 1, (int[]){ memory, self->roll != NULL ? self->roll_fd : -1 },
+                  MSG_DONTWAIT);
+  close (memory);
+}
+
+static void
+turn_away (HwProcesses *self, int connection, pid_t pid, HwObstacle obstacle)
+{
+  HwMember *member = expects_agents (self) ? intern_member (self, pid) : NULL;
+
+  if (member != NULL && !member->absence.is_certain) {
+    member->absence = (HwAbsence){
+      .since = hw_proc_now (), .obstacle = obstacle, .is_certain = true, .is_foreseen = true
+    };
+    hw_proc_get_name (pid, member->absence.name, sizeof member->absence.name);
+  }
+  hw_socket_send (connection, &(char){ (char) obstacle }, 1, NULL, MSG_DONTWAIT);
+}
+
+static void
+open_roll (HwProcesses *self)
+{
+  self->roll = hw_memory_create (HW_ROLL_SIZE, HW_ROLL_SIZE, &self->roll_fd);
+  if (self->roll != NULL) {
+    self->roll->is_open = true;
+    self->roll->home = (HwHome){ hw_proc_get_inode (getpid (), "ns/net"),
+                                 hw_proc_get_inode (getpid (), "root" HW_SYSTEM_LOADER) };
+    self->roll_ring = hw_roll_get_ring (self->roll);
+  }
 }
 
 bool
@@ -112,6 +284,7 @@ hw_processes_listen (HwProcesses *self, const char *socket_name)
   struct sockaddr_un address;
   socklen_t length = hw_socket_address (socket_name, &address);
 
+  hw_newcomers_search (&self->newcomers, NULL, NULL);
   self->state = HW_STATE_RECORDING;
   self->listener = socket (AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
   return self->listener >= 0 && bind (self->listener, (struct sockaddr *) &address, length) == 0 &&
@@ -123,6 +296,8 @@ hw_processes_set_target (HwProcesses *self, pid_t target)
 {
   self->target = target;
   intern_member (self, target);
+  if (self->settings.data_size != 0 && hw_proc_get_parent (target) == getpid ())
+    open_roll (self);
 }
 
 void
@@ -135,10 +310,60 @@ hw_processes_accept (HwProcesses *self)
   if (connection < 0)
     return;
 
+  read_roll (self);
   if (getsockopt (connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
-      peer.uid == geteuid () && (self->children || peer.pid == self->target))
-    admit (self, connection, peer.pid);
+      (self->children || peer.pid == self->target)) {
+    HwObstacle obstacle =
+        peer.uid == geteuid () ? hw_diagnosis_find_emulator (peer.pid) : HW_OBSTACLE_USER;
+
+    if (obstacle == HW_OBSTACLE_NONE)
+      admit (self, connection, peer.pid);
+    else if (hw_descendants_contain (peer.pid))
+      turn_away (self, connection, peer.pid, obstacle);
+  }
   close (connection);
+}
+
+static bool
+has_left_program (const HwMember *member)
+{
+  uint64_t program = member->program != 0 ? hw_proc_get_inode (member->pid, "exe") : 0;
+
+  return program != 0 && program != member->program;
+}
+
+/* @last_cpu is the reading before this one. */
+static void
+watch_for_absence (HwProcesses *self, HwMember *member, uint64_t last_cpu)
+{
+  const HwMember *parent;
+
+  /* Go, for one, calls exec() without the C library, and so behind the agent's back. */
+  if (member->absence.since == 0 && has_left_program (member))
+    member->absence = (HwAbsence){ .since = hw_proc_now (), .first_cpu = last_cpu };
+  if (member->absence.since == 0)
+    return;
+
+  parent = member->absence.is_certain ? NULL : find_member (self, hw_proc_get_parent (member->pid));
+  hw_absence_update (&member->absence, self->outbox, member->pid, member->cpu,
+                     parent != NULL && parent->absence.is_certain ? parent->absence.obstacle
+                                                                  : HW_OBSTACLE_NONE);
+}
+
+static void
+end_member (HwProcesses *self, HwMember *member)
+{
+  /* Many processes come and go between two readings. */
+  if (member->header != NULL && member->header->exit_cpu > member->cpu)
+    member->cpu = member->header->exit_cpu;
+  if (member->absence.first_cpu > member->cpu)
+    member->cpu = member->absence.first_cpu;
+  self->past_cpu += member->cpu;
+
+  if (expects_agents (self))
+    hw_absence_end (&member->absence, self->outbox, member->pid, member->cpu, false);
+  hw_outbox_post (self->outbox, (HwControl){ HW_CONTROL_PROCESS_ENDED, member->pid }, NULL, 0,
+                  NULL);
 }
 
 void
@@ -146,29 +371,42 @@ hw_processes_poll (HwProcesses *self)
 {
   HwControl control = { .type = HW_CONTROL_USAGE };
 
+  if (expects_agents (self) && self->children)
+    hw_newcomers_search (&self->newcomers, add_if_descendant, self);
+  read_roll (self);
+
   for (HwMember **place = &self->members; *place != NULL;) {
     HwMember *member = *place;
+    uint64_t last_cpu = member->cpu;
 
-    if (hw_proc_get_cpu (member->pid, &member->cpu)) {
-      control.usage.target_cpu += member->cpu;
-      control.usage.resident += hw_proc_get_resident (member->pid);
-      place = &member->next;
+    if (member->is_gone || !hw_proc_get_cpu (member->pid, &member->cpu)) {
+      end_member (self, member);
+      remove_member (place);
       continue;
     }
 
-    /* Many processes come and go between two readings. */
-    if (member->header != NULL && member->header->exit_cpu > member->cpu)
-      member->cpu = member->header->exit_cpu;
-    self->past_cpu += member->cpu;
-    hw_outbox_post (self->outbox, (HwControl){ HW_CONTROL_PROCESS_ENDED, member->pid }, NULL, 0,
-                    NULL);
-    remove_member (place);
+    control.usage.target_cpu += member->cpu;
+    control.usage.resident += hw_proc_get_resident (member->pid);
+    if (expects_agents (self))
+      watch_for_absence (self, member, last_cpu);
+    place = &member->next;
   }
 
   control.usage.target_cpu += self->past_cpu;
   control.usage.system_cpu = hw_proc_get_system_cpu ();
   if (!hw_outbox_is_full (self->outbox))
     hw_outbox_post (self->outbox, control, NULL, 0, NULL);
+}
+
+static void
+stop (HwProcesses *self)
+{
+  if (expects_agents (self))
+    hw_processes_poll (self);
+  while (self->members != NULL)
+    remove_member (&self->members);
+  close (self->listener);
+  self->listener = -1;
 }
 
 void
@@ -178,15 +416,13 @@ hw_processes_set_state (HwProcesses *self, HwState state)
     return;
 
   self->state = state;
+  if (self->roll != NULL)
+    __atomic_store_n (&self->roll->is_open, state != HW_STATE_STOPPED, __ATOMIC_SEQ_CST);
   for (HwMember *member = self->members; member != NULL; member = member->next) {
     if (member->header != NULL)
       __atomic_store_n (&member->header->state, state, __ATOMIC_RELAXED);
   }
 
-  if (state == HW_STATE_STOPPED) {
-    while (self->members != NULL)
-      remove_member (&self->members);
-    close (self->listener);
-    self->listener = -1;
-  }
+  if (state == HW_STATE_STOPPED)
+    stop (self);
 }

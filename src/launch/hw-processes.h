@@ -1,7 +1,10 @@
-/* The processes being recorded: gives each its shared memory, and adds up what they use. */
+/* The processes of a recording: gives each agent its shared memory, reports those that run without
+ * one, and adds up what they all use. */
 #pragma once
 
+#include "launch/hw-newcomers.h"
 #include "launch/hw-outbox.h"
+#include "wire/hw-roll.h"
 
 #include <sys/types.h>
 
@@ -17,6 +20,12 @@ typedef struct {
   pid_t target;
   HwMember *members;
   uint64_t past_cpu; /* of the processes that have ended */
+
+  HwRoll *roll; /* NULL unless agents are being preloaded */
+  HwRing roll_ring;
+  int roll_fd;
+  HwNewcomers newcomers;
+  uint64_t last_found; /* when a search last found a process that had not reported in */
 } HwProcesses;
 
 /* Sets errno on failure. */
@@ -25,7 +34,7 @@ bool hw_processes_listen (HwProcesses *self, const char *socket_name);
 void hw_processes_set_target (HwProcesses *self, pid_t target);
 /* Answers the agents that are waiting. */
 void hw_processes_accept (HwProcesses *self);
-/* Reports the processes that have ended, and the usage. */
+/* Reports the processes that have ended or run unrecorded, and the usage. */
 void hw_processes_poll (HwProcesses *self);
 /* Tells every agent. Stopping is for good, and lets go of all shared memory. */
 void hw_processes_set_state (HwProcesses *self, HwState state);

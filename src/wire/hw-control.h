@@ -23,6 +23,7 @@ typedef enum {
   HW_CONTROL_FAILED,        /* failure */
   HW_CONTROL_PROCESS,       /* process, with its memfd and maybe its executable */
   HW_CONTROL_PROCESS_ENDED, /* process */
+  HW_CONTROL_UNRECORDED,    /* unrecorded, again and again until the process ends or has an agent */
   HW_CONTROL_REFUSED,       /* failure: a process could not be given memory */
   HW_CONTROL_USAGE,         /* usage */
   HW_CONTROL_OUTPUT,        /* text, after number bytes that had to be dropped */
@@ -59,7 +60,15 @@ typedef struct {
     } failure;
     struct {
       char name[16];
+      HwSettings settings; /* its buffers may be smaller than others' */
     } process;
+    struct {
+      char name[16];
+      uint64_t since;
+      uint64_t first_cpu; /* the process's CPU time by then, or 0 if that is not known */
+      uint64_t cpu;
+      uint32_t obstacle; /* HwObstacle */
+    } unrecorded;
     struct {
       uint64_t target_cpu; /* nanoseconds so far */
       uint64_t system_cpu;

@@ -3,6 +3,7 @@
 
 #include "wire/hw-alloc-area.h"
 #include "wire/hw-records.h"
+#include "wire/hw-roll.h"
 #include "wire/hw-shared.h"
 
 /* Padding is the only thing that can differ, and it would move what comes after. */
@@ -23,6 +24,9 @@ ASSERT_AT (HwTextRecord, text, 16);
 ASSERT_AT (HwModuleRecord, path, 104);
 ASSERT_SIZE (HwThreadRecord, 32);
 ASSERT_AT (HwSampleRecord, frames, 48);
+
+ASSERT_AT (HwRoll, home, 8);
+ASSERT_SIZE (HwRollEntry, 48);
 
 ASSERT_SIZE (HwAllocHeader, 128);
 ASSERT_AT (HwAllocHeader, live, 64);

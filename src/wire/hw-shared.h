@@ -2,12 +2,24 @@
  * and an area for each exact mode in use.
  *
  * An agent gets it by connecting to the abstract socket named in its environment. The supervisor
- * answers with one byte and a size-sealed memfd. The layout is the same for every word size. */
+ * answers with one byte, which is an HwObstacle, and unless there is one with a size-sealed memfd
+ * and the roll. The layout is the same for every word size. */
 #pragma once
 
 #include "wire/hw-ring.h"
 
 #define HW_SOCKET_VARIABLE "HOTWICK_SOCKET"
+/* How many seccomp filters a new process may have and still make the agent's calls. */
+#define HW_FILTERS_VARIABLE "HOTWICK_FILTERS"
+#define HW_FILTERS_KEY "Seccomp_filters:\t" /* in /proc/PID/status */
+/* The 32-bit loader's name for the processor, and so the folder of the 32-bit agent. */
+#define HW_32_BIT_PLATFORM "i686"
+/* What the names of the preloaded agents start with. */
+#define HW_AGENT_STEM "libhotwick-agent"
+/* AddressSanitizer otherwise refuses to run behind another library. */
+#define HW_ASAN_OPTION "verify_asan_link_order=0"
+/* Mono finds the profiler among the libraries that are already loaded. */
+#define HW_MONO_OPTION "--profile=hotwick"
 
 #define HW_WIRE_MAGIC 0x4b435748u
 #define HW_WIRE_VERSION 1u

@@ -1,4 +1,4 @@
-wire_sources = files('hw-layout.c', 'hw-ring.c', 'hw-socket.c')
+wire_sources = files('hw-layout.c', 'hw-obstacle.c', 'hw-ring.c', 'hw-socket.c')
 
 wire_dep = declare_dependency(
   link_with: static_library('hw-wire', wire_sources,

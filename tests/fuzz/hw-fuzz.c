@@ -19,6 +19,8 @@ const HwFuzzTarget hw_fuzz_targets[] = {
   { "nettrace", hw_fuzz_run_importer, hw_fuzz_seed_nettrace },
   TARGET ("agent", agent),
   TARGET ("perf-map", perf_map),
+  TARGET ("program", program),
+  TARGET ("seccomp", seccomp),
   TARGET ("unwind", unwind),
   TARGET ("elf", elf),
   TARGET ("assembly", assembly),

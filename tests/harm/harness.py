@@ -5,6 +5,7 @@ import json
 import os
 import re
 import select
+import shutil
 import signal
 import subprocess
 import sys
@@ -134,6 +135,27 @@ class Recording:
         """Ends the target's input, and returns the recorder's status and the remaining output."""
         output = self.recorder.communicate(timeout=5 * PATIENCE)[0]
         return self.recorder.returncode, output.decode(errors="replace")
+
+
+def need(program):
+    if shutil.which(program) is None:
+        raise Missing(f"{program} is not installed")
+
+
+def record(folder, setting, *command, **options):
+    """Records a command that must succeed. Returns its output and the session. Nothing but the
+    recorder's own messages may be on its standard error."""
+    path, (_, flags, prefix) = folder / "session.hotwick", SETTINGS[setting]
+    done = subprocess.run([*prefix, CLI, "record", "-o", path, *flags, "--", *command],
+                          capture_output=True, text=True, timeout=PATIENCE, **options)
+    assert done.returncode == 0, f"{command}: status {done.returncode}\n{done.stdout}{done.stderr}"
+    assert not re.search(r"ld\.so|ASan|(?m:^(==|--)\d+)", done.stderr), done.stderr
+    return done.stdout, Session(path)
+
+
+def assert_unrecorded(session, cause, count=1):
+    assert session.info["unrecorded_processes"] == count, session.warnings
+    assert re.search("was not recorded.*" + cause, session.warnings), session.warnings
 
 
 def tap(tests):

@@ -18,6 +18,14 @@ harm_needs = [
     c_args: brief['c_args'] + '-fsanitize=address', link_args: '-fsanitize=address',
     override_options: plain),
 ]
+starter_sources = files('programs/starter.c', 'programs/starter-limits.c')
+harm_needs += [
+  executable('starter', starter_sources, kwargs: as_released),
+  executable('starter-static', starter_sources, link_args: '-static', kwargs: as_released),
+]
+if has_i386
+  harm_needs += executable('starter-32', starter_sources, link_args: i386_args, kwargs: as_32_bit)
+endif
 foreach linker : ['lld', 'mold']
   if cc.has_link_argument('-fuse-ld=' + linker)
     harm_needs += executable('linked-by-' + linker, scenario_sources, kwargs: brief,
@@ -29,7 +37,7 @@ foreach name : ['a', 'b']
     c_args: brief['c_args'] + ('-DNAME=inside_' + name), override_options: plain)
 endforeach
 
-foreach name : ['faults', 'job', 'output', 'pitfalls', 'soak']
+foreach name : ['children', 'faults', 'footprint', 'job', 'output', 'pitfalls', 'soak']
   test(name, find_program('test-@0@.py'.format(name)),
     env: {'HW_TEST_BUILD': meson.project_build_root(), 'LC_ALL': 'C.UTF-8',
           'PYTHONDONTWRITEBYTECODE': '1'},

@@ -158,16 +158,6 @@ test_children_left (void)
   g_assert_cmpint (hw_test_sum (waited->profile, "cpu", ";work"), >, 150 * MILLISECOND);
 }
 
-static void
-test_cleared_environment (void)
-{
-  g_autoptr (HwTestRecording) recording =
-      hw_test_record (0, "--", "env", "-i", HW_TEST_SCENARIO, "work", "300");
-
-  hw_test_assert_recorded (recording, 0);
-  hw_assert_contains (recording->run->err, "cleared environment");
-}
-
 typedef struct {
   GSubprocess *recorder;
   GDataInputStream *lines;
@@ -295,7 +285,6 @@ main (int argc, char **argv)
   g_test_add_func ("/command/exit-status", test_exit_status);
   g_test_add_func ("/command/duration", test_duration);
   g_test_add_func ("/command/children-left", test_children_left);
-  g_test_add_func ("/command/cleared-environment", test_cleared_environment);
   g_test_add_func ("/command/interrupt", test_interrupt);
   g_test_add_func ("/command/recorder-killed", test_recorder_killed);
   g_test_add_func ("/command/prefix-with-space", test_prefix_with_space);

@@ -44,9 +44,12 @@ test_exec_with_nothing (gconstpointer setting)
 {
   g_autoptr (HwTestRecording) recording =
       hw_test_record (SETTING (setting), "--", HW_TEST_SCENARIO, "exec-with-nothing");
+  g_autoptr (GHashTable) pids = g_hash_table_new (NULL, NULL);
 
   hw_test_assert_recorded (recording, 0);
-  g_assert_cmpuint (recording->profile->n_processes, ==, 1001);
+  for (guint32 i = 0; i < recording->profile->n_processes; i++)
+    g_hash_table_add (pids, GUINT_TO_POINTER (recording->profile->processes[i].pid));
+  g_assert_cmpuint (g_hash_table_size (pids), ==, 1001);
 }
 
 static void

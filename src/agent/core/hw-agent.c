@@ -1,5 +1,7 @@
 #include "agent/core/hw-agent.h"
 
+#include "agent/core/hw-child.h"
+#include "agent/core/hw-footprint.h"
 #include "agent/core/hw-sampler.h"
 #include "agent/core/hw-signal.h"
 
@@ -11,19 +13,24 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/un.h>
 
-static char socket_name[sizeof (struct sockaddr_un)];
+/* The socket, the shared memory and the roll. */
+#define N_DESCRIPTORS 3
+
+static const char *socket_name;
 static pthread_key_t exit_key;
 
 /* The highest numbers are the last to be taken. */
 static bool
-has_two_descriptors (uint64_t limit)
+has_descriptors (uint64_t limit)
 {
-  return limit >= 2 && hw_syscall (SYS_fcntl, (long) limit - 1, F_GETFD) == -EBADF &&
-         hw_syscall (SYS_fcntl, (long) limit - 2, F_GETFD) == -EBADF;
+  for (uint64_t i = 1; i <= N_DESCRIPTORS; i++) {
+    if (i > limit || hw_syscall (SYS_fcntl, (long) (limit - i), F_GETFD) != -EBADF)
+      return false;
+  }
+  return true;
 }
 
 /* The process may have used up its descriptors. It has one thread, so nothing sees the limit move.
@@ -35,13 +42,42 @@ open_link (void)
   bool is_raised, is_open;
 
   hw_syscall (SYS_prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
-  is_raised = limit.rlim_cur < limit.rlim_max && !has_two_descriptors (limit.rlim_cur) &&
+  is_raised = limit.rlim_cur < limit.rlim_max && !has_descriptors (limit.rlim_cur) &&
               hw_syscall (SYS_prlimit64, 0, RLIMIT_NOFILE,
                           (&(struct rlimit64){ limit.rlim_max, limit.rlim_max }), NULL) == 0;
   is_open = hw_link_open (socket_name);
   if (is_raised)
     hw_syscall (SYS_prlimit64, 0, RLIMIT_NOFILE, &limit, NULL);
   return is_open;
+}
+
+static void
+enroll (HwObstacle obstacle, uint64_t cpu)
+{
+  HwRollEntry entry = { .cpu = cpu, .obstacle = obstacle };
+
+  if (obstacle == HW_OBSTACLE_NONE || !hw_link_roll_is_open ())
+    return;
+
+  entry.time = hw_read_clock (CLOCK_MONOTONIC);
+  entry.pid = hw_syscall (SYS_getpid);
+  hw_syscall (SYS_prctl, PR_GET_NAME, entry.name);
+  hw_link_enroll (&entry);
+}
+
+/* Returns NULL if this process is not to be recorded, or cannot be. */
+static const HwLink *
+join (unsigned n_known_filters)
+{
+  HwObstacle obstacle = HW_OBSTACLE_SECCOMP;
+
+  if (hw_seccomp_allows_start () && hw_seccomp_check_count (n_known_filters)) {
+    if (open_link ())
+      return hw_link_get ();
+    obstacle = hw_child_is_cut_off () ? HW_OBSTACLE_NETWORK : hw_link_get_obstacle ();
+  }
+  enroll (obstacle, 0);
+  return NULL;
 }
 
 static void
@@ -88,8 +124,10 @@ on_fork_child (void)
   int saved_errno = errno;
   HwSignalMask mask = hw_change_mask (SIG_BLOCK, HW_ALL_SIGNALS);
   HwThread *thread = hw_thread_get ();
-  const HwLink *link = open_link () ? hw_link_get () : NULL;
+  const HwLink *link;
 
+  hw_footprint_restore_limit ();
+  link = join (hw_seccomp_get_count ());
   hw_signal_adopt_process ();
   hw_thread_release_others ();
   if (thread != NULL) {
@@ -108,26 +146,6 @@ on_process_exit (int status, void *data)
   hw_agent_note_exit ();
 }
 
-/* libc has not set up environ yet. */
-static bool
-find_socket_name (char **environment)
-{
-  static const char prefix[] = HW_SOCKET_VARIABLE "=";
-
-  for (; environment != NULL && *environment != NULL; environment++) {
-    const char *variable = *environment;
-    size_t length = 0;
-
-    while (prefix[length] != '\0' && variable[length] == prefix[length])
-      length++;
-    if (prefix[length] == '\0' && hw_text_length (variable + length) < sizeof socket_name) {
-      memcpy (socket_name, variable + length, hw_text_length (variable + length) + 1);
-      return true;
-    }
-  }
-  return false;
-}
-
 static void
 start_other_modes (const HwLink *link)
 {
@@ -141,29 +159,57 @@ start_other_modes (const HwLink *link)
 #endif
 }
 
+/* libc has not set up environ yet. */
 __attribute__ ((constructor)) static void
 start_agent (int argc, char **argv, char **environment)
 {
   int saved_errno = errno;
+  unsigned n_filters = 0;
+  const HwLink *link = NULL;
+  HwThread *thread = NULL;
 
-  if (find_socket_name (environment) && open_link () &&
-      pthread_key_create (&exit_key, on_thread_exit) == 0) {
-    const HwLink *link = hw_link_get ();
-    HwThread *thread = link != NULL ? hw_thread_acquire (link) : NULL;
+  socket_name = hw_environment_init (environment, &n_filters);
+  if (socket_name != NULL)
+    link = join (n_filters);
+  if (link != NULL && pthread_key_create (&exit_key, on_thread_exit) == 0)
+    thread = hw_thread_acquire (link);
 
-    if (thread != NULL) {
-      hw_modules_init ();
-      start_other_modes (link);
-      hw_signal_init (hw_sampler_tick);
-      pthread_atfork (NULL, NULL, on_fork_child);
-      /* Being the first to register, it runs after every destructor. */
-      HW_PAST_PROGRAM (on_exit) (on_process_exit, NULL);
+  if (thread != NULL) {
+    hw_modules_init ();
+    start_other_modes (link);
+    hw_signal_init (hw_sampler_tick);
+    pthread_atfork (NULL, NULL, on_fork_child);
+    /* Being the first to register, it runs after every destructor. */
+    HW_PAST_PROGRAM (on_exit) (on_process_exit, NULL);
 
-      thread->stack_size = hw_thread_get_main_stack_size ();
-      begin (thread, (uintptr_t) argv);
-    }
+    thread->stack_size = hw_thread_get_main_stack_size ();
+    begin (thread, (uintptr_t) argv);
+  } else if (hw_link_get_obstacle () == HW_OBSTACLE_EMULATOR) {
+    /* Its guest would get these, without an exec(). */
+    hw_environment_withdraw (environment);
   }
   errno = saved_errno;
+}
+
+void
+hw_agent_give_up (HwObstacle obstacle)
+{
+  HwSignalMask mask;
+
+  if (hw_link_get () == NULL || !hw_signal_in_own_process ())
+    return;
+
+  /* The other threads would only stop their own at the next sample, when that may be forbidden. */
+  mask = hw_change_mask (SIG_BLOCK, HW_ALL_SIGNALS);
+  for (HwThread *thread = hw_thread_get_all (); thread != NULL; thread = thread->next) {
+    if (thread->in_use && thread->tid != 0)
+      hw_clocks_stop (&thread->clocks);
+  }
+  enroll (obstacle, hw_read_clock (CLOCK_PROCESS_CPUTIME_ID));
+  hw_link_stop ();
+  /* That lets go of the memory. */
+  hw_link_get ();
+  hw_change_mask (SIG_SETMASK, mask);
 }
 
 HwThread *

@@ -9,5 +9,8 @@ HwThread *hw_agent_prepare_thread (size_t stack_size);
 /* Starts sampling the calling thread, until it ends. */
 void hw_agent_begin_thread (HwThread *thread);
 
+/* Stops recording this process, and tells the recorder why. Safe in a signal handler. */
+void hw_agent_give_up (HwObstacle obstacle);
+
 /* The process is about to end. Safe in a signal handler and in a vfork() child. */
 void hw_agent_note_exit (void);

@@ -2,12 +2,11 @@
 
 #include <errno.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 
 #if defined(__x86_64__)
-#define MAP_CALL SYS_mmap
 #define KERNEL_HAS_RESTORER false
 #elif defined(__i386__)
-#define MAP_CALL SYS_mmap2
 /* The vDSO's is better than ours, since it has an unwind entry. */
 #define KERNEL_HAS_RESTORER (getauxval (AT_SYSINFO_EHDR) != 0)
 #else
@@ -22,12 +21,38 @@ _Static_assert(sizeof (time_t) == sizeof (long), "The system calls used take tim
 /* In the processor's own file. */
 void hw_return_from_signal (void);
 
+static bool avoids_locking;
+
+static void *
+to_address (long result)
+{
+  return result < 0 && result >= -MAX_ERRNO ? NULL : (void *) result;
+}
+
+/* A mapping that has been unlocked stays so as it grows. */
 void *
 hw_map (void *address, size_t size, int protection, int flags, int fd)
 {
-  long result = hw_syscall (MAP_CALL, address, size, protection, flags, fd, 0);
+  size_t first_size = avoids_locking && address == NULL ? HW_PAGE_SIZE : size;
+  void *first =
+      to_address (hw_syscall (HW_SYS_MMAP, address, first_size, protection, flags, fd, 0));
+  void *whole;
 
-  return result < 0 && result >= -MAX_ERRNO ? NULL : (void *) result;
+  if (first != NULL && avoids_locking)
+    hw_syscall (SYS_munlock, first, first_size);
+  if (first == NULL || size <= first_size)
+    return first;
+
+  whole = to_address (hw_syscall (SYS_mremap, first, first_size, size, MREMAP_MAYMOVE));
+  if (whole == NULL)
+    hw_syscall (SYS_munmap, first, first_size);
+  return whole;
+}
+
+void
+hw_map_avoid_locking (void)
+{
+  avoids_locking = true;
 }
 
 uint64_t

@@ -4,6 +4,8 @@
  * bypasses whatever the target has put in front of libc. */
 #pragma once
 
+#include "agent/core/hw-seccomp.h"
+
 #include <dlfcn.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -17,8 +19,10 @@
 #define HW_RED_ZONE 128
 #ifdef __i386__
 #define HW_SYS_GETEUID SYS_geteuid32
+#define HW_SYS_MMAP SYS_mmap2
 #else
 #define HW_SYS_GETEUID SYS_geteuid
+#define HW_SYS_MMAP SYS_mmap
 #endif
 #define HW_EXPORT __attribute__ ((visibility ("default")))
 
@@ -44,11 +48,14 @@ typedef struct {
 /* Returns a negative errno on failure. Missing arguments are zero. */
 #define hw_syscall(...) HW_SYSCALL_PADDED (__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 #define HW_SYSCALL_PADDED(number, a, b, c, d, e, f, ...)                                           \
-  hw_syscall6 (number, (long) (a), (long) (b), (long) (c), (long) (d), (long) (e), (long) (f))
+  hw_seccomp_call (number, (long) (a), (long) (b), (long) (c), (long) (d), (long) (e), (long) (f))
+/* The bare call, whatever a seccomp filter would make of it. */
 long hw_syscall6 (long number, long a, long b, long c, long d, long e, long f);
 
 /* As mmap() at offset 0, but returns NULL on failure. */
 void *hw_map (void *address, size_t size, int protection, int flags, int fd);
+/* From now on, those mappings are exempt from mlockall()'s MCL_FUTURE. */
+void hw_map_avoid_locking (void);
 uint64_t hw_read_clock (clockid_t clock);
 /* Changes the thread's real mask, and returns the one it had. */
 HwSignalMask hw_change_mask (int how, HwSignalMask mask);

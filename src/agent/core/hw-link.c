@@ -3,6 +3,7 @@
 #include "agent/core/hw-arch.h"
 #include "wire/hw-socket.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/time.h>
@@ -15,6 +16,10 @@
 static HwLink *current;
 static uint32_t n_links;
 static uint32_t notices_sent;
+static HwObstacle obstacle;
+/* Unlike the link, these stay in a child. */
+static HwRoll *roll;
+static HwHome home;
 
 /* Once the supervisor has gone, anybody can take its socket's name. */
 static bool
@@ -36,16 +41,21 @@ fetch_memory (const char *socket_name, int fds[HW_SOCKET_MAX_FDS])
   struct sockaddr_un address;
   socklen_t length = hw_socket_address (socket_name, &address);
   int socket = (int) hw_syscall (SYS_socket, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-  char byte;
+  char answer = HW_OBSTACLE_NONE;
 
-  if (socket < 0)
+  if (socket < 0) {
+    obstacle =
+        socket == -EMFILE || socket == -ENFILE ? HW_OBSTACLE_DESCRIPTORS : HW_OBSTACLE_UNKNOWN;
     return;
+  }
 
   hw_syscall (SYS_setsockopt, socket, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
   hw_syscall (SYS_setsockopt, socket, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
   if (hw_syscall (SYS_connect, socket, &address, length) == 0 &&
-      is_trusted (socket, &current->supervisor))
-    hw_socket_receive (socket, &byte, 1, fds, 0);
+      is_trusted (socket, &current->supervisor) &&
+      hw_socket_receive (socket, &answer, 1, fds, 0) == 1)
+    obstacle =
+        answer == HW_OBSTACLE_NONE && fds[0] < 0 ? HW_OBSTACLE_DESCRIPTORS : (HwObstacle) answer;
   hw_syscall (SYS_close, socket);
 }
 
@@ -57,8 +67,10 @@ map_memory (int fd)
 
   if (size >= (long) HW_SHARED_HEADER_SIZE)
     shared = hw_map (NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd);
-  if (shared == NULL)
+  if (shared == NULL) {
+    obstacle = HW_OBSTACLE_MEMORY;
     return NULL;
+  }
 
   if (shared->magic == HW_WIRE_MAGIC) {
     __atomic_store_n (&shared->agent_version, HW_WIRE_VERSION, __ATOMIC_RELEASE);
@@ -86,7 +98,11 @@ hw_link_open (const char *socket_name)
   }
   *current = (HwLink){ 0 };
 
+  obstacle = HW_OBSTACLE_NONE;
   fetch_memory (socket_name, fds);
+  if (roll == NULL && fds[1] >= 0 &&
+      (roll = hw_map (NULL, HW_ROLL_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fds[1])) != NULL)
+    home = roll->home;
   shared = fds[0] >= 0 ? map_memory (fds[0]) : NULL;
   hw_socket_close_fds (fds);
   if (shared == NULL)
@@ -98,6 +114,41 @@ hw_link_open (const char *socket_name)
   hw_shared_get_rings (shared, &current->settings, &current->log, &current->data);
   current->shared = shared;
   return true;
+}
+
+HwObstacle
+hw_link_get_obstacle (void)
+{
+  return obstacle;
+}
+
+const HwHome *
+hw_link_get_home (void)
+{
+  return &home;
+}
+
+bool
+hw_link_roll_is_open (void)
+{
+  return roll != NULL && __atomic_load_n (&roll->is_open, __ATOMIC_RELAXED) != 0;
+}
+
+void
+hw_link_enroll (const HwRollEntry *entry)
+{
+  HwRing ring;
+  HwRollEntry *record;
+
+  if (!hw_link_roll_is_open ())
+    return;
+
+  ring = hw_roll_get_ring (roll);
+  record = hw_ring_reserve (&ring, sizeof *record);
+  if (record != NULL) {
+    memcpy (&record->time, &entry->time, sizeof *entry - offsetof (HwRollEntry, time));
+    hw_ring_commit (record, HW_ROLL_ENTRY);
+  }
 }
 
 void
@@ -119,6 +170,14 @@ hw_link_close (void)
     hw_syscall (SYS_munmap, shared, hw_shared_size (&current->settings));
 }
 
+/* Gives shared memory back, without a fault in a thread that is still writing. */
+static void
+blank (void *start, size_t size)
+{
+  hw_map (start, size, PROT_READ | PROT_WRITE,
+          MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1);
+}
+
 const HwLink *
 hw_link_get (void)
 {
@@ -127,10 +186,11 @@ hw_link_get (void)
   if (__atomic_load_n (&current->shared->state, __ATOMIC_RELAXED) != HW_STATE_STOPPED)
     return current;
 
-  /* Blank pages give the shared memory back, without a fault in a thread that is still writing. */
-  if (!__atomic_exchange_n (&current->released, true, __ATOMIC_RELAXED))
-    hw_map (current->shared, hw_shared_size (&current->settings), PROT_READ | PROT_WRITE,
-            MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1);
+  if (!__atomic_exchange_n (&current->released, true, __ATOMIC_RELAXED)) {
+    blank (current->shared, hw_shared_size (&current->settings));
+    if (roll != NULL && !hw_link_roll_is_open ())
+      blank (roll, HW_ROLL_SIZE);
+  }
   return NULL;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "wire/hw-records.h"
+#include "wire/hw-roll.h"
 #include "wire/hw-shared.h"
 
 typedef struct {
@@ -17,6 +18,13 @@ typedef struct {
 /* Asks the supervisor at @socket_name for memory and says hello. Fails silently. Not for a signal
  * handler, and only while this is the only thread in the agent. */
 bool hw_link_open (const char *socket_name);
+/* Why that last failed, if it is known. */
+HwObstacle hw_link_get_obstacle (void);
+
+/* These three work in any process that descends by fork() from one with a link. */
+const HwHome *hw_link_get_home (void);
+bool hw_link_roll_is_open (void);
+void hw_link_enroll (const HwRollEntry *entry);
 
 /* Ends the recording from this side. */
 void hw_link_stop (void);

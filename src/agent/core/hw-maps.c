@@ -1,9 +1,9 @@
 #include "agent/core/hw-maps.h"
 
-#include "agent/core/hw-arch.h"
+#include "agent/core/hw-lines.h"
+#include "wire/hw-prefix.h"
 
-#include <fcntl.h>
-
+#define MAPS "/proc/thread-self/maps"
 #define FIELDS_BEFORE_PATH 5
 
 static uintptr_t
@@ -40,20 +40,12 @@ skip_fields (const char *next, int n_fields)
 }
 
 static bool
-starts_with (const char *text, const char *prefix)
-{
-  while (*prefix != '\0' && *text == *prefix)
-    text++, prefix++;
-  return *prefix == '\0';
-}
-
-static bool
 line_starts_code (const char *line, const void *path)
 {
   const char *offset = skip_fields (line, 2);
 
-  return starts_with (skip_fields (line, 1), "r-x") && parse_hex (&offset) == 0 &&
-         starts_with (skip_fields (line, FIELDS_BEFORE_PATH), path);
+  return hw_prefix_skip (skip_fields (line, 1), "r-x") != NULL && parse_hex (&offset) == 0 &&
+         hw_prefix_skip (skip_fields (line, FIELDS_BEFORE_PATH), path) != NULL;
 }
 
 static void
@@ -66,37 +58,10 @@ keep_only_path (char *line)
   *line = '\0';
 }
 
-static bool
-find_line (bool (*match) (const char *, const void *), const void *data, char *line, size_t size)
-{
-  long fd = hw_syscall (SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
-  char chunk[512] = { 0 };
-  size_t length = 0;
-  bool found = false;
-  long n_read;
-
-  if (fd < 0)
-    return false;
-
-  while (!found && (n_read = hw_syscall (SYS_read, fd, chunk, sizeof chunk)) > 0) {
-    for (long i = 0; i < n_read && !found; i++) {
-      if (chunk[i] == '\n') {
-        line[length] = '\0';
-        length = 0;
-        found = match (line, data);
-      } else if (length < size - 1) {
-        line[length++] = chunk[i];
-      }
-    }
-  }
-  hw_syscall (SYS_close, fd);
-  return found;
-}
-
 bool
 hw_maps_find_path (uintptr_t address, char *path, size_t size)
 {
-  if (!find_line (line_covers, (const void *) address, path, size))
+  if (!hw_lines_find (MAPS, line_covers, (const void *) address, path, size))
     return false;
   keep_only_path (path);
   return path[0] != '\0';
@@ -108,5 +73,30 @@ hw_maps_find_first_code (const char *prefix)
   char line[256] = { 0 };
   const char *start = line;
 
-  return find_line (line_starts_code, prefix, line, sizeof line) ? parse_hex (&start) : 0;
+  return hw_lines_find (MAPS, line_starts_code, prefix, line, sizeof line) ? parse_hex (&start) : 0;
+}
+
+typedef struct {
+  HwMappingVisitor visit;
+  void *data;
+} Tour;
+
+static bool
+visit_line (const char *line, const void *data)
+{
+  const Tour *tour = data;
+  bool is_kernels = hw_prefix_skip (skip_fields (line, FIELDS_BEFORE_PATH), "[vsyscall]") != NULL;
+  uintptr_t start = parse_hex (&line);
+
+  if (!is_kernels && *line++ == '-')
+    tour->visit (start, parse_hex (&line), tour->data);
+  return false;
+}
+
+void
+hw_maps_for_each (HwMappingVisitor visit, void *data)
+{
+  char line[256] = { 0 };
+
+  hw_lines_find (MAPS, visit_line, &(Tour){ visit, data }, line, sizeof line);
 }

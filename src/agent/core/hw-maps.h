@@ -1,4 +1,4 @@
-/* Asks the kernel which file is mapped at an address. Safe in a signal handler. */
+/* Asks the kernel what is mapped where. Safe in a signal handler. */
 #pragma once
 
 #include <stdbool.h>
@@ -11,3 +11,7 @@ bool hw_maps_find_path (uintptr_t address, char *path, size_t size);
 
 /* Returns where the first page of a file is mapped as code, or 0. Its path starts with @prefix. */
 uintptr_t hw_maps_find_first_code (const char *prefix);
+
+typedef void (*HwMappingVisitor) (uintptr_t start, uintptr_t end, void *data);
+
+void hw_maps_for_each (HwMappingVisitor visit, void *data);

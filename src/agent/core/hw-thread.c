@@ -85,6 +85,12 @@ hw_thread_release_others (void)
   }
 }
 
+HwThread *
+hw_thread_get_all (void)
+{
+  return __atomic_load_n (&all_threads, __ATOMIC_ACQUIRE);
+}
+
 void
 hw_thread_unmap_all (void)
 {

@@ -50,6 +50,8 @@ void hw_thread_release (HwThread *self);
 /* In a forked child, where the other threads no longer exist. */
 void hw_thread_release_others (void);
 
+/* The first of a list that holds the released ones too. */
+HwThread *hw_thread_get_all (void);
 /* Only while nothing uses any of them. */
 void hw_thread_unmap_all (void);
 

@@ -8,17 +8,36 @@
 static const char *const names[] = { HW_NEXT_FUNCTIONS (NAME) };
 static void *addresses[HW_N_NEXT];
 
+/* Before glibc 2.36, dlsym() gives the oldest version of a function, which behaves otherwise. */
+static const struct {
+  HwNext function;
+  const char *oldest;
+  const char *current;
+} versions[] = {
+#ifdef __i386__
+  { HW_NEXT_pthread_create, "GLIBC_2.0", "GLIBC_2.1" },
+  { HW_NEXT_popen, "GLIBC_2.0", "GLIBC_2.1" },
+  { HW_NEXT_getrlimit, "GLIBC_2.0", "GLIBC_2.2" },
+  { HW_NEXT_getrlimit64, "GLIBC_2.1", "GLIBC_2.2" },
+  { HW_NEXT_setrlimit, "GLIBC_2.0", "GLIBC_2.2" },
+  { HW_NEXT_posix_spawn, "GLIBC_2.2", "GLIBC_2.15" },
+  { HW_NEXT_posix_spawnp, "GLIBC_2.2", "GLIBC_2.15" },
+#else
+  { HW_NEXT_posix_spawn, "GLIBC_2.2.5", "GLIBC_2.15" },
+  { HW_NEXT_posix_spawnp, "GLIBC_2.2.5", "GLIBC_2.15" },
+#endif
+};
+
 static void *
 find (HwNext function)
 {
   void *address = dlsym (RTLD_NEXT, names[function]);
 
-#ifdef __i386__
-  /* Before glibc 2.36 that is the oldest version, whose attributes are not today's. */
-  if (function == HW_NEXT_pthread_create &&
-      address == dlvsym (RTLD_NEXT, names[function], "GLIBC_2.0"))
-    return dlvsym (RTLD_NEXT, names[function], "GLIBC_2.1");
-#endif
+  for (size_t i = 0; i < sizeof versions / sizeof *versions; i++) {
+    if (versions[i].function == function &&
+        address == dlvsym (RTLD_NEXT, names[function], versions[i].oldest))
+      return dlvsym (RTLD_NEXT, names[function], versions[i].current);
+  }
   return address;
 }
 

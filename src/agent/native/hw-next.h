@@ -5,6 +5,21 @@
   X (__longjmp_chk)                                                                                \
   X (_longjmp)                                                                                     \
   X (dlclose)                                                                                      \
+  X (execve)                                                                                       \
+  X (execveat)                                                                                     \
+  X (execvpe)                                                                                      \
+  X (fexecve)                                                                                      \
+  X (getrlimit)                                                                                    \
+  X (getrlimit64)                                                                                  \
+  X (popen)                                                                                        \
+  X (posix_spawn)                                                                                  \
+  X (posix_spawnp)                                                                                 \
+  X (prctl)                                                                                        \
+  X (prlimit)                                                                                      \
+  X (prlimit64)                                                                                    \
+  X (setrlimit)                                                                                    \
+  X (setrlimit64)                                                                                  \
+  X (system)                                                                                       \
   X (longjmp)                                                                                      \
   X (siglongjmp)                                                                                   \
   X (swapcontext)                                                                                  \

@@ -4,7 +4,9 @@
 
 #include "agent/core/hw-signal.h"
 #include "agent/native/hw-next.h"
+#include "agent/native/hw-wrap-seccomp.h"
 
+#include <sys/prctl.h>
 #include <unistd.h>
 
 static bool
@@ -50,5 +52,9 @@ hw_wrap_syscall (long number, long a, long b, long c, long d, long e, long f)
     return swap_action ((const HwKernelAction *) b, (HwKernelAction *) c, d);
   if (number == SYS_rt_sigprocmask && (int) a != SIG_UNBLOCK && hw_signal_is_borrowed ())
     return change_mask (a, (const HwSignalMask *) b, (HwSignalMask *) c, d);
+  if (number == SYS_seccomp || (number == SYS_prctl && (int) a == PR_SET_SECCOMP))
+    return hw_wrap_seccomp (number, a, b, c, d, e);
+  if (number == SYS_execve)
+    return execve ((const char *) a, (char **) b, (char **) c);
   return HW_NEXT (syscall) (number, a, b, c, d, e, f);
 }

@@ -344,8 +344,25 @@ hw_agent_reader_finish (HwAgentReader *self, HwRecord *scratch, gint64 end)
     hw_agent_reader_end_threads (self, end);
 }
 
-gint64
-hw_agent_reader_get_cpu (const HwAgentReader *self)
+HwHandover
+hw_agent_reader_hand_over (HwAgentReader *self, HwRecord *scratch, gint64 time, guint64 cpu)
 {
-  return self->cpu;
+  gboolean is_spare;
+
+  hw_agent_reader_finish (self, scratch, time);
+  hw_agent_reader_account_remainder (self, cpu, time);
+
+  /* As in hw_agent_reader_new(). */
+  is_spare = self->first.row == HW_NONE ||
+             (self->n_samples == 0 && self->recording->cpu_metric != HW_NONE);
+  return (HwHandover){ MAX (self->cpu, (gint64) MIN (cpu, G_MAXINT64)),
+                       is_spare ? self->process : HW_NONE, is_spare ? self->first.row : HW_NONE };
+}
+
+void
+hw_agent_reader_skip_cpu (HwAgentReader *self, gint64 cpu)
+{
+  self->cpu = MAX (self->cpu, cpu);
+  if (cpu > 0)
+    self->first.cpu = cpu;
 }

@@ -9,6 +9,12 @@
 typedef struct _HwAgentReader HwAgentReader;
 typedef struct _HwSleepers HwSleepers;
 
+typedef struct {
+  gint64 cpu;      /* the process's CPU time that has been accounted for */
+  guint32 process; /* rows that hold next to nothing and can be used again, or HW_NONE */
+  guint32 thread;
+} HwHandover;
+
 /* Takes over @memory and @program_fd, which may be -1. @previous, unless NULL, read the program
  * that the process ran before, and has been finished. */
 HwAgentReader *hw_agent_reader_new (HwRecording *recording, const HwAgentMemory *memory,
@@ -22,5 +28,8 @@ void hw_agent_reader_look (HwAgentReader *self, HwRecord *scratch, HwSleepers *s
 /* Takes the last records. @end is when the program was seen to have gone, or -1 if it runs on. */
 void hw_agent_reader_finish (HwAgentReader *self, HwRecord *scratch, gint64 end);
 
-/* The process's CPU time that has been accounted for, in earlier programs too. */
-gint64 hw_agent_reader_get_cpu (const HwAgentReader *self);
+/* Finishes a reader whose process runs on unrecorded since @time, when it had used @cpu. */
+HwHandover hw_agent_reader_hand_over (HwAgentReader *self, HwRecord *scratch, gint64 time,
+                                      guint64 cpu);
+/* For a new reader: the first @cpu of the process's time has been accounted for as unrecorded. */
+void hw_agent_reader_skip_cpu (HwAgentReader *self, gint64 cpu);

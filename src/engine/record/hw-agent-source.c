@@ -10,19 +10,20 @@
 #include "engine/record/hw-agent-reader.h"
 #include "engine/record/hw-program.h"
 #include "engine/record/hw-source.h"
+#include "engine/record/hw-unrecorded.h"
 #include "engine/record/wait/hw-sleeper.h"
 #include "wire/hw-managed-records.h"
+#include "wire/hw-obstacle.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
-#define AGENT_NAME "libhotwick-agent.so"
-#define ALLOC_AGENT_NAME "libhotwick-agent-alloc.so"
+#define AGENT_NAME HW_AGENT_STEM ".so"
+#define ALLOC_AGENT_NAME HW_AGENT_STEM "-alloc.so"
 #define TIME_TO_REGISTER (3 * HW_SECOND)
 #define DEFAULT_RING_MIB 4
-#define NOTABLE_CPU (200 * HW_MILLISECOND)
 /* Beyond this many processes at once, programs are found by path, to spare descriptors. */
 #define MAX_OPEN_PROGRAMS 256
 
@@ -32,7 +33,8 @@ typedef struct {
   HwRecord *scratch;
   GHashTable *readers; /* by pid */
   gboolean heard;      /* from an agent, or that there will be none */
-  gint64 past_cpu;
+  HwUnrecorded *unrecorded;
+  gint64 seen_cpu;      /* of all the processes that the supervisor has found */
   HwSleepers *sleepers; /* NULL outside wall-clock mode */
 } AgentSource;
 
@@ -111,19 +113,34 @@ preload_agent (HwPlan *plan, GError **error)
 
   name_for_loaders (plan, folder, name);
   offer_to_coreclr (plan, path);
-  /* AddressSanitizer otherwise refuses to run behind another library. */
-  hw_plan_prepend (plan, "ASAN_OPTIONS", "verify_asan_link_order=0");
+  hw_plan_prepend (plan, "ASAN_OPTIONS", HW_ASAN_OPTION);
   return TRUE;
 }
 
-/* Mono finds the profiler among the libraries that are already loaded. */
 static void
 ask_for_mono_agent (HwPlan *plan)
 {
   const char *own = g_environ_getenv (plan->environment, "MONO_ENV_OPTIONS");
-  g_autofree char *options = g_strjoin (" ", "--profile=hotwick", own, NULL);
+  g_autofree char *options = g_strjoin (" ", HW_MONO_OPTION, own, NULL);
 
   hw_plan_set (plan, "MONO_ENV_OPTIONS", options);
+}
+
+/* The seccomp filters that we run under let an agent work, or we would not have got this far. */
+static void
+count_filters (HwPlan *plan)
+{
+  g_autofree char *status = NULL;
+  g_autofree char *count = NULL;
+  const char *line = g_file_get_contents ("/proc/self/status", &status, NULL, NULL)
+                         ? strstr (status, HW_FILTERS_KEY)
+                         : NULL;
+
+  if (line != NULL)
+    count = g_strndup (line + strlen (HW_FILTERS_KEY),
+                       strspn (line + strlen (HW_FILTERS_KEY), "0123456789"));
+  if (count != NULL && !g_str_equal (count, "0"))
+    hw_plan_set (plan, HW_FILTERS_VARIABLE, count);
 }
 
 static gboolean
@@ -146,6 +163,7 @@ prepare (HwSource *source, HwPlan *plan, GError **error)
     return TRUE;
 
   hw_plan_set (plan, HW_SOCKET_VARIABLE, plan->socket_name);
+  count_filters (plan);
   ask_for_mono_agent (plan);
 
   return preload_agent (plan, error);
@@ -189,7 +207,6 @@ end_process (AgentSource *self, guint32 pid, gint64 time)
 
   if (reader != NULL) {
     hw_agent_reader_finish (reader, self->scratch, time);
-    self->past_cpu += hw_agent_reader_get_cpu (reader);
     g_hash_table_remove (self->readers, GUINT_TO_POINTER (pid));
   }
   if (self->sleepers != NULL)
@@ -203,9 +220,10 @@ add_process (AgentSource *self, HwMail *mail, gint64 time)
   gpointer key = GUINT_TO_POINTER (control->pid);
   HwAgentReader *previous = g_hash_table_lookup (self->readers, key);
   HwAgentMemory memory;
+  HwAgentReader *reader;
   int program_fd = -1;
 
-  if (!hw_agent_memory_map (&memory, mail->fds[0], &self->settings)) {
+  if (!hw_agent_memory_map (&memory, mail->fds[0], &control->process.settings)) {
     refuse_process (self, mail->fds[0] < 0 ? EMFILE : errno);
     end_process (self, control->pid, time);
     return;
@@ -215,24 +233,32 @@ add_process (AgentSource *self, HwMail *mail, gint64 time)
     program_fd = g_steal_fd (&mail->fds[1]);
   if (previous != NULL)
     hw_agent_reader_finish (previous, self->scratch, time);
-  g_hash_table_insert (self->readers, key,
-                       hw_agent_reader_new (self->source.recording, &memory, control->pid,
-                                            control->process.name, program_fd, previous));
+  reader = hw_agent_reader_new (self->source.recording, &memory, control->pid,
+                                control->process.name, program_fd, previous);
+  hw_agent_reader_skip_cpu (reader,
+                            hw_unrecorded_end (self->unrecorded, control->pid, time, FALSE));
+  g_hash_table_insert (self->readers, key, reader);
   self->heard = TRUE;
 }
 
 static void
-check_for_silent_processes (AgentSource *self, gint64 total)
+note_unrecorded (AgentSource *self, const HwControl *control, gint64 time)
 {
-  HwRecording *recording = self->source.recording;
-  gint64 missing = total - self->past_cpu;
+  HwAgentReader *reader = g_hash_table_lookup (self->readers, GUINT_TO_POINTER (control->pid));
+  HwHandover handover = { .thread = HW_NONE, .process = HW_NONE };
 
-  if (recording->has_data && recording->cpu_metric != HW_NONE && recording->options->children &&
-      recording->options->threads && missing > NOTABLE_CPU && missing > total / 10)
-    hw_recording_say (
-        recording, HW_MESSAGE_WARNING,
-        _ ("%.1f s of the %.1f s of CPU time used is not in the profile. Programs that are statically linked or set-uid, or that are started with a cleared environment, cannot be sampled."),
-        (double) missing / HW_SECOND, (double) total / HW_SECOND);
+  if (reader != NULL) {
+    gint64 since = hw_recording_convert_time (self->source.recording, control->unrecorded.since);
+
+    handover =
+        hw_agent_reader_hand_over (reader, self->scratch, since, control->unrecorded.first_cpu);
+    g_hash_table_remove (self->readers, GUINT_TO_POINTER (control->pid));
+  }
+  hw_unrecorded_update (self->unrecorded, control, time, &handover);
+
+  /* There the agent stays out on purpose, which is no failure to start. */
+  if (control->unrecorded.obstacle == HW_OBSTACLE_EMULATOR)
+    self->heard = self->source.recording->has_data = TRUE;
 }
 
 static void
@@ -251,12 +277,19 @@ receive (HwSource *source, HwMail *mail)
     break;
   case HW_CONTROL_PROCESS_ENDED:
     end_process (self, control->pid, time);
+    hw_unrecorded_end (self->unrecorded, control->pid, time, TRUE);
+    break;
+  case HW_CONTROL_UNRECORDED:
+    note_unrecorded (self, control, time);
+    break;
+  case HW_CONTROL_USAGE:
+    self->seen_cpu = (gint64) control->usage.target_cpu;
     break;
   case HW_CONTROL_REFUSED:
     refuse_process (self, control->failure.error);
     break;
   case HW_CONTROL_ALL_EXITED:
-    check_for_silent_processes (self, (gint64) control->exit.cpu);
+    hw_unrecorded_settle (self->unrecorded, (gint64) control->exit.cpu, self->seen_cpu);
     break;
   default:
     break;
@@ -316,6 +349,7 @@ stop (HwSource *source)
     hw_agent_reader_finish (reader, self->scratch, -1);
   g_hash_table_remove_all (self->readers);
   report_silence (self);
+  hw_unrecorded_report (self->unrecorded);
 }
 
 static void
@@ -324,6 +358,7 @@ free_source (HwSource *source)
   AgentSource *self = (AgentSource *) source;
 
   g_hash_table_unref (self->readers);
+  hw_unrecorded_free (self->unrecorded);
   g_clear_pointer (&self->sleepers, hw_sleepers_free);
   g_free (self->scratch);
   g_free (self);
@@ -344,5 +379,6 @@ hw_agent_source_new (HwRecording *recording)
 
   self->source = (HwSource){ &class, recording };
   self->readers = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) hw_agent_reader_free);
+  self->unrecorded = hw_unrecorded_new (recording);
   return &self->source;
 }

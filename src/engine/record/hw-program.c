@@ -5,6 +5,8 @@
 #include "engine/base/hw-error.h"
 #include "engine/base/hw-host.h"
 #include "engine/base/hw-paths.h"
+#include "wire/hw-obstacle.h"
+#include "wire/hw-shared.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -16,13 +18,7 @@
 #include <unistd.h>
 
 #define DEFAULT_SEARCH_PATH "/usr/local/bin:/usr/bin:/bin"
-#define AGENT_32_BIT HW_32_BIT_PLATFORM "/libhotwick-agent.so"
-
-/* The two are alike as far as e_machine. */
-typedef union {
-  Elf64_Ehdr wide;
-  Elf32_Ehdr narrow;
-} Header;
+#define AGENT_32_BIT HW_32_BIT_PLATFORM "/" HW_AGENT_STEM ".so"
 
 gboolean
 hw_program_refuse (GError **error, HwError code, const char *format, const char *path)
@@ -133,31 +129,6 @@ gains_rights (const char *file)
          (getuid () != 0 && getxattr (file, "security.capability", NULL, 0) > 0);
 }
 
-/* Returns the new path of the program's dynamic loader, or NULL if it has none. */
-static char *
-read_loader (int fd, const Header *header)
-{
-  gboolean is_wide = header->wide.e_ident[EI_CLASS] == ELFCLASS64;
-  guint64 first = is_wide ? header->wide.e_phoff : header->narrow.e_phoff;
-  guint n_segments = is_wide ? header->wide.e_phnum : header->narrow.e_phnum;
-  gssize size = is_wide ? sizeof (Elf64_Phdr) : sizeof (Elf32_Phdr);
-
-  for (guint i = 0; i < n_segments; i++) {
-    char loader[PATH_MAX] = { 0 };
-    union {
-      Elf64_Phdr wide;
-      Elf32_Phdr narrow;
-    } segment;
-
-    if (pread (fd, &segment, size, (off_t) (first + i * size)) == size &&
-        segment.wide.p_type == PT_INTERP &&
-        pread (fd, loader, sizeof loader - 1,
-               (off_t) (is_wide ? segment.wide.p_offset : segment.narrow.p_offset)) > 0)
-      return g_strdup (loader);
-  }
-  return NULL;
-}
-
 static gboolean
 has_32_bit_agent (void)
 {
@@ -167,14 +138,12 @@ has_32_bit_agent (void)
 }
 
 static gboolean
-check_elf (int fd, const Header *either, const char *path, GError **error)
+check_elf (const Elf64_Ehdr *header, gsize size, const char *path, GError **error)
 {
-  const Elf64_Ehdr *header = &either->wide;
-  g_autofree char *name = g_path_get_basename (path);
-  g_autofree char *loader = NULL;
-  gboolean is_i386 = header->e_machine == EM_386 && header->e_ident[EI_CLASS] == ELFCLASS32;
+  bool is_i386 = false;
+  HwObstacle obstacle = hw_obstacle_find_in_program (path, (const char *) header, size, &is_i386);
 
-  if (!is_i386 && (header->e_machine != EM_X86_64 || header->e_ident[EI_CLASS] != ELFCLASS64))
+  if (obstacle == HW_OBSTACLE_EMULATOR)
     return hw_program_refuse (
         error, HW_ERROR_NOT_RUNNABLE,
         _ ("Cannot run “%s”: it is built for another processor architecture. Build it for x86-64."),
@@ -184,14 +153,12 @@ check_elf (int fd, const Header *either, const char *path, GError **error)
         error, HW_ERROR_NOT_RUNNABLE,
         _ ("Cannot run “%s”: it is an object file or a core dump. Choose a linked program."), path);
 
-  loader = read_loader (fd, either);
-  /* The loader itself can be run, with a program as its argument. */
-  if (loader == NULL && !g_str_has_prefix (name, "ld-linux") && !g_str_equal (name, "ld.so"))
+  if (obstacle == HW_OBSTACLE_STATIC)
     return hw_program_refuse (
         error, HW_ERROR_NO_AGENT,
         _ ("Cannot profile “%s”: it is statically linked, so it cannot load Hotwick’s agent. Link it dynamically."),
         path);
-  if (loader != NULL && strstr (loader, "ld-musl") != NULL)
+  if (obstacle == HW_OBSTACLE_MUSL)
     return hw_program_refuse (
         error, HW_ERROR_NO_AGENT,
         _ ("Cannot profile “%s”: it uses the musl C library, and Hotwick’s agent needs glibc. Build it against glibc."),
@@ -207,12 +174,16 @@ check_elf (int fd, const Header *either, const char *path, GError **error)
 static gboolean
 check_contents (int fd, const char *path, GError **error)
 {
-  Header header = { 0 };
-  ssize_t size = pread (fd, &header, sizeof header, 0);
-  const char *text = (const char *) &header;
+  /* The headers of both word sizes are alike as far as e_machine. */
+  union {
+    Elf64_Ehdr header;
+    char text[HW_PROGRAM_HEAD_SIZE];
+  } head = { .text = "" };
+  ssize_t size = pread (fd, &head, sizeof head, 0);
+  const char *text = head.text;
 
-  if (size == sizeof header && memcmp (header.wide.e_ident, ELFMAG, SELFMAG) == 0)
-    return check_elf (fd, &header, path, error);
+  if (size >= (ssize_t) sizeof head.header && memcmp (text, ELFMAG, SELFMAG) == 0)
+    return check_elf (&head.header, size, path, error);
 
   /* As a shell does, take anything for a script unless its first line is binary. */
   if (size > 0 && strnlen (text, size) < (gsize) size && strchr (text, '\n') == NULL)

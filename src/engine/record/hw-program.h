@@ -3,9 +3,6 @@
 
 #include "engine/base/hw-error.h"
 
-/* The 32-bit loader's name for the processor, and so the folder of the 32-bit agent. */
-#define HW_32_BIT_PLATFORM "i686"
-
 /* Returns the new path that a shell in @folder, which may be NULL, would run for @name. It always
  * holds a slash, and may be relative to @folder. */
 char *hw_program_find (const char *name, const char *folder, const char *search_path,

@@ -20,6 +20,7 @@ record_dep = declare_dependency(
     'hw-recorder.c',
     'hw-recording.c',
     'hw-session.c',
+    'hw-unrecorded.c',
     'hw-usage-source.c',
     'kernel/hw-kernel-source.c',
     'kernel/hw-kernel-symbols.c',

@@ -1,0 +1,19 @@
+/* Foresees whether a program that is about to be started can be recorded. Safe in a signal handler
+ * and in a vfork() child. */
+#pragma once
+
+#include "agent/core/hw-environment.h"
+#include "wire/hw-roll.h"
+
+typedef struct {
+  bool is_found;
+  HwEdit edit;
+  HwRollEntry entry; /* for the roll, if it has an obstacle. The id and CPU time are left open */
+} HwChild;
+
+/* @file is relative to the descriptor @folder, or is that file itself if it is empty. With
+ * @searches, a bare name is looked for on PATH. */
+HwChild hw_child_foresee (int folder, const char *file, bool searches, char *const *environment);
+
+/* Whether this process has left the supervisor's network namespace. */
+bool hw_child_is_cut_off (void);

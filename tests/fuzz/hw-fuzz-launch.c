@@ -1,0 +1,58 @@
+/* The targets for what the agent reads before a child starts: its program, and seccomp filters. */
+
+#include "agent/core/hw-bpf.h"
+#include "fuzz/hw-fuzz.h"
+#include "wire/hw-obstacle.h"
+
+gboolean
+hw_fuzz_run_program (const char *name, const guint8 *data, gsize size)
+{
+  bool is_32_bit = false;
+  HwObstacle obstacle = hw_obstacle_find_in_program ("program", (const char *) data,
+                                                     MIN (size, HW_PROGRAM_HEAD_SIZE), &is_32_bit);
+
+  g_assert_cmpint (obstacle, <, HW_N_OBSTACLES);
+  return obstacle == HW_OBSTACLE_NONE;
+}
+
+void
+hw_fuzz_seed_program (const char *name, GPtrArray *seeds)
+{
+  g_autoptr (GBytes) program = hw_fuzz_read ("/bin/sh");
+
+  g_ptr_array_add (seeds, g_bytes_new_from_bytes (program, 0, HW_PROGRAM_HEAD_SIZE));
+}
+
+gboolean
+hw_fuzz_run_seccomp (const char *name, const guint8 *data, gsize size)
+{
+  g_autofree struct sock_filter *steps = g_memdup2 (data, size);
+
+  return hw_bpf_allows (steps, size / sizeof *steps,
+                        &(struct seccomp_data){ .nr = 41, .args = { 0x101 } });
+}
+
+/* It allows the call only if each kind of step works. */
+void
+hw_fuzz_seed_seccomp (const char *name, GPtrArray *seeds)
+{
+  static const struct sock_filter steps[] = {
+    BPF_STMT (BPF_LD | BPF_W | BPF_ABS, offsetof (struct seccomp_data, nr)),
+    BPF_JUMP (BPF_JMP | BPF_JGE | BPF_K, 41, 0, 11),
+    BPF_JUMP (BPF_JMP | BPF_JGT | BPF_K, 41, 10, 0),
+    BPF_STMT (BPF_ST, 3),
+    BPF_STMT (BPF_LD | BPF_W | BPF_ABS, offsetof (struct seccomp_data, args)),
+    BPF_JUMP (BPF_JMP | BPF_JSET | BPF_K, 0x100, 0, 7),
+    BPF_STMT (BPF_ALU | BPF_AND | BPF_K, 0xff),
+    BPF_STMT (BPF_LDX | BPF_MEM, 3),
+    BPF_STMT (BPF_ALU | BPF_ADD | BPF_X, 0),
+    BPF_STMT (BPF_MISC | BPF_TAX, 0),
+    BPF_STMT (BPF_LD | BPF_IMM, 42),
+    BPF_JUMP (BPF_JMP | BPF_JEQ | BPF_X, 0, 0, 1),
+    BPF_STMT (BPF_JMP | BPF_JA, 1),
+    BPF_STMT (BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+    BPF_STMT (BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+  };
+
+  g_ptr_array_add (seeds, g_bytes_new_static (steps, sizeof steps));
+}
