@@ -4,6 +4,8 @@
 #include "cli/hw-command.h"
 #include "cli/hw-query-options.h"
 #include "cli/hw-text-table.h"
+#include "engine/base/hw-error.h"
+#include "engine/formats/hw-comparison.h"
 #include "engine/query/hw-diff.h"
 #include "engine/query/hw-text.h"
 
@@ -137,11 +139,29 @@ print_json (HwPrinter *printer, const HwDiff *diff, const Settings *settings)
   hw_printer_end (printer);
 }
 
+/* Without a @path, the first file must hold both sides, and @first becomes the earlier. */
+static HwProfile *
+load_later (const char *path, HwProfile **first, GError **error)
+{
+  g_autoptr (HwProfile) both = NULL;
+
+  if (path != NULL)
+    return hw_command_load (path, error);
+  if (!hw_profile_is_comparison (*first)) {
+    g_set_error_literal (error, HW_ERROR, HW_ERROR_USAGE,
+                         _ ("Name two profiles: the earlier, then the later."));
+    return NULL;
+  }
+  both = *first;
+  *first = hw_comparison_dup_side (both, HW_METRIC_BEFORE);
+  return hw_comparison_dup_side (both, HW_METRIC_AFTER);
+}
+
 static HwDiff *
 compare (char **paths, const HwQueryOptions *options, gboolean normalise, GError **error)
 {
   g_autoptr (HwProfile) before = hw_command_load (paths[0], error);
-  g_autoptr (HwProfile) after = before != NULL ? hw_command_load (paths[1], error) : NULL;
+  g_autoptr (HwProfile) after = before != NULL ? load_later (paths[1], &before, error) : NULL;
   g_autoptr (HwQuery) query =
       after != NULL ? hw_query_options_resolve (options, after, before, error) : NULL;
 
@@ -192,7 +212,7 @@ hw_command_diff (int argc, char **argv)
   /* clang-format on */
   g_autoptr (GOptionContext) context = hw_command_new_context (
       _ ("BEFORE AFTER"),
-      _ ("Lists the functions whose cost changed, the largest change first. They are matched by\nname, so the program may have been rebuilt."),
+      _ ("Lists the functions whose cost changed, the largest change first. They are matched by\nname, so the program may have been rebuilt. The output of difffolded holds both sides,\nand is given alone."),
       "  hotwick-cli diff before.hotwick after.hotwick --limit=10\n"
       "  hotwick-cli diff before.hotwick after.hotwick --fail-above=5\n",
       entries);
@@ -201,7 +221,7 @@ hw_command_diff (int argc, char **argv)
 
   if (!hw_command_parse (context, argc, argv, 2, &error) ||
       !hw_command_spare_input (argv[1], output, &error) ||
-      !hw_command_spare_input (argv[2], output, &error) ||
+      (argv[2] != NULL && !hw_command_spare_input (argv[2], output, &error)) ||
       !hw_command_parse_limit (limit, &settings.limit, &error) ||
       (threshold != NULL &&
        !hw_command_parse_number ("--fail-above", threshold, &settings.threshold, &error)))

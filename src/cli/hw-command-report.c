@@ -5,6 +5,7 @@
 #include "cli/hw-query-options.h"
 #include "cli/views/hw-report.h"
 #include "engine/base/hw-error.h"
+#include "engine/formats/hw-comparison.h"
 
 #include <glib/gi18n.h>
 
@@ -53,6 +54,10 @@ print (HwReport report, const View *view, const HwQueryOptions *options, const c
   if (printer == NULL)
     return FALSE;
 
+  if (hw_profile_is_comparison (profile))
+    hw_command_say (
+        _ ("%s holds two profiles, as the metrics “before” and “after”. “hotwick-cli diff” compares them."),
+        path);
   hw_query_add_count (query, profile);
   report.profile = profile;
   report.query = query;

@@ -104,6 +104,7 @@ hw_command_parse (GOptionContext *context, int argc, char **argv, int n_files, G
   for (int i = 1; i < argc; i++) {
     if (g_str_equal (argv[i], "--")) {
       memmove (argv + i, argv + i + 1, (--argc - i) * sizeof *argv);
+      argv[argc] = NULL;
       break;
     }
   }
@@ -111,11 +112,11 @@ hw_command_parse (GOptionContext *context, int argc, char **argv, int n_files, G
   if (argc - 1 > n_files)
     g_set_error (error, HW_ERROR, HW_ERROR_USAGE, _ ("“%s” is one argument too many."),
                  argv[n_files + 1]);
-  else if (argc - 1 < n_files)
+  else if (argc < 2)
     g_set_error_literal (error, HW_ERROR, HW_ERROR_USAGE,
                          n_files == 1 ? _ ("Name the profile to read.")
                                       : _ ("Name two profiles: the earlier, then the later."));
-  return argc - 1 == n_files;
+  return argc >= 2 && argc - 1 <= n_files;
 }
 
 gboolean

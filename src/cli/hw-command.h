@@ -39,8 +39,8 @@ int hw_command_fail (const GError *error);
 /* Returns a new context. @summary and @examples go before and after the options in --help. */
 GOptionContext *hw_command_new_context (const char *parameters, const char *summary,
                                         const char *examples, const GOptionEntry *entries);
-/* For the commands that read files: parses the options, and leaves @n_files names from argv[1].
- * From then on, a closed pipe is an error of the write and not a signal. */
+/* For the commands that read files: parses the options, and leaves one to @n_files names from
+ * argv[1], and a NULL. From then on, a closed pipe is an error of the write and not a signal. */
 gboolean hw_command_parse (GOptionContext *context, int argc, char **argv, int n_files,
                            GError **error);
 /* Fails if @output, which may be NULL, is the file at @path. */

@@ -128,6 +128,17 @@ test_namesakes (void)
 }
 
 static void
+test_diff_in_one_file (void)
+{
+  const char *file = hw_test_scratch_write ("both", "main;parse 30 60\nmain;draw 70 20\n");
+
+  expect (0, "100 before, 80 after", "diff", file);
+  expect (0, "\"before\": 30, \"after\": 60", "diff", "--json", "--", file);
+  expect (0, "main;draw 70\n", "export", file, "--format=folded", "--metric=before");
+  expect (2, "Name two profiles", "diff", save_usual ());
+}
+
+static void
 test_diff_decimals (void)
 {
   const char *whole = hw_test_scratch ("whole");
@@ -353,6 +364,7 @@ main (int argc, char **argv)
   g_test_add_func ("/cli/queries", test_queries);
   g_test_add_func ("/cli/bad-input", test_bad_input);
   g_test_add_func ("/cli/diff", test_diff);
+  g_test_add_func ("/cli/diff-in-one-file", test_diff_in_one_file);
   g_test_add_func ("/cli/namesakes", test_namesakes);
   g_test_add_func ("/cli/diff-decimals", test_diff_decimals);
   g_test_add_func ("/cli/awkward-stacks", test_awkward_stacks);

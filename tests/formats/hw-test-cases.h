@@ -34,6 +34,10 @@ requote (const char *text)
 #define HEAD "'head':{'functionName':'(root)','id':1,'children':[{'children':[{'functionName':'f'," \
   "'id':3,'hitCount':2,'children':[]}],'functionName':'','url':'a.js','lineNumber':4,'id':2,'hitCount':1}," \
   "{'functionName':'g','id':4,'hitCount':1}]}"
+#define ASYNC(phase, name, id, time) EVENT (phase, name, time) ",'cat':'net','id':" #id "}"
+#define HEAPTRACK "v 10400 3\nX /opt/app -x\nI 1000 ff\ns 8 /opt/app\ns 4 main\ns 3 a.c\ns 4 grab\ns 5 _Znwm\n" \
+  "i 40 1 2 3 9\ni 41 1 4 3 2 2 3 a\ni 42 1 5\ni 43 0\nt 1 0\nt 2 0\nt 3 1\nt 4 0\n" \
+  "a 10 2\na 100 3\na 1 4\n+ 0\n- 0\n+ 0\nc a\nR 2\n+ 1\n+ 2\nc 14\n- 1\n+ 0\nc 1e\n"
 #define PERF_MAIN "\t  401000 main+0x1a (/opt/app)\n\n"
 
 static const Case cases[] = {
@@ -48,6 +52,17 @@ static const Case cases[] = {
   { "folded/title", "Profile of run 3\nWarning: lost 12\n\nmain;f 1\nmain;g many\n", "main;f 1\n",
     "Skipped 3 lines that were not understood. The first is line 1, “Profile of run 3”" },
   { "folded/wordy-root", "my main loop 3\nmy main loop;f 1\n", "my main loop 3\nmy main loop;f 1\n" },
+  { "folded/numbered-leaves", "main;worker 1 50\nmain;worker 2 30\n", "main;worker 1 50\nmain;worker 2 30\n" },
+  { "folded/numbered-frames", "main 4;f 7 50\nmain 5;g 9 30\n", "main 4;f 7 50\nmain 5;g 9 30\n" },
+
+  { "difffolded/two-columns", "main;parse 30 60\nmain;worker 2 50 20\nmain;gone 20 0\n",
+    "main;parse 60\nmain;worker 2 20\n" },
+
+  { "heaptrack/whole", HEAPTRACK "\n# strings: 5\n# ips: 4\n", "[unknown] 1\nmain 256\nmain;grab 48\n", NULL,
+    "0/0 app/app\n" },
+  { "heaptrack/cut", HEAPTRACK "+", "[unknown] 1\nmain 256\nmain;grab 48\n", "ends before the program did" },
+  { "heaptrack/version-2", "v 10000 2\nX app\ns /lib/libz.so\ns 5 f\ni 9 1\ni a 1 2\nt 1 0\nt 2 1\na 8 2\n+ 0\n"
+    "# ips: 2\n", "[libz.so];5 f 8\n" },
 
   { "perf/commands",
     "DOM Worker 10/11 [001] 5.000001: cycles:\n" PERF_MAIN
@@ -74,6 +89,35 @@ static const Case cases[] = {
     "\t401000 main+0x2 (/opt/app)\n  a.c:30\n", "main;peek 3\n" },
   { "perf/damaged-header", "Warning:\nProcessed 5 events and lost 1\napp 5 1.5: cycles:\n" PERF_MAIN
     "ap?\n" PERF_MAIN, "main 1\n", "Skipped 4 lines that were not understood. The first is line 1" },
+  { "perf/no-ids", "pool 7  10.000000:    1000 cpu-clock: \n\t11e4 f (/app)\n\n"
+    "app  10.001000:    2000 cpu-clock: \n\t11b1 g (/app)\n", "f 1000\ng 2000\n", NULL,
+    "1000000000/1000000000 pool 7/pool 7\n1000000001/1000000001 app/app\n" },
+  { "perf/commands-only", "dd \n\t            11b1 f\n\ntmux: server \n\t            11e4 g\n\ndd \n\n",
+    "[unknown] 1\nf 1\ng 1\n", NULL,
+    "1000000000/1000000000 dd/dd\n1000000001/1000000001 tmux: server/tmux: server\n" },
+  { "perf/no-headers", "\n\t            11e4 f\n\t            1271 main\n\n\n\t            11b1 g\n\n",
+    "g 1\nmain;f 1\n" },
+  { "perf/lone-frames", "     5555555551e1 f\n ffffffff81000000 g\n     5555555551e1 f\n", "f 2\ng 1\n" },
+  { "perf/lone-frames-without-times",
+    "          pool 7    42       1000 cpu-clock:      5555555551e1 f+0x1c (/opt/app)\n"
+    "              dd    43       2000 cpu-clock:      5555555551b1 g+0x18 (/opt/app)\n", "f 1000\ng 2000\n",
+    NULL, "42/42 pool 7/pool 7\n43/43 dd/dd\n" },
+  { "perf/data-address", "app 5 1.5: 1 page-faults:     7efdac8fce06 table+0xde6 (/opt/app)     7efdac8e47dd "
+    "fill+0x3d (/opt/app) ABI:2    AX:0x0  ilen: 3 insn: 48 01 c2       1f3e4000 4K\n", "fill 1\n" },
+  { "perf/branches", "app 5 1.5: 1 cycles:            401000 f (/opt/app) 0x401000/0x401100/P/-/-/0 \n"
+    "app 5 1.6: 1 branches:u:   call                 401000 g (/opt/app) =>           401100 h (/opt/app)\n"
+    "app 5 1.7: 1 cycles:            401000 f 0x401000/0x401100/P/-/-/0 \n", "f 2\n" },
+  { "perf/lone-tracepoints", "app 5 [001] 5.000001: irq:entry: add 5\napp 5 [001] 5.000002: irq:entry: \n",
+    "[unknown] 2\n" },
+  { "perf/hybrid", "app 5 1.1: 1 cpu_atom/cycles/P:\n\t1 f (/app)\n\napp 5 1.2: 99 cpu_core/cycles/P:\n" PERF_MAIN,
+    "f 1\nmain 99\n" },
+  { "perf/busiest-event-first", "app 5 1.1: 900 faults:\n\t1 f (/app)\n\napp 5 1.2: 2 cycles:\n" PERF_MAIN
+    "app 5 1.3: 3 cycles:\n" PERF_MAIN, "main 5\n" },
+  { "perf/mangled", "app 5 1.1: cycles:\n\t1 _RNvCs6GmmlP4bgsG_1r5heavy+0x10 (/app)\n\t2 _Z1fi@plt (/app)\n"
+    "\t3 a::b$LT$T$GT$::h0123456789abcdef (/app)\n\t4 _Z9short (/app)\n", "_Z9short;a::b<T>;f(int)@plt;r::heavy 1\n" },
+  { "perf/namesakes", "app 5 1.1: cycles:\n\t1110 run+0x10 (/app)\n  net.c:4\n\n"
+    "app 5 1.2: cycles:\n\t1120 run+0x20 (/app)\n  list.h:9\n\napp 5 1.3: cycles:\n\t1210 run+0x10 (/app)\n  db.c:9\n",
+    "run (db.c) 1\nrun (net.c) 2\n" },
 
   { "callgrind/positions", "positions: instr line\nevents: Ir\nfn=main\n0x10 5 7\n+4 * 3\n",
     "main 10\n", ESTIMATES },
@@ -143,12 +187,38 @@ static const Case cases[] = {
     "'pid':1,'tid':2},{'args':{'data':{'cpuProfile':{" NODES ",'samples':[2,7]},'timeDeltas':[1,2]}},"
     "'id':'0x1','name':'ProfileChunk','ph':'P','pid':1,'tid':9}]",
     "(anonymous a b.js:5) 1000\n(anonymous a b.js:5);f 2000\n", NULL, "1/2 /\n" },
+  { "trace/end-before-begin", "[" EVENT (B, a, 0) "}," EVENT (E, b, 2) "}," EVENT (B, b, 2) "}," EVENT (E, a, 9) "}]",
+    "a 9000\n" },
+  { "trace/whole-v8-profile", "[" EVENT (I, CpuProfile, 9) ",'args':{'data':{'cpuProfile':{" NODES
+    ",'samples':[2,7],'timeDeltas':[1,2]}}}}]", "(anonymous a b.js:5) 1000\n(anonymous a b.js:5);f 2000\n" },
+  { "trace/deltas-twice", "[" EVENT (P, ProfileChunk, 9) ",'args':{'data':{'cpuProfile':{" NODES
+    ",'samples':[7,7],'timeDeltas':[1,2]},'timeDeltas':[1,2]}}}]", "(anonymous a b.js:5);f 3000\n" },
+  { "trace/v8-hits-only", "[" EVENT (X, a, 0) ",'dur':4}," EVENT (I, CpuProfile, 9)
+    ",'args':{'data':{'cpuProfile':{" NODES "}}}}]", "a 4000\n", "has counts but no times" },
+  { "trace/samples", "{'traceEvents':[" EVENT (P, s, 1) ",'sf':'2'}," EVENT (P, s, 2) ",'stack':['a','c']}],"
+    "'samples':[{'ts':3,'tid':2,'sf':2},{'ts':4,'tid':2,'sf':1,'weight':'1'}],"
+    "'stackFrames':{'2':{'name':'b','parent':1},'1':{'name':'a'}}}", "a 1\na;b 2\na;c 1\n", NULL, "1/2 /\n" },
+  { "trace/weighted-samples", "{'stackFrames':{'x':{'name':'a','parent':'x'}},'samples':[{'ts':3,'sf':'x','weight':5},"
+    "{'ts':4,'sf':'y'}]}", "[unknown] 1\na 5\n", "nodes that are missing" },
+  { "trace/sample-without-time", "{'stackFrames':{'1':{'name':'a'}},'samples':[{'ts':3,'sf':1},{'sf':1}]}", "a 1\n",
+    "1 sample that has no time" },
+  { "trace/async", "[" ASYNC (b, get, 1, 0) "," ASYNC (b, get, 2, 1) "," ASYNC (b, dns, 1, 2) "," ASYNC (e, dns, 1, 3) ","
+    ASYNC (e, get, 1, 4) "," ASYNC (e, get, 2, 9) "," ASYNC (S, old, 1, 1) "," ASYNC (F, old, 1, 8) "]",
+    "get 11000\nget;dns 1000\nold 7000\n" },
+  { "trace/async-never-begins", "[" EVENT (X, a, 0) ",'dur':4}," ASYNC (e, get, 1, 2) "]", "a 4000\n",
+    "1 asynchronous event lacks" },
+  { "trace/clang", "[" EVENT (b, Source, 1) ",'cat':'Source','id':0}," EVENT (e, Source, 9) ",'cat':'Source','id':0},"
+    EVENT (X, Frontend, 0) ",'dur':10},{'pid':1,'tid':3,'ph':'X','ts':0,'dur':10,'name':'Total Frontend',"
+    "'args':{'count':1,'avg ms':0}}]", "Frontend 2000\nFrontend;Source 8000\n", NULL, "1/2 /\n" },
 
   { "cpuprofile/hits", "{" NODES "}", "(anonymous a b.js:5) 3\n(anonymous a b.js:5);f 1\n" },
   { "cpuprofile/old-hits", "{" HEAD ",'samples':[2,3,3,4]}",
     "(anonymous a.js:4) 1\n(anonymous a.js:4);f 2\ng 1\n" },
   { "cpuprofile/old-times", "{'timestamps':[5000001,5000003,5000007,5000015]," HEAD ",'startTime':5,"
     "'samples':[2,3,3,4]}", "(anonymous a.js:4);f 6000\ng 8000\n" },
+  { "cpuprofile/old-end-time", "{" HEAD ",'samples':[3,4],'timestamps':[10,11,13]}",
+    "(anonymous a.js:4);f 1000\ng 2000\n" },
+  { "cpuprofile/no-times", "{" NODES ",'samples':[7,7]}", "(anonymous a b.js:5);f 2\n" },
   { "cpuprofile/namesakes", "{'nodes':[{'id':1,'hitCount':1,'callFrame':{'functionName':'f','url':'/a/index.js'}},"
     "{'id':2,'hitCount':2,'callFrame':{'functionName':'f','url':'/b/index.js'}}]}",
     "f (a/index.js) 1\nf (b/index.js) 2\n" },

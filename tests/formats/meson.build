@@ -8,7 +8,11 @@ formats_spin = executable('spin', 'spin.c',
   c_args: ['-g', '-fno-omit-frame-pointer'],
   override_options: ['optimization=0', 'b_sanitize=none', 'b_coverage=false'])
 
+add_languages('cpp', native: false)
+formats_heap = executable('heap', 'heap.cc', cpp_args: '-g',
+  override_options: ['optimization=0', 'b_sanitize=none', 'b_coverage=false'])
+
 foreach name : ['exporters', 'importers', 'input', 'nettrace', 'producers']
   test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: test_formats_dep),
-    depends: formats_spin, suite: 'formats', kwargs: gtest)
+    depends: [formats_spin, formats_heap], suite: 'formats', kwargs: gtest)
 endforeach

@@ -1,5 +1,6 @@
 /* Each format's syntax and traps, on files whose answer is known by reading. */
 
+#include "engine/formats/hw-comparison.h"
 #include "formats/hw-test-cases.h"
 #include "formats/hw-test-formats.h"
 
@@ -16,6 +17,26 @@ static const char *const refusals[][2] = {
   { "{" FRAMES ",'profiles':[{'samples':[[3]],'weights':[1]}]}", "frame 3, but has only 3" },
   { "{" FRAMES ",'profiles':[{'samples':[[0]],'weights':[]}]}", "1 samples but 0 weights" },
   { "{" NODES ",'samples':[2,2],'timeDeltas':[1]}", "2 samples but 1" },
+
+  { "name  count\nab  3\ncd  4\n", "It is not a profile" },
+  { "1 2 3\n4 5 6\n", "It is not a profile" },
+  { "for (i = 0;i < 10\n  x = y;\n  return;\n}\n", "It is not a profile" },
+  { "First this; then page 3\nThe end\n", "It is not a profile" },
+  { "             app 42\n             app 42\n", "It is not a profile" },
+
+  { HEAPTRACK "t 9 0\n+ 0\n", "damaged on line 31, before offset" },
+  { HEAPTRACK "a 7fffffffffffffff 1\n+ 3\n", "more than 64 bits" },
+  { "v 20000 4\nX app\n", "version 4 of heaptrack" },
+  { "v 10400 3\nx 3 app\nm 1 -\n", "raw heaptrack data" },
+
+  { "{'head':{'callFrame':{'functionName':'(root)'},'selfSize':0,'children':[]}}", "V8 heap profile" },
+  { "{'meta':{'preprocessedProfileVersion':55},'shared':{},'threads':[]}", "Firefox Profiler" },
+  { "heap profile:   1:   8 [   1:   8] @ heapprofile\n", "gperftools" },
+  { "\tMon Jan  5 10:00 2026 Time and Allocation Profiling Report  (Final)\n\nf;g 5\n",
+    "GHC profiling report. Convert it with “inferno-collapse-ghcprof FILE”" },
+  { "CPU     ID    FUNCTION:NAME\n  0  6    :tick-60s\n\n  app`main+0x1\n  5\n", "DTrace" },
+  { "Attaching 1 probe...\n\n@[\n    read+20\n    main+5\n]: 3\n", "bpftrace" },
+  { "# tracer: nop\n#\n app-5 [001] 5.000001: sched_switch: a\n", "ftrace" },
 };
 // clang-format on
 
@@ -142,6 +163,86 @@ test_perf_missing_times (void)
   g_assert_cmpint (profile->info.duration, ==, 2000);
   g_assert_cmpmem (profile->samples.time, profile->n_samples * sizeof (gint64), times,
                    sizeof times);
+}
+
+static const char *
+get_module_of (const HwProfile *profile, const char *name)
+{
+  for (guint32 i = 0; i < profile->n_functions; i++) {
+    if (g_str_equal (hw_profile_get_function_name (profile, i), name))
+      return hw_item_get_module (profile, (HwItem){ HW_ITEM_FUNCTION, i });
+  }
+  return NULL;
+}
+
+static void
+test_perf_inlined_modules (void)
+{
+  g_autoptr (HwProfile) profile = import (
+      "app 5 1.0: cycles:\n\t98930 far (inlined)\n\t1271 peek (inlined)\n\t1271 main (/opt/app)\n"
+      "\t27249 call_main (/lib/libc.so.6)\n\t27304 start_main (inlined)\n\t10d0 _start (/opt/app)\n");
+
+  g_assert_cmpstr (get_module_of (profile, "peek"), ==, "app");
+  g_assert_cmpstr (get_module_of (profile, "start_main"), ==, "libc.so.6");
+  g_assert_cmpstr (get_module_of (profile, "far"), ==, "");
+}
+
+static void
+test_perf_lone_source_line (void)
+{
+  g_autoptr (HwProfile) profile = import (
+      "   app 42 10.000000: 1000 cpu-clock:  5551e1 f+0x1c (/opt/app)\n  app.c:6 insn: 48 01\n");
+  const HwFrame *frame = &profile->frames[profile->stacks[profile->samples.stack[0]].frame];
+  const HwLocation *location = &profile->locations[frame->location];
+
+  hw_test_assert_warning (profile, NULL);
+  g_assert_cmpstr (profile->strings[profile->files[location->file].path], ==, "app.c");
+  g_assert_cmpuint (location->line, ==, 6);
+}
+
+static void
+test_difffolded_sides (void)
+{
+  g_autoptr (HwProfile) both = import ("main;parse 30 60\nmain;gone 20.5 0\n");
+  g_autoptr (HwProfile) saved = hw_test_open (hw_test_export (both, NULL, "hotwick"));
+  g_autoptr (HwProfile) before = hw_comparison_dup_side (saved, HW_METRIC_BEFORE);
+  g_autoptr (HwProfile) after = hw_comparison_dup_side (saved, HW_METRIC_AFTER);
+
+  g_assert_true (hw_profile_is_comparison (saved));
+  hw_test_assert_sound (before);
+  hw_test_assert_stacks (before, "samples", "main;gone 205\nmain;parse 300\n");
+  hw_test_assert_stacks (after, "samples", "main;parse 60\n");
+}
+
+static void
+test_heaptrack_metrics (void)
+{
+  static const HwReading readings[] = {
+    { 10000000, 16, HW_COUNTER_HEAP },       { 20000000, 273, HW_COUNTER_HEAP },
+    { 20000000, 8192, HW_COUNTER_RESIDENT }, { 30000000, 273, HW_COUNTER_HEAP },
+    { 30000000, 33, HW_COUNTER_HEAP },
+  };
+  g_autoptr (HwProfile) profile = import (HEAPTRACK "# ips: 4\n");
+
+  hw_test_assert_stacks (profile, "allocations", "[unknown] 1\nmain 1\nmain;grab 3\n");
+  hw_test_assert_stacks (profile, "leaked", "[unknown] 1\nmain;grab 32\n");
+  hw_test_assert_stacks (profile, "peak", "[unknown] 1\nmain 256\nmain;grab 16\n");
+  hw_test_assert_stacks (profile, "temporary", "main;grab 1\n");
+  g_assert_cmpint (profile->info.duration, ==, 30000000);
+  g_assert_cmpmem (profile->readings, profile->n_readings * sizeof (HwReading), readings,
+                   sizeof readings);
+}
+
+static void
+test_trace_async_events (void)
+{
+  g_autoptr (HwProfile) profile =
+      import ("[" EVENT (X, a, 0) ",'dur':4}," ASYNC (b, get, 1, 1) "," ASYNC (e, get, 1, 9) "]");
+
+  hw_test_assert_stacks (profile, NULL, "a 4000\n");
+  hw_test_assert_stacks (profile, "async", "get 8000\n");
+  g_assert_cmpuint (hw_test_count_spans (profile, "net", "get", NULL), ==, 1);
+  g_assert_cmpint (profile->spans[0].end - profile->spans[0].start, ==, 8000);
 }
 
 static void
@@ -284,6 +385,11 @@ main (int argc, char **argv)
   g_test_add_func ("/import/perf/events", test_perf_events);
   g_test_add_func ("/import/perf/time-in-command", test_perf_time_in_command);
   g_test_add_func ("/import/perf/missing-times", test_perf_missing_times);
+  g_test_add_func ("/import/perf/inlined-modules", test_perf_inlined_modules);
+  g_test_add_func ("/import/perf/lone-source-line", test_perf_lone_source_line);
+  g_test_add_func ("/import/difffolded/sides", test_difffolded_sides);
+  g_test_add_func ("/import/heaptrack/metrics", test_heaptrack_metrics);
+  g_test_add_func ("/import/trace/async-events", test_trace_async_events);
   g_test_add_func ("/import/callgrind/lines", test_callgrind_lines);
   g_test_add_func ("/import/callgrind/many-paths", test_callgrind_many_paths);
   g_test_add_func ("/import/cpuprofile/times", test_cpuprofile_times);

@@ -1,4 +1,5 @@
-/* Files that perf, Valgrind and Node.js really write, against those tools' own totals. */
+/* Files that perf, heaptrack, Valgrind, clang and Node.js really write, against those tools' own
+ * totals. */
 
 #include "formats/hw-test-formats.h"
 
@@ -28,6 +29,103 @@ run_for_number (const char *script, const char *first, const char *second)
   return number;
 }
 
+/* Many kernels and containers forbid it, and no package changes that. Returns NULL if so. */
+static const char *
+record_with_perf (const char *name, const char *options, const char *n_rounds)
+{
+  g_autofree char *script =
+      g_strdup_printf ("perf record --no-buildid-cache %s -o \"$0\" \"$1\" %s", options, n_rounds);
+  g_autoptr (HwTestRun) run = NULL;
+
+  if (!hw_test_need_program ("perf"))
+    return NULL;
+  run = hw_test_run ("sh", "-c", script, hw_test_scratch (name), SPIN);
+  if (run->status != 0)
+    g_test_skip_printf ("perf cannot record here: %.200s", g_strdelimit (run->err, "\n", ' '));
+  return run->status == 0 ? hw_test_scratch (name) : NULL;
+}
+
+/* Returns a new list like that of hw_test_list_stacks(), for the innermost functions. */
+static char *
+ask_perf_report (const char *data, const char *column)
+{
+  return run_script (
+      "perf report -i \"$0\" --stdio --no-children -g none -F \"$1\",sym |"
+      "awk '/^ *[0-9]/ { sum[$3] += $1 } END { for (f in sum) printf \"%s %.0f\\n\", f, sum[f] }' |"
+      "LC_ALL=C sort",
+      data, column);
+}
+
+/* perf gives the address of code that has no symbol, and Hotwick its module. */
+static void
+assert_same_functions (const HwProfile *profile, const char *metric, const char *expected)
+{
+  g_autoptr (GRegex) unnamed = g_regex_new ("^(0x|0{8}|\\[).*\\n", G_REGEX_MULTILINE, 0, NULL);
+  g_autofree char *all = hw_test_list_stacks (profile, metric, TRUE);
+  g_autofree char *ours = g_regex_replace_literal (unnamed, all, -1, 0, "", 0, NULL);
+  g_autofree char *theirs = g_regex_replace_literal (unnamed, expected, -1, 0, "", 0, NULL);
+
+  g_assert_cmpstr (theirs, !=, "");
+  g_assert_cmpstr (ours, ==, theirs);
+}
+
+static void
+test_perf_fields (gconstpointer event)
+{
+  static const char *const field_sets[] = {
+    "",
+    ",comm",
+    ",tid",
+    ",period",
+    ",event",
+    ",comm,period",
+    ",comm,tid",
+    ",comm,time,period,event",
+    ",comm,pid,tid,period,event,dso,symoff",
+    ",tid,cpu,period,dso",
+    ",time,addr,dso",
+    ",comm,tid,misc,tod,period,flags",
+    ",comm,event,addr,data_src,weight,symoff",
+    ",comm,tid,time,event,uregs,insn,insnlen",
+    ",pid,period,data_page_size,code_page_size",
+  };
+  g_autofree char *options = g_strconcat (
+      event, " -d -W -k mono --sample-cpu --data-page-size --code-page-size --user-regs=ax", NULL);
+  const char *data = record_with_perf ("fields.data", options, "3000000");
+  const char *file = hw_test_scratch ("perf-output");
+  g_autofree char *periods = data != NULL ? ask_perf_report (data, "period") : NULL;
+  g_autofree char *counts = data != NULL ? ask_perf_report (data, "sample") : NULL;
+
+  for (gsize i = 0; data != NULL && i < G_N_ELEMENTS (field_sets); i++) {
+    g_autofree char *script =
+        g_strdup_printf ("perf script --no-inline -i \"$0\" -F ip,sym%s >\"$1\"", field_sets[i]);
+    g_autofree char *out = run_script (script, data, file);
+    g_autoptr (HwProfile) profile = hw_test_open (file);
+
+    g_test_message ("%s", script);
+    hw_test_assert_warning (profile, NULL);
+    assert_same_functions (profile, "samples", counts);
+    assert_same_functions (profile, NULL, strstr (script, "period") != NULL ? periods : counts);
+    g_assert_cmpuint (profile->n_threads, ==, 1);
+    g_assert_cmpstr (profile->strings[profile->threads[0].name], ==,
+                     strstr (script, "comm") != NULL ? "spin" : "");
+  }
+}
+
+static void
+test_perf_data (gconstpointer options)
+{
+  const char *data = record_with_perf (
+      strstr (options, "--threads") != NULL ? "folder" : "file.data", options, "3000000");
+  g_autofree char *periods = data != NULL ? ask_perf_report (data, "period") : NULL;
+  g_autoptr (HwProfile) profile = data != NULL ? hw_test_open (data) : NULL;
+
+  if (profile == NULL)
+    return;
+  assert_same_functions (profile, NULL, periods);
+  g_assert_cmpint (hw_test_sum (profile, "samples", ";"), >, 0);
+}
+
 static void
 test_perf (void)
 {
@@ -38,20 +136,12 @@ test_perf (void)
     "perf script -i \"$0\" --hide-call-graph >\"$1\"",
     "perf script -i \"$0\" -F comm,pid,tid,period,event,ip,sym,dso >\"$1\"",
   };
-  const char *data = hw_test_scratch ("perf.data"), *file = hw_test_scratch ("perf-output");
-  g_autoptr (HwTestRun) record = NULL;
+  const char *data = record_with_perf ("perf.data", "-e cpu-clock:u -c 500000 -g", "10000000");
+  const char *file = hw_test_scratch ("perf-output");
   gint64 total, in_spin;
 
-  if (!hw_test_need_program ("perf"))
+  if (data == NULL)
     return;
-  record = hw_test_run ("perf", "record", "--no-buildid-cache", "-e", "cpu-clock:u", "-c", "500000",
-                        "-g", "-o", data, SPIN, "10000000");
-  /* Many kernels and containers forbid it, and no package changes that. */
-  if (record->status != 0) {
-    g_test_skip_printf ("perf cannot record here: %.200s", g_strdelimit (record->err, "\n", ' '));
-    return;
-  }
-
   total = run_for_number ("perf report -i \"$0\" --stdio | sed -n 's/^# Event count.*: //p'", data,
                           NULL);
   in_spin = run_for_number ("perf report -i \"$0\" --stdio --no-children -g none -F period,sym |"
@@ -173,6 +263,98 @@ test_valgrind (gconstpointer options)
   g_assert_cmpuint (profile->n_messages, ==, 1);
 }
 
+/* Returns the sum for the stacks with @function, as heaptrack_print has it. */
+static gint64
+ask_heaptrack (const char *path, const char *metric, const char *function)
+{
+  g_autofree char *script = g_strdup_printf (
+      "heaptrack_print \"$0\" --flamegraph-cost-type %s -F \"$0.folded\" >/dev/null &&"
+      "grep \";$1 (\" \"$0.folded\" | awk '{ sum += $NF } END { print sum }'",
+      metric);
+  g_autofree char *out = run_script (script, path, function);
+
+  return g_ascii_strtoll (out, NULL, 10);
+}
+
+static void
+test_heaptrack (void)
+{
+  static const struct {
+    const char *metric, *function;
+    gint64 weight;
+  } truths[] = {
+    { "allocations", "churn", 500 }, { "allocations", "swell", 4 }, { "allocations", "leak", 3 },
+    { "leaked", "leak", 3000 },      { "leaked", "swell", 0 },      { "peak", "swell", 1000000 },
+    { "peak", "leak", 0 },           { "temporary", "churn", 500 },
+  };
+  g_autoptr (HwProfile) profile = NULL;
+  g_autofree char *path = NULL;
+
+  if (!hw_test_need_program ("heaptrack") || !hw_test_need_program ("heaptrack_print"))
+    return;
+  /* heaptrack goes on to open its viewer, if that can start. */
+  path = g_strchomp (run_script ("QT_QPA_PLATFORM=none heaptrack -o \"$0\" \"$1\" >&2; ls \"$0\".*",
+                                 hw_test_scratch ("heap"), hw_test_built ("tests/formats/heap")));
+  profile = hw_test_open (path);
+
+  hw_test_assert_warning (profile, NULL);
+  g_assert_cmpint (hw_test_sum (profile, "bytes", ";main;churn$"), ==, 8000);
+  g_assert_cmpint (hw_test_sum (profile, "bytes", ";main;swell$"), ==, 1000000);
+  g_assert_cmpint (hw_test_sum (profile, "bytes", ";main;leak;keep$"), ==, 3000);
+  for (gsize i = 0; i < G_N_ELEMENTS (truths); i++) {
+    g_autofree char *pattern = g_strdup_printf (";%s(;|$)", truths[i].function);
+
+    g_assert_cmpint (hw_test_sum (profile, truths[i].metric, pattern), ==, truths[i].weight);
+    g_assert_cmpint (ask_heaptrack (path, truths[i].metric, truths[i].function), ==,
+                     truths[i].weight);
+  }
+}
+
+static void
+test_clang (void)
+{
+  const char *source =
+      hw_test_scratch_write ("unit.c", "#include <stdio.h>\nint f (void) { return 1; }\n");
+  const char *path = hw_test_scratch ("unit.json");
+  g_autoptr (HwProfile) profile = NULL;
+  g_autofree char *out = NULL;
+
+  if (!hw_test_need_program ("clang"))
+    return;
+  out = run_script ("clang -ftime-trace -ftime-trace-granularity=0 -c \"$0\" -o \"$1\"", source,
+                    hw_test_scratch ("unit.o"));
+  profile = hw_test_open (path);
+
+  g_assert_cmpuint (profile->n_threads, ==, 1);
+  g_assert_cmpint (hw_test_sum (profile, "wall", ";Source"), >, 0);
+  g_assert_cmpint (
+      hw_test_sum (profile, "wall", ""), ==,
+      run_for_number ("grep -o '\"dur\":[0-9]*,\"name\":\"ExecuteCompiler' \"$0\" | tr -dc 0-9",
+                      path, NULL) *
+          1000);
+}
+
+static void
+test_refused_by_name (void)
+{
+  static const char *const producers[][3] = {
+    { "python3", "python3 -m cProfile -o \"$0\" -m this", "Python pstats. Convert it" },
+    { "python3", "python3 -m cProfile -m this | tail -n +22 >\"$0\"", "Python pstats report" },
+    { "valgrind", "valgrind --tool=massif --massif-out-file=\"$0\" \"$1\"", "massif" },
+    { "node", "cd \"${0%/*}\" && node --heap-prof --heap-prof-name=foreign -e 1",
+      "V8 heap profile" },
+  };
+  const char *path = hw_test_scratch ("foreign");
+
+  for (gsize i = 0; i < G_N_ELEMENTS (producers) && hw_test_need_program (producers[i][0]); i++) {
+    g_autofree char *out = run_script (producers[i][1], path, SPIN);
+    g_autoptr (GError) error = NULL;
+
+    g_assert_null (hw_formats_load (path, NULL, NULL, NULL, &error));
+    hw_assert_contains (error->message, producers[i][2]);
+  }
+}
+
 static void
 test_node (void)
 {
@@ -212,11 +394,22 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_setenv ("DEBUGINFOD_URLS", "", TRUE);
   g_test_add_func ("/producers/perf", test_perf);
+  g_test_add_data_func ("/producers/perf-fields/stacks", "-g -e cpu-clock:u -c 500000",
+                        test_perf_fields);
+  g_test_add_data_func ("/producers/perf-fields/no-stacks", "-e page-faults:u -c 2",
+                        test_perf_fields);
+  g_test_add_data_func ("/producers/perf-data/tracepoint", "-g -e raw_syscalls:sys_enter -c 2",
+                        test_perf_data);
+  g_test_add_data_func ("/producers/perf-data/threads", "-g -e cpu-clock:u --threads",
+                        test_perf_data);
   g_test_add_func ("/producers/perf-written-here", test_perf_written_here);
   g_test_add_func ("/producers/perf-failures", test_perf_failures);
   g_test_add_data_func ("/producers/valgrind", "", test_valgrind);
   g_test_add_data_func ("/producers/valgrind-detailed",
                         "--dump-instr=yes --collect-jumps=yes --cache-sim=yes", test_valgrind);
+  g_test_add_func ("/producers/heaptrack", test_heaptrack);
+  g_test_add_func ("/producers/clang", test_clang);
+  g_test_add_func ("/producers/refused-by-name", test_refused_by_name);
   g_test_add_func ("/producers/node", test_node);
   return g_test_run ();
 }

@@ -1,6 +1,7 @@
 /* The targets for profiles: the session's chunks and saved view, each importer, and the
  * decompression and sniffing in front of them. */
 
+#include "engine/formats/hw-foreign.h"
 #include "engine/query/hw-call-tree.h"
 #include "engine/store/hw-chunk.h"
 #include "engine/store/hw-store.h"
@@ -202,6 +203,8 @@ import (const char *name, const guint8 *data, gsize size)
   const HwFormat *formats = hw_formats_list (&n_formats);
   const char *head = hw_input_peek (input, HW_SNIFF_SIZE, &length);
 
+  if (name == NULL && !hw_foreign_check (head, length, NULL))
+    return NULL;
   for (const HwFormat *format = formats; format < formats + n_formats; format++) {
     gboolean is_wanted =
         name != NULL ? g_str_equal (format->name, name) : !g_str_equal (format->name, "perf-data");

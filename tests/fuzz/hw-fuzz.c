@@ -10,6 +10,8 @@ const HwFuzzTarget hw_fuzz_targets[] = {
   TARGET ("view", view),
   TARGET ("input", input),
   TARGET ("folded", importer),
+  TARGET ("difffolded", importer),
+  TARGET ("heaptrack", importer),
   TARGET ("perf-script", importer),
   TARGET ("callgrind", importer),
   TARGET ("pprof", importer),

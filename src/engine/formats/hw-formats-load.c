@@ -3,8 +3,10 @@
 #include "config.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/formats/hw-foreign.h"
 #include "engine/formats/hw-formats.h"
 #include "engine/formats/hw-limits.h"
+#include "engine/formats/perf/hw-perf.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,6 +14,20 @@
 #include <glib/gi18n.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* Returns a copy of @path, or the file to read if it is a folder that perf wrote. */
+static char *
+find_file (const char *path)
+{
+  g_autofree char *header = NULL;
+  g_autofree char *first_part = NULL;
+
+  if (hw_is_standard_stream (path))
+    return NULL;
+  header = g_build_filename (path, HW_PERF_FOLDER_HEADER, NULL);
+  first_part = g_strconcat (header, ".0", NULL);
+  return g_strdup (g_file_test (first_part, G_FILE_TEST_EXISTS) ? header : path);
+}
 
 static HwInput *
 open_input (const char *path, HwProgress progress, gpointer data, GCancellable *cancellable,
@@ -47,7 +63,7 @@ import (HwInput *input, GError **error)
   const HwFormat *formats = hw_formats_list (&n_formats);
   const char *head = hw_input_peek (input, HW_SNIFF_SIZE, &length);
 
-  if (!hw_input_check (input, error))
+  if (!hw_input_check (input, error) || !hw_foreign_check (head, length, error))
     return NULL;
 
   for (const HwFormat *format = formats; format < formats + n_formats; format++) {
@@ -68,7 +84,8 @@ HwProfile *
 hw_formats_load (const char *path, HwProgress progress, gpointer data, GCancellable *cancellable,
                  GError **error)
 {
-  g_autoptr (HwInput) input = open_input (path, progress, data, cancellable, error);
+  g_autofree char *file = find_file (path);
+  g_autoptr (HwInput) input = open_input (file, progress, data, cancellable, error);
   HwProfile *profile = input != NULL ? import (input, error) : NULL;
 
   if (profile != NULL && !hw_limits_check_profile (profile, error))

@@ -5,6 +5,8 @@
 #include "engine/base/hw-error.h"
 #include "engine/formats/callgrind/hw-callgrind.h"
 #include "engine/formats/folded/hw-folded.h"
+#include "engine/formats/heaptrack/hw-heaptrack.h"
+#include "engine/formats/hw-comparison.h"
 #include "engine/formats/hw-lcov.h"
 #include "engine/formats/hw-svg.h"
 #include "engine/formats/json/hw-cpuprofile.h"
@@ -57,6 +59,8 @@ static const HwFormat formats[] = {
     hw_perf_data_sniff, hw_perf_data_import, NULL },
   { "nettrace", N_(".NET trace"), ".nettrace",
     hw_nettrace_sniff, hw_nettrace_import, NULL },
+  { "heaptrack", N_("heaptrack"), ".zst",
+    hw_heaptrack_sniff, hw_heaptrack_import, NULL },
   { "pprof", N_("pprof"), ".pb.gz",
     hw_pprof_sniff, hw_pprof_import, hw_pprof_export },
   { "speedscope", N_("speedscope"), ".speedscope.json",
@@ -73,6 +77,8 @@ static const HwFormat formats[] = {
     NULL, NULL, hw_svg_export },
   { "lcov", N_("Coverage (lcov)"), ".info",
     NULL, NULL, hw_lcov_export, hw_profile_has_coverage },
+  { HW_COMPARISON_ORIGIN, N_("difffolded output"), ".folded",
+    hw_difffolded_sniff, hw_difffolded_import, NULL },
   { "folded", N_("Folded stacks"), ".folded",
     hw_folded_sniff, hw_folded_import, hw_folded_export },
 };

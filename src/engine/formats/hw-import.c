@@ -5,12 +5,14 @@
 #include "engine/base/hw-error.h"
 #include "engine/formats/hw-pairs.h"
 #include "engine/model/hw-function-names.h"
+#include "engine/symbols/native/hw-demangle.h"
 
 #include <glib/gi18n.h>
 #include <string.h>
 
 #define MAX_DECIMALS 9
 #define MAX_QUOTED 60
+#define RUST_HASH_LENGTH 16
 /* Times since 1970 fit, and so does the difference of any two. */
 #define MAX_TIME (G_MAXINT64 / 2)
 #define MAX_DURATION (G_GINT64_CONSTANT (1) << 60)
@@ -25,6 +27,7 @@ struct _HwImport {
   gint64 magnitudes[HW_MAX_METRICS]; /* at least the sum of each metric's absolute weights */
   guint32 negative_metrics;          /* a bit for each that has a weight below zero */
   guint32 signed_metrics;            /* and for each in which that is no surprise */
+  guint32 preferred_metric;
   gint64 first_time, last_time;
   guint64 name_excess;
   guint64 tallies[HW_N_TALLIES];
@@ -212,6 +215,60 @@ hw_import_reuse_name (HwImport *self, HwString name)
   return text;
 }
 
+/* An older perf takes a Rust symbol for C++, and leaves "a::b$LT$T$GT$::h0123456789abcdef". Returns
+ * the symbol as a new string, or NULL for any other name. */
+static char *
+restore_rust_symbol (const char *name)
+{
+  const char *hash = g_strrstr (name, "::h");
+  g_auto (GStrv) parts = NULL;
+  GString *symbol;
+
+  if (hash == NULL || strlen (hash) != RUST_HASH_LENGTH + 3 ||
+      strspn (hash + 3, "0123456789abcdef") != RUST_HASH_LENGTH || strpbrk (name, "<( ") != NULL)
+    return NULL;
+
+  parts = g_strsplit (name, "::", -1);
+  symbol = g_string_new ("_ZN");
+  for (char **part = parts; *part != NULL; part++)
+    g_string_append_printf (symbol, "%zu%s", strlen (*part), *part);
+  return g_string_free (g_string_append_c (symbol, 'E'), FALSE);
+}
+
+HwString
+hw_import_symbol (HwImport *self, const char *symbol, gssize length)
+{
+  g_autofree char *whole = length >= 0 ? g_strndup (symbol, length) : g_strdup (symbol);
+  g_autofree char *stem = restore_rust_symbol (whole);
+  g_autofree char *plain = NULL;
+  g_autofree char *name = NULL;
+  HwString string;
+
+  if (stem == NULL && (g_str_has_prefix (whole, "_Z") || g_str_has_prefix (whole, "_R")))
+    stem = hw_symbol_get_stem (whole);
+  if (stem == NULL || g_str_equal (plain = hw_demangle (stem), stem))
+    return hw_builder_intern_string (self->builder, whole, -1);
+
+  name = g_strconcat (plain, g_str_has_suffix (whole, "@plt") ? "@plt" : NULL, NULL);
+  string = hw_builder_intern_string (self->builder, name, -1);
+  /* A short symbol can stand for a long name, so it counts towards the limit on those. */
+  hw_import_reuse_name (self, string);
+  return string;
+}
+
+HwString
+hw_import_name_unknown (HwImport *self, guint32 module)
+{
+  const char *text = HW_NAME_UNKNOWN;
+  g_autofree char *label = NULL;
+
+  if (module != HW_NONE)
+    text = hw_import_reuse_name (
+        self, ((const HwModule *) hw_builder_get (self->builder, HW_TABLE_MODULES, module))->name);
+  label = g_strdup_printf (text[0] == '[' ? "%s" : "[%s]", text);
+  return hw_builder_intern_string (self->builder, label, -1);
+}
+
 static HwCodeKind
 guess_module_kind (const char *path)
 {
@@ -299,6 +356,12 @@ hw_import_metric (HwImport *self, const char *name, HwUnit unit)
                     _ ("The file has more than %d kinds of event. The later ones were left out."),
                     HW_MAX_METRICS);
   return metric;
+}
+
+void
+hw_import_prefer_metric (HwImport *self, guint32 metric)
+{
+  self->preferred_metric = metric;
 }
 
 void
@@ -465,6 +528,24 @@ warn_of_negative (HwImport *self)
   }
 }
 
+static void
+move_metric_first (HwImport *self, guint32 metric)
+{
+  gint64 *first = hw_builder_edit_weights (self->builder, 0);
+  gint64 *other = hw_builder_edit_weights (self->builder, metric);
+  HwMetric row = *(const HwMetric *) hw_builder_get (self->builder, HW_TABLE_METRICS, 0);
+
+  for (guint32 i = 0; i < hw_builder_count_samples (self->builder); i++) {
+    gint64 weight = first[i];
+
+    first[i] = other[i];
+    other[i] = weight;
+  }
+  *(HwMetric *) hw_builder_edit (self->builder, HW_TABLE_METRICS, 0) =
+      *(const HwMetric *) hw_builder_get (self->builder, HW_TABLE_METRICS, metric);
+  *(HwMetric *) hw_builder_edit (self->builder, HW_TABLE_METRICS, metric) = row;
+}
+
 HwProfile *
 hw_import_finish (HwImport *self, GError **error)
 {
@@ -495,6 +576,8 @@ hw_import_finish (HwImport *self, GError **error)
   if (skipped != NULL)
     hw_import_warn (self, "%s", skipped);
   warn_of_negative (self);
+  if (self->preferred_metric != 0)
+    move_metric_first (self, self->preferred_metric);
   if (hw_input_is_cut_short (self->input)) {
     hw_import_warn (self, _ ("The compressed file is cut short, so the end is missing."));
     info->complete = FALSE;

@@ -12,6 +12,8 @@
 
 /* Stands in for a stack or a function that the file does not name. */
 #define HW_NAME_UNKNOWN "[unknown]"
+/* Processes and threads that have no number get one from here, above any real one. */
+#define HW_FIRST_MADE_UP_ID 1000000000U
 
 typedef struct _HwImport HwImport;
 
@@ -61,6 +63,11 @@ void hw_import_name_thread (HwImport *self, guint32 thread, const char *name, gs
  * costs the file a few bytes however long the name is, so it counts towards a limit. */
 const char *hw_import_reuse_name (HwImport *self, HwString name);
 
+/* Interns the name of a function, demangled if need be. @length may be -1. */
+HwString hw_import_symbol (HwImport *self, const char *symbol, gssize length);
+/* The name for code in @module that has no symbol, such as "[libz.so]". @module may be HW_NONE. */
+HwString hw_import_name_unknown (HwImport *self, guint32 module);
+
 /* Returns HW_NONE for an empty @path. */
 guint32 hw_import_module (HwImport *self, const char *path, gssize length, const char *build_id);
 /* Returns a frame that is one function, of its module's kind. @module and @file may be HW_NONE. */
@@ -72,6 +79,8 @@ HwCodeKind hw_import_guess_kind (HwImport *self, HwString name, guint32 module);
 
 /* Returns HW_NONE, with a warning, when there are too many. Weights for that are ignored. */
 guint32 hw_import_metric (HwImport *self, const char *name, HwUnit unit);
+/* Makes @metric the first of the finished profile, which is the one shown by default. */
+void hw_import_prefer_metric (HwImport *self, guint32 metric);
 /* Weights below zero in @metric bring no warning. */
 void hw_import_expect_negative (HwImport *self, guint32 metric);
 

@@ -110,11 +110,20 @@ const char *
 hw_text_metric_title (const char *name)
 {
   static const char *const titles[][2] = {
-    { "cpu", N_ ("CPU time") },          { "wall", N_ ("Wall-clock time") },
-    { "samples", N_ ("Samples") },       { "calls", N_ ("Calls") },
-    { "bytes", N_ ("Bytes allocated") }, { "allocations", N_ ("Allocations") },
-    { "leaked", N_ ("Bytes leaked") },   { "peak", N_ ("Bytes at peak") },
-    { "lines", N_ ("Line hits") },       { "managed", N_ ("Time in managed code") },
+    { "cpu", N_ ("CPU time") },
+    { "wall", N_ ("Wall-clock time") },
+    { "samples", N_ ("Samples") },
+    { "calls", N_ ("Calls") },
+    { "bytes", N_ ("Bytes allocated") },
+    { "allocations", N_ ("Allocations") },
+    { "leaked", N_ ("Bytes leaked") },
+    { "peak", N_ ("Bytes at peak") },
+    { "lines", N_ ("Line hits") },
+    { "temporary", N_ ("Temporary allocations") },
+    { "before", N_ ("Before") },
+    { "after", N_ ("After") },
+    { "async", N_ ("Asynchronous time") },
+    { "managed", N_ ("Time in managed code") },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (titles); i++) {

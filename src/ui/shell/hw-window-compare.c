@@ -4,6 +4,7 @@
 
 #include "ui/shell/hw-window-private.h"
 
+#include "engine/formats/hw-comparison.h"
 #include "ui/compat/hw-file-dialog.h"
 #include "ui/pages/hw-plain-text.h"
 #include "ui/shell/hw-compare-window.h"
@@ -78,11 +79,39 @@ compare_previous (GtkWidget *widget, const char *action, GVariant *unused)
 }
 
 void
+hw_window_compare_sides (HwWindow *self)
+{
+  HwProfile *both = self->document != NULL ? hw_document_get_profile (self->document) : NULL;
+  g_autoptr (HwProfile) before = NULL;
+  g_autoptr (HwProfile) after = NULL;
+  g_autofree char *before_name = NULL;
+  g_autofree char *after_name = NULL;
+
+  if (both == NULL || !hw_profile_is_comparison (both))
+    return;
+  before = hw_comparison_dup_side (both, HW_METRIC_BEFORE);
+  after = hw_comparison_dup_side (both, HW_METRIC_AFTER);
+  /* Translators: the name of a file that holds two profiles. */
+  before_name = g_strdup_printf (_ ("%s, before"), self->document->name);
+  after_name = g_strdup_printf (_ ("%s, after"), self->document->name);
+  hw_compare_window_present (gtk_window_get_application (GTK_WINDOW (self)), before, before_name,
+                             after, after_name);
+}
+
+static void
+compare_sides (GtkWidget *widget, const char *action, GVariant *unused)
+{
+  hw_window_compare_sides (HW_WINDOW (widget));
+}
+
+void
 hw_window_add_compare_item (HwWindow *self, GMenu *menu)
 {
   GList *windows = gtk_application_get_windows (gtk_window_get_application (GTK_WINDOW (self)));
   g_autoptr (GMenu) choices = g_menu_new ();
 
+  if (self->document != NULL && hw_profile_is_comparison (hw_document_get_profile (self->document)))
+    g_menu_append (choices, _ ("_Earlier Profile in This File"), "win.compare-sides");
   if (self->previous != NULL)
     g_menu_append (choices, _ ("_Previous Recording"), "win.compare-previous");
   for (GList *window = windows; window != NULL; window = window->next) {
@@ -108,4 +137,5 @@ hw_window_install_compare_actions (GtkWidgetClass *widget_class)
   gtk_widget_class_install_action (widget_class, "win.compare", NULL, compare_file);
   gtk_widget_class_install_action (widget_class, "win.compare-window", "u", compare_window);
   gtk_widget_class_install_action (widget_class, "win.compare-previous", NULL, compare_previous);
+  gtk_widget_class_install_action (widget_class, "win.compare-sides", NULL, compare_sides);
 }

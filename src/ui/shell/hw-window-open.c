@@ -50,6 +50,7 @@ on_loaded (gpointer owner, HwFileJob *job, const GError *error)
   tell_warnings (window, hw_file_job_get_profile (job));
   if (window != self)
     gtk_window_present (GTK_WINDOW (window));
+  hw_window_compare_sides (window);
 }
 
 void

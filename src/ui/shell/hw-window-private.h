@@ -103,6 +103,8 @@ void hw_window_save (HwWindow *self);
 GMenu *hw_window_build_export_menu (const HwProfile *profile);
 
 void hw_window_install_compare_actions (GtkWidgetClass *widget_class);
+/* Opens a comparison if the document holds both sides of one. */
+void hw_window_compare_sides (HwWindow *self);
 /* Adds one item to @menu. */
 void hw_window_add_compare_item (HwWindow *self, GMenu *menu);
 

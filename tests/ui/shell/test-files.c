@@ -178,6 +178,18 @@ close_comparison (const char *subtitle, const char *swapped)
 }
 
 static void
+test_compare_in_one_file (void)
+{
+  HwWindow *window =
+      launch_with (hw_test_scratch_write ("both", "main;parse 300 600\nmain;draw 700 200\n"));
+
+  close_comparison ("From “both, before” to “both, after”", "From “both, after” to “both, before”");
+  hw_shell_use_menu (window, "Compare With", "Earlier Profile in This File");
+  close_comparison ("From “both, before” to “both, after”", "From “both, after” to “both, before”");
+  hw_shell_reset ();
+}
+
+static void
 test_compare (void)
 {
   const char *old = hw_test_scratch_write ("old_one", "main;parse 10\nmain;draw 600\n");
@@ -339,6 +351,7 @@ main (int argc, char **argv)
   g_test_add_func ("/files/export-arguments", test_export_arguments);
   g_test_add_func ("/files/save-over-recording", test_save_over_recording);
   g_test_add_func ("/files/compare", test_compare);
+  g_test_add_func ("/files/compare-in-one-file", test_compare_in_one_file);
   g_test_add_func ("/files/bad", test_bad_files);
   g_test_add_func ("/files/failed-save", test_failed_save);
   g_test_add_func ("/files/cancel", test_cancel);

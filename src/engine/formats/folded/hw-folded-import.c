@@ -1,5 +1,7 @@
 #include "engine/formats/folded/hw-folded.h"
 
+#include "engine/formats/folded/hw-folded-line.h"
+#include "engine/formats/hw-comparison.h"
 #include "engine/formats/hw-import.h"
 
 #include <string.h>
@@ -8,10 +10,9 @@
 #define MAX_DOUBTFUL_LINES 100
 
 typedef struct {
-  const char *names;
-  gsize length;
+  HwFoldedLine stack; /* with the first weight, if there are two */
   HwDecimal weight;
-} Line;
+} Row;
 
 /* A line above the data that ends in a number but reads like a sentence. */
 typedef struct {
@@ -29,100 +30,11 @@ typedef struct {
   HwImport *import;
   HwBuilder *builder;
   guint32 thread, metric;
+  guint32 earlier_metric; /* HW_NONE unless the lines have two weights */
   GString *previous;
   Level *levels;
   gsize n_levels, max_levels;
 } Reader;
-
-static gboolean
-is_blank (char c)
-{
-  return c == ' ' || c == '\t';
-}
-
-static gboolean
-split_line (const char *text, gsize length, Line *line)
-{
-  const char *end = text + length, *number = end;
-
-  while (number > text && !is_blank (number[-1]))
-    number--;
-  if (number == text || !hw_decimal_parse (number, end - number, &line->weight))
-    return FALSE;
-
-  while (text < number && is_blank (*text))
-    text++;
-  while (number > text && is_blank (number[-1]))
-    number--;
-  line->names = text;
-  line->length = number - text;
-
-  /* A comment has a blank after its sign, unlike a name such as "#private". */
-  return text[0] != '#' || !is_blank (text[1]);
-}
-
-/* "Samples of run 3" and "Warning: lost 12" would parse, as would a thread called "DOM Worker". */
-static gboolean
-reads_like_prose (const Line *line)
-{
-  gsize n_words = 1;
-  gboolean has_label = FALSE;
-
-  for (gsize i = 0; i < line->length; i++) {
-    if (strchr (";()<>[]", line->names[i]) != NULL)
-      return FALSE;
-    n_words += is_blank (line->names[i]);
-    has_label |= line->names[i] == ':' && is_blank (line->names[i + 1]);
-  }
-  return n_words >= 3 || has_label;
-}
-
-gboolean
-hw_folded_sniff (const char *head, gsize length)
-{
-  gsize n_stacks = 0, n_single = 0, n_other = 0;
-  const char *text = head;
-
-  for (gsize size; *text != '\0'; text += size + strspn (text + size, "\r\n")) {
-    gsize trimmed = size = strcspn (text, "\r\n");
-    gboolean has_callers = memchr (text, ';', size) != NULL;
-    Line line;
-
-    while (trimmed > 0 && is_blank (text[trimmed - 1]))
-      trimmed--;
-    /* A stack can be longer than the head. */
-    if (has_callers && size >= HW_SNIFF_SIZE / 2)
-      n_stacks++;
-    else if (split_line (text, trimmed, &line) && line.length > 0 && !reads_like_prose (&line))
-      *(has_callers ? &n_stacks : &n_single) += 1;
-    else
-      n_other += trimmed > 0 && text[0] != '#';
-  }
-
-  /* Some line of most texts ends in a number. */
-  if (n_stacks == 0)
-    return text == head + length && n_single > 0 && n_single >= n_other;
-  return (n_stacks + n_single) * 20 >= n_other && (text == head + length || n_stacks > 1);
-}
-
-/* Rust's array types, as in "f<[u8; 32]>", reach us unescaped from some tools. */
-static const char *
-find_name_end (const char *name, const char *end)
-{
-  const char *next = name, *counted = name;
-  int depth = 0;
-
-  while ((next = memchr (next, ';', end - next)) != NULL) {
-    if (next[1] != ' ')
-      return next;
-    for (; counted < next; counted++)
-      depth += (*counted == '[') - (*counted == ']');
-    if (depth <= 0)
-      return next;
-    next++;
-  }
-  return end;
-}
 
 static gsize
 count_common_bytes (const char *a, const char *b, gsize length)
@@ -138,7 +50,7 @@ count_common_bytes (const char *a, const char *b, gsize length)
 
 /* Neighbouring lines mostly start alike, and those frames are not looked up again. */
 static guint32
-intern_names (Reader *self, const Line *line)
+intern_names (Reader *self, const HwFoldedLine *line)
 {
   const char *name = line->names, *end = name + line->length;
   gsize common =
@@ -153,7 +65,7 @@ intern_names (Reader *self, const Line *line)
   }
 
   for (const char *name_end; name < end; name = name_end + 1) {
-    name_end = find_name_end (name, end);
+    name_end = hw_folded_find_name_end (name, end);
     if (name_end == name)
       continue;
 
@@ -175,12 +87,24 @@ intern_names (Reader *self, const Line *line)
   return stack;
 }
 
-static void
-add_line (Reader *self, const Line *line)
+static gboolean
+split_row (Reader *self, const char *text, gsize length, Row *row)
 {
-  guint32 sample = hw_import_untimed_sample (self->import, self->thread, intern_names (self, line));
+  if (!hw_folded_line_split (text, length, &row->stack))
+    return FALSE;
+  row->weight = row->stack.weight;
+  return self->earlier_metric == HW_NONE ||
+         hw_folded_line_split (row->stack.names, row->stack.length, &row->stack);
+}
 
-  hw_import_weigh (self->import, sample, self->metric, line->weight);
+static void
+add_row (Reader *self, const Row *row)
+{
+  guint32 sample =
+      hw_import_untimed_sample (self->import, self->thread, intern_names (self, &row->stack));
+
+  hw_import_weigh (self->import, sample, self->metric, row->weight);
+  hw_import_weigh (self->import, sample, self->earlier_metric, row->stack.weight);
 }
 
 /* Such a line is a stack after all if the data has a function of that name. */
@@ -191,28 +115,34 @@ settle_doubtful (Reader *self, const GArray *doubtful)
 
   for (guint i = 0; i < doubtful->len; i++) {
     const Doubtful *entry = &g_array_index (doubtful, Doubtful, i);
-    Line line;
+    Row row;
 
-    if (split_line (entry->text, strlen (entry->text), &line) &&
-        hw_builder_intern_string (self->builder, line.names, (gssize) line.length) < n_known)
-      add_line (self, &line);
+    if (split_row (self, entry->text, strlen (entry->text), &row) &&
+        hw_builder_intern_string (self->builder, row.stack.names, (gssize) row.stack.length) <
+            n_known)
+      add_row (self, &row);
     else
       hw_import_skip_line (self->import, entry->number, entry->text, strlen (entry->text));
     g_free (entry->text);
   }
 }
 
-HwProfile *
-hw_folded_import (HwInput *input, GError **error)
+static HwProfile *
+read_rows (HwInput *input, gboolean is_comparison, GError **error)
 {
-  g_autoptr (HwImport) import = hw_import_new (input, "folded");
+  g_autoptr (HwImport) import =
+      hw_import_new (input, is_comparison ? HW_COMPARISON_ORIGIN : "folded");
+  guint32 metric =
+      hw_import_metric (import, is_comparison ? HW_METRIC_AFTER : "samples", HW_UNIT_COUNT);
   g_autoptr (GArray) doubtful = g_array_new (FALSE, FALSE, sizeof (Doubtful));
   g_autoptr (GString) previous = g_string_new (NULL);
   Reader self = {
     .import = import,
     .builder = hw_import_get_builder (import),
     .thread = hw_import_thread (import, 0, 0),
-    .metric = hw_import_metric (import, "samples", HW_UNIT_COUNT),
+    .metric = metric,
+    .earlier_metric =
+        is_comparison ? hw_import_metric (import, HW_METRIC_BEFORE, HW_UNIT_COUNT) : HW_NONE,
     .previous = previous,
   };
   gboolean above_data = TRUE;
@@ -221,23 +151,36 @@ hw_folded_import (HwInput *input, GError **error)
 
   while ((text = hw_input_read_line (input, &length)) != NULL &&
          hw_import_count (import, HW_TALLY_LINES, 1)) {
-    Line line;
+    Row row;
 
     if (length == 0)
       continue;
-    if (!split_line (text, length, &line)) {
+    if (!split_row (&self, text, length, &row)) {
       hw_import_skip_line (import, hw_input_get_line_number (input), text, length);
-    } else if (above_data && doubtful->len < MAX_DOUBTFUL_LINES && reads_like_prose (&line)) {
+    } else if (above_data && doubtful->len < MAX_DOUBTFUL_LINES &&
+               hw_folded_line_is_prose (&row.stack)) {
       Doubtful entry = { g_strndup (text, length), hw_input_get_line_number (input) };
 
       g_array_append_val (doubtful, entry);
     } else {
       above_data = FALSE;
-      add_line (&self, &line);
+      add_row (&self, &row);
     }
   }
   settle_doubtful (&self, doubtful);
   g_free (self.levels);
 
   return hw_import_finish (import, error);
+}
+
+HwProfile *
+hw_folded_import (HwInput *input, GError **error)
+{
+  return read_rows (input, FALSE, error);
+}
+
+HwProfile *
+hw_difffolded_import (HwInput *input, GError **error)
+{
+  return read_rows (input, TRUE, error);
 }

@@ -7,3 +7,7 @@
 gboolean hw_folded_sniff (const char *head, gsize length);
 HwProfile *hw_folded_import (HwInput *input, GError **error);
 gboolean hw_folded_export (const HwExport *job, GOutputStream *stream, GError **error);
+
+/* The same with two weights on each line, before and after. See hw-comparison.h. */
+gboolean hw_difffolded_sniff (const char *head, gsize length);
+HwProfile *hw_difffolded_import (HwInput *input, GError **error);

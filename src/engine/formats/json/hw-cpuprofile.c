@@ -256,6 +256,17 @@ read_list (HwCpuProfile *self, HwJson *json, HwTally tally,
     read_item (self, json);
 }
 
+/* A chunk of a trace may have them both in its profile and beside it. */
+static void
+read_times (HwCpuProfile *self, HwJson *json)
+{
+  guint n_earlier = self->deltas->len;
+
+  read_list (self, json, HW_TALLY_DETAILS, read_delta);
+  if (n_earlier > 0 && self->deltas->len > n_earlier)
+    g_array_remove_range (self->deltas, 0, n_earlier);
+}
+
 gboolean
 hw_cpuprofile_read_member (HwCpuProfile *self, HwJson *json, const char *key)
 {
@@ -264,7 +275,7 @@ hw_cpuprofile_read_member (HwCpuProfile *self, HwJson *json, const char *key)
   } else if (g_str_equal (key, "samples")) {
     read_list (self, json, HW_TALLY_SAMPLES, read_sample);
   } else if (g_str_equal (key, "timeDeltas") || g_str_equal (key, "timestamps")) {
-    read_list (self, json, HW_TALLY_DETAILS, read_delta);
+    read_times (self, json);
   } else if (g_str_equal (key, "head")) {
     read_head (self, json);
   } else if (g_str_equal (key, "startTime")) {
@@ -308,9 +319,18 @@ hw_cpuprofile_absorb (HwCpuProfile *self, HwCpuProfile *piece)
   move_items (self->links, piece->links);
   move_items (self->samples, piece->samples);
   move_items (self->deltas, piece->deltas);
-  if (piece->has_start)
+  /* A chunk's own start does not move the samples before it. */
+  if (piece->has_start && !self->has_start)
     self->start = piece->start;
-  piece->has_start = FALSE;
+  self->has_start |= piece->has_start;
+  self->is_old |= piece->is_old;
+  piece->has_start = piece->is_old = FALSE;
+}
+
+gboolean
+hw_cpuprofile_has_data (HwCpuProfile *self)
+{
+  return self->samples->len > 0 || self->nodes->len > 0;
 }
 
 static void
@@ -412,38 +432,6 @@ add_timed (HwCpuProfile *self, Tree *tree, guint32 thread)
     hw_import_note_time (self->import, thread, self->end);
 }
 
-void
-hw_cpuprofile_add_samples (HwCpuProfile *self, guint32 thread)
-{
-  g_auto (Tree) tree = { 0 };
-
-  build_tree (self, &tree);
-  if (self->samples->len != self->deltas->len)
-    hw_import_fail (self->import, _ ("It has %u samples but %u “timeDeltas”."), self->samples->len,
-                    self->deltas->len);
-  else if (self->samples->len > 0)
-    add_timed (self, &tree, thread);
-}
-
-/* A profile may list no samples, and only count each node's hits. */
-static void
-add_hits (HwCpuProfile *self, guint32 thread)
-{
-  guint32 count = hw_import_metric (self->import, "samples", HW_UNIT_COUNT);
-  g_auto (Tree) tree = { 0 };
-
-  build_tree (self, &tree);
-  for (guint i = 0; i < self->nodes->len; i++) {
-    const Node *node = &g_array_index (self->nodes, Node, i);
-
-    if (node->n_hits != 0 && node->n_hits != HW_NONE)
-      hw_import_weigh (
-          self->import,
-          hw_import_untimed_sample (self->import, thread, resolve (self, &tree, node->id)), count,
-          (HwDecimal){ node->n_hits });
-  }
-}
-
 /* The older form's start and end are whole seconds in some writers, so its samples' times count. */
 static void
 subtract_times (HwCpuProfile *self)
@@ -453,6 +441,70 @@ subtract_times (HwCpuProfile *self)
   self->start = self->end = 0;
   for (guint i = self->deltas->len; i-- > 0;)
     times[i] = i > 0 ? (gint64) ((guint64) times[i] - (guint64) times[i - 1]) : 0;
+  /* With a time for the end, each sample lasts until the next. */
+  if (self->deltas->len == self->samples->len + 1)
+    g_array_remove_index (self->deltas, 0);
+}
+
+static gboolean
+is_hit (const Node *node)
+{
+  return node->n_hits != 0 && node->n_hits != HW_NONE;
+}
+
+static gboolean
+has_hits (HwCpuProfile *self)
+{
+  for (guint i = 0; i < self->nodes->len; i++) {
+    if (is_hit (&g_array_index (self->nodes, Node, i)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+void
+hw_cpuprofile_add_samples (HwCpuProfile *self, guint32 thread)
+{
+  g_auto (Tree) tree = { 0 };
+
+  build_tree (self, &tree);
+  if (self->is_old)
+    subtract_times (self);
+
+  /* Some writers add the time at which the last sample ends. */
+  if (self->samples->len > self->deltas->len || self->samples->len + 1 < self->deltas->len)
+    hw_import_fail (self->import, _ ("It has %u samples but %u “timeDeltas”."), self->samples->len,
+                    self->deltas->len);
+  else if (self->samples->len > 0)
+    add_timed (self, &tree, thread);
+  else if (has_hits (self))
+    hw_import_warn (self->import,
+                    _ ("A V8 profile in the trace has counts but no times, and was left out."));
+}
+
+/* A profile may list no times, or no samples either and only count each node's hits. */
+static void
+add_hits (HwCpuProfile *self, guint32 thread)
+{
+  guint32 count = hw_import_metric (self->import, "samples", HW_UNIT_COUNT);
+  g_auto (Tree) tree = { 0 };
+
+  build_tree (self, &tree);
+  for (guint i = 0; i < self->samples->len; i++) {
+    guint32 stack = resolve (self, &tree, g_array_index (self->samples, guint32, i));
+
+    hw_import_weigh (self->import, hw_import_untimed_sample (self->import, thread, stack), count,
+                     (HwDecimal){ 1 });
+  }
+  for (guint i = 0; i < self->nodes->len && self->samples->len == 0; i++) {
+    const Node *node = &g_array_index (self->nodes, Node, i);
+
+    if (is_hit (node))
+      hw_import_weigh (
+          self->import,
+          hw_import_untimed_sample (self->import, thread, resolve (self, &tree, node->id)), count,
+          (HwDecimal){ node->n_hits });
+  }
 }
 
 HwProfile *
@@ -468,9 +520,7 @@ hw_cpuprofile_import (HwInput *input, GError **error)
   if (hw_import_has_failed (import))
     return hw_import_finish (import, error);
 
-  if (self->is_old)
-    subtract_times (self);
-  if (self->samples->len > 0 && (!self->is_old || self->deltas->len > 0))
+  if (self->samples->len > 0 && self->deltas->len > 0)
     hw_cpuprofile_add_samples (self, thread);
   else
     add_hits (self, thread);

@@ -22,6 +22,9 @@ void hw_cpuprofile_read (HwCpuProfile *self, HwJson *json);
 /* Moves the contents of @piece to the end of @self, or drops them if that is NULL. */
 void hw_cpuprofile_absorb (HwCpuProfile *self, HwCpuProfile *piece);
 
+/* Whether it has samples or nodes. */
+gboolean hw_cpuprofile_has_data (HwCpuProfile *self);
+
 /* Adds the samples to the import. */
 void hw_cpuprofile_add_samples (HwCpuProfile *self, guint32 thread);
 

@@ -10,39 +10,36 @@
 #define MAX_DISORDER 256
 
 typedef struct {
-  gint64 start, end;
-  guint32 thread, frame;
-} Slice;
-
-typedef struct {
   gint64 time;
-  guint32 thread, frame;
+  guint32 track, thread, frame;
   gboolean is_end;
 } Mark;
 
 typedef struct {
   gint64 end;
-  guint32 stack;
+  guint32 thread, stack;
 } Level;
 
 struct _HwSlices {
   HwImport *import;
+  gboolean is_async;
   GArray *slices, *marks;
   guint n_stray_ends, n_unclosed, n_clipped;
 
-  /* The sweep along one thread. */
+  /* The sweep along one track. */
   GArray *levels;
-  guint32 thread, metric;
+  guint32 track, metric;
   gint64 now;
 };
 
 HwSlices *
-hw_slices_new (HwImport *import)
+hw_slices_new (HwImport *import, gboolean is_async)
 {
   HwSlices *self = g_new0 (HwSlices, 1);
 
   self->import = import;
-  self->slices = g_array_new (FALSE, FALSE, sizeof (Slice));
+  self->is_async = is_async;
+  self->slices = g_array_new (FALSE, FALSE, sizeof (HwTimeSlice));
   self->marks = g_array_new (FALSE, FALSE, sizeof (Mark));
   self->levels = g_array_new (FALSE, FALSE, sizeof (Level));
   return self;
@@ -58,21 +55,23 @@ hw_slices_free (HwSlices *self)
 }
 
 void
-hw_slices_begin (HwSlices *self, guint32 thread, gint64 time, guint32 frame)
+hw_slices_begin (HwSlices *self, const HwTimeSlice *mark)
 {
-  g_array_append_vals (self->marks, &(Mark){ time, thread, frame, FALSE }, 1);
+  g_array_append_vals (self->marks,
+                       &(Mark){ mark->start, mark->track, mark->thread, mark->frame, FALSE }, 1);
 }
 
 void
-hw_slices_end (HwSlices *self, guint32 thread, gint64 time, guint32 frame)
+hw_slices_end (HwSlices *self, const HwTimeSlice *mark)
 {
-  g_array_append_vals (self->marks, &(Mark){ time, thread, frame, TRUE }, 1);
+  g_array_append_vals (self->marks,
+                       &(Mark){ mark->start, mark->track, mark->thread, mark->frame, TRUE }, 1);
 }
 
 void
-hw_slices_add (HwSlices *self, guint32 thread, gint64 start, gint64 end, guint32 frame)
+hw_slices_add (HwSlices *self, const HwTimeSlice *slice)
 {
-  g_array_append_vals (self->slices, &(Slice){ start, end, thread, frame }, 1);
+  g_array_append_vals (self->slices, slice, 1);
 }
 
 static int
@@ -80,18 +79,18 @@ compare_marks (gconstpointer a, gconstpointer b)
 {
   const Mark *first = a, *second = b;
 
-  return first->thread != second->thread ? HW_COMPARE (first->thread, second->thread)
-                                         : HW_COMPARE (first->time, second->time);
+  return first->track != second->track ? HW_COMPARE (first->track, second->track)
+                                       : HW_COMPARE (first->time, second->time);
 }
 
 /* The outer slice comes first. The sort is stable, so equal ones keep the file's order. */
 static int
 compare_slices (gconstpointer a, gconstpointer b)
 {
-  const Slice *first = a, *second = b;
+  const HwTimeSlice *first = a, *second = b;
 
-  if (first->thread != second->thread)
-    return HW_COMPARE (first->thread, second->thread);
+  if (first->track != second->track)
+    return HW_COMPARE (first->track, second->track);
   return first->start != second->start ? HW_COMPARE (first->start, second->start)
                                        : HW_COMPARE (second->end, first->end);
 }
@@ -100,11 +99,27 @@ static gboolean
 close_slice (HwSlices *self, GArray *open, const Mark *mark)
 {
   for (guint i = open->len; i > 0 && open->len - i < MAX_DISORDER; i--) {
-    Slice *slice = &g_array_index (self->slices, Slice, g_array_index (open, guint, i - 1));
+    HwTimeSlice *slice =
+        &g_array_index (self->slices, HwTimeSlice, g_array_index (open, guint, i - 1));
 
     if (mark->frame == HW_NONE || mark->frame == slice->frame) {
       slice->end = mark->time;
       g_array_remove_index (open, i - 1);
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+/* An event that takes no time may have its end written first. If so, this swaps the two. */
+static gboolean
+put_begin_first (Mark *end, const Mark *last)
+{
+  for (Mark *mark = end + 1;
+       mark <= last && mark - end < MAX_DISORDER && compare_marks (mark, end) == 0; mark++) {
+    if (!mark->is_end && mark->frame == end->frame) {
+      mark->is_end = TRUE;
+      end->is_end = FALSE;
       return TRUE;
     }
   }
@@ -120,16 +135,18 @@ pair_marks (HwSlices *self)
 
   g_array_sort (self->marks, compare_marks);
   for (guint i = 0; i < self->marks->len; i++) {
-    const Mark *mark = &g_array_index (self->marks, Mark, i);
+    Mark *mark = &g_array_index (self->marks, Mark, i);
     const HwThread *thread = hw_builder_get (builder, HW_TABLE_THREADS, mark->thread);
 
-    if (mark->is_end) {
-      self->n_stray_ends += !close_slice (self, open, mark);
-    } else {
+    if (mark->is_end && !close_slice (self, open, mark))
+      self->n_stray_ends +=
+          !put_begin_first (mark, &g_array_index (self->marks, Mark, self->marks->len - 1));
+    if (!mark->is_end) {
       g_array_append_val (open, self->slices->len);
-      hw_slices_add (self, mark->thread, mark->time, thread->end, mark->frame);
+      hw_slices_add (
+          self, &(HwTimeSlice){ mark->time, thread->end, mark->track, mark->thread, mark->frame });
     }
-    if (i + 1 == self->marks->len || mark[1].thread != mark->thread) {
+    if (i + 1 == self->marks->len || mark[1].track != mark->track) {
       self->n_unclosed += open->len;
       g_array_set_size (open, 0);
     }
@@ -151,7 +168,7 @@ advance (HwSlices *self, gint64 time)
 
     if (until > self->now)
       hw_import_weigh (self->import,
-                       hw_import_sample (self->import, until, self->thread, top->stack),
+                       hw_import_sample (self->import, until, top->thread, top->stack),
                        self->metric, (HwDecimal){ until - self->now });
     self->now = until;
     if (top->end > time)
@@ -162,14 +179,14 @@ advance (HwSlices *self, gint64 time)
 }
 
 static void
-enter (HwSlices *self, const Slice *slice)
+enter (HwSlices *self, const HwTimeSlice *slice)
 {
   const Level *top;
-  Level level;
+  Level level = { .thread = slice->thread };
 
-  if (slice->thread != self->thread)
+  if (slice->track != self->track)
     advance (self, G_MAXINT64);
-  self->thread = slice->thread;
+  self->track = slice->track;
   advance (self, slice->start);
 
   top = get_top (self);
@@ -203,16 +220,35 @@ warn_of_repairs (HwSlices *self)
                     self->n_clipped);
 }
 
-void
-hw_slices_add_samples (HwSlices *self)
+/* These often begin before the trace does, or end after it. */
+static void
+warn_of_async_repairs (HwSlices *self)
+{
+  guint n_repairs = self->n_stray_ends + self->n_unclosed + self->n_clipped;
+
+  if (n_repairs > 0)
+    hw_import_warn (
+        self->import,
+        ngettext (
+            "%u asynchronous event lacks its begin or its end, or outlasts the one around it. It counts in part, or not at all.",
+            "%u asynchronous events lack their begin or their end, or outlast the ones around them. They count in part, or not at all.",
+            n_repairs),
+        n_repairs);
+}
+
+const HwTimeSlice *
+hw_slices_add_samples (HwSlices *self, guint *n_slices)
 {
   pair_marks (self);
   g_array_sort (self->slices, compare_slices);
 
   if (self->slices->len > 0)
-    self->metric = hw_import_metric (self->import, "wall", HW_UNIT_NANOSECONDS);
+    self->metric =
+        hw_import_metric (self->import, self->is_async ? "async" : "wall", HW_UNIT_NANOSECONDS);
   for (guint i = 0; i < self->slices->len; i++)
-    enter (self, &g_array_index (self->slices, Slice, i));
+    enter (self, &g_array_index (self->slices, HwTimeSlice, i));
   advance (self, G_MAXINT64);
-  warn_of_repairs (self);
+  (self->is_async ? warn_of_async_repairs : warn_of_repairs) (self);
+  *n_slices = self->slices->len;
+  return (const HwTimeSlice *) self->slices->data;
 }

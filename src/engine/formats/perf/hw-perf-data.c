@@ -48,6 +48,18 @@ copy_input (HwInput *input, GError **error)
   return g_steal_pointer (&copy);
 }
 
+/* Returns the folder that holds the samples, if @path is the header of such a recording. */
+static char *
+find_threads_folder (const char *path)
+{
+  g_autofree char *name = g_path_get_basename (path);
+  g_autofree char *first_part = g_strconcat (path, ".0", NULL);
+
+  return g_str_equal (name, HW_PERF_FOLDER_HEADER) && g_file_test (first_part, G_FILE_TEST_EXISTS)
+             ? g_path_get_dirname (path)
+             : NULL;
+}
+
 static GSubprocess *
 start_perf (HwInput *input, GFileIOStream *log, GError **error)
 {
@@ -55,6 +67,7 @@ start_perf (HwInput *input, GFileIOStream *log, GError **error)
       g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE);
   g_autofree char *perf = g_find_program_in_path ("perf");
   g_autoptr (GFileIOStream) copy = NULL;
+  g_autofree char *folder = NULL;
   g_autofree char *option = NULL;
   const char *path = hw_input_get_path (input);
 
@@ -71,17 +84,19 @@ start_perf (HwInput *input, GFileIOStream *log, GError **error)
     g_subprocess_launcher_take_stdin_fd (launcher, dup (get_fd (copy)));
     path = "/proc/self/fd/0";
   }
-  option = g_strconcat ("--input=", path, NULL);
+  folder = find_threads_folder (path);
+  option = g_strconcat ("--input=", folder != NULL ? folder : path, NULL);
 
   g_subprocess_launcher_take_stderr_fd (launcher, dup (get_fd (log)));
   g_subprocess_launcher_setenv (launcher, "LC_ALL", "C", TRUE);
   /* Opening a file must not use the network. */
   g_subprocess_launcher_setenv (launcher, "DEBUGINFOD_URLS", "", TRUE);
 
-  /* Without --force, perf refuses a file that belongs to another user. */
+  /* Without --force, perf refuses a file that belongs to another user. Once a field is added,
+   * tracepoints lose their stacks unless those are asked for too. */
   return g_subprocess_launcher_spawn (launcher, error, perf, "script", option, "--force", "--ns",
-                                      "--fields=+pid", "--max-stack=16384", "--show-lost-events",
-                                      NULL);
+                                      "--fields=+pid,+period,+ip,+sym,+dso", "--max-stack=16384",
+                                      "--show-lost-events", NULL);
 }
 
 /* Returns the start of what perf wrote to @log, on one line. */

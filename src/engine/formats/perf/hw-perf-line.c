@@ -4,11 +4,24 @@
 
 #include <string.h>
 
-/* A command has at most 15 bytes, so the time or the event is among the first words. */
-#define MAX_WORDS 16
-/* perf pads a period to ten places, and an id to at most seven. */
-#define PERIOD_WIDTH 10
+/* The fields before REST take no more words than this. */
+#define MAX_WORDS 24
+/* The kernel keeps 15 bytes of a command. Other tools that write this format keep more. */
+#define MAX_COMMAND 128
+/* The least that each takes up, with the blank before it. */
+#define ID_WIDTH 6
+#define PERIOD_WIDTH 11
+#define ADDRESS_WIDTH 17
+#define MAX_ADDRESS_DIGITS 16
+#define MAX_ID (1 << 22)
+#define MIN_TIME_DECIMALS 6
 #define SECOND_EXPONENT 9
+#define MISC_LETTERS "KUHGgMESp"
+
+typedef struct {
+  HwSlice text;
+  gsize width; /* from the end of the word before */
+} Word;
 
 static inline gboolean
 is_blank (char c)
@@ -44,15 +57,64 @@ hw_slice_equal (HwSlice slice, const char *text)
   return slice.length == strlen (text) && hw_slice_has_prefix (slice, text);
 }
 
-static HwSlice
+guint64
+hw_slice_parse_hex (HwSlice digits)
+{
+  guint64 value = 0;
+
+  for (gsize i = 0; i < digits.length; i++)
+    value = value << 4 | (guint) g_ascii_xdigit_value (digits.start[i]);
+  return value;
+}
+
+static const char *
+find (HwSlice slice, const char *text)
+{
+  return memmem (slice.start, slice.length, text, strlen (text));
+}
+
+static gboolean
+has_only (HwSlice slice, const char *letters)
+{
+  for (gsize i = 0; i < slice.length; i++) {
+    if (strchr (letters, slice.start[i]) == NULL)
+      return FALSE;
+  }
+  return slice.length > 0;
+}
+
+/* What is left of @text starts with the blanks after the word. */
+static Word
 take_word (HwSlice *text)
 {
-  HwSlice word = { text->start, 0 };
+  const char *start = text->start, *end = get_end (*text), *next;
+  Word word;
 
-  while (word.length < text->length && !is_blank (word.start[word.length]))
-    word.length++;
-  *text = trim (get_end (word), get_end (*text));
+  while (start < end && is_blank (*start))
+    start++;
+  for (next = start; next < end && !is_blank (*next);)
+    next++;
+  word = (Word){ { start, next - start }, next - text->start };
+  *text = (HwSlice){ next, end - next };
   return word;
+}
+
+static Word
+peek_word (HwSlice text)
+{
+  return take_word (&text);
+}
+
+static gboolean
+is_hex (HwSlice word)
+{
+  return word.length <= MAX_ADDRESS_DIGITS && has_only (word, "0123456789abcdef");
+}
+
+static gboolean
+is_address (Word word)
+{
+  return word.width >= ADDRESS_WIDTH && is_hex (word.text);
 }
 
 static gboolean
@@ -119,20 +181,112 @@ is_processor (HwSlice word)
          parse_id ((HwSlice){ word.start + 1, word.length - 2 }, &number);
 }
 
+/* The two words of -F +tod, as in "2026-01-31 15:59:22.368262". */
+static gboolean
+is_time_of_day (const Word *words)
+{
+  return words[0].text.length == strlen ("2026-01-31") && has_only (words[0].text, "0123456789-") &&
+         has_only (words[1].text, "0123456789:.") && find (words[1].text, ":") != NULL;
+}
+
+/* Returns how many of @words are left without the fields between the ids and the time. */
+static int
+drop_middle (const Word *words, int n_words)
+{
+  if (n_words > 1 && is_time_of_day (&words[n_words - 2]))
+    n_words -= 2;
+  if (n_words > 1 && words[n_words - 1].text.length <= 3 &&
+      has_only (words[n_words - 1].text, MISC_LETTERS))
+    n_words--;
+  return n_words - (n_words > 0 && is_processor (words[n_words - 1].text));
+}
+
 /* Reads backward, because a command may hold blanks, digits and brackets. */
 static gboolean
-parse_thread (const HwSlice *words, int n_words, HwPerfHeader *header)
+parse_thread (const Word *words, int n_words, gboolean has_ids, HwPerfHeader *header)
 {
-  /* The letters of -F +misc. */
-  if (n_words > 1 && words[n_words - 1].length <= 2 &&
-      g_ascii_isupper (words[n_words - 1].start[0]))
-    n_words--;
-  if (n_words > 1 && is_processor (words[n_words - 1]))
-    n_words--;
-  if (n_words < 1 || !parse_ids (words[n_words - 1], header))
-    return FALSE;
+  const Word *last;
 
-  header->command = trim (words[0].start, words[n_words - 1].start);
+  header->id = HW_PERF_ID_NONE;
+  if ((n_words = drop_middle (words, n_words)) == 0)
+    return TRUE;
+
+  last = &words[n_words - 1];
+  if ((has_ids || find (last->text, "/") != NULL) && parse_ids (last->text, header)) {
+    header->id = last->width + (n_words == 1) >= ID_WIDTH || find (last->text, "/") != NULL
+                     ? HW_PERF_ID_CERTAIN
+                     : HW_PERF_ID_DOUBTFUL;
+  }
+  header->command = trim (words[0].text.start,
+                          header->id != HW_PERF_ID_NONE ? last->text.start : get_end (last->text));
+  return header->command.length <= MAX_COMMAND;
+}
+
+static gboolean
+ends_with_ids (const Word *words, int n_words)
+{
+  HwPerfHeader header;
+
+  return parse_thread (words, n_words, TRUE, &header) && header.id != HW_PERF_ID_NONE;
+}
+
+/* "sched:sched_switch" is one, and "cycles:ppu" is an event with modifiers. */
+static gboolean
+is_tracepoint (HwSlice event)
+{
+  const char *colon = memchr (event.start, ':', event.length);
+
+  return colon != NULL && find (event, "/") == NULL &&
+         !has_only (trim (colon, get_end (event)), ":ukhHGIpPSDWeb");
+}
+
+static HwSlice
+drop_colon (HwSlice label)
+{
+  return (HwSlice){ label.start, label.length - 1 };
+}
+
+static HwSlice
+get_text_after (Word word, HwSlice line)
+{
+  return (HwSlice){ get_end (word.text), get_end (line) - get_end (word.text) };
+}
+
+/* A command may look like a time, but not like one of perf's, with its neighbours. */
+static gboolean
+is_time_field (const Word *words, int i, int n_words, gint64 *time)
+{
+  HwSlice word = words[i].text;
+
+  return parse_time (word, time) &&
+         (get_end (word) - find (word, ".") > MIN_TIME_DECIMALS + 1 || ends_with_ids (words, i) ||
+          (i + 1 < n_words && is_label (words[i + 1].text)) ||
+          (i + 2 < n_words && is_hex (words[i + 1].text) && is_label (words[i + 2].text)));
+}
+
+/* A command may hold a colon too, as "tmux: server" does. */
+static gboolean
+is_event_field (const Word *words, int i, int n_words)
+{
+  return is_label (words[i].text) &&
+         (i + 1 == n_words || ends_with_ids (words, i) || is_address (words[i + 1]) ||
+          is_tracepoint (drop_colon (words[i].text)) ||
+          (words[i + 1].width > words[i + 1].text.length + 1 && words[i + 1].width > PERIOD_WIDTH));
+}
+
+static gboolean
+is_period_field (const Word *words, int i, gint64 *period)
+{
+  gint64 value;
+
+  if (!parse_count (words[i].text, &value))
+    return FALSE;
+  if (words[i].width + (i == 0) < PERIOD_WIDTH && value <= MAX_ID &&
+      !(i > 0 && (is_processor (words[i - 1].text) ||
+                  (find (words[i - 1].text, "/") != NULL && ends_with_ids (words, i) &&
+                   g_ascii_isdigit (words[i - 1].text.start[0])))))
+    return FALSE;
+  *period = value;
   return TRUE;
 }
 
@@ -149,70 +303,151 @@ is_bad_period (HwSlice word)
 static gboolean
 parse_after_time (HwSlice text, HwPerfHeader *header)
 {
-  HwSlice before = text, word = take_word (&text), after_next = text, address, place;
+  HwSlice rest = text;
+  Word word = take_word (&text), next = peek_word (text);
+  HwSlice address, place;
 
   /* Before a symbol, a number is the address of a sample that has no stack. */
-  if ((text.length == 0 || is_label (take_word (&after_next)) ||
+  if ((next.text.length == 0 || is_label (next.text) || is_address (next) ||
        (hw_perf_split_address (text, &address, &place) && place.length > 0)) &&
-      parse_count (word, &header->period)) {
-    before = text;
+      !is_address (word) && parse_count (word.text, &header->period)) {
+    rest = text;
     word = take_word (&text);
-  } else if (after_next.length < text.length && is_label (trim (text.start, after_next.start)) &&
-             is_bad_period (word)) {
+  } else if (is_label (next.text) && !is_address (word) && is_bad_period (word.text)) {
     return FALSE;
   }
-  if (is_label (word) && !hw_slice_has_prefix (word, "PERF_RECORD_")) {
-    header->event = (HwSlice){ word.start, word.length - 1 };
-    before = text;
+  if (is_label (word.text) && !hw_slice_has_prefix (word.text, "PERF_RECORD_")) {
+    header->event = drop_colon (word.text);
+    rest = text;
   }
-  header->rest = before;
+  header->rest = rest;
   return TRUE;
 }
 
-/* Without a time between them, only its padding tells a period from a thread id that follows a
- * command such as "worker 2". */
 static gboolean
-parse_untimed (const HwSlice *words, int n_words, HwPerfHeader *header)
+parse_fields (HwSlice line, gboolean has_ids, HwPerfHeader *header)
 {
-  if (n_words > 1 && parse_thread (words, n_words - 1, header)) {
-    HwSlice last = words[n_words - 1], before = words[n_words - 2];
-    guint32 id;
+  HwSlice text = line;
+  Word words[MAX_WORDS];
+  int n_words = 0, end = 0;
 
-    if ((!parse_id (before, &id) || get_end (last) - get_end (before) > PERIOD_WIDTH) &&
-        parse_count (last, &header->period))
-      return TRUE;
+  while (n_words < MAX_WORDS && (words[n_words] = take_word (&text)).text.length > 0) {
+    if (is_address (words[n_words++]))
+      break;
   }
-  return parse_thread (words, n_words, header);
+
+  for (int i = 0; i < n_words; i++) {
+    if (is_time_field (words, i, n_words, &header->time)) {
+      header->has_time = TRUE;
+      return parse_thread (words, i, has_ids, header) &&
+             parse_after_time (get_text_after (words[i], line), header);
+    }
+  }
+
+  while (end < n_words && !is_address (words[end]) && !is_event_field (words, end, n_words) &&
+         !hw_slice_has_prefix (words[end].text, "PERF_RECORD_"))
+    end++;
+  if (end == MAX_WORDS)
+    return FALSE;
+  if (end < n_words && is_event_field (words, end, n_words)) {
+    header->event = drop_colon (words[end].text);
+    header->rest = get_text_after (words[end], line);
+  } else {
+    header->rest = end > 0 ? get_text_after (words[end - 1], line) : line;
+  }
+  end -= end > 0 && is_period_field (words, end - 1, &header->period);
+  return parse_thread (words, end, has_ids, header);
+}
+
+/* Returns @line without the fields that name themselves, and what follows them. */
+static HwSlice
+drop_labelled_trailers (HwSlice line)
+{
+  static const char *const labels[] = { " ABI:", " ilen:", " insn:", "\t IPC:", "\tmetric:" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (labels); i++) {
+    const char *label = find (line, labels[i]);
+
+    line.length = label != NULL ? (gsize) (label - line.start) : line.length;
+  }
+  return line;
+}
+
+static gboolean
+is_page_size (HwSlice word)
+{
+  return hw_slice_equal (word, "N/A") ||
+         (word.length > 1 && has_only ((HwSlice){ word.start, word.length - 1 }, "0123456789") &&
+          has_only ((HwSlice){ get_end (word) - 1, 1 }, "KMG"));
+}
+
+/* A frame ends with its module, or else before the next padded field, page size or branch. */
+static HwSlice
+end_frame (HwSlice text)
+{
+  HwSlice rest = text;
+  const char *end = get_end (take_word (&rest).text);
+  gboolean in_module = FALSE;
+  int depth = 0;
+
+  for (Word word; (word = take_word (&rest)).text.length > 0; end = get_end (word.text)) {
+    if (depth <= 0 && (in_module || is_page_size (word.text) ||
+                       (word.width >= MAX_ADDRESS_DIGITS && is_hex (word.text)) ||
+                       (hw_slice_has_prefix (word.text, "0x") && find (word.text, "/") != NULL)))
+      break;
+    in_module |= depth == 0 &&
+                 (hw_slice_has_prefix (word.text, "(/") || hw_slice_has_prefix (word.text, "(["));
+    for (gsize i = 0; i < word.text.length; i++)
+      depth += (word.text.start[i] == '(') - (word.text.start[i] == ')');
+  }
+  return trim (text.start, end);
+}
+
+/* The address of the data, and its symbol, come before those of the code. A branch's target comes
+ * after, and a tracepoint's text may hold anything. */
+static void
+find_frame (HwPerfHeader *header)
+{
+  gboolean has_text = is_tracepoint (header->event), has_place = FALSE;
+  const char *arrow = has_text ? NULL : find (header->rest, " => ");
+  HwSlice rest = { header->rest.start,
+                   arrow != NULL ? (gsize) (arrow - header->rest.start) : header->rest.length };
+  HwSlice text = rest, address, place;
+  const char *start = NULL;
+
+  for (Word word; (word = take_word (&text)).text.length > 0;) {
+    if (is_address (word) && (!has_place || peek_word (text).text.length > 0)) {
+      start = word.text.start;
+      has_place = peek_word (text).text.length > 0 && !is_hex (peek_word (text).text);
+    }
+  }
+
+  header->is_exact = start != NULL;
+  header->frame = end_frame (start != NULL ? trim (start, get_end (rest)) : rest);
+  if (!hw_perf_split_address (header->frame, &address, &place) ||
+      (has_text && !hw_perf_is_whole_frame (header->frame) &&
+       (start == NULL || (find (place, " ") != NULL && start != peek_word (rest).text.start)))) {
+    header->frame.length = 0;
+    header->is_exact = FALSE;
+  }
 }
 
 gboolean
-hw_perf_parse_header (HwSlice line, HwPerfHeader *header)
+hw_perf_parse_header (HwSlice line, gboolean has_ids, HwPerfHeader *header)
 {
-  HwSlice text = trim (line.start, get_end (line));
-  HwSlice words[MAX_WORDS];
-  int n_words = 0;
+  *header = (HwPerfHeader){ .command = { "", 0 }, .period = -1, .event = { "", 0 } };
+  if (!parse_fields (drop_labelled_trailers (line), has_ids, header))
+    return FALSE;
 
-  *header = (HwPerfHeader){ .period = -1 };
+  find_frame (header);
+  header->rest = trim (header->rest.start, get_end (header->rest));
+  return TRUE;
+}
 
-  for (; text.length > 0 && n_words < MAX_WORDS; n_words++) {
-    gint64 time;
-
-    words[n_words] = take_word (&text);
-    if (parse_time (words[n_words], &time) && parse_thread (words, n_words, header)) {
-      header->has_time = TRUE;
-      header->time = time;
-      return parse_after_time (text, header);
-    }
-  }
-
-  for (int i = 1; i < n_words; i++) {
-    if (is_label (words[i]) && parse_untimed (words, i, header)) {
-      header->event = (HwSlice){ words[i].start, words[i].length - 1 };
-      header->rest = trim (get_end (words[i]), get_end (line));
-      return TRUE;
-    }
-  }
-  return text.length == 0 && parse_untimed (words, n_words, header);
+gboolean
+hw_perf_header_is_certain (const HwPerfHeader *header)
+{
+  return header->has_time || header->event.length > 0;
 }
 
 gboolean
@@ -248,24 +483,76 @@ find_module (HwSlice place)
 }
 
 static HwSlice
-drop_offset (HwSlice symbol)
+take_offset (HwSlice *name)
 {
-  gsize length = symbol.length;
+  const char *end = get_end (*name), *digits = end;
 
-  while (length > 0 && g_ascii_isxdigit (symbol.start[length - 1]))
-    length--;
-  if (length >= strlen ("+0x") && memcmp (symbol.start + length - strlen ("+0x"), "+0x", 3) == 0)
-    symbol.length = length - strlen ("+0x");
-  return symbol;
+  while (digits > name->start && g_ascii_isxdigit (digits[-1]))
+    digits--;
+  if (digits - name->start < 3 || memcmp (digits - 3, "+0x", 3) != 0)
+    return (HwSlice){ "", 0 };
+  name->length = digits - 3 - name->start;
+  return (HwSlice){ digits, end - digits };
 }
 
-HwPerfFrame
-hw_perf_parse_place (HwSlice place)
+HwPerfPlace
+hw_perf_parse_place (HwSlice text)
 {
-  const char *bracket = find_module (place);
+  const char *bracket = find_module (text);
+  HwPerfPlace place = { .symbol = text, .module = { "", 0 } };
 
-  if (bracket == NULL)
-    return (HwPerfFrame){ drop_offset (place), { "", 0 } };
-  return (HwPerfFrame){ drop_offset (trim (place.start, bracket)),
-                        drop_offset (trim (bracket + 1, get_end (place) - 1)) };
+  if (bracket != NULL) {
+    place.symbol = trim (text.start, bracket);
+    place.module = trim (bracket + 1, get_end (text) - 1);
+    take_offset (&place.module);
+  }
+  place.offset = take_offset (&place.symbol);
+  return place;
+}
+
+gboolean
+hw_perf_is_whole_frame (HwSlice line)
+{
+  HwSlice address, place, module;
+
+  if (!hw_perf_split_address (line, &address, &place))
+    return FALSE;
+  module = hw_perf_parse_place (place).module;
+  return hw_slice_has_prefix (module, "[") || find (module, "/") != NULL;
+}
+
+/* Where perf knows no line, it writes "??:0", "module[address]" or "symbol+offset". */
+gboolean
+hw_perf_parse_source (HwSlice line, HwPerfSource *source)
+{
+  HwSlice text = trim (line.start, get_end (drop_labelled_trailers (line)));
+
+  *source = (HwPerfSource){ .file = { "", 0 }, .inlined = find (text, " (inlined)") != NULL };
+  if (!hw_slice_has_prefix (line, "  "))
+    return FALSE;
+
+  for (gsize i = 0; i + 1 < text.length; i++) {
+    if (text.start[i] == ':' && (g_ascii_isdigit (text.start[i + 1]) || text.start[i + 1] == '?')) {
+      source->file = (HwSlice){ text.start, text.start[0] != '?' ? i : 0 };
+      source->line = (guint32) g_ascii_strtoull (text.start + i + 1, NULL, 10);
+      return TRUE;
+    }
+  }
+  return line.start + 2 == text.start && (find (text, "[") != NULL || find (text, "+") != NULL);
+}
+
+gboolean
+hw_perf_is_trailer (HwSlice line)
+{
+  HwSlice text = drop_labelled_trailers (line);
+  Word word = take_word (&text);
+
+  /* A physical address or a page's size follows a stack; an instruction has a tab after it. */
+  return word.text.length == 0 || line.start[0] == '|' ||
+         (word.width == MAX_ADDRESS_DIGITS && is_blank (line.start[0]) && is_hex (word.text) &&
+          (text.length == 0 || g_ascii_isdigit (peek_word (text).text.start[0]))) ||
+         (word.width == word.text.length + 1 && line.start[0] == ' ' &&
+          (hw_slice_has_prefix (word.text, "0x") || is_page_size (word.text) ||
+           find (word.text, "+0x") != NULL)) ||
+         (is_address (word) && hw_slice_has_prefix (text, "\t"));
 }

@@ -1,216 +1,61 @@
 #include "engine/formats/perf/hw-perf.h"
 
-#include "engine/formats/perf/hw-perf-line.h"
-#include "engine/model/hw-index.h"
+#include "engine/formats/hw-pairs.h"
+#include "engine/formats/perf/hw-perf-frames.h"
+#include "engine/formats/perf/hw-perf-layout.h"
 
 #include <string.h>
 
 #define COMMAND_COMMENT "# cmdline : "
 #define LOST_RECORD "PERF_RECORD_LOST lost "
-
-typedef struct {
-  guint32 frame;
-  gboolean inlined; /* perf names no module for it */
-} Entry;
-
-/* The text after an address, kept beside its meaning so that it is parsed once. */
-typedef struct {
-  Entry entry;
-  gsize length;
-  char text[];
-} Place;
-
-typedef struct {
-  const GPtrArray *places;
-  HwSlice text;
-} PlaceKey;
+#define MAX_KERNEL_COMMAND 15
 
 typedef struct {
   HwImport *import;
   HwBuilder *builder;
   HwInput *input;
+  HwPerfLayout layout;
+  HwPerfFrames *frames;
+  HwPairs commands; /* that have no id */
   gboolean has_times;
   gint64 first_time, latest_time;
-
-  GPtrArray *places;
-  HwIndex place_index;
 
   /* The sample in hand. */
   gboolean open;
   HwPerfHeader header; /* points into header_text */
   GString *header_text;
   guint64 header_line;
-  GArray *entries; /* the innermost first */
 
   GString *event;
   guint32 metric;
+  guint32 n_samples[HW_MAX_METRICS];
 } Reader;
-
-static gboolean
-is_certain (const HwPerfHeader *header)
-{
-  return header->has_time || header->event.length > 0;
-}
-
-static gboolean
-looks_like_frame (HwSlice line)
-{
-  HwSlice address, place;
-
-  return hw_perf_split_address (line, &address, &place) &&
-         (line.start[0] == '\t' || hw_perf_parse_place (place).module.length > 0);
-}
 
 gboolean
 hw_perf_script_sniff (const char *head, gsize length)
 {
-  gboolean after_header = FALSE;
-  int n_full_headers = 0;
-  HwSlice line;
+  return hw_perf_layout_find (head).is_perf;
+}
 
-  for (const char *text = head; *text != '\0'; text += line.length) {
-    HwSlice address, place;
-    HwPerfHeader header;
+/* Each kind of core in a hybrid processor counts an event apart, as "cpu_atom/cycles/P". Returns a
+ * new name without the kind, "cycles:P". A raw code means something else on each, and keeps it. */
+static char *
+name_metric (const char *event)
+{
+  static const char *const cores[] = { "cpu_core/", "cpu_atom/", "cpu_lowpower/", "armv7_",
+                                       "armv8_",    "armv9_",    "apple_" };
 
-    text += strspn (text, "\r\n");
-    line = (HwSlice){ text, strcspn (text, "\r\n") };
-    if (strspn (text, " \t") >= line.length)
+  for (gsize i = 0; i < G_N_ELEMENTS (cores); i++) {
+    g_auto (GStrv) parts = g_str_has_prefix (event, cores[i]) ? g_strsplit (event, "/", 3) : NULL;
+
+    if (parts == NULL || g_strv_length (parts) < 3 || g_str_has_prefix (parts[1], "event=") ||
+        g_str_has_prefix (parts[1], "config=") ||
+        (parts[1][0] == 'r' && g_ascii_isdigit (parts[1][1])))
       continue;
-    if (hw_slice_has_prefix (line, "# perf version :") || (after_header && looks_like_frame (line)))
-      return TRUE;
-
-    after_header = memchr (text, ';', line.length) == NULL && hw_perf_parse_header (line, &header);
-    if (!after_header || !header.has_time)
-      continue;
-    n_full_headers +=
-        header.event.length > 0 || hw_perf_split_address (header.rest, &address, &place);
-    if (looks_like_frame (header.rest) || n_full_headers > 2)
-      return TRUE;
+    return g_strconcat (parts[1], parts[2][0] != '\0' && parts[2][0] != ':' ? ":" : "", parts[2],
+                        NULL);
   }
-  return FALSE;
-}
-
-static const HwFunction *
-get_function (Reader *self, guint32 frame)
-{
-  const HwFrame *row = hw_builder_get (self->builder, HW_TABLE_FRAMES, frame);
-  const HwLocation *location = hw_builder_get (self->builder, HW_TABLE_LOCATIONS, row->location);
-
-  return hw_builder_get (self->builder, HW_TABLE_FUNCTIONS, location->function);
-}
-
-static Entry
-parse_entry (Reader *self, HwSlice place)
-{
-  HwPerfFrame parts = hw_perf_parse_place (place);
-  gboolean inlined = hw_slice_equal (parts.module, "inlined");
-  guint32 module = HW_NONE;
-  HwString name = 0;
-
-  if (!inlined && !hw_slice_equal (parts.module, HW_NAME_UNKNOWN))
-    module =
-        hw_import_module (self->import, parts.module.start, (gssize) parts.module.length, NULL);
-
-  if (parts.symbol.length > 0 && !hw_slice_equal (parts.symbol, HW_NAME_UNKNOWN)) {
-    name =
-        hw_builder_intern_string (self->builder, parts.symbol.start, (gssize) parts.symbol.length);
-  } else if (module != HW_NONE) {
-    const HwModule *row = hw_builder_get (self->builder, HW_TABLE_MODULES, module);
-    const char *text = hw_builder_get_string (self->builder, row->name);
-    g_autofree char *label = g_strdup_printf (text[0] == '[' ? "%s" : "[%s]", text);
-
-    name = hw_builder_intern_string (self->builder, label, -1);
-  }
-  return (Entry){ hw_import_frame (self->import, name, module, HW_NONE, 0), inlined };
-}
-
-static gboolean
-match_place (gconstpointer data, guint32 row)
-{
-  const PlaceKey *key = data;
-  const Place *place = key->places->pdata[row];
-
-  return place->length == key->text.length &&
-         memcmp (place->text, key->text.start, place->length) == 0;
-}
-
-static const Place *
-intern_place (Reader *self, HwSlice text)
-{
-  guint32 hash = hw_hash_bytes (text.start, text.length);
-  guint32 row =
-      hw_index_find (&self->place_index, hash, match_place, &(PlaceKey){ self->places, text });
-  Place *place;
-
-  if (row != HW_NONE)
-    return self->places->pdata[row];
-
-  place = g_malloc (sizeof *place + text.length);
-  place->entry = parse_entry (self, text);
-  place->length = text.length;
-  memcpy (place->text, text.start, text.length);
-  hw_index_add (&self->place_index, hash, self->places->len);
-  g_ptr_array_add (self->places, place);
-  if (self->places->len > HW_MAX_IMPORTED_PLACES)
-    hw_import_refuse (self->import, HW_LIMIT_IMPORTED_PLACES);
-  return place;
-}
-
-static gboolean
-add_frame (Reader *self, HwSlice line)
-{
-  HwSlice address, text;
-
-  if (!hw_perf_split_address (line, &address, &text))
-    return FALSE;
-
-  g_array_append_vals (self->entries, &intern_place (self, text.length > 0 ? text : address)->entry,
-                       1);
-  return TRUE;
-}
-
-/* With -F +srcline, "file.c:12" or "module[address]" follows a frame. */
-static gboolean
-add_source_line (Reader *self, const char *line)
-{
-  const char *start = line + strspn (line, " \t"), *colon = strrchr (start, ':');
-  g_autofree char *path = NULL;
-  HwLocation location;
-  HwFrame frame;
-  Entry *entry;
-
-  if (start == line || self->entries->len == 0)
-    return FALSE;
-  if (colon == NULL || !(g_ascii_isdigit (colon[1]) || colon[1] == '?'))
-    return strchr (start, '[') != NULL;
-
-  entry = &g_array_index (self->entries, Entry, self->entries->len - 1);
-  frame = *(const HwFrame *) hw_builder_get (self->builder, HW_TABLE_FRAMES, entry->frame);
-  location =
-      *(const HwLocation *) hw_builder_get (self->builder, HW_TABLE_LOCATIONS, frame.location);
-  path = g_strndup (start, colon - start);
-  location.file = path[0] != '?' ? hw_builder_intern_file (self->builder, path) : HW_NONE;
-  location.line = (guint32) g_ascii_strtoull (colon + 1, NULL, 10);
-  frame.location = hw_builder_intern_location (self->builder, &location);
-  entry->frame = hw_builder_intern_frame (self->builder, &frame);
-  return TRUE;
-}
-
-static guint32
-intern_entries (Reader *self)
-{
-  guint32 stack = HW_NONE, caller = HW_NONE;
-
-  for (guint i = self->entries->len; i-- > 0;) {
-    Entry entry = g_array_index (self->entries, Entry, i);
-
-    if (entry.inlined && caller != HW_NONE)
-      entry.frame = hw_import_frame (self->import, get_function (self, entry.frame)->name,
-                                     get_function (self, caller)->module, HW_NONE, 0);
-    stack = hw_builder_intern_stack (self->builder, stack, entry.frame);
-    caller = entry.frame;
-  }
-  return stack;
+  return g_strdup (event);
 }
 
 static guint32
@@ -218,6 +63,7 @@ find_metric (Reader *self)
 {
   HwSlice event = self->header.event;
   gboolean has_period = self->header.period >= 0;
+  g_autofree char *name = NULL;
   gboolean is_clock;
 
   if (event.length == 0)
@@ -228,7 +74,8 @@ find_metric (Reader *self)
 
   is_clock = hw_slice_has_prefix (event, "cpu-clock") || hw_slice_has_prefix (event, "task-clock");
   g_string_append_len (g_string_truncate (self->event, 0), event.start, (gssize) event.length);
-  self->metric = hw_import_metric (self->import, self->event->str,
+  name = name_metric (self->event->str);
+  self->metric = hw_import_metric (self->import, name,
                                    is_clock && has_period ? HW_UNIT_NANOSECONDS : HW_UNIT_COUNT);
   return self->metric;
 }
@@ -246,24 +93,66 @@ take_time (Reader *self)
   return self->latest_time - self->first_time;
 }
 
+/* Without ids, each command stands for a thread. */
+static guint32
+find_thread (Reader *self)
+{
+  const HwPerfHeader *header = &self->header;
+  guint32 id = 0;
+
+  if (header->id != HW_PERF_ID_NONE)
+    return hw_import_thread (self->import, header->pid, header->tid);
+  if (header->command.length > 0)
+    id = HW_FIRST_MADE_UP_ID +
+         hw_pairs_intern (&self->commands,
+                          hw_builder_intern_string (self->builder, header->command.start,
+                                                    (gssize) header->command.length),
+                          0);
+  return hw_import_thread (self->import, id, id);
+}
+
+/* A recording without stacks has the one frame on the header's line. */
+static gboolean
+has_frames (Reader *self)
+{
+  return hw_perf_frames_count (self->frames) > 0 ||
+         (self->header.frame.length > 0 && hw_perf_frames_add (self->frames, self->header.frame));
+}
+
 static void
 add_sample (Reader *self)
 {
   const HwPerfHeader *header = &self->header;
-  guint32 thread = hw_import_thread (self->import, header->pid, header->tid);
+  guint32 thread = find_thread (self);
   guint32 metric = find_metric (self);
-  guint32 sample;
-
-  /* A recording without stacks has the one frame on the header's line. */
-  if (self->entries->len == 0 && header->rest.length > 0)
-    add_frame (self, header->rest);
+  guint32 sample = hw_import_sample (self->import, take_time (self), thread,
+                                     hw_perf_frames_take_stack (self->frames));
 
   hw_import_count (self->import, HW_TALLY_LINES, 1);
   hw_import_name_thread (self->import, thread, header->command.start,
                          (gssize) header->command.length);
-  sample = hw_import_sample (self->import, take_time (self), thread, intern_entries (self));
   hw_import_weigh (self->import, sample, metric,
                    (HwDecimal){ header->period >= 0 ? header->period : 1 });
+  if (metric != HW_NONE)
+    self->n_samples[metric]++;
+}
+
+/* A title passes for a header too, but no frame follows it, and it is not like the file's others.
+ */
+static gboolean
+is_sample_without_frames (Reader *self)
+{
+  const HwPerfHeader *header = &self->header;
+  gboolean has_id = header->id != HW_PERF_ID_NONE;
+
+  if (header->has_time)
+    return TRUE;
+  if (has_id != self->layout.has_ids || header->command.length > MAX_KERNEL_COMMAND)
+    return FALSE;
+  if (header->event.length > 0)
+    return has_id || header->period >= 0 || hw_builder_count_samples (self->builder) > 0;
+  return self->layout.headers == HW_PERF_HEADERS_BARE && self->layout.has_stacks &&
+         hw_builder_count_samples (self->builder) > 0;
 }
 
 static void
@@ -272,16 +161,12 @@ close_sample (Reader *self)
   if (!self->open)
     return;
 
-  /* A title that ends in a number parses as a header, but no frame follows it. */
-  if (self->entries->len > 0 || self->header.has_time ||
-      (is_certain (&self->header) && looks_like_frame (self->header.rest)))
+  if (has_frames (self) || is_sample_without_frames (self))
     add_sample (self);
   else
     hw_import_skip_line (self->import, self->header_line, self->header_text->str,
                          self->header_text->len);
-
   self->open = FALSE;
-  g_array_set_size (self->entries, 0);
 }
 
 static void
@@ -305,11 +190,15 @@ open_sample (Reader *self, HwSlice line, const HwPerfHeader *header)
 
   self->open = TRUE;
   self->header = *header;
+  /* A tracepoint's text may end in a number as wide as a period. */
+  if (!hw_perf_header_is_certain (header) && !self->layout.has_bare_periods)
+    self->header.period = -1;
   self->header_line = hw_input_get_line_number (self->input);
   g_string_append_len (g_string_truncate (self->header_text, 0), line.start, (gssize) line.length);
   move_slice (&self->header.command, line.start, self->header_text->str);
   move_slice (&self->header.event, line.start, self->header_text->str);
   move_slice (&self->header.rest, line.start, self->header_text->str);
+  move_slice (&self->header.frame, line.start, self->header_text->str);
 }
 
 static void
@@ -324,42 +213,103 @@ read_comment (Reader *self, const char *line)
   }
 }
 
+static gboolean
+read_stack_frame (Reader *self, HwSlice line)
+{
+  HwSlice address, place;
+
+  if (!hw_perf_split_address (line, &address, &place))
+    return FALSE;
+  /* -F +brstackinsn lists instructions in the same way. */
+  if (address.start[address.length] == '\t' && hw_perf_is_trailer (line))
+    return TRUE;
+
+  if (self->layout.headers == HW_PERF_HEADERS_NONE &&
+      (!self->open || self->header_text->len > 0 || !self->layout.has_stacks))
+    open_sample (self, (HwSlice){ "", 0 }, &(HwPerfHeader){ .period = -1 });
+  return self->open && hw_perf_frames_add (self->frames, line);
+}
+
+/* In text that has lost its tabs, a command may pass for an address, as "dd" does. */
+static gboolean
+is_untabbed_frame (Reader *self, HwSlice line, const HwPerfHeader *header)
+{
+  if (self->layout.headers == HW_PERF_HEADERS_NONE)
+    return self->layout.has_stacks && !self->layout.has_tabs;
+  if (header != NULL && header->is_exact && header->command.length + header->id > 0)
+    return FALSE;
+  return hw_perf_is_whole_frame (line) ||
+         (!self->layout.has_tabs && line.start[0] == ' ' &&
+          (self->layout.headers == HW_PERF_HEADERS_CERTAIN ||
+           (header != NULL && header->is_exact && header->period < 0)));
+}
+
+/* Reads a line that belongs to the sample in hand. @header is what it would be otherwise, or NULL.
+ */
+static gboolean
+read_addition (Reader *self, HwSlice line, const HwPerfHeader *header)
+{
+  gboolean has_address = header != NULL && header->is_exact;
+  HwPerfSource source;
+
+  if (self->open && !(has_address && !self->layout.has_stacks) && hw_perf_is_trailer (line))
+    return TRUE;
+  if (is_untabbed_frame (self, line, header) && read_stack_frame (self, line))
+    return TRUE;
+  if (!self->open || has_address || !hw_perf_parse_source (line, &source) || !has_frames (self))
+    return FALSE;
+
+  hw_perf_frames_set_source (self->frames, &source);
+  return TRUE;
+}
+
+static gboolean
+fits_layout (Reader *self, const HwPerfHeader *header)
+{
+  return hw_perf_header_is_certain (header) || header->is_exact ||
+         self->layout.headers == HW_PERF_HEADERS_BARE ||
+         (self->layout.headers == HW_PERF_HEADERS_CERTAIN && header->id != HW_PERF_ID_NONE);
+}
+
 static void
 read_line (Reader *self, HwSlice line)
 {
-  gboolean indented = line.start[0] == ' ' || line.start[0] == '\t';
   gboolean is_header;
   HwPerfHeader header;
 
-  if (line.start[0] == '\t' && self->open && add_frame (self, line))
+  if (line.start[0] == '\t' && read_stack_frame (self, line))
     return;
-  if (line.start[0] == '#' && (line.length == 1 || line.start[1] == ' ')) {
+  if (hw_perf_is_comment (line)) {
     read_comment (self, line.start);
     return;
   }
 
-  /* A header may be indented, and its command may pass for an address, as "dd" does. */
-  is_header = hw_perf_parse_header (line, &header);
-  if (!(is_header && is_certain (&header)) && self->open && (indented || looks_like_frame (line)) &&
-      (add_frame (self, line) || add_source_line (self, line.start)))
+  is_header = line.start[0] != '\t' && line.start[0] != '|' &&
+              hw_perf_parse_header (line, self->layout.has_ids, &header);
+  if (!(is_header && hw_perf_header_is_certain (&header)) &&
+      read_addition (self, line, is_header ? &header : NULL))
     return;
-
-  if (is_header) {
+  if (is_header &&
+      (fits_layout (self, &header) || hw_slice_has_prefix (header.rest, "PERF_RECORD_"))) {
     open_sample (self, line, &header);
     return;
   }
+
   /* This may be a damaged header, whose frames must not join the sample before. */
-  if (!indented)
+  if (line.start[0] != ' ' && line.start[0] != '\t')
     close_sample (self);
   hw_import_skip_line (self->import, hw_input_get_line_number (self->input), line.start,
                        line.length);
 }
 
-/* It is added last, so that the first event is what the profile shows. */
 static void
-count_samples (Reader *self)
+finish_metrics (Reader *self)
 {
-  guint32 n_metrics = hw_builder_count (self->builder, HW_TABLE_METRICS);
+  guint32 n_metrics = hw_builder_count (self->builder, HW_TABLE_METRICS), busiest = 0;
+
+  for (guint32 i = 0; i < n_metrics; i++)
+    busiest = self->n_samples[i] > self->n_samples[busiest] ? i : busiest;
+  hw_import_prefer_metric (self->import, busiest);
 
   if (n_metrics == HW_MAX_METRICS ||
       hw_import_metric (self->import, "samples", HW_UNIT_COUNT) != n_metrics)
@@ -371,32 +321,35 @@ count_samples (Reader *self)
 void
 hw_perf_script_read (HwImport *import, HwInput *input)
 {
-  g_autoptr (GPtrArray) places = g_ptr_array_new_with_free_func (g_free);
-  g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (Entry));
+  g_autoptr (HwPerfFrames) frames = hw_perf_frames_new (import);
   g_autoptr (GString) header_text = g_string_new (NULL);
   g_autoptr (GString) event = g_string_new (NULL);
+  HwSlice line;
   Reader self = {
     .import = import,
     .builder = hw_import_get_builder (import),
     .input = input,
-    .places = places,
+    .layout = hw_perf_layout_find (hw_input_peek (input, HW_SNIFF_SIZE, &line.length)),
+    .frames = frames,
     .header_text = header_text,
-    .entries = entries,
     .event = event,
   };
-  HwSlice line;
 
   while (hw_import_count (import, HW_TALLY_VALUES, 1) &&
          (line.start = hw_input_read_line (input, &line.length)) != NULL) {
-    if (G_UNLIKELY (line.length > HW_MAX_NAME_LENGTH || entries->len > HW_MAX_STACK_DEPTH))
-      hw_import_refuse (import, line.length > HW_MAX_NAME_LENGTH ? HW_LIMIT_NAME_LENGTH
-                                                                 : HW_LIMIT_STACK_DEPTH);
+    if (G_UNLIKELY (line.length > HW_MAX_NAME_LENGTH))
+      hw_import_refuse (import, HW_LIMIT_NAME_LENGTH);
+    else if (G_UNLIKELY (hw_perf_frames_count (frames) > HW_MAX_STACK_DEPTH))
+      hw_import_refuse (import, HW_LIMIT_STACK_DEPTH);
     else if (line.length > 0)
       read_line (&self, line);
+    else if (self.layout.headers == HW_PERF_HEADERS_NONE && self.layout.has_stacks)
+      close_sample (&self);
   }
   close_sample (&self);
-  count_samples (&self);
-  hw_index_clear (&self.place_index);
+  finish_metrics (&self);
+  hw_perf_frames_settle (frames);
+  hw_pairs_clear (&self.commands);
   hw_builder_get_info (self.builder)->untimed = !self.has_times;
 }
 
