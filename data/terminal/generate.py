@@ -20,7 +20,7 @@ CHOICES = {
     "events": "jit gc exceptions threads loads classes transitions none",
     "sampler": "auto agent kernel ptrace",
     "view": "flat tree callers types events coverage",
-    "format": "folded svg speedscope callgrind pprof lcov hotwick",
+    "format": "html folded svg speedscope callgrind pprof lcov hotwick",
     "group": "none process thread module",
     "metric": "cpu wall samples calls bytes allocations leaked",
 }

@@ -76,7 +76,7 @@ hw_command_export (int argc, char **argv)
   /* clang-format off */
   const GOptionEntry entries[] = {
     { "format", 0, 0, G_OPTION_ARG_FILENAME, &name,
-      N_("folded, svg, speedscope, callgrind, pprof, lcov or hotwick"), N_("FORMAT") },
+      N_("html, folded, svg, speedscope, callgrind, pprof, lcov or hotwick"), N_("FORMAT") },
     { "per-thread", 0, 0, G_OPTION_ARG_NONE, &per_thread,
       N_("Write a file for each thread, in the folder that -o names") },
     { "include-arguments", 0, 0, G_OPTION_ARG_NONE, &include_arguments,

@@ -16,3 +16,9 @@ foreach name : ['exporters', 'importers', 'input', 'nettrace', 'producers']
   test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: test_formats_dep),
     depends: [formats_spin, formats_heap], suite: 'formats', kwargs: gtest)
 endforeach
+
+write_session = executable('write-session', 'write-session.c', dependencies: store_dep)
+test('html', find_program('test-html.py'),
+  env: {'HW_TEST_BUILD': meson.project_build_root(), 'LC_ALL': 'C.UTF-8'},
+  depends: [hotwick_cli, record_helpers, formats_spin, write_session],
+  suite: 'formats', protocol: 'tap', timeout: 600)

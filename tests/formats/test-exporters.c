@@ -284,7 +284,9 @@ export_bytes (HwProfile *profile, const char *format)
 static void
 test_decimal_comma (void)
 {
-  static const char *const formats[] = { "folded", "svg", "speedscope", "callgrind", "pprof" };
+  static const char *const formats[] = {
+    "html", "folded", "svg", "speedscope", "callgrind", "pprof"
+  };
   g_autoptr (HwProfile) profile = make_random (1, HW_UNIT_COUNT, 3);
 
   if (!hw_test_make_comma_locale ())

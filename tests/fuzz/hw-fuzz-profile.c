@@ -122,7 +122,7 @@ static void
 use_export (HwProfile *profile, const HwQuery *query, guint32 *choice)
 {
   static const char *const names[] = { "folded", "svg",  "speedscope", "callgrind",
-                                       "pprof",  "lcov", "hotwick" };
+                                       "pprof",  "lcov", "hotwick",    "html" };
   g_autoptr (GOutputStream) stream = g_memory_output_stream_new_resizable ();
 
   hw_formats_export_to_stream (&(HwExport){ profile, query },

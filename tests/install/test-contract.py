@@ -81,7 +81,7 @@ def choices_are_pinned(folder):
     """Each is refused, if at all, for what it is given and not as bad usage."""
     for view in ["flat", "tree", "callers", "types", "events", "coverage"]:
         assert run(CLI, "report", FIXTURE, f"--view={view}", status=None).returncode in (0, 1)
-    for name in ["folded", "svg", "speedscope", "callgrind", "pprof", "lcov", "hotwick"]:
+    for name in ["html", "folded", "svg", "speedscope", "callgrind", "pprof", "lcov", "hotwick"]:
         assert run(CLI, "export", FIXTURE, f"--format={name}", "-o", folder / name,
                    status=None).returncode in (0, 1)
     for group in ["none", "process", "thread", "module"]:

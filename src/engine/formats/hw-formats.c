@@ -6,6 +6,7 @@
 #include "engine/formats/callgrind/hw-callgrind.h"
 #include "engine/formats/folded/hw-folded.h"
 #include "engine/formats/heaptrack/hw-heaptrack.h"
+#include "engine/formats/html/hw-html.h"
 #include "engine/formats/hw-comparison.h"
 #include "engine/formats/hw-lcov.h"
 #include "engine/formats/hw-svg.h"
@@ -73,6 +74,8 @@ static const HwFormat formats[] = {
     hw_callgrind_sniff, hw_callgrind_import, hw_callgrind_export },
   { "perf-script", N_("perf script output"), ".perf",
     hw_perf_script_sniff, hw_perf_script_import, NULL },
+  { "html", N_("Web page (HTML)"), ".html",
+    NULL, NULL, hw_html_export },
   { "svg", N_("Flame graph (SVG)"), ".svg",
     NULL, NULL, hw_svg_export },
   { "lcov", N_("Coverage (lcov)"), ".info",

@@ -36,5 +36,8 @@ HwCodeKind hw_item_get_code_kind (const HwProfile *profile, HwItem item);
 /* Returns a new string: the name, with the id of a process or thread, as in "worker (4711)". */
 char *hw_item_dup_label (const HwProfile *profile, HwItem item);
 
+/* Returns a new array that gives each function or module the lowest row that it counts as. */
+guint32 *hw_dup_lowest_rows (const HwProfile *profile, HwItemKind kind);
+
 /* By name, then module, then row. */
 int hw_item_compare (const HwProfile *profile, HwItem a, HwItem b);

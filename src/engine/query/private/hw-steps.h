@@ -31,9 +31,6 @@ guint32 *hw_steps_dup_depths (const HwStep *steps, guint32 n_steps);
 /* Fails if so many steps would take too much memory. */
 gboolean hw_steps_check_count (guint64 n_steps, GError **error);
 
-/* Returns a new array that gives each function or module the lowest row that it counts as. */
-guint32 *hw_dup_lowest_rows (const HwProfile *profile, HwItemKind kind);
-
 /* Returns new marks on the functions that @key matches, or that are in the module it matches. For
  * NULL they are on the functions of the system. */
 guint8 *hw_dup_function_marks (const HwProfile *profile, const HwKey *key);
