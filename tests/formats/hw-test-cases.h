@@ -196,7 +196,7 @@ static const Case cases[] = {
   { "trace/v8-hits-only", "[" EVENT (X, a, 0) ",'dur':4}," EVENT (I, CpuProfile, 9)
     ",'args':{'data':{'cpuProfile':{" NODES "}}}}]", "a 4000\n", "has counts but no times" },
   { "trace/samples", "{'traceEvents':[" EVENT (P, s, 1) ",'sf':'2'}," EVENT (P, s, 2) ",'stack':['a','c']}],"
-    "'samples':[{'ts':3,'tid':2,'sf':2},{'ts':4,'tid':2,'sf':1,'weight':'1'}],"
+    "'samples':[{'ts':3,'tid':2,'sf':2.0},{'ts':4,'tid':2,'sf':1,'weight':'1'}],"
     "'stackFrames':{'2':{'name':'b','parent':1},'1':{'name':'a'}}}", "a 1\na;b 2\na;c 1\n", NULL, "1/2 /\n" },
   { "trace/weighted-samples", "{'stackFrames':{'x':{'name':'a','parent':'x'}},'samples':[{'ts':3,'sf':'x','weight':5},"
     "{'ts':4,'sf':'y'}]}", "[unknown] 1\na 5\n", "nodes that are missing" },

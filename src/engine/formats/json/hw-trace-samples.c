@@ -72,8 +72,13 @@ intern_node (HwTraceSamples *self, guint32 first, guint32 second)
 static guint32
 find_node (HwTraceSamples *self, const char *id)
 {
-  return id[0] != '\0' ? intern_node (self, BY_ID, hw_builder_intern_string (self->ids, id, -1))
-                       : HW_NONE;
+  gsize length = strlen (id);
+
+  /* Some writers give every number a fraction. */
+  length -= g_str_has_suffix (id, ".0") ? strlen (".0") : 0;
+  if (length == 0)
+    return HW_NONE;
+  return intern_node (self, BY_ID, hw_builder_intern_string (self->ids, id, (gssize) length));
 }
 
 guint32
