@@ -123,8 +123,29 @@ test_namesakes (void)
 
   expect (0, "run (a.py) 11\nrun (b.py) 30\n", "export", two, "--format=folded", "--focus=run");
   expect (0, "rest 5\nrun (b.py) 30\n", "export", two, "--format=folded", "--drop=run (a.py)");
+  expect (1, "could be “run (a.py)” or “run (b.py)”", "report", two, "--function=run");
   expect (0, "\"before\": 10, \"after\": 11", "diff", one, two, "--json");
   expect (0, "\"before\": 11, \"after\": 10", "diff", two, one, "--json");
+}
+
+static void
+test_recorded_namesakes (void)
+{
+  const char *a =
+      hw_test_scratch_write ("a.c", "static void run (void) {}\nvoid a (void) { run (); }\n");
+  const char *b = hw_test_scratch_write (
+      "b.c",
+      "void a (void);\nstatic void run (void) {}\nint main (void) { a (); run (); run (); }\n");
+  const char *program = hw_test_scratch ("twins"), *file = hw_test_scratch ("twins.hotwick");
+  g_autoptr (HwTestRun) build = NULL;
+
+  if (!hw_test_need_program ("gcc"))
+    return;
+  build = hw_test_run ("gcc", "-g", "-finstrument-functions", "-o", program, a, b);
+  g_assert_cmpint (build->status, ==, 0);
+  expect (0, "", "record", "--mode=calls", "-o", file, "--", program);
+  expect (0, "main;a;run (a.c) 1\nmain;run (b.c) 2\n", "export", file, "--format=folded",
+          "--metric=calls");
 }
 
 static void
@@ -365,6 +386,7 @@ main (int argc, char **argv)
   g_test_add_func ("/cli/bad-input", test_bad_input);
   g_test_add_func ("/cli/diff", test_diff);
   g_test_add_func ("/cli/diff-in-one-file", test_diff_in_one_file);
+  g_test_add_func ("/cli/recorded-namesakes", test_recorded_namesakes);
   g_test_add_func ("/cli/namesakes", test_namesakes);
   g_test_add_func ("/cli/diff-decimals", test_diff_decimals);
   g_test_add_func ("/cli/awkward-stacks", test_awkward_stacks);

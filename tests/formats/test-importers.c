@@ -1,6 +1,7 @@
 /* Each format's syntax and traps, on files whose answer is known by reading. */
 
 #include "engine/formats/hw-comparison.h"
+#include "engine/store/hw-store.h"
 #include "formats/hw-test-cases.h"
 #include "formats/hw-test-formats.h"
 
@@ -310,6 +311,25 @@ test_namesakes_outlast_exports (void)
 }
 
 static void
+test_namesakes_in_session (void)
+{
+  g_autoptr (HwProfile) profile = import ("events: Ir\nfl=a.c\nfn=run\n1 1\nfl=b.c\nfn=run\n1 3\n");
+  g_autofree HwFunction *functions = g_memdup2 (profile->functions, 2 * sizeof (HwFunction));
+  g_autoptr (HwProfile) again = NULL;
+  HwProfile unqualified = *profile;
+
+  for (HwString name = 0; name < profile->n_strings; name++) {
+    if (g_str_equal (profile->strings[name], "run"))
+      functions[0].name = functions[1].name = name;
+  }
+  unqualified.functions = functions;
+  g_assert_true (
+      hw_store_save (&unqualified, hw_test_scratch ("old"), NULL, NULL, NULL, NULL, NULL));
+  again = hw_test_open (hw_test_scratch ("old"));
+  hw_test_assert_stacks (again, NULL, "run (a.c) 1\nrun (b.c) 3\n");
+}
+
+static void
 test_cpuprofile_times (void)
 {
   static const gint64 times[] = { 100000, 130000, 150000, 200000 };
@@ -397,6 +417,7 @@ main (int argc, char **argv)
   g_test_add_func ("/import/pprof-labels", test_pprof_labels);
   g_test_add_func ("/import/callgrind/calls", test_callgrind_calls);
   g_test_add_func ("/import/namesakes-outlast-exports", test_namesakes_outlast_exports);
+  g_test_add_func ("/import/namesakes-in-session", test_namesakes_in_session);
   g_test_add_func ("/import/refusals", test_refusals);
   g_test_add_func ("/import/damage", test_damage);
   return g_test_run ();

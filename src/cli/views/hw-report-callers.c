@@ -4,11 +4,35 @@
 #include "cli/hw-query-options.h"
 #include "cli/hw-text-table.h"
 #include "cli/views/hw-report.h"
+#include "engine/base/hw-error.h"
 #include "engine/query/hw-callers.h"
 #include "engine/query/hw-function-list.h"
 #include "engine/query/hw-text.h"
 
 #include <glib/gi18n.h>
+
+/* The view has one heading, so "run" cannot stand for both "run (db.c)" and "run (net.c)". */
+static HwKey *
+find_one_function (const HwProfile *profile, const char *text, GError **error)
+{
+  g_autoptr (HwKey) key = hw_query_options_find_function (profile, text, error);
+  const char *found = NULL;
+
+  for (HwItem item = { HW_ITEM_FUNCTION }; key != NULL && item.row < profile->n_functions;
+       item.row++) {
+    const char *name = hw_item_get_name (profile, item);
+
+    if (!hw_key_matches (key, profile, item))
+      continue;
+    if (found != NULL && !g_str_equal (found, name)) {
+      g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
+                   _ ("“%s” could be “%s” or “%s”. Give the whole name."), text, found, name);
+      return NULL;
+    }
+    found = name;
+  }
+  return g_steal_pointer (&key);
+}
 
 /* Without --function, it is the hottest one that the search matches. */
 static HwKey *
@@ -18,7 +42,7 @@ choose_function (const HwReport *self, GError **error)
   g_autoptr (HwFunctionList) list = NULL;
 
   if (self->function != NULL)
-    return hw_query_options_find_function (self->profile, self->function, error);
+    return find_one_function (self->profile, self->function, error);
 
   query->group = HW_GROUP_NONE;
   list = hw_function_list_new (self->profile, query, NULL, error);

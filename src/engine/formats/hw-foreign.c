@@ -85,19 +85,28 @@ static const Foreign formats[] = {
 };
 // clang-format on
 
+/* It lasts for ever. */
+static const GRegex *
+get_regex (const Foreign *format)
+{
+  static GRegex *regexes[G_N_ELEMENTS (formats)];
+  GRegex **regex = &regexes[format - formats];
+
+  if (g_once_init_enter (regex))
+    g_once_init_leave (regex,
+                       g_regex_new (format->pattern, G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL));
+  return *regex;
+}
+
 static gboolean
 matches (const Foreign *format, const char *head, gsize length)
 {
-  g_autoptr (GRegex) regex = NULL;
-
   if (format->key != NULL &&
       !hw_json_sniff (head, FALSE, (const char *const[]){ format->key, NULL }))
     return FALSE;
-  if (format->pattern == NULL)
-    return TRUE;
-
-  regex = g_regex_new (format->pattern, G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL);
-  return g_regex_match_full (regex, head, (gssize) MIN (length, MAX_SEARCHED), 0, 0, NULL, NULL);
+  return format->pattern == NULL ||
+         g_regex_match_full (get_regex (format), head, (gssize) MIN (length, MAX_SEARCHED), 0, 0,
+                             NULL, NULL);
 }
 
 gboolean

@@ -16,6 +16,7 @@
 #include "engine/formats/nettrace/hw-nettrace.h"
 #include "engine/formats/perf/hw-perf.h"
 #include "engine/formats/pprof/hw-pprof.h"
+#include "engine/model/hw-function-names.h"
 #include "engine/query/hw-apply.h"
 #include "engine/query/hw-exact.h"
 #include "engine/store/hw-store.h"
@@ -32,8 +33,14 @@ sniff_session (const char *head, gsize length)
 static HwProfile *
 import_session (HwInput *input, GError **error)
 {
-  return hw_store_load (G_INPUT_STREAM (input), 0, NULL, NULL, hw_input_get_cancellable (input),
-                        error);
+  g_autoptr (HwBuilder) builder = hw_store_read (G_INPUT_STREAM (input), 0, NULL, NULL,
+                                                 hw_input_get_cancellable (input), error);
+
+  if (builder == NULL)
+    return NULL;
+  /* A recording does this last, so one that was cut short lacks it, as does an older one. */
+  hw_function_names_qualify (builder);
+  return hw_builder_snapshot (builder);
 }
 
 static gboolean

@@ -3,6 +3,10 @@
 #include <string.h>
 
 #define MAX_QUALIFIER_LENGTH 1024
+/* A small file can stand for very many long names. Past these, the rest keep theirs. */
+#define MAX_PATH_LENGTH 4096
+#define MAX_NAMESAKES (2U * 1000 * 1000)
+#define MAX_TOTAL_LENGTH (256U << 20)
 
 typedef struct {
   const char *start;
@@ -25,13 +29,13 @@ is_separator (char c)
 static Tail
 get_tail (const char *path)
 {
-  gsize length = strlen (path);
+  gsize length = strnlen (path, MAX_PATH_LENGTH);
   const char *start = path + length - MIN (length, MAX_QUALIFIER_LENGTH);
-  const char *up = g_strrstr (start, "../");
+  const char *up = g_strrstr_len (start, path + length - start, "../");
 
   if (up != NULL)
     start = up + strlen ("../");
-  while (start[0] == '.' && start[1] == '/')
+  while (start + 1 < path + length && start[0] == '.' && start[1] == '/')
     start += strlen ("./");
   return (Tail){ start, path + length - start };
 }
@@ -43,7 +47,7 @@ qualify (const char *name, Tail file, guint n_parts)
 
   while (start > file.start && (!is_separator (start[-1]) || --n_parts > 0))
     start--;
-  return g_strdup_printf ("%s (%s)", name, start);
+  return g_strdup_printf ("%s (%.*s)", name, (int) (file.start + file.length - start), start);
 }
 
 static gsize
@@ -103,12 +107,15 @@ list_namesakes (HwBuilder *builder)
 
     tails[i] = get_tail (hw_builder_get_string (builder, file->path));
   }
-  for (guint32 i = 0; i < hw_builder_count (builder, HW_TABLE_FUNCTIONS); i++) {
+  for (guint32 i = 0;
+       i < hw_builder_count (builder, HW_TABLE_FUNCTIONS) && list->len < MAX_NAMESAKES; i++) {
     const HwFunction *function = hw_builder_get (builder, HW_TABLE_FUNCTIONS, i);
     const HwModule *module = NULL;
     const HwSourceFile *file;
 
-    if (function->file == HW_NONE)
+    /* A method's name has its type, whose parts may lie in several files. */
+    if (function->file == HW_NONE || function->kind == HW_CODE_MANAGED ||
+        function->kind == HW_CODE_MANAGED_LIBRARY)
       continue;
     file = hw_builder_get (builder, HW_TABLE_FILES, function->file);
     if (function->module != HW_NONE)
@@ -131,8 +138,13 @@ hw_function_names_qualify (HwBuilder *builder)
 {
   g_autoptr (GArray) list = list_namesakes (builder);
   const Namesake *all = (const Namesake *) list->data;
+  gsize total_length = 0;
 
-  for (guint first = 0, end; first < list->len; first = end) {
+  /* Coverage lists functions under their files. */
+  if (g_strcmp0 (hw_builder_get_info (builder)->mode, "coverage") == 0)
+    return;
+
+  for (guint first = 0, end; first < list->len && total_length < MAX_TOTAL_LENGTH; first = end) {
     guint n_parts = first > 0 ? count_needed_parts (&all[first], &all[first - 1]) : 0;
     g_autofree char *text = NULL;
     HwString name;
@@ -145,6 +157,7 @@ hw_function_names_qualify (HwBuilder *builder)
       continue;
 
     text = qualify (hw_builder_get_string (builder, all[first].name), all[first].file, n_parts);
+    total_length += strlen (text);
     name = hw_builder_intern_string (builder, text, -1);
     for (guint i = first; i < end; i++)
       ((HwFunction *) hw_builder_edit (builder, HW_TABLE_FUNCTIONS, all[i].function))->name = name;

@@ -3,6 +3,7 @@
 #include "engine/record/hw-recorder.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/model/hw-function-names.h"
 #include "engine/record/calls/hw-calls.h"
 #include "engine/record/hw-clock.h"
 #include "engine/record/hw-source.h"
@@ -480,6 +481,7 @@ hw_recorder_run (HwRecorder *self, const HwRecorderListener *listener, gpointer 
   detach (self);
 
   wait_for_symbols (self);
+  hw_function_names_qualify (self->recording.builder);
   info->complete = self->outcome.error == NULL;
   publish (self, FALSE);
   close_file (self);

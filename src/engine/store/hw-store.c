@@ -73,8 +73,8 @@ add_warning (HwBuilder *builder, HwChunkResult result, goffset offset)
         _ ("The session is incomplete: its recording was interrupted or is still going on, so the end is missing."));
 }
 
-HwProfile *
-hw_store_load (GInputStream *stream, goffset size, HwProgress progress, gpointer data,
+HwBuilder *
+hw_store_read (GInputStream *stream, goffset size, HwProgress progress, gpointer data,
                GCancellable *cancellable, GError **error)
 {
   g_autoptr (HwBuilder) builder = hw_builder_new ();
@@ -105,7 +105,16 @@ hw_store_load (GInputStream *stream, goffset size, HwProgress progress, gpointer
   if (result != HW_CHUNK_NO_MORE || !ended)
     add_warning (builder, result, offset);
   hw_builder_get_info (builder)->format_version = HW_STORE_VERSION;
-  return hw_builder_snapshot (builder);
+  return g_steal_pointer (&builder);
+}
+
+HwProfile *
+hw_store_load (GInputStream *stream, goffset size, HwProgress progress, gpointer data,
+               GCancellable *cancellable, GError **error)
+{
+  g_autoptr (HwBuilder) builder = hw_store_read (stream, size, progress, data, cancellable, error);
+
+  return builder != NULL ? hw_builder_snapshot (builder) : NULL;
 }
 
 gboolean

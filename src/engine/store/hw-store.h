@@ -5,7 +5,7 @@
 #pragma once
 
 #include "engine/base/hw-progress.h"
-#include "engine/model/hw-profile.h"
+#include "engine/model/hw-builder.h"
 
 #include <gio/gio.h>
 
@@ -18,6 +18,9 @@ gboolean hw_store_sniff (const guint8 *head, gsize length);
  * with a warning among its messages and info.complete unset. @size is only for @progress, and may
  * be 0. Errors do not name the file. */
 HwProfile *hw_store_load (GInputStream *stream, goffset size, HwProgress progress, gpointer data,
+                          GCancellable *cancellable, GError **error);
+/* The same, as a new builder. */
+HwBuilder *hw_store_read (GInputStream *stream, goffset size, HwProgress progress, gpointer data,
                           GCancellable *cancellable, GError **error);
 
 /* Saves @profile at @path, readable by the user alone if the file is new. A failure leaves an
