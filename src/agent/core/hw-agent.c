@@ -67,11 +67,11 @@ enroll (HwObstacle obstacle, uint64_t cpu)
 
 /* Returns NULL if this process is not to be recorded, or cannot be. */
 static const HwLink *
-join (unsigned n_known_filters)
+join (bool knows_filters)
 {
   HwObstacle obstacle = HW_OBSTACLE_SECCOMP;
 
-  if (hw_seccomp_allows_start () && hw_seccomp_check_count (n_known_filters)) {
+  if (knows_filters && hw_seccomp_allows_start ()) {
     if (open_link ())
       return hw_link_get ();
     obstacle = hw_child_is_cut_off () ? HW_OBSTACLE_NETWORK : hw_link_get_obstacle ();
@@ -127,7 +127,8 @@ on_fork_child (void)
   const HwLink *link;
 
   hw_footprint_restore_limit ();
-  link = join (hw_seccomp_get_count ());
+  link = join (hw_syscall (SYS_prctl, PR_GET_SECCOMP) == 0 ||
+               hw_seccomp_check_count (hw_seccomp_get_count ()));
   hw_signal_adopt_process ();
   hw_thread_release_others ();
   if (thread != NULL) {
@@ -170,7 +171,7 @@ start_agent (int argc, char **argv, char **environment)
 
   socket_name = hw_environment_init (environment, &n_filters);
   if (socket_name != NULL)
-    link = join (n_filters);
+    link = join (hw_seccomp_check_count (n_filters));
   if (link != NULL && pthread_key_create (&exit_key, on_thread_exit) == 0)
     thread = hw_thread_acquire (link);
 
