@@ -6,6 +6,7 @@ import contextlib
 import functools
 import json
 import os
+import random
 import re
 import subprocess
 import sys
@@ -237,6 +238,17 @@ def test_depth(folder):
         assert "more than 2000 frames deep" in page.texts("#summary")[0]
 
 
+def test_names_that_do_not_pack(folder):
+    profile, rand = folder / "stacks", random.Random(1)
+    light = (f"main;{rand.randbytes(600).hex()} 1\n" for _ in range(8000))
+    profile.write_text("main;heavy 8000\n" * 9 + "".join(light))
+    page = cli("export", profile, "--format=html")
+    data = json.loads(read_data(page))
+    assert len(page) < 5 * 10**6 and data["unlistedFunctions"] == 8000
+    assert [row[4] for row in data["functions"]] == ["main", "heavy"]
+    assert sum(data["metrics"][0]["weights"]) == 80000
+
+
 def test_million_samples(folder):
     session = write_session(folder, 10**6)
     with show(session) as page:
@@ -265,4 +277,4 @@ def test_million_samples(folder):
 
 with cleanup:
     tap.run(test_numbers, test_recording, test_flame_graph, test_names_stay_text, test_privacy,
-            test_depth, test_million_samples)
+            test_depth, test_names_that_do_not_pack, test_million_samples)

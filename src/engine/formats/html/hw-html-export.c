@@ -24,21 +24,28 @@ pack (GBytes *json)
   return g_bytes_new_take (packed, size);
 }
 
-/* Returns the finest extract that fits. */
+/* Returns the finest extract that fits. Packing is slow, so one that is too large shows how much
+ * smaller the next to be tried must be. */
 static GBytes *
 find_data (const HwExport *job, const HwHtmlSource *source, GError **error)
 {
   g_autoptr (HwSummary) summary = hw_summary_new (job->profile, job->cancellable, error);
+  gsize likely_to_fit = G_MAXSIZE;
 
   for (guint level = 0;
        summary != NULL && !g_cancellable_set_error_if_cancelled (job->cancellable, error);
        level++) {
     g_autoptr (HwHtmlExtract) extract = hw_html_extract_new (source, level);
-    g_autoptr (GBytes) json = extract != NULL ? hw_html_data_write (job, summary, extract) : NULL;
-    g_autoptr (GBytes) packed = json != NULL ? pack (json) : NULL;
+    g_autoptr (GBytes) json = NULL;
+    g_autoptr (GBytes) packed = NULL;
 
-    if (packed != NULL && g_bytes_get_size (packed) <= MAX_PACKED_SIZE)
+    if (extract == NULL || extract->size > likely_to_fit)
+      continue;
+    json = hw_html_data_write (job, summary, extract);
+    packed = pack (json);
+    if (g_bytes_get_size (packed) <= MAX_PACKED_SIZE)
       return g_steal_pointer (&packed);
+    likely_to_fit = extract->size * MAX_PACKED_SIZE / g_bytes_get_size (packed);
   }
   return NULL;
 }

@@ -139,15 +139,19 @@ list_functions (HwHtmlExtract *self)
   gsize n_bytes = 0;
 
   for (guint32 i = 0; i < source->profile->n_functions; i++) {
+    HwItem item = { HW_ITEM_FUNCTION, i };
     float share = MAX (source->self_shares[i], source->total_shares[i]);
 
     if (share > 0 && share >= self->min_share * LISTED_PART)
       hw_pairs_intern (&self->functions, i, 0);
     if (hw_pairs_find (&self->functions, i, 0) != HW_NONE)
-      n_bytes += strnlen (hw_profile_get_function_name (source->profile, i), HW_HTML_MAX_TEXT);
+      n_bytes += strnlen (hw_item_get_name (source->profile, item), HW_HTML_MAX_TEXT) +
+                 strnlen (hw_item_get_module (source->profile, item), HW_HTML_MAX_TEXT);
     else
       self->n_unlisted += share > 0;
   }
+  self->size = n_bytes + sizeof (gint64) * ((gsize) self->functions.length + self->nodes.length +
+                                            self->weights->len);
   return n_bytes <= MAX_NAME_BYTES && self->functions.length <= MAX_NODES;
 }
 

@@ -37,6 +37,7 @@ typedef struct {
   GArray *weights;    /* gint64, each cell's metrics together */
   guint32 n_unlisted; /* functions that are too light to be named */
   gboolean is_too_deep;
+  gsize size; /* a rough measure of its names and numbers, in bytes */
 } HwHtmlExtract;
 
 /* Each @level from 0 on is coarser: first in time, then split, and then in calls. From some level
