@@ -20,12 +20,10 @@ typedef struct {
   double threshold; /* per cent; INFINITY for none */
 } Settings;
 
-/* Without dividing, so that a growth of exactly the threshold passes. */
 static gboolean
 is_over (const HwDiff *diff, double threshold)
 {
-  return isfinite (threshold) && ((long double) diff->after_total - diff->before_total) * 100 >
-                                     threshold * fabsl ((long double) diff->before_total);
+  return hw_is_over_threshold (diff->before_total, diff->after_total, threshold);
 }
 
 static char *
@@ -116,12 +114,15 @@ print_change (HwPrinter *printer, const char *key, gint64 before, gint64 after, 
 static void
 print_json (HwPrinter *printer, const HwDiff *diff, const Settings *settings)
 {
+  g_auto (GStrv) doubts = hw_doubts_list (diff->doubts, settings->threshold);
+
   hw_printer_begin_object (printer, NULL);
   hw_printer_metric (printer, diff->tree->profile, &diff->tree->metric);
   print_change (printer, "total", diff->before_total, diff->after_total, diff->total_is_noise);
   hw_printer_double (printer, "growth_percent", hw_diff_get_growth (diff) * 100);
   hw_printer_boolean (printer, "over_threshold", is_over (diff, settings->threshold));
   hw_printer_boolean (printer, "normalised", diff->normalised);
+  hw_printer_strings (printer, "doubts", doubts);
 
   hw_printer_begin_array (printer, "functions");
   for (guint32 i = 0; i < MIN (diff->n_changes, settings->limit); i++) {
@@ -168,26 +169,39 @@ compare (char **paths, const HwQueryOptions *options, gboolean normalise, GError
   return query != NULL ? hw_diff_new (before, after, query, normalise, NULL, error) : NULL;
 }
 
+/* Returns the exit status. */
+static int
+judge (const HwDiff *diff, double threshold)
+{
+  g_auto (GStrv) doubts = hw_doubts_list (diff->doubts, threshold);
+  g_autofree char *growth = describe_growth (diff);
+
+  for (gsize i = 0; doubts[i] != NULL; i++)
+    hw_command_say ("%s", doubts[i]);
+  if (doubts[0] != NULL && isfinite (threshold)) {
+    hw_command_say ("%s", _ ("So --fail-above cannot judge these runs."));
+    return HW_EXIT_BAD_INPUT;
+  }
+  if (!is_over (diff, threshold))
+    return HW_EXIT_OK;
+
+  hw_command_say (_ ("The total grew by more than --fail-above allows (%s)."), growth);
+  return HW_EXIT_OVER_THRESHOLD;
+}
+
 static int
 run (char **paths, const HwQueryOptions *options, const Settings *settings)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (HwDiff) diff = compare (paths, options, settings->normalise, &error);
   g_autoptr (HwPrinter) printer = diff != NULL ? hw_printer_new (settings->output, &error) : NULL;
-  g_autofree char *growth = NULL;
-  int status;
 
   if (printer == NULL)
     return hw_command_fail (error);
 
   (settings->json ? print_json : print_text) (printer, diff, settings);
-  status = hw_printer_finish (printer, &error) ? HW_EXIT_OK : hw_command_fail (error);
-  if (status != HW_EXIT_OK || !is_over (diff, settings->threshold))
-    return status;
-
-  growth = describe_growth (diff);
-  hw_command_say (_ ("The total grew by more than --fail-above allows (%s)."), growth);
-  return HW_EXIT_OVER_THRESHOLD;
+  return hw_printer_finish (printer, &error) ? judge (diff, settings->threshold)
+                                             : hw_command_fail (error);
 }
 
 int

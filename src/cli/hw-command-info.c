@@ -25,15 +25,6 @@ link_threads (const HwProfile *profile)
 }
 
 static void
-print_strings (HwPrinter *printer, const char *key, char *const *strings)
-{
-  hw_printer_begin_array (printer, key);
-  for (gsize i = 0; strings != NULL && strings[i] != NULL; i++)
-    hw_printer_string (printer, NULL, strings[i]);
-  hw_printer_end (printer);
-}
-
-static void
 print_json_processes (HwPrinter *printer, const HwProfile *profile)
 {
   g_autofree guint32 *links = link_threads (profile);
@@ -86,8 +77,8 @@ print_json_lists (HwPrinter *printer, const HwSummary *summary)
                        profile->strings[profile->modules[summary->unnamed[i].module].name]);
   hw_printer_end (printer);
 
-  print_strings (printer, "warnings", summary->warnings);
-  print_strings (printer, "notes", summary->notes);
+  hw_printer_strings (printer, "warnings", summary->warnings);
+  hw_printer_strings (printer, "notes", summary->notes);
   print_json_processes (printer, profile);
 }
 
@@ -99,7 +90,7 @@ print_json (HwPrinter *printer, const HwSummary *summary)
   hw_printer_begin_object (printer, NULL);
   hw_printer_int (printer, "format_version", info->format_version);
   hw_printer_string (printer, "imported_from", info->origin);
-  print_strings (printer, "command", info->command);
+  hw_printer_strings (printer, "command", info->command);
   if (info->exit_status >= 0)
     hw_printer_int (printer, "exit_status", info->exit_status);
   else
@@ -112,6 +103,9 @@ print_json (HwPrinter *printer, const HwSummary *summary)
   hw_printer_int (printer, "samples", summary->n_samples);
   hw_printer_int (printer, "lost_samples", summary->lost_samples);
   hw_printer_int (printer, "truncated_samples", summary->truncated_samples);
+  hw_printer_double (printer, "complete_percent", summary->complete_share * 100);
+  hw_printer_int (printer, "unsampled", summary->unsampled);
+  hw_printer_int (printer, "kernel_not_sampled", summary->kernel_not_sampled);
   hw_printer_int (printer, "unrecorded_processes", info->n_unrecorded);
   hw_printer_int (printer, "unrecorded_cpu_ns", info->unrecorded_cpu);
   hw_printer_int (printer, "in_step_cpu_ns", info->in_step_cpu);
@@ -182,6 +176,25 @@ add_exact_facts (HwTextTable *table, const HwSummary *summary)
 }
 
 static void
+add_missing_facts (HwTextTable *table, const HwSummary *summary)
+{
+  const HwInfo *info = &summary->profile->info;
+  g_autofree char *cpu = hw_text_duration (info->unrecorded_cpu, HW_TEXT_PLAIN);
+
+  if (summary->unsampled > 0)
+    add_fact (table, _ ("Unsampled"),
+              hw_text_weight (&summary->metric, summary->unsampled, HW_TEXT_PLAIN));
+  if (summary->kernel_not_sampled > 0)
+    add_fact (table, _ ("Kernel, not sampled"),
+              hw_text_weight (&summary->metric, summary->kernel_not_sampled, HW_TEXT_PLAIN));
+  if (info->n_unrecorded > 0)
+    add_fact (table, _ ("Not recorded"),
+              g_strdup_printf (ngettext ("%u process, with %s of CPU time",
+                                         "%u processes, with %s of CPU time", info->n_unrecorded),
+                               info->n_unrecorded, cpu));
+}
+
+static void
 add_sample_facts (HwTextTable *table, const HwSummary *summary)
 {
   const HwProfile *profile = summary->profile;
@@ -198,6 +211,7 @@ add_sample_facts (HwTextTable *table, const HwSummary *summary)
     add_fact (table, _ ("Lost samples"), hw_text_count (summary->lost_samples, HW_TEXT_PLAIN));
     add_fact (table, _ ("Complete stacks"), g_steal_pointer (&complete));
   }
+  add_missing_facts (table, summary);
   if (summary->rate > 0 && summary->asked_rate > 0)
     add_fact (
         table, _ ("Rate"),

@@ -245,3 +245,12 @@ hw_printer_metric (HwPrinter *self, const HwProfile *profile, const HwMetric *me
   hw_printer_string (self, "unit", units[metric->unit]);
   hw_printer_int (self, "decimals", metric->decimals);
 }
+
+void
+hw_printer_strings (HwPrinter *self, const char *key, char *const *strings)
+{
+  hw_printer_begin_array (self, key);
+  for (gsize i = 0; strings != NULL && strings[i] != NULL; i++)
+    hw_printer_string (self, NULL, strings[i]);
+  hw_printer_end (self);
+}

@@ -24,6 +24,8 @@ void hw_printer_begin_array (HwPrinter *self, const char *key);
 void hw_printer_end (HwPrinter *self);
 /* NULL is written as null, and so is a number that is not finite. */
 void hw_printer_string (HwPrinter *self, const char *key, const char *value);
+/* An array. @strings may be NULL. */
+void hw_printer_strings (HwPrinter *self, const char *key, char *const *strings);
 void hw_printer_int (HwPrinter *self, const char *key, gint64 value);
 void hw_printer_double (HwPrinter *self, const char *key, double value);
 void hw_printer_boolean (HwPrinter *self, const char *key, gboolean value);

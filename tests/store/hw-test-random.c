@@ -119,6 +119,8 @@ edit_info (Maker *self)
   info->n_unrecorded += below (self, 2);
   info->unrecorded_cpu = invent_number (self, 40);
   info->in_step_cpu = invent_number (self, 40);
+  info->lacks_data = (gboolean) below (self, 2);
+  info->left_children = (gboolean) below (self, 2);
   info->n_processors = below (self, 512);
   info->end = below (self, HW_N_ENDS);
   info->exit_status = (int) below (self, 257) - 1;
@@ -159,6 +161,8 @@ assert_same_info (const HwInfo *actual, const HwInfo *expected)
   g_assert_cmpuint (actual->n_unrecorded, ==, expected->n_unrecorded);
   g_assert_cmpint (actual->unrecorded_cpu, ==, expected->unrecorded_cpu);
   g_assert_cmpint (actual->in_step_cpu, ==, expected->in_step_cpu);
+  g_assert_cmpint (actual->lacks_data, ==, expected->lacks_data);
+  g_assert_cmpint (actual->left_children, ==, expected->left_children);
   g_assert_cmpuint (actual->n_processors, ==, expected->n_processors);
   g_assert_cmpint (actual->end, ==, expected->end);
   g_assert_cmpint (actual->exit_status, ==, expected->exit_status);

@@ -310,7 +310,7 @@ hw_import_guess_kind (HwImport *self, HwString name, guint32 module)
   if (module != HW_NONE)
     return ((const HwModule *) hw_builder_get (self->builder, HW_TABLE_MODULES, module))->kind;
   if (g_str_equal (text, HW_NAME_TRUNCATED) || g_str_equal (text, HW_NAME_UNSAMPLED) ||
-      g_str_equal (text, HW_NAME_NOT_RECORDED))
+      g_str_equal (text, HW_NAME_NOT_RECORDED) || g_str_equal (text, HW_NAME_KERNEL_NOT_SAMPLED))
     return HW_CODE_MARKER;
   return g_str_has_suffix (text, "_[k]") ? HW_CODE_KERNEL : HW_CODE_UNKNOWN;
 }

@@ -33,9 +33,11 @@ typedef struct {
   guint format_version; /* of the session file it was read from, or 0 */
 
   HwEnd end;
-  int exit_status;   /* -1 if unknown */
-  gboolean complete; /* nothing is missing from the end */
-  gboolean untimed;  /* the samples' times mean nothing, as in folded stacks */
+  int exit_status;        /* -1 if unknown */
+  gboolean complete;      /* nothing is missing from the end */
+  gboolean untimed;       /* the samples' times mean nothing, as in folded stacks */
+  gboolean lacks_data;    /* an unknown amount: it was paused, or a warning says what is missing */
+  gboolean left_children; /* the program exited, and children of it outlived the recording */
 } HwInfo;
 
 void hw_info_init (HwInfo *self);

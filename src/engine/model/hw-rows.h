@@ -15,6 +15,8 @@
 #define HW_NAME_UNSAMPLED "[unsampled]"       /* time that was used where no sample saw it */
 #define HW_NAME_NOT_RECORDED "[not recorded]" /* the time of a process that has no agent */
 #define HW_NAME_BUFFER_FULL "[buffer full]"   /* what an exact mode had no room to tell apart */
+#define HW_NAME_TOO_DEEP "[too deep]"         /* calls beyond the greatest depth */
+#define HW_NAME_NO_ACCESS "[no access]"       /* the time of a process that we may not look into */
 /* System time, where the kernel sampler may see only user code. */
 #define HW_NAME_KERNEL_NOT_SAMPLED "[kernel, not sampled]"
 

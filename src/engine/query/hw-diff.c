@@ -31,6 +31,7 @@ clear (gpointer data)
   hw_call_tree_unref (self->tree);
   g_free ((gpointer) self->node_is_noise);
   g_free ((gpointer) self->changes);
+  g_clear_pointer (&self->doubts, hw_doubts_free);
 }
 
 HW_DEFINE_RESULT (HwDiff, hw_diff, clear)
@@ -180,8 +181,8 @@ hw_diff_new (HwProfile *before, HwProfile *after, const HwQuery *query, gboolean
   g_autoptr (HwQuery) shape = hw_query_new ();
   g_autoptr (HwCallTree) tree = NULL;
   g_autoptr (HwCallTree) plain = NULL;
+  g_autoptr (HwDiff) self = NULL;
   Scales scales;
-  HwDiff *self;
 
   if (overlay == NULL)
     return NULL;
@@ -204,7 +205,10 @@ hw_diff_new (HwProfile *before, HwProfile *after, const HwQuery *query, gboolean
   scales = compare_totals (self, plain, normalise);
   list_changes (self, plain, &scales, query->group == HW_GROUP_MODULE);
   mark_and_scale_nodes (self, &scales);
-  return self;
+  self->doubts =
+      hw_doubts_new (before, after, query, &self->tree->metric,
+                     (gint64[]){ self->before_total, self->after_total }, cancellable, error);
+  return self->doubts != NULL ? g_steal_pointer (&self) : NULL;
 }
 
 double

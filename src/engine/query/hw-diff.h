@@ -5,6 +5,7 @@
 #pragma once
 
 #include "engine/query/hw-call-tree.h"
+#include "engine/query/hw-doubts.h"
 
 typedef struct {
   HwItem item; /* a function, or a module under HW_GROUP_MODULE */
@@ -27,6 +28,7 @@ typedef struct {
   gboolean total_is_noise;
   gboolean knows_noise; /* both profiles count their samples. If not, nothing is marked as noise */
   gboolean normalised;  /* the weights before were scaled to add up to after_total */
+  HwDoubts *doubts;
 } HwDiff;
 
 /* The processes and threads of @query are rows of @after; all those of the same names are taken

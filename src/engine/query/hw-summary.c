@@ -3,12 +3,15 @@
 #include "engine/query/hw-summary.h"
 
 #include "engine/query/hw-exact.h"
+#include "engine/query/private/hw-missing.h"
 #include "engine/query/private/hw-result.h"
 
 #include <glib/gi18n.h>
 
 /* Less than this share of the weight or of the samples is not worth a word. */
 #define NOTABLE 0.01
+/* The largest share that is not written as 100%. */
+#define NEARLY_ALL 0.999
 
 static void
 clear (gpointer data)
@@ -27,7 +30,7 @@ clear (gpointer data)
 HW_DEFINE_RESULT (HwSummary, hw_summary, clear)
 
 static void
-count_samples (HwSummary *self)
+count_samples (HwSummary *self, const HwMissing *missing)
 {
   const HwProfile *profile = self->profile;
   guint32 counts = hw_profile_find_metric (profile, "samples");
@@ -38,11 +41,13 @@ count_samples (HwSummary *self)
 
   self->lost_samples = profile->info.lost_samples;
   self->truncated_samples = profile->info.truncated_samples;
-  self->complete_share = CLAMP (1 - hw_share (self->truncated_samples, self->n_samples), 0, 1);
+  self->truncated_share = CLAMP (hw_share (self->truncated_samples, self->n_samples), 0, 1);
   if (profile->info.interval > 0)
     self->asked_rate = 1e9 / (double) profile->info.interval;
+  /* No sample was due in the time that the sampler had no way to see. */
   if (counts != HW_NONE && self->metric.unit == HW_UNIT_NANOSECONDS && self->metric.decimals == 0)
-    self->rate = hw_share (self->n_samples, self->total) * 1e9;
+    self->rate =
+        hw_share (self->n_samples, self->total - missing->kernel - missing->not_recorded) * 1e9;
 }
 
 /* A row is not a sample here, so the share of whole stacks is by weight. */
@@ -52,11 +57,33 @@ count_exactly (HwSummary *self, const HwFunctionList *list)
   const HwProfile *profile = self->profile;
 
   self->rate = self->asked_rate = 0;
-  self->complete_share = 1;
+  self->truncated_share = 0;
   for (guint32 i = 0; i < list->n_rows; i++) {
     if (g_str_equal (hw_item_get_name (profile, list->rows[i].item), HW_NAME_TRUNCATED))
-      self->complete_share = CLAMP (1 - hw_share (list->rows[i].total, self->total), 0, 1);
+      self->truncated_share = CLAMP (hw_share (list->rows[i].total, self->total), 0, 1);
   }
+}
+
+static double
+get_lost_share (const HwSummary *self)
+{
+  return hw_share (self->lost_samples,
+                   self->lost_samples + MIN (self->n_samples, G_MAXINT64 - self->lost_samples));
+}
+
+/* The time of lost samples is mostly under [unsampled] too, so the two are not added. */
+static void
+count_missing (HwSummary *self, const HwMissing *missing)
+{
+  const HwInfo *info = &self->profile->info;
+  double share = MAX (hw_share (hw_missing_get_all (missing), self->total), get_lost_share (self));
+
+  self->unsampled = missing->unsampled;
+  self->kernel_not_sampled = missing->kernel;
+  self->complete_share = (1 - CLAMP (share, 0, 1)) * (1 - self->truncated_share);
+  if (self->complete_share < 1 || info->n_unrecorded > 0 || info->lacks_data ||
+      (!info->complete && info->format_version != 0))
+    self->complete_share = MIN (self->complete_share, NEARLY_ALL);
 }
 
 static void
@@ -95,8 +122,8 @@ find_busiest (HwSummary *self)
   }
 }
 
-static char *
-describe_ending (const HwInfo *info)
+char *
+hw_summary_describe_ending (const HwInfo *info)
 {
   switch (info->end) {
   case HW_END_EXITED:
@@ -212,12 +239,10 @@ list_warnings (const HwSummary *self)
   GPtrArray *warnings = list_messages (self->profile, HW_MESSAGE_WARNING);
 
   warn_of_share (
-      warnings,
-      hw_share (self->lost_samples,
-                self->lost_samples + MIN (self->n_samples, G_MAXINT64 - self->lost_samples)),
+      warnings, get_lost_share (self),
       _ ("%s of the samples were lost. Record with a longer interval or a larger buffer."));
   warn_of_share (
-      warnings, 1 - self->complete_share,
+      warnings, self->truncated_share,
       _ ("%s of the stacks were cut off, so their outer functions lack that weight. They are under [truncated]."));
   g_ptr_array_add (warnings, NULL);
   return (GStrv) g_ptr_array_free (warnings, FALSE);
@@ -230,6 +255,7 @@ hw_summary_new (HwProfile *profile, GCancellable *cancellable, GError **error)
   g_autoptr (HwFunctionList) list = hw_function_list_new (profile, query, cancellable, error);
   g_autoptr (HwCoverage) coverage =
       list != NULL ? hw_coverage_new (profile, query, cancellable, error) : NULL;
+  HwMissing missing;
   HwSummary *self;
 
   if (coverage == NULL)
@@ -239,7 +265,7 @@ hw_summary_new (HwProfile *profile, GCancellable *cancellable, GError **error)
   self->profile = hw_profile_ref (profile);
   self->metric = list->metric;
   self->total = list->total;
-  self->ending = describe_ending (&profile->info);
+  self->ending = hw_summary_describe_ending (&profile->info);
   for (guint32 i = 0; i < MIN (list->n_rows, HW_SUMMARY_N_HOTTEST) && list->rows[i].self > 0; i++)
     self->hottest[self->n_hottest++] = list->rows[i];
 
@@ -247,9 +273,11 @@ hw_summary_new (HwProfile *profile, GCancellable *cancellable, GError **error)
   self->functions = coverage->total.functions;
   self->lines = coverage->total.lines;
   sum_metrics (self);
-  count_samples (self);
+  missing = hw_missing_sum (profile, 0);
+  count_samples (self, &missing);
   if (self->exact)
     count_exactly (self, list);
+  count_missing (self, &missing);
   find_busiest (self);
   find_unnamed (self, list);
   self->notes = list_notes (self);

@@ -28,10 +28,13 @@ typedef struct {
   gint64 n_samples; /* really taken: the sum of the "samples" metric, or else the rows */
   gint64 lost_samples;
   gint64 truncated_samples;
-  double complete_share; /* of the stacks, from 0 to 1 */
-  double rate;           /* samples for each second of the metric; 0 if unknown */
-  double asked_rate;     /* 0 if unknown */
-  char *ending;          /* translated: "Exited with status 0" */
+  gint64 unsampled;          /* of the total: under [unsampled] */
+  gint64 kernel_not_sampled; /* the same, under [kernel, not sampled] */
+  double truncated_share;    /* of the stacks that were taken */
+  double complete_share;     /* of the weight, with a whole stack; under 1 if anything is missing */
+  double rate;               /* samples for each second of the metric; 0 if unknown */
+  double asked_rate;         /* 0 if unknown */
+  char *ending;              /* translated: "Exited with status 0" */
 
   gboolean exact;                /* see hw-exact.h. Rates and counts of samples then mean nothing */
   gint64 totals[HW_MAX_METRICS]; /* of every metric */
@@ -51,6 +54,9 @@ typedef struct {
 HwSummary *hw_summary_new (HwProfile *profile, GCancellable *cancellable, GError **error);
 HwSummary *hw_summary_ref (HwSummary *self);
 void hw_summary_unref (HwSummary *self);
+
+/* Returns new, translated text: "Exited with status 0". */
+char *hw_summary_describe_ending (const HwInfo *info);
 
 /* Returns a new, translated line with what an exact mode counted: "21,891 calls". */
 char *hw_summary_dup_counts (const HwSummary *self, HwTextFlags flags);

@@ -145,6 +145,7 @@ read_notice (HwAgentReader *self, const HwTextRecord *record)
         self->name);
     return TRUE;
   case HW_NOTICE_32_BIT:
+    hw_builder_get_info (recording->builder)->lacks_data = TRUE;
     hw_recording_say (
         recording, HW_MESSAGE_WARNING,
         _ ("“%s” is a 32-bit program, of which only CPU time, waiting time and allocations can be recorded. Build it for x86-64 to use the other modes."),
@@ -264,6 +265,7 @@ count_lost_samples (HwAgentReader *self)
 static void
 report_damage (HwAgentReader *self)
 {
+  hw_builder_get_info (self->recording->builder)->lacks_data = TRUE;
   hw_recording_say (
       self->recording, HW_MESSAGE_WARNING,
       _ ("“%s” overwrote the memory that it shares with Hotwick, so its later samples are missing. Look for a wild pointer."),

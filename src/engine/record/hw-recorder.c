@@ -483,6 +483,8 @@ hw_recorder_run (HwRecorder *self, const HwRecorderListener *listener, gpointer 
   wait_for_symbols (self);
   hw_function_names_qualify (self->recording.builder);
   info->complete = self->outcome.error == NULL;
+  info->lacks_data |= self->recording.pauses->len > 0;
+  info->left_children = self->outcome.left_children;
   publish (self, FALSE);
   close_file (self);
   hw_downloads_finish (self->recording.downloads);

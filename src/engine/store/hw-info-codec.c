@@ -42,6 +42,8 @@ static const Fact facts[] = {
   { offsetof (HwInfo, n_unrecorded), FACT_INT, 0, G_MAXINT },
   { offsetof (HwInfo, unrecorded_cpu), FACT_INT64, 0, HW_MAX_TIME },
   { offsetof (HwInfo, in_step_cpu), FACT_INT64, 0, HW_MAX_TIME },
+  { offsetof (HwInfo, lacks_data), FACT_INT, FALSE, TRUE },
+  { offsetof (HwInfo, left_children), FACT_INT, FALSE, TRUE },
 };
 
 static void

@@ -200,10 +200,6 @@ put_counts (HwSummaryPage *self, const HwSummary *summary)
 static void
 put_quality (HwSummaryPage *self, const HwSummary *summary)
 {
-  g_autofree char *share = hw_text_percent (summary->complete_share, HW_TEXT_LOCAL);
-  /* Translators: %s is a percentage. */
-  g_autofree char *complete = g_strdup_printf (_ ("%s of stacks are complete"), share);
-
   put (self, QUALITY, _ ("Samples"), NULL, hw_text_count (summary->n_samples, HW_TEXT_LOCAL));
   if (summary->rate > 0) {
     g_autofree char *asked = dup_rate (_ ("%s Hz was asked for"), summary->asked_rate);
@@ -213,8 +209,29 @@ put_quality (HwSummaryPage *self, const HwSummary *summary)
   }
   put (self, QUALITY, _ ("Lost Samples"), NULL,
        hw_text_count (summary->lost_samples, HW_TEXT_LOCAL));
-  put (self, QUALITY, _ ("Cut-Off Stacks"), summary->n_samples > 0 ? complete : NULL,
+  put (self, QUALITY, _ ("Cut-Off Stacks"), NULL,
        hw_text_count (summary->truncated_samples, HW_TEXT_LOCAL));
+  if (summary->n_samples > 0 && summary->profile->info.origin == NULL)
+    put (self, QUALITY, _ ("Complete Stacks"), NULL,
+         hw_text_percent (summary->complete_share, HW_TEXT_LOCAL));
+}
+
+static void
+put_missing (HwSummaryPage *self, const HwSummary *summary)
+{
+  const HwInfo *info = &summary->profile->info;
+  g_autofree char *cpu = hw_text_duration (info->unrecorded_cpu, HW_TEXT_LOCAL);
+  g_autofree char *used = g_strdup_printf (_ ("%s of CPU time"), cpu);
+
+  if (summary->unsampled > 0)
+    put (self, QUALITY, _ ("Unsampled"), NULL,
+         hw_text_weight (&summary->metric, summary->unsampled, HW_TEXT_LOCAL));
+  if (summary->kernel_not_sampled > 0)
+    put (self, QUALITY, _ ("Kernel, Not Sampled"), NULL,
+         hw_text_weight (&summary->metric, summary->kernel_not_sampled, HW_TEXT_LOCAL));
+  if (info->n_unrecorded > 0)
+    put (self, QUALITY, _ ("Processes Not Recorded"), used,
+         hw_text_count (info->n_unrecorded, HW_TEXT_LOCAL));
 }
 
 static void
@@ -242,6 +259,7 @@ fill (GtkWidget *widget, HwParts changed)
   put_hottest (self, summary);
   put_run (self, summary);
   (summary->exact ? put_counts : put_quality) (self, summary);
+  put_missing (self, summary);
   put_unnamed (self, summary);
 
   for (Section *section = self->sections; section < self->sections + N_SECTIONS; section++) {

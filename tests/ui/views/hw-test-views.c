@@ -55,6 +55,7 @@ hw_test_server_new (void)
 {
   HwBuilder *builder = hw_builder_new ();
 
+  hw_builder_get_info (builder)->complete = TRUE;
   hw_builder_intern_metric (builder, "cpu", HW_UNIT_NANOSECONDS);
   hw_builder_intern_metric (builder, "samples", HW_UNIT_COUNT);
   hw_builder_add (builder, HW_TABLE_PROCESSES,

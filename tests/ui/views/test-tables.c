@@ -165,6 +165,26 @@ show_comparison (HwProfile *before, HwProfile *after)
 }
 
 static void
+test_compare_crashed (void)
+{
+  g_autoptr (HwBuilder) builder = hw_test_server_new ();
+  g_autoptr (HwProfile) before = NULL;
+  g_autoptr (HwProfile) after = NULL;
+  HwInfo *info = hw_builder_get_info (builder);
+  GtkWindow *window;
+
+  before = hw_builder_snapshot (builder);
+  info->end = HW_END_SIGNALED;
+  info->exit_status = 128 + SIGSEGV;
+  after = hw_builder_snapshot (builder);
+  window = show_comparison (before, after);
+  hw_assert_shows (window, "Cannot be judged");
+  hw_assert_shows (window, "The run after: the program crashed");
+  hw_ui_screenshot (window, "compare-crashed");
+  gtk_window_destroy (window);
+}
+
+static void
 test_compare (void)
 {
   g_autoptr (HwBuilder) builder = hw_test_server_new ();
@@ -242,5 +262,6 @@ main (int argc, char **argv)
   g_test_add_func ("/tables/compare", test_compare);
   g_test_add_func ("/tables/many-changes", test_many_changes);
   g_test_add_func ("/tables/compare-unlike", test_compare_unlike);
+  g_test_add_func ("/tables/compare-crashed", test_compare_crashed);
   return g_test_run ();
 }

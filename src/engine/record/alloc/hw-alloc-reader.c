@@ -323,6 +323,8 @@ follow_flags (AllocReader *self)
         self->recording, HW_MESSAGE_INFO,
         _ ("“%s” runs managed code, so its objects are counted and its calls to malloc() are not. Objects have no figures for leaks or the peak."),
         name);
+  if ((fresh & (HW_ALLOC_OWN_ALLOCATOR | HW_ALLOC_NO_MEMORY)) != 0)
+    hw_builder_get_info (self->recording->builder)->lacks_data = TRUE;
   if ((fresh & HW_ALLOC_OWN_ALLOCATOR) != 0)
     hw_recording_say (
         self->recording, HW_MESSAGE_WARNING,

@@ -9,7 +9,6 @@
 
 #include <glib/gi18n.h>
 
-#define NAME_TOO_DEEP "[too deep]"
 #define MAX_HOOK_COST 100000
 
 typedef enum {
@@ -144,8 +143,8 @@ intern_marker (CallReader *self, HwFrameWord word)
         self->reader->name, self->reader->memory.settings.depth);
 
   return hw_builder_intern_named_frame (
-      self->builder, word == HW_CALL_WORD_FULL ? HW_NAME_BUFFER_FULL : NAME_TOO_DEEP, -1, HW_NONE,
-      HW_CODE_MARKER);
+      self->builder, word == HW_CALL_WORD_FULL ? HW_NAME_BUFFER_FULL : HW_NAME_TOO_DEEP, -1,
+      HW_NONE, HW_CODE_MARKER);
 }
 
 static gboolean

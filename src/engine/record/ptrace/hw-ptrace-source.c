@@ -4,6 +4,7 @@
 
 #include "engine/record/hw-source.h"
 #include "engine/record/ptrace/hw-stopper.h"
+#include "engine/record/remote/hw-process-facts.h"
 #include "engine/record/remote/hw-remote.h"
 #include "engine/record/remote/hw-tasks.h"
 
@@ -17,6 +18,7 @@ typedef struct {
   HwRemote *remote;
   HwTasks *tasks;
   HwStopper *stopper;
+  char *children; /* as they were at the start */
 } PtraceSource;
 
 static gboolean
@@ -53,6 +55,7 @@ attach (HwSource *source, const HwPlan *plan, GError **error)
   const HwOptions *options = source->recording->options;
   gint64 interval = hw_builder_get_info (source->recording->builder)->interval;
 
+  self->children = hw_process_describe_children (options->pid);
   self->stopper = hw_stopper_new (options->pid, interval, options->threads, error);
   return self->stopper != NULL;
 }
@@ -84,6 +87,7 @@ read_stop (PtraceSource *self, HwSpace *space, const HwStop *stop)
         _ ("No samples were taken while Hotwick was suspended or could not keep up. That time is under [unsampled]."));
     break;
   case HW_STOP_REFUSED:
+    hw_builder_get_info (recording->builder)->lacks_data = TRUE;
     hw_recording_say (
         recording, HW_MESSAGE_WARNING,
         _ ("Some samples could not be taken: %s. A debugger may have attached, or the process has changed its rights."),
@@ -101,6 +105,16 @@ read_stop (PtraceSource *self, HwSpace *space, const HwStop *stop)
 }
 
 static void
+note_children (PtraceSource *self)
+{
+  HwRecording *recording = self->source.recording;
+  g_autofree char *children = hw_process_describe_children (recording->options->pid);
+
+  if (recording->options->children && children != NULL && g_strcmp0 (children, self->children) != 0)
+    hw_builder_get_info (recording->builder)->lacks_data = TRUE;
+}
+
+static void
 drain (HwSource *source)
 {
   PtraceSource *self = (PtraceSource *) source;
@@ -113,8 +127,10 @@ drain (HwSource *source)
     g_free (stop);
   }
 
+  note_children (self);
   hw_stopper_set_paused (self->stopper,
                          hw_recording_was_paused (recording, hw_recording_now (recording)));
+  hw_builder_get_info (recording->builder)->lacks_data |= hw_stopper_has_failed (self->stopper);
   if (hw_stopper_has_failed (self->stopper))
     hw_recording_say (recording, HW_MESSAGE_WARNING, "%s",
                       _ ("The samples end early, because Hotwick’s tracer process was killed."));
@@ -133,6 +149,7 @@ free_source (HwSource *source)
   PtraceSource *self = (PtraceSource *) source;
 
   g_clear_pointer (&self->stopper, hw_stopper_free);
+  g_free (self->children);
   hw_tasks_free (self->tasks);
   hw_remote_free (self->remote);
   g_free (self);

@@ -10,6 +10,9 @@
 #include <unistd.h>
 
 #define DELETED_SUFFIX " (deleted)"
+#define STAT_CHILD_FAULTS 11
+#define STAT_USER_TIME 14
+#define STAT_SYSTEM_TIME 15
 
 char *
 hw_process_read (guint32 pid, const char *name, gsize *length)
@@ -141,6 +144,61 @@ hw_process_get_thread_name (guint32 pid, guint32 tid)
   char *name = hw_process_read (pid, entry, NULL);
 
   return name != NULL ? g_strchomp (name) : NULL;
+}
+
+/* Returns field @number of the thread's stat file, or -1. */
+static gint64
+get_stat (guint32 pid, guint32 tid, guint number)
+{
+  g_autofree char *entry = g_strdup_printf ("task/%u/stat", tid);
+  g_autofree char *text = hw_process_read (pid, entry, NULL);
+  /* The second field is a name, which may hold anything. */
+  const char *field = text != NULL ? strrchr (text, ')') : NULL;
+
+  for (guint i = 2; field != NULL && i < number; i++)
+    field = strchr (field + 1, ' ');
+  return field != NULL ? g_ascii_strtoll (field, NULL, 10) : -1;
+}
+
+/* The same for a field that counts ticks, as nanoseconds. */
+static gint64
+get_stat_time (guint32 pid, guint32 tid, guint number)
+{
+  return MAX (get_stat (pid, tid, number) * (1000000000 / sysconf (_SC_CLK_TCK)), -1);
+}
+
+/* No process runs without a page fault, and a parent adds up those of the children it reaps. */
+char *
+hw_process_describe_children (guint32 pid)
+{
+  g_autofree char *entry = g_strdup_printf ("task/%u/children", pid);
+  g_autofree char *living = hw_process_read (pid, entry, NULL);
+  gint64 n_faults = get_stat (pid, pid, STAT_CHILD_FAULTS);
+
+  return n_faults >= 0
+             ? g_strdup_printf ("%s/%" G_GINT64_FORMAT, living != NULL ? living : "", n_faults)
+             : NULL;
+}
+
+gint64
+hw_process_get_thread_system_cpu (guint32 pid, guint32 tid)
+{
+  return get_stat_time (pid, tid, STAT_SYSTEM_TIME);
+}
+
+gint64
+hw_process_get_thread_cpu (guint32 pid, guint32 tid)
+{
+  g_autofree char *entry = g_strdup_printf ("task/%u/schedstat", tid);
+  g_autofree char *text = hw_process_read (pid, entry, NULL);
+  gint64 user;
+
+  if (text != NULL)
+    return g_ascii_strtoll (text, NULL, 10);
+
+  /* A kernel may be built without that file. */
+  user = get_stat_time (pid, tid, STAT_USER_TIME);
+  return user >= 0 ? user + MAX (get_stat_time (pid, tid, STAT_SYSTEM_TIME), 0) : -1;
 }
 
 guint32

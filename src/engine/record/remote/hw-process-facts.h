@@ -14,6 +14,14 @@ char *hw_process_get_thread_name (guint32 pid, guint32 tid);
 char *hw_process_read (guint32 pid, const char *name, gsize *length);
 char *hw_process_read_maps (guint32 pid);
 
+/* The CPU time of a thread in nanoseconds, and the part of it in the kernel; -1 if it has gone. */
+gint64 hw_process_get_thread_cpu (guint32 pid, guint32 tid);
+gint64 hw_process_get_thread_system_cpu (guint32 pid, guint32 tid);
+
+/* Returns new text that changes when the first thread starts a child or any thread reaps one, or
+ * NULL if the process has gone. */
+char *hw_process_describe_children (guint32 pid);
+
 /* Takes off the mark that /proc puts on the path of a deleted file, and says if there was one. */
 gboolean hw_process_strip_deleted (char *path);
 

@@ -9,8 +9,6 @@
 #include <glib/gi18n.h>
 #include <sys/uio.h>
 
-#define NAME_NO_ACCESS "[no access]"
-
 typedef enum {
   UNOPENED,
   MODULE,
@@ -336,8 +334,9 @@ walk (HwSpace *self, const HwStackCopy *copy, gboolean *truncated)
 static guint32
 intern_unseen (HwRecording *recording, guint32 parent)
 {
-  const HwStack *marker = hw_builder_get (recording->builder, HW_TABLE_STACKS,
-                                          hw_recording_intern_marker (recording, NAME_NO_ACCESS));
+  const HwStack *marker =
+      hw_builder_get (recording->builder, HW_TABLE_STACKS,
+                      hw_recording_intern_marker (recording, HW_NAME_NO_ACCESS));
   guint32 frame = marker->frame;
 
   hw_recording_say (

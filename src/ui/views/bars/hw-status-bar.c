@@ -113,6 +113,22 @@ dup_quality (const HwSummary *summary)
   return g_string_free (text, FALSE);
 }
 
+/* Takes @quality. */
+static char *
+add_missing (char *quality, const HwInfo *info)
+{
+  g_autofree char *taken = quality;
+  GString *text = g_string_new (taken);
+
+  if (info->n_unrecorded > 0) {
+    g_string_append (text, text->len > 0 ? " · " : "");
+    g_string_append_printf (
+        text, ngettext ("%u process not recorded", "%u processes not recorded", info->n_unrecorded),
+        info->n_unrecorded);
+  }
+  return g_string_free (text, FALSE);
+}
+
 static void
 update_quality (HwStatusBar *self)
 {
@@ -123,10 +139,13 @@ update_quality (HwStatusBar *self)
   if (diff != NULL && !diff->knows_noise &&
       !hw_profile_is_exact (hw_analysis_get_profile (self->analysis)))
     gtk_label_set_text (self->quality, _ ("Noise is unknown, as a profile does not count samples"));
-  else if (summary != NULL && summary->exact)
-    hw_label_take_text (self->quality, hw_summary_dup_counts (summary, HW_TEXT_LOCAL));
+  else if (summary == NULL)
+    gtk_label_set_text (self->quality, "");
   else
-    hw_label_take_text (self->quality, summary ? dup_quality (summary) : NULL);
+    hw_label_take_text (self->quality,
+                        add_missing (summary->exact ? hw_summary_dup_counts (summary, HW_TEXT_LOCAL)
+                                                    : dup_quality (summary),
+                                     &summary->profile->info));
   gtk_widget_set_visible (GTK_WIDGET (self->quality), TRUE);
   gtk_widget_set_visible (self->warning, warnings != NULL && *warnings != '\0');
   gtk_widget_set_tooltip_text (self->warning, warnings);

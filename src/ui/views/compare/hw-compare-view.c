@@ -20,15 +20,19 @@ struct _HwCompareView {
   GtkLabel *after_total;
   GtkLabel *change_title;
   GtkLabel *change_total;
+  GtkWidget *doubts_box;
+  GtkLabel *doubts;
 };
 
 G_DEFINE_FINAL_TYPE (HwCompareView, hw_compare_view, ADW_TYPE_BIN)
 
 static char *
-dup_verdict (const HwDiff *diff)
+dup_verdict (const HwDiff *diff, gboolean is_doubtful)
 {
   g_autofree char *growth = NULL;
 
+  if (is_doubtful)
+    return g_strdup (_ ("Cannot be judged"));
   if (diff->before_total == diff->after_total)
     return g_strdup (_ ("No change"));
   if (!isfinite (hw_diff_get_growth (diff)))
@@ -54,12 +58,16 @@ analysis_changed (GtkWidget *widget, HwParts changed)
   const HwDiff *diff = hw_analysis_get_diff (self->analysis);
   gint64 before = diff ? diff->before_total : 0;
   gint64 after = diff ? diff->after_total : 0;
-  gboolean is_real = diff != NULL && !diff->total_is_noise;
+  g_auto (GStrv) doubts = diff ? hw_doubts_list (diff->doubts, INFINITY) : NULL;
+  gboolean is_doubtful = doubts != NULL && doubts[0] != NULL;
+  gboolean is_real = diff != NULL && !diff->total_is_noise && !is_doubtful;
 
+  gtk_widget_set_visible (self->doubts_box, is_doubtful);
+  hw_label_take_text (self->doubts, is_doubtful ? g_strjoinv ("\n", doubts) : NULL);
   show_total (self->before_total, diff, before, HW_TEXT_LOCAL);
   show_total (self->after_total, diff, after, HW_TEXT_LOCAL);
   show_total (self->change_total, diff, after - before, HW_TEXT_LOCAL | HW_TEXT_SIGNED);
-  hw_label_take_text (self->change_title, diff ? dup_verdict (diff) : NULL);
+  hw_label_take_text (self->change_title, diff ? dup_verdict (diff, is_doubtful) : NULL);
   hw_widget_set_class (self->change_total, "error", is_real && after > before);
   hw_widget_set_class (self->change_total, "accent", is_real && after < before);
 }
@@ -78,6 +86,8 @@ hw_compare_view_class_init (HwCompareViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HwCompareView, after_total);
   gtk_widget_class_bind_template_child (widget_class, HwCompareView, change_title);
   gtk_widget_class_bind_template_child (widget_class, HwCompareView, change_total);
+  gtk_widget_class_bind_template_child (widget_class, HwCompareView, doubts_box);
+  gtk_widget_class_bind_template_child (widget_class, HwCompareView, doubts);
 }
 
 static void
