@@ -9,6 +9,7 @@
 #include "engine/base/hw-error.h"
 #include "engine/base/hw-host.h"
 #include "engine/record/hw-session.h"
+#include "engine/record/rights/hw-grant.h"
 
 #include <glib/gi18n.h>
 
@@ -173,5 +174,11 @@ hw_command_record (int argc, char **argv)
   g_autoptr (GError) error = NULL;
 
   hw_record_streams_reserve ();
-  return hw_record_options_parse (argc, argv, options, &error) ? record (options) : fail (error);
+  if (!hw_record_options_parse (argc, argv, options, &error))
+    return fail (error);
+  if (options->ask_rights && hw_grant_is_needed (options) &&
+      (!hw_options_check (options, &error) ||
+       (options->grant = hw_grant_ask_in_terminal (options, &error)) == NULL))
+    return fail (error);
+  return record (options);
 }

@@ -105,6 +105,8 @@ hw_record_options_parse (int argc, char **argv, HwOptions *options, GError **err
     { "kernel", 0, 0, G_OPTION_ARG_NONE, &options->kernel, N_("Show the kernel’s frames too") },
     { "loading", 0, 0, G_OPTION_ARG_NONE, &options->loading,
       N_("Sample the dynamic loader’s work too") },
+    { "ask-rights", 0, 0, G_OPTION_ARG_NONE, &options->ask_rights,
+      N_("Use the kernel sampler, asking polkit for the rights if need be") },
     { "buffer-size", 0, 0, G_OPTION_ARG_FILENAME, &buffer_size,
       N_("The memory shared with each process"), N_("MIB") },
     { "fold-recursion", 0, 0, G_OPTION_ARG_NONE, &options->fold_recursion,

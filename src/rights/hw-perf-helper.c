@@ -1,9 +1,11 @@
-/* hotwick-perf-helper INTERVAL user|kernel: the only part of Hotwick that is run as root.
+/* hotwick-perf-helper system|program INTERVAL user|kernel: the only part of Hotwick that is run as
+ * root.
  *
- * pkexec starts it. It opens the whole system's sampling event on each processor, sends the
- * descriptors over the socket that is its standard input, and exits. With "kernel" the events have
- * the kernel's frames, and a descriptor of the list that names them follows. The caller chooses
- * nothing else: no path, no process and no other attribute of the event. */
+ * pkexec starts it. It opens a sampling event on each processor, sends the descriptors over the
+ * socket that is its standard input, and exits. The events are the whole system's, or those of each
+ * program that the caller's first thread starts from now on. With "kernel" they have the kernel's
+ * frames, and a descriptor of the list that names them follows. The caller chooses nothing else:
+ * no path, no process and no other attribute of the event. */
 
 #include "wire/hw-perf-event.h"
 #include "wire/hw-socket.h"
@@ -13,6 +15,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -54,7 +57,7 @@ get_socket_option (int name, void *value, socklen_t size)
 /* polkit authorised our parent, so the socket must be one that the same process and user made.
  * Returns what is wrong, or NULL. */
 static const char *
-check_caller (void)
+check_caller (struct ucred *caller)
 {
   struct ucred peer;
   uint64_t user;
@@ -68,6 +71,7 @@ check_caller (void)
     return "Standard input is not Hotwick's socket.";
   if (peer.uid != user || peer.pid <= 0 || peer.pid != getppid ())
     return "The socket does not belong to the process that was authorised.";
+  *caller = peer;
   return NULL;
 }
 
@@ -83,21 +87,40 @@ hand_over (HwGrantType type, uint32_t number, int fd)
   return sent;
 }
 
+/* Root can open an event on any process, and by then the caller may have exited or executed a
+ * set-uid program. Its memory in /proc is the user's only if the user may read it. From here on
+ * the kernel takes the event off a process that gains privileges. */
 static bool
-hand_over_events (struct perf_event_attr event)
+is_still_users (const struct ucred *caller)
 {
+  struct stat memory;
+  char path[32];
+
+  snprintf (path, sizeof path, "/proc/%d/mem", caller->pid);
+  return stat (path, &memory) == 0 && memory.st_uid == caller->uid && getppid () == caller->pid;
+}
+
+/* @caller is NULL for the whole system. */
+static bool
+hand_over_events (struct perf_event_attr event, const struct ucred *caller)
+{
+  pid_t task = caller != NULL ? caller->pid : -1;
   long n_processors = sysconf (_SC_NPROCESSORS_CONF);
 
   for (int processor = 0; processor < n_processors; processor++) {
-    long fd = syscall (SYS_perf_event_open, &event, -1, processor, -1, PERF_FLAG_FD_CLOEXEC);
+    long fd = syscall (SYS_perf_event_open, &event, task, processor, -1, PERF_FLAG_FD_CLOEXEC);
 
     if (fd < 0 && errno == EINVAL) {
       event.read_format = 0;
-      fd = syscall (SYS_perf_event_open, &event, -1, processor, -1, PERF_FLAG_FD_CLOEXEC);
+      fd = syscall (SYS_perf_event_open, &event, task, processor, -1, PERF_FLAG_FD_CLOEXEC);
     }
     /* A processor may be offline. */
     if (fd < 0 && errno != ENODEV) {
       hand_over (HW_GRANT_FAILED, errno, -1);
+      return false;
+    }
+    if (caller != NULL && !is_still_users (caller)) {
+      refuse ("The process that was authorised is no longer the user's own.");
       return false;
     }
     if (fd >= 0 && !hand_over (HW_GRANT_EVENT, processor, (int) fd))
@@ -115,24 +138,35 @@ hand_over_symbols (void)
   return fd < 0 || hand_over (HW_GRANT_SYMBOLS, 0, fd);
 }
 
+static bool
+is_either (const char *word, const char *first, const char *second)
+{
+  return strcmp (word, first) == 0 || strcmp (word, second) == 0;
+}
+
 int
 main (int argc, char **argv)
 {
+  struct perf_event_attr event;
   const char *fault;
   uint64_t interval;
-  bool kernel;
+  bool system, kernel;
+  struct ucred caller;
 
-  if (argc != 3 ||
-      !parse_number (argv[1], HW_GRANT_MIN_INTERVAL_US, HW_GRANT_MAX_INTERVAL_US, &interval) ||
-      (strcmp (argv[2], "user") != 0 && strcmp (argv[2], "kernel") != 0))
-    return refuse ("The arguments are an interval in microseconds, and \"user\" or \"kernel\".");
-  fault = check_caller ();
+  if (argc != 4 || !is_either (argv[1], "system", "program") ||
+      !parse_number (argv[2], HW_GRANT_MIN_INTERVAL_US, HW_GRANT_MAX_INTERVAL_US, &interval) ||
+      !is_either (argv[3], "user", "kernel"))
+    return refuse ("The arguments are \"system\" or \"program\", an interval in microseconds, and "
+                   "\"user\" or \"kernel\".");
+  fault = check_caller (&caller);
   if (fault != NULL)
     return refuse (fault);
 
-  kernel = strcmp (argv[2], "kernel") == 0;
-  if (!hand_over_events (hw_perf_event_describe (true, interval * 1000, kernel)) ||
-      (kernel && !hand_over_symbols ()))
+  system = strcmp (argv[1], "system") == 0;
+  kernel = strcmp (argv[3], "kernel") == 0;
+  event = hw_perf_event_describe (system, interval * 1000, kernel);
+  event.enable_on_exec = !system;
+  if (!hand_over_events (event, system ? NULL : &caller) || (kernel && !hand_over_symbols ()))
     return STATUS_FAILED;
   return 0;
 }

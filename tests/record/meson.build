@@ -9,7 +9,7 @@ record_test_dep = declare_dependency(
 record_test_needs = [hotwick_cli, record_helpers, record_programs, perf_helper]
 
 foreach name : ['accuracy', 'alloc', 'command', 'harmless', 'i386', 'installed', 'kernel',
-                'libc', 'objects', 'perf-helper', 'process-list', 'scenarios']
+                'gate', 'libc', 'missing', 'objects', 'perf-helper', 'process-list', 'scenarios']
   test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: record_test_dep),
     suite: 'record',
     depends: record_test_needs,

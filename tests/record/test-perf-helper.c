@@ -103,14 +103,16 @@ test_arguments (void)
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
-    assert_refused (WORDS (HELPER, cases[i][0], cases[i][1], cases[i][2]), OURSELVES,
+    assert_refused (WORDS (HELPER, "system", cases[i][0], cases[i][1], cases[i][2]), OURSELVES,
                     SOCK_SEQPACKET, "The arguments are");
+  assert_refused (WORDS (HELPER, "1", "1000", "user"), OURSELVES, SOCK_SEQPACKET,
+                  "The arguments are");
 }
 
 static void
 test_caller (void)
 {
-  const char *const *good = WORDS (HELPER, "1000", "user");
+  const char *const *good = WORDS (HELPER, "program", "1000", "user");
   g_autofree char *other = g_strdup_printf ("%u", geteuid () + 1);
   g_autofree char *wrapped =
       g_strdup_printf ("%" G_GUINT64_FORMAT, geteuid () + (G_GUINT64_CONSTANT (1) << 32));
@@ -122,7 +124,7 @@ test_caller (void)
   assert_refused (good, OURSELVES, SOCK_STREAM, "not Hotwick's socket");
   assert_refused (good, other, SOCK_SEQPACKET, "does not belong");
   /* The shell stays as its parent. */
-  assert_refused (WORDS ("sh", "-c", "\"$0\" 1000 user; exit $?", HELPER), OURSELVES,
+  assert_refused (WORDS ("sh", "-c", "\"$0\" program 1000 user; exit $?", HELPER), OURSELVES,
                   SOCK_SEQPACKET, "does not belong");
 }
 
@@ -130,7 +132,7 @@ static void
 test_denied (void)
 {
   Answer answer = ask (WORDS (hw_test_built ("tests/record/programs/restrict"), "--deny-perf",
-                              HELPER, "100", "kernel"),
+                              HELPER, "system", "100", "kernel"),
                        OURSELVES, SOCK_SEQPACKET, "");
 
   g_assert_cmpint (answer.status, ==, 1);
@@ -144,15 +146,44 @@ test_granted (void)
   if (!hw_test_need_root ())
     return;
 
-  for (guint kernel = 0; kernel < 2; kernel++) {
-    Answer answer =
-        ask (WORDS (HELPER, "1000000", kernel ? "kernel" : "user"), OURSELVES, SOCK_SEQPACKET, "");
+  for (guint round = 0; round < 4; round++) {
+    guint kernel = round % 2;
+    Answer answer = ask (
+        WORDS (HELPER, round < 2 ? "system" : "program", "1000000", kernel ? "kernel" : "user"),
+        OURSELVES, SOCK_SEQPACKET, "");
 
     g_assert_cmpint (answer.status, ==, 0);
     g_assert_cmpuint (answer.n_events, ==, sysconf (_SC_NPROCESSORS_ONLN));
     g_assert_cmpuint (answer.n_symbols, ==, kernel);
     g_assert_cmpuint (answer.n_packets, ==, answer.n_events + kernel);
   }
+}
+
+/* The socket is the user's, but its process has become root's, as by a set-uid program. */
+static void
+test_changed_caller (void)
+{
+  g_autoptr (GSubprocessLauncher) launcher = NULL;
+  g_autoptr (GSubprocess) helper = NULL;
+  g_autofree char *said = NULL;
+  int ends[2];
+  char byte;
+
+  if (!hw_test_need_root ())
+    return;
+  g_assert_no_errno (seteuid (65534));
+  g_assert_no_errno (socketpair (AF_UNIX, SOCK_SEQPACKET, 0, ends));
+  g_assert_no_errno (seteuid (0));
+
+  launcher = g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDERR_PIPE);
+  g_subprocess_launcher_take_stdin_fd (launcher, ends[0]);
+  g_subprocess_launcher_setenv (launcher, "PKEXEC_UID", "65534", TRUE);
+  helper = g_subprocess_launcher_spawnv (launcher, WORDS (HELPER, "program", "1000", "user"), NULL);
+  g_clear_object (&launcher);
+  g_assert_true (g_subprocess_communicate_utf8 (helper, NULL, NULL, NULL, &said, NULL));
+  hw_assert_contains (said, "no longer the user's own");
+  g_assert_cmpint (read (ends[1], &byte, 1), ==, 0);
+  close (ends[1]);
 }
 
 int
@@ -163,5 +194,6 @@ main (int argc, char **argv)
   g_test_add_func ("/perf-helper/caller", test_caller);
   g_test_add_func ("/perf-helper/denied", test_denied);
   g_test_add_func ("/perf-helper/granted", test_granted);
+  g_test_add_func ("/perf-helper/changed-caller", test_changed_caller);
   return g_test_run ();
 }

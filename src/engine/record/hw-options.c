@@ -64,7 +64,7 @@ check_range (guint value, guint min, guint max, const char *format, GError **err
 static gboolean
 needs_kernel (const HwOptions *self)
 {
-  return self->all || self->kernel || self->loading;
+  return self->all || self->kernel || self->loading || self->ask_rights;
 }
 
 HwSampler
@@ -88,6 +88,8 @@ find_conflict (const HwOptions *self)
     return _ ("No program was given to record.");
   if (self->pid != 0 && (self->command != NULL || self->all))
     return _ ("--pid goes with neither a program nor --all.");
+  if (self->pid != 0 && self->ask_rights)
+    return _ ("--ask-rights is not for a process that is already running. Use sudo instead.");
   if (self->pid != 0 && self->loading)
     return _ ("A process that is already running has finished loading. Leave out --loading.");
   if (self->pid != 0 && (self->modes & ~(HW_MODE_CPU | HW_MODE_WALL)) != 0)
@@ -96,10 +98,11 @@ find_conflict (const HwOptions *self)
   if (self->pid == 0 && sampler == HW_SAMPLER_PTRACE)
     return _ ("The ptrace sampler is only for attaching with --pid. Leave out --sampler.");
   if (needs_kernel (self) && sampler != HW_SAMPLER_KERNEL)
-    return _ ("--all, --kernel and --loading need the kernel sampler. Leave out --sampler.");
+    return _ (
+        "--all, --ask-rights, --kernel and --loading need the kernel sampler. Leave out --sampler.");
   if (self->modes != HW_MODE_CPU && sampler != HW_SAMPLER_AGENT)
     return _ (
-        "This mode needs the agent. The kernel and ptrace samplers measure only CPU time. Leave out --sampler, --all, --kernel and --loading.");
+        "This mode needs the agent. The kernel and ptrace samplers measure only CPU time. Leave out --sampler, --all, --ask-rights, --kernel and --loading.");
   return NULL;
 }
 

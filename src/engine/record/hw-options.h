@@ -30,14 +30,15 @@ typedef struct {
   char *output;      /* the session file */
   char *cover;       /* the modules to cover, as patterns parted by commas; NULL for its own */
 
-  guint pid;        /* a running process to attach to, or 0 */
-  gboolean all;     /* every process on the machine */
-  gboolean kernel;  /* show the kernel's frames */
-  gboolean loading; /* sample the loader's work too */
+  guint pid;           /* a running process to attach to, or 0 */
+  gboolean all;        /* every process on the machine */
+  gboolean kernel;     /* show the kernel's frames */
+  gboolean loading;    /* sample the loader's work too */
+  gboolean ask_rights; /* use the kernel sampler, with rights from polkit if ours fall short */
   HwSampler sampler;
 
   guint64 birth;  /* of @pid, from a list of processes; 0 for whichever process has that id */
-  HwGrant *grant; /* the rights for @all, or NULL to do with our own */
+  HwGrant *grant; /* the rights for @all or @ask_rights, or NULL to do with our own */
 
   HwModes modes;
   HwEvents events;

@@ -24,6 +24,7 @@ record_dep = declare_dependency(
     'hw-usage-source.c',
     'kernel/hw-kernel-source.c',
     'kernel/hw-kernel-symbols.c',
+    'kernel/hw-missed-time.c',
     'kernel/hw-perf-events.c',
     'kernel/hw-perf-open.c',
     'managed/hw-attach-source.c',

@@ -54,6 +54,7 @@ struct _HwWindow {
   GtkMenuButton *menu_button;
   GMenu *session_menu;
   HwBanner *problem_banner;
+  HwBanner *in_step_banner;
   HwBanner *naming_banner;
   HwBanner *download_banner;
   HwBanner *asking_banner;
@@ -88,6 +89,9 @@ void hw_window_show_start_error (HwWindow *self, const GError *error);
 
 /* Starts as hw_window_start() does, first asking the user for whatever that takes. */
 void hw_window_start_asking (HwWindow *self, const HwOptions *wanted);
+/* Shows the banner that offers the kernel sampler, if the session calls for it and @can_record. */
+void hw_window_offer_kernel (HwWindow *self, gboolean can_record);
+void hw_window_record_with_kernel (HwWindow *self);
 /* Gives up a start that is waiting. */
 void hw_window_stop_asking (HwWindow *self);
 

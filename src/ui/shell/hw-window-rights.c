@@ -6,13 +6,16 @@
 #include "ui/shell/hw-window-private.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/query/hw-text.h"
 #include "engine/record/managed/hw-diagnostics.h"
 #include "engine/record/rights/hw-grant.h"
 #include "ui/compat/hw-dialogs.h"
+#include "ui/state/hw-user-path.h"
 
 #include <glib/gi18n.h>
 
 #define BANNER_DELAY_MS 300 /* most attaches are done sooner */
+#define NOTABLE_IN_STEP 0.1 /* of the CPU time */
 
 typedef struct {
   HwWindow *window;
@@ -192,11 +195,100 @@ hw_window_start_asking (HwWindow *self, const HwOptions *wanted)
 
   if (hw_grant_is_needed (options)) {
     begin_waiting (self, g_steal_pointer (&options),
-                   _ ("Waiting for the rights to record the whole system…"));
+                   wanted->all ? _ ("Waiting for the rights to record the whole system…")
+                               : _ ("Waiting for the rights to use the kernel sampler…"));
     hw_grant_ask (self->proposed, self->asking, on_granted, g_object_ref (self));
   } else if (options->pid != 0) {
     attach (self, options);
   } else {
     hw_window_start (self, options);
+  }
+}
+
+static double
+get_in_step_share (const HwProfile *profile)
+{
+  guint32 metric = hw_profile_find_metric (profile, "cpu");
+  double total = 0;
+
+  for (guint32 i = 0; profile->info.in_step_cpu > 0 && metric != HW_NONE && i < profile->n_samples;
+       i++)
+    total += (double) profile->samples.weights[metric][i];
+  return total > 0 ? MIN ((double) profile->info.in_step_cpu / total, 1) : 0;
+}
+
+void
+hw_window_offer_kernel (HwWindow *self, gboolean can_record)
+{
+  const HwProfile *profile = can_record ? hw_document_get_profile (self->document) : NULL;
+  /* Only a program that Hotwick started has a folder. */
+  double share = profile != NULL && profile->info.folder != NULL ? get_in_step_share (profile) : 0;
+
+  if (share > NOTABLE_IN_STEP) {
+    g_autofree char *percent = hw_text_percent (share, HW_TEXT_LOCAL);
+    g_autofree char *title = g_strdup_printf (
+        _ ("%s of the CPU time could not be sampled, as the program runs in step with the kernel’s tick"),
+        percent);
+
+    hw_banner_set_title (self->in_step_banner, title);
+  }
+  hw_banner_set_revealed (self->in_step_banner, share > NOTABLE_IN_STEP);
+}
+
+static void
+on_run_answer (HwWindow *self, const char *answer)
+{
+  g_autoptr (HwOptions) options = take_proposed (self);
+
+  if (options != NULL && g_str_equal (answer, "record"))
+    hw_window_start_asking (self, options);
+}
+
+/* A file may come from anyone, so its command is never run unseen. */
+static void
+confirm_command (HwWindow *self, const HwOptions *options)
+{
+  const HwResponse responses[] = {
+    { "cancel", _ ("_Cancel") },
+    { "record", _ ("_Record") },
+    { NULL },
+  };
+  g_autofree char *command = hw_user_path_join_words ((const char *const *) options->command);
+  g_autofree char *shown_command = hw_text_printable (command);
+  g_autofree char *shown_folder = hw_text_printable (options->folder);
+  g_autofree char *body =
+      g_strdup_printf (_ ("The file asks to run this in “%s”:\n\n%s"), shown_folder, shown_command);
+  GtkWidget *alert =
+      hw_alert_present (GTK_WIDGET (self), _ ("Run This Command?"), body, NULL, responses);
+
+  self->proposed = hw_options_copy (options);
+  g_signal_connect_object (alert, "response", G_CALLBACK (on_run_answer), self, G_CONNECT_SWAPPED);
+  hw_window_update (self);
+}
+
+void
+hw_window_record_with_kernel (HwWindow *self)
+{
+  g_autoptr (HwOptions) options = NULL;
+  HwSession *session;
+
+  /* The banner can still be clicked while it folds away. */
+  if (self->document == NULL || self->document->live || self->proposed != NULL)
+    return;
+
+  session = self->document->session;
+  options =
+      session != NULL ? hw_options_copy (hw_session_get_options (session)) : hw_options_new ();
+  options->sampler = HW_SAMPLER_KERNEL;
+  options->modes = HW_MODE_CPU;
+  options->ask_rights = TRUE;
+  if (session != NULL) {
+    hw_window_start_asking (self, options);
+  } else {
+    const HwInfo *info = &hw_document_get_profile (self->document)->info;
+
+    options->command = g_strdupv (info->command);
+    options->folder = g_strdup (info->folder);
+    confirm_command (self, options);
   }
 }

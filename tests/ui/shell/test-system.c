@@ -1,13 +1,17 @@
-/* Records the whole system from a window that lacks the right to, with the real helper and a
- * stand-in for pkexec. Under root the test gives up its capabilities, and the helper gets them back
- * by being executed. Only processes that the test starts are looked at. */
+/* Records the whole system, or a program with the kernel sampler, from a window that lacks the
+ * right to, with the real helper and a stand-in for pkexec. Under root the test gives up its
+ * capabilities, and the helper gets them back by being executed. Only processes that the test
+ * starts are looked at. */
 
 #include "ui/shell/hw-shell-test.h"
 
 #include "engine/record/rights/hw-grant.h"
+#include "engine/store/hw-store.h"
+#include "support/hw-test-profile.h"
 
 #include <glib/gstdio.h>
 #include <linux/capability.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 #define AGREE "shift; PKEXEC_UID=$(id -u) exec \"$@\""
@@ -226,6 +230,66 @@ test_record (void)
   hw_shell_reset ();
 }
 
+/* Opens a session of a ticker in which @percent of the CPU time ran in step with the tick. */
+static HwWindow *
+open_in_step (const char *file, gint64 percent)
+{
+  const char *command[] = { hw_test_built ("tests/ui/shell/ticker"), file, NULL };
+  g_autofree char *lines = g_strdup_printf ("main;draw %d0000000\n[unsampled] %d0000000\n",
+                                            (int) (100 - percent), (int) percent);
+  g_autoptr (HwProfile) profile = hw_test_profile_new (lines);
+  const char *path = hw_test_scratch ("in-step.hotwick");
+  HwWindow *window = hw_shell_launch ();
+
+  profile->info.command = g_strdupv ((char **) command);
+  profile->info.folder = g_strdup ("/");
+  profile->info.in_step_cpu = percent * 10000000;
+  g_assert_true (hw_store_save (profile, path, NULL, NULL, NULL, NULL, NULL));
+  hw_window_open (window, path);
+  hw_shell_wait_for_document (window);
+  hw_ui_wait_until (hw_ui_shows (window, "of stacks complete"));
+  return window;
+}
+
+static void
+test_in_step (void)
+{
+  const char *file = hw_ticker_prepare ("in-step");
+  const char *prompt = hw_test_scratch ("prompt");
+  g_autofree char *pkexec = g_strdup_printf (
+      "[ $3 = program ] || exit 127; : >'%s'; while [ -e '%s' ]; do sleep 0.05; done; " AGREE,
+      prompt, prompt);
+  HwWindow *window;
+
+  if (!hw_test_need_root ())
+    return;
+  window = open_in_step (file, 9);
+  g_assert_true (hw_ui_shows (window, "91.0% of stacks complete"));
+  g_assert_false (hw_ui_shows (window, "in step with"));
+  hw_shell_reset ();
+
+  set_pkexec (pkexec);
+  window = open_in_step (file, 60);
+  hw_ui_wait_until (hw_ui_shows (window, "60.0% of the CPU time could not be sampled"));
+  hw_ui_screenshot (window, "in-step");
+  hw_ui_click_label (window, "Record With Kernel Sampler");
+  hw_shell_answer ("tests/ui/shell/ticker", "Record");
+  hw_ui_wait_until (g_file_test (prompt, G_FILE_TEST_EXISTS) &&
+                    hw_ui_shows (window, "Waiting for the rights"));
+  /* Or the program too would get root's capabilities back, and so lose the events. It cannot be
+   * undone, so this test comes last. */
+  g_assert_no_errno (prctl (PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
+  g_unlink (prompt);
+  hw_ui_wait_until (hw_ticker_get_pid (file) != 0 &&
+                    count_samples (window, hw_ticker_get_pid (file), "tick", 0) > 0);
+  g_unlink (file);
+  g_assert_cmpstr (hw_document_get_profile (hw_shell_wait_for_end (window))->info.sampler, ==,
+                   "kernel");
+  g_assert_cmpint (hw_shell_sum (window, "not sampled"), ==, 0);
+  g_assert_false (hw_ui_shows (window, "in step with"));
+  hw_shell_reset ();
+}
+
 int
 main (int argc, char **argv)
 {
@@ -235,5 +299,6 @@ main (int argc, char **argv)
   g_test_add_func ("/system/refusals", test_refusals);
   g_test_add_func ("/system/give-up", test_give_up);
   g_test_add_func ("/system/record", test_record);
+  g_test_add_func ("/system/in-step", test_in_step);
   return g_test_run ();
 }

@@ -6,6 +6,7 @@
 #include "engine/base/hw-error.h"
 #include "engine/record/hw-source.h"
 #include "engine/record/kernel/hw-kernel-symbols.h"
+#include "engine/record/kernel/hw-missed-time.h"
 #include "engine/record/kernel/hw-perf-events.h"
 #include "engine/record/remote/hw-remote.h"
 #include "engine/record/remote/hw-rights.h"
@@ -22,9 +23,12 @@ typedef struct {
   HwRemote *remote;
   HwTasks *tasks;
   HwKernelSymbols *symbols; /* NULL unless kernel frames are shown */
+  HwMissedTime *missed;     /* NULL for the whole system, whose events miss no thread */
+  /* The helper's events for a program follow all that we start. These are the ids of the processes
+   * that they have told of, each with whether it is the program's. NULL for other events. */
+  GHashTable *is_ours;
   guint32 target;
   gint64 next_sweep;
-  gint64 n_samples;
   gint64 used_cpu; /* by a program that we started, once all of it has exited */
 } KernelSource;
 
@@ -50,6 +54,29 @@ typedef struct {
 } TaskRecord;
 
 static gboolean
+is_foreign (KernelSource *self, guint32 pid)
+{
+  gpointer is_ours;
+
+  return self->is_ours != NULL &&
+         g_hash_table_lookup_extended (self->is_ours, GUINT_TO_POINTER (pid), NULL, &is_ours) &&
+         !is_ours;
+}
+
+/* Returns HW_NONE for a thread that is not to be recorded. */
+static guint32
+get_row (gpointer data, guint32 pid, guint32 tid)
+{
+  KernelSource *self = data;
+  const HwOptions *options = self->source.recording->options;
+  gboolean is_wanted = pid != 0 && pid != G_MAXUINT32 && (options->threads || tid == pid) &&
+                       (options->children || options->all || pid == self->target) &&
+                       !is_foreign (self, pid);
+
+  return is_wanted ? hw_tasks_get_row (self->tasks, pid, tid) : HW_NONE;
+}
+
+static gboolean
 connect_to (HwSource *source, const HwPlan *plan, guint32 supervisor, GError **error)
 {
   KernelSource *self = (KernelSource *) source;
@@ -73,9 +100,19 @@ connect_to (HwSource *source, const HwPlan *plan, guint32 supervisor, GError **e
     return FALSE;
   }
 
+  if (!options->all)
+    self->missed = hw_missed_time_new (source->recording, self->events, get_row, self);
+  if (!options->all && options->grant != NULL) {
+    self->is_ours = g_hash_table_new (NULL, NULL);
+    g_hash_table_insert (self->is_ours, GUINT_TO_POINTER (supervisor), GINT_TO_POINTER (FALSE));
+    hw_missed_time_attach (self->missed, supervisor);
+  }
+
   /* While the process is surely still there. */
-  if (options->pid != 0)
+  if (options->pid != 0) {
+    hw_missed_time_attach (self->missed, options->pid);
     hw_remote_get_space (self->remote, options->pid);
+  }
   return TRUE;
 }
 
@@ -91,7 +128,7 @@ start (KernelSource *self)
   if (!hw_perf_events_see_kernel (self->events))
     hw_recording_say (
         recording, HW_MESSAGE_WARNING, "%s",
-        _ ("Time in system calls is not in the profile, because the kernel sampler may see only user code. To include it, run hotwick-cli with sudo, or run “sudo sysctl kernel.perf_event_paranoid=1”."));
+        _ ("Time in system calls and page faults is under [kernel, not sampled], because the kernel sampler may see only user code. To see who spent it, run hotwick-cli with sudo, or run “sudo sysctl kernel.perf_event_paranoid=1”."));
   if (recording->options->kernel &&
       (self->symbols = hw_kernel_symbols_new (
            recording->builder, hw_grant_take_symbols (recording->options->grant))) == NULL)
@@ -127,16 +164,6 @@ add_kernel_frames (KernelSource *self, guint32 stack, const HwPerfSample *sample
   return stack;
 }
 
-static gboolean
-is_wanted (KernelSource *self, const HwPerfSample *sample)
-{
-  const HwOptions *options = self->source.recording->options;
-
-  return sample->pid != 0 && sample->pid != G_MAXUINT32 &&
-         (options->threads || sample->tid == sample->pid) &&
-         (options->children || options->all || sample->pid == self->target);
-}
-
 /* A kernel thread has no stack of ours, and neither has a process in the middle of its exit. In the
  * middle of exec(), its registers still point into the program that has gone. */
 static gboolean
@@ -154,8 +181,12 @@ static void
 read_sample (KernelSource *self, gint64 time, const HwPerfSample *sample)
 {
   HwRecording *recording = self->source.recording;
+  guint32 row = get_row (self, sample->pid, sample->tid);
   gboolean truncated = FALSE;
   guint32 stack = HW_NONE;
+
+  if (row == HW_NONE)
+    return;
 
   if (has_user_stack (self, sample))
     stack = hw_space_intern_stack (hw_remote_get_space (self->remote, sample->pid), &sample->user,
@@ -165,8 +196,7 @@ read_sample (KernelSource *self, gint64 time, const HwPerfSample *sample)
   if (stack == HW_NONE)
     stack = hw_recording_intern_marker (recording, HW_NAME_KERNEL);
 
-  hw_recording_add_sample (recording, time,
-                           hw_tasks_get_row (self->tasks, sample->pid, sample->tid), stack,
+  hw_recording_add_sample (recording, time, row, stack,
                            (gint64) recording->options->interval_us * 1000, truncated);
 }
 
@@ -187,6 +217,12 @@ read_name (KernelSource *self, gint64 time, const NameRecord *record)
 
   if (exec)
     hw_remote_reset_space (self->remote, record->pid, 0);
+  /* The events begin at an exec(), so one with no fork before it is of a child of our own. */
+  if (exec && self->is_ours != NULL &&
+      (record->pid == self->target ||
+       !g_hash_table_contains (self->is_ours, GUINT_TO_POINTER (record->pid))))
+    g_hash_table_insert (self->is_ours, GUINT_TO_POINTER (record->pid),
+                         GINT_TO_POINTER (record->pid == self->target));
   hw_tasks_rename (self->tasks, record->pid, record->tid, record->name, exec, time);
 }
 
@@ -195,14 +231,42 @@ read_fork (KernelSource *self, gint64 time, const TaskRecord *record)
 {
   if (record->pid != record->parent_pid)
     hw_remote_reset_space (self->remote, record->pid, record->parent_pid);
+  if (self->is_ours != NULL)
+    g_hash_table_insert (self->is_ours, GUINT_TO_POINTER (record->pid),
+                         GINT_TO_POINTER (!is_foreign (self, record->parent_pid)));
   hw_tasks_start (self->tasks, record->pid, record->tid, record->parent_pid, record->parent_tid,
                   time);
 }
 
 static void
-forget_process (gpointer remote, guint32 pid)
+forget_process (gpointer data, guint32 pid)
 {
-  hw_remote_forget_space (remote, pid);
+  KernelSource *self = data;
+
+  hw_remote_forget_space (self->remote, pid);
+  if (self->is_ours != NULL)
+    g_hash_table_remove (self->is_ours, GUINT_TO_POINTER (pid));
+}
+
+static void
+follow_missed_time (HwMissedTime *missed, gint64 time, const struct perf_event_header *record,
+                    const HwPerfSample *sample)
+{
+  gconstpointer whole = record;
+  const TaskRecord *task = whole;
+  const NameRecord *name = whole;
+
+  hw_missed_time_advance (missed, time);
+  if (record->type == PERF_RECORD_SAMPLE)
+    hw_missed_time_count_sample (missed, sample->pid, sample->tid, time);
+  else if (record->type == PERF_RECORD_FORK)
+    hw_missed_time_start_thread (missed, task->pid, task->tid, time);
+  else if (record->type == PERF_RECORD_COMM && (record->misc & PERF_RECORD_MISC_COMM_EXEC) != 0)
+    hw_missed_time_start_thread (missed, name->pid, name->tid, time);
+  else if (record->type == PERF_RECORD_EXIT)
+    hw_missed_time_end_thread (missed, task->tid, time);
+  else if (record->type == PERF_RECORD_THROTTLE || record->type == PERF_RECORD_UNTHROTTLE)
+    hw_missed_time_note_loss (missed);
 }
 
 static void
@@ -214,17 +278,17 @@ read_record (gpointer data, guint64 monotonic, const struct perf_event_header *r
   gconstpointer whole = record;
   const TaskRecord *task = whole;
 
+  if (self->missed != NULL)
+    follow_missed_time (self->missed, time, record, sample);
   if (time >= self->next_sweep) {
     hw_tasks_sweep (self->tasks, time, hw_recording_now (self->source.recording), forget_process,
-                    self->remote);
+                    self);
     self->next_sweep = time + SWEEP_INTERVAL;
   }
 
   switch (record->type) {
   case PERF_RECORD_SAMPLE:
-    self->n_samples++;
-    if (is_wanted (self, sample))
-      read_sample (self, time, sample);
+    read_sample (self, time, sample);
     break;
   case PERF_RECORD_MMAP2:
     read_mapping (self, whole);
@@ -239,9 +303,12 @@ read_record (gpointer data, guint64 monotonic, const struct perf_event_header *r
     hw_tasks_end (self->tasks, task->pid, task->tid, time);
     break;
   case PERF_RECORD_THROTTLE:
+    hw_builder_get_info (self->source.recording->builder)->lacks_data |= self->missed == NULL;
     hw_recording_say (
         self->source.recording, HW_MESSAGE_WARNING, "%s",
-        _ ("The kernel slowed the sampling down, so the totals are too low. Use a longer interval."));
+        self->missed != NULL
+            ? _ ("The kernel slowed the sampling down, so some time is under [unsampled]. Use a longer interval.")
+            : _ ("The kernel slowed the sampling down, so the totals are too low. Use a longer interval."));
     break;
   default:
     break;
@@ -260,32 +327,41 @@ take_records (KernelSource *self, gboolean last)
 
   /* News of mappings may have been among them. */
   hw_remote_doubt_spaces (self->remote);
-  hw_recording_say (
-      recording, HW_MESSAGE_WARNING, "%s",
-      hw_perf_events_are_cramped (self->events)
-          ? _ ("Samples were lost, so the totals are too low. Use a longer interval, or raise “ulimit -l” for larger buffers.")
-          : _ ("Samples were lost, so the totals are too low. Use a longer interval, or give hotwick-cli a larger buffer size."));
+  if (self->missed != NULL)
+    hw_missed_time_note_loss (self->missed);
+  hw_recording_say (recording, HW_MESSAGE_WARNING, "%s %s",
+                    self->missed != NULL
+                        ? _ ("Samples were lost, and their time is under [unsampled].")
+                        : _ ("Samples were lost, so the totals are too low."),
+                    hw_perf_events_are_cramped (self->events)
+                        ? _ ("Use a longer interval, or raise “ulimit -l” for larger buffers.")
+                        : _ ("Use a longer interval, or give hotwick-cli a larger buffer size."));
 }
 
 static void
 drain (HwSource *source)
 {
-  take_records ((KernelSource *) source, FALSE);
+  KernelSource *self = (KernelSource *) source;
+
+  take_records (self, FALSE);
+  if (self->missed != NULL)
+    hw_missed_time_poll (self->missed);
 }
 
-/* Each thread's count starts afresh, so it has no sample until it has used a whole interval. */
 static void
-check_total (KernelSource *self)
+add_missed_time (KernelSource *self)
 {
   HwRecording *recording = self->source.recording;
-  gint64 missing = self->used_cpu - self->n_samples * recording->options->interval_us * 1000;
+  const HwOptions *options = recording->options;
+  gboolean is_whole = options->children && options->threads && recording->pauses->len == 0;
+  gint64 unsampled = hw_missed_time_finish (self->missed, is_whole ? self->used_cpu : 0);
 
-  if (!recording->options->all && missing > NOTABLE_CPU && missing > self->used_cpu / 4 &&
+  if (is_whole && self->used_cpu > 0 && unsampled > MAX (NOTABLE_CPU, self->used_cpu / 4) &&
       hw_builder_get_info (recording->builder)->lost_samples == 0)
     hw_recording_say (
         recording, HW_MESSAGE_WARNING,
-        _ ("%.1f s of the %.1f s of CPU time used is not in the profile. The kernel sampler misses threads and processes that run for less than one interval; the agent counts them."),
-        (double) missing / HW_SECOND, (double) self->used_cpu / HW_SECOND);
+        _ ("%.1f s of the %.1f s of CPU time used is under [unsampled]. The kernel sampler misses set-uid programs, and threads and processes that run for less than one interval."),
+        (double) unsampled / HW_SECOND, (double) self->used_cpu / HW_SECOND);
 }
 
 static void
@@ -295,11 +371,13 @@ stop (HwSource *source)
   HwBuilder *builder = source->recording->builder;
 
   take_records (self, TRUE);
-  check_total (self);
+  if (self->missed != NULL)
+    add_missed_time (self);
   if (hw_builder_get_info (builder)->truncated_samples * 100 > hw_builder_count_samples (builder))
     hw_recording_say (
         source->recording, HW_MESSAGE_WARNING, "%s",
         _ ("Some stacks are cut off. They run through code that cannot be unwound, or pass the innermost 64 KB that the kernel sampler sees; the agent has no such limit."));
+  g_clear_pointer (&self->missed, hw_missed_time_free);
   g_clear_pointer (&self->events, hw_perf_events_free);
 }
 
@@ -308,6 +386,8 @@ free_source (HwSource *source)
 {
   KernelSource *self = (KernelSource *) source;
 
+  g_clear_pointer (&self->missed, hw_missed_time_free);
+  g_clear_pointer (&self->is_ours, g_hash_table_unref);
   g_clear_pointer (&self->events, hw_perf_events_free);
   g_clear_pointer (&self->symbols, hw_kernel_symbols_free);
   hw_tasks_free (self->tasks);

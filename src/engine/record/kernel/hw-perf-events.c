@@ -21,6 +21,7 @@ struct _HwPerfEvents {
   GThread *pump;
   int stopping;
   guint64 n_reported; /* as lost, by records in the rings */
+  guint64 drained;    /* the horizon of the last drain */
   guint64 scratch[G_MAXUINT16 / sizeof (guint64) + 1];
 
   GMutex lock; /* guards the rest */
@@ -171,6 +172,18 @@ hw_perf_events_are_cramped (HwPerfEvents *self)
   return self->set.cramped;
 }
 
+HwPerfCounts
+hw_perf_events_count (HwPerfEvents *self)
+{
+  return hw_perf_set_count (&self->set);
+}
+
+guint64
+hw_perf_events_get_horizon (HwPerfEvents *self)
+{
+  return self->drained;
+}
+
 static void
 parse_sample (const Copy *copy, HwPerfSample *sample)
 {
@@ -213,7 +226,8 @@ hw_perf_events_drain (HwPerfEvents *self, gboolean last, HwPerfHandler handler, 
     hw_perf_set_disable (&self->set);
     stop_pump (self);
     /* A ring tells of a loss only along with its next record, and there may have been none. */
-    self->n_lost += MAX (hw_perf_set_count_lost (&self->set), self->n_reported) - self->n_reported;
+    self->n_lost +=
+        MAX (hw_perf_set_count (&self->set).n_lost, self->n_reported) - self->n_reported;
   }
 
   g_mutex_lock (&self->lock);
@@ -226,6 +240,7 @@ hw_perf_events_drain (HwPerfEvents *self, gboolean last, HwPerfHandler handler, 
     g_ptr_array_add (copy->time <= self->horizon ? ready : self->copies, copy);
     self->n_bytes -= copy->time <= self->horizon ? copy->size : 0;
   }
+  self->drained = self->horizon;
   n_lost = self->n_lost;
   self->n_lost = 0;
   g_mutex_unlock (&self->lock);

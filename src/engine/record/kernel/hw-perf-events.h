@@ -20,7 +20,7 @@ typedef struct {
   guint64 interval; /* nanoseconds */
   gboolean kernel_frames;
   gsize ring_size;    /* the most for each processor, or 0 for the default */
-  HwGrant *grant;     /* the whole system's events, already open; or NULL */
+  HwGrant *grant;     /* the events, already open; or NULL */
   gboolean from_form; /* as in HwOptions */
 } HwPerfRequest;
 
@@ -33,6 +33,12 @@ typedef struct {
   guint64 n_kernel_frames;
   HwStackCopy user; /* empty in a kernel thread */
 } HwPerfSample;
+
+/* As read() gives them for an event. */
+typedef struct {
+  guint64 clock;  /* the nanoseconds that its threads have run, in the kernel too */
+  guint64 n_lost; /* the records that found a ring full; 0 before Linux 6.0 */
+} HwPerfCounts;
 
 typedef struct _HwPerfEvents HwPerfEvents;
 
@@ -49,6 +55,11 @@ gboolean hw_perf_events_see_kernel (HwPerfEvents *self);
 
 /* Whether the limit on locked memory made the rings smaller than they were meant to be. */
 gboolean hw_perf_events_are_cramped (HwPerfEvents *self);
+
+/* The sums so far over all the events, which include threads that have ended. */
+HwPerfCounts hw_perf_events_count (HwPerfEvents *self);
+/* Every record up to this time of CLOCK_MONOTONIC has been handed over. */
+guint64 hw_perf_events_get_horizon (HwPerfEvents *self);
 
 /* Hands over the records that no earlier one can still follow; with @last, stops and hands over
  * all. Returns how many samples were lost since the call before. */

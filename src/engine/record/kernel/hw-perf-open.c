@@ -267,18 +267,18 @@ hw_perf_set_disable (HwPerfSet *self)
     ioctl (g_array_index (self->fds, int, i), PERF_EVENT_IOC_DISABLE, 0);
 }
 
-guint64
-hw_perf_set_count_lost (HwPerfSet *self)
+HwPerfCounts
+hw_perf_set_count (HwPerfSet *self)
 {
-  guint64 total = 0;
+  HwPerfCounts total = { 0 };
 
   for (guint i = 0; i < self->fds->len; i++) {
-    struct {
-      guint64 clock, n_lost;
-    } counts;
+    HwPerfCounts counts = { 0 };
 
-    if (read (g_array_index (self->fds, int, i), &counts, sizeof counts) == sizeof counts)
-      total += counts.n_lost;
+    if (read (g_array_index (self->fds, int, i), &counts, sizeof counts) > 0) {
+      total.clock += counts.clock;
+      total.n_lost += counts.n_lost;
+    }
   }
   return total;
 }

@@ -21,5 +21,4 @@ gboolean hw_perf_set_open (HwPerfSet *self, const HwPerfRequest *request, GError
 void hw_perf_set_clear (HwPerfSet *self);
 
 void hw_perf_set_disable (HwPerfSet *self);
-/* All the records that have found a ring full. Before Linux 6.0 it is 0. */
-guint64 hw_perf_set_count_lost (HwPerfSet *self);
+HwPerfCounts hw_perf_set_count (HwPerfSet *self);

@@ -36,7 +36,7 @@ hw_grant_is_denied (const HwOptions *options)
       hw_perf_event_describe (options->all, (guint64) options->interval_us * 1000, options->kernel);
   long fd;
 
-  event.exclude_kernel = !options->all && !options->kernel;
+  event.exclude_kernel = !options->all && !options->kernel && !options->ask_rights;
   fd = syscall (SYS_perf_event_open, &event, options->all ? -1 : 0, sched_getcpu (), -1,
                 PERF_FLAG_FD_CLOEXEC);
   if (fd >= 0)
@@ -48,7 +48,7 @@ hw_grant_is_denied (const HwOptions *options)
 gboolean
 hw_grant_is_needed (const HwOptions *options)
 {
-  return options->all && prctl (PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) != 1 &&
+  return (options->all || options->ask_rights) && prctl (PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) != 1 &&
          hw_grant_is_denied (options);
 }
 
@@ -139,8 +139,15 @@ receive (HwGrant *self, int socket)
   return size > 0;
 }
 
+static const char *
+get_sudo_command (const HwOptions *options)
+{
+  return options->all ? "sudo hotwick-cli record --all"
+                      : "sudo hotwick-cli record --sampler=kernel";
+}
+
 static GSubprocess *
-start_helper (const HwOptions *options, int socket, GError **error)
+start_helper (const HwOptions *options, gboolean in_terminal, int socket, GError **error)
 {
   g_autoptr (GSubprocessLauncher) launcher = g_subprocess_launcher_new (
       G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_PIPE);
@@ -148,22 +155,29 @@ start_helper (const HwOptions *options, int socket, GError **error)
   g_autofree char *interval = g_strdup_printf ("%u", options->interval_us);
   g_autofree char *helper =
       hw_paths_find (HW_PATH_PRIVATE, "hotwick-perf-helper", "src/rights/hotwick-perf-helper");
+  const char *scope = options->all ? "system" : "program";
+  const char *frames = options->kernel ? "kernel" : "user";
 
   g_subprocess_launcher_take_stdin_fd (launcher, socket);
   if (pkexec == NULL) {
-    g_set_error_literal (
+    g_set_error (
         error, HW_ERROR, HW_ERROR_UNSUPPORTED,
-        _ ("Recording the whole system needs an administrator’s rights, and pkexec, which asks for them, is not installed. Install it, or run “sudo hotwick-cli record --all”."));
+        _ ("This recording needs an administrator’s rights, and pkexec, which asks for them, is not installed. Install it, or run “%s”."),
+        get_sudo_command (options));
     return NULL;
   }
+  if (in_terminal)
+    return g_subprocess_launcher_spawn (launcher, error, pkexec, helper, scope, interval, frames,
+                                        NULL);
   /* Its own agent would ask on a terminal that the user may not be looking at. */
   return g_subprocess_launcher_spawn (launcher, error, pkexec, "--disable-internal-agent", helper,
-                                      interval, options->kernel ? "kernel" : "user", NULL);
+                                      scope, interval, frames, NULL);
 }
 
 /* @said is what pkexec or the helper printed. pkexec does not translate it. */
 static void
-explain (const HwGrant *self, int status, const char *said, GError **error)
+explain (const HwGrant *self, const HwOptions *options, int status, const char *said,
+         GError **error)
 {
   g_autofree char *line = g_strstrip (g_utf8_make_valid (said, (gssize) strcspn (said, "\n")));
   g_autofree char *cause = NULL;
@@ -171,7 +185,7 @@ explain (const HwGrant *self, int status, const char *said, GError **error)
   if (status == PKEXEC_DISMISSED) {
     g_set_error_literal (
         error, HW_ERROR, HW_ERROR_FAILED,
-        _ ("The authorisation was cancelled, so nothing was recorded. Recording the whole system needs an administrator’s password."));
+        _ ("The authorisation was cancelled, so nothing was recorded. This recording needs an administrator’s password."));
     return;
   }
 
@@ -182,36 +196,48 @@ explain (const HwGrant *self, int status, const char *said, GError **error)
         _ ("The kernel’s sampling events cannot be opened even with an administrator’s rights: %s."),
         g_strerror (self->failure));
   else if (status == PKEXEC_REFUSED && strstr (line, "Not authorized") != NULL)
-    cause = g_strdup (_ ("The authorisation to record the whole system was refused."));
+    cause = g_strdup (_ ("The authorisation was refused."));
   else if (status == PKEXEC_REFUSED && strstr (line, "No authentication agent") != NULL)
     cause = g_strdup (_ (
         "This desktop runs no polkit agent, so nothing can ask for an administrator’s password."));
   else if (*line != '\0')
-    cause =
-        g_strdup_printf (_ ("The rights to record the whole system could not be had (%s)."), line);
+    cause = g_strdup_printf (_ ("The rights for this recording could not be had (%s)."), line);
   else
     cause = g_strdup (_ ("Hotwick’s helper ended without opening the sampling events."));
 
   if (self->failure != 0)
     g_set_error_literal (error, HW_ERROR, HW_ERROR_UNSUPPORTED, cause);
   else
-    g_set_error (
-        error, HW_ERROR, HW_ERROR_FAILED,
-        _ ("%s An administrator can record from a terminal instead, with “sudo hotwick-cli record --all”."),
-        cause);
+    g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
+                 _ ("%s An administrator can record from a terminal instead, with “%s”."), cause,
+                 get_sudo_command (options));
+}
+
+/* Not with a GSocket: that ignores SIGPIPE for good, and the program would inherit it. */
+static void
+receive_all (HwGrant *self, int socket, GCancellable *cancellable)
+{
+  GPollFD fds[2] = { { socket, G_IO_IN } };
+  gboolean has_second = g_cancellable_make_pollfd (cancellable, &fds[1]);
+
+  while (!g_cancellable_is_cancelled (cancellable)) {
+    if (g_poll (fds, has_second ? 2 : 1, -1) > 0 && fds[0].revents != 0 && !receive (self, socket))
+      break;
+  }
+  if (has_second)
+    g_cancellable_release_fd (cancellable);
 }
 
 static HwGrant *
-collect (GSubprocess *helper, GSocket *socket, GCancellable *cancellable, GError **error)
+collect (const HwOptions *options, GSubprocess *helper, int socket, GCancellable *cancellable,
+         GError **error)
 {
   g_autoptr (HwGrant) self = grant_new ();
   g_autoptr (GBytes) printed = NULL;
   g_autofree char *said = NULL;
   int status;
 
-  while (g_socket_condition_wait (socket, G_IO_IN, cancellable, NULL) &&
-         receive (self, g_socket_get_fd (socket)))
-    continue;
+  receive_all (self, socket, cancellable);
   if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
       !g_subprocess_communicate (helper, NULL, cancellable, NULL, &printed, error)) {
     /* This takes the password dialog away. A helper that is already root finds the socket shut. */
@@ -224,15 +250,15 @@ collect (GSubprocess *helper, GSocket *socket, GCancellable *cancellable, GError
     return g_steal_pointer (&self);
 
   said = g_strndup (g_bytes_get_data (printed, NULL), g_bytes_get_size (printed));
-  explain (self, status, said != NULL ? said : "", error);
+  explain (self, options, status, said != NULL ? said : "", error);
   return NULL;
 }
 
 static HwGrant *
-ask (const HwOptions *options, GCancellable *cancellable, GError **error)
+ask (const HwOptions *options, gboolean in_terminal, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GSubprocess) helper = NULL;
-  g_autoptr (GSocket) socket = NULL;
+  HwGrant *self;
   int ends[2];
 
   if (socketpair (AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) {
@@ -240,13 +266,16 @@ ask (const HwOptions *options, GCancellable *cancellable, GError **error)
                  g_strerror (errno));
     return NULL;
   }
-  socket = g_socket_new_from_fd (ends[0], error);
-  if (socket == NULL) {
-    hw_socket_close_fds (ends);
-    return NULL;
-  }
-  helper = start_helper (options, ends[1], error);
-  return helper != NULL ? collect (helper, socket, cancellable, error) : NULL;
+  helper = start_helper (options, in_terminal, ends[1], error);
+  self = helper != NULL ? collect (options, helper, ends[0], cancellable, error) : NULL;
+  close (ends[0]);
+  return self;
+}
+
+HwGrant *
+hw_grant_ask_in_terminal (const HwOptions *options, GError **error)
+{
+  return ask (options, TRUE, NULL, error);
 }
 
 /* pkexec ends with the thread that started it, so that thread waits for it. */
@@ -254,7 +283,7 @@ static void
 ask_in_thread (GTask *task, gpointer source, gpointer options, GCancellable *cancellable)
 {
   GError *error = NULL;
-  HwGrant *self = ask (options, cancellable, &error);
+  HwGrant *self = ask (options, FALSE, cancellable, &error);
 
   if (self != NULL)
     g_task_return_pointer (task, self, (GDestroyNotify) hw_grant_unref);

@@ -1,5 +1,7 @@
-/* The whole system's sampling events, opened for an ordinary user by hotwick-perf-helper once
- * polkit agrees. A grant serves one recording. One thread at a time. */
+/* The sampling events of the whole system or of a program, opened for an ordinary user by
+ * hotwick-perf-helper once polkit agrees. A grant serves one recording. One thread at a time.
+ *
+ * A program's events are inherited from our first thread, so that thread must start the session. */
 #pragma once
 
 #include "engine/record/hw-options.h"
@@ -8,7 +10,8 @@
 
 /* Whether the kernel refuses us the events that @options call for. */
 gboolean hw_grant_is_denied (const HwOptions *options);
-/* Whether @options record the whole system, we may not, and the helper might. */
+/* Whether @options record the whole system or ask for rights, we lack them, and the helper might
+ * have them. */
 gboolean hw_grant_is_needed (const HwOptions *options);
 
 /* Runs the helper through pkexec, which may ask for a password. */
@@ -17,6 +20,8 @@ void hw_grant_ask (const HwOptions *options, GCancellable *cancellable,
 /* Returns a new grant for the `grant` of those same options. Only @cancellable gives
  * G_IO_ERROR_CANCELLED; every other error names the cause and the remedy. */
 HwGrant *hw_grant_ask_finish (GAsyncResult *result, GError **error);
+/* Does both, and blocks. Without a polkit agent, pkexec asks on the terminal. */
+HwGrant *hw_grant_ask_in_terminal (const HwOptions *options, GError **error);
 
 HwGrant *hw_grant_ref (HwGrant *self);
 void hw_grant_unref (HwGrant *self);
