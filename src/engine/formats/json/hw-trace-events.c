@@ -309,10 +309,16 @@ warn_of_unused (Reader *self)
 static void
 add_async (Reader *self)
 {
+  const HwTimeSlice *slices;
   guint n_slices;
-  const HwTimeSlice *slices = hw_slices_add_samples (self->async_slices, &n_slices);
 
-  for (const HwTimeSlice *slice = slices; slice < slices + n_slices; slice++) {
+  if (self->async_tracks.pairs == NULL)
+    return;
+
+  slices = hw_slices_add_samples (self->async_slices, &n_slices);
+  for (guint i = 0; i < n_slices; i++) {
+    const HwTimeSlice *slice = &slices[i];
+    const HwPair *track = &self->async_tracks.pairs[slice->track];
     const HwFrame *frame = hw_builder_get (self->builder, HW_TABLE_FRAMES, slice->frame);
     const HwLocation *location =
         hw_builder_get (self->builder, HW_TABLE_LOCATIONS, frame->location);
@@ -320,8 +326,8 @@ add_async (Reader *self)
         hw_builder_get (self->builder, HW_TABLE_FUNCTIONS, location->function);
 
     hw_builder_add (self->builder, HW_TABLE_SPANS,
-                    &(HwSpan){ slice->start, slice->end, slice->thread, HW_NONE,
-                               self->async_tracks.pairs[slice->track].first, function->name });
+                    &(HwSpan){ slice->start, slice->end, slice->thread, HW_NONE, track->first,
+                               function->name });
   }
 }
 

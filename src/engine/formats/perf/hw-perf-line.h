@@ -59,7 +59,7 @@ gboolean hw_perf_header_is_certain (const HwPerfHeader *header);
 
 /* Splits "ADDRESS PLACE". Returns FALSE if @line does not start with an address. */
 gboolean hw_perf_split_address (HwSlice line, HwSlice *address, HwSlice *place);
-HwPerfPlace hw_perf_parse_place (HwSlice place);
+HwPerfPlace hw_perf_parse_place (HwSlice text);
 /* Whether @line is an address and a place whose module is a path, or is in brackets. */
 gboolean hw_perf_is_whole_frame (HwSlice line);
 gboolean hw_perf_parse_source (HwSlice line, HwPerfSource *source);
