@@ -296,7 +296,8 @@ put_costs (Writer *self, const HwFunctionList *list)
   const HwPairs *functions = &self->extract->functions;
   g_autofree HwCost *costs = g_new0 (HwCost, functions->length);
 
-  for (const HwFunctionRow *row = list->rows; row < list->rows + list->n_rows; row++) {
+  for (guint32 i = 0; i < list->n_rows; i++) {
+    const HwFunctionRow *row = &list->rows[i];
     guint32 function = hw_pairs_find (functions, row->item.row, 0);
 
     if (function != HW_NONE)

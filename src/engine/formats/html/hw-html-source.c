@@ -55,7 +55,9 @@ find_shares (HwHtmlSource *self, guint32 metric, float *thread_shares)
     raise_share (&self->node_shares[i], nodes[i], nodes[0]);
   for (guint32 i = 0; i < self->profile->n_threads; i++)
     raise_share (&thread_shares[i], threads[i], nodes[0]);
-  for (const HwFunctionRow *row = list->rows; row < list->rows + list->n_rows; row++) {
+  for (guint32 i = 0; i < list->n_rows; i++) {
+    const HwFunctionRow *row = &list->rows[i];
+
     raise_share (&self->self_shares[row->item.row], (double) row->self, nodes[0]);
     raise_share (&self->total_shares[row->item.row], (double) row->total, nodes[0]);
   }
