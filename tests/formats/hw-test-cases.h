@@ -61,6 +61,9 @@ static const Case cases[] = {
   { "heaptrack/whole", HEAPTRACK "\n# strings: 5\n# ips: 4\n", "[unknown] 1\nmain 256\nmain;grab 48\n", NULL,
     "0/0 app/app\n" },
   { "heaptrack/cut", HEAPTRACK "+", "[unknown] 1\nmain 256\nmain;grab 48\n", "ends before the program did" },
+  { "heaptrack/namesakes", /* main has a line in a header */
+    "v 10000 2\nX app\ns main\ns f\ns a.h\ns a.c\ns b.c\ni 1 0 1 3 9\ni 2 0 1 4 9\ni 3 0 2 4 9\ni 4 0 2 5 9\n"
+    "t 1 0\nt 2 0\nt 3 1\nt 4 2\na 1 3\na 2 4\n+ 0\n+ 1\n# ips: 4\n", "main;f (a.c) 1\nmain;f (b.c) 2\n" },
   { "heaptrack/version-2", "v 10000 2\nX app\ns /lib/libz.so\ns 5 f\ni 9 1\ni a 1 2\nt 1 0\nt 2 1\na 8 2\n+ 0\n"
     "# ips: 2\n", "[libz.so];5 f 8\n" },
 

@@ -3,7 +3,7 @@
 #include "engine/formats/callgrind/hw-callgrind.h"
 
 #include "engine/formats/callgrind/hw-call-graph.h"
-#include "engine/formats/callgrind/hw-callgrind-functions.h"
+#include "engine/formats/hw-function-files.h"
 #include "engine/formats/hw-pairs.h"
 #include "engine/formats/hw-units.h"
 
@@ -24,7 +24,7 @@ typedef struct {
   HwImport *import;
   HwBuilder *builder;
   HwCallGraph *graph;
-  HwCallgrindFunctions *functions;
+  HwFunctionFiles *functions;
 
   HwPairs name_keys;
   GArray *names; /* HwString for each key */
@@ -238,31 +238,17 @@ resolve_path (Reader *self, NameKind kind, const char *text)
                             : hw_import_module (self->import, path, -1, NULL);
 }
 
-/* Cachegrind's "fl=" is the file of the lines that follow, so inlined code has a header's. */
-static gboolean
-is_declaring_file (Reader *self)
-{
-  static const char *const endings[] = { ".c", ".cc", ".cpp", ".cxx", NULL };
-  const HwSourceFile *file;
-  const char *dot;
-
-  if (self->file == HW_NONE)
-    return FALSE;
-  if (self->has_callgrind_header || hw_builder_get_info (self->builder)->command == NULL)
-    return TRUE;
-
-  file = hw_builder_get (self->builder, HW_TABLE_FILES, self->file);
-  dot = strrchr (hw_import_reuse_name (self->import, file->path), '.');
-  return dot != NULL && g_strv_contains (endings, dot);
-}
-
 static void
 start_function (Reader *self, HwString name)
 {
   self->file = self->function_file;
-  self->function = hw_callgrind_functions_find (self->functions, self->module, name, self->file);
-  if (is_declaring_file (self))
-    hw_callgrind_functions_declare (self->functions, self->function);
+  self->function = hw_function_files_find (self->functions, self->module, name, self->file);
+
+  /* Cachegrind's "fl=" is the file of the lines that follow, not of their function. */
+  if (!self->has_callgrind_header && hw_builder_get_info (self->builder)->command != NULL)
+    hw_function_files_declare_source (self->functions, self->function);
+  else if (self->file != HW_NONE)
+    hw_function_files_declare (self->functions, self->function);
 }
 
 static gboolean
@@ -283,7 +269,7 @@ read_position_name (Reader *self, const char *key, const char *value)
     self->callee_file = resolve_path (self, NAMES_FILE, value);
     self->has_callee_file = TRUE;
   } else if (g_str_equal (key, "cfn")) {
-    self->callee = hw_callgrind_functions_find (
+    self->callee = hw_function_files_find (
         self->functions, self->has_callee_module ? self->callee_module : self->module,
         resolve_name (self, NAMES_FUNCTION, value),
         self->has_callee_file ? self->callee_file : self->file);
@@ -427,7 +413,7 @@ hw_callgrind_import (HwInput *input, GError **error)
 {
   g_autoptr (HwImport) import = hw_import_new (input, "callgrind");
   g_autoptr (HwCallGraph) graph = hw_call_graph_new (import);
-  g_autoptr (HwCallgrindFunctions) functions = hw_callgrind_functions_new (import);
+  g_autoptr (HwFunctionFiles) functions = hw_function_files_new (import);
   g_autofree guint32 *becomes = NULL;
   g_autoptr (GArray) names = g_array_new (FALSE, TRUE, sizeof (HwString));
   g_autoptr (GArray) columns = g_array_new (FALSE, FALSE, sizeof (guint32));
@@ -460,7 +446,7 @@ hw_callgrind_import (HwInput *input, GError **error)
   }
   hw_pairs_clear (&self.name_keys);
 
-  becomes = hw_callgrind_functions_settle (functions);
+  becomes = hw_function_files_settle (functions);
   hw_call_graph_merge (graph, becomes);
   name_threads (&self);
   hw_call_graph_unfold (graph, self.exponents, hw_input_get_cancellable (input));

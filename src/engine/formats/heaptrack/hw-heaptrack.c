@@ -6,6 +6,7 @@
 #include "engine/formats/heaptrack/hw-heaptrack.h"
 
 #include "engine/formats/heaptrack/hw-heap-ledger.h"
+#include "engine/formats/hw-function-files.h"
 
 #include <glib/gi18n.h>
 #include <string.h>
@@ -26,6 +27,7 @@ typedef struct {
   HwImport *import;
   HwBuilder *builder;
   HwHeapLedger *ledger;
+  HwFunctionFiles *functions;
   guint32 thread;
   gint64 version, page_size;
 
@@ -113,20 +115,26 @@ read_string (Reader *self, const char *text)
   return TRUE;
 }
 
+/* The file is the line's, which is another function's where heaptrack missed the inlining. */
 static guint32
 add_location (Reader *self, guint32 module, const guint32 level[3], guint32 caller)
 {
   HwString name = level[0] != 0 ? level[0] : hw_import_name_unknown (self->import, module);
   guint32 file =
       hw_builder_intern_file (self->builder, hw_import_reuse_name (self->import, level[1]));
-  HwFunction function = { .name = name,
-                          .module = module,
-                          .file = file,
-                          .kind = hw_import_guess_kind (self->import, name, module) };
-  HwLocation location = { hw_builder_intern_function (self->builder, &function), file, level[2],
-                          caller };
+  HwLocation location = { hw_function_files_find (self->functions, module, name, file), file,
+                          level[2], caller };
 
+  hw_function_files_declare_source (self->functions, location.function);
   return hw_builder_intern_location (self->builder, &location);
+}
+
+static guint32
+intern_unknown_frame (Reader *self)
+{
+  HwFrame frame = { 0, HW_NONE, add_location (self, HW_NONE, (guint32[3]){ 0 }, HW_NONE) };
+
+  return hw_builder_intern_frame (self->builder, &frame);
 }
 
 /* ADDRESS MODULE [FUNCTION [FILE LINE]]…, from the innermost inlined function outward. */
@@ -178,7 +186,7 @@ read_stack (Reader *self, const char *text)
   if (!take_row (&text, self->frames, &frame) || !take_row (&text, self->stacks, &parent))
     return FALSE;
   if (frame == HW_NONE)
-    frame = hw_import_named_frame (self->import, "", 0);
+    frame = intern_unknown_frame (self);
   g_array_append_vals (self->stacks,
                        &(guint32){ hw_builder_intern_stack (self->builder, parent, frame) }, 1);
   return TRUE;
@@ -221,8 +229,7 @@ read_block (Reader *self, const char *text)
     return FALSE;
   block.stack = block.stack != HW_NONE
                     ? find_caller_of_new (self, block.stack)
-                    : hw_builder_intern_stack (self->builder, HW_NONE,
-                                               hw_import_named_frame (self->import, "", 0));
+                    : hw_builder_intern_stack (self->builder, HW_NONE, intern_unknown_frame (self));
   g_array_append_val (self->blocks, block);
   return TRUE;
 }
@@ -358,6 +365,7 @@ hw_heaptrack_import (HwInput *input, GError **error)
   g_autoptr (HwImport) import = hw_import_new (input, "heaptrack");
   guint32 thread = hw_import_thread (import, 0, 0);
   g_autoptr (HwHeapLedger) ledger = hw_heap_ledger_new (import, thread);
+  g_autoptr (HwFunctionFiles) functions = hw_function_files_new (import);
   g_autoptr (GArray) strings = new_table (0);
   g_autoptr (GArray) frames = new_table (HW_NONE);
   g_autoptr (GArray) stacks = new_table (HW_NONE);
@@ -366,6 +374,7 @@ hw_heaptrack_import (HwInput *input, GError **error)
     .import = import,
     .builder = hw_import_get_builder (import),
     .ledger = ledger,
+    .functions = functions,
     .thread = thread,
     .strings = strings,
     .frames = frames,
@@ -374,7 +383,9 @@ hw_heaptrack_import (HwInput *input, GError **error)
     .last_allocated = -1,
   };
 
+  hw_builder_get_info (self.builder)->mode = g_strdup ("alloc");
   read_lines (&self, input);
+  g_free (hw_function_files_settle (functions));
   hw_heap_ledger_finish (ledger);
   return hw_import_finish (import, error);
 }

@@ -1,4 +1,4 @@
-#include "engine/formats/callgrind/hw-callgrind-functions.h"
+#include "engine/formats/hw-function-files.h"
 
 #include "engine/formats/hw-pairs.h"
 
@@ -9,7 +9,7 @@ typedef struct {
   guint32 undeclared; /* the first such row, if there is one */
 } Family;
 
-struct _HwCallgrindFunctions {
+struct _HwFunctionFiles {
   HwImport *import;
   HwBuilder *builder;
   HwPairs families; /* a module and a name */
@@ -17,10 +17,10 @@ struct _HwCallgrindFunctions {
   GByteArray *is_declared;
 };
 
-HwCallgrindFunctions *
-hw_callgrind_functions_new (HwImport *import)
+HwFunctionFiles *
+hw_function_files_new (HwImport *import)
 {
-  HwCallgrindFunctions *self = g_new0 (HwCallgrindFunctions, 1);
+  HwFunctionFiles *self = g_new0 (HwFunctionFiles, 1);
 
   self->import = import;
   self->builder = hw_import_get_builder (import);
@@ -29,7 +29,7 @@ hw_callgrind_functions_new (HwImport *import)
 }
 
 void
-hw_callgrind_functions_free (HwCallgrindFunctions *self)
+hw_function_files_free (HwFunctionFiles *self)
 {
   hw_pairs_clear (&self->families);
   hw_pairs_clear (&self->rows);
@@ -38,7 +38,7 @@ hw_callgrind_functions_free (HwCallgrindFunctions *self)
 }
 
 guint32
-hw_callgrind_functions_find (HwCallgrindFunctions *self, guint32 module, HwString name,
+hw_function_files_find (HwFunctionFiles *self, guint32 module, HwString name,
                              guint32 file)
 {
   guint32 row;
@@ -57,13 +57,29 @@ hw_callgrind_functions_find (HwCallgrindFunctions *self, guint32 module, HwStrin
 }
 
 void
-hw_callgrind_functions_declare (HwCallgrindFunctions *self, guint32 function)
+hw_function_files_declare (HwFunctionFiles *self, guint32 function)
 {
   self->is_declared->data[function] = TRUE;
 }
 
+void
+hw_function_files_declare_source (HwFunctionFiles *self, guint32 function)
+{
+  static const char *const endings[] = { ".c", ".cc", ".cpp", ".cxx", NULL };
+  guint32 row = self->rows.pairs[function].second;
+  const HwSourceFile *file;
+  const char *dot;
+
+  if (row == HW_NONE)
+    return;
+  file = hw_builder_get (self->builder, HW_TABLE_FILES, row);
+  dot = strrchr (hw_import_reuse_name (self->import, file->path), '.');
+  if (dot != NULL && g_strv_contains (endings, dot))
+    hw_function_files_declare (self, function);
+}
+
 static Family *
-gather_families (HwCallgrindFunctions *self)
+gather_families (HwFunctionFiles *self)
 {
   Family *families = g_new0 (Family, self->families.length + 1);
 
@@ -77,7 +93,7 @@ gather_families (HwCallgrindFunctions *self)
 }
 
 guint32 *
-hw_callgrind_functions_settle (HwCallgrindFunctions *self)
+hw_function_files_settle (HwFunctionFiles *self)
 {
   g_autofree Family *families = gather_families (self);
   guint32 *becomes = g_new (guint32, self->rows.length + 1);
