@@ -38,8 +38,7 @@ hw_function_files_free (HwFunctionFiles *self)
 }
 
 guint32
-hw_function_files_find (HwFunctionFiles *self, guint32 module, HwString name,
-                             guint32 file)
+hw_function_files_find (HwFunctionFiles *self, guint32 module, HwString name, guint32 file)
 {
   guint32 row;
 

@@ -62,8 +62,9 @@ hw_slice_parse_hex (HwSlice digits)
 {
   guint64 value = 0;
 
+  /* This runs for every frame. The low half of a letter's code is 9 short of its value. */
   for (gsize i = 0; i < digits.length; i++)
-    value = value << 4 | (guint) g_ascii_xdigit_value (digits.start[i]);
+    value = value << 4 | (guint) ((digits.start[i] & 0xf) + (digits.start[i] > '9' ? 9 : 0));
   return value;
 }
 
@@ -108,7 +109,11 @@ peek_word (HwSlice text)
 static gboolean
 is_hex (HwSlice word)
 {
-  return word.length <= MAX_ADDRESS_DIGITS && has_only (word, "0123456789abcdef");
+  for (gsize i = 0; i < word.length; i++) {
+    if (!g_ascii_isxdigit (word.start[i]) || g_ascii_isupper (word.start[i]))
+      return FALSE;
+  }
+  return word.length > 0 && word.length <= MAX_ADDRESS_DIGITS;
 }
 
 static gboolean
