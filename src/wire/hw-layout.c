@@ -23,7 +23,7 @@ ASSERT_SIZE (HwRecord, 8);
 ASSERT_AT (HwTextRecord, text, 16);
 ASSERT_AT (HwModuleRecord, path, 104);
 ASSERT_SIZE (HwThreadRecord, 32);
-ASSERT_AT (HwSampleRecord, frames, 48);
+ASSERT_AT (HwSampleRecord, frames, 56);
 
 ASSERT_AT (HwRoll, home, 8);
 ASSERT_SIZE (HwRollEntry, 48);

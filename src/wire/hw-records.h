@@ -76,6 +76,9 @@ typedef struct {
 
 enum {
   HW_SAMPLE_TRUNCATED = 1 << 0,
+  HW_SAMPLE_BY_TICK = 1 << 1,
+  HW_SAMPLE_AFTER_SLEEP = 1 << 2,  /* the thread has slept since its last sample by a tick */
+  HW_THREAD_MISSED_TICKS = 1 << 3, /* at its end: it ran mostly between ticks since then */
 };
 
 /* It stands for the thread's CPU time from cpu - weight up to cpu. Time that falls between two
@@ -83,6 +86,7 @@ enum {
 typedef struct {
   HwThreadRecord thread;
   HwU64 weight;
+  HwU64 seen;      /* by a tick: the length of the ticks that found the thread in that time */
   uint32_t n_kept; /* outermost frames that are as in the thread's last sample */
   uint32_t n_frames;
   HwFrameWord frames[]; /* the rest, innermost first */

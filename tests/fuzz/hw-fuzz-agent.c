@@ -217,6 +217,7 @@ add_samples (GByteArray *seed, const HwFrameWord *words, gboolean with_wall)
             sizeof thread - sizeof (HwRecord), NULL, 0);
   for (guint32 i = 0; i < 2; i++) {
     thread.cpu += 5000;
+    thread.flags = HW_SAMPLE_BY_TICK;
     RECORD (DATA, SAMPLE, HwSampleRecord, frames, .thread = thread, .weight = 4000, .n_kept = i,
             .n_frames = G_N_ELEMENTS (frames));
   }

@@ -8,8 +8,9 @@ record_test_dep = declare_dependency(
 )
 record_test_needs = [hotwick_cli, record_helpers, record_programs, perf_helper]
 
-foreach name : ['accuracy', 'alloc', 'command', 'harmless', 'i386', 'installed', 'kernel',
-                'gate', 'libc', 'missing', 'objects', 'perf-helper', 'process-list', 'scenarios']
+foreach name : ['accuracy', 'aliasing', 'alloc', 'command', 'gate', 'harmless', 'i386', 'installed',
+                'kernel', 'libc', 'missing', 'objects', 'perf-helper', 'process-list', 'scenarios',
+                'ticks']
   test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: record_test_dep),
     suite: 'record',
     depends: record_test_needs,

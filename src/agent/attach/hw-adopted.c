@@ -144,7 +144,7 @@ adopt (const HwLink *link, uint32_t tid)
     return 0;
   read_name (tid, name);
   if (strcmp (name, HW_OWN_THREAD_NAME) == 0 && !is_first)
-    return hw_read_clock (hw_thread_clock (tid, false));
+    return hw_read_clock (hw_thread_clock (tid, HW_CPU_EXACT));
   if ((thread = hw_thread_acquire (link)) == NULL)
     return 0;
 
@@ -159,9 +159,9 @@ adopt (const HwLink *link, uint32_t tid)
   hw_clocks_start (&thread->clocks, link, tid, HW_SAMPLE_SIGNAL);
   /* What it used before the attach is no part of the profile. */
   if (!has_listed &&
-      hw_link_send_thread (link, HW_RECORD_THREAD_CLOCK, tid, thread->clocks.charged))
+      hw_link_send_thread (link, HW_RECORD_THREAD_CLOCK, tid, thread->clocks.charged, 0))
     forgotten_cpu -= thread->clocks.charged;
-  hw_link_send_thread (link, HW_RECORD_THREAD_START, tid, thread->clocks.charged);
+  hw_link_send_thread (link, HW_RECORD_THREAD_START, tid, thread->clocks.charged, 0);
 
   thread->next_adopted = adopted;
   adopted = thread;
@@ -195,7 +195,7 @@ drop_ended (const HwLink *link)
     n_adopted--;
     __atomic_store_n (&by_tid[thread->tid], NULL, __ATOMIC_RELEASE);
     hw_clocks_stop (&thread->clocks);
-    hw_link_send_thread (link, HW_RECORD_THREAD_END, thread->tid, thread->clocks.charged);
+    hw_link_send_thread (link, HW_RECORD_THREAD_END, thread->tid, thread->clocks.charged, 0);
     hw_thread_release (thread);
   }
 }

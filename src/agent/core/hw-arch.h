@@ -72,12 +72,18 @@ hw_relax (void)
   __builtin_ia32_pause ();
 }
 
-/* The CPU clock of any thread of this process, or the calling one for 0. It counts only the ticks
- * in user code if @user_ticks. */
+/* As the kernel numbers them. */
+typedef enum {
+  HW_CPU_TICKS = 4,      /* the ticks that found the thread running */
+  HW_CPU_USER_TICKS = 5, /* those in user code */
+  HW_CPU_EXACT = 6,
+} HwCpuClock;
+
+/* A CPU clock of any thread of this process, or the calling one for 0. */
 static inline clockid_t
-hw_thread_clock (uint32_t tid, bool user_ticks)
+hw_thread_clock (uint32_t tid, HwCpuClock kind)
 {
-  return (clockid_t) (~tid << 3 | (user_ticks ? 5 : 6));
+  return (clockid_t) (~tid << 3 | kind);
 }
 
 /* Calls @function on the stack that ends at @top. Only on x86-64. */

@@ -12,6 +12,7 @@
 #define SECOND (1000 * MILLISECOND)
 /* Several of the slowest tick. */
 #define LONGEST_DELAY (40 * MILLISECOND)
+#define EVERY_TICK (MILLISECOND / 100)
 #define LEAST_PERF_SIGNALS 64
 #define MOST_PERF_SIGNALS 16384
 
@@ -84,13 +85,22 @@ start_timer (HwClocks *self, uint32_t tid, int signal_number, uint64_t interval)
     ._sigev_un._tid = (pid_t) tid,
   };
   int timer = -1;
-  long result = hw_syscall (SYS_timer_create, hw_thread_clock (tid, false), &event, &timer);
+  long result = hw_syscall (SYS_timer_create, hw_thread_clock (tid, HW_CPU_EXACT), &event, &timer);
 
   if (result < 0)
     return result;
 
   self->timer = timer;
   return hw_syscall (SYS_timer_settime, timer, 0, &times, NULL);
+}
+
+/* Beside the perf clock, only ticks in the kernel bring a sample. */
+static uint64_t
+read_seen (const HwClocks *self, uint32_t tid)
+{
+  uint64_t ticks = hw_read_clock (hw_thread_clock (tid, HW_CPU_TICKS));
+
+  return self->perf_page != NULL ? ticks - self->user_ticks : ticks;
 }
 
 void
@@ -109,14 +119,17 @@ hw_clocks_start (HwClocks *self, const HwLink *link, uint32_t tid, int signal_nu
     hw_link_notice (link, HW_NOTICE_NO_PERF, -result);
 
   /* Beside the perf clock, the timer has to see every tick to tell which were in the kernel. */
-  if (self->perf_page != NULL && timer_interval > MILLISECOND)
-    timer_interval = MILLISECOND;
+  if (self->perf_page != NULL)
+    timer_interval = timer_interval < MILLISECOND ? timer_interval : MILLISECOND;
+  else if (timer_interval <= MILLISECOND)
+    timer_interval = EVERY_TICK;
   if ((result = start_timer (self, tid, signal_number, timer_interval)) < 0 &&
       hw_thread_exists (tid))
     hw_link_notice (link, HW_NOTICE_NO_TIMER, -result);
 
-  self->charged = self->last_perf = hw_read_clock (hw_thread_clock (tid, false));
-  self->user_ticks = hw_read_clock (hw_thread_clock (tid, true));
+  self->charged = self->last_perf = hw_read_clock (hw_thread_clock (tid, HW_CPU_EXACT));
+  self->user_ticks = hw_read_clock (hw_thread_clock (tid, HW_CPU_USER_TICKS));
+  self->seen = read_seen (self, tid);
 }
 
 void
@@ -186,15 +199,17 @@ weigh_beside_perf (HwClocks *self, uint64_t now, uint64_t owed, bool in_kernel)
 static uint64_t
 weigh_tick (HwClocks *self, uint64_t now, const ucontext_t *context)
 {
-  uint64_t user_ticks = hw_read_clock (hw_thread_clock (0, true));
+  uint64_t user_ticks = hw_read_clock (hw_thread_clock (0, HW_CPU_USER_TICKS));
   uint64_t in_user_code = user_ticks - self->user_ticks;
   uint64_t owed = now > self->charged ? now - self->charged : 0;
   uint64_t unheard = owed < in_user_code ? owed : in_user_code;
 
   self->user_ticks = user_ticks;
+  self->last_tick = now;
   /* Any of those ticks would have brought this signal, had it not been blocked. */
   if (unheard > self->interval + LONGEST_DELAY) {
     self->charged += owed - self->interval;
+    self->seen = read_seen (self, 0);
     return 0;
   }
   if (self->perf_page == NULL)
@@ -213,6 +228,42 @@ hw_clocks_charge (HwClocks *self, HwClockKind kind, const ucontext_t *context)
 
   self->charged += weight;
   return weight;
+}
+
+static bool
+has_slept (HwClocks *self)
+{
+  uint64_t time_off = hw_read_clock (CLOCK_MONOTONIC) - self->last_tick;
+  bool stayed_on = time_off < self->time_off + MILLISECOND / 50;
+  struct {
+    long others[16];
+    long n_sleeps;
+    long n_preemptions;
+  } usage = { .n_sleeps = self->n_sleeps };
+  long n_before = self->n_sleeps;
+
+  self->time_off = time_off;
+  if (!stayed_on)
+    hw_syscall (SYS_getrusage, RUSAGE_THREAD, &usage);
+  self->n_sleeps = usage.n_sleeps;
+  return self->n_sleeps != n_before;
+}
+
+uint32_t
+hw_clocks_describe_tick (HwClocks *self, uint64_t *seen)
+{
+  uint64_t before = self->seen;
+
+  self->seen = read_seen (self, 0);
+  *seen = self->seen > before ? self->seen - before : 0;
+  return HW_SAMPLE_BY_TICK | (has_slept (self) ? HW_SAMPLE_AFTER_SLEEP : 0);
+}
+
+bool
+hw_clocks_missed_ticks (const HwClocks *self, uint64_t now)
+{
+  return now > self->charged + self->interval + LONGEST_DELAY &&
+         read_seen (self, 0) < self->seen + (now - self->charged) / 2;
 }
 
 void

@@ -21,7 +21,13 @@ typedef struct {
   uint64_t interval;
 
   int timer; /* -1 if there is none */
+  uint64_t last_tick;
   uint64_t user_ticks;
+
+  /* At the last sample by a tick. */
+  uint64_t seen;     /* the ticks that could bring one */
+  uint64_t time_off; /* the wall clock less the thread's */
+  long n_sleeps;
 
   void *perf_page; /* keeps the event alive; NULL if there is none */
   uint64_t last_perf;
@@ -38,6 +44,12 @@ HwClockKind hw_clocks_identify (const siginfo_t *info);
 
 /* Moves @charged on and returns by how much: the weight of the sample to take, or 0 for none. */
 uint64_t hw_clocks_charge (HwClocks *self, HwClockKind kind, const ucontext_t *context);
+
+/* After a charge by the timer: returns the sample's flags, and in @seen the ticks that it covers.
+ */
+uint32_t hw_clocks_describe_tick (HwClocks *self, uint64_t *seen);
+/* Whether the thread has run mostly between ticks since then. */
+bool hw_clocks_missed_ticks (const HwClocks *self, uint64_t now);
 
 /* Lowers the rate for a while after a sample that cost about @cost nanoseconds. */
 void hw_clocks_rest (HwClocks *self, uint64_t cost);

@@ -224,7 +224,8 @@ hw_link_send_text (const HwLink *self, HwRecordType type, uint32_t number, uint3
 }
 
 bool
-hw_link_send_thread (const HwLink *self, HwRecordType type, uint32_t tid, uint64_t cpu)
+hw_link_send_thread (const HwLink *self, HwRecordType type, uint32_t tid, uint64_t cpu,
+                     uint32_t flags)
 {
   HwThreadRecord *record = hw_ring_reserve (&self->data, sizeof *record);
 
@@ -234,6 +235,7 @@ hw_link_send_thread (const HwLink *self, HwRecordType type, uint32_t tid, uint64
   record->time = hw_read_clock (CLOCK_MONOTONIC);
   record->cpu = cpu;
   record->tid = tid;
+  record->flags = flags;
   hw_ring_commit (record, type);
   return true;
 }

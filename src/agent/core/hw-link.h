@@ -40,7 +40,8 @@ void hw_link_count_lost_sample (const HwLink *self);
 /* These return false if the ring is full. */
 bool hw_link_send_text (const HwLink *self, HwRecordType type, uint32_t number, uint32_t detail,
                         const char *text);
-bool hw_link_send_thread (const HwLink *self, HwRecordType type, uint32_t tid, uint64_t cpu);
+bool hw_link_send_thread (const HwLink *self, HwRecordType type, uint32_t tid, uint64_t cpu,
+                          uint32_t flags);
 
 /* Sends each kind of notice once. */
 void hw_link_notice (const HwLink *self, HwNotice notice, uint32_t detail);

@@ -9,8 +9,15 @@
 /* Roughly, in nanoseconds. Timing the walk would also count the time spent pre-empted. */
 #define COST_PER_FRAME UINT64_C (15)
 
-/* A name can be set in several ways and by any thread, so it is polled. */
-static void
+typedef struct {
+  uint64_t time;
+  uint64_t weight;
+  uint64_t seen;
+  uint32_t flags;
+} Sample;
+
+/* A name can also be written to /proc, so it is polled. */
+static bool
 send_name_if_changed (HwThread *thread, const HwLink *link)
 {
   char name[HW_THREAD_NAME_SIZE] = { 0 };
@@ -20,8 +27,24 @@ send_name_if_changed (HwThread *thread, const HwLink *link)
   for (size_t i = 0; i < sizeof name; i++)
     changed |= name[i] != thread->name[i];
 
-  if (changed && hw_link_send_text (link, HW_RECORD_THREAD_NAME, thread->tid, 0, name))
-    memcpy (thread->name, name, sizeof name);
+  if (!changed || !hw_link_send_text (link, HW_RECORD_THREAD_NAME, thread->tid, 0, name))
+    return false;
+  memcpy (thread->name, name, sizeof name);
+  return true;
+}
+
+void
+hw_sampler_note_name (uint32_t tid, const char *name)
+{
+  const HwLink *link = hw_link_get ();
+  char copy[HW_THREAD_NAME_SIZE] = { 0 };
+
+  if (link == NULL || (link->settings.flags & HW_SETTING_THREADS) == 0 ||
+      !hw_signal_in_own_process ())
+    return;
+  for (size_t i = 0; i < sizeof copy - 1 && name[i] != '\0'; i++)
+    copy[i] = name[i];
+  hw_link_send_text (link, HW_RECORD_THREAD_NAME, tid, 0, copy);
 }
 
 static size_t
@@ -36,8 +59,7 @@ count_kept_frames (const HwThread *thread, size_t n_frames)
 }
 
 static bool
-send_sample (HwThread *thread, const HwLink *link, const ucontext_t *context, uint64_t time,
-             uint64_t weight)
+send_sample (HwThread *thread, const HwLink *link, const ucontext_t *context, const Sample *sample)
 {
   HwFrameWord *frames = thread->frames;
   bool complete = false;
@@ -54,11 +76,12 @@ send_sample (HwThread *thread, const HwLink *link, const ucontext_t *context, ui
   if (record == NULL)
     return false;
 
-  record->thread.time = time;
+  record->thread.time = sample->time;
   record->thread.cpu = thread->clocks.charged;
   record->thread.tid = thread->tid;
-  record->thread.flags = flags;
-  record->weight = weight;
+  record->thread.flags = flags | sample->flags;
+  record->weight = sample->weight;
+  record->seen = sample->seen;
   record->n_kept = n_kept;
   record->n_frames = n_frames - n_kept;
   memcpy (record->frames, frames, size);
@@ -79,21 +102,25 @@ hw_sampler_start (HwThread *thread, const HwLink *link)
   thread->name_checked = 0;
   memset (thread->name, 0, sizeof thread->name);
 
-  send_name_if_changed (thread, link);
+  /* Its creator may be naming it just now, and the later record has to be the right one. */
+  if (send_name_if_changed (thread, link))
+    send_name_if_changed (thread, link);
   hw_clocks_start (&thread->clocks, link, thread->tid, HW_SAMPLE_SIGNAL);
-  hw_link_send_thread (link, HW_RECORD_THREAD_START, thread->tid, thread->clocks.charged);
+  hw_link_send_thread (link, HW_RECORD_THREAD_START, thread->tid, thread->clocks.charged, 0);
 }
 
 void
 hw_sampler_stop (HwThread *thread)
 {
   const HwLink *link = hw_link_get ();
+  uint64_t cpu = hw_read_clock (CLOCK_THREAD_CPUTIME_ID);
+  bool missed = hw_clocks_missed_ticks (&thread->clocks, cpu);
 
   hw_clocks_stop (&thread->clocks);
   if (link != NULL) {
     send_name_if_changed (thread, link);
-    hw_link_send_thread (link, HW_RECORD_THREAD_END, thread->tid,
-                         hw_read_clock (CLOCK_THREAD_CPUTIME_ID));
+    hw_link_send_thread (link, HW_RECORD_THREAD_END, thread->tid, cpu,
+                         missed ? HW_THREAD_MISSED_TICKS : 0);
   }
 }
 
@@ -102,7 +129,7 @@ hw_sampler_tick (HwClockKind kind, const ucontext_t *context)
 {
   HwThread *thread = hw_thread_get ();
   const HwLink *link = hw_link_get ();
-  uint64_t weight, time;
+  Sample sample = { 0 };
 
   if (thread == NULL)
     return;
@@ -116,19 +143,21 @@ hw_sampler_tick (HwClockKind kind, const ucontext_t *context)
     kind = HW_CLOCK_PERF;
   }
 
-  weight = hw_clocks_charge (&thread->clocks, kind, context);
-  if (weight == 0)
+  sample.weight = hw_clocks_charge (&thread->clocks, kind, context);
+  if (sample.weight == 0)
     return;
+  if (kind == HW_CLOCK_TIMER)
+    sample.flags = hw_clocks_describe_tick (&thread->clocks, &sample.seen);
   if (hw_link_is_paused (link)) {
-    hw_link_send_thread (link, HW_RECORD_THREAD_CLOCK, thread->tid, thread->clocks.charged);
+    hw_link_send_thread (link, HW_RECORD_THREAD_CLOCK, thread->tid, thread->clocks.charged, 0);
     return;
   }
 
-  time = hw_read_clock (CLOCK_MONOTONIC);
-  if (time - thread->name_checked > NAME_CHECK_INTERVAL) {
-    thread->name_checked = time;
+  sample.time = hw_read_clock (CLOCK_MONOTONIC);
+  if (sample.time - thread->name_checked > NAME_CHECK_INTERVAL) {
+    thread->name_checked = sample.time;
     send_name_if_changed (thread, link);
   }
-  if (!send_sample (thread, link, context, time, weight))
+  if (!send_sample (thread, link, context, &sample))
     hw_link_count_lost_sample (link);
 }

@@ -1,4 +1,4 @@
-/* Samples the calling thread by its CPU time. Call these with every signal blocked. */
+/* Samples the calling thread by its CPU time. Call the first three with every signal blocked. */
 #pragma once
 
 #include "agent/core/hw-thread.h"
@@ -8,3 +8,6 @@ void hw_sampler_stop (HwThread *thread);
 
 /* The HwTickHandler. */
 void hw_sampler_tick (HwClockKind kind, const ucontext_t *context);
+
+/* The target has just named a thread, which may now sleep and bring no sample to notice it by. */
+void hw_sampler_note_name (uint32_t tid, const char *name);

@@ -26,6 +26,7 @@
   X (_exit)                                                                                        \
   X (pthread_cancel)                                                                               \
   X (pthread_create)                                                                               \
+  X (pthread_setname_np)                                                                           \
   X (pthread_sigmask)                                                                              \
   X (sigaction)                                                                                    \
   X (sigaltstack)                                                                                  \

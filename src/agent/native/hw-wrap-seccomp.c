@@ -44,13 +44,3 @@ hw_wrap_seccomp (long number, long a, long b, long c, long d, long e)
     hw_seccomp_end_adding (copy, result == 0 || (result > 0 && gives_listener));
   return result;
 }
-
-HW_EXPORT int hw_wrap_prctl (int option, long a, long b, long c, long d) __asm__("prctl");
-
-int
-hw_wrap_prctl (int option, long a, long b, long c, long d)
-{
-  if (option == PR_SET_SECCOMP)
-    return (int) hw_wrap_seccomp (SYS_prctl, option, a, b, c, d);
-  return HW_NEXT (prctl) (option, a, b, c, d);
-}

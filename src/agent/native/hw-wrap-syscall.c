@@ -1,7 +1,8 @@
-/* Stands in front of syscall(), by which a program can reach the signals that the C library keeps
- * from it. Chromium resets and blocks them all like this in each child. Safe in a signal handler.
- */
+/* Stands in front of syscall() and prctl(), which can each do many things. By the first, a program
+ * can reach the signals that the C library keeps from it: Chromium resets and blocks them all like
+ * this in each child. Safe in a signal handler. */
 
+#include "agent/core/hw-sampler.h"
 #include "agent/core/hw-signal.h"
 #include "agent/native/hw-next.h"
 #include "agent/native/hw-wrap-seccomp.h"
@@ -40,6 +41,22 @@ change_mask (long how, const HwSignalMask *set, HwSignalMask *old, long size)
   return HW_NEXT (syscall) (SYS_rt_sigprocmask, how, set, old, size);
 }
 
+HW_EXPORT int hw_wrap_prctl (int option, long a, long b, long c, long d) __asm__("prctl");
+
+int
+hw_wrap_prctl (int option, long a, long b, long c, long d)
+{
+  int result;
+
+  if (option == PR_SET_SECCOMP)
+    return (int) hw_wrap_seccomp (SYS_prctl, option, a, b, c, d);
+
+  result = HW_NEXT (prctl) (option, a, b, c, d);
+  if (option == PR_SET_NAME && result == 0 && hw_thread_get () != NULL)
+    hw_sampler_note_name (hw_thread_get ()->tid, (const char *) a);
+  return result;
+}
+
 /* With fixed parameters, every other call ends in a jump and leaves no frame here. A clone() onto
  * another stack depends on that. */
 HW_EXPORT long hw_wrap_syscall (long number, long a, long b, long c, long d, long e,
@@ -52,7 +69,9 @@ hw_wrap_syscall (long number, long a, long b, long c, long d, long e, long f)
     return swap_action ((const HwKernelAction *) b, (HwKernelAction *) c, d);
   if (number == SYS_rt_sigprocmask && (int) a != SIG_UNBLOCK && hw_signal_is_borrowed ())
     return change_mask (a, (const HwSignalMask *) b, (HwSignalMask *) c, d);
-  if (number == SYS_seccomp || (number == SYS_prctl && (int) a == PR_SET_SECCOMP))
+  if (number == SYS_prctl && ((int) a == PR_SET_SECCOMP || (int) a == PR_SET_NAME))
+    return hw_wrap_prctl ((int) a, b, c, d, e);
+  if (number == SYS_seccomp)
     return hw_wrap_seccomp (number, a, b, c, d, e);
   if (number == SYS_execve)
     return execve ((const char *) a, (char **) b, (char **) c);

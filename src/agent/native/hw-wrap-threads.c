@@ -1,6 +1,7 @@
-/* Stands in front of the calls that start a thread or end the process at once. */
+/* Stands in front of the calls that start or name a thread, or end the process at once. */
 
 #include "agent/core/hw-agent.h"
+#include "agent/core/hw-sampler.h"
 #include "agent/native/hw-next.h"
 
 #include <pthread.h>
@@ -76,6 +77,18 @@ thrd_create (thrd_t *id, thrd_start_t routine, void *argument)
   if (result != thrd_success)
     hw_thread_release (thread);
   return result;
+}
+
+/* The number of a thread's clock holds its id. */
+HW_EXPORT int
+pthread_setname_np (pthread_t id, const char *name)
+{
+  int error = HW_NEXT (pthread_setname_np) (id, name);
+  clockid_t clock;
+
+  if (error == 0 && pthread_getcpuclockid (id, &clock) == 0)
+    hw_sampler_note_name ((uint32_t) ~clock >> 3, name);
+  return error;
 }
 
 HW_EXPORT void

@@ -3,14 +3,16 @@
 #pragma once
 
 #include "engine/record/hw-agent-reader.h"
+#include "engine/record/ticks/hw-tick-account.h"
 #include "wire/hw-records.h"
 
 #define HW_MAX_AGENT_PARTS 8
 
 typedef struct {
   guint32 row;
-  gint64 cpu;                /* accounted for up to here */
-  GArray *stacks;            /* the last sample's, for each depth from the root */
+  gint64 cpu;     /* accounted for up to here */
+  GArray *stacks; /* the last sample's, for each depth from the root */
+  HwTickAccount ticks;
   gboolean has_managed_name; /* which the kernel's does not replace */
 } HwAgentThread;
 
@@ -43,6 +45,9 @@ struct _HwAgentReader {
   guint32 first_tid;
 
   gint64 cpu;
+  gint64 in_step_cpu;  /* of that, what ticks could not attribute */
+  gint64 clock;        /* the process's CPU time, as last read from outside, or 0 */
+  gint64 missed_clock; /* how much of that the ticks did not see */
   gint64 n_samples;
   gint64 n_lost;
 
@@ -65,6 +70,9 @@ guint32 hw_agent_reader_get_thread_row (HwAgentReader *self, guint32 tid);
 gboolean hw_agent_reader_read_thread (HwAgentReader *self, const HwThreadRecord *record);
 gboolean hw_agent_reader_read_thread_name (HwAgentReader *self, const HwTextRecord *record);
 gboolean hw_agent_reader_read_sample (HwAgentReader *self, const HwSampleRecord *record);
+/* Corrects the samples by ticks that are old enough, or @all. */
+void hw_agent_reader_settle_ticks (HwAgentReader *self, gboolean all);
+void hw_agent_reader_read_clocks (HwAgentReader *self);
 void hw_agent_reader_account_remainder (HwAgentReader *self, guint64 exit_cpu, gint64 end);
 void hw_agent_reader_end_threads (HwAgentReader *self, gint64 end);
 void hw_agent_thread_free (gpointer data);

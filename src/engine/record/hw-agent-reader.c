@@ -214,6 +214,7 @@ hw_agent_reader_new (HwRecording *recording, const HwAgentMemory *memory, guint3
 
   if (previous != NULL) {
     self->cpu = previous->cpu;
+    self->in_step_cpu = previous->in_step_cpu;
     self->first.cpu = previous->first.cpu;
   }
 
@@ -311,7 +312,9 @@ drain (HwAgentReader *self, HwRecord *scratch, gboolean last)
 void
 hw_agent_reader_drain (HwAgentReader *self, HwRecord *scratch)
 {
+  hw_agent_reader_read_clocks (self);
   drain (self, scratch, FALSE);
+  hw_agent_reader_settle_ticks (self, FALSE);
 }
 
 void
@@ -335,11 +338,15 @@ hw_agent_reader_finish (HwAgentReader *self, HwRecord *scratch, gint64 end)
   guint64 exit_cpu = __atomic_load_n (&self->memory.shared->exit_cpu, __ATOMIC_RELAXED);
 
   drain (self, scratch, TRUE);
+  hw_agent_reader_settle_ticks (self, TRUE);
   if (exit_time != 0 && !self->memory.damaged) {
     end = hw_recording_convert_time (self->recording, exit_time);
     hw_agent_reader_account_remainder (self, exit_cpu, end);
   } else if (self->recording->options->pid != 0 && !self->memory.damaged) {
     hw_agent_reader_account_remainder (self, exit_cpu, hw_recording_now (self->recording));
+  } else if (!self->memory.damaged) {
+    hw_agent_reader_account_remainder (self, (guint64) self->clock,
+                                       end >= 0 ? end : hw_recording_now (self->recording));
   }
   hw_wait_reader_end_threads (self, end >= 0 ? end : hw_recording_now (self->recording));
   if (end >= 0)

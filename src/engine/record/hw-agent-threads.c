@@ -2,19 +2,23 @@
 
 #include "config.h"
 
+#include "engine/base/hw-host.h"
 #include "engine/record/hw-agent-reader-private.h"
+#include "engine/record/hw-clock.h"
 #include "engine/record/wait/hw-wait-reader.h"
 
 #include <glib/gi18n.h>
 
 /* Unsampled time beyond this has a cause that the user should hear of. */
 #define NOTABLE_GAP (200 * HW_MILLISECOND)
+#define NOTABLE_IN_STEP (40 * HW_MILLISECOND)
 
 void
 hw_agent_thread_free (gpointer data)
 {
   HwAgentThread *thread = data;
 
+  hw_tick_account_clear (&thread->ticks);
   g_array_unref (thread->stacks);
   g_free (thread);
 }
@@ -86,6 +90,21 @@ warn_of_gap (HwAgentReader *self)
 }
 
 static void
+count_in_step (HwAgentReader *self, gint64 cpu)
+{
+  if (cpu <= 0 || self->recording->cpu_metric == HW_NONE)
+    return;
+
+  self->in_step_cpu += cpu;
+  hw_builder_get_info (self->recording->builder)->in_step_cpu += cpu;
+  if (self->in_step_cpu > NOTABLE_IN_STEP && self->in_step_cpu > self->cpu / 20)
+    hw_recording_say (
+        self->recording, HW_MESSAGE_WARNING,
+        _ ("“%s” runs in step with the kernel’s tick, so the timer cannot tell where some of its time went. That time is under [unsampled]. The kernel sampler can: record it again with “hotwick-cli record --ask-rights”."),
+        self->name);
+}
+
+static void
 add_unsampled (HwAgentReader *self, gint64 time, guint32 row, gint64 cpu)
 {
   HwTimes times = { .cpu = cpu };
@@ -136,11 +155,15 @@ hw_agent_reader_read_thread (HwAgentReader *self, const HwThreadRecord *record)
     account_gap (self, thread, time, (gint64) record->cpu, TRUE);
     hw_wait_reader_start_thread (self, record->tid, time, (gint64) record->cpu);
   } else {
+    gboolean missed = (record->flags & HW_THREAD_MISSED_TICKS) != 0;
+    gint64 gap = (gint64) record->cpu - thread->cpu;
     HwThread *row = edit_thread (self, thread);
 
     row->start = MIN (row->start, time);
     row->end = time;
-    account_gap (self, thread, time, (gint64) record->cpu, FALSE);
+    account_gap (self, thread, time, (gint64) record->cpu, missed);
+    count_in_step (self, (missed ? gap : 0) +
+                             hw_tick_account_settle (&thread->ticks, self->recording, TRUE));
     hw_wait_reader_end_thread (self, record->tid, time, (gint64) record->cpu);
     g_hash_table_remove (self->threads, GUINT_TO_POINTER (record->tid));
   }
@@ -166,6 +189,34 @@ intern_stack (HwAgentReader *self, HwAgentThread *thread, const HwSampleRecord *
     g_array_index (thread->stacks, guint32, record->n_kept + i) = stack;
   }
   return stack;
+}
+
+static void
+add_sample (HwAgentReader *self, guint32 tid, guint32 row, gint64 time, guint32 stack,
+            HwTimes *times)
+{
+  hw_wait_reader_weigh (self, tid, stack, times);
+  hw_recording_add_times (self->recording, time, row, stack, times);
+}
+
+static void
+add_tick_sample (HwAgentReader *self, HwAgentThread *thread, const HwSampleRecord *record,
+                 gint64 time, guint32 stack, HwTimes *times)
+{
+  HwTickSample sample = {
+    .time = time,
+    .cpu = thread->cpu,
+    .owed = times->cpu,
+    .seen = (gint64) MIN (record->seen, (guint64) hw_recording_now (self->recording)),
+    .slept = (record->thread.flags & HW_SAMPLE_AFTER_SLEEP) != 0,
+  };
+
+  hw_tick_account_weigh (&thread->ticks, &sample);
+  add_unsampled (self, MAX (time - sample.weight, 0), thread->row, sample.owed - sample.weight);
+  count_in_step (self, sample.owed - sample.weight);
+  times->cpu = sample.weight;
+  add_sample (self, record->thread.tid, thread->row, time, stack, times);
+  hw_tick_account_add (&thread->ticks, self->recording, &sample, thread->row, stack);
 }
 
 gboolean
@@ -194,8 +245,11 @@ hw_agent_reader_read_sample (HwAgentReader *self, const HwSampleRecord *record)
   account_gap (self, thread, time, cpu - (gint64) record->weight, FALSE);
   advance (self, thread, cpu);
   stack = intern_stack (self, thread, record, time);
-  hw_wait_reader_weigh (self, record->thread.tid, stack, &times);
-  hw_recording_add_times (self->recording, time, thread->row, stack, &times);
+  if ((record->thread.flags & HW_SAMPLE_BY_TICK) != 0 && self->recording->cpu_metric != HW_NONE &&
+      !hw_recording_was_paused (self->recording, time))
+    add_tick_sample (self, thread, record, time, stack, &times);
+  else
+    add_sample (self, record->thread.tid, thread->row, time, stack, &times);
   self->n_samples++;
   return TRUE;
 }
@@ -209,6 +263,37 @@ hw_agent_reader_read_thread_name (HwAgentReader *self, const HwTextRecord *recor
       !hw_agent_reader_intern_thread (self, record->number)->has_managed_name)
     edit_thread (self, hw_agent_reader_intern_thread (self, record->number))->name = name;
   return record->number != 0;
+}
+
+void
+hw_agent_reader_settle_ticks (HwAgentReader *self, gboolean all)
+{
+  GHashTableIter iter;
+  HwAgentThread *thread;
+
+  g_hash_table_iter_init (&iter, self->threads);
+  while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &thread))
+    count_in_step (self, hw_tick_account_settle (&thread->ticks, self->recording, all));
+}
+
+/* A process that is killed cannot say how much it has used. */
+void
+hw_agent_reader_read_clocks (HwAgentReader *self)
+{
+  const HwProcess *process =
+      hw_builder_get (self->recording->builder, HW_TABLE_PROCESSES, self->process);
+  gint64 clock, seen;
+
+  if (self->recording->cpu_metric == HW_NONE || self->recording->options->pid != 0 ||
+      hw_host_is_outside ())
+    return;
+
+  clock = hw_clock_read (hw_clock_for_process (process->pid, FALSE));
+  seen = hw_clock_read (hw_clock_for_process (process->pid, TRUE));
+  if (clock > self->clock) {
+    self->clock = clock;
+    self->missed_clock = clock - seen;
+  }
 }
 
 /* Threads that were alive at the exit, or that the agent never saw, leave a remainder. */
@@ -225,7 +310,9 @@ hw_agent_reader_account_remainder (HwAgentReader *self, guint64 exit_cpu, gint64
   remainder = (gint64) exit_cpu - self->cpu;
   self->cpu += remainder;
   add_unsampled (self, end, self->first.row, remainder);
-  if (remainder > NOTABLE_GAP && remainder > self->cpu / 4)
+  if (remainder > NOTABLE_IN_STEP && self->missed_clock - self->in_step_cpu > remainder / 2)
+    count_in_step (self, remainder);
+  else if (remainder > NOTABLE_GAP && remainder > self->cpu / 4)
     warn_of_gap (self);
 }
 

@@ -30,7 +30,8 @@ static const struct {
 } source_kinds[] = {
   { hw_agent_source_new, HW_SAMPLER_AGENT },         { hw_kernel_source_new, HW_SAMPLER_KERNEL },
   { hw_ptrace_source_new, HW_SAMPLER_PTRACE },       { hw_calls_source_new, HW_SAMPLER_AGENT },
-  { hw_dotnet_attach_source_new, HW_SAMPLER_AGENT }, { hw_usage_source_new, HW_SAMPLER_AUTO },
+  { hw_dotnet_attach_source_new, HW_SAMPLER_AGENT }, { hw_dither_source_new, HW_SAMPLER_AGENT },
+  { hw_usage_source_new, HW_SAMPLER_AUTO },
 };
 
 #define N_SOURCES G_N_ELEMENTS (source_kinds)

@@ -43,5 +43,7 @@ HwSource *hw_dotnet_attach_source_new (HwRecording *recording);
 HwSource *hw_kernel_source_new (HwRecording *recording);
 /* Samples from stopping a running process's threads. */
 HwSource *hw_ptrace_source_new (HwRecording *recording);
+/* Adds nothing, but keeps threads on a busy machine in sight of the timer. */
+HwSource *hw_dither_source_new (HwRecording *recording);
 /* CPU usage and resident memory. */
 HwSource *hw_usage_source_new (HwRecording *recording);

@@ -32,6 +32,7 @@ record_programs = [
   executable('traced', 'traced.c', dependencies: dependency('threads'), kwargs: as_released),
   executable('sanitized', 'sanitized.c', kwargs: as_released),
   executable('shared-core', 'shared-core.c', kwargs: as_released),
+  executable('periodic', 'periodic.c', kwargs: as_released),
   executable('masks', 'masks.c', kwargs: as_released),
   shared_module('allocator', 'allocator.c', kwargs: as_released),
   shared_module('plugin-a', 'plugin.c', override_options: plain),
