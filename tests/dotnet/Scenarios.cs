@@ -32,23 +32,19 @@ public static unsafe class Work
     static extern void qsort(int* items, nuint count, nuint size, delegate* unmanaged<int*, int*, int> compare);
 
     // Work is measured in the thread's CPU time, so a busy machine changes nothing.
-    public static long Milliseconds(int clock = ThreadCpuClock)
+    public static long Milliseconds()
     {
         long* time = stackalloc long[2];
-        clock_gettime(clock, time);
+        clock_gettime(ThreadCpuClock, time);
         return time[0] * 1000 + time[1] / 1000000;
     }
 
     [MethodImpl(NoInlining)]
     public static void Spin(int milliseconds)
     {
-        const int WallClock = 1;
-
-        // A thread that keeps reading its CPU clock is switched out between the kernel's ticks.
-        for (long end = Milliseconds() + milliseconds, left; (left = end - Milliseconds()) > 0;)
+        for (long end = Milliseconds() + milliseconds; Milliseconds() < end;)
         {
-            for (long look = Milliseconds(WallClock) + left; Milliseconds(WallClock) < look;)
-                for (int i = 0; i < 50000; i++) Sink = Sink * 3 / 7 + 99991; // hot line
+            for (int i = 0; i < 50000; i++) Sink = Sink * 3 / 7 + 99991; // hot line
         }
     }
 
@@ -127,7 +123,7 @@ public static class Program
     static void Store(Link link, object[] values)
     {
         for (long end = Work.Milliseconds() + 200; Work.Milliseconds() < end;)
-            for (int i = 0; i < 2000000; i++) link.Next = values[i & 1];
+            for (int i = 0; i < 50000; i++) link.Next = values[i & 1];
     }
 
     static void Names()
@@ -264,7 +260,7 @@ public static class Program
     static void Precompiled()
     {
         for (long end = Work.Milliseconds() + 150; Work.Milliseconds() < end;)
-            for (int i = 0; i < 10; i++) Work.Sink += (ulong)System.Numerics.BigInteger.Pow(7, 20000).Sign;
+            Work.Sink += (ulong)System.Numerics.BigInteger.Pow(7, 20000).Sign;
     }
 
     // Runs each of the jobs over and over on a thread of its own, from the line that it prints until its input ends.

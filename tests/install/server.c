@@ -16,7 +16,7 @@ handle_request (void)
 
   kept = malloc (1000);
   while (clock () < end) {
-    for (volatile int i = 0; i < 5000000; i++)
+    for (volatile int i = 0; i < 100000; i++)
       ;
   }
 }

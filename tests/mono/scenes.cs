@@ -31,21 +31,17 @@ namespace Scenes
         static long sink;
         static int[] nothing = null;
 
-        const int WallClock = 1, CpuClock = 3;
-
-        static long Milliseconds(int clock)
+        static long CpuMilliseconds()
         {
             var time = new long[2];
-            clock_gettime(clock, time);
+            clock_gettime(3, time);
             return time[0] * 1000 + time[1] / 1000000;
         }
 
         public static void Until(int milliseconds, Action work)
         {
-            // A thread that keeps reading its CPU clock is switched out between the kernel's ticks.
-            for (long end = Milliseconds(CpuClock) + milliseconds, left; (left = end - Milliseconds(CpuClock)) > 0;)
-                for (long look = Milliseconds(WallClock) + left; Milliseconds(WallClock) < look;)
-                    work();
+            for (long end = CpuMilliseconds() + milliseconds; CpuMilliseconds() < end;)
+                work();
         }
 
         [MethodImpl(Apart)]

@@ -148,6 +148,25 @@ test_eight_threads (gconstpointer setting)
 }
 
 static void
+test_names_of_sleepers (void)
+{
+  static const char *const names[] = { "by itself", "by prctl, and t", "by another" };
+  g_autoptr (HwTestRecording) recording =
+      hw_test_record (0, "--", HW_TEST_SCENARIO, "named-sleepers");
+  const HwProfile *profile = recording->profile;
+
+  hw_test_assert_recorded (recording, 128 + SIGKILL);
+  g_assert_cmpuint (profile->n_threads, ==, 4);
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++) {
+    guint n_found = 0;
+
+    for (guint32 thread = 1; thread < profile->n_threads; thread++)
+      n_found += g_str_equal (profile->strings[profile->threads[thread].name], names[i]);
+    g_assert_cmpuint (n_found, ==, 1);
+  }
+}
+
+static void
 test_short_threads (gconstpointer setting)
 {
   g_autoptr (HwTestRecording) recording = record_scenario (setting, "short-threads");
@@ -243,6 +262,7 @@ main (int argc, char **argv)
   hw_test_add_for_each_clock ("/accuracy/short-threads", test_short_threads);
   hw_test_add_for_each_clock ("/accuracy/exec", test_exec);
   hw_test_add_for_each_clock ("/accuracy/library-at-same-address", test_library_at_same_address);
+  g_test_add_func ("/accuracy/names-of-sleepers", test_names_of_sleepers);
   g_test_add_func ("/accuracy/relative-library", test_relative_library);
   g_test_add_func ("/accuracy/program-replaced", test_program_replaced);
   g_test_add_func ("/accuracy/options", test_options);

@@ -14,7 +14,7 @@ static volatile unsigned long sink;
 static __attribute__ ((noinline, noclone)) void
 secret_work (void)
 {
-  for (int i = 0; i < 10000000; i++) sink += i;
+  for (int i = 0; i < 1000000; i++) sink += i;
 }
 int main (void) { while (clock () < CLOCKS_PER_SEC / 10) secret_work (); return 0; }
 """

@@ -26,7 +26,7 @@ static class Waiter
     {
         long end = ReadCpu() + 500000000;
         while (ReadCpu() < end)
-            for (int i = 0; i < 20000000; i++) { } // longer than a tick
+            for (int i = 0; i < 50000; i++) { }
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]

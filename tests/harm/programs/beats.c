@@ -21,7 +21,7 @@ spin (void)
 {
   int64_t end = read_cpu (CLOCK_THREAD_CPUTIME_ID) + BEAT_MILLISECONDS * INT64_C (1000000);
 
-  for (int64_t look = 0; has_time (end, &look);)
+  while (read_cpu (CLOCK_THREAD_CPUTIME_ID) < end)
     continue;
 }
 

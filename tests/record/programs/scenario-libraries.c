@@ -47,7 +47,7 @@ churn (void *number)
 {
   void *frames[32];
 
-  for (int64_t look = 0; has_time (SCALED (150000000), &look);) {
+  while (read_cpu (CLOCK_THREAD_CPUTIME_ID) < SCALED (150000000)) {
     void *volatile block = malloc (100000);
 
     CHECK (backtrace (frames, 32) > 1);

@@ -163,7 +163,7 @@ in_vdso (char **arguments)
   int64_t end = read_cpu (CLOCK_THREAD_CPUTIME_ID) + SCALED (200000000);
 
   ALLOCATE ();
-  for (int64_t look = 0; has_time (end, &look);) {
+  while (read_cpu (CLOCK_THREAD_CPUTIME_ID) < end) {
     for (int i = 0; i < 10000; i++)
       read_cpu (CLOCK_MONOTONIC);
   }

@@ -5,7 +5,9 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
+#include <signal.h>
 #include <sys/epoll.h>
+#include <sys/prctl.h>
 #include <threads.h>
 #include <unistd.h>
 
@@ -60,7 +62,7 @@ in_kernel (int zero, char *buffer, double milliseconds)
 {
   int64_t end = read_cpu (CLOCK_THREAD_CPUTIME_ID) + (int64_t) (milliseconds * 1e6);
 
-  for (int64_t look = 0; has_time (end, &look);)
+  while (read_cpu (CLOCK_THREAD_CPUTIME_ID) < end)
     CHECK (read (zero, buffer, READ_SIZE) == READ_SIZE);
 }
 
@@ -123,6 +125,34 @@ eight_threads (char **arguments)
   run_threads (8, named_worker);
 }
 
+static pthread_barrier_t named;
+
+static void *
+name_and_sleep (void *way)
+{
+  work (5);
+  if (way == (void *) 1)
+    CHECK (pthread_setname_np (pthread_self (), "by itself") == 0);
+  if (way == (void *) 2)
+    CHECK (prctl (PR_SET_NAME, "by prctl, and too long") == 0);
+  pthread_barrier_wait (&named);
+  pause ();
+  return NULL;
+}
+
+static void
+named_sleepers (char **arguments)
+{
+  pthread_t thread;
+
+  pthread_barrier_init (&named, NULL, 4);
+  for (intptr_t way = 1; way <= 3; way++)
+    CHECK (pthread_create (&thread, NULL, name_and_sleep, (void *) way) == 0);
+  pthread_barrier_wait (&named);
+  CHECK (pthread_setname_np (thread, "by another") == 0);
+  raise (SIGKILL);
+}
+
 static void *
 brief_worker (void *number)
 {
@@ -167,6 +197,7 @@ const Scenario time_scenarios[] = {
   { "work-while", work_while },
   { "half-in-kernel", half_in_kernel },
   { "wait-without-retry", wait_without_retry },
+  { "named-sleepers", named_sleepers },
   { "eight-threads", eight_threads },
   { "short-threads", short_threads },
   { "c11-thread", c11_thread },

@@ -56,22 +56,6 @@ read_cpu (clockid_t clock)
   return now.tv_sec * INT64_C (1000000000) + now.tv_nsec;
 }
 
-/* Whether the thread has used less CPU time than @end. @next_look starts at 0.
- *
- * It reads the CPU clock only when that could have reached @end. On a busy machine, a thread that
- * keeps reading it is switched out between the kernel's ticks, where the timer never sees it. */
-static inline __attribute__ ((always_inline)) int
-has_time (int64_t end, int64_t *next_look)
-{
-  int64_t now = read_cpu (CLOCK_MONOTONIC), left;
-
-  if (now < *next_look)
-    return 1;
-  left = end - read_cpu (CLOCK_THREAD_CPUTIME_ID);
-  *next_look = now + left;
-  return left > 0;
-}
-
 /* It goes by the thread's own clock, so a busy machine does not change the answer. */
 static inline __attribute__ ((always_inline)) void
 burn (double milliseconds)
@@ -79,7 +63,7 @@ burn (double milliseconds)
   int64_t end = read_cpu (CLOCK_THREAD_CPUTIME_ID) + (int64_t) SCALED (milliseconds * 1e6);
 
   ALLOCATE ();
-  for (int64_t look = 0; has_time (end, &look);) {
+  while (read_cpu (CLOCK_THREAD_CPUTIME_ID) < end) {
     for (unsigned i = 0; i < 50000; i++)
       __asm__ volatile("");
   }

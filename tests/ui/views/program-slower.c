@@ -10,21 +10,18 @@
 static volatile unsigned long sink;
 
 static long
-now (clockid_t clock)
+now (void)
 {
   struct timespec used;
 
-  clock_gettime (clock, &used);
+  clock_gettime (CLOCK_THREAD_CPUTIME_ID, &used);
   return used.tv_sec * 1000 + used.tv_nsec / 1000000;
 }
 
-/* A macro, so that all of its time is on the line that uses it. It reads its CPU clock seldom, or a
- * busy machine would switch it out between the kernel's ticks. */
+/* A macro, so that all of its time is on the line that uses it. */
 #define SPIN(milliseconds)                                                                         \
-  for (long end = now (CLOCK_THREAD_CPUTIME_ID) + (milliseconds), left;                            \
-       (left = end - now (CLOCK_THREAD_CPUTIME_ID)) > 0;)                                          \
-    for (long look = now (CLOCK_MONOTONIC) + left; now (CLOCK_MONOTONIC) < look;)                  \
-      for (unsigned long i = 0; i < 200000; i++)                                                   \
+  for (long end = now () + (milliseconds); now () < end;)                                          \
+    for (unsigned long i = 0; i < 200000; i++)                                                     \
   sink += i
 
 __attribute__ ((noinline)) static void
