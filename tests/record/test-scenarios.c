@@ -26,7 +26,7 @@ static const Case cases[] = {
   { "cancel-threads", ";cancel_threads;work", 25, BOTH },
   { "own-sigprof", ";main;own_sigprof;work", 90, BOTH },
   { "own-sigurg", ";main;own_sigurg;work", 90, BOTH },
-  { "await-sigurg", ";await_sigurg;work", 90, BITS_64 },
+  { "await-sigurg", ";main;await_sigurg(;|$)", 95, BITS_64 },
   { "close-everything", ";close_everything;work", 90, BITS_64 },
   { "small-alternate-stack", "^_start;.*;main;.*;busy_handler;work", 90, BOTH },
   { "catch-faults", ";main;catch_faults;work", 60, BOTH },
