@@ -9,7 +9,7 @@
 /* A cycle that is met at more points than this does no harm. */
 #define MOST_POINTS 25
 /* On a busy machine, a thread's turns can fall between this many ticks by chance. */
-#define MOST_MISSED 8
+#define MOST_MISSED 12
 /* In so many ticks without a sleep, a thread's own clock says best what each sample stands for. */
 #define LONG_RUN 11
 #define FEWEST_SAMPLES 16
@@ -302,9 +302,25 @@ correct_bursts (Group *group, gint64 cpu, gint64 tick)
   take_doubt (group, MIN (resolution * (double) group->given, total), TOLERANCE * (double) cpu);
 }
 
+/* Time that the ticks missed is as near to the sample before it as to the one after. */
+static void
+share_gaps (Group *group)
+{
+  for (guint i = 1; i < group->length; i++) {
+    HwTickSample *sample = group->samples[i];
+    gint64 half = (sample->owed - sample->seen) / 2;
+
+    if (group->samples[i - 1] == sample - 1 && half > sample->seen / 16) {
+      sample[-1].weight += half;
+      sample->weight -= half;
+    }
+  }
+}
+
 static void
 correct_runs (Group *group, gint64 cpu, gint64 tick)
 {
+  share_gaps (group);
   if (group->length < FEWEST_SAMPLES)
     return;
 
