@@ -12,6 +12,8 @@
 #define MOST_MISSED 12
 /* In so many ticks without a sleep, a thread's own clock says best what each sample stands for. */
 #define LONG_RUN 11
+/* The most of a thread's time that may go on waking it. */
+#define WAKING 0.14
 #define FEWEST_SAMPLES 16
 #define FEWEST_CYCLES 4
 #define BLOCK 8
@@ -200,6 +202,9 @@ find_bias (const Group *group, gint64 tick)
     return 0;
 
   resolution = ((double) (most - least) - noise) / (double) group->owed;
+  /* Waking a thread counts as its time, and no tick sees that. */
+  if (surplus < 0 && most - least + surplus < (gint64) (3.5 * noise) && resolution < WAKING)
+    return 0;
   /* If it is seldom asleep, the bias can be no more than its sleep, however few the points. */
   if (group->seen > group->owed && group->span > group->owed)
     resolution /= 1 - (double) group->owed / (double) group->span;
@@ -293,7 +298,9 @@ correct_bursts (Group *group, gint64 cpu, gint64 tick)
   /* The ticks of one burst are all at different points of it. */
   resolution = MIN (resolution, (double) MAX (group->n_sleeps, 1) / group->length);
   is_coarse = resolution * total > TOLERANCE / 2 * (double) cpu;
-  total = MIN (total, (double) group->seen + (is_coarse ? 0 : 2.5 * estimate_noise (group, tick)));
+  total = MIN (total, (double) group->seen + (is_coarse ? 0
+                                                        : MAX (2.5 * estimate_noise (group, tick),
+                                                               TOLERANCE * (double) cpu)));
 
   /* What a sample is owed lies mostly in earlier bursts, so each tick counts the same. */
   for (guint i = 0; i < group->length; i++)

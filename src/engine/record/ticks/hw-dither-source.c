@@ -13,7 +13,7 @@
 #include <sched.h>
 #include <unistd.h>
 
-#define LINGER_US G_USEC_PER_SEC
+#define LINGER_US (G_USEC_PER_SEC / 2)
 
 typedef struct _DitherSource DitherSource;
 
@@ -28,6 +28,7 @@ struct _DitherSource {
   HwSource source;
   GHashTable *pids;
   int load_fd;
+  gint64 n_runnable; /* at the reading before */
 
   GMutex lock;
   GCond wanted;
@@ -100,11 +101,13 @@ static void
 drain (HwSource *source)
 {
   DitherSource *self = (DitherSource *) source;
-  gint64 n_runnable = count_runnable (self);
+  gint64 n_now = count_runnable (self);
+  gint64 n_runnable = MIN (n_now, self->n_runnable); /* a moment's crowd does no harm */
   cpu_set_t crowded, allowed;
   GHashTableIter iter;
   gpointer pid;
 
+  self->n_runnable = n_now;
   CPU_ZERO (&crowded);
   g_hash_table_iter_init (&iter, self->pids);
   while (n_runnable > 1 && g_hash_table_iter_next (&iter, &pid, NULL)) {
@@ -127,7 +130,7 @@ receive (HwSource *source, HwMail *mail)
     g_hash_table_remove (self->pids, GUINT_TO_POINTER (control->pid));
   } else if (control->type == HW_CONTROL_PROCESS && source->recording->cpu_metric != HW_NONE) {
     g_hash_table_add (self->pids, GUINT_TO_POINTER (control->pid));
-    if (g_hash_table_size (self->pids) == 1)
+    if (self->n_runnable == G_MAXINT64)
       drain (source);
   }
 }
@@ -171,6 +174,7 @@ hw_dither_source_new (HwRecording *recording)
   DitherSource *self = g_new0 (DitherSource, 1);
 
   self->source = (HwSource){ &class, recording };
+  self->n_runnable = G_MAXINT64;
   self->pids = g_hash_table_new (NULL, NULL);
   self->load_fd = open ("/proc/loadavg", O_RDONLY | O_CLOEXEC);
   g_mutex_init (&self->lock);
