@@ -46,7 +46,7 @@ make_profile (guint32 n_samples)
                     &(HwStack){ parent, g_rand_int (rand) % N_FUNCTIONS });
   }
 
-  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcess){ 1 });
+  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcessInfo){ 1 });
   for (guint32 i = 0; i < N_THREADS; i++)
     hw_builder_add (builder, HW_TABLE_THREADS, &(HwThread){ .end = -1, .tid = i + 1 });
   hw_builder_intern_metric (builder, "cpu", HW_UNIT_NANOSECONDS);

@@ -63,7 +63,7 @@ make (const guint32 *sizes)
 
   hw_builder_intern_metric (builder, "cpu", HW_UNIT_NANOSECONDS);
   hw_builder_intern_metric (builder, "samples", HW_UNIT_COUNT);
-  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcess){ 1000, name });
+  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcessInfo){ 1000, name });
   for (guint32 i = 0; i < n_threads; i++)
     hw_builder_add (builder, HW_TABLE_THREADS, &(HwThread){ 0, -1, 0, 1000 + i, name });
   add_frames (builder, sizes[MODULES]);

@@ -37,10 +37,10 @@ typedef enum {
   HW_RUNTIME_NATIVE,
   HW_RUNTIME_DOTNET,
   HW_RUNTIME_MONO,
-} HwRuntime;
+} HwRuntimeId;
 
-/* HW_RECORD_RUNTIME is an HwTextRecord whose number is an HwRuntime and whose text is its version.
- * HW_RECORD_MANAGED_THREAD_NAME is one whose number is the thread's id. */
+/* HW_RECORD_RUNTIME is an HwTextRecord whose number is an HwRuntimeId and whose text is its
+ * version. HW_RECORD_MANAGED_THREAD_NAME is one whose number is the thread's id. */
 
 enum {
   HW_ASSEMBLY_IN_MEMORY = 1 << 0, /* the path is only a name */

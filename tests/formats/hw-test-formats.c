@@ -113,7 +113,7 @@ hw_test_list_threads (const HwProfile *profile)
 
   for (guint32 i = 0; i < profile->n_threads; i++) {
     const HwThread *thread = &profile->threads[i];
-    const HwProcess *process = &profile->processes[thread->process];
+    const HwProcessInfo *process = &profile->processes[thread->process];
 
     g_string_append_printf (text, "%u/%u %s/%s\n", process->pid, thread->tid,
                             profile->strings[process->name], profile->strings[thread->name]);

@@ -43,7 +43,7 @@ make_random (guint32 seed, HwUnit unit, guint32 decimals)
 
   hw_builder_intern_module (builder, &(HwModule){ app, app });
   hw_builder_intern_module (builder, &(HwModule){ library, library });
-  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcess){ 10, app });
+  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcessInfo){ 10, app });
   hw_builder_add (builder, HW_TABLE_THREADS, &(HwThread){ 0, -1, 0, 10, app });
   hw_builder_add (builder, HW_TABLE_THREADS, &(HwThread){ 0, -1, 0, 11, worker });
   hw_builder_add (builder, HW_TABLE_METRICS,

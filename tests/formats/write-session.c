@@ -24,7 +24,7 @@ add_definitions (HwBuilder *builder)
   hw_builder_intern_metric (builder, "cpu", HW_UNIT_NANOSECONDS);
   hw_builder_intern_metric (builder, "calls", HW_UNIT_COUNT);
   hw_builder_intern_module (builder, &module);
-  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcess){ 100, module.name });
+  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcessInfo){ 100, module.name });
   for (guint32 i = 0; i < N_THREADS; i++)
     hw_builder_add (builder, HW_TABLE_THREADS, &(HwThread){ 0, -1, 0, 100 + i, module.name });
   for (guint32 i = 0; i < N_FUNCTIONS; i++) {

@@ -97,7 +97,7 @@ build_extremes (void)
   info->duration = info->interval = info->lost_samples = info->truncated_samples = large;
   for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
     hw_builder_intern_metric (builder, names[i], i < 2 ? HW_UNIT_NANOSECONDS : HW_UNIT_COUNT);
-  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcess){ 1 });
+  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcessInfo){ 1 });
   hw_builder_add (builder, HW_TABLE_THREADS, &(HwThread){ -large, large });
   for (gint64 i = -1; i <= 1; i++) {
     guint32 stack = hw_test_intern_path (builder, i == 0 ? "a;b;a;b" : "a;b");

@@ -40,7 +40,7 @@ make_profile (GRand *random, const char *mode)
   hw_builder_intern_metric (builder, "calls", HW_UNIT_COUNT);
   hw_builder_intern_metric (builder, "bytes", HW_UNIT_BYTES);
   hw_builder_intern_metric (builder, "allocations", HW_UNIT_COUNT);
-  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcess){ 1 });
+  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcessInfo){ 1 });
   for (guint32 i = 0; i < 3; i++) {
     HwString name = hw_builder_intern_string (builder, &"012"[i], 1);
 
@@ -525,7 +525,7 @@ test_deep_inverted (void)
   guint32 stack = HW_NONE;
 
   hw_builder_intern_metric (builder, "cpu", HW_UNIT_NANOSECONDS);
-  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcess){ 1 });
+  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcessInfo){ 1 });
   hw_builder_add (builder, HW_TABLE_THREADS, &(HwThread){ .end = -1 });
   for (int i = 0; i < 10000; i++) {
     guint32 frame = hw_builder_intern_named_frame (builder, &LETTERS[PICK (2)], 1, HW_NONE, 0);

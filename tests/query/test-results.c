@@ -57,7 +57,7 @@ make_sampled (gint64 a, gint64 b)
 
   hw_builder_intern_metric (builder, "cpu", HW_UNIT_NANOSECONDS);
   hw_builder_intern_metric (builder, "samples", HW_UNIT_COUNT);
-  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcess){ 1 });
+  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcessInfo){ 1 });
   hw_builder_add (builder, HW_TABLE_THREADS, &(HwThread){ .end = -1 });
   hw_builder_add_sample (builder, 1, 0, hw_test_intern_path (builder, "a"), 0,
                          (gint64[]){ a * 1000000, a });
@@ -125,7 +125,7 @@ test_advice (void)
   g_autoptr (HwSummary) summary = NULL;
 
   hw_builder_intern_metric (builder, "cpu", HW_UNIT_NANOSECONDS);
-  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcess){ 1 });
+  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcessInfo){ 1 });
   hw_builder_add (builder, HW_TABLE_THREADS, &(HwThread){ .end = -1 });
   hw_builder_add_sample (builder, 1, 0, hw_builder_intern_stack (builder, HW_NONE, frame), 0,
                          (gint64[]){ 3 });
@@ -175,7 +175,7 @@ test_groups (void)
       builder, stack, hw_builder_intern_named_frame (builder, "exp", -1, library, HW_CODE_LIBRARY));
   hw_builder_intern_metric (builder, "bytes", HW_UNIT_BYTES);
   for (guint32 i = 0; i < 4; i++) {
-    hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcess){ i + 1 });
+    hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcessInfo){ i + 1 });
     hw_builder_add (builder, HW_TABLE_THREADS, &(HwThread){ .end = -1, .process = i == 2 ? 0 : i });
   }
   for (gsize i = 0; i < G_N_ELEMENTS (weights); i++)

@@ -9,7 +9,7 @@ make_threads (guint32 n_threads, const char *metric, HwUnit unit)
   HwBuilder *builder = hw_builder_new ();
 
   hw_builder_intern_metric (builder, metric, unit);
-  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcess){ 1 });
+  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcessInfo){ 1 });
   for (guint32 i = 0; i < n_threads; i++)
     hw_builder_add (builder, HW_TABLE_THREADS, &(HwThread){ .end = -1 });
   return builder;

@@ -40,7 +40,7 @@ save (HwInfo facts, const char *lines)
   facts.complete = TRUE;
   facts.interval = 1000000;
   *hw_builder_get_info (builder) = facts;
-  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcess){ .pid = 1 });
+  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcessInfo){ .pid = 1 });
   hw_builder_add (builder, HW_TABLE_THREADS, &(HwThread){ .end = -1, .tid = 1 });
   hw_builder_intern_metric (builder, "cpu", HW_UNIT_NANOSECONDS);
   hw_builder_intern_metric (builder, "samples", HW_UNIT_COUNT);

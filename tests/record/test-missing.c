@@ -171,7 +171,7 @@ test_ask_rights (void)
   g_assert_cmpint (hw_test_sum (profile, "cpu", IN_KERNEL), ==, 0);
   g_assert_cmpfloat_with_epsilon (hw_test_share (profile, "cpu", ";main;.*;in_kernel"), 50, 8);
   for (guint32 i = 0; i < profile->n_samples; i++) {
-    const HwProcess *process =
+    const HwProcessInfo *process =
         &profile->processes[profile->threads[profile->samples.thread[i]].process];
 
     g_assert_false (g_str_has_prefix (profile->strings[process->name], "hotwick"));

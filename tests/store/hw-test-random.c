@@ -68,7 +68,7 @@ add_events (Maker *self)
   gint64 now = hw_builder_get_info (self->builder)->duration += invent_number (self, 30);
   gint64 weights[HW_MAX_METRICS];
 
-  ADD (PROCESSES, HwProcess, g_rand_int (self->rand), invent_text (self));
+  ADD (PROCESSES, HwProcessInfo, g_rand_int (self->rand), invent_text (self));
   ADD (THREADS, HwThread, now, -1, pick (self, HW_TABLE_PROCESSES), G_MAXUINT32 - below (self, 9),
        invent_text (self));
   ADD (SPANS, HwSpan, now, now + below (self, 9), pick_or_none (self, HW_TABLE_THREADS),
@@ -94,7 +94,7 @@ edit_rows (Maker *self)
   EDIT (FILES, HwSourceFile)->digest = invent_text (self);
   EDIT (FUNCTIONS, HwFunction)->file = pick_or_none (self, HW_TABLE_FILES);
   EDIT (FRAMES, HwFrame)->location = pick (self, HW_TABLE_LOCATIONS);
-  EDIT (PROCESSES, HwProcess)->name = invent_text (self);
+  EDIT (PROCESSES, HwProcessInfo)->name = invent_text (self);
   EDIT (THREADS, HwThread)->end = hw_builder_get_info (self->builder)->duration;
 }
 

@@ -161,7 +161,7 @@ test_size (Fixture *self, gconstpointer data)
   g_autoptr (HwWriter) writer = start (self->path);
   HwInfo *info = hw_builder_get_info (self->builder);
 
-  hw_builder_add (self->builder, HW_TABLE_PROCESSES, &(HwProcess){ 0 });
+  hw_builder_add (self->builder, HW_TABLE_PROCESSES, &(HwProcessInfo){ 0 });
   hw_builder_add (self->builder, HW_TABLE_THREADS, &(HwThread){ 0 });
   hw_builder_intern_metric (self->builder, "cpu", HW_UNIT_NANOSECONDS);
   hw_builder_intern_metric (self->builder, "samples", HW_UNIT_COUNT);

@@ -10,7 +10,7 @@ begin (const char *mode)
   HwInfo *info = hw_builder_get_info (builder);
   HwString name = hw_builder_intern_string (builder, "app", -1);
 
-  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcess){ .pid = 1, .name = name });
+  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcessInfo){ .pid = 1, .name = name });
   hw_builder_add (builder, HW_TABLE_THREADS, &(HwThread){ .end = -1, .tid = 1, .name = name });
   info->mode = g_strdup (mode);
   info->interval = DATA_SET;

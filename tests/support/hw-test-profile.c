@@ -26,7 +26,7 @@ hw_test_profile_new (const char *lines)
   HwInfo *info = hw_builder_get_info (builder);
   HwString name = hw_builder_intern_string (builder, "test", -1);
 
-  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcess){ .pid = 1, .name = name });
+  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcessInfo){ .pid = 1, .name = name });
   hw_builder_add (builder, HW_TABLE_THREADS, &(HwThread){ .end = -1, .tid = 1, .name = name });
   hw_builder_intern_metric (builder, "cpu", HW_UNIT_NANOSECONDS);
 

@@ -44,7 +44,7 @@ send_text (HwRecordType type, uint32_t number, const char *text)
 }
 
 void
-hw_managed_say_hello (HwRuntime runtime, const char *version)
+hw_managed_say_hello (HwRuntimeId runtime, const char *version)
 {
   send_text (HW_RECORD_RUNTIME, runtime, version);
 }

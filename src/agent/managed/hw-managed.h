@@ -38,7 +38,7 @@ typedef struct {
 } HwManagedType;
 
 /* The runtime has loaded its agent. */
-void hw_managed_say_hello (HwRuntime runtime, const char *version);
+void hw_managed_say_hello (HwRuntimeId runtime, const char *version);
 
 /* Returns the number that @key was last announced with, or 0. */
 uint32_t hw_managed_find (HwManagedKind kind, uintptr_t key);

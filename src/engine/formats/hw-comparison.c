@@ -44,7 +44,7 @@ hw_comparison_dup_side (const HwProfile *profile, const char *side)
   info->untimed = TRUE;
   metric.name = hw_builder_intern_string (builder, "samples", -1);
   hw_builder_add (builder, HW_TABLE_METRICS, &metric);
-  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcess){ 0 });
+  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcessInfo){ 0 });
   hw_builder_add (builder, HW_TABLE_THREADS, &(HwThread){ .end = -1 });
 
   for (guint32 i = 0; i < profile->n_samples; i++) {

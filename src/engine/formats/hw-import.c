@@ -170,7 +170,7 @@ hw_import_process (HwImport *self, guint32 pid)
   guint32 row = hw_pairs_intern (&self->processes, pid, 0);
 
   if (row == hw_builder_count (self->builder, HW_TABLE_PROCESSES))
-    hw_builder_add (self->builder, HW_TABLE_PROCESSES, &(HwProcess){ .pid = pid });
+    hw_builder_add (self->builder, HW_TABLE_PROCESSES, &(HwProcessInfo){ .pid = pid });
   return row;
 }
 
@@ -192,7 +192,7 @@ hw_import_name_process (HwImport *self, guint32 process, const char *name, gssiz
 {
   HwString string = hw_builder_intern_string (self->builder, name, length);
 
-  ((HwProcess *) hw_builder_edit (self->builder, HW_TABLE_PROCESSES, process))->name = string;
+  ((HwProcessInfo *) hw_builder_edit (self->builder, HW_TABLE_PROCESSES, process))->name = string;
 }
 
 void
@@ -498,7 +498,7 @@ name_processes (HwImport *self, gboolean from_main_thread)
 {
   for (guint32 i = 0; i < hw_builder_count (self->builder, HW_TABLE_THREADS); i++) {
     const HwThread *thread = hw_builder_get (self->builder, HW_TABLE_THREADS, i);
-    HwProcess *process = hw_builder_edit (self->builder, HW_TABLE_PROCESSES, thread->process);
+    HwProcessInfo *process = hw_builder_edit (self->builder, HW_TABLE_PROCESSES, thread->process);
 
     if (process->name == 0 && (!from_main_thread || thread->tid == process->pid))
       process->name = thread->name;

@@ -92,7 +92,7 @@ typedef struct {
 typedef struct {
   guint32 pid;
   HwString name;
-} HwProcess;
+} HwProcessInfo;
 
 typedef struct {
   gint64 start;
@@ -166,7 +166,7 @@ typedef struct {
   X (LOCATIONS, locations, HwLocation)                                                             \
   X (FRAMES, frames, HwFrame)                                                                      \
   X (STACKS, stacks, HwStack)                                                                      \
-  X (PROCESSES, processes, HwProcess)                                                              \
+  X (PROCESSES, processes, HwProcessInfo)                                                          \
   X (THREADS, threads, HwThread)                                                                   \
   X (METRICS, metrics, HwMetric)                                                                   \
   X (SPANS, spans, HwSpan)                                                                         \

@@ -201,7 +201,7 @@ hw_agent_reader_new (HwRecording *recording, const HwAgentMemory *memory, guint3
                      const char *name, int program_fd, const HwAgentReader *previous)
 {
   HwAgentReader *self = g_new0 (HwAgentReader, 1);
-  HwProcess process = { pid, hw_builder_intern_string (recording->builder, name, -1) };
+  HwProcessInfo process = { pid, hw_builder_intern_string (recording->builder, name, -1) };
 
   self->recording = recording;
   self->memory = *memory;
@@ -222,7 +222,7 @@ hw_agent_reader_new (HwRecording *recording, const HwAgentMemory *memory, guint3
   if (previous != NULL && previous->n_samples == 0 && recording->cpu_metric != HW_NONE) {
     self->process = previous->process;
     self->first.row = previous->first.row;
-    *(HwProcess *) hw_builder_edit (recording->builder, HW_TABLE_PROCESSES, self->process) =
+    *(HwProcessInfo *) hw_builder_edit (recording->builder, HW_TABLE_PROCESSES, self->process) =
         process;
   } else {
     self->process = hw_builder_add (recording->builder, HW_TABLE_PROCESSES, &process);

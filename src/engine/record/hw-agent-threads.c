@@ -280,7 +280,7 @@ hw_agent_reader_settle_ticks (HwAgentReader *self, gboolean all)
 void
 hw_agent_reader_read_clocks (HwAgentReader *self)
 {
-  const HwProcess *process =
+  const HwProcessInfo *process =
       hw_builder_get (self->recording->builder, HW_TABLE_PROCESSES, self->process);
   gint64 clock, seen;
 

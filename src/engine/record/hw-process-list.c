@@ -59,7 +59,7 @@ read_runtime (HwListedProcess *process)
   /* A .NET program that is one file has the runtime inside it, but still maps its code so. */
   static const struct {
     const char *mapped;
-    HwRuntime runtime;
+    HwRuntimeId runtime;
   } signs[] = {
     { "/libcoreclr.so", HW_RUNTIME_DOTNET },    { "/memfd:doublemapper", HW_RUNTIME_DOTNET },
     { "/mono-sgen", HW_RUNTIME_MONO },          { "/mono-boehm", HW_RUNTIME_MONO },

@@ -11,7 +11,7 @@ typedef struct {
   guint64 birth; /* tells it from a later process with the same id; never 0 */
   char *name;    /* these two are bytes from the process, not yet fit to show */
   char *command;
-  HwRuntime runtime;
+  HwRuntimeId runtime;
   double cpu; /* the processors that it kept busy since the list before, or else since its start */
 
   guint64 ticks; /* for the next list: its CPU time, and its address space's size */

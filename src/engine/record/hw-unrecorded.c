@@ -120,7 +120,7 @@ add_rows (HwUnrecorded *self, Process *process, guint32 pid)
   HwBuilder *builder = self->recording->builder;
 
   if (process->process == HW_NONE)
-    process->process = hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcess){ pid });
+    process->process = hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcessInfo){ pid });
   if (process->thread == HW_NONE)
     process->thread = hw_builder_add (
         builder, HW_TABLE_THREADS,
@@ -148,7 +148,8 @@ set_group (HwUnrecorded *self, Process *process, HwString name, HwObstacle obsta
   group->n_processes += process->is_counted;
   group->cpu += process->own_cpu;
 
-  ((HwProcess *) hw_builder_edit (self->recording->builder, HW_TABLE_PROCESSES, process->process))
+  ((HwProcessInfo *) hw_builder_edit (self->recording->builder, HW_TABLE_PROCESSES,
+                                      process->process))
       ->name = name;
   edit_thread (self, process)->name = name;
 }

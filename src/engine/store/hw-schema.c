@@ -49,8 +49,8 @@ static const HwField stacks[] = {
 };
 
 static const HwField processes[] = {
-  FIELD (HwProcess, pid, NUMBER, 0),
-  FIELD (HwProcess, name, STRING, 0),
+  FIELD (HwProcessInfo, pid, NUMBER, 0),
+  FIELD (HwProcessInfo, name, STRING, 0),
 };
 
 static const HwField threads[] = {

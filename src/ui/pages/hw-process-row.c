@@ -23,7 +23,7 @@ struct _HwProcessRow {
 G_DEFINE_FINAL_TYPE (HwProcessRow, hw_process_row, GTK_TYPE_LIST_BOX_ROW)
 
 static const char *
-get_runtime_title (HwRuntime runtime)
+get_runtime_title (HwRuntimeId runtime)
 {
   if (runtime == HW_RUNTIME_NATIVE)
     return C_ ("runtime", "Native");

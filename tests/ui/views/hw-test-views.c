@@ -59,9 +59,9 @@ hw_test_server_new (void)
   hw_builder_intern_metric (builder, "cpu", HW_UNIT_NANOSECONDS);
   hw_builder_intern_metric (builder, "samples", HW_UNIT_COUNT);
   hw_builder_add (builder, HW_TABLE_PROCESSES,
-                  &(HwProcess){ 100, hw_builder_intern_string (builder, "server", -1) });
+                  &(HwProcessInfo){ 100, hw_builder_intern_string (builder, "server", -1) });
   hw_builder_add (builder, HW_TABLE_PROCESSES,
-                  &(HwProcess){ 200, hw_builder_intern_string (builder, "helper", -1) });
+                  &(HwProcessInfo){ 200, hw_builder_intern_string (builder, "helper", -1) });
   add_thread (builder, 0, 100, "server", 0);
   add_thread (builder, 0, 101, "worker", 0);
   add_thread (builder, 0, 102, "idle", 100);

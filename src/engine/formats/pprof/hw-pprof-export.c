@@ -71,7 +71,7 @@ static void
 add_labels (Writer *self, HwPprof__Sample *sample, HwPprof__Label *labels, guint32 row)
 {
   const HwThread *thread = &self->profile->threads[row];
-  const HwProcess *process = &self->profile->processes[thread->process];
+  const HwProcessInfo *process = &self->profile->processes[thread->process];
   g_autofree char *pid = g_strdup_printf ("%.0u", process->pid);
   g_autofree char *tid = g_strdup_printf ("%.0u", thread->tid);
   const char *pairs[MAX_LABELS][2] = {

@@ -142,7 +142,8 @@ intern_group (Overlay *self, const char *name)
 
   if (thread == HW_NONE) {
     HwString string = hw_builder_intern_string (self->builder, name, -1);
-    guint32 process = hw_builder_add (self->builder, HW_TABLE_PROCESSES, &(HwProcess){ 0, string });
+    guint32 process =
+        hw_builder_add (self->builder, HW_TABLE_PROCESSES, &(HwProcessInfo){ 0, string });
 
     thread = hw_builder_add (self->builder, HW_TABLE_THREADS,
                              &(HwThread){ .end = -1, .process = process, .name = string });

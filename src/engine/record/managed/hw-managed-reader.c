@@ -14,7 +14,7 @@ struct _Place {
 
 typedef struct {
   HwAgentReader *reader;
-  HwRuntime runtime;
+  HwRuntimeId runtime;
   HwManagedNames *names;
   HwCodeMap *map;
   GHashTable *places; /* by word */
@@ -58,7 +58,7 @@ hw_managed_reader_get_names (HwAgentReader *reader)
   return get_part (reader)->names;
 }
 
-HwRuntime
+HwRuntimeId
 hw_managed_reader_get_runtime (HwAgentReader *reader)
 {
   return get_part (reader)->runtime;

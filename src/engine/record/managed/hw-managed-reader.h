@@ -15,7 +15,7 @@ HwCodeMap *hw_managed_reader_get_code_map (HwAgentReader *reader);
 HwManagedNames *hw_managed_reader_get_names (HwAgentReader *reader);
 
 /* The runtime whose agent has said hello, or 0. */
-HwRuntime hw_managed_reader_get_runtime (HwAgentReader *reader);
+HwRuntimeId hw_managed_reader_get_runtime (HwAgentReader *reader);
 
 /* As hw_agent_reader_intern_frame(), for a method's word or an address outside every module. The
  * frame of an address that is not yet known gets its name when that is announced. */

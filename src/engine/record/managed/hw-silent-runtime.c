@@ -55,7 +55,7 @@ free_watch (gpointer part)
 static char *
 read_process_file (Watch *self, const char *name, gsize *length)
 {
-  const HwProcess *process =
+  const HwProcessInfo *process =
       hw_builder_get (self->reader->recording->builder, HW_TABLE_PROCESSES, self->reader->process);
   g_autofree char *program = g_strdup_printf ("/proc/%u/exe", process->pid);
   g_autofree char *path = g_strdup_printf ("/proc/%u/%s", process->pid, name);

@@ -107,7 +107,7 @@ hw_tasks_get_row (HwTasks *self, guint32 pid, guint32 tid)
 
   if (process->row == HW_NONE)
     process->row =
-        hw_builder_add (self->builder, HW_TABLE_PROCESSES, &(HwProcess){ pid, process->name });
+        hw_builder_add (self->builder, HW_TABLE_PROCESSES, &(HwProcessInfo){ pid, process->name });
   if (thread->row == HW_NONE)
     thread->row =
         hw_builder_add (self->builder, HW_TABLE_THREADS,

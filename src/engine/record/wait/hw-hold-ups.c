@@ -38,7 +38,7 @@ static void
 read_totals (HwHoldUps *self, guint32 row, gint64 now)
 {
   const HwThread *facts = hw_builder_get (self->builder, HW_TABLE_THREADS, row);
-  const HwProcess *process = hw_builder_get (self->builder, HW_TABLE_PROCESSES, facts->process);
+  const HwProcessInfo *process = hw_builder_get (self->builder, HW_TABLE_PROCESSES, facts->process);
   Thread *thread = &g_array_index (self->threads, Thread, row);
   HwTask task = { process->pid, facts->tid, -1 };
   gint64 n_blocks = hw_task_count_blocks (&task);

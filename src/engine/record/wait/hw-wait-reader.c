@@ -52,7 +52,7 @@ free_thread (gpointer data)
 static gpointer
 create (HwAgentReader *reader)
 {
-  const HwProcess *process =
+  const HwProcessInfo *process =
       hw_builder_get (reader->recording->builder, HW_TABLE_PROCESSES, reader->process);
   Waits *self;
 
