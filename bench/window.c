@@ -7,8 +7,8 @@
  * Times are in milliseconds, and end when the frame has been handed to the server. */
 
 #include "ui/shell/hw-shell-test.h"
-#include "ui/timeline/hw-timeline-canvas.h"
 #include "ui/views/flame/hw-flame-graph.h"
+#include "ui/views/timeline/hw-timeline-canvas.h"
 
 #include <stdio.h>
 #include <sys/resource.h>

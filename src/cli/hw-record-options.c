@@ -87,7 +87,7 @@ hw_record_options_parse (int argc, char **argv, HwOptions *options, GError **err
     { "events", 0, 0, G_OPTION_ARG_FILENAME, &events,
       N_("The .NET and Mono events to record, separated by commas, or none"), N_("LIST") },
     { "snapshot-interval", 0, 0, G_OPTION_ARG_FILENAME, &snapshot_interval,
-      N_("The time between an exact mode’s data sets (500)"), N_("MILLISECONDS") },
+      N_("The time between an exact mode’s snapshots (500)"), N_("MILLISECONDS") },
     { "alloc-interval", 0, 0, G_OPTION_ARG_FILENAME, &alloc_interval,
       N_("Estimate allocations from one sample in this many bytes"), N_("BYTES") },
     { "interval", 0, 0, G_OPTION_ARG_FILENAME, &interval,

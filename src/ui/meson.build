@@ -17,7 +17,6 @@ ui_deps = [gtk_dep, json_dep, model_dep]
 
 subdir('compat')
 subdir('analysis')
-subdir('timeline')
 subdir('views')
 subdir('state')
 subdir('pages')

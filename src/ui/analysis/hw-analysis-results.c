@@ -26,10 +26,10 @@ get_result (HwAnalysis *self, HwParts part)
 }
 
 /* Returns the request that @part last answered, if that had the same profile and query. */
-static const HwRequest *
-find_like_request (HwAnalysis *self, HwParts part, const HwRequest *request)
+static const HwJobRequest *
+find_like_request (HwAnalysis *self, HwParts part, const HwJobRequest *request)
 {
-  const HwRequest *last = hw_job_get_answered (get_job (self, part));
+  const HwJobRequest *last = hw_job_get_answered (get_job (self, part));
 
   if (last == NULL || last->profile != request->profile || last->outline)
     return NULL;
@@ -41,7 +41,7 @@ find_like_request (HwAnalysis *self, HwParts part, const HwRequest *request)
 static gboolean
 wants_outline (HwAnalysis *self, const HwQuery *query)
 {
-  const HwRequest *last = hw_job_get_answered (get_job (self, HW_PART_TREE));
+  const HwJobRequest *last = hw_job_get_answered (get_job (self, HW_PART_TREE));
 
   if (!query->invert || self->profile->n_stacks < STACKS_FOR_OUTLINE || self->search != NULL ||
       self->baseline != NULL || self->zoom_node != 0)
@@ -53,9 +53,9 @@ wants_outline (HwAnalysis *self, const HwQuery *query)
  * recompute it. It returns FALSE if there is nothing to ask. */
 
 static gboolean
-ask_tree (HwAnalysis *self, HwRequest *request)
+ask_tree (HwAnalysis *self, HwJobRequest *request)
 {
-  const HwRequest *last;
+  const HwJobRequest *last;
 
   if (self->baseline == NULL)
     hw_query_add_count (request->query, self->profile);
@@ -82,7 +82,7 @@ tree_result_free (TreeResult *result)
 }
 
 static gpointer
-make_tree (const HwRequest *request, GCancellable *cancellable, GError **error)
+make_tree (const HwJobRequest *request, GCancellable *cancellable, GError **error)
 {
   TreeResult *result = g_new0 (TreeResult, 1);
 
@@ -107,7 +107,7 @@ make_tree (const HwRequest *request, GCancellable *cancellable, GError **error)
 }
 
 static gboolean
-ask_functions (HwAnalysis *self, HwRequest *request)
+ask_functions (HwAnalysis *self, HwJobRequest *request)
 {
   hw_query_add_count (request->query, self->profile);
   request->query->invert = FALSE;
@@ -117,7 +117,7 @@ ask_functions (HwAnalysis *self, HwRequest *request)
 }
 
 static gpointer
-make_functions (const HwRequest *request, GCancellable *cancellable, GError **error)
+make_functions (const HwJobRequest *request, GCancellable *cancellable, GError **error)
 {
   return hw_function_list_new (request->profile, request->query, cancellable, error);
 }
@@ -136,7 +136,7 @@ has_function (HwAnalysis *self)
 }
 
 static gboolean
-ask_hottest (HwAnalysis *self, HwRequest *request)
+ask_hottest (HwAnalysis *self, HwJobRequest *request)
 {
   const HwCallers *callers = hw_analysis_get_callers (self);
 
@@ -145,7 +145,7 @@ ask_hottest (HwAnalysis *self, HwRequest *request)
 }
 
 static gboolean
-ask_about_selection (HwAnalysis *self, HwRequest *request)
+ask_about_selection (HwAnalysis *self, HwJobRequest *request)
 {
   flatten (request->query);
   hw_query_add_count (request->query, self->profile);
@@ -154,20 +154,20 @@ ask_about_selection (HwAnalysis *self, HwRequest *request)
 }
 
 static gpointer
-make_callers (const HwRequest *request, GCancellable *cancellable, GError **error)
+make_callers (const HwJobRequest *request, GCancellable *cancellable, GError **error)
 {
   return hw_callers_new (request->profile, request->query, request->function, cancellable, error);
 }
 
 static gpointer
-make_lines (const HwRequest *request, GCancellable *cancellable, GError **error)
+make_lines (const HwJobRequest *request, GCancellable *cancellable, GError **error)
 {
   return hw_line_costs_new (request->profile, request->query, request->function, cancellable,
                             error);
 }
 
 static gboolean
-ask_timeline (HwAnalysis *self, HwRequest *request)
+ask_timeline (HwAnalysis *self, HwJobRequest *request)
 {
   flatten (request->query);
   request->query->from = HW_TIME_MIN;
@@ -181,7 +181,7 @@ ask_timeline (HwAnalysis *self, HwRequest *request)
 }
 
 static gpointer
-make_timeline (const HwRequest *request, GCancellable *cancellable, GError **error)
+make_timeline (const HwJobRequest *request, GCancellable *cancellable, GError **error)
 {
   if (request->timeline != NULL)
     return hw_timeline_search (request->timeline, request->search, cancellable, error);
@@ -189,7 +189,7 @@ make_timeline (const HwRequest *request, GCancellable *cancellable, GError **err
 }
 
 static gboolean
-ask_chart (HwAnalysis *self, HwRequest *request)
+ask_chart (HwAnalysis *self, HwJobRequest *request)
 {
   HwTimeline *timeline = hw_analysis_get_timeline (self);
   g_autofree guint8 *chosen = NULL;
@@ -210,26 +210,26 @@ ask_chart (HwAnalysis *self, HwRequest *request)
 }
 
 static gpointer
-make_chart (const HwRequest *request, GCancellable *cancellable, GError **error)
+make_chart (const HwJobRequest *request, GCancellable *cancellable, GError **error)
 {
   return hw_flame_chart_new (request->profile, request->query, request->thread, cancellable, error);
 }
 
 static gboolean
-ask_summary (HwAnalysis *self, HwRequest *request)
+ask_summary (HwAnalysis *self, HwJobRequest *request)
 {
   request->query = NULL;
   return TRUE;
 }
 
 static gpointer
-make_summary (const HwRequest *request, GCancellable *cancellable, GError **error)
+make_summary (const HwJobRequest *request, GCancellable *cancellable, GError **error)
 {
   return hw_summary_new (request->profile, cancellable, error);
 }
 
 static gboolean
-ask_events (HwAnalysis *self, HwRequest *request)
+ask_events (HwAnalysis *self, HwJobRequest *request)
 {
   flatten (request->query);
   g_ptr_array_set_size (request->query->transforms, 0);
@@ -237,13 +237,13 @@ ask_events (HwAnalysis *self, HwRequest *request)
 }
 
 static gpointer
-make_events (const HwRequest *request, GCancellable *cancellable, GError **error)
+make_events (const HwJobRequest *request, GCancellable *cancellable, GError **error)
 {
   return hw_event_list_new (request->profile, request->query, cancellable, error);
 }
 
 static gboolean
-ask_types (HwAnalysis *self, HwRequest *request)
+ask_types (HwAnalysis *self, HwJobRequest *request)
 {
   flatten (request->query);
   hw_query_set_metric (request->query, NULL);
@@ -252,13 +252,13 @@ ask_types (HwAnalysis *self, HwRequest *request)
 }
 
 static gpointer
-make_types (const HwRequest *request, GCancellable *cancellable, GError **error)
+make_types (const HwJobRequest *request, GCancellable *cancellable, GError **error)
 {
   return hw_type_list_new (request->profile, request->query, cancellable, error);
 }
 
 static gboolean
-ask_coverage (HwAnalysis *self, HwRequest *request)
+ask_coverage (HwAnalysis *self, HwJobRequest *request)
 {
   flatten (request->query);
   hw_query_set_metric (request->query, NULL);
@@ -266,13 +266,13 @@ ask_coverage (HwAnalysis *self, HwRequest *request)
 }
 
 static gpointer
-make_coverage (const HwRequest *request, GCancellable *cancellable, GError **error)
+make_coverage (const HwJobRequest *request, GCancellable *cancellable, GError **error)
 {
   return hw_coverage_new (request->profile, request->query, cancellable, error);
 }
 
 static const struct {
-  gboolean (*ask) (HwAnalysis *self, HwRequest *request);
+  gboolean (*ask) (HwAnalysis *self, HwJobRequest *request);
   HwJobFunc make;
   GDestroyNotify free;
   HwParts needed_by;
@@ -309,7 +309,7 @@ hw_analysis_submit_jobs (HwAnalysis *self, gboolean urgent)
   for (guint i = 0; self->profile != NULL && i < HW_N_RESULTS; i++) {
     if (wanted & ((1U << i) | results[i].needed_by)) {
       g_autoptr (HwQuery) query = hw_query_copy (self->query);
-      HwRequest request = { .profile = self->profile, .query = query };
+      HwJobRequest request = { .profile = self->profile, .query = query };
 
       if (results[i].ask (self, &request))
         hw_job_submit (self->jobs[i], &request, urgent);
@@ -380,7 +380,7 @@ hw_analysis_get_chart (HwAnalysis *self)
 HwLineCosts *
 hw_analysis_get_lines (HwAnalysis *self)
 {
-  const HwRequest *asked = hw_job_get_answered (get_job (self, HW_PART_LINES));
+  const HwJobRequest *asked = hw_job_get_answered (get_job (self, HW_PART_LINES));
 
   /* Another function's file would flash up, and be read for nothing. */
   if (asked == NULL || !hw_key_equal (asked->function, self->selection))

@@ -6,18 +6,18 @@ struct _HwJob {
   HwJobDone done; /* NULL once the owner has let go */
   gpointer user_data;
 
-  HwRequest *waiting;
-  HwRequest *running;
+  HwJobRequest *waiting;
+  HwJobRequest *running;
   GCancellable *cancellable;
-  HwRequest *answered;
+  HwJobRequest *answered;
   gpointer result;
   GError *error;
 };
 
-static HwRequest *
-request_copy (const HwRequest *request)
+static HwJobRequest *
+request_copy (const HwJobRequest *request)
 {
-  HwRequest *copy = g_memdup2 (request, sizeof *request);
+  HwJobRequest *copy = g_memdup2 (request, sizeof *request);
 
   copy->profile = hw_profile_ref (request->profile);
   copy->baseline = request->baseline ? hw_profile_ref (request->baseline) : NULL;
@@ -31,7 +31,7 @@ request_copy (const HwRequest *request)
 }
 
 static void
-request_free (HwRequest *request)
+request_free (HwJobRequest *request)
 {
   g_clear_pointer (&request->profile, hw_profile_unref);
   g_clear_pointer (&request->baseline, hw_profile_unref);
@@ -45,7 +45,7 @@ request_free (HwRequest *request)
 }
 
 static gboolean
-same_question (const HwRequest *a, const HwRequest *b)
+same_question (const HwJobRequest *a, const HwJobRequest *b)
 {
   return a->baseline == b->baseline && a->search == b->search && a->thread == b->thread &&
          a->normalise == b->normalise && a->outline == b->outline &&
@@ -135,9 +135,9 @@ hw_job_free (HwJob *self)
 }
 
 void
-hw_job_submit (HwJob *self, const HwRequest *request, gboolean urgent)
+hw_job_submit (HwJob *self, const HwJobRequest *request, gboolean urgent)
 {
-  const HwRequest *last = self->waiting ? self->waiting : self->running;
+  const HwJobRequest *last = self->waiting ? self->waiting : self->running;
 
   if (last == NULL)
     last = self->answered;
@@ -172,7 +172,7 @@ hw_job_get_error (HwJob *self)
   return self->error;
 }
 
-const HwRequest *
+const HwJobRequest *
 hw_job_get_answered (HwJob *self)
 {
   return self->answered;

@@ -22,10 +22,11 @@ typedef struct {
   HwCallTree *tree;
   HwDiff *diff;
   HwTimeline *timeline;
-} HwRequest;
+} HwJobRequest;
 
 typedef struct _HwJob HwJob;
-typedef gpointer (*HwJobFunc) (const HwRequest *request, GCancellable *cancellable, GError **error);
+typedef gpointer (*HwJobFunc) (const HwJobRequest *request, GCancellable *cancellable,
+                               GError **error);
 /* Called when a run ends. @has_result is FALSE if it was cancelled. */
 typedef void (*HwJobDone) (HwJob *job, gboolean has_result, gpointer user_data);
 
@@ -36,10 +37,10 @@ void hw_job_free (HwJob *self);
 /* Copies @request, and does nothing if it is the same as the last. A run under way is cancelled if
  * @urgent and the question has changed. A mere later snapshot never cancels, or a slow query would
  * never finish while recording. */
-void hw_job_submit (HwJob *self, const HwRequest *request, gboolean urgent);
+void hw_job_submit (HwJob *self, const HwJobRequest *request, gboolean urgent);
 gboolean hw_job_is_busy (HwJob *self);
 
 /* These belong to @self until its next result, and are NULL before the first. */
 gpointer hw_job_get_result (HwJob *self);
 const GError *hw_job_get_error (HwJob *self);
-const HwRequest *hw_job_get_answered (HwJob *self);
+const HwJobRequest *hw_job_get_answered (HwJob *self);

@@ -7,7 +7,7 @@
 #include "engine/query/hw-text.h"
 #include "ui/pages/hw-plain-text.h"
 #include "ui/state/hw-user-path.h"
-#include "ui/views/common/hw-look.h"
+#include "ui/views/common/hw-style.h"
 #include "ui/views/hw-analysis-view.h"
 
 #include <glib/gi18n.h>

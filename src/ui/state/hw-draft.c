@@ -28,7 +28,7 @@ dup_root (void)
 }
 
 /* Where files cannot be locked at all, nothing is held: better to offer a recording twice than to
- * make none. @operation is LOCK_SH for a look that keeps no other looker out. */
+ * make none. @operation is LOCK_SH for a reader, which keeps no other reader out. */
 static HwDraft *
 lock_folder (const char *folder, int operation)
 {

@@ -148,7 +148,7 @@ read_environment (HwSetup *self, HwOptions *options, GError **error)
 static gboolean
 read_process (HwSetup *self, HwOptions *options, GError **error)
 {
-  if (hw_setup_get_target (self) != HW_TARGET_PROCESS)
+  if (hw_setup_get_target (self) != HW_SETUP_TARGET_PROCESS)
     return TRUE;
 
   options->pid = hw_setup_get_process (self)->pid;
@@ -161,7 +161,7 @@ read_process (HwSetup *self, HwOptions *options, GError **error)
 static gboolean
 read_mode (HwSetup *self, HwOptions *options, GError **error)
 {
-  options->all = hw_setup_get_target (self) == HW_TARGET_SYSTEM;
+  options->all = hw_setup_get_target (self) == HW_SETUP_TARGET_SYSTEM;
   options->modes = hw_setup_get_mode (self)->flags;
   return hw_setup_check_choices (self, error);
 }

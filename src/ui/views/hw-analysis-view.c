@@ -4,21 +4,21 @@
 
 #include "engine/query/hw-exact.h"
 #include "engine/query/hw-text.h"
-#include "ui/timeline/hw-timeline-view.h"
 #include "ui/views/bars/hw-filter-bar.h"
 #include "ui/views/bars/hw-search-bar.h"
 #include "ui/views/bars/hw-status-bar.h"
-#include "ui/views/common/hw-look.h"
 #include "ui/views/common/hw-menu.h"
-#include "ui/views/compare/hw-changes-page.h"
+#include "ui/views/common/hw-style.h"
 #include "ui/views/events/hw-events-page.h"
 #include "ui/views/flame/hw-flame-page.h"
 #include "ui/views/hw-details.h"
 #include "ui/views/source/hw-source-page.h"
+#include "ui/views/table/hw-changes-page.h"
 #include "ui/views/table/hw-coverage-page.h"
 #include "ui/views/table/hw-functions-page.h"
 #include "ui/views/table/hw-tree-page.h"
 #include "ui/views/table/hw-types-page.h"
+#include "ui/views/timeline/hw-timeline-view.h"
 
 #include <glib/gi18n.h>
 
@@ -349,7 +349,7 @@ hw_analysis_view_init (HwAnalysisView *self)
 {
   g_autoptr (GMenuModel) menu = hw_menu_load ("view_menu");
 
-  hw_look_install ();
+  hw_style_install ();
   gtk_widget_init_template (GTK_WIDGET (self));
   gtk_menu_button_set_menu_model (self->view_button, menu);
   gtk_menu_button_set_create_popup_func (self->pages_button, list_pages, self, NULL);

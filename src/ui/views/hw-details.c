@@ -4,7 +4,7 @@
 
 #include "engine/query/hw-exact.h"
 #include "engine/query/hw-text.h"
-#include "ui/views/common/hw-look.h"
+#include "ui/views/common/hw-style.h"
 #include "ui/views/common/hw-swatch.h"
 
 #include <glib/gi18n.h>
@@ -128,7 +128,7 @@ show_row (HwDetails *self, GtkListBox *list, guint index, HwProfile *profile,
                            hw_search_matches (search, hw_item_get_name (profile, call->item)));
   hw_label_take_text (row->share, hw_text_percent (call->share, HW_TEXT_LOCAL));
   hw_swatch_set_share (row->bar, call->share);
-  hw_swatch_set_colour (row->bar, hw_look_get_swatch (self->analysis, profile, call->item));
+  hw_swatch_set_colour (row->bar, hw_style_get_swatch (self->analysis, profile, call->item));
   return row;
 }
 
@@ -230,7 +230,7 @@ show_identity (HwDetails *self, const HwProfile *profile, HwItem item)
   hw_label_take_text (self->name, name);
   hw_label_take_text (self->module,
                       *module ? g_strdup_printf ("%s · %s", module, kind) : g_strdup (kind));
-  hw_swatch_set_colour (self->swatch, hw_look_get_swatch (self->analysis, profile, item));
+  hw_swatch_set_colour (self->swatch, hw_style_get_swatch (self->analysis, profile, item));
   hw_label_take_text (self->place, dup_place (profile, function));
   gtk_widget_set_visible (self->source_button, gtk_widget_get_visible (GTK_WIDGET (self->place)));
 }

@@ -5,7 +5,7 @@
     <file alias="hw-menus.ui">common/hw-menus.ui</file>
     <file>bars/hw-search-bar.ui</file>
     <file>bars/hw-status-bar.ui</file>
-    <file>compare/hw-compare-view.ui</file>
+    <file>hw-compare-view.ui</file>
     <file>flame/hw-flame-page.ui</file>
     <file>hw-analysis-view.ui</file>
     <file>hw-details.ui</file>

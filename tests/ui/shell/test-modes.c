@@ -6,8 +6,8 @@
 #include "engine/record/hw-modes.h"
 #include "support/hw-test-managed.h"
 #include "ui/shell/hw-window-private.h"
-#include "ui/timeline/hw-timeline-canvas.h"
 #include "ui/views/source/hw-cost-gutter.h"
+#include "ui/views/timeline/hw-timeline-canvas.h"
 
 #include <glib/gstdio.h>
 

@@ -4,9 +4,9 @@
 
 #include "ui/shell/hw-compare-window.h"
 #include "ui/state/hw-settings.h"
-#include "ui/timeline/hw-timeline-canvas.h"
 #include "ui/views/flame/hw-flame-graph.h"
 #include "ui/views/table/hw-tree-page.h"
+#include "ui/views/timeline/hw-timeline-canvas.h"
 
 #include <glib/gstdio.h>
 

@@ -98,17 +98,17 @@ test_targets (void)
                                             TRUE, "alloc-interval", 4096, "cover", "lib*", NULL);
 
   hw_setup_set_process (setup, &(HwListedProcess){ .pid = 42, .birth = 7 });
-  for (HwTarget target = 0; target < G_N_ELEMENTS (targets); target++) {
+  for (HwSetupTarget target = 0; target < G_N_ELEMENTS (targets); target++) {
     for (const HwChoice *mode = hw_modes_list (); mode->name != NULL; mode++) {
       g_autoptr (HwOptions) options = read_as (setup, targets[target], mode->name);
-      gboolean starts = target == HW_TARGET_PROGRAM;
+      gboolean starts = target == HW_SETUP_TARGET_PROGRAM;
       guint modes = starts ? mode->flags : HW_MODE_CPU;
 
       g_assert_cmpuint (options->modes, ==, modes);
       g_assert_cmpint (options->command != NULL, ==, starts);
-      g_assert_cmpuint (options->pid, ==, target == HW_TARGET_PROCESS ? 42 : 0);
-      g_assert_cmpuint (options->birth, ==, target == HW_TARGET_PROCESS ? 7 : 0);
-      g_assert_cmpint (options->all, ==, target == HW_TARGET_SYSTEM);
+      g_assert_cmpuint (options->pid, ==, target == HW_SETUP_TARGET_PROCESS ? 42 : 0);
+      g_assert_cmpuint (options->birth, ==, target == HW_SETUP_TARGET_PROCESS ? 7 : 0);
+      g_assert_cmpint (options->all, ==, target == HW_SETUP_TARGET_SYSTEM);
       g_assert_cmpint (options->kernel, ==, modes == HW_MODE_CPU);
       g_assert_cmpint (options->loading, ==, starts && modes == HW_MODE_CPU);
       g_assert_cmpint (options->fold_recursion, ==, (modes & HW_MODE_CALLS) != 0);

@@ -1,7 +1,7 @@
 /* The drawings under the desktop's settings for high contrast, large text, reduced motion and a
  * right-to-left language. */
-#include "ui/timeline/hw-timeline-canvas.h"
 #include "ui/views/hw-test-views.h"
+#include "ui/views/timeline/hw-timeline-canvas.h"
 
 /* The green of a pixel of what @widget draws, on white. */
 static int

@@ -1,10 +1,10 @@
 /* The Events page and the timeline's event lanes. */
 #include "engine/formats/hw-formats.h"
 #include "support/hw-test-managed.h"
-#include "ui/timeline/hw-timeline-canvas.h"
-#include "ui/timeline/hw-timeline-text.h"
 #include "ui/views/events/hw-events-page.h"
 #include "ui/views/hw-test-views.h"
+#include "ui/views/timeline/hw-timeline-canvas.h"
+#include "ui/views/timeline/hw-timeline-text.h"
 
 static void
 add_span (HwBuilder *builder, const char *category, const char *name, int from, int to,

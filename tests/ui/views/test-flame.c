@@ -1,5 +1,5 @@
 /* Drives the flame graph, the search and the transforms with a real pointer and keys. */
-#include "ui/views/common/hw-look.h"
+#include "ui/views/common/hw-style.h"
 #include "ui/views/hw-test-views.h"
 
 #define WIDTH(view, name) hw_test_view_frame (view, name).size.width
@@ -336,7 +336,7 @@ test_pixels (void)
   for (guint32 node = 1, sum = 0; node < tree->n_nodes; node += tree->nodes[node].size) {
     guint32 wanted = hw_colour_to_rgb (
         hw_colour_for_item (tree->profile, tree->nodes[node].item, HW_COLOUR_BY_KIND,
-                            hw_look_of (GTK_WIDGET (view.view)).dark));
+                            hw_palette_of (GTK_WIDGET (view.view)).dark));
     guint32 found;
 
     sum += tree->nodes[node].total / HW_MS;

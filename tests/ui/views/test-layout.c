@@ -1,9 +1,9 @@
 /* The arithmetic behind the views, and the running of queries, without a display. */
 #include "support/hw-test-profile.h"
 #include "ui/analysis/hw-job.h"
-#include "ui/timeline/hw-ruler.h"
 #include "ui/views/flame/hw-flame-layout.h"
 #include "ui/views/table/hw-tree-rows.h"
+#include "ui/views/timeline/hw-ruler.h"
 
 #include <math.h>
 
@@ -107,12 +107,12 @@ test_flame (void)
   g_assert_cmpuint (hw_flame_layout_tree (tree, &(HwFlameWindow){ all, 2, 0, HW_NONE }, NULL), ==,
                     2);
 
-  g_assert_cmpuint (hw_flame_layout_step (tree, 0, find (tree, "x"), HW_STEP_RIGHT, 0), ==,
+  g_assert_cmpuint (hw_flame_layout_step (tree, 0, find (tree, "x"), HW_FLAME_STEP_RIGHT, 0), ==,
                     find (tree, "y"));
-  g_assert_cmpuint (hw_flame_layout_step (tree, 0, find (tree, "f"), HW_STEP_LEFT, 10), ==,
+  g_assert_cmpuint (hw_flame_layout_step (tree, 0, find (tree, "f"), HW_FLAME_STEP_LEFT, 10), ==,
                     find (tree, "a"));
   g_assert_cmpuint (
-      hw_flame_layout_step (tree, find (tree, "a"), find (tree, "x"), HW_STEP_RIGHT, 0), ==,
+      hw_flame_layout_step (tree, find (tree, "a"), find (tree, "x"), HW_FLAME_STEP_RIGHT, 0), ==,
       find (tree, "x"));
 
   /* Children that outweigh their parent stay within it. */
@@ -181,7 +181,7 @@ static GThread *main_thread;
 static GAsyncQueue *gate;
 
 static gpointer
-answer_when_let (const HwRequest *request, GCancellable *cancellable, GError **error)
+answer_when_let (const HwJobRequest *request, GCancellable *cancellable, GError **error)
 {
   g_assert_true (g_thread_self () != main_thread);
   g_async_queue_pop (gate);
@@ -216,18 +216,18 @@ test_job (void)
   gate = g_async_queue_new ();
 
   /* Later snapshots neither cancel a run nor pile up behind it. */
-  hw_job_submit (job, &(HwRequest){ .profile = one }, TRUE);
-  hw_job_submit (job, &(HwRequest){ .profile = two }, TRUE);
-  hw_job_submit (job, &(HwRequest){ .profile = three }, TRUE);
+  hw_job_submit (job, &(HwJobRequest){ .profile = one }, TRUE);
+  hw_job_submit (job, &(HwJobRequest){ .profile = two }, TRUE);
+  hw_job_submit (job, &(HwJobRequest){ .profile = three }, TRUE);
   finish (job);
   g_assert_cmpstr (log->str, ==, "0 of 1; 0 of 3; ");
 
-  hw_job_submit (job, &(HwRequest){ .profile = three }, TRUE);
+  hw_job_submit (job, &(HwJobRequest){ .profile = three }, TRUE);
   g_assert_false (hw_job_is_busy (job));
 
   g_string_truncate (log, 0);
-  hw_job_submit (job, &(HwRequest){ .profile = three, .thread = 1 }, TRUE);
-  hw_job_submit (job, &(HwRequest){ .profile = three, .thread = 2 }, TRUE);
+  hw_job_submit (job, &(HwJobRequest){ .profile = three, .thread = 1 }, TRUE);
+  hw_job_submit (job, &(HwJobRequest){ .profile = three, .thread = 2 }, TRUE);
   finish (job);
   g_assert_cmpstr (log->str, ==, "cancelled; 2 of 3; ");
   hw_job_free (job);

@@ -1,6 +1,6 @@
 /* Drives the timeline, and saves and restores the state of the views. */
-#include "ui/timeline/hw-timeline-canvas.h"
 #include "ui/views/hw-test-views.h"
+#include "ui/views/timeline/hw-timeline-canvas.h"
 
 /* The lanes of the server, in order. */
 enum {

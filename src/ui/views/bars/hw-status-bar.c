@@ -4,7 +4,7 @@
 
 #include "engine/query/hw-exact.h"
 #include "engine/query/hw-text.h"
-#include "ui/views/common/hw-look.h"
+#include "ui/views/common/hw-style.h"
 
 #include <glib/gi18n.h>
 #include <math.h>

@@ -89,7 +89,7 @@ hw_placeholder_check (HwPlaceholder *self, HwAnalysis *analysis)
     cover (self, FALSE);
   else if (tree->profile->n_samples == 0 && hw_profile_is_exact (tree->profile))
     hw_placeholder_show (self, "hw-flame-symbolic", _ ("Nothing Counted"),
-                         _ ("Counts appear with each data set while the program runs."), NULL,
+                         _ ("Counts appear with each snapshot while the program runs."), NULL,
                          NULL);
   else if (tree->profile->n_samples == 0 &&
            (tree->profile->info.complete || tree->profile->info.end != HW_END_UNKNOWN))
@@ -101,7 +101,7 @@ hw_placeholder_check (HwPlaceholder *self, HwAnalysis *analysis)
     hw_placeholder_show (self, "hw-flame-symbolic", _ ("No Samples"),
                          _ ("Samples appear while the program is busy."), NULL, NULL);
   else if (hw_query_has_range (query) && hw_profile_is_exact (tree->profile))
-    hw_placeholder_show (self, "edit-find-symbolic", _ ("No Data Set Ends in This Range"),
+    hw_placeholder_show (self, "edit-find-symbolic", _ ("No Snapshot Ends in This Range"),
                          _ ("Drag across the end of a bar in the timeline."), _ ("Clear Range"),
                          "view.clear-range");
   else if (hw_query_has_range (query))

@@ -1,6 +1,6 @@
 #include "ui/views/common/hw-swatch.h"
 
-#include "ui/views/common/hw-look.h"
+#include "ui/views/common/hw-style.h"
 
 #include <math.h>
 

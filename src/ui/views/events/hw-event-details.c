@@ -3,8 +3,8 @@
 #include "ui/views/events/hw-event-details.h"
 
 #include "engine/query/hw-text.h"
-#include "ui/views/common/hw-look.h"
-#include "ui/views/events/hw-event-look.h"
+#include "ui/views/common/hw-style.h"
+#include "ui/views/events/hw-event-style.h"
 
 #include <glib/gi18n.h>
 

@@ -3,9 +3,9 @@
 #include "ui/views/events/hw-events-page.h"
 
 #include "engine/query/hw-text.h"
-#include "ui/views/common/hw-look.h"
+#include "ui/views/common/hw-style.h"
 #include "ui/views/events/hw-event-details.h"
-#include "ui/views/events/hw-event-look.h"
+#include "ui/views/events/hw-event-style.h"
 
 #include <glib/gi18n.h>
 
@@ -14,7 +14,7 @@
 #define DETAILS_WIDTH 300
 
 struct _HwEventsPage {
-  HwSheet parent_instance;
+  HwTableView parent_instance;
 
   HwEventList *list;
   GPtrArray *shown;   /* of the list's categories and rows */
@@ -25,7 +25,7 @@ struct _HwEventsPage {
   GtkWidget *side;
 };
 
-G_DEFINE_FINAL_TYPE (HwEventsPage, hw_events_page, HW_TYPE_SHEET)
+G_DEFINE_FINAL_TYPE (HwEventsPage, hw_events_page, HW_TYPE_TABLE_VIEW)
 
 enum {
   TOTAL,
@@ -34,7 +34,7 @@ enum {
   NAME
 };
 
-static const HwSheetColumn columns[] = {
+static const HwTableViewColumn columns[] = {
   { N_ ("Total"), HW_CELL_NUMBER },
   { N_ ("Count"), HW_CELL_NUMBER },
   { N_ ("Slowest"), HW_CELL_NUMBER },
@@ -42,9 +42,9 @@ static const HwSheetColumn columns[] = {
 };
 
 static const HwEventRow *
-get_row (HwSheet *sheet, guint position)
+get_row (HwTableView *table, guint position)
 {
-  return HW_EVENTS_PAGE (sheet)->shown->pdata[position];
+  return HW_EVENTS_PAGE (table)->shown->pdata[position];
 }
 
 static gint64
@@ -54,9 +54,9 @@ get_number (const HwEventRow *row, guint column)
 }
 
 static int
-compare (HwSheet *sheet, guint column, guint32 a, guint32 b)
+compare (HwTableView *table, guint column, guint32 a, guint32 b)
 {
-  const HwEventRow *rows = ((HwEventsPage *) sheet)->list->rows;
+  const HwEventRow *rows = ((HwEventsPage *) table)->list->rows;
 
   if (column == NAME)
     return g_ascii_strcasecmp (rows[a].name, rows[b].name);
@@ -73,7 +73,8 @@ is_open (HwEventsPage *self, const char *category)
 static guint32
 list_category (HwEventsPage *self, const HwEventRow *category, guint32 next)
 {
-  const HwSearch *search = hw_analysis_get_search (hw_sheet_get_analysis (HW_SHEET (self)));
+  const HwSearch *search =
+      hw_analysis_get_search (hw_table_view_get_analysis (HW_TABLE_VIEW (self)));
   g_autoptr (GArray) order = g_array_new (FALSE, FALSE, sizeof (guint32));
   const HwEventRow *rows = self->list->rows;
   guint32 first = next;
@@ -91,19 +92,19 @@ list_category (HwEventsPage *self, const HwEventRow *category, guint32 next)
   if (search == NULL && !is_open (self, category->category))
     return next;
 
-  hw_sheet_sort (HW_SHEET (self), (guint32 *) order->data, order->len, compare);
+  hw_table_view_sort (HW_TABLE_VIEW (self), (guint32 *) order->data, order->len, compare);
   for (guint i = 0; i < order->len; i++)
     g_ptr_array_add (self->shown, (gpointer) &rows[g_array_index (order, guint32, i)]);
   return next;
 }
 
 static guint
-hw_events_page_find_selection (HwSheet *sheet)
+hw_events_page_find_selection (HwTableView *table)
 {
-  HwEventsPage *self = HW_EVENTS_PAGE (sheet);
+  HwEventsPage *self = HW_EVENTS_PAGE (table);
 
   for (guint i = 0; self->category != NULL && i < self->shown->len; i++) {
-    const HwEventRow *row = get_row (sheet, i);
+    const HwEventRow *row = get_row (table, i);
 
     if (g_str_equal (row->category, self->category) && g_strcmp0 (row->name, self->name) == 0)
       return i;
@@ -112,10 +113,10 @@ hw_events_page_find_selection (HwSheet *sheet)
 }
 
 static guint
-hw_events_page_update (HwSheet *sheet, HwParts changed)
+hw_events_page_update (HwTableView *table, HwParts changed)
 {
-  HwEventsPage *self = HW_EVENTS_PAGE (sheet);
-  HwEventList *list = hw_analysis_get_events (hw_sheet_get_analysis (sheet));
+  HwEventsPage *self = HW_EVENTS_PAGE (table);
+  HwEventList *list = hw_analysis_get_events (hw_table_view_get_analysis (table));
   guint32 next = 0;
   guint position;
 
@@ -125,37 +126,37 @@ hw_events_page_update (HwSheet *sheet, HwParts changed)
   for (guint32 i = 0; list != NULL && i < list->n_categories; i++)
     next = list_category (self, &list->categories[i], next);
 
-  gtk_widget_set_visible (self->side,
-                          hw_analysis_get_flag (hw_sheet_get_analysis (sheet), "show-details"));
-  position = hw_events_page_find_selection (sheet);
+  gtk_widget_set_visible (
+      self->side, hw_analysis_get_flag (hw_table_view_get_analysis (table), "show-details"));
+  position = hw_events_page_find_selection (table);
   hw_event_details_show (self->details, list,
-                         position != HW_NONE ? get_row (sheet, position) : NULL);
+                         position != HW_NONE ? get_row (table, position) : NULL);
   return self->shown->len;
 }
 
 static void
 fill_name (HwEventsPage *self, guint position, HwCell *cell)
 {
-  const HwEventRow *row = get_row (HW_SHEET (self), position);
+  const HwEventRow *row = get_row (HW_TABLE_VIEW (self), position);
   gboolean has_names =
-      position + 1 < self->shown->len && get_row (HW_SHEET (self), position + 1)->name != NULL;
+      position + 1 < self->shown->len && get_row (HW_TABLE_VIEW (self), position + 1)->name != NULL;
 
   cell->text =
       row->name != NULL ? hw_text_printable (row->name) : hw_event_dup_title (row->category);
-  cell->colour = hw_event_get_colour (row->category, hw_look_of (GTK_WIDGET (self)).dark);
+  cell->colour = hw_event_get_colour (row->category, hw_palette_of (GTK_WIDGET (self)).dark);
   cell->has_colour = TRUE;
   cell->depth = row->name != NULL;
   cell->branch = row->name != NULL ? HW_BRANCH_LEAF : has_names ? HW_BRANCH_OPEN : HW_BRANCH_CLOSED;
 }
 
 static void
-hw_events_page_fill (HwSheet *sheet, guint position, guint column, HwCell *cell)
+hw_events_page_fill (HwTableView *table, guint position, guint column, HwCell *cell)
 {
   const HwMetric metric = { .unit = column == COUNT ? HW_UNIT_COUNT : HW_UNIT_NANOSECONDS };
-  gint64 number = get_number (get_row (sheet, position), column);
+  gint64 number = get_number (get_row (table, position), column);
 
   if (column == NAME)
-    fill_name (HW_EVENTS_PAGE (sheet), position, cell);
+    fill_name (HW_EVENTS_PAGE (table), position, cell);
   else if (number != 0)
     hw_cell_set_number (cell, &metric, number);
   else
@@ -163,10 +164,10 @@ hw_events_page_fill (HwSheet *sheet, guint position, guint column, HwCell *cell)
 }
 
 static void
-hw_events_page_select (HwSheet *sheet, guint position)
+hw_events_page_select (HwTableView *table, guint position)
 {
-  HwEventsPage *self = HW_EVENTS_PAGE (sheet);
-  const HwEventRow *row = get_row (sheet, position);
+  HwEventsPage *self = HW_EVENTS_PAGE (table);
+  const HwEventRow *row = get_row (table, position);
 
   g_free (self->category);
   g_free (self->name);
@@ -176,10 +177,10 @@ hw_events_page_select (HwSheet *sheet, guint position)
 }
 
 static void
-hw_events_page_set_open (HwSheet *sheet, guint position, gboolean open, gboolean all_below)
+hw_events_page_set_open (HwTableView *table, guint position, gboolean open, gboolean all_below)
 {
-  g_hash_table_insert (HW_EVENTS_PAGE (sheet)->opened,
-                       g_strdup (get_row (sheet, position)->category), GINT_TO_POINTER (open));
+  g_hash_table_insert (HW_EVENTS_PAGE (table)->opened,
+                       g_strdup (get_row (table, position)->category), GINT_TO_POINTER (open));
 }
 
 static void
@@ -198,18 +199,18 @@ hw_events_page_finalize (GObject *object)
 static void
 hw_events_page_class_init (HwEventsPageClass *klass)
 {
-  HwSheetClass *sheet_class = HW_SHEET_CLASS (klass);
+  HwTableViewClass *table_class = HW_TABLE_VIEW_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->finalize = hw_events_page_finalize;
-  sheet_class->columns = columns;
-  sheet_class->n_columns = G_N_ELEMENTS (columns);
-  sheet_class->result = HW_PART_EVENTS;
-  sheet_class->nothing = N_ ("No Events Here");
-  sheet_class->update = hw_events_page_update;
-  sheet_class->fill = hw_events_page_fill;
-  sheet_class->find_selection = hw_events_page_find_selection;
-  sheet_class->select = hw_events_page_select;
-  sheet_class->set_open = hw_events_page_set_open;
+  table_class->columns = columns;
+  table_class->n_columns = G_N_ELEMENTS (columns);
+  table_class->result = HW_PART_EVENTS;
+  table_class->nothing = N_ ("No Events Here");
+  table_class->update = hw_events_page_update;
+  table_class->fill = hw_events_page_fill;
+  table_class->find_selection = hw_events_page_find_selection;
+  table_class->select = hw_events_page_select;
+  table_class->set_open = hw_events_page_set_open;
 }
 
 static void
@@ -230,8 +231,8 @@ hw_events_page_new (HwAnalysis *analysis)
 
   self->side = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->details, "hscrollbar-policy",
                              GTK_POLICY_NEVER, "width-request", DETAILS_WIDTH, NULL);
-  hw_sheet_start (HW_SHEET (self), analysis, _ ("Events"),
-                  gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 0));
+  hw_table_view_start (HW_TABLE_VIEW (self), analysis, _ ("Events"),
+                       gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 0));
   table = g_object_ref (adw_bin_get_child (ADW_BIN (self)));
   adw_bin_set_child (ADW_BIN (self), NULL);
   adw_bin_set_child (ADW_BIN (self),

@@ -142,8 +142,8 @@ make_scene (HwFlameGraph *self, double height, double offset)
     .profile = get_profile (self),
     .diff = tree ? hw_analysis_get_diff (self->analysis) : NULL,
     .search = hw_analysis_get_search (self->analysis),
-    .scheme = hw_look_get_scheme (self->analysis),
-    .look = hw_look_of (GTK_WIDGET (self)),
+    .scheme = hw_style_get_scheme (self->analysis),
+    .palette = hw_palette_of (GTK_WIDGET (self)),
     .base = self->icicle ? MARGIN - offset : height - MARGIN + offset,
     .upward = !self->icicle,
     .zoom_row = tree ? tree->nodes[hw_analysis_get_zoom (self->analysis)].depth : 0,
@@ -355,7 +355,7 @@ hw_flame_graph_show_menu (HwCanvas *canvas, double x, double y)
 }
 
 static void
-walk (HwFlameGraph *self, HwStep step)
+walk (HwFlameGraph *self, HwFlameStep step)
 {
   HwViewport view = hw_canvas_get_target (HW_CANVAS (self));
   const HwFlameChart *chart = get_chart (self);
@@ -368,7 +368,7 @@ walk (HwFlameGraph *self, HwStep step)
     double pixel = hw_viewport_get_length (view) * (double) tree->nodes[0].total / get_width (self);
 
     box.node = hw_flame_layout_step (tree, zoom, has_box ? box.node : zoom,
-                                     has_box ? step : HW_STEP_CHILD, (gint64) pixel);
+                                     has_box ? step : HW_FLAME_STEP_CHILD, (gint64) pixel);
     if (box.node != 0)
       select_box (self, &box);
   } else if (chart != NULL && chart->n_levels > 0) {
@@ -417,13 +417,14 @@ hw_flame_graph_key (HwCanvas *canvas, guint keyval, GdkModifierType modifiers)
   switch (keyval) {
   case GDK_KEY_Up:
   case GDK_KEY_Down:
-    walk (self, (keyval == GDK_KEY_Up) == self->icicle ? HW_STEP_PARENT : HW_STEP_CHILD);
+    walk (self,
+          (keyval == GDK_KEY_Up) == self->icicle ? HW_FLAME_STEP_PARENT : HW_FLAME_STEP_CHILD);
     return TRUE;
   case GDK_KEY_Left:
   case GDK_KEY_Right:
     if (modifiers & GDK_SHIFT_MASK)
       return FALSE;
-    walk (self, keyval == GDK_KEY_Left ? HW_STEP_LEFT : HW_STEP_RIGHT);
+    walk (self, keyval == GDK_KEY_Left ? HW_FLAME_STEP_LEFT : HW_FLAME_STEP_RIGHT);
     return TRUE;
   case GDK_KEY_Return:
   case GDK_KEY_KP_Enter:

@@ -105,7 +105,7 @@ draw (const HwFlameImage *self)
   cairo_translate (cr, MARGIN, 0);
   hw_flame_painter_paint (painter, cr, &scene, boxes);
   cairo_set_operator (cr, CAIRO_OPERATOR_DEST_OVER);
-  hw_set_source_rgba (cr, &scene.look.background, 1);
+  hw_set_source_rgba (cr, &scene.palette.background, 1);
   cairo_paint (cr);
   cairo_destroy (cr);
   return surface;

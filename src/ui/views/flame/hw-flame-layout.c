@@ -174,16 +174,16 @@ hw_flame_layout_get_extent (const HwCallTree *tree, guint32 node)
 }
 
 guint32
-hw_flame_layout_step (const HwCallTree *tree, guint32 zoom, guint32 node, HwStep step,
+hw_flame_layout_step (const HwCallTree *tree, guint32 zoom, guint32 node, HwFlameStep step,
                       gint64 lightest)
 {
   const HwNode *nodes = tree->nodes;
   guint32 found = node;
 
-  if (step == HW_STEP_PARENT)
+  if (step == HW_FLAME_STEP_PARENT)
     return node == 0 ? 0 : nodes[node].parent;
 
-  if (step == HW_STEP_CHILD) {
+  if (step == HW_FLAME_STEP_CHILD) {
     for (guint32 c = node + 1; c < node + nodes[node].size; c += nodes[c].size) {
       if (c <= zoom && zoom < c + nodes[c].size)
         return c;
@@ -197,9 +197,9 @@ hw_flame_layout_step (const HwCallTree *tree, guint32 zoom, guint32 node, HwStep
     gboolean too_light = nodes[at].total < MAX (lightest, 1);
 
     if (!too_light && nodes[at].depth == nodes[node].depth) {
-      if (step == HW_STEP_RIGHT && at > node)
+      if (step == HW_FLAME_STEP_RIGHT && at > node)
         return at;
-      if (step == HW_STEP_LEFT && at < node)
+      if (step == HW_FLAME_STEP_LEFT && at < node)
         found = at;
     }
     at += too_light || nodes[at].depth >= nodes[node].depth ? nodes[at].size : 1;
@@ -208,22 +208,23 @@ hw_flame_layout_step (const HwCallTree *tree, guint32 zoom, guint32 node, HwStep
 }
 
 const HwBar *
-hw_flame_layout_step_bar (const HwFlameChart *chart, const HwBar *bar, guint32 *level, HwStep step)
+hw_flame_layout_step_bar (const HwFlameChart *chart, const HwBar *bar, guint32 *level,
+                          HwFlameStep step)
 {
   const HwBar *found = NULL;
   const HwBar *bars;
   guint32 n_bars = 0;
 
-  if (step == HW_STEP_LEFT || step == HW_STEP_RIGHT) {
+  if (step == HW_FLAME_STEP_LEFT || step == HW_FLAME_STEP_RIGHT) {
     bars = hw_flame_chart_get_bars (chart, *level, HW_TIME_MIN, HW_TIME_MAX, &n_bars);
-    if (step == HW_STEP_LEFT)
+    if (step == HW_FLAME_STEP_LEFT)
       return bar > bars ? bar - 1 : bar;
     return bar + 1 < bars + n_bars ? bar + 1 : bar;
   }
 
-  if (step == HW_STEP_PARENT ? *level == 0 : *level + 1 >= chart->n_levels)
+  if (step == HW_FLAME_STEP_PARENT ? *level == 0 : *level + 1 >= chart->n_levels)
     return bar;
-  bars = hw_flame_chart_get_bars (chart, step == HW_STEP_PARENT ? *level - 1 : *level + 1,
+  bars = hw_flame_chart_get_bars (chart, step == HW_FLAME_STEP_PARENT ? *level - 1 : *level + 1,
                                   bar->start, bar->end, &n_bars);
   for (guint32 i = 0; i < n_bars; i++) {
     if (found == NULL || bars[i].weight > found->weight)
@@ -231,6 +232,6 @@ hw_flame_layout_step_bar (const HwFlameChart *chart, const HwBar *bar, guint32 *
   }
   if (found == NULL)
     return bar;
-  *level += step == HW_STEP_PARENT ? -1 : 1;
+  *level += step == HW_FLAME_STEP_PARENT ? -1 : 1;
   return found;
 }

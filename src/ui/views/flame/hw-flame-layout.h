@@ -49,16 +49,16 @@ const HwFlameBox *hw_flame_layout_find (const GArray *boxes, double x, guint32 r
 HwViewport hw_flame_layout_get_extent (const HwCallTree *tree, guint32 node);
 
 typedef enum {
-  HW_STEP_PARENT,
-  HW_STEP_CHILD, /* the heaviest */
-  HW_STEP_LEFT,  /* the next in the same row, under whatever parent */
-  HW_STEP_RIGHT,
-} HwStep;
+  HW_FLAME_STEP_PARENT,
+  HW_FLAME_STEP_CHILD, /* the heaviest */
+  HW_FLAME_STEP_LEFT,  /* the next in the same row, under whatever parent */
+  HW_FLAME_STEP_RIGHT,
+} HwFlameStep;
 
 /* Returns the node that an arrow key leads to, or @node if there is none. Sideways, it stays under
  * @zoom and passes over what is lighter than @lightest. */
-guint32 hw_flame_layout_step (const HwCallTree *tree, guint32 zoom, guint32 node, HwStep step,
+guint32 hw_flame_layout_step (const HwCallTree *tree, guint32 zoom, guint32 node, HwFlameStep step,
                               gint64 lightest);
 /* The same for the bar @bar of the level *@level, which it changes. */
 const HwBar *hw_flame_layout_step_bar (const HwFlameChart *chart, const HwBar *bar, guint32 *level,
-                                       HwStep step);
+                                       HwFlameStep step);

@@ -4,8 +4,8 @@
 
 #include "engine/query/hw-exact.h"
 #include "engine/query/hw-text.h"
-#include "ui/views/common/hw-look.h"
 #include "ui/views/common/hw-placeholder.h"
+#include "ui/views/common/hw-style.h"
 #include "ui/views/common/hw-swatch.h"
 #include "ui/views/flame/hw-flame-layout.h"
 
@@ -59,7 +59,7 @@ static void
 list_colours (HwFlamePage *self, const HwCallTree *tree, GArray *entries)
 {
   g_autoptr (GArray) boxes = g_array_new (FALSE, FALSE, sizeof (HwFlameBox));
-  gboolean by_module = hw_look_get_scheme (self->analysis) == HW_COLOUR_BY_MODULE;
+  gboolean by_module = hw_style_get_scheme (self->analysis) == HW_COLOUR_BY_MODULE;
   HwFlameWindow window = { hw_flame_layout_get_extent (tree, hw_analysis_get_zoom (self->analysis)),
                            LEGEND_RESOLUTION, 0, LEGEND_ROWS };
 
@@ -71,7 +71,7 @@ list_colours (HwFlamePage *self, const HwCallTree *tree, GArray *entries)
 
     if (box->node != HW_NONE && kind != HW_CODE_MARKER && (!by_module || *module != '\0'))
       add_entry (entries, (Entry){ by_module ? module : hw_code_kind_get_title (kind),
-                                   hw_look_get_swatch (self->analysis, tree->profile, box->item),
+                                   hw_style_get_swatch (self->analysis, tree->profile, box->item),
                                    by_module ? box->right - box->left : 0 });
   }
   if (by_module)
@@ -85,7 +85,7 @@ update_legend (HwFlamePage *self)
   g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (Entry));
   g_autoptr (GString) content = g_string_new (NULL);
   const HwCallTree *tree = hw_analysis_get_tree (self->analysis);
-  gboolean dark = hw_look_of (GTK_WIDGET (self)).dark;
+  gboolean dark = hw_palette_of (GTK_WIDGET (self)).dark;
 
   if (hw_analysis_get_diff (self->analysis) != NULL) {
     add_entry (entries, (Entry){ _ ("Less"), hw_colour_for_change (-1, dark) });

@@ -57,14 +57,14 @@ static void
 check_styles (HwFlamePainter *self, const HwFlameScene *scene)
 {
   if (self->profile == scene->profile && self->search == scene->search &&
-      self->scheme == scene->scheme && self->dark == scene->look.dark)
+      self->scheme == scene->scheme && self->dark == scene->palette.dark)
     return;
 
   hw_flame_painter_forget (self);
   self->profile = hw_profile_ref (scene->profile);
   self->search = scene->search ? hw_search_ref (scene->search) : NULL;
   self->scheme = scene->scheme;
-  self->dark = scene->look.dark;
+  self->dark = scene->palette.dark;
 }
 
 static const Style *
@@ -141,12 +141,12 @@ outline (cairo_t *cr, cairo_rectangle_t area, double line_width)
 static HwColour
 get_fill (HwFlamePainter *self, const HwFlameScene *scene, const HwFlameBox *box, float *alpha)
 {
-  const GdkRGBA *ink = &scene->look.foreground;
+  const GdkRGBA *ink = &scene->palette.foreground;
   float faded = self->dark ? 0.3F : 0.4F;
   const Style *style;
 
   if (!hw_flame_box_is_frame (box)) {
-    *alpha = scene->look.high_contrast ? 0.4F : 0.12F;
+    *alpha = scene->palette.high_contrast ? 0.4F : 0.12F;
     return (HwColour){ ink->red, ink->green, ink->blue };
   }
 
@@ -204,13 +204,13 @@ paint_labelled (HwFlamePainter *self, cairo_t *cr, const HwFlameScene *scene, co
 
   hw_set_source_colour (cr, colour, alpha);
   fill (cr, area);
-  if (scene->look.high_contrast) {
-    hw_set_source_rgba (cr, &scene->look.foreground, 0.6);
+  if (scene->palette.high_contrast) {
+    hw_set_source_rgba (cr, &scene->palette.foreground, 0.6);
     outline (cr, area, 1);
   }
   /* A faded frame is nearer to the background than to its colour. */
   if (alpha < 1)
-    hw_set_source_rgba (cr, &scene->look.foreground, scene->look.high_contrast ? 1 : 0.85);
+    hw_set_source_rgba (cr, &scene->palette.foreground, scene->palette.high_contrast ? 1 : 0.85);
   else
     hw_set_source_colour (cr, hw_colour_for_text (self->dark), 1);
   hw_labels_draw (self->labels, cr, label ? label : hw_item_get_name (self->profile, box->item),
@@ -262,7 +262,7 @@ hw_flame_painter_paint (HwFlamePainter *self, cairo_t *cr, const HwFlameScene *s
   }
 
   if (scene->hovered != NULL) {
-    hw_set_source_rgba (cr, &scene->look.foreground, self->dark ? 0.18 : 0.13);
+    hw_set_source_rgba (cr, &scene->palette.foreground, self->dark ? 0.18 : 0.13);
     fill (cr, place (scene, scene->hovered, row_height));
   }
   if (scene->selected != NULL) {
@@ -270,10 +270,10 @@ hw_flame_painter_paint (HwFlamePainter *self, cairo_t *cr, const HwFlameScene *s
 
     /* White alone would not stand out from the fill. */
     if (self->dark && area.width > 2 * GAP_FROM) {
-      hw_set_source_rgba (cr, &scene->look.background, 1);
+      hw_set_source_rgba (cr, &scene->palette.background, 1);
       outline (cr, area, 3);
     }
-    hw_set_source_rgba (cr, &scene->look.foreground, 1);
+    hw_set_source_rgba (cr, &scene->palette.foreground, 1);
     outline (cr, area, 2);
   }
 }

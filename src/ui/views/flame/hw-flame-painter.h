@@ -1,7 +1,7 @@
 /* Paints laid-out frames with cairo, on screen or into an image. One thread at a time. */
 #pragma once
 
-#include "ui/views/common/hw-look.h"
+#include "ui/views/common/hw-style.h"
 #include "ui/views/flame/hw-flame-layout.h"
 
 typedef struct _HwFlamePainter HwFlamePainter;
@@ -12,7 +12,7 @@ typedef struct {
   const HwDiff *diff; /* colours by change; may be NULL */
   HwSearch *search;   /* may be NULL */
   HwColourScheme scheme;
-  HwLook look;
+  HwPalette palette;
 
   double base;     /* the y of the root's outer edge */
   gboolean upward; /* rows go up from there, as in a flame; or else down */

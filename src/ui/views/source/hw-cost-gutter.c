@@ -4,7 +4,7 @@
 
 #include "engine/query/hw-text.h"
 #include "ui/compat/hw-gutter-lines.h"
-#include "ui/views/common/hw-look.h"
+#include "ui/views/common/hw-style.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -64,7 +64,7 @@ hw_cost_gutter_query_data (GtkSourceGutterRenderer *renderer, GtkSourceGutterLin
   if (text != NULL)
     markup = g_markup_printf_escaped (
         "<span color='%s'>%s</span>",
-        hw_look_of (GTK_WIDGET (renderer)).dark ? "#ffffff" : "#241f31", text);
+        hw_palette_of (GTK_WIDGET (renderer)).dark ? "#ffffff" : "#241f31", text);
   gtk_source_gutter_renderer_text_set_markup (GTK_SOURCE_GUTTER_RENDERER_TEXT (renderer),
                                               markup ? markup : "", -1);
 }

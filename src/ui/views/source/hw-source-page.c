@@ -6,8 +6,8 @@
 #include "engine/query/hw-text.h"
 #include "ui/compat/hw-banner.h"
 #include "ui/compat/hw-file-dialog.h"
-#include "ui/views/common/hw-look.h"
 #include "ui/views/common/hw-placeholder.h"
+#include "ui/views/common/hw-style.h"
 #include "ui/views/source/hw-cost-gutter.h"
 #include "ui/views/source/hw-source-text.h"
 
@@ -202,10 +202,10 @@ update (GtkWidget *widget, HwParts changed)
   gboolean shown =
       hw_placeholder_check (self->placeholder, self->analysis) && check_file (self, costs);
 
-  gtk_source_buffer_set_style_scheme (self->buffer,
-                                      gtk_source_style_scheme_manager_get_scheme (
-                                          gtk_source_style_scheme_manager_get_default (),
-                                          hw_look_of (widget).dark ? "Adwaita-dark" : "Adwaita"));
+  gtk_source_buffer_set_style_scheme (
+      self->buffer, gtk_source_style_scheme_manager_get_scheme (
+                        gtk_source_style_scheme_manager_get_default (),
+                        hw_palette_of (widget).dark ? "Adwaita-dark" : "Adwaita"));
   hw_cost_gutter_set_costs (self->gutter, shown && !coverage ? costs : NULL);
   hw_cost_gutter_set_marks (self->gutter, coverage,
                             shown && coverage ? hw_coverage_find_file (coverage, costs->file)

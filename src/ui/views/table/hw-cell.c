@@ -1,7 +1,7 @@
 #include "ui/views/table/hw-cell.h"
 
 #include "engine/query/hw-text.h"
-#include "ui/views/common/hw-look.h"
+#include "ui/views/common/hw-style.h"
 #include "ui/views/common/hw-swatch.h"
 
 #define INDENT 12
@@ -23,7 +23,7 @@ hw_cell_set_item (HwCell *self, HwAnalysis *analysis, const HwProfile *profile, 
 
   self->text = hw_dup_label (profile, item);
   self->secondary = hw_text_printable (hw_item_get_module (profile, item));
-  self->colour = hw_look_get_swatch (analysis, profile, item);
+  self->colour = hw_style_get_swatch (analysis, profile, item);
   self->has_colour = TRUE;
   self->matched = search != NULL && item.kind == HW_ITEM_FUNCTION &&
                   hw_search_matches (search, hw_item_get_name (profile, item));

@@ -2,7 +2,7 @@
 
 #include "ui/views/table/hw-coverage-page.h"
 
-#include "ui/views/common/hw-look.h"
+#include "ui/views/common/hw-style.h"
 
 #include <glib/gi18n.h>
 
@@ -21,7 +21,7 @@ enum {
   NAME
 };
 
-static const HwSheetColumn columns[] = {
+static const HwTableViewColumn columns[] = {
   { N_ ("Functions Run"), HW_CELL_COST },
   { N_ ("Lines Run"), HW_CELL_COST },
   { N_ ("Calls"), HW_CELL_NUMBER },
@@ -85,7 +85,8 @@ static void
 hw_coverage_page_load (HwOutline *outline)
 {
   HwCoveragePage *self = HW_COVERAGE_PAGE (outline);
-  HwCoverage *coverage = hw_analysis_get_coverage (hw_sheet_get_analysis (HW_SHEET (self)));
+  HwCoverage *coverage =
+      hw_analysis_get_coverage (hw_table_view_get_analysis (HW_TABLE_VIEW (self)));
 
   g_clear_pointer (&self->coverage, hw_coverage_unref);
   if (coverage == NULL) {
@@ -94,8 +95,9 @@ hw_coverage_page_load (HwOutline *outline)
   }
   self->coverage = hw_coverage_ref (coverage);
   hw_outline_set_rows (outline, coverage->profile, coverage->rows, coverage->n_rows);
-  hw_sheet_set_column_title (HW_SHEET (self), LINES,
-                             coverage->total.lines.found > 0 ? _ (columns[LINES].title) : NULL);
+  hw_table_view_set_column_title (HW_TABLE_VIEW (self), LINES,
+                                  coverage->total.lines.found > 0 ? _ (columns[LINES].title)
+                                                                  : NULL);
 }
 
 static void
@@ -108,14 +110,14 @@ hw_coverage_page_finalize (GObject *object)
 static void
 hw_coverage_page_class_init (HwCoveragePageClass *klass)
 {
-  HwSheetClass *sheet_class = HW_SHEET_CLASS (klass);
+  HwTableViewClass *table_class = HW_TABLE_VIEW_CLASS (klass);
   HwOutlineClass *outline_class = HW_OUTLINE_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->finalize = hw_coverage_page_finalize;
-  sheet_class->columns = columns;
-  sheet_class->n_columns = G_N_ELEMENTS (columns);
-  sheet_class->result = HW_PART_COVERAGE;
-  sheet_class->smallest_first = TRUE;
+  table_class->columns = columns;
+  table_class->n_columns = G_N_ELEMENTS (columns);
+  table_class->result = HW_PART_COVERAGE;
+  table_class->smallest_first = TRUE;
   outline_class->row_size = sizeof (HwCoverageRow);
   outline_class->load = hw_coverage_page_load;
   outline_class->fill = hw_coverage_page_fill;
@@ -131,10 +133,11 @@ hw_coverage_page_init (HwCoveragePage *self)
 GtkWidget *
 hw_coverage_page_new (HwAnalysis *analysis)
 {
-  HwSheet *self = g_object_new (HW_TYPE_COVERAGE_PAGE, NULL);
+  HwTableView *self = g_object_new (HW_TYPE_COVERAGE_PAGE, NULL);
 
-  hw_sheet_start (self, analysis, _ ("Coverage"),
-                  hw_sheet_new_tools (_ ("Own Code Only"), _ ("Leave Out Libraries and Frameworks"),
-                                      "view.own-code"));
+  hw_table_view_start (self, analysis, _ ("Coverage"),
+                       hw_table_view_new_tools (_ ("Own Code Only"),
+                                                _ ("Leave Out Libraries and Frameworks"),
+                                                "view.own-code"));
   return GTK_WIDGET (self);
 }

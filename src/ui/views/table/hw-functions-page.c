@@ -3,20 +3,20 @@
 #include "ui/views/table/hw-functions-page.h"
 
 #include "engine/query/hw-text.h"
-#include "ui/views/common/hw-look.h"
+#include "ui/views/common/hw-style.h"
 #include "ui/views/table/hw-row-order.h"
 
 #include <glib/gi18n.h>
 
 struct _HwFunctionsPage {
-  HwSheet parent_instance;
+  HwTableView parent_instance;
 
   HwRowOrder *order;
   HwFunctionList *list; /* belongs to the order */
   HwItem group;         /* of the row last picked, since a function may have one for each thread */
 };
 
-G_DEFINE_FINAL_TYPE (HwFunctionsPage, hw_functions_page, HW_TYPE_SHEET)
+G_DEFINE_FINAL_TYPE (HwFunctionsPage, hw_functions_page, HW_TYPE_TABLE_VIEW)
 
 enum {
   SELF,
@@ -26,16 +26,16 @@ enum {
   NAME
 };
 
-static const HwSheetColumn columns[] = {
+static const HwTableViewColumn columns[] = {
   { N_ ("Self"), HW_CELL_COST },     { N_ ("Total"), HW_CELL_COST },
   { N_ ("Count"), HW_CELL_NUMBER },  { N_ ("Average"), HW_CELL_NUMBER },
   { N_ ("Function"), HW_CELL_NAME },
 };
 
 static const HwFunctionRow *
-get_row (HwSheet *sheet, guint position)
+get_row (HwTableView *table, guint position)
 {
-  HwFunctionsPage *self = HW_FUNCTIONS_PAGE (sheet);
+  HwFunctionsPage *self = HW_FUNCTIONS_PAGE (table);
 
   return &self->list->rows[hw_row_order_get_row (self->order, position)];
 }
@@ -69,28 +69,28 @@ compare (gconstpointer result, guint column, guint32 a, guint32 b)
 }
 
 static guint
-hw_functions_page_update (HwSheet *sheet, HwParts changed)
+hw_functions_page_update (HwTableView *table, HwParts changed)
 {
-  HwFunctionsPage *self = HW_FUNCTIONS_PAGE (sheet);
-  HwAnalysis *analysis = hw_sheet_get_analysis (sheet);
+  HwFunctionsPage *self = HW_FUNCTIONS_PAGE (table);
+  HwAnalysis *analysis = hw_table_view_get_analysis (table);
   HwFunctionList *list = hw_analysis_get_functions (analysis);
 
   list = self->list = hw_row_order_update (self->order, list, list ? list->n_rows : 0);
-  hw_sheet_set_count_titles (sheet, COUNT, list ? list->profile : NULL,
-                             list && list->has_second ? &list->second_metric : NULL);
-  hw_sheet_set_column_title (
-      sheet, NAME, hw_analysis_get_flag (analysis, "by-module") ? _ ("Module") : _ ("Function"));
+  hw_table_view_set_count_titles (table, COUNT, list ? list->profile : NULL,
+                                  list && list->has_second ? &list->second_metric : NULL);
+  hw_table_view_set_column_title (
+      table, NAME, hw_analysis_get_flag (analysis, "by-module") ? _ ("Module") : _ ("Function"));
   return hw_row_order_get_length (self->order);
 }
 
 static void
-hw_functions_page_fill (HwSheet *sheet, guint position, guint column, HwCell *cell)
+hw_functions_page_fill (HwTableView *table, guint position, guint column, HwCell *cell)
 {
-  const HwFunctionList *list = HW_FUNCTIONS_PAGE (sheet)->list;
-  const HwFunctionRow *row = get_row (sheet, position);
+  const HwFunctionList *list = HW_FUNCTIONS_PAGE (table)->list;
+  const HwFunctionRow *row = get_row (table, position);
 
   if (column == NAME)
-    hw_cell_set_item (cell, hw_sheet_get_analysis (sheet), list->profile, row->item);
+    hw_cell_set_item (cell, hw_table_view_get_analysis (table), list->profile, row->item);
   else if (column == MEAN)
     hw_cell_set_mean (cell, &list->metric, get_count (list, row));
   else if (column == COUNT)
@@ -105,14 +105,14 @@ hw_functions_page_fill (HwSheet *sheet, guint position, guint column, HwCell *ce
 }
 
 static guint
-hw_functions_page_find_selection (HwSheet *sheet)
+hw_functions_page_find_selection (HwTableView *table)
 {
-  HwFunctionsPage *self = HW_FUNCTIONS_PAGE (sheet);
-  const HwKey *key = hw_analysis_get_selection (hw_sheet_get_analysis (sheet));
+  HwFunctionsPage *self = HW_FUNCTIONS_PAGE (table);
+  const HwKey *key = hw_analysis_get_selection (hw_table_view_get_analysis (table));
   guint found = HW_NONE;
 
   for (guint i = 0; key != NULL && i < hw_row_order_get_length (self->order); i++) {
-    const HwFunctionRow *row = get_row (sheet, i);
+    const HwFunctionRow *row = get_row (table, i);
 
     if (!hw_key_matches (key, self->list->profile, row->item))
       continue;
@@ -124,13 +124,13 @@ hw_functions_page_find_selection (HwSheet *sheet)
 }
 
 static void
-hw_functions_page_select (HwSheet *sheet, guint position)
+hw_functions_page_select (HwTableView *table, guint position)
 {
-  HwFunctionsPage *self = HW_FUNCTIONS_PAGE (sheet);
+  HwFunctionsPage *self = HW_FUNCTIONS_PAGE (table);
 
-  self->group = get_row (sheet, position)->group;
-  hw_analysis_select_item (hw_sheet_get_analysis (sheet), self->list->profile,
-                           get_row (sheet, position)->item);
+  self->group = get_row (table, position)->group;
+  hw_analysis_select_item (hw_table_view_get_analysis (table), self->list->profile,
+                           get_row (table, position)->item);
 }
 
 static void
@@ -143,16 +143,16 @@ hw_functions_page_finalize (GObject *object)
 static void
 hw_functions_page_class_init (HwFunctionsPageClass *klass)
 {
-  HwSheetClass *sheet_class = HW_SHEET_CLASS (klass);
+  HwTableViewClass *table_class = HW_TABLE_VIEW_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->finalize = hw_functions_page_finalize;
-  sheet_class->columns = columns;
-  sheet_class->n_columns = G_N_ELEMENTS (columns);
-  sheet_class->result = HW_PART_FUNCTIONS;
-  sheet_class->update = hw_functions_page_update;
-  sheet_class->fill = hw_functions_page_fill;
-  sheet_class->find_selection = hw_functions_page_find_selection;
-  sheet_class->select = hw_functions_page_select;
+  table_class->columns = columns;
+  table_class->n_columns = G_N_ELEMENTS (columns);
+  table_class->result = HW_PART_FUNCTIONS;
+  table_class->update = hw_functions_page_update;
+  table_class->fill = hw_functions_page_fill;
+  table_class->find_selection = hw_functions_page_find_selection;
+  table_class->select = hw_functions_page_select;
 }
 
 static void
@@ -161,16 +161,17 @@ hw_functions_page_init (HwFunctionsPage *self)
   static const HwRowOrderClass lists = { compare, (GBoxedCopyFunc) hw_function_list_ref,
                                          (GDestroyNotify) hw_function_list_unref };
 
-  self->order = hw_row_order_new (HW_SHEET (self), &lists);
+  self->order = hw_row_order_new (HW_TABLE_VIEW (self), &lists);
 }
 
 GtkWidget *
 hw_functions_page_new (HwAnalysis *analysis)
 {
-  HwSheet *self = g_object_new (HW_TYPE_FUNCTIONS_PAGE, NULL);
+  HwTableView *self = g_object_new (HW_TYPE_FUNCTIONS_PAGE, NULL);
 
-  hw_sheet_start (
-      self, analysis, _ ("Functions"),
-      hw_sheet_new_tools (_ ("By Module"), _ ("Add Up Each Module’s Functions"), "view.by-module"));
+  hw_table_view_start (self, analysis, _ ("Functions"),
+                       hw_table_view_new_tools (_ ("By Module"),
+                                                _ ("Add Up Each Module’s Functions"),
+                                                "view.by-module"));
   return GTK_WIDGET (self);
 }

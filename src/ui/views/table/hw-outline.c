@@ -16,7 +16,7 @@ typedef struct {
   char *picked;       /* the path of the row last picked */
 } HwOutlinePrivate;
 
-G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (HwOutline, hw_outline, HW_TYPE_SHEET)
+G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (HwOutline, hw_outline, HW_TYPE_TABLE_VIEW)
 
 #define PRIVATE(self) ((HwOutlinePrivate *) hw_outline_get_instance_private (HW_OUTLINE (self)))
 
@@ -33,53 +33,53 @@ get_shown (gpointer self, guint position)
 }
 
 static gboolean
-is_name (HwSheet *sheet, guint column)
+is_name (HwTableView *table, guint column)
 {
-  return column + 1 == HW_SHEET_GET_CLASS (sheet)->n_columns;
+  return column + 1 == HW_TABLE_VIEW_GET_CLASS (table)->n_columns;
 }
 
 static int
-compare (HwSheet *sheet, guint column, guint32 a, guint32 b)
+compare (HwTableView *table, guint column, guint32 a, guint32 b)
 {
-  HwOutlineClass *klass = HW_OUTLINE_GET_CLASS (sheet);
+  HwOutlineClass *klass = HW_OUTLINE_GET_CLASS (table);
   double first;
   double second;
 
-  if (is_name (sheet, column))
-    return g_ascii_strcasecmp (get_heading (sheet, a)->name, get_heading (sheet, b)->name);
-  first = klass->get_value (get_heading (sheet, a), column);
-  second = klass->get_value (get_heading (sheet, b), column);
+  if (is_name (table, column))
+    return g_ascii_strcasecmp (get_heading (table, a)->name, get_heading (table, b)->name);
+  first = klass->get_value (get_heading (table, a), column);
+  second = klass->get_value (get_heading (table, b), column);
   return (first < second) - (first > second);
 }
 
 /* Pushes the siblings from @first to @end, so that the one to show first is on top. */
 static void
-push_sorted (HwSheet *sheet, GArray *pending, guint32 first, guint32 end)
+push_sorted (HwTableView *table, GArray *pending, guint32 first, guint32 end)
 {
   g_autoptr (GArray) rows = g_array_new (FALSE, FALSE, sizeof (guint32));
 
-  for (guint32 row = first; row < end; row += get_heading (sheet, row)->size)
+  for (guint32 row = first; row < end; row += get_heading (table, row)->size)
     g_array_append_val (rows, row);
-  hw_sheet_sort (sheet, (guint32 *) rows->data, rows->len, compare);
+  hw_table_view_sort (table, (guint32 *) rows->data, rows->len, compare);
   for (guint i = rows->len; i-- > 0;)
     g_array_append_val (pending, g_array_index (rows, guint32, i));
 }
 
 static guint
-hw_outline_update (HwSheet *sheet, HwParts changed)
+hw_outline_update (HwTableView *table, HwParts changed)
 {
-  HwOutlinePrivate *priv = PRIVATE (sheet);
+  HwOutlinePrivate *priv = PRIVATE (table);
   g_autoptr (GArray) pending = g_array_new (FALSE, FALSE, sizeof (guint32));
   g_autoptr (GPtrArray) above = g_ptr_array_new ();
 
-  HW_OUTLINE_GET_CLASS (sheet)->load (HW_OUTLINE (sheet));
+  HW_OUTLINE_GET_CLASS (table)->load (HW_OUTLINE (table));
   g_array_set_size (priv->shown, 0);
   g_ptr_array_set_size (priv->paths, 0);
 
-  push_sorted (sheet, pending, 0, priv->n_rows);
+  push_sorted (table, pending, 0, priv->n_rows);
   while (pending->len > 0) {
     guint32 row = g_array_index (pending, guint32, pending->len - 1);
-    const HwHeading *heading = get_heading (sheet, row);
+    const HwHeading *heading = get_heading (table, row);
     char *path = g_strconcat (heading->depth > 0 ? above->pdata[heading->depth - 1] : "", "\n",
                               heading->name, NULL);
     gpointer open;
@@ -93,47 +93,47 @@ hw_outline_update (HwSheet *sheet, HwParts changed)
     if (!g_hash_table_lookup_extended (priv->chosen, path, NULL, &open))
       open = GINT_TO_POINTER (row + heading->size <= ROWS_OPENED || heading->size == priv->n_rows);
     if (open)
-      push_sorted (sheet, pending, row + 1, row + heading->size);
+      push_sorted (table, pending, row + 1, row + heading->size);
   }
   return priv->shown->len;
 }
 
 static void
-hw_outline_fill (HwSheet *sheet, guint position, guint column, HwCell *cell)
+hw_outline_fill (HwTableView *table, guint position, guint column, HwCell *cell)
 {
-  HwOutlineClass *klass = HW_OUTLINE_GET_CLASS (sheet);
-  HwAnalysis *analysis = hw_sheet_get_analysis (sheet);
+  HwOutlineClass *klass = HW_OUTLINE_GET_CLASS (table);
+  HwAnalysis *analysis = hw_table_view_get_analysis (table);
   const HwSearch *search = hw_analysis_get_search (analysis);
-  const HwHeading *heading = get_shown (sheet, position);
+  const HwHeading *heading = get_shown (table, position);
 
-  if (!is_name (sheet, column)) {
-    klass->fill (HW_OUTLINE (sheet), heading, column, cell);
+  if (!is_name (table, column)) {
+    klass->fill (HW_OUTLINE (table), heading, column, cell);
     return;
   }
 
   if (heading->item.kind != HW_ITEM_ROOT)
-    hw_cell_set_item (cell, analysis, PRIVATE (sheet)->profile, heading->item);
+    hw_cell_set_item (cell, analysis, PRIVATE (table)->profile, heading->item);
   else
     cell->text = hw_text_printable (heading->name);
   cell->matched = search != NULL && hw_search_matches (search, heading->name);
   cell->depth = heading->depth;
   cell->branch = heading->size > 1 ? HW_BRANCH_CLOSED : HW_BRANCH_LEAF;
-  if (position + 1 < PRIVATE (sheet)->shown->len &&
-      get_shown (sheet, position + 1)->depth > heading->depth)
+  if (position + 1 < PRIVATE (table)->shown->len &&
+      get_shown (table, position + 1)->depth > heading->depth)
     cell->branch = HW_BRANCH_OPEN;
   if (klass->adjust_name != NULL)
-    klass->adjust_name (HW_OUTLINE (sheet), heading, cell);
+    klass->adjust_name (HW_OUTLINE (table), heading, cell);
 }
 
 static guint
-hw_outline_find_selection (HwSheet *sheet)
+hw_outline_find_selection (HwTableView *table)
 {
-  HwOutlinePrivate *priv = PRIVATE (sheet);
-  const HwKey *key = hw_analysis_get_selection (hw_sheet_get_analysis (sheet));
+  HwOutlinePrivate *priv = PRIVATE (table);
+  const HwKey *key = hw_analysis_get_selection (hw_table_view_get_analysis (table));
   guint found = HW_NONE;
 
   for (guint i = 0; i < priv->shown->len; i++) {
-    HwItem item = get_shown (sheet, i)->item;
+    HwItem item = get_shown (table, i)->item;
 
     if (key != NULL ? !hw_key_matches (key, priv->profile, item) : item.kind != HW_ITEM_ROOT)
       continue;
@@ -146,32 +146,32 @@ hw_outline_find_selection (HwSheet *sheet)
 }
 
 static void
-hw_outline_select (HwSheet *sheet, guint position)
+hw_outline_select (HwTableView *table, guint position)
 {
-  HwOutlinePrivate *priv = PRIVATE (sheet);
-  HwItem item = get_shown (sheet, position)->item;
+  HwOutlinePrivate *priv = PRIVATE (table);
+  HwItem item = get_shown (table, position)->item;
 
   g_free (priv->picked);
   priv->picked = g_strdup (priv->paths->pdata[position]);
   if (item.kind != HW_ITEM_ROOT)
-    hw_analysis_select_item (hw_sheet_get_analysis (sheet), priv->profile, item);
+    hw_analysis_select_item (hw_table_view_get_analysis (table), priv->profile, item);
   else
-    hw_analysis_select_node (hw_sheet_get_analysis (sheet), HW_NONE);
+    hw_analysis_select_node (hw_table_view_get_analysis (table), HW_NONE);
 }
 
 static void
-hw_outline_set_open (HwSheet *sheet, guint position, gboolean open, gboolean all_below)
+hw_outline_set_open (HwTableView *table, guint position, gboolean open, gboolean all_below)
 {
-  HwOutlinePrivate *priv = PRIVATE (sheet);
+  HwOutlinePrivate *priv = PRIVATE (table);
   const char *path = priv->paths->pdata[position];
   guint32 row = g_array_index (priv->shown, guint32, position);
-  guint32 end = all_below ? row + get_heading (sheet, row)->size : row;
+  guint32 end = all_below ? row + get_heading (table, row)->size : row;
 
   g_hash_table_insert (priv->chosen, g_strdup (path), GINT_TO_POINTER (open));
   /* No outline has rows to open further down. */
-  for (guint32 child = row + 1; child < end; child += get_heading (sheet, child)->size)
+  for (guint32 child = row + 1; child < end; child += get_heading (table, child)->size)
     g_hash_table_insert (priv->chosen,
-                         g_strconcat (path, "\n", get_heading (sheet, child)->name, NULL),
+                         g_strconcat (path, "\n", get_heading (table, child)->name, NULL),
                          GINT_TO_POINTER (open));
 }
 
@@ -190,14 +190,14 @@ hw_outline_finalize (GObject *object)
 static void
 hw_outline_class_init (HwOutlineClass *klass)
 {
-  HwSheetClass *sheet_class = HW_SHEET_CLASS (klass);
+  HwTableViewClass *table_class = HW_TABLE_VIEW_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->finalize = hw_outline_finalize;
-  sheet_class->update = hw_outline_update;
-  sheet_class->fill = hw_outline_fill;
-  sheet_class->find_selection = hw_outline_find_selection;
-  sheet_class->select = hw_outline_select;
-  sheet_class->set_open = hw_outline_set_open;
+  table_class->update = hw_outline_update;
+  table_class->fill = hw_outline_fill;
+  table_class->find_selection = hw_outline_find_selection;
+  table_class->select = hw_outline_select;
+  table_class->set_open = hw_outline_set_open;
 }
 
 static void

@@ -5,13 +5,13 @@
 #pragma once
 
 #include "engine/query/hw-heading.h"
-#include "ui/views/table/hw-sheet.h"
+#include "ui/views/table/hw-table-view.h"
 
 #define HW_TYPE_OUTLINE (hw_outline_get_type ())
-G_DECLARE_DERIVABLE_TYPE (HwOutline, hw_outline, HW, OUTLINE, HwSheet)
+G_DECLARE_DERIVABLE_TYPE (HwOutline, hw_outline, HW, OUTLINE, HwTableView)
 
 struct _HwOutlineClass {
-  HwSheetClass parent_class;
+  HwTableViewClass parent_class;
 
   gsize row_size; /* a row starts with its HwHeading */
   /* Takes up the analysis's latest result with hw_outline_set_rows(). */

@@ -14,7 +14,7 @@ typedef struct {
 } Listing;
 
 struct _HwRowOrder {
-  HwSheet *sheet;
+  HwTableView *table;
   const HwRowOrderClass *klass;
   Listing *shown;
   Listing *ready;        /* sorted, and shown at the next update */
@@ -65,8 +65,8 @@ sort_in_thread (GTask *task, gpointer source, gpointer listing, GCancellable *ca
 static void
 offer_ready (HwRowOrder *self)
 {
-  if (self->ready != NULL && gtk_widget_get_mapped (GTK_WIDGET (self->sheet)))
-    hw_sheet_refresh (self->sheet);
+  if (self->ready != NULL && gtk_widget_get_mapped (GTK_WIDGET (self->table)))
+    hw_table_view_refresh (self->table);
 }
 
 static void
@@ -103,12 +103,12 @@ stop_sorting (HwRowOrder *self)
 }
 
 HwRowOrder *
-hw_row_order_new (HwSheet *sheet, const HwRowOrderClass *klass)
+hw_row_order_new (HwTableView *table, const HwRowOrderClass *klass)
 {
   HwRowOrder *self = g_new (HwRowOrder, 1);
 
-  *self = (HwRowOrder){ sheet, klass, g_atomic_rc_box_dup (sizeof (Listing), &(Listing){ klass }) };
-  g_signal_connect_data (sheet, "map", G_CALLBACK (offer_ready), self, NULL,
+  *self = (HwRowOrder){ table, klass, g_atomic_rc_box_dup (sizeof (Listing), &(Listing){ klass }) };
+  g_signal_connect_data (table, "map", G_CALLBACK (offer_ready), self, NULL,
                          G_CONNECT_SWAPPED | G_CONNECT_AFTER);
   return self;
 }
@@ -129,7 +129,7 @@ hw_row_order_update (HwRowOrder *self, gpointer result, guint n_rows)
   gboolean needs_sorting;
   Listing *listing;
 
-  wanted.column = hw_sheet_get_sort_column (self->sheet, &wanted.reversed);
+  wanted.column = hw_table_view_get_sort_column (self->table, &wanted.reversed);
   needs_sorting = wanted.column != 0 || wanted.reversed;
   if (self->ready != NULL) {
     release (self->shown);

@@ -5,22 +5,22 @@
  */
 #pragma once
 
-#include "ui/views/table/hw-sheet.h"
+#include "ui/views/table/hw-table-view.h"
 
 typedef struct _HwRowOrder HwRowOrder;
 
 typedef struct {
-  /* As an HwSheetCompare. A result is in the first column's order already. */
+  /* As an HwTableViewCompare. A result is in the first column's order already. */
   int (*compare) (gconstpointer result, guint column, guint32 a, guint32 b);
   GBoxedCopyFunc ref;
   GDestroyNotify unref;
 } HwRowOrderClass;
 
-/* Free it when @sheet is finalized. @klass is static. */
-HwRowOrder *hw_row_order_new (HwSheet *sheet, const HwRowOrderClass *klass);
+/* Free it when @table is finalized. @klass is static. */
+HwRowOrder *hw_row_order_new (HwTableView *table, const HwRowOrderClass *klass);
 void hw_row_order_free (HwRowOrder *self);
 
-/* Call it when the sheet updates. Returns the result to show, which belongs to @self until the next
+/* Call it when the table updates. Returns the result to show, which belongs to @self until the next
  * call: @result, which may be NULL, or else an earlier one. */
 gpointer hw_row_order_update (HwRowOrder *self, gpointer result, guint n_rows);
 guint hw_row_order_get_length (HwRowOrder *self);

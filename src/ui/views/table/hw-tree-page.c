@@ -8,13 +8,13 @@
 #include <glib/gi18n.h>
 
 struct _HwTreePage {
-  HwSheet parent_instance;
+  HwTableView parent_instance;
 
   HwTreeRows *rows;
   gboolean arranged; /* the user has opened or closed something, so leave the rest alone */
 };
 
-G_DEFINE_FINAL_TYPE (HwTreePage, hw_tree_page, HW_TYPE_SHEET)
+G_DEFINE_FINAL_TYPE (HwTreePage, hw_tree_page, HW_TYPE_TABLE_VIEW)
 
 enum {
   TOTAL,
@@ -24,16 +24,16 @@ enum {
   NAME
 };
 
-static const HwSheetColumn columns[] = {
+static const HwTableViewColumn columns[] = {
   { N_ ("Total"), HW_CELL_COST },    { N_ ("Self"), HW_CELL_COST },
   { N_ ("Count"), HW_CELL_NUMBER },  { N_ ("Average"), HW_CELL_NUMBER },
   { N_ ("Function"), HW_CELL_NAME },
 };
 
 static HwCallTree *
-get_tree (HwSheet *sheet)
+get_tree (HwTableView *table)
 {
-  return hw_tree_rows_get_tree (HW_TREE_PAGE (sheet)->rows);
+  return hw_tree_rows_get_tree (HW_TREE_PAGE (table)->rows);
 }
 
 static gint64
@@ -47,9 +47,9 @@ get_weight (const HwCallTree *tree, guint32 node, guint column)
 }
 
 static int
-compare (HwSheet *sheet, guint column, guint32 a, guint32 b)
+compare (HwTableView *table, guint column, guint32 a, guint32 b)
 {
-  const HwCallTree *tree = get_tree (sheet);
+  const HwCallTree *tree = get_tree (table);
 
   if (column == NAME)
     return g_ascii_strcasecmp (hw_call_tree_get_name (tree, a), hw_call_tree_get_name (tree, b));
@@ -57,18 +57,18 @@ compare (HwSheet *sheet, guint column, guint32 a, guint32 b)
 }
 
 static void
-sort_children (guint32 *nodes, guint n_nodes, gpointer sheet)
+sort_children (guint32 *nodes, guint n_nodes, gpointer table)
 {
-  hw_sheet_sort (sheet, nodes, n_nodes, compare);
+  hw_table_view_sort (table, nodes, n_nodes, compare);
 }
 
 static guint
-hw_tree_page_update (HwSheet *sheet, HwParts changed)
+hw_tree_page_update (HwTableView *table, HwParts changed)
 {
-  HwTreePage *self = HW_TREE_PAGE (sheet);
-  HwCallTree *tree = hw_analysis_get_tree (hw_sheet_get_analysis (sheet));
-  HwCallTree *old = get_tree (sheet);
-  guint32 selected = hw_analysis_get_selected_node (hw_sheet_get_analysis (sheet));
+  HwTreePage *self = HW_TREE_PAGE (table);
+  HwCallTree *tree = hw_analysis_get_tree (hw_table_view_get_analysis (table));
+  HwCallTree *old = get_tree (table);
+  guint32 selected = hw_analysis_get_selected_node (hw_table_view_get_analysis (table));
   /* A new tree of the same snapshot answers a new question. */
   gboolean is_new = tree != old && tree != NULL && (old == NULL || old->profile == tree->profile);
 
@@ -84,16 +84,16 @@ hw_tree_page_update (HwSheet *sheet, HwParts changed)
   if (selected != HW_NONE && (is_new || (changed & HW_PART_SELECTION)))
     hw_tree_rows_reveal (self->rows, selected);
 
-  hw_sheet_set_count_titles (sheet, COUNT, tree->profile,
-                             tree->second ? &tree->second_metric : NULL);
+  hw_table_view_set_count_titles (table, COUNT, tree->profile,
+                                  tree->second ? &tree->second_metric : NULL);
   return hw_tree_rows_list (self->rows);
 }
 
 static void
-hw_tree_page_fill (HwSheet *sheet, guint position, guint column, HwCell *cell)
+hw_tree_page_fill (HwTableView *table, guint position, guint column, HwCell *cell)
 {
-  HwTreeRows *rows = HW_TREE_PAGE (sheet)->rows;
-  const HwCallTree *tree = get_tree (sheet);
+  HwTreeRows *rows = HW_TREE_PAGE (table)->rows;
+  const HwCallTree *tree = get_tree (table);
   guint32 node = hw_tree_rows_get_node (rows, position);
 
   if (column == MEAN) {
@@ -103,7 +103,8 @@ hw_tree_page_fill (HwSheet *sheet, guint position, guint column, HwCell *cell)
   } else if (column != NAME) {
     hw_cell_set_cost (cell, &tree->metric, get_weight (tree, node, column), tree->nodes[0].total);
   } else {
-    hw_cell_set_item (cell, hw_sheet_get_analysis (sheet), tree->profile, tree->nodes[node].item);
+    hw_cell_set_item (cell, hw_table_view_get_analysis (table), tree->profile,
+                      tree->nodes[node].item);
     cell->depth = tree->nodes[node].depth - 1;
     cell->branch = hw_tree_rows_is_open (rows, position) ? HW_BRANCH_OPEN : HW_BRANCH_CLOSED;
     if (tree->nodes[node].size == 1)
@@ -112,23 +113,23 @@ hw_tree_page_fill (HwSheet *sheet, guint position, guint column, HwCell *cell)
 }
 
 static guint
-hw_tree_page_find_selection (HwSheet *sheet)
+hw_tree_page_find_selection (HwTableView *table)
 {
-  return hw_tree_rows_find (HW_TREE_PAGE (sheet)->rows,
-                            hw_analysis_get_selected_node (hw_sheet_get_analysis (sheet)));
+  return hw_tree_rows_find (HW_TREE_PAGE (table)->rows,
+                            hw_analysis_get_selected_node (hw_table_view_get_analysis (table)));
 }
 
 static void
-hw_tree_page_select (HwSheet *sheet, guint position)
+hw_tree_page_select (HwTableView *table, guint position)
 {
-  hw_analysis_select_node (hw_sheet_get_analysis (sheet),
-                           hw_tree_rows_get_node (HW_TREE_PAGE (sheet)->rows, position));
+  hw_analysis_select_node (hw_table_view_get_analysis (table),
+                           hw_tree_rows_get_node (HW_TREE_PAGE (table)->rows, position));
 }
 
 static void
-hw_tree_page_set_open (HwSheet *sheet, guint position, gboolean open, gboolean all_below)
+hw_tree_page_set_open (HwTableView *table, guint position, gboolean open, gboolean all_below)
 {
-  HwTreePage *self = HW_TREE_PAGE (sheet);
+  HwTreePage *self = HW_TREE_PAGE (table);
 
   self->arranged = TRUE;
   hw_tree_rows_set_open (self->rows, hw_tree_rows_get_node (self->rows, position), open, all_below);
@@ -144,17 +145,17 @@ hw_tree_page_finalize (GObject *object)
 static void
 hw_tree_page_class_init (HwTreePageClass *klass)
 {
-  HwSheetClass *sheet_class = HW_SHEET_CLASS (klass);
+  HwTableViewClass *table_class = HW_TABLE_VIEW_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->finalize = hw_tree_page_finalize;
-  sheet_class->columns = columns;
-  sheet_class->n_columns = G_N_ELEMENTS (columns);
-  sheet_class->result = HW_PART_TREE;
-  sheet_class->update = hw_tree_page_update;
-  sheet_class->fill = hw_tree_page_fill;
-  sheet_class->find_selection = hw_tree_page_find_selection;
-  sheet_class->select = hw_tree_page_select;
-  sheet_class->set_open = hw_tree_page_set_open;
+  table_class->columns = columns;
+  table_class->n_columns = G_N_ELEMENTS (columns);
+  table_class->result = HW_PART_TREE;
+  table_class->update = hw_tree_page_update;
+  table_class->fill = hw_tree_page_fill;
+  table_class->find_selection = hw_tree_page_find_selection;
+  table_class->select = hw_tree_page_select;
+  table_class->set_open = hw_tree_page_set_open;
 }
 
 static void
@@ -166,12 +167,12 @@ hw_tree_page_init (HwTreePage *self)
 GtkWidget *
 hw_tree_page_new (HwAnalysis *analysis)
 {
-  HwSheet *self = g_object_new (HW_TYPE_TREE_PAGE, NULL);
+  HwTableView *self = g_object_new (HW_TYPE_TREE_PAGE, NULL);
 
-  hw_sheet_start (self, analysis, _ ("Call Tree"),
-                  hw_sheet_new_tools (_ ("Inverted"),
-                                      _ ("Start from the Functions That Were Running"),
-                                      "view.invert"));
-  hw_sheet_set_count_titles (self, COUNT, NULL, NULL);
+  hw_table_view_start (self, analysis, _ ("Call Tree"),
+                       hw_table_view_new_tools (_ ("Inverted"),
+                                                _ ("Start from the Functions That Were Running"),
+                                                "view.invert"));
+  hw_table_view_set_count_titles (self, COUNT, NULL, NULL);
   return GTK_WIDGET (self);
 }

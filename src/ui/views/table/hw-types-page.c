@@ -21,7 +21,7 @@ enum {
   NAME
 };
 
-static const HwSheetColumn columns[] = {
+static const HwTableViewColumn columns[] = {
   { N_ ("Bytes"), HW_CELL_COST },
   { N_ ("Objects"), HW_CELL_NUMBER },
   { N_ ("Average"), HW_CELL_NUMBER },
@@ -58,17 +58,17 @@ static void
 hw_types_page_load (HwOutline *outline)
 {
   HwTypesPage *self = HW_TYPES_PAGE (outline);
-  HwAnalysis *analysis = hw_sheet_get_analysis (HW_SHEET (self));
+  HwAnalysis *analysis = hw_table_view_get_analysis (HW_TABLE_VIEW (self));
   HwTypeList *list = hw_analysis_get_types (analysis);
 
   g_clear_pointer (&self->list, hw_type_list_unref);
   self->list = list ? hw_type_list_ref (list) : NULL;
   hw_outline_set_rows (outline, list ? list->profile : NULL, list ? list->rows : NULL,
                        list ? list->n_rows : 0);
-  hw_sheet_set_column_title (HW_SHEET (self), NAME,
-                             hw_analysis_get_flag (analysis, "by-function")
-                                 ? _ ("Function and Its Types")
-                                 : _ ("Type and Who Allocates It"));
+  hw_table_view_set_column_title (HW_TABLE_VIEW (self), NAME,
+                                  hw_analysis_get_flag (analysis, "by-function")
+                                      ? _ ("Function and Its Types")
+                                      : _ ("Type and Who Allocates It"));
 }
 
 static void
@@ -84,9 +84,9 @@ hw_types_page_class_init (HwTypesPageClass *klass)
   HwOutlineClass *outline_class = HW_OUTLINE_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->finalize = hw_types_page_finalize;
-  HW_SHEET_CLASS (klass)->columns = columns;
-  HW_SHEET_CLASS (klass)->n_columns = G_N_ELEMENTS (columns);
-  HW_SHEET_CLASS (klass)->result = HW_PART_TYPES;
+  HW_TABLE_VIEW_CLASS (klass)->columns = columns;
+  HW_TABLE_VIEW_CLASS (klass)->n_columns = G_N_ELEMENTS (columns);
+  HW_TABLE_VIEW_CLASS (klass)->result = HW_PART_TYPES;
   outline_class->row_size = sizeof (HwTypeRow);
   outline_class->load = hw_types_page_load;
   outline_class->fill = hw_types_page_fill;
@@ -101,11 +101,11 @@ hw_types_page_init (HwTypesPage *self)
 GtkWidget *
 hw_types_page_new (HwAnalysis *analysis)
 {
-  HwSheet *self = g_object_new (HW_TYPE_TYPES_PAGE, NULL);
+  HwTableView *self = g_object_new (HW_TYPE_TYPES_PAGE, NULL);
 
-  hw_sheet_start (self, analysis, _ ("Types"),
-                  hw_sheet_new_tools (_ ("By Function"),
-                                      _ ("List the Types That Each Function Allocates"),
-                                      "view.by-function"));
+  hw_table_view_start (self, analysis, _ ("Types"),
+                       hw_table_view_new_tools (_ ("By Function"),
+                                                _ ("List the Types That Each Function Allocates"),
+                                                "view.by-function"));
   return GTK_WIDGET (self);
 }

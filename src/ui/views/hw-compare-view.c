@@ -3,7 +3,7 @@
 #include "ui/views/hw-compare-view.h"
 
 #include "engine/query/hw-text.h"
-#include "ui/views/common/hw-look.h"
+#include "ui/views/common/hw-style.h"
 #include "ui/views/hw-analysis-view.h"
 
 #include <glib/gi18n.h>
@@ -78,7 +78,7 @@ hw_compare_view_class_init (HwCompareViewClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   gtk_widget_class_set_template_from_resource (widget_class,
-                                               HW_VIEWS_RESOURCE ("compare/hw-compare-view.ui"));
+                                               HW_VIEWS_RESOURCE ("hw-compare-view.ui"));
   gtk_widget_class_bind_template_child (widget_class, HwCompareView, box);
   gtk_widget_class_bind_template_child (widget_class, HwCompareView, before_title);
   gtk_widget_class_bind_template_child (widget_class, HwCompareView, before_total);

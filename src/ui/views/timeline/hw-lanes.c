@@ -1,4 +1,4 @@
-#include "ui/timeline/hw-lanes.h"
+#include "ui/views/timeline/hw-lanes.h"
 
 #include "engine/base/hw-compare.h"
 

@@ -1,6 +1,6 @@
-#include "ui/timeline/hw-timeline-view.h"
+#include "ui/views/timeline/hw-timeline-view.h"
 
-#include "ui/timeline/hw-timeline-canvas.h"
+#include "ui/views/timeline/hw-timeline-canvas.h"
 
 #define FEWEST_LANES 2
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "ui/analysis/hw-analysis.h"
-#include "ui/timeline/hw-timeline-painter.h"
 #include "ui/views/common/hw-canvas.h"
+#include "ui/views/timeline/hw-timeline-painter.h"
 
 #define HW_TYPE_TIMELINE_CANVAS (hw_timeline_canvas_get_type ())
 G_DECLARE_FINAL_TYPE (HwTimelineCanvas, hw_timeline_canvas, HW, TIMELINE_CANVAS, HwCanvas)

@@ -1,10 +1,10 @@
 #include "config.h"
 
-#include "ui/timeline/hw-timeline-painter.h"
+#include "ui/views/timeline/hw-timeline-painter.h"
 
-#include "ui/timeline/hw-ruler.h"
-#include "ui/timeline/hw-timeline-text.h"
-#include "ui/views/events/hw-event-look.h"
+#include "ui/views/events/hw-event-style.h"
+#include "ui/views/timeline/hw-ruler.h"
+#include "ui/views/timeline/hw-timeline-text.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -44,7 +44,7 @@ fill (cairo_t *cr, const GdkRGBA *colour, double alpha, double x, double y, doub
 static double
 get_faint (const HwTimelineScene *scene, double alpha)
 {
-  return scene->look.high_contrast ? fmin (alpha * 3, 1) : alpha;
+  return scene->palette.high_contrast ? fmin (alpha * 3, 1) : alpha;
 }
 
 /* Fills the area under @values. Equal neighbours share a box, and all lie on whole pixels. */
@@ -87,9 +87,9 @@ paint_cpu (cairo_t *cr, const HwTimelineScene *scene, const Bins *bins, double t
                      hw_timeline_get_counter_peak (scene->timeline, HW_COUNTER_SYSTEM_CPU));
   double full = fmax ((double) peak, 1000);
 
-  hw_set_source_rgba (cr, &scene->look.foreground, get_faint (scene, 0.14));
+  hw_set_source_rgba (cr, &scene->palette.foreground, get_faint (scene, 0.14));
   paint_counter (cr, scene, bins, HW_COUNTER_SYSTEM_CPU, full, top);
-  hw_set_source_rgba (cr, &scene->look.accent, 0.7);
+  hw_set_source_rgba (cr, &scene->palette.accent, 0.7);
   paint_counter (cr, scene, bins, HW_COUNTER_TARGET_CPU, full, top);
 }
 
@@ -104,7 +104,7 @@ paint_events (cairo_t *cr, const HwTimelineScene *scene, const Bins *bins,
     bins->values[i] =
         hw_event_lane_find (events, scene->timeline->profile, bins->from + (gint64) (width * i),
                             bins->from + (gint64) (width * (i + 1))) != HW_NONE;
-  hw_set_source_colour (cr, hw_event_get_colour (events->category, scene->look.dark), 0.85);
+  hw_set_source_colour (cr, hw_event_get_colour (events->category, scene->palette.dark), 0.85);
   paint_graph (cr, scene, bins->values, bins->count, 2,
                top - floor ((scene->geometry.lane - 2 * GRAPH_MARGIN) / 4.0));
 }
@@ -147,21 +147,21 @@ paint_thread (cairo_t *cr, const HwTimelineScene *scene, const Bins *bins, guint
   double born = fmax (get_x (scene, (double) thread->start), scene->geometry.gutter);
   double died = get_x (scene, (double) (thread->end < 0 ? scene->timeline->end : thread->end));
 
-  fill (cr, &scene->look.foreground, get_faint (scene, 0.045), born, top + GRAPH_MARGIN,
+  fill (cr, &scene->palette.foreground, get_faint (scene, 0.045), born, top + GRAPH_MARGIN,
         fmax (died - born, 0), scene->geometry.lane - 2 * GRAPH_MARGIN);
   read_thread (scene, bins, row);
   if (scene->timeline->has_waits) {
     /* What shows from behind the running time is the waiting. */
-    hw_set_source_rgba (cr, &scene->look.foreground, alpha * get_faint (scene, 0.14));
+    hw_set_source_rgba (cr, &scene->palette.foreground, alpha * get_faint (scene, 0.14));
     paint_graph (cr, scene, bins->values, bins->count, full, top);
     memset (bins->values, 0, bins->count * sizeof (double));
     hw_timeline_add_running_bins (scene->timeline, row, bins->from, bins->to, bins->count,
                                   bins->values);
   }
-  hw_set_source_colour (cr, hw_colour_for_kind (HW_CODE_OWN, scene->look.dark),
+  hw_set_source_colour (cr, hw_colour_for_kind (HW_CODE_OWN, scene->palette.dark),
                         scene->timeline->has_search ? alpha * 0.4 : alpha);
   paint_graph (cr, scene, bins->values, bins->count, full, top);
-  hw_set_source_colour (cr, hw_colour_for_match (scene->look.dark), alpha);
+  hw_set_source_colour (cr, hw_colour_for_match (scene->palette.dark), alpha);
   paint_graph (cr, scene, bins->matched, bins->count, full, top);
 }
 
@@ -176,9 +176,9 @@ paint_title (cairo_t *cr, const HwTimelineScene *scene, const HwLane *lane, doub
   double width = hw_labels_measure (scene->labels, value);
   double right = scene->geometry.gutter - INSET * 0.75 - width;
 
-  hw_set_source_rgba (cr, &scene->look.foreground, alpha * get_faint (scene, 0.6));
+  hw_set_source_rgba (cr, &scene->palette.foreground, alpha * get_faint (scene, 0.6));
   hw_labels_draw_plain (scene->labels, cr, value, right, middle, G_MAXINT16);
-  hw_set_source_rgba (cr, &scene->look.foreground, alpha);
+  hw_set_source_rgba (cr, &scene->palette.foreground, alpha);
   hw_labels_draw_plain (scene->labels, cr, title, left, middle, right - left - INSET / 2.0);
 }
 
@@ -199,12 +199,12 @@ paint_lanes (cairo_t *cr, const HwTimelineScene *scene, const Bins *bins)
     double alpha = is_thread && !chosen[lane->row] ? 0.45 : 1;
 
     if (is_thread && has_choice && chosen[lane->row])
-      fill (cr, &scene->look.accent, 0.18, 0, top, geometry->gutter, geometry->lane);
+      fill (cr, &scene->palette.accent, 0.18, 0, top, geometry->gutter, geometry->lane);
 
     if (is_thread) {
       paint_thread (cr, scene, bins, lane->row, full, top, alpha);
     } else if (lane->kind == HW_LANE_PROCESS) {
-      fill (cr, &scene->look.foreground, get_faint (scene, 0.05), 0, top, geometry->width,
+      fill (cr, &scene->palette.foreground, get_faint (scene, 0.05), 0, top, geometry->width,
             geometry->lane);
     } else if (lane->kind == HW_LANE_EVENTS) {
       paint_events (cr, scene, bins, hw_lane_get_events (lane, scene->timeline), top);
@@ -215,10 +215,10 @@ paint_lanes (cairo_t *cr, const HwTimelineScene *scene, const Bins *bins)
       paint_counter (cr, scene, bins, lane->row,
                      (double) hw_timeline_get_counter_peak (scene->timeline, lane->row), top);
     }
-    paint_title (cr, scene, lane, top, scene->look.high_contrast ? fmax (alpha, 0.75) : alpha);
+    paint_title (cr, scene, lane, top, scene->palette.high_contrast ? fmax (alpha, 0.75) : alpha);
 
     if (i == scene->focused_lane) {
-      hw_set_source_rgba (cr, &scene->look.accent, 1);
+      hw_set_source_rgba (cr, &scene->palette.accent, 1);
       hw_rounded_rectangle (cr, 4, top + 1, geometry->gutter - 7, geometry->lane - 2, 5);
       cairo_stroke (cr);
     }
@@ -229,7 +229,7 @@ static void
 paint_ruler (cairo_t *cr, const HwTimelineScene *scene, const Bins *bins)
 {
   const HwTimelineGeometry *geometry = &scene->geometry;
-  const GdkRGBA *ink = &scene->look.foreground;
+  const GdkRGBA *ink = &scene->palette.foreground;
   gint64 step = hw_ruler_choose_step (hw_viewport_get_length (scene->viewport) / bins->count *
                                       MARK_SPACING_IN_LANES * geometry->lane);
   guint n_threads = scene->timeline->profile->n_threads;
@@ -268,13 +268,13 @@ paint_range (cairo_t *cr, const HwTimelineScene *scene)
   double right = get_x (scene, (double) scene->query->to);
   double below = geometry->height - geometry->ruler;
 
-  fill (cr, &scene->look.background, 0.65, 0, geometry->ruler, left, below);
-  fill (cr, &scene->look.background, 0.65, right, geometry->ruler, geometry->width, below);
-  fill (cr, &scene->look.accent, 0.2, left, 0, right - left, geometry->ruler);
+  fill (cr, &scene->palette.background, 0.65, 0, geometry->ruler, left, below);
+  fill (cr, &scene->palette.background, 0.65, right, geometry->ruler, geometry->width, below);
+  fill (cr, &scene->palette.accent, 0.2, left, 0, right - left, geometry->ruler);
   for (guint i = 0; i < 2; i++) {
     double x = i ? right : left;
 
-    fill (cr, &scene->look.accent, 1, x - 1, 0, 2, geometry->height);
+    fill (cr, &scene->palette.accent, 1, x - 1, 0, 2, geometry->height);
     hw_rounded_rectangle (cr, x - 3, geometry->ruler + below / 2 - 10, 6, 20, 3);
     cairo_fill (cr);
   }
@@ -304,5 +304,5 @@ hw_timeline_paint (cairo_t *cr, const HwTimelineScene *scene)
   if (hw_query_has_range (scene->query))
     paint_range (cr, scene);
   if (scene->pointer_x >= 0)
-    fill (cr, &scene->look.foreground, 0.5, floor (scene->pointer_x), 0, 1, geometry->height);
+    fill (cr, &scene->palette.foreground, 0.5, floor (scene->pointer_x), 0, 1, geometry->height);
 }

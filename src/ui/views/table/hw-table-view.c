@@ -1,25 +1,25 @@
 #include "config.h"
 
-#include "ui/views/table/hw-sheet-private.h"
+#include "ui/views/table/hw-table-view-private.h"
 
 #include "ui/compat/hw-column-view.h"
-#include "ui/views/common/hw-look.h"
 #include "ui/views/common/hw-menu.h"
+#include "ui/views/common/hw-style.h"
 
 #include <glib/gi18n.h>
 
 #define NARROW 660 /* below this width, the names need the room of the mean */
 
-G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (HwSheet, hw_sheet, ADW_TYPE_BIN)
+G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (HwTableView, hw_table_view, ADW_TYPE_BIN)
 
-HwSheetPrivate *
-hw_sheet_get_private (HwSheet *self)
+HwTableViewPrivate *
+hw_table_view_get_private (HwTableView *self)
 {
-  return hw_sheet_get_instance_private (self);
+  return hw_table_view_get_instance_private (self);
 }
 
 static guint
-get_length (HwSheet *self)
+get_length (HwTableView *self)
 {
   return g_list_model_get_n_items (G_LIST_MODEL (PRIVATE (self)->rows));
 }
@@ -31,7 +31,7 @@ get_column (gpointer object)
 }
 
 GtkColumnViewColumn *
-hw_sheet_get_view_column (HwSheet *self, guint column)
+hw_table_view_get_view_column (HwTableView *self, guint column)
 {
   GtkColumnViewColumn *found =
       g_list_model_get_item (gtk_column_view_get_columns (PRIVATE (self)->view), column);
@@ -42,15 +42,15 @@ hw_sheet_get_view_column (HwSheet *self, guint column)
 
 /* GTK gives a row no name, so a screen reader would have nothing to say on reaching it. */
 static void
-name_row (HwSheet *self, GtkListItem *item, const char *name)
+name_row (HwTableView *self, GtkListItem *item, const char *name)
 {
-  HwSheetClass *klass = HW_SHEET_GET_CLASS (self);
+  HwTableViewClass *klass = HW_TABLE_VIEW_GET_CLASS (self);
   GtkWidget *holder = gtk_widget_get_parent (gtk_list_item_get_child (item));
   GtkWidget *row = holder != NULL ? gtk_widget_get_parent (holder) : NULL;
   g_autoptr (GString) label = g_string_new (name);
 
   for (guint column = 0; column + 1 < klass->n_columns; column++) {
-    GtkColumnViewColumn *heading = hw_sheet_get_view_column (self, column);
+    GtkColumnViewColumn *heading = hw_table_view_get_view_column (self, column);
     g_auto (HwCell) cell = { 0 };
 
     if (gtk_column_view_column_get_visible (heading))
@@ -66,9 +66,9 @@ name_row (HwSheet *self, GtkListItem *item, const char *name)
 }
 
 static void
-show_cell (HwSheet *self, GtkListItem *item, guint column)
+show_cell (HwTableView *self, GtkListItem *item, guint column)
 {
-  HwSheetClass *klass = HW_SHEET_GET_CLASS (self);
+  HwTableViewClass *klass = HW_TABLE_VIEW_GET_CLASS (self);
   g_auto (HwCell) cell = { 0 };
 
   if (PRIVATE (self)->stale || gtk_list_item_get_position (item) >= get_length (self))
@@ -80,7 +80,7 @@ show_cell (HwSheet *self, GtkListItem *item, guint column)
 }
 
 GtkListItem *
-hw_sheet_find_item (HwSheet *self, guint position)
+hw_table_view_find_item (HwTableView *self, guint position)
 {
   GHashTableIter iter;
   gpointer item;
@@ -94,14 +94,14 @@ hw_sheet_find_item (HwSheet *self, guint position)
 }
 
 void
-hw_sheet_reveal (HwSheet *self, guint position)
+hw_table_view_reveal (HwTableView *self, guint position)
 {
   GtkWidget *focus = gtk_root_get_focus (gtk_widget_get_root (GTK_WIDGET (self)));
   GtkListItem *item;
 
   PRIVATE (self)->moved = FALSE;
   hw_column_view_scroll_to (PRIVATE (self)->view, position);
-  item = hw_sheet_find_item (self, position);
+  item = hw_table_view_find_item (self, position);
   /* The arrow keys go on from the row with the focus. A cell's grandparent is its row. */
   if (item != NULL && focus != NULL &&
       gtk_widget_is_ancestor (focus, GTK_WIDGET (PRIVATE (self)->view)))
@@ -112,18 +112,18 @@ hw_sheet_reveal (HwSheet *self, guint position)
 static gboolean
 reveal_after_layout (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
 {
-  HwSheetPrivate *priv = PRIVATE (widget);
+  HwTableViewPrivate *priv = PRIVATE (widget);
 
   if (--priv->frames_to_reveal > 0)
     return G_SOURCE_CONTINUE;
-  if (priv->current < get_length (HW_SHEET (widget)) && gtk_widget_get_mapped (widget))
-    hw_sheet_reveal (HW_SHEET (widget), priv->current);
+  if (priv->current < get_length (HW_TABLE_VIEW (widget)) && gtk_widget_get_mapped (widget))
+    hw_table_view_reveal (HW_TABLE_VIEW (widget), priv->current);
   return G_SOURCE_REMOVE;
 }
 
 /* A list cannot scroll to rows that it has not laid out, and a frame ticks before its layout. */
 static void
-queue_reveal (HwSheet *self)
+queue_reveal (HwTableView *self)
 {
   if (PRIVATE (self)->frames_to_reveal == 0)
     gtk_widget_add_tick_callback (GTK_WIDGET (self), reveal_after_layout, NULL, NULL);
@@ -131,33 +131,33 @@ queue_reveal (HwSheet *self)
 }
 
 gboolean
-hw_sheet_has_functions (HwSheet *self)
+hw_table_view_has_functions (HwTableView *self)
 {
-  return HW_SHEET_GET_CLASS (self)->nothing == NULL;
+  return HW_TABLE_VIEW_GET_CLASS (self)->nothing == NULL;
 }
 
 static void
-check_for_rows (HwSheet *self)
+check_for_rows (HwTableView *self)
 {
-  HwSheetPrivate *priv = PRIVATE (self);
+  HwTableViewPrivate *priv = PRIVATE (self);
   gboolean filtered = hw_analysis_is_filtered (priv->analysis);
 
-  if (hw_sheet_has_functions (self) && get_length (self) == 0)
+  if (hw_table_view_has_functions (self) && get_length (self) == 0)
     hw_placeholder_check (priv->placeholder, priv->analysis);
   else if (get_length (self) > 0 || !filtered)
     hw_placeholder_hide (priv->placeholder);
   else
     hw_placeholder_show (priv->placeholder, "edit-find-symbolic",
-                         _ (HW_SHEET_GET_CLASS (self)->nothing), NULL, _ ("Clear Filters"),
+                         _ (HW_TABLE_VIEW_GET_CLASS (self)->nothing), NULL, _ ("Clear Filters"),
                          "view.clear-filters");
 }
 
 void
-hw_sheet_update (GtkWidget *widget, HwParts changed)
+hw_table_view_update (GtkWidget *widget, HwParts changed)
 {
-  HwSheet *self = HW_SHEET (widget);
-  HwSheetPrivate *priv = PRIVATE (self);
-  HwSheetClass *klass = HW_SHEET_GET_CLASS (self);
+  HwTableView *self = HW_TABLE_VIEW (widget);
+  HwTableViewPrivate *priv = PRIVATE (self);
+  HwTableViewClass *klass = HW_TABLE_VIEW_GET_CLASS (self);
   GHashTableIter iter;
   gpointer item;
   gpointer column;
@@ -194,9 +194,9 @@ hw_sheet_update (GtkWidget *widget, HwParts changed)
 }
 
 static void
-selection_changed (HwSheet *self)
+selection_changed (HwTableView *self)
 {
-  HwSheetPrivate *priv = PRIVATE (self);
+  HwTableViewPrivate *priv = PRIVATE (self);
   g_autoptr (GtkBitset) selected = gtk_selection_model_get_selection (priv->selection);
 
   if (priv->syncing || gtk_bitset_is_empty (selected) ||
@@ -205,14 +205,14 @@ selection_changed (HwSheet *self)
   priv->syncing = TRUE;
   priv->current = gtk_bitset_get_minimum (selected);
   priv->moved = FALSE;
-  HW_SHEET_GET_CLASS (self)->select (self, priv->current);
+  HW_TABLE_VIEW_GET_CLASS (self)->select (self, priv->current);
   priv->syncing = FALSE;
 }
 
 HwCell
-hw_sheet_get_name_cell (HwSheet *self, guint position)
+hw_table_view_get_name_cell (HwTableView *self, guint position)
 {
-  HwSheetClass *klass = HW_SHEET_GET_CLASS (self);
+  HwTableViewClass *klass = HW_TABLE_VIEW_GET_CLASS (self);
   HwCell cell = { 0 };
 
   klass->fill (self, position, klass->n_columns - 1, &cell);
@@ -220,10 +220,10 @@ hw_sheet_get_name_cell (HwSheet *self, guint position)
 }
 
 void
-hw_sheet_set_open (HwSheet *self, guint position, gboolean open, gboolean all_below)
+hw_table_view_set_open (HwTableView *self, guint position, gboolean open, gboolean all_below)
 {
-  HW_SHEET_GET_CLASS (self)->set_open (self, position, open, all_below);
-  hw_sheet_update (GTK_WIDGET (self), 0);
+  HW_TABLE_VIEW_GET_CLASS (self)->set_open (self, position, open, all_below);
+  hw_table_view_update (GTK_WIDGET (self), 0);
 }
 
 static void
@@ -231,32 +231,33 @@ cell_pressed (GtkGesture *gesture, int n_clicks, double x, double y, GtkListItem
 {
   GtkEventController *controller = GTK_EVENT_CONTROLLER (gesture);
   GtkWidget *widget = gtk_event_controller_get_widget (controller);
-  HwSheet *self = HW_SHEET (gtk_widget_get_ancestor (widget, HW_TYPE_SHEET));
+  HwTableView *self = HW_TABLE_VIEW (gtk_widget_get_ancestor (widget, HW_TYPE_TABLE_VIEW));
   GtkWidget *target = gtk_widget_pick (widget, x, y, GTK_PICK_DEFAULT);
   GdkEvent *event = gtk_event_controller_get_current_event (controller);
   guint position = gtk_list_item_get_position (item);
 
-  if (hw_sheet_has_functions (self) && event != NULL && gdk_event_triggers_context_menu (event)) {
+  if (hw_table_view_has_functions (self) && event != NULL &&
+      gdk_event_triggers_context_menu (event)) {
     gtk_gesture_set_state (gesture, GTK_EVENT_SEQUENCE_CLAIMED);
     if (!gtk_list_item_get_selected (item))
       gtk_selection_model_select_item (PRIVATE (self)->selection, position, TRUE);
     hw_menu_popup (widget, "frame_menu", x, y);
     gtk_event_controller_reset (controller);
   } else if (target != NULL && gtk_widget_has_css_class (target, "expander")) {
-    g_auto (HwCell) cell = hw_sheet_get_name_cell (self, position);
+    g_auto (HwCell) cell = hw_table_view_get_name_cell (self, position);
 
     gtk_gesture_set_state (gesture, GTK_EVENT_SEQUENCE_CLAIMED);
-    hw_sheet_set_open (
+    hw_table_view_set_open (
         self, position, cell.branch == HW_BRANCH_CLOSED,
         (gtk_event_controller_get_current_event_state (controller) & GDK_SHIFT_MASK) != 0);
   }
 }
 
 static void
-setup_cell (HwSheet *self, GtkListItem *item, GtkListItemFactory *factory)
+setup_cell (HwTableView *self, GtkListItem *item, GtkListItemFactory *factory)
 {
   GtkWidget *widget =
-      hw_cell_widget_new (HW_SHEET_GET_CLASS (self)->columns[get_column (factory)].kind);
+      hw_cell_widget_new (HW_TABLE_VIEW_GET_CLASS (self)->columns[get_column (factory)].kind);
   GtkEventController *click = g_object_new (GTK_TYPE_GESTURE_CLICK, "button", 0, NULL);
 
   g_signal_connect_object (click, "pressed", G_CALLBACK (cell_pressed), item, 0);
@@ -265,41 +266,41 @@ setup_cell (HwSheet *self, GtkListItem *item, GtkListItemFactory *factory)
 }
 
 static void
-bind_cell (HwSheet *self, GtkListItem *item, GtkListItemFactory *factory)
+bind_cell (HwTableView *self, GtkListItem *item, GtkListItemFactory *factory)
 {
   g_hash_table_insert (PRIVATE (self)->bound, item, GUINT_TO_POINTER (get_column (factory)));
   show_cell (self, item, get_column (factory));
 }
 
 static void
-unbind_cell (HwSheet *self, GtkListItem *item)
+unbind_cell (HwTableView *self, GtkListItem *item)
 {
   g_hash_table_remove (PRIVATE (self)->bound, item);
 }
 
 static void
-row_activated (HwSheet *self, guint position)
+row_activated (HwTableView *self, guint position)
 {
   const HwKey *key = hw_analysis_get_selection (PRIVATE (self)->analysis);
-  g_auto (HwCell) cell = hw_sheet_get_name_cell (self, position);
+  g_auto (HwCell) cell = hw_table_view_get_name_cell (self, position);
 
-  if (hw_sheet_has_functions (self) && key != NULL && key->kind == HW_ITEM_FUNCTION)
+  if (hw_table_view_has_functions (self) && key != NULL && key->kind == HW_ITEM_FUNCTION)
     gtk_widget_activate_action (GTK_WIDGET (self), "view.show-source", NULL);
   else if (cell.branch > HW_BRANCH_LEAF)
-    hw_sheet_set_open (self, position, cell.branch == HW_BRANCH_CLOSED, FALSE);
+    hw_table_view_set_open (self, position, cell.branch == HW_BRANCH_CLOSED, FALSE);
 }
 
 static void
 expand_all (GtkWidget *widget, const char *action, GVariant *parameter)
 {
   if (PRIVATE (widget)->current != HW_NONE)
-    hw_sheet_set_open (HW_SHEET (widget), PRIVATE (widget)->current, TRUE, TRUE);
+    hw_table_view_set_open (HW_TABLE_VIEW (widget), PRIVATE (widget)->current, TRUE, TRUE);
 }
 
 static void
-add_column (HwSheet *self, guint index)
+add_column (HwTableView *self, guint index)
 {
-  const HwSheetColumn *spec = &HW_SHEET_GET_CLASS (self)->columns[index];
+  const HwTableViewColumn *spec = &HW_TABLE_VIEW_GET_CLASS (self)->columns[index];
   GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
   g_autoptr (GtkColumnViewColumn) column = gtk_column_view_column_new (_ (spec->title), factory);
 
@@ -319,14 +320,14 @@ refit (gpointer self)
 {
   PRIVATE (self)->fit_idle = 0;
   if (gtk_widget_get_mapped (self))
-    hw_sheet_update (self, HW_PART_OPTIONS);
+    hw_table_view_update (self, HW_PART_OPTIONS);
 }
 
 /* Columns cannot come and go during a layout. */
 static void
-width_changed (HwSheet *self, GParamSpec *pspec, GtkAdjustment *adjustment)
+width_changed (HwTableView *self, GParamSpec *pspec, GtkAdjustment *adjustment)
 {
-  HwSheetPrivate *priv = PRIVATE (self);
+  HwTableViewPrivate *priv = PRIVATE (self);
   gboolean narrow = gtk_adjustment_get_page_size (adjustment) < NARROW;
 
   if (narrow != priv->narrow && priv->fit_idle == 0)
@@ -335,27 +336,27 @@ width_changed (HwSheet *self, GParamSpec *pspec, GtkAdjustment *adjustment)
 }
 
 static void
-hw_sheet_finalize (GObject *object)
+hw_table_view_finalize (GObject *object)
 {
   g_clear_handle_id (&PRIVATE (object)->fit_idle, g_source_remove);
   g_hash_table_unref (PRIVATE (object)->bound);
-  G_OBJECT_CLASS (hw_sheet_parent_class)->finalize (object);
+  G_OBJECT_CLASS (hw_table_view_parent_class)->finalize (object);
 }
 
 static void
-hw_sheet_class_init (HwSheetClass *klass)
+hw_table_view_class_init (HwTableViewClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->finalize = hw_sheet_finalize;
-  gtk_widget_class_install_action (widget_class, "sheet.expand-all", NULL, expand_all);
-  hw_sheet_install_copying (widget_class);
+  G_OBJECT_CLASS (klass)->finalize = hw_table_view_finalize;
+  gtk_widget_class_install_action (widget_class, "table.expand-all", NULL, expand_all);
+  hw_table_view_install_copying (widget_class);
 }
 
 static void
-hw_sheet_init (HwSheet *self)
+hw_table_view_init (HwTableView *self)
 {
-  HwSheetPrivate *priv = PRIVATE (self);
+  HwTableViewPrivate *priv = PRIVATE (self);
 
   priv->current = HW_NONE;
   priv->bound = g_hash_table_new (NULL, NULL);
@@ -364,25 +365,25 @@ hw_sheet_init (HwSheet *self)
   priv->view = GTK_COLUMN_VIEW (gtk_column_view_new (priv->selection));
   gtk_column_view_set_reorderable (priv->view, FALSE);
 
-  hw_sheet_init_keys (self);
+  hw_table_view_init_keys (self);
   g_signal_connect_swapped (priv->view, "activate", G_CALLBACK (row_activated), self);
   g_signal_connect_object (priv->selection, "selection-changed", G_CALLBACK (selection_changed),
                            self, G_CONNECT_SWAPPED);
 }
 
 void
-hw_sheet_start (HwSheet *self, HwAnalysis *analysis, const char *title, GtkWidget *tools)
+hw_table_view_start (HwTableView *self, HwAnalysis *analysis, const char *title, GtkWidget *tools)
 {
-  HwSheetPrivate *priv = PRIVATE (self);
-  HwSheetClass *klass = HW_SHEET_GET_CLASS (self);
+  HwTableViewPrivate *priv = PRIVATE (self);
+  HwTableViewClass *klass = HW_TABLE_VIEW_GET_CLASS (self);
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
 
   priv->analysis = analysis;
   for (guint i = 0; i < klass->n_columns; i++)
     add_column (self, i);
-  hw_sheet_init_sorting (self);
+  hw_table_view_init_sorting (self);
   hw_widget_set_label (priv->view, title);
-  gtk_widget_action_set_enabled (GTK_WIDGET (self), "sheet.expand-all", klass->set_open != NULL);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "table.expand-all", klass->set_open != NULL);
 
   priv->placeholder =
       hw_placeholder_new (g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", priv->view, NULL));
@@ -396,11 +397,11 @@ hw_sheet_start (HwSheet *self, HwAnalysis *analysis, const char *title, GtkWidge
   hw_analysis_watch (analysis, GTK_WIDGET (self),
                      klass->result | HW_PART_TREE | HW_PART_SELECTION | HW_PART_SEARCH |
                          HW_PART_OPTIONS | HW_PART_STYLE,
-                     hw_sheet_update);
+                     hw_table_view_update);
 }
 
 GtkWidget *
-hw_sheet_new_tools (const char *label, const char *tooltip, const char *action)
+hw_table_view_new_tools (const char *label, const char *tooltip, const char *action)
 {
   GtkWidget *tools = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 0);
 
@@ -412,32 +413,32 @@ hw_sheet_new_tools (const char *label, const char *tooltip, const char *action)
 }
 
 HwAnalysis *
-hw_sheet_get_analysis (HwSheet *self)
+hw_table_view_get_analysis (HwTableView *self)
 {
   return PRIVATE (self)->analysis;
 }
 
 void
-hw_sheet_set_column_title (HwSheet *self, guint column, const char *title)
+hw_table_view_set_column_title (HwTableView *self, guint column, const char *title)
 {
-  gtk_column_view_column_set_visible (hw_sheet_get_view_column (self, column), title != NULL);
+  gtk_column_view_column_set_visible (hw_table_view_get_view_column (self, column), title != NULL);
   if (title != NULL)
-    gtk_column_view_column_set_title (hw_sheet_get_view_column (self, column), title);
+    gtk_column_view_column_set_title (hw_table_view_get_view_column (self, column), title);
 }
 
 void
-hw_sheet_refresh (HwSheet *self)
+hw_table_view_refresh (HwTableView *self)
 {
-  hw_sheet_update (GTK_WIDGET (self), 0);
+  hw_table_view_update (GTK_WIDGET (self), 0);
 }
 
 void
-hw_sheet_set_count_titles (HwSheet *self, guint column, const HwProfile *profile,
-                           const HwMetric *counted)
+hw_table_view_set_count_titles (HwTableView *self, guint column, const HwProfile *profile,
+                                const HwMetric *counted)
 {
-  hw_sheet_set_column_title (
+  hw_table_view_set_column_title (
       self, column, counted ? hw_text_metric_title (profile->strings[counted->name]) : NULL);
-  hw_sheet_set_column_title (
+  hw_table_view_set_column_title (
       self, column + 1,
       counted && !PRIVATE (self)->narrow ? hw_count_get_mean_title (profile, counted) : NULL);
 }

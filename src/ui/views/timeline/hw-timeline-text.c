@@ -1,10 +1,10 @@
 #include "config.h"
 
-#include "ui/timeline/hw-timeline-text.h"
+#include "ui/views/timeline/hw-timeline-text.h"
 
 #include "engine/query/hw-text.h"
-#include "ui/views/common/hw-look.h"
-#include "ui/views/events/hw-event-look.h"
+#include "ui/views/common/hw-style.h"
+#include "ui/views/events/hw-event-style.h"
 
 #include <glib/gi18n.h>
 #include <math.h>

@@ -13,15 +13,15 @@ typedef struct {
   GdkRGBA foreground;
   GdkRGBA background;
   GdkRGBA accent;
-} HwLook;
+} HwPalette;
 
 /* Adds the views' style sheet and icons to the display, once. */
-void hw_look_install (void);
-HwLook hw_look_of (GtkWidget *widget);
+void hw_style_install (void);
+HwPalette hw_palette_of (GtkWidget *widget);
 
-HwColourScheme hw_look_get_scheme (HwAnalysis *analysis);
+HwColourScheme hw_style_get_scheme (HwAnalysis *analysis);
 /* The colour that stands for @item in legends and lists. */
-HwColour hw_look_get_swatch (HwAnalysis *analysis, const HwProfile *profile, HwItem item);
+HwColour hw_style_get_swatch (HwAnalysis *analysis, const HwProfile *profile, HwItem item);
 
 void hw_set_source_colour (cairo_t *cr, HwColour colour, double alpha);
 void hw_set_source_rgba (cairo_t *cr, const GdkRGBA *colour, double alpha);

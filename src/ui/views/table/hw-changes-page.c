@@ -1,22 +1,22 @@
 #include "config.h"
 
-#include "ui/views/compare/hw-changes-page.h"
+#include "ui/views/table/hw-changes-page.h"
 
 #include "engine/query/hw-text.h"
-#include "ui/views/common/hw-look.h"
+#include "ui/views/common/hw-style.h"
 #include "ui/views/table/hw-row-order.h"
 
 #include <glib/gi18n.h>
 
 struct _HwChangesPage {
-  HwSheet parent_instance;
+  HwTableView parent_instance;
 
   HwRowOrder *order;
   HwDiff *diff;   /* belongs to the order */
   gint64 largest; /* change of any weight, which fills a bar */
 };
 
-G_DEFINE_FINAL_TYPE (HwChangesPage, hw_changes_page, HW_TYPE_SHEET)
+G_DEFINE_FINAL_TYPE (HwChangesPage, hw_changes_page, HW_TYPE_TABLE_VIEW)
 
 enum {
   SELF_CHANGE,
@@ -26,7 +26,7 @@ enum {
   NAME
 };
 
-static const HwSheetColumn columns[] = {
+static const HwTableViewColumn columns[] = {
   { N_ ("Self Change"), HW_CELL_COST },  { N_ ("Self Before"), HW_CELL_NUMBER },
   { N_ ("Self After"), HW_CELL_NUMBER }, { N_ ("Total Change"), HW_CELL_COST },
   { N_ ("Function"), HW_CELL_NAME },
@@ -63,10 +63,10 @@ compare (gconstpointer result, guint column, guint32 a, guint32 b)
 }
 
 static guint
-hw_changes_page_update (HwSheet *sheet, HwParts changed)
+hw_changes_page_update (HwTableView *table, HwParts changed)
 {
-  HwChangesPage *self = HW_CHANGES_PAGE (sheet);
-  HwDiff *diff = hw_analysis_get_diff (hw_sheet_get_analysis (sheet));
+  HwChangesPage *self = HW_CHANGES_PAGE (table);
+  HwDiff *diff = hw_analysis_get_diff (hw_table_view_get_analysis (table));
 
   diff = self->diff = hw_row_order_update (self->order, diff, diff ? diff->n_changes : 0);
 
@@ -103,17 +103,18 @@ fill_change (HwChangesPage *self, const HwChange *change, guint column, HwCell *
   cell->share = hw_share (difference, self->largest);
   cell->has_colour = TRUE;
   cell->colour = hw_colour_for_change (cell->faint ? 0 : hw_compare_weights (0, difference),
-                                       hw_look_of (GTK_WIDGET (self)).dark);
+                                       hw_palette_of (GTK_WIDGET (self)).dark);
 }
 
 static void
-hw_changes_page_fill (HwSheet *sheet, guint position, guint column, HwCell *cell)
+hw_changes_page_fill (HwTableView *table, guint position, guint column, HwCell *cell)
 {
-  HwChangesPage *self = HW_CHANGES_PAGE (sheet);
+  HwChangesPage *self = HW_CHANGES_PAGE (table);
   const HwChange *change = get_change (self, position);
 
   if (column == NAME)
-    hw_cell_set_item (cell, hw_sheet_get_analysis (sheet), self->diff->tree->profile, change->item);
+    hw_cell_set_item (cell, hw_table_view_get_analysis (table), self->diff->tree->profile,
+                      change->item);
   else if (column == BEFORE || column == AFTER)
     hw_cell_set_number (cell, &self->diff->tree->metric, get_weight (change, column));
   else
@@ -121,10 +122,10 @@ hw_changes_page_fill (HwSheet *sheet, guint position, guint column, HwCell *cell
 }
 
 static guint
-hw_changes_page_find_selection (HwSheet *sheet)
+hw_changes_page_find_selection (HwTableView *table)
 {
-  HwChangesPage *self = HW_CHANGES_PAGE (sheet);
-  const HwKey *key = hw_analysis_get_selection (hw_sheet_get_analysis (sheet));
+  HwChangesPage *self = HW_CHANGES_PAGE (table);
+  const HwKey *key = hw_analysis_get_selection (hw_table_view_get_analysis (table));
 
   for (guint i = 0; key != NULL && i < hw_row_order_get_length (self->order); i++) {
     if (hw_key_matches (key, self->diff->tree->profile, get_change (self, i)->item))
@@ -134,11 +135,11 @@ hw_changes_page_find_selection (HwSheet *sheet)
 }
 
 static void
-hw_changes_page_select (HwSheet *sheet, guint position)
+hw_changes_page_select (HwTableView *table, guint position)
 {
-  HwChangesPage *self = HW_CHANGES_PAGE (sheet);
+  HwChangesPage *self = HW_CHANGES_PAGE (table);
 
-  hw_analysis_select_item (hw_sheet_get_analysis (sheet), self->diff->tree->profile,
+  hw_analysis_select_item (hw_table_view_get_analysis (table), self->diff->tree->profile,
                            get_change (self, position)->item);
 }
 
@@ -152,16 +153,16 @@ hw_changes_page_finalize (GObject *object)
 static void
 hw_changes_page_class_init (HwChangesPageClass *klass)
 {
-  HwSheetClass *sheet_class = HW_SHEET_CLASS (klass);
+  HwTableViewClass *table_class = HW_TABLE_VIEW_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->finalize = hw_changes_page_finalize;
-  sheet_class->columns = columns;
-  sheet_class->n_columns = G_N_ELEMENTS (columns);
-  sheet_class->result = HW_PART_TREE;
-  sheet_class->update = hw_changes_page_update;
-  sheet_class->fill = hw_changes_page_fill;
-  sheet_class->find_selection = hw_changes_page_find_selection;
-  sheet_class->select = hw_changes_page_select;
+  table_class->columns = columns;
+  table_class->n_columns = G_N_ELEMENTS (columns);
+  table_class->result = HW_PART_TREE;
+  table_class->update = hw_changes_page_update;
+  table_class->fill = hw_changes_page_fill;
+  table_class->find_selection = hw_changes_page_find_selection;
+  table_class->select = hw_changes_page_select;
 }
 
 static void
@@ -170,17 +171,18 @@ hw_changes_page_init (HwChangesPage *self)
   static const HwRowOrderClass diffs = { compare, (GBoxedCopyFunc) hw_diff_ref,
                                          (GDestroyNotify) hw_diff_unref };
 
-  self->order = hw_row_order_new (HW_SHEET (self), &diffs);
+  self->order = hw_row_order_new (HW_TABLE_VIEW (self), &diffs);
 }
 
 GtkWidget *
 hw_changes_page_new (HwAnalysis *analysis)
 {
-  HwSheet *self = g_object_new (HW_TYPE_CHANGES_PAGE, NULL);
+  HwTableView *self = g_object_new (HW_TYPE_CHANGES_PAGE, NULL);
 
-  hw_sheet_start (self, analysis, _ ("Changes"),
-                  hw_sheet_new_tools (_ ("Own Code Only"),
-                                      _ ("Charge Libraries’ Cost to the Code That Called Them"),
-                                      "view.own-code"));
+  hw_table_view_start (
+      self, analysis, _ ("Changes"),
+      hw_table_view_new_tools (_ ("Own Code Only"),
+                               _ ("Charge Libraries’ Cost to the Code That Called Them"),
+                               "view.own-code"));
   return GTK_WIDGET (self);
 }

@@ -1,7 +1,7 @@
 /* What the timeline says about a lane. Returned strings are new. Any thread. */
 #pragma once
 
-#include "ui/timeline/hw-lanes.h"
+#include "ui/views/timeline/hw-lanes.h"
 
 /* Plain text. */
 char *hw_lane_dup_title (const HwLane *lane, const HwTimeline *timeline);

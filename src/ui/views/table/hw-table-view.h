@@ -8,18 +8,18 @@
 
 #include <adwaita.h>
 
-#define HW_TYPE_SHEET (hw_sheet_get_type ())
-G_DECLARE_DERIVABLE_TYPE (HwSheet, hw_sheet, HW, SHEET, AdwBin)
+#define HW_TYPE_TABLE_VIEW (hw_table_view_get_type ())
+G_DECLARE_DERIVABLE_TYPE (HwTableView, hw_table_view, HW, TABLE_VIEW, AdwBin)
 
 typedef struct {
   const char *title; /* marked with N_() */
   HwCellKind kind;
-} HwSheetColumn;
+} HwTableViewColumn;
 
-struct _HwSheetClass {
+struct _HwTableViewClass {
   AdwBinClass parent_class;
 
-  const HwSheetColumn *columns; /* the first sorts at the start, and the last has the names */
+  const HwTableViewColumn *columns; /* the first sorts at the start, and the last has the names */
   guint n_columns;
   HwParts result; /* what the rows come from */
   /* For rows that are not samples' functions, and so have no menu or source: what to say when there
@@ -28,38 +28,40 @@ struct _HwSheetClass {
   gboolean smallest_first; /* how the first column sorts at the start; not for an HwRowOrder */
 
   /* Brings the rows up to date with the analysis and the sort order, and returns their number. */
-  guint (*update) (HwSheet *self, HwParts changed);
-  void (*fill) (HwSheet *self, guint position, guint column, HwCell *cell);
+  guint (*update) (HwTableView *self, HwParts changed);
+  void (*fill) (HwTableView *self, guint position, guint column, HwCell *cell);
   /* Returns the position of the analysis's selection, or HW_NONE. */
-  guint (*find_selection) (HwSheet *self);
-  void (*select) (HwSheet *self, guint position);
+  guint (*find_selection) (HwTableView *self);
+  void (*select) (HwTableView *self, guint position);
   /* For trees; otherwise NULL. */
-  void (*set_open) (HwSheet *self, guint position, gboolean open, gboolean all_below);
+  void (*set_open) (HwTableView *self, guint position, gboolean open, gboolean all_below);
 };
 
 /* Call it once, after construction. Borrows @analysis, as hw_analysis_watch() does, and takes
  * @tools. @title is for assistive technology. */
-void hw_sheet_start (HwSheet *self, HwAnalysis *analysis, const char *title, GtkWidget *tools);
+void hw_table_view_start (HwTableView *self, HwAnalysis *analysis, const char *title,
+                          GtkWidget *tools);
 /* Returns a new row of tools with one switch. */
-GtkWidget *hw_sheet_new_tools (const char *label, const char *tooltip, const char *action);
+GtkWidget *hw_table_view_new_tools (const char *label, const char *tooltip, const char *action);
 
-HwAnalysis *hw_sheet_get_analysis (HwSheet *self);
+HwAnalysis *hw_table_view_get_analysis (HwTableView *self);
 /* Hides @column if @title is NULL. */
-void hw_sheet_set_column_title (HwSheet *self, guint column, const char *title);
+void hw_table_view_set_column_title (HwTableView *self, guint column, const char *title);
 
 /* Returns the column that the user sorts by. */
-guint hw_sheet_get_sort_column (HwSheet *self, gboolean *reversed);
+guint hw_table_view_get_sort_column (HwTableView *self, gboolean *reversed);
 /* Updates the rows, for a change that is not the analysis's. Only while @self is mapped. */
-void hw_sheet_refresh (HwSheet *self);
+void hw_table_view_refresh (HwTableView *self);
 /* Titles @column and the next as a count in @counted and its mean, or hides them for NULL. A narrow
  * table hides the mean. */
-void hw_sheet_set_count_titles (HwSheet *self, guint column, const HwProfile *profile,
-                                const HwMetric *counted);
+void hw_table_view_set_count_titles (HwTableView *self, guint column, const HwProfile *profile,
+                                     const HwMetric *counted);
 
 /* Sorts @rows, of guint32, by the current column. @compare gives the order that is not reversed;
  * rows that it finds equal keep their order. */
-typedef int (*HwSheetCompare) (HwSheet *self, guint column, guint32 a, guint32 b);
-void hw_sheet_sort (HwSheet *self, guint32 *rows, guint n_rows, HwSheetCompare compare);
+typedef int (*HwTableViewCompare) (HwTableView *self, guint column, guint32 a, guint32 b);
+void hw_table_view_sort (HwTableView *self, guint32 *rows, guint n_rows,
+                         HwTableViewCompare compare);
 
 static inline int
 hw_compare_weights (gint64 a, gint64 b)

@@ -1,9 +1,9 @@
 #include "config.h"
 
-#include "ui/timeline/hw-timeline-canvas.h"
+#include "ui/views/timeline/hw-timeline-canvas.h"
 
-#include "ui/timeline/hw-timeline-text.h"
 #include "ui/views/common/hw-menu.h"
+#include "ui/views/timeline/hw-timeline-text.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -138,7 +138,7 @@ hw_timeline_canvas_draw (HwCanvas *canvas, cairo_t *cr)
     .query = get_query (self),
     .viewport = hw_canvas_get_viewport (canvas),
     .geometry = hw_timeline_canvas_get_geometry (self),
-    .look = hw_look_of (GTK_WIDGET (self)),
+    .palette = hw_palette_of (GTK_WIDGET (self)),
     .labels = self->labels,
     .n_hidden = g_variant_n_children (hw_analysis_get_option (self->analysis, "hidden-threads")),
     .focused_lane =

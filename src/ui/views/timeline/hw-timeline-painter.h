@@ -2,10 +2,10 @@
  * only. */
 #pragma once
 
-#include "ui/timeline/hw-lanes.h"
 #include "ui/views/common/hw-labels.h"
-#include "ui/views/common/hw-look.h"
+#include "ui/views/common/hw-style.h"
 #include "ui/views/common/hw-viewport.h"
+#include "ui/views/timeline/hw-lanes.h"
 
 /* In pixels. The ruler stays at the top, and the lanes scroll under it. */
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
   const HwQuery *query;
   HwViewport viewport;
   HwTimelineGeometry geometry;
-  HwLook look;
+  HwPalette palette;
   HwLabels *labels;
   guint n_hidden;
   guint focused_lane; /* or HW_NONE */

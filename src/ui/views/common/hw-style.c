@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "ui/views/common/hw-look.h"
+#include "ui/views/common/hw-style.h"
 
 #include "engine/query/hw-text.h"
 
@@ -11,7 +11,7 @@
 #define MAX_LABEL_CHARS 400
 
 void
-hw_look_install (void)
+hw_style_install (void)
 {
   static gboolean installed;
   GdkDisplay *display = gdk_display_get_default ();
@@ -29,39 +29,39 @@ hw_look_install (void)
                                     HW_VIEWS_RESOURCE ("icons"));
 }
 
-HwLook
-hw_look_of (GtkWidget *widget)
+HwPalette
+hw_palette_of (GtkWidget *widget)
 {
   AdwStyleManager *manager = adw_style_manager_get_default ();
   GtkStyleContext *context = gtk_widget_get_style_context (widget);
-  HwLook look = {
+  HwPalette palette = {
     .dark = adw_style_manager_get_dark (manager),
     .high_contrast = adw_style_manager_get_high_contrast (manager),
   };
 
-  gtk_style_context_get_color (context, &look.foreground);
-  if (!gtk_style_context_lookup_color (context, "view_bg_color", &look.background))
-    gdk_rgba_parse (&look.background, look.dark ? "#1e1e1e" : "white");
-  if (!gtk_style_context_lookup_color (context, "accent_bg_color", &look.accent))
-    gdk_rgba_parse (&look.accent, "#3584e4");
-  return look;
+  gtk_style_context_get_color (context, &palette.foreground);
+  if (!gtk_style_context_lookup_color (context, "view_bg_color", &palette.background))
+    gdk_rgba_parse (&palette.background, palette.dark ? "#1e1e1e" : "white");
+  if (!gtk_style_context_lookup_color (context, "accent_bg_color", &palette.accent))
+    gdk_rgba_parse (&palette.accent, "#3584e4");
+  return palette;
 }
 
 HwColourScheme
-hw_look_get_scheme (HwAnalysis *analysis)
+hw_style_get_scheme (HwAnalysis *analysis)
 {
   return g_str_equal (hw_analysis_get_choice (analysis, "colours"), "module") ? HW_COLOUR_BY_MODULE
                                                                               : HW_COLOUR_BY_KIND;
 }
 
 HwColour
-hw_look_get_swatch (HwAnalysis *analysis, const HwProfile *profile, HwItem item)
+hw_style_get_swatch (HwAnalysis *analysis, const HwProfile *profile, HwItem item)
 {
   gboolean dark = adw_style_manager_get_dark (adw_style_manager_get_default ());
   const char *module = item.kind == HW_ITEM_MODULE ? hw_item_get_name (profile, item)
                                                    : hw_item_get_module (profile, item);
 
-  if (hw_look_get_scheme (analysis) == HW_COLOUR_BY_MODULE && *module != '\0')
+  if (hw_style_get_scheme (analysis) == HW_COLOUR_BY_MODULE && *module != '\0')
     return hw_colour_for_module (module, dark);
   return hw_colour_for_kind (hw_item_get_code_kind (profile, item), dark);
 }
