@@ -213,7 +213,7 @@ test_times (gconstpointer clock)
   hw_assert_calls (recording, "^quit;leaf$", 1);
   g_assert_cmpint (hw_test_sum (recording->profile, "wall", "^quit"), <=,
                    g_ascii_strtoll (limits[0], NULL, 10));
-  /* The one call is in more than one data set. */
+  /* The one call is in more than one snapshot. */
   g_assert_cmpuint (hw_test_count_rows (recording, ";rest$"), >, 1);
 }
 

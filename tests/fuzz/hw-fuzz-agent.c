@@ -75,7 +75,7 @@ take_step (HwAgentReader *reader, HwRecord *scratch, Step step, const guint8 *by
     write_record (ring, step.argument, bytes, size);
     break;
   case STEP_DRAIN:
-    /* A second passes, so that a data set is due. */
+    /* A second passes, so that a snapshot is due. */
     reader->recording->origin = MAX (reader->recording->origin - HW_SECOND, 0);
     hw_agent_reader_drain (reader, scratch);
     break;

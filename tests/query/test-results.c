@@ -94,7 +94,7 @@ test_sampled (void)
 }
 
 static void
-test_data_sets (void)
+test_snapshots (void)
 {
   g_autoptr (HwBuilder) builder = hw_test_counts_new ();
   g_autoptr (HwProfile) profile = hw_builder_snapshot (builder);
@@ -233,7 +233,7 @@ main (int argc, char **argv)
   g_test_add_func ("/query/text", test_text);
   g_test_add_func ("/query/huge-name", test_huge_name);
   g_test_add_func ("/query/sampled", test_sampled);
-  g_test_add_func ("/query/data-sets", test_data_sets);
+  g_test_add_func ("/query/snapshots", test_snapshots);
   g_test_add_func ("/query/advice", test_advice);
   g_test_add_func ("/query/hot-path", test_hot_path);
   g_test_add_func ("/query/groups", test_groups);

@@ -305,9 +305,9 @@ wait_for_held (HwSession *session, gint64 bytes)
     g_main_context_iteration (NULL, TRUE);
 }
 
-/* The block is seen while it is held, and its free in a later data set. */
+/* The block is seen while it is held, and its free in a later snapshot. */
 static void
-test_data_sets (void)
+test_snapshots (void)
 {
   g_autoptr (HwOptions) options = hw_options_new ();
   g_autoptr (GMainLoop) loop = g_main_loop_new (NULL, FALSE);
@@ -454,7 +454,7 @@ main (int argc, char **argv)
   g_test_add_func ("/alloc/loading", test_loading);
   g_test_add_func ("/alloc/odd-stacks", test_odd_stacks);
   g_test_add_func ("/alloc/killed", test_killed);
-  g_test_add_func ("/alloc/data-sets", test_data_sets);
+  g_test_add_func ("/alloc/snapshots", test_snapshots);
   g_test_add_func ("/alloc/overwritten-memory", test_overwritten_memory);
   g_test_add_func ("/alloc/full-buffer", test_full_buffer);
   g_test_add_func ("/alloc/sampling", test_sampling);

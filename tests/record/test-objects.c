@@ -46,7 +46,7 @@ record_objects (HwTestRuntime runtime, const char *mode, const char *option)
   return recording;
 }
 
-/* The short data sets let the runtime's first calls to malloc() into the session. */
+/* The short snapshots let the runtime's first calls to malloc() into the session. */
 static void
 test_exact (gconstpointer data)
 {

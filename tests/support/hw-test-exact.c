@@ -1,7 +1,7 @@
 #include "support/hw-test-exact.h"
 
 #define MILLISECOND G_GINT64_CONSTANT (1000000)
-#define DATA_SET (500 * MILLISECOND)
+#define SNAPSHOT (500 * MILLISECOND)
 
 static HwBuilder *
 begin (const char *mode)
@@ -13,8 +13,8 @@ begin (const char *mode)
   hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcessInfo){ .pid = 1, .name = name });
   hw_builder_add (builder, HW_TABLE_THREADS, &(HwThread){ .end = -1, .tid = 1, .name = name });
   info->mode = g_strdup (mode);
-  info->interval = DATA_SET;
-  info->duration = 2 * DATA_SET;
+  info->interval = SNAPSHOT;
+  info->duration = 2 * SNAPSHOT;
   info->complete = TRUE;
   return builder;
 }
@@ -63,14 +63,14 @@ hw_test_counts_new (void)
   hw_builder_add_message (builder, HW_MESSAGE_INFO, 0, "Each call cost 9 ns to count.");
   for (gint64 set = 1; set <= 2; set++) {
     for (gsize i = 0; i < G_N_ELEMENTS (rows); i++)
-      hw_builder_add_sample (builder, set * DATA_SET, 0,
+      hw_builder_add_sample (builder, set * SNAPSHOT, 0,
                              intern_call (builder, rows[i].parent, rows[i].name, HW_NONE, 0, 0),
                              hw_builder_intern_string (builder, rows[i].type, -1),
                              (gint64[]){ rows[i].milliseconds * MILLISECOND,
                                          i == 0 ? 2 - set : rows[i].calls,
                                          rows[i].objects * rows[i].size, rows[i].objects });
     hw_builder_add (builder, HW_TABLE_READINGS,
-                    &(HwReading){ set * DATA_SET, set * 32896, HW_COUNTER_HEAP });
+                    &(HwReading){ set * SNAPSHOT, set * 32896, HW_COUNTER_HEAP });
   }
   return builder;
 }
@@ -95,7 +95,7 @@ hw_test_coverage_new (const char *path)
   hw_builder_intern_metric (builder, "calls", HW_UNIT_COUNT);
   hw_builder_intern_metric (builder, "lines", HW_UNIT_COUNT);
   for (gsize i = 0; i < G_N_ELEMENTS (rows); i++)
-    hw_builder_add_sample (builder, DATA_SET, 0,
+    hw_builder_add_sample (builder, SNAPSHOT, 0,
                            intern_call (builder, HW_NONE, rows[i].name,
                                         rows[i].first_line > 0 ? file : HW_NONE, rows[i].first_line,
                                         rows[i].line),

@@ -3,7 +3,7 @@
 
 #include "engine/model/hw-builder.h"
 
-/* Returns a new builder in the mode "calls,alloc", with data sets at 500 and 1,000 ms. In each:
+/* Returns a new builder in the mode "calls,alloc", with snapshots at 500 and 1,000 ms. In each:
  *
  *   stack                    calls  self time  allocates
  *   Main                     1, 0      100 ms

@@ -1,6 +1,6 @@
 /* Names, lines and inlined frames of real programs, however they were built. */
 
-#include "engine/symbols/hw-batch.h"
+#include "engine/symbols/common/hw-batch.h"
 #include "engine/symbols/native/hw-demangle.h"
 #include "hw-test-symbols.h"
 

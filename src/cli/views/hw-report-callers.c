@@ -59,7 +59,7 @@ choose_function (const HwReport *self, GError **error)
   return hw_key_new (self->profile, (HwItem){ HW_ITEM_ROOT, 0 });
 }
 
-static HwCount
+static HwCountedCost
 get_count (const HwCallers *callers, gint64 weight, HwCost second)
 {
   return hw_count_of (callers->profile, &callers->second_metric, weight, second);
@@ -134,7 +134,7 @@ static void
 print_function (const HwReport *self, const HwCallers *callers)
 {
   g_autoptr (HwTextTable) table = hw_text_table_new ();
-  HwCount count = get_count (callers, callers->cost.total, callers->second);
+  HwCountedCost count = get_count (callers, callers->cost.total, callers->second);
 
   if (self->json && !callers->found) {
     hw_printer_string (self->printer, "function", NULL);

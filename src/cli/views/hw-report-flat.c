@@ -7,7 +7,7 @@
 
 #include <glib/gi18n.h>
 
-static HwCount
+static HwCountedCost
 get_count (const HwFunctionList *list, const HwFunctionRow *row)
 {
   return hw_count_of (list->profile, &list->second_metric, row->total, row->second);

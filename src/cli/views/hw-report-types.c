@@ -21,7 +21,7 @@ static void
 add_row (const Printing *self, const HwTypeRow *row)
 {
   const char *indent = row->heading.depth > 0 ? "  " : "";
-  gint64 mean = hw_count_get_mean ((HwCount){ row->count, row->bytes });
+  gint64 mean = hw_count_get_mean ((HwCountedCost){ row->count, row->bytes });
 
   hw_text_table_add_share (self->table, &bytes, row->bytes, self->list->bytes);
   hw_text_table_add_share (self->table, &count, row->count, self->list->count);

@@ -112,7 +112,7 @@ hw_report_add_count_columns (const HwReport *self, HwTextTable *table)
 }
 
 void
-hw_report_add_count (const HwReport *self, HwTextTable *table, HwCount count)
+hw_report_add_count (const HwReport *self, HwTextTable *table, HwCountedCost count)
 {
   const HwMetric *counted = get_counted (self);
   const HwMetric *metric;
@@ -126,7 +126,7 @@ hw_report_add_count (const HwReport *self, HwTextTable *table, HwCount count)
 }
 
 void
-hw_report_print_count (const HwReport *self, HwCount count)
+hw_report_print_count (const HwReport *self, HwCountedCost count)
 {
   const HwMetric *counted = get_counted (self);
 

@@ -39,9 +39,9 @@ void hw_report_print_cost (const HwReport *self, HwCost cost, gint64 whole);
  * allocations. */
 void hw_report_add_count_columns (const HwReport *self, HwTextTable *table);
 /* Two cells: the count, and the mean weight. */
-void hw_report_add_count (const HwReport *self, HwTextTable *table, HwCount count);
+void hw_report_add_count (const HwReport *self, HwTextTable *table, HwCountedCost count);
 /* The members "calls" and "per_call", or "allocations" and "per_allocation". */
-void hw_report_print_count (const HwReport *self, HwCount count);
+void hw_report_print_count (const HwReport *self, HwCountedCost count);
 
 /* Whether the search matches the row of an outline at @heading, or a row below it. Rows are @stride
  * bytes apart. It is TRUE without a search. */

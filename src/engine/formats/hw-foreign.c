@@ -3,7 +3,7 @@
 #include "engine/formats/hw-foreign.h"
 
 #include "engine/base/hw-error.h"
-#include "engine/formats/json/hw-json.h"
+#include "engine/formats/hw-json-sniff.h"
 
 #include <glib/gi18n.h>
 

@@ -6,7 +6,6 @@
 #include "engine/formats/hw-foreign.h"
 #include "engine/formats/hw-formats.h"
 #include "engine/formats/hw-limits.h"
-#include "engine/formats/perf/hw-perf.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -13,6 +13,9 @@
 /* A sniffer sees at least this much of a file, or all of it. */
 #define HW_SNIFF_SIZE (256U << 10)
 
+/* `perf record --threads` writes a folder, in which this file stands for the whole. */
+#define HW_PERF_FOLDER_HEADER "data"
+
 /* What an exporter is asked to write. It owns none of it. */
 typedef struct {
   HwProfile *profile;

@@ -30,7 +30,7 @@ struct _HwImport {
   guint32 preferred_metric;
   gint64 first_time, last_time;
   guint64 name_excess;
-  guint64 tallies[HW_N_TALLIES];
+  guint64 counts[HW_N_IMPORT_PARTS];
 
   guint64 n_skipped, first_skipped;
   char *skipped_text;
@@ -92,13 +92,13 @@ hw_import_refuse (HwImport *self, HwLimit limit)
 }
 
 gboolean
-hw_import_count (HwImport *self, HwTally tally, gsize count)
+hw_import_count (HwImport *self, HwImportPart part, gsize count)
 {
-  guint64 total = self->tallies[tally] += count;
+  guint64 total = self->counts[part] += count;
 
-  if (tally < HW_TALLY_LINES && total > HW_MAX_IMPORTED_RECORDS)
+  if (part < HW_IMPORT_LINES && total > HW_MAX_IMPORTED_RECORDS)
     hw_import_refuse (self, HW_LIMIT_IMPORTED_RECORDS);
-  else if (tally == HW_TALLY_LINES && total > HW_MAX_IMPORTED_LINES)
+  else if (part == HW_IMPORT_LINES && total > HW_MAX_IMPORTED_LINES)
     hw_import_refuse (self, HW_LIMIT_IMPORTED_LINES);
   else if (total > HW_MAX_IMPORTED_VALUES)
     hw_import_refuse (self, HW_LIMIT_IMPORTED_VALUES);

@@ -19,14 +19,14 @@ typedef struct _HwImport HwImport;
 
 /* What a file may have only so many of. The first four are records, and each has that limit. */
 typedef enum {
-  HW_TALLY_SAMPLES,     /* or events */
-  HW_TALLY_DETAILS,     /* the samples' times, weights or labels, where those are listed apart */
-  HW_TALLY_DEFINITIONS, /* what samples refer to */
-  HW_TALLY_LINKS,       /* between definitions, where those are listed apart */
-  HW_TALLY_LINES,       /* of text, but of perf's only those that start a sample */
-  HW_TALLY_VALUES,      /* the smallest parts of JSON and of pprof's samples; perf's lines */
-  HW_N_TALLIES,
-} HwTally;
+  HW_IMPORT_SAMPLES,     /* or events */
+  HW_IMPORT_DETAILS,     /* the samples' times, weights or labels, where those are listed apart */
+  HW_IMPORT_DEFINITIONS, /* what samples refer to */
+  HW_IMPORT_LINKS,       /* between definitions, where those are listed apart */
+  HW_IMPORT_LINES,       /* of text, but of perf's only those that start a sample */
+  HW_IMPORT_VALUES,      /* the smallest parts of JSON and of pprof's samples; perf's lines */
+  HW_N_IMPORT_PARTS,
+} HwImportPart;
 
 /* @input must outlive the import. @origin is the format's name. */
 HwImport *hw_import_new (HwInput *input, const char *origin);
@@ -43,9 +43,9 @@ void hw_import_fail (HwImport *self, const char *format, ...) G_GNUC_PRINTF (2, 
 /* Fails because the file is past @limit. The finished profile is checked in any case, so this is
  * for where reading on would take too long or fill the memory. */
 void hw_import_refuse (HwImport *self, HwLimit limit);
-/* Adds @count to @tally, and refuses the file if that is too many. Returns FALSE after any failure.
+/* Adds @count to @part, and refuses the file if that is too many. Returns FALSE after any failure.
  */
-gboolean hw_import_count (HwImport *self, HwTally tally, gsize count);
+gboolean hw_import_count (HwImport *self, HwImportPart part, gsize count);
 /* Also notices that the profile has grown past a limit, so a loop that adds to it asks each turn.
  */
 gboolean hw_import_has_failed (HwImport *self);

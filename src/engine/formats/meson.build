@@ -33,6 +33,7 @@ formats_dep = declare_dependency(
     'hw-function-files.c',
     'hw-import.c',
     'hw-input.c',
+    'hw-json-sniff.c',
     'hw-lcov.c',
     'hw-limits.c',
     'hw-output.c',

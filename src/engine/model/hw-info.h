@@ -23,7 +23,7 @@ typedef struct {
 
   gint64 started_at; /* microseconds since 1970; 0 if unknown */
   gint64 duration;
-  gint64 interval; /* between samples, or an exact mode's data sets, as asked for */
+  gint64 interval; /* between samples, or an exact mode's snapshots, as asked for */
   gint64 lost_samples;
   gint64 truncated_samples;
   gint64 unrecorded_cpu; /* the CPU time of the processes that ran without being recorded */

@@ -4,8 +4,8 @@
 
 #include "engine/base/hw-error.h"
 #include "engine/model/hw-builder.h"
+#include "engine/query/hw-steps.h"
 #include "engine/query/private/hw-result.h"
-#include "engine/query/private/hw-steps.h"
 
 #include <glib/gi18n.h>
 
@@ -19,7 +19,7 @@ typedef struct {
   const HwProfile *profile;
   const HwQuery *query;
   HwBuilder *builder;
-  HwSteps steps;
+  HwStackSteps steps;
   guint32 metrics[HW_MAX_METRICS]; /* the old row of each new one */
   guint32 *threads;                /* the new row of each old one, or HW_NONE */
   guint32 *roots;                  /* for each old thread, the stack that its own go under */
@@ -305,7 +305,7 @@ HwProfile *
 hw_query_apply (const HwQuery *query, HwProfile *profile, GCancellable *cancellable, GError **error)
 {
   g_autoptr (HwBuilder) builder = NULL;
-  g_auto (HwSteps) steps = { 0 };
+  g_auto (HwStackSteps) steps = { 0 };
   guint32 metric = hw_query_get_metric (query, profile);
 
   if (!hw_query_check (query, profile, error))

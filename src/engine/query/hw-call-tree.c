@@ -1,7 +1,7 @@
 #include "engine/query/hw-call-tree.h"
 
 #include "engine/query/hw-text.h"
-#include "engine/query/private/hw-grow.h"
+#include "engine/query/hw-tree-build.h"
 #include "engine/query/private/hw-result.h"
 
 static void
@@ -21,14 +21,14 @@ HwCallTree *
 hw_call_tree_new (HwProfile *profile, const HwQuery *query, GCancellable *cancellable,
                   GError **error)
 {
-  return hw_grow_tree (profile, query, NULL, HW_GROW_AS_ASKED, cancellable, error);
+  return hw_tree_build (profile, query, NULL, HW_TREE_AS_ASKED, cancellable, error);
 }
 
 HwCallTree *
 hw_call_tree_new_outline (HwProfile *profile, const HwQuery *query, GCancellable *cancellable,
                           GError **error)
 {
-  return hw_grow_tree (profile, query, NULL, HW_GROW_OUTLINE, cancellable, error);
+  return hw_tree_build (profile, query, NULL, HW_TREE_OUTLINE, cancellable, error);
 }
 
 const char *

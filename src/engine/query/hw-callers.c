@@ -1,7 +1,7 @@
 #include "engine/query/hw-callers.h"
 
 #include "engine/query/hw-text.h"
-#include "engine/query/private/hw-grow.h"
+#include "engine/query/hw-tree-build.h"
 #include "engine/query/private/hw-result.h"
 
 /* The callers or the callees, as they are summed. */
@@ -105,8 +105,8 @@ HwCallers *
 hw_callers_new (HwProfile *profile, const HwQuery *query, const HwKey *function,
                 GCancellable *cancellable, GError **error)
 {
-  g_autoptr (HwCallTree) tree =
-      hw_grow_tree (profile, query, NULL, HW_GROW_TOP_DOWN | HW_GROW_UNGROUPED, cancellable, error);
+  g_autoptr (HwCallTree) tree = hw_tree_build (
+      profile, query, NULL, HW_TREE_TOP_DOWN | HW_TREE_UNGROUPED, cancellable, error);
   HwCallers *self;
 
   if (tree == NULL)

@@ -3,7 +3,7 @@
 #include "engine/query/hw-coverage.h"
 
 #include "engine/query/hw-exact.h"
-#include "engine/query/private/hw-grow.h"
+#include "engine/query/hw-tree-build.h"
 #include "engine/query/private/hw-result.h"
 
 #include <glib/gi18n.h>
@@ -89,7 +89,7 @@ compare_points (gconstpointer first, gconstpointer second, gpointer profile)
 
 /* Returns the points that the transforms leave, by module, file and function. */
 static GArray *
-list_points (const HwProfile *profile, const HwQuery *query, const HwSteps *steps)
+list_points (const HwProfile *profile, const HwQuery *query, const HwStackSteps *steps)
 {
   g_autofree Point *sums = sum_stacks (profile, query);
   g_autofree guint32 *modules = hw_dup_lowest_rows (profile, HW_ITEM_MODULE);
@@ -98,7 +98,7 @@ list_points (const HwProfile *profile, const HwQuery *query, const HwSteps *step
 
   for (guint32 stack = 0; stack < profile->n_stacks; stack++) {
     Point point = sums[stack];
-    const HwStep *step =
+    const HwStackStep *step =
         steps->leaves[stack] != HW_NONE ? &steps->steps[steps->leaves[stack]] : NULL;
     const HwLocation *location;
     const HwFunction *function;
@@ -284,7 +284,7 @@ hw_coverage_new (HwProfile *profile, const HwQuery *query, GCancellable *cancell
                  GError **error)
 {
   gboolean has_coverage = hw_profile_has_coverage (profile);
-  g_auto (HwSteps) steps = { 0 };
+  g_auto (HwStackSteps) steps = { 0 };
   HwCoverage *self;
 
   if (!hw_query_check (query, profile, error) ||

@@ -1,8 +1,8 @@
 #include "engine/query/hw-diff.h"
 
-#include "engine/query/private/hw-overlay.h"
+#include "engine/query/hw-overlay.h"
+#include "engine/query/hw-tally.h"
 #include "engine/query/private/hw-result.h"
-#include "engine/query/private/hw-tally.h"
 
 #include <math.h>
 
@@ -190,12 +190,12 @@ hw_diff_new (HwProfile *before, HwProfile *after, const HwQuery *query, gboolean
   shape->group = query->group;
   shape->order = query->order;
   shape->invert = query->invert;
-  tree = hw_grow_tree (overlay, shape, &columns, HW_GROW_AS_ASKED, cancellable, error);
+  tree = hw_tree_build (overlay, shape, &columns, HW_TREE_AS_ASKED, cancellable, error);
   if (tree == NULL)
     return NULL;
   plain = shape->invert || hw_query_get_group_kind (shape) != HW_ITEM_ROOT
-              ? hw_grow_tree (overlay, shape, &columns, HW_GROW_TOP_DOWN | HW_GROW_UNGROUPED,
-                              cancellable, error)
+              ? hw_tree_build (overlay, shape, &columns, HW_TREE_TOP_DOWN | HW_TREE_UNGROUPED,
+                               cancellable, error)
               : hw_call_tree_ref (tree);
   if (plain == NULL)
     return NULL;

@@ -2,9 +2,9 @@
 
 #include "engine/query/hw-doubts.h"
 
+#include "engine/query/hw-overlay.h"
 #include "engine/query/hw-summary.h"
 #include "engine/query/private/hw-missing.h"
-#include "engine/query/private/hw-overlay.h"
 
 #include <glib/gi18n.h>
 #include <math.h>

@@ -50,13 +50,14 @@ hw_metric_is_calls (const HwProfile *profile, const HwMetric *metric)
   return g_str_equal (profile->strings[metric->name], "calls");
 }
 
-HwCount
+HwCountedCost
 hw_count_of (const HwProfile *profile, const HwMetric *counted, gint64 total, HwCost second)
 {
-  return (HwCount){ hw_metric_is_calls (profile, counted) ? second.self : second.total, total };
+  return (HwCountedCost){ hw_metric_is_calls (profile, counted) ? second.self : second.total,
+                          total };
 }
 
-HwCount
+HwCountedCost
 hw_count_of_node (const HwCallTree *tree, guint32 node)
 {
   HwCost second = tree->second != NULL ? tree->second[node] : (HwCost){ 0, 0 };
@@ -67,13 +68,13 @@ hw_count_of_node (const HwCallTree *tree, guint32 node)
 }
 
 gint64
-hw_count_get_mean (HwCount count)
+hw_count_get_mean (HwCountedCost count)
 {
   return count.count > 0 ? llroundl ((long double) count.weight / count.count) : 0;
 }
 
 char *
-hw_count_dup_mean (HwCount count, const HwMetric *metric, HwTextFlags flags)
+hw_count_dup_mean (HwCountedCost count, const HwMetric *metric, HwTextFlags flags)
 {
   HwMetric finer = *metric;
 

@@ -1,6 +1,6 @@
 /* What sets the exact modes (calls, alloc and coverage) apart from sampling. Any thread.
  *
- * Their rows come in data sets: those of one time hold all that happened since the set before. */
+ * Their rows come in snapshots: those of one time hold all that happened since the one before. */
 #pragma once
 
 #include "engine/query/hw-call-tree.h"
@@ -18,21 +18,21 @@ void hw_query_add_count (HwQuery *query, const HwProfile *profile);
 typedef struct {
   gint64 count;
   gint64 weight;
-} HwCount;
+} HwCountedCost;
 
 /* Whether @metric counts the entries to a stack's innermost function. Unlike a cost, those belong
  * to that function alone: they are not part of its caller's count, and go if it is hidden. */
 gboolean hw_metric_is_calls (const HwProfile *profile, const HwMetric *metric);
 
 /* The count that goes with the weight @total, out of @second, which is in the metric @counted. */
-HwCount hw_count_of (const HwProfile *profile, const HwMetric *counted, gint64 total,
-                     HwCost second);
+HwCountedCost hw_count_of (const HwProfile *profile, const HwMetric *counted, gint64 total,
+                           HwCost second);
 /* In an inverted tree, it is the count of the innermost function when reached by this path. */
-HwCount hw_count_of_node (const HwCallTree *tree, guint32 node);
+HwCountedCost hw_count_of_node (const HwCallTree *tree, guint32 node);
 /* The mean weight, rounded; 0 if there is no count. */
-gint64 hw_count_get_mean (HwCount count);
+gint64 hw_count_get_mean (HwCountedCost count);
 /* Returns it as new text, in which a small mean keeps its fraction: "2.35 ns". */
-char *hw_count_dup_mean (HwCount count, const HwMetric *metric, HwTextFlags flags);
+char *hw_count_dup_mean (HwCountedCost count, const HwMetric *metric, HwTextFlags flags);
 
 /* A translated title for the mean: "Per Call". Not new. */
 const char *hw_count_get_mean_title (const HwProfile *profile, const HwMetric *counted);

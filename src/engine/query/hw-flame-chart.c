@@ -1,6 +1,6 @@
 #include "engine/query/hw-flame-chart.h"
 
-#include "engine/query/private/hw-lanes.h"
+#include "engine/query/hw-lanes.h"
 #include "engine/query/private/hw-result.h"
 
 typedef struct {
@@ -11,7 +11,7 @@ typedef struct {
 /* The last bar of each level up to `n_open` is open: its weight holds the sum before it began. */
 typedef struct {
   GPtrArray *levels;
-  const HwStep *steps;
+  const HwStackStep *steps;
   guint32 *depths; /* for each step, from 1 */
   guint32 *open;   /* for each level, the step that the last sample had there */
   guint32 n_open;
@@ -128,7 +128,8 @@ find_rests (const HwLanes *lanes, guint32 thread)
   guint32 first = lanes->firsts[thread];
   guint32 n_places = lanes->firsts[thread + 1] - first;
   guint8 *rests = g_malloc0 ((gsize) n_places + 1);
-  gboolean is_wall = !lanes->in_sets && g_str_equal (profile->strings[lanes->metric.name], "wall");
+  gboolean is_wall =
+      !lanes->in_snapshots && g_str_equal (profile->strings[lanes->metric.name], "wall");
   double surplus = 0;
 
   rests[0] = TRUE;
@@ -150,7 +151,7 @@ static gboolean
 paint_all (Full *full, const HwLanes *lanes, GCancellable *cancellable, GError **error)
 {
   HwFlameChart *chart = &full->chart;
-  const HwSteps *steps = &lanes->steps;
+  const HwStackSteps *steps = &lanes->steps;
   g_autofree guint32 *depths = hw_steps_dup_depths (steps->steps, steps->n_steps);
   g_autofree guint32 *open = hw_rows_new (steps->n_steps);
   Painter self = { full->levels, steps->steps, depths, open, .max_levels = HW_NONE };

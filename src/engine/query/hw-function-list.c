@@ -1,7 +1,7 @@
 #include "engine/query/hw-function-list.h"
 
+#include "engine/query/hw-tally.h"
 #include "engine/query/private/hw-result.h"
-#include "engine/query/private/hw-tally.h"
 
 static void
 clear (gpointer data)
@@ -34,7 +34,7 @@ hw_function_list_new (HwProfile *profile, const HwQuery *query, GCancellable *ca
                       GError **error)
 {
   g_autoptr (HwCallTree) tree =
-      hw_grow_tree (profile, query, NULL, HW_GROW_TOP_DOWN, cancellable, error);
+      hw_tree_build (profile, query, NULL, HW_TREE_TOP_DOWN, cancellable, error);
   g_autoptr (GArray) tallies = NULL;
   HwFunctionList *self;
   GArray *rows;

@@ -1,6 +1,6 @@
 #include "engine/query/hw-line-costs.h"
 
-#include "engine/query/private/hw-grow.h"
+#include "engine/query/hw-tree-build.h"
 #include "engine/query/private/hw-result.h"
 
 static void
@@ -126,9 +126,9 @@ HwLineCosts *
 hw_line_costs_new (HwProfile *profile, const HwQuery *query, const HwKey *function,
                    GCancellable *cancellable, GError **error)
 {
-  g_autoptr (HwCallTree) tree =
-      hw_grow_tree (profile, query, NULL,
-                    HW_GROW_TOP_DOWN | HW_GROW_UNGROUPED | HW_GROW_BY_LOCATION, cancellable, error);
+  g_autoptr (HwCallTree) tree = hw_tree_build (
+      profile, query, NULL, HW_TREE_TOP_DOWN | HW_TREE_UNGROUPED | HW_TREE_BY_LOCATION, cancellable,
+      error);
   g_autofree guint8 *marks = hw_dup_function_marks (profile, function);
   HwLineCosts *self;
   GArray *lines;

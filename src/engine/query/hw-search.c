@@ -3,7 +3,7 @@
 #include "engine/query/hw-search.h"
 
 #include "engine/base/hw-error.h"
-#include "engine/query/private/hw-grow.h"
+#include "engine/query/hw-tree-build.h"
 #include "engine/query/private/hw-result.h"
 
 #include <glib/gi18n.h>

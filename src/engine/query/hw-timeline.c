@@ -1,7 +1,7 @@
 #include "engine/query/hw-timeline.h"
 
+#include "engine/query/hw-lanes.h"
 #include "engine/query/private/hw-counters.h"
-#include "engine/query/private/hw-lanes.h"
 #include "engine/query/private/hw-result.h"
 #include "engine/query/private/hw-series.h"
 
@@ -10,7 +10,7 @@
 #define SAMPLES_IN_CACHE 16384
 #define POINTS_FOR_TWO_THREADS 1000000
 
-/* A point is one sample, or all of a thread's rows in one data set. */
+/* A point is one sample, or all of a thread's rows in one snapshot. */
 typedef struct {
   HwTimeline timeline;
   HwTimeline *plain; /* with a search: the one without, which owns all but `matched_sums` */
@@ -57,12 +57,12 @@ HW_DEFINE_RESULT (HwTimeline, hw_timeline, clear)
 static guint8 *
 match_stacks (const HwLanes *lanes, const guint8 *functions)
 {
-  const HwSteps *steps = &lanes->steps;
+  const HwStackSteps *steps = &lanes->steps;
   g_autofree guint8 *matched = g_malloc0 ((gsize) steps->n_steps + 1);
   guint8 *stacks = g_malloc0 ((gsize) lanes->profile->n_stacks + 1);
 
   for (guint32 i = 0; i < steps->n_steps; i++) {
-    const HwStep *step = &steps->steps[i];
+    const HwStackStep *step = &steps->steps[i];
 
     matched[i] = (step->function != HW_NONE && functions[step->function]) ||
                  (step->parent != HW_NONE && matched[step->parent]);
@@ -92,7 +92,7 @@ find_points (Full *full)
   guint32 n_points = 0;
 
   full->firsts = g_memdup2 (lanes->firsts, ((gsize) n_threads + 1) * sizeof (guint32));
-  if (!lanes->in_sets)
+  if (!lanes->in_snapshots)
     return;
 
   full->places = g_new (guint32, (gsize) lanes->firsts[n_threads] + 1);
@@ -349,7 +349,7 @@ find_edge (const Full *full, guint32 thread, guint32 low, double time)
   double start;
 
   if (edge.point == end ||
-      (full->timeline.metric.unit != HW_UNIT_NANOSECONDS && !full->lanes.in_sets))
+      (full->timeline.metric.unit != HW_UNIT_NANOSECONDS && !full->lanes.in_snapshots))
     return edge;
 
   start = (double) get_start (full, thread, edge.point);
@@ -445,7 +445,7 @@ GArray *
 hw_timeline_dup_stack (const HwTimeline *self, guint32 thread, gint64 time, gint64 tolerance)
 {
   const Full *full = (const Full *) self;
-  const HwStep *steps = full->lanes.steps.steps;
+  const HwStackStep *steps = full->lanes.steps.steps;
   guint32 point =
       thread < self->profile->n_threads ? find_point (full, thread, time, tolerance) : HW_NONE;
   guint32 place;

@@ -33,7 +33,7 @@ void hw_timeline_unref (HwTimeline *self);
 /* Cuts @from to @to into @n_bins equal bins, and ADDS @thread's weight in each to @weights, and the
  * part that the search matches to @matched, which may be NULL. Call it for several threads to get
  * a process's lane. A weight that is a time is spread over the time that led up to its sample, so
- * a busy thread's bin holds about its own width at any zoom. So is any weight of a data set. */
+ * a busy thread's bin holds about its own width at any zoom. So is any weight of a snapshot. */
 void hw_timeline_add_bins (const HwTimeline *self, guint32 thread, gint64 from, gint64 to,
                            guint n_bins, double *weights, double *matched);
 
@@ -42,7 +42,7 @@ void hw_timeline_add_running_bins (const HwTimeline *self, guint32 thread, gint6
                                    guint n_bins, double *running);
 
 /* Returns a new array of HwItem: the stack, innermost function first, of @thread's sample that
- * covers @time, or else of the nearest within @tolerance. Of a data set, it is the
+ * covers @time, or else of the nearest within @tolerance. Of a snapshot, it is the
  * heaviest. Returns NULL if there is none. */
 GArray *hw_timeline_dup_stack (const HwTimeline *self, guint32 thread, gint64 time,
                                gint64 tolerance);

@@ -2,7 +2,7 @@
 
 #include "engine/model/hw-index.h"
 #include "engine/query/hw-exact.h"
-#include "engine/query/private/hw-grow.h"
+#include "engine/query/hw-tree-build.h"
 #include "engine/query/private/hw-result.h"
 
 /* A row as it is summed. Keys are types' strings or functions, as the depth and the order say. */
@@ -80,7 +80,7 @@ sum_samples (Summer *self, const HwQuery *query, GCancellable *cancellable, GErr
   const gint64 *bytes = samples->weights[hw_profile_find_metric (profile, "bytes")];
   const gint64 *counts = samples->weights[hw_profile_find_metric (profile, "allocations")];
   g_autofree guint8 *chosen = hw_query_dup_thread_mask (query, profile);
-  g_auto (HwSteps) steps = { 0 };
+  g_auto (HwStackSteps) steps = { 0 };
 
   if (!hw_steps_init (&steps, profile, query, NULL, cancellable, error))
     return FALSE;

@@ -5,7 +5,7 @@
 #include "engine/base/hw-error.h"
 #include "engine/base/hw-host.h"
 #include "engine/record/rights/hw-grant.h"
-#include "engine/symbols/hw-downloads.h"
+#include "engine/symbols/common/hw-downloads.h"
 
 #include <glib/gi18n.h>
 

@@ -5,7 +5,7 @@
 #include "engine/model/hw-profile.h"
 #include "engine/record/hw-console.h"
 #include "engine/record/hw-options.h"
-#include "engine/symbols/hw-downloads.h"
+#include "engine/symbols/common/hw-downloads.h"
 
 typedef struct _HwRecorder HwRecorder;
 

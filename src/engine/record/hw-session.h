@@ -19,7 +19,7 @@
 
 #include "engine/model/hw-profile.h"
 #include "engine/record/hw-options.h"
-#include "engine/symbols/hw-downloads.h"
+#include "engine/symbols/common/hw-downloads.h"
 
 #include <gio/gio.h>
 

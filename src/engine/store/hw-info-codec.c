@@ -67,7 +67,7 @@ encode_fact (const HwInfo *info, const Fact *fact)
   } else {
     gint64 number = fact->kind == FACT_INT ? *(const int *) member : *(const gint64 *) member;
 
-    /* One stray number must not make the reader give up on the whole recording. */
+    /* One number out of range must not make the reader give up on the whole recording. */
     hw_varint_append (value, hw_zigzag (CLAMP (number, fact->least, fact->most)));
   }
   return g_byte_array_free_to_bytes (value);

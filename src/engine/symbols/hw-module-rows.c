@@ -118,7 +118,7 @@ hw_module_rows_write (HwModuleRows *self, const HwBatch *batch)
   guint next_place = 0;
 
   for (guint i = 0; i < batch->requests->len; i++) {
-    const HwRequest *request = &g_array_index (batch->requests, HwRequest, i);
+    const HwSymbolRequest *request = &g_array_index (batch->requests, HwSymbolRequest, i);
     guint32 location;
 
     if (request->n_places == 0)

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "engine/model/hw-builder.h"
-#include "engine/symbols/hw-batch.h"
+#include "engine/symbols/common/hw-batch.h"
 
 typedef struct _HwModuleRows HwModuleRows;
 

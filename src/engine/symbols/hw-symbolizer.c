@@ -28,7 +28,7 @@ typedef struct {
   char *warning; /* why not, until a frame lands here */
   HwModuleRows *rows;
   guint32 placeholder;
-  GArray *waiting[HW_N_STAGES]; /* HwRequest, or NULL */
+  GArray *waiting[HW_N_STAGES]; /* HwSymbolRequest, or NULL */
   gboolean busy[HW_N_STAGES];
 } Module;
 
@@ -36,12 +36,12 @@ typedef struct {
 typedef struct {
   GAsyncQueue *finished;
   gint abandoned;
-} Mailbox;
+} ResultQueue;
 
 typedef struct {
   Module *module; /* not for the worker */
   Namer *namer;
-  Mailbox *mailbox;
+  ResultQueue *results;
   HwStage stage;
   HwBatch batch;
   gboolean torn; /* the file was written over */
@@ -59,7 +59,7 @@ struct _HwSymbolizer {
   GThreadPool *workers[HW_N_STAGES];
   GPtrArray *ready[HW_N_STAGES]; /* modules with waiting frames and no job */
   guint n_jobs[HW_N_STAGES];
-  Mailbox *mailbox;
+  ResultQueue *results;
 };
 
 typedef struct {
@@ -83,9 +83,9 @@ release_namer (Namer *namer)
 }
 
 static void
-clear_mailbox (gpointer data)
+clear_results (gpointer data)
 {
-  g_async_queue_unref (((Mailbox *) data)->finished);
+  g_async_queue_unref (((ResultQueue *) data)->finished);
 }
 
 static void
@@ -117,17 +117,17 @@ static void
 run_job (gpointer data, gpointer unused)
 {
   Job *job = data;
-  Mailbox *mailbox = job->mailbox;
+  ResultQueue *results = job->results;
   const Namer *namer = job->namer;
 
-  if (!g_atomic_int_get (&mailbox->abandoned)) {
+  if (!g_atomic_int_get (&results->abandoned)) {
     hw_image_guard_begin ();
     if (namer->class->is_intact (namer->state))
       namer->class->run[job->stage](namer->state, &job->batch);
     job->torn = !hw_image_guard_end () || !namer->class->is_intact (namer->state);
   }
-  g_async_queue_push (mailbox->finished, job);
-  g_atomic_rc_box_release_full (mailbox, clear_mailbox);
+  g_async_queue_push (results->finished, job);
+  g_atomic_rc_box_release_full (results, clear_results);
 }
 
 HwSymbolizer *
@@ -140,8 +140,8 @@ hw_symbolizer_new (HwBuilder *builder)
   hw_symbolizer_set_debug_folders (self, (const char *const[]){ "/usr/lib/debug", NULL });
   self->by_identity = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->by_row = g_hash_table_new_full (NULL, NULL, NULL, free_module);
-  self->mailbox = g_atomic_rc_box_new0 (Mailbox);
-  self->mailbox->finished = g_async_queue_new_full (free_job);
+  self->results = g_atomic_rc_box_new0 (ResultQueue);
+  self->results->finished = g_async_queue_new_full (free_job);
   for (HwStage stage = 0; stage < HW_N_STAGES; stage++) {
     self->workers[stage] = g_thread_pool_new (run_job, NULL, max_workers[stage], FALSE, NULL);
     self->ready[stage] = g_ptr_array_new ();
@@ -152,12 +152,12 @@ hw_symbolizer_new (HwBuilder *builder)
 void
 hw_symbolizer_free (HwSymbolizer *self)
 {
-  g_atomic_int_set (&self->mailbox->abandoned, TRUE);
+  g_atomic_int_set (&self->results->abandoned, TRUE);
   for (HwStage stage = 0; stage < HW_N_STAGES; stage++) {
     g_thread_pool_free (self->workers[stage], FALSE, FALSE);
     g_ptr_array_unref (self->ready[stage]);
   }
-  g_atomic_rc_box_release_full (self->mailbox, clear_mailbox);
+  g_atomic_rc_box_release_full (self->results, clear_results);
   g_hash_table_unref (self->by_identity);
   g_hash_table_unref (self->by_row);
   hw_index_clear (&self->frames);
@@ -296,11 +296,11 @@ hw_symbolizer_get_assembly (HwSymbolizer *self, guint32 module)
 }
 
 static void
-queue_requests (HwSymbolizer *self, Module *module, HwStage stage, const HwRequest *requests,
+queue_requests (HwSymbolizer *self, Module *module, HwStage stage, const HwSymbolRequest *requests,
                 guint n_requests)
 {
   if (module->waiting[stage] == NULL) {
-    module->waiting[stage] = g_array_new (FALSE, FALSE, sizeof (HwRequest));
+    module->waiting[stage] = g_array_new (FALSE, FALSE, sizeof (HwSymbolRequest));
     if (!module->busy[stage])
       g_ptr_array_add (self->ready[stage], module);
   }
@@ -346,7 +346,8 @@ request_frame (HwSymbolizer *self, Module *module, guint64 offset, guint32 row)
   if (module->placeholder == HW_NONE)
     module->placeholder = intern_bare_location (module, g_strconcat (module->name, "+…", NULL));
   frame.location = module->placeholder;
-  queue_requests (self, module, HW_STAGE_NAMES, &(HwRequest){ .offset = offset, .frame = row }, 1);
+  queue_requests (self, module, HW_STAGE_NAMES,
+                  &(HwSymbolRequest){ .offset = offset, .frame = row }, 1);
   return frame;
 }
 
@@ -420,7 +421,7 @@ start_jobs (HwSymbolizer *self, HwStage stage)
 
     job->module = module;
     job->namer = g_atomic_rc_box_acquire (module->namer);
-    job->mailbox = g_atomic_rc_box_acquire (self->mailbox);
+    job->results = g_atomic_rc_box_acquire (self->results);
     job->stage = stage;
     hw_batch_init (&job->batch, g_steal_pointer (&module->waiting[stage]));
     module->busy[stage] = TRUE;
@@ -448,7 +449,7 @@ disown_answers (HwSymbolizer *self, Job *job)
   batch->warning = describe_missing (hw_builder_get_string (self->builder, row->path),
                                      _ ("It was written over during the recording"));
   for (guint i = 0; i < batch->requests->len; i++) {
-    HwRequest *request = &g_array_index (batch->requests, HwRequest, i);
+    HwSymbolRequest *request = &g_array_index (batch->requests, HwSymbolRequest, i);
     g_autofree char *name = name_by_address (job->module, request->offset);
 
     hw_batch_add_place (batch, request, &(HwPlace){ .name = name });
@@ -474,7 +475,7 @@ finish_job (HwSymbolizer *self, Job *job)
 
   if (job->stage == HW_STAGE_NAMES && (batch->has_lines || batch->may_download))
     queue_requests (self, module, batch->has_lines ? HW_STAGE_LINES : HW_STAGE_DOWNLOAD,
-                    (const HwRequest *) batch->requests->data, batch->requests->len);
+                    (const HwSymbolRequest *) batch->requests->data, batch->requests->len);
   module->busy[job->stage] = FALSE;
   if (module->waiting[job->stage] != NULL)
     g_ptr_array_add (self->ready[job->stage], module);
@@ -488,7 +489,7 @@ hw_symbolizer_apply (HwSymbolizer *self)
   gboolean changed = FALSE;
   Job *job;
 
-  while ((job = g_async_queue_try_pop (self->mailbox->finished)) != NULL) {
+  while ((job = g_async_queue_try_pop (self->results->finished)) != NULL) {
     finish_job (self, job);
     changed = TRUE;
   }
@@ -521,7 +522,7 @@ wait_for_stage (HwSymbolizer *self, HwStage last, gint64 timeout_us)
       return TRUE;
     if (left <= 0)
       return FALSE;
-    job = g_async_queue_timeout_pop (self->mailbox->finished, MIN (left, G_USEC_PER_SEC));
+    job = g_async_queue_timeout_pop (self->results->finished, MIN (left, G_USEC_PER_SEC));
     if (job != NULL)
       finish_job (self, job);
   }

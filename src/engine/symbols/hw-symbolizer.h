@@ -5,8 +5,8 @@
 #pragma once
 
 #include "engine/model/hw-builder.h"
-#include "engine/symbols/hw-downloads.h"
-#include "engine/symbols/hw-module-file.h"
+#include "engine/symbols/common/hw-downloads.h"
+#include "engine/symbols/common/hw-module-file.h"
 #include "engine/symbols/managed/hw-assembly.h"
 
 typedef struct _HwSymbolizer HwSymbolizer;

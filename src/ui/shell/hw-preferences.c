@@ -2,7 +2,7 @@
 
 #include "ui/shell/hw-preferences.h"
 
-#include "engine/symbols/hw-downloads.h"
+#include "engine/symbols/common/hw-downloads.h"
 #include "ui/compat/hw-dialogs.h"
 #include "ui/state/hw-settings.h"
 

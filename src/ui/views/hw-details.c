@@ -132,7 +132,7 @@ show_row (HwDetails *self, GtkListBox *list, guint index, HwProfile *profile,
   return row;
 }
 
-static HwCount
+static HwCountedCost
 get_count (const HwCallers *callers, gint64 weight, HwCost second)
 {
   return hw_count_of (callers->profile, &callers->second_metric, weight, second);
@@ -140,7 +140,7 @@ get_count (const HwCallers *callers, gint64 weight, HwCost second)
 
 /* "300 calls · 1.20 µs each". With @whole, the count's share of that takes the mean's place. */
 static char *
-dup_count (const HwCallers *callers, HwCount count, const HwCount *whole)
+dup_count (const HwCallers *callers, HwCountedCost count, const HwCountedCost *whole)
 {
   g_autofree char *number = hw_text_count (count.count, HW_TEXT_LOCAL);
   g_autofree char *mean = hw_count_dup_mean (count, &callers->metric, HW_TEXT_LOCAL);
@@ -170,7 +170,7 @@ static void
 show_calls (HwDetails *self, GtkListBox *list, const HwCallers *callers, const HwCall *calls,
             guint n_calls)
 {
-  HwCount whole = get_count (callers, callers->cost.total, callers->second);
+  HwCountedCost whole = get_count (callers, callers->cost.total, callers->second);
 
   set_length (list, MIN (n_calls, MAX_CALLS));
   for (guint i = 0; i < MIN (n_calls, MAX_CALLS); i++) {

@@ -438,7 +438,7 @@ hw_callgrind_import (HwInput *input, GError **error)
   gsize length;
 
   while ((text = hw_input_read_line (input, &length)) != NULL &&
-         hw_import_count (import, HW_TALLY_LINES, 1)) {
+         hw_import_count (import, HW_IMPORT_LINES, 1)) {
     if (G_UNLIKELY (length > HW_MAX_NAME_LENGTH))
       hw_import_refuse (import, HW_LIMIT_NAME_LENGTH);
     else if (!read_line (&self, text))

@@ -150,7 +150,7 @@ read_rows (HwInput *input, gboolean is_comparison, GError **error)
   gsize length;
 
   while ((text = hw_input_read_line (input, &length)) != NULL &&
-         hw_import_count (import, HW_TALLY_LINES, 1)) {
+         hw_import_count (import, HW_IMPORT_LINES, 1)) {
     Row row;
 
     if (length == 0)

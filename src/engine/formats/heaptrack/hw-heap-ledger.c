@@ -145,7 +145,7 @@ add_reading (HwHeapLedger *self, HwCounter counter, gint64 value)
 static void
 end_stretch (HwHeapLedger *self)
 {
-  if (!hw_import_count (self->import, HW_TALLY_SAMPLES, self->changed->len + 1))
+  if (!hw_import_count (self->import, HW_IMPORT_SAMPLES, self->changed->len + 1))
     return;
 
   for (guint i = 0; i < self->changed->len; i++) {

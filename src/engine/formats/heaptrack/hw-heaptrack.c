@@ -281,7 +281,7 @@ read_resident (Reader *self, const char *text)
 static gboolean
 define (Reader *self, gboolean (*read) (Reader *self, const char *text), const char *text)
 {
-  return hw_import_count (self->import, HW_TALLY_DEFINITIONS, 1) && read (self, text);
+  return hw_import_count (self->import, HW_IMPORT_DEFINITIONS, 1) && read (self, text);
 }
 
 static gboolean
@@ -332,7 +332,7 @@ read_lines (Reader *self, HwInput *input)
   const char *line;
   gsize length;
 
-  while (hw_import_count (self->import, HW_TALLY_VALUES, 1) &&
+  while (hw_import_count (self->import, HW_IMPORT_VALUES, 1) &&
          (line = hw_input_read_line (input, &length)) != NULL) {
     goffset end = hw_input_get_offset (input);
 

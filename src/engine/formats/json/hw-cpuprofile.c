@@ -178,7 +178,7 @@ read_head (HwCpuProfile *self, HwJson *json)
     const char *key = nest->in_children ? NULL : hw_json_next_key (json);
 
     if (nest->in_children) {
-      nest->in_children = hw_json_next_record (json, HW_TALLY_DEFINITIONS);
+      nest->in_children = hw_json_next_record (json, HW_IMPORT_DEFINITIONS);
       if (nest->in_children && hw_json_enter_object (json))
         g_array_append_vals (nests, &(Nest){ .node.id = HW_NONE, .first_child = waiting->len }, 1);
     } else if (key == NULL) {
@@ -218,7 +218,7 @@ read_node (HwCpuProfile *self, HwJson *json)
     else if (!g_str_equal (key, "children"))
       hw_json_skip (json);
     else if (hw_json_enter_array (json))
-      while (hw_json_next_record (json, HW_TALLY_LINKS))
+      while (hw_json_next_record (json, HW_IMPORT_LINKS))
         g_array_append_vals (self->links, &(HwPair){ .second = hw_json_take_index (json) }, 1);
   }
 
@@ -248,11 +248,11 @@ read_delta (HwCpuProfile *self, HwJson *json)
 }
 
 static void
-read_list (HwCpuProfile *self, HwJson *json, HwTally tally,
+read_list (HwCpuProfile *self, HwJson *json, HwImportPart part,
            void (*read_item) (HwCpuProfile *self, HwJson *json))
 {
   for (gboolean is_array = hw_json_enter_array (json);
-       is_array && hw_json_next_record (json, tally);)
+       is_array && hw_json_next_record (json, part);)
     read_item (self, json);
 }
 
@@ -262,7 +262,7 @@ read_times (HwCpuProfile *self, HwJson *json)
 {
   guint n_earlier = self->deltas->len;
 
-  read_list (self, json, HW_TALLY_DETAILS, read_delta);
+  read_list (self, json, HW_IMPORT_DETAILS, read_delta);
   if (n_earlier > 0 && self->deltas->len > n_earlier)
     g_array_remove_range (self->deltas, 0, n_earlier);
 }
@@ -271,9 +271,9 @@ gboolean
 hw_cpuprofile_read_member (HwCpuProfile *self, HwJson *json, const char *key)
 {
   if (g_str_equal (key, "nodes")) {
-    read_list (self, json, HW_TALLY_DEFINITIONS, read_node);
+    read_list (self, json, HW_IMPORT_DEFINITIONS, read_node);
   } else if (g_str_equal (key, "samples")) {
-    read_list (self, json, HW_TALLY_SAMPLES, read_sample);
+    read_list (self, json, HW_IMPORT_SAMPLES, read_sample);
   } else if (g_str_equal (key, "timeDeltas") || g_str_equal (key, "timestamps")) {
     read_times (self, json);
   } else if (g_str_equal (key, "head")) {

@@ -6,7 +6,6 @@
 #include <string.h>
 #include <yajl/yajl_parse.h>
 
-#define SPACES " \t\r\n"
 #define BLOCK_SIZE 65536
 #define MAX_BLOCK_SIZE (4U << 20)
 #define MAX_TOKEN_SIZE (64U << 20)
@@ -42,62 +41,6 @@ struct _HwJson {
   gsize n_pending;  /* bytes in the blocks since the last token */
   GString *texts;
 };
-
-/* A line of folded stacks may start with a bracket too, but not with a quote after it. */
-static gboolean
-starts_document (const char *text)
-{
-  text += strspn (text, SPACES);
-  if (*text == '[') {
-    text += 1 + strspn (text + 1, SPACES);
-    if (*text == ']')
-      return TRUE;
-  }
-  return *text == '{' && text[1 + strspn (text + 1, SPACES)] == '"';
-}
-
-static const char *
-find_document (const char *head)
-{
-  while (*head != '\0' && !starts_document (head)) {
-    head += strspn (head, SPACES);
-    head += strcspn (head, "\r\n");
-  }
-  return head + strspn (head, SPACES);
-}
-
-gboolean
-hw_json_sniff (const char *head, gboolean in_array, const char *const *keys)
-{
-  const char *text = find_document (head);
-  int depth = 0;
-
-  if (*text != (in_array ? '[' : '{'))
-    return FALSE;
-
-  for (; *text != '\0'; text++) {
-    const char *start = text + 1;
-
-    depth += (*text == '{' || *text == '[') - (*text == '}' || *text == ']');
-    if (depth == 0)
-      break;
-    if (*text != '"')
-      continue;
-
-    for (text++; *text != '"'; text++) {
-      text += *text == '\\';
-      if (*text == '\0')
-        return FALSE;
-    }
-    if (depth == 1 + in_array && text[1 + strspn (text + 1, SPACES)] == ':') {
-      g_autofree char *key = g_strndup (start, text - start);
-
-      if (g_strv_contains (keys, key))
-        return TRUE;
-    }
-  }
-  return FALSE;
-}
 
 /* Returns 0, to stop the parser, at the end of the document. */
 static int
@@ -179,10 +122,10 @@ skip_title (HwJson *self)
 {
   gsize length;
   const char *text = hw_input_peek (self->input, 1, &length);
-  const char *start = find_document (text);
+  const char *start = hw_json_find_document (text);
 
   for (; text < start; text += length) {
-    gboolean is_space = strchr (SPACES, *text) != NULL;
+    gboolean is_space = strchr (HW_JSON_SPACES, *text) != NULL;
 
     length = is_space ? 1 : strcspn (text, "\r\n");
     if (!is_space)
@@ -235,7 +178,7 @@ report_fault (HwJson *self, gboolean after_comma)
   unsigned char *cause;
 
   /* A writer that puts a comma after every item leaves one before the closing bracket. */
-  if (after_comma && length < BLOCK_SIZE && rest[strspn (rest, "]}" SPACES)] == '\0')
+  if (after_comma && length < BLOCK_SIZE && rest[strspn (rest, "]}" HW_JSON_SPACES)] == '\0')
     return;
 
   cause = yajl_get_error (self->parser, 0, NULL, 0);
@@ -248,7 +191,7 @@ report_fault (HwJson *self, gboolean after_comma)
 static void
 check_limits (HwJson *self)
 {
-  hw_import_count (self->import, HW_TALLY_VALUES, self->n_tokens);
+  hw_import_count (self->import, HW_IMPORT_VALUES, self->n_tokens);
   if (self->n_pending > MAX_TOKEN_SIZE)
     hw_import_fail (
         self->import,
@@ -390,12 +333,12 @@ hw_json_next_item (HwJson *self)
 
 /* A failure ends the JSON within a block, so the caller need not stop at once. */
 gboolean
-hw_json_next_record (HwJson *self, HwTally tally)
+hw_json_next_record (HwJson *self, HwImportPart part)
 {
   if (!hw_json_next_item (self))
     return FALSE;
 
-  hw_import_count (self->import, tally, 1);
+  hw_import_count (self->import, part, 1);
   return TRUE;
 }
 

@@ -5,12 +5,9 @@
 #pragma once
 
 #include "engine/formats/hw-import.h"
+#include "engine/formats/hw-json-sniff.h"
 
 typedef struct _HwJson HwJson;
-
-/* Returns whether @head is JSON, perhaps below a title, with one of @keys in its top object, or in
- * the first object of its top array if @in_array. */
-gboolean hw_json_sniff (const char *head, gboolean in_array, const char *const *keys);
 
 /* Faults go to @import. Both must outlive the reader. */
 HwJson *hw_json_new (HwInput *input, HwImport *import);
@@ -29,7 +26,7 @@ const char *hw_json_next_key (HwJson *self);
 gboolean hw_json_enter_array (HwJson *self);
 gboolean hw_json_next_item (HwJson *self);
 /* The same for an item that is kept, which counts towards a limit. */
-gboolean hw_json_next_record (HwJson *self, HwTally tally);
+gboolean hw_json_next_record (HwJson *self, HwImportPart part);
 
 /* A number or a string; "" for any other value. */
 const char *hw_json_take_text (HwJson *self);

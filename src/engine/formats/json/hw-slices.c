@@ -24,7 +24,7 @@ struct _HwSlices {
   HwImport *import;
   gboolean is_async;
   GArray *slices, *marks;
-  guint n_stray_ends, n_unclosed, n_clipped;
+  guint n_unmatched_ends, n_unclosed, n_clipped;
 
   /* The sweep along one track. */
   GArray *levels;
@@ -139,7 +139,7 @@ pair_marks (HwSlices *self)
     const HwThread *thread = hw_builder_get (builder, HW_TABLE_THREADS, mark->thread);
 
     if (mark->is_end && !close_slice (self, open, mark))
-      self->n_stray_ends +=
+      self->n_unmatched_ends +=
           !put_begin_first (mark, &g_array_index (self->marks, Mark, self->marks->len - 1));
     if (!mark->is_end) {
       g_array_append_val (open, self->slices->len);
@@ -200,12 +200,12 @@ enter (HwSlices *self, const HwTimeSlice *slice)
 static void
 warn_of_repairs (HwSlices *self)
 {
-  if (self->n_stray_ends > 0)
+  if (self->n_unmatched_ends > 0)
     hw_import_warn (self->import,
                     ngettext ("%u end event matches no begin event, and was left out.",
                               "%u end events match no begin event, and were left out.",
-                              self->n_stray_ends),
-                    self->n_stray_ends);
+                              self->n_unmatched_ends),
+                    self->n_unmatched_ends);
   if (self->n_unclosed > 0)
     hw_import_warn (self->import,
                     ngettext ("%u event never ends. It was closed at its thread’s last event.",
@@ -224,7 +224,7 @@ warn_of_repairs (HwSlices *self)
 static void
 warn_of_async_repairs (HwSlices *self)
 {
-  guint n_repairs = self->n_stray_ends + self->n_unclosed + self->n_clipped;
+  guint n_repairs = self->n_unmatched_ends + self->n_unclosed + self->n_clipped;
 
   if (n_repairs > 0)
     hw_import_warn (

@@ -72,7 +72,7 @@ read_shared (Reader *self)
     if (!g_str_equal (key, "frames"))
       hw_json_skip (self->json);
     else if (hw_json_enter_array (self->json))
-      while (hw_json_next_record (self->json, HW_TALLY_DEFINITIONS))
+      while (hw_json_next_record (self->json, HW_IMPORT_DEFINITIONS))
         g_array_append_vals (self->frames, &(guint32){ read_frame (self) }, 1);
   }
 }
@@ -91,7 +91,7 @@ intern_node (Reader *self, guint32 parent, guint32 frame)
 static void
 read_samples (Reader *self, Part *part)
 {
-  while (hw_json_next_record (self->json, HW_TALLY_SAMPLES)) {
+  while (hw_json_next_record (self->json, HW_IMPORT_SAMPLES)) {
     gboolean is_array = hw_json_enter_array (self->json);
     guint32 node = HW_NONE;
 
@@ -104,7 +104,7 @@ read_samples (Reader *self, Part *part)
 static void
 read_weights (Reader *self, Part *part)
 {
-  while (hw_json_next_record (self->json, HW_TALLY_DETAILS)) {
+  while (hw_json_next_record (self->json, HW_IMPORT_DETAILS)) {
     HwDecimal weight = { 0 };
 
     if (!hw_json_take_number (self->json, &weight) && !hw_json_has_run_out (self->json))
@@ -167,7 +167,7 @@ static void
 read_events (Reader *self, Part *part)
 {
   part->evented = TRUE;
-  for (guint32 node = HW_NONE; hw_json_next_record (self->json, HW_TALLY_SAMPLES);)
+  for (guint32 node = HW_NONE; hw_json_next_record (self->json, HW_IMPORT_SAMPLES);)
     node = read_event (self, part, node);
 }
 

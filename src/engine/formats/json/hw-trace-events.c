@@ -231,7 +231,7 @@ read_events (Reader *self)
   HwJson *json = self->parser.json;
 
   for (gboolean is_array = hw_json_enter_array (json);
-       is_array && hw_json_next_record (json, HW_TALLY_SAMPLES);) {
+       is_array && hw_json_next_record (json, HW_IMPORT_SAMPLES);) {
     HwTraceEvent event;
 
     /* An empty object stands at the end of some files, to follow the last comma. */
@@ -249,7 +249,7 @@ read_samples (Reader *self)
   HwJson *json = self->parser.json;
 
   for (gboolean is_array = hw_json_enter_array (json);
-       is_array && hw_json_next_record (json, HW_TALLY_SAMPLES);) {
+       is_array && hw_json_next_record (json, HW_IMPORT_SAMPLES);) {
     HwTraceEvent sample;
 
     if (!hw_trace_event_read (&self->parser, &sample))

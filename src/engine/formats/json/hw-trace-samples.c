@@ -63,7 +63,7 @@ intern_node (HwTraceSamples *self, guint32 first, guint32 second)
   guint32 node = hw_pairs_intern (&self->keys, first, second);
 
   if (node == self->nodes->len) {
-    hw_import_count (self->import, HW_TALLY_DEFINITIONS, 1);
+    hw_import_count (self->import, HW_IMPORT_DEFINITIONS, 1);
     g_array_append_vals (self->nodes, &(Node){ HW_NONE, HW_NONE, UNRESOLVED }, 1);
   }
   return node;

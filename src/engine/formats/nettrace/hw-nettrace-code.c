@@ -118,7 +118,7 @@ add_load (HwNettraceCode *self, HwNettraceEvent *event, Load *load, guint n_text
 
     load->texts[i] = g_string_chunk_insert_const (self->texts, text);
   }
-  if (hw_import_count (self->import, HW_TALLY_DEFINITIONS, 1))
+  if (hw_import_count (self->import, HW_IMPORT_DEFINITIONS, 1))
     g_array_append_vals (self->loads, load, 1);
 }
 
@@ -127,7 +127,7 @@ hw_nettrace_code_add_module (HwNettraceCode *self, HwNettraceEvent *event)
 {
   Load load = { event->time, hw_nettrace_read_wide (&event->payload, 8), .is_module = TRUE };
 
-  hw_cursor_take (&event->payload, 16); /* the assembly, flags and a spare word */
+  hw_byte_reader_take (&event->payload, 16); /* the assembly, flags and a spare word */
   add_load (self, event, &load, 1);
 }
 
@@ -136,12 +136,12 @@ hw_nettrace_code_add_method (HwNettraceCode *self, HwNettraceEvent *event)
 {
   Load load = { event->time };
 
-  hw_cursor_take (&event->payload, 8); /* the method's id */
+  hw_byte_reader_take (&event->payload, 8); /* the method's id */
   load.module_id = hw_nettrace_read_wide (&event->payload, 8);
   load.start = hw_nettrace_read_wide (&event->payload, 8);
-  load.size = hw_cursor_read (&event->payload, 4);
-  load.token = hw_cursor_read (&event->payload, 4);
-  hw_cursor_take (&event->payload, 4); /* flags */
+  load.size = hw_byte_reader_read (&event->payload, 4);
+  load.token = hw_byte_reader_read (&event->payload, 4);
+  hw_byte_reader_take (&event->payload, 4); /* flags */
   if (load.size > 0 && load.start + load.size > load.start)
     add_load (self, event, &load, 3);
 }
@@ -328,7 +328,7 @@ hw_nettrace_code_intern_stack (HwNettraceCode *self, guint32 stack, gint64 time)
     return HW_NONE;
   if (self->found[stack].generation == self->generation)
     return self->found[stack].stack;
-  if (!hw_import_count (self->import, HW_TALLY_VALUES,
+  if (!hw_import_count (self->import, HW_IMPORT_VALUES,
                         (gsize) self->found[stack].depth * SEARCH_COST))
     return HW_NONE;
 

@@ -104,7 +104,7 @@ intern (Importer *self, const char *text)
 }
 
 static HwString
-read_type_name (Importer *self, HwCursor *payload)
+read_type_name (Importer *self, HwByteReader *payload)
 {
   g_autofree char *raw = hw_nettrace_read_text (payload);
   HwString name = GPOINTER_TO_UINT (g_hash_table_lookup (self->type_names, raw));
@@ -123,17 +123,17 @@ read_type_name (Importer *self, HwCursor *payload)
 static void
 read_allocation_tick (Importer *self, HwNettraceEvent *event, Record *record)
 {
-  HwCursor *payload = &event->payload;
-  guint64 bytes = hw_cursor_read (payload, 4), size = 0;
+  HwByteReader *payload = &event->payload;
+  guint64 bytes = hw_byte_reader_read (payload, 4), size = 0;
 
   if (event->version >= 2) {
-    hw_cursor_take (payload, 6); /* the kind of heap, and the runtime's instance */
+    hw_byte_reader_take (payload, 6); /* the kind of heap, and the runtime's instance */
     bytes = hw_nettrace_read_wide (payload, 8);
-    hw_cursor_take (payload, self->stream.pointer_size);
+    hw_byte_reader_take (payload, self->stream.pointer_size);
     record->name = read_type_name (self, payload);
   }
   if (event->version >= 4) {
-    hw_cursor_take (payload, 4 + self->stream.pointer_size); /* the heap, and the address */
+    hw_byte_reader_take (payload, 4 + self->stream.pointer_size); /* the heap, and the address */
     size = hw_nettrace_read_wide (payload, 8);
   }
   record->bytes = (gint64) MIN (bytes, G_MAXINT64);
@@ -142,13 +142,14 @@ read_allocation_tick (Importer *self, HwNettraceEvent *event, Record *record)
 
 /* Each byte had the same chance to be picked, so an object stands for the inverse of its own. */
 static void
-read_allocation_sample (Importer *self, HwCursor *payload, Record *record)
+read_allocation_sample (Importer *self, HwByteReader *payload, Record *record)
 {
   double size, chance;
 
-  hw_cursor_take (payload, 6 + self->stream.pointer_size); /* the heap, instance and type's id */
+  hw_byte_reader_take (payload,
+                       6 + self->stream.pointer_size); /* the heap, instance and type's id */
   record->name = read_type_name (self, payload);
-  hw_cursor_take (payload, self->stream.pointer_size); /* the address */
+  hw_byte_reader_take (payload, self->stream.pointer_size); /* the address */
   size = (double) hw_nettrace_read_wide (payload, 8);
   size = CLAMP (size, 1, 0x1p62);
   chance = -expm1 (size * log1p (-1 / BYTES_PER_SAMPLE));
@@ -157,14 +158,14 @@ read_allocation_sample (Importer *self, HwCursor *payload, Record *record)
 }
 
 static void
-read_collection (Importer *self, HwCursor *payload, Record *record)
+read_collection (Importer *self, HwByteReader *payload, Record *record)
 {
   g_autofree char *name = NULL;
   guint32 generation, reason;
 
-  hw_cursor_take (payload, 4); /* its number */
-  generation = hw_cursor_read (payload, 4);
-  reason = hw_cursor_read (payload, 4);
+  hw_byte_reader_take (payload, 4); /* its number */
+  generation = hw_byte_reader_read (payload, 4);
+  reason = hw_byte_reader_read (payload, 4);
   name = g_strdup_printf ("Generation %u", MIN (generation, OLDEST_GENERATION));
   record->name = intern (self, name);
   record->detail = GC_INDUCED (reason) ? intern (self, "Asked for by the program") : 0;
@@ -179,7 +180,7 @@ read_runtime_event (Importer *self, HwNettraceEvent *event, Record *record)
 
   switch (event->id) {
   case EVENT_SUSPEND_BEGIN:
-    reason = hw_cursor_read (&event->payload, 4);
+    reason = hw_byte_reader_read (&event->payload, 4);
     record->kind =
         reason == SUSPEND_FOR_GC || reason == SUSPEND_FOR_GC_PREP ? RECORD_PAUSE : RECORD_ROUND;
     return TRUE;
@@ -230,7 +231,7 @@ read_rundown_event (Importer *self, HwNettraceEvent *event)
 
 /* The runtime joins the words with spaces, and on Linux does not quote them. */
 static void
-read_command (Importer *self, HwCursor *payload)
+read_command (Importer *self, HwByteReader *payload)
 {
   g_autofree char *line = hw_nettrace_read_text (payload);
   HwInfo *info = hw_builder_get_info (self->builder);
@@ -255,7 +256,7 @@ gather (HwNettraceEvent *event, gpointer data)
   gboolean is_kept = FALSE;
 
   if (event->provider == HW_NETTRACE_SAMPLER) {
-    record.is_managed = hw_cursor_read (&event->payload, 4) == SAMPLE_IN_MANAGED_CODE;
+    record.is_managed = hw_byte_reader_read (&event->payload, 4) == SAMPLE_IN_MANAGED_CODE;
     self->sampler = event->writer;
     is_kept = self->has_samples = TRUE;
   } else if (event->provider == HW_NETTRACE_RUNTIME) {
@@ -267,7 +268,7 @@ gather (HwNettraceEvent *event, gpointer data)
   } else {
     self->n_ignored++;
   }
-  if (is_kept && hw_import_count (self->import, HW_TALLY_SAMPLES, 1))
+  if (is_kept && hw_import_count (self->import, HW_IMPORT_SAMPLES, 1))
     g_array_append_val (self->records, record);
 }
 
@@ -277,7 +278,8 @@ intern_stack (Importer *self, const Record *record, const char *prefix)
 {
   guint32 stack = hw_nettrace_code_intern_stack (self->code, record->stack, record->time);
 
-  while (stack != HW_NONE && prefix != NULL && hw_import_count (self->import, HW_TALLY_VALUES, 1)) {
+  while (stack != HW_NONE && prefix != NULL &&
+         hw_import_count (self->import, HW_IMPORT_VALUES, 1)) {
     const HwStack *row = hw_builder_get (self->builder, HW_TABLE_STACKS, stack);
     const HwFrame *frame = hw_builder_get (self->builder, HW_TABLE_FRAMES, row->frame);
     const HwLocation *place = hw_builder_get (self->builder, HW_TABLE_LOCATIONS, frame->location);

@@ -67,25 +67,25 @@ static const char *const provider_names[HW_N_NETTRACE_PROVIDERS] = {
 };
 
 guint64
-hw_nettrace_read_wide (HwCursor *cursor, guint size)
+hw_nettrace_read_wide (HwByteReader *cursor, guint size)
 {
-  guint64 low = hw_cursor_read (cursor, 4);
+  guint64 low = hw_byte_reader_read (cursor, 4);
 
-  return low | (guint64) hw_cursor_read (cursor, size - 4) << 32;
+  return low | (guint64) hw_byte_reader_read (cursor, size - 4) << 32;
 }
 
 char *
-hw_nettrace_read_text (HwCursor *cursor)
+hw_nettrace_read_text (HwByteReader *cursor)
 {
   gsize length = 0;
   g_autofree gunichar2 *units = NULL;
   char *text;
 
-  while (hw_cursor_peek (*cursor, 2 * length, 2) != 0)
+  while (hw_byte_reader_peek (*cursor, 2 * length, 2) != 0)
     length++;
   units = g_new (gunichar2, length + 1);
   for (gsize i = 0; i <= length; i++)
-    units[i] = hw_cursor_read (cursor, 2);
+    units[i] = hw_byte_reader_read (cursor, 2);
 
   /* A .NET string may hold half of a surrogate pair, which is no text. */
   text = g_utf16_to_utf8 (units, -1, NULL, NULL, NULL);
@@ -93,12 +93,12 @@ hw_nettrace_read_text (HwCursor *cursor)
 }
 
 static guint64
-read_varint (HwCursor *cursor)
+read_varint (HwByteReader *cursor)
 {
   HwVarints bytes = { cursor->at, cursor->left > 0 ? cursor->at + cursor->left : cursor->at };
   guint64 value = hw_varints_take (&bytes);
 
-  hw_cursor_take (cursor, bytes.failed ? G_MAXUINT64 : (guint64) (bytes.next - cursor->at));
+  hw_byte_reader_take (cursor, bytes.failed ? G_MAXUINT64 : (guint64) (bytes.next - cursor->at));
   return value;
 }
 
@@ -113,7 +113,7 @@ fail_at (Reader *self, goffset offset)
 }
 
 /* Takes the next @size bytes of the file, or notes that it is cut short. */
-static HwCursor
+static HwByteReader
 take (Reader *self, gsize size)
 {
   gsize length;
@@ -121,32 +121,32 @@ take (Reader *self, gsize size)
 
   if (length < size) {
     self->stream->is_cut_short = TRUE;
-    return HW_CURSOR_FAILED;
+    return HW_BYTE_READER_FAILED;
   }
   hw_input_skip (self->input, size);
-  return (HwCursor){ (const guint8 *) bytes, size };
+  return (HwByteReader){ (const guint8 *) bytes, size };
 }
 
 static void
-read_header (HwCursor *block, gboolean is_compressed, Header *header)
+read_header (HwByteReader *block, gboolean is_compressed, Header *header)
 {
   guint flags;
 
   if (!is_compressed) {
-    hw_cursor_take (block, 4); /* the size of it all */
-    header->kind = hw_cursor_read (block, 4) & G_MAXINT32;
-    header->sequence = hw_cursor_read (block, 4);
+    hw_byte_reader_take (block, 4); /* the size of it all */
+    header->kind = hw_byte_reader_read (block, 4) & G_MAXINT32;
+    header->sequence = hw_byte_reader_read (block, 4);
     header->thread = hw_nettrace_read_wide (block, 8);
     header->writer = hw_nettrace_read_wide (block, 8);
-    hw_cursor_take (block, 4); /* the processor */
-    header->stack = hw_cursor_read (block, 4);
+    hw_byte_reader_take (block, 4); /* the processor */
+    header->stack = hw_byte_reader_read (block, 4);
     header->ticks = hw_nettrace_read_wide (block, 8);
-    hw_cursor_take (block, GUID_SIZE + GUID_SIZE);
-    header->size = hw_cursor_read (block, 4);
+    hw_byte_reader_take (block, GUID_SIZE + GUID_SIZE);
+    header->size = hw_byte_reader_read (block, 4);
     return;
   }
 
-  flags = hw_cursor_read (block, 1);
+  flags = hw_byte_reader_read (block, 1);
   if ((flags & HAS_KIND) != 0)
     header->kind = read_varint (block);
   if ((flags & HAS_WRITER) != 0) {
@@ -160,8 +160,8 @@ read_header (HwCursor *block, gboolean is_compressed, Header *header)
   if ((flags & HAS_STACK) != 0)
     header->stack = read_varint (block);
   header->ticks += read_varint (block);
-  hw_cursor_take (block, (flags & HAS_ACTIVITY) != 0 ? GUID_SIZE : 0);
-  hw_cursor_take (block, (flags & HAS_RELATED_ACTIVITY) != 0 ? GUID_SIZE : 0);
+  hw_byte_reader_take (block, (flags & HAS_ACTIVITY) != 0 ? GUID_SIZE : 0);
+  hw_byte_reader_take (block, (flags & HAS_RELATED_ACTIVITY) != 0 ? GUID_SIZE : 0);
   if ((flags & HAS_SIZE) != 0)
     header->size = read_varint (block);
 }
@@ -181,25 +181,25 @@ count_lost (Reader *self, guint32 writer, guint32 next, guint32 last)
 }
 
 static gboolean
-read_kind (Reader *self, const Header *header, HwCursor payload)
+read_kind (Reader *self, const Header *header, HwByteReader payload)
 {
-  guint32 number = hw_cursor_read (&payload, 4);
+  guint32 number = hw_byte_reader_read (&payload, 4);
   g_autofree char *provider = hw_nettrace_read_text (&payload);
-  Kind kind = { HW_NETTRACE_OTHER, hw_cursor_read (&payload, 4) };
+  Kind kind = { HW_NETTRACE_OTHER, hw_byte_reader_read (&payload, 4) };
 
   g_free (hw_nettrace_read_text (&payload)); /* the name, which the runtime's own events lack */
-  hw_cursor_take (&payload, 8);              /* the keywords */
-  kind.version = hw_cursor_read (&payload, 4);
+  hw_byte_reader_take (&payload, 8);         /* the keywords */
+  kind.version = hw_byte_reader_read (&payload, 4);
   for (HwNettraceProvider i = 0; i < HW_N_NETTRACE_PROVIDERS; i++) {
     if (g_strcmp0 (provider, provider_names[i]) == 0)
       kind.provider = i;
   }
   g_hash_table_insert (self->kinds, GUINT_TO_POINTER (number), g_memdup2 (&kind, sizeof kind));
-  return hw_import_count (self->import, HW_TALLY_LINKS, 1) && !payload.failed;
+  return hw_import_count (self->import, HW_IMPORT_LINKS, 1) && !payload.failed;
 }
 
 static gboolean
-read_event (Reader *self, const Header *header, HwCursor payload)
+read_event (Reader *self, const Header *header, HwByteReader payload)
 {
   const Kind *kind = g_hash_table_lookup (self->kinds, GUINT_TO_POINTER (header->kind));
   double seconds = (double) (gint64) (header->ticks - self->first_ticks) / (double) self->frequency;
@@ -224,24 +224,25 @@ read_event (Reader *self, const Header *header, HwCursor payload)
   };
   count_lost (self, header->writer, header->sequence, header->sequence);
   self->handler (&event, self->data);
-  return hw_import_count (self->import, HW_TALLY_VALUES, 1) && !event.payload.failed;
+  return hw_import_count (self->import, HW_IMPORT_VALUES, 1) && !event.payload.failed;
 }
 
 /* Leaves @block at the start of an event that is damaged. */
 static gboolean
-read_events (Reader *self, HwCursor *block, gboolean (*read) (Reader *, const Header *, HwCursor))
+read_events (Reader *self, HwByteReader *block,
+             gboolean (*read) (Reader *, const Header *, HwByteReader))
 {
-  gboolean is_compressed = (hw_cursor_peek (*block, 2, 2) & BLOCK_IS_COMPRESSED) != 0;
-  HwCursor rest = hw_cursor_seek (*block, hw_cursor_peek (*block, 0, 2));
+  gboolean is_compressed = (hw_byte_reader_peek (*block, 2, 2) & BLOCK_IS_COMPRESSED) != 0;
+  HwByteReader rest = hw_byte_reader_seek (*block, hw_byte_reader_peek (*block, 0, 2));
   Header header = { 0 };
 
   while (rest.left > 0) {
-    HwCursor payload;
+    HwByteReader payload;
 
     *block = rest;
     read_header (&rest, is_compressed, &header);
-    payload = hw_cursor_take (&rest, header.size);
-    hw_cursor_take (&rest, is_compressed ? 0 : MIN (-header.size % 4, rest.left));
+    payload = hw_byte_reader_take (&rest, header.size);
+    hw_byte_reader_take (&rest, is_compressed ? 0 : MIN (-header.size % 4, rest.left));
     if (rest.failed || !read (self, &header, payload))
       return FALSE;
   }
@@ -250,13 +251,13 @@ read_events (Reader *self, HwCursor *block, gboolean (*read) (Reader *, const He
 
 /* The innermost frame comes first. */
 static guint32
-intern_stack (Reader *self, HwCursor frames)
+intern_stack (Reader *self, HwByteReader frames)
 {
   HwNettraceStream *stream = self->stream;
   guint32 stack = HW_NONE;
 
   for (gsize i = frames.left / stream->pointer_size; i-- > 0;) {
-    HwCursor frame = hw_cursor_seek (frames, i * stream->pointer_size);
+    HwByteReader frame = hw_byte_reader_seek (frames, i * stream->pointer_size);
     guint64 address = hw_nettrace_read_wide (&frame, stream->pointer_size);
 
     stack =
@@ -270,16 +271,16 @@ intern_stack (Reader *self, HwCursor frames)
 }
 
 static gboolean
-read_stacks (Reader *self, HwCursor block)
+read_stacks (Reader *self, HwByteReader block)
 {
-  guint32 first = hw_cursor_read (&block, 4);
-  guint32 count = hw_cursor_read (&block, 4);
+  guint32 first = hw_byte_reader_read (&block, 4);
+  guint32 count = hw_byte_reader_read (&block, 4);
 
   for (guint32 i = 0; i < count; i++) {
-    HwCursor frames = hw_cursor_take (&block, hw_cursor_read (&block, 4));
+    HwByteReader frames = hw_byte_reader_take (&block, hw_byte_reader_read (&block, 4));
 
     if (frames.failed || frames.left % self->stream->pointer_size != 0 ||
-        !hw_import_count (self->import, HW_TALLY_VALUES, frames.left / self->stream->pointer_size))
+        !hw_import_count (self->import, HW_IMPORT_VALUES, frames.left / self->stream->pointer_size))
       return FALSE;
     g_hash_table_insert (self->stacks, GUINT_TO_POINTER (first + i),
                          GUINT_TO_POINTER (intern_stack (self, frames) + 1));
@@ -291,15 +292,15 @@ read_stacks (Reader *self, HwCursor block)
 
 /* It ends the life of the stacks' numbers, and says how many events each thread has written. */
 static gboolean
-read_sequence_point (Reader *self, HwCursor block)
+read_sequence_point (Reader *self, HwByteReader block)
 {
   guint32 count;
 
-  hw_cursor_take (&block, 8); /* the time */
-  count = hw_cursor_read (&block, 4);
+  hw_byte_reader_take (&block, 8); /* the time */
+  count = hw_byte_reader_read (&block, 4);
   for (guint32 i = 0; i < count && !block.failed; i++) {
     guint32 writer = hw_nettrace_read_wide (&block, 8);
-    guint32 written = hw_cursor_read (&block, 4);
+    guint32 written = hw_byte_reader_read (&block, 4);
 
     /* It is only a lower bound. */
     if (written >
@@ -314,9 +315,9 @@ static gboolean
 read_block (Reader *self, const char *type)
 {
   goffset offset = hw_input_get_offset (self->input);
-  HwCursor head = take (self, 4 + (gsize) (-offset & 3));
-  guint32 size = hw_cursor_read (&head, 4);
-  HwCursor block;
+  HwByteReader head = take (self, 4 + (gsize) (-offset & 3));
+  guint32 size = hw_byte_reader_read (&head, 4);
+  HwByteReader block;
   gboolean is_sound = TRUE;
 
   if (size > MAX_BLOCK_SIZE)
@@ -342,22 +343,22 @@ static gboolean
 read_trace (Reader *self)
 {
   HwNettraceStream *stream = self->stream;
-  HwCursor trace = take (self, TRACE_SIZE);
+  HwByteReader trace = take (self, TRACE_SIZE);
   g_autoptr (GDateTime) start = NULL;
   int date[8]; /* year, month, weekday, day, hour, minute, second and millisecond */
 
   for (gsize i = 0; i < G_N_ELEMENTS (date); i++)
-    date[i] = (int) hw_cursor_read (&trace, 2);
+    date[i] = (int) hw_byte_reader_read (&trace, 2);
   start = g_date_time_new_utc (date[0], date[1], date[3], date[4], date[5], date[6]);
   if (start != NULL && date[0] >= 1970)
     stream->started_at = (g_date_time_to_unix (start) * 1000 + date[7]) * 1000;
 
   self->first_ticks = hw_nettrace_read_wide (&trace, 8);
   self->frequency = hw_nettrace_read_wide (&trace, 8);
-  stream->pointer_size = hw_cursor_read (&trace, 4);
-  stream->pid = hw_cursor_read (&trace, 4);
-  stream->n_processors = hw_cursor_read (&trace, 4);
-  stream->interval = hw_cursor_read (&trace, 4);
+  stream->pointer_size = hw_byte_reader_read (&trace, 4);
+  stream->pid = hw_byte_reader_read (&trace, 4);
+  stream->n_processors = hw_byte_reader_read (&trace, 4);
+  stream->interval = hw_byte_reader_read (&trace, 4);
   if (trace.failed)
     return FALSE;
   return (self->frequency > 0 && (stream->pointer_size == 4 || stream->pointer_size == 8)) ||
@@ -368,9 +369,9 @@ read_trace (Reader *self)
 static gboolean
 expect (Reader *self, const char *bytes, gsize size)
 {
-  HwCursor found = take (self, size);
+  HwByteReader found = take (self, size);
 
-  return !found.failed && (hw_cursor_starts_with (found, bytes, size) ||
+  return !found.failed && (hw_byte_reader_starts_with (found, bytes, size) ||
                            fail_at (self, hw_input_get_offset (self->input) - (goffset) size));
 }
 
@@ -380,7 +381,7 @@ read_type (Reader *self, guint32 *needed_version)
 {
   static const char begin[] = { TAG_BEGIN, TAG_BEGIN, TAG_NULL };
   g_autofree char *name = NULL;
-  HwCursor part;
+  HwByteReader part;
   gsize length;
 
   if (*hw_input_peek (self->input, 2, &length) == TAG_NULL && length == 1)
@@ -389,8 +390,8 @@ read_type (Reader *self, guint32 *needed_version)
     return NULL;
 
   part = take (self, TYPE_SIZE - sizeof begin);
-  *needed_version = hw_cursor_peek (part, 4, 4);
-  length = hw_cursor_peek (part, 8, 4);
+  *needed_version = hw_byte_reader_peek (part, 4, 4);
+  length = hw_byte_reader_peek (part, 8, 4);
   if (length > MAX_TYPE_NAME) {
     fail_at (self, hw_input_get_offset (self->input) - 4);
     return NULL;
@@ -408,12 +409,12 @@ read_objects (Reader *self)
 {
   gsize length;
   const char *bytes = hw_input_peek (self->input, strlen (HW_NETTRACE_MAGIC) + 8, &length);
-  HwCursor head =
-      hw_cursor_seek ((HwCursor){ (guint8 *) bytes, length }, strlen (HW_NETTRACE_MAGIC));
-  guint32 version = hw_cursor_peek (head, 4, 4);
+  HwByteReader head =
+      hw_byte_reader_seek ((HwByteReader){ (guint8 *) bytes, length }, strlen (HW_NETTRACE_MAGIC));
+  guint32 version = hw_byte_reader_peek (head, 4, 4);
 
   /* From version 6 on, a zero and the version stand in place of the banner. */
-  if (hw_cursor_peek (head, 0, 4) == 0 && version > LATEST_VERSION)
+  if (hw_byte_reader_peek (head, 0, 4) == 0 && version > LATEST_VERSION)
     return version;
   if (!expect (self, HW_NETTRACE_MAGIC BANNER, sizeof HW_NETTRACE_MAGIC BANNER - 1))
     return 0;

@@ -4,7 +4,7 @@
 
 #include "engine/formats/hw-import.h"
 #include "engine/formats/hw-pairs.h"
-#include "engine/symbols/managed/hw-cursor.h"
+#include "engine/symbols/managed/hw-byte-reader.h"
 
 #define HW_NETTRACE_MAGIC "Nettrace"
 
@@ -25,7 +25,7 @@ typedef struct {
   guint32 tid;    /* the thread that it is about */
   guint32 writer; /* the thread that wrote it */
   guint32 stack;  /* an index into the stacks, or HW_NONE */
-  HwCursor payload;
+  HwByteReader payload;
 } HwNettraceEvent;
 
 /* A zeroed one is ready to read into. */
@@ -53,6 +53,6 @@ gboolean hw_nettrace_stream_read (HwNettraceStream *self, HwInput *input, HwImpo
 void hw_nettrace_stream_clear (HwNettraceStream *self);
 
 /* @size is 4 or 8. */
-guint64 hw_nettrace_read_wide (HwCursor *cursor, guint size);
+guint64 hw_nettrace_read_wide (HwByteReader *cursor, guint size);
 /* Takes UTF-16 text and its terminator. Returns it as new UTF-8, which is empty after a failure. */
-char *hw_nettrace_read_text (HwCursor *cursor);
+char *hw_nettrace_read_text (HwByteReader *cursor);

@@ -128,7 +128,7 @@ add_sample (Reader *self)
   guint32 sample = hw_import_sample (self->import, take_time (self), thread,
                                      hw_perf_frames_take_stack (self->frames));
 
-  hw_import_count (self->import, HW_TALLY_LINES, 1);
+  hw_import_count (self->import, HW_IMPORT_LINES, 1);
   hw_import_name_thread (self->import, thread, header->command.start,
                          (gssize) header->command.length);
   hw_import_weigh (self->import, sample, metric,
@@ -335,7 +335,7 @@ hw_perf_script_read (HwImport *import, HwInput *input)
     .event = event,
   };
 
-  while (hw_import_count (import, HW_TALLY_VALUES, 1) &&
+  while (hw_import_count (import, HW_IMPORT_VALUES, 1) &&
          (line.start = hw_input_read_line (input, &line.length)) != NULL) {
     if (G_UNLIKELY (line.length > HW_MAX_NAME_LENGTH))
       hw_import_refuse (import, HW_LIMIT_NAME_LENGTH);

@@ -5,9 +5,6 @@
 #include "engine/formats/hw-formats.h"
 #include "engine/formats/hw-import.h"
 
-/* `perf record --threads` writes a folder, in which this file stands for the whole. */
-#define HW_PERF_FOLDER_HEADER "data"
-
 gboolean hw_perf_script_sniff (const char *head, gsize length);
 HwProfile *hw_perf_script_import (HwInput *input, GError **error);
 /* Adds all of @input's samples to @import. */

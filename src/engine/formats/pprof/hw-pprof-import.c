@@ -96,8 +96,8 @@ keep_sample (Reader *self, const HwPprof__Sample *sample)
 {
   HwPair kept = { HW_NONE, HW_NONE };
 
-  if (!hw_import_count (self->import, HW_TALLY_DETAILS, sample->n_labels) ||
-      !hw_import_count (self->import, HW_TALLY_VALUES, sample->n_location_ids + sample->n_values))
+  if (!hw_import_count (self->import, HW_IMPORT_DETAILS, sample->n_labels) ||
+      !hw_import_count (self->import, HW_IMPORT_VALUES, sample->n_location_ids + sample->n_values))
     return FALSE;
 
   for (gsize i = sample->n_location_ids; i-- > 0;)
@@ -175,9 +175,9 @@ keep_field (Reader *self, const Field *field, const guint8 *bytes)
 {
   HwVarints packed = { bytes, bytes + (field->is_block ? field->value : 0) };
 
-  if (!hw_import_count (self->import,
-                        field->number == HW_PPROF_SAMPLE ? HW_TALLY_SAMPLES : HW_TALLY_DEFINITIONS,
-                        1))
+  if (!hw_import_count (
+          self->import,
+          field->number == HW_PPROF_SAMPLE ? HW_IMPORT_SAMPLES : HW_IMPORT_DEFINITIONS, 1))
     return FALSE;
   if (field->number >= HW_PPROF_N_FIELDS)
     return TRUE;
@@ -185,7 +185,7 @@ keep_field (Reader *self, const Field *field, const guint8 *bytes)
   if (field->number == HW_PPROF_COMMENT && !field->is_block) {
     g_array_append_val (self->comments, field->value);
   } else if (field->number == HW_PPROF_COMMENT) {
-    while (packed.next < packed.end && hw_import_count (self->import, HW_TALLY_DEFINITIONS, 1))
+    while (packed.next < packed.end && hw_import_count (self->import, HW_IMPORT_DEFINITIONS, 1))
       g_array_append_vals (self->comments, &(guint64){ hw_varints_take (&packed) }, 1);
   } else if (!field->is_block) {
     self->numbers[field->number] = field->value;

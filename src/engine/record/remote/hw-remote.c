@@ -4,7 +4,7 @@
 
 #include "engine/record/remote/hw-perf-map.h"
 #include "engine/record/remote/hw-process-facts.h"
-#include "engine/symbols/hw-image.h"
+#include "engine/symbols/common/hw-image.h"
 
 #include <glib/gi18n.h>
 #include <sys/uio.h>

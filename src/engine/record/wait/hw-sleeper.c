@@ -3,7 +3,7 @@
 #include "engine/record/managed/hw-managed-reader.h"
 #include "engine/record/remote/hw-remote.h"
 #include "engine/record/wait/hw-frame-search.h"
-#include "engine/symbols/hw-image.h"
+#include "engine/symbols/common/hw-image.h"
 
 #define FIRST_COPY ((gsize) 16 * 1024)
 #define LARGEST_COPY ((gsize) 8 * 1024 * 1024)

@@ -70,9 +70,9 @@ static gboolean
 read_headers (HwAssembly *self, GError **error)
 {
   HwMetadata *metadata = &self->metadata;
-  HwCursor mvid;
+  HwByteReader mvid;
 
-  if (!hw_pe_init (&self->pe, (HwCursor){ self->image->data, self->image->size }))
+  if (!hw_pe_init (&self->pe, (HwByteReader){ self->image->data, self->image->size }))
     return fail (error, HW_ERROR_UNKNOWN_FORMAT, _ ("It is not a .NET assembly"));
   if (!self->pe.has_cli_header)
     return fail (error, HW_ERROR_UNKNOWN_FORMAT,
@@ -92,8 +92,8 @@ read_headers (HwAssembly *self, GError **error)
   self->mvid = hw_format_guid (mvid.at);
   self->name =
       g_strdup (hw_metadata_get_string (metadata, HW_TOKEN (HW_MD_ASSEMBLY, 1), HW_ASSEMBLY_NAME));
-  self->entry_point = hw_cursor_peek (self->pe.cli_header, CLI_ENTRY_POINT, 4);
-  self->is_ready_to_run = hw_cursor_starts_with (
+  self->entry_point = hw_byte_reader_peek (self->pe.cli_header, CLI_ENTRY_POINT, 4);
+  self->is_ready_to_run = hw_byte_reader_starts_with (
       hw_pe_get_directory (&self->pe, self->pe.cli_header, CLI_NATIVE_HEADER), "RTR\0", 4);
   self->target = find_target (self);
   return TRUE;

@@ -4,7 +4,7 @@
  * not be UTF-8. */
 #pragma once
 
-#include "engine/symbols/hw-image.h"
+#include "engine/symbols/common/hw-image.h"
 #include "engine/symbols/managed/hw-metadata.h"
 #include "engine/symbols/managed/hw-pe.h"
 

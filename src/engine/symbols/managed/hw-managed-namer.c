@@ -1,7 +1,7 @@
 #include "engine/symbols/managed/hw-managed-namer.h"
 
 #include "engine/base/hw-error.h"
-#include "engine/symbols/hw-source-files.h"
+#include "engine/symbols/common/hw-source-files.h"
 #include "engine/symbols/managed/hw-pdb.h"
 
 struct _HwManagedNamer {
@@ -63,7 +63,7 @@ note_error (HwBatch *batch, const GError *error)
 }
 
 static void
-answer (HwManagedNamer *self, HwBatch *batch, HwRequest *request, HwPlace place)
+answer (HwManagedNamer *self, HwBatch *batch, HwSymbolRequest *request, HwPlace place)
 {
   guint32 token = request->offset & G_MAXUINT32;
   g_auto (HwMethodName) method = { 0 };
@@ -81,7 +81,7 @@ find_names (gpointer data, HwBatch *batch)
   batch->level = HW_SYMBOLS_NAMES;
   batch->has_lines = TRUE;
   for (guint i = 0; i < batch->requests->len; i++)
-    answer (data, batch, &g_array_index (batch->requests, HwRequest, i), (HwPlace){ 0 });
+    answer (data, batch, &g_array_index (batch->requests, HwSymbolRequest, i), (HwPlace){ 0 });
 }
 
 /* Sets @sha256, which the result may point to. */
@@ -98,7 +98,8 @@ resolve_document (HwManagedNamer *self, const HwSequencePoint *point, char **sha
 }
 
 static void
-answer_with_line (HwManagedNamer *self, HwBatch *batch, HwRequest *request, const GArray *points)
+answer_with_line (HwManagedNamer *self, HwBatch *batch, HwSymbolRequest *request,
+                  const GArray *points)
 {
   const HwSequencePoint *first = hw_sequence_points_find_first (points);
   guint32 il_offset_plus_one = request->offset >> 32;
@@ -132,7 +133,7 @@ find_lines (gpointer data, HwBatch *batch)
   }
 
   for (guint i = 0; self->pdb != NULL && i < batch->requests->len; i++) {
-    HwRequest *request = &g_array_index (batch->requests, HwRequest, i);
+    HwSymbolRequest *request = &g_array_index (batch->requests, HwSymbolRequest, i);
     g_autoptr (GArray) points =
         hw_pdb_read_points (self->pdb, request->offset & G_MAXUINT32, &error);
 

@@ -2,8 +2,8 @@
  * threads. */
 #pragma once
 
-#include "engine/symbols/hw-batch.h"
-#include "engine/symbols/hw-module-file.h"
+#include "engine/symbols/common/hw-batch.h"
+#include "engine/symbols/common/hw-module-file.h"
 #include "engine/symbols/managed/hw-assembly.h"
 
 typedef struct _HwManagedNamer HwManagedNamer;

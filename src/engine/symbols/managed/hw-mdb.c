@@ -38,29 +38,29 @@ typedef struct {
 } State;
 
 gboolean
-hw_mdb_has_magic (HwCursor file)
+hw_mdb_has_magic (HwByteReader file)
 {
-  return hw_cursor_starts_with (file, "\x14\xa6\x7f\xfd\x23\x26\xe8\x45", 8);
+  return hw_byte_reader_starts_with (file, "\x14\xa6\x7f\xfd\x23\x26\xe8\x45", 8);
 }
 
-HwCursor
-hw_mdb_get_mvid (HwCursor file)
+HwByteReader
+hw_mdb_get_mvid (HwByteReader file)
 {
-  if (hw_cursor_peek (file, AT_VERSION, 4) != MAJOR_VERSION ||
-      hw_cursor_peek (file, AT_FILE_SIZE, 4) > file.left ||
-      hw_cursor_peek (file, AT_LINE_RANGE, 4) == 0)
-    return HW_CURSOR_FAILED;
-  return hw_cursor_slice (file, AT_MVID, HW_GUID_SIZE);
+  if (hw_byte_reader_peek (file, AT_VERSION, 4) != MAJOR_VERSION ||
+      hw_byte_reader_peek (file, AT_FILE_SIZE, 4) > file.left ||
+      hw_byte_reader_peek (file, AT_LINE_RANGE, 4) == 0)
+    return HW_BYTE_READER_FAILED;
+  return hw_byte_reader_slice (file, AT_MVID, HW_GUID_SIZE);
 }
 
 /* Seven bits to a byte, the lowest first. A negative number has all 32. */
 static guint32
-read_number (HwCursor *self)
+read_number (HwByteReader *self)
 {
   guint32 value = 0, byte = 0x80;
 
   for (guint shift = 0; shift < 32 && (byte & 0x80) != 0; shift += 7) {
-    byte = hw_cursor_read (self, 1);
+    byte = hw_byte_reader_read (self, 1);
     value |= (byte & 0x7f) << shift;
   }
   return value;
@@ -78,20 +78,21 @@ add_point (State *state, GArray *points)
 }
 
 static gboolean
-run_line_program (HwCursor file, HwCursor program, GArray *points)
+run_line_program (HwByteReader file, HwByteReader program, GArray *points)
 {
-  guint32 line_base = hw_cursor_peek (file, AT_LINE_BASE, 4);
-  guint32 range = MAX (hw_cursor_peek (file, AT_LINE_RANGE, 4), 1);
-  guint32 opcode_base = hw_cursor_peek (file, AT_OPCODE_BASE, 4);
+  guint32 line_base = hw_byte_reader_peek (file, AT_LINE_BASE, 4);
+  guint32 range = MAX (hw_byte_reader_peek (file, AT_LINE_RANGE, 4), 1);
+  guint32 opcode_base = hw_byte_reader_peek (file, AT_OPCODE_BASE, 4);
   State state = { { .document = 1, .line = 1 } };
 
   while (program.left > 0) {
-    guint opcode = hw_cursor_read (&program, 1);
+    guint opcode = hw_byte_reader_read (&program, 1);
     gboolean was_pending = state.is_pending;
 
     state.is_pending = TRUE;
     if (opcode == OP_EXTENDED) {
-      opcode = hw_cursor_peek (hw_cursor_take (&program, hw_cursor_read (&program, 1)), 0, 1);
+      opcode = hw_byte_reader_peek (
+          hw_byte_reader_take (&program, hw_byte_reader_read (&program, 1)), 0, 1);
       state.is_hidden ^= opcode == EXTENDED_TOGGLE_HIDDEN;
       if (opcode == EXTENDED_END && was_pending)
         add_point (&state, points);
@@ -118,26 +119,26 @@ run_line_program (HwCursor file, HwCursor program, GArray *points)
   return FALSE;
 }
 
-static HwCursor
-get_table (HwCursor file, guint at_count, guint at_offset, guint row_size)
+static HwByteReader
+get_table (HwByteReader file, guint at_count, guint at_offset, guint row_size)
 {
-  return hw_cursor_slice (file, hw_cursor_peek (file, at_offset, 4),
-                          (guint64) hw_cursor_peek (file, at_count, 4) * row_size);
+  return hw_byte_reader_slice (file, hw_byte_reader_peek (file, at_offset, 4),
+                               (guint64) hw_byte_reader_peek (file, at_count, 4) * row_size);
 }
 
 gboolean
-hw_mdb_decode_points (HwCursor file, guint32 token, GArray *points)
+hw_mdb_decode_points (HwByteReader file, guint32 token, GArray *points)
 {
-  HwCursor methods = get_table (file, AT_N_METHODS, AT_METHODS, METHOD_SIZE);
+  HwByteReader methods = get_table (file, AT_N_METHODS, AT_METHODS, METHOD_SIZE);
   gsize low = 0, high = methods.left / METHOD_SIZE;
 
   while (low < high) {
     gsize middle = low + (high - low) / 2;
-    HwCursor method = hw_cursor_seek (methods, middle * METHOD_SIZE);
-    guint32 found = hw_cursor_peek (method, 0, 4), lines = hw_cursor_peek (method, 8, 4);
+    HwByteReader method = hw_byte_reader_seek (methods, middle * METHOD_SIZE);
+    guint32 found = hw_byte_reader_peek (method, 0, 4), lines = hw_byte_reader_peek (method, 8, 4);
 
     if (found == token)
-      return lines == 0 || run_line_program (file, hw_cursor_seek (file, lines), points);
+      return lines == 0 || run_line_program (file, hw_byte_reader_seek (file, lines), points);
     if (found < token)
       low = middle + 1;
     else
@@ -147,12 +148,13 @@ hw_mdb_decode_points (HwCursor file, guint32 token, GArray *points)
 }
 
 gboolean
-hw_mdb_decode_path (HwCursor file, guint32 document, GString *path)
+hw_mdb_decode_path (HwByteReader file, guint32 document, GString *path)
 {
-  HwCursor source = hw_cursor_slice (get_table (file, AT_N_SOURCES, AT_SOURCES, SOURCE_SIZE),
-                                     (guint64) (document - 1) * SOURCE_SIZE, SOURCE_SIZE);
-  HwCursor data = hw_cursor_seek (file, hw_cursor_peek (source, 4, 4));
-  HwCursor text = hw_cursor_take (&data, read_number (&data));
+  HwByteReader source =
+      hw_byte_reader_slice (get_table (file, AT_N_SOURCES, AT_SOURCES, SOURCE_SIZE),
+                            (guint64) (document - 1) * SOURCE_SIZE, SOURCE_SIZE);
+  HwByteReader data = hw_byte_reader_seek (file, hw_byte_reader_peek (source, 4, 4));
+  HwByteReader text = hw_byte_reader_take (&data, read_number (&data));
 
   if (source.failed || text.failed || text.left > PATH_MAX)
     return FALSE;

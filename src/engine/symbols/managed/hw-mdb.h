@@ -3,11 +3,11 @@
 
 #include "engine/symbols/managed/hw-pdb.h"
 
-gboolean hw_mdb_has_magic (HwCursor file);
+gboolean hw_mdb_has_magic (HwByteReader file);
 /* Returns the MVID of the assembly that it is for; failed if it is damaged or of another version.
  */
-HwCursor hw_mdb_get_mvid (HwCursor file);
+HwByteReader hw_mdb_get_mvid (HwByteReader file);
 
 /* Each returns FALSE if the file is damaged. */
-gboolean hw_mdb_decode_points (HwCursor file, guint32 token, GArray *points);
-gboolean hw_mdb_decode_path (HwCursor file, guint32 document, GString *path);
+gboolean hw_mdb_decode_points (HwByteReader file, guint32 token, GArray *points);
+gboolean hw_mdb_decode_path (HwByteReader file, guint32 document, GString *path);

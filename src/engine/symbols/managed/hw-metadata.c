@@ -153,14 +153,15 @@ is_wide (const HwMetadata *self, guint kind, guint heap_flags)
 }
 
 static gboolean
-read_tables (HwMetadata *self, HwCursor stream)
+read_tables (HwMetadata *self, HwByteReader stream)
 {
-  HwCursor header = hw_cursor_take (&stream, 24);
-  guint heap_flags = hw_cursor_peek (header, 6, 1);
-  guint64 present = hw_cursor_peek (header, 8, 4) | (guint64) hw_cursor_peek (header, 12, 4) << 32;
+  HwByteReader header = hw_byte_reader_take (&stream, 24);
+  guint heap_flags = hw_byte_reader_peek (header, 6, 1);
+  guint64 present =
+      hw_byte_reader_peek (header, 8, 4) | (guint64) hw_byte_reader_peek (header, 12, 4) << 32;
 
   for (guint table = 0; table < N_TABLE_BITS; table++) {
-    guint32 n_rows = (present >> table & 1) != 0 ? hw_cursor_read (&stream, 4) : 0;
+    guint32 n_rows = (present >> table & 1) != 0 ? hw_byte_reader_read (&stream, 4) : 0;
 
     if (table >= HW_MD_N_TABLES)
       continue;
@@ -169,7 +170,7 @@ read_tables (HwMetadata *self, HwCursor stream)
     self->tables[table].n_rows = n_rows;
   }
   if ((heap_flags & EXTRA_DATA) != 0)
-    hw_cursor_take (&stream, 4);
+    hw_byte_reader_take (&stream, 4);
 
   for (guint table = 0; table < HW_MD_N_TABLES; table++) {
     guint size = 0;
@@ -180,31 +181,31 @@ read_tables (HwMetadata *self, HwCursor stream)
     }
     self->tables[table].row_size = size;
     self->tables[table].rows =
-        hw_cursor_take (&stream, (guint64) size * self->tables[table].n_rows);
+        hw_byte_reader_take (&stream, (guint64) size * self->tables[table].n_rows);
   }
   return !stream.failed;
 }
 
 gboolean
-hw_metadata_init (HwMetadata *self, HwCursor bytes)
+hw_metadata_init (HwMetadata *self, HwByteReader bytes)
 {
-  HwCursor header = hw_cursor_seek (bytes, 12), tables = HW_CURSOR_FAILED;
+  HwByteReader header = hw_byte_reader_seek (bytes, 12), tables = HW_BYTE_READER_FAILED;
   guint n_streams;
 
   *self = (HwMetadata){ 0 };
-  if (!hw_cursor_starts_with (bytes, "BSJB", 4))
+  if (!hw_byte_reader_starts_with (bytes, "BSJB", 4))
     return FALSE;
-  hw_cursor_take (&header, hw_cursor_read (&header, 4)); /* the version's text */
-  n_streams = hw_cursor_read (&header, 4) >> 16;
+  hw_byte_reader_take (&header, hw_byte_reader_read (&header, 4)); /* the version's text */
+  n_streams = hw_byte_reader_read (&header, 4) >> 16;
 
   for (guint i = 0; i < n_streams; i++) {
-    guint32 offset = hw_cursor_read (&header, 4);
-    HwCursor stream = hw_cursor_slice (bytes, offset, hw_cursor_read (&header, 4));
-    const char *name = hw_cursor_peek_text (header);
+    guint32 offset = hw_byte_reader_read (&header, 4);
+    HwByteReader stream = hw_byte_reader_slice (bytes, offset, hw_byte_reader_read (&header, 4));
+    const char *name = hw_byte_reader_peek_text (header);
 
     if (name == NULL || stream.failed)
       return FALSE;
-    hw_cursor_take (&header, (strlen (name) + 4) & ~(gsize) 3);
+    hw_byte_reader_take (&header, (strlen (name) + 4) & ~(gsize) 3);
 
     if (strcmp (name, "#~") == 0 || strcmp (name, "#-") == 0)
       tables = stream;
@@ -232,9 +233,9 @@ get_raw (const HwMetadata *self, guint table, guint32 row, guint column)
 {
   const guint8 *offsets = self->tables[table].offsets;
 
-  return hw_cursor_peek (self->tables[table].rows,
-                         (guint64) (row - 1) * self->tables[table].row_size + offsets[column],
-                         offsets[column + 1] - offsets[column]);
+  return hw_byte_reader_peek (self->tables[table].rows,
+                              (guint64) (row - 1) * self->tables[table].row_size + offsets[column],
+                              offsets[column + 1] - offsets[column]);
 }
 
 guint32
@@ -262,36 +263,36 @@ hw_metadata_get (const HwMetadata *self, guint32 token, guint column)
 const char *
 hw_metadata_get_string (const HwMetadata *self, guint32 token, guint column)
 {
-  HwCursor rest = hw_cursor_seek (self->strings, hw_metadata_get (self, token, column));
+  HwByteReader rest = hw_byte_reader_seek (self->strings, hw_metadata_get (self, token, column));
   const char *text;
 
   rest.left = MIN (rest.left, HW_MD_MAX_NAME_LENGTH + 1);
-  text = hw_cursor_peek_text (rest);
+  text = hw_byte_reader_peek_text (rest);
   return text != NULL ? text : "";
 }
 
-HwCursor
+HwByteReader
 hw_metadata_read_blob (const HwMetadata *self, guint32 index)
 {
-  HwCursor heap = hw_cursor_seek (self->blobs, index);
+  HwByteReader heap = hw_byte_reader_seek (self->blobs, index);
 
-  return hw_cursor_take (&heap, hw_cursor_read_compressed (&heap));
+  return hw_byte_reader_take (&heap, hw_byte_reader_read_compressed (&heap));
 }
 
-HwCursor
+HwByteReader
 hw_metadata_get_blob (const HwMetadata *self, guint32 token, guint column)
 {
   return hw_metadata_read_blob (self, hw_metadata_get (self, token, column));
 }
 
-HwCursor
+HwByteReader
 hw_metadata_get_guid (const HwMetadata *self, guint32 token, guint column)
 {
   guint64 index = hw_metadata_get (self, token, column);
 
   if (index == 0)
-    return HW_CURSOR_FAILED;
-  return hw_cursor_slice (self->guids, (index - 1) * HW_GUID_SIZE, HW_GUID_SIZE);
+    return HW_BYTE_READER_FAILED;
+  return hw_byte_reader_slice (self->guids, (index - 1) * HW_GUID_SIZE, HW_GUID_SIZE);
 }
 
 guint32

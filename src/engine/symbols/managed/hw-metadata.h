@@ -4,7 +4,7 @@
  * read is checked: a row or an index that is out of range gives 0, "" or a failed cursor. */
 #pragma once
 
-#include "engine/symbols/managed/hw-cursor.h"
+#include "engine/symbols/managed/hw-byte-reader.h"
 
 #define HW_GUID_SIZE 16
 #define HW_MD_MAX_NAME_LENGTH 4096 /* compilers allow 1,023 */
@@ -99,14 +99,14 @@ enum {
 #define HW_MD_MAX_COLUMNS 9
 
 typedef struct {
-  HwCursor strings;
-  HwCursor blobs;
-  HwCursor guids;
-  HwCursor pdb; /* the #Pdb stream, which starts with the PDB's id */
+  HwByteReader strings;
+  HwByteReader blobs;
+  HwByteReader guids;
+  HwByteReader pdb; /* the #Pdb stream, which starts with the PDB's id */
 
   /*< private >*/
   struct {
-    HwCursor rows;
+    HwByteReader rows;
     guint32 n_rows;
     guint8 row_size;
     guint8 offsets[HW_MD_MAX_COLUMNS + 1];
@@ -114,7 +114,7 @@ typedef struct {
 } HwMetadata;
 
 /* Returns FALSE if @bytes, from the metadata root on, are damaged. */
-gboolean hw_metadata_init (HwMetadata *self, HwCursor bytes);
+gboolean hw_metadata_init (HwMetadata *self, HwByteReader bytes);
 
 guint32 hw_metadata_count (const HwMetadata *self, HwMetadataTable table);
 /* Whether @token is a row that @table has. */
@@ -123,9 +123,9 @@ gboolean hw_metadata_has (const HwMetadata *self, HwMetadataTable table, guint32
 /* A column that refers to a row gives its token. */
 guint32 hw_metadata_get (const HwMetadata *self, guint32 token, guint column);
 const char *hw_metadata_get_string (const HwMetadata *self, guint32 token, guint column);
-HwCursor hw_metadata_get_blob (const HwMetadata *self, guint32 token, guint column);
-HwCursor hw_metadata_get_guid (const HwMetadata *self, guint32 token, guint column);
-HwCursor hw_metadata_read_blob (const HwMetadata *self, guint32 index);
+HwByteReader hw_metadata_get_blob (const HwMetadata *self, guint32 token, guint column);
+HwByteReader hw_metadata_get_guid (const HwMetadata *self, guint32 token, guint column);
+HwByteReader hw_metadata_read_blob (const HwMetadata *self, guint32 index);
 
 /* For a @column that starts a run of rows, such as a type's methods: returns the token past it. */
 guint32 hw_metadata_get_run_end (const HwMetadata *self, guint32 token, guint column);

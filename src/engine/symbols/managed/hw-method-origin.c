@@ -62,13 +62,13 @@ has_state_machine (const HwMetadata *metadata, guint32 method, guint32 machine)
   for (guint32 row = first; suffix != NULL && row < first + MAX_ATTRIBUTES &&
                             hw_metadata_get (metadata, row, HW_CUSTOM_ATTRIBUTE_PARENT) == method;
        row++) {
-    HwCursor value =
-        hw_cursor_seek (hw_metadata_get_blob (metadata, row, HW_CUSTOM_ATTRIBUTE_VALUE), 2);
-    HwCursor text = hw_cursor_take (&value, hw_cursor_read_compressed (&value));
+    HwByteReader value =
+        hw_byte_reader_seek (hw_metadata_get_blob (metadata, row, HW_CUSTOM_ATTRIBUTE_VALUE), 2);
+    HwByteReader text = hw_byte_reader_take (&value, hw_byte_reader_read_compressed (&value));
 
     if (text.left >= strlen (suffix) &&
-        hw_cursor_starts_with (hw_cursor_seek (text, text.left - strlen (suffix)), suffix,
-                               strlen (suffix)))
+        hw_byte_reader_starts_with (hw_byte_reader_seek (text, text.left - strlen (suffix)), suffix,
+                                    strlen (suffix)))
       return TRUE;
   }
   return FALSE;
@@ -77,16 +77,17 @@ has_state_machine (const HwMetadata *metadata, guint32 method, guint32 machine)
 static gboolean
 refers_to (const HwAssembly *assembly, guint32 method, guint32 part)
 {
-  HwCursor body =
+  HwByteReader body =
       hw_pe_seek (&assembly->pe, hw_metadata_get (&assembly->metadata, method, HW_METHOD_RVA));
-  guint first = hw_cursor_peek (body, 0, 1);
-  HwCursor code = (first & BODY_FORMAT_MASK) == BODY_TINY
-                      ? hw_cursor_slice (body, 1, first >> 2)
-                      : hw_cursor_slice (body, BODY_FAT_SIZE, hw_cursor_peek (body, 4, 4));
+  guint first = hw_byte_reader_peek (body, 0, 1);
+  HwByteReader code =
+      (first & BODY_FORMAT_MASK) == BODY_TINY
+          ? hw_byte_reader_slice (body, 1, first >> 2)
+          : hw_byte_reader_slice (body, BODY_FAT_SIZE, hw_byte_reader_peek (body, 4, 4));
 
   for (gsize i = 0; i < code.left; i++) {
     if ((code.at[i] == OPCODE_CALL || code.at[i] == OPCODE_LDFTN_END) &&
-        hw_cursor_peek (code, i + 1, 4) == part)
+        hw_byte_reader_peek (code, i + 1, 4) == part)
       return TRUE;
   }
   return FALSE;

@@ -20,7 +20,7 @@
 struct _HwPdb {
   char *path; /* the assembly's, if it is embedded */
   HwImage *image;
-  HwCursor mdb; /* empty for a PDB */
+  HwByteReader mdb; /* empty for a PDB */
   HwMetadata metadata;
 };
 
@@ -49,7 +49,7 @@ fail_mismatched (const char *path, GError **error)
 static gboolean
 check_mdb (const HwPdb *self, const HwAssembly *assembly, GError **error)
 {
-  HwCursor bytes = hw_mdb_get_mvid (self->mdb);
+  HwByteReader bytes = hw_mdb_get_mvid (self->mdb);
   g_autofree char *mvid = bytes.failed ? NULL : hw_format_guid (bytes.at);
 
   if (mvid == NULL)
@@ -65,7 +65,7 @@ read_pdb (const HwAssembly *assembly, const char *path, HwImage *image, GError *
 {
   static const char windows_magic[] = "Microsoft C/C++";
   g_autoptr (HwPdb) self = g_new0 (HwPdb, 1);
-  HwCursor bytes = { image->data, image->size }, guid;
+  HwByteReader bytes = { image->data, image->size }, guid;
   guint32 stamp = 0;
 
   self->path = g_strdup (path);
@@ -74,29 +74,30 @@ read_pdb (const HwAssembly *assembly, const char *path, HwImage *image, GError *
     self->mdb = bytes;
     return check_mdb (self, assembly, error) ? g_steal_pointer (&self) : NULL;
   }
-  if (hw_cursor_starts_with (bytes, windows_magic, strlen (windows_magic)))
+  if (hw_byte_reader_starts_with (bytes, windows_magic, strlen (windows_magic)))
     return fail (path, HW_ERROR_UNSUPPORTED, _ ("The PDB is in the older format for Windows"),
                  error);
   if (!hw_metadata_init (&self->metadata, bytes) || self->metadata.pdb.left < HW_GUID_SIZE + 4)
     return fail_damaged (path, error);
 
-  guid = hw_cursor_slice (hw_pe_find_debug_entry (&assembly->pe, HW_PE_DEBUG_CODE_VIEW, &stamp),
-                          CODE_VIEW_GUID, HW_GUID_SIZE);
-  if (!hw_cursor_starts_with (self->metadata.pdb, guid.at, guid.left) ||
-      hw_cursor_peek (self->metadata.pdb, HW_GUID_SIZE, 4) != stamp)
+  guid =
+      hw_byte_reader_slice (hw_pe_find_debug_entry (&assembly->pe, HW_PE_DEBUG_CODE_VIEW, &stamp),
+                            CODE_VIEW_GUID, HW_GUID_SIZE);
+  if (!hw_byte_reader_starts_with (self->metadata.pdb, guid.at, guid.left) ||
+      hw_byte_reader_peek (self->metadata.pdb, HW_GUID_SIZE, 4) != stamp)
     return fail_mismatched (path, error);
   return g_steal_pointer (&self);
 }
 
 static HwImage *
-inflate_embedded (HwCursor entry)
+inflate_embedded (HwByteReader entry)
 {
   g_autoptr (GZlibDecompressor) inflater = g_zlib_decompressor_new (G_ZLIB_COMPRESSOR_FORMAT_RAW);
-  HwCursor packed = hw_cursor_seek (entry, 8);
-  gsize size = hw_cursor_peek (entry, 4, 4), n_read, n_written;
+  HwByteReader packed = hw_byte_reader_seek (entry, 8);
+  gsize size = hw_byte_reader_peek (entry, 4, 4), n_read, n_written;
   g_autofree guint8 *bytes = NULL;
 
-  if (!hw_cursor_starts_with (entry, "MPDB", 4) || size / MAX_DEFLATE_RATIO >= packed.left ||
+  if (!hw_byte_reader_starts_with (entry, "MPDB", 4) || size / MAX_DEFLATE_RATIO >= packed.left ||
       (bytes = g_try_malloc (size)) == NULL ||
       g_converter_convert (G_CONVERTER (inflater), packed.at, packed.left, bytes, size,
                            G_CONVERTER_INPUT_AT_END, &n_read, &n_written,
@@ -109,7 +110,7 @@ static GPtrArray *
 list_candidates (const HwAssembly *assembly, const char *path)
 {
   GPtrArray *paths = g_ptr_array_new_with_free_func (g_free);
-  const char *built = hw_cursor_peek_text (hw_cursor_seek (
+  const char *built = hw_byte_reader_peek_text (hw_byte_reader_seek (
       hw_pe_find_debug_entry (&assembly->pe, HW_PE_DEBUG_CODE_VIEW, NULL), CODE_VIEW_PATH));
   g_autofree char *folder = g_path_get_dirname (path);
   g_autofree char *name = g_path_get_basename (path);
@@ -134,7 +135,7 @@ static HwPdb *
 find_pdb (const HwAssembly *assembly, GError **error)
 {
   const char *path = assembly->image->path != NULL ? assembly->image->path : assembly->name;
-  HwCursor embedded = hw_pe_find_debug_entry (&assembly->pe, HW_PE_DEBUG_EMBEDDED_PDB, NULL);
+  HwByteReader embedded = hw_pe_find_debug_entry (&assembly->pe, HW_PE_DEBUG_EMBEDDED_PDB, NULL);
   g_autoptr (GPtrArray) candidates = NULL;
   g_autoptr (GError) first_error = NULL;
   HwImage *image;
@@ -198,32 +199,32 @@ finish_reading (const HwPdb *self, gboolean is_read, GError **error)
 static gboolean
 decode_points (const HwMetadata *metadata, guint32 row, GArray *points)
 {
-  HwCursor blob = hw_metadata_get_blob (metadata, row, HW_METHOD_DEBUG_POINTS);
+  HwByteReader blob = hw_metadata_get_blob (metadata, row, HW_METHOD_DEBUG_POINTS);
   guint32 document = HW_TOKEN_ROW (hw_metadata_get (metadata, row, HW_METHOD_DEBUG_DOCUMENT));
   guint64 offset = 0;
   gint64 line = 0;
 
   if (blob.left == 0)
     return !blob.failed;
-  hw_cursor_read_compressed (&blob); /* the signature of the local variables */
+  hw_byte_reader_read_compressed (&blob); /* the signature of the local variables */
   if (document == 0)
-    document = hw_cursor_read_compressed (&blob);
+    document = hw_byte_reader_read_compressed (&blob);
 
   while (blob.left > 0) {
-    guint32 step = hw_cursor_read_compressed (&blob), n_lines;
+    guint32 step = hw_byte_reader_read_compressed (&blob), n_lines;
     HwSequencePoint point = { 0 };
 
     if (step == 0 && points->len > 0) {
-      document = hw_cursor_read_compressed (&blob);
+      document = hw_byte_reader_read_compressed (&blob);
       continue;
     }
     offset += step;
-    n_lines = hw_cursor_read_compressed (&blob);
+    n_lines = hw_byte_reader_read_compressed (&blob);
     /* The width in columns is signed or not, but only whether it is 0 matters here. */
-    if (hw_cursor_read_compressed (&blob) != 0 || n_lines != 0) {
-      line += line == 0 ? (gint64) hw_cursor_read_compressed (&blob)
-                        : hw_cursor_read_compressed_signed (&blob);
-      hw_cursor_read_compressed (&blob); /* the first column */
+    if (hw_byte_reader_read_compressed (&blob) != 0 || n_lines != 0) {
+      line += line == 0 ? (gint64) hw_byte_reader_read_compressed (&blob)
+                        : hw_byte_reader_read_compressed_signed (&blob);
+      hw_byte_reader_read_compressed (&blob); /* the first column */
       if (line <= 0 || line >= MAX_LINE)
         return FALSE;
       point.line = line;
@@ -291,11 +292,11 @@ hw_sequence_points_find_first (const GArray *points)
 static gboolean
 decode_path (const HwMetadata *metadata, guint32 row, GString *path)
 {
-  HwCursor blob = hw_metadata_get_blob (metadata, row, HW_DOCUMENT_NAME);
-  char separator = (char) hw_cursor_read (&blob, 1);
+  HwByteReader blob = hw_metadata_get_blob (metadata, row, HW_DOCUMENT_NAME);
+  char separator = (char) hw_byte_reader_read (&blob, 1);
 
   for (guint i = 0; blob.left > 0; i++) {
-    HwCursor part = hw_metadata_read_blob (metadata, hw_cursor_read_compressed (&blob));
+    HwByteReader part = hw_metadata_read_blob (metadata, hw_byte_reader_read_compressed (&blob));
 
     if (part.failed || path->len + part.left > MAX_PATH_LENGTH)
       return FALSE;
@@ -309,8 +310,8 @@ decode_path (const HwMetadata *metadata, guint32 row, GString *path)
 static char *
 decode_sha256 (const HwMetadata *metadata, guint32 row)
 {
-  HwCursor guid = hw_metadata_get_guid (metadata, row, HW_DOCUMENT_HASH_ALGORITHM);
-  HwCursor hash = hw_metadata_get_blob (metadata, row, HW_DOCUMENT_HASH);
+  HwByteReader guid = hw_metadata_get_guid (metadata, row, HW_DOCUMENT_HASH_ALGORITHM);
+  HwByteReader hash = hw_metadata_get_blob (metadata, row, HW_DOCUMENT_HASH);
   g_autofree char *algorithm = guid.failed ? NULL : hw_format_guid (guid.at);
 
   if (g_strcmp0 (algorithm, SHA256_ALGORITHM) != 0 || hash.left != SHA256_SIZE)

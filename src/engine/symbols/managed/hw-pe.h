@@ -2,14 +2,14 @@
  * must outlast it, and never changes, so any thread may read it. */
 #pragma once
 
-#include "engine/symbols/managed/hw-cursor.h"
+#include "engine/symbols/managed/hw-byte-reader.h"
 
 typedef struct {
-  HwCursor file;
-  HwCursor sections;
+  HwByteReader file;
+  HwByteReader sections;
   gboolean has_cli_header; /* or else it is native code for Windows */
-  HwCursor cli_header;
-  HwCursor debug_directory;
+  HwByteReader cli_header;
+  HwByteReader debug_directory;
 } HwPe;
 
 typedef enum {
@@ -18,13 +18,13 @@ typedef enum {
 } HwPeDebugType;
 
 /* Returns FALSE if @file is not a PE file. */
-gboolean hw_pe_init (HwPe *self, HwCursor file);
+gboolean hw_pe_init (HwPe *self, HwByteReader file);
 
 /* Returns the bytes from a relative virtual address to the end of its section. */
-HwCursor hw_pe_seek (const HwPe *self, guint32 address);
+HwByteReader hw_pe_seek (const HwPe *self, guint32 address);
 /* Returns the bytes that the address and size at @offset in @header stand for. */
-HwCursor hw_pe_get_directory (const HwPe *self, HwCursor header, guint offset);
+HwByteReader hw_pe_get_directory (const HwPe *self, HwByteReader header, guint offset);
 
 /* Finds the debug entry of @type that is for a portable PDB. Returns its data, or a failed cursor.
  * @stamp may be NULL. */
-HwCursor hw_pe_find_debug_entry (const HwPe *self, HwPeDebugType type, guint32 *stamp);
+HwByteReader hw_pe_find_debug_entry (const HwPe *self, HwPeDebugType type, guint32 *stamp);

@@ -47,37 +47,37 @@ typedef struct {
 
 /* The functions below call each other, within MAX_DEPTH and MAX_TYPES. */
 
-static gboolean decode_type (Decoder *self, HwCursor *blob, GString *text);
+static gboolean decode_type (Decoder *self, HwByteReader *blob, GString *text);
 
 static guint32
-read_type_token (HwCursor *blob)
+read_type_token (HwByteReader *blob)
 {
   static const guint8 tables[] = { HW_MD_TYPE_DEF, HW_MD_TYPE_REF, HW_MD_TYPE_SPEC, HW_MD_MODULE };
-  guint32 coded = hw_cursor_read_compressed (blob);
+  guint32 coded = hw_byte_reader_read_compressed (blob);
 
   return HW_TOKEN (tables[coded & 3], HW_TOKEN_ROW (coded >> 2));
 }
 
 /* Returns the code that follows them, without reading it. */
 static guint
-skip_modifiers (HwCursor *blob)
+skip_modifiers (HwByteReader *blob)
 {
   for (;;) {
-    guint code = hw_cursor_peek (*blob, 0, 1);
+    guint code = hw_byte_reader_peek (*blob, 0, 1);
 
     if (code != TYPE_REQUIRED_MODIFIER && code != TYPE_OPTIONAL_MODIFIER && code != TYPE_SENTINEL)
       return code;
-    hw_cursor_take (blob, 1);
+    hw_byte_reader_take (blob, 1);
     if (code != TYPE_SENTINEL)
       read_type_token (blob);
   }
 }
 
 static gboolean
-decode_named (Decoder *self, HwCursor *blob, GString *text)
+decode_named (Decoder *self, HwByteReader *blob, GString *text)
 {
   guint32 type = read_type_token (blob);
-  HwCursor spec;
+  HwByteReader spec;
 
   if (hw_metadata_has (self->metadata, HW_MD_TYPE_SPEC, type)) {
     spec = hw_metadata_get_blob (self->metadata, type, HW_TYPE_SPEC_SIGNATURE);
@@ -91,7 +91,7 @@ decode_named (Decoder *self, HwCursor *blob, GString *text)
 
 /* Returns @count types, or NULL. */
 static GStrv
-decode_list (Decoder *self, HwCursor *blob, guint32 count)
+decode_list (Decoder *self, HwByteReader *blob, guint32 count)
 {
   g_auto (GStrv) types = NULL;
   gsize length = 0;
@@ -122,15 +122,15 @@ is_tuple (const HwMetadata *metadata, guint32 type, guint32 count)
 }
 
 static gboolean
-decode_instance (Decoder *self, HwCursor *blob, GString *text)
+decode_instance (Decoder *self, HwByteReader *blob, GString *text)
 {
   g_auto (GStrv) arguments = NULL;
   g_autofree char *joined = NULL;
   guint32 type, count;
 
-  hw_cursor_take (blob, 1); /* class or value type */
+  hw_byte_reader_take (blob, 1); /* class or value type */
   type = read_type_token (blob);
-  count = hw_cursor_read_compressed (blob);
+  count = hw_byte_reader_read_compressed (blob);
   if ((arguments = decode_list (self, blob, count)) == NULL)
     return FALSE;
 
@@ -145,10 +145,10 @@ decode_instance (Decoder *self, HwCursor *blob, GString *text)
 }
 
 static gboolean
-decode_function_pointer (Decoder *self, HwCursor *blob, GString *text)
+decode_function_pointer (Decoder *self, HwByteReader *blob, GString *text)
 {
-  guint convention = hw_cursor_read (blob, 1);
-  g_auto (GStrv) types = decode_list (self, blob, hw_cursor_read_compressed (blob) + 1);
+  guint convention = hw_byte_reader_read (blob, 1);
+  g_auto (GStrv) types = decode_list (self, blob, hw_byte_reader_read_compressed (blob) + 1);
 
   if (types == NULL)
     return FALSE;
@@ -162,20 +162,20 @@ decode_function_pointer (Decoder *self, HwCursor *blob, GString *text)
 
 /* Returns the rank. */
 static guint32
-read_array_shape (HwCursor *blob)
+read_array_shape (HwByteReader *blob)
 {
-  guint32 rank = hw_cursor_read_compressed (blob);
+  guint32 rank = hw_byte_reader_read_compressed (blob);
 
   /* Sizes, then lower bounds; C# shows neither. */
   for (guint list = 0; list < 2; list++) {
-    for (guint32 left = hw_cursor_read_compressed (blob); left > 0 && !blob->failed; left--)
-      hw_cursor_read_compressed (blob);
+    for (guint32 left = hw_byte_reader_read_compressed (blob); left > 0 && !blob->failed; left--)
+      hw_byte_reader_read_compressed (blob);
   }
   return rank;
 }
 
 static gboolean
-decode_array (Decoder *self, HwCursor *blob, gboolean has_shape, GString *text)
+decode_array (Decoder *self, HwByteReader *blob, gboolean has_shape, GString *text)
 {
   g_autoptr (GString) brackets = g_string_new ("[");
   gsize start = text->len, place;
@@ -196,17 +196,17 @@ decode_array (Decoder *self, HwCursor *blob, gboolean has_shape, GString *text)
 }
 
 static gboolean
-decode_parameter_of (Decoder *self, guint32 owner, HwCursor *blob, GString *text)
+decode_parameter_of (Decoder *self, guint32 owner, HwByteReader *blob, GString *text)
 {
   const char *name =
-      hw_get_generic_parameter (self->metadata, owner, hw_cursor_read_compressed (blob));
+      hw_get_generic_parameter (self->metadata, owner, hw_byte_reader_read_compressed (blob));
 
   g_string_append (text, name != NULL ? name : "");
   return name != NULL;
 }
 
 static gboolean
-decode_element (Decoder *self, guint code, HwCursor *blob, GString *text)
+decode_element (Decoder *self, guint code, HwByteReader *blob, GString *text)
 {
   switch (code) {
   case TYPE_POINTER:
@@ -236,7 +236,7 @@ decode_element (Decoder *self, guint code, HwCursor *blob, GString *text)
 }
 
 static gboolean
-decode_type (Decoder *self, HwCursor *blob, GString *text)
+decode_type (Decoder *self, HwByteReader *blob, GString *text)
 {
   gboolean is_decoded;
 
@@ -244,20 +244,20 @@ decode_type (Decoder *self, HwCursor *blob, GString *text)
     return FALSE;
   skip_modifiers (blob);
   self->depth++;
-  is_decoded = decode_element (self, hw_cursor_read (blob, 1), blob, text);
+  is_decoded = decode_element (self, hw_byte_reader_read (blob, 1), blob, text);
   self->depth--;
   return is_decoded && !blob->failed && text->len <= MAX_LENGTH;
 }
 
 /* @row is the parameter's in the Param table, or 0. */
 static gboolean
-decode_parameter (Decoder *self, HwCursor *blob, guint32 row, GString *text)
+decode_parameter (Decoder *self, HwByteReader *blob, guint32 row, GString *text)
 {
   guint direction = hw_metadata_get (self->metadata, row, HW_PARAM_FLAGS) & (PARAM_IN | PARAM_OUT);
   const char *name = hw_metadata_get_string (self->metadata, row, HW_PARAM_NAME);
 
   if (skip_modifiers (blob) == TYPE_BY_REF && (direction == PARAM_IN || direction == PARAM_OUT)) {
-    hw_cursor_take (blob, 1);
+    hw_byte_reader_take (blob, 1);
     g_string_append (text, direction == PARAM_IN ? "in " : "out ");
   }
   if (!decode_type (self, blob, text))
@@ -275,14 +275,14 @@ hw_signature_decode (HwSignature *self, const HwMetadata *metadata, guint32 meth
     .type = hw_metadata_find_run (metadata, HW_MD_TYPE_DEF, HW_TYPE_DEF_METHODS, method),
     .method = method,
   };
-  HwCursor blob = hw_metadata_get_blob (metadata, method, HW_METHOD_SIGNATURE);
+  HwByteReader blob = hw_metadata_get_blob (metadata, method, HW_METHOD_SIGNATURE);
   guint32 row = hw_metadata_get (metadata, method, HW_METHOD_PARAMS);
   guint32 end = hw_metadata_get_run_end (metadata, method, HW_METHOD_PARAMS);
-  guint convention = hw_cursor_read (&blob, 1);
+  guint convention = hw_byte_reader_read (&blob, 1);
 
   if ((convention & CONVENTION_GENERIC) != 0)
-    hw_cursor_read_compressed (&blob);
-  self->n_parameters = hw_cursor_read_compressed (&blob);
+    hw_byte_reader_read_compressed (&blob);
+  self->n_parameters = hw_byte_reader_read_compressed (&blob);
   self->result = g_string_new (NULL);
   self->parameters = g_string_new (NULL);
   if (!decode_type (&decoder, &blob, self->result))

@@ -3,7 +3,7 @@
  * Each returns a new file, or NULL. One that belongs to another build is never returned. */
 #pragma once
 
-#include "engine/symbols/hw-downloads.h"
+#include "engine/symbols/common/hw-downloads.h"
 #include "engine/symbols/native/hw-elf.h"
 
 /* By build id below @folders, then by debug link. */

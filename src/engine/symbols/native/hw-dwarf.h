@@ -2,7 +2,7 @@
  * first falls in it, and only once. One thread at a time. */
 #pragma once
 
-#include "engine/symbols/hw-source-files.h"
+#include "engine/symbols/common/hw-source-files.h"
 #include "engine/symbols/native/hw-symbol-table.h"
 
 typedef struct _HwDwarf HwDwarf;

@@ -1,7 +1,7 @@
 /* An ELF file in memory. One thread at a time: libelf fills its tables as they are read. */
 #pragma once
 
-#include "engine/symbols/hw-image.h"
+#include "engine/symbols/common/hw-image.h"
 
 #include <gelf.h>
 

@@ -170,7 +170,7 @@ find_names (gpointer data, HwBatch *batch)
   batch->may_download = self->downloads != NULL;
 
   for (guint i = 0; i < batch->requests->len; i++) {
-    HwRequest *request = &g_array_index (batch->requests, HwRequest, i);
+    HwSymbolRequest *request = &g_array_index (batch->requests, HwSymbolRequest, i);
     g_autofree char *name = hw_symbol_table_find_name (self->symbols, request->offset);
 
     if (name == NULL)
@@ -181,7 +181,7 @@ find_names (gpointer data, HwBatch *batch)
 
 static void
 answer_with_lines (HwNativeNamer *self, const HwSymbolTable *symbols, HwBatch *batch,
-                   HwRequest *request, GArray *places)
+                   HwSymbolRequest *request, GArray *places)
 {
   HwPlace *outermost = &g_array_index (places, HwPlace, 0);
   g_autofree char *name = hw_symbol_table_find_name (symbols, request->offset);
@@ -214,7 +214,7 @@ find_lines (gpointer data, HwBatch *batch)
 
   batch->level = HW_SYMBOLS_LINES;
   for (guint i = 0; i < batch->requests->len; i++) {
-    HwRequest *request = &g_array_index (batch->requests, HwRequest, i);
+    HwSymbolRequest *request = &g_array_index (batch->requests, HwSymbolRequest, i);
 
     hw_dwarf_find_places (self->dwarf, request->offset, places);
     if (places->len > 0)
@@ -260,7 +260,7 @@ find_in_download (gpointer data, HwBatch *batch)
   batch->level =
       self->dwarf != NULL ? HW_SYMBOLS_LINES : hw_symbol_table_get_level (self->fetched_symbols);
   for (guint i = 0; i < batch->requests->len; i++) {
-    HwRequest *request = &g_array_index (batch->requests, HwRequest, i);
+    HwSymbolRequest *request = &g_array_index (batch->requests, HwSymbolRequest, i);
 
     g_array_set_size (places, 0);
     if (self->dwarf != NULL)

@@ -2,9 +2,9 @@
  * read by the first batch of each stage. See HwNamerClass for threads. */
 #pragma once
 
-#include "engine/symbols/hw-batch.h"
-#include "engine/symbols/hw-downloads.h"
-#include "engine/symbols/hw-module-file.h"
+#include "engine/symbols/common/hw-batch.h"
+#include "engine/symbols/common/hw-downloads.h"
+#include "engine/symbols/common/hw-module-file.h"
 
 typedef struct _HwNativeNamer HwNativeNamer;
 

@@ -34,7 +34,7 @@ add_change (GPtrArray *facts, const HwDiff *diff, guint32 node)
 static void
 add_count (GPtrArray *facts, const HwCallTree *tree, guint32 node)
 {
-  HwCount count = hw_count_of_node (tree, node);
+  HwCountedCost count = hw_count_of_node (tree, node);
 
   if (count.count <= 0)
     return;

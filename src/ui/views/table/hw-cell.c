@@ -45,7 +45,7 @@ hw_cell_set_cost (HwCell *self, const HwMetric *metric, gint64 weight, gint64 wh
 }
 
 void
-hw_cell_set_mean (HwCell *self, const HwMetric *metric, HwCount count)
+hw_cell_set_mean (HwCell *self, const HwMetric *metric, HwCountedCost count)
 {
   if (count.count > 0)
     self->text = hw_count_dup_mean (count, metric, HW_TEXT_LOCAL);

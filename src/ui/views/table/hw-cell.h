@@ -38,7 +38,7 @@ void hw_cell_set_item (HwCell *self, HwAnalysis *analysis, const HwProfile *prof
 void hw_cell_set_number (HwCell *self, const HwMetric *metric, gint64 weight);
 void hw_cell_set_cost (HwCell *self, const HwMetric *metric, gint64 weight, gint64 whole);
 /* The mean weight, or nothing if there is no count. */
-void hw_cell_set_mean (HwCell *self, const HwMetric *metric, HwCount count);
+void hw_cell_set_mean (HwCell *self, const HwMetric *metric, HwCountedCost count);
 
 GtkWidget *hw_cell_widget_new (HwCellKind kind);
 void hw_cell_widget_show (GtkWidget *widget, HwCellKind kind, const HwCell *cell);

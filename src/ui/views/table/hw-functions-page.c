@@ -40,7 +40,7 @@ get_row (HwTableView *table, guint position)
   return &self->list->rows[hw_row_order_get_row (self->order, position)];
 }
 
-static HwCount
+static HwCountedCost
 get_count (const HwFunctionList *list, const HwFunctionRow *row)
 {
   return hw_count_of (list->profile, &list->second_metric, row->total, row->second);

@@ -32,7 +32,7 @@ static gint64
 get_amount (const HwTypeRow *row, guint column)
 {
   if (column == MEAN)
-    return hw_count_get_mean ((HwCount){ row->count, row->bytes });
+    return hw_count_get_mean ((HwCountedCost){ row->count, row->bytes });
   return column == BYTES ? row->bytes : row->count;
 }
 

@@ -10,23 +10,23 @@ typedef struct {
   guint32 parent;   /* a lower-numbered step, or HW_NONE */
   guint32 function; /* the lowest row with its name and module; HW_NONE for HW_NAME_SYSTEM */
   guint32 location; /* HW_NONE for HW_NAME_SYSTEM */
-} HwStep;
+} HwStackStep;
 
 typedef struct {
-  HwStep *steps; /* some may be on the way to no leaf */
+  HwStackStep *steps; /* some may be on the way to no leaf */
   guint32 n_steps;
   guint32 *leaves; /* for each stack, its innermost step; HW_NONE if dropped or not wanted */
   /* For each stack: its innermost function is hidden, and a caller has its cost. */
   guint8 *handed_up;
-} HwSteps;
+} HwStackSteps;
 
 /* Fills @self, which is zeroed, for the stacks set in @wanted, or all of them if that is NULL. */
-gboolean hw_steps_init (HwSteps *self, const HwProfile *profile, const HwQuery *query,
+gboolean hw_steps_init (HwStackSteps *self, const HwProfile *profile, const HwQuery *query,
                         const guint8 *wanted, GCancellable *cancellable, GError **error);
-void hw_steps_clear (HwSteps *self);
+void hw_steps_clear (HwStackSteps *self);
 
 /* Returns a new array with the depth of each of @steps, from 1. */
-guint32 *hw_steps_dup_depths (const HwStep *steps, guint32 n_steps);
+guint32 *hw_steps_dup_depths (const HwStackStep *steps, guint32 n_steps);
 
 /* Fails if so many steps would take too much memory. */
 gboolean hw_steps_check_count (guint64 n_steps, GError **error);
@@ -42,4 +42,4 @@ hw_is_marked (const guint8 *marks, guint32 function)
   return marks[(guint32) (function + 1)];
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HwSteps, hw_steps_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HwStackSteps, hw_steps_clear)

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "engine/symbols/hw-module-file.h"
+#include "engine/symbols/common/hw-module-file.h"
 
 #include "engine/base/hw-error.h"
 #include "engine/base/hw-host.h"

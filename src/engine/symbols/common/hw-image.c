@@ -1,11 +1,11 @@
 #include "config.h"
 
-#include "engine/symbols/hw-image.h"
+#include "engine/symbols/common/hw-image.h"
 
 #include "engine/base/hw-error.h"
 #include "engine/base/hw-host.h"
 #include "engine/model/hw-index.h"
-#include "engine/symbols/hw-module-file.h"
+#include "engine/symbols/common/hw-module-file.h"
 
 #include <errno.h>
 #include <fcntl.h>

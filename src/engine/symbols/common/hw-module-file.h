@@ -2,7 +2,7 @@
  * thread. */
 #pragma once
 
-#include "engine/symbols/hw-image.h"
+#include "engine/symbols/common/hw-image.h"
 #include "wire/hw-code-paths.h"
 
 /* A file that a target has mapped. The last three members are what the target saw, or 0 if

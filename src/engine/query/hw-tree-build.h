@@ -1,9 +1,9 @@
-/* Grows a call tree from a forest. The results that are derived from trees share this. See
+/* Builds a call tree from a forest. The results that are derived from trees share this. See
  * hw-query.h for threads and errors. */
 #pragma once
 
 #include "engine/query/hw-call-tree.h"
-#include "engine/query/private/hw-forest.h"
+#include "engine/query/hw-forest.h"
 
 /* What an HwCallTree pointer really points to. */
 typedef struct {
@@ -13,16 +13,16 @@ typedef struct {
 } HwFullTree;
 
 typedef enum {
-  HW_GROW_AS_ASKED = 0,
-  HW_GROW_TOP_DOWN = 1 << 0,    /* whatever the query says, and in any order */
-  HW_GROW_UNGROUPED = 1 << 1,   /* whatever the query says */
-  HW_GROW_BY_LOCATION = 1 << 2, /* a function item's row is a location; needs HW_GROW_TOP_DOWN */
-  HW_GROW_OUTLINE = 1 << 3,     /* see hw_call_tree_new_outline() */
-} HwGrowFlags;
+  HW_TREE_AS_ASKED = 0,
+  HW_TREE_TOP_DOWN = 1 << 0,    /* whatever the query says, and in any order */
+  HW_TREE_UNGROUPED = 1 << 1,   /* whatever the query says */
+  HW_TREE_BY_LOCATION = 1 << 2, /* a function item's row is a location; needs HW_TREE_TOP_DOWN */
+  HW_TREE_OUTLINE = 1 << 3,     /* see hw_call_tree_new_outline() */
+} HwTreeFlags;
 
 /* @columns may be NULL, for the query's metrics. */
-HwCallTree *hw_grow_tree (HwProfile *profile, const HwQuery *query, const HwColumns *columns,
-                          HwGrowFlags flags, GCancellable *cancellable, GError **error);
+HwCallTree *hw_tree_build (HwProfile *profile, const HwQuery *query, const HwColumns *columns,
+                           HwTreeFlags flags, GCancellable *cancellable, GError **error);
 
 /* Zero for a column that the tree lacks. */
 static inline HwCost

@@ -1,4 +1,4 @@
-#include "engine/query/private/hw-forest.h"
+#include "engine/query/hw-forest.h"
 
 #include "engine/query/hw-exact.h"
 #include "engine/query/private/hw-result.h"
@@ -67,7 +67,7 @@ sum_by_stack (const Summer *self, GError **error)
 {
   HwForest *forest = self->forest;
 
-  forest->groves[forest->n_groves++] = (HwGrove){ { HW_ITEM_ROOT, 0 }, 0 };
+  forest->groups[forest->n_groups++] = (HwLeafGroup){ { HW_ITEM_ROOT, 0 }, 0 };
   forest->leaves = hw_rows_new (self->profile->n_stacks);
   forest->weights = g_new0 (gint64, ((gsize) self->profile->n_stacks + 1) * forest->n_columns);
   for (; forest->n_leaves < self->profile->n_stacks; forest->n_leaves++)
@@ -133,7 +133,7 @@ sum_by_group (const Summer *self, HwItemKind kind, guint32 n_groups, GError **er
   for (guint32 group = 0, i = 0; group < n_groups; group++) {
     guint32 first_leaf = forest->n_leaves;
 
-    forest->groves[forest->n_groves++] = (HwGrove){ { kind, group }, first_leaf };
+    forest->groups[forest->n_groups++] = (HwLeafGroup){ { kind, group }, first_leaf };
     for (; i < ends[group]; i++) {
       guint32 stack = samples->stack[rows[i]];
       gboolean is_new = latest[stack] <= first_leaf;
@@ -176,7 +176,7 @@ sum (HwForest *self, const HwProfile *profile, const HwQuery *query, const HwCol
   }
 
   self->n_columns = MAX (columns->length, 1);
-  self->groves = g_new0 (HwGrove, (gsize) n_groups + 1);
+  self->groups = g_new0 (HwLeafGroup, (gsize) n_groups + 1);
   return kind == HW_ITEM_ROOT ? sum_by_stack (&summer, error)
                               : sum_by_group (&summer, kind, n_groups, error);
 }
@@ -194,7 +194,7 @@ has_weight (const HwForest *self, guint32 leaf)
 /* Calls to a hidden function are not calls to its caller. The leaves are still stacks. */
 static void
 forget_hidden_calls (HwForest *self, const HwProfile *profile, const HwColumns *columns,
-                     const HwSteps *steps)
+                     const HwStackSteps *steps)
 {
   for (guint c = 0; c < columns->length; c++) {
     if (!hw_metric_is_calls (profile, &profile->metrics[columns->metrics[c]]))
@@ -206,30 +206,30 @@ forget_hidden_calls (HwForest *self, const HwProfile *profile, const HwColumns *
   }
 }
 
-/* Turns stacks into steps, and leaves out the leaves and groves that come to nothing. */
+/* Turns stacks into steps, and leaves out the leaves and groups that come to nothing. */
 static void
 settle_leaves (HwForest *self, const guint32 *steps)
 {
   const gsize n_columns = self->n_columns;
-  guint32 n_groves = 0;
+  guint32 n_groups = 0;
   guint32 n_leaves = 0;
 
-  self->groves[self->n_groves].first_leaf = self->n_leaves;
-  for (guint32 i = 0, leaf = 0; i < self->n_groves; i++) {
-    HwGrove grove = { self->groves[i].item, n_leaves };
+  self->groups[self->n_groups].first_leaf = self->n_leaves;
+  for (guint32 i = 0, leaf = 0; i < self->n_groups; i++) {
+    HwLeafGroup group = { self->groups[i].item, n_leaves };
 
-    for (; leaf < self->groves[i + 1].first_leaf; leaf++) {
+    for (; leaf < self->groups[i + 1].first_leaf; leaf++) {
       if (!has_weight (self, leaf) || steps[self->leaves[leaf]] == HW_NONE)
         continue;
       for (gsize c = 0; c < n_columns; c++)
         self->weights[n_leaves * n_columns + c] = self->weights[leaf * n_columns + c];
       self->leaves[n_leaves++] = steps[self->leaves[leaf]];
     }
-    if (n_leaves > grove.first_leaf)
-      self->groves[n_groves++] = grove;
+    if (n_leaves > group.first_leaf)
+      self->groups[n_groups++] = group;
   }
-  self->groves[n_groves].first_leaf = n_leaves;
-  self->n_groves = n_groves;
+  self->groups[n_groups].first_leaf = n_leaves;
+  self->n_groups = n_groups;
   self->n_leaves = n_leaves;
 }
 
@@ -238,7 +238,7 @@ hw_forest_init (HwForest *self, const HwProfile *profile, const HwQuery *query,
                 const HwColumns *columns, GCancellable *cancellable, GError **error)
 {
   g_autofree guint8 *wanted = g_malloc0 ((gsize) profile->n_stacks + 1);
-  g_auto (HwSteps) steps = { 0 };
+  g_auto (HwStackSteps) steps = { 0 };
 
   if (!sum (self, profile, query, columns, cancellable, error))
     return FALSE;
@@ -260,6 +260,6 @@ hw_forest_clear (HwForest *self)
   g_free (self->steps);
   g_free (self->leaves);
   g_free (self->weights);
-  g_free (self->groves);
+  g_free (self->groups);
   *self = (HwForest){ 0 };
 }

@@ -1,4 +1,4 @@
-#include "engine/query/private/hw-tally.h"
+#include "engine/query/hw-tally.h"
 
 #include "engine/query/private/hw-result.h"
 

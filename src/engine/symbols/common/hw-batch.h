@@ -33,10 +33,10 @@ typedef struct {
   guint64 offset;
   guint32 frame;
   guint32 n_places; /* 0 leaves the frame as it is */
-} HwRequest;
+} HwSymbolRequest;
 
 typedef struct {
-  GArray *requests; /* HwRequest, by offset */
+  GArray *requests; /* HwSymbolRequest, by offset */
   GArray *places;   /* HwPlace: for each request in turn, from the outermost function inward */
   HwSymbolLevel level;
   gboolean has_lines;    /* HW_STAGE_LINES is worth running */
@@ -50,7 +50,7 @@ void hw_batch_init (HwBatch *self, GArray *requests);
 void hw_batch_clear (HwBatch *self);
 
 /* Adds a copy of @place to the answer for @request. Answer the requests in order. */
-void hw_batch_add_place (HwBatch *self, HwRequest *request, const HwPlace *place);
+void hw_batch_add_place (HwBatch *self, HwSymbolRequest *request, const HwPlace *place);
 void hw_batch_drop_answers (HwBatch *self);
 
 /* What reads one kind of module. Each stage runs on one worker at a time, but they may overlap.

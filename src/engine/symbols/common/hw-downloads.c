@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "engine/symbols/hw-downloads.h"
+#include "engine/symbols/common/hw-downloads.h"
 
 #include "engine/base/hw-error.h"
 

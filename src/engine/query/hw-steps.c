@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "engine/query/private/hw-steps.h"
+#include "engine/query/hw-steps.h"
 
 #include "engine/base/hw-error.h"
 #include "engine/model/hw-index.h"
@@ -57,7 +57,7 @@ hw_dup_lowest_rows (const HwProfile *profile, HwItemKind kind)
 }
 
 guint32 *
-hw_steps_dup_depths (const HwStep *steps, guint32 n_steps)
+hw_steps_dup_depths (const HwStackStep *steps, guint32 n_steps)
 {
   guint32 *depths = hw_rows_new (n_steps);
 
@@ -78,7 +78,7 @@ hw_steps_check_count (guint64 n_steps, GError **error)
 }
 
 static gboolean
-expand (HwSteps *self, const HwProfile *profile, const guint8 *wanted, GError **error)
+expand (HwStackSteps *self, const HwProfile *profile, const guint8 *wanted, GError **error)
 {
   g_autofree guint32 *lowest = hw_dup_lowest_rows (profile, HW_ITEM_FUNCTION);
   g_autofree guint32 *levels = hw_rows_new (profile->n_locations);
@@ -101,7 +101,7 @@ expand (HwSteps *self, const HwProfile *profile, const guint8 *wanted, GError **
   if (!hw_steps_check_count (n_steps, error))
     return FALSE;
 
-  self->steps = g_new0 (HwStep, n_steps + 1);
+  self->steps = g_new0 (HwStackStep, n_steps + 1);
   self->leaves = hw_rows_new (profile->n_stacks);
   self->handed_up = g_malloc0 ((gsize) profile->n_stacks + 1);
   for (guint32 i = 0; i < profile->n_stacks; i++) {
@@ -116,7 +116,7 @@ expand (HwSteps *self, const HwProfile *profile, const guint8 *wanted, GError **
     self->leaves[i] = self->n_steps - 1;
     for (guint32 step = self->n_steps; step-- > first;) {
       self->steps[step] =
-          (HwStep){ step - 1, lowest[profile->locations[location].function], location };
+          (HwStackStep){ step - 1, lowest[profile->locations[location].function], location };
       location = profile->locations[location].caller;
     }
     self->steps[first].parent = parent != HW_NONE ? self->leaves[parent] : HW_NONE;
@@ -132,8 +132,8 @@ expand (HwSteps *self, const HwProfile *profile, const guint8 *wanted, GError **
 typedef struct {
   const HwProfile *profile;
   const HwTransform *transform;
-  const HwStep *old;
-  HwStep *steps;
+  const HwStackStep *old;
+  HwStackStep *steps;
   guint32 n_steps;
   guint32 *becomes; /* for each old step: a new one, EMPTY or DROPPED */
   guint8 *marked;   /* the functions that the transform is about */
@@ -184,7 +184,7 @@ fold (Pass *pass, guint32 old, guint32 parent)
 }
 
 static gboolean
-is_on_path (const Pass *pass, guint32 place, const HwStep *step)
+is_on_path (const Pass *pass, guint32 place, const HwStackStep *step)
 {
   return hw_key_matches (pass->keys[place], pass->profile,
                          (HwItem){ HW_ITEM_FUNCTION, step->function });
@@ -240,16 +240,16 @@ replace_empty (Pass *pass, guint32 old)
   /* There is room, since @old was not kept, and the next stack with this leaf finds the result. */
   step = pass->becomes[old] = keep (pass, old, EMPTY);
   if (pass->transform->kind == HW_TRANSFORM_OWN_CODE)
-    pass->steps[step] = (HwStep){ HW_NONE, HW_NONE, HW_NONE };
+    pass->steps[step] = (HwStackStep){ HW_NONE, HW_NONE, HW_NONE };
   return step;
 }
 
 static gboolean
-rewrite (HwSteps *self, Pass *pass, GCancellable *cancellable, GError **error)
+rewrite (HwStackSteps *self, Pass *pass, GCancellable *cancellable, GError **error)
 {
   HwTransformKind kind = pass->transform->kind;
   gboolean has_state = kind == HW_TRANSFORM_FOLD_RECURSION || kind == HW_TRANSFORM_FOCUS_SUBTREE;
-  g_autofree HwStep *old = self->steps;
+  g_autofree HwStackStep *old = self->steps;
   g_autofree guint32 *becomes = hw_rows_new (self->n_steps);
   g_autofree guint64 *state = g_new0 (guint64, has_state ? self->n_steps + 1 : 1);
   g_autofree guint8 *hidden = g_malloc0 ((gsize) self->n_steps + 1);
@@ -257,7 +257,7 @@ rewrite (HwSteps *self, Pass *pass, GCancellable *cancellable, GError **error)
   pass->old = old;
   pass->becomes = becomes;
   pass->state = state;
-  pass->steps = self->steps = g_new0 (HwStep, self->n_steps + 1);
+  pass->steps = self->steps = g_new0 (HwStackStep, self->n_steps + 1);
 
   for (guint32 i = 0; i < self->n_steps; i++) {
     guint32 parent = old[i].parent != HW_NONE ? becomes[old[i].parent] : EMPTY;
@@ -287,7 +287,8 @@ rewrite (HwSteps *self, Pass *pass, GCancellable *cancellable, GError **error)
 }
 
 static gboolean
-follow_inverted_path (HwSteps *self, const Pass *pass, GCancellable *cancellable, GError **error)
+follow_inverted_path (HwStackSteps *self, const Pass *pass, GCancellable *cancellable,
+                      GError **error)
 {
   gsize turn = 0;
 
@@ -310,7 +311,7 @@ follow_inverted_path (HwSteps *self, const Pass *pass, GCancellable *cancellable
 }
 
 static void
-keep_by_leaf (HwSteps *self, const HwProfile *profile, gboolean managed)
+keep_by_leaf (HwStackSteps *self, const HwProfile *profile, gboolean managed)
 {
   for (guint32 stack = 0; stack < profile->n_stacks; stack++) {
     guint32 location = profile->frames[profile->stacks[stack].frame].location;
@@ -322,7 +323,7 @@ keep_by_leaf (HwSteps *self, const HwProfile *profile, gboolean managed)
 }
 
 static gboolean
-apply (HwSteps *self, const HwProfile *profile, const HwTransform *transform,
+apply (HwStackSteps *self, const HwProfile *profile, const HwTransform *transform,
        GCancellable *cancellable, GError **error)
 {
   Pass pass = { .profile = profile, .transform = transform };
@@ -354,8 +355,8 @@ apply (HwSteps *self, const HwProfile *profile, const HwTransform *transform,
 }
 
 gboolean
-hw_steps_init (HwSteps *self, const HwProfile *profile, const HwQuery *query, const guint8 *wanted,
-               GCancellable *cancellable, GError **error)
+hw_steps_init (HwStackSteps *self, const HwProfile *profile, const HwQuery *query,
+               const guint8 *wanted, GCancellable *cancellable, GError **error)
 {
   if (!expand (self, profile, wanted, error))
     return FALSE;
@@ -368,12 +369,12 @@ hw_steps_init (HwSteps *self, const HwProfile *profile, const HwQuery *query, co
 }
 
 void
-hw_steps_clear (HwSteps *self)
+hw_steps_clear (HwStackSteps *self)
 {
   g_free (self->steps);
   g_free (self->leaves);
   g_free (self->handed_up);
-  *self = (HwSteps){ 0 };
+  *self = (HwStackSteps){ 0 };
 }
 
 guint8 *

@@ -1,7 +1,7 @@
 /* Sums a top-down tree for each function or module, counting recursion once. Any thread. */
 #pragma once
 
-#include "engine/query/private/hw-grow.h"
+#include "engine/query/hw-tree-build.h"
 
 typedef struct {
   HwItem item;

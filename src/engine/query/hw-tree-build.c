@@ -1,21 +1,21 @@
 /* A node stands for a set of cursors into the forest. To find its children, every cursor moves on
  * (to its step's children, or to its parent for an inverted tree), and they are parted by function.
  * Nodes so come out in their final order, with no hashing and no recursion. */
-#include "engine/query/private/hw-grow.h"
+#include "engine/query/hw-tree-build.h"
 
+#include "engine/query/hw-step-tree.h"
 #include "engine/query/private/hw-result.h"
-#include "engine/query/private/hw-twigs.h"
 
 /* An inverted tree that is small may still take this many moves, if recursion is deep. */
 #define MAX_INVERTED_MOVES (1U << 28)
 
 /* Most nodes have fewer children than this, and qsort() is slow to start. */
-#define FEW_BUDS 8
+#define FEW_CHILDREN 8
 
 typedef struct {
-  guint32 step; /* or twig, unless the tree is inverted */
+  guint32 step; /* or a node of the step tree, unless the tree is inverted */
   guint32 function;
-  guint32 weights; /* which run of the grower's weights it carries */
+  guint32 weights; /* which run of the builder's weights it carries */
 } Cursor;
 
 /* A node that is yet to be written. */
@@ -24,9 +24,9 @@ typedef struct {
   HwItem item;
   guint32 parent;
   guint32 depth;
-  guint32 first; /* cursor; or the grove, for a process or thread */
+  guint32 first; /* cursor; or the group, for a process or thread */
   guint32 n_cursors;
-} Bud;
+} PendingNode;
 
 typedef struct {
   HwFullTree *full;
@@ -38,31 +38,31 @@ typedef struct {
   gboolean outline;
 
   const gint64 *weights;
-  HwTwigs twigs;
+  HwStepTree step_tree;
 
   HwNode *nodes;
   gsize capacity;
   gsize n_moves;
 
-  /* Two stacks. The top bud's cursors are on top. */
-  Bud *buds;
-  gsize n_buds;
-  gsize buds_capacity;
+  /* Two stacks. The top pending node's cursors are on top. */
+  PendingNode *pending;
+  gsize n_pending;
+  gsize pending_capacity;
   Cursor *cursors;
   guint32 n_cursors;
 
   Cursor *moved;
   guint32 n_moved;
-  guint32 *bud_of; /* for each function plus one, while parting; otherwise HW_NONE */
-} Grower;
+  guint32 *child_of; /* for each function plus one, while parting; otherwise HW_NONE */
+} TreeBuilder;
 
-/* Backward, because the bud pushed last is written first. */
+/* Backward, because the node pushed last is written first. */
 static int
-compare_buds (gconstpointer first, gconstpointer second, gpointer data)
+compare_pending (gconstpointer first, gconstpointer second, gpointer data)
 {
-  const Grower *self = data;
-  const Bud *a = first;
-  const Bud *b = second;
+  const TreeBuilder *self = data;
+  const PendingNode *a = first;
+  const PendingNode *b = second;
 
   if (self->order == HW_ORDER_HEAVIEST && a->totals[0] != b->totals[0])
     return HW_COMPARE (a->totals[0], b->totals[0]);
@@ -70,39 +70,39 @@ compare_buds (gconstpointer first, gconstpointer second, gpointer data)
 }
 
 static void
-sort_buds (Grower *self, gsize first)
+sort_pending (TreeBuilder *self, gsize first)
 {
-  Bud *buds = self->buds + first;
-  gsize n_buds = self->sorted ? self->n_buds - first : 0;
+  PendingNode *pending = self->pending + first;
+  gsize n_pending = self->sorted ? self->n_pending - first : 0;
 
-  if (n_buds > FEW_BUDS) {
-    qsort_r (buds, n_buds, sizeof (Bud), compare_buds, self);
+  if (n_pending > FEW_CHILDREN) {
+    qsort_r (pending, n_pending, sizeof (PendingNode), compare_pending, self);
     return;
   }
-  for (gsize i = 1; i < n_buds; i++) {
-    Bud bud = buds[i];
+  for (gsize i = 1; i < n_pending; i++) {
+    PendingNode next = pending[i];
     gsize place = i;
 
-    for (; place > 0 && compare_buds (&buds[place - 1], &bud, self) > 0; place--)
-      buds[place] = buds[place - 1];
-    buds[place] = bud;
+    for (; place > 0 && compare_pending (&pending[place - 1], &next, self) > 0; place--)
+      pending[place] = pending[place - 1];
+    pending[place] = next;
   }
 }
 
-static Bud *
-push_bud (Grower *self, HwItem item, guint32 parent)
+static PendingNode *
+push_pending (TreeBuilder *self, HwItem item, guint32 parent)
 {
-  if (self->n_buds == self->buds_capacity) {
-    self->buds_capacity = MAX (self->buds_capacity * 2, 64);
-    self->buds = g_renew (Bud, self->buds, self->buds_capacity);
+  if (self->n_pending == self->pending_capacity) {
+    self->pending_capacity = MAX (self->pending_capacity * 2, 64);
+    self->pending = g_renew (PendingNode, self->pending, self->pending_capacity);
   }
-  self->buds[self->n_buds] =
-      (Bud){ .item = item, .parent = parent, .depth = self->nodes[parent].depth + 1 };
-  return &self->buds[self->n_buds++];
+  self->pending[self->n_pending] =
+      (PendingNode){ .item = item, .parent = parent, .depth = self->nodes[parent].depth + 1 };
+  return &self->pending[self->n_pending++];
 }
 
 static void
-enlarge (Grower *self, gsize capacity)
+enlarge (TreeBuilder *self, gsize capacity)
 {
   self->capacity = capacity;
   self->nodes = hw_renew_large (HwNode, self->nodes, capacity);
@@ -112,7 +112,7 @@ enlarge (Grower *self, gsize capacity)
 
 /* Its size is left to close_nodes(). */
 static inline guint32
-write_node (Grower *self, HwItem item, guint32 parent, guint32 depth, const gint64 *totals)
+write_node (TreeBuilder *self, HwItem item, guint32 parent, guint32 depth, const gint64 *totals)
 {
   HwFullTree *full = self->full;
   guint32 node = full->tree.n_nodes++;
@@ -132,7 +132,7 @@ write_node (Grower *self, HwItem item, guint32 parent, guint32 depth, const gint
 
 /* Ends the subtrees from the latest node up to below @open, while they are still in the cache. */
 static void
-close_nodes (Grower *self, guint32 open)
+close_nodes (TreeBuilder *self, guint32 open)
 {
   HwCallTree *tree = &self->full->tree;
   guint32 end = tree->n_nodes;
@@ -143,9 +143,9 @@ close_nodes (Grower *self, guint32 open)
 }
 
 static inline void
-move_to_step (Grower *self, guint32 step, guint32 weights)
+move_to_step (TreeBuilder *self, guint32 step, guint32 weights)
 {
-  const HwStep *steps = self->forest->steps;
+  const HwStackStep *steps = self->forest->steps;
 
   if (step == HW_NONE)
     return;
@@ -154,92 +154,92 @@ move_to_step (Grower *self, guint32 step, guint32 weights)
 }
 
 static inline void
-move_to_twigs (Grower *self, guint32 first)
+move_to_siblings (TreeBuilder *self, guint32 first)
 {
-  const HwTwig *twigs = self->twigs.twigs;
+  const HwStepNode *nodes = self->step_tree.nodes;
 
-  for (guint32 twig = first; twig != HW_NONE; twig = twigs[twig].next_sibling) {
-    self->moved[self->n_moved++] = (Cursor){ twig, twigs[twig].function, twig };
+  for (guint32 node = first; node != HW_NONE; node = nodes[node].next_sibling) {
+    self->moved[self->n_moved++] = (Cursor){ node, nodes[node].function, node };
     __builtin_prefetch (
-        &twigs[twigs[twig].first_child != HW_NONE ? twigs[twig].first_child : twig]);
+        &nodes[nodes[node].first_child != HW_NONE ? nodes[node].first_child : node]);
   }
 }
 
 static gboolean
-enter_grove (Grower *self, const HwGrove *grove, GError **error)
+enter_group (TreeBuilder *self, const HwLeafGroup *group, GError **error)
 {
   self->n_moved = 0;
   if (self->inverted) {
-    for (guint32 leaf = grove[0].first_leaf; leaf < grove[1].first_leaf; leaf++)
+    for (guint32 leaf = group[0].first_leaf; leaf < group[1].first_leaf; leaf++)
       move_to_step (self, self->forest->leaves[leaf], leaf);
     return TRUE;
   }
-  if (!hw_twigs_fill (&self->twigs, grove, error))
+  if (!hw_step_tree_fill (&self->step_tree, group, error))
     return FALSE;
-  move_to_twigs (self, self->twigs.first_root);
+  move_to_siblings (self, self->step_tree.first_root);
   return TRUE;
 }
 
 static inline void
-move_cursor (Grower *self, guint32 step, guint32 weights)
+move_cursor (TreeBuilder *self, guint32 step, guint32 weights)
 {
   if (self->inverted)
     move_to_step (self, self->forest->steps[step].parent, weights);
   else
-    move_to_twigs (self, self->twigs.twigs[step].first_child);
+    move_to_siblings (self, self->step_tree.nodes[step].first_child);
   self->n_moves++;
 }
 
 static void
-move_cursors (Grower *self, const Bud *bud)
+move_cursors (TreeBuilder *self, const PendingNode *next)
 {
   self->n_moved = 0;
-  for (guint32 i = bud->first; i < bud->first + bud->n_cursors; i++)
+  for (guint32 i = next->first; i < next->first + next->n_cursors; i++)
     move_cursor (self, self->cursors[i].step, self->cursors[i].weights);
-  self->n_cursors = bud->first;
+  self->n_cursors = next->first;
 }
 
 static guint32 *
-find_bud (Grower *self, guint32 function)
+find_child (TreeBuilder *self, guint32 function)
 {
-  return &self->bud_of[(guint32) (function + 1)];
+  return &self->child_of[(guint32) (function + 1)];
 }
 
-/* Pushes a bud for each function among the moved cursors. */
+/* Pushes a pending node for each function among the moved cursors. */
 static void
-part (Grower *self, guint32 parent)
+part (TreeBuilder *self, guint32 parent)
 {
-  gsize first = self->n_buds;
+  gsize first = self->n_pending;
 
   for (guint32 i = 0; i < self->n_moved; i++) {
     guint32 function = self->moved[i].function;
-    guint32 *bud = find_bud (self, function);
+    guint32 *next = find_child (self, function);
 
-    if (*bud == HW_NONE) {
-      *bud = self->n_buds;
-      push_bud (self, (HwItem){ HW_ITEM_FUNCTION, function }, parent);
+    if (*next == HW_NONE) {
+      *next = self->n_pending;
+      push_pending (self, (HwItem){ HW_ITEM_FUNCTION, function }, parent);
     }
-    self->buds[*bud].n_cursors++;
-    hw_add_weights (self->buds[*bud].totals, self->weights, self->moved[i].weights,
+    self->pending[*next].n_cursors++;
+    hw_add_weights (self->pending[*next].totals, self->weights, self->moved[i].weights,
                     self->full->n_columns);
   }
-  sort_buds (self, first);
+  sort_pending (self, first);
 
-  for (gsize i = first; i < self->n_buds; i++) {
-    self->buds[i].first = self->n_cursors;
-    *find_bud (self, self->buds[i].item.row) = self->n_cursors;
-    self->n_cursors += self->buds[i].n_cursors;
+  for (gsize i = first; i < self->n_pending; i++) {
+    self->pending[i].first = self->n_cursors;
+    *find_child (self, self->pending[i].item.row) = self->n_cursors;
+    self->n_cursors += self->pending[i].n_cursors;
   }
   for (guint32 i = 0; i < self->n_moved; i++)
-    self->cursors[(*find_bud (self, self->moved[i].function))++] = self->moved[i];
-  for (gsize i = first; i < self->n_buds; i++)
-    *find_bud (self, self->buds[i].item.row) = HW_NONE;
+    self->cursors[(*find_child (self, self->moved[i].function))++] = self->moved[i];
+  for (gsize i = first; i < self->n_pending; i++)
+    *find_child (self, self->pending[i].item.row) = HW_NONE;
 }
 
 /* Most nodes have one cursor and one child, and need no parting. Writes those below @node, and
  * returns the last, with the cursors of its children in `moved`. */
 static guint32
-follow_single (Grower *self, guint32 node)
+follow_single (TreeBuilder *self, guint32 node)
 {
   const gsize n_columns = self->full->n_columns;
 
@@ -255,32 +255,32 @@ follow_single (Grower *self, guint32 node)
 }
 
 static gboolean
-write_root (Grower *self, GError **error)
+write_root (TreeBuilder *self, GError **error)
 {
   const HwForest *forest = self->forest;
   gint64 totals[HW_MAX_COLUMNS] = { 0 };
 
   self->full->tree.n_nodes = self->full->tree.max_depth = 0;
-  self->n_buds = self->n_cursors = self->n_moves = 0;
+  self->n_pending = self->n_cursors = self->n_moves = 0;
   for (guint32 leaf = 0; leaf < forest->n_leaves; leaf++)
     hw_add_weights (totals, forest->weights, leaf, forest->n_columns);
   write_node (self, (HwItem){ HW_ITEM_ROOT, 0 }, HW_NONE, 0, totals);
 
-  if (forest->n_groves > 0 && forest->groves[0].item.kind == HW_ITEM_ROOT) {
-    if (!enter_grove (self, forest->groves, error))
+  if (forest->n_groups > 0 && forest->groups[0].item.kind == HW_ITEM_ROOT) {
+    if (!enter_group (self, forest->groups, error))
       return FALSE;
     part (self, 0);
     return TRUE;
   }
-  for (guint32 i = 0; i < forest->n_groves; i++) {
-    Bud *bud = push_bud (self, forest->groves[i].item, 0);
+  for (guint32 i = 0; i < forest->n_groups; i++) {
+    PendingNode *next = push_pending (self, forest->groups[i].item, 0);
 
-    bud->first = i;
-    for (guint32 leaf = forest->groves[i].first_leaf; leaf < forest->groves[i + 1].first_leaf;
+    next->first = i;
+    for (guint32 leaf = forest->groups[i].first_leaf; leaf < forest->groups[i + 1].first_leaf;
          leaf++)
-      hw_add_weights (bud->totals, forest->weights, leaf, forest->n_columns);
+      hw_add_weights (next->totals, forest->weights, leaf, forest->n_columns);
   }
-  sort_buds (self, 0);
+  sort_pending (self, 0);
   return TRUE;
 }
 
@@ -291,7 +291,7 @@ find_depth_limit (const HwForest *forest)
   g_autofree guint32 *depths = hw_steps_dup_depths (forest->steps, forest->n_steps);
   g_autofree guint32 *n_ending = g_new0 (guint32, (gsize) forest->n_steps + 2);
   guint32 n_going = forest->n_leaves;
-  guint64 n_nodes = 1 + forest->n_groves;
+  guint64 n_nodes = 1 + forest->n_groups;
   guint32 depth = 0;
 
   for (guint32 i = 0; i < forest->n_leaves; i++)
@@ -301,36 +301,36 @@ find_depth_limit (const HwForest *forest)
     n_nodes += n_going;
     n_going -= n_ending[++depth];
   }
-  return depth + (forest->groves[0].item.kind != HW_ITEM_ROOT);
+  return depth + (forest->groups[0].item.kind != HW_ITEM_ROOT);
 }
 
 static gboolean
-ends_outline (const Grower *self, guint32 node)
+ends_outline (const TreeBuilder *self, guint32 node)
 {
   return self->outline && ABS (self->nodes[node].total) < self->nodes[0].total / HW_OUTLINE_PARTS;
 }
 
 static gboolean
-write_nodes (Grower *self, GCancellable *cancellable, GError **error)
+write_nodes (TreeBuilder *self, GCancellable *cancellable, GError **error)
 {
   HwCallTree *tree = &self->full->tree;
   gsize next_look = 0;
 
   if (!write_root (self, error))
     return FALSE;
-  while (self->n_buds > 0) {
-    const Bud *bud = &self->buds[--self->n_buds];
+  while (self->n_pending > 0) {
+    const PendingNode *next = &self->pending[--self->n_pending];
     guint32 node;
 
-    close_nodes (self, bud->parent);
-    node = write_node (self, bud->item, bud->parent, bud->depth, bud->totals);
-    if (bud->item.kind == HW_ITEM_FUNCTION && ends_outline (self, node)) {
-      self->n_cursors = bud->first;
+    close_nodes (self, next->parent);
+    node = write_node (self, next->item, next->parent, next->depth, next->totals);
+    if (next->item.kind == HW_ITEM_FUNCTION && ends_outline (self, node)) {
+      self->n_cursors = next->first;
       continue;
     }
-    if (bud->item.kind == HW_ITEM_FUNCTION)
-      move_cursors (self, bud);
-    else if (!enter_grove (self, &self->forest->groves[bud->first], error))
+    if (next->item.kind == HW_ITEM_FUNCTION)
+      move_cursors (self, next);
+    else if (!enter_group (self, &self->forest->groups[next->first], error))
       return FALSE;
 
     node = follow_single (self, node);
@@ -358,29 +358,29 @@ write_nodes (Grower *self, GCancellable *cancellable, GError **error)
 
 /* Moving a large array costs more than filling it, and room that is never touched costs nothing. */
 static gsize
-guess_capacity (const Grower *self)
+guess_capacity (const TreeBuilder *self)
 {
   const HwForest *forest = self->forest;
-  guint64 n_copies = self->inverted ? forest->n_leaves : forest->n_groves;
+  guint64 n_copies = self->inverted ? forest->n_leaves : forest->n_groups;
   guint64 most = self->outline ? 0 : MIN (n_copies * forest->n_steps, HW_MAX_INVERTED_NODES);
 
-  return MAX (most, forest->n_steps) + forest->n_groves + 1;
+  return MAX (most, forest->n_steps) + forest->n_groups + 1;
 }
 
 static gboolean
-grow (Grower *self, guint32 n_functions, GCancellable *cancellable, GError **error)
+build (TreeBuilder *self, guint32 n_functions, GCancellable *cancellable, GError **error)
 {
   const HwForest *forest = self->forest;
   HwFullTree *full = self->full;
   gboolean done;
 
   if (!self->inverted)
-    hw_twigs_init (&self->twigs, forest);
-  self->weights = self->inverted ? forest->weights : self->twigs.totals;
+    hw_step_tree_init (&self->step_tree, forest);
+  self->weights = self->inverted ? forest->weights : self->step_tree.totals;
   /* No two cursors lead to the same leaf. */
   self->cursors = g_new (Cursor, (gsize) forest->n_leaves + 1);
   self->moved = g_new (Cursor, (gsize) forest->n_leaves + 1);
-  self->bud_of = hw_rows_new (n_functions);
+  self->child_of = hw_rows_new (n_functions);
   full->n_columns = forest->n_columns;
   enlarge (self, guess_capacity (self));
 
@@ -390,11 +390,11 @@ grow (Grower *self, guint32 n_functions, GCancellable *cancellable, GError **err
     full->costs[c] = g_renew (HwCost, full->costs[c], full->tree.n_nodes);
   full->tree.second = full->costs[1];
 
-  hw_twigs_clear (&self->twigs);
-  g_free (self->buds);
+  hw_step_tree_clear (&self->step_tree);
+  g_free (self->pending);
   g_free (self->cursors);
   g_free (self->moved);
-  g_free (self->bud_of);
+  g_free (self->child_of);
   return done;
 }
 
@@ -409,38 +409,38 @@ get_columns (const HwQuery *query, const HwProfile *profile)
 }
 
 HwCallTree *
-hw_grow_tree (HwProfile *profile, const HwQuery *query, const HwColumns *columns, HwGrowFlags flags,
-              GCancellable *cancellable, GError **error)
+hw_tree_build (HwProfile *profile, const HwQuery *query, const HwColumns *columns,
+               HwTreeFlags flags, GCancellable *cancellable, GError **error)
 {
   HwColumns chosen = columns != NULL ? *columns : get_columns (query, profile);
   HwQuery adjusted = *query;
   g_auto (HwForest) forest = { 0 };
   g_autoptr (HwCallTree) tree = NULL;
-  Grower grower = { .forest = &forest, .order = query->order, .depth_limit = HW_NONE };
+  TreeBuilder builder = { .forest = &forest, .order = query->order, .depth_limit = HW_NONE };
 
-  if (flags & HW_GROW_UNGROUPED)
+  if (flags & HW_TREE_UNGROUPED)
     adjusted.group = HW_GROUP_NONE;
   if (!hw_query_check (query, profile, error) ||
       !hw_forest_init (&forest, profile, &adjusted, &chosen, cancellable, error))
     return NULL;
 
-  for (guint32 i = 0; (flags & HW_GROW_BY_LOCATION) && i < forest.n_steps; i++)
+  for (guint32 i = 0; (flags & HW_TREE_BY_LOCATION) && i < forest.n_steps; i++)
     forest.steps[i].function = forest.steps[i].location;
 
-  grower.full = g_atomic_rc_box_new0 (HwFullTree);
-  grower.sorted = !(flags & HW_GROW_TOP_DOWN);
-  grower.outline = (flags & HW_GROW_OUTLINE) != 0;
-  grower.inverted = query->invert && !(flags & HW_GROW_TOP_DOWN);
+  builder.full = g_atomic_rc_box_new0 (HwFullTree);
+  builder.sorted = !(flags & HW_TREE_TOP_DOWN);
+  builder.outline = (flags & HW_TREE_OUTLINE) != 0;
+  builder.inverted = query->invert && !(flags & HW_TREE_TOP_DOWN);
 
-  tree = &grower.full->tree;
+  tree = &builder.full->tree;
   tree->profile = hw_profile_ref (profile);
-  tree->inverted = grower.inverted;
+  tree->inverted = builder.inverted;
   if (chosen.length > 0)
     tree->metric = profile->metrics[chosen.metrics[0]];
   if (chosen.length > 1)
     tree->second_metric = profile->metrics[chosen.metrics[1]];
 
-  if (!grow (&grower, MAX (profile->n_functions, profile->n_locations), cancellable, error))
+  if (!build (&builder, MAX (profile->n_functions, profile->n_locations), cancellable, error))
     return NULL;
   return g_steal_pointer (&tree);
 }

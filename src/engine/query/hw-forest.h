@@ -4,7 +4,7 @@
  * to the stacks. A stack whose sums are all zero is left out. One thread at a time. */
 #pragma once
 
-#include "engine/query/private/hw-steps.h"
+#include "engine/query/hw-steps.h"
 
 /* A comparison needs a weight and a count of samples for each side. */
 #define HW_MAX_COLUMNS 4
@@ -19,16 +19,16 @@ typedef struct {
 typedef struct {
   HwItem item;
   guint32 first_leaf;
-} HwGrove;
+} HwLeafGroup;
 
 typedef struct {
-  HwStep *steps; /* shared by the groves; some may be on the way to no leaf */
+  HwStackStep *steps; /* shared by the groups; some may be on the way to no leaf */
   guint32 n_steps;
   guint32 *leaves; /* steps, which may repeat */
   gint64 *weights; /* a run of one for each column, for each leaf */
   guint32 n_leaves;
-  HwGrove *groves; /* and one more, whose first leaf is the end of the last */
-  guint32 n_groves;
+  HwLeafGroup *groups; /* and one more, whose first leaf is the end of the last */
+  guint32 n_groups;
   guint n_columns;
 } HwForest;
 

@@ -1,4 +1,4 @@
-#include "engine/query/private/hw-lanes.h"
+#include "engine/query/hw-lanes.h"
 
 #include "engine/query/hw-exact.h"
 #include "engine/query/private/hw-result.h"
@@ -80,7 +80,7 @@ hw_lanes_init (HwLanes *self, const HwProfile *profile, const HwQuery *query, gu
     return FALSE;
 
   self->profile = profile;
-  self->in_sets = hw_profile_is_exact (profile);
+  self->in_snapshots = hw_profile_is_exact (profile);
   if (metric != HW_NONE) {
     self->metric = profile->metrics[metric];
     self->weights = profile->samples.weights[metric];
@@ -117,8 +117,8 @@ hw_lanes_find_start (const HwLanes *self, guint32 thread, gint64 earliest, gint6
   gint64 length =
       self->profile->info.interval > 0 ? self->profile->info.interval : DEFAULT_INTERVAL;
 
-  /* Data sets come a little late, and one in which nothing changed has no rows. */
-  if (self->in_sets) {
+  /* Snapshots come a little late, and one in which nothing changed has no rows. */
+  if (self->in_snapshots) {
     gint64 start = time - earliest < length * 3 / 2 ? earliest : time - length;
 
     start = MAX (start, self->profile->threads[thread].start);

@@ -2,14 +2,14 @@
  * any thread may read them. */
 #pragma once
 
-#include "engine/query/private/hw-steps.h"
+#include "engine/query/hw-steps.h"
 
 typedef struct {
   const HwProfile *profile;
   HwMetric metric;
   const gint64 *weights;
-  gboolean in_sets; /* rows come in data sets: see hw-exact.h */
-  HwSteps steps;
+  gboolean in_snapshots; /* rows come in snapshots: see hw-exact.h */
+  HwStackSteps steps;
   guint32 *samples; /* rows. Those without weight, or dropped by a transform, are left out */
   guint32 *firsts;  /* for each thread and one more: where its samples start */
 } HwLanes;

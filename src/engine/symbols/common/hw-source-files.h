@@ -2,7 +2,7 @@
  * so it belongs on a worker. One thread at a time. */
 #pragma once
 
-#include "engine/symbols/hw-batch.h"
+#include "engine/symbols/common/hw-batch.h"
 
 typedef struct _HwSourceFiles HwSourceFiles;
 

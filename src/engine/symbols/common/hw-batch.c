@@ -1,4 +1,4 @@
-#include "engine/symbols/hw-batch.h"
+#include "engine/symbols/common/hw-batch.h"
 
 #include "engine/base/hw-compare.h"
 
@@ -7,7 +7,7 @@
 static int
 compare_requests (gconstpointer a, gconstpointer b)
 {
-  const HwRequest *first = a, *second = b;
+  const HwSymbolRequest *first = a, *second = b;
 
   return HW_COMPARE (first->offset, second->offset);
 }
@@ -41,7 +41,7 @@ keep (HwBatch *self, const char **text)
 }
 
 void
-hw_batch_add_place (HwBatch *self, HwRequest *request, const HwPlace *place)
+hw_batch_add_place (HwBatch *self, HwSymbolRequest *request, const HwPlace *place)
 {
   HwPlace copy = *place;
 
@@ -60,7 +60,7 @@ hw_batch_drop_answers (HwBatch *self)
 {
   g_array_set_size (self->places, 0);
   for (guint i = 0; i < self->requests->len; i++)
-    g_array_index (self->requests, HwRequest, i).n_places = 0;
+    g_array_index (self->requests, HwSymbolRequest, i).n_places = 0;
 }
 
 char *

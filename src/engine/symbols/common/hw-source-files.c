@@ -1,7 +1,7 @@
-#include "engine/symbols/hw-source-files.h"
+#include "engine/symbols/common/hw-source-files.h"
 
 #include "engine/base/hw-host.h"
-#include "engine/symbols/hw-image.h"
+#include "engine/symbols/common/hw-image.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 #include "config.h"
 
-#include "engine/query/private/hw-overlay.h"
+#include "engine/query/hw-overlay.h"
 
 #include "engine/base/hw-error.h"
 #include "engine/model/hw-builder.h"
-#include "engine/query/private/hw-grow.h"
+#include "engine/query/hw-tree-build.h"
 #include "engine/query/private/hw-namesakes.h"
 #include "engine/query/private/hw-result.h"
 
@@ -93,8 +93,8 @@ is_sampled (const HwProfile *profile, const char *name)
 
 /* Both sides take every thread of a chosen name, or a pool would be set against one member. */
 static HwCallTree *
-grow_side (HwProfile *profile, const HwProfile *after, const HwQuery *query, const char *metric,
-           GCancellable *cancellable, GError **error)
+build_side (HwProfile *profile, const HwProfile *after, const HwQuery *query, const char *metric,
+            GCancellable *cancellable, GError **error)
 {
   g_autoptr (HwQuery) own = hw_query_copy (query);
 
@@ -107,7 +107,7 @@ grow_side (HwProfile *profile, const HwProfile *after, const HwQuery *query, con
   if (!match_rows (own->processes, HW_ITEM_PROCESS, after, profile, error) ||
       !match_rows (own->threads, HW_ITEM_THREAD, after, profile, error))
     return NULL;
-  return hw_grow_tree (profile, own, NULL, HW_GROW_TOP_DOWN, cancellable, error);
+  return hw_tree_build (profile, own, NULL, HW_TREE_TOP_DOWN, cancellable, error);
 }
 
 static guint32
@@ -279,7 +279,8 @@ hw_overlay_new (HwProfile *before, HwProfile *after, const HwQuery *query,
       MAX (finest.decimals, before->metrics[hw_profile_find_metric (before, metric)].decimals);
   add_metrics (builder, metric, finest);
   for (guint side = 0; side < G_N_ELEMENTS (sides); side++) {
-    g_autoptr (HwCallTree) tree = grow_side (sides[side], after, query, metric, cancellable, error);
+    g_autoptr (HwCallTree) tree =
+        build_side (sides[side], after, query, metric, cancellable, error);
 
     if (tree == NULL || !add_side (&self, tree, side, cancellable, error))
       return NULL;
