@@ -16,11 +16,11 @@ sampler_sources = files(
 
 agent_sources = sampler_sources + files(
   'alloc/hw-blocks.c',
-  'alloc/hw-count.c',
+  'alloc/hw-alloc-counter.c',
   'alloc/hw-fingerprint.c',
-  'alloc/hw-ledger.c',
+  'alloc/hw-alloc-tracker.c',
   'alloc/hw-objects.c',
-  'alloc/hw-table.c',
+  'alloc/hw-word-map.c',
   'calls/hw-call-table.c',
   'calls/hw-managed-calls.c',
   'calls/hw-native-calls.c',
@@ -99,7 +99,7 @@ alloc_agent = shared_library('hotwick-agent-alloc',
 attach_core = shared_library('hotwick-attach-core',
   'attach/hw-adopted.c',
   'attach/hw-holds.c',
-  'attach/hw-strays.c',
+  'attach/hw-unnamed-code.c',
   'core/hw-arch-x86-64.c',
   sampler_sources, wire_sources, unwind_sources,
   kwargs: agent_settings + {

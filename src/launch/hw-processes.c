@@ -1,6 +1,6 @@
 #include "launch/hw-processes.h"
 
-#include "launch/hw-absence.h"
+#include "launch/hw-agent-gap.h"
 #include "launch/hw-descendants.h"
 #include "launch/hw-diagnosis.h"
 #include "launch/hw-memory.h"
@@ -26,7 +26,7 @@ struct _HwMember {
   HwShared *header; /* NULL until it connects */
   uint64_t admitted_at;
   uint64_t program; /* the inode of the one that connected */
-  HwAbsence absence;
+  HwAgentGap gap;
 };
 
 static HwMember *
@@ -45,7 +45,7 @@ intern_member (HwProcesses *self, pid_t pid)
   HwMember *member = find_member (self, pid);
 
   if (member == NULL && (member = malloc (sizeof *member)) != NULL) {
-    *member = (HwMember){ .next = self->members, .pid = pid, .absence.since = hw_proc_now () };
+    *member = (HwMember){ .next = self->members, .pid = pid, .gap.since = hw_proc_now () };
     self->members = member;
   }
   return member;
@@ -73,7 +73,7 @@ remove_member (HwMember **place)
 static bool
 expects_agents (const HwProcesses *self)
 {
-  return self->roll != NULL;
+  return self->unrecorded_log != NULL;
 }
 
 static void
@@ -98,8 +98,8 @@ add_if_descendant (int pid, void *data)
 static void
 search_at_once (HwProcesses *self)
 {
-  self->newcomers.rest_until = 0;
-  hw_newcomers_search (&self->newcomers, add_if_descendant, self);
+  self->pid_scan.rest_until = 0;
+  hw_pid_scan_run (&self->pid_scan, add_if_descendant, self);
 }
 
 static HwMember *
@@ -150,39 +150,39 @@ place_entry (HwProcesses *self, pid_t pid)
 }
 
 static void
-read_entry (HwProcesses *self, const HwRollEntry *entry)
+read_entry (HwProcesses *self, const HwUnrecordedEntry *entry)
 {
-  HwAbsence absence = { .since = entry->time,
-                        .first_cpu = entry->cpu,
-                        .is_foreseen = true,
-                        .obstacle = entry->obstacle,
-                        .is_certain = true };
+  HwAgentGap gap = { .since = entry->time,
+                     .first_cpu = entry->cpu,
+                     .is_foreseen = true,
+                     .obstacle = entry->obstacle,
+                     .is_certain = true };
   HwMember *member = entry->pid != 0 ? place_entry (self, (pid_t) entry->pid)
                                      : place_nameless_entry (self, entry->time);
 
-  if (member == NULL || member->absence.is_reported)
+  if (member == NULL || member->gap.is_reported)
     return;
 
-  memcpy (absence.name, entry->name, sizeof absence.name);
+  memcpy (gap.name, entry->name, sizeof gap.name);
   if (entry->obstacle == HW_OBSTACLE_NONE)
-    member->absence = (HwAbsence){ .since = member->header != NULL ? 0 : entry->time };
+    member->gap = (HwAgentGap){ .since = member->header != NULL ? 0 : entry->time };
   /* Its parent may have been slower to write this than it was to go on to another program. */
   else if (entry->time > member->admitted_at)
-    member->absence = absence;
+    member->gap = gap;
 }
 
 static void
-read_roll (HwProcesses *self)
+read_unrecorded_log (HwProcesses *self)
 {
   static union {
-    HwRollEntry entry;
-    char room[HW_ROLL_RING_SIZE];
+    HwUnrecordedEntry entry;
+    char room[HW_UNRECORDED_LOG_RING_SIZE];
   } copy;
-  const HwRollEntry *entry = &copy.entry;
-  uint64_t head = expects_agents (self) ? hw_ring_get_head (&self->roll_ring) : 0;
+  const HwUnrecordedEntry *entry = &copy.entry;
+  uint64_t head = expects_agents (self) ? hw_ring_get_head (&self->unrecorded_ring) : 0;
 
   while (head != 0 &&
-         hw_ring_read (&self->roll_ring, head, false, &copy.entry.record) == HW_RING_RECORD) {
+         hw_ring_read (&self->unrecorded_ring, head, false, &copy.entry.record) == HW_RING_RECORD) {
     if (entry->record.size == sizeof *entry && (pid_t) entry->pid >= 0 && entry->time != 0 &&
         entry->obstacle < HW_N_OBSTACLES)
       read_entry (self, entry);
@@ -231,13 +231,13 @@ admit (HwProcesses *self, int connection, pid_t pid)
     if (header != NULL)
       munmap (header, HW_SHARED_HEADER_SIZE);
     hw_socket_close_fds (fds);
-    hw_outbox_post (self->outbox, control, NULL, 0, NULL);
+    hw_send_queue_push (self->queue, control, NULL, 0, NULL);
     return;
   }
   set_header (member, header);
-  if (member->absence.obstacle != HW_OBSTACLE_NONE)
+  if (member->gap.obstacle != HW_OBSTACLE_NONE)
     hw_proc_get_cpu (pid, &member->cpu);
-  hw_absence_end (&member->absence, self->outbox, pid, member->cpu, true);
+  hw_agent_gap_end (&member->gap, self->queue, pid, member->cpu, true);
 
   /* The process is waiting for us, so however short its life, these are still the right ones. */
   hw_proc_get_name (pid, control.process.name, sizeof control.process.name);
@@ -246,8 +246,9 @@ admit (HwProcesses *self, int connection, pid_t pid)
   member->admitted_at = hw_proc_now ();
 
   /* The packet's time must come before the agent's first record. */
-  hw_outbox_post (self->outbox, control, NULL, 0, fds);
-  hw_socket_send (connection, "", 1, (int[]){ memory, self->roll != NULL ? self->roll_fd : -1 },
+  hw_send_queue_push (self->queue, control, NULL, 0, fds);
+  hw_socket_send (connection, "", 1,
+                  (int[]){ memory, self->unrecorded_log != NULL ? self->unrecorded_fd : -1 },
                   MSG_DONTWAIT);
   close (memory);
 }
@@ -257,24 +258,26 @@ turn_away (HwProcesses *self, int connection, pid_t pid, HwObstacle obstacle)
 {
   HwMember *member = expects_agents (self) ? intern_member (self, pid) : NULL;
 
-  if (member != NULL && !member->absence.is_certain) {
-    member->absence = (HwAbsence){
+  if (member != NULL && !member->gap.is_certain) {
+    member->gap = (HwAgentGap){
       .since = hw_proc_now (), .obstacle = obstacle, .is_certain = true, .is_foreseen = true
     };
-    hw_proc_get_name (pid, member->absence.name, sizeof member->absence.name);
+    hw_proc_get_name (pid, member->gap.name, sizeof member->gap.name);
   }
   hw_socket_send (connection, &(char){ (char) obstacle }, 1, NULL, MSG_DONTWAIT);
 }
 
 static void
-open_roll (HwProcesses *self)
+open_unrecorded_log (HwProcesses *self)
 {
-  self->roll = hw_memory_create (HW_ROLL_SIZE, HW_ROLL_SIZE, &self->roll_fd);
-  if (self->roll != NULL) {
-    self->roll->is_open = true;
-    self->roll->home = (HwHome){ hw_proc_get_inode (getpid (), "ns/net"),
-                                 hw_proc_get_inode (getpid (), "root" HW_SYSTEM_LOADER) };
-    self->roll_ring = hw_roll_get_ring (self->roll);
+  self->unrecorded_log =
+      hw_memory_create (HW_UNRECORDED_LOG_SIZE, HW_UNRECORDED_LOG_SIZE, &self->unrecorded_fd);
+  if (self->unrecorded_log != NULL) {
+    self->unrecorded_log->is_open = true;
+    self->unrecorded_log->inodes =
+        (HwSupervisorInodes){ hw_proc_get_inode (getpid (), "ns/net"),
+                              hw_proc_get_inode (getpid (), "root" HW_SYSTEM_LOADER) };
+    self->unrecorded_ring = hw_unrecorded_log_get_ring (self->unrecorded_log);
   }
 }
 
@@ -284,7 +287,7 @@ hw_processes_listen (HwProcesses *self, const char *socket_name)
   struct sockaddr_un address;
   socklen_t length = hw_socket_address (socket_name, &address);
 
-  hw_newcomers_search (&self->newcomers, NULL, NULL);
+  hw_pid_scan_run (&self->pid_scan, NULL, NULL);
   self->state = HW_STATE_RECORDING;
   self->listener = socket (AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
   return self->listener >= 0 && bind (self->listener, (struct sockaddr *) &address, length) == 0 &&
@@ -297,7 +300,7 @@ hw_processes_set_target (HwProcesses *self, pid_t target)
   self->target = target;
   intern_member (self, target);
   if (self->settings.data_size != 0 && hw_proc_get_parent (target) == getpid ())
-    open_roll (self);
+    open_unrecorded_log (self);
 }
 
 void
@@ -310,7 +313,7 @@ hw_processes_accept (HwProcesses *self)
   if (connection < 0)
     return;
 
-  read_roll (self);
+  read_unrecorded_log (self);
   if (getsockopt (connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
       (self->children || peer.pid == self->target)) {
     HwObstacle obstacle =
@@ -334,20 +337,20 @@ has_left_program (const HwMember *member)
 
 /* @last_cpu is the reading before this one. */
 static void
-watch_for_absence (HwProcesses *self, HwMember *member, uint64_t last_cpu)
+watch_for_gap (HwProcesses *self, HwMember *member, uint64_t last_cpu)
 {
   const HwMember *parent;
 
   /* Go, for one, calls exec() without the C library, and so behind the agent's back. */
-  if (member->absence.since == 0 && has_left_program (member))
-    member->absence = (HwAbsence){ .since = hw_proc_now (), .first_cpu = last_cpu };
-  if (member->absence.since == 0)
+  if (member->gap.since == 0 && has_left_program (member))
+    member->gap = (HwAgentGap){ .since = hw_proc_now (), .first_cpu = last_cpu };
+  if (member->gap.since == 0)
     return;
 
-  parent = member->absence.is_certain ? NULL : find_member (self, hw_proc_get_parent (member->pid));
-  hw_absence_update (&member->absence, self->outbox, member->pid, member->cpu,
-                     parent != NULL && parent->absence.is_certain ? parent->absence.obstacle
-                                                                  : HW_OBSTACLE_NONE);
+  parent = member->gap.is_certain ? NULL : find_member (self, hw_proc_get_parent (member->pid));
+  hw_agent_gap_update (&member->gap, self->queue, member->pid, member->cpu,
+                       parent != NULL && parent->gap.is_certain ? parent->gap.obstacle
+                                                                : HW_OBSTACLE_NONE);
 }
 
 static void
@@ -356,14 +359,14 @@ end_member (HwProcesses *self, HwMember *member)
   /* Many processes come and go between two readings. */
   if (member->header != NULL && member->header->exit_cpu > member->cpu)
     member->cpu = member->header->exit_cpu;
-  if (member->absence.first_cpu > member->cpu)
-    member->cpu = member->absence.first_cpu;
+  if (member->gap.first_cpu > member->cpu)
+    member->cpu = member->gap.first_cpu;
   self->past_cpu += member->cpu;
 
   if (expects_agents (self))
-    hw_absence_end (&member->absence, self->outbox, member->pid, member->cpu, false);
-  hw_outbox_post (self->outbox, (HwControl){ HW_CONTROL_PROCESS_ENDED, member->pid }, NULL, 0,
-                  NULL);
+    hw_agent_gap_end (&member->gap, self->queue, member->pid, member->cpu, false);
+  hw_send_queue_push (self->queue, (HwControl){ HW_CONTROL_PROCESS_ENDED, member->pid }, NULL, 0,
+                      NULL);
 }
 
 void
@@ -372,8 +375,8 @@ hw_processes_poll (HwProcesses *self)
   HwControl control = { .type = HW_CONTROL_USAGE };
 
   if (expects_agents (self) && self->children)
-    hw_newcomers_search (&self->newcomers, add_if_descendant, self);
-  read_roll (self);
+    hw_pid_scan_run (&self->pid_scan, add_if_descendant, self);
+  read_unrecorded_log (self);
 
   for (HwMember **place = &self->members; *place != NULL;) {
     HwMember *member = *place;
@@ -388,14 +391,14 @@ hw_processes_poll (HwProcesses *self)
     control.usage.target_cpu += member->cpu;
     control.usage.resident += hw_proc_get_resident (member->pid);
     if (expects_agents (self))
-      watch_for_absence (self, member, last_cpu);
+      watch_for_gap (self, member, last_cpu);
     place = &member->next;
   }
 
   control.usage.target_cpu += self->past_cpu;
   control.usage.system_cpu = hw_proc_get_system_cpu ();
-  if (!hw_outbox_is_full (self->outbox))
-    hw_outbox_post (self->outbox, control, NULL, 0, NULL);
+  if (!hw_send_queue_is_full (self->queue))
+    hw_send_queue_push (self->queue, control, NULL, 0, NULL);
 }
 
 static void
@@ -416,8 +419,8 @@ hw_processes_set_state (HwProcesses *self, HwState state)
     return;
 
   self->state = state;
-  if (self->roll != NULL)
-    __atomic_store_n (&self->roll->is_open, state != HW_STATE_STOPPED, __ATOMIC_SEQ_CST);
+  if (self->unrecorded_log != NULL)
+    __atomic_store_n (&self->unrecorded_log->is_open, state != HW_STATE_STOPPED, __ATOMIC_SEQ_CST);
   for (HwMember *member = self->members; member != NULL; member = member->next) {
     if (member->header != NULL)
       __atomic_store_n (&member->header->state, state, __ATOMIC_RELAXED);

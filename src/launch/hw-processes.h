@@ -2,16 +2,16 @@
  * one, and adds up what they all use. */
 #pragma once
 
-#include "launch/hw-newcomers.h"
-#include "launch/hw-outbox.h"
-#include "wire/hw-roll.h"
+#include "launch/hw-pid-scan.h"
+#include "launch/hw-send-queue.h"
+#include "wire/hw-unrecorded-log.h"
 
 #include <sys/types.h>
 
 typedef struct _HwMember HwMember;
 
 typedef struct {
-  HwOutbox *outbox;
+  HwSendQueue *queue;
   HwSettings settings;
   bool children;
 
@@ -21,10 +21,10 @@ typedef struct {
   HwMember *members;
   uint64_t past_cpu; /* of the processes that have ended */
 
-  HwRoll *roll; /* NULL unless agents are being preloaded */
-  HwRing roll_ring;
-  int roll_fd;
-  HwNewcomers newcomers;
+  HwUnrecordedLog *unrecorded_log; /* NULL unless agents are being preloaded */
+  HwRing unrecorded_ring;
+  int unrecorded_fd;
+  HwPidScan pid_scan;
   uint64_t last_found; /* when a search last found a process that had not reported in */
 } HwProcesses;
 

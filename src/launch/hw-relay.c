@@ -36,9 +36,9 @@ post_held (HwRelay *self)
   for (size_t at = 0; at < self->n_held; at += CHUNK) {
     size_t rest = self->n_held - at;
 
-    hw_outbox_post (self->outbox,
-                    (HwControl){ .type = HW_CONTROL_OUTPUT, .number = self->n_dropped },
-                    self->held + at, rest < CHUNK ? rest : CHUNK, NULL);
+    hw_send_queue_push (self->queue,
+                        (HwControl){ .type = HW_CONTROL_OUTPUT, .number = self->n_dropped },
+                        self->held + at, rest < CHUNK ? rest : CHUNK, NULL);
     self->n_dropped = 0;
   }
   self->n_held = 0;
@@ -47,7 +47,7 @@ post_held (HwRelay *self)
 void
 hw_relay_offer (HwRelay *self)
 {
-  if (!hw_outbox_is_full (self->outbox))
+  if (!hw_send_queue_is_full (self->queue))
     post_held (self);
 }
 

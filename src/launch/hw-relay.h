@@ -2,12 +2,12 @@
  * is behind, it keeps the newest and counts the rest. */
 #pragma once
 
-#include "launch/hw-outbox.h"
+#include "launch/hw-send-queue.h"
 
 #define HW_RELAY_SIZE ((size_t) 1024 * 1024)
 
 typedef struct {
-  HwOutbox *outbox;
+  HwSendQueue *queue;
   int pipe;           /* not blocking; -1 if there is none, or it has ended */
   uint64_t n_dropped; /* just before what is held */
   size_t n_held;
@@ -16,7 +16,7 @@ typedef struct {
 
 /* Reads once from the pipe, and returns whether there may be more. */
 bool hw_relay_read (HwRelay *self);
-/* Posts what is held, unless the outbox is full. */
+/* Posts what is held, unless the queue is full. */
 void hw_relay_offer (HwRelay *self);
-/* Posts all that has been printed so far, however full the outbox is. */
+/* Posts all that has been printed so far, however full the queue is. */
 void hw_relay_finish (HwRelay *self);

@@ -8,7 +8,7 @@
 #include "launch/hw-proc.h"
 #include "launch/hw-processes.h"
 #include "launch/hw-relay.h"
-#include "launch/hw-target.h"
+#include "launch/hw-spawn.h"
 #include "wire/hw-digits.h"
 
 #include <errno.h>
@@ -29,8 +29,8 @@
 #define TIME_TO_TERMINATE (2000 * MILLISECOND)
 
 typedef struct {
-  HwTarget target;
-  HwOutbox outbox;
+  HwSpawn target;
+  HwSendQueue queue;
   HwProcesses processes;
   HwRelay relay;
   HwJobControl job;
@@ -51,13 +51,13 @@ static HwControlPacket packet;
 static void
 post (Supervisor *self, HwControl control)
 {
-  hw_outbox_post (&self->outbox, control, NULL, 0, NULL);
+  hw_send_queue_push (&self->queue, control, NULL, 0, NULL);
 }
 
 static bool
 receive (Supervisor *self)
 {
-  ssize_t size = recv (self->outbox.socket, &packet, sizeof packet - 1, 0);
+  ssize_t size = recv (self->queue.socket, &packet, sizeof packet - 1, 0);
 
   if (size < (ssize_t) sizeof packet.control)
     return false;
@@ -77,7 +77,7 @@ keep_text (char **place)
 static bool
 read_plan (Supervisor *self)
 {
-  HwTarget *target = &self->target;
+  HwSpawn *target = &self->target;
   bool good = true;
 
   while (good && receive (self)) {
@@ -169,7 +169,7 @@ start (Supervisor *self)
     return false;
   }
 
-  order.start.settings.flags |= hw_target_probe_perf (order.start.settings.interval);
+  order.start.settings.flags |= hw_spawn_probe_perf (order.start.settings.interval);
   /* A running process's filter is not the one that perf was tried under. */
   if (self->target.program == NULL)
     order.start.settings.flags &= ~HW_SETTING_SECCOMP;
@@ -178,7 +178,7 @@ start (Supervisor *self)
 
   prctl (PR_SET_CHILD_SUBREAPER, 1);
   if (self->target.program != NULL)
-    order.pid = self->pid = hw_target_start (&self->target, &self->relay.pipe, &failure);
+    order.pid = self->pid = hw_spawn_start (&self->target, &self->relay.pipe, &failure);
   else
     self->watched = (pid_t) order.pid;
   self->watched_status = self->watched != 0 ? hw_proc_open_status (self->watched) : -1;
@@ -252,7 +252,7 @@ static void
 obey (Supervisor *self)
 {
   if (!receive (self)) {
-    hw_outbox_close (&self->outbox);
+    hw_send_queue_close (&self->queue);
     hw_processes_set_state (&self->processes, HW_STATE_STOPPED);
     return;
   }
@@ -316,7 +316,7 @@ keep_time (Supervisor *self)
 static void
 run (Supervisor *self)
 {
-  while ((self->target.program != NULL && !self->all_exited) || self->outbox.socket >= 0) {
+  while ((self->target.program != NULL && !self->all_exited) || self->queue.socket >= 0) {
     enum {
       CONTROL,
       LISTENER,
@@ -326,7 +326,7 @@ run (Supervisor *self)
     };
     int timeout = keep_time (self);
     struct pollfd fds[N_FDS] = {
-      [CONTROL] = { self->outbox.socket, self->outbox.first != NULL ? POLLIN | POLLOUT : POLLIN },
+      [CONTROL] = { self->queue.socket, self->queue.first != NULL ? POLLIN | POLLOUT : POLLIN },
       [LISTENER] = { self->processes.listener, POLLIN },
       [OUTPUT] = { self->relay.pipe, POLLIN },
       [SIGNALS] = { self->signals, POLLIN },
@@ -342,7 +342,7 @@ run (Supervisor *self)
     if (fds[SIGNALS].revents != 0)
       reap (self);
     if ((fds[CONTROL].revents & POLLOUT) != 0)
-      hw_outbox_flush (&self->outbox);
+      hw_send_queue_flush (&self->queue);
     hw_relay_offer (&self->relay);
     if ((fds[CONTROL].revents & ~POLLOUT) != 0)
       obey (self);
@@ -354,10 +354,10 @@ main (int argc, char **argv)
 {
   static Supervisor self;
 
-  self.processes.outbox = self.relay.outbox = &self.outbox;
+  self.processes.queue = self.relay.queue = &self.queue;
   self.relay.pipe = -1;
-  self.outbox.socket = argc == 2 ? (int) hw_digits_read (argv[1], NULL) : -1;
-  if (fcntl (self.outbox.socket, F_SETFD, FD_CLOEXEC) != 0) {
+  self.queue.socket = argc == 2 ? (int) hw_digits_read (argv[1], NULL) : -1;
+  if (fcntl (self.queue.socket, F_SETFD, FD_CLOEXEC) != 0) {
     fputs ("hotwick-supervisor is started by Hotwick, and is of no use alone.\n", stderr);
     return 2;
   }

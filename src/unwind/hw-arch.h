@@ -7,7 +7,6 @@
 #define HW_REGISTER_BIT(number) (UINT32_C (1) << (number))
 
 typedef struct _HwCfaRow HwCfaRow;
-typedef struct _HwFrame HwFrame;
 
 /* What the code around a return address says of it. From HW_SITE_CALL on, it is believable. */
 typedef enum {
@@ -34,9 +33,9 @@ struct _HwArch {
   uint8_t pc;
   uint32_t preserved; /* the registers that a call leaves as they were */
 
-  HwSite (*classify_site) (const HwFrame *frame, uint64_t address);
+  HwSite (*classify_site) (const HwUnwindFrame *frame, uint64_t address);
   /* Infers @row from the instructions of a frame that has no unwind entry. */
-  HwGuess (*guess_row) (const HwFrame *frame, HwCfaRow *row);
+  HwGuess (*guess_row) (const HwUnwindFrame *frame, HwCfaRow *row);
 };
 
 extern const HwArch hw_arch_i386;

@@ -40,7 +40,7 @@ enum {
 
 typedef struct {
   const HwFde *fde;
-  HwCursor code;
+  HwViewCursor code;
   uint64_t location;
   HwCfaRow *row;
   HwCfaRow initial;
@@ -52,14 +52,14 @@ static int32_t
 narrow (Machine *self, uint64_t value)
 {
   if ((int64_t) value != (int32_t) value)
-    hw_cursor_fail (&self->code);
+    hw_view_cursor_fail (&self->code);
   return (int32_t) value;
 }
 
 static uint64_t
 read_factored (Machine *self, bool is_signed)
 {
-  return hw_cursor_leb128 (&self->code, is_signed) * (uint64_t) self->fde->data_factor;
+  return hw_view_cursor_leb128 (&self->code, is_signed) * (uint64_t) self->fde->data_factor;
 }
 
 static uint64_t
@@ -67,7 +67,7 @@ read_expression (Machine *self)
 {
   uint64_t distance = self->code.at - self->fde->program.at;
 
-  hw_cursor_skip (&self->code, hw_cursor_uleb (&self->code));
+  hw_view_cursor_skip (&self->code, hw_view_cursor_uleb (&self->code));
   return distance;
 }
 
@@ -90,14 +90,14 @@ static void
 read_cfa_register (Machine *self)
 {
   self->row->cfa.kind = HW_COLUMN_IN_REGISTER;
-  self->row->cfa.operand = narrow (self, hw_cursor_uleb (&self->code));
+  self->row->cfa.operand = narrow (self, hw_view_cursor_uleb (&self->code));
 }
 
 /* The instructions whose first operand is a register. */
 static void
 execute_on_column (Machine *self, uint8_t opcode)
 {
-  uint64_t number = hw_cursor_uleb (&self->code);
+  uint64_t number = hw_view_cursor_uleb (&self->code);
 
   switch (opcode) {
   case CFA_OFFSET_EXTENDED:
@@ -123,7 +123,7 @@ execute_on_column (Machine *self, uint8_t opcode)
     set_column (self, number, HW_COLUMN_SAME, 0);
     break;
   case CFA_REGISTER:
-    set_column (self, number, HW_COLUMN_IN_REGISTER, hw_cursor_uleb (&self->code));
+    set_column (self, number, HW_COLUMN_IN_REGISTER, hw_view_cursor_uleb (&self->code));
     break;
   case CFA_EXPRESSION:
     set_column (self, number, HW_COLUMN_AT_EXPRESSION, read_expression (self));
@@ -132,14 +132,14 @@ execute_on_column (Machine *self, uint8_t opcode)
     set_column (self, number, HW_COLUMN_IS_EXPRESSION, read_expression (self));
     break;
   default:
-    hw_cursor_fail (&self->code);
+    hw_view_cursor_fail (&self->code);
   }
 }
 
 static void
 execute (Machine *self, uint8_t opcode)
 {
-  HwCursor *code = &self->code;
+  HwViewCursor *code = &self->code;
   HwCfaRow *row = self->row;
 
   switch (opcode > CFA_OPERAND ? opcode & ~CFA_OPERAND : opcode) {
@@ -152,7 +152,7 @@ execute (Machine *self, uint8_t opcode)
   case CFA_ADVANCE_LOC2:
   case CFA_ADVANCE_LOC4:
     self->location +=
-        hw_cursor_unsigned (code, 1U << (opcode - CFA_ADVANCE_LOC1)) * self->fde->code_factor;
+        hw_view_cursor_unsigned (code, 1U << (opcode - CFA_ADVANCE_LOC1)) * self->fde->code_factor;
     break;
   case CFA_SET_LOC:
     self->location = hw_fde_read_address (self->fde, code);
@@ -167,17 +167,17 @@ execute (Machine *self, uint8_t opcode)
     if (self->n_remembered < MAX_REMEMBERED)
       self->remembered[self->n_remembered++] = *row;
     else
-      hw_cursor_fail (code);
+      hw_view_cursor_fail (code);
     break;
   case CFA_RESTORE_STATE:
     if (self->n_remembered > 0)
       *row = self->remembered[--self->n_remembered];
     else
-      hw_cursor_fail (code);
+      hw_view_cursor_fail (code);
     break;
   case CFA_DEF_CFA:
     read_cfa_register (self);
-    row->cfa_offset = narrow (self, hw_cursor_uleb (code));
+    row->cfa_offset = narrow (self, hw_view_cursor_uleb (code));
     break;
   case CFA_DEF_CFA_SF:
     read_cfa_register (self);
@@ -187,7 +187,7 @@ execute (Machine *self, uint8_t opcode)
     read_cfa_register (self);
     break;
   case CFA_DEF_CFA_OFFSET:
-    row->cfa_offset = narrow (self, hw_cursor_uleb (code));
+    row->cfa_offset = narrow (self, hw_view_cursor_uleb (code));
     break;
   case CFA_DEF_CFA_OFFSET_SF:
     row->cfa_offset = narrow (self, read_factored (self, true));
@@ -196,7 +196,7 @@ execute (Machine *self, uint8_t opcode)
     row->cfa = (HwCfaColumn){ narrow (self, read_expression (self)), HW_COLUMN_IS_EXPRESSION };
     break;
   case CFA_GNU_ARGS_SIZE:
-    hw_cursor_uleb (code);
+    hw_view_cursor_uleb (code);
     break;
   default:
     execute_on_column (self, opcode);
@@ -204,11 +204,11 @@ execute (Machine *self, uint8_t opcode)
 }
 
 static bool
-run (Machine *self, HwCursor code, uint64_t pc)
+run (Machine *self, HwViewCursor code, uint64_t pc)
 {
   self->code = code;
   while (self->code.at < self->code.end && self->location <= pc)
-    execute (self, hw_cursor_byte (&self->code));
+    execute (self, hw_view_cursor_byte (&self->code));
   return !self->code.failed;
 }
 
@@ -232,17 +232,19 @@ hw_cfa_row_find (HwCfaRow *self, const HwFde *fde, uint64_t pc)
 }
 
 static bool
-evaluate (HwCfaColumn column, const HwFde *fde, const HwFrame *frame, const uint64_t *cfa,
+evaluate (HwCfaColumn column, const HwFde *fde, const HwUnwindFrame *frame, const uint64_t *cfa,
           uint64_t *result)
 {
-  HwCursor cursor = hw_cursor (fde->program.view, fde->program.at + (uint64_t) column.operand);
+  HwViewCursor cursor =
+      hw_view_cursor (fde->program.view, fde->program.at + (uint64_t) column.operand);
 
-  return hw_expression_evaluate (hw_cursor_take (&cursor, hw_cursor_uleb (&cursor)), frame, cfa,
-                                 result);
+  return hw_expression_evaluate (hw_view_cursor_take (&cursor, hw_view_cursor_uleb (&cursor)),
+                                 frame, cfa, result);
 }
 
 void
-hw_restore_register (const HwFrame *frame, HwRegisters *caller, unsigned number, uint64_t address)
+hw_restore_register (const HwUnwindFrame *frame, HwRegisters *caller, unsigned number,
+                     uint64_t address)
 {
   uint64_t value;
   /* Compilers leave a rule standing after its register is popped, and a copy of a stack starts at
@@ -250,7 +252,7 @@ hw_restore_register (const HwFrame *frame, HwRegisters *caller, unsigned number,
   bool popped = frame->interrupted && number != frame->arch->pc &&
                 address < frame->registers.values[frame->arch->sp];
 
-  if (hw_frame_read_word (frame, address, &value))
+  if (hw_unwind_read_word (frame, address, &value))
     hw_registers_set (caller, number, value);
   else if (!popped)
     caller->known &= ~HW_REGISTER_BIT (number);
@@ -258,7 +260,7 @@ hw_restore_register (const HwFrame *frame, HwRegisters *caller, unsigned number,
 
 /* Finds a register's value by a rule that does not say where in memory it is. */
 static bool
-compute_column (HwCfaColumn column, unsigned number, const HwFde *fde, const HwFrame *frame,
+compute_column (HwCfaColumn column, unsigned number, const HwFde *fde, const HwUnwindFrame *frame,
                 const uint64_t *cfa, uint64_t *value)
 {
   switch (column.kind) {
@@ -277,7 +279,8 @@ compute_column (HwCfaColumn column, unsigned number, const HwFde *fde, const HwF
 }
 
 bool
-hw_cfa_row_apply (const HwCfaRow *self, const HwFde *fde, const HwFrame *frame, HwRegisters *caller)
+hw_cfa_row_apply (const HwCfaRow *self, const HwFde *fde, const HwUnwindFrame *frame,
+                  HwRegisters *caller)
 {
   const HwArch *arch = frame->arch;
   uint64_t cfa, value;

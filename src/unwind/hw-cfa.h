@@ -30,9 +30,9 @@ struct _HwCfaRow {
 bool hw_cfa_row_find (HwCfaRow *self, const HwFde *fde, uint64_t pc);
 
 /* Fails unless it finds at least the stack pointer and program counter of @caller. */
-bool hw_cfa_row_apply (const HwCfaRow *self, const HwFde *fde, const HwFrame *frame,
+bool hw_cfa_row_apply (const HwCfaRow *self, const HwFde *fde, const HwUnwindFrame *frame,
                        HwRegisters *caller);
 
 /* Restores register @number of @caller, which starts as a copy of @frame's, from @address. */
-void hw_restore_register (const HwFrame *frame, HwRegisters *caller, unsigned number,
+void hw_restore_register (const HwUnwindFrame *frame, HwRegisters *caller, unsigned number,
                           uint64_t address);

@@ -2,7 +2,7 @@
  * lays it out. An entry borrows from its module. Signal safe. */
 #pragma once
 
-#include "unwind/hw-cursor.h"
+#include "unwind/hw-view-cursor.h"
 
 /* An FDE together with its CIE. */
 typedef struct {
@@ -11,8 +11,8 @@ typedef struct {
   uint64_t code_factor;
   int64_t data_factor;
   uint64_t return_column;
-  HwCursor common_program;
-  HwCursor program;
+  HwViewCursor common_program;
+  HwViewCursor program;
   uint8_t pointer_encoding;
   uint8_t word_size;
   bool has_augmentation;
@@ -25,4 +25,4 @@ bool hw_fde_find (HwFde *self, const HwUnwindModule *module, unsigned word_size,
 bool hw_fde_find_previous (HwFde *self, const HwUnwindModule *module, const HwFde *next);
 
 /* Reads a code address in the entry's encoding. */
-uint64_t hw_fde_read_address (const HwFde *self, HwCursor *cursor);
+uint64_t hw_fde_read_address (const HwFde *self, HwViewCursor *cursor);

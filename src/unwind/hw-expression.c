@@ -53,8 +53,8 @@ enum {
 
 /* Any fault fails @code, which ends the run. */
 typedef struct {
-  const HwFrame *frame;
-  HwCursor code;
+  const HwUnwindFrame *frame;
+  HwViewCursor code;
   uint64_t start;
   uint64_t stack[MAX_DEPTH];
   unsigned depth;
@@ -63,7 +63,7 @@ typedef struct {
 static uint64_t
 fail (Evaluator *self)
 {
-  hw_cursor_fail (&self->code);
+  hw_view_cursor_fail (&self->code);
   return 0;
 }
 
@@ -123,7 +123,7 @@ push_based (Evaluator *self, uint64_t number)
 {
   uint64_t base = get_register (self, number);
 
-  push (self, base + (uint64_t) hw_cursor_sleb (&self->code));
+  push (self, base + (uint64_t) hw_view_cursor_sleb (&self->code));
 }
 
 static void
@@ -133,7 +133,7 @@ dereference (Evaluator *self, unsigned size)
   uint64_t value = 0;
 
   if (self->code.failed || size == 0 || size > sizeof value ||
-      !hw_frame_read (self->frame, address, &value, size))
+      !hw_unwind_read (self->frame, address, &value, size))
     fail (self);
   push (self, value);
 }
@@ -141,7 +141,7 @@ dereference (Evaluator *self, unsigned size)
 static void
 branch (Evaluator *self, bool taken)
 {
-  int64_t distance = hw_cursor_signed (&self->code, 2);
+  int64_t distance = hw_view_cursor_signed (&self->code, 2);
   uint64_t to = self->code.at + (uint64_t) distance;
 
   if (self->code.failed || to < self->start || to > self->code.end)
@@ -203,7 +203,7 @@ combine (Evaluator *self, uint8_t opcode)
 static void
 execute (Evaluator *self, uint8_t opcode)
 {
-  HwCursor *code = &self->code;
+  HwViewCursor *code = &self->code;
   unsigned word_size = self->frame->arch->word_size;
   unsigned size;
   uint64_t value;
@@ -216,40 +216,40 @@ execute (Evaluator *self, uint8_t opcode)
     break;
   case OP_CONST1U ... OP_CONST8S: /* unsigned and signed alternate */
     size = 1U << ((opcode - OP_CONST1U) / 2);
-    value = hw_cursor_unsigned (code, size);
+    value = hw_view_cursor_unsigned (code, size);
     push (self, opcode & 1 ? (uint64_t) hw_sign_extend (value, size * 8) : value);
     break;
   case OP_CONSTU:
   case OP_CONSTS:
-    push (self, hw_cursor_leb128 (code, opcode == OP_CONSTS));
+    push (self, hw_view_cursor_leb128 (code, opcode == OP_CONSTS));
     break;
   case OP_ADDR:
-    push (self, hw_cursor_unsigned (code, word_size));
+    push (self, hw_view_cursor_unsigned (code, word_size));
     break;
   case OP_REG0 ... OP_REG31:
     push (self, get_register (self, opcode - OP_REG0));
     break;
   case OP_REGX:
-    push (self, get_register (self, hw_cursor_uleb (code)));
+    push (self, get_register (self, hw_view_cursor_uleb (code)));
     break;
   case OP_BREG0 ... OP_BREG31:
     push_based (self, opcode - OP_BREG0);
     break;
   case OP_BREGX:
-    push_based (self, hw_cursor_uleb (code));
+    push_based (self, hw_view_cursor_uleb (code));
     break;
   case OP_DEREF:
     dereference (self, word_size);
     break;
   case OP_DEREF_SIZE:
-    dereference (self, hw_cursor_byte (code));
+    dereference (self, hw_view_cursor_byte (code));
     break;
   case OP_DUP:
   case OP_OVER:
     push (self, peek (self, opcode == OP_OVER));
     break;
   case OP_PICK:
-    push (self, peek (self, hw_cursor_byte (code)));
+    push (self, peek (self, hw_view_cursor_byte (code)));
     break;
   case OP_DROP:
     pop (self);
@@ -272,7 +272,7 @@ execute (Evaluator *self, uint8_t opcode)
     break;
   case OP_PLUS_UCONST:
     value = pop (self);
-    push (self, value + hw_cursor_uleb (code));
+    push (self, value + hw_view_cursor_uleb (code));
     break;
   case OP_SKIP:
     branch (self, true);
@@ -286,7 +286,7 @@ execute (Evaluator *self, uint8_t opcode)
 }
 
 bool
-hw_expression_evaluate (HwCursor code, const HwFrame *frame, const uint64_t *initial,
+hw_expression_evaluate (HwViewCursor code, const HwUnwindFrame *frame, const uint64_t *initial,
                         uint64_t *result)
 {
   Evaluator self = { .frame = frame, .code = code, .start = code.at };
@@ -296,7 +296,7 @@ hw_expression_evaluate (HwCursor code, const HwFrame *frame, const uint64_t *ini
   for (unsigned step = 0; self.code.at < self.code.end; step++) {
     if (step == MAX_STEPS)
       return false;
-    execute (&self, hw_cursor_byte (&self.code));
+    execute (&self, hw_view_cursor_byte (&self.code));
   }
   *result = pop (&self);
   return !self.code.failed;

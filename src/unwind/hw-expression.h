@@ -5,5 +5,5 @@
 #include "unwind/hw-frame.h"
 
 /* @initial, unless NULL, is pushed first. Fails on what is malformed, unknown or endless. */
-bool hw_expression_evaluate (HwCursor code, const HwFrame *frame, const uint64_t *initial,
+bool hw_expression_evaluate (HwViewCursor code, const HwUnwindFrame *frame, const uint64_t *initial,
                              uint64_t *result);

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "unwind/hw-arch.h"
-#include "unwind/hw-cursor.h"
+#include "unwind/hw-view-cursor.h"
 
-struct _HwFrame {
+struct _HwUnwindFrame {
   const HwArch *arch;
   const HwUnwindTarget *target;
   const HwUnwindModule *module; /* NULL in a JIT's code */
@@ -30,7 +30,7 @@ hw_registers_set (HwRegisters *self, unsigned number, uint64_t value)
 }
 
 static inline bool
-hw_frame_read (const HwFrame *self, uint64_t address, void *bytes, size_t size)
+hw_unwind_read (const HwUnwindFrame *self, uint64_t address, void *bytes, size_t size)
 {
   const HwUnwindTarget *target = self->target;
 
@@ -59,7 +59,7 @@ hw_load_word (const uint8_t *bytes, unsigned word_size)
 }
 
 static inline bool
-hw_frame_read_word (const HwFrame *self, uint64_t address, uint64_t *value)
+hw_unwind_read_word (const HwUnwindFrame *self, uint64_t address, uint64_t *value)
 {
   unsigned size = self->arch->word_size;
 
@@ -68,5 +68,5 @@ hw_frame_read_word (const HwFrame *self, uint64_t address, uint64_t *value)
     return true;
   }
   *value = 0;
-  return hw_frame_read (self, address, value, size);
+  return hw_unwind_read (self, address, value, size);
 }

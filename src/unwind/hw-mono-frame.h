@@ -19,12 +19,12 @@ typedef struct {
 HwMonoFrame hw_mono_frame_read (const uint8_t *code, size_t size);
 
 /* Fills @caller for @frame, which is in the code at @start. Fails if the stack cannot be read. */
-bool hw_mono_frame_leave (const HwMonoFrame *self, uintptr_t start, const HwFrame *frame,
+bool hw_mono_frame_leave (const HwMonoFrame *self, uintptr_t start, const HwUnwindFrame *frame,
                           HwRegisters *caller);
 
 /* Mono turns a fault into a call from the faulting instruction, with the stack pointer moved. If
  * @frame is such a caller, gives it the registers that it had, and marks it as interrupted. */
-void hw_mono_frame_undo_fault (HwFrame *frame);
+void hw_mono_frame_undo_fault (HwUnwindFrame *frame);
 
 #define HW_MONO_CALL_SIZE 5
 

@@ -53,7 +53,7 @@ hw_rule_set_row (HwRule *self, const HwArch *arch, const HwCfaRow *row)
 }
 
 void
-hw_rule_compile (HwRule *self, const HwFrame *frame, uint64_t pc)
+hw_rule_compile (HwRule *self, const HwUnwindFrame *frame, uint64_t pc)
 {
   HwFde fde;
   HwCfaRow row;

@@ -38,14 +38,14 @@ struct _HwUnwindCache {
 };
 
 /* Makes the rule for @pc, which lies in @frame's module if it has one. */
-void hw_rule_compile (HwRule *self, const HwFrame *frame, uint64_t pc);
+void hw_rule_compile (HwRule *self, const HwUnwindFrame *frame, uint64_t pc);
 
 /* Sets the fields for a plain frame, or fails if they cannot express @row. */
 bool hw_rule_set_row (HwRule *self, const HwArch *arch, const HwCfaRow *row);
 
 /* The rule belongs to the cache, and lasts until the next lookup. */
 static inline HwRule *
-hw_rule_lookup (HwUnwindCache *cache, const HwFrame *frame, HwFrameWord key, uint64_t pc)
+hw_rule_lookup (HwUnwindCache *cache, const HwUnwindFrame *frame, HwFrameWord key, uint64_t pc)
 {
   HwRule *set = cache->sets[key * UINT64_C (0x9e3779b97f4a7c15) >> (64 - HW_RULE_SET_BITS)];
 

@@ -24,7 +24,7 @@ typedef enum {
 } Step;
 
 typedef struct {
-  HwFrame frame;
+  HwUnwindFrame frame;
   HwUnwindCache *cache;
   const HwUnwindModule *recent[N_RECENT_MODULES];
   unsigned n_found;
@@ -68,7 +68,7 @@ find_rule (Walk *self, uint64_t pc)
 /* Reading code can cost a system call, so the answer is kept. A refusal is not: a JIT may yet
  * write a call there. */
 static HwSite
-find_site (const HwFrame *frame, HwRule *rule, uint64_t return_address)
+find_site (const HwUnwindFrame *frame, HwRule *rule, uint64_t return_address)
 {
   HwSite site = rule->site;
 
@@ -81,7 +81,7 @@ find_site (const HwFrame *frame, HwRule *rule, uint64_t return_address)
 }
 
 static bool
-is_at_stack_top (const HwFrame *frame, uint64_t reach)
+is_at_stack_top (const HwUnwindFrame *frame, uint64_t reach)
 {
   const HwUnwindView *stack = &frame->target->stack;
   uint64_t sp = frame->registers.values[frame->arch->sp];
@@ -93,7 +93,7 @@ is_at_stack_top (const HwFrame *frame, uint64_t reach)
 static bool
 move_to (Walk *self, const HwRegisters *caller, bool may_switch)
 {
-  HwFrame *frame = &self->frame;
+  HwUnwindFrame *frame = &self->frame;
   const HwUnwindView *stack = &frame->target->stack;
   uint64_t from = frame->registers.values[frame->arch->sp];
   uint64_t to = caller->values[frame->arch->sp];
@@ -110,7 +110,7 @@ move_to (Walk *self, const HwRegisters *caller, bool may_switch)
 static COLD Step
 step_general (Walk *self, uint64_t pc)
 {
-  HwFrame *frame = &self->frame;
+  HwUnwindFrame *frame = &self->frame;
   HwRegisters caller;
   HwCfaRow row;
   HwFde fde;
@@ -127,7 +127,7 @@ step_general (Walk *self, uint64_t pc)
 static COLD Step
 step_plain_slowly (Walk *self, const HwRule *rule, uint64_t cfa)
 {
-  HwFrame *frame = &self->frame;
+  HwUnwindFrame *frame = &self->frame;
   const HwArch *arch = frame->arch;
   HwRegisters caller = frame->registers;
   uint64_t word_size = arch->word_size;
@@ -175,7 +175,7 @@ step_plain (Walk *self, const HwRule *rule, const HwArch *arch)
 
 /* Where such code saved the other registers is unknown, so they are lost. */
 static Step
-step_frame_pointer (HwFrame *frame)
+step_frame_pointer (HwUnwindFrame *frame)
 {
   const HwArch *arch = frame->arch;
   HwRegisters *registers = &frame->registers;
@@ -188,7 +188,8 @@ step_frame_pointer (HwFrame *frame)
   if (fp == 0)
     return is_at_stack_top (frame, NULL_FP_REACH) ? STEP_ROOT : STEP_FAILED;
   if (fp < sp || (fp & (word_size - 1)) != 0 || fp + 2 * word_size < fp ||
-      !hw_frame_read_word (frame, fp, &next_fp) || !hw_frame_read_word (frame, fp + word_size, &pc))
+      !hw_unwind_read_word (frame, fp, &next_fp) ||
+      !hw_unwind_read_word (frame, fp + word_size, &pc))
     return STEP_FAILED;
 
   registers->known = 0;
@@ -202,7 +203,7 @@ step_frame_pointer (HwFrame *frame)
  * is a copy of the old frame's, and its return address a leftover that points into the old code.
  * This moves on to the real caller, whose address lies beside the original link. */
 static COLD bool
-skip_replaced_frame (HwFrame *frame)
+skip_replaced_frame (HwUnwindFrame *frame)
 {
   const HwArch *arch = frame->arch;
   uint64_t sp = frame->registers.values[arch->sp];
@@ -211,9 +212,9 @@ skip_replaced_frame (HwFrame *frame)
   if (!hw_registers_get (&frame->registers, arch->fp, &link))
     return false;
   for (uint64_t at = sp; at < link && at - sp < MAX_REPLACED_FRAME; at += arch->word_size) {
-    if (!hw_frame_read_word (frame, at, &word))
+    if (!hw_unwind_read_word (frame, at, &word))
       return false;
-    if (word == link && hw_frame_read_word (frame, at + arch->word_size, &address) &&
+    if (word == link && hw_unwind_read_word (frame, at + arch->word_size, &address) &&
         arch->classify_site (frame, address) >= HW_SITE_CALL) {
       hw_registers_set (&frame->registers, arch->fp, at);
       return step_frame_pointer (frame) == STEP_BY_GUESS;
@@ -227,7 +228,7 @@ skip_replaced_frame (HwFrame *frame)
 static COLD Step
 step_without_entry (Walk *self, HwRule *cached, HwSite site)
 {
-  HwFrame *frame = &self->frame;
+  HwUnwindFrame *frame = &self->frame;
   const HwArch *arch = frame->arch;
   HwRule fresh = { 0 };
   /* A guess for an interrupted frame depends on its registers, and a JIT may rewrite its code. */
@@ -260,7 +261,7 @@ hw_unwind_walk (HwUnwindCache *cache, const HwUnwindTarget *target, const HwRegi
   const HwArch arch = target->arch ? *target->arch : hw_arch_native;
   const uint32_t needed = HW_REGISTER_BIT (arch.sp) | HW_REGISTER_BIT (arch.pc);
   Walk self = { { &arch, target, NULL, *registers, true }, cache };
-  HwFrame *frame = &self.frame;
+  HwUnwindFrame *frame = &self.frame;
   Step step = STEP_BY_TABLE;
   HwRule *rule = NULL;
   uint64_t last_pc = 0;

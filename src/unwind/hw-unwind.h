@@ -37,12 +37,11 @@ typedef struct {
 } HwUnwindModule;
 
 typedef struct _HwArch HwArch;
-/* Not by its short name, which the model also has. */
-struct _HwFrame;
+typedef struct _HwUnwindFrame HwUnwindFrame;
 
 /* Lets a runtime describe code that has no unwind entry. If it knows @pc, it names it in @word and
  * fills @caller, whose registers it may all leave unknown. It may correct @frame in any case. */
-typedef bool (*HwUnwindRuntime) (struct _HwFrame *frame, uint64_t pc, HwFrameWord *word,
+typedef bool (*HwUnwindRuntime) (HwUnwindFrame *frame, uint64_t pc, HwFrameWord *word,
                                  HwRegisters *caller);
 
 typedef struct {

@@ -3,8 +3,8 @@
 
 #include "wire/hw-alloc-area.h"
 #include "wire/hw-records.h"
-#include "wire/hw-roll.h"
 #include "wire/hw-shared.h"
+#include "wire/hw-unrecorded-log.h"
 
 /* Padding is the only thing that can differ, and it would move what comes after. */
 #define ASSERT_AT(type, member, offset)                                                            \
@@ -25,8 +25,8 @@ ASSERT_AT (HwModuleRecord, path, 104);
 ASSERT_SIZE (HwThreadRecord, 32);
 ASSERT_AT (HwSampleRecord, frames, 56);
 
-ASSERT_AT (HwRoll, home, 8);
-ASSERT_SIZE (HwRollEntry, 48);
+ASSERT_AT (HwUnrecordedLog, inodes, 8);
+ASSERT_SIZE (HwUnrecordedEntry, 48);
 
 ASSERT_SIZE (HwAllocHeader, 128);
 ASSERT_AT (HwAllocHeader, live, 64);

@@ -3,7 +3,7 @@
  *
  * An agent gets it by connecting to the abstract socket named in its environment. The supervisor
  * answers with one byte, which is an HwObstacle, and unless there is one with a size-sealed memfd
- * and the roll. The layout is the same for every word size. */
+ * and the log of unrecorded processes. The layout is the same for every word size. */
 #pragma once
 
 #include "wire/hw-ring.h"

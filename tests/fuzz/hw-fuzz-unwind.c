@@ -106,8 +106,8 @@ hw_fuzz_run_unwind (const char *name, const guint8 *data, gsize size)
     if (target.arch == &hw_arch_x86_64 && i % 3 == 0)
       measure_frame (&target, BASE + offset, BASE + size);
     /* Few entries have an expression, so these bytes are taken for one too. */
-    hw_expression_evaluate (hw_cursor (&memory.module.tables, BASE + offset),
-                            &(HwFrame){ target.arch, &target, &memory.module, registers },
+    hw_expression_evaluate (hw_view_cursor (&memory.module.tables, BASE + offset),
+                            &(HwUnwindFrame){ target.arch, &target, &memory.module, registers },
                             &(uint64_t){ STACK }, &frames[0]);
   }
   return most > 1;

@@ -39,7 +39,7 @@ test_tables (void)
   int first = (int) (module.eh_frame_hdr - module.tables.start);
   uint8_t *bytes = guarded_copy (original, size);
   HwUnwindTarget target = { { 0x10000, 0x10000 + size, bytes } };
-  HwFrame frame = { &hw_arch_native, &target, &module, { .known = UINT32_MAX }, true };
+  HwUnwindFrame frame = { &hw_arch_native, &target, &module, { .known = UINT32_MAX }, true };
   unsigned n_applied = 0;
   unsigned n_refused = 0;
 
@@ -76,11 +76,11 @@ evaluate (const void *bytes, size_t size, uint64_t *result)
 {
   static const uint64_t words[] = { 0x1122334455667788, 42 };
   HwUnwindTarget target = { { 0x1000, 0x1000 + sizeof words, (const uint8_t *) words } };
-  HwFrame frame = { &hw_arch_native, &target };
+  HwUnwindFrame frame = { &hw_arch_native, &target };
   HwUnwindView view = { 0, size, bytes };
 
   hw_registers_set (&frame.registers, RSP, 0x1000);
-  return hw_expression_evaluate (hw_cursor (&view, 0), &frame, NULL, result);
+  return hw_expression_evaluate (hw_view_cursor (&view, 0), &frame, NULL, result);
 }
 
 static void

@@ -1,6 +1,6 @@
 #include "agent/alloc/hw-allocator.h"
 
-#include "agent/alloc/hw-ledger.h"
+#include "agent/alloc/hw-alloc-tracker.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -151,13 +151,13 @@ hw_allocator_find_libc (HwAllocator *libc)
 __attribute__ ((constructor)) static void
 check_allocator (void)
 {
-  HwLedger *ledger = hw_ledger_get (hw_link_get ());
+  HwAllocTracker *tracker = hw_alloc_tracker_get (hw_link_get ());
 
   hw_allocator_get ();
-  if (ledger == NULL)
+  if (tracker == NULL)
     return;
   if (is_bypassed ()) {
-    hw_ledger_set_flag (ledger, HW_ALLOC_OWN_ALLOCATOR);
+    hw_alloc_tracker_set_flag (tracker, HW_ALLOC_OWN_ALLOCATOR);
     return;
   }
 

@@ -1,6 +1,6 @@
 #include "agent/alloc/hw-fingerprint.h"
 
-#include "agent/alloc/hw-table.h"
+#include "agent/alloc/hw-word-map.h"
 #include "agent/core/hw-arch.h"
 #include "unwind/hw-rule.h"
 
@@ -31,7 +31,7 @@ typedef union {
 } Step;
 
 static _Alignas(HW_PAGE_SIZE) uint64_t steps[N_SETS][2];
-static uint32_t era;
+static uint32_t generation;
 static HwLayoutFinder find_runtime_layout;
 
 void
@@ -77,7 +77,7 @@ learn_step (HwWalker *walker, const HwLink *link, uintptr_t address)
   HwLayoutFinder find_layout = __atomic_load_n (&find_runtime_layout, __ATOMIC_ACQUIRE);
   uint64_t *set = steps[address % N_SETS];
   HwUnwindTarget target = { 0 };
-  HwFrame frame = { .arch = &hw_arch_native, .target = &target };
+  HwUnwindFrame frame = { .arch = &hw_arch_native, .target = &target };
   HwRule rule = { .kind = HW_RULE_NO_ENTRY };
   bool log_full = false;
   HwLayout layout;
@@ -175,11 +175,11 @@ hw_fingerprint_forget_code (void)
     for (size_t i = 0; i < 2 * N_SETS; i++)
       __atomic_store_n (&steps[i / 2][i % 2], 0, __ATOMIC_RELAXED);
   }
-  __atomic_fetch_add (&era, 1, __ATOMIC_RELEASE);
+  __atomic_fetch_add (&generation, 1, __ATOMIC_RELEASE);
 }
 
 uint32_t
-hw_fingerprint_get_era (void)
+hw_fingerprint_get_generation (void)
 {
-  return __atomic_load_n (&era, __ATOMIC_ACQUIRE);
+  return __atomic_load_n (&generation, __ATOMIC_ACQUIRE);
 }

@@ -40,4 +40,4 @@ uint64_t hw_fingerprint_trace (HwWalker *walker, const HwLink *link, const HwCal
 void hw_fingerprint_forget_code (void);
 
 /* Fingerprints can be compared only while this stays the same. */
-uint32_t hw_fingerprint_get_era (void);
+uint32_t hw_fingerprint_get_generation (void);

@@ -1,7 +1,7 @@
 #include "agent/alloc/hw-objects.h"
 
+#include "agent/alloc/hw-alloc-counter.h"
 #include "agent/alloc/hw-blocks.h"
-#include "agent/alloc/hw-count.h"
 
 /* Both runtimes pad an object to this, and leave that out of the size they give. */
 #define OBJECT_ALIGNMENT 8
@@ -23,14 +23,14 @@ static uint32_t n_unloads;
 bool
 hw_objects_start (const HwObjectRuntime *new_runtime)
 {
-  HwLedger *ledger = hw_ledger_get (hw_link_get ());
+  HwAllocTracker *tracker = hw_alloc_tracker_get (hw_link_get ());
 
-  if (ledger == NULL || runtime != NULL)
+  if (tracker == NULL || runtime != NULL)
     return false;
 
   runtime = new_runtime;
   hw_blocks_stop ();
-  hw_ledger_set_flag (ledger, HW_ALLOC_MANAGED);
+  hw_alloc_tracker_set_flag (tracker, HW_ALLOC_MANAGED);
   hw_fingerprint_set_runtime (runtime->find_layout);
   return true;
 }
@@ -75,12 +75,12 @@ hw_object_stack_add (HwObjectStack *self, HwFrameWord word, uintptr_t place)
 }
 
 static uint32_t
-find_site (const HwCount *count, uint32_t type, const HwCallFrame *frame)
+find_site (const HwAllocCounter *count, uint32_t type, const HwCallFrame *frame)
 {
   HwAllocThread *state = count->state;
   uint64_t fingerprint = hw_fingerprint_trace (&state->walker, count->link, frame, state->trace);
   uint64_t known_as = fingerprint != 0 ? hw_hash_add (fingerprint, type) : 0;
-  uint32_t site = hw_count_recall (count, known_as);
+  uint32_t site = hw_alloc_counter_recall (count, known_as);
   HwObjectStack stack;
   HwSiteKey key;
 
@@ -98,23 +98,25 @@ find_site (const HwCount *count, uint32_t type, const HwCallFrame *frame)
     .is_covered = true,
   };
   key = (HwSiteKey){ .type = type, .is_managed = true };
-  key.era = __atomic_load_n (&n_unloads, __ATOMIC_RELAXED);
+  key.generation = __atomic_load_n (&n_unloads, __ATOMIC_RELAXED);
   key.complete = runtime->walk (&stack);
   key.n_frames = stack.n_frames;
-  return hw_count_intern_site (count, &key, stack.is_covered && key.complete ? known_as : 0);
+  return hw_alloc_counter_intern_site (count, &key,
+                                       stack.is_covered && key.complete ? known_as : 0);
 }
 
 void
 hw_objects_count (uint32_t type, size_t size)
 {
   HwWeight weight;
-  HwCount count;
+  HwAllocCounter count;
 
-  if (!hw_count_begin (&count))
+  if (!hw_alloc_counter_begin (&count))
     return;
 
-  weight = hw_count_weigh (&count, (size + OBJECT_ALIGNMENT - 1) & -(size_t) OBJECT_ALIGNMENT);
+  weight =
+      hw_alloc_counter_weigh (&count, (size + OBJECT_ALIGNMENT - 1) & -(size_t) OBJECT_ALIGNMENT);
   if (weight.count > 0)
-    hw_ledger_add_object (count.ledger, find_site (&count, type, HW_THIS_FRAME), weight);
-  hw_count_end (&count);
+    hw_alloc_tracker_add_object (count.tracker, find_site (&count, type, HW_THIS_FRAME), weight);
+  hw_alloc_counter_end (&count);
 }

@@ -3,7 +3,7 @@
 #include "agent/attach/hw-adopted.h"
 
 #include "agent/attach/hw-holds.h"
-#include "agent/attach/hw-strays.h"
+#include "agent/attach/hw-unnamed-code.h"
 #include "agent/core/hw-sampler.h"
 #include "agent/core/hw-signal.h"
 #include "wire/hw-digits.h"
@@ -19,32 +19,32 @@
 
 /* The kernel's PID_MAX_LIMIT. Only the pages that are used take memory. */
 #define MAX_TID (1u << 22)
-#define TABLE_SIZE (MAX_TID * sizeof (HwThread *))
+#define TABLE_SIZE (MAX_TID * sizeof (HwThreadState *))
 #define MAX_STACK ((uintptr_t) 256 * 1024 * 1024)
 
 typedef struct {
   HwClockKind kind;
   const ucontext_t *context;
-  HwThread *thread;
+  HwThreadState *thread;
 } Tick;
 
 extern void *__libc_stack_end; /* NOLINT(bugprone-reserved-identifier): glibc's */
 
 const char hw_adopted_version[] = HW_VERSION;
 
-static HwThread **by_tid;
+static HwThreadState **by_tid;
 static bool is_sampling;
 static unsigned n_ticking;
 
 /* Guards the rest, and changes to the table. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static HwThread *adopted;
+static HwThreadState *adopted;
 static size_t n_adopted;
 static bool has_listed;
 /* The process's CPU time from before the attach that belongs to no thread we know. */
 static uint64_t forgotten_cpu;
 
-static HwThread *
+static HwThreadState *
 find_own_thread (void)
 {
   return __atomic_load_n (&by_tid[hw_syscall (SYS_gettid) % MAX_TID], __ATOMIC_ACQUIRE);
@@ -53,7 +53,7 @@ find_own_thread (void)
 /* Nobody has said where the stack ends. It is what can be read from the thread's descriptor down to
  * its guard page, and is explored only as far as it is used. */
 static void
-explore_stack (HwThread *thread, uintptr_t pointer)
+explore_stack (HwThreadState *thread, uintptr_t pointer)
 {
   HwWalker *walker = &thread->walker;
 
@@ -104,10 +104,10 @@ hw_adopted_begin (void)
   if (!hw_signal_is_borrowed ()) {
     hw_modules_init ();
     hw_thread_set_finder (find_own_thread);
-    hw_walker_set_observer (hw_strays_note);
+    hw_walker_set_observer (hw_unnamed_code_note);
     hw_signal_avoid_alternate_stack ();
   }
-  hw_strays_forget ();
+  hw_unnamed_code_forget ();
   hw_signal_init (on_tick);
   has_listed = false;
   forgotten_cpu = 0;
@@ -137,7 +137,7 @@ adopt (const HwLink *link, uint32_t tid)
 {
   bool is_first = tid == (uint32_t) getpid ();
   char name[HW_THREAD_NAME_SIZE] = { 0 };
-  HwThread *thread;
+  HwThreadState *thread;
 
   if (tid == 0 || tid >= MAX_TID || by_tid[tid] != NULL ||
       (!is_first && (link->settings.flags & HW_SETTING_THREADS) == 0))
@@ -184,8 +184,8 @@ hw_adopted_add (uint32_t tid)
 static void
 drop_ended (const HwLink *link)
 {
-  for (HwThread **place = &adopted; *place != NULL;) {
-    HwThread *thread = *place;
+  for (HwThreadState **place = &adopted; *place != NULL;) {
+    HwThreadState *thread = *place;
 
     if (hw_thread_exists (thread->tid)) {
       place = &thread->next_adopted;

@@ -7,7 +7,7 @@
 
 #include "agent/attach/hw-adopted.h"
 #include "agent/attach/hw-holds.h"
-#include "agent/attach/hw-strays.h"
+#include "agent/attach/hw-unnamed-code.h"
 #include "agent/core/hw-thread.h"
 #include "agent/coreclr/hw-clr-code.h"
 #include "agent/coreclr/hw-clr-profiler.h"
@@ -55,11 +55,11 @@ name_address (uintptr_t address)
  * Once the recording is over, that call still waits for the naming under way, and no more begins.
  */
 static void
-name_strays (void)
+name_pending (void)
 {
   pthread_mutex_lock (&naming);
   if (hw_clr_enter ()) {
-    hw_strays_take (name_address);
+    hw_unnamed_code_take (name_address);
     hw_clr_leave ();
   }
   pthread_mutex_unlock (&naming);
@@ -132,14 +132,14 @@ run_keeper (void *unused)
     uint64_t now = hw_read_clock (CLOCK_MONOTONIC);
     const HwLink *link = hw_link_get ();
 
-    name_strays ();
+    name_pending ();
     if (now >= next_update) {
       next_update = now + UPDATE_INTERVAL + hw_adopted_update () * INTERVAL_PER_THREAD;
       if (link != NULL && has_gone (link->supervisor))
         hw_link_stop ();
     }
     hw_clr_leave ();
-    hw_strays_wait (UPDATE_INTERVAL);
+    hw_unnamed_code_wait (UPDATE_INTERVAL);
   }
 
   /* A process that is exiting is left as it is. */
@@ -203,21 +203,21 @@ on_exception_thrown (HwClrObject *self, HwClrId object)
 static HwClrResult
 on_assembly_unloading (HwClrObject *self, HwClrId assembly)
 {
-  name_strays ();
+  name_pending ();
   return pass_on[ASSEMBLY_UNLOAD_STARTED](self, assembly);
 }
 
 static HwClrResult
 on_module_unloading (HwClrObject *self, HwClrId module)
 {
-  name_strays ();
+  name_pending ();
   return pass_on[MODULE_UNLOAD_STARTED](self, module);
 }
 
 static HwClrResult
 on_dynamic_method_unloading (HwClrObject *self, HwClrId function)
 {
-  name_strays ();
+  name_pending ();
   return pass_on[DYNAMIC_METHOD_UNLOADED](self, function);
 }
 

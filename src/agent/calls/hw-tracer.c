@@ -90,7 +90,7 @@ free_tracers (HwTracer *self)
 static HwTracer *
 new_tracer (void)
 {
-  const HwThread *thread = hw_thread_get ();
+  const HwThreadState *thread = hw_thread_get ();
   HwTracer *self = map_private (sizeof *self);
   HwShadowStack *shadow = self != NULL ? map_shadow () : NULL;
 
@@ -110,7 +110,7 @@ new_tracer (void)
 HwFrameWord
 hw_tracer_resolve_slowly (HwTracer *self, uintptr_t address)
 {
-  HwCodeRange range;
+  HwModuleSpan range;
   size_t row = 0;
 
   while (row < HW_N_CODE_RANGES - 1 && address - self->ranges[row].start >= self->ranges[row].size)
@@ -125,10 +125,10 @@ hw_tracer_resolve_slowly (HwTracer *self, uintptr_t address)
 
     if (module == NULL)
       return log_full ? HW_CALL_WORD_FULL : hw_frame_word (0, address);
-    range = (HwCodeRange){ module->start, module->end - module->start,
-                           hw_frame_word (module->id, 0) - module->bias };
+    range = (HwModuleSpan){ module->start, module->end - module->start,
+                            hw_frame_word (module->id, 0) - module->bias };
     if (hw_modules_is_agent (module->id))
-      range = (HwCodeRange){ address, 1, HW_CALL_WORD_PROBE - address };
+      range = (HwModuleSpan){ address, 1, HW_CALL_WORD_PROBE - address };
   }
 
   for (; row > 0; row--) {

@@ -37,7 +37,7 @@ typedef struct {
   uintptr_t start;
   uintptr_t size;
   uint64_t shift; /* from an address to its frame word */
-} HwCodeRange;
+} HwModuleSpan;
 
 typedef struct _HwTracer HwTracer;
 
@@ -54,7 +54,7 @@ struct _HwTracer {
   uintptr_t stack_low; /* the thread's own */
   uintptr_t stack_size;
   stack_t alternate_stack;
-  HwCodeRange ranges[HW_N_CODE_RANGES]; /* the latest first */
+  HwModuleSpan ranges[HW_N_CODE_RANGES]; /* the latest first */
 
   HwShadowStack *shadow;
   HwShadowStack *spare;

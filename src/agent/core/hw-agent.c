@@ -16,7 +16,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
-/* The socket, the shared memory and the roll. */
+/* The socket, the shared memory and the log of unrecorded processes. */
 #define N_DESCRIPTORS 3
 
 static const char *socket_name;
@@ -52,17 +52,17 @@ open_link (void)
 }
 
 static void
-enroll (HwObstacle obstacle, uint64_t cpu)
+log_unrecorded (HwObstacle obstacle, uint64_t cpu)
 {
-  HwRollEntry entry = { .cpu = cpu, .obstacle = obstacle };
+  HwUnrecordedEntry entry = { .cpu = cpu, .obstacle = obstacle };
 
-  if (obstacle == HW_OBSTACLE_NONE || !hw_link_roll_is_open ())
+  if (obstacle == HW_OBSTACLE_NONE || !hw_link_can_log_unrecorded ())
     return;
 
   entry.time = hw_read_clock (CLOCK_MONOTONIC);
   entry.pid = hw_syscall (SYS_getpid);
   hw_syscall (SYS_prctl, PR_GET_NAME, entry.name);
-  hw_link_enroll (&entry);
+  hw_link_log_unrecorded (&entry);
 }
 
 /* Returns NULL if this process is not to be recorded, or cannot be. */
@@ -76,12 +76,12 @@ join (bool knows_filters)
       return hw_link_get ();
     obstacle = hw_child_is_cut_off () ? HW_OBSTACLE_NETWORK : hw_link_get_obstacle ();
   }
-  enroll (obstacle, 0);
+  log_unrecorded (obstacle, 0);
   return NULL;
 }
 
 static void
-begin (HwThread *thread, uintptr_t stack_high)
+begin (HwThreadState *thread, uintptr_t stack_high)
 {
   HwSignalMask mask = hw_change_mask (SIG_BLOCK, HW_ALL_SIGNALS);
   const HwLink *link = hw_link_get ();
@@ -99,7 +99,7 @@ begin (HwThread *thread, uintptr_t stack_high)
 static void
 on_thread_exit (void *data)
 {
-  HwThread *thread = data;
+  HwThreadState *thread = data;
   HwSignalMask mask;
 
   /* Waits for the later rounds, so that the target's own destructors are sampled. The very last is
@@ -123,7 +123,7 @@ on_fork_child (void)
 {
   int saved_errno = errno;
   HwSignalMask mask = hw_change_mask (SIG_BLOCK, HW_ALL_SIGNALS);
-  HwThread *thread = hw_thread_get ();
+  HwThreadState *thread = hw_thread_get ();
   const HwLink *link;
 
   hw_footprint_restore_limit ();
@@ -167,7 +167,7 @@ start_agent (int argc, char **argv, char **environment)
   int saved_errno = errno;
   unsigned n_filters = 0;
   const HwLink *link = NULL;
-  HwThread *thread = NULL;
+  HwThreadState *thread = NULL;
 
   socket_name = hw_environment_init (environment, &n_filters);
   if (socket_name != NULL)
@@ -202,22 +202,22 @@ hw_agent_give_up (HwObstacle obstacle)
 
   /* The other threads would only stop their own at the next sample, when that may be forbidden. */
   mask = hw_change_mask (SIG_BLOCK, HW_ALL_SIGNALS);
-  for (HwThread *thread = hw_thread_get_all (); thread != NULL; thread = thread->next) {
+  for (HwThreadState *thread = hw_thread_get_all (); thread != NULL; thread = thread->next) {
     if (thread->in_use && thread->tid != 0)
       hw_clocks_stop (&thread->clocks);
   }
-  enroll (obstacle, hw_read_clock (CLOCK_PROCESS_CPUTIME_ID));
+  log_unrecorded (obstacle, hw_read_clock (CLOCK_PROCESS_CPUTIME_ID));
   hw_link_stop ();
   /* That lets go of the memory. */
   hw_link_get ();
   hw_change_mask (SIG_SETMASK, mask);
 }
 
-HwThread *
+HwThreadState *
 hw_agent_prepare_thread (size_t stack_size)
 {
   const HwLink *link = hw_link_get ();
-  HwThread *thread = NULL;
+  HwThreadState *thread = NULL;
 
   if (link != NULL && hw_signal_is_borrowed () && (link->settings.flags & HW_SETTING_THREADS) != 0)
     thread = hw_thread_acquire (link);
@@ -227,7 +227,7 @@ hw_agent_prepare_thread (size_t stack_size)
 }
 
 void
-hw_agent_begin_thread (HwThread *thread)
+hw_agent_begin_thread (HwThreadState *thread)
 {
   begin (thread, (uintptr_t) pthread_self ());
 }
@@ -236,7 +236,7 @@ void
 hw_agent_note_exit (void)
 {
   const HwLink *link = hw_link_get ();
-  HwThread *thread = hw_thread_get ();
+  HwThreadState *thread = hw_thread_get ();
   HwSignalMask mask;
 
   if (link == NULL || !hw_signal_in_own_process ())

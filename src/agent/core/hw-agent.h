@@ -4,10 +4,10 @@
 #include "agent/core/hw-thread.h"
 
 /* Returns state for a thread that is about to be created, or NULL if it is not to be sampled. */
-HwThread *hw_agent_prepare_thread (size_t stack_size);
+HwThreadState *hw_agent_prepare_thread (size_t stack_size);
 
 /* Starts sampling the calling thread, until it ends. */
-void hw_agent_begin_thread (HwThread *thread);
+void hw_agent_begin_thread (HwThreadState *thread);
 
 /* Stops recording this process, and tells the recorder why. Safe in a signal handler. */
 void hw_agent_give_up (HwObstacle obstacle);

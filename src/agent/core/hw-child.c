@@ -163,7 +163,7 @@ search (const char *name, bool *is_found)
 bool
 hw_child_is_cut_off (void)
 {
-  uint64_t theirs = hw_link_get_home ()->network;
+  uint64_t theirs = hw_link_get_supervisor_inodes ()->network;
   uint64_t ours = theirs != 0 ? get_inode ("/proc/thread-self/ns/net") : 0;
 
   return ours != 0 && ours != theirs;
@@ -182,7 +182,7 @@ judge_surroundings (void)
 }
 
 static void
-set_name (HwRollEntry *entry, const char *file)
+set_name (HwUnrecordedEntry *entry, const char *file)
 {
   const char *name = hw_prefix_skip_folders (file);
 
@@ -221,16 +221,17 @@ hw_child_foresee (int folder, const char *file, bool searches, char *const *envi
   }
 
   /* Among another system's files, the C library may be too old to start with the agent at all. */
-  if (obstacle == HW_OBSTACLE_NONE && hw_link_roll_is_open () &&
+  if (obstacle == HW_OBSTACLE_NONE && hw_link_can_log_unrecorded () &&
       hw_environment_measure (environment, HW_EDIT_ADD) > 0) {
-    if (get_inode (HW_SYSTEM_LOADER) == hw_link_get_home ()->loader)
+    if (get_inode (HW_SYSTEM_LOADER) == hw_link_get_supervisor_inodes ()->loader)
       self.edit = HW_EDIT_ADD;
     else
       obstacle = HW_OBSTACLE_FILES;
   }
 
-  if (obstacle != HW_OBSTACLE_NONE && self.is_found && hw_link_roll_is_open ()) {
-    self.entry = (HwRollEntry){ .time = hw_read_clock (CLOCK_MONOTONIC), .obstacle = obstacle };
+  if (obstacle != HW_OBSTACLE_NONE && self.is_found && hw_link_can_log_unrecorded ()) {
+    self.entry =
+        (HwUnrecordedEntry){ .time = hw_read_clock (CLOCK_MONOTONIC), .obstacle = obstacle };
     set_name (&self.entry, file);
   }
   return self;

@@ -3,12 +3,13 @@
 #pragma once
 
 #include "agent/core/hw-environment.h"
-#include "wire/hw-roll.h"
+#include "wire/hw-unrecorded-log.h"
 
 typedef struct {
   bool is_found;
   HwEdit edit;
-  HwRollEntry entry; /* for the roll, if it has an obstacle. The id and CPU time are left open */
+  HwUnrecordedEntry entry; /* for the log of unrecorded processes, if it has an obstacle. The id and
+                              CPU time are left open */
 } HwChild;
 
 /* @file is relative to the descriptor @folder, or is that file itself if it is empty. With

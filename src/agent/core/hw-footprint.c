@@ -39,7 +39,7 @@ find_own_range (uintptr_t from)
   if (_dl_find_object (&real_limit, &object) == 0)
     keep_first (&first, from, object.dlfo_map_start,
                 (char *) object.dlfo_map_end - (char *) object.dlfo_map_start);
-  for (const HwThread *thread = hw_thread_get_all (); thread != NULL; thread = thread->next)
+  for (const HwThreadState *thread = hw_thread_get_all (); thread != NULL; thread = thread->next)
     keep_first (&first, from, (char *) thread->own_stack.ss_sp - HW_PAGE_SIZE, thread->mapped_size);
   return first;
 }

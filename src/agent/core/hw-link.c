@@ -18,8 +18,8 @@ static uint32_t n_links;
 static uint32_t notices_sent;
 static HwObstacle obstacle;
 /* Unlike the link, these stay in a child. */
-static HwRoll *roll;
-static HwHome home;
+static HwUnrecordedLog *unrecorded_log;
+static HwSupervisorInodes inodes;
 
 /* Once the supervisor has gone, anybody can take its socket's name. */
 static bool
@@ -100,9 +100,10 @@ hw_link_open (const char *socket_name)
 
   obstacle = HW_OBSTACLE_NONE;
   fetch_memory (socket_name, fds);
-  if (roll == NULL && fds[1] >= 0 &&
-      (roll = hw_map (NULL, HW_ROLL_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fds[1])) != NULL)
-    home = roll->home;
+  if (unrecorded_log == NULL && fds[1] >= 0 &&
+      (unrecorded_log = hw_map (NULL, HW_UNRECORDED_LOG_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED,
+                                fds[1])) != NULL)
+    inodes = unrecorded_log->inodes;
   shared = fds[0] >= 0 ? map_memory (fds[0]) : NULL;
   hw_socket_close_fds (fds);
   if (shared == NULL)
@@ -122,32 +123,33 @@ hw_link_get_obstacle (void)
   return obstacle;
 }
 
-const HwHome *
-hw_link_get_home (void)
+const HwSupervisorInodes *
+hw_link_get_supervisor_inodes (void)
 {
-  return &home;
+  return &inodes;
 }
 
 bool
-hw_link_roll_is_open (void)
+hw_link_can_log_unrecorded (void)
 {
-  return roll != NULL && __atomic_load_n (&roll->is_open, __ATOMIC_RELAXED) != 0;
+  return unrecorded_log != NULL &&
+         __atomic_load_n (&unrecorded_log->is_open, __ATOMIC_RELAXED) != 0;
 }
 
 void
-hw_link_enroll (const HwRollEntry *entry)
+hw_link_log_unrecorded (const HwUnrecordedEntry *entry)
 {
   HwRing ring;
-  HwRollEntry *record;
+  HwUnrecordedEntry *record;
 
-  if (!hw_link_roll_is_open ())
+  if (!hw_link_can_log_unrecorded ())
     return;
 
-  ring = hw_roll_get_ring (roll);
+  ring = hw_unrecorded_log_get_ring (unrecorded_log);
   record = hw_ring_reserve (&ring, sizeof *record);
   if (record != NULL) {
-    memcpy (&record->time, &entry->time, sizeof *entry - offsetof (HwRollEntry, time));
-    hw_ring_commit (record, HW_ROLL_ENTRY);
+    memcpy (&record->time, &entry->time, sizeof *entry - offsetof (HwUnrecordedEntry, time));
+    hw_ring_commit (record, HW_UNRECORDED_ENTRY);
   }
 }
 
@@ -188,8 +190,8 @@ hw_link_get (void)
 
   if (!__atomic_exchange_n (&current->released, true, __ATOMIC_RELAXED)) {
     blank (current->shared, hw_shared_size (&current->settings));
-    if (roll != NULL && !hw_link_roll_is_open ())
-      blank (roll, HW_ROLL_SIZE);
+    if (unrecorded_log != NULL && !hw_link_can_log_unrecorded ())
+      blank (unrecorded_log, HW_UNRECORDED_LOG_SIZE);
   }
   return NULL;
 }

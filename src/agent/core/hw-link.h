@@ -2,8 +2,8 @@
 #pragma once
 
 #include "wire/hw-records.h"
-#include "wire/hw-roll.h"
 #include "wire/hw-shared.h"
+#include "wire/hw-unrecorded-log.h"
 
 typedef struct {
   HwShared *shared;
@@ -22,9 +22,9 @@ bool hw_link_open (const char *socket_name);
 HwObstacle hw_link_get_obstacle (void);
 
 /* These three work in any process that descends by fork() from one with a link. */
-const HwHome *hw_link_get_home (void);
-bool hw_link_roll_is_open (void);
-void hw_link_enroll (const HwRollEntry *entry);
+const HwSupervisorInodes *hw_link_get_supervisor_inodes (void);
+bool hw_link_can_log_unrecorded (void);
+void hw_link_log_unrecorded (const HwUnrecordedEntry *entry);
 
 /* Ends the recording from this side. */
 void hw_link_stop (void);

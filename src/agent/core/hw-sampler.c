@@ -18,7 +18,7 @@ typedef struct {
 
 /* A name can also be written to /proc, so it is polled. */
 static bool
-send_name_if_changed (HwThread *thread, const HwLink *link)
+send_name_if_changed (HwThreadState *thread, const HwLink *link)
 {
   char name[HW_THREAD_NAME_SIZE] = { 0 };
   bool changed = false;
@@ -48,7 +48,7 @@ hw_sampler_note_name (uint32_t tid, const char *name)
 }
 
 static size_t
-count_kept_frames (const HwThread *thread, size_t n_frames)
+count_kept_frames (const HwThreadState *thread, size_t n_frames)
 {
   size_t n_kept = 0;
 
@@ -59,7 +59,8 @@ count_kept_frames (const HwThread *thread, size_t n_frames)
 }
 
 static bool
-send_sample (HwThread *thread, const HwLink *link, const ucontext_t *context, const Sample *sample)
+send_sample (HwThreadState *thread, const HwLink *link, const ucontext_t *context,
+             const Sample *sample)
 {
   HwFrameWord *frames = thread->frames;
   bool complete = false;
@@ -95,7 +96,7 @@ send_sample (HwThread *thread, const HwLink *link, const ucontext_t *context, co
 }
 
 void
-hw_sampler_start (HwThread *thread, const HwLink *link)
+hw_sampler_start (HwThreadState *thread, const HwLink *link)
 {
   thread->tid = hw_syscall (SYS_gettid);
   thread->n_previous = 0;
@@ -110,7 +111,7 @@ hw_sampler_start (HwThread *thread, const HwLink *link)
 }
 
 void
-hw_sampler_stop (HwThread *thread)
+hw_sampler_stop (HwThreadState *thread)
 {
   const HwLink *link = hw_link_get ();
   uint64_t cpu = hw_read_clock (CLOCK_THREAD_CPUTIME_ID);
@@ -127,7 +128,7 @@ hw_sampler_stop (HwThread *thread)
 void
 hw_sampler_tick (HwClockKind kind, const ucontext_t *context)
 {
-  HwThread *thread = hw_thread_get ();
+  HwThreadState *thread = hw_thread_get ();
   const HwLink *link = hw_link_get ();
   Sample sample = { 0 };
 

@@ -3,8 +3,8 @@
 
 #include "agent/core/hw-thread.h"
 
-void hw_sampler_start (HwThread *thread, const HwLink *link);
-void hw_sampler_stop (HwThread *thread);
+void hw_sampler_start (HwThreadState *thread, const HwLink *link);
+void hw_sampler_stop (HwThreadState *thread);
 
 /* The HwTickHandler. */
 void hw_sampler_tick (HwClockKind kind, const ucontext_t *context);

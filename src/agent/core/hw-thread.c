@@ -10,9 +10,9 @@
 /* The kernel keeps at least this much below the first thread's stack free of other mappings. */
 #define MAX_MAIN_STACK ((size_t) 128 * 1024 * 1024)
 
-static HwThread *all_threads;
-static __thread HwThread *current;
-static HwThread *(*find_thread) (void);
+static HwThreadState *all_threads;
+static __thread HwThreadState *current;
+static HwThreadState *(*find_thread) (void);
 
 static size_t
 round_up (size_t size)
@@ -21,22 +21,22 @@ round_up (size_t size)
 }
 
 /* A guard page, the stack, the state, two stacks' frames and the unwinder's cache. */
-static HwThread *
+static HwThreadState *
 map_thread (uint32_t depth)
 {
   size_t frames_size = round_up (depth * sizeof (HwFrameWord));
-  size_t size = HW_PAGE_SIZE + OWN_STACK_SIZE + round_up (sizeof (HwThread)) + 2 * frames_size +
-                hw_unwind_cache_size ();
+  size_t size = HW_PAGE_SIZE + OWN_STACK_SIZE + round_up (sizeof (HwThreadState)) +
+                2 * frames_size + hw_unwind_cache_size ();
   char *next = hw_map (NULL, size, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1);
-  HwThread *self;
+  HwThreadState *self;
 
   if (next == NULL)
     return NULL;
 
   hw_syscall (SYS_mprotect, next, HW_PAGE_SIZE, PROT_NONE);
   next += HW_PAGE_SIZE;
-  self = (HwThread *) (next + OWN_STACK_SIZE);
+  self = (HwThreadState *) (next + OWN_STACK_SIZE);
   self->mapped_size = size;
   self->own_stack = (stack_t){ .ss_sp = next, .ss_size = OWN_STACK_SIZE };
   next += OWN_STACK_SIZE + round_up (sizeof *self);
@@ -46,10 +46,10 @@ map_thread (uint32_t depth)
   return self;
 }
 
-HwThread *
+HwThreadState *
 hw_thread_acquire (const HwLink *link)
 {
-  HwThread *self = __atomic_load_n (&all_threads, __ATOMIC_ACQUIRE);
+  HwThreadState *self = __atomic_load_n (&all_threads, __ATOMIC_ACQUIRE);
 
   for (; self != NULL; self = self->next) {
     if (!__atomic_load_n (&self->in_use, __ATOMIC_RELAXED) &&
@@ -71,7 +71,7 @@ hw_thread_acquire (const HwLink *link)
 }
 
 void
-hw_thread_release (HwThread *self)
+hw_thread_release (HwThreadState *self)
 {
   __atomic_store_n (&self->in_use, false, __ATOMIC_RELEASE);
 }
@@ -79,13 +79,13 @@ hw_thread_release (HwThread *self)
 void
 hw_thread_release_others (void)
 {
-  for (HwThread *thread = all_threads; thread != NULL; thread = thread->next) {
+  for (HwThreadState *thread = all_threads; thread != NULL; thread = thread->next) {
     if (thread != current && thread->in_use)
       hw_thread_release (thread);
   }
 }
 
-HwThread *
+HwThreadState *
 hw_thread_get_all (void)
 {
   return __atomic_load_n (&all_threads, __ATOMIC_ACQUIRE);
@@ -95,7 +95,7 @@ void
 hw_thread_unmap_all (void)
 {
   while (all_threads != NULL) {
-    HwThread *thread = all_threads;
+    HwThreadState *thread = all_threads;
 
     all_threads = thread->next;
     hw_syscall (SYS_munmap, (char *) thread->own_stack.ss_sp - HW_PAGE_SIZE, thread->mapped_size);
@@ -103,12 +103,12 @@ hw_thread_unmap_all (void)
 }
 
 void
-hw_thread_set_finder (HwThread *(*find) (void) )
+hw_thread_set_finder (HwThreadState *(*find) (void) )
 {
   find_thread = find;
 }
 
-HwThread *
+HwThreadState *
 hw_thread_get (void)
 {
   return current != NULL || find_thread == NULL ? current : find_thread ();
@@ -124,7 +124,7 @@ hw_thread_get_main_stack_size (void)
 }
 
 static void
-adopt_alternate_stack (HwThread *self)
+adopt_alternate_stack (HwThreadState *self)
 {
   stack_t *stack = &self->target_stack;
 
@@ -135,7 +135,7 @@ adopt_alternate_stack (HwThread *self)
 }
 
 void
-hw_thread_enter (HwThread *self, uintptr_t stack_high)
+hw_thread_enter (HwThreadState *self, uintptr_t stack_high)
 {
   self->walker.stack_high = stack_high;
   self->walker.stack_low = stack_high - self->stack_size + DESCRIPTOR_ROOM;
@@ -145,7 +145,7 @@ hw_thread_enter (HwThread *self, uintptr_t stack_high)
 }
 
 void
-hw_thread_leave (HwThread *self)
+hw_thread_leave (HwThreadState *self)
 {
   stack_t stack = { 0 };
 
@@ -157,7 +157,7 @@ hw_thread_leave (HwThread *self)
 }
 
 long
-hw_thread_swap_alternate_stack (HwThread *self, const stack_t *stack, stack_t *old)
+hw_thread_swap_alternate_stack (HwThreadState *self, const stack_t *stack, stack_t *old)
 {
   HwSignalMask mask = hw_change_mask (SIG_BLOCK, HW_ALL_SIGNALS);
   stack_t previous = { 0 };

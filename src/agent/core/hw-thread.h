@@ -11,10 +11,10 @@
 #define HW_OWN_THREAD_NAME "hotwick"
 
 typedef struct _HwAllocThread HwAllocThread;
-typedef struct _HwThread HwThread;
+typedef struct _HwThreadState HwThreadState;
 
-struct _HwThread {
-  HwThread *next;
+struct _HwThreadState {
+  HwThreadState *next;
   size_t mapped_size;
   bool in_use;
 
@@ -38,35 +38,35 @@ struct _HwThread {
   size_t n_previous;
   uint32_t previous_flags;
 
-  HwAllocThread *alloc;   /* NULL until an allocation is counted */
-  HwThread *next_adopted; /* only after an attach */
+  HwAllocThread *alloc;        /* NULL until an allocation is counted */
+  HwThreadState *next_adopted; /* only after an attach */
 
   HwWalker walker;
 };
 
 /* Returns NULL if there is no memory. Any thread. */
-HwThread *hw_thread_acquire (const HwLink *link);
-void hw_thread_release (HwThread *self);
+HwThreadState *hw_thread_acquire (const HwLink *link);
+void hw_thread_release (HwThreadState *self);
 /* In a forked child, where the other threads no longer exist. */
 void hw_thread_release_others (void);
 
 /* The first of a list that holds the released ones too. */
-HwThread *hw_thread_get_all (void);
+HwThreadState *hw_thread_get_all (void);
 /* Only while nothing uses any of them. */
 void hw_thread_unmap_all (void);
 
 /* @find answers hw_thread_get() for threads that have not entered. */
-void hw_thread_set_finder (HwThread *(*find) (void) );
+void hw_thread_set_finder (HwThreadState *(*find) (void) );
 size_t hw_thread_get_main_stack_size (void);
 
 /* The calling thread's state, or NULL. Safe in a signal handler. */
-HwThread *hw_thread_get (void);
+HwThreadState *hw_thread_get (void);
 
 /* Makes @self the calling thread's state. Its stack lies below @stack_high. */
-void hw_thread_enter (HwThread *self, uintptr_t stack_high);
+void hw_thread_enter (HwThreadState *self, uintptr_t stack_high);
 /* Undoes that and releases @self. */
-void hw_thread_leave (HwThread *self);
+void hw_thread_leave (HwThreadState *self);
 
 /* As sigaltstack(), but returns a negative errno. A small stack is replaced by ours, since a sample
  * may have to share it with one of the target's handlers. */
-long hw_thread_swap_alternate_stack (HwThread *self, const stack_t *stack, stack_t *old);
+long hw_thread_swap_alternate_stack (HwThreadState *self, const stack_t *stack, stack_t *old);

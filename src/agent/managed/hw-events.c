@@ -86,7 +86,7 @@ write_event (const HwLink *link, const HwEvent *event, uint32_t flags)
 
 /* This borrows the sampler's walker and spare frames, so samples are held back meanwhile. */
 static bool
-write_with_stack (const HwLink *link, HwThread *thread, HwEvent *event)
+write_with_stack (const HwLink *link, HwThreadState *thread, HwEvent *event)
 {
   HwSignalMask mask = hw_change_mask (SIG_BLOCK, HW_ALL_SIGNALS);
   ucontext_t context = { 0 };
@@ -106,7 +106,7 @@ void
 hw_events_send (const HwEvent *event)
 {
   const HwLink *link = hw_link_get ();
-  HwThread *thread = hw_thread_get ();
+  HwThreadState *thread = hw_thread_get ();
   HwEvent whole = *event;
   bool written = false;
 

@@ -14,7 +14,7 @@ typedef struct _Entry Entry;
 struct _Entry {
   Entry *next;
   uintptr_t key;
-  uint64_t value; /* the era above the number */
+  uint64_t value; /* the generation above the number */
   HwManagedKind kind;
 };
 

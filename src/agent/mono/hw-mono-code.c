@@ -30,7 +30,7 @@ static const char *const stub_names[] = {
 };
 
 static bool
-leave_code (HwFrame *frame, uint64_t pc, HwFrameWord *word, HwRegisters *caller)
+leave_code (HwUnwindFrame *frame, uint64_t pc, HwFrameWord *word, HwRegisters *caller)
 {
   const HwMonoRange *range;
 

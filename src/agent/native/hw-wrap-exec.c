@@ -94,14 +94,14 @@ call_exec (const Launch *self, char *const *environment)
 static int
 start_here (Launch *self, char *const *environment)
 {
-  HwRollEntry *entry = &self->child.entry;
+  HwUnrecordedEntry *entry = &self->child.entry;
   HwSignalMask mask = 0;
   int result;
 
   if (entry->obstacle != HW_OBSTACLE_NONE) {
     entry->pid = hw_syscall (SYS_getpid);
     entry->cpu = hw_read_clock (CLOCK_PROCESS_CPUTIME_ID);
-    hw_link_enroll (entry);
+    hw_link_log_unrecorded (entry);
   }
   if (self->child.is_found)
     hw_footprint_restore_limit ();
@@ -115,7 +115,7 @@ start_here (Launch *self, char *const *environment)
     hw_change_mask (SIG_BLOCK, HW_SAMPLE_BIT);
   if (entry->obstacle != HW_OBSTACLE_NONE) {
     entry->obstacle = HW_OBSTACLE_NONE;
-    hw_link_enroll (entry);
+    hw_link_log_unrecorded (entry);
   }
   return result;
 }
@@ -202,11 +202,11 @@ DEFINE_EXEC_LIST (execle, HW_NEXT_execve, true)
 DEFINE_EXEC_LIST (execlp, HW_NEXT_execvpe, false)
 
 static void
-enroll_child (Launch *self, pid_t pid)
+log_unrecorded_child (Launch *self, pid_t pid)
 {
   self->child.entry.pid = pid;
   if (self->child.entry.obstacle != HW_OBSTACLE_NONE)
-    hw_link_enroll (&self->child.entry);
+    hw_link_log_unrecorded (&self->child.entry);
 }
 
 static int
@@ -217,7 +217,7 @@ start_spawned (Launch *self, char *const *environment)
       self->spawn (pid, self->file, self->actions, self->attributes, self->arguments, environment);
 
   if (error == 0)
-    enroll_child (self, self->gives_descriptor ? 0 : *pid);
+    log_unrecorded_child (self, self->gives_descriptor ? 0 : *pid);
   return error;
 }
 
@@ -301,7 +301,7 @@ start_shell (Launch *self, char *const *environment)
   else
     status = HW_NEXT (system) (command);
   if (self->mode != NULL ? self->stream != NULL : status != -1)
-    enroll_child (self, 0);
+    log_unrecorded_child (self, 0);
 
   if (room != NULL)
     hw_syscall (SYS_munmap, room, MAX_COMMAND_SIZE);

@@ -84,7 +84,7 @@ pthread_cancel (pthread_t id)
 HW_EXPORT int
 sigaltstack (const stack_t *stack, stack_t *old)
 {
-  HwThread *thread = hw_thread_get ();
+  HwThreadState *thread = hw_thread_get ();
   long result;
 
   if (thread == NULL)

@@ -13,7 +13,7 @@
 static void *
 run_thread (void *data)
 {
-  HwThread *thread = data;
+  HwThreadState *thread = data;
   void *(*routine) (void *) = thread->routine;
   void *argument = thread->argument;
 
@@ -21,13 +21,13 @@ run_thread (void *data)
   return routine (argument);
 }
 
-static HwThread *
+static HwThreadState *
 prepare (const pthread_attr_t *attributes, void *routine, void *argument)
 {
   /* A blank set of attributes reports the default size. */
   static const pthread_attr_t blank;
   size_t stack_size = 0;
-  HwThread *thread;
+  HwThreadState *thread;
 
   if (attributes == NULL)
     attributes = &blank;
@@ -44,7 +44,7 @@ HW_EXPORT int
 pthread_create (pthread_t *id, const pthread_attr_t *attributes, void *(*routine) (void *),
                 void *argument)
 {
-  HwThread *thread = prepare (attributes, routine, argument);
+  HwThreadState *thread = prepare (attributes, routine, argument);
   int error;
 
   if (thread == NULL)
@@ -67,7 +67,7 @@ __asm__(".symver hw_pthread_create_2_1, pthread_create@GLIBC_2.1, remove\n"
 HW_EXPORT int
 thrd_create (thrd_t *id, thrd_start_t routine, void *argument)
 {
-  HwThread *thread = prepare (NULL, routine, argument);
+  HwThreadState *thread = prepare (NULL, routine, argument);
   int result;
 
   if (thread == NULL)

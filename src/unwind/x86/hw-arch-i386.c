@@ -30,7 +30,7 @@ hw_registers_from_context (HwRegisters *self, const ucontext_t *context)
 #endif
 
 static HwSite
-classify_site (const HwFrame *frame, uint64_t address)
+classify_site (const HwUnwindFrame *frame, uint64_t address)
 {
   static const HwX86Sites sites = {
     /* The end of glibc's makecontext(), to which the function given to it returns. */
@@ -48,14 +48,14 @@ classify_site (const HwFrame *frame, uint64_t address)
 /* glibc ends clone's unwind entry before the system call, because the two threads that come out of
  * it have different stacks. The new one has 0 in eax. */
 static bool
-is_new_thread (const HwFrame *frame)
+is_new_thread (const HwUnwindFrame *frame)
 {
   uint64_t result;
   uint8_t bytes[16];
 
   if (!frame->module || !frame->interrupted ||
       !hw_registers_get (&frame->registers, EAX, &result) || result != 0 ||
-      !hw_frame_read (frame, frame->registers.values[EIP] - 8, bytes, sizeof bytes))
+      !hw_unwind_read (frame, frame->registers.values[EIP] - 8, bytes, sizeof bytes))
     return false;
 
   for (unsigned i = 0; i <= 6; i++)
@@ -66,7 +66,7 @@ is_new_thread (const HwFrame *frame)
 }
 
 static HwGuess
-guess_row (const HwFrame *frame, HwCfaRow *row)
+guess_row (const HwUnwindFrame *frame, HwCfaRow *row)
 {
   static const uint8_t numbers[] = { EAX, ECX, EDX, EBX, ESP, EBP, ESI, EDI };
 

@@ -38,7 +38,7 @@ hw_registers_from_context (HwRegisters *self, const ucontext_t *context)
 #endif
 
 static HwSite
-classify_site (const HwFrame *frame, uint64_t address)
+classify_site (const HwUnwindFrame *frame, uint64_t address)
 {
   static const HwX86Sites sites = {
     /* glibc's __start_context, to which a function given to makecontext() returns. */
@@ -55,7 +55,7 @@ classify_site (const HwFrame *frame, uint64_t address)
 /* glibc ends clone's unwind entry before the system call, because the two threads that come out of
  * it have different stacks. The new one has 0 in rax, and the address after the call in rcx. */
 static bool
-is_new_thread (const HwFrame *frame)
+is_new_thread (const HwUnwindFrame *frame)
 {
   const HwRegisters *registers = &frame->registers;
   uint64_t result, after;
@@ -63,14 +63,14 @@ is_new_thread (const HwFrame *frame)
 
   return hw_registers_get (registers, RAX, &result) && result == 0 &&
          hw_registers_get (registers, RCX, &after) && registers->values[RIP] - after < 16 &&
-         hw_frame_read (frame, after - 2, bytes, sizeof bytes) &&
+         hw_unwind_read (frame, after - 2, bytes, sizeof bytes) &&
          (hw_x86_matches (bytes, "\x0f\x05\x48\x85\xc0") ||
           hw_x86_matches (bytes, "\x0f\x05\x85\xc0")) &&
          frame->module;
 }
 
 static HwGuess
-guess_row (const HwFrame *frame, HwCfaRow *row)
+guess_row (const HwUnwindFrame *frame, HwCfaRow *row)
 {
   static const uint8_t numbers[] = { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI,
                                      R8,  R9,  R10, R11, R12, R13, R14, R15 };

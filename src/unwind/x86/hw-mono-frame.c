@@ -105,7 +105,7 @@ is_leaving (const HwMonoFrame *self, const uint8_t *pc, size_t offset)
 }
 
 bool
-hw_mono_frame_leave (const HwMonoFrame *self, uintptr_t start, const HwFrame *frame,
+hw_mono_frame_leave (const HwMonoFrame *self, uintptr_t start, const HwUnwindFrame *frame,
                      HwRegisters *caller)
 {
   const HwArch *arch = frame->arch;
@@ -124,8 +124,8 @@ hw_mono_frame_leave (const HwMonoFrame *self, uintptr_t start, const HwFrame *fr
   if (now.base != 0 && !has_fp)
     return false;
   top = now.base != 0 ? fp + now.base : frame->registers.values[arch->sp] + now.depth;
-  if (!hw_frame_read_word (frame, top - WORD, &pc) ||
-      (now.saved_fp != 0 && !hw_frame_read_word (frame, top - now.saved_fp, &fp)))
+  if (!hw_unwind_read_word (frame, top - WORD, &pc) ||
+      (now.saved_fp != 0 && !hw_unwind_read_word (frame, top - now.saved_fp, &fp)))
     return false;
 
   caller->known = 0;
@@ -137,7 +137,7 @@ hw_mono_frame_leave (const HwMonoFrame *self, uintptr_t start, const HwFrame *fr
 }
 
 void
-hw_mono_frame_undo_fault (HwFrame *frame)
+hw_mono_frame_undo_fault (HwUnwindFrame *frame)
 {
   const HwArch *arch = frame->arch;
   const HwUnwindView *stack = &frame->target->stack;

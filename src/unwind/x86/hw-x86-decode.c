@@ -73,37 +73,37 @@ escaped_operand_form (unsigned opcode)
 
 /* Goes on from the first byte after the prefixes, through any escape, VEX or EVEX bytes. */
 static unsigned
-decode_opcode (HwCursor *code, uint8_t first)
+decode_opcode (HwViewCursor *code, uint8_t first)
 {
   unsigned map = 1;
   uint8_t second;
 
   switch (first) {
   case 0x0f:
-    second = hw_cursor_byte (code);
+    second = hw_view_cursor_byte (code);
     if (second != 0x38 && second != 0x3a)
       return HW_X86_MAP_0F + second;
-    return (second == 0x38 ? MAP_0F38 : MAP_0F3A) + hw_cursor_byte (code);
+    return (second == 0x38 ? MAP_0F38 : MAP_0F3A) + hw_view_cursor_byte (code);
   case 0xc4:
   case 0x62:
-    map = hw_cursor_byte (code) & 7;
-    hw_cursor_skip (code, first == 0x62 ? 2 : 1);
+    map = hw_view_cursor_byte (code) & 7;
+    hw_view_cursor_skip (code, first == 0x62 ? 2 : 1);
     if (map == 0)
-      hw_cursor_fail (code);
+      hw_view_cursor_fail (code);
     break;
   case 0xc5:
-    hw_cursor_skip (code, 1);
+    hw_view_cursor_skip (code, 1);
     break;
   default:
     return first;
   }
-  return map * HW_X86_MAP_0F + hw_cursor_byte (code);
+  return map * HW_X86_MAP_0F + hw_view_cursor_byte (code);
 }
 
 static void
-decode_modrm (HwX86Instruction *self, HwCursor *code)
+decode_modrm (HwX86Instruction *self, HwViewCursor *code)
 {
-  uint8_t modrm = hw_cursor_byte (code);
+  uint8_t modrm = hw_view_cursor_byte (code);
   unsigned mode = modrm >> 6;
   unsigned base = modrm & 7;
   bool has_sib = mode != 3 && base == 4;
@@ -112,7 +112,7 @@ decode_modrm (HwX86Instruction *self, HwCursor *code)
   self->reg = hw_x86_register (self->group, self->rex & HW_X86_REX_R);
   self->in_memory = mode != 3;
   if (has_sib) {
-    uint8_t sib = hw_cursor_byte (code);
+    uint8_t sib = hw_view_cursor_byte (code);
 
     self->indexed = (sib >> 3 & 7) != 4;
     base = sib & 7;
@@ -121,13 +121,13 @@ decode_modrm (HwX86Instruction *self, HwCursor *code)
   if (mode == 0 && base == 5)
     self->base = has_sib ? HW_X86_NO_REGISTER : HW_X86_FIXED_ADDRESS;
   if (mode == 1)
-    self->displacement = hw_cursor_signed (code, 1);
+    self->displacement = hw_view_cursor_signed (code, 1);
   else if (mode == 2 || (mode == 0 && base == 5))
-    self->displacement = hw_cursor_signed (code, 4);
+    self->displacement = hw_view_cursor_signed (code, 4);
 }
 
 bool
-hw_x86_decode (HwX86Instruction *self, HwCursor *code, unsigned word_size)
+hw_x86_decode (HwX86Instruction *self, HwViewCursor *code, unsigned word_size)
 {
   unsigned full_size = 4;
   unsigned size = 0;
@@ -135,7 +135,7 @@ hw_x86_decode (HwX86Instruction *self, HwCursor *code, unsigned word_size)
   char form;
 
   *self = (HwX86Instruction){ .reg = HW_X86_NO_REGISTER, .base = HW_X86_NO_REGISTER };
-  while (plain_operand_form (first = hw_cursor_byte (code), word_size) == 'p') {
+  while (plain_operand_form (first = hw_view_cursor_byte (code), word_size) == 'p') {
     self->rex = (first & 0xf0) == 0x40 ? first : 0;
     if (first == 0x66)
       full_size = 2;
@@ -162,6 +162,6 @@ hw_x86_decode (HwX86Instruction *self, HwCursor *code, unsigned word_size)
   else if (form == 'g' && self->group < 2)
     size = self->opcode == 0xf6 ? 1 : full_size;
   if (size > 0)
-    self->immediate = hw_cursor_signed (code, size);
+    self->immediate = hw_view_cursor_signed (code, size);
   return form != 'x' && !code->failed;
 }

@@ -221,7 +221,7 @@ scan_instruction (Scan *self, const HwX86Instruction *in)
 }
 
 static ScanState
-scan_code (Scan *self, const HwFrame *frame)
+scan_code (Scan *self, const HwUnwindFrame *frame)
 {
   uint8_t bytes[192];
   HwUnwindView window = { 0, 0, bytes };
@@ -229,7 +229,7 @@ scan_code (Scan *self, const HwFrame *frame)
 
   for (unsigned i = 0; i < MAX_SCANNED && state == SCAN_GOING; i++) {
     HwX86Instruction instruction;
-    HwCursor code;
+    HwViewCursor code;
 
     if (!hw_view_holds (&window, self->pc, HW_X86_MAX_INSTRUCTION)) {
       window.start = self->pc;
@@ -237,7 +237,7 @@ scan_code (Scan *self, const HwFrame *frame)
       if (!hw_x86_read_code (frame, self->pc, self->pc, bytes, sizeof bytes))
         return SCAN_LOST;
     }
-    code = hw_cursor (&window, self->pc);
+    code = hw_view_cursor (&window, self->pc);
     if (!hw_x86_decode (&instruction, &code, self->word))
       return SCAN_STUCK;
     self->pc = code.at;
@@ -256,7 +256,7 @@ scan_code (Scan *self, const HwFrame *frame)
 
 /* Fills @row if a believable return address lies @offset from the scan's base. */
 static bool
-try_row (const Scan *self, const HwFrame *frame, int64_t offset, HwCfaRow *row)
+try_row (const Scan *self, const HwUnwindFrame *frame, int64_t offset, HwCfaRow *row)
 {
   int32_t cfa = (int32_t) offset + self->word;
   uint8_t base_number = self->dwarf_numbers[self->base];
@@ -267,7 +267,7 @@ try_row (const Scan *self, const HwFrame *frame, int64_t offset, HwCfaRow *row)
                      (cfa - self->call_offset) % 16 != 0))
     return false;
   if (!hw_registers_get (&frame->registers, base_number, &base) ||
-      !hw_frame_read_word (frame, base + (uint64_t) offset, &address) ||
+      !hw_unwind_read_word (frame, base + (uint64_t) offset, &address) ||
       self->arch->classify_site (frame, address) < HW_SITE_CALL)
     return false;
 
@@ -288,7 +288,7 @@ try_row (const Scan *self, const HwFrame *frame, int64_t offset, HwCfaRow *row)
 static int64_t
 measure_thrower (Scan scan, const HwUnwindView *window, uint64_t start)
 {
-  HwCursor code = hw_cursor (window, start);
+  HwViewCursor code = hw_view_cursor (window, start);
   bool in_prologue = true;
   int64_t room = 0;
 
@@ -314,7 +314,7 @@ measure_thrower (Scan scan, const HwUnwindView *window, uint64_t start)
 /* Where a small .NET method throws, a trap follows the call and no epilogue can be reached. Its
  * prologue is looked for instead: aligned, and after a code header, padding or a return. */
 static bool
-guess_thrower (const Scan *blank, const HwFrame *frame, HwCfaRow *row)
+guess_thrower (const Scan *blank, const HwUnwindFrame *frame, HwCfaRow *row)
 {
   uint8_t bytes[MAX_THROWER + 1];
   HwUnwindView window = { blank->pc - MAX_THROWER, blank->pc, bytes };
@@ -337,7 +337,7 @@ guess_thrower (const Scan *blank, const HwFrame *frame, HwCfaRow *row)
 }
 
 HwGuess
-hw_x86_guess_row (const HwFrame *frame, HwCfaRow *row, const uint8_t *dwarf_numbers)
+hw_x86_guess_row (const HwUnwindFrame *frame, HwCfaRow *row, const uint8_t *dwarf_numbers)
 {
   Scan scan = {
     .arch = frame->arch,

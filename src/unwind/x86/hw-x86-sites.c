@@ -7,18 +7,18 @@
 #define MAX_CALL 7 /* without prefixes */
 
 bool
-hw_x86_read_code (const HwFrame *frame, uint64_t start, uint64_t anchor, uint8_t *bytes,
+hw_x86_read_code (const HwUnwindFrame *frame, uint64_t start, uint64_t anchor, uint8_t *bytes,
                   size_t size)
 {
   uint64_t page = anchor & -(uint64_t) SMALLEST_PAGE;
   uint64_t first = start > page ? start : page;
   uint64_t end = start + size < page + SMALLEST_PAGE ? start + size : page + SMALLEST_PAGE;
 
-  if (hw_frame_read (frame, start, bytes, size))
+  if (hw_unwind_read (frame, start, bytes, size))
     return true;
   memset (bytes, 0xcc, size);
   return first >= start && first < end && end - first < size &&
-         hw_frame_read (frame, first, bytes + (first - start), end - first);
+         hw_unwind_read (frame, first, bytes + (first - start), end - first);
 }
 
 bool
@@ -36,7 +36,7 @@ ends_with_call (const uint8_t *end, unsigned word_size)
   HwUnwindView view = { 0, MAX_CALL, end - MAX_CALL };
 
   for (unsigned start = 0; start < MAX_CALL; start++) {
-    HwCursor code = hw_cursor (&view, start);
+    HwViewCursor code = hw_view_cursor (&view, start);
     HwX86Instruction instruction;
 
     if (hw_x86_decode (&instruction, &code, word_size) && hw_x86_is_call (&instruction) &&
@@ -71,7 +71,7 @@ matches_any (const uint8_t *bytes, const char *const *patterns)
 }
 
 HwSite
-hw_x86_classify_site (const HwFrame *frame, uint64_t address, const HwX86Sites *sites)
+hw_x86_classify_site (const HwUnwindFrame *frame, uint64_t address, const HwX86Sites *sites)
 {
   uint8_t bytes[SITE_BEFORE + SITE_AFTER];
   const uint8_t *at = bytes + SITE_BEFORE;

@@ -12,21 +12,21 @@ hw_blocked_walk_find_code (const HwBlockedWalk *self, guint64 pc)
 }
 
 static bool
-leave_mono_code (HwFrame *frame, uint64_t pc, HwFrameWord *word, HwRegisters *caller)
+leave_mono_code (HwUnwindFrame *frame, uint64_t pc, HwFrameWord *word, HwRegisters *caller)
 {
   const HwBlockedWalk *self = (const HwBlockedWalk *) frame->target;
   const HwCode *code = hw_blocked_walk_find_code (self, pc);
   guint8 prologue[LONGEST_PROLOGUE];
   gsize size = code != NULL ? MIN (code->size, sizeof prologue) : 0;
   HwMonoFrame layout;
-  HwFrame calling;
+  HwUnwindFrame calling;
 
   if (code == NULL)
     return false;
 
   *word = hw_frame_word (0, pc);
   caller->known = 0;
-  if (!hw_frame_read (frame, code->start, prologue, size))
+  if (!hw_unwind_read (frame, code->start, prologue, size))
     return true;
 
   /* An interrupted frame would have its code read in place, which is not in this process. */

@@ -12,7 +12,7 @@
 gboolean
 hw_call_site_is_believable (const HwUnwindTarget *target, guint64 address)
 {
-  HwFrame frame = { .arch = target->arch, .target = target };
+  HwUnwindFrame frame = { .arch = target->arch, .target = target };
 
   return address >= LOWEST_CODE && address >> HW_FRAME_OFFSET_BITS == 0 &&
          frame.arch->classify_site (&frame, address) >= HW_SITE_CALL;
@@ -67,7 +67,7 @@ hw_call_can_reach (const HwUnwindTarget *target, guint64 callee, HwCodeRange fun
 
     if (bytes == NULL)
       return TRUE;
-    for (HwCursor code = hw_cursor (&view, view.start); code.at < code.end;) {
+    for (HwViewCursor code = hw_view_cursor (&view, view.start); code.at < code.end;) {
       HwX86Instruction in;
       guint64 to;
 
@@ -93,14 +93,14 @@ is_reference (const HwUnwindTarget *target, guint64 end)
   HwX86Instruction in = { 0 };
   HwCodeRange function;
   HwUnwindView view;
-  HwCursor code;
+  HwViewCursor code;
 
   if (!hw_code_range_find (&function, target, end - 1) ||
       (bytes = hw_code_range_read (function, target)) == NULL)
     return TRUE;
 
   view = (HwUnwindView){ function.start, function.end, bytes };
-  for (code = hw_cursor (&view, view.start); code.at < end && !code.failed;)
+  for (code = hw_view_cursor (&view, view.start); code.at < end && !code.failed;)
     hw_x86_decode (&in, &code, WORD);
   return code.failed ||
          (code.at == end &&

@@ -304,7 +304,7 @@ step (Flow *self, guint64 address)
   const Part *part = find_part (self, address);
   State state = part->states[address - part->code.start];
   gboolean at_probe_test = state.at_probe_test && state.probe_depth != 0;
-  HwCursor code = hw_cursor (&part->code, address);
+  HwViewCursor code = hw_view_cursor (&part->code, address);
   HwX86Instruction in;
 
   if (!hw_x86_decode (&in, &code, WORD))
@@ -378,7 +378,7 @@ run_unreached (Flow *self)
   gboolean changed = TRUE;
 
   for (const Part *part = self->parts; part < self->parts + self->n_parts; part++) {
-    for (HwCursor code = hw_cursor (&part->code, part->code.start); code.at < code.end;) {
+    for (HwViewCursor code = hw_view_cursor (&part->code, part->code.start); code.at < code.end;) {
       guint64 address = code.at;
       HwX86Instruction in;
 

@@ -1,4 +1,4 @@
-#include "agent/alloc/hw-table.h"
+#include "agent/alloc/hw-word-map.h"
 
 #include "agent/core/hw-arch.h"
 
@@ -7,12 +7,12 @@
 #define FIRST_SIZE (HW_PAGE_SIZE / sizeof (HwSlot))
 
 bool
-hw_table_grow (HwTable *self)
+hw_word_map_grow (HwWordMap *self)
 {
   size_t n_old = self->slots != NULL ? self->mask + 1 : 0;
   size_t n_slots = n_old > 0 ? 2 * n_old : FIRST_SIZE;
   size_t size = n_slots * sizeof (HwSlot);
-  HwTable grown = {
+  HwWordMap grown = {
     .slots = hw_map (NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1),
     .mask = n_slots - 1,
     .length = self->length,
@@ -26,25 +26,25 @@ hw_table_grow (HwTable *self)
 
   for (size_t i = 0; i < n_old; i++) {
     if (self->slots[i].key != 0)
-      *hw_table_probe (&grown, self->slots[i].key) = self->slots[i];
+      *hw_word_map_probe (&grown, self->slots[i].key) = self->slots[i];
   }
-  hw_table_clear (self);
+  hw_word_map_clear (self);
   *self = grown;
   return true;
 }
 
 void
-hw_table_clear (HwTable *self)
+hw_word_map_clear (HwWordMap *self)
 {
   if (self->slots != NULL)
     hw_syscall (SYS_munmap, self->slots, (self->mask + 1) * sizeof (HwSlot));
-  *self = (HwTable){ 0 };
+  *self = (HwWordMap){ 0 };
 }
 
 uint64_t
-hw_table_remove (HwTable *self, uint64_t key)
+hw_word_map_remove (HwWordMap *self, uint64_t key)
 {
-  HwSlot *slot = self->length > 0 ? hw_table_probe (self, key) : NULL;
+  HwSlot *slot = self->length > 0 ? hw_word_map_probe (self, key) : NULL;
   uint64_t value;
   size_t hole;
 
@@ -55,9 +55,9 @@ hw_table_remove (HwTable *self, uint64_t key)
   value = slot->value;
   hole = slot - self->slots;
   for (size_t i = (hole + 1) & self->mask; self->slots[i].key != 0; i = (i + 1) & self->mask) {
-    size_t home = hw_table_get_home (self, self->slots[i].key);
+    size_t bucket = hw_word_map_get_bucket (self, self->slots[i].key);
 
-    if (((i - home) & self->mask) >= ((i - hole) & self->mask)) {
+    if (((i - bucket) & self->mask) >= ((i - hole) & self->mask)) {
       self->slots[hole] = self->slots[i];
       hole = i;
     }

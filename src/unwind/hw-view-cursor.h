@@ -11,7 +11,7 @@ typedef struct {
   uint64_t at; /* in the target; view->start <= at <= end <= view->end */
   uint64_t end;
   bool failed;
-} HwCursor;
+} HwViewCursor;
 
 static inline bool
 hw_view_holds (const HwUnwindView *view, uint64_t address, uint64_t size)
@@ -26,40 +26,40 @@ hw_view_at (const HwUnwindView *view, uint64_t address)
 }
 
 static inline void
-hw_cursor_fail (HwCursor *self)
+hw_view_cursor_fail (HwViewCursor *self)
 {
   self->at = self->end;
   self->failed = true;
 }
 
 /* From @address to the end of @view. */
-static inline HwCursor
-hw_cursor (const HwUnwindView *view, uint64_t address)
+static inline HwViewCursor
+hw_view_cursor (const HwUnwindView *view, uint64_t address)
 {
-  HwCursor self = { view, address, view->end, false };
+  HwViewCursor self = { view, address, view->end, false };
 
   if (!hw_view_holds (view, address, 0))
-    hw_cursor_fail (&self);
+    hw_view_cursor_fail (&self);
   return self;
 }
 
 static inline bool
-hw_cursor_skip (HwCursor *self, uint64_t size)
+hw_view_cursor_skip (HwViewCursor *self, uint64_t size)
 {
   if (size > self->end - self->at)
-    hw_cursor_fail (self);
+    hw_view_cursor_fail (self);
   else
     self->at += size;
   return !self->failed;
 }
 
 /* Splits off the next @size bytes. */
-static inline HwCursor
-hw_cursor_take (HwCursor *self, uint64_t size)
+static inline HwViewCursor
+hw_view_cursor_take (HwViewCursor *self, uint64_t size)
 {
-  HwCursor part = *self;
+  HwViewCursor part = *self;
 
-  if (!hw_cursor_skip (self, size))
+  if (!hw_view_cursor_skip (self, size))
     return *self;
   part.end = self->at;
   return part;
@@ -67,19 +67,19 @@ hw_cursor_take (HwCursor *self, uint64_t size)
 
 /* A little-endian number of 1 to 8 bytes. */
 static inline uint64_t
-hw_cursor_unsigned (HwCursor *self, unsigned size)
+hw_view_cursor_unsigned (HwViewCursor *self, unsigned size)
 {
   uint64_t value = 0;
 
-  if (hw_cursor_skip (self, size))
+  if (hw_view_cursor_skip (self, size))
     memcpy (&value, hw_view_at (self->view, self->at - size), size);
   return value;
 }
 
 static inline uint8_t
-hw_cursor_byte (HwCursor *self)
+hw_view_cursor_byte (HwViewCursor *self)
 {
-  return (uint8_t) hw_cursor_unsigned (self, 1);
+  return (uint8_t) hw_view_cursor_unsigned (self, 1);
 }
 
 static inline int64_t
@@ -89,35 +89,35 @@ hw_sign_extend (uint64_t value, unsigned bits)
 }
 
 static inline int64_t
-hw_cursor_signed (HwCursor *self, unsigned size)
+hw_view_cursor_signed (HwViewCursor *self, unsigned size)
 {
-  return hw_sign_extend (hw_cursor_unsigned (self, size), size * 8);
+  return hw_sign_extend (hw_view_cursor_unsigned (self, size), size * 8);
 }
 
 static inline uint64_t
-hw_cursor_leb128 (HwCursor *self, bool is_signed)
+hw_view_cursor_leb128 (HwViewCursor *self, bool is_signed)
 {
   uint64_t value = 0;
 
   for (unsigned shift = 0; shift < 64; shift += 7) {
-    uint8_t byte = hw_cursor_byte (self);
+    uint8_t byte = hw_view_cursor_byte (self);
 
     value |= (uint64_t) (byte & 0x7f) << shift;
     if (!(byte & 0x80))
       return is_signed ? (uint64_t) hw_sign_extend (value, shift + 7) : value;
   }
-  hw_cursor_fail (self);
+  hw_view_cursor_fail (self);
   return 0;
 }
 
 static inline uint64_t
-hw_cursor_uleb (HwCursor *self)
+hw_view_cursor_uleb (HwViewCursor *self)
 {
-  return hw_cursor_leb128 (self, false);
+  return hw_view_cursor_leb128 (self, false);
 }
 
 static inline int64_t
-hw_cursor_sleb (HwCursor *self)
+hw_view_cursor_sleb (HwViewCursor *self)
 {
-  return (int64_t) hw_cursor_leb128 (self, true);
+  return (int64_t) hw_view_cursor_leb128 (self, true);
 }

@@ -1,4 +1,4 @@
-#include "agent/attach/hw-strays.h"
+#include "agent/attach/hw-unnamed-code.h"
 
 #include "agent/core/hw-arch.h"
 #include "wire/hw-managed-records.h"
@@ -46,7 +46,7 @@ note (uint64_t address)
 }
 
 void
-hw_strays_note (const HwFrameWord *frames, size_t n_frames)
+hw_unnamed_code_note (const HwFrameWord *frames, size_t n_frames)
 {
   bool found = false;
 
@@ -59,7 +59,7 @@ hw_strays_note (const HwFrameWord *frames, size_t n_frames)
 }
 
 void
-hw_strays_wait (uint64_t nanoseconds)
+hw_unnamed_code_wait (uint64_t nanoseconds)
 {
   struct timespec limit = { .tv_nsec = (long) nanoseconds };
 
@@ -67,7 +67,7 @@ hw_strays_wait (uint64_t nanoseconds)
 }
 
 void
-hw_strays_take (void (*func) (uintptr_t address))
+hw_unnamed_code_take (void (*func) (uintptr_t address))
 {
   if (__atomic_exchange_n (&has_new, 0, __ATOMIC_SEQ_CST) == 0)
     return;
@@ -79,7 +79,7 @@ hw_strays_take (void (*func) (uintptr_t address))
 }
 
 void
-hw_strays_forget (void)
+hw_unnamed_code_forget (void)
 {
   for (unsigned i = 0; i < N_SLOTS; i++)
     __atomic_store_n (&slots[i], 0, __ATOMIC_RELAXED);

@@ -1,7 +1,7 @@
-#include "agent/alloc/hw-ledger.h"
+#include "agent/alloc/hw-alloc-tracker.h"
 
 #include "agent/alloc/hw-lock.h"
-#include "agent/alloc/hw-table.h"
+#include "agent/alloc/hw-word-map.h"
 #include "wire/hw-managed-records.h"
 
 #include <sys/mman.h>
@@ -14,29 +14,29 @@
 #define RESERVED_SHARE 16
 #define N_LAST_SITES 2
 
-struct _HwLedger {
+struct _HwAllocTracker {
   HwLock lock;
   bool is_open;
   HwAllocArea area;
   uint32_t n_nodes;
   uint32_t n_sites;
   uint32_t last_sites[N_LAST_SITES];
-  HwTable blocks;
+  HwWordMap blocks;
   /* These two know a row by a 64-bit hash of what it is. */
-  HwTable nodes;
-  HwTable sites;
+  HwWordMap nodes;
+  HwWordMap sites;
 };
 
 /* In a page that a fork wipes: the child starts with no blocks, and with the lock free. */
-static HwLedger *current;
+static HwAllocTracker *current;
 static uint32_t lasting_flags;
 
-static HwLedger *
-map_ledger (void)
+static HwAllocTracker *
+map_tracker (void)
 {
-  HwLedger *self =
+  HwAllocTracker *self =
       hw_map (NULL, HW_PAGE_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
-  HwLedger *other = NULL;
+  HwAllocTracker *other = NULL;
 
   if (self == NULL)
     return NULL;
@@ -49,10 +49,10 @@ map_ledger (void)
   return other;
 }
 
-static __attribute__ ((noinline)) HwLedger *
-open_ledger (const HwLink *link, HwLedger *self)
+static __attribute__ ((noinline)) HwAllocTracker *
+open_tracker (const HwLink *link, HwAllocTracker *self)
 {
-  if (link->settings.alloc_size == 0 || (self == NULL && (self = map_ledger ()) == NULL))
+  if (link->settings.alloc_size == 0 || (self == NULL && (self = map_tracker ()) == NULL))
     return NULL;
 
   hw_lock (&self->lock);
@@ -66,20 +66,20 @@ open_ledger (const HwLink *link, HwLedger *self)
   return self;
 }
 
-HwLedger *
-hw_ledger_get (const HwLink *link)
+HwAllocTracker *
+hw_alloc_tracker_get (const HwLink *link)
 {
-  HwLedger *self = __atomic_load_n (&current, __ATOMIC_ACQUIRE);
+  HwAllocTracker *self = __atomic_load_n (&current, __ATOMIC_ACQUIRE);
 
   if (link == NULL)
     return NULL;
   if (self != NULL && __atomic_load_n (&self->is_open, __ATOMIC_ACQUIRE))
     return self;
-  return open_ledger (link, self);
+  return open_tracker (link, self);
 }
 
 void
-hw_ledger_set_flag (HwLedger *self, uint32_t flag)
+hw_alloc_tracker_set_flag (HwAllocTracker *self, uint32_t flag)
 {
   __atomic_fetch_or (&lasting_flags, flag, __ATOMIC_RELAXED);
   __atomic_fetch_or (&self->area.header->flags, flag, __ATOMIC_RELAXED);
@@ -92,16 +92,17 @@ hash_pair (uint64_t first, uint64_t second)
 }
 
 static uint32_t
-intern_node (HwLedger *self, uint32_t parent, HwFrameWord word, uint64_t era)
+intern_node (HwAllocTracker *self, uint32_t parent, HwFrameWord word, uint64_t generation)
 {
-  uint64_t key = hash_pair (parent | (hw_frame_word_is_absolute (word) ? era << 32 : 0), word);
-  uint32_t node = hw_table_lookup (&self->nodes, key);
+  uint64_t key =
+      hash_pair (parent | (hw_frame_word_is_absolute (word) ? generation << 32 : 0), word);
+  uint32_t node = hw_word_map_lookup (&self->nodes, key);
   uint64_t *place;
 
   if (node != 0)
     return node;
   if (self->n_nodes == self->area.max_nodes ||
-      (place = hw_table_intern (&self->nodes, key)) == NULL)
+      (place = hw_word_map_intern (&self->nodes, key)) == NULL)
     return HW_ALLOC_OVERFLOW;
 
   *place = node = ++self->n_nodes;
@@ -111,7 +112,7 @@ intern_node (HwLedger *self, uint32_t parent, HwFrameWord word, uint64_t era)
 }
 
 static uint32_t
-add_site (HwLedger *self, uint32_t node, const HwSiteKey *key, uint32_t type)
+add_site (HwAllocTracker *self, uint32_t node, const HwSiteKey *key, uint32_t type)
 {
   HwAllocSite *site = &self->area.sites[++self->n_sites];
 
@@ -125,20 +126,21 @@ add_site (HwLedger *self, uint32_t node, const HwSiteKey *key, uint32_t type)
 
 /* Returns 0 rather than go beyond @limit sites. */
 static uint32_t
-intern_site_within (HwLedger *self, uint32_t node, const HwSiteKey *key, uint32_t limit)
+intern_site_within (HwAllocTracker *self, uint32_t node, const HwSiteKey *key, uint32_t limit)
 {
   uint64_t hash =
       hash_pair (hash_pair (node, key->tid), (uint64_t) key->type << 1 | key->is_managed);
-  uint32_t site = hw_table_lookup (&self->sites, hash);
+  uint32_t site = hw_word_map_lookup (&self->sites, hash);
   uint64_t *place;
 
-  if (site == 0 && self->n_sites < limit && (place = hw_table_intern (&self->sites, hash)) != NULL)
+  if (site == 0 && self->n_sites < limit &&
+      (place = hw_word_map_intern (&self->sites, hash)) != NULL)
     *place = site = add_site (self, node, key, key->type);
   return site;
 }
 
 uint32_t
-hw_ledger_intern_site (HwLedger *self, const HwSiteKey *key)
+hw_alloc_tracker_intern_site (HwAllocTracker *self, const HwSiteKey *key)
 {
   uint32_t max_sites = self->area.max_sites - N_LAST_SITES;
   uint32_t node = key->complete ? HW_ALLOC_ROOT : HW_ALLOC_TRUNCATED;
@@ -147,7 +149,7 @@ hw_ledger_intern_site (HwLedger *self, const HwSiteKey *key)
 
   hw_lock (&self->lock);
   for (size_t i = key->n_frames; i > 0 && node != HW_ALLOC_OVERFLOW; i--)
-    node = intern_node (self, node, key->frames[i - 1], key->era);
+    node = intern_node (self, node, key->frames[i - 1], key->generation);
 
   site = intern_site_within (self, node, key, max_sites - max_sites / RESERVED_SHARE);
   if (site == 0)
@@ -160,7 +162,7 @@ hw_ledger_intern_site (HwLedger *self, const HwSiteKey *key)
 
 /* @change wraps around for a free. */
 static inline void
-change_live (HwLedger *self, uint64_t receipt, uint64_t change)
+change_live (HwAllocTracker *self, uint64_t receipt, uint64_t change)
 {
   HwAllocHeader *header = self->area.header;
   HwAllocSite *site = &self->area.sites[receipt & SITE_MASK];
@@ -179,12 +181,12 @@ change_live (HwLedger *self, uint64_t receipt, uint64_t change)
 }
 
 static inline void
-remember_block (HwLedger *self, const void *block, uint64_t receipt)
+remember_block (HwAllocTracker *self, const void *block, uint64_t receipt)
 {
-  uint64_t *place = hw_table_intern (&self->blocks, (uintptr_t) block);
+  uint64_t *place = hw_word_map_intern (&self->blocks, (uintptr_t) block);
 
   if (place == NULL) {
-    hw_ledger_set_flag (self, HW_ALLOC_NO_MEMORY);
+    hw_alloc_tracker_set_flag (self, HW_ALLOC_NO_MEMORY);
     return;
   }
   /* The block that was here has been freed in a way that is not wrapped. */
@@ -195,14 +197,14 @@ remember_block (HwLedger *self, const void *block, uint64_t receipt)
 }
 
 static inline void
-add_weight (HwLedger *self, uint32_t site, HwWeight weight)
+add_weight (HwAllocTracker *self, uint32_t site, HwWeight weight)
 {
   self->area.sites[site].count += weight.count;
   self->area.sites[site].bytes += weight.bytes;
 }
 
 void
-hw_ledger_add_object (HwLedger *self, uint32_t site, HwWeight weight)
+hw_alloc_tracker_add_object (HwAllocTracker *self, uint32_t site, HwWeight weight)
 {
   hw_lock (&self->lock);
   add_weight (self, site, weight);
@@ -210,7 +212,7 @@ hw_ledger_add_object (HwLedger *self, uint32_t site, HwWeight weight)
 }
 
 void
-hw_ledger_add_block (HwLedger *self, uint32_t site, HwWeight weight, const void *block)
+hw_alloc_tracker_add_block (HwAllocTracker *self, uint32_t site, HwWeight weight, const void *block)
 {
   uint64_t size = weight.bytes < MAX_BLOCK_SIZE ? weight.bytes : MAX_BLOCK_SIZE;
 
@@ -221,12 +223,12 @@ hw_ledger_add_block (HwLedger *self, uint32_t site, HwWeight weight, const void 
 }
 
 uint64_t
-hw_ledger_remove_block (HwLedger *self, const void *block)
+hw_alloc_tracker_remove_block (HwAllocTracker *self, const void *block)
 {
   uint64_t receipt;
 
   hw_lock (&self->lock);
-  receipt = hw_table_remove (&self->blocks, (uintptr_t) block);
+  receipt = hw_word_map_remove (&self->blocks, (uintptr_t) block);
   if (receipt != 0)
     change_live (self, receipt, -(receipt >> HW_ALLOC_SITE_BITS));
   hw_unlock (&self->lock);
@@ -234,7 +236,7 @@ hw_ledger_remove_block (HwLedger *self, const void *block)
 }
 
 void
-hw_ledger_restore_block (HwLedger *self, const void *block, uint64_t receipt)
+hw_alloc_tracker_restore_block (HwAllocTracker *self, const void *block, uint64_t receipt)
 {
   hw_lock (&self->lock);
   remember_block (self, block, receipt);

@@ -1,5 +1,5 @@
 /* A hash table from one word to another, in mapped memory that a forked child does not inherit. A
- * zeroed HwTable is empty, and no key is 0. One thread at a time. */
+ * zeroed HwWordMap is empty, and no key is 0. One thread at a time. */
 #pragma once
 
 #include <stdbool.h>
@@ -16,12 +16,12 @@ typedef struct {
   size_t mask;
   size_t length;
   size_t limit;
-} HwTable;
+} HwWordMap;
 
-bool hw_table_grow (HwTable *self);
-void hw_table_clear (HwTable *self);
+bool hw_word_map_grow (HwWordMap *self);
+void hw_word_map_clear (HwWordMap *self);
 /* Returns the value that @key had, or 0. */
-uint64_t hw_table_remove (HwTable *self, uint64_t key);
+uint64_t hw_word_map_remove (HwWordMap *self, uint64_t key);
 
 /* Folds @word into @hash. Neither can cancel the other, whatever their patterns. */
 static inline uint64_t
@@ -33,7 +33,7 @@ hw_hash_add (uint64_t hash, uint64_t word)
 
 /* Blocks that lie within 128 bytes tend to be freed together, so they share a cache line here. */
 static inline size_t
-hw_table_get_home (const HwTable *self, uint64_t key)
+hw_word_map_get_bucket (const HwWordMap *self, uint64_t key)
 {
   size_t line = key / 128 * UINT64_C (0x9e3779b97f4a7c15) >> 32;
 
@@ -42,9 +42,9 @@ hw_table_get_home (const HwTable *self, uint64_t key)
 
 /* The slot that holds @key, or the empty one where it belongs. */
 static inline HwSlot *
-hw_table_probe (const HwTable *self, uint64_t key)
+hw_word_map_probe (const HwWordMap *self, uint64_t key)
 {
-  size_t i = hw_table_get_home (self, key);
+  size_t i = hw_word_map_get_bucket (self, key);
 
   while (self->slots[i].key != key && self->slots[i].key != 0)
     i = (i + 1) & self->mask;
@@ -53,21 +53,21 @@ hw_table_probe (const HwTable *self, uint64_t key)
 
 /* Returns 0 if @key is not there. */
 static inline uint64_t
-hw_table_lookup (const HwTable *self, uint64_t key)
+hw_word_map_lookup (const HwWordMap *self, uint64_t key)
 {
-  return self->length > 0 ? hw_table_probe (self, key)->value : 0;
+  return self->length > 0 ? hw_word_map_probe (self, key)->value : 0;
 }
 
 /* Returns the place of @key's value, which is 0 if it is new, or NULL if there is no memory. */
 static inline uint64_t *
-hw_table_intern (HwTable *self, uint64_t key)
+hw_word_map_intern (HwWordMap *self, uint64_t key)
 {
   HwSlot *slot;
 
-  if (self->length == self->limit && !hw_table_grow (self))
+  if (self->length == self->limit && !hw_word_map_grow (self))
     return NULL;
 
-  slot = hw_table_probe (self, key);
+  slot = hw_word_map_probe (self, key);
   self->length += slot->key == 0;
   slot->key = key;
   return &slot->value;

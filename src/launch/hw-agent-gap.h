@@ -2,7 +2,7 @@
  * reporting, and reports it. Every process has a short one between exec() and its agent's hello. */
 #pragma once
 
-#include "launch/hw-outbox.h"
+#include "launch/hw-send-queue.h"
 #include "wire/hw-obstacle.h"
 
 #include <sys/types.h>
@@ -17,10 +17,11 @@ typedef struct {
   bool is_reported;
   uint64_t program; /* the inode of the one that @obstacle and @name were found for */
   char name[16];
-} HwAbsence;
+} HwAgentGap;
 
 /* Looks at the process, which has used @cpu so far. @inherited is its parent's obstacle, if any. */
-void hw_absence_update (HwAbsence *self, HwOutbox *outbox, pid_t pid, uint64_t cpu,
-                        HwObstacle inherited);
+void hw_agent_gap_update (HwAgentGap *self, HwSendQueue *queue, pid_t pid, uint64_t cpu,
+                          HwObstacle inherited);
 /* @has_arrived says that an agent has reported in, so that the time was spent on loading. */
-void hw_absence_end (HwAbsence *self, HwOutbox *outbox, pid_t pid, uint64_t cpu, bool has_arrived);
+void hw_agent_gap_end (HwAgentGap *self, HwSendQueue *queue, pid_t pid, uint64_t cpu,
+                       bool has_arrived);

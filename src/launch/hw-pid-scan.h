@@ -10,8 +10,8 @@ typedef struct {
   uint64_t rest_until;
   void (*visit) (int pid, void *data);
   void *data;
-} HwNewcomers;
+} HwPidScan;
 
 /* Calls @visit, unless it is NULL, for each process that the last search did not find. On a machine
  * with very many processes, it skips some turns. */
-void hw_newcomers_search (HwNewcomers *self, void (*visit) (int pid, void *data), void *data);
+void hw_pid_scan_run (HwPidScan *self, void (*visit) (int pid, void *data), void *data);

@@ -1,4 +1,4 @@
-#include "launch/hw-absence.h"
+#include "launch/hw-agent-gap.h"
 
 #include "launch/hw-diagnosis.h"
 #include "launch/hw-proc.h"
@@ -13,7 +13,7 @@
 #define CPU_TO_FAIL (30 * MILLISECOND)
 
 static void
-report (HwAbsence *self, HwOutbox *outbox, pid_t pid, uint64_t cpu)
+report (HwAgentGap *self, HwSendQueue *queue, pid_t pid, uint64_t cpu)
 {
   HwControl control = {
     .type = HW_CONTROL_UNRECORDED,
@@ -25,12 +25,12 @@ report (HwAbsence *self, HwOutbox *outbox, pid_t pid, uint64_t cpu)
   };
 
   memcpy (control.unrecorded.name, self->name, sizeof self->name - 1);
-  hw_outbox_post (outbox, control, NULL, 0, NULL);
+  hw_send_queue_push (queue, control, NULL, 0, NULL);
   self->is_reported = true;
 }
 
 static void
-diagnose (HwAbsence *self, pid_t pid, HwObstacle inherited)
+diagnose (HwAgentGap *self, pid_t pid, HwObstacle inherited)
 {
   bool is_certain;
   HwObstacle obstacle = hw_diagnosis_find (pid, &is_certain);
@@ -48,7 +48,8 @@ diagnose (HwAbsence *self, pid_t pid, HwObstacle inherited)
 }
 
 void
-hw_absence_update (HwAbsence *self, HwOutbox *outbox, pid_t pid, uint64_t cpu, HwObstacle inherited)
+hw_agent_gap_update (HwAgentGap *self, HwSendQueue *queue, pid_t pid, uint64_t cpu,
+                     HwObstacle inherited)
 {
   uint64_t program = hw_proc_get_inode (pid, "exe");
   bool has_changed = self->program != 0 && program != 0 && program != self->program;
@@ -61,18 +62,18 @@ hw_absence_update (HwAbsence *self, HwOutbox *outbox, pid_t pid, uint64_t cpu, H
     self->program = program;
 
   if (self->is_reported
-          ? !hw_outbox_is_full (outbox)
+          ? !hw_send_queue_is_full (queue)
           : self->is_foreseen ||
                 cpu > self->first_cpu + (self->is_certain ? CPU_TO_FAIL : CPU_TO_LOAD))
-    report (self, outbox, pid, cpu);
+    report (self, queue, pid, cpu);
 }
 
 void
-hw_absence_end (HwAbsence *self, HwOutbox *outbox, pid_t pid, uint64_t cpu, bool has_arrived)
+hw_agent_gap_end (HwAgentGap *self, HwSendQueue *queue, pid_t pid, uint64_t cpu, bool has_arrived)
 {
   if (self->since != 0 &&
       (self->is_reported || self->is_foreseen ||
        (!has_arrived && (self->is_certain || cpu > self->first_cpu + CPU_TO_FAIL))))
-    report (self, outbox, pid, cpu);
-  *self = (HwAbsence){ 0 };
+    report (self, queue, pid, cpu);
+  *self = (HwAgentGap){ 0 };
 }

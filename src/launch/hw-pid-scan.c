@@ -1,4 +1,4 @@
-#include "launch/hw-newcomers.h"
+#include "launch/hw-pid-scan.h"
 
 #include "launch/hw-proc.h"
 
@@ -13,7 +13,7 @@
 static void
 consider (int pid, void *data)
 {
-  HwNewcomers *self = data;
+  HwPidScan *self = data;
   uint8_t last = self->search > 1 ? self->search - 1 : UINT8_MAX;
 
   if (pid < 0 || pid >= N_IDS)
@@ -24,7 +24,7 @@ consider (int pid, void *data)
 }
 
 void
-hw_newcomers_search (HwNewcomers *self, void (*visit) (int pid, void *data), void *data)
+hw_pid_scan_run (HwPidScan *self, void (*visit) (int pid, void *data), void *data)
 {
   uint64_t before = 0, after = 0;
 

@@ -4,19 +4,20 @@
 
 #include "wire/hw-control.h"
 
-typedef struct _HwLetter HwLetter;
+typedef struct _HwQueuedPacket HwQueuedPacket;
 
 typedef struct {
   int socket; /* -1 once the recorder has gone */
-  HwLetter *first;
-  HwLetter *last;
+  HwQueuedPacket *first;
+  HwQueuedPacket *last;
   size_t size;
-} HwOutbox;
+} HwSendQueue;
 
 /* Stamps @control with the time, and takes the descriptors in @fds, which may be NULL. */
-void hw_outbox_post (HwOutbox *self, HwControl control, const char *text, size_t length, int *fds);
-void hw_outbox_flush (HwOutbox *self);
+void hw_send_queue_push (HwSendQueue *self, HwControl control, const char *text, size_t length,
+                         int *fds);
+void hw_send_queue_flush (HwSendQueue *self);
 /* Whether so much is waiting that what can be dropped should be. */
-bool hw_outbox_is_full (const HwOutbox *self);
+bool hw_send_queue_is_full (const HwSendQueue *self);
 /* Closes the socket and drops what is waiting. */
-void hw_outbox_close (HwOutbox *self);
+void hw_send_queue_close (HwSendQueue *self);

@@ -1,4 +1,4 @@
-#include "agent/alloc/hw-count.h"
+#include "agent/alloc/hw-alloc-counter.h"
 
 #include "agent/alloc/hw-fingerprint.h"
 
@@ -37,12 +37,12 @@ map_state (const HwLink *link)
 }
 
 static __attribute__ ((noinline)) void
-reset_state (HwAllocThread *self, const HwLink *link, uint32_t tid, uint32_t era)
+reset_state (HwAllocThread *self, const HwLink *link, uint32_t tid, uint32_t generation)
 {
   /* A forked child does not have the table's memory. */
   if (self->serial != link->serial)
-    self->known = (HwTable){ 0 };
-  hw_table_clear (&self->known);
+    self->known = (HwWordMap){ 0 };
+  hw_word_map_clear (&self->known);
 
   if (self->tid != tid && link->settings.alloc_interval != 0) {
     self->random = hw_read_clock (CLOCK_MONOTONIC);
@@ -50,20 +50,20 @@ reset_state (HwAllocThread *self, const HwLink *link, uint32_t tid, uint32_t era
   }
   self->tid = tid;
   self->serial = link->serial;
-  self->era = era;
+  self->generation = generation;
 }
 
 bool
-hw_count_begin (HwCount *self)
+hw_alloc_counter_begin (HwAllocCounter *self)
 {
   const HwLink *link = hw_link_get ();
-  HwThread *thread = hw_thread_get ();
-  uint32_t era = hw_fingerprint_get_era ();
+  HwThreadState *thread = hw_thread_get ();
+  uint32_t generation = hw_fingerprint_get_generation ();
   HwAllocThread *state;
   uint32_t tid;
 
-  *self = (HwCount){ link, hw_ledger_get (link) };
-  if (self->ledger == NULL || hw_link_is_paused (link))
+  *self = (HwAllocCounter){ link, hw_alloc_tracker_get (link) };
+  if (self->tracker == NULL || hw_link_is_paused (link))
     return false;
 
   /* libc starts threads of its own, and any thread can allocate after we have let go of it. */
@@ -75,12 +75,12 @@ hw_count_begin (HwCount *self)
     return false;
 
   if (thread->alloc == NULL && (thread->alloc = map_state (link)) == NULL) {
-    hw_count_end (self);
+    hw_alloc_counter_end (self);
     return false;
   }
   state = self->state = thread->alloc;
-  if (state->tid != tid || state->serial != link->serial || state->era != era)
-    reset_state (state, link, tid, era);
+  if (state->tid != tid || state->serial != link->serial || state->generation != generation)
+    reset_state (state, link, tid, generation);
   state->walker.stack_low = self->borrowed == NULL ? thread->walker.stack_low : 0;
   state->walker.stack_high = self->borrowed == NULL ? thread->walker.stack_high : 0;
   return true;
@@ -89,7 +89,7 @@ hw_count_begin (HwCount *self)
 /* Marks are laid along the bytes that a thread allocates, at random distances that average the
  * interval, and each stands for that many bytes. */
 HwWeight
-hw_count_sample (const HwCount *self, size_t size)
+hw_alloc_counter_sample (const HwAllocCounter *self, size_t size)
 {
   uint64_t interval = self->link->settings.alloc_interval;
   HwAllocThread *state = self->state;
@@ -104,7 +104,7 @@ hw_count_sample (const HwCount *self, size_t size)
 }
 
 uint32_t
-hw_count_intern_site (const HwCount *self, HwSiteKey *key, uint64_t fingerprint)
+hw_alloc_counter_intern_site (const HwAllocCounter *self, HwSiteKey *key, uint64_t fingerprint)
 {
   HwAllocThread *state = self->state;
   uint64_t *place;
@@ -116,11 +116,11 @@ hw_count_intern_site (const HwCount *self, HwSiteKey *key, uint64_t fingerprint)
     key->n_frames = self->link->settings.depth;
     key->complete = false;
   }
-  site = hw_ledger_intern_site (self->ledger, key);
+  site = hw_alloc_tracker_intern_site (self->tracker, key);
 
   if (state->known.length == MAX_KNOWN_STACKS)
-    hw_table_clear (&state->known);
-  if (fingerprint != 0 && (place = hw_table_intern (&state->known, fingerprint)) != NULL)
+    hw_word_map_clear (&state->known);
+  if (fingerprint != 0 && (place = hw_word_map_intern (&state->known, fingerprint)) != NULL)
     *place = site;
   return site;
 }

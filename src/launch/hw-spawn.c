@@ -1,4 +1,4 @@
-#include "launch/hw-target.h"
+#include "launch/hw-spawn.h"
 
 #include "wire/hw-perf-clock.h"
 
@@ -47,7 +47,7 @@ restore_reserved_signals (void)
 
 /* Returns only on failure. */
 static HwStartStep
-become_target (const HwTarget *self, int output)
+become_target (const HwSpawn *self, int output)
 {
   if (self->capture && !redirect (output))
     return HW_STEP_PREPARE;
@@ -63,7 +63,7 @@ become_target (const HwTarget *self, int output)
 }
 
 pid_t
-hw_target_start (const HwTarget *self, int *output, HwControl *failure)
+hw_spawn_start (const HwSpawn *self, int *output, HwControl *failure)
 {
   int printed[2] = { -1, -1 };
   int report[2];
@@ -118,7 +118,7 @@ survives_perf_clock (uint32_t interval)
 }
 
 uint32_t
-hw_target_probe_perf (uint32_t interval)
+hw_spawn_probe_perf (uint32_t interval)
 {
   bool filtered = prctl (PR_GET_SECCOMP) > 0;
 

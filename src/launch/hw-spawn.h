@@ -21,13 +21,13 @@ typedef struct {
 
   sigset_t mask; /* the supervisor changes these two for itself */
   struct sigaction child_action;
-} HwTarget;
+} HwSpawn;
 
 bool hw_strings_append (HwStrings *self, const char *text);
 
 /* Returns the program's pid, or -1 with @failure filled in. With capture, @output is a new
  * descriptor to read what it prints from. */
-pid_t hw_target_start (const HwTarget *self, int *output, HwControl *failure);
+pid_t hw_spawn_start (const HwSpawn *self, int *output, HwControl *failure);
 
 /* Returns the HW_SETTING flags that say whether an agent may use the perf clock. */
-uint32_t hw_target_probe_perf (uint32_t interval);
+uint32_t hw_spawn_probe_perf (uint32_t interval);

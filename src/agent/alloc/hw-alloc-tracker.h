@@ -8,7 +8,7 @@
 #include "agent/core/hw-link.h"
 #include "wire/hw-alloc-area.h"
 
-typedef struct _HwLedger HwLedger;
+typedef struct _HwAllocTracker HwAllocTracker;
 
 /* What an allocation stands for. It is more than itself only when sampling by bytes. */
 typedef struct {
@@ -23,22 +23,23 @@ typedef struct {
   uint32_t tid;
   uint32_t type;
   bool is_managed;
-  uint32_t era; /* a bare address means the same code only within one */
+  uint32_t generation; /* a bare address means the same code only within one */
 } HwSiteKey;
 
 /* Returns NULL unless allocations are being recorded. @link may be NULL. */
-HwLedger *hw_ledger_get (const HwLink *link);
+HwAllocTracker *hw_alloc_tracker_get (const HwLink *link);
 
 /* Raises one of the header's flags, in forked children too. */
-void hw_ledger_set_flag (HwLedger *self, uint32_t flag);
+void hw_alloc_tracker_set_flag (HwAllocTracker *self, uint32_t flag);
 
 /* Always returns a site: when the area is full, one that says so. */
-uint32_t hw_ledger_intern_site (HwLedger *self, const HwSiteKey *key);
+uint32_t hw_alloc_tracker_intern_site (HwAllocTracker *self, const HwSiteKey *key);
 
 /* For an object, whose death is not seen. */
-void hw_ledger_add_object (HwLedger *self, uint32_t site, HwWeight weight);
+void hw_alloc_tracker_add_object (HwAllocTracker *self, uint32_t site, HwWeight weight);
 
-void hw_ledger_add_block (HwLedger *self, uint32_t site, HwWeight weight, const void *block);
-/* Returns a receipt for hw_ledger_restore_block(), or 0 if @block is unknown. */
-uint64_t hw_ledger_remove_block (HwLedger *self, const void *block);
-void hw_ledger_restore_block (HwLedger *self, const void *block, uint64_t receipt);
+void hw_alloc_tracker_add_block (HwAllocTracker *self, uint32_t site, HwWeight weight,
+                                 const void *block);
+/* Returns a receipt for hw_alloc_tracker_restore_block(), or 0 if @block is unknown. */
+uint64_t hw_alloc_tracker_remove_block (HwAllocTracker *self, const void *block);
+void hw_alloc_tracker_restore_block (HwAllocTracker *self, const void *block, uint64_t receipt);

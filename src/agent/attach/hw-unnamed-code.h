@@ -7,10 +7,10 @@
 #include <stddef.h>
 
 /* An HwStackObserver. Safe in a signal handler. */
-void hw_strays_note (const HwFrameWord *frames, size_t n_frames);
+void hw_unnamed_code_note (const HwFrameWord *frames, size_t n_frames);
 
 /* Returns when there is a new address, or after @nanoseconds, which is less than a second. */
-void hw_strays_wait (uint64_t nanoseconds);
+void hw_unnamed_code_wait (uint64_t nanoseconds);
 /* Calls @func for each new address. One thread at a time. */
-void hw_strays_take (void (*func) (uintptr_t address));
-void hw_strays_forget (void);
+void hw_unnamed_code_take (void (*func) (uintptr_t address));
+void hw_unnamed_code_forget (void);
