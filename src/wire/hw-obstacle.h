@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
 
 /* This much of a file is looked at. Linkers put the loader's name right after the headers. */
 #define HW_PROGRAM_HEAD_SIZE 2048
@@ -36,3 +38,13 @@ HwObstacle hw_obstacle_find_in_path (const char *path);
 /* @head is the start of the file at @path, and may be anything. Sets @is_32_bit for ELF files. */
 HwObstacle hw_obstacle_find_in_program (const char *path, const char *head, size_t size,
                                         bool *is_32_bit);
+
+/* As pread(). */
+typedef ssize_t (*HwReadAt) (int fd, void *bytes, size_t size, int64_t offset);
+
+/* Returns the path of the loader that starts the program, or NULL. @fd is the program's file. The
+ * result is @path or lies in @head, which may be overwritten. */
+const char *hw_obstacle_get_loader (const char *path, char *head, size_t size, HwReadAt read_at,
+                                    int fd);
+/* Whether @fd is the loader of a glibc that would refuse to start a program with the agent. */
+bool hw_obstacle_is_old_loader (HwReadAt read_at, int fd);

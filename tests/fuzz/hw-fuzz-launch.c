@@ -4,15 +4,35 @@
 #include "fuzz/hw-fuzz.h"
 #include "wire/hw-obstacle.h"
 
+static const guint8 *program_data;
+static gsize program_size;
+
+static ssize_t
+read_program (int fd, void *bytes, size_t size, int64_t offset)
+{
+  if ((guint64) offset >= program_size)
+    return 0;
+  size = MIN (size, program_size - offset);
+  memcpy (bytes, program_data + offset, size);
+  return (ssize_t) size;
+}
+
 gboolean
 hw_fuzz_run_program (const char *name, const guint8 *data, gsize size)
 {
   bool is_32_bit = false;
   HwObstacle obstacle = hw_obstacle_find_in_program ("program", (const char *) data,
                                                      MIN (size, HW_PROGRAM_HEAD_SIZE), &is_32_bit);
+  gsize head_size = MIN (size, HW_PROGRAM_HEAD_SIZE);
+  g_autofree char *head = g_memdup2 (data, head_size);
+  const char *loader;
 
+  program_data = data;
+  program_size = size;
+  loader = hw_obstacle_get_loader ("program", head, head_size, read_program, 0);
   g_assert_cmpint (obstacle, <, HW_N_OBSTACLES);
-  return obstacle == HW_OBSTACLE_NONE;
+  g_assert_true (loader == NULL || strlen (loader) < head_size);
+  return !hw_obstacle_is_old_loader (read_program, 0) && obstacle == HW_OBSTACLE_NONE;
 }
 
 void

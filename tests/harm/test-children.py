@@ -2,9 +2,13 @@
 """A child is recorded however it is started, or the session has its CPU time and says why not."""
 
 import os
+import re
+import shlex
 import shutil
+import struct
 import subprocess
 from functools import partial
+from pathlib import Path
 
 from harness import (BUILD, CLI, MODES, OWN_PROGRAMS, PROGRAMS, Missing, Session,
                      assert_unrecorded, need, record, run, tap)
@@ -127,6 +131,38 @@ def test_cleared_by_static(folder):
     assert_time(session, 200)
 
 
+def make_old_system(folder):
+    """Copies the loader and the C library without the version that the agent needs. Returns the
+    commands that run a program on them from @folder."""
+    for path in re.findall(r"/\S*/(?:ld-linux|libc\.so)\S*", run("ldd", STARTER)):
+        copy = Path(shutil.copy(path, folder))
+        copy.write_bytes(copy.read_bytes().replace(b"GLIBC_2.35\0", b"GLIBC_2.00\0"))
+    name, program = b"/lib64/ld-linux-x86-64.so.2\0", STARTER.read_bytes()
+    own_name = name.replace(b"/lib64", b".//./.")
+    # As patchelf leaves it, with the name far from the headers.
+    offset, far = (struct.pack("<IIQ", 3, 4, at) for at in (program.index(name), len(program)))
+    assert offset in program
+    for file, content in (("near", program.replace(name, own_name)),
+                          ("far", program.replace(offset, far) + own_name)):
+        (folder / file).write_bytes(content)
+        (folder / file).chmod(0o755)
+    return "./near", "./far", f"./ld-linux-x86-64.so.2 {shlex.quote(str(STARTER))}"
+
+
+def test_old_glibc(folder):
+    for command in make_old_system(folder):
+        for option in "", "-i":
+            script = f"env {option} LD_LIBRARY_PATH=. {command} work 0"
+            output, session = record(folder, "alloc", "sh", "-c", script, cwd=folder)
+            assert output == "worked\n"
+            assert_unrecorded(session, "agent")
+
+
+def test_own_glibc(folder):
+    assert_followed(folder, "env", "-i", shutil.copy("/lib64/ld-linux-x86-64.so.2", folder),
+                    STARTER, "print", "work", "0")
+
+
 def need_root():
     if os.geteuid() != 0:
         raise Missing("only root can be another user")
@@ -205,6 +241,8 @@ tap({**{f"/children/cleared/{way}": partial(test_cleared, way=way) for way in WA
      "/children/static/failed-start": test_failed_start,
      "/children/static/passes-variables": test_through_static,
      "/children/static/clears-variables": test_cleared_by_static,
+     "/children/glibc/old": test_old_glibc,
+     "/children/glibc/own": test_own_glibc,
      "/children/set-uid": test_set_uid,
      "/children/other-user": test_other_user,
      "/children/sandbox/open": test_open_sandbox,

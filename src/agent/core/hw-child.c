@@ -30,6 +30,7 @@
 /* The kernel's limits on scripts that are run by scripts, and on their first line. */
 #define MAX_INTERPRETERS 4
 #define MAX_FIRST_LINE 256
+#define ALL_MAY_RUN (S_IXUSR | S_IXGRP | S_IXOTH)
 
 static bool
 look_at (int folder, const char *path, struct statx *status)
@@ -49,7 +50,9 @@ static bool
 is_runnable (int folder, const char *path, struct statx *status)
 {
   return look_at (folder, path, status) && S_ISREG (status->stx_mode) &&
-         (path[0] == '\0' || hw_syscall (SYS_faccessat, folder, path, X_OK) != -EACCES);
+         (status->stx_mode & ALL_MAY_RUN) != 0 &&
+         ((status->stx_mode & ALL_MAY_RUN) == ALL_MAY_RUN || path[0] == '\0' ||
+          hw_syscall (SYS_faccessat, folder, path, X_OK) != -EACCES);
 }
 
 static bool
@@ -89,6 +92,30 @@ copy_interpreter (char *path, const char *head, long size)
   *path = '\0';
 }
 
+static ssize_t
+read_at (int fd, void *bytes, size_t size, int64_t offset)
+{
+  /* i386 takes the offset in two halves. */
+  return hw_syscall (SYS_pread64, fd, bytes, size, offset, offset >> 32);
+}
+
+static bool
+is_too_old (const char *loader)
+{
+  struct statx status = { 0 };
+  long fd;
+  bool is_old;
+
+  if (loader == NULL || !is_runnable (AT_FDCWD, loader, &status) ||
+      status.stx_ino == hw_link_get_supervisor_inodes ()->loader ||
+      (fd = hw_syscall (SYS_openat, AT_FDCWD, loader, O_RDONLY | O_CLOEXEC)) < 0)
+    return false;
+
+  is_old = hw_obstacle_is_old_loader (read_at, (int) fd);
+  hw_syscall (SYS_close, fd);
+  return is_old;
+}
+
 static HwObstacle
 judge_program (int folder, const char *path, struct statx status)
 {
@@ -97,7 +124,7 @@ judge_program (int folder, const char *path, struct statx status)
   for (int depth = 0; depth <= MAX_INTERPRETERS; depth++) {
     long fd =
         path[0] != '\0' ? hw_syscall (SYS_openat, folder, path, O_RDONLY | O_CLOEXEC) : folder;
-    long size = hw_syscall (SYS_pread64, fd, head, sizeof head, 0, 0);
+    long size = read_at ((int) fd, head, sizeof head, 0);
     bool is_script = size > 2 && hw_prefix_skip (head, "#!") != NULL, is_32_bit = false;
     HwObstacle obstacle = hw_obstacle_find_in_path (path);
 
@@ -110,6 +137,9 @@ judge_program (int folder, const char *path, struct statx status)
       obstacle = hw_obstacle_find_in_program (path, head, size, &is_32_bit);
     if (obstacle == HW_OBSTACLE_NONE && is_32_bit && !hw_environment_serves_32_bit ())
       obstacle = HW_OBSTACLE_32_BIT;
+    if (obstacle == HW_OBSTACLE_NONE && size > 0 &&
+        is_too_old (hw_obstacle_get_loader (path, head, size, read_at, (int) fd)))
+      obstacle = HW_OBSTACLE_UNKNOWN;
     if (path[0] != '\0' && fd >= 0)
       hw_syscall (SYS_close, fd);
     if (!is_script)
