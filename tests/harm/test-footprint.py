@@ -58,6 +58,15 @@ def test_harmless_filter(folder, call, way):
         assert_recorded(record(folder, setting, STARTER, *steps)[1], setting)
 
 
+def test_grandchild(folder):
+    """The child's agent has no copy of the filter, and makes these calls as it starts a program."""
+    command = [STARTER, "filter", "prctl", "getgid", "filter", "prctl", "getegid", "start",
+               "vfork", "/usr/bin/env", STARTER, "work", "0"]
+    output, session = record(folder, "cpu", *command)
+    assert output == "worked\n"
+    assert_unrecorded(session, "seccomp")
+
+
 def test_spared_call(folder, call):
     assert_recorded(record(folder, "cpu", STARTER, "filter", "prctl", call, *WORK[1:])[1], "cpu")
 
@@ -95,6 +104,7 @@ tap({**for_each("lock", test_lock, [*MODES, "timer"]),
         for call, way in (("reboot", "system"), ("perf_event_open", "vfork"))},
      **{f"/footprint/seccomp/spared/{call}": partial(test_spared_call, call=call)
         for call in ("prctl", "timer_create")},
+     "/footprint/seccomp/grandchild": test_grandchild,
      "/footprint/seccomp/no-handlers": test_no_handlers,
      "/footprint/qemu": partial(test_emulator, emulator=["qemu-x86_64"], cause="emulator"),
      "/footprint/valgrind": partial(test_emulator, emulator=["valgrind", "-q", "--tool=none"],

@@ -18,10 +18,16 @@
 /* i386 has none, but to be able to read it does no harm. */
 #define HW_RED_ZONE 128
 #ifdef __i386__
+#define HW_SYS_GETUID SYS_getuid32
 #define HW_SYS_GETEUID SYS_geteuid32
+#define HW_SYS_GETGID SYS_getgid32
+#define HW_SYS_GETEGID SYS_getegid32
 #define HW_SYS_MMAP SYS_mmap2
 #else
+#define HW_SYS_GETUID SYS_getuid
 #define HW_SYS_GETEUID SYS_geteuid
+#define HW_SYS_GETGID SYS_getgid
+#define HW_SYS_GETEGID SYS_getegid
 #define HW_SYS_MMAP SYS_mmap
 #endif
 #define HW_EXPORT __attribute__ ((visibility ("default")))

@@ -14,16 +14,6 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#ifdef __i386__
-#define SYS_GETUID SYS_getuid32
-#define SYS_GETGID SYS_getgid32
-#define SYS_GETEGID SYS_getegid32
-#else
-#define SYS_GETUID SYS_getuid
-#define SYS_GETGID SYS_getgid
-#define SYS_GETEGID SYS_getegid
-#endif
-
 #define DEFAULT_SEARCH_PATH "/bin:/usr/bin"
 /* The caller's stack may be small. A program with a longer path is started unexamined. */
 #define MAX_PATH 1024
@@ -68,7 +58,7 @@ ignores_set_uid (long fd)
 static bool
 gains_rights (long fd, const struct statx *status)
 {
-  uint32_t user = hw_syscall (SYS_GETUID), group = hw_syscall (SYS_GETGID);
+  uint32_t user = hw_syscall (HW_SYS_GETUID), group = hw_syscall (HW_SYS_GETGID);
   bool sets_user = (status->stx_mode & S_ISUID) != 0 && status->stx_uid != user;
   bool sets_group = (status->stx_mode & S_ISGID) != 0 && status->stx_gid != group;
   bool has_capabilities =
@@ -76,7 +66,7 @@ gains_rights (long fd, const struct statx *status)
 
   return ((sets_user || sets_group || has_capabilities) && !ignores_set_uid (fd)) ||
          user != (uint32_t) hw_syscall (HW_SYS_GETEUID) ||
-         group != (uint32_t) hw_syscall (SYS_GETEGID);
+         group != (uint32_t) hw_syscall (HW_SYS_GETEGID);
 }
 
 static void

@@ -30,6 +30,8 @@ find_call (const char *name)
     { "timer_create", SYS_timer_create },
     { "perf_event_open", SYS_perf_event_open },
     { "rt_sigreturn", SYS_rt_sigreturn },
+    { "getgid", SYS_getgid },
+    { "getegid", SYS_getegid },
     { "reboot", SYS_reboot },
   };
   size_t i = 0;
