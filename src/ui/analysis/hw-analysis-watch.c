@@ -1,5 +1,4 @@
-/* Ties a widget to an analysis, so that hidden views cost nothing. */
-#include "ui/analysis/hw-analysis-private.h"
+#include "ui/analysis/hw-analysis-watch.h"
 
 typedef struct {
   HwAnalysis *analysis;
@@ -26,17 +25,16 @@ set_mapped (Watch *watch, gboolean mapped)
   if (watch->mapped == mapped)
     return;
   watch->mapped = mapped;
-  for (guint i = 0; i < HW_N_RESULTS; i++) {
-    if (watch->parts & (1U << i))
-      watch->analysis->watchers[i] += mapped ? 1 : -1;
-  }
+  if (mapped)
+    hw_analysis_hold (watch->analysis, watch->parts);
+  else
+    hw_analysis_release (watch->analysis, watch->parts);
 }
 
 static void
 mapped (Watch *watch)
 {
   set_mapped (watch, TRUE);
-  hw_analysis_changed (watch->analysis, 0);
   changed (watch, 0);
 }
 

@@ -1,8 +1,21 @@
-#include "ui/analysis/hw-analysis-private.h"
+/* Joins the parts of an analysis: when one changes, it updates the results and the actions, and
+ * tells the views. No part knows of this file. */
+#include "ui/analysis/hw-analysis.h"
+
+#include "ui/analysis/hw-results.h"
+#include "ui/analysis/hw-view-actions.h"
 
 #include <adwaita.h>
 
-#define MAX_UNDO_STEPS 200
+struct _HwAnalysis {
+  GObject parent_instance;
+
+  HwViewState state;
+  HwResults *results;
+  GSimpleActionGroup *group;
+  HwViewActions *actions;
+  gboolean busy;
+};
 
 G_DEFINE_FINAL_TYPE (HwAnalysis, hw_analysis, G_TYPE_OBJECT)
 
@@ -19,71 +32,53 @@ static void
 announce (HwAnalysis *self, HwParts parts, gboolean urgent)
 {
   g_autoptr (HwAnalysis) alive = g_object_ref (self);
-  gboolean busy = FALSE;
+  gboolean busy;
 
-  hw_analysis_submit_jobs (self, urgent);
+  hw_results_update (self->results, urgent);
   if (parts != 0) {
-    hw_analysis_update_actions (self);
+    hw_view_actions_update (self->actions);
     g_signal_emit (self, changed_signal, 0, parts);
   }
 
-  for (guint i = 0; i < HW_N_RESULTS; i++)
-    busy |= hw_job_is_busy (self->jobs[i]);
+  busy = hw_results_is_busy (self->results);
   if (busy != self->busy) {
     self->busy = busy;
     g_object_notify_by_pspec (G_OBJECT (alive), properties[PROP_BUSY]);
   }
 }
 
-void
-hw_analysis_changed (HwAnalysis *self, HwParts parts)
+static void
+state_changed (HwParts parts, gpointer data)
 {
-  announce (self, parts, TRUE);
-}
-
-void
-hw_analysis_find_nodes (HwAnalysis *self)
-{
-  HwCallTree *tree = hw_analysis_get_tree (self);
-
-  self->zoom_node = 0;
-  self->selected_node = HW_NONE;
-  if (tree == NULL)
-    return;
-
-  self->zoom_node = hw_call_tree_find_path (tree, self->zoom_path);
-  while (self->zoom_node != 0 && tree->nodes[self->zoom_node].total <= 0)
-    self->zoom_node = tree->nodes[self->zoom_node].parent;
-
-  if (self->selected_path != NULL) {
-    guint32 node = hw_call_tree_find_path (tree, self->selected_path);
-
-    if (tree->nodes[node].depth == self->selected_path->len)
-      self->selected_node = node;
-  }
-  if (self->selected_node == HW_NONE && self->selection != NULL)
-    self->selected_node = hw_call_tree_find_key (tree, self->selection);
+  announce (data, parts, TRUE);
 }
 
 static void
-job_done (HwJob *job, gboolean has_result, gpointer data)
+query_changed (const HwQuery *old, gboolean is_step, gpointer data)
 {
   HwAnalysis *self = data;
-  HwParts parts = 0;
+  const HwQuery *query = hw_query_history_get (self->state.history);
 
-  for (guint i = 0; has_result && i < HW_N_RESULTS; i++) {
-    if (self->jobs[i] == job)
-      parts = 1U << i;
-  }
+  /* A path means something else in a tree that is rooted differently. */
+  if (query->invert != old->invert || query->group != old->group)
+    hw_selection_forget_paths (self->state.selection);
+  announce (self, HW_PART_QUERY, is_step);
+}
+
+static void
+result_arrived (HwParts parts, gpointer data)
+{
+  HwAnalysis *self = data;
+
   if (parts & HW_PART_TREE)
-    hw_analysis_find_nodes (self);
+    hw_selection_find_nodes (self->state.selection, hw_results_get_tree (self->results));
   announce (self, parts, FALSE);
 }
 
 static void
 style_changed (HwAnalysis *self)
 {
-  hw_analysis_changed (self, HW_PART_STYLE);
+  announce (self, HW_PART_STYLE, TRUE);
 }
 
 static void
@@ -92,7 +87,7 @@ hw_analysis_get_property (GObject *object, guint id, GValue *value, GParamSpec *
   HwAnalysis *self = HW_ANALYSIS (object);
 
   if (id == PROP_PROFILE)
-    g_value_set_boxed (value, self->profile);
+    g_value_set_boxed (value, self->state.profile);
   else
     g_value_set_boolean (value, self->busy);
 }
@@ -101,25 +96,20 @@ static void
 hw_analysis_finalize (GObject *object)
 {
   HwAnalysis *self = HW_ANALYSIS (object);
-  g_auto (GStrv) actions = g_action_group_list_actions (G_ACTION_GROUP (self->actions));
+  g_auto (GStrv) actions = g_action_group_list_actions (G_ACTION_GROUP (self->group));
 
   /* A widget may hold on to the group, whose actions point here. */
   for (guint i = 0; actions[i] != NULL; i++)
-    g_action_map_remove_action (G_ACTION_MAP (self->actions), actions[i]);
-  g_object_unref (self->actions);
+    g_action_map_remove_action (G_ACTION_MAP (self->group), actions[i]);
 
-  for (guint i = 0; i < HW_N_RESULTS; i++)
-    hw_job_free (self->jobs[i]);
-  g_clear_pointer (&self->profile, hw_profile_unref);
-  g_clear_pointer (&self->baseline, hw_profile_unref);
-  g_clear_pointer (&self->selection, hw_key_free);
-  g_clear_pointer (&self->selected_path, hw_path_unref);
-  g_clear_pointer (&self->zoom_path, hw_path_unref);
-  g_clear_pointer (&self->search, hw_search_unref);
-  g_clear_error (&self->search_error);
-  hw_query_free (self->query);
-  g_ptr_array_unref (self->undo);
-  g_ptr_array_unref (self->redo);
+  hw_view_actions_free (self->actions);
+  hw_results_free (self->results);
+  hw_view_options_free (self->state.options);
+  hw_selection_free (self->state.selection);
+  hw_query_history_free (self->state.history);
+  g_clear_pointer (&self->state.profile, hw_profile_unref);
+  g_clear_pointer (&self->state.baseline, hw_profile_unref);
+  g_object_unref (self->group);
   G_OBJECT_CLASS (hw_analysis_parent_class)->finalize (object);
 }
 
@@ -142,15 +132,12 @@ hw_analysis_class_init (HwAnalysisClass *klass)
 static void
 hw_analysis_init (HwAnalysis *self)
 {
-  self->query = hw_query_new ();
-  self->undo = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_query_free);
-  self->redo = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_query_free);
-  self->selected_node = HW_NONE;
-  self->actions = g_simple_action_group_new ();
-  hw_analysis_init_jobs (self, job_done);
-  hw_analysis_init_options (self);
-  hw_analysis_init_actions (self);
-  hw_analysis_update_actions (self);
+  self->group = g_simple_action_group_new ();
+  self->state.history = hw_query_history_new (query_changed, self);
+  self->state.selection = hw_selection_new (state_changed, self);
+  self->state.options = hw_view_options_new (self->group, state_changed, self);
+  self->results = hw_results_new (&self->state, result_arrived, self);
+  self->actions = hw_view_actions_new (self->group, &self->state, self->results);
 
   if (adw_is_initialized ()) {
     AdwStyleManager *manager = adw_style_manager_get_default ();
@@ -173,7 +160,7 @@ hw_analysis_new_comparison (HwProfile *baseline)
 {
   HwAnalysis *self = hw_analysis_new ();
 
-  self->baseline = hw_profile_ref (baseline);
+  self->state.baseline = hw_profile_ref (baseline);
   return self;
 }
 
@@ -182,18 +169,18 @@ hw_analysis_set_profile (HwAnalysis *self, HwProfile *profile)
 {
   g_return_if_fail (HW_IS_ANALYSIS (self) && profile != NULL);
 
-  if (profile == self->profile)
+  if (profile == self->state.profile)
     return;
-  g_clear_pointer (&self->profile, hw_profile_unref);
-  self->profile = hw_profile_ref (profile);
-  hw_analysis_changed (self, HW_PART_PROFILE);
+  g_clear_pointer (&self->state.profile, hw_profile_unref);
+  self->state.profile = hw_profile_ref (profile);
+  announce (self, HW_PART_PROFILE, TRUE);
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_PROFILE]);
 }
 
 HwProfile *
 hw_analysis_get_profile (HwAnalysis *self)
 {
-  return self->profile;
+  return self->state.profile;
 }
 
 gboolean
@@ -202,146 +189,237 @@ hw_analysis_get_busy (HwAnalysis *self)
   return self->busy;
 }
 
+gboolean
+hw_analysis_is_comparison (HwAnalysis *self)
+{
+  return self->state.baseline != NULL;
+}
+
+void
+hw_analysis_hold (HwAnalysis *self, HwParts parts)
+{
+  hw_results_hold (self->results, parts);
+  announce (self, 0, TRUE);
+}
+
+void
+hw_analysis_release (HwAnalysis *self, HwParts parts)
+{
+  hw_results_release (self->results, parts);
+}
+
 const HwQuery *
 hw_analysis_get_query (HwAnalysis *self)
 {
-  return self->query;
+  return hw_query_history_get (self->state.history);
 }
 
 gboolean
 hw_analysis_is_filtered (HwAnalysis *self)
 {
-  const HwQuery *query = self->query;
-
-  return hw_query_has_range (query) || query->threads->len > 0 || query->processes->len > 0 ||
-         query->transforms->len > 0;
-}
-
-/* Takes @query. If @history is not NULL, the old query goes there. */
-static void
-replace_query (HwAnalysis *self, HwQuery *query, GPtrArray *history)
-{
-  /* A path means something else in a tree that is rooted differently. */
-  if (query->invert != self->query->invert || query->group != self->query->group) {
-    g_clear_pointer (&self->zoom_path, hw_path_unref);
-    g_clear_pointer (&self->selected_path, hw_path_unref);
-  }
-
-  if (history != NULL)
-    g_ptr_array_add (history, self->query);
-  else
-    hw_query_free (self->query);
-  self->query = query;
-  announce (self, HW_PART_QUERY, history != NULL);
+  return hw_query_history_is_filtered (self->state.history);
 }
 
 void
 hw_analysis_set_query (HwAnalysis *self, HwQuery *query)
 {
-  if (hw_query_equal (query, self->query)) {
-    hw_query_free (query);
-    return;
-  }
-  if (self->undo->len >= MAX_UNDO_STEPS)
-    g_ptr_array_remove_index (self->undo, 0);
-  g_ptr_array_set_size (self->redo, 0);
-  replace_query (self, query, self->undo);
+  hw_query_history_push (self->state.history, query);
 }
 
 void
 hw_analysis_amend_query (HwAnalysis *self, HwQuery *query)
 {
-  replace_query (self, query, NULL);
+  hw_query_history_amend (self->state.history, query);
 }
 
-void
-hw_analysis_travel (HwAnalysis *self, GPtrArray *from, GPtrArray *to)
+HwCallTree *
+hw_analysis_get_tree (HwAnalysis *self)
 {
-  if (from->len > 0)
-    replace_query (self, g_ptr_array_steal_index (from, from->len - 1), to);
+  return hw_results_get_tree (self->results);
+}
+
+HwMatches *
+hw_analysis_get_matches (HwAnalysis *self)
+{
+  return hw_results_get_matches (self->results);
+}
+
+HwDiff *
+hw_analysis_get_diff (HwAnalysis *self)
+{
+  return hw_results_get_diff (self->results);
+}
+
+HwFunctionList *
+hw_analysis_get_functions (HwAnalysis *self)
+{
+  return hw_results_get (self->results, HW_PART_FUNCTIONS);
+}
+
+HwFunctionList *
+hw_analysis_get_hottest (HwAnalysis *self)
+{
+  return hw_results_get (self->results, HW_PART_HOTTEST);
+}
+
+HwCallers *
+hw_analysis_get_callers (HwAnalysis *self)
+{
+  return hw_results_get (self->results, HW_PART_CALLERS);
+}
+
+HwTimeline *
+hw_analysis_get_timeline (HwAnalysis *self)
+{
+  return hw_results_get (self->results, HW_PART_TIMELINE);
+}
+
+HwFlameChart *
+hw_analysis_get_chart (HwAnalysis *self)
+{
+  return hw_results_get (self->results, HW_PART_CHART);
+}
+
+HwLineCosts *
+hw_analysis_get_lines (HwAnalysis *self)
+{
+  return hw_results_get (self->results, HW_PART_LINES);
+}
+
+HwSummary *
+hw_analysis_get_summary (HwAnalysis *self)
+{
+  return hw_results_get (self->results, HW_PART_SUMMARY);
+}
+
+HwEventList *
+hw_analysis_get_events (HwAnalysis *self)
+{
+  return hw_results_get (self->results, HW_PART_EVENTS);
+}
+
+HwTypeList *
+hw_analysis_get_types (HwAnalysis *self)
+{
+  return hw_results_get (self->results, HW_PART_TYPES);
+}
+
+HwCoverage *
+hw_analysis_get_coverage (HwAnalysis *self)
+{
+  return hw_results_get (self->results, HW_PART_COVERAGE);
+}
+
+const GError *
+hw_analysis_get_error (HwAnalysis *self)
+{
+  return hw_results_get_error (self->results);
 }
 
 const HwKey *
 hw_analysis_get_selection (HwAnalysis *self)
 {
-  return self->selection;
+  return self->state.selection->key;
 }
 
 guint32
 hw_analysis_get_selected_node (HwAnalysis *self)
 {
-  return self->selected_node;
-}
-
-/* Takes @key and @path. */
-static void
-set_selection (HwAnalysis *self, HwKey *key, HwPath *path)
-{
-  g_clear_pointer (&self->selection, hw_key_free);
-  g_clear_pointer (&self->selected_path, hw_path_unref);
-  self->selection = key;
-  self->selected_path = path;
-  hw_analysis_find_nodes (self);
-  hw_analysis_changed (self, HW_PART_SELECTION);
+  return self->state.selection->node;
 }
 
 void
 hw_analysis_select_node (HwAnalysis *self, guint32 node)
 {
-  HwCallTree *tree = hw_analysis_get_tree (self);
-
-  if (tree == NULL || node == 0 || node >= tree->n_nodes)
-    set_selection (self, NULL, NULL);
-  else
-    set_selection (self, hw_key_new (tree->profile, tree->nodes[node].item),
-                   hw_call_tree_dup_path (tree, node));
+  hw_selection_set_node (self->state.selection, hw_results_get_tree (self->results), node);
 }
 
 void
 hw_analysis_select_item (HwAnalysis *self, const HwProfile *profile, HwItem item)
 {
-  set_selection (self, hw_key_new (profile, item), NULL);
+  hw_selection_set_key (self->state.selection, hw_results_get_tree (self->results),
+                        hw_key_new (profile, item));
 }
 
 guint32
 hw_analysis_get_zoom (HwAnalysis *self)
 {
-  return self->zoom_node;
+  return self->state.selection->zoom_node;
 }
 
 void
 hw_analysis_set_zoom (HwAnalysis *self, guint32 node)
 {
-  HwCallTree *tree = hw_analysis_get_tree (self);
-
-  g_return_if_fail (tree != NULL && node < tree->n_nodes);
-
-  g_clear_pointer (&self->zoom_path, hw_path_unref);
-  self->zoom_path = hw_call_tree_dup_path (tree, node);
-  self->zoom_node = node;
-  hw_analysis_changed (self, HW_PART_ZOOM);
+  hw_selection_set_zoom (self->state.selection, hw_results_get_tree (self->results), node);
 }
 
 HwSearch *
 hw_analysis_get_search (HwAnalysis *self)
 {
-  return self->search;
+  return hw_view_options_get_search (self->state.options);
 }
 
 const GError *
 hw_analysis_get_search_error (HwAnalysis *self)
 {
-  return self->search_error;
+  return hw_view_options_get_search_error (self->state.options);
 }
 
 GActionGroup *
 hw_analysis_get_actions (HwAnalysis *self)
 {
-  return G_ACTION_GROUP (self->actions);
+  return G_ACTION_GROUP (self->group);
+}
+
+GVariant *
+hw_analysis_get_option (HwAnalysis *self, const char *name)
+{
+  return hw_view_options_get (self->state.options, name);
 }
 
 gboolean
-hw_analysis_is_comparison (HwAnalysis *self)
+hw_analysis_get_flag (HwAnalysis *self, const char *name)
 {
-  return self->baseline != NULL;
+  return hw_view_options_get_flag (self->state.options, name);
+}
+
+const char *
+hw_analysis_get_choice (HwAnalysis *self, const char *name)
+{
+  return hw_view_options_get_choice (self->state.options, name);
+}
+
+void
+hw_analysis_set_option (HwAnalysis *self, const char *name, GVariant *value)
+{
+  hw_view_options_set (self->state.options, name, value);
+}
+
+char *
+hw_analysis_save_state (HwAnalysis *self)
+{
+  g_autoptr (JsonNode) root = json_node_new (JSON_NODE_OBJECT);
+  JsonObject *state = json_object_new ();
+
+  json_node_take_object (root, state);
+  hw_view_options_save (self->state.options, state);
+  hw_query_history_save (self->state.history, state);
+  hw_selection_save (self->state.selection, state);
+  return json_to_string (root, FALSE);
+}
+
+void
+hw_analysis_restore_state (HwAnalysis *self, const char *json)
+{
+  g_autoptr (JsonNode) root = json ? json_from_string (json, NULL) : NULL;
+  JsonObject *state;
+
+  g_return_if_fail (self->state.profile != NULL);
+
+  if (root == NULL || !JSON_NODE_HOLDS_OBJECT (root))
+    return;
+  state = json_node_get_object (root);
+  hw_view_options_restore (self->state.options, state);
+  hw_query_history_restore (self->state.history, state, self->state.profile);
+  hw_selection_restore (self->state.selection, state, hw_results_get_tree (self->results));
 }

@@ -12,36 +12,14 @@
 #include "engine/query/hw-summary.h"
 #include "engine/query/hw-timeline.h"
 #include "engine/query/hw-type-list.h"
+#include "ui/analysis/hw-parts.h"
 
 #include <gtk/gtk.h>
 
 #define HW_TYPE_ANALYSIS (hw_analysis_get_type ())
 G_DECLARE_FINAL_TYPE (HwAnalysis, hw_analysis, HW, ANALYSIS, GObject)
 
-/* The parts that a view can watch. The results come first. */
-typedef enum {
-  HW_PART_TREE = 1 << 0, /* with the matches and the diff */
-  HW_PART_FUNCTIONS = 1 << 1,
-  HW_PART_HOTTEST = 1 << 2,
-  HW_PART_CALLERS = 1 << 3,
-  HW_PART_TIMELINE = 1 << 4,
-  HW_PART_CHART = 1 << 5,
-  HW_PART_LINES = 1 << 6,
-  HW_PART_SUMMARY = 1 << 7,
-  HW_PART_EVENTS = 1 << 8,
-  HW_PART_TYPES = 1 << 9,
-  HW_PART_COVERAGE = 1 << 10,
-
-  HW_PART_PROFILE = 1 << 16,
-  HW_PART_QUERY = 1 << 17,
-  HW_PART_SELECTION = 1 << 18,
-  HW_PART_ZOOM = 1 << 19,
-  HW_PART_SEARCH = 1 << 20,
-  HW_PART_OPTIONS = 1 << 21,
-  HW_PART_STYLE = 1 << 22, /* light or dark, and contrast */
-} HwParts;
-
-/* Properties: "profile", "busy". */
+/* Properties: "profile", "busy". Signal: "changed", with the HwParts. */
 HwAnalysis *hw_analysis_new (void);
 /* An analysis whose tree is that of a diff against @baseline. Takes a reference. */
 HwAnalysis *hw_analysis_new_comparison (HwProfile *baseline);
@@ -56,12 +34,9 @@ HwProfile *hw_analysis_get_profile (HwAnalysis *self);
 /* Whether any result is still to come. */
 gboolean hw_analysis_get_busy (HwAnalysis *self);
 
-/* Calls @func with those of @parts that have changed, while @widget is mapped, and with all of them
- * when it is first mapped. Only the results that a mapped widget watches are computed. @self must
- * last as long as @widget can be shown. It takes no reference, because GTK may keep a widget that
- * had the pointer or the focus after its window has gone, and the profile must not stay with it. */
-typedef void (*HwWatchFunc) (GtkWidget *widget, HwParts changed);
-void hw_analysis_watch (HwAnalysis *self, GtkWidget *widget, HwParts parts, HwWatchFunc func);
+/* Only the tree and the results that are held are computed. Widgets use hw_analysis_watch(). */
+void hw_analysis_hold (HwAnalysis *self, HwParts parts);
+void hw_analysis_release (HwAnalysis *self, HwParts parts);
 
 /* The query. */
 const HwQuery *hw_analysis_get_query (HwAnalysis *self);
@@ -107,7 +82,7 @@ void hw_analysis_set_zoom (HwAnalysis *self, guint32 node);
 HwSearch *hw_analysis_get_search (HwAnalysis *self);
 const GError *hw_analysis_get_search_error (HwAnalysis *self);
 
-/* The actions that views insert as "view". The options, listed in hw-analysis-options.c, are the
+/* The actions that views insert as "view". The options, listed in hw-view-options.c, are the
  * states of some of them. */
 GActionGroup *hw_analysis_get_actions (HwAnalysis *self);
 GVariant *hw_analysis_get_option (HwAnalysis *self, const char *name);

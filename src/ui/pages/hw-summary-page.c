@@ -5,6 +5,7 @@
 #include "engine/formats/hw-formats.h"
 #include "engine/query/hw-summary.h"
 #include "engine/query/hw-text.h"
+#include "ui/analysis/hw-analysis-watch.h"
 #include "ui/pages/hw-plain-text.h"
 #include "ui/state/hw-user-path.h"
 #include "ui/views/common/hw-style.h"

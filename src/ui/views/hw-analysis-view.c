@@ -4,6 +4,7 @@
 
 #include "engine/query/hw-exact.h"
 #include "engine/query/hw-text.h"
+#include "ui/analysis/hw-analysis-watch.h"
 #include "ui/views/bars/hw-filter-bar.h"
 #include "ui/views/bars/hw-search-bar.h"
 #include "ui/views/bars/hw-status-bar.h"

@@ -3,6 +3,7 @@
 #include "ui/views/hw-compare-view.h"
 
 #include "engine/query/hw-text.h"
+#include "ui/analysis/hw-analysis-watch.h"
 #include "ui/views/common/hw-style.h"
 #include "ui/views/hw-analysis-view.h"
 

@@ -3,6 +3,7 @@
 #include "ui/views/bars/hw-search-bar.h"
 
 #include "engine/query/hw-text.h"
+#include "ui/analysis/hw-analysis-watch.h"
 #include "ui/views/common/hw-style.h"
 
 #include <glib/gi18n.h>

@@ -2,6 +2,7 @@
 
 #include "ui/views/flame/hw-flame-graph.h"
 
+#include "ui/analysis/hw-analysis-watch.h"
 #include "ui/views/common/hw-menu.h"
 #include "ui/views/flame/hw-flame-painter.h"
 #include "ui/views/flame/hw-flame-text.h"

@@ -4,6 +4,7 @@
 
 #include "engine/query/hw-exact.h"
 #include "engine/query/hw-text.h"
+#include "ui/analysis/hw-analysis-watch.h"
 #include "ui/views/common/hw-placeholder.h"
 #include "ui/views/common/hw-style.h"
 #include "ui/views/common/hw-swatch.h"

@@ -4,6 +4,7 @@
 
 #include "engine/query/hw-exact.h"
 #include "engine/query/hw-text.h"
+#include "ui/analysis/hw-analysis-watch.h"
 #include "ui/compat/hw-banner.h"
 #include "ui/compat/hw-file-dialog.h"
 #include "ui/views/common/hw-placeholder.h"

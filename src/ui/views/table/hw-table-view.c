@@ -2,6 +2,7 @@
 
 #include "ui/views/table/hw-table-view-private.h"
 
+#include "ui/analysis/hw-analysis-watch.h"
 #include "ui/compat/hw-column-view.h"
 #include "ui/views/common/hw-menu.h"
 #include "ui/views/common/hw-style.h"

@@ -2,6 +2,7 @@
 
 #include "ui/views/timeline/hw-timeline-canvas.h"
 
+#include "ui/analysis/hw-analysis-watch.h"
 #include "ui/views/common/hw-menu.h"
 #include "ui/views/timeline/hw-timeline-text.h"
 

@@ -1,5 +1,12 @@
-/* The actions that change an analysis's query or act on its selection. */
-#include "ui/analysis/hw-analysis-private.h"
+#include "ui/analysis/hw-view-actions.h"
+
+#include <gdk/gdk.h>
+
+struct _HwViewActions {
+  GActionMap *map;
+  const HwViewState *state;
+  const HwResults *results;
+};
 
 static const char *const group_names[] = { "none", "process", "thread" };
 
@@ -19,6 +26,18 @@ static const struct {
   [HW_TRANSFORM_KEEP_EXTERNAL] = { "keep-external", TRUE },
 };
 
+static const HwQuery *
+get_query (HwViewActions *self)
+{
+  return hw_query_history_get (self->state->history);
+}
+
+static void
+select_node (HwViewActions *self, guint32 node)
+{
+  hw_selection_set_node (self->state->selection, hw_results_get_tree (self->results), node);
+}
+
 static guint
 find_transform (const HwQuery *query, HwTransformKind kind)
 {
@@ -30,9 +49,9 @@ find_transform (const HwQuery *query, HwTransformKind kind)
 }
 
 static const char *
-get_selected_module (HwAnalysis *self)
+get_selected_module (HwViewActions *self)
 {
-  const HwKey *key = self->selection;
+  const HwKey *key = self->state->selection->key;
 
   if (key != NULL && key->kind == HW_ITEM_MODULE)
     return key->name;
@@ -40,7 +59,7 @@ get_selected_module (HwAnalysis *self)
 }
 
 static HwTransform *
-make_transform (HwAnalysis *self, HwTransformKind kind)
+make_transform (HwViewActions *self, HwTransformKind kind)
 {
   g_autoptr (HwKey) key = NULL;
 
@@ -48,26 +67,26 @@ make_transform (HwAnalysis *self, HwTransformKind kind)
     return hw_transform_new (kind, NULL);
 
   if (kind == HW_TRANSFORM_FOCUS_SUBTREE) {
-    HwCallTree *tree = hw_analysis_get_tree (self);
-    g_autoptr (HwPath) path = hw_call_tree_dup_path (tree, self->selected_node);
+    HwCallTree *tree = hw_results_get_tree (self->results);
+    g_autoptr (HwPath) path = hw_call_tree_dup_path (tree, self->state->selection->node);
 
     return hw_transform_new_subtree (path, tree->inverted);
   }
 
   if (kind == HW_TRANSFORM_COLLAPSE_MODULE)
     key = hw_key_new_module (get_selected_module (self));
-  else if (self->baseline != NULL) /* a rebuild may have renamed the module */
-    key = hw_key_new_function (self->selection->name, NULL);
+  else if (self->state->baseline != NULL) /* a rebuild may have renamed the module */
+    key = hw_key_new_function (self->state->selection->key->name, NULL);
   else
-    key = hw_key_copy (self->selection);
+    key = hw_key_copy (self->state->selection->key);
   return hw_transform_new (kind, key);
 }
 
 static void
 transform (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  HwAnalysis *self = data;
-  HwQuery *query = hw_query_copy (self->query);
+  HwViewActions *self = data;
+  HwQuery *query = hw_query_copy (get_query (self));
 
   for (HwTransformKind kind = 0; kind < HW_N_TRANSFORMS; kind++) {
     guint position = find_transform (query, kind);
@@ -79,15 +98,15 @@ transform (GSimpleAction *action, GVariant *parameter, gpointer data)
     else
       hw_query_add_transform (query, make_transform (self, kind));
   }
-  hw_analysis_set_query (self, query);
+  hw_query_history_push (self->state->history, query);
 }
 
 static void
 change_query (GSimpleAction *action, GVariant *value, gpointer data)
 {
-  HwAnalysis *self = data;
+  HwViewActions *self = data;
   const char *name = g_action_get_name (G_ACTION (action));
-  HwQuery *query = hw_query_copy (self->query);
+  HwQuery *query = hw_query_copy (get_query (self));
 
   if (g_str_equal (name, "invert")) {
     query->invert = g_variant_get_boolean (value);
@@ -99,32 +118,32 @@ change_query (GSimpleAction *action, GVariant *value, gpointer data)
         query->group = i;
     }
   }
-  hw_analysis_set_query (self, query);
+  hw_query_history_push (self->state->history, query);
 }
 
 static void
 undo (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  HwAnalysis *self = data;
+  HwViewActions *self = data;
 
-  hw_analysis_travel (self, self->undo, self->redo);
+  hw_query_history_undo (self->state->history);
 }
 
 static void
 redo (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  HwAnalysis *self = data;
+  HwViewActions *self = data;
 
-  hw_analysis_travel (self, self->redo, self->undo);
+  hw_query_history_redo (self->state->history);
 }
 
 static void
 clear (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  HwAnalysis *self = data;
+  HwViewActions *self = data;
   const char *name = g_action_get_name (G_ACTION (action));
   gboolean all = g_str_equal (name, "clear-filters");
-  HwQuery *query = hw_query_copy (self->query);
+  HwQuery *query = hw_query_copy (get_query (self));
 
   if (all || g_str_equal (name, "clear-range")) {
     query->from = HW_TIME_MIN;
@@ -138,20 +157,21 @@ clear (GSimpleAction *action, GVariant *parameter, gpointer data)
     g_ptr_array_set_size (query->transforms, 0);
   else if (parameter != NULL && g_variant_get_uint32 (parameter) < query->transforms->len)
     g_ptr_array_remove_index (query->transforms, g_variant_get_uint32 (parameter));
-  hw_analysis_set_query (self, query);
+  hw_query_history_push (self->state->history, query);
 }
 
 static void
 step_through_matches (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  HwAnalysis *self = data;
+  HwViewActions *self = data;
+  guint32 selected = self->state->selection->node;
   gboolean backward = g_str_equal (g_action_get_name (G_ACTION (action)), "previous-match");
-  HwMatches *matches = hw_analysis_get_matches (self);
-  guint32 node = hw_matches_step (matches, self->selected_node, backward);
+  HwMatches *matches = hw_results_get_matches (self->results);
+  guint32 node = hw_matches_step (matches, selected, backward);
   const HwNode *nodes = matches->tree->nodes;
 
   /* Where each function has one row, its other nodes would be steps that go nowhere. */
-  if (g_str_equal (hw_analysis_get_choice (self, "page"), "functions")) {
+  if (g_str_equal (hw_view_options_get_choice (self->state->options, "page"), "functions")) {
     g_autofree guint8 *seen = g_new0 (guint8, matches->tree->profile->n_functions + 1);
     g_autofree guint32 *firsts = g_new0 (guint32, matches->n_nodes);
     guint32 n_firsts = 0;
@@ -164,42 +184,45 @@ step_through_matches (GSimpleAction *action, GVariant *parameter, gpointer data)
       if (seen[row])
         continue;
       seen[row] = TRUE;
-      if (self->selected_node != HW_NONE && nodes[self->selected_node].item.row == item.row)
+      if (selected != HW_NONE && nodes[selected].item.row == item.row)
         current = n_firsts;
       firsts[n_firsts++] = matches->nodes[i];
     }
     if (current != HW_NONE)
       node = firsts[(current + (backward ? n_firsts - 1 : 1)) % n_firsts];
   }
-  hw_analysis_select_node (self, node);
+  select_node (self, node);
 }
 
 static void
 show_source (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  hw_analysis_set_option (data, "page", g_variant_new_string ("source"));
+  HwViewActions *self = data;
+
+  hw_view_options_set (self->state->options, "page", g_variant_new_string ("source"));
 }
 
 static void
 deselect (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  hw_analysis_select_node (data, HW_NONE);
+  select_node (data, HW_NONE);
 }
 
 static void
 copy (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  HwAnalysis *self = data;
+  HwViewActions *self = data;
   g_autofree char *text = NULL;
 
   if (g_str_equal (g_action_get_name (G_ACTION (action)), "copy-stack"))
-    text = hw_call_tree_dup_stack_text (hw_analysis_get_tree (self), self->selected_node);
+    text = hw_call_tree_dup_stack_text (hw_results_get_tree (self->results),
+                                        self->state->selection->node);
   gdk_clipboard_set_text (gdk_display_get_clipboard (gdk_display_get_default ()),
-                          text ? text : self->selection->name);
+                          text ? text : self->state->selection->key->name);
 }
 
-void
-hw_analysis_init_actions (HwAnalysis *self)
+HwViewActions *
+hw_view_actions_new (GSimpleActionGroup *group, const HwViewState *state, const HwResults *results)
 {
   static const GActionEntry entries[] = {
     { "invert", NULL, NULL, "false", change_query },
@@ -218,8 +241,10 @@ hw_analysis_init_actions (HwAnalysis *self)
     { "copy-name", copy },
     { "copy-stack", copy },
   };
-  GActionMap *map = G_ACTION_MAP (self->actions);
+  GActionMap *map = G_ACTION_MAP (group);
+  HwViewActions *self = g_new (HwViewActions, 1);
 
+  *self = (HwViewActions){ map, state, results };
   g_action_map_add_action_entries (map, entries, G_N_ELEMENTS (entries), self);
   for (HwTransformKind kind = 0; kind < HW_N_TRANSFORMS; kind++) {
     GActionEntry entry = { transforms[kind].action, transform, NULL,
@@ -227,16 +252,24 @@ hw_analysis_init_actions (HwAnalysis *self)
 
     g_action_map_add_action_entries (map, &entry, 1, self);
   }
+  hw_view_actions_update (self);
+  return self;
+}
+
+void
+hw_view_actions_free (HwViewActions *self)
+{
+  g_free (self);
 }
 
 static GSimpleAction *
-lookup (HwAnalysis *self, const char *name)
+lookup (HwViewActions *self, const char *name)
 {
-  return G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self->actions), name));
+  return G_SIMPLE_ACTION (g_action_map_lookup_action (self->map, name));
 }
 
 static void
-enable (HwAnalysis *self, const char *name, gboolean enabled)
+enable (HwViewActions *self, const char *name, gboolean enabled)
 {
   g_simple_action_set_enabled (lookup (self, name), enabled);
 }
@@ -253,10 +286,10 @@ has_managed_code (const HwProfile *profile)
 }
 
 static void
-update_states (HwAnalysis *self)
+update_states (HwViewActions *self)
 {
-  const HwQuery *query = self->query;
-  const HwProfile *profile = self->profile;
+  const HwQuery *query = get_query (self);
+  const HwProfile *profile = self->state->profile;
   const char *metric = query->metric;
 
   if (metric == NULL && profile != NULL && profile->n_metrics > 0)
@@ -274,31 +307,32 @@ update_states (HwAnalysis *self)
 }
 
 void
-hw_analysis_update_actions (HwAnalysis *self)
+hw_view_actions_update (HwViewActions *self)
 {
-  const HwQuery *query = self->query;
-  const HwMatches *matches = hw_analysis_get_matches (self);
-  gboolean has_function = self->selection != NULL && self->selection->kind == HW_ITEM_FUNCTION;
+  const HwSelection *selection = self->state->selection;
+  const HwQuery *query = get_query (self);
+  const HwMatches *matches = hw_results_get_matches (self->results);
+  gboolean has_function = hw_selection_is_function (selection);
   gboolean has_threads = query->threads->len > 0 || query->processes->len > 0;
-  gboolean has_managed = has_managed_code (self->profile);
+  gboolean has_managed = has_managed_code (self->state->profile);
 
   update_states (self);
-  enable (self, "undo", self->undo->len > 0);
-  enable (self, "redo", self->redo->len > 0);
+  enable (self, "undo", hw_query_history_can_undo (self->state->history));
+  enable (self, "redo", hw_query_history_can_redo (self->state->history));
   enable (self, "clear-range", hw_query_has_range (query));
   enable (self, "clear-threads", has_threads);
-  enable (self, "clear-filters", hw_analysis_is_filtered (self));
+  enable (self, "clear-filters", hw_query_history_is_filtered (self->state->history));
   enable (self, "next-match", matches != NULL && matches->n_nodes > 0);
   enable (self, "previous-match", matches != NULL && matches->n_nodes > 0);
-  enable (self, "show-source", has_function && self->baseline == NULL);
-  enable (self, "copy-name", self->selection != NULL);
-  enable (self, "copy-stack", self->selected_node != HW_NONE);
+  enable (self, "show-source", has_function && self->state->baseline == NULL);
+  enable (self, "copy-name", selection->key != NULL);
+  enable (self, "copy-stack", selection->node != HW_NONE);
   enable (self, "focus", has_function);
   enable (self, "merge", has_function);
   enable (self, "drop", has_function);
-  enable (self, "focus-subtree", self->selected_node != HW_NONE);
+  enable (self, "focus-subtree", selection->node != HW_NONE);
   enable (self, "collapse-module", get_selected_module (self) != NULL);
   enable (self, "keep-managed", has_managed);
   enable (self, "keep-external", has_managed);
-  enable (self, "show-timeline", self->baseline == NULL);
+  enable (self, "show-timeline", self->state->baseline == NULL);
 }

@@ -1,10 +1,26 @@
-/* The results of an analysis: what each depends on, and the engine call that makes it.
+/* What each result depends on, and the engine call that makes it.
  * To add one, add a bit to HwParts and a row to `results`. */
-#include "ui/analysis/hw-analysis-private.h"
+#include "ui/analysis/hw-results.h"
 
+#include "engine/query/hw-callers.h"
+#include "engine/query/hw-event-list.h"
 #include "engine/query/hw-exact.h"
+#include "engine/query/hw-flame-chart.h"
+#include "engine/query/hw-line-costs.h"
+#include "engine/query/hw-summary.h"
+#include "engine/query/hw-type-list.h"
+#include "ui/analysis/hw-job.h"
 
+#define N_RESULTS 11
 #define STACKS_FOR_OUTLINE 50000
+
+struct _HwResults {
+  const HwViewState *state;
+  HwJob *jobs[N_RESULTS]; /* in the order of the bits of HwParts */
+  guint holds[N_RESULTS];
+  HwPartsChanged done;
+  gpointer user_data;
+};
 
 /* They arrive together, so that marks and colours never lag behind the frames. */
 typedef struct {
@@ -14,20 +30,32 @@ typedef struct {
 } TreeResult;
 
 static HwJob *
-get_job (HwAnalysis *self, HwParts part)
+get_job (const HwResults *self, HwParts part)
 {
   return self->jobs[g_bit_nth_lsf (part, -1)];
 }
 
 static gpointer
-get_result (HwAnalysis *self, HwParts part)
+get_result (const HwResults *self, HwParts part)
 {
   return hw_job_get_result (get_job (self, part));
 }
 
+static HwSearch *
+get_search (const HwResults *self)
+{
+  return hw_view_options_get_search (self->state->options);
+}
+
+static gboolean
+get_flag (const HwResults *self, const char *name)
+{
+  return hw_view_options_get_flag (self->state->options, name);
+}
+
 /* Returns the request that @part last answered, if that had the same profile and query. */
 static const HwJobRequest *
-find_like_request (HwAnalysis *self, HwParts part, const HwJobRequest *request)
+find_like_request (const HwResults *self, HwParts part, const HwJobRequest *request)
 {
   const HwJobRequest *last = hw_job_get_answered (get_job (self, part));
 
@@ -39,12 +67,13 @@ find_like_request (HwAnalysis *self, HwParts part, const HwJobRequest *request)
 /* A large inverted tree has millions of nodes too narrow to see, so a new one starts as an outline.
  * Matches, differences and a zoom would need those nodes. */
 static gboolean
-wants_outline (HwAnalysis *self, const HwQuery *query)
+wants_outline (const HwResults *self, const HwQuery *query)
 {
   const HwJobRequest *last = hw_job_get_answered (get_job (self, HW_PART_TREE));
 
-  if (!query->invert || self->profile->n_stacks < STACKS_FOR_OUTLINE || self->search != NULL ||
-      self->baseline != NULL || self->zoom_node != 0)
+  if (!query->invert || self->state->profile->n_stacks < STACKS_FOR_OUTLINE ||
+      get_search (self) != NULL || self->state->baseline != NULL ||
+      self->state->selection->zoom_node != 0)
     return FALSE;
   return last == NULL || !hw_query_equal (last->query, query);
 }
@@ -53,21 +82,21 @@ wants_outline (HwAnalysis *self, const HwQuery *query)
  * recompute it. It returns FALSE if there is nothing to ask. */
 
 static gboolean
-ask_tree (HwAnalysis *self, HwJobRequest *request)
+ask_tree (const HwResults *self, HwJobRequest *request)
 {
   const HwJobRequest *last;
 
-  if (self->baseline == NULL)
-    hw_query_add_count (request->query, self->profile);
+  if (self->state->baseline == NULL)
+    hw_query_add_count (request->query, self->state->profile);
   request->query->order = HW_ORDER_NAME;
-  request->search = self->search;
-  request->baseline = self->baseline;
-  request->normalise = hw_analysis_get_flag (self, "normalise");
+  request->search = get_search (self);
+  request->baseline = self->state->baseline;
+  request->normalise = get_flag (self, "normalise");
   request->outline = wants_outline (self, request->query);
   last = find_like_request (self, HW_PART_TREE, request);
   if (last != NULL && last->normalise == request->normalise) {
-    request->tree = hw_analysis_get_tree (self);
-    request->diff = hw_analysis_get_diff (self);
+    request->tree = hw_results_get_tree (self);
+    request->diff = hw_results_get_diff (self);
   }
   return TRUE;
 }
@@ -107,11 +136,11 @@ make_tree (const HwJobRequest *request, GCancellable *cancellable, GError **erro
 }
 
 static gboolean
-ask_functions (HwAnalysis *self, HwJobRequest *request)
+ask_functions (const HwResults *self, HwJobRequest *request)
 {
-  hw_query_add_count (request->query, self->profile);
+  hw_query_add_count (request->query, self->state->profile);
   request->query->invert = FALSE;
-  if (hw_analysis_get_flag (self, "by-module"))
+  if (get_flag (self, "by-module"))
     request->query->group = HW_GROUP_MODULE;
   return TRUE;
 }
@@ -130,27 +159,21 @@ flatten (HwQuery *query)
 }
 
 static gboolean
-has_function (HwAnalysis *self)
+ask_hottest (const HwResults *self, HwJobRequest *request)
 {
-  return self->selection != NULL && self->selection->kind == HW_ITEM_FUNCTION;
-}
-
-static gboolean
-ask_hottest (HwAnalysis *self, HwJobRequest *request)
-{
-  const HwCallers *callers = hw_analysis_get_callers (self);
+  const HwCallers *callers = hw_results_get (self, HW_PART_CALLERS);
 
   flatten (request->query);
   return callers == NULL || !callers->found;
 }
 
 static gboolean
-ask_about_selection (HwAnalysis *self, HwJobRequest *request)
+ask_about_selection (const HwResults *self, HwJobRequest *request)
 {
   flatten (request->query);
-  hw_query_add_count (request->query, self->profile);
-  request->function = self->selection;
-  return has_function (self);
+  hw_query_add_count (request->query, self->state->profile);
+  request->function = self->state->selection->key;
+  return hw_selection_is_function (self->state->selection);
 }
 
 static gpointer
@@ -167,17 +190,17 @@ make_lines (const HwJobRequest *request, GCancellable *cancellable, GError **err
 }
 
 static gboolean
-ask_timeline (HwAnalysis *self, HwJobRequest *request)
+ask_timeline (const HwResults *self, HwJobRequest *request)
 {
   flatten (request->query);
   request->query->from = HW_TIME_MIN;
   request->query->to = HW_TIME_MAX;
   g_array_set_size (request->query->processes, 0);
   g_array_set_size (request->query->threads, 0);
-  request->search = self->search;
+  request->search = get_search (self);
   if (find_like_request (self, HW_PART_TIMELINE, request) != NULL)
-    request->timeline = hw_analysis_get_timeline (self);
-  return !self->profile->info.untimed;
+    request->timeline = get_result (self, HW_PART_TIMELINE);
+  return !self->state->profile->info.untimed;
 }
 
 static gpointer
@@ -189,24 +212,24 @@ make_timeline (const HwJobRequest *request, GCancellable *cancellable, GError **
 }
 
 static gboolean
-ask_chart (HwAnalysis *self, HwJobRequest *request)
+ask_chart (const HwResults *self, HwJobRequest *request)
 {
-  HwTimeline *timeline = hw_analysis_get_timeline (self);
+  HwTimeline *timeline = get_result (self, HW_PART_TIMELINE);
   g_autofree guint8 *chosen = NULL;
 
-  if (timeline == NULL || !hw_analysis_get_flag (self, "by-time") ||
-      hw_profile_is_exact (self->profile))
+  if (timeline == NULL || !get_flag (self, "by-time") || hw_profile_is_exact (self->state->profile))
     return FALSE;
 
   flatten (request->query);
-  chosen = hw_query_dup_thread_mask (self->query, timeline->profile);
+  chosen =
+      hw_query_dup_thread_mask (hw_query_history_get (self->state->history), timeline->profile);
   request->thread = HW_NONE;
   for (guint32 i = 0; i < timeline->profile->n_threads; i++) {
     if (chosen[i] && (request->thread == HW_NONE ||
                       timeline->thread_totals[i] > timeline->thread_totals[request->thread]))
       request->thread = i;
   }
-  return request->thread < self->profile->n_threads;
+  return request->thread < self->state->profile->n_threads;
 }
 
 static gpointer
@@ -216,7 +239,7 @@ make_chart (const HwJobRequest *request, GCancellable *cancellable, GError **err
 }
 
 static gboolean
-ask_summary (HwAnalysis *self, HwJobRequest *request)
+ask_summary (const HwResults *self, HwJobRequest *request)
 {
   request->query = NULL;
   return TRUE;
@@ -229,7 +252,7 @@ make_summary (const HwJobRequest *request, GCancellable *cancellable, GError **e
 }
 
 static gboolean
-ask_events (HwAnalysis *self, HwJobRequest *request)
+ask_events (const HwResults *self, HwJobRequest *request)
 {
   flatten (request->query);
   g_ptr_array_set_size (request->query->transforms, 0);
@@ -243,12 +266,12 @@ make_events (const HwJobRequest *request, GCancellable *cancellable, GError **er
 }
 
 static gboolean
-ask_types (HwAnalysis *self, HwJobRequest *request)
+ask_types (const HwResults *self, HwJobRequest *request)
 {
   flatten (request->query);
   hw_query_set_metric (request->query, NULL);
-  request->query->invert = hw_analysis_get_flag (self, "by-function");
-  return hw_profile_has_types (self->profile);
+  request->query->invert = get_flag (self, "by-function");
+  return hw_profile_has_types (self->state->profile);
 }
 
 static gpointer
@@ -258,11 +281,11 @@ make_types (const HwJobRequest *request, GCancellable *cancellable, GError **err
 }
 
 static gboolean
-ask_coverage (HwAnalysis *self, HwJobRequest *request)
+ask_coverage (const HwResults *self, HwJobRequest *request)
 {
   flatten (request->query);
   hw_query_set_metric (request->query, NULL);
-  return hw_profile_has_coverage (self->profile);
+  return hw_profile_has_coverage (self->state->profile);
 }
 
 static gpointer
@@ -272,11 +295,11 @@ make_coverage (const HwJobRequest *request, GCancellable *cancellable, GError **
 }
 
 static const struct {
-  gboolean (*ask) (HwAnalysis *self, HwJobRequest *request);
+  gboolean (*ask) (const HwResults *self, HwJobRequest *request);
   HwJobFunc make;
   GDestroyNotify free;
   HwParts needed_by;
-} results[HW_N_RESULTS] = {
+} results[N_RESULTS] = {
   { ask_tree, make_tree, (GDestroyNotify) tree_result_free },
   { ask_functions, make_functions, (GDestroyNotify) hw_function_list_unref },
   { ask_hottest, make_functions, (GDestroyNotify) hw_function_list_unref },
@@ -290,26 +313,65 @@ static const struct {
   { ask_coverage, make_coverage, (GDestroyNotify) hw_coverage_unref },
 };
 
-void
-hw_analysis_init_jobs (HwAnalysis *self, HwJobDone done)
+static void
+job_done (HwJob *job, gboolean has_result, gpointer data)
 {
-  for (guint i = 0; i < HW_N_RESULTS; i++)
-    self->jobs[i] = hw_job_new (results[i].make, results[i].free, done, self);
+  HwResults *self = data;
+  HwParts parts = 0;
+
+  for (guint i = 0; has_result && i < N_RESULTS; i++) {
+    if (self->jobs[i] == job)
+      parts = 1U << i;
+  }
+  self->done (parts, self->user_data);
+}
+
+HwResults *
+hw_results_new (const HwViewState *state, HwPartsChanged done, gpointer user_data)
+{
+  HwResults *self = g_new (HwResults, 1);
+
+  *self = (HwResults){ .state = state, .done = done, .user_data = user_data };
+  for (guint i = 0; i < N_RESULTS; i++)
+    self->jobs[i] = hw_job_new (results[i].make, results[i].free, job_done, self);
+  return self;
 }
 
 void
-hw_analysis_submit_jobs (HwAnalysis *self, gboolean urgent)
+hw_results_free (HwResults *self)
+{
+  for (guint i = 0; i < N_RESULTS; i++)
+    hw_job_free (self->jobs[i]);
+  g_free (self);
+}
+
+void
+hw_results_hold (HwResults *self, HwParts parts)
+{
+  for (guint i = 0; i < N_RESULTS; i++)
+    self->holds[i] += (parts >> i) & 1;
+}
+
+void
+hw_results_release (HwResults *self, HwParts parts)
+{
+  for (guint i = 0; i < N_RESULTS; i++)
+    self->holds[i] -= (parts >> i) & 1;
+}
+
+void
+hw_results_update (HwResults *self, gboolean urgent)
 {
   /* The selection and the zoom live in the tree, and either graph can be exported from any page. */
-  HwParts wanted = HW_PART_TREE | (hw_analysis_get_flag (self, "by-time") ? HW_PART_CHART : 0);
+  HwParts wanted = HW_PART_TREE | (get_flag (self, "by-time") ? HW_PART_CHART : 0);
 
-  for (guint i = 0; i < HW_N_RESULTS; i++)
-    wanted |= self->watchers[i] > 0 ? 1U << i : 0;
+  for (guint i = 0; i < N_RESULTS; i++)
+    wanted |= self->holds[i] > 0 ? 1U << i : 0;
 
-  for (guint i = 0; self->profile != NULL && i < HW_N_RESULTS; i++) {
+  for (guint i = 0; self->state->profile != NULL && i < N_RESULTS; i++) {
     if (wanted & ((1U << i) | results[i].needed_by)) {
-      g_autoptr (HwQuery) query = hw_query_copy (self->query);
-      HwJobRequest request = { .profile = self->profile, .query = query };
+      g_autoptr (HwQuery) query = hw_query_copy (hw_query_history_get (self->state->history));
+      HwJobRequest request = { .profile = self->state->profile, .query = query };
 
       if (results[i].ask (self, &request))
         hw_job_submit (self->jobs[i], &request, urgent);
@@ -317,8 +379,34 @@ hw_analysis_submit_jobs (HwAnalysis *self, gboolean urgent)
   }
 }
 
+gboolean
+hw_results_is_busy (const HwResults *self)
+{
+  for (guint i = 0; i < N_RESULTS; i++) {
+    if (hw_job_is_busy (self->jobs[i]))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+gpointer
+hw_results_get (const HwResults *self, HwParts part)
+{
+  const HwSelection *selection = self->state->selection;
+  const HwJobRequest *asked = hw_job_get_answered (get_job (self, part));
+
+  g_return_val_if_fail (part != HW_PART_TREE, NULL);
+
+  if (asked == NULL || (part == HW_PART_CALLERS && !hw_selection_is_function (selection)))
+    return NULL;
+  /* Another function's file would flash up, and be read for nothing. */
+  if (part == HW_PART_LINES && !hw_key_equal (asked->function, selection->key))
+    return NULL;
+  return get_result (self, part);
+}
+
 HwCallTree *
-hw_analysis_get_tree (HwAnalysis *self)
+hw_results_get_tree (const HwResults *self)
 {
   const TreeResult *result = get_result (self, HW_PART_TREE);
 
@@ -326,15 +414,15 @@ hw_analysis_get_tree (HwAnalysis *self)
 }
 
 HwMatches *
-hw_analysis_get_matches (HwAnalysis *self)
+hw_results_get_matches (const HwResults *self)
 {
   const TreeResult *result = get_result (self, HW_PART_TREE);
 
-  return result && self->search ? result->matches : NULL;
+  return result && get_search (self) ? result->matches : NULL;
 }
 
 HwDiff *
-hw_analysis_get_diff (HwAnalysis *self)
+hw_results_get_diff (const HwResults *self)
 {
   const TreeResult *result = get_result (self, HW_PART_TREE);
 
@@ -342,72 +430,7 @@ hw_analysis_get_diff (HwAnalysis *self)
 }
 
 const GError *
-hw_analysis_get_error (HwAnalysis *self)
+hw_results_get_error (const HwResults *self)
 {
   return hw_job_get_error (get_job (self, HW_PART_TREE));
-}
-
-HwFunctionList *
-hw_analysis_get_functions (HwAnalysis *self)
-{
-  return get_result (self, HW_PART_FUNCTIONS);
-}
-
-HwFunctionList *
-hw_analysis_get_hottest (HwAnalysis *self)
-{
-  return get_result (self, HW_PART_HOTTEST);
-}
-
-HwCallers *
-hw_analysis_get_callers (HwAnalysis *self)
-{
-  return has_function (self) ? get_result (self, HW_PART_CALLERS) : NULL;
-}
-
-HwTimeline *
-hw_analysis_get_timeline (HwAnalysis *self)
-{
-  return get_result (self, HW_PART_TIMELINE);
-}
-
-HwFlameChart *
-hw_analysis_get_chart (HwAnalysis *self)
-{
-  return get_result (self, HW_PART_CHART);
-}
-
-HwLineCosts *
-hw_analysis_get_lines (HwAnalysis *self)
-{
-  const HwJobRequest *asked = hw_job_get_answered (get_job (self, HW_PART_LINES));
-
-  /* Another function's file would flash up, and be read for nothing. */
-  if (asked == NULL || !hw_key_equal (asked->function, self->selection))
-    return NULL;
-  return get_result (self, HW_PART_LINES);
-}
-
-HwSummary *
-hw_analysis_get_summary (HwAnalysis *self)
-{
-  return get_result (self, HW_PART_SUMMARY);
-}
-
-HwEventList *
-hw_analysis_get_events (HwAnalysis *self)
-{
-  return get_result (self, HW_PART_EVENTS);
-}
-
-HwTypeList *
-hw_analysis_get_types (HwAnalysis *self)
-{
-  return get_result (self, HW_PART_TYPES);
-}
-
-HwCoverage *
-hw_analysis_get_coverage (HwAnalysis *self)
-{
-  return get_result (self, HW_PART_COVERAGE);
 }
