@@ -96,6 +96,53 @@ test_changed (void)
   hw_ui_screenshot (view.view, "source-changed");
 }
 
+/* Opens a file of @size @bytes, and asserts that the page shows @expected. */
+static void
+assert_decoded (const char *name, const char *bytes, gsize size, const char *expected)
+{
+  const char *path = hw_test_scratch (name);
+  g_auto (HwTestView) view = { 0 };
+  g_autofree char *shown = NULL;
+
+  g_assert_true (g_file_set_contents (path, bytes, (gssize) size, NULL));
+  view = open_source (path);
+  assert_costs (&view, path);
+  g_object_get (gtk_text_view_get_buffer (hw_ui_find_type (view.view, GTK_SOURCE_TYPE_VIEW)),
+                "text", &shown, NULL);
+  g_assert_cmpstr (shown, ==, expected);
+}
+
+/* The letters that tell the encoding come long after the loader's first block. */
+static void
+test_encodings (void)
+{
+  static const char *const charsets[] = { "UTF-8", "ISO-8859-15", "UTF-16" };
+  g_autoptr (GString) text = g_string_new (source);
+
+  for (guint i = 0; i < 2000; i++)
+    g_string_append (text, "/* Filler. */\n");
+  g_string_append (text, "/* Größe */\nint between;\n/* Grüße */\n");
+
+  for (guint i = 0; i < G_N_ELEMENTS (charsets); i++) {
+    gsize size;
+    g_autofree char *bytes = g_convert (text->str, -1, charsets[i], "UTF-8", NULL, &size, NULL);
+
+    assert_decoded (charsets[i], bytes, size, text->str);
+  }
+}
+
+static void
+test_not_text (void)
+{
+  g_autofree char *bytes = g_strnfill (30000, '\n');
+  g_auto (HwTestView) view = { 0 };
+
+  memset (bytes + 20000, 0, 200);
+  g_assert_true (g_file_set_contents (hw_test_scratch ("binary.c"), bytes, 30000, NULL));
+  view = open_source (hw_test_scratch ("binary.c"));
+  hw_ui_wait_until (hw_ui_shows (view.view, "binary.c” as text"));
+}
+
 static void
 test_moved (void)
 {
@@ -143,6 +190,8 @@ main (int argc, char **argv)
   g_test_add_func ("/source/lines", test_lines);
   g_test_add_func ("/source/changed", test_changed);
   g_test_add_func ("/source/device", test_device);
+  g_test_add_func ("/source/encodings", test_encodings);
+  g_test_add_func ("/source/not-text", test_not_text);
   g_test_add_func ("/source/moved", test_moved);
   g_test_add_func ("/source/not-a-file", test_not_a_file);
   return g_test_run ();

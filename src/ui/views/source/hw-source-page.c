@@ -10,7 +10,8 @@
 #include "ui/views/common/hw-placeholder.h"
 #include "ui/views/common/hw-style.h"
 #include "ui/views/source/hw-cost-gutter.h"
-#include "ui/views/source/hw-source-text.h"
+#include "ui/views/source/hw-source-buffer.h"
+#include "ui/views/source/hw-source-finder.h"
 
 #include <glib/gi18n.h>
 
@@ -57,44 +58,63 @@ go_to_hot_line (GtkWidget *widget, const char *action, GVariant *parameter)
 
 /* The task's data is the path, the digest and, if the user has just chosen one, a folder. */
 static void
-read_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+find_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
   const char *const *request = data;
-  HwSourceText *text = NULL;
+  HwFoundSource *found = NULL;
   GError *error = NULL;
 
   if (request[2] == NULL || hw_source_remember_folder (request[2], &error))
-    text = hw_source_text_load (request[0], request[1], &error);
-  if (text != NULL)
-    g_task_return_pointer (task, text, (GDestroyNotify) hw_source_text_free);
+    found = hw_source_find (request[0], request[1], &error);
+  if (found != NULL)
+    g_task_return_pointer (task, found, (GDestroyNotify) hw_found_source_free);
   else
     g_task_return_error (task, error);
 }
 
 static void
-file_read (GObject *source, GAsyncResult *result, gpointer data)
+set_buffer (HwSourcePage *self, GtkSourceBuffer *buffer)
 {
+  gtk_text_view_set_buffer (self->view, GTK_TEXT_BUFFER (buffer));
+  self->buffer = buffer;
+}
+
+static void
+file_loaded (GObject *source, GAsyncResult *result, gpointer data)
+{
+  g_autoptr (GtkSourceBuffer) buffer = NULL;
   g_autoptr (GError) error = NULL;
-  g_autoptr (HwSourceText) text = g_task_propagate_pointer (G_TASK (result), &error);
   HwSourcePage *self = data;
 
+  buffer = hw_source_buffer_load_finish (result, &error);
   /* The page may be gone. */
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return;
 
   g_clear_object (&self->reading);
   self->error = g_steal_pointer (&error);
-  if (text != NULL) {
-    g_autofree char *path = g_filename_display_name (text->path);
-
-    self->changed_since = text->changed;
-    hw_label_take_text (self->path, hw_text_printable (path));
-    gtk_source_buffer_set_language (self->buffer,
-                                    gtk_source_language_manager_guess_language (
-                                        gtk_source_language_manager_get_default (), path, NULL));
-    gtk_text_buffer_set_text (GTK_TEXT_BUFFER (self->buffer), text->text, -1);
-  }
+  if (buffer != NULL)
+    set_buffer (self, buffer);
   update (GTK_WIDGET (self), 0);
+}
+
+static void
+file_found (GObject *source, GAsyncResult *result, gpointer data)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (HwFoundSource) found = g_task_propagate_pointer (G_TASK (result), &error);
+  g_autofree char *path = found ? g_filename_display_name (found->path) : NULL;
+  HwSourcePage *self = data;
+
+  if (found != NULL) {
+    self->changed_since = found->changed;
+    hw_label_take_text (self->path, hw_text_printable (path));
+    hw_source_buffer_load (path, found->bytes, self->reading, file_loaded, self);
+  } else if (!g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
+    g_clear_object (&self->reading);
+    self->error = g_steal_pointer (&error);
+    update (GTK_WIDGET (self), 0);
+  }
 }
 
 static void
@@ -123,9 +143,9 @@ start_reading (HwSourcePage *self, const HwLineCosts *costs, const char *folder)
   self->asked = g_steal_pointer (&asked);
   self->reading = g_cancellable_new ();
   gtk_text_buffer_set_text (GTK_TEXT_BUFFER (self->buffer), "", 0);
-  task = g_task_new (NULL, self->reading, file_read, self);
+  task = g_task_new (NULL, self->reading, file_found, self);
   g_task_set_task_data (task, g_strdupv ((char **) request), (GDestroyNotify) g_strfreev);
-  g_task_run_in_thread (task, read_in_thread);
+  g_task_run_in_thread (task, find_in_thread);
 }
 
 static void

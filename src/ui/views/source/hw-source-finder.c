@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "ui/views/source/hw-source-text.h"
+#include "ui/views/source/hw-source-finder.h"
 
 #include "engine/base/hw-host.h"
 
@@ -71,14 +71,14 @@ check_file (int status, const GStatBuf *info, GError **error)
   return FALSE;
 }
 
-static HwSourceText *
+static HwFoundSource *
 read_file (const char *path, const char *digest, GError **error)
 {
   g_autofree char *reached = hw_host_locate (path);
   g_autoptr (GInputStream) stream = NULL;
   g_autofree char *bytes = NULL;
   g_autofree char *actual = NULL;
-  HwSourceText *self;
+  HwFoundSource *self;
   GStatBuf info = { 0 };
   gsize length = 0;
   int fd;
@@ -96,21 +96,21 @@ read_file (const char *path, const char *digest, GError **error)
     return NULL;
 
   actual = g_compute_checksum_for_data (G_CHECKSUM_SHA256, (const guchar *) bytes, length);
-  self = g_new (HwSourceText, 1);
+  self = g_new (HwFoundSource, 1);
   self->path = g_strdup (path);
-  self->text = g_utf8_make_valid (bytes, (gssize) length);
+  self->bytes = g_bytes_new_take (g_steal_pointer (&bytes), length);
   self->changed = *digest != '\0' && g_ascii_strcasecmp (digest, actual) != 0;
   return self;
 }
 
-HwSourceText *
-hw_source_text_load (const char *path, const char *digest, GError **error)
+HwFoundSource *
+hw_source_find (const char *path, const char *digest, GError **error)
 {
   g_autoptr (GError) first_error = NULL;
   g_auto (GStrv) folders = dup_folders ();
   g_auto (GStrv) parts = g_strsplit_set (path, "/\\", -1);
   guint n_parts = g_strv_length (parts);
-  HwSourceText *best = read_file (path, digest, &first_error);
+  HwFoundSource *best = read_file (path, digest, &first_error);
 
   /* The more of the path that fits, the likelier it is the same file. */
   for (guint i = n_parts - MIN (n_parts, MAX_PARTS); i < n_parts; i++) {
@@ -119,10 +119,10 @@ hw_source_text_load (const char *path, const char *digest, GError **error)
     for (guint f = 0; folders[f] != NULL && (best == NULL || best->changed); f++) {
       g_autofree char *folder = g_filename_from_uri (folders[f], NULL, NULL);
       g_autofree char *candidate = folder ? g_build_filename (folder, tail, NULL) : NULL;
-      g_autoptr (HwSourceText) found = folder ? read_file (candidate, digest, NULL) : NULL;
+      g_autoptr (HwFoundSource) found = folder ? read_file (candidate, digest, NULL) : NULL;
 
       if (found != NULL && (best == NULL || !found->changed)) {
-        g_clear_pointer (&best, hw_source_text_free);
+        g_clear_pointer (&best, hw_found_source_free);
         best = g_steal_pointer (&found);
       }
     }
@@ -136,9 +136,9 @@ hw_source_text_load (const char *path, const char *digest, GError **error)
 }
 
 void
-hw_source_text_free (HwSourceText *self)
+hw_found_source_free (HwFoundSource *self)
 {
   g_free (self->path);
-  g_free (self->text);
+  g_bytes_unref (self->bytes);
   g_free (self);
 }
