@@ -1,5 +1,6 @@
 #include "agent/calls/hw-tracer.h"
 
+#include "agent/core/hw-agent.h"
 #include "agent/core/hw-thread.h"
 
 #include <link.h>

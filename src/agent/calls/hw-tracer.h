@@ -76,8 +76,6 @@ typedef struct {
 extern HwTracing hw_tracing __attribute__ ((visibility ("hidden")));
 extern __thread HwTracer *hw_current_tracer __attribute__ ((visibility ("hidden")));
 
-/* Call once, when the agent starts. Does nothing in modes that count no calls. */
-void hw_tracing_init (const HwLink *link);
 /* Times @probe, which enters and leaves HW_CALL_WORD_PROBE, unless the cost is already known. */
 void hw_tracing_measure (void (*probe) (void));
 /* Code has been unloaded, so addresses may change their meaning. Any thread. */

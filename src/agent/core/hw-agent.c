@@ -5,10 +5,6 @@
 #include "agent/core/hw-sampler.h"
 #include "agent/core/hw-signal.h"
 
-#ifndef __i386__
-#include "agent/calls/hw-tracer.h"
-#endif
-
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
