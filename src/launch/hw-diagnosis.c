@@ -59,9 +59,11 @@ has_left (pid_t pid, const char *namespace)
 bool
 hw_diagnosis_has_more_filters (pid_t pid)
 {
-  uint64_t ours = 0, theirs = 0;
+  static uint64_t ours;
+  uint64_t theirs = 0;
 
-  hw_proc_get_status (getpid (), "Seccomp_filters", &ours, 1);
+  if (ours == 0)
+    hw_proc_get_status (getpid (), "Seccomp_filters", &ours, 1);
   hw_proc_get_status (pid, "Seccomp_filters", &theirs, 1);
   return theirs > ours;
 }

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* The kernel's MAX_PID_NS_LEVEL, and the first one. */
@@ -225,6 +226,7 @@ admit (HwProcesses *self, int connection, pid_t pid)
   HwShared *header =
       member != NULL ? create_memory (self, &control.process.settings, &fds[0]) : NULL;
   int memory = header != NULL ? dup (fds[0]) : -1;
+  struct stat program;
 
   if (memory < 0) {
     control = (HwControl){ .type = HW_CONTROL_REFUSED, .pid = pid, .failure.error = errno };
@@ -242,7 +244,7 @@ admit (HwProcesses *self, int connection, pid_t pid)
   /* The process is waiting for us, so however short its life, these are still the right ones. */
   hw_proc_get_name (pid, control.process.name, sizeof control.process.name);
   fds[1] = hw_proc_open_program (pid);
-  member->program = hw_proc_get_inode (pid, "exe");
+  member->program = fstat (fds[1], &program) == 0 ? program.st_ino : hw_proc_get_inode (pid, "exe");
   member->admitted_at = hw_proc_now ();
 
   /* The packet's time must come before the agent's first record. */

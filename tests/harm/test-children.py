@@ -205,6 +205,14 @@ def test_sandbox(folder, options, cause):
     assert_time(session, 200)
 
 
+def test_unshared(folder):
+    """It is too brief to be found from outside."""
+    command = ["unshare", "--net", *(["--user"] if os.geteuid() != 0 else []), "true"]
+    if subprocess.run(command, capture_output=True).returncode != 0:
+        raise Missing("unshare cannot make a namespace")
+    assert_unrecorded(record(folder, "alloc", *command)[1], "network namespace")
+
+
 def test_open_sandbox(folder):
     assert_followed(folder, *sandbox("--clearenv"), STARTER, "print", "work", "0")
 
@@ -251,4 +259,5 @@ tap({**{f"/children/cleared/{way}": partial(test_cleared, way=way) for way in WA
                                             cause="mount namespace"),
      "/children/sandbox/network": partial(test_sandbox, options=["--unshare-net"],
                                           cause="network namespace"),
+     "/children/unshared": test_unshared,
      "/children/snap": test_snap})

@@ -22,6 +22,8 @@
 #define MAX_FIRST_LINE 256
 #define ALL_MAY_RUN (S_IXUSR | S_IXGRP | S_IXOTH)
 
+static bool may_have_moved;
+
 static bool
 look_at (int folder, const char *path, struct statx *status)
 {
@@ -180,11 +182,19 @@ search (const char *name, bool *is_found)
   return HW_OBSTACLE_NONE;
 }
 
+void
+hw_child_note_new_namespace (void)
+{
+  may_have_moved = true;
+}
+
 bool
 hw_child_is_cut_off (void)
 {
   uint64_t theirs = hw_link_get_supervisor_inodes ()->network;
-  uint64_t ours = theirs != 0 ? get_inode ("/proc/thread-self/ns/net") : 0;
+  /* A link shows that it was there as it started, and /proc is slow to ask. */
+  bool is_in_doubt = may_have_moved || hw_link_get () == NULL;
+  uint64_t ours = theirs != 0 && is_in_doubt ? get_inode ("/proc/thread-self/ns/net") : 0;
 
   return ours != 0 && ours != theirs;
 }

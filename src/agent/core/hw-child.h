@@ -16,5 +16,7 @@ typedef struct {
  * @searches, a bare name is looked for on PATH. */
 HwChild hw_child_foresee (int folder, const char *file, bool searches, char *const *environment);
 
+/* Call it before unshare() or setns(). */
+void hw_child_note_new_namespace (void);
 /* Whether this process has left the supervisor's network namespace. */
 bool hw_child_is_cut_off (void);

@@ -124,7 +124,7 @@ hw_seccomp_check_count (unsigned n_known)
   char line[32];
 
   n_filters = n_known;
-  if (hw_lines_find ("/proc/thread-self/status", is_count, NULL, line, sizeof line))
+  if (hw_lines_find ("/proc/self/status", is_count, NULL, line, sizeof line))
     n_filters = (unsigned) hw_digits_read (line + sizeof HW_FILTERS_KEY - 1, NULL);
   has_unknown_filter |= n_filters > n_known;
   return !has_unknown_filter;

@@ -9,8 +9,8 @@
 /* As hw_syscall6(), but fails with EPERM where a filter would not let the call through. */
 long hw_seccomp_call (long number, long a, long b, long c, long d, long e, long f);
 
-/* Whether the calling thread has no more filters than the @n_known that are harmless or on record.
- */
+/* Whether the process, which must have one thread, has no more filters than the @n_known that are
+ * harmless or on record. */
 bool hw_seccomp_check_count (unsigned n_known);
 unsigned hw_seccomp_get_count (void);
 bool hw_seccomp_has_unknown_filter (void);

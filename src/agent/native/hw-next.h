@@ -17,6 +17,8 @@
   X (prctl)                                                                                        \
   X (prlimit)                                                                                      \
   X (prlimit64)                                                                                    \
+  X (setns)                                                                                        \
+  X (unshare)                                                                                      \
   X (setrlimit)                                                                                    \
   X (setrlimit64)                                                                                  \
   X (system)                                                                                       \

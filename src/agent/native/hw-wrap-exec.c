@@ -12,6 +12,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <paths.h>
+#include <sched.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -323,4 +324,19 @@ popen (const char *command, const char *mode)
 
   launch (&self, environ);
   return self.stream;
+}
+
+/* These two decide where the next program starts. */
+HW_EXPORT int
+unshare (int flags)
+{
+  hw_child_note_new_namespace ();
+  return HW_NEXT (unshare) (flags);
+}
+
+HW_EXPORT int
+setns (int fd, int type)
+{
+  hw_child_note_new_namespace ();
+  return HW_NEXT (setns) (fd, type);
 }

@@ -2,6 +2,7 @@
  * can reach the signals that the C library keeps from it: Chromium resets and blocks them all like
  * this in each child. Safe in a signal handler. */
 
+#include "agent/core/hw-child.h"
 #include "agent/core/hw-sampler.h"
 #include "agent/core/hw-signal.h"
 #include "agent/native/hw-next.h"
@@ -73,6 +74,8 @@ hw_wrap_syscall (long number, long a, long b, long c, long d, long e, long f)
     return hw_wrap_prctl ((int) a, b, c, d, e);
   if (number == SYS_seccomp)
     return hw_wrap_seccomp (number, a, b, c, d, e);
+  if (number == SYS_unshare || number == SYS_setns)
+    hw_child_note_new_namespace ();
   if (number == SYS_execve)
     return execve ((const char *) a, (char **) b, (char **) c);
   return HW_NEXT (syscall) (number, a, b, c, d, e, f);
