@@ -8,8 +8,8 @@
 #include "cli/hw-record-streams.h"
 #include "engine/base/hw-error.h"
 #include "engine/base/hw-host.h"
-#include "engine/record/hw-session.h"
-#include "engine/record/rights/hw-grant.h"
+#include "engine/recording/hw-grant.h"
+#include "engine/session/hw-session.h"
 
 #include <glib/gi18n.h>
 

@@ -3,7 +3,7 @@
  * thread, and for one session. */
 #pragma once
 
-#include "engine/record/hw-session.h"
+#include "engine/session/hw-session.h"
 
 /* Not before the supervisor has started, so that the program inherits the dispositions that we were
  * given. */

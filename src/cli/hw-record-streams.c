@@ -1,6 +1,6 @@
 #include "cli/hw-record-streams.h"
 
-#include "engine/record/remote/hw-process-facts.h"
+#include "engine/linux/hw-procfs.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -89,7 +89,7 @@ poll_errors (gpointer data)
     n_polls_closed = 0;
     return G_SOURCE_CONTINUE;
   }
-  if ((tid = hw_process_find_living_thread (pid)) == 0)
+  if ((tid = hw_procfs_find_living_thread (pid)) == 0)
     return G_SOURCE_REMOVE;
 
   n_polls_closed = may_hold_errors (tid) ? 0 : n_polls_closed + 1;

@@ -20,6 +20,6 @@ hotwick_cli = executable('hotwick-cli',
   'views/hw-report-tree.c',
   'views/hw-report-types.c',
   c_pch: gio_pch,
-  dependencies: [formats_dep, record_dep],
+  dependencies: [formats_dep, session_dep],
   install: true,
 )

@@ -1,7 +1,7 @@
 /* Calls and coverage of native programs, as real compilers instrument them. */
 
 #include "calls/hw-test-calls.h"
-#include "engine/record/hw-session.h"
+#include "engine/session/hw-session.h"
 
 #include <glib/gstdio.h>
 #include <signal.h>

@@ -1,8 +1,8 @@
 /* Attaching to .NET programs that are already running, and detaching from them. */
 
 #include "dotnet/hw-test-dotnet.h"
-#include "engine/record/hw-session.h"
-#include "engine/record/remote/hw-process-facts.h"
+#include "engine/linux/hw-procfs.h"
+#include "engine/session/hw-session.h"
 
 #include <gio/gio.h>
 #include <glib/gstdio.h>
@@ -79,7 +79,7 @@ finish (Target *target)
 static guint
 count_in_file (const Target *target, const char *name, const char *part)
 {
-  g_autofree char *text = hw_process_read (target->pid, name, NULL);
+  g_autofree char *text = hw_procfs_read (target->pid, name, NULL);
   guint count = 0;
 
   for (const char *at = text; at != NULL && (at = strstr (at, part)) != NULL; at++)
@@ -105,7 +105,7 @@ assert_alive (const Target *target)
 static void
 assert_detached (const Target *target)
 {
-  g_autoptr (GArray) tids = hw_process_list_threads (target->pid);
+  g_autoptr (GArray) tids = hw_procfs_list_threads (target->pid);
 
   assert_alive (target);
   g_assert_false (has_mapped (target, AGENT));
@@ -115,7 +115,7 @@ assert_detached (const Target *target)
   g_assert_cmpuint (count_in_file (target, "timers", "ID:"), ==, 0);
   for (guint i = 0; i < tids->len; i++) {
     g_autofree char *name =
-        hw_process_get_thread_name (target->pid, g_array_index (tids, guint32, i));
+        hw_procfs_get_thread_name (target->pid, g_array_index (tids, guint32, i));
 
     g_assert_cmpstr (name, !=, "hotwick");
   }
@@ -283,7 +283,7 @@ count_entries (const Target *target, const char *name)
 static gint64
 get_memory (const Target *target, const char *key)
 {
-  g_autofree char *status = hw_process_read (target->pid, "status", NULL);
+  g_autofree char *status = hw_procfs_read (target->pid, "status", NULL);
 
   return g_ascii_strtoll (strstr (status, key) + strlen (key), NULL, 10) * 1024;
 }

@@ -1,6 +1,6 @@
 /* Finding a method by address and time. */
 
-#include "engine/record/managed/hw-code-map.h"
+#include "engine/process/hw-code-map.h"
 
 #include <string.h>
 

@@ -1,17 +1,20 @@
 /* The targets for what a running program hands over: its shared memory, and its perf map. */
 
-#include "engine/record/calls/hw-calls.h"
-#include "engine/record/hw-agent-reader-private.h"
-#include "engine/record/remote/hw-perf-map.h"
+#include "engine/process/hw-perf-map.h"
+#include "engine/recording/hw-source.h"
+#include "engine/sources/agent/hw-agent-reader.h"
 #include "fuzz/hw-fuzz-profile.h"
 #include "store/hw-test-random.h"
 #include "wire/hw-alloc-area.h"
 #include "wire/hw-call-nodes.h"
 #include "wire/hw-event-records.h"
 #include "wire/hw-managed-records.h"
+#include "wire/hw-records.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
+
+extern HwSourceNew hw_calls_source_new;
 
 #define AREA_SIZE 4096
 #define ORIGIN (8 * HW_SECOND)
@@ -64,9 +67,10 @@ write_area (gpointer area, Step step, const guint8 *bytes, gsize size)
 }
 
 static void
-take_step (HwAgentReader *reader, HwRecord *scratch, Step step, const guint8 *bytes, gsize size)
+take_step (HwRecording *recording, HwAgentReader *reader, HwRecord *scratch, Step step,
+           const guint8 *bytes, gsize size)
 {
-  HwAgentMemory *memory = &reader->memory;
+  HwAgentMemory *memory = hw_agent_reader_get_memory (reader);
   HwRing *ring = step.kind % N_STEPS == STEP_LOG ? &memory->log : &memory->data;
 
   switch (step.kind % N_STEPS) {
@@ -76,7 +80,7 @@ take_step (HwAgentReader *reader, HwRecord *scratch, Step step, const guint8 *by
     break;
   case STEP_DRAIN:
     /* A second passes, so that a snapshot is due. */
-    reader->recording->origin = MAX (reader->recording->origin - HW_SECOND, 0);
+    recording->origin = MAX (recording->origin - HW_SECOND, 0);
     hw_agent_reader_drain (reader, scratch);
     break;
   case STEP_WRITE_CALLS:
@@ -139,7 +143,7 @@ hw_fuzz_run_agent (const char *name, const guint8 *data, gsize size)
   calls = hw_calls_source_new (&recording);
   reader = start_reader (&recording);
   if (scratch == NULL)
-    scratch = hw_agent_memory_new_scratch (&reader->memory.settings);
+    scratch = hw_agent_memory_new_scratch (&hw_agent_reader_get_memory (reader)->settings);
 
   while (end - next >= (gssize) sizeof step) {
     gsize length;
@@ -147,13 +151,14 @@ hw_fuzz_run_agent (const char *name, const guint8 *data, gsize size)
     memcpy (&step, next, sizeof step);
     next += sizeof step;
     length = MIN (step.size * 8L, end - next);
-    take_step (reader, scratch, step, next, length);
+    take_step (&recording, reader, scratch, step, next, length);
     next += length;
   }
   hw_agent_reader_finish (reader, scratch, hw_recording_now (&recording));
-  is_damaged = reader->memory.damaged;
+  is_damaged = hw_agent_reader_get_memory (reader)->damaged;
   hw_agent_reader_free (reader);
-  calls->class->free (calls);
+  if (calls != NULL)
+    calls->class->free (calls);
 
   hw_symbolizer_wait (recording.symbolizer, -1);
   profile = hw_builder_snapshot (recording.builder);

@@ -1,6 +1,6 @@
 /* The target for the unwinder: .eh_frame, its expressions, and the code that it guesses from. */
 
-#include "engine/record/wait/hw-call-sites.h"
+#include "engine/process/hw-call-sites.h"
 #include "engine/symbols/native/hw-elf.h"
 #include "fuzz/hw-fuzz.h"
 #include "support/hw-test-run.h"

@@ -67,7 +67,7 @@ def planted_faults_are_caught(folder):
         ("engine/model/a.c", '"../store/x.h"', False),
         ("engine/query/a.c", '"engine/store/x.h"', False),
         ("engine/store/a.c", "<engine/symbols/x.h>", False),
-        ("engine/record/a.c", "<adwaita.h>", False),
+        ("engine/session/a.c", "<adwaita.h>", False),
         ("cli/a.c", "<gtk/gtk.h>", False),
         ("cli/a.c", '"ui/x.h"', False),
         ("agent/core/a.c", "<glib.h>", False),

@@ -12,7 +12,7 @@ get_public_tree (void)
 {
   static const char *tree;
   static const char script[] =
-      "mkdir \"$2\"; cd \"$1\"; find src/engine/base src/engine/record src/agent src/launch src/cli"
+      "mkdir \"$2\"; cd \"$1\"; find src/engine/base src/engine/sources src/agent src/launch src/cli"
       " tests/record/programs -maxdepth 1 -type f ! -name '*.a' -exec cp --parents -t \"$2\" {} +;"
       " find src/agent -mindepth 2 -name '*.so' -exec cp -P --parents -t \"$2\" {} +; chmod -R a+rX \"$2\"";
 

@@ -4,12 +4,12 @@ record_test_dep = declare_dependency(
   link_with: static_library('hw-test-record', 'hw-test-record.c',
     dependencies: [support_dep, formats_dep],
   ),
-  dependencies: [support_dep, formats_dep, record_dep],
+  dependencies: [support_dep, formats_dep, session_dep],
 )
 record_test_needs = [hotwick_cli, record_helpers, record_programs, perf_helper]
 
 foreach name : ['accuracy', 'aliasing', 'alloc', 'command', 'gate', 'harmless', 'i386', 'installed',
-                'kernel', 'libc', 'missing', 'objects', 'perf-helper', 'process-list', 'scenarios',
+                'kernel', 'libc', 'missing', 'objects', 'perf-helper', 'perf-map', 'process-list', 'scenarios',
                 'ticks']
   test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: record_test_dep),
     suite: 'record',

@@ -1,6 +1,6 @@
 /* Simulated loops under a simulated tick, thousands of them, against their true shares. */
 
-#include "engine/record/ticks/hw-aliasing.h"
+#include "engine/sources/agent/ticks/hw-aliasing.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* --mode=alloc on native programs whose figures are known by construction, or from Valgrind. */
 
-#include "engine/record/hw-session.h"
+#include "engine/session/hw-session.h"
 #include "record/hw-test-record.h"
 
 #include <signal.h>

@@ -1,7 +1,7 @@
 /* The kernel sampler: static programs, trees of processes, and the whole system. */
 
 #include "engine/formats/hw-formats.h"
-#include "engine/record/remote/hw-rights.h"
+#include "engine/linux/hw-rights.h"
 #include "record/hw-test-record.h"
 
 #include <glib/gstdio.h>

@@ -1,6 +1,6 @@
 /* What a recording lacks has its true width, and is never called complete. */
 
-#include "engine/record/remote/hw-rights.h"
+#include "engine/linux/hw-rights.h"
 #include "record/hw-test-record.h"
 
 #include <glib/gstdio.h>

@@ -1,6 +1,7 @@
 /* The list of running processes, checked on those that the test starts. */
 
-#include "engine/record/hw-process-list.h"
+#include "engine/linux/hw-process-list.h"
+#include "engine/runtimes/hw-runtimes.h"
 #include "support/hw-test-managed.h"
 #include "support/hw-test-run.h"
 
@@ -40,7 +41,7 @@ wait_for_use (HwProcessList **list, guint32 pid, gboolean busy)
 
     g_assert_cmpint (i, <, 600);
     g_usleep (100 * G_TIME_SPAN_MILLISECOND);
-    *list = hw_process_list_read (before);
+    *list = hw_process_list_read (before, hw_runtimes_find_in_maps);
   }
 }
 
@@ -58,7 +59,7 @@ test_native (void)
 
   g_assert_no_errno (symlink ("/bin/sh", shell));
   process = start ((const char *[]){ shell, "-c", script, enough, NULL }, &pid);
-  list = hw_process_list_read (NULL);
+  list = hw_process_list_read (NULL, hw_runtimes_find_in_maps);
   g_assert_null (hw_process_list_find (list, getpid ()));
 
   wait_for_use (&list, pid, FALSE);
@@ -70,13 +71,13 @@ test_native (void)
   listed = hw_process_list_find (list, pid);
   g_assert_cmpstr (listed->name, ==, ODD_NAME);
   hw_assert_contains (listed->command, " -c echo; read go;");
-  g_assert_cmpint (listed->runtime, ==, HW_RUNTIME_NATIVE);
-  g_assert_true (hw_process_check_birth (pid, listed->birth, NULL));
-  g_assert_false (hw_process_check_birth (pid, listed->birth - 1, &error));
+  g_assert_null (listed->runtime);
+  g_assert_true (hw_process_list_check_birth (pid, listed->birth, NULL));
+  g_assert_false (hw_process_list_check_birth (pid, listed->birth - 1, &error));
   hw_assert_contains (error->message, "has exited");
 
   end (process);
-  after = hw_process_list_read (list);
+  after = hw_process_list_read (list, hw_runtimes_find_in_maps);
   g_assert_null (hw_process_list_find (after, pid));
 }
 
@@ -93,8 +94,8 @@ test_managed (gconstpointer data)
   if (assembly == NULL)
     return;
   process = start ((const char *[]){ hw_test_need_runtime (runtime), assembly, NULL }, &pid);
-  list = hw_process_list_read (NULL);
-  g_assert_cmpint (hw_process_list_find (list, pid)->runtime, ==,
+  list = hw_process_list_read (NULL, hw_runtimes_find_in_maps);
+  g_assert_cmpint (hw_process_list_find (list, pid)->runtime->id, ==,
                    runtime == HW_TEST_RUNTIME_MONO ? HW_RUNTIME_MONO : HW_RUNTIME_DOTNET);
   end (process);
 }

@@ -1,7 +1,7 @@
 /* HwSession as the window uses it, and the parts beneath it that need no target. */
 
-#include "engine/record/hw-console.h"
-#include "engine/record/hw-session.h"
+#include "engine/session/hw-console.h"
+#include "engine/session/hw-session.h"
 #include "record/hw-test-record.h"
 #include "wire/hw-ring.h"
 

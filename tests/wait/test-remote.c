@@ -1,9 +1,9 @@
 /* The parts that the samplers outside a process share. */
 
-#include "engine/record/remote/hw-perf-map.h"
-#include "engine/record/remote/hw-rights.h"
-#include "engine/record/remote/hw-tasks.h"
-#include "engine/record/wait/hw-task.h"
+#include "engine/linux/hw-rights.h"
+#include "engine/linux/hw-task.h"
+#include "engine/process/hw-perf-map.h"
+#include "engine/process/hw-process-table.h"
 #include "support/hw-test-run.h"
 
 #include <glib/gstdio.h>
@@ -84,36 +84,44 @@ note_forgotten (gpointer forgotten, guint32 pid)
   *(guint32 *) forgotten = pid;
 }
 
+static guint32
+get_row (HwProcessTable *table, guint32 pid, guint32 tid)
+{
+  return hw_thread_table_get_row (hw_process_table_get (table, pid)->threads, tid);
+}
+
 static void
 test_sweep (void)
 {
   HwBuilder *builder = hw_builder_new ();
-  HwTasks *tasks = hw_tasks_new (builder);
+  HwSymbolizer *symbolizer = hw_symbolizer_new (builder);
+  HwProcessTable *table = hw_process_table_new (builder, symbolizer);
   guint32 self = getpid (), child = fork (), thread = G_MAXINT32, forgotten = 0;
   guint32 own_row, child_row, thread_row;
 
   if (child == 0)
     _exit (0);
   g_assert_cmpint (waitpid ((pid_t) child, NULL, 0), ==, child);
-  own_row = hw_tasks_get_row (tasks, self, self);
-  child_row = hw_tasks_get_row (tasks, child, child);
-  thread_row = hw_tasks_get_row (tasks, self, thread);
-  hw_tasks_end (tasks, self, thread, SECOND);
+  own_row = get_row (table, self, self);
+  child_row = get_row (table, child, child);
+  thread_row = get_row (table, self, thread);
+  hw_thread_table_end (hw_process_table_get (table, self)->threads, thread, SECOND);
 
   /* Records of theirs may still be waiting. */
-  hw_tasks_sweep (tasks, SECOND, 5 * SECOND, note_forgotten, &forgotten);
-  hw_tasks_sweep (tasks, 2 * SECOND, 6 * SECOND, note_forgotten, &forgotten);
+  hw_process_table_sweep (table, SECOND, 5 * SECOND, note_forgotten, &forgotten);
+  hw_process_table_sweep (table, 2 * SECOND, 6 * SECOND, note_forgotten, &forgotten);
   g_assert_cmpuint (forgotten, ==, 0);
-  g_assert_cmpuint (hw_tasks_get_row (tasks, child, child), ==, child_row);
-  g_assert_cmpuint (hw_tasks_get_row (tasks, self, thread), ==, thread_row);
+  g_assert_cmpuint (get_row (table, child, child), ==, child_row);
+  g_assert_cmpuint (get_row (table, self, thread), ==, thread_row);
 
-  hw_tasks_sweep (tasks, 6 * SECOND, 7 * SECOND, note_forgotten, &forgotten);
+  hw_process_table_sweep (table, 6 * SECOND, 7 * SECOND, note_forgotten, &forgotten);
   g_assert_cmpuint (forgotten, ==, child);
-  g_assert_cmpuint (hw_tasks_get_row (tasks, child, child), !=, child_row);
-  g_assert_cmpuint (hw_tasks_get_row (tasks, self, thread), !=, thread_row);
-  g_assert_cmpuint (hw_tasks_get_row (tasks, self, self), ==, own_row);
+  g_assert_cmpuint (get_row (table, child, child), !=, child_row);
+  g_assert_cmpuint (get_row (table, self, thread), !=, thread_row);
+  g_assert_cmpuint (get_row (table, self, self), ==, own_row);
 
-  hw_tasks_free (tasks);
+  hw_process_table_free (table);
+  hw_symbolizer_free (symbolizer);
   hw_builder_free (builder);
 }
 

@@ -304,6 +304,14 @@ hw_builder_intern_stack (HwBuilder *self, guint32 parent, guint32 frame)
 }
 
 guint32
+hw_builder_intern_marker (HwBuilder *self, const char *name)
+{
+  guint32 frame = hw_builder_intern_named_frame (self, name, -1, HW_NONE, HW_CODE_MARKER);
+
+  return hw_builder_intern_stack (self, HW_NONE, frame);
+}
+
+guint32
 hw_builder_intern_metric (HwBuilder *self, const char *name, HwUnit unit)
 {
   HwMetric metric = { .name = hw_builder_intern_string (self, name, -1), .unit = unit };

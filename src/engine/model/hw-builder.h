@@ -54,6 +54,8 @@ guint32 hw_builder_intern_frame (HwBuilder *self, const HwFrame *frame);
 guint32 hw_builder_intern_named_frame (HwBuilder *self, const char *name, gssize length,
                                        guint32 module, HwCodeKind kind);
 guint32 hw_builder_intern_stack (HwBuilder *self, guint32 parent, guint32 frame);
+/* The stack that is nothing but the made-up function @name. */
+guint32 hw_builder_intern_marker (HwBuilder *self, const char *name);
 /* The same name. Earlier samples get weight 0. Returns HW_NONE past HW_MAX_METRICS. */
 guint32 hw_builder_intern_metric (HwBuilder *self, const char *name, HwUnit unit);
 

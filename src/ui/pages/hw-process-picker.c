@@ -3,6 +3,7 @@
 #include "ui/pages/hw-process-picker.h"
 
 #include "engine/base/hw-compare.h"
+#include "engine/runtimes/hw-runtimes.h"
 #include "ui/pages/hw-process-row.h"
 
 #include <glib/gi18n.h>
@@ -106,7 +107,7 @@ show_note (HwProcessPicker *self)
                        self->n_left_out);
   const char *note = _ ("Processes that you have no right to record are not listed.");
 
-  if (chosen != NULL && chosen->runtime == HW_RUNTIME_MONO)
+  if (chosen != NULL && chosen->runtime != NULL && chosen->runtime->id == HW_RUNTIME_MONO)
     note = _ ("Mono’s methods get names only if Hotwick starts the program.");
   else if (self->n_left_out > 0)
     note = more;
@@ -199,7 +200,7 @@ on_read (GObject *object, GAsyncResult *result, gpointer unused)
 static void
 read_in_thread (GTask *task, gpointer object, gpointer before, GCancellable *cancellable)
 {
-  g_task_return_pointer (task, hw_process_list_read (before),
+  g_task_return_pointer (task, hw_process_list_read (before, hw_runtimes_find_in_maps),
                          (GDestroyNotify) hw_process_list_unref);
 }
 

@@ -2,7 +2,7 @@
  * Enter and a double click activate "win.record". Main thread only. */
 #pragma once
 
-#include "engine/record/hw-process-list.h"
+#include "engine/linux/hw-process-list.h"
 
 #include <adwaita.h>
 

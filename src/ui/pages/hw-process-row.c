@@ -3,6 +3,7 @@
 #include "ui/pages/hw-process-row.h"
 
 #include "engine/query/hw-text.h"
+#include "engine/runtimes/hw-runtime.h"
 #include "ui/views/common/hw-style.h"
 
 #include <glib/gi18n.h>
@@ -23,11 +24,9 @@ struct _HwProcessRow {
 G_DEFINE_FINAL_TYPE (HwProcessRow, hw_process_row, GTK_TYPE_LIST_BOX_ROW)
 
 static const char *
-get_runtime_title (HwRuntimeId runtime)
+get_runtime_title (const HwRuntime *runtime)
 {
-  if (runtime == HW_RUNTIME_NATIVE)
-    return C_ ("runtime", "Native");
-  return runtime == HW_RUNTIME_DOTNET ? ".NET" : "Mono";
+  return runtime != NULL ? runtime->title : C_ ("runtime", "Native");
 }
 
 static void

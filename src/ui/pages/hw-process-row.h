@@ -1,7 +1,7 @@
 /* One running process in a list: its name, command, runtime, id and CPU use. Main thread only. */
 #pragma once
 
-#include "engine/record/hw-process-list.h"
+#include "engine/linux/hw-process-list.h"
 
 #include <gtk/gtk.h>
 

@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "engine/record/managed/hw-runtimes.h"
+#include "engine/runtimes/hw-runtimes.h"
 #include "ui/shell/hw-window-private.h"
 
 #include "ui/compat/hw-file-dialog.h"
@@ -132,7 +132,7 @@ is_program (GFile *file)
   if (stream != NULL)
     g_input_stream_read_all (G_INPUT_STREAM (stream), head, SELFMAG, NULL, NULL, NULL);
   return g_str_equal (head, ELFMAG) || g_str_has_prefix (head, "#!") ||
-         hw_runtimes_may_be_assembly (g_file_peek_path (file));
+         hw_runtimes_is_program (g_file_peek_path (file));
 }
 
 static gboolean

@@ -7,8 +7,8 @@
 
 #include "engine/base/hw-error.h"
 #include "engine/query/hw-text.h"
-#include "engine/record/managed/hw-diagnostics.h"
-#include "engine/record/rights/hw-grant.h"
+#include "engine/recording/hw-grant.h"
+#include "engine/runtimes/hw-runtimes.h"
 #include "ui/compat/hw-dialogs.h"
 #include "ui/state/hw-user-path.h"
 
@@ -120,7 +120,7 @@ might_use_ptrace (const HwOptions *options, const GError *error)
 {
   return g_error_matches (error, HW_ERROR, HW_ERROR_UNSUPPORTED) && options->pid != 0 &&
          options->sampler == HW_SAMPLER_AUTO && !options->kernel && options->modes == HW_MODE_CPU &&
-         hw_grant_is_denied (options) && !hw_diagnostics_is_dotnet (options->pid);
+         hw_grant_is_denied (options) && !hw_runtimes_can_attach (options->pid);
 }
 
 static void

@@ -13,4 +13,4 @@ ui_sources += files(
 )
 ui_sources += gnome.compile_resources('hw-shell', 'shell.gresource.xml', c_name: 'hw_shell')
 ui_sources += icon_resources
-ui_deps += [query_dep, store_dep, formats_dep, record_dep]
+ui_deps += [query_dep, store_dep, formats_dep, session_dep]

@@ -2,10 +2,10 @@
 
 #include "ui/state/hw-document.h"
 
+#include "engine/linux/hw-process-list.h"
 #include "engine/query/hw-exact.h"
 #include "engine/query/hw-text.h"
-#include "engine/record/hw-modes.h"
-#include "engine/record/hw-process-list.h"
+#include "engine/recording/hw-modes.h"
 #include "ui/state/hw-settings.h"
 
 #include <glib/gi18n.h>
@@ -55,7 +55,7 @@ dup_target_name (const HwOptions *options)
     return g_strdup (options->command[0]);
   if (options->all)
     return g_strdup (_ ("Whole System"));
-  name = hw_process_dup_name (options->pid);
+  name = hw_process_list_dup_name (options->pid);
   if (name == NULL || *name == '\0')
     return g_strdup_printf ("%u", options->pid);
   return g_strdelimit (g_steal_pointer (&name), "/", '_');

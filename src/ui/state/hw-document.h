@@ -2,7 +2,7 @@
  * only. */
 #pragma once
 
-#include "engine/record/hw-session.h"
+#include "engine/session/hw-session.h"
 #include "ui/analysis/hw-analysis.h"
 #include "ui/state/hw-draft.h"
 

@@ -6,6 +6,7 @@
 #include "ui/state/hw-setup.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/runtimes/hw-runtime.h"
 
 #include <glib/gi18n.h>
 
@@ -89,8 +90,8 @@ get_target_flag (HwSetup *self)
 {
   guint flag = 1u << hw_setup_get_target (self);
 
-  return flag == PROCESS && hw_setup_get_process (self)->runtime == HW_RUNTIME_DOTNET ? DOTNET
-                                                                                      : flag;
+  return flag == PROCESS && hw_runtime_can_attach (hw_setup_get_process (self)->runtime) ? DOTNET
+                                                                                         : flag;
 }
 
 /* Waiting time needs the agent, and the exact modes need it from the program's start. */

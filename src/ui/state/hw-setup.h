@@ -11,8 +11,8 @@
  * The process to attach to is not among them, since its id means nothing on another day. */
 #pragma once
 
-#include "engine/record/hw-options.h"
-#include "engine/record/hw-process-list.h"
+#include "engine/linux/hw-process-list.h"
+#include "engine/recording/hw-options.h"
 
 #include <glib-object.h>
 

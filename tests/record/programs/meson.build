@@ -33,6 +33,7 @@ record_programs = [
   executable('sanitized', 'sanitized.c', kwargs: as_released),
   executable('shared-core', 'shared-core.c', kwargs: as_released),
   executable('periodic', 'periodic.c', kwargs: as_released),
+  executable('listed', 'listed.c', kwargs: as_released),
   executable('masks', 'masks.c', kwargs: as_released),
   shared_module('allocator', 'allocator.c', kwargs: as_released),
   shared_module('plugin-a', 'plugin.c', override_options: plain),

@@ -2,7 +2,7 @@
 
 #include "ui/shell/hw-shell-test.h"
 
-#include "engine/record/rights/hw-grant.h"
+#include "engine/recording/hw-grant.h"
 #include "support/hw-test-managed.h"
 #include "ui/pages/hw-process-picker.h"
 #include "ui/pages/hw-process-row.h"

@@ -3,7 +3,7 @@
 
 #include "ui/shell/hw-shell-test.h"
 
-#include "engine/record/hw-modes.h"
+#include "engine/recording/hw-modes.h"
 #include "support/hw-test-managed.h"
 #include "ui/shell/hw-window-private.h"
 #include "ui/views/source/hw-cost-gutter.h"

@@ -5,7 +5,7 @@
 
 #include "ui/shell/hw-shell-test.h"
 
-#include "engine/record/rights/hw-grant.h"
+#include "engine/recording/hw-grant.h"
 #include "engine/store/hw-store.h"
 #include "support/hw-test-profile.h"
 

@@ -3,7 +3,7 @@
 #include "ui/views/events/hw-event-style.h"
 
 #include "engine/query/hw-text.h"
-#include "engine/record/hw-modes.h"
+#include "engine/recording/hw-modes.h"
 #include "ui/views/common/hw-style.h"
 
 #include <glib/gi18n.h>

@@ -1,0 +1,87 @@
+#include "config.h"
+
+#include "engine/process/hw-copy-walker.h"
+
+#include "engine/symbols/common/hw-image.h"
+
+#include <glib/gi18n.h>
+
+#define NAME_NO_ACCESS "[no access]"
+
+struct _HwCopyWalker {
+  HwBuilder *builder;
+  HwSymbolizer *symbolizer;
+  HwUnwindCache *cache;
+  HwFrameWord *frames;
+  guint max_frames;
+};
+
+HwCopyWalker *
+hw_copy_walker_new (HwBuilder *builder, HwSymbolizer *symbolizer, guint max_frames)
+{
+  HwCopyWalker *self = g_new (HwCopyWalker, 1);
+
+  *self = (HwCopyWalker){ builder, symbolizer, g_malloc0 (hw_unwind_cache_size ()),
+                          g_new (HwFrameWord, max_frames), max_frames };
+  return self;
+}
+
+void
+hw_copy_walker_free (HwCopyWalker *self)
+{
+  g_free (self->cache);
+  g_free (self->frames);
+  g_free (self);
+}
+
+static size_t
+walk (HwCopyWalker *self, HwAddressSpace *space, const HwStackCopy *copy, gboolean *truncated)
+{
+  HwUnwindTarget target = hw_address_space_get_target (space);
+  bool complete = false;
+  size_t n_frames;
+
+  target.arch = copy->arch;
+  target.stack = copy->stack;
+  hw_image_guard_begin ();
+  n_frames = hw_unwind_walk (self->cache, &target, &copy->registers, self->frames, self->max_frames,
+                             &complete);
+  *truncated = !hw_image_guard_end () || !complete || n_frames == 0;
+  return n_frames;
+}
+
+/* One frame for all such code, where bare addresses would make thousands that say nothing. */
+static guint32
+intern_hidden (HwBuilder *builder, guint32 parent, gint64 time)
+{
+  hw_builder_add_message (
+      builder, HW_MESSAGE_WARNING, time, "%s",
+      _ ("Time under [no access] is in processes that Hotwick could not look into: another user’s, or ones that had just exited. To name their functions, run “sudo hotwick-cli record --all”."));
+  return hw_builder_intern_stack (
+      builder, parent,
+      hw_builder_intern_named_frame (builder, NAME_NO_ACCESS, -1, HW_NONE, HW_CODE_MARKER));
+}
+
+guint32
+hw_copy_walker_intern_stack (HwCopyWalker *self, HwProcess *process, const HwStackCopy *copy,
+                             gint64 time, gboolean *truncated)
+{
+  HwAddressSpace *space = hw_process_get_space (process);
+  size_t n_frames = walk (self, space, copy, truncated);
+  guint32 row;
+
+  if (*truncated && hw_address_space_is_in_doubt (space)) {
+    hw_address_space_reload (space);
+    n_frames = walk (self, space, copy, truncated);
+  }
+
+  row = *truncated ? hw_builder_intern_marker (self->builder, HW_NAME_TRUNCATED) : HW_NONE;
+  if (hw_address_space_is_hidden (space) && n_frames == 1 &&
+      hw_frame_word_module (self->frames[0]) == 0)
+    return intern_hidden (self->builder, row, time);
+  while (n_frames > 0)
+    row = hw_symbolizer_extend_stack (
+        self->symbolizer, row,
+        hw_process_intern_walked_frame (process, self->frames[--n_frames], time));
+  return row;
+}

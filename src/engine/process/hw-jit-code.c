@@ -1,0 +1,210 @@
+#include "engine/process/hw-jit-code.h"
+
+#include "engine/process/hw-perf-map.h"
+
+#define PAGE_BITS 12
+
+/* What was last found at an address. */
+typedef struct _Place Place;
+struct _Place {
+  HwFrameWord word;
+  guint64 address;
+  const HwCode *code; /* NULL unless it has been announced */
+  guint32 frame;
+  gboolean is_listed;  /* the frame has its name from the perf map */
+  Place *next_unknown; /* in the same page */
+};
+
+struct _HwJitCode {
+  HwBuilder *builder;
+  HwSymbolizer *symbolizer;
+  guint32 pid;
+  const HwJitTraits *traits;
+  HwManagedNames *names;
+  HwCodeMap *map;
+  HwPerfMap *perf_map; /* NULL until it is needed */
+  GHashTable *places;  /* by word */
+  GHashTable *unknown; /* page → its first place without code */
+};
+
+HwJitCode *
+hw_jit_code_new (HwBuilder *builder, HwSymbolizer *symbolizer, guint32 pid)
+{
+  HwJitCode *self = g_new (HwJitCode, 1);
+
+  *self = (HwJitCode){
+    .builder = builder,
+    .symbolizer = symbolizer,
+    .pid = pid,
+    .names = hw_managed_names_new (builder, symbolizer),
+    .map = hw_code_map_new (),
+    .places = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL),
+    .unknown = g_hash_table_new (NULL, NULL),
+  };
+  return self;
+}
+
+void
+hw_jit_code_free (HwJitCode *self)
+{
+  g_clear_pointer (&self->perf_map, hw_perf_map_free);
+  hw_managed_names_free (self->names);
+  hw_code_map_free (self->map);
+  g_hash_table_unref (self->places);
+  g_hash_table_unref (self->unknown);
+  g_free (self);
+}
+
+void
+hw_jit_code_set_traits (HwJitCode *self, const HwJitTraits *traits)
+{
+  self->traits = traits;
+  g_clear_pointer (&self->perf_map, hw_perf_map_free);
+}
+
+const HwJitTraits *
+hw_jit_code_get_traits (const HwJitCode *self)
+{
+  return self->traits;
+}
+
+HwCodeMap *
+hw_jit_code_get_map (HwJitCode *self)
+{
+  return self->map;
+}
+
+HwManagedNames *
+hw_jit_code_get_names (HwJitCode *self)
+{
+  return self->names;
+}
+
+static gint32
+get_il_offset (const Place *place)
+{
+  gboolean follows_call = hw_frame_word_module (place->word) == HW_FRAME_RESUME_MODULE &&
+                          place->address > place->code->start;
+
+  return hw_code_get_il_offset (place->code, place->address - follows_call);
+}
+
+/* Its row is not shared, since the same address in another process is other code. */
+static void
+add_unknown (HwJitCode *self, Place *place)
+{
+  gpointer page = GSIZE_TO_POINTER (place->address >> PAGE_BITS);
+  guint32 model = self->traits != NULL && self->traits->stub_name != NULL
+                      ? hw_builder_intern_named_frame (self->builder, self->traits->stub_name, -1,
+                                                       HW_NONE, HW_CODE_MANAGED_LIBRARY)
+                      : hw_symbolizer_get_frame (self->symbolizer, HW_NONE, place->address);
+  HwFrame frame = *(const HwFrame *) hw_builder_get (self->builder, HW_TABLE_FRAMES, model);
+
+  frame.offset = place->address;
+  place->frame = hw_builder_add (self->builder, HW_TABLE_FRAMES, &frame);
+  place->next_unknown = g_hash_table_lookup (self->unknown, page);
+  g_hash_table_insert (self->unknown, page, place);
+}
+
+static void
+name_unknown (HwJitCode *self, const HwCode *code, guint64 page)
+{
+  Place *first = g_hash_table_lookup (self->unknown, GSIZE_TO_POINTER (page));
+
+  if (first == NULL)
+    return;
+
+  for (Place **link = &first; *link != NULL;) {
+    Place *place = *link;
+
+    if (!hw_code_holds (code, place->address)) {
+      link = &place->next_unknown;
+      continue;
+    }
+    *link = place->next_unknown;
+    place->code = code;
+    hw_managed_names_rename_frame (self->names, place->frame, code->method, get_il_offset (place));
+  }
+  g_hash_table_insert (self->unknown, GSIZE_TO_POINTER (page), first);
+}
+
+gboolean
+hw_jit_code_announce (HwJitCode *self, const HwCodeRecord *record, gint64 time)
+{
+  const HwCode *code = hw_code_map_add (self->map, record, time);
+
+  if (code == NULL)
+    return FALSE;
+  for (guint64 page = code->start >> PAGE_BITS; page <= (code->start + code->size - 1) >> PAGE_BITS;
+       page++)
+    name_unknown (self, code, page);
+  return TRUE;
+}
+
+/* Returns the frame from the perf map, or HW_NONE. @place is NULL unless the address was met before
+ * the map listed it. */
+static guint32
+find_listed (HwJitCode *self, guint64 address, Place *place)
+{
+  guint32 frame;
+
+  if (self->perf_map == NULL)
+    self->perf_map = hw_perf_map_new (self->builder, self->pid);
+  frame = hw_perf_map_find (self->perf_map, address);
+
+  if (frame != HW_NONE && place != NULL && !place->is_listed) {
+    HwFrame named = *(const HwFrame *) hw_builder_get (self->builder, HW_TABLE_FRAMES, frame);
+
+    *(HwFrame *) hw_builder_edit (self->builder, HW_TABLE_FRAMES, place->frame) = named;
+    place->is_listed = TRUE;
+  }
+  return frame;
+}
+
+guint32
+hw_jit_code_intern_frame (HwJitCode *self, HwFrameWord word, gint64 time)
+{
+  guint32 frame;
+  Place *place;
+
+  if (hw_frame_word_module (word) == HW_FRAME_METHOD_MODULE)
+    return hw_managed_names_intern_frame (self->names, hw_method_word_method (word),
+                                          hw_method_word_il_offset (word));
+
+  place = g_hash_table_lookup (self->places, &word);
+  if (self->traits == NULL &&
+      (frame = find_listed (self, hw_frame_word_offset (word), place)) != HW_NONE)
+    return frame;
+
+  if (place == NULL) {
+    place = g_new0 (Place, 1);
+    place->word = word;
+    place->address = hw_frame_word_offset (word);
+    g_hash_table_add (self->places, place);
+  } else if (place->code == NULL || (time >= place->code->since && time < place->code->until)) {
+    return place->frame;
+  }
+
+  place->code = hw_code_map_find (self->map, place->address, time);
+  if (place->code != NULL)
+    place->frame =
+        hw_managed_names_intern_frame (self->names, place->code->method, get_il_offset (place));
+  else
+    add_unknown (self, place);
+  return place->frame;
+}
+
+void
+hw_jit_code_finish (HwJitCode *self)
+{
+  GHashTableIter iter;
+  Place *place;
+
+  if (self->perf_map == NULL)
+    return;
+
+  hw_perf_map_read (self->perf_map);
+  g_hash_table_iter_init (&iter, self->places);
+  while (g_hash_table_iter_next (&iter, (gpointer *) &place, NULL))
+    find_listed (self, place->address, place);
+}

@@ -1,0 +1,34 @@
+/* Names the code of one process that is in no file: as its runtime announces it, or else as its
+ * perf map lists it. Only for the recorder's thread. */
+#pragma once
+
+#include "engine/process/hw-code-map.h"
+#include "engine/process/hw-managed-names.h"
+
+/* What is particular to the code of one runtime. */
+typedef struct {
+  const char *stub_name;    /* for code that it does not announce, or NULL for the address */
+  gboolean has_mono_frames; /* from outside, a frame is left by reading its method's prologue */
+} HwJitTraits;
+
+typedef struct _HwJitCode HwJitCode;
+
+/* It borrows both. */
+HwJitCode *hw_jit_code_new (HwBuilder *builder, HwSymbolizer *symbolizer, guint32 pid);
+void hw_jit_code_free (HwJitCode *self);
+
+/* From now on a runtime announces the code. @traits must outlast @self. */
+void hw_jit_code_set_traits (HwJitCode *self, const HwJitTraits *traits);
+/* @record has its full size. Fails if it makes no sense. */
+gboolean hw_jit_code_announce (HwJitCode *self, const HwCodeRecord *record, gint64 time);
+
+/* These belong to @self. The traits are NULL unless they have been set. */
+const HwJitTraits *hw_jit_code_get_traits (const HwJitCode *self);
+HwCodeMap *hw_jit_code_get_map (HwJitCode *self);
+HwManagedNames *hw_jit_code_get_names (HwJitCode *self);
+
+/* @word is a method's, or an address. The frame of an address that is not yet known gets its name
+ * when that is. */
+guint32 hw_jit_code_intern_frame (HwJitCode *self, HwFrameWord word, gint64 time);
+/* Reads the perf map for the last time. */
+void hw_jit_code_finish (HwJitCode *self);

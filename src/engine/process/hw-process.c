@@ -1,0 +1,74 @@
+#include "engine/process/hw-process.h"
+
+HwProcess *
+hw_process_new (HwBuilder *builder, HwSymbolizer *symbolizer, HwMappedFiles *files, guint32 pid,
+                HwString name)
+{
+  HwProcess *self = g_new (HwProcess, 1);
+
+  *self = (HwProcess){
+    .pid = pid,
+    .threads = hw_thread_table_new (builder, pid, name),
+    .jit = hw_jit_code_new (builder, symbolizer, pid),
+    .symbolizer = symbolizer,
+    .files = files,
+  };
+  return self;
+}
+
+void
+hw_process_free (HwProcess *self)
+{
+  hw_process_forget_space (self);
+  hw_jit_code_free (self->jit);
+  hw_thread_table_free (self->threads);
+  g_free (self);
+}
+
+HwAddressSpace *
+hw_process_get_space (HwProcess *self)
+{
+  if (self->space == NULL) {
+    hw_process_reset_space (self, NULL);
+    hw_address_space_reload (self->space);
+  }
+  return self->space;
+}
+
+void
+hw_process_reset_space (HwProcess *self, HwProcess *parent)
+{
+  hw_process_forget_space (self);
+  self->space =
+      hw_address_space_new (self->files, self->pid, parent != NULL ? parent->space : NULL);
+}
+
+void
+hw_process_forget_space (HwProcess *self)
+{
+  g_clear_pointer (&self->space, hw_address_space_free);
+}
+
+void
+hw_process_doubt_space (HwProcess *self)
+{
+  if (self->space != NULL)
+    hw_address_space_doubt (self->space);
+}
+
+guint32
+hw_process_intern_frame (HwProcess *self, guint32 module, HwFrameWord word, gint64 time)
+{
+  if (hw_frame_word_is_absolute (word) || hw_frame_word_module (word) == HW_FRAME_METHOD_MODULE)
+    return hw_jit_code_intern_frame (self->jit, word, time);
+  return hw_symbolizer_get_frame (self->symbolizer, module, hw_frame_word_offset (word));
+}
+
+guint32
+hw_process_intern_walked_frame (HwProcess *self, HwFrameWord word, gint64 time)
+{
+  guint32 id = hw_frame_word_module (word);
+
+  return hw_process_intern_frame (
+      self, id != 0 ? hw_mapped_files_get_row (self->files, id) : HW_NONE, word, time);
+}

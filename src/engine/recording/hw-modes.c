@@ -1,0 +1,122 @@
+#include "config.h"
+
+#include "engine/recording/hw-modes.h"
+
+#include "engine/base/hw-error.h"
+
+#include <glib/gi18n.h>
+
+/* clang-format off */
+static const HwChoice modes_table[] = {
+  { HW_MODE_CPU, "cpu", N_("CPU Time"),
+    N_("Where the processor’s time goes. Barely slows the program.") },
+  { HW_MODE_WALL, "wall", N_("Wall-Clock Time"),
+    N_("Where every thread’s time goes, whether it runs or waits.") },
+  { HW_MODE_CALLS, "calls", N_("Calls"),
+    N_("How often each function is called, and for how long. Slows short functions a lot. Native code needs -finstrument-functions.") },
+  { HW_MODE_ALLOC, "alloc", N_("Allocations"),
+    N_("Who allocates memory, and what leaks. Slows code that allocates a lot.") },
+  { HW_MODE_CALLS | HW_MODE_ALLOC, "calls,alloc", N_("Calls and Allocations"),
+    N_("Both in one run. The times then include the cost of counting allocations.") },
+  { HW_MODE_COVERAGE, "coverage", N_("Coverage"),
+    N_("Which methods run and which never do. Slows short functions. Native code needs -finstrument-functions.") },
+  { 0 },
+};
+
+static const HwChoice events_table[] = {
+  { HW_EVENTS_JIT, "jit", N_("JIT Compilation"), N_("The time taken to compile each method") },
+  { HW_EVENTS_GC, "gc", N_("Garbage Collections"), N_("Each one’s generation and pause") },
+  { HW_EVENTS_EXCEPTIONS, "exceptions", N_("Exceptions"), N_("Each one’s type and stack") },
+  { HW_EVENTS_THREADS, "threads", N_("Threads"), N_("When managed threads start and end") },
+  { HW_EVENTS_LOADS, "loads", N_("Loading"), N_("Domains, assemblies and modules") },
+  { HW_EVENTS_CLASSES, "classes", N_("Class Loading"), N_("Slows the program’s start") },
+  { HW_EVENTS_TRANSITIONS, "transitions", N_("Transitions"),
+    N_("Calls between managed and native code. Can slow the program a lot.") },
+  { 0 },
+};
+/* clang-format on */
+
+const HwChoice *
+hw_modes_list (void)
+{
+  return modes_table;
+}
+
+const HwChoice *
+hw_events_list (void)
+{
+  return events_table;
+}
+
+const HwChoice *
+hw_choices_find (const HwChoice *choices, guint flags)
+{
+  while (choices->name != NULL && choices->flags != flags)
+    choices++;
+  return choices->name != NULL ? choices : NULL;
+}
+
+static gboolean
+combine (const HwChoice *choices, const char *text, guint *flags)
+{
+  g_auto (GStrv) names = g_strsplit (text, ",", -1);
+
+  *flags = 0;
+  for (gsize i = 0; names[i] != NULL; i++) {
+    const HwChoice *choice = choices;
+
+    g_strstrip (names[i]);
+    while (choice->name != NULL && !g_str_equal (choice->name, names[i]))
+      choice++;
+    if (choice->name == NULL)
+      return FALSE;
+    *flags |= choice->flags;
+  }
+  return TRUE;
+}
+
+/* @format takes the text and the choices. */
+static gboolean
+refuse (const HwChoice *choices, const char *format, const char *text, GError **error)
+{
+  g_autoptr (GString) list = g_string_new (choices->name);
+
+  while ((++choices)->name != NULL)
+    g_string_append_printf (list, " | %s", choices->name);
+  g_set_error (error, HW_ERROR, HW_ERROR_USAGE, format, text, list->str);
+  return FALSE;
+}
+
+gboolean
+hw_modes_parse (const char *text, HwModes *modes, GError **error)
+{
+  guint flags;
+
+  if (!combine (modes_table, text, &flags) || hw_choices_find (modes_table, flags) == NULL)
+    return refuse (modes_table, _ ("There is no mode “%s”. Choose from: %s"), text, error);
+  *modes = flags;
+  return TRUE;
+}
+
+gboolean
+hw_events_parse (const char *text, HwEvents *events, GError **error)
+{
+  guint flags = 0;
+
+  if (!g_str_equal (text, "none") && !combine (events_table, text, &flags))
+    return refuse (events_table, _ ("“%s” is not a list of events. Choose from: %s"), text, error);
+  *events = flags;
+  return TRUE;
+}
+
+char *
+hw_events_to_string (HwEvents events)
+{
+  GString *text = g_string_new (events == 0 ? "none" : NULL);
+
+  for (const HwChoice *kind = events_table; kind->name != NULL; kind++) {
+    if ((events & kind->flags) != 0)
+      g_string_append_printf (text, "%s%s", text->len > 0 ? "," : "", kind->name);
+  }
+  return g_string_free (text, FALSE);
+}

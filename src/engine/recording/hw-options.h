@@ -1,0 +1,75 @@
+/* What to record, and how. */
+#pragma once
+
+#include "engine/recording/hw-modes.h"
+
+#define HW_DEFAULT_INTERVAL_US 1000
+#define HW_MIN_INTERVAL_US 100
+#define HW_MAX_INTERVAL_US 1000000
+#define HW_DEFAULT_DEPTH 32768
+#define HW_MAX_DEPTH 131072
+#define HW_DEFAULT_SNAPSHOT_INTERVAL_MS 500
+#define HW_MIN_SNAPSHOT_INTERVAL_MS 50
+#define HW_MAX_SNAPSHOT_INTERVAL_MS 3600000
+#define HW_MAX_BUFFER_MIB 1024
+
+typedef enum {
+  HW_SAMPLER_AUTO,
+  HW_SAMPLER_AGENT,
+  HW_SAMPLER_KERNEL,
+  HW_SAMPLER_PTRACE,
+} HwSampler;
+
+typedef struct _HwGrant HwGrant;
+
+/* Owns its strings, and a reference to its grant. */
+typedef struct {
+  GStrv command; /* a path, or a name on PATH, and its arguments; may be NULL with @pid or @all */
+  char *folder;  /* the working folder; NULL for ours */
+  GStrv environment; /* NAME=VALUE, laid over our own; may be NULL */
+  char *output;      /* the session file */
+  char *cover;       /* the modules to cover, as patterns parted by commas; NULL for its own */
+
+  guint pid;           /* a running process to attach to, or 0 */
+  gboolean all;        /* every process on the machine */
+  gboolean kernel;     /* show the kernel's frames */
+  gboolean loading;    /* sample the loader's work too */
+  gboolean ask_rights; /* use the kernel sampler, with rights from polkit if ours fall short */
+  HwSampler sampler;
+
+  guint64 birth;  /* of @pid, from a list of processes; 0 for whichever process has that id */
+  HwGrant *grant; /* the rights for @all or @ask_rights, or NULL to do with our own */
+
+  HwModes modes;
+  HwEvents events;
+  guint interval_us;
+  guint snapshot_interval_ms; /* between the exact modes' data sets */
+  guint alloc_interval;       /* bytes between sampled allocations; 0 to count them all */
+  guint depth;
+  guint buffer_mib; /* for each process; 0 for the mode's default */
+  gint64 duration;  /* nanoseconds until the program is ended or let go of; 0 for no limit */
+
+  gboolean children;       /* follow the processes it starts */
+  gboolean threads;        /* follow threads other than the first */
+  gboolean wait_children;  /* record until the last descendant exits */
+  gboolean fold_recursion; /* these two cut the cost of counting calls */
+  gboolean own_code;
+  gboolean capture_output; /* detach it from our terminal, and keep what it prints */
+  gboolean debuginfod;     /* download the debug information that this machine lacks */
+  gboolean from_form;      /* there is no command line, so messages suggest none of its options */
+} HwOptions;
+
+/* Returns the defaults, with no command and no output. */
+HwOptions *hw_options_new (void);
+HwOptions *hw_options_copy (const HwOptions *self);
+void hw_options_free (HwOptions *self);
+
+/* The sampler that the options call for. HW_SAMPLER_AUTO leaves the choice to the program's kind.
+ */
+HwSampler hw_options_get_sampler (const HwOptions *self);
+
+/* Fails with HW_ERROR_USAGE, naming the value that is out of range, or with HW_ERROR_FAILED for
+ * what a sandbox rules out. */
+gboolean hw_options_check (const HwOptions *self, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwOptions, hw_options_free)

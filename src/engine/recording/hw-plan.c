@@ -1,0 +1,142 @@
+#include "config.h"
+
+#include "engine/recording/hw-plan.h"
+
+#include "engine/base/hw-host.h"
+#include "engine/linux/hw-procfs.h"
+#include "engine/linux/hw-program.h"
+#include "engine/runtimes/hw-runtimes.h"
+
+#include <errno.h>
+#include <glib/gi18n.h>
+#include <unistd.h>
+
+gboolean
+hw_plan_refuse_folder (const char *folder, int number, GError **error)
+{
+  g_autofree char *name = g_filename_display_name (folder);
+
+  g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
+               _ ("Cannot use “%s” as the working folder: %s. Choose another."), name,
+               g_strerror (number));
+  return FALSE;
+}
+
+/* An assembly needs no execute bit, and no “./” unless a command has the same name. */
+static gboolean
+find_program (HwPlan *self, const char *folder, GError **error)
+{
+  const char *name = self->command.arguments[0];
+  g_autoptr (GError) failure = NULL;
+  g_autofree char *path =
+      hw_program_find (name, folder, hw_command_line_get (&self->command, "PATH"), &failure);
+  g_autofree char *file = hw_program_locate (path != NULL ? path : name, folder);
+
+  if (strchr (name, '/') != NULL && hw_host_is_hidden (file))
+    return hw_program_refuse (
+        error, HW_ERROR_NOT_FOUND,
+        _ ("Cannot run “%s”: the Flatpak cannot see that folder. Move the program to your home folder."),
+        file);
+
+  self->command.program = g_steal_pointer (&path);
+  if (!hw_runtimes_start (&self->command, file, error))
+    return FALSE;
+  if (self->command.program == NULL)
+    g_propagate_error (error, g_steal_pointer (&failure));
+  return self->command.program != NULL;
+}
+
+static gboolean
+check_program (HwPlan *self, const char *folder, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+
+  if (hw_program_check (self->command.program, folder, &failure)) {
+    if (self->sampler == HW_SAMPLER_AUTO)
+      self->sampler = HW_SAMPLER_AGENT;
+    return TRUE;
+  }
+  if (failure->code != HW_ERROR_NO_AGENT || self->sampler == HW_SAMPLER_AGENT ||
+      hw_host_is_outside ()) {
+    g_propagate_error (error, g_steal_pointer (&failure));
+    return FALSE;
+  }
+  self->sampler = HW_SAMPLER_KERNEL;
+  self->why_no_agent = g_strdup (failure->message);
+  return TRUE;
+}
+
+static gboolean
+plan_attach (HwPlan *self, const HwOptions *options, GError **error)
+{
+  gboolean takes_agent = hw_runtimes_can_attach (options->pid);
+  g_autofree char *maps = NULL;
+
+  if (self->sampler == HW_SAMPLER_AUTO)
+    self->sampler = takes_agent ? HW_SAMPLER_AGENT : HW_SAMPLER_KERNEL;
+  if (takes_agent || self->sampler != HW_SAMPLER_AGENT)
+    return TRUE;
+
+  /* One that is exiting looks like nothing, and the source will say so. */
+  maps = hw_procfs_read (options->pid, "maps", NULL);
+  if (maps == NULL || maps[0] == '\0')
+    return TRUE;
+
+  g_set_error (
+      error, HW_ERROR, HW_ERROR_UNSUPPORTED,
+      options->modes == HW_MODE_CPU
+          ? _ ("Cannot attach to %u with the agent: only a .NET process can load it once it is running, and this is not one. Leave out --sampler, or have Hotwick start the program.")
+          : _ ("Cannot attach to %u in this mode: it needs the agent, which only a .NET process can load once it is running. Measure CPU time, or have Hotwick start the program."),
+      options->pid);
+  return FALSE;
+}
+
+gboolean
+hw_plan_init (HwPlan *self, const HwOptions *options, GError **error)
+{
+  g_autofree char *unique = g_uuid_string_random ();
+
+  *self = (HwPlan){
+    .sampler = hw_options_get_sampler (options),
+    .command.arguments = g_strdupv (options->command),
+    .command.environment = hw_host_get_environment (error),
+    .socket_name = g_strconcat ("hotwick-", unique, NULL),
+  };
+  if (self->command.environment == NULL)
+    return FALSE;
+  if (options->command == NULL)
+    return options->pid == 0 ||
+           (hw_procfs_check (options->pid, error) && plan_attach (self, options, error));
+
+  if (hw_host_is_outside ()) {
+    g_autofree char *here = g_get_current_dir ();
+
+    hw_command_line_set (&self->command, "PWD", here);
+  }
+  if (options->folder != NULL) {
+    g_autofree char *reached = hw_host_locate (options->folder);
+    g_autofree char *inside = g_build_filename (reached, ".", NULL);
+    g_autofree char *absolute = g_canonicalize_filename (options->folder, NULL);
+
+    if (access (inside, X_OK) != 0)
+      return hw_plan_refuse_folder (options->folder, errno, error);
+    hw_command_line_set (&self->command, "PWD", absolute);
+  }
+
+  for (gsize i = 0; options->environment != NULL && options->environment[i] != NULL; i++) {
+    g_auto (GStrv) parts = g_strsplit (options->environment[i], "=", 2);
+
+    hw_command_line_set (&self->command, parts[0], parts[1]);
+  }
+
+  return find_program (self, options->folder, error) &&
+         check_program (self, options->folder, error);
+}
+
+void
+hw_plan_clear (HwPlan *self)
+{
+  hw_command_line_clear (&self->command);
+  g_free (self->why_no_agent);
+  g_free (self->socket_name);
+}

@@ -1,0 +1,14 @@
+recording_deps = [runtimes_dep]
+
+recording_dep = declare_dependency(
+  link_with: static_library('hw-recording',
+    'hw-grant.c',
+    'hw-modes.c',
+    'hw-options.c',
+    'hw-plan.c',
+    'hw-recording.c',
+    c_pch: gio_pch,
+    dependencies: recording_deps,
+  ),
+  dependencies: recording_deps,
+)

@@ -1,0 +1,99 @@
+#include "engine/runtimes/hw-runtimes.h"
+
+#include "engine/linux/hw-procfs.h"
+
+#include <fnmatch.h>
+
+extern const HwRuntime hw_dotnet_runtime, hw_mono_runtime;
+
+static const HwRuntime *const runtimes[] = {
+  &hw_dotnet_runtime,
+  &hw_mono_runtime,
+};
+
+const HwRuntime *
+hw_runtimes_find_by_id (guint32 id)
+{
+  for (gsize i = 0; id != HW_RUNTIME_NATIVE && i < G_N_ELEMENTS (runtimes); i++) {
+    if (runtimes[i]->id == id)
+      return runtimes[i];
+  }
+  return NULL;
+}
+
+const HwRuntime *
+hw_runtimes_find_by_file (const char *path)
+{
+  const char *slash = path != NULL ? strrchr (path, '/') : NULL;
+  g_autofree char *name = slash != NULL ? g_strdup (slash + 1) : NULL;
+
+  if (name == NULL)
+    return NULL;
+
+  hw_procfs_strip_deleted (name);
+  for (gsize i = 0; i < G_N_ELEMENTS (runtimes); i++) {
+    for (const char *const *pattern = runtimes[i]->files; *pattern != NULL; pattern++) {
+      if (fnmatch (*pattern, name, 0) == 0)
+        return runtimes[i];
+    }
+  }
+  return NULL;
+}
+
+const HwRuntime *
+hw_runtimes_find_in_maps (const char *maps)
+{
+  g_autofree char *lines = g_strdup (maps);
+  const HwRuntime *found = NULL;
+
+  for (char *rest = lines; rest != NULL && found == NULL;)
+    found = hw_runtimes_find_by_file (strsep (&rest, "\n"));
+  return found;
+}
+
+gboolean
+hw_runtimes_is_program (const char *file)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (runtimes); i++) {
+    if (runtimes[i]->is_program != NULL && runtimes[i]->is_program (file))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+gboolean
+hw_runtimes_can_attach (guint32 pid)
+{
+  g_autofree char *maps = hw_procfs_read (pid, "maps", NULL);
+  const HwRuntime *mapped = hw_runtimes_find_in_maps (maps);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (runtimes); i++) {
+    if (runtimes[i]->is_listening != NULL &&
+        (runtimes[i] == mapped || runtimes[i]->is_listening (pid)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+void
+hw_runtimes_offer_agent (HwCommandLine *command, const char *agent, HwModes modes)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (runtimes); i++) {
+    if (runtimes[i]->offer_agent != NULL)
+      runtimes[i]->offer_agent (command, agent, modes);
+  }
+}
+
+gboolean
+hw_runtimes_start (HwCommandLine *command, const char *file, GError **error)
+{
+  GError *failure = NULL;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (runtimes); i++) {
+    if (runtimes[i]->start != NULL && runtimes[i]->start (command, file, &failure))
+      break;
+  }
+  if (failure != NULL)
+    g_propagate_error (error, failure);
+  return failure == NULL;
+}

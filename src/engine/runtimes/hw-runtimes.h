@@ -1,0 +1,17 @@
+/* The table of runtimes. A row lasts for good. Any thread. */
+#pragma once
+
+#include "engine/runtimes/hw-runtime.h"
+
+/* Each returns NULL if there is none. */
+const HwRuntime *hw_runtimes_find_by_id (guint32 id);
+const HwRuntime *hw_runtimes_find_by_file (const char *path);
+/* @maps is the text of /proc/PID/maps. */
+const HwRuntime *hw_runtimes_find_in_maps (const char *maps);
+
+/* Each asks the rows in turn, as HwRuntime describes. */
+gboolean hw_runtimes_is_program (const char *file);
+gboolean hw_runtimes_can_attach (guint32 pid);
+void hw_runtimes_offer_agent (HwCommandLine *command, const char *agent, HwModes modes);
+/* Leaves @command as it is for a file that is no runtime's, which is no failure. */
+gboolean hw_runtimes_start (HwCommandLine *command, const char *file, GError **error);

@@ -1,0 +1,14 @@
+runtimes_deps = [process_dep]
+
+runtimes_dep = declare_dependency(
+  link_with: static_library('hw-runtimes',
+    'hw-assembly-program.c',
+    'hw-diagnostics.c',
+    'hw-dotnet.c',
+    'hw-mono.c',
+    'hw-runtimes.c',
+    c_pch: gio_pch,
+    dependencies: runtimes_deps,
+  ),
+  dependencies: runtimes_deps,
+)

@@ -1,0 +1,481 @@
+#include "config.h"
+
+#include "engine/session/hw-recorder.h"
+
+#include "engine/base/hw-error.h"
+#include "engine/linux/hw-clock.h"
+#include "engine/model/hw-function-names.h"
+#include "engine/session/hw-launcher.h"
+#include "engine/sources/hw-sources.h"
+#include "engine/store/hw-writer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gi18n.h>
+#include <poll.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define DRAIN_INTERVAL (50 * HW_MILLISECOND)
+#define PUBLISH_INTERVAL (500 * HW_MILLISECOND)
+#define TIME_TO_STOP (5 * HW_SECOND)
+#define NAMING_STEP_US 50000
+#define PACKETS_AT_ONCE 256
+/* Polling rests for this many times as long as it took. */
+#define REST_AFTER_POLL 4
+
+/* Calls a function of every source that has it. */
+#define CALL_SOURCES(self, function, ...)                                                          \
+  for (HwSource **source = (self)->sources; *source != NULL; source++) {                           \
+    if ((*source)->class->function != NULL)                                                        \
+      (*source)->class->function (*source, ##__VA_ARGS__);                                         \
+  }
+
+typedef struct {
+  HwRecorderOrder order;
+  int value;
+} Order;
+
+struct _HwRecorder {
+  HwRecording recording;
+  HwSource **sources; /* ends with NULL; NULL until there is a plan */
+  HwLauncher *launcher;
+  guint32 pid;
+  HwWriter *writer;
+  HwConsole *output;
+  int orders[2]; /* a pipe */
+
+  const HwRecorderListener *listener;
+  gpointer data;
+
+  gint64 stop_deadline; /* 0 unless a stop has been asked for */
+  gboolean ending_program;
+  gboolean over;
+  gboolean skip_symbols;
+  gboolean has_output;
+  GError *write_error; /* of the latest attempt */
+  HwOutcome outcome;
+};
+
+static HwInfo *
+get_info (HwRecorder *self)
+{
+  return hw_builder_get_info (self->recording.builder);
+}
+
+static gboolean
+prepare_sources (HwRecorder *self, HwPlan *plan, GError **error)
+{
+  self->sources = hw_sources_new (&self->recording, plan->sampler);
+  for (HwSource **source = self->sources; *source != NULL; source++) {
+    if ((*source)->class->prepare != NULL && !(*source)->class->prepare (*source, plan, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+connect_sources (HwRecorder *self, const HwPlan *plan, GError **error)
+{
+  guint32 supervisor = hw_launcher_get_supervisor (self->launcher);
+
+  for (HwSource **source = self->sources; *source != NULL; source++) {
+    if ((*source)->class->connect != NULL &&
+        !(*source)->class->connect (*source, plan, supervisor, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+launch (HwRecorder *self, const HwOptions *options, GHookFunc starting, gpointer data,
+        GError **error)
+{
+  g_autofree HwDelivery *started = g_new0 (HwDelivery, 1);
+  g_auto (HwPlan) plan = { 0 };
+
+  if (!hw_plan_init (&plan, options, error) || !prepare_sources (self, &plan, error))
+    return FALSE;
+
+  self->writer = hw_writer_new (options->output, error);
+  if (self->writer != NULL)
+    self->launcher = hw_launcher_new (options, error);
+  if (self->launcher == NULL || !connect_sources (self, &plan, error))
+    return FALSE;
+  if (plan.command.program != NULL)
+    starting (data);
+  if (!hw_launcher_start (self->launcher, &plan, options, &started->packet.control, error))
+    return FALSE;
+
+  self->pid = started->packet.control.pid;
+  self->recording.origin = (gint64) started->packet.control.time;
+  CALL_SOURCES (self, receive, started)
+  for (HwSource **source = self->sources; *source != NULL; source++) {
+    if ((*source)->class->attach != NULL && !(*source)->class->attach (*source, &plan, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+HwRecorder *
+hw_recorder_new (const HwOptions *options, HwConsole *output, GHookFunc starting, gpointer data,
+                 GError **error)
+{
+  g_autoptr (HwRecorder) self = g_new0 (HwRecorder, 1);
+
+  self->output = output;
+  self->orders[0] = self->orders[1] = -1;
+  hw_recording_init (&self->recording, options);
+
+  if (pipe2 (self->orders, O_CLOEXEC | O_NONBLOCK) != 0) {
+    g_set_error (error, HW_ERROR, HW_ERROR_FAILED, _ ("Cannot prepare the recording: %s."),
+                 g_strerror (errno));
+    return NULL;
+  }
+  return launch (self, options, starting, data, error) ? g_steal_pointer (&self) : NULL;
+}
+
+void
+hw_recorder_free (HwRecorder *self)
+{
+  if (self->sources != NULL) {
+    CALL_SOURCES (self, free)
+  }
+  g_free (self->sources);
+  g_clear_pointer (&self->launcher, hw_launcher_free);
+  g_clear_pointer (&self->writer, hw_writer_free);
+  hw_recording_clear (&self->recording);
+  hw_socket_close_fds (self->orders);
+  g_clear_error (&self->write_error);
+  g_free (self);
+}
+
+guint32
+hw_recorder_get_pid (HwRecorder *self)
+{
+  return self->pid;
+}
+
+HwProfile *
+hw_recorder_snapshot (HwRecorder *self)
+{
+  return hw_builder_snapshot (self->recording.builder);
+}
+
+void
+hw_recorder_order (HwRecorder *self, HwRecorderOrder order, int value)
+{
+  if (write (self->orders[1], &(Order){ order, value }, sizeof (Order)) < 0)
+    g_debug ("An order to the recorder was dropped: %s", g_strerror (errno));
+}
+
+HwDownloads *
+hw_recorder_get_downloads (HwRecorder *self)
+{
+  return self->recording.downloads;
+}
+
+static void
+stop (HwRecorder *self)
+{
+  if (self->stop_deadline == 0) {
+    self->stop_deadline = hw_recording_now (&self->recording) + TIME_TO_STOP;
+    hw_launcher_send (self->launcher, HW_CONTROL_SET_STATE, HW_STATE_STOPPED);
+  }
+}
+
+static void
+end_program (HwRecorder *self)
+{
+  /* Only a program that we started is ours to end. */
+  if (self->recording.options->command == NULL)
+    stop (self);
+  else if (!self->ending_program)
+    hw_launcher_send (self->launcher, HW_CONTROL_END_PROGRAM, 0);
+  self->ending_program = TRUE;
+}
+
+static void
+obey (HwRecorder *self)
+{
+  Order order;
+
+  while (read (self->orders[0], &order, sizeof order) == sizeof order) {
+    if (order.order == HW_ORDER_SKIP_SYMBOLS)
+      self->skip_symbols = TRUE;
+    if (self->over)
+      continue;
+
+    if (order.order == HW_ORDER_PAUSE) {
+      hw_recording_set_paused (&self->recording, order.value);
+      hw_launcher_send (self->launcher, HW_CONTROL_SET_STATE,
+                        order.value ? HW_STATE_PAUSED : HW_STATE_RECORDING);
+    } else if (order.order == HW_ORDER_STOP) {
+      stop (self);
+    } else if (order.order == HW_ORDER_END_PROGRAM) {
+      end_program (self);
+    } else if (order.order == HW_ORDER_SIGNAL) {
+      hw_launcher_send (self->launcher, HW_CONTROL_SIGNAL, order.value);
+    }
+  }
+}
+
+static void
+note_exit (HwRecorder *self, const HwControl *control)
+{
+  HwInfo *info = get_info (self);
+  int status = control->exit.status;
+
+  info->exit_status = WIFSIGNALED (status) ? 128 + WTERMSIG (status) : WEXITSTATUS (status);
+  info->end = WIFSIGNALED (status) ? HW_END_SIGNALED : HW_END_EXITED;
+  if (self->ending_program)
+    info->end = HW_END_ENDED;
+
+  self->outcome.left_children = control->exit.children_left != 0;
+  if (self->outcome.left_children && !self->recording.options->wait_children &&
+      !self->ending_program)
+    stop (self);
+}
+
+static void
+hear (HwRecorder *self, HwDelivery *delivery)
+{
+  const HwControl *control = &delivery->packet.control;
+
+  CALL_SOURCES (self, receive, delivery)
+
+  if (control->type == HW_CONTROL_OUTPUT) {
+    hw_console_append (self->output, delivery->packet.text, delivery->text_length, control->number);
+    self->has_output = TRUE;
+  } else if (control->type == HW_CONTROL_TARGET_EXITED) {
+    note_exit (self, control);
+  } else if (control->type == HW_CONTROL_ALL_EXITED) {
+    if (self->recording.options->pid != 0)
+      hw_recording_say (&self->recording, HW_MESSAGE_INFO, "%s", _ ("The process has exited."));
+    self->outcome.left_children = FALSE;
+    self->over = TRUE;
+  } else if (control->type == HW_CONTROL_STOPPED) {
+    self->over = TRUE;
+  }
+}
+
+static void
+give_up (HwRecorder *self, const char *message)
+{
+  GError *error = g_error_new_literal (HW_ERROR, HW_ERROR_FAILED, message);
+
+  hw_recording_say (&self->recording, HW_MESSAGE_WARNING, "%s", message);
+  self->outcome.error = g_error_copy (error);
+  self->listener->deregister_failed (self->data, error);
+  self->over = TRUE;
+}
+
+static void
+listen_until (HwRecorder *self, gint64 deadline)
+{
+  struct pollfd fds[] = { { hw_launcher_get_fd (self->launcher), POLLIN },
+                          { self->orders[0], POLLIN } };
+  gint64 now = hw_recording_now (&self->recording);
+  gint64 left = MAX (deadline - now, 0);
+  HwDelivery *delivery = NULL;
+
+  ppoll (fds, G_N_ELEMENTS (fds), &(struct timespec){ left / HW_SECOND, left % HW_SECOND }, NULL);
+  if (fds[1].revents != 0)
+    obey (self);
+  for (int i = 0; i < PACKETS_AT_ONCE && !self->over &&
+                  (delivery = hw_launcher_receive (self->launcher)) != NULL;
+       i++)
+    hear (self, delivery);
+
+  if (hw_launcher_is_gone (self->launcher))
+    give_up (
+        self,
+        _ ("The recording ended early, because Hotwick’s supervisor process was killed. The program may still be running; its agent stays until it exits."));
+  else if (delivery == NULL && self->stop_deadline != 0 && now > self->stop_deadline)
+    give_up (
+        self,
+        _ ("The program’s agent could not be told to stop, because Hotwick’s supervisor process does not answer. It stays until the program exits."));
+}
+
+/* A failed write is tried again with the next snapshot, in case room has been made. */
+static void
+save (HwRecorder *self, HwProfile *snapshot)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (!self->recording.has_data)
+    return;
+
+  if (hw_writer_append (self->writer, snapshot, &error) && hw_writer_commit (self->writer, &error))
+    self->outcome.has_file = TRUE;
+  if (error != NULL && self->write_error == NULL)
+    hw_recording_say (&self->recording, HW_MESSAGE_INFO, "%s", error->message);
+
+  g_clear_error (&self->write_error);
+  self->write_error = g_steal_pointer (&error);
+}
+
+static void
+publish (HwRecorder *self, gboolean naming)
+{
+  g_autoptr (HwProfile) snapshot = hw_recorder_snapshot (self);
+
+  self->listener->profile_updated (self->data, hw_profile_ref (snapshot), naming);
+  save (self, snapshot);
+}
+
+static void
+pass_on_news (HwRecorder *self)
+{
+  GError *error;
+
+  while ((error = g_queue_pop_head (&self->recording.failures)) != NULL)
+    self->listener->register_failed (self->data, error);
+  if (self->has_output)
+    self->listener->output_updated (self->data);
+  self->has_output = FALSE;
+}
+
+/* Returns when to look again. The jitter keeps looks out of step with a program's own timers. */
+static gint64
+poll_sources (HwRecorder *self, gint64 now)
+{
+  gint64 interval =
+      (gint64) ((double) get_info (self)->interval * g_random_double_range (0.75, 1.25));
+  gint64 began = hw_clock_read (CLOCK_THREAD_CPUTIME_ID);
+  gboolean wanted = FALSE;
+  gint64 cost;
+
+  for (HwSource **source = self->sources; *source != NULL; source++) {
+    if ((*source)->class->poll != NULL)
+      wanted |= (*source)->class->poll (*source);
+  }
+  cost = hw_clock_read (CLOCK_THREAD_CPUTIME_ID) - began;
+  return wanted ? now + MAX (interval, MIN ((1 + REST_AFTER_POLL) * cost, cost + DRAIN_INTERVAL))
+                : G_MAXINT64;
+}
+
+static void
+record (HwRecorder *self)
+{
+  gint64 duration = self->recording.options->duration;
+  gint64 next_drain = DRAIN_INTERVAL / 2;
+  gint64 next_publish = PUBLISH_INTERVAL / 4;
+  gint64 next_save = G_MAXINT64;
+  gint64 next_poll = 0;
+
+  while (!self->over) {
+    gboolean timed = duration > 0 && !self->ending_program;
+    gint64 now;
+
+    listen_until (self, MIN (next_poll, timed ? MIN (next_drain, duration) : next_drain));
+    hw_symbolizer_apply (self->recording.symbolizer);
+    now = hw_recording_now (&self->recording);
+    if (timed && now >= duration)
+      end_program (self);
+    if (now >= next_poll && !self->over)
+      next_poll = poll_sources (self, now);
+    if (now < next_drain || self->over)
+      continue;
+
+    /* Before draining, so that the frames that go into the file have had time to get names. */
+    if (now >= next_publish) {
+      get_info (self)->duration = now;
+      publish (self, FALSE);
+      next_publish = now + PUBLISH_INTERVAL - DRAIN_INTERVAL / 2;
+      /* A data set is old already. It must not wait as long again, or a crash would lose more than
+       * a second. */
+      if ((self->recording.options->modes & (HW_MODE_CPU | HW_MODE_WALL)) == 0)
+        next_save = now + (PUBLISH_INTERVAL - DRAIN_INTERVAL) / 2;
+    } else if (now >= next_save) {
+      g_autoptr (HwProfile) snapshot = NULL;
+
+      get_info (self)->duration = now;
+      snapshot = hw_recorder_snapshot (self);
+      save (self, snapshot);
+      next_save = G_MAXINT64;
+    }
+    CALL_SOURCES (self, drain)
+    hw_symbolizer_apply (self->recording.symbolizer);
+    pass_on_news (self);
+    next_drain = now + DRAIN_INTERVAL;
+  }
+}
+
+/* The recording is whole even if this fails. */
+static void
+detach (HwRecorder *self)
+{
+  for (HwSource **source = self->sources; *source != NULL; source++) {
+    GError *error = NULL;
+
+    if ((*source)->class->detach != NULL && !(*source)->class->detach (*source, &error)) {
+      hw_builder_add_message (self->recording.builder, HW_MESSAGE_WARNING,
+                              get_info (self)->duration, "%s", error->message);
+      self->listener->deregister_failed (self->data, error);
+    }
+  }
+}
+
+static void
+wait_for_symbols (HwRecorder *self)
+{
+  HwSymbolizer *symbolizer = self->recording.symbolizer;
+  gint64 next_publish = 0;
+
+  while (!self->skip_symbols && !hw_symbolizer_wait (symbolizer, NAMING_STEP_US)) {
+    gint64 now = hw_recording_now (&self->recording);
+
+    if (now >= next_publish) {
+      publish (self, TRUE);
+      next_publish = now + PUBLISH_INTERVAL;
+    }
+    obey (self);
+  }
+}
+
+static void
+close_file (HwRecorder *self)
+{
+  GError **error = self->outcome.error == NULL ? &self->outcome.error : NULL;
+
+  if (!self->recording.has_data)
+    g_set_error_literal (error, HW_ERROR, HW_ERROR_UNSUPPORTED,
+                         _ ("Nothing was recorded, so no file was written."));
+  else if (self->write_error != NULL)
+    g_propagate_error (error, g_steal_pointer (&self->write_error));
+  else
+    hw_writer_close (self->writer, error);
+  self->outcome.backup = g_strdup (hw_writer_get_backup (self->writer));
+  g_clear_pointer (&self->writer, hw_writer_free);
+}
+
+HwOutcome
+hw_recorder_run (HwRecorder *self, const HwRecorderListener *listener, gpointer data)
+{
+  HwInfo *info = get_info (self);
+
+  self->listener = listener;
+  self->data = data;
+
+  record (self);
+  CALL_SOURCES (self, stop)
+  hw_process_table_remove_all (self->recording.processes);
+  g_clear_pointer (&self->launcher, hw_launcher_free);
+  info->duration = hw_recording_now (&self->recording);
+  if (info->end == HW_END_UNKNOWN && self->stop_deadline != 0)
+    info->end = HW_END_STOPPED;
+  pass_on_news (self);
+  detach (self);
+
+  wait_for_symbols (self);
+  hw_function_names_qualify (self->recording.builder);
+  info->complete = self->outcome.error == NULL;
+  info->lacks_data |= self->recording.pauses->len > 0;
+  info->left_children = self->outcome.left_children;
+  publish (self, FALSE);
+  close_file (self);
+  hw_downloads_finish (self->recording.downloads);
+
+  return self->outcome;
+}

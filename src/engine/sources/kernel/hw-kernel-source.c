@@ -1,0 +1,425 @@
+/* Samples through the kernel, for programs that have no agent: static ones, running ones, and the
+ * whole system. It follows their threads and mappings, and keeps only each sample's stack id. */
+
+#include "config.h"
+
+#include "engine/base/hw-error.h"
+#include "engine/linux/hw-rights.h"
+#include "engine/process/hw-copy-walker.h"
+#include "engine/recording/hw-source.h"
+#include "engine/sources/kernel/hw-kernel-symbols.h"
+#include "engine/sources/kernel/hw-missed-time.h"
+#include "engine/sources/kernel/hw-perf-events.h"
+
+#include <glib/gi18n.h>
+
+#define SWEEP_INTERVAL HW_SECOND
+#define NOTABLE_CPU (200 * HW_MILLISECOND)
+
+typedef struct {
+  HwSource source;
+  HwPerfEvents *events;
+  HwProcessTable *processes;
+  HwCopyWalker *walker;
+  HwKernelSymbols *symbols; /* NULL unless kernel frames are shown */
+  HwMissedTime *missed;     /* NULL for the whole system, whose events miss no thread */
+  /* The helper's events for a program follow all that we start. These are the ids of the processes
+   * that they have told of, each with whether it is the program's. NULL for other events. */
+  GHashTable *is_ours;
+  guint32 target;
+  gint64 next_sweep;
+  gint64 used_cpu; /* by a program that we started, once all of it has exited */
+} KernelSource;
+
+typedef struct {
+  struct perf_event_header header;
+  guint32 pid, tid;
+  guint64 start, length, offset;
+  guint32 major, minor;
+  guint64 inode, generation;
+  guint32 protection, flags;
+  char path[];
+} MappingRecord;
+
+typedef struct {
+  struct perf_event_header header;
+  guint32 pid, tid;
+  char name[];
+} NameRecord;
+
+typedef struct {
+  struct perf_event_header header;
+  guint32 pid, parent_pid, tid, parent_tid;
+} TaskRecord;
+
+static HwProcess *
+get_process (KernelSource *self, guint32 pid)
+{
+  return hw_process_table_get (self->processes, pid);
+}
+
+static gboolean
+is_foreign (KernelSource *self, guint32 pid)
+{
+  gpointer is_ours;
+
+  return self->is_ours != NULL &&
+         g_hash_table_lookup_extended (self->is_ours, GUINT_TO_POINTER (pid), NULL, &is_ours) &&
+         !is_ours;
+}
+
+/* Returns HW_NONE for a thread that is not to be recorded. */
+static guint32
+get_row (gpointer data, guint32 pid, guint32 tid)
+{
+  KernelSource *self = data;
+  const HwOptions *options = self->source.recording->options;
+  gboolean is_wanted = pid != 0 && pid != G_MAXUINT32 && (options->threads || tid == pid) &&
+                       (options->children || options->all || pid == self->target) &&
+                       !is_foreign (self, pid);
+
+  return is_wanted ? hw_thread_table_get_row (get_process (self, pid)->threads, tid) : HW_NONE;
+}
+
+static gboolean
+connect_to (HwSource *source, const HwPlan *plan, guint32 supervisor, GError **error)
+{
+  KernelSource *self = (KernelSource *) source;
+  const HwOptions *options = source->recording->options;
+  HwPerfRequest request = {
+    .scope = options->all        ? HW_PERF_SYSTEM
+             : options->pid != 0 ? HW_PERF_PROCESS
+                                 : HW_PERF_NEXT_PROGRAM,
+    .pid = options->pid != 0 ? options->pid : supervisor,
+    .interval = (guint64) options->interval_us * 1000,
+    .kernel_frames = options->kernel,
+    .ring_size = (gsize) options->buffer_mib << 20,
+    .grant = options->grant,
+    .from_form = options->from_form,
+  };
+
+  self->events = hw_perf_events_open (&request, error);
+  if (self->events == NULL) {
+    if (plan->why_no_agent != NULL)
+      g_prefix_error (error, "%s ", plan->why_no_agent);
+    return FALSE;
+  }
+
+  if (!options->all)
+    self->missed = hw_missed_time_new (source->recording, self->events, get_row, self);
+  if (!options->all && options->grant != NULL) {
+    self->is_ours = g_hash_table_new (NULL, NULL);
+    g_hash_table_insert (self->is_ours, GUINT_TO_POINTER (supervisor), GINT_TO_POINTER (FALSE));
+    hw_missed_time_attach (self->missed, supervisor);
+  }
+
+  /* While the process is surely still there. */
+  if (options->pid != 0) {
+    hw_missed_time_attach (self->missed, options->pid);
+    hw_process_get_space (get_process (self, options->pid));
+  }
+  return TRUE;
+}
+
+static void
+start (KernelSource *self)
+{
+  HwRecording *recording = self->source.recording;
+  HwRights rights = hw_rights_read ();
+
+  recording->has_data = TRUE;
+  hw_builder_get_info (recording->builder)->sampler = g_strdup ("kernel");
+
+  if (!hw_perf_events_see_kernel (self->events))
+    hw_recording_say (
+        recording, HW_MESSAGE_WARNING, "%s",
+        _ ("Time in system calls and page faults is under [kernel, not sampled], because the kernel sampler may see only user code. To see who spent it, run hotwick-cli with sudo, or run “sudo sysctl kernel.perf_event_paranoid=1”."));
+  if (recording->options->kernel &&
+      (self->symbols = hw_kernel_symbols_new (
+           recording->builder, hw_grant_take_symbols (recording->options->grant))) == NULL)
+    hw_recording_say (recording, HW_MESSAGE_WARNING, _ ("Cannot show the kernel’s frames: %s"),
+                      hw_rights_explain_kernel_names (&rights));
+}
+
+static void
+receive (HwSource *source, HwDelivery *delivery)
+{
+  KernelSource *self = (KernelSource *) source;
+
+  if (delivery->packet.control.type == HW_CONTROL_STARTED) {
+    self->target = delivery->packet.control.pid;
+    start (self);
+  } else if (delivery->packet.control.type == HW_CONTROL_ALL_EXITED) {
+    self->used_cpu = (gint64) delivery->packet.control.exit.cpu;
+  }
+}
+
+static guint32
+add_kernel_frames (KernelSource *self, guint32 stack, const HwPerfSample *sample)
+{
+  for (guint64 i = sample->n_kernel_frames; i-- > 0;) {
+    guint64 address = sample->kernel_frames[i];
+    gboolean is_innermost = i == 0 || sample->kernel_frames[i - 1] >= PERF_CONTEXT_MAX;
+
+    if (address < PERF_CONTEXT_MAX)
+      stack = hw_builder_intern_stack (
+          self->source.recording->builder, stack,
+          hw_kernel_symbols_get_frame (self->symbols, address - !is_innermost));
+  }
+  return stack;
+}
+
+/* A kernel thread has no stack of ours, and neither has a process in the middle of its exit. In the
+ * middle of exec(), its registers still point into the program that has gone. */
+static gboolean
+has_user_stack (KernelSource *self, const HwPerfSample *sample)
+{
+  const HwStackCopy *user = &sample->user;
+
+  if (user->arch == NULL || !sample->in_kernel)
+    return user->arch != NULL;
+  return user->stack.end > user->stack.start &&
+         hw_address_space_has_code (hw_process_get_space (get_process (self, sample->pid)),
+                                    user->pc);
+}
+
+static void
+read_sample (KernelSource *self, gint64 time, const HwPerfSample *sample)
+{
+  HwRecording *recording = self->source.recording;
+  guint32 row = get_row (self, sample->pid, sample->tid);
+  gboolean truncated = FALSE;
+  guint32 stack = HW_NONE;
+
+  if (row == HW_NONE)
+    return;
+
+  if (has_user_stack (self, sample))
+    stack = hw_copy_walker_intern_stack (self->walker, get_process (self, sample->pid),
+                                         &sample->user, time, &truncated);
+  if (self->symbols != NULL)
+    stack = add_kernel_frames (self, stack, sample);
+  if (stack == HW_NONE)
+    stack = hw_builder_intern_marker (recording->builder, HW_NAME_KERNEL);
+
+  hw_recording_add_sample (recording, time, row, stack,
+                           (gint64) recording->options->interval_us * 1000, truncated);
+}
+
+static void
+read_mapping (KernelSource *self, const MappingRecord *record)
+{
+  HwMapping mapping = {
+    record->start, record->start + record->length, record->offset, record->inode, record->path,
+  };
+
+  hw_address_space_add_mapping (hw_process_get_space (get_process (self, record->pid)), &mapping);
+}
+
+static void
+read_name (KernelSource *self, gint64 time, const NameRecord *record)
+{
+  gboolean exec = (record->header.misc & PERF_RECORD_MISC_COMM_EXEC) != 0;
+
+  if (exec) {
+    HwProcess *process =
+        hw_process_table_exec (self->processes, record->pid, record->name, time, FALSE);
+
+    hw_process_reset_space (process, NULL);
+    hw_thread_table_note_alive (process->threads, record->tid, time);
+  }
+  /* The events begin at an exec(), so one with no fork before it is of a child of our own. */
+  if (exec && self->is_ours != NULL &&
+      (record->pid == self->target ||
+       !g_hash_table_contains (self->is_ours, GUINT_TO_POINTER (record->pid))))
+    g_hash_table_insert (self->is_ours, GUINT_TO_POINTER (record->pid),
+                         GINT_TO_POINTER (record->pid == self->target));
+  hw_thread_table_rename (get_process (self, record->pid)->threads, record->tid, record->name,
+                          FALSE);
+}
+
+static void
+read_fork (KernelSource *self, gint64 time, const TaskRecord *record)
+{
+  if (self->is_ours != NULL)
+    g_hash_table_insert (self->is_ours, GUINT_TO_POINTER (record->pid),
+                         GINT_TO_POINTER (!is_foreign (self, record->parent_pid)));
+  hw_process_table_fork (self->processes, record->pid, record->tid, record->parent_pid,
+                         record->parent_tid, time);
+}
+
+static void
+forget_process (gpointer data, guint32 pid)
+{
+  KernelSource *self = data;
+
+  if (self->is_ours != NULL)
+    g_hash_table_remove (self->is_ours, GUINT_TO_POINTER (pid));
+}
+
+static void
+follow_missed_time (HwMissedTime *missed, gint64 time, const struct perf_event_header *record,
+                    const HwPerfSample *sample)
+{
+  gconstpointer whole = record;
+  const TaskRecord *task = whole;
+  const NameRecord *name = whole;
+
+  hw_missed_time_advance (missed, time);
+  if (record->type == PERF_RECORD_SAMPLE)
+    hw_missed_time_count_sample (missed, sample->pid, sample->tid, time);
+  else if (record->type == PERF_RECORD_FORK)
+    hw_missed_time_start_thread (missed, task->pid, task->tid, time);
+  else if (record->type == PERF_RECORD_COMM && (record->misc & PERF_RECORD_MISC_COMM_EXEC) != 0)
+    hw_missed_time_start_thread (missed, name->pid, name->tid, time);
+  else if (record->type == PERF_RECORD_EXIT)
+    hw_missed_time_end_thread (missed, task->tid, time);
+  else if (record->type == PERF_RECORD_THROTTLE || record->type == PERF_RECORD_UNTHROTTLE)
+    hw_missed_time_note_loss (missed);
+}
+
+static void
+read_record (gpointer data, guint64 monotonic, const struct perf_event_header *record,
+             const HwPerfSample *sample)
+{
+  KernelSource *self = data;
+  gint64 time = hw_recording_convert_time (self->source.recording, monotonic);
+  gconstpointer whole = record;
+  const TaskRecord *task = whole;
+
+  if (self->missed != NULL)
+    follow_missed_time (self->missed, time, record, sample);
+  if (time >= self->next_sweep) {
+    hw_process_table_sweep (self->processes, time, hw_recording_now (self->source.recording),
+                            forget_process, self);
+    self->next_sweep = time + SWEEP_INTERVAL;
+  }
+
+  switch (record->type) {
+  case PERF_RECORD_SAMPLE:
+    read_sample (self, time, sample);
+    break;
+  case PERF_RECORD_MMAP2:
+    read_mapping (self, whole);
+    break;
+  case PERF_RECORD_COMM:
+    read_name (self, time, whole);
+    break;
+  case PERF_RECORD_FORK:
+    read_fork (self, time, task);
+    break;
+  case PERF_RECORD_EXIT:
+    hw_thread_table_end (get_process (self, task->pid)->threads, task->tid, time);
+    break;
+  case PERF_RECORD_THROTTLE:
+    hw_builder_get_info (self->source.recording->builder)->lacks_data |= self->missed == NULL;
+    hw_recording_say (
+        self->source.recording, HW_MESSAGE_WARNING, "%s",
+        self->missed != NULL
+            ? _ ("The kernel slowed the sampling down, so some time is under [unsampled]. Use a longer interval.")
+            : _ ("The kernel slowed the sampling down, so the totals are too low. Use a longer interval."));
+    break;
+  default:
+    break;
+  }
+}
+
+static void
+take_records (KernelSource *self, gboolean last)
+{
+  HwRecording *recording = self->source.recording;
+  guint64 n_lost = hw_perf_events_drain (self->events, last, read_record, self);
+
+  hw_builder_get_info (recording->builder)->lost_samples += (gint64) n_lost;
+  if (n_lost == 0)
+    return;
+
+  /* News of mappings may have been among them. */
+  hw_process_table_doubt_spaces (self->processes);
+  if (self->missed != NULL)
+    hw_missed_time_note_loss (self->missed);
+  hw_recording_say (recording, HW_MESSAGE_WARNING, "%s %s",
+                    self->missed != NULL
+                        ? _ ("Samples were lost, and their time is under [unsampled].")
+                        : _ ("Samples were lost, so the totals are too low."),
+                    hw_perf_events_are_cramped (self->events)
+                        ? _ ("Use a longer interval, or raise “ulimit -l” for larger buffers.")
+                        : _ ("Use a longer interval, or give hotwick-cli a larger buffer size."));
+}
+
+static void
+drain (HwSource *source)
+{
+  KernelSource *self = (KernelSource *) source;
+
+  take_records (self, FALSE);
+  if (self->missed != NULL)
+    hw_missed_time_poll (self->missed);
+}
+
+static void
+add_missed_time (KernelSource *self)
+{
+  HwRecording *recording = self->source.recording;
+  const HwOptions *options = recording->options;
+  gboolean is_whole = options->children && options->threads && recording->pauses->len == 0;
+  gint64 unsampled = hw_missed_time_finish (self->missed, is_whole ? self->used_cpu : 0);
+
+  if (is_whole && self->used_cpu > 0 && unsampled > MAX (NOTABLE_CPU, self->used_cpu / 4) &&
+      hw_builder_get_info (recording->builder)->lost_samples == 0)
+    hw_recording_say (
+        recording, HW_MESSAGE_WARNING,
+        _ ("%.1f s of the %.1f s of CPU time used is under [unsampled]. The kernel sampler misses set-uid programs, and threads and processes that run for less than one interval."),
+        (double) unsampled / HW_SECOND, (double) self->used_cpu / HW_SECOND);
+}
+
+static void
+stop (HwSource *source)
+{
+  KernelSource *self = (KernelSource *) source;
+  HwBuilder *builder = source->recording->builder;
+
+  take_records (self, TRUE);
+  if (self->missed != NULL)
+    add_missed_time (self);
+  if (hw_builder_get_info (builder)->truncated_samples * 100 > hw_builder_count_samples (builder))
+    hw_recording_say (
+        source->recording, HW_MESSAGE_WARNING, "%s",
+        _ ("Some stacks are cut off. They run through code that cannot be unwound, or pass the innermost 64 KB that the kernel sampler sees; the agent has no such limit."));
+  g_clear_pointer (&self->missed, hw_missed_time_free);
+  g_clear_pointer (&self->events, hw_perf_events_free);
+}
+
+static void
+free_source (HwSource *source)
+{
+  KernelSource *self = (KernelSource *) source;
+
+  g_clear_pointer (&self->missed, hw_missed_time_free);
+  g_clear_pointer (&self->is_ours, g_hash_table_unref);
+  g_clear_pointer (&self->events, hw_perf_events_free);
+  g_clear_pointer (&self->symbols, hw_kernel_symbols_free);
+  hw_copy_walker_free (self->walker);
+  g_free (self);
+}
+
+HwSourceNew hw_kernel_source_new;
+
+HwSource *
+hw_kernel_source_new (HwRecording *recording)
+{
+  static const HwSourceClass class = {
+    .connect = connect_to,
+    .receive = receive,
+    .drain = drain,
+    .stop = stop,
+    .free = free_source,
+  };
+  KernelSource *self = g_new0 (KernelSource, 1);
+
+  self->source = (HwSource){ &class, recording };
+  self->processes = recording->processes;
+  self->walker =
+      hw_copy_walker_new (recording->builder, recording->symbolizer, recording->options->depth);
+  return &self->source;
+}
