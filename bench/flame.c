@@ -29,7 +29,7 @@ time_frame (HwFlamePainter *painter, const Graph *graph, HwViewport viewport)
   HwFlameWindow window = { viewport, WIDTH, 0, HEIGHT / hw_flame_painter_get_row_height (painter) };
   HwFlameScene scene = {
     .profile = graph->profile,
-    .look.foreground = { 0, 0, 0, 0.8F },
+    .palette.foreground = { 0, 0, 0, 0.8F },
     .base = HEIGHT,
     .upward = TRUE,
   };

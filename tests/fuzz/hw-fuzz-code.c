@@ -45,11 +45,12 @@ hw_fuzz_run_elf (const char *name, const guint8 *data, gsize size)
   g_array_unref (hw_find_instrumented (module.path, ""));
   namer = hw_native_namer_new (&module, (const char *const[]){ NULL }, NULL);
   for (HwStage stage = 0; namer != NULL && goes_on && stage <= HW_STAGE_LINES; stage++) {
-    GArray *requests = g_array_new (FALSE, FALSE, sizeof (HwRequest));
+    GArray *requests = g_array_new (FALSE, FALSE, sizeof (HwSymbolRequest));
     HwBatch batch;
 
     for (guint64 i = 0; i < N_PLACES; i++)
-      g_array_append_vals (requests, &(HwRequest){ hw_elf_get_code_start (file) + i * 23 }, 1);
+      g_array_append_vals (requests, &(HwSymbolRequest){ hw_elf_get_code_start (file) + i * 23 },
+                           1);
     hw_batch_init (&batch, requests);
     hw_native_namer_class.run[stage](namer, &batch);
     goes_on = batch.has_lines;

@@ -6,7 +6,7 @@
 
 /* The times are totals, in milliseconds. */
 static HwWaitShares
-look (HwWaitAccount *account, gint64 time, gint64 cpu, gint64 delay, gboolean blocked)
+enter (HwWaitAccount *account, gint64 time, gint64 cpu, gint64 delay, gboolean blocked)
 {
   HwTaskCounters counters = {
     .cpu = cpu * MILLISECOND,
@@ -14,7 +14,7 @@ look (HwWaitAccount *account, gint64 time, gint64 cpu, gint64 delay, gboolean bl
     .n_runs = account->counters.n_runs + 1,
   };
 
-  return hw_wait_account_look (account, time * MILLISECOND, &counters, blocked);
+  return hw_wait_account_poll (account, time * MILLISECOND, &counters, blocked);
 }
 
 static void
@@ -22,7 +22,7 @@ test_held_up_while_running (void)
 {
   HwWaitAccount account = { 0 };
 
-  g_assert_cmpint (look (&account, 70, 10, 60, FALSE).held_up, ==, 0);
+  g_assert_cmpint (enter (&account, 70, 10, 60, FALSE).held_up, ==, 0);
   g_assert_cmpint (hw_wait_account_take_held_up (&account), ==, 60 * MILLISECOND);
 }
 
@@ -32,12 +32,12 @@ test_held_up_before_wait (void)
   HwWaitAccount account = { 0 };
   HwWaitShares shares;
 
-  look (&account, 40, 5, 35, FALSE);
-  shares = look (&account, 73, 10, 60, TRUE);
+  enter (&account, 40, 5, 35, FALSE);
+  shares = enter (&account, 73, 10, 60, TRUE);
   g_assert_cmpint (shares.held_up, ==, 60 * MILLISECOND);
   g_assert_cmpint (shares.now, ==, 3 * MILLISECOND);
 
-  look (&account, 80, 14, 60, FALSE);
+  enter (&account, 80, 14, 60, FALSE);
   g_assert_cmpint (hw_wait_account_take_held_up (&account), ==, 0);
 }
 
@@ -46,7 +46,7 @@ test_held_up_briefly (void)
 {
   HwWaitAccount account = { 0 };
 
-  g_assert_cmpint (look (&account, 14, 10, 1, TRUE).held_up, ==, 0);
+  g_assert_cmpint (enter (&account, 14, 10, 1, TRUE).held_up, ==, 0);
   g_assert_cmpint (hw_wait_account_take_held_up (&account), ==, MILLISECOND);
 }
 

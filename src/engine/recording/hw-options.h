@@ -43,7 +43,7 @@ typedef struct {
   HwModes modes;
   HwEvents events;
   guint interval_us;
-  guint snapshot_interval_ms; /* between the exact modes' data sets */
+  guint snapshot_interval_ms; /* between the exact modes' snapshots */
   guint alloc_interval;       /* bytes between sampled allocations; 0 to count them all */
   guint depth;
   guint buffer_mib; /* for each process; 0 for the mode's default */

@@ -383,7 +383,7 @@ record (HwRecorder *self)
       get_info (self)->duration = now;
       publish (self, FALSE);
       next_publish = now + PUBLISH_INTERVAL - DRAIN_INTERVAL / 2;
-      /* A data set is old already. It must not wait as long again, or a crash would lose more than
+      /* A snapshot is old already. It must not wait as long again, or a crash would lose more than
        * a second. */
       if ((self->recording.options->modes & (HW_MODE_CPU | HW_MODE_WALL)) == 0)
         next_save = now + (PUBLISH_INTERVAL - DRAIN_INTERVAL) / 2;

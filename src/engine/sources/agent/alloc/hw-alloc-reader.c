@@ -257,7 +257,7 @@ report (AllocReader *self, Site *site, gint64 time, const guint64 *figures, Metr
   return TRUE;
 }
 
-/* If a runtime turns up after a data set, what was reported of malloc() is taken back. */
+/* If a runtime turns up after a snapshot, what was reported of malloc() is taken back. */
 static gboolean
 take_data_set (AllocReader *self, gint64 time, Metric first, Metric last)
 {

@@ -1,4 +1,4 @@
-/* The part that takes data sets from a process's call trees: a row for each node whose
+/* The part that takes snapshots from a process's call trees: a row for each node whose
  * count or time has changed. */
 
 #include "config.h"
@@ -46,7 +46,7 @@ typedef struct {
   const HwCallArea *area;
   Region regions[2];
 
-  gboolean is_due;  /* a data set has been begun */
+  gboolean is_due;  /* a snapshot has been begun */
   guint64 log_head; /* the names that it needs lie before these */
   guint64 data_head;
   gint64 next_due;
@@ -113,7 +113,7 @@ find_new_nodes (CallReader *self, Region *region)
   }
 }
 
-/* A data set covers the nodes that were there before the rings were read, and so have names. */
+/* A snapshot covers the nodes that were there before the rings were read, and so have names. */
 static void
 peek (gpointer data, gboolean last)
 {
@@ -221,28 +221,28 @@ typedef struct {
   guint64 ticks;
   gint64 most_ticks; /* that one node can have gathered */
   gboolean was_paused;
-} DataSet;
+} Snapshot;
 
 static gboolean
-report_node (CallReader *self, Node *node, guint32 index, const DataSet *set, gboolean is_new)
+report_node (CallReader *self, Node *node, guint32 index, const Snapshot *snapshot, gboolean is_new)
 {
   const HwCallNode *shared = &self->area->nodes[index];
   guint64 calls = __atomic_load_n (&shared->calls, __ATOMIC_RELAXED);
   gint64 ticks =
-      hw_call_time_get_ticks (__atomic_load_n (&shared->time, __ATOMIC_RELAXED), set->ticks);
+      hw_call_time_get_ticks (__atomic_load_n (&shared->time, __ATOMIC_RELAXED), snapshot->ticks);
   double tick_length = self->calls->clock.tick_length;
   gint64 more_calls, more_time = 0;
 
   /* A call takes longer than a tick, and a line is counted in at most 32 bits. */
-  if (calls < node->calls || calls > (guint64) set->most_ticks + G_MAXUINT32 ||
-      ticks > set->most_ticks)
+  if (calls < node->calls || calls > (guint64) snapshot->most_ticks + G_MAXUINT32 ||
+      ticks > snapshot->most_ticks)
     return FALSE;
 
   more_calls = node->state != NODE_MERGED ? (gint64) (calls - node->calls) : 0;
   node->calls = calls;
   /* With the hooks' cost taken off, a short function's time may fall. It has to make that up. */
   if (ticks > node->ticks && !self->calls->is_coverage) {
-    more_time = set->was_paused ? 0 : (gint64) ((double) (ticks - node->ticks) * tick_length);
+    more_time = snapshot->was_paused ? 0 : (gint64) ((double) (ticks - node->ticks) * tick_length);
     node->ticks = ticks;
   }
 
@@ -255,22 +255,22 @@ report_node (CallReader *self, Node *node, guint32 index, const DataSet *set, gb
     weights[metric] = more_calls;
     if (more_time != 0)
       weights[self->calls->wall_metric] = more_time;
-    hw_builder_add_sample (self->builder, set->time, node->thread, node->stack, 0, weights);
+    hw_builder_add_sample (self->builder, snapshot->time, node->thread, node->stack, 0, weights);
     self->calls->has_calls = TRUE;
   }
   return TRUE;
 }
 
 static gboolean
-report_region (CallReader *self, const Region *region, const DataSet *set)
+report_region (CallReader *self, const Region *region, const Snapshot *snapshot)
 {
   for (guint32 i = 0; i < region->nodes->len; i++) {
     Node *node = &g_array_index (region->nodes, Node, i);
     gboolean is_new = node->state == NODE_SEEN;
 
-    if (is_new && !name_node (self, node, region->start + i, set->time))
+    if (is_new && !name_node (self, node, region->start + i, snapshot->time))
       return FALSE;
-    if (node->state > NODE_SILENT && !report_node (self, node, region->start + i, set, is_new))
+    if (node->state > NODE_SILENT && !report_node (self, node, region->start + i, snapshot, is_new))
       return FALSE;
   }
   return TRUE;
@@ -291,8 +291,8 @@ state_cost (CallReader *self)
       2 * cost * self->calls->clock.tick_length);
 }
 
-static DataSet
-begin_data_set (CallReader *self)
+static Snapshot
+begin_snapshot (CallReader *self)
 {
   HwRecording *recording = self->agent->recording;
   HwCallClock *clock = &self->calls->clock;
@@ -301,7 +301,7 @@ begin_data_set (CallReader *self)
 
   hw_call_clock_read (clock);
   time = exit_time > (guint64) recording->origin ? exit_time : (guint64) clock->time;
-  return (DataSet){
+  return (Snapshot){
     .time = hw_recording_convert_time (recording, time),
     .ticks = hw_call_clock_get_ticks (clock, time),
     /* The target goes on while the nodes are read, for as long as we are kept from running. */
@@ -319,23 +319,23 @@ drain (gpointer data, gboolean last)
   HwAgentMemory *memory = &self->agent->memory;
   guint32 first_row = hw_thread_table_get_first_row (self->agent->process->threads);
   gint64 interval = recording->options->snapshot_interval_ms * HW_MILLISECOND;
-  DataSet set;
+  Snapshot snapshot;
 
   if (!self->is_due ||
       (!last && (memory->log.position < self->log_head || memory->data.position < self->data_head)))
     return;
 
-  set = begin_data_set (self);
+  snapshot = begin_snapshot (self);
   for (gsize i = 0; i < G_N_ELEMENTS (self->regions) && !memory->damaged; i++)
-    memory->damaged = !report_region (self, &self->regions[i], &set);
+    memory->damaged = !report_region (self, &self->regions[i], &snapshot);
   state_cost (self);
   if (self->calls->is_coverage && first_row != HW_NONE)
-    hw_coverage_list_methods (self->calls, first_row, set.time);
+    hw_coverage_list_methods (self->calls, first_row, snapshot.time);
 
   self->is_due = FALSE;
   self->n_pauses = recording->pauses->len;
-  if (self->next_due <= set.time)
-    self->next_due += ((set.time - self->next_due) / interval + 1) * interval;
+  if (self->next_due <= snapshot.time)
+    self->next_due += ((snapshot.time - self->next_due) / interval + 1) * interval;
 }
 
 const HwAgentPart hw_call_part = {

@@ -44,7 +44,7 @@ move_to_held_up (HwWaitAccount *self, gint64 amount)
 }
 
 HwWaitShares
-hw_wait_account_look (HwWaitAccount *self, gint64 time, const HwTaskCounters *counters,
+hw_wait_account_poll (HwWaitAccount *self, gint64 time, const HwTaskCounters *counters,
                       gboolean blocked)
 {
   gboolean has_excess = hw_wait_account_has_excess (self, blocked);

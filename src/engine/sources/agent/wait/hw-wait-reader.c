@@ -25,8 +25,8 @@ typedef struct {
   HwWaitAccount account;
   guint32 row;
   gboolean found;
-  HwTaskState state; /* at the last look that asked */
-  gint64 lost_at;    /* since when no look has seen it, or 0 */
+  HwTaskState state; /* at the last poll that asked */
+  gint64 lost_at;    /* since when no poll has seen it, or 0 */
   gint64 n_blocks;   /* as the kernel counts them, with those that were seen since */
   gint64 cpu;        /* by the agent's account */
   guint32 running_stack;
@@ -213,7 +213,7 @@ read_counters (Thread *thread)
   return counters;
 }
 
-/* A wait that no look met was shorter than the time between two. */
+/* A wait that no poll met was shorter than the time between two. */
 static void
 allow_for_unseen_waits (Waits *self, Thread *thread, gint64 time)
 {
@@ -226,7 +226,7 @@ allow_for_unseen_waits (Waits *self, Thread *thread, gint64 time)
 
 /* @stack is where the thread waits, or HW_NONE if it is running. */
 static void
-enter_look (Waits *self, Thread *thread, const HwTaskCounters *counters, guint32 stack,
+enter_poll (Waits *self, Thread *thread, const HwTaskCounters *counters, guint32 stack,
             gboolean truncated)
 {
   gint64 time = hw_recording_now (self->agent->recording);
@@ -238,7 +238,7 @@ enter_look (Waits *self, Thread *thread, const HwTaskCounters *counters, guint32
     thread->n_blocks++;
   if (hw_wait_account_has_excess (&thread->account, blocked))
     allow_for_unseen_waits (self, thread, time);
-  shares = hw_wait_account_look (&thread->account, time, counters, blocked);
+  shares = hw_wait_account_poll (&thread->account, time, counters, blocked);
 
   thread->waited.wall += shares.before;
   if (stack != thread->stack)
@@ -291,7 +291,7 @@ poll_thread (Waits *self, Thread *thread)
   HwTaskState state;
 
   if (hw_wait_account_is_still (&thread->account, &counters)) {
-    enter_look (self, thread, &counters, thread->stack, thread->truncated);
+    enter_poll (self, thread, &counters, thread->stack, thread->truncated);
     return;
   }
 
@@ -314,7 +314,7 @@ poll_thread (Waits *self, Thread *thread)
     stack = get_unsampled (self);
   }
   thread->state = state;
-  enter_look (self, thread, &counters, stack, truncated);
+  enter_poll (self, thread, &counters, stack, truncated);
 }
 
 static void
