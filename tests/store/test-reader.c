@@ -214,15 +214,15 @@ test_hostile_chunks (void)
     { CHUNK ("STKS", 0xff, 0xff, 3, 2, 0xff, 0xff, 3) }, /* many rows from few bytes */
     { CHUNK ("LOCS", ROW (1), COLUMN (3, 1)) },          /* inlined into itself */
     { CHUNK ("FUNS", ROW (0), COLUMN (0, 60)) },         /* no such string */
-    { CHUNK ("FUNS", ROW (0), COLUMN (5, HW_N_CODE_KINDS)) },
-    { CHUNK ("METS", 32, 1, 32) },                          /* too many metrics */
-    { CHUNK ("METS", ROW (0), COLUMN (2, 19)) },            /* too many decimals */
-    { CHUNK ("SMPS", ROW (1), COLUMN (1, 1)) },             /* no such thread */
-    { CHUNK ("SMPS", ROW (1), HUGE_COLUMN (0)) },           /* a time that cannot be subtracted */
-    { CHUNK ("SMPS", ROW (1), HUGE_COLUMN (16)) },          /* a sum that overflows */
-    { CHUNK ("STRS", 1, 'a', 0) },                          /* out of order */
-    { CHUNK ("STRS", 5, 'a') },                             /* no end */
-    { CHUNK ("INFO", 1, 2, '/', 0, 12, 1, 2 * HW_N_ENDS) }, /* a sound fact, then a bad one */
+    { CHUNK ("FUNS", ROW (0), 5, 0, 1, 1) },             /* a kind below zero */
+    { CHUNK ("METS", 32, 1, 32) },                       /* too many metrics */
+    { CHUNK ("METS", ROW (0), COLUMN (2, 19)) },         /* too many decimals */
+    { CHUNK ("SMPS", ROW (1), COLUMN (1, 1)) },          /* no such thread */
+    { CHUNK ("SMPS", ROW (1), HUGE_COLUMN (0)) },        /* a time that cannot be subtracted */
+    { CHUNK ("SMPS", ROW (1), HUGE_COLUMN (16)) },       /* a sum that overflows */
+    { CHUNK ("STRS", 1, 'a', 0) },                       /* out of order */
+    { CHUNK ("STRS", 5, 'a') },                          /* no end */
+    { CHUNK ("INFO", 1, 2, '/', 0, 12, 1, 1) },          /* a sound fact, then a bad one */
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
@@ -269,6 +269,34 @@ test_other_releases (void)
   g_assert_cmpuint (other_columns->functions[2].line, ==, 42);
   g_assert_cmpuint (other_columns->functions[2].module, ==, HW_NONE);
   g_assert_cmpuint (other_columns->functions[2].name, ==, 0);
+}
+
+static void
+test_unknown_values (void)
+{
+  const guint8 later = 63;
+  const guint8 first_unknown[] = { ROW (0), COLUMN (5, HW_N_CODE_KINDS) };
+  g_autoptr (HwProfile) function = load_with_chunk ("FUNS", first_unknown, sizeof first_unknown);
+  g_autoptr (HwProfile) module =
+      load_with_chunk (CHUNK ("MODS", ROW (0), COLUMN (3, later), COLUMN (4, later)));
+  g_autoptr (HwProfile) metric = load_with_chunk (CHUNK ("METS", ROW (1), COLUMN (1, later)));
+  g_autoptr (HwProfile) reading = load_with_chunk (CHUNK ("RDGS", ROW (0), COLUMN (2, later)));
+  g_autoptr (HwProfile) message = load_with_chunk (CHUNK ("MSGS", ROW (0), COLUMN (1, later)));
+  g_autoptr (HwProfile) ending = load_with_chunk (CHUNK ("INFO", 12, 1, 2 * later, 13, 1, 2 * 7));
+  const HwProfile *const all[] = { function, module, metric, reading, message, ending };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (all); i++) {
+    g_assert_true (all[i]->info.complete);
+    g_assert_cmpint (all[i]->samples.weights[0][0], ==, 5);
+  }
+  g_assert_cmpuint (function->functions[0].kind, ==, HW_CODE_UNKNOWN);
+  g_assert_cmpuint (module->modules[0].kind, ==, HW_CODE_UNKNOWN);
+  g_assert_cmpuint (module->modules[0].symbols, ==, HW_SYMBOLS_UNKNOWN);
+  g_assert_cmpuint (metric->metrics[1].unit, ==, HW_UNIT_COUNT);
+  g_assert_cmpuint (reading->readings[0].counter, ==, HW_COUNTER_UNKNOWN);
+  g_assert_cmpuint (message->messages[0].level, ==, HW_MESSAGE_WARNING);
+  g_assert_cmpint (ending->info.end, ==, HW_END_UNKNOWN);
+  g_assert_cmpint (ending->info.exit_status, ==, 7);
 }
 
 static void
@@ -327,6 +355,7 @@ main (int argc, char **argv)
   g_test_add_func ("/store/bit-flips", test_bit_flips);
   g_test_add_func ("/store/header", test_header);
   g_test_add_func ("/store/hostile-chunks", test_hostile_chunks);
+  g_test_add_func ("/store/unknown-values", test_unknown_values);
   g_test_add_func ("/store/random-content", test_random_content);
   g_test_add_func ("/store/other-releases", test_other_releases);
   g_test_add_func ("/store/readings-are-ordered", test_readings_are_ordered);

@@ -134,6 +134,7 @@ typedef enum {
   HW_COUNTER_SYSTEM_CPU, /* the same, for the whole machine */
   HW_COUNTER_RESIDENT,   /* bytes */
   HW_COUNTER_HEAP,       /* bytes */
+  HW_COUNTER_UNKNOWN,    /* one of a later release, which nothing shows */
   HW_N_COUNTERS
 } HwCounter;
 

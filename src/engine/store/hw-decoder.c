@@ -148,6 +148,8 @@ check_column (HwDecoder *self, const HwField *field, const gint64 *values)
     if (field->size == sizeof (gint64))
       return TRUE;
     break;
+  case HW_FIELD_ENUM:
+    break;
   case HW_FIELD_TIME:
     least = -HW_MAX_TIME;
     most = HW_MAX_TIME;
@@ -211,6 +213,8 @@ apply_table (HwDecoder *self, HwTable table, HwChunk *chunk)
       const HwField *field = &schema->fields[column];
       guint32 narrow = (guint32) self->values[column][i];
 
+      if (field->kind == HW_FIELD_ENUM && narrow >= field->argument)
+        narrow = field->unknown;
       if (field->size == sizeof narrow)
         memcpy (row + field->offset, &narrow, sizeof narrow);
       else

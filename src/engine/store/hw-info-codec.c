@@ -10,6 +10,7 @@ typedef enum {
   FACT_TEXT,
   FACT_TEXTS,
   FACT_INT,
+  FACT_ENUM, /* an int; a later release's higher value reads as the least, which is "unknown" */
   FACT_INT64,
 } FactKind;
 
@@ -35,7 +36,7 @@ static const Fact facts[] = {
   { offsetof (HwInfo, lost_samples), FACT_INT64, 0, HW_MAX_TIME },
   { offsetof (HwInfo, truncated_samples), FACT_INT64, 0, HW_MAX_TIME },
   { offsetof (HwInfo, n_processors), FACT_INT, 0, MAX_PROCESSORS },
-  { offsetof (HwInfo, end), FACT_INT, 0, HW_N_ENDS - 1 },
+  { offsetof (HwInfo, end), FACT_ENUM, HW_END_UNKNOWN, HW_N_ENDS - 1 },
   { offsetof (HwInfo, exit_status), FACT_INT, -1, G_MAXINT },
   { offsetof (HwInfo, complete), FACT_INT, FALSE, TRUE },
   { offsetof (HwInfo, untimed), FACT_INT, FALSE, TRUE },
@@ -65,7 +66,7 @@ encode_fact (const HwInfo *info, const Fact *fact)
     for (char **text = *(const GStrv *) member; text != NULL && *text != NULL; text++)
       append_text (value, *text);
   } else {
-    gint64 number = fact->kind == FACT_INT ? *(const int *) member : *(const gint64 *) member;
+    gint64 number = fact->kind == FACT_INT64 ? *(const gint64 *) member : *(const int *) member;
 
     /* One number out of range must not make the reader give up on the whole recording. */
     hw_varint_append (value, hw_zigzag (CLAMP (number, fact->least, fact->most)));
@@ -125,7 +126,9 @@ decode_fact (HwInfo *info, const Fact *fact, HwVarints value)
     return decode_texts (member, fact->kind, value);
 
   number = hw_unzigzag (hw_varints_take (&value));
-  if (fact->kind == FACT_INT)
+  if (fact->kind == FACT_ENUM && number > fact->most)
+    number = fact->least;
+  if (fact->kind != FACT_INT64)
     *(int *) member = (int) number;
   else
     *(gint64 *) member = number;

@@ -8,12 +8,17 @@
     HW_FIELD_##kind, argument, G_SIZEOF_MEMBER (Row, member), offsetof (Row, member)               \
   }
 
+#define ENUM(Row, member, n_known, unknown)                                                        \
+  {                                                                                                \
+    HW_FIELD_ENUM, n_known, G_SIZEOF_MEMBER (Row, member), offsetof (Row, member), unknown         \
+  }
+
 static const HwField modules[] = {
   FIELD (HwModule, name, STRING, 0),
   FIELD (HwModule, path, STRING, 0),
   FIELD (HwModule, build_id, STRING, 0),
-  FIELD (HwModule, kind, BELOW, HW_N_CODE_KINDS),
-  FIELD (HwModule, symbols, BELOW, HW_N_SYMBOL_LEVELS),
+  ENUM (HwModule, kind, HW_N_CODE_KINDS, HW_CODE_UNKNOWN),
+  ENUM (HwModule, symbols, HW_N_SYMBOL_LEVELS, HW_SYMBOLS_UNKNOWN),
 };
 
 static const HwField files[] = {
@@ -27,7 +32,7 @@ static const HwField functions[] = {
   FIELD (HwFunction, module, OPTIONAL_ROW, HW_TABLE_MODULES),
   FIELD (HwFunction, file, OPTIONAL_ROW, HW_TABLE_FILES),
   FIELD (HwFunction, line, NUMBER, 0),
-  FIELD (HwFunction, kind, BELOW, HW_N_CODE_KINDS),
+  ENUM (HwFunction, kind, HW_N_CODE_KINDS, HW_CODE_UNKNOWN),
 };
 
 static const HwField locations[] = {
@@ -63,7 +68,7 @@ static const HwField threads[] = {
 
 static const HwField metrics[] = {
   FIELD (HwMetric, name, STRING, 0),
-  FIELD (HwMetric, unit, BELOW, HW_N_UNITS),
+  ENUM (HwMetric, unit, HW_N_UNITS, HW_UNIT_COUNT),
   FIELD (HwMetric, decimals, BELOW, MAX_DECIMALS + 1),
 };
 
@@ -80,12 +85,12 @@ static const HwField spans[] = {
 static const HwField readings[] = {
   FIELD (HwReading, time, TIME, 0),
   FIELD (HwReading, value, NUMBER, 0),
-  FIELD (HwReading, counter, BELOW, HW_N_COUNTERS),
+  ENUM (HwReading, counter, HW_N_COUNTERS, HW_COUNTER_UNKNOWN),
 };
 
 static const HwField messages[] = {
   FIELD (HwMessage, time, TIME, 0),
-  FIELD (HwMessage, level, BELOW, HW_N_MESSAGE_LEVELS),
+  ENUM (HwMessage, level, HW_N_MESSAGE_LEVELS, HW_MESSAGE_WARNING),
   FIELD (HwMessage, text, STRING, 0),
 };
 

@@ -30,6 +30,7 @@ typedef enum {
   HW_FIELD_TIME,
   HW_FIELD_STRING,
   HW_FIELD_BELOW,        /* less than the argument */
+  HW_FIELD_ENUM,         /* the same, but a later release's higher value reads as @unknown */
   HW_FIELD_ROW,          /* of the table in the argument */
   HW_FIELD_OPTIONAL_ROW, /* the same, or HW_NONE */
   HW_FIELD_EARLIER_ROW,  /* a lower-numbered one of the same table, or HW_NONE */
@@ -40,6 +41,7 @@ typedef struct {
   guint32 argument;
   gsize size; /* 4 or 8 */
   gsize offset;
+  guint32 unknown;
 } HwField;
 
 typedef struct {
