@@ -39,7 +39,6 @@ static const Variant variants[] = {
     "Skipped 2 lines that were not understood. The first is line 1" },
   { "utf-16le", "\xef\xbb\xbf", "\r\n", "UTF-16LE" },
   { "utf-16be", "\xef\xbb\xbf", "\n", "UTF-16BE" },
-  { "utf-16-unmarked", "", "\n", "UTF-16LE" },
   { "utf-32", "\xef\xbb\xbf", "\n", "UTF-32LE" },
 };
 
@@ -70,6 +69,24 @@ test_variant (gconstpointer data)
     bytes = g_convert (text->str, -1, variant->charset != NULL ? variant->charset : "UTF-8",
                        "UTF-8", NULL, &length, NULL);
     assert_two_stacks (hw_test_save (bytes, (gssize) length), variant->warning);
+  }
+}
+
+static void
+test_unmarked (void)
+{
+  static const char *const charsets[] = { "UTF-16LE", "UTF-16BE" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (texts) * 2; i++) {
+    g_autoptr (GError) error = NULL;
+    gsize length;
+    g_autofree char *bytes =
+        g_convert (texts[i / 2], -1, charsets[i % 2], "UTF-8", NULL, &length, NULL);
+
+    g_assert_null (
+        hw_formats_load (hw_test_save (bytes, (gssize) length), NULL, NULL, NULL, &error));
+    hw_assert_contains (error->message, "UTF-16 without a byte-order mark");
+    hw_assert_contains (error->message, charsets[i % 2]);
   }
 }
 
@@ -190,5 +207,6 @@ main (int argc, char **argv)
   g_test_add_func ("/input/standard-input", test_standard_input);
   g_test_add_func ("/input/not-a-file", test_not_a_file);
   g_test_add_func ("/input/cancel", test_cancel);
+  g_test_add_func ("/input/utf-16-unmarked", test_unmarked);
   return g_test_run ();
 }

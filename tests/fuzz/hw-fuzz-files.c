@@ -270,7 +270,7 @@ hw_fuzz_run_input (const char *name, const guint8 *data, gsize size)
 void
 hw_fuzz_seed_input (const char *name, GPtrArray *seeds)
 {
-  static const char *const charsets[] = { "UTF-8", "UTF-16", "UTF-16BE", "UTF-32" };
+  static const char *const charsets[] = { "UTF-8", "UTF-16", "UTF-32" };
 
   add_exports ("hotwick", seeds);
   add_exports ("pprof", seeds);
@@ -278,7 +278,7 @@ hw_fuzz_seed_input (const char *name, GPtrArray *seeds)
     g_autofree char *text = requote (cases[i].text);
     gsize size;
     char *coded =
-        g_convert (text, -1, charsets[i % G_N_ELEMENTS (charsets)], "UTF-8", NULL, &size, NULL);
+        g_convert (text, -1, charsets[i / 3 % G_N_ELEMENTS (charsets)], "UTF-8", NULL, &size, NULL);
     gsize room = ZSTD_compressBound (size);
     char *packed = g_malloc (room);
 

@@ -83,17 +83,6 @@ run_charset (HwDecoding *self, HwDecodingStep *step)
   return TRUE;
 }
 
-/* Without a mark, UTF-16 shows as Latin text with a zero beside every character. */
-static gboolean
-has_zeros_at (const char *head, gsize length, gsize parity)
-{
-  for (gsize i = 0; i < MIN (length, HW_DECODING_HEAD_SIZE); i++) {
-    if (i % 2 == parity ? head[i] != '\0' : g_ascii_iscntrl (head[i]) && !g_ascii_isspace (head[i]))
-      return FALSE;
-  }
-  return length >= 4;
-}
-
 static const char *
 find_charset (const char *head, gsize length)
 {
@@ -101,9 +90,9 @@ find_charset (const char *head, gsize length)
     return "UTF-32LE";
   if (STARTS_WITH (head, length, "\0\0\xfe\xff"))
     return "UTF-32BE";
-  if (STARTS_WITH (head, length, "\xff\xfe") || has_zeros_at (head, length, 1))
+  if (STARTS_WITH (head, length, "\xff\xfe"))
     return "UTF-16LE";
-  if (STARTS_WITH (head, length, "\xfe\xff") || has_zeros_at (head, length, 0))
+  if (STARTS_WITH (head, length, "\xfe\xff"))
     return "UTF-16BE";
   return NULL;
 }

@@ -1,4 +1,5 @@
-/* Undoes one wrapping of a file: gzip, zstd, UTF-16 or UTF-32. One thread at a time. */
+/* Undoes one wrapping of a file: gzip, zstd, or the UTF-16 or UTF-32 that a byte-order mark
+ * announces. One thread at a time. */
 #pragma once
 
 #include <glib.h>

@@ -80,6 +80,8 @@ static const Foreign formats[] = {
 
   { N_("SVG image"), NULL, "(?=<)" BELOW_TITLE "<svg\\s", NULL,
     N_("If it is a flame graph, open the stacks that it was drawn from.") },
+  { N_("UTF-16 without a byte-order mark"), NULL, "(?:[\\s!-~]\\0){4}", "iconv -f UTF-16LE -t UTF-8 FILE" },
+  { N_("UTF-16 without a byte-order mark"), NULL, "(?:\\0[\\s!-~]){4}", "iconv -f UTF-16BE -t UTF-8 FILE" },
   { N_("ZIP archive"), NULL, "PK\\x03\\x04", NULL, UNPACK },
   { N_("xz or bzip2 archive"), NULL, "\\xfd7zXZ\\0|BZh\\d1AY&SY", NULL, UNPACK },
 };
