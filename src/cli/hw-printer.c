@@ -1,23 +1,20 @@
 #include "cli/hw-printer.h"
 
 #include "engine/base/hw-atomic-file.h"
+#include "engine/formats/hw-json-writer.h"
 #include "engine/query/hw-colour.h"
 #include "engine/query/hw-text.h"
 
 #include <gio/gunixoutputstream.h>
-#include <math.h>
 #include <unistd.h>
 
 #define BUFFER_SIZE 65536
-/* Containers deeper than this stay on one line, so that a row of a table is a line. */
-#define BROKEN_DEPTH 2
 
 struct _HwPrinter {
   GOutputStream *stream;
   GString *buffer;
   GError *error;
-  GString *closers;  /* of the open containers */
-  gboolean is_empty; /* the innermost container */
+  HwJsonWriter *json;
 };
 
 HwPrinter *
@@ -35,7 +32,7 @@ hw_printer_new (const char *path, GError **error)
   self = g_new0 (HwPrinter, 1);
   self->stream = stream;
   self->buffer = g_string_new (NULL);
-  self->closers = g_string_new (NULL);
+  self->json = hw_json_writer_new (self->buffer, HW_JSON_READABLE);
   return self;
 }
 
@@ -68,7 +65,7 @@ hw_printer_free (HwPrinter *self)
 {
   g_object_unref (self->stream);
   g_string_free (self->buffer, TRUE);
-  g_string_free (self->closers, TRUE);
+  hw_json_writer_free (self->json);
   g_clear_error (&self->error);
   g_free (self);
 }
@@ -96,126 +93,54 @@ hw_printer_blank (HwPrinter *self)
   flush_above (self, BUFFER_SIZE);
 }
 
-/* Escapes more than JSON asks for, because it may well go to a terminal. */
-static void
-quote (HwPrinter *self, const char *text)
+/* Returns the writer, after making room in its buffer. */
+static HwJsonWriter *
+get_json (HwPrinter *self)
 {
-  g_autofree char *mended = g_utf8_validate (text, -1, NULL) ? NULL : g_utf8_make_valid (text, -1);
-
-  g_string_append_c (self->buffer, '"');
-  for (const char *at = mended != NULL ? mended : text; *at != '\0'; at = g_utf8_next_char (at)) {
-    gunichar character = g_utf8_get_char (at);
-
-    if (character == '"' || character == '\\')
-      g_string_append_c (self->buffer, '\\');
-    if (hw_text_is_printable (character))
-      g_string_append_unichar (self->buffer, character);
-    else
-      g_string_append_printf (self->buffer, "\\u%04x", character);
-  }
-  g_string_append_c (self->buffer, '"');
-}
-
-static void
-break_line (HwPrinter *self)
-{
-  hw_printer_blank (self);
-  for (gsize i = 0; i < self->closers->len; i++)
-    g_string_append (self->buffer, "  ");
-}
-
-static void
-begin_value (HwPrinter *self, const char *key)
-{
-  if (self->closers->len == 0)
-    return;
-
-  if (!self->is_empty)
-    g_string_append_c (self->buffer, ',');
-  if (self->closers->len <= BROKEN_DEPTH)
-    break_line (self);
-  else if (!self->is_empty)
-    g_string_append_c (self->buffer, ' ');
-  self->is_empty = FALSE;
-
-  if (key != NULL) {
-    quote (self, key);
-    g_string_append (self->buffer, ": ");
-  }
-}
-
-static void
-begin_container (HwPrinter *self, const char *key, const char *brackets)
-{
-  begin_value (self, key);
-  g_string_append_c (self->buffer, brackets[0]);
-  g_string_append_c (self->closers, brackets[1]);
-  self->is_empty = TRUE;
+  flush_above (self, BUFFER_SIZE);
+  return self->json;
 }
 
 void
 hw_printer_begin_object (HwPrinter *self, const char *key)
 {
-  begin_container (self, key, "{}");
+  hw_json_writer_begin_object (get_json (self), key);
 }
 
 void
 hw_printer_begin_array (HwPrinter *self, const char *key)
 {
-  begin_container (self, key, "[]");
+  hw_json_writer_begin_array (get_json (self), key);
 }
 
 void
 hw_printer_end (HwPrinter *self)
 {
-  char closer = self->closers->str[self->closers->len - 1];
-
-  g_string_truncate (self->closers, self->closers->len - 1);
-  if (self->closers->len < BROKEN_DEPTH && !self->is_empty)
-    break_line (self);
-  g_string_append_c (self->buffer, closer);
-  self->is_empty = FALSE;
-  if (self->closers->len == 0)
-    hw_printer_blank (self);
-}
-
-static void
-write_literal (HwPrinter *self, const char *key, const char *text)
-{
-  begin_value (self, key);
-  g_string_append (self->buffer, text);
+  hw_json_writer_end (get_json (self));
 }
 
 void
 hw_printer_string (HwPrinter *self, const char *key, const char *value)
 {
-  write_literal (self, key, value != NULL ? "" : "null");
-  if (value != NULL)
-    quote (self, value);
+  hw_json_writer_string (get_json (self), key, value);
 }
 
 void
 hw_printer_int (HwPrinter *self, const char *key, gint64 value)
 {
-  char text[24];
-
-  g_snprintf (text, sizeof text, "%" G_GINT64_FORMAT, value);
-  write_literal (self, key, text);
+  hw_json_writer_int (get_json (self), key, value);
 }
 
 void
 hw_printer_double (HwPrinter *self, const char *key, double value)
 {
-  char text[G_ASCII_DTOSTR_BUF_SIZE];
-
-  write_literal (self, key,
-                 isfinite (value) ? g_ascii_formatd (text, sizeof text, "%.9g", value) : "null");
+  hw_json_writer_double (get_json (self), key, value);
 }
 
 void
 hw_printer_boolean (HwPrinter *self, const char *key, gboolean value)
 {
-  write_literal (self, key, value ? "true" : "false");
+  hw_json_writer_boolean (get_json (self), key, value);
 }
 
 void

@@ -181,6 +181,11 @@ test_awkward_stacks (void)
 
   expect (0, "a\\x1b[2Jb", "report", escapes);
   expect (0, "a\\u001b[2Jb", "report", escapes, "--json");
+  /* Punctuation in a name is not spaced out, and what JSON allows but a terminal obeys is escaped.
+   */
+  expect (0, "\"name\": \"\\\",\\\"{\\\\U\\u007f\\u009b\\u202eö\", ", "report",
+          save ("marks", "\",\"{\\U\177\302\233\342\200\256ö 1\n"),
+          "--json"); // NOLINT(misc-misleading-bidirectional)
 
   for (int i = 1; i < 10000; i++)
     g_string_append (line, "f;");

@@ -34,6 +34,7 @@ formats_dep = declare_dependency(
     'hw-import.c',
     'hw-input.c',
     'hw-json-sniff.c',
+    'hw-json-writer.c',
     'hw-lcov.c',
     'hw-limits.c',
     'hw-output.c',

@@ -3,7 +3,7 @@
 #include "engine/formats/json/hw-speedscope.h"
 
 #include "engine/base/hw-compare.h"
-#include "engine/formats/hw-decimal.h"
+#include "engine/formats/hw-json-writer.h"
 #include "engine/formats/hw-limits.h"
 #include "engine/formats/hw-output.h"
 #include "engine/formats/hw-totals.h"
@@ -20,23 +20,11 @@ typedef struct {
 typedef struct {
   const HwProfile *profile;
   HwOutput output;
+  HwJsonWriter *json;
   GArray *samples;
   HwPairs frames; /* the functions that are used */
   GArray *path;
 } Writer;
-
-static void
-append_string (GString *text, const char *value)
-{
-  g_string_append_c (text, '"');
-  for (const char *c = value; *c != '\0'; c++) {
-    if (g_ascii_iscntrl (*c) || *c == '"' || *c == '\\')
-      g_string_append_printf (text, "\\u%04x", (unsigned) *c);
-    else
-      g_string_append_c (text, *c);
-  }
-  g_string_append_c (text, '"');
-}
 
 static int
 compare_samples (gconstpointer a, gconstpointer b)
@@ -101,13 +89,11 @@ write_stack (Writer *self, guint32 stack)
       g_array_append_val (self->path, profile->locations[location].function);
   }
 
-  g_string_append_c (self->output.text, '[');
-  for (guint i = self->path->len; i-- > 0;) {
-    hw_decimal_append (self->output.text,
-                       hw_pairs_intern (&self->frames, g_array_index (self->path, guint32, i), 0),
-                       0);
-    g_string_append_c (self->output.text, i > 0 ? ',' : ']');
-  }
+  hw_json_writer_begin_array (self->json, NULL);
+  for (guint i = self->path->len; i-- > 0;)
+    hw_json_writer_int (self->json, NULL,
+                        hw_pairs_intern (&self->frames, g_array_index (self->path, guint32, i), 0));
+  hw_json_writer_end (self->json);
 }
 
 static void
@@ -115,28 +101,29 @@ write_thread (Writer *self, const char *name, guint first, guint end)
 {
   static const char *const units[HW_N_UNITS] = { "none", "nanoseconds", "bytes" };
   const HwMetric *metric = &self->profile->metrics[0];
-  GString *text = self->output.text;
+  HwJsonWriter *json = self->json;
   gint64 total = 0;
 
-  g_string_append (text, first > 0 ? ",\n{\"name\":" : "\n{\"name\":");
-  append_string (text, name);
-  g_string_append_printf (text, ",\"type\":\"sampled\",\"unit\":\"%s\",\"samples\":[",
-                          units[metric->unit]);
-  for (guint i = first; i < end && hw_output_step (&self->output, i, self->samples->len); i++) {
-    g_string_append (text, i > first ? ",\n" : "\n");
+  hw_json_writer_begin_object (json, NULL);
+  hw_json_writer_string (json, "name", name);
+  hw_json_writer_string (json, "type", "sampled");
+  hw_json_writer_string (json, "unit", units[metric->unit]);
+  hw_json_writer_begin_array (json, "samples");
+  for (guint i = first; i < end && hw_output_step (&self->output, i, self->samples->len); i++)
     write_stack (self, g_array_index (self->samples, Sample, i).stack);
-  }
+  hw_json_writer_end (json);
 
-  g_string_append (text, "],\n\"weights\":[");
+  hw_json_writer_begin_array (json, "weights");
   for (guint i = first; i < end && hw_output_step (&self->output, end, self->samples->len); i++) {
-    if (i > first)
-      g_string_append_c (text, ',');
-    hw_decimal_append (text, g_array_index (self->samples, Sample, i).weight, metric->decimals);
-    total += g_array_index (self->samples, Sample, i).weight;
+    gint64 weight = g_array_index (self->samples, Sample, i).weight;
+
+    hw_json_writer_decimal (json, NULL, weight, metric->decimals);
+    total += weight;
   }
-  g_string_append (text, "],\n\"startValue\":0,\"endValue\":");
-  hw_decimal_append (text, total, metric->decimals);
-  g_string_append_c (text, '}');
+  hw_json_writer_end (json);
+  hw_json_writer_int (json, "startValue", 0);
+  hw_json_writer_decimal (json, "endValue", total, metric->decimals);
+  hw_json_writer_end (json);
 }
 
 static void
@@ -159,38 +146,42 @@ static void
 write_frames (Writer *self)
 {
   const HwProfile *profile = self->profile;
-  GString *text = self->output.text;
 
+  hw_json_writer_begin_array (self->json, "frames");
   for (guint32 i = 0; i < self->frames.length && hw_output_step (&self->output, 1, 1); i++) {
     const HwFunction *function = &profile->functions[self->frames.pairs[i].first];
 
-    g_string_append (text, i > 0 ? ",\n{\"name\":" : "\n{\"name\":");
-    append_string (text, profile->strings[function->name]);
+    hw_json_writer_begin_object (self->json, NULL);
+    hw_json_writer_string (self->json, "name", profile->strings[function->name]);
     if (function->file != HW_NONE)
-      append_string (g_string_append (text, ",\"file\":"),
-                     profile->strings[profile->files[function->file].path]);
+      hw_json_writer_string (self->json, "file",
+                             profile->strings[profile->files[function->file].path]);
     if (function->line != 0)
-      g_string_append_printf (text, ",\"line\":%u", function->line);
-    g_string_append_c (text, '}');
+      hw_json_writer_int (self->json, "line", function->line);
+    hw_json_writer_end (self->json);
   }
+  hw_json_writer_end (self->json);
 }
 
 static void
 write_document (Writer *self, const HwExport *job)
 {
   g_autofree char *command = hw_export_join_command (job);
-  GString *text = self->output.text;
+  g_autoptr (HwJsonWriter) json = hw_json_writer_new (self->output.text, HW_JSON_COMPACT);
 
-  g_string_append (text, "{\"$schema\":\"" SCHEMA "\",\"exporter\":\"hotwick@" HW_VERSION "\",");
-  if (command != NULL) {
-    append_string (g_string_append (text, "\"name\":"), command);
-    g_string_append_c (text, ',');
-  }
-  g_string_append (text, "\n\"profiles\":[");
+  self->json = json;
+  hw_json_writer_begin_object (json, NULL);
+  hw_json_writer_string (json, "$schema", SCHEMA);
+  hw_json_writer_string (json, "exporter", "hotwick@" HW_VERSION);
+  if (command != NULL)
+    hw_json_writer_string (json, "name", command);
+  hw_json_writer_begin_array (json, "profiles");
   write_threads (self);
-  g_string_append (text, "],\n\"shared\":{\"frames\":[");
+  hw_json_writer_end (json);
+  hw_json_writer_begin_object (json, "shared");
   write_frames (self);
-  g_string_append (text, "]}}\n");
+  hw_json_writer_end (json);
+  hw_json_writer_end (json);
 }
 
 static gboolean
