@@ -8,6 +8,7 @@
 #include "cli/hw-record-streams.h"
 #include "engine/base/hw-error.h"
 #include "engine/base/hw-host.h"
+#include "engine/model/hw-metrics.h"
 #include "engine/recording/hw-grant.h"
 #include "engine/session/hw-session.h"
 
@@ -57,7 +58,7 @@ tell_download (HwSession *session, Run *run)
 static gint64
 count_samples (const HwProfile *profile)
 {
-  guint32 metric = hw_profile_find_metric (profile, "samples");
+  guint32 metric = hw_profile_find_role (profile, HW_ROLE_SAMPLES);
   gint64 n_samples = 0;
 
   for (guint32 i = 0; metric != HW_NONE && i < profile->n_samples; i++)
@@ -71,7 +72,7 @@ say_what_was_written (const HwProfile *profile, const char *path)
   g_autofree char *name = g_filename_display_name (path);
   gulong n_samples = count_samples (profile);
 
-  if (hw_profile_find_metric (profile, "samples") == HW_NONE) {
+  if (hw_profile_find_role (profile, HW_ROLE_SAMPLES) == HW_NONE) {
     hw_command_say (_ ("Wrote a recording of %.2f s to “%s”."),
                     (double) profile->info.duration / 1e9, name);
     return;

@@ -1,5 +1,6 @@
 /* What the builder stores once, and what its snapshots keep. */
 
+#include "engine/model/hw-metrics.h"
 #include "support/hw-test-profile.h"
 
 static void
@@ -57,6 +58,38 @@ test_strings_are_valid_text (void)
   g_assert_cmpuint (hw_builder_intern_string (builder, NULL, -1), ==, 0);
 }
 
+static void
+test_metrics_have_roles (void)
+{
+  static const struct {
+    const char *name;
+    HwUnit unit;
+    HwMetricRole role;
+    guint32 count;
+  } cases[] = {
+    { "wall", HW_UNIT_NANOSECONDS, HW_ROLE_WALL_TIME, 1 },
+    { "calls", HW_UNIT_COUNT, HW_ROLE_CALLS, HW_NONE },
+    { "bytes", HW_UNIT_BYTES, HW_ROLE_ALLOCATED_BYTES, 3 },
+    { "allocations", HW_UNIT_COUNT, HW_ROLE_ALLOCATIONS, HW_NONE },
+    { "leaked", HW_UNIT_BYTES, HW_ROLE_COST, HW_NONE },
+    { "delay", HW_UNIT_NANOSECONDS, HW_ROLE_COST, 1 },
+    { "alloc_space", HW_UNIT_BYTES, HW_ROLE_ALLOCATED_BYTES, HW_NONE },
+  };
+  g_autoptr (HwBuilder) builder = hw_builder_new ();
+  g_autoptr (HwProfile) profile = NULL;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    hw_builder_intern_metric (builder, cases[i].name, cases[i].unit);
+  profile = hw_builder_snapshot (builder);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_assert_cmpint (hw_metric_get_role (profile, &profile->metrics[i]), ==, cases[i].role);
+    g_assert_cmpuint (hw_metric_find_count (profile, &profile->metrics[i]), ==, cases[i].count);
+  }
+  g_assert_cmpuint (hw_profile_find_role (profile, HW_ROLE_ALLOCATED_BYTES), ==, 2);
+  g_assert_cmpuint (hw_profile_find_role (profile, HW_ROLE_SAMPLES), ==, HW_NONE);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -64,5 +97,6 @@ main (int argc, char **argv)
   g_test_add_func ("/builder/snapshots-do-not-change", test_snapshots_do_not_change);
   g_test_add_func ("/builder/rows-are-stored-once", test_rows_are_stored_once);
   g_test_add_func ("/builder/strings-are-valid-text", test_strings_are_valid_text);
+  g_test_add_func ("/builder/metrics-have-roles", test_metrics_have_roles);
   return g_test_run ();
 }

@@ -68,7 +68,8 @@ begin_list (const Printing *self, gboolean of_types)
 static gboolean
 has_room (Printing *self, const HwTypeRow *row, guint32 *n_shown)
 {
-  gboolean by_count = g_strcmp0 (self->report->query->metric, "allocations") == 0;
+  gboolean by_count =
+      hw_metric_type_find (self->report->query->metric)->role == HW_ROLE_ALLOCATIONS;
   gboolean fits = *n_shown < self->report->limit &&
                   hw_report_is_large_enough (self->report, by_count ? row->count : row->bytes,
                                              by_count ? self->list->count : self->list->bytes);

@@ -232,7 +232,7 @@ copy_samples (Copier *self, GCancellable *cancellable, GError **error)
 {
   const HwSamples *samples = &self->profile->samples;
   gint64 weights[HW_MAX_METRICS];
-  guint32 calls = hw_profile_find_metric (self->profile, "calls");
+  guint32 calls = hw_profile_find_role (self->profile, HW_ROLE_CALLS);
 
   for (guint32 i = 0; i < self->profile->n_samples; i++) {
     guint32 thread = samples->thread[i];

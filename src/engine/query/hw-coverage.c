@@ -41,8 +41,8 @@ static Point *
 sum_stacks (const HwProfile *profile, const HwQuery *query)
 {
   const HwSamples *samples = &profile->samples;
-  const gint64 *calls = samples->weights[hw_profile_find_metric (profile, "calls")];
-  guint32 lines = hw_profile_find_metric (profile, "lines");
+  const gint64 *calls = samples->weights[hw_profile_find_role (profile, HW_ROLE_CALLS)];
+  guint32 lines = hw_profile_find_role (profile, HW_ROLE_LINE_HITS);
   g_autofree guint8 *chosen = hw_query_dup_thread_mask (query, profile);
   Point *points = g_new0 (Point, (gsize) profile->n_stacks + 1);
 
@@ -93,7 +93,7 @@ list_points (const HwProfile *profile, const HwQuery *query, const HwStackSteps 
 {
   g_autofree Point *sums = sum_stacks (profile, query);
   g_autofree guint32 *modules = hw_dup_lowest_rows (profile, HW_ITEM_MODULE);
-  gboolean has_lines = hw_profile_find_metric (profile, "lines") != HW_NONE;
+  gboolean has_lines = hw_profile_find_role (profile, HW_ROLE_LINE_HITS) != HW_NONE;
   GArray *points = g_array_new (FALSE, FALSE, sizeof (Point));
 
   for (guint32 stack = 0; stack < profile->n_stacks; stack++) {

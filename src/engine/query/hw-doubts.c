@@ -140,14 +140,15 @@ find_absent (HwDoubts *self, guint side, const HwProfile *profile, const char *n
 {
   const HwInfo *info = &profile->info;
   guint32 metric = hw_profile_find_metric (profile, name);
-  guint32 counts = hw_profile_find_metric (profile, "samples");
+  guint32 counts = hw_profile_find_role (profile, HW_ROLE_SAMPLES);
   HwMissing missing = hw_missing_sum (profile, metric);
   double scale = pow (10, (double) decimals - profile->metrics[metric].decimals);
   double n_samples =
       counts != HW_NONE ? (double) hw_missing_sum (profile, counts).total : profile->n_samples;
   double mean = n_samples > 0 ? (double) (missing.total - hw_missing_get_all (&missing)) / n_samples
                               : INFINITY;
-  gboolean is_time = g_str_equal (name, "cpu") || g_str_equal (name, "wall");
+  HwMetricRole role = hw_metric_type_find (name)->role;
+  gboolean is_time = role == HW_ROLE_CPU_TIME || role == HW_ROLE_WALL_TIME;
   g_autofree char *lost = hw_text_count (info->lost_samples, HW_TEXT_PLAIN);
 
   if (info->lacks_data)
@@ -172,7 +173,7 @@ find_absent (HwDoubts *self, guint side, const HwProfile *profile, const char *n
                          info->n_unrecorded));
 
   if (metric == counts && info->interval > 0) {
-    HwMissing cpu = hw_missing_sum (profile, hw_profile_find_metric (profile, "cpu"));
+    HwMissing cpu = hw_missing_sum (profile, hw_profile_find_role (profile, HW_ROLE_CPU_TIME));
     g_autofree char *time = hw_text_duration (hw_missing_get_all (&cpu), HW_TEXT_PLAIN);
 
     add_gap (self, side, 0, scale * (double) hw_missing_get_all (&cpu) / (double) info->interval,

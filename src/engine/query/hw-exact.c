@@ -17,37 +17,32 @@ hw_profile_is_exact (const HwProfile *profile)
 gboolean
 hw_profile_has_types (const HwProfile *profile)
 {
-  return profile->samples.type != NULL && hw_profile_find_metric (profile, "bytes") != HW_NONE &&
-         hw_profile_find_metric (profile, "allocations") != HW_NONE;
+  return profile->samples.type != NULL &&
+         hw_profile_find_role (profile, HW_ROLE_ALLOCATED_BYTES) != HW_NONE &&
+         hw_profile_find_role (profile, HW_ROLE_ALLOCATIONS) != HW_NONE;
 }
 
 gboolean
 hw_profile_has_coverage (const HwProfile *profile)
 {
   return g_strcmp0 (profile->info.mode, "coverage") == 0 &&
-         hw_profile_find_metric (profile, "calls") != HW_NONE;
+         hw_profile_find_role (profile, HW_ROLE_CALLS) != HW_NONE;
 }
 
 void
 hw_query_add_count (HwQuery *query, const HwProfile *profile)
 {
   guint32 row = hw_query_get_metric (query, profile);
-  const char *name = NULL;
+  guint32 count = row != HW_NONE ? hw_metric_find_count (profile, &profile->metrics[row]) : HW_NONE;
 
-  if (row == HW_NONE)
-    return;
-  if (profile->metrics[row].unit == HW_UNIT_NANOSECONDS)
-    name = "calls";
-  else if (g_str_equal (profile->strings[profile->metrics[row].name], "bytes"))
-    name = "allocations";
-  if (name != NULL && hw_profile_find_metric (profile, name) != HW_NONE)
-    hw_query_set_second_metric (query, name);
+  if (count != HW_NONE)
+    hw_query_set_second_metric (query, profile->strings[profile->metrics[count].name]);
 }
 
 gboolean
 hw_metric_is_calls (const HwProfile *profile, const HwMetric *metric)
 {
-  return g_str_equal (profile->strings[metric->name], "calls");
+  return hw_metric_get_role (profile, metric) == HW_ROLE_CALLS;
 }
 
 HwCountedCost

@@ -10,8 +10,7 @@ gboolean hw_profile_is_exact (const HwProfile *profile);
 gboolean hw_profile_has_types (const HwProfile *profile);
 gboolean hw_profile_has_coverage (const HwProfile *profile);
 
-/* Sets the second metric to the count that goes with the first, if @profile has it: "calls" for a
- * time, and "allocations" for "bytes". */
+/* Sets the second metric to the companion count of the first, if @profile has it. */
 void hw_query_add_count (HwQuery *query, const HwProfile *profile);
 
 /* How often something was done, and what that cost in all. */
@@ -20,8 +19,7 @@ typedef struct {
   gint64 weight;
 } HwCountedCost;
 
-/* Whether @metric counts the entries to a stack's innermost function. Unlike a cost, those belong
- * to that function alone: they are not part of its caller's count, and go if it is hidden. */
+/* See HW_ROLE_CALLS. */
 gboolean hw_metric_is_calls (const HwProfile *profile, const HwMetric *metric);
 
 /* The count that goes with the weight @total, out of @second, which is in the metric @counted. */

@@ -129,7 +129,7 @@ find_rests (const HwLanes *lanes, guint32 thread)
   guint32 n_places = lanes->firsts[thread + 1] - first;
   guint8 *rests = g_malloc0 ((gsize) n_places + 1);
   gboolean is_wall =
-      !lanes->in_snapshots && g_str_equal (profile->strings[lanes->metric.name], "wall");
+      !lanes->in_snapshots && hw_metric_get_role (profile, &lanes->metric) == HW_ROLE_WALL_TIME;
   double surplus = 0;
 
   rests[0] = TRUE;

@@ -84,7 +84,7 @@ match_rows (GArray *rows, HwItemKind kind, const HwProfile *after, const HwProfi
 static gboolean
 is_sampled (const HwProfile *profile, const char *name)
 {
-  guint32 counts = hw_profile_find_metric (profile, "samples");
+  guint32 counts = hw_profile_find_role (profile, HW_ROLE_SAMPLES);
   guint32 metric = hw_profile_find_metric (profile, name);
 
   return counts != HW_NONE && profile->metrics[counts].decimals == 0 &&

@@ -6,6 +6,7 @@
  * query that selects nothing gives an empty result, not an error. */
 #pragma once
 
+#include "engine/model/hw-metrics.h"
 #include "engine/query/hw-transform.h"
 
 #include <gio/gio.h>

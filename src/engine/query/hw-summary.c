@@ -33,7 +33,7 @@ static void
 count_samples (HwSummary *self, const HwMissing *missing)
 {
   const HwProfile *profile = self->profile;
-  guint32 counts = hw_profile_find_metric (profile, "samples");
+  guint32 counts = hw_profile_find_role (profile, HW_ROLE_SAMPLES);
 
   self->n_samples = counts != HW_NONE ? self->totals[counts] : profile->n_samples;
   for (guint32 i = 0; counts != HW_NONE && i < MIN (profile->metrics[counts].decimals, 19); i++)
@@ -297,8 +297,8 @@ append_count (GString *line, const char *format, char *amount)
 char *
 hw_summary_dup_counts (const HwSummary *self, HwTextFlags flags)
 {
-  guint32 calls = hw_profile_find_metric (self->profile, "calls");
-  guint32 allocations = hw_profile_find_metric (self->profile, "allocations");
+  guint32 calls = hw_profile_find_role (self->profile, HW_ROLE_CALLS);
+  guint32 allocations = hw_profile_find_role (self->profile, HW_ROLE_ALLOCATIONS);
   GString *line = g_string_new (NULL);
 
   if (self->functions.found > 0) {

@@ -109,28 +109,9 @@ hw_share (gint64 part, gint64 whole)
 const char *
 hw_text_metric_title (const char *name)
 {
-  static const char *const titles[][2] = {
-    { "cpu", N_ ("CPU time") },
-    { "wall", N_ ("Wall-clock time") },
-    { "samples", N_ ("Samples") },
-    { "calls", N_ ("Calls") },
-    { "bytes", N_ ("Bytes allocated") },
-    { "allocations", N_ ("Allocations") },
-    { "leaked", N_ ("Bytes leaked") },
-    { "peak", N_ ("Bytes at peak") },
-    { "lines", N_ ("Line hits") },
-    { "temporary", N_ ("Temporary allocations") },
-    { "before", N_ ("Before") },
-    { "after", N_ ("After") },
-    { "async", N_ ("Asynchronous time") },
-    { "managed", N_ ("Time in managed code") },
-  };
+  const char *title = hw_metric_type_find (name)->title;
 
-  for (gsize i = 0; i < G_N_ELEMENTS (titles); i++) {
-    if (g_str_equal (titles[i][0], name))
-      return _ (titles[i][1]);
-  }
-  return name;
+  return title != NULL ? _ (title) : name;
 }
 
 gboolean

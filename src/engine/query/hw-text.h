@@ -1,7 +1,7 @@
 /* Numbers and names as people read them. Any thread. Returned strings are new, and plain text. */
 #pragma once
 
-#include "engine/model/hw-profile.h"
+#include "engine/model/hw-metrics.h"
 
 typedef enum {
   HW_TEXT_PLAIN = 0,       /* ASCII, and the same in every locale: for terminals and files */

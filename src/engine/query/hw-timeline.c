@@ -279,7 +279,7 @@ hw_timeline_new (HwProfile *profile, const HwQuery *query, const HwSearch *searc
 {
   Full *full = g_atomic_rc_box_new0 (Full);
   g_autoptr (HwTimeline) self = &full->timeline;
-  guint32 cpu = hw_profile_find_metric (profile, "cpu");
+  guint32 cpu = hw_profile_find_role (profile, HW_ROLE_CPU_TIME);
 
   self->profile = hw_profile_ref (profile);
   if (!hw_lanes_init (&full->lanes, profile, query, HW_NONE, cancellable, error))
@@ -290,7 +290,7 @@ hw_timeline_new (HwProfile *profile, const HwQuery *query, const HwSearch *searc
   sum_lanes (full);
   self->has_waits =
       g_strcmp0 (profile->info.mode, "wall") == 0 && cpu != HW_NONE &&
-      hw_query_get_metric (query, profile) == hw_profile_find_metric (profile, "wall");
+      hw_query_get_metric (query, profile) == hw_profile_find_role (profile, HW_ROLE_WALL_TIME);
   if (self->has_waits)
     sum_running (full, profile->samples.weights[cpu]);
   hw_counters_init (&full->counters, profile);

@@ -77,8 +77,8 @@ sum_samples (Summer *self, const HwQuery *query, GCancellable *cancellable, GErr
 {
   const HwProfile *profile = self->profile;
   const HwSamples *samples = &profile->samples;
-  const gint64 *bytes = samples->weights[hw_profile_find_metric (profile, "bytes")];
-  const gint64 *counts = samples->weights[hw_profile_find_metric (profile, "allocations")];
+  const gint64 *bytes = samples->weights[hw_profile_find_role (profile, HW_ROLE_ALLOCATED_BYTES)];
+  const gint64 *counts = samples->weights[hw_profile_find_role (profile, HW_ROLE_ALLOCATIONS)];
   g_autofree guint8 *chosen = hw_query_dup_thread_mask (query, profile);
   g_auto (HwStackSteps) steps = { 0 };
 
@@ -138,7 +138,8 @@ hw_type_list_new (HwProfile *profile, const HwQuery *query, GCancellable *cancel
                   GError **error)
 {
   g_autoptr (GArray) sums = g_array_new (FALSE, FALSE, sizeof (Sum));
-  Summer summer = { profile, g_strcmp0 (query->metric, "allocations") == 0, sums };
+  Summer summer = { profile, hw_metric_type_find (query->metric)->role == HW_ROLE_ALLOCATIONS,
+                    sums };
   gboolean done =
       hw_query_check (query, profile, error) &&
       (!hw_profile_has_types (profile) || sum_samples (&summer, query, cancellable, error));

@@ -17,7 +17,8 @@ typedef struct {
 
 typedef struct {
   HwProfile *profile;
-  /* An outline. The most bytes come first, or the largest count if the metric is "allocations". */
+  /* An outline. The most bytes come first, or the largest count if the metric counts allocations.
+   */
   const HwTypeRow *rows;
   guint32 n_rows;
   gint64 bytes;

@@ -3,6 +3,7 @@
 #include "engine/store/hw-decoder.h"
 
 #include "engine/base/hw-compare.h"
+#include "engine/model/hw-metrics.h"
 #include "engine/store/hw-info-codec.h"
 #include "engine/store/hw-schema.h"
 
@@ -365,7 +366,6 @@ warn_once (HwBuilder *builder, char *text)
 static void
 check_signs (HwBuilder *builder)
 {
-  static const char *const names[] = { "cpu", "wall", "samples", "calls", "lines", NULL };
   guint32 n_samples = hw_builder_count_samples (builder);
 
   for (guint32 metric = 0; metric < hw_builder_count (builder, HW_TABLE_METRICS); metric++) {
@@ -374,7 +374,7 @@ check_signs (HwBuilder *builder)
     const gint64 *weights = hw_builder_edit_weights (builder, metric);
     gint64 signs = 0;
 
-    if (!g_strv_contains (names, name))
+    if (!hw_metric_type_find (name)->never_negative)
       continue;
     for (guint32 i = 0; i < n_samples; i++)
       signs |= weights[i];

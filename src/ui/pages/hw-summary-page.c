@@ -165,7 +165,7 @@ put_run (HwSummaryPage *self, const HwSummary *summary)
   if (!info->untimed)
     put (self, RUN, _ ("Duration"), NULL, hw_text_duration (info->duration, HW_TEXT_LOCAL));
   if (profile->n_metrics > 0 && !summary->exact &&
-      !g_str_equal (profile->strings[summary->metric.name], "samples")) {
+      hw_metric_get_role (profile, &summary->metric) != HW_ROLE_SAMPLES) {
     put (self, RUN, hw_text_metric_title (profile->strings[summary->metric.name]), NULL,
          hw_text_weight (&summary->metric, summary->total, HW_TEXT_LOCAL));
   }

@@ -208,7 +208,7 @@ hw_window_start_asking (HwWindow *self, const HwOptions *wanted)
 static double
 get_in_step_share (const HwProfile *profile)
 {
-  guint32 metric = hw_profile_find_metric (profile, "cpu");
+  guint32 metric = hw_profile_find_role (profile, HW_ROLE_CPU_TIME);
   double total = 0;
 
   for (guint32 i = 0; profile->info.in_step_cpu > 0 && metric != HW_NONE && i < profile->n_samples;

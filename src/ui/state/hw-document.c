@@ -202,7 +202,7 @@ hw_document_is_recording (HwDocument *self)
 static gint64
 count_samples (const HwProfile *profile)
 {
-  guint32 metric = hw_profile_find_metric (profile, "samples");
+  guint32 metric = hw_profile_find_role (profile, HW_ROLE_SAMPLES);
   guint64 count = 0;
 
   if (metric == HW_NONE)

@@ -332,7 +332,7 @@ hw_callgrind_export (const HwExport *job, GOutputStream *stream, GError **error)
     return FALSE;
 
   self.profile = totals->profile;
-  self.calls_metric = hw_profile_find_metric (self.profile, "calls");
+  self.calls_metric = hw_profile_find_role (self.profile, HW_ROLE_CALLS);
   for (guint32 metric = 0; metric < self.profile->n_metrics; metric++) {
     if (!hw_totals_has_negative (totals, metric))
       self.columns[self.n_columns++] = metric;
