@@ -4,20 +4,24 @@
 
 #include "unwind/hw-unwind.h"
 
-#define HW_REGISTER_BIT(number) (UINT32_C (1) << (number))
+#define HW_REGISTER_BIT(number) ((HwRegisterMask) 1 << (number))
+
+/* How many bytes of code, on each side of a return address, are read to classify it. */
+#define HW_SITE_BEFORE 32
+#define HW_SITE_AFTER 16
 
 typedef struct _HwCfaRow HwCfaRow;
 
 /* What the code around a return address says of it. From HW_SITE_CALL on, it is believable. */
 typedef enum {
   HW_SITE_UNREADABLE,
-  HW_SITE_NONE,       /* no call comes before it */
-  HW_SITE_CALL,       /* a call does */
-  HW_SITE_PATCHPOINT, /* that call is where .NET may swap the method for optimised code */
-  HW_SITE_ENTRY,      /* the call follows a clearing of the frame pointer: an outermost frame */
-  HW_SITE_SIGNAL,     /* there is no call, but it is the code that ends a signal handler */
-  HW_SITE_ROOT,       /* a known outermost frame whose tables do not say so */
-  HW_SITE_PLANTED     /* the same, but no call put it on the stack: it is the start of a function */
+  HW_SITE_NONE,    /* no call comes before it */
+  HW_SITE_CALL,    /* a call does */
+  HW_SITE_RUNTIME, /* a call that may have left a frame for a hook to repair */
+  HW_SITE_ENTRY,   /* the call follows a clearing of the frame pointer: an outermost frame */
+  HW_SITE_SIGNAL,  /* there is no call, but it is the code that ends a signal handler */
+  HW_SITE_ROOT,    /* a known outermost frame whose tables do not say so */
+  HW_SITE_PLANTED  /* the same, but no call put it on the stack: it is the start of a function */
 } HwSite;
 
 typedef enum {
@@ -26,23 +30,45 @@ typedef enum {
   HW_GUESS_ROOT,
 } HwGuess;
 
+/* Registers go by their DWARF numbers. */
 struct _HwArch {
+  uint16_t machine; /* as in an ELF header */
   uint8_t word_size;
-  uint8_t sp; /* DWARF register numbers */
+  uint8_t n_registers; /* the rules for those with higher numbers play no part in a walk */
+  uint8_t sp;
   uint8_t fp;
   uint8_t pc;
-  uint32_t preserved; /* the registers that a call leaves as they were */
+  HwRegisterMask preserved; /* the registers that a call leaves as they were */
+  uint16_t red_zone;        /* the bytes below the stack pointer that a leaf may use */
 
-  HwSite (*classify_site) (const HwUnwindFrame *frame, uint64_t address);
+  /* The column of the return address: the link register, or else @pc. */
+  uint8_t return_column;
+  /* How many words below the CFA a call puts that address, or 0 if each function chooses. */
+  uint8_t return_slot;
+  /* What a frame pointer leads to, in bytes from where it points. */
+  struct {
+    int8_t caller_fp;
+    int8_t return_address;
+    int8_t caller_sp;
+  } frame_record;
+
+  /* The unwind entry of the code that ends a signal handler may lack its leading byte. */
+  bool signal_entry_may_start_late;
+  /* Stands for code that is not mapped. No call may consist of it. */
+  uint8_t trap_byte;
+
+  /* The registers of a sample from the kernel, in its order, and of a system call's arguments. */
+  const uint8_t *kernel_registers; /* @n_registers of them */
+  const uint8_t *syscall_arguments;
+
+  /* @code points to the return address in a copy of the code around it. */
+  HwSite (*classify_site) (const uint8_t *code);
   /* Infers @row from the instructions of a frame that has no unwind entry. */
   HwGuess (*guess_row) (const HwUnwindFrame *frame, HwCfaRow *row);
 };
 
-extern const HwArch hw_arch_i386;
-extern const HwArch hw_arch_x86_64;
-
-#ifdef __i386__
-#define hw_arch_native hw_arch_i386
-#else
-#define hw_arch_native hw_arch_x86_64
-#endif
+static inline const HwArch *
+hw_arch_for_width (bool is_32_bit)
+{
+  return is_32_bit ? &hw_arch_32_bit : &hw_arch_64_bit;
+}

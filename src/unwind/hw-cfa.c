@@ -292,9 +292,12 @@ hw_cfa_row_apply (const HwCfaRow *self, const HwFde *fde, const HwUnwindFrame *f
 
   *caller = frame->registers;
   caller->known &= arch->preserved;
+  /* Until a function saves the link register, that still holds its return address. */
+  if (frame->interrupted && arch->return_column != arch->pc)
+    caller->known |= frame->registers.known & HW_REGISTER_BIT (arch->return_column);
   hw_registers_set (caller, arch->sp, cfa);
 
-  for (unsigned i = 0; i < HW_UNWIND_MAX_REGISTERS; i++) {
+  for (unsigned i = 0; i < arch->n_registers; i++) {
     HwCfaColumn column = self->columns[i];
 
     if (column.kind == HW_COLUMN_UNSPECIFIED)

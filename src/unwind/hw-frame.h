@@ -70,3 +70,12 @@ hw_unwind_read_word (const HwUnwindFrame *self, uint64_t address, uint64_t *valu
   *value = 0;
   return hw_unwind_read (self, address, value, size);
 }
+
+/* Reads the part of @size bytes from @start that is mapped, given that @anchor among them must be.
+ * The rest becomes traps, which match nothing. */
+bool hw_unwind_read_code (const HwUnwindFrame *self, uint64_t start, uint64_t anchor,
+                          uint8_t *bytes, size_t size);
+
+/* Moves to the caller by the frame record at @fp, or fails and changes nothing. Where such code
+ * saved the other registers is unknown, so they are lost. */
+bool hw_unwind_follow_frame_pointer (HwUnwindFrame *self, uint64_t fp);

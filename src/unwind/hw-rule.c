@@ -10,42 +10,51 @@ hw_unwind_cache_size (void)
   return sizeof (HwUnwindCache);
 }
 
-static bool
-add_saved (HwRule *self, unsigned number, HwCfaColumn column, int word_size)
+/* Returns 0 unless the register is saved in a slot that a rule can name. */
+static uint8_t
+find_slot (HwCfaColumn column, int word_size)
 {
   int slot = column.operand / -word_size;
 
   if (column.kind != HW_COLUMN_AT_OFFSET || column.operand % word_size != 0 || slot < 1 ||
-      slot > UINT8_MAX || self->n_saved == HW_RULE_MAX_SAVED)
+      slot > UINT8_MAX)
+    return 0;
+  return (uint8_t) slot;
+}
+
+static bool
+add_saved (HwRule *self, unsigned number, uint8_t slot)
+{
+  if (slot == 0 || self->n_saved == HW_RULE_MAX_SAVED)
     return false;
   self->saved[self->n_saved].number = (uint8_t) number;
-  self->saved[self->n_saved++].slot = (uint8_t) slot;
+  self->saved[self->n_saved++].slot = slot;
   if (slot > self->depth)
-    self->depth = (uint8_t) slot;
+    self->depth = slot;
   return true;
 }
 
 bool
 hw_rule_set_row (HwRule *self, const HwArch *arch, const HwCfaRow *row)
 {
-  HwCfaColumn return_address = row->columns[arch->pc];
+  uint8_t return_slot = find_slot (row->columns[arch->return_column], arch->word_size);
   HwRule plain = *self;
 
-  if (row->cfa.kind != HW_COLUMN_IN_REGISTER ||
-      (uint32_t) row->cfa.operand >= HW_UNWIND_MAX_REGISTERS ||
-      return_address.kind != HW_COLUMN_AT_OFFSET || return_address.operand != -arch->word_size ||
+  /* An entry that moves the return address from where a call puts it is no ordinary function's. */
+  if (row->cfa.kind != HW_COLUMN_IN_REGISTER || (uint32_t) row->cfa.operand >= arch->n_registers ||
+      return_slot == 0 || (arch->return_slot != 0 && return_slot != arch->return_slot) ||
       row->columns[arch->sp].kind != HW_COLUMN_UNSPECIFIED)
     return false;
 
   plain.cfa_register = (uint8_t) row->cfa.operand;
   plain.cfa_offset = row->cfa_offset;
   plain.n_saved = 0;
-  plain.depth = 1;
-  for (unsigned i = 0; i < HW_UNWIND_MAX_REGISTERS; i++) {
+  plain.depth = plain.return_slot = return_slot;
+  for (unsigned i = 0; i < arch->n_registers; i++) {
     HwCfaColumn column = row->columns[i];
 
-    if (i != arch->pc && column.kind != HW_COLUMN_UNSPECIFIED &&
-        !add_saved (&plain, i, column, arch->word_size))
+    if (i != arch->return_column && column.kind != HW_COLUMN_UNSPECIFIED &&
+        !add_saved (&plain, i, find_slot (column, arch->word_size)))
       return false;
   }
   *self = plain;
@@ -68,7 +77,8 @@ hw_rule_compile (HwRule *self, const HwUnwindFrame *frame, uint64_t pc)
     self->kind = HW_RULE_ROOT;
   else if (fde.is_signal_frame)
     self->kind = HW_RULE_SIGNAL;
-  else if (fde.return_column == frame->arch->pc && hw_rule_set_row (self, frame->arch, &row))
+  else if (fde.return_column == frame->arch->return_column &&
+           hw_rule_set_row (self, frame->arch, &row))
     self->kind = HW_RULE_PLAIN;
   else
     self->kind = HW_RULE_GENERAL;

@@ -9,7 +9,7 @@
 
 typedef enum {
   HW_RULE_EMPTY,
-  HW_RULE_PLAIN,    /* the fields say it all; the return address lies just below the CFA */
+  HW_RULE_PLAIN,    /* the fields say it all */
   HW_RULE_GENERAL,  /* the unwind entry must be read again */
   HW_RULE_SIGNAL,   /* the same, and the frame above was interrupted */
   HW_RULE_ROOT,     /* the outermost frame */
@@ -20,12 +20,13 @@ typedef struct {
   HwFrameWord key;
   int32_t cfa_offset;
   uint8_t kind;
-  uint8_t site; /* an HwSite for the address after this one; HW_SITE_UNREADABLE until it is known */
   uint8_t cfa_register;
   uint8_t n_saved;
-  uint8_t depth;     /* the greatest slot; 0 if the fields for a plain frame are not set */
-  bool ends_fde : 1; /* its function's last byte, so the next address may be another's first */
-  bool guessed : 1;  /* there is no entry, and the code has been asked instead */
+  uint8_t return_slot; /* in words below the CFA */
+  uint8_t depth;       /* the greatest slot; 0 if the fields for a plain frame are not set */
+  uint8_t site : 4;    /* an HwSite for the next address; HW_SITE_UNREADABLE until it is known */
+  bool ends_fde : 1;   /* its function's last byte, so the next address may be another's first */
+  bool guessed : 1;    /* there is no entry, and the code has been asked instead */
   struct {
     uint8_t number;
     uint8_t slot; /* in words below the CFA */

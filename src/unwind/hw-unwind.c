@@ -2,6 +2,7 @@
 
 #include "unwind/hw-cfa.h"
 #include "unwind/hw-rule.h"
+#include "unwind/hw-runs.h"
 
 #define N_RECENT_MODULES 4
 /* How often a walk may move to a lower address, as it does between stacks. This ends loops. */
@@ -12,15 +13,18 @@
 #define NULL_RETURN_REACH 64
 /* Nothing is mapped below this, so a smaller return address is some other number. */
 #define LOWEST_CODE 4096
-#define MAX_REPLACED_FRAME 65536
 
 #define COLD __attribute__ ((noinline))
 
+/* How a frame was left. From STEP_BY_TABLE on, its caller has been reached. */
 typedef enum {
+  STEP_NOT_TAKEN,
   STEP_FAILED,
   STEP_ROOT,
   STEP_BY_TABLE,
+  STEP_BY_UNUSUAL_TABLE,
   STEP_BY_GUESS,
+  STEP_BY_JUMP, /* a hook's, to another stack */
 } Step;
 
 typedef struct {
@@ -29,6 +33,7 @@ typedef struct {
   const HwUnwindModule *recent[N_RECENT_MODULES];
   unsigned n_found;
   unsigned n_switches;
+  HwRuns *runs;
 } Walk;
 
 static inline bool
@@ -73,7 +78,7 @@ find_site (const HwUnwindFrame *frame, HwRule *rule, uint64_t return_address)
   HwSite site = rule->site;
 
   if (site == HW_SITE_UNREADABLE) {
-    site = frame->arch->classify_site (frame, return_address);
+    site = hw_site_classify (frame, return_address);
     if (site != HW_SITE_NONE)
       rule->site = site;
   }
@@ -120,7 +125,7 @@ step_general (Walk *self, uint64_t pc)
       !hw_cfa_row_find (&row, &fde, pc) || !hw_cfa_row_apply (&row, &fde, frame, &caller) ||
       !move_to (self, &caller, frame->interrupted || fde.is_signal_frame))
     return STEP_FAILED;
-  return STEP_BY_TABLE;
+  return STEP_BY_UNUSUAL_TABLE;
 }
 
 /* A plain frame that is not wholly inside the view of the stack. */
@@ -134,7 +139,7 @@ step_plain_slowly (Walk *self, const HwRule *rule, uint64_t cfa)
 
   caller.known &= arch->preserved;
   hw_registers_set (&caller, arch->sp, cfa);
-  hw_restore_register (frame, &caller, arch->pc, cfa - word_size);
+  hw_restore_register (frame, &caller, arch->pc, cfa - rule->return_slot * word_size);
   if (!(caller.known & HW_REGISTER_BIT (arch->pc)))
     return STEP_FAILED;
   for (unsigned i = 0; i < rule->n_saved; i++)
@@ -144,14 +149,13 @@ step_plain_slowly (Walk *self, const HwRule *rule, uint64_t cfa)
 }
 
 static inline __attribute__ ((always_inline)) Step
-step_plain (Walk *self, const HwRule *rule, const HwArch *arch)
+step_plain_sized (Walk *self, const HwRule *rule, const HwArch *arch, size_t word_size)
 {
   HwRegisters *registers = &self->frame.registers;
   const HwUnwindView *stack = &self->frame.target->stack;
-  size_t word_size = arch->word_size;
   uint64_t cfa = registers->values[rule->cfa_register] + (uint64_t) rule->cfa_offset;
   uint64_t size = rule->depth * word_size;
-  uint32_t known = registers->known;
+  HwRegisterMask known = registers->known;
   const uint8_t *top;
 
   if (!(known & HW_REGISTER_BIT (rule->cfa_register)))
@@ -168,59 +172,50 @@ step_plain (Walk *self, const HwRule *rule, const HwArch *arch)
     known |= HW_REGISTER_BIT (number);
   }
   registers->values[arch->sp] = cfa;
-  registers->values[arch->pc] = hw_load_word (top - word_size, word_size);
+  registers->values[arch->pc] = hw_load_word (top - rule->return_slot * word_size, word_size);
   registers->known = known;
   return STEP_BY_TABLE;
 }
 
-/* Where such code saved the other registers is unknown, so they are lost. */
+/* With the size a constant, a slot costs no multiplication. */
+static inline __attribute__ ((always_inline)) Step
+step_plain (Walk *self, const HwRule *rule, const HwArch *arch)
+{
+  return arch->word_size == sizeof (uint64_t)
+             ? step_plain_sized (self, rule, arch, sizeof (uint64_t))
+             : step_plain_sized (self, rule, arch, sizeof (uint32_t));
+}
+
 static Step
 step_frame_pointer (HwUnwindFrame *frame)
 {
-  const HwArch *arch = frame->arch;
-  HwRegisters *registers = &frame->registers;
-  uint64_t word_size = arch->word_size;
-  uint64_t sp = registers->values[arch->sp];
-  uint64_t fp, next_fp, pc;
+  uint64_t fp;
 
-  if (!hw_registers_get (registers, arch->fp, &fp))
+  if (!hw_registers_get (&frame->registers, frame->arch->fp, &fp))
     return STEP_FAILED;
   if (fp == 0)
     return is_at_stack_top (frame, NULL_FP_REACH) ? STEP_ROOT : STEP_FAILED;
-  if (fp < sp || (fp & (word_size - 1)) != 0 || fp + 2 * word_size < fp ||
-      !hw_unwind_read_word (frame, fp, &next_fp) ||
-      !hw_unwind_read_word (frame, fp + word_size, &pc))
-    return STEP_FAILED;
-
-  registers->known = 0;
-  hw_registers_set (registers, arch->fp, next_fp);
-  hw_registers_set (registers, arch->sp, fp + 2 * word_size);
-  hw_registers_set (registers, arch->pc, pc);
-  return STEP_BY_GUESS;
+  return hw_unwind_follow_frame_pointer (frame, fp) ? STEP_BY_GUESS : STEP_FAILED;
 }
 
-/* When .NET replaces a running method, the new code builds its frame below the old one. Its link
- * is a copy of the old frame's, and its return address a leftover that points into the old code.
- * This moves on to the real caller, whose address lies beside the original link. */
-static COLD bool
-skip_replaced_frame (HwUnwindFrame *frame)
+static COLD Step
+step_by_hook (Walk *self, uint64_t pc, HwFrameWord *word)
 {
-  const HwArch *arch = frame->arch;
-  uint64_t sp = frame->registers.values[arch->sp];
-  uint64_t link, word, address;
+  HwRegisters caller;
 
-  if (!hw_registers_get (&frame->registers, arch->fp, &link))
-    return false;
-  for (uint64_t at = sp; at < link && at - sp < MAX_REPLACED_FRAME; at += arch->word_size) {
-    if (!hw_unwind_read_word (frame, at, &word))
-      return false;
-    if (word == link && hw_unwind_read_word (frame, at + arch->word_size, &address) &&
-        arch->classify_site (frame, address) >= HW_SITE_CALL) {
-      hw_registers_set (&frame->registers, arch->fp, at);
-      return step_frame_pointer (frame) == STEP_BY_GUESS;
-    }
+  caller.known = 0;
+  switch (hw_hooks_leave (&self->frame, pc, word, &caller)) {
+  case HW_LEAVE_NOT_MINE:
+    return STEP_NOT_TAKEN;
+  case HW_LEAVE_TO_CALLER:
+    return move_to (self, &caller, false) ? STEP_BY_GUESS : STEP_FAILED;
+  case HW_LEAVE_TO_OTHER_STACK:
+    return move_to (self, &caller, true) ? STEP_BY_JUMP : STEP_FAILED;
+  case HW_LEAVE_OUTERMOST:
+    return STEP_ROOT;
+  default:
+    return STEP_FAILED;
   }
-  return false;
 }
 
 /* An interrupted frame may not have set up a frame pointer, and a module's code or a JIT's simplest
@@ -254,18 +249,50 @@ step_without_entry (Walk *self, HwRule *cached, HwSite site)
   return step_plain (self, rule, arch) == STEP_FAILED ? STEP_FAILED : STEP_BY_GUESS;
 }
 
+/* Returns whether the frame was not what it seemed, and has been changed. */
+static COLD bool
+repair (HwUnwindFrame *frame, HwSite site, Step step, HwFrameWord callee)
+{
+  if (site == HW_SITE_SIGNAL)
+    return frame->interrupted = frame->arch->signal_entry_may_start_late;
+  return hw_hooks_repair (frame, &(HwOddReturn){ site, callee, step == STEP_BY_UNUSUAL_TABLE });
+}
+
+/* The walk has just left the last of @frames, whose stack pointer was @sp. This puts the runs that
+ * are anchored in that frame before it, and returns the new number of frames. */
+static COLD size_t
+insert_runs (Walk *self, uint64_t sp, HwFrameWord *frames, size_t n_frames, size_t max_frames)
+{
+  const HwUnwindFrame *frame = &self->frame;
+  const HwUnwindView *stack = &frame->target->stack;
+  uint64_t end = frame->registers.values[frame->arch->sp];
+  HwFrameWord native = frames[n_frames - 1];
+
+  /* What lies between two stacks belongs to no frame. */
+  if (hw_view_holds (stack, sp, 0) != hw_view_holds (stack, end, 0))
+    return n_frames;
+
+  /* Only a leaf has a red zone, but below any other frame the runs have been taken already. */
+  n_frames--;
+  n_frames += hw_runs_read (self->runs, frame, sp - frame->arch->red_zone, end, frames + n_frames,
+                            max_frames - n_frames);
+  if (n_frames < max_frames)
+    frames[n_frames++] = native;
+  return n_frames;
+}
+
 size_t
 hw_unwind_walk (HwUnwindCache *cache, const HwUnwindTarget *target, const HwRegisters *registers,
                 HwFrameWord *frames, size_t max_frames, bool *complete)
 {
   const HwArch arch = target->arch ? *target->arch : hw_arch_native;
-  const uint32_t needed = HW_REGISTER_BIT (arch.sp) | HW_REGISTER_BIT (arch.pc);
-  Walk self = { { &arch, target, NULL, *registers, true }, cache };
+  const HwRegisterMask needed = HW_REGISTER_BIT (arch.sp) | HW_REGISTER_BIT (arch.pc);
+  HwRuns runs;
+  Walk self = { { &arch, target, NULL, *registers, true }, cache, .runs = &runs };
   HwUnwindFrame *frame = &self.frame;
   Step step = STEP_BY_TABLE;
   HwRule *rule = NULL;
   uint64_t last_pc = 0;
-  bool follows_odd_table = false;
   size_t n_frames = 0;
   /* Frames whose code cannot be read are kept only if the walk goes on to reach known code. */
   size_t n_certain = 0;
@@ -273,12 +300,15 @@ hw_unwind_walk (HwUnwindCache *cache, const HwUnwindTarget *target, const HwRegi
   *complete = false;
   if ((registers->known & needed) != needed)
     return 0;
+  hw_runs_init (&runs, frame);
 
   while (n_frames < max_frames) {
     uint64_t address = frame->registers.values[arch.pc];
+    uint64_t sp = frame->registers.values[arch.sp];
     uint64_t pc = address - !frame->interrupted;
     HwSite site = HW_SITE_CALL;
     HwRuleKind kind;
+    Step by_hook;
 
     if (!frame->interrupted && (address < LOWEST_CODE || address >> HW_FRAME_OFFSET_BITS)) {
       *complete = address == 0 && is_at_stack_top (frame, NULL_RETURN_REACH);
@@ -288,69 +318,66 @@ hw_unwind_walk (HwUnwindCache *cache, const HwUnwindTarget *target, const HwRegi
       rule = find_rule (&self, pc);
     last_pc = pc;
     kind = rule->kind;
+    frames[n_frames] = rule->key;
 
-    if (kind == HW_RULE_NO_ENTRY && target->runtime) {
-      HwRegisters caller;
-
-      if (target->runtime (frame, pc, &frames[n_frames], &caller)) {
-        n_certain = ++n_frames;
-        if (caller.known == 0 || !move_to (&self, &caller, false))
+    if (kind == HW_RULE_NO_ENTRY && target->hooks &&
+        (by_hook = step_by_hook (&self, pc, &frames[n_frames])) != STEP_NOT_TAKEN) {
+      n_certain = ++n_frames;
+      step = by_hook;
+    } else {
+      /* Only a table that leads to a table is taken on trust. */
+      if ((step >= STEP_BY_GUESS || kind == HW_RULE_NO_ENTRY || rule->ends_fde) &&
+          !frame->interrupted && kind != HW_RULE_SIGNAL) {
+        site = find_site (frame, rule, address);
+        if ((site == HW_SITE_NONE || site == HW_SITE_RUNTIME || site == HW_SITE_SIGNAL) &&
+            repair (frame, site, step, frames[n_frames - 1]))
+          continue;
+        if (site == HW_SITE_NONE)
           break;
-        step = STEP_BY_GUESS;
-        frame->interrupted = false;
-        continue;
+        if (site == HW_SITE_ROOT || site == HW_SITE_PLANTED)
+          kind = HW_RULE_ROOT;
       }
+
+      /* No call comes before a planted return address, and one less would name another function. */
+      if (!frame->interrupted && (kind == HW_RULE_SIGNAL || site == HW_SITE_PLANTED))
+        frames[n_frames]++;
+      n_frames++;
+      if (site != HW_SITE_UNREADABLE || kind != HW_RULE_NO_ENTRY)
+        n_certain = n_frames;
+
+      if (kind == HW_RULE_PLAIN)
+        step = step_plain (&self, rule, &arch);
+      else if (kind == HW_RULE_NO_ENTRY)
+        step = step_without_entry (&self, rule, site);
+      else
+        step = kind == HW_RULE_ROOT ? STEP_ROOT : step_general (&self, pc);
     }
 
-    /* Only a table that leads to a table is taken on trust. */
-    if ((step == STEP_BY_GUESS || kind == HW_RULE_NO_ENTRY || rule->ends_fde) &&
-        !frame->interrupted && kind != HW_RULE_SIGNAL) {
-      site = find_site (frame, rule, address);
-      /* .NET handles a fault under a made-up frame, whose table leads to the very instruction. */
-      if (site == HW_SITE_NONE && follows_odd_table && !frame->module) {
-        frame->interrupted = true;
-        continue;
-      }
-      if (site == HW_SITE_NONE)
-        break;
-      /* Its entry should start a byte early, but that in some kernels' 32-bit vDSO does not. */
-      if (site == HW_SITE_SIGNAL && arch.word_size == 4) {
-        frame->interrupted = true;
-        continue;
-      }
-      if (site == HW_SITE_ROOT || site == HW_SITE_PLANTED)
-        kind = HW_RULE_ROOT;
-      /* The runtime's own code is called from there in earnest. */
-      if (site == HW_SITE_PATCHPOINT && hw_frame_word_module (frames[n_frames - 1]) == 0 &&
-          skip_replaced_frame (frame))
-        continue;
-    }
-
-    /* No call comes before a planted return address, and one less would name another function. */
-    frames[n_frames++] =
-        rule->key + (!frame->interrupted && (kind == HW_RULE_SIGNAL || site == HW_SITE_PLANTED));
-    if (site != HW_SITE_UNREADABLE || kind != HW_RULE_NO_ENTRY)
-      n_certain = n_frames;
-
-    if (kind == HW_RULE_PLAIN)
-      step = step_plain (&self, rule, &arch);
-    else if (kind == HW_RULE_NO_ENTRY)
-      step = step_without_entry (&self, rule, site);
-    else
-      step = kind == HW_RULE_ROOT ? STEP_ROOT : step_general (&self, pc);
-
-    if (step == STEP_FAILED || step == STEP_ROOT) {
+    if (step < STEP_BY_TABLE) {
       *complete = step == STEP_ROOT;
       break;
     }
     frame->interrupted = kind == HW_RULE_SIGNAL;
-    follows_odd_table = step == STEP_BY_TABLE && kind != HW_RULE_PLAIN;
+    if (frame->registers.values[arch.sp] > runs.lowest_anchor && !frame->interrupted &&
+        step != STEP_BY_JUMP) {
+      size_t n_with_runs = insert_runs (&self, sp, frames, n_frames, max_frames);
+
+      if (n_with_runs > n_frames)
+        n_certain = n_frames = n_with_runs;
+    }
   }
 
   if (target->last)
     *target->last = frame->registers;
-  if (n_frames == max_frames)
-    return n_frames;
-  *complete &= n_certain == n_frames;
-  return n_certain;
+  if (n_frames < max_frames) {
+    *complete &= n_certain == n_frames;
+    n_frames = n_certain;
+  }
+  if (hw_runs_are_left (&runs)) {
+    if (!*complete)
+      n_frames +=
+          hw_runs_read (&runs, frame, 0, UINT64_MAX, frames + n_frames, max_frames - n_frames);
+    *complete = false;
+  }
+  return n_frames;
 }

@@ -1,22 +1,24 @@
 /* Walks a stack by its .eh_frame rules. Through code that has none, it goes by what the
- * instructions do to the stack, or else by the frame pointer.
+ * instructions do to the stack, or else by the frame pointer. What is special to a processor
+ * comes from hw-arch.h, and what is special to a runtime from hw-hook.h.
  *
  * Everything here is safe in a signal handler: it takes no lock, allocates nothing and makes no
  * system call. It reads the stack only through the target it is given. */
 #pragma once
 
+#include "unwind/hw-processors.h"
 #include "wire/hw-frame-word.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <ucontext.h>
 
-#define HW_UNWIND_MAX_REGISTERS 17
+#define HW_UNWIND_MAX_HOOKS 4
 
 /* Indexed by DWARF register number. */
 typedef struct {
   uint64_t values[HW_UNWIND_MAX_REGISTERS];
-  uint32_t known; /* one bit for each value */
+  HwRegisterMask known; /* one bit for each value */
 } HwRegisters;
 
 /* A range of the target's addresses that can be read directly, at @bytes. */
@@ -36,13 +38,8 @@ typedef struct {
   uint64_t eh_frame;     /* in the target, or 0; searched in order if there is no @eh_frame_hdr */
 } HwUnwindModule;
 
-typedef struct _HwArch HwArch;
 typedef struct _HwUnwindFrame HwUnwindFrame;
-
-/* Lets a runtime describe code that has no unwind entry. If it knows @pc, it names it in @word and
- * fills @caller, whose registers it may all leave unknown. It may correct @frame in any case. */
-typedef bool (*HwUnwindRuntime) (HwUnwindFrame *frame, uint64_t pc, HwFrameWord *word,
-                                 HwRegisters *caller);
+typedef struct _HwUnwindHook HwUnwindHook;
 
 typedef struct {
   HwUnwindView stack;
@@ -51,9 +48,9 @@ typedef struct {
   /* Returns NULL if no module holds @pc. The module must last until the walk ends. */
   const HwUnwindModule *(*find_module) (void *data, uint64_t pc);
   void *data;
-  HwUnwindRuntime runtime; /* may be NULL */
-  const HwArch *arch;      /* from hw-arch.h, or NULL for the processor that we are built for */
-  HwRegisters *last;       /* unless NULL, gets those of the frame that a walk ends in */
+  const HwUnwindHook *const *hooks; /* up to HW_UNWIND_MAX_HOOKS and then NULL; may be NULL */
+  const HwArch *arch;               /* NULL for the processor that we are built for */
+  HwRegisters *last;                /* unless NULL, gets those of the frame that a walk ends in */
 } HwUnwindTarget;
 
 /* Rules by address, for one thread's use. Zeroed memory of hw_unwind_cache_size() is an empty one.

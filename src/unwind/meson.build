@@ -1,15 +1,22 @@
 unwind_sources = files(
+  'arch/x86/hw-arch-i386.c',
+  'arch/x86/hw-arch-x86-64.c',
+  'arch/x86/hw-x86-decode.c',
+  'arch/x86/hw-x86-scan.c',
+  'arch/x86/hw-x86-sites.c',
   'hw-cfa.c',
   'hw-eh-frame.c',
   'hw-expression.c',
+  'hw-frame.c',
+  'hw-hook.c',
   'hw-rule.c',
+  'hw-runs.c',
   'hw-unwind.c',
-  'x86/hw-arch-i386.c',
-  'x86/hw-arch-x86-64.c',
-  'x86/hw-mono-frame.c',
-  'x86/hw-x86-decode.c',
-  'x86/hw-x86-scan.c',
-  'x86/hw-x86-sites.c',
+  'runtimes/hw-builtin-hooks.c',
+  'runtimes/hw-dotnet-hook.c',
+  'runtimes/hw-go-hook.c',
+  'runtimes/hw-mono-frame-x86.c',
+  'runtimes/hw-mono-hook.c',
 )
 
 unwind_dep = declare_dependency(

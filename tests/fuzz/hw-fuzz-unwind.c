@@ -6,7 +6,7 @@
 #include "support/hw-test-run.h"
 #include "unwind/hw-arch.h"
 #include "unwind/hw-expression.h"
-#include "unwind/hw-mono-frame.h"
+#include "unwind/runtimes/hw-mono-frame.h"
 
 #define BASE 0x100000
 #define STACK 0x200000

@@ -60,7 +60,8 @@ convert_rule (const HwRule *rule)
 
   if (rule->kind == HW_RULE_ROOT)
     return (Step){ .kind = STEP_ROOT };
-  if (rule->kind != HW_RULE_PLAIN || (rule->cfa_register != arch->sp && !layout.from_fp))
+  if (rule->kind != HW_RULE_PLAIN || rule->return_slot != 1 ||
+      (rule->cfa_register != arch->sp && !layout.from_fp))
     return (Step){ .kind = STEP_TOO_HARD };
 
   for (unsigned i = 0; i < rule->n_saved; i++) {

@@ -12,11 +12,12 @@ typedef struct {
   const HwLink *link;
   const HwUnwindModule *modules[N_REMEMBERED];
   uintptr_t pages[N_REMEMBERED];
+  const HwUnwindHook *hooks[HW_UNWIND_MAX_HOOKS + 1];
   size_t n_modules;
   bool log_full;
 } Walk;
 
-static HwUnwindRuntime runtime;
+static const HwUnwindHook *hooks[HW_UNWIND_MAX_HOOKS + 1];
 static HwStackObserver observer;
 
 void
@@ -33,9 +34,27 @@ hw_walker_observe (const HwFrameWord *frames, size_t n_frames)
 }
 
 void
-hw_walker_set_runtime (HwUnwindRuntime describe)
+hw_walker_add_hook (const HwUnwindHook *hook)
 {
-  __atomic_store_n (&runtime, describe, __ATOMIC_RELEASE);
+  for (size_t i = 0; i < HW_UNWIND_MAX_HOOKS; i++) {
+    const HwUnwindHook *found = NULL;
+
+    if (__atomic_compare_exchange_n (&hooks[i], &found, hook, false, __ATOMIC_RELEASE,
+                                     __ATOMIC_RELAXED) ||
+        found == hook)
+      return;
+  }
+}
+
+/* Another thread may add one during the walk, which therefore gets a list of its own. */
+static const HwUnwindHook *const *
+copy_hooks (Walk *walk)
+{
+  size_t n = 0;
+
+  while ((walk->hooks[n] = __atomic_load_n (&hooks[n], __ATOMIC_ACQUIRE)) != NULL)
+    n++;
+  return n > 0 ? walk->hooks : NULL;
 }
 
 static bool
@@ -111,7 +130,7 @@ hw_walker_walk (HwWalker *self, const HwLink *link, const ucontext_t *context, H
     .read = read_elsewhere,
     .find_module = find_module,
     .data = &walk,
-    .runtime = __atomic_load_n (&runtime, __ATOMIC_ACQUIRE),
+    .hooks = copy_hooks (&walk),
   };
   HwRegisters registers;
   size_t n_frames;

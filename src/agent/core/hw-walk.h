@@ -11,8 +11,8 @@ typedef struct {
   char scratch[HW_MODULES_SCRATCH_SIZE];
 } HwWalker;
 
-/* From now on, every walk asks @describe about code that has no unwind entry. */
-void hw_walker_set_runtime (HwUnwindRuntime describe);
+/* From now on, every walk uses @hook, which must last. There is room for HW_UNWIND_MAX_HOOKS. */
+void hw_walker_add_hook (const HwUnwindHook *hook);
 
 /* @observe sees every stack that is walked, often in a signal handler. Set it before the first. */
 typedef void (*HwStackObserver) (const HwFrameWord *frames, size_t n_frames);

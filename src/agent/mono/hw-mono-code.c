@@ -6,6 +6,7 @@
 #include "agent/mono/hw-mono-names.h"
 #include "agent/mono/hw-mono-ranges.h"
 #include "agent/mono/hw-mono.h"
+#include "unwind/runtimes/hw-mono-hook.h"
 
 #define METHOD_ALIGNMENT 16
 #define MAX_WAITING 256
@@ -30,23 +31,23 @@ static const char *const stub_names[] = {
 };
 
 static bool
-leave_code (HwUnwindFrame *frame, uint64_t pc, HwFrameWord *word, HwRegisters *caller)
+find_code (void *data, const HwUnwindFrame *frame, uint64_t pc, HwMonoCode *code)
 {
-  const HwMonoRange *range;
+  const HwMonoRange *range = hw_mono_ranges_find (pc);
 
-  hw_mono_frame_undo_fault (frame);
-  if (frame->interrupted)
-    pc = frame->registers.values[frame->arch->pc];
-  range = hw_mono_ranges_find (pc);
   if (range == NULL)
     return false;
 
-  *word =
-      range->method != 0 ? hw_method_word (range->method, HW_NO_IL_OFFSET) : hw_frame_word (0, pc);
-  if (!hw_mono_frame_leave (&range->frame, range->start, frame, caller))
-    caller->known = 0;
+  code->start = range->start;
+  code->layout = range->frame;
+  if (range->method != 0)
+    code->word = hw_method_word (range->method, HW_NO_IL_OFFSET);
   return true;
 }
+
+static const HwMonoHook unwind_hook = { { .leave = hw_mono_hook_leave },
+                                        find_code,
+                                        .is_local = true };
 
 static void
 add_range (const uint8_t *code, size_t size, uint32_t method)
@@ -201,7 +202,7 @@ on_code_buffer (MonoProfiler *profiler, const uint8_t *code, uint64_t size, unsi
 void
 hw_mono_code_start (MonoProfilerHandle handle, const HwLink *link)
 {
-  hw_walker_set_runtime (leave_code);
+  hw_walker_add_hook (&unwind_hook.hook);
   hw_mono_on (handle, jit_done, on_jit_done);
   hw_mono_on (handle, jit_code_buffer, on_code_buffer);
   if (hw_events_are_wanted (HW_EVENTS_JIT)) {

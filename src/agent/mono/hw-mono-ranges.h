@@ -1,7 +1,7 @@
 /* Finds the piece of Mono's code that holds an address. Any thread. */
 #pragma once
 
-#include "unwind/hw-mono-frame.h"
+#include "unwind/runtimes/hw-mono-frame.h"
 
 typedef struct {
   uintptr_t start;

@@ -1,7 +1,6 @@
 #include "engine/process/hw-blocked-walk.h"
 
-#include "engine/process/hw-stack-copy.h"
-#include "unwind/hw-mono-frame.h"
+#include "unwind/runtimes/hw-mono-hook.h"
 
 #define LONGEST_PROLOGUE 256
 
@@ -12,29 +11,19 @@ hw_blocked_walk_find_code (const HwBlockedWalk *self, guint64 pc)
 }
 
 static bool
-leave_mono_code (HwUnwindFrame *frame, uint64_t pc, HwFrameWord *word, HwRegisters *caller)
+find_mono_code (void *data, const HwUnwindFrame *frame, uint64_t pc, HwMonoCode *found)
 {
-  const HwBlockedWalk *self = (const HwBlockedWalk *) frame->target;
-  const HwCode *code = hw_blocked_walk_find_code (self, pc);
+  const HwCode *code = hw_blocked_walk_find_code (data, pc);
   guint8 prologue[LONGEST_PROLOGUE];
-  gsize size = code != NULL ? MIN (code->size, sizeof prologue) : 0;
-  HwMonoFrame layout;
-  HwUnwindFrame calling;
+  gsize size;
 
   if (code == NULL)
     return false;
 
-  *word = hw_frame_word (0, pc);
-  caller->known = 0;
-  if (!hw_unwind_read (frame, code->start, prologue, size))
-    return true;
-
-  /* An interrupted frame would have its code read in place, which is not in this process. */
-  hw_mono_frame_undo_fault (frame);
-  calling = *frame;
-  calling.interrupted = false;
-  layout = hw_mono_frame_read (prologue, size);
-  hw_mono_frame_leave (&layout, code->start, &calling, caller);
+  found->start = code->start;
+  size = MIN (code->size, sizeof prologue);
+  if (hw_unwind_read (frame, code->start, prologue, size))
+    found->layout = hw_mono_frame_read (prologue, size);
   return true;
 }
 
@@ -42,16 +31,20 @@ static gboolean
 walk (HwBlockedWalk *self, HwRegisters *registers)
 {
   const HwArch *arch = self->target.arch;
+  const HwMonoHook mono = { { .leave = hw_mono_hook_leave }, find_mono_code, self };
+  const HwUnwindHook *const hooks[] = { &mono.hook, NULL };
+  HwUnwindTarget target = self->target;
 
   /* vfork() keeps its return address in one of these. */
   for (gsize i = 0; self->place.in_call && i < HW_N_CALL_ARGUMENTS; i++)
-    hw_registers_set (registers, hw_arch_get_call_argument (arch, i), self->place.arguments[i]);
+    hw_registers_set (registers, arch->syscall_arguments[i], self->place.arguments[i]);
   hw_registers_set (registers, arch->sp, self->place.sp);
   hw_registers_set (registers, arch->pc, self->place.pc);
-  self->target.last = &self->last;
-  self->target.runtime = self->mono_code != NULL ? leave_mono_code : NULL;
-  self->n_frames = hw_unwind_walk (self->cache, &self->target, registers, self->frames,
-                                   self->max_frames, &self->complete);
+  target.last = &self->last;
+  if (self->mono_code != NULL)
+    target.hooks = hooks;
+  self->n_frames = hw_unwind_walk (self->cache, &target, registers, self->frames, self->max_frames,
+                                   &self->complete);
   self->last_pc = self->last.values[arch->pc] - 1;
   self->last_sp = self->last.values[arch->sp];
   return self->complete;

@@ -7,7 +7,7 @@
 
 /* It borrows all that it points to. */
 typedef struct {
-  HwUnwindTarget target; /* first, so that the unwinder's callback can find the rest */
+  HwUnwindTarget target;
   HwUnwindCache *cache;
   HwCodeMap *mono_code; /* NULL unless the process runs Mono */
   gint64 time;

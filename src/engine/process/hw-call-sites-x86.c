@@ -1,6 +1,7 @@
 #include "engine/process/hw-call-sites.h"
 
-#include "unwind/x86/hw-x86.h"
+#include "unwind/arch/x86/hw-x86.h"
+#include "unwind/hw-hook.h"
 
 #define WORD 8
 #define CALL_SIZE 5
@@ -15,7 +16,7 @@ hw_call_site_is_believable (const HwUnwindTarget *target, guint64 address)
   HwUnwindFrame frame = { .arch = target->arch, .target = target };
 
   return address >= LOWEST_CODE && address >> HW_FRAME_OFFSET_BITS == 0 &&
-         frame.arch->classify_site (&frame, address) >= HW_SITE_CALL;
+         hw_site_classify (&frame, address) >= HW_SITE_CALL;
 }
 
 static gint64

@@ -1,6 +1,6 @@
 #include "engine/process/hw-frame-size.h"
 
-#include "unwind/x86/hw-x86.h"
+#include "unwind/arch/x86/hw-x86.h"
 
 #define WORD 8
 #define MAX_PARTS 8

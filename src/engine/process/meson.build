@@ -17,7 +17,7 @@ process_dep = declare_dependency(
     'hw-process-table.c',
     'hw-process.c',
     'hw-sleeper.c',
-    'hw-stack-copy-x86.c',
+    'hw-stack-copy.c',
     'hw-thread-table.c',
     c_pch: gio_pch,
     dependencies: process_deps,

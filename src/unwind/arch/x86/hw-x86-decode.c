@@ -1,5 +1,5 @@
 /* Finds an instruction's length and operands. */
-#include "unwind/x86/hw-x86.h"
+#include "unwind/arch/x86/hw-x86.h"
 
 /* What follows each one-byte opcode:
  *   .  nothing      m  ModRM           b  8 bits           M  ModRM and 8 bits

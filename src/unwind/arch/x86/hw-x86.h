@@ -4,8 +4,11 @@
 
 #include "unwind/hw-cfa.h"
 
+#include <elf.h>
+
 #define HW_X86_MAX_INSTRUCTION 15
 #define HW_X86_N_REGISTERS 16
+#define HW_X86_BREAKPOINT 0xcc
 
 /* Registers are numbered as instructions encode them. */
 enum {
@@ -73,13 +76,9 @@ hw_x86_is_indirect_jump (const HwX86Instruction *self)
 /* Fails for an instruction that is invalid, or too rare to be worth following. */
 bool hw_x86_decode (HwX86Instruction *self, HwViewCursor *code, unsigned word_size);
 
-/* Reads the part of @size bytes from @start that is mapped, given that @anchor among them must be.
- * The rest becomes breakpoints, which match nothing. */
-bool hw_x86_read_code (const HwUnwindFrame *frame, uint64_t start, uint64_t anchor, uint8_t *bytes,
-                       size_t size);
 /* In @pattern, a question mark stands for any byte. */
 bool hw_x86_matches (const uint8_t *bytes, const char *pattern);
-HwSite hw_x86_classify_site (const HwUnwindFrame *frame, uint64_t address, const HwX86Sites *sites);
+HwSite hw_x86_classify_site (const uint8_t *code, unsigned word_size, const HwX86Sites *sites);
 
 /* @dwarf_numbers has an entry for each register that the processor's instructions can name. */
 HwGuess hw_x86_guess_row (const HwUnwindFrame *frame, HwCfaRow *row, const uint8_t *dwarf_numbers);

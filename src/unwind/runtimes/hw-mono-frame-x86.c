@@ -1,4 +1,4 @@
-#include "unwind/hw-mono-frame.h"
+#include "unwind/runtimes/hw-mono-frame.h"
 
 #define WORD 8
 #define LONGEST_INSTRUCTION 8

@@ -2,7 +2,8 @@
  *
  * The code is followed forward, without running it, to where it leaves the function or sets up a
  * frame pointer. What it does to the stack pointer on the way tells where the return address is. */
-#include "unwind/x86/hw-x86.h"
+#include "unwind/arch/x86/hw-x86.h"
+#include "unwind/hw-hook.h"
 
 #define MAX_SCANNED 512
 #define MAX_BRANCHES 32
@@ -234,7 +235,7 @@ scan_code (Scan *self, const HwUnwindFrame *frame)
     if (!hw_view_holds (&window, self->pc, HW_X86_MAX_INSTRUCTION)) {
       window.start = self->pc;
       window.end = self->pc + sizeof bytes;
-      if (!hw_x86_read_code (frame, self->pc, self->pc, bytes, sizeof bytes))
+      if (!hw_unwind_read_code (frame, self->pc, self->pc, bytes, sizeof bytes))
         return SCAN_LOST;
     }
     code = hw_view_cursor (&window, self->pc);
@@ -268,11 +269,11 @@ try_row (const Scan *self, const HwUnwindFrame *frame, int64_t offset, HwCfaRow 
     return false;
   if (!hw_registers_get (&frame->registers, base_number, &base) ||
       !hw_unwind_read_word (frame, base + (uint64_t) offset, &address) ||
-      self->arch->classify_site (frame, address) < HW_SITE_CALL)
+      hw_site_classify (frame, address) < HW_SITE_CALL)
     return false;
 
   *row = (HwCfaRow){ { base_number, HW_COLUMN_IN_REGISTER }, cfa };
-  row->columns[self->arch->pc] = (HwCfaColumn){ -self->word, HW_COLUMN_AT_OFFSET };
+  row->columns[self->arch->return_column] = (HwCfaColumn){ -self->word, HW_COLUMN_AT_OFFSET };
   /* From anywhere but beside the return address, it is just a local. */
   if (self->loaded_fp && self->loaded_fp_at == offset - self->word)
     row->columns[self->arch->fp] = (HwCfaColumn){ -2 * self->word, HW_COLUMN_AT_OFFSET };
@@ -320,7 +321,7 @@ guess_thrower (const Scan *blank, const HwUnwindFrame *frame, HwCfaRow *row)
   HwUnwindView window = { blank->pc - MAX_THROWER, blank->pc, bytes };
 
   if (frame->module || frame->interrupted || blank->word != 8 ||
-      !hw_x86_read_code (frame, window.start, blank->pc - 1, bytes, sizeof bytes) ||
+      !hw_unwind_read_code (frame, window.start, blank->pc - 1, bytes, sizeof bytes) ||
       bytes[MAX_THROWER] != 0xcc)
     return false;
 

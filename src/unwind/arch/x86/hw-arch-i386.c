@@ -1,5 +1,5 @@
 /* The unwinder's table for 32-bit x86. */
-#include "unwind/x86/hw-x86.h"
+#include "unwind/arch/x86/hw-x86.h"
 
 /* DWARF's numbering, which is also the instructions'. */
 enum {
@@ -30,7 +30,7 @@ hw_registers_from_context (HwRegisters *self, const ucontext_t *context)
 #endif
 
 static HwSite
-classify_site (const HwUnwindFrame *frame, uint64_t address)
+classify_site (const uint8_t *code)
 {
   static const HwX86Sites sites = {
     /* The end of glibc's makecontext(), to which the function given to it returns. */
@@ -42,7 +42,7 @@ classify_site (const HwUnwindFrame *frame, uint64_t address)
                "?\x31\xed\xe8????\x8d\x93????\x8b\x64\x24" },
   };
 
-  return hw_x86_classify_site (frame, address, &sites);
+  return hw_x86_classify_site (code, 4, &sites);
 }
 
 /* glibc ends clone's unwind entry before the system call, because the two threads that come out of
@@ -73,12 +73,26 @@ guess_row (const HwUnwindFrame *frame, HwCfaRow *row)
   return is_new_thread (frame) ? HW_GUESS_ROOT : hw_x86_guess_row (frame, row, numbers);
 }
 
+static const uint8_t kernel_registers[N_REGISTERS] = {
+  EAX, EBX, ECX, EDX, ESI, EDI, EBP, ESP, EIP
+};
+static const uint8_t syscall_arguments[] = { EBX, ECX, EDX, ESI, EDI, EBP };
+
 const HwArch hw_arch_i386 = {
+  .machine = EM_386,
   .word_size = 4,
+  .n_registers = N_REGISTERS,
   .sp = ESP,
   .fp = EBP,
   .pc = EIP,
   .preserved = 1 << EBX | 1 << EBP | 1 << ESI | 1 << EDI,
+  .return_column = EIP,
+  .return_slot = 1,
+  .frame_record = { .caller_fp = 0, .return_address = 4, .caller_sp = 8 },
+  .signal_entry_may_start_late = true, /* in some kernels' vDSO */
+  .trap_byte = HW_X86_BREAKPOINT,
+  .kernel_registers = kernel_registers,
+  .syscall_arguments = syscall_arguments,
   .classify_site = classify_site,
   .guess_row = guess_row,
 };
