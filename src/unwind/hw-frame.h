@@ -13,6 +13,13 @@ struct _HwUnwindFrame {
   bool interrupted; /* stopped at any instruction, rather than waiting for a call to return */
 };
 
+/* Nothing is mapped in the first page, and a frame word has room for no higher address. */
+static inline bool
+hw_can_be_code (uint64_t address)
+{
+  return address >= 4096 && address >> HW_FRAME_OFFSET_BITS == 0;
+}
+
 static inline bool
 hw_registers_get (const HwRegisters *self, uint64_t number, uint64_t *value)
 {

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 typedef struct _HwArch HwArch;
+typedef struct _HwCodeAnalysis HwCodeAnalysis;
 
 #if defined(__x86_64__) || defined(__i386__)
 
@@ -16,8 +17,10 @@ typedef uint32_t HwRegisterMask;
 
 extern const HwArch hw_arch_i386;
 extern const HwArch hw_arch_x86_64;
+extern const HwCodeAnalysis hw_code_analysis_x86_64;
 #define hw_arch_32_bit hw_arch_i386
 #define hw_arch_64_bit hw_arch_x86_64
+#define hw_code_analysis_64_bit hw_code_analysis_x86_64
 
 #else
 #error "The unwinder has no description of this processor"

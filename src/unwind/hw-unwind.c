@@ -11,8 +11,6 @@
  * frame pointer still has a frame's locals above it; a null return address has only padding. */
 #define NULL_FP_REACH 512
 #define NULL_RETURN_REACH 64
-/* Nothing is mapped below this, so a smaller return address is some other number. */
-#define LOWEST_CODE 4096
 
 #define COLD __attribute__ ((noinline))
 
@@ -310,7 +308,7 @@ hw_unwind_walk (HwUnwindCache *cache, const HwUnwindTarget *target, const HwRegi
     HwRuleKind kind;
     Step by_hook;
 
-    if (!frame->interrupted && (address < LOWEST_CODE || address >> HW_FRAME_OFFSET_BITS)) {
+    if (!frame->interrupted && !hw_can_be_code (address)) {
       *complete = address == 0 && is_at_stack_top (frame, NULL_RETURN_REACH);
       break;
     }

@@ -19,9 +19,17 @@ unwind_sources = files(
   'runtimes/hw-mono-hook.c',
 )
 
+# These allocate, and are not for the agent.
+code_analysis_sources = files(
+  'arch/x86/hw-x86-calls.c',
+  'arch/x86/hw-x86-frame-size.c',
+  'hw-code-range.c',
+)
+
 unwind_dep = declare_dependency(
   link_with: static_library('hw-unwind',
     unwind_sources,
+    code_analysis_sources,
     include_directories: src_inc,
     gnu_symbol_visibility: 'hidden',
     pic: true,

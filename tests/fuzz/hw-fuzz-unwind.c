@@ -1,10 +1,9 @@
 /* The target for the unwinder: .eh_frame, its expressions, and the code that it guesses from. */
 
-#include "engine/process/hw-call-sites.h"
 #include "engine/symbols/native/hw-elf.h"
 #include "fuzz/hw-fuzz.h"
 #include "support/hw-test-run.h"
-#include "unwind/hw-arch.h"
+#include "unwind/hw-code-analysis.h"
 #include "unwind/hw-expression.h"
 #include "unwind/runtimes/hw-mono-frame.h"
 
@@ -50,12 +49,13 @@ static void
 measure_frame (const HwUnwindTarget *target, guint64 address, guint64 end)
 {
   HwCodeRange function = { address, MIN (end, address + 256) };
+  const HwCodeAnalysis *analysis = hw_code_analysis_for_arch (target->arch);
   HwFrameSize size;
 
   hw_code_range_find_previous (&function, target, address);
   hw_code_range_find (&function, target, address);
-  hw_call_can_reach (target, hw_call_site_get_callee (target, address), function);
-  if (hw_frame_size_measure (&size, target, function, address))
+  analysis->can_reach (target, analysis->get_callee (target, address), function);
+  if (analysis->measure_frame (&size, target, function, address))
     g_assert_true (size.least >= 0 && size.least <= size.most);
 }
 

@@ -66,12 +66,11 @@ hw_blocked_walk_run_with (HwBlockedWalk *self, guint64 fp)
   return walk (self, &registers);
 }
 
-/* In 32-bit code the register is an argument of every system call, and so is known. */
 gboolean
 hw_blocked_walk_lacks_frame_pointer (const HwBlockedWalk *self)
 {
   const HwArch *arch = self->target.arch;
 
   return !self->complete && self->n_frames > 0 && self->n_frames < self->max_frames &&
-         arch == &hw_arch_x86_64 && (self->last.known & HW_REGISTER_BIT (arch->fp)) == 0;
+         (self->last.known & HW_REGISTER_BIT (arch->fp)) == 0;
 }

@@ -1,9 +1,14 @@
 #include "engine/process/hw-frame-search.h"
 
-#include "engine/process/hw-call-sites.h"
+#include "engine/symbols/native/hw-elf.h"
+#include "unwind/hw-code-analysis.h"
+#include "unwind/hw-hook.h"
 
+/* Only 64-bit code is searched. */
 #define WORD 8
 #define MAX_TRIES 64
+/* A larger one would hold up the recorder. */
+#define MAX_SEGMENT_SIZE ((guint64) 16 * 1024 * 1024)
 
 /* What the code says of the frame at one return address. */
 typedef struct {
@@ -26,6 +31,7 @@ typedef struct {
   const Site *site;
   guint64 address; /* the frame's own return address */
   guint64 sp;
+  const HwCodeAnalysis *analysis;
   gsize depth; /* its place among the walk's frames */
 } Search;
 
@@ -49,8 +55,41 @@ static gboolean
 measure (Site *site, const Search *search, HwCodeRange function)
 {
   site->entry = (gint64) (function.start - search->address);
-  return site->is_measured =
-             hw_frame_size_measure (&site->size, search->target, function, search->address);
+  return site->is_measured = search->analysis->measure_frame (&site->size, search->target, function,
+                                                              search->address);
+}
+
+/* Whether @file, loaded with @bias, enters the function at @address by direct calls alone. It does
+ * not if it exports the function, takes its address or jumps to it. This reads all of @file, and
+ * gives FALSE for a very large one. */
+static gboolean
+is_only_called (const Search *search, HwElf *file, guint64 bias, guint64 address)
+{
+  guint64 start = address - bias;
+  /* Code at a fixed address may hold it in 32 bits. */
+  gsize address_size = file->header.e_type == ET_EXEC ? 4 : WORD;
+  GElf_Phdr segment;
+
+  if (start == file->header.e_entry)
+    return FALSE;
+
+  for (int i = 0; gelf_getphdr (file->elf, i, &segment) != NULL; i++) {
+    HwUnwindView view = { bias + segment.p_vaddr, bias + segment.p_vaddr + segment.p_filesz };
+
+    if (segment.p_type != PT_LOAD)
+      continue;
+    if (segment.p_filesz > MAX_SEGMENT_SIZE || segment.p_offset > file->image->size ||
+        segment.p_filesz > file->image->size - segment.p_offset || view.end < view.start)
+      return FALSE;
+
+    /* This finds it in a table of pointers, a relocation or the exported symbols. */
+    view.bytes = file->image->data + segment.p_offset;
+    if (memmem (view.bytes, segment.p_filesz, &start, address_size) != NULL ||
+        ((segment.p_flags & PF_X) != 0 &&
+         search->analysis->refers_to (search->target, &view, address)))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 static const Site *
@@ -76,8 +115,8 @@ intern_site (HwFrameSearch *self, const Search *search, const HwUnwindModule *mo
 
   file = hw_address_space_get_file (search->space, module);
   if (site->is_measured && site->size.least != site->size.most && file != NULL)
-    site->is_only_called = hw_function_is_only_called (search->target, file, module->bias,
-                                                       search->address + site->entry);
+    site->is_only_called =
+        is_only_called (search, file, module->bias, search->address + site->entry);
   return site;
 }
 
@@ -85,33 +124,32 @@ intern_site (HwFrameSearch *self, const Search *search, const HwUnwindModule *mo
 static gboolean
 can_be_caller (const Search *self, guint64 address, guint64 pc)
 {
-  guint64 callee = hw_call_site_get_callee (self->target, address);
+  guint64 callee = self->analysis->get_callee (self->target, address);
   HwCodeRange function;
 
   return callee == 0 || !hw_code_range_find (&function, self->target, pc) ||
-         hw_call_can_reach (self->target, callee, function);
+         self->analysis->can_reach (self->target, callee, function);
 }
 
 static guint64
 get_return_address (const Search *self, guint64 fp)
 {
   const HwUnwindView *stack = &self->target->stack;
-  guint64 address = 0;
+  guint64 at = fp + (guint64) self->target->arch->frame_record.return_address;
 
-  if (fp >= stack->start && fp + WORD < stack->end && stack->end - fp - WORD >= WORD)
-    memcpy (&address, stack->bytes + (fp + WORD - stack->start), WORD);
-  return address;
+  return hw_view_holds (stack, at, WORD) ? hw_load_word (hw_view_at (stack, at), WORD) : 0;
 }
 
 static gboolean
 can_be_link (const Search *self, guint64 fp)
 {
   guint64 address = get_return_address (self, fp);
+  HwUnwindFrame frame = { .arch = self->target->arch, .target = self->target };
 
-  if (!hw_call_site_is_believable (self->target, address))
+  if (!hw_can_be_code (address) || hw_site_classify (&frame, address) < HW_SITE_CALL)
     return FALSE;
   if (self->site->is_only_called)
-    return hw_call_site_get_callee (self->target, address) == self->address + self->site->entry;
+    return self->analysis->get_callee (self->target, address) == self->address + self->site->entry;
   return can_be_caller (self, address, self->address - 1);
 }
 
@@ -185,7 +223,8 @@ hw_frame_search_run (HwFrameSearch *self, HwBlockedWalk *walk, HwAddressSpace *s
   Site of_method = { 0 };
   guint64 fp;
 
-  if (!hw_blocked_walk_lacks_frame_pointer (walk))
+  search.analysis = hw_code_analysis_for_arch (walk->target.arch);
+  if (search.analysis == NULL || !hw_blocked_walk_lacks_frame_pointer (walk))
     return;
 
   search.sp = walk->last_sp;

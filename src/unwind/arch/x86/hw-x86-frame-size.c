@@ -1,6 +1,8 @@
-#include "engine/process/hw-frame-size.h"
+#include "unwind/arch/x86/hw-x86-frame-size.h"
 
 #include "unwind/arch/x86/hw-x86.h"
+
+#include <sys/param.h>
 
 #define WORD 8
 #define MAX_PARTS 8
@@ -27,11 +29,11 @@ typedef enum {
 
 /* What holds before one instruction, on all the paths to it. Depths are below the frame pointer. */
 typedef struct {
-  gint32 depth;       /* the least that the stack pointer can have */
-  gint32 slack;       /* how much more it can be, or HW_FRAME_SIZE_UNBOUNDED */
-  gint32 probe_depth; /* that of r11, with the same slack; 0 if it is not known */
-  guint8 phase;
-  guint8 at_probe_test; /* the flags say whether the two are equal */
+  int32_t depth;       /* the least that the stack pointer can have */
+  int32_t slack;       /* how much more it can be, or HW_FRAME_SIZE_UNBOUNDED */
+  int32_t probe_depth; /* that of r11, with the same slack; 0 if it is not known */
+  uint8_t phase;
+  uint8_t at_probe_test; /* the flags say whether the two are equal */
 } State;
 
 typedef struct {
@@ -40,76 +42,75 @@ typedef struct {
 } Part;
 
 typedef struct {
-  const HwUnwindTarget *target;
-  guint64 entry;
-  Part parts[MAX_PARTS];
-  guint n_parts;
-  GArray *pending; /* addresses whose state has changed */
-  guint n_steps;
+  uint64_t *items;
+  size_t length;
+  size_t room;
+} Addresses;
 
-  guint64 wanted;
+typedef struct {
+  const HwUnwindTarget *target;
+  uint64_t entry;
+  Part parts[MAX_PARTS];
+  unsigned n_parts;
+  Addresses pending; /* those whose state has changed */
+  unsigned n_steps;
+
+  uint64_t wanted;
   State at_wanted;
   State at_switch;     /* of all the jumps through a register */
   State at_least_call; /* the one with the fewest arguments on the stack */
 } Flow;
 
-gboolean
-hw_code_range_find (HwCodeRange *range, const HwUnwindTarget *target, guint64 address)
+static void
+give_up (Flow *self)
 {
-  const HwUnwindModule *module = target->find_module (target->data, address);
-  HwFde fde;
-
-  if (module == NULL || !hw_fde_find (&fde, module, WORD, address))
-    return FALSE;
-  *range = (HwCodeRange){ fde.start, fde.end };
-  return TRUE;
+  self->n_steps = MAX_STEPS;
 }
 
-gboolean
-hw_code_range_find_previous (HwCodeRange *range, const HwUnwindTarget *target, guint64 address)
+static void
+append (Flow *self, Addresses *list, uint64_t address)
 {
-  const HwUnwindModule *module = target->find_module (target->data, address);
-  HwFde fde, previous;
+  if (list->length == list->room) {
+    size_t room = MAX (2 * list->room, 64);
+    uint64_t *items = reallocarray (list->items, room, sizeof *items);
 
-  if (module == NULL || !hw_fde_find (&fde, module, WORD, address) ||
-      !hw_fde_find_previous (&previous, module, &fde))
-    return FALSE;
-  *range = (HwCodeRange){ previous.start, previous.end };
-  return TRUE;
-}
-
-guint8 *
-hw_code_range_read (HwCodeRange range, const HwUnwindTarget *target)
-{
-  guint64 size = range.end - range.start;
-  g_autofree guint8 *bytes = size <= HW_MAX_FUNCTION_SIZE ? g_malloc (size) : NULL;
-
-  if (bytes == NULL || !target->read (target->data, range.start, bytes, size))
-    return NULL;
-  return g_steal_pointer (&bytes);
+    if (items == NULL) {
+      give_up (self);
+      return;
+    }
+    list->items = items;
+    list->room = room;
+  }
+  list->items[list->length++] = address;
 }
 
 static void
 add_part (Flow *self, HwCodeRange range)
 {
-  guint8 *bytes = self->n_parts < MAX_PARTS ? hw_code_range_read (range, self->target) : NULL;
+  uint8_t *bytes = self->n_parts < MAX_PARTS ? hw_code_range_read (range, self->target) : NULL;
+  State *states;
 
-  if (bytes != NULL)
-    self->parts[self->n_parts++] =
-        (Part){ { range.start, range.end, bytes }, g_new0 (State, range.end - range.start) };
+  if (bytes == NULL)
+    return;
+  if ((states = calloc (range.end - range.start, sizeof *states)) == NULL) {
+    free (bytes);
+    give_up (self);
+    return;
+  }
+  self->parts[self->n_parts++] = (Part){ { range.start, range.end, bytes }, states };
 }
 
 static Part *
-find_part (Flow *self, guint64 address)
+find_part (Flow *self, uint64_t address)
 {
-  for (guint i = 0; i < self->n_parts; i++) {
+  for (unsigned i = 0; i < self->n_parts; i++) {
     if (hw_view_holds (&self->parts[i].code, address, 1))
       return &self->parts[i];
   }
   return NULL;
 }
 
-static gboolean
+static bool
 is_unbounded (const State *self)
 {
   return self->slack == HW_FRAME_SIZE_UNBOUNDED;
@@ -117,17 +118,17 @@ is_unbounded (const State *self)
 
 /* Returns whether @self changed. A frameless path that meets one with a frame came through a call
  * that never returns. */
-static gboolean
+static bool
 merge (State *self, const State *other)
 {
   State old = *self;
 
   if (other->phase > self->phase) {
     *self = *other;
-    return TRUE;
+    return true;
   }
   if (other->phase != FRAMED)
-    return FALSE;
+    return false;
 
   if (self->depth != other->depth || self->slack != other->slack) {
     self->depth = MIN (self->depth, other->depth);
@@ -140,17 +141,17 @@ merge (State *self, const State *other)
 }
 
 static void
-reach (Flow *self, guint64 address, const State *state)
+reach (Flow *self, uint64_t address, const State *state)
 {
   Part *part = find_part (self, address);
 
   if (part != NULL && merge (&part->states[address - part->code.start], state))
-    g_array_append_val (self->pending, address);
+    append (self, &self->pending, address);
 }
 
 /* A jump that leaves the function with the frame still up leads to its cold part. */
 static void
-jump (Flow *self, guint64 address, const State *state)
+jump (Flow *self, uint64_t address, const State *state)
 {
   HwCodeRange range;
 
@@ -162,32 +163,32 @@ jump (Flow *self, guint64 address, const State *state)
 
 /* Once it is unbounded the depth stays, since later changes may be undone in ways we do not see. */
 static void
-grow (State *self, gint64 amount)
+grow (State *self, int64_t amount)
 {
   if (self->phase != FRAMED || is_unbounded (self))
     return;
   if (self->depth + amount < 0 || self->depth + amount > MAX_FRAME)
     self->slack = HW_FRAME_SIZE_UNBOUNDED;
   else
-    self->depth += (gint32) amount;
+    self->depth += (int32_t) amount;
 }
 
 static void
-set_depth (State *self, gint64 depth)
+set_depth (State *self, int64_t depth)
 {
   *self = (State){ .phase = FRAMED };
   grow (self, depth);
 }
 
-static gint32
-to_probe_depth (gint64 depth)
+static int32_t
+to_probe_depth (int64_t depth)
 {
-  return depth > 0 && depth <= MAX_FRAME ? (gint32) depth : 0;
+  return depth > 0 && depth <= MAX_FRAME ? (int32_t) depth : 0;
 }
 
 /* Follows @to = @from + @addend. */
 static void
-move (State *self, unsigned to, unsigned from, gint64 addend)
+move (State *self, unsigned to, unsigned from, int64_t addend)
 {
   if (to == HW_X86_BP && from == HW_X86_SP)
     set_depth (self, addend);
@@ -215,7 +216,7 @@ apply_immediate (State *self, unsigned operand, const HwX86Instruction *in)
     move (self, operand, operand, in->group == ADD ? in->immediate : -in->immediate);
   else if (in->group == AND && operand == HW_X86_SP && self->slack == 0 && in->immediate < 0 &&
            in->immediate >= -MAX_ALIGNMENT)
-    self->slack = (gint32) ~in->immediate;
+    self->slack = (int32_t) ~in->immediate;
   else if (in->group != CMP)
     move (self, operand, HW_X86_NO_REGISTER, 0);
 }
@@ -249,7 +250,7 @@ apply_arithmetic (State *self, const HwX86Instruction *in)
     break;
   case 0x87: /* xchg */
     move (self, operand, HW_X86_NO_REGISTER, 0);
-    G_GNUC_FALLTHROUGH;
+    __attribute__ ((fallthrough));
   case HW_X86_MAP_0F + 0x40 ... HW_X86_MAP_0F + 0x4f: /* cmov */
     move (self, in->reg, HW_X86_NO_REGISTER, 0);
     break;
@@ -262,21 +263,21 @@ apply_arithmetic (State *self, const HwX86Instruction *in)
 static void
 apply_to_low_part (State *self, const HwX86Instruction *in)
 {
-  gboolean is_byte = in->rex != 0 && (in->rex & HW_X86_REX_B) == 0;
-  gboolean is_operand = !in->in_memory && in->base == HW_X86_SP;
+  bool is_byte = in->rex != 0 && (in->rex & HW_X86_REX_B) == 0;
+  bool is_operand = !in->in_memory && in->base == HW_X86_SP;
 
   if (self->phase != FRAMED)
     return;
   if (is_byte && (in->opcode == 0xb0 + HW_X86_SP || (in->opcode == 0x30 && is_operand)))
-    self->slack = self->slack == 0 ? G_MAXUINT8 : HW_FRAME_SIZE_UNBOUNDED;
+    self->slack = self->slack == 0 ? UINT8_MAX : HW_FRAME_SIZE_UNBOUNDED;
   else if (in->rex == 0 && (in->opcode == 0xb8 + HW_X86_SP || (in->opcode == 0x31 && is_operand)))
     self->slack = HW_FRAME_SIZE_UNBOUNDED;
 }
 
 static void
-follow_call (Flow *self, State *state, const HwX86Instruction *in, guint64 next)
+follow_call (Flow *self, State *state, const HwX86Instruction *in, uint64_t next)
 {
-  guint64 callee = next + (guint64) in->immediate;
+  uint64_t callee = next + (uint64_t) in->immediate;
 
   state->probe_depth = 0;
   if (state->phase != FRAMED)
@@ -299,18 +300,18 @@ follow_call (Flow *self, State *state, const HwX86Instruction *in, guint64 next)
 }
 
 static void
-step (Flow *self, guint64 address)
+step (Flow *self, uint64_t address)
 {
   const Part *part = find_part (self, address);
   State state = part->states[address - part->code.start];
-  gboolean at_probe_test = state.at_probe_test && state.probe_depth != 0;
+  bool at_probe_test = state.at_probe_test && state.probe_depth != 0;
   HwViewCursor code = hw_view_cursor (&part->code, address);
   HwX86Instruction in;
 
   if (!hw_x86_decode (&in, &code, WORD))
     return;
 
-  state.at_probe_test = FALSE;
+  state.at_probe_test = false;
   if (hw_x86_is_call (&in)) {
     follow_call (self, &state, &in, code.at);
   } else if (at_probe_test && (in.opcode == 0x75 || in.opcode == HW_X86_MAP_0F + 0x85) &&
@@ -320,7 +321,7 @@ step (Flow *self, guint64 address)
     state.probe_depth = 0;
   } else if (hw_x86_is_direct_jump (&in)) {
     state.probe_depth = 0;
-    jump (self, code.at + (guint64) in.immediate, &state);
+    jump (self, code.at + (uint64_t) in.immediate, &state);
     if (in.opcode == 0xe9 || in.opcode == 0xeb)
       return;
   } else if (hw_x86_is_indirect_jump (&in)) {
@@ -348,15 +349,11 @@ step (Flow *self, guint64 address)
 static void
 run (Flow *self)
 {
-  while (self->pending->len > 0 && ++self->n_steps < MAX_STEPS) {
-    guint64 address = g_array_index (self->pending, guint64, self->pending->len - 1);
-
-    g_array_set_size (self->pending, self->pending->len - 1);
-    step (self, address);
-  }
+  while (self->pending.length > 0 && ++self->n_steps < MAX_STEPS)
+    step (self, self->pending.items[--self->pending.length]);
 }
 
-static gboolean
+static bool
 is_padding (const HwX86Instruction *in)
 {
   return in->opcode == 0x90 || in->opcode == HW_X86_MAP_0F + 0x1f;
@@ -374,17 +371,17 @@ get_body_state (const Flow *self)
 static void
 run_unreached (Flow *self)
 {
-  g_autoptr (GArray) starts = g_array_new (FALSE, FALSE, sizeof (guint64));
-  gboolean changed = TRUE;
+  Addresses starts = { 0 };
+  bool changed = true;
 
   for (const Part *part = self->parts; part < self->parts + self->n_parts; part++) {
     for (HwViewCursor code = hw_view_cursor (&part->code, part->code.start); code.at < code.end;) {
-      guint64 address = code.at;
+      uint64_t address = code.at;
       HwX86Instruction in;
 
       if (hw_x86_decode (&in, &code, WORD) && !is_padding (&in) &&
           part->states[address - part->code.start].phase == UNREACHED) {
-        g_array_append_val (starts, address);
+        append (self, &starts, address);
         reach (self, address, get_body_state (self));
         run (self);
       }
@@ -393,19 +390,19 @@ run_unreached (Flow *self)
 
   /* One case may call alloca() and loop round to the others. */
   while (changed && self->n_steps < MAX_STEPS) {
-    for (guint i = 0; i < starts->len; i++)
-      reach (self, g_array_index (starts, guint64, i), get_body_state (self));
-    changed = self->pending->len > 0;
+    for (size_t i = 0; i < starts.length; i++)
+      reach (self, starts.items[i], get_body_state (self));
+    changed = self->pending.length > 0;
     run (self);
   }
+  free (starts.items);
 }
 
-gboolean
-hw_frame_size_measure (HwFrameSize *self, const HwUnwindTarget *target, HwCodeRange function,
-                       guint64 address)
+bool
+hw_x86_measure_frame (HwFrameSize *self, const HwUnwindTarget *target, HwCodeRange function,
+                      uint64_t address)
 {
-  g_autoptr (GArray) pending = g_array_new (FALSE, FALSE, sizeof (guint64));
-  Flow flow = { .target = target, .entry = function.start, .pending = pending, .wanted = address };
+  Flow flow = { .target = target, .entry = function.start, .wanted = address };
   const State *found = &flow.at_wanted;
 
   add_part (&flow, function);
@@ -416,10 +413,11 @@ hw_frame_size_measure (HwFrameSize *self, const HwUnwindTarget *target, HwCodeRa
   if (found->phase != FRAMED || flow.at_switch.phase == FRAMED)
     run_unreached (&flow);
 
-  for (guint i = 0; i < flow.n_parts; i++) {
-    g_free ((gpointer) flow.parts[i].code.bytes);
-    g_free (flow.parts[i].states);
+  for (unsigned i = 0; i < flow.n_parts; i++) {
+    free ((void *) flow.parts[i].code.bytes);
+    free (flow.parts[i].states);
   }
+  free (flow.pending.items);
   self->least = found->depth;
   self->most = is_unbounded (found) ? HW_FRAME_SIZE_UNBOUNDED : found->depth + found->slack;
   return found->phase == FRAMED && flow.n_steps < MAX_STEPS;
