@@ -4,7 +4,13 @@ unwind_test_dep = declare_dependency(
   dependencies: [support_dep, unwind_dep],
 )
 
-foreach name, extra : {'walk': [], 'damage': [], 'tables': [dependency('libdw'), dependency('libelf')]}
+foreach name, extra : {
+  'damage': [],
+  'hooks': [declare_dependency(sources: 'hw-test-toy.c')],
+  'link-register': [],
+  'tables': [dependency('libdw'), dependency('libelf')],
+  'walk': [],
+}
   test(name,
     executable('test-' + name, 'test-@0@.c'.format(name),
       export_dynamic: true,
