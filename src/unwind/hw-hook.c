@@ -8,10 +8,10 @@ get_hooks (const HwUnwindFrame *frame)
   return frame->target->hooks ? frame->target->hooks : no_hooks;
 }
 
-HwLeave
+HwLeaveResult
 hw_hooks_leave (HwUnwindFrame *frame, uint64_t pc, HwFrameWord *word, HwRegisters *caller)
 {
-  HwLeave result = HW_LEAVE_NOT_MINE;
+  HwLeaveResult result = HW_LEAVE_NOT_MINE;
 
   for (const HwUnwindHook *const *at = get_hooks (frame); *at && result == HW_LEAVE_NOT_MINE; at++)
     if ((*at)->leave)

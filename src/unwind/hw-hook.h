@@ -14,7 +14,7 @@ typedef enum {
   HW_LEAVE_TO_OTHER_STACK, /* it may be at any address, as a goroutine is from the system stack */
   HW_LEAVE_OUTERMOST,      /* there is no caller: the stack is complete */
   HW_LEAVE_LOST,           /* the frame is named, and the stack is cut off there */
-} HwLeave;
+} HwLeaveResult;
 
 /* A return address that is not an ordinary call's, and how the walk came to it. */
 typedef struct {
@@ -34,8 +34,8 @@ struct _HwUnwindHook {
   /* Leaves a frame that has no unwind entry. @word starts as the name of @pc, and may be replaced.
    * To go on, @caller needs at least a stack pointer and a program counter. The hook may correct
    * @frame, whatever it returns. */
-  HwLeave (*leave) (const HwUnwindHook *self, HwUnwindFrame *frame, uint64_t pc, HwFrameWord *word,
-                    HwRegisters *caller);
+  HwLeaveResult (*leave) (const HwUnwindHook *self, HwUnwindFrame *frame, uint64_t pc,
+                          HwFrameWord *word, HwRegisters *caller);
 
   /* Returns @site, or a better answer. @code is as for the processor's function of this name. The
    * answer is cached, so it may depend on nothing else. */
@@ -61,7 +61,8 @@ struct _HwUnwindHook {
 extern const HwUnwindHook *const hw_builtin_hooks[];
 
 /* These ask each hook in turn. */
-HwLeave hw_hooks_leave (HwUnwindFrame *frame, uint64_t pc, HwFrameWord *word, HwRegisters *caller);
+HwLeaveResult hw_hooks_leave (HwUnwindFrame *frame, uint64_t pc, HwFrameWord *word,
+                              HwRegisters *caller);
 bool hw_hooks_repair (HwUnwindFrame *frame, const HwOddReturn *odd);
 /* Reads the code around @address, and asks the processor and then the hooks about it. */
 HwSite hw_site_classify (const HwUnwindFrame *frame, uint64_t address);

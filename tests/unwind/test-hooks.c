@@ -236,10 +236,10 @@ __asm__(".pushsection .text\n"
         ".size toy_switch, . - toy_switch\n"
         ".popsection");
 
-static HwLeave switch_result;
+static HwLeaveResult switch_result;
 static char *switch_top;
 
-static HwLeave
+static HwLeaveResult
 leave_switch (const HwUnwindHook *self, HwUnwindFrame *frame, uint64_t pc, HwFrameWord *word,
               HwRegisters *caller)
 {

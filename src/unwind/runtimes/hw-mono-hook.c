@@ -1,6 +1,6 @@
 #include "unwind/runtimes/hw-mono-hook.h"
 
-HwLeave
+HwLeaveResult
 hw_mono_hook_leave (const HwUnwindHook *hook, HwUnwindFrame *frame, uint64_t pc, HwFrameWord *word,
                     HwRegisters *caller)
 {

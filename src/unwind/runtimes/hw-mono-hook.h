@@ -21,5 +21,5 @@ typedef struct {
   bool is_local;
 } HwMonoHook;
 
-HwLeave hw_mono_hook_leave (const HwUnwindHook *hook, HwUnwindFrame *frame, uint64_t pc,
-                            HwFrameWord *word, HwRegisters *caller);
+HwLeaveResult hw_mono_hook_leave (const HwUnwindHook *hook, HwUnwindFrame *frame, uint64_t pc,
+                                  HwFrameWord *word, HwRegisters *caller);
