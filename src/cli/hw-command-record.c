@@ -9,7 +9,6 @@
 #include "engine/base/hw-error.h"
 #include "engine/base/hw-host.h"
 #include "engine/model/hw-metrics.h"
-#include "engine/recording/hw-grant.h"
 #include "engine/session/hw-session.h"
 
 #include <glib/gi18n.h>
@@ -130,6 +129,21 @@ fail (const GError *error)
   return g_error_matches (error, HW_ERROR, HW_ERROR_NOT_RUNNABLE) ? EXIT_NOT_RUNNABLE : EXIT_FAILED;
 }
 
+/* The engine's error says by its code that another sampler could attach. */
+static int
+fail_to_attach (const GError *error)
+{
+  if (g_error_matches (error, HW_ERROR, HW_ERROR_NO_PERF))
+    hw_command_say (
+        _ ("%s Or add --sampler=ptrace, which is coarser and can interrupt a system call."),
+        error->message);
+  else if (g_error_matches (error, HW_ERROR, HW_ERROR_NO_AGENT))
+    hw_command_say (_ ("%s For its native code alone, use --sampler=kernel."), error->message);
+  else
+    return fail (error);
+  return EXIT_FAILED;
+}
+
 static void
 on_program_starting (HwSession *session)
 {
@@ -153,9 +167,9 @@ record (const HwOptions *options)
   g_signal_connect (session, "profile-updated", G_CALLBACK (tell_download), &run);
   g_signal_connect_swapped (session, "session-ended", G_CALLBACK (g_main_loop_quit), loop);
   if (!hw_session_start (session, &error))
-    return fail (error);
+    return options->target.kind == HW_TARGET_PROCESS ? fail_to_attach (error) : fail (error);
 
-  if (options->command == NULL)
+  if (!hw_target_has_program (&options->target))
     hw_record_signals_catch (session);
   else if (!hw_host_is_outside ())
     hw_record_streams_follow_errors (hw_session_get_pid (session));
@@ -173,13 +187,15 @@ hw_command_record (int argc, char **argv)
 {
   g_autoptr (HwOptions) options = hw_options_new ();
   g_autoptr (GError) error = NULL;
+  HwGrantRequest request;
 
   hw_record_streams_reserve ();
   if (!hw_record_options_parse (argc, argv, options, &error))
     return fail (error);
-  if (options->ask_rights && hw_grant_is_needed (options) &&
+  request = hw_options_get_grant_request (options);
+  if (options->ask_rights && hw_grant_is_needed (request) &&
       (!hw_options_check (options, &error) ||
-       (options->grant = hw_grant_ask_in_terminal (options, &error)) == NULL))
+       (options->grant = hw_grant_ask_in_terminal (request, &error)) == NULL))
     return fail (error);
   return record (options);
 }

@@ -78,6 +78,7 @@ hw_record_options_parse (int argc, char **argv, HwOptions *options, GError **err
   g_autofree char *depth = NULL;
   g_autofree char *duration = NULL;
   g_autofree char *buffer_size = NULL;
+  gboolean all = FALSE;
   /* clang-format off */
   const GOptionEntry entries[] = {
     { "output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output,
@@ -100,7 +101,7 @@ hw_record_options_parse (int argc, char **argv, HwOptions *options, GError **err
       N_("How to sample: auto, agent, kernel or ptrace"), N_("SAMPLER") },
     { "pid", 0, 0, G_OPTION_ARG_FILENAME, &pid,
       N_("Attach to a running process instead of starting a program"), N_("PID") },
-    { "all", 0, 0, G_OPTION_ARG_NONE, &options->all,
+    { "all", 0, 0, G_OPTION_ARG_NONE, &all,
       N_("Record every process, for as long as the program runs if there is one") },
     { "kernel", 0, 0, G_OPTION_ARG_NONE, &options->kernel, N_("Show the kernel’s frames too") },
     { "loading", 0, 0, G_OPTION_ARG_NONE, &options->loading,
@@ -137,7 +138,7 @@ hw_record_options_parse (int argc, char **argv, HwOptions *options, GError **err
 
   argv[argc] = NULL;
   argv += g_strcmp0 (argv[1], "--") == 0 ? 2 : 1;
-  options->command = *argv != NULL ? g_strdupv (argv) : NULL;
+  options->target.command = *argv != NULL ? g_strdupv (argv) : NULL;
   if (options->output == NULL)
     options->output = g_strdup (DEFAULT_OUTPUT);
   if (g_str_equal (options->output, "-")) {
@@ -147,12 +148,17 @@ hw_record_options_parse (int argc, char **argv, HwOptions *options, GError **err
     return FALSE;
   }
 
+  if (!parse_count ("--pid", pid, &options->target.pid, error))
+    return FALSE;
+  options->target.kind = all                        ? HW_TARGET_SYSTEM
+                         : options->target.pid != 0 ? HW_TARGET_PROCESS
+                                                    : HW_TARGET_PROGRAM;
+
   return (mode == NULL || hw_modes_parse (mode, &options->modes, error)) &&
          (events == NULL || hw_events_parse (events, &options->events, error)) &&
          parse_count ("--snapshot-interval", snapshot_interval, &options->snapshot_interval_ms,
                       error) &&
          parse_sampler (sampler, &options->sampler, error) &&
-         parse_count ("--pid", pid, &options->pid, error) &&
          parse_count ("--interval", interval, &options->interval_us, error) &&
          parse_count ("--alloc-interval", alloc_interval, &options->alloc_interval, error) &&
          parse_count ("--depth", depth, &options->depth, error) &&

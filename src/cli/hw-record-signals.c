@@ -77,7 +77,7 @@ end_recording (HwSession *session, Interruption interruption)
   if (n_requests_to_end++ > 0 || hw_session_is_naming (session)) {
     hw_session_stop (session);
     hw_session_skip_symbols (session);
-  } else if (hw_session_get_options (session)->command == NULL) {
+  } else if (!hw_target_has_program (&hw_session_get_options (session)->target)) {
     hw_session_stop (session);
   } else if (interruption.number == SIGINT && deaf_to_interrupt && program_runs) {
     hw_session_end_program (session);
@@ -140,7 +140,7 @@ hw_record_signals_catch (HwSession *session)
   if (pipe2 (interruptions, O_CLOEXEC | O_NONBLOCK) != 0)
     return;
 
-  program_runs = hw_session_get_options (session)->command != NULL;
+  program_runs = hw_target_has_program (&hw_session_get_options (session)->target);
   deaf_to_interrupt = is_ignored (SIGINT);
   g_unix_fd_add (interruptions[0], G_IO_IN, on_interruption, session);
   g_signal_connect (session, "profile-updated", G_CALLBACK (on_profile_updated), NULL);

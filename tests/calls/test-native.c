@@ -323,7 +323,7 @@ test_pause_and_stop (void)
   g_autoptr (HwSession) session = NULL;
 
   g_assert_true (g_file_set_contents (flag, "", 0, NULL));
-  options->command = g_strdupv ((char **) (const char *[]){ program, "steps", flag, NULL });
+  options->target.command = g_strdupv ((char **) (const char *[]){ program, "steps", flag, NULL });
   options->output = g_strdup (hw_test_scratch ("steps.hotwick"));
   options->modes = HW_MODE_CALLS;
   options->capture_output = TRUE;

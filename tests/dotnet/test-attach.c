@@ -432,7 +432,7 @@ test_deregister_failed (const HwTestDotnet *self)
   g_autoptr (GError) error = NULL;
   g_autofree char *message = NULL;
 
-  options->pid = target.pid;
+  options->target = (HwTarget){ HW_TARGET_PROCESS, .pid = target.pid };
   options->output = g_strdup (hw_test_scratch ("stopped.hotwick"));
   session = hw_session_new (options);
   g_signal_connect (session, "deregister-failed", G_CALLBACK (keep_message), &message);

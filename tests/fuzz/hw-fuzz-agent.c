@@ -137,7 +137,7 @@ hw_fuzz_run_agent (const char *name, const guint8 *data, gsize size)
 
   options->modes = hw_modes_list ()[data[0] % N_MODES].flags;
   options->own_code = data[0] >= 128;
-  options->command = g_strsplit ("target", " ", -1);
+  options->target.command = g_strsplit ("target", " ", -1);
   hw_recording_init (&recording, options);
   recording.origin = ORIGIN;
   calls = hw_calls_source_new (&recording);

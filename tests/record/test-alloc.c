@@ -314,7 +314,7 @@ test_snapshots (void)
   g_autoptr (HwSession) session = NULL;
   const HwProfile *profile;
 
-  options->command = g_strdupv ((char *[]){ (char *) HEAP, (char *) "steps", NULL });
+  options->target.command = g_strdupv ((char *[]){ (char *) HEAP, (char *) "steps", NULL });
   options->output = g_strdup (hw_test_scratch ("steps.hotwick"));
   options->modes = HW_MODE_ALLOC;
   options->snapshot_interval_ms = 50;

@@ -57,7 +57,7 @@ start (Watch *watch, const char *script)
   g_autoptr (HwOptions) options = hw_options_new ();
 
   g_assert_true (g_file_set_contents (hw_test_scratch ("flag"), "", 0, NULL));
-  options->command = g_strdupv ((char **) command);
+  options->target.command = g_strdupv ((char **) command);
   options->environment = g_strsplit ("GREETING=a=b c", ",", -1);
   options->folder = g_strdup (hw_test_scratch (""));
   options->capture_output = options->wait_children = TRUE;
@@ -204,7 +204,7 @@ test_attach (gconstpointer data)
   g_assert_true (g_spawn_async (NULL, (char **) command, NULL,
                                 G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
                                 &target, NULL));
-  options->pid = target;
+  options->target = (HwTarget){ HW_TARGET_PROCESS, .pid = target };
   options->sampler = GPOINTER_TO_INT (data);
   start_with (&watch, options);
 

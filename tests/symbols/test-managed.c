@@ -110,7 +110,8 @@ test_names (gconstpointer data)
   g_assert_cmpstr (assembly->name, ==, "names");
   g_assert_false (assembly->is_ready_to_run);
   g_assert_cmpuint (assembly->target, ==,
-                    runtime == HW_TEST_RUNTIME_MONO ? HW_TARGET_FRAMEWORK : HW_TARGET_DOTNET);
+                    runtime == HW_TEST_RUNTIME_MONO ? HW_ASSEMBLY_FOR_FRAMEWORK
+                                                    : HW_ASSEMBLY_FOR_DOTNET);
   g_assert_cmpuint (assembly->entry_point, ==,
                     find_method (assembly, 0, "0 static void Shop.Core.Program.Main()"));
 

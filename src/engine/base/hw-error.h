@@ -12,6 +12,7 @@ typedef enum {
   HW_ERROR_NOT_RUNNABLE, /* it exists, but cannot be executed */
   HW_ERROR_UNSUPPORTED,  /* it runs, but cannot be profiled in this way */
   HW_ERROR_NO_AGENT,     /* it cannot load the agent, but the kernel could sample it */
+  HW_ERROR_NO_PERF,      /* the kernel sampler is not allowed, but ptrace could sample it */
   HW_ERROR_DAMAGED,      /* a file of a known kind that cannot be read */
   HW_ERROR_TOO_NEW,      /* a session from a later release */
   HW_ERROR_UNKNOWN_FORMAT,

@@ -4,10 +4,13 @@
 
 #include "engine/base/hw-error.h"
 #include "engine/base/hw-host.h"
-#include "engine/recording/hw-grant.h"
 #include "engine/symbols/common/hw-downloads.h"
+#include "wire/hw-perf-event.h"
 
 #include <glib/gi18n.h>
+
+G_STATIC_ASSERT (HW_GRANT_MIN_INTERVAL_US == HW_MIN_INTERVAL_US);
+G_STATIC_ASSERT (HW_GRANT_MAX_INTERVAL_US == HW_MAX_INTERVAL_US);
 
 HwOptions *
 hw_options_new (void)
@@ -30,7 +33,7 @@ hw_options_copy (const HwOptions *self)
 {
   HwOptions *copy = g_memdup2 (self, sizeof *self);
 
-  copy->command = g_strdupv (self->command);
+  copy->target.command = g_strdupv (self->target.command);
   copy->folder = g_strdup (self->folder);
   copy->environment = g_strdupv (self->environment);
   copy->output = g_strdup (self->output);
@@ -42,7 +45,7 @@ hw_options_copy (const HwOptions *self)
 void
 hw_options_free (HwOptions *self)
 {
-  g_strfreev (self->command);
+  g_strfreev (self->target.command);
   g_free (self->folder);
   g_strfreev (self->environment);
   g_free (self->output);
@@ -64,7 +67,7 @@ check_range (guint value, guint min, guint max, const char *format, GError **err
 static gboolean
 needs_kernel (const HwOptions *self)
 {
-  return self->all || self->kernel || self->loading || self->ask_rights;
+  return self->target.kind == HW_TARGET_SYSTEM || self->kernel || self->loading || self->ask_rights;
 }
 
 HwSampler
@@ -77,25 +80,33 @@ hw_options_get_sampler (const HwOptions *self)
   return self->modes == HW_MODE_CPU ? HW_SAMPLER_AUTO : HW_SAMPLER_AGENT;
 }
 
+HwGrantRequest
+hw_options_get_grant_request (const HwOptions *self)
+{
+  gboolean system = self->target.kind == HW_TARGET_SYSTEM;
+
+  return (HwGrantRequest){
+    .system = system,
+    .kernel_frames = self->kernel,
+    .may_ask = system || self->ask_rights,
+    .interval_us = self->interval_us,
+  };
+}
+
 /* Returns what is wrong with the choice of target and sampler, or NULL. */
 static const char *
 find_conflict (const HwOptions *self)
 {
   HwSampler sampler = hw_options_get_sampler (self);
 
-  if (self->command != NULL ? self->command[0] == NULL || self->command[0][0] == '\0'
-                            : self->pid == 0 && !self->all)
-    return _ ("No program was given to record.");
-  if (self->pid != 0 && (self->command != NULL || self->all))
-    return _ ("--pid goes with neither a program nor --all.");
-  if (self->pid != 0 && self->ask_rights)
+  if (self->target.kind == HW_TARGET_PROCESS && self->ask_rights)
     return _ ("--ask-rights is not for a process that is already running. Use sudo instead.");
-  if (self->pid != 0 && self->loading)
+  if (self->target.kind == HW_TARGET_PROCESS && self->loading)
     return _ ("A process that is already running has finished loading. Leave out --loading.");
-  if (self->pid != 0 && (self->modes & ~(HW_MODE_CPU | HW_MODE_WALL)) != 0)
+  if (self->target.kind == HW_TARGET_PROCESS && (self->modes & ~(HW_MODE_CPU | HW_MODE_WALL)) != 0)
     return _ (
         "This mode cannot be turned on in a process that is already running, so Hotwick has to start the program itself.");
-  if (self->pid == 0 && sampler == HW_SAMPLER_PTRACE)
+  if (self->target.kind != HW_TARGET_PROCESS && sampler == HW_SAMPLER_PTRACE)
     return _ ("The ptrace sampler is only for attaching with --pid. Leave out --sampler.");
   if (needs_kernel (self) && sampler != HW_SAMPLER_KERNEL)
     return _ (
@@ -112,7 +123,7 @@ needs_to_see_processes (const HwOptions *self)
 {
   HwSampler sampler = hw_options_get_sampler (self);
 
-  return self->pid != 0 || (self->modes & HW_MODE_WALL) != 0 ||
+  return self->target.kind == HW_TARGET_PROCESS || (self->modes & HW_MODE_WALL) != 0 ||
          (sampler != HW_SAMPLER_AUTO && sampler != HW_SAMPLER_AGENT);
 }
 
@@ -121,6 +132,8 @@ hw_options_check (const HwOptions *self, GError **error)
 {
   const char *conflict = find_conflict (self);
 
+  if (!hw_target_check (&self->target, error))
+    return FALSE;
   if (conflict != NULL) {
     g_set_error_literal (error, HW_ERROR, HW_ERROR_USAGE, conflict);
     return FALSE;

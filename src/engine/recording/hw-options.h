@@ -1,7 +1,9 @@
 /* What to record, and how. */
 #pragma once
 
+#include "engine/linux/hw-grant.h"
 #include "engine/recording/hw-modes.h"
+#include "engine/recording/hw-target.h"
 
 #define HW_DEFAULT_INTERVAL_US 1000
 #define HW_MIN_INTERVAL_US 100
@@ -20,25 +22,20 @@ typedef enum {
   HW_SAMPLER_PTRACE,
 } HwSampler;
 
-typedef struct _HwGrant HwGrant;
-
 /* Owns its strings, and a reference to its grant. */
 typedef struct {
-  GStrv command; /* a path, or a name on PATH, and its arguments; may be NULL with @pid or @all */
-  char *folder;  /* the working folder; NULL for ours */
+  HwTarget target;
+  char *folder;      /* the working folder; NULL for ours */
   GStrv environment; /* NAME=VALUE, laid over our own; may be NULL */
   char *output;      /* the session file */
   char *cover;       /* the modules to cover, as patterns parted by commas; NULL for its own */
 
-  guint pid;           /* a running process to attach to, or 0 */
-  gboolean all;        /* every process on the machine */
   gboolean kernel;     /* show the kernel's frames */
   gboolean loading;    /* sample the loader's work too */
   gboolean ask_rights; /* use the kernel sampler, with rights from polkit if ours fall short */
   HwSampler sampler;
 
-  guint64 birth;  /* of @pid, from a list of processes; 0 for whichever process has that id */
-  HwGrant *grant; /* the rights for @all or @ask_rights, or NULL to do with our own */
+  HwGrant *grant; /* the rights for the system or @ask_rights, or NULL to do with our own */
 
   HwModes modes;
   HwEvents events;
@@ -56,7 +53,6 @@ typedef struct {
   gboolean own_code;
   gboolean capture_output; /* detach it from our terminal, and keep what it prints */
   gboolean debuginfod;     /* download the debug information that this machine lacks */
-  gboolean from_form;      /* there is no command line, so messages suggest none of its options */
 } HwOptions;
 
 /* Returns the defaults, with no command and no output. */
@@ -67,6 +63,9 @@ void hw_options_free (HwOptions *self);
 /* The sampler that the options call for. HW_SAMPLER_AUTO leaves the choice to the program's kind.
  */
 HwSampler hw_options_get_sampler (const HwOptions *self);
+
+/* The sampling events that the kernel sampler would need. */
+HwGrantRequest hw_options_get_grant_request (const HwOptions *self);
 
 /* Fails with HW_ERROR_USAGE, naming the value that is out of range, or with HW_ERROR_FAILED for
  * what a sandbox rules out. */

@@ -69,7 +69,7 @@ check_program (HwPlan *self, const char *folder, GError **error)
 static gboolean
 plan_attach (HwPlan *self, const HwOptions *options, GError **error)
 {
-  gboolean takes_agent = hw_runtimes_can_attach (options->pid);
+  gboolean takes_agent = hw_runtimes_can_attach (options->target.pid);
   g_autofree char *maps = NULL;
 
   if (self->sampler == HW_SAMPLER_AUTO)
@@ -78,7 +78,7 @@ plan_attach (HwPlan *self, const HwOptions *options, GError **error)
     return TRUE;
 
   /* One that is exiting looks like nothing, and the source will say so. */
-  maps = hw_procfs_read (options->pid, "maps", NULL);
+  maps = hw_procfs_read (options->target.pid, "maps", NULL);
   if (maps == NULL || maps[0] == '\0')
     return TRUE;
 
@@ -87,7 +87,7 @@ plan_attach (HwPlan *self, const HwOptions *options, GError **error)
       options->modes == HW_MODE_CPU
           ? _ ("Cannot attach to %u with the agent: only a .NET process can load it once it is running, and this is not one. Leave out --sampler, or have Hotwick start the program.")
           : _ ("Cannot attach to %u in this mode: it needs the agent, which only a .NET process can load once it is running. Measure CPU time, or have Hotwick start the program."),
-      options->pid);
+      options->target.pid);
   return FALSE;
 }
 
@@ -98,15 +98,15 @@ hw_plan_init (HwPlan *self, const HwOptions *options, GError **error)
 
   *self = (HwPlan){
     .sampler = hw_options_get_sampler (options),
-    .command.arguments = g_strdupv (options->command),
+    .command.arguments = g_strdupv (options->target.command),
     .command.environment = hw_host_get_environment (error),
     .socket_name = g_strconcat ("hotwick-", unique, NULL),
   };
   if (self->command.environment == NULL)
     return FALSE;
-  if (options->command == NULL)
-    return options->pid == 0 ||
-           (hw_procfs_check (options->pid, error) && plan_attach (self, options, error));
+  if (!hw_target_has_program (&options->target))
+    return options->target.kind == HW_TARGET_SYSTEM ||
+           (hw_procfs_check (options->target.pid, error) && plan_attach (self, options, error));
 
   if (hw_host_is_outside ()) {
     g_autofree char *here = g_get_current_dir ();

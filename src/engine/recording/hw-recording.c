@@ -19,8 +19,7 @@ hw_recording_init (HwRecording *self, const HwOptions *options)
 {
   g_autofree char *folder =
       g_canonicalize_filename (options->folder != NULL ? options->folder : ".", NULL);
-  g_auto (GStrv) command =
-      options->pid != 0 ? hw_procfs_get_command (options->pid) : g_strdupv (options->command);
+  g_auto (GStrv) command = hw_target_dup_command (&options->target);
   HwInfo *info;
 
   *self = (HwRecording){
@@ -44,7 +43,7 @@ hw_recording_init (HwRecording *self, const HwOptions *options)
 
   info = hw_builder_get_info (self->builder);
   info->command = command != NULL ? copy_as_text (command) : NULL;
-  info->folder = options->command != NULL ? g_utf8_make_valid (folder, -1) : NULL;
+  info->folder = hw_target_has_program (&options->target) ? g_utf8_make_valid (folder, -1) : NULL;
   info->mode = g_strdup (hw_choices_find (hw_modes_list (), options->modes)->name);
   info->started_at = g_get_real_time ();
   info->interval = (options->modes & (HW_MODE_CPU | HW_MODE_WALL)) != 0

@@ -2,11 +2,11 @@ recording_deps = [runtimes_dep]
 
 recording_dep = declare_dependency(
   link_with: static_library('hw-recording',
-    'hw-grant.c',
     'hw-modes.c',
     'hw-options.c',
     'hw-plan.c',
     'hw-recording.c',
+    'hw-target.c',
     c_pch: gio_pch,
     dependencies: recording_deps,
   ),

@@ -92,12 +92,12 @@ start_assembly (HwCommandLine *command, const char *file, GError **error)
 
   if (assembly == NULL)
     return TRUE;
-  if (assembly->target != HW_TARGET_FRAMEWORK && exists (stem, CONFIG_SUFFIX)) {
+  if (assembly->target != HW_ASSEMBLY_FOR_FRAMEWORK && exists (stem, CONFIG_SUFFIX)) {
     if ((dotnet = find_dotnet (command, error)) != NULL)
       hw_assembly_program_set_host (command, file, dotnet);
     return TRUE;
   }
-  if (assembly->target != HW_TARGET_DOTNET)
+  if (assembly->target != HW_ASSEMBLY_FOR_DOTNET)
     return FALSE;
 
   hw_program_refuse (

@@ -116,7 +116,7 @@ send_program (HwLauncher *self, const HwPlan *plan, const HwOptions *options)
 static void
 send_plan (HwLauncher *self, const HwPlan *plan, const HwOptions *options)
 {
-  HwControl order = { HW_CONTROL_START, options->pid, .start.settings = plan->settings };
+  HwControl order = { HW_CONTROL_START, options->target.pid, .start.settings = plan->settings };
 
   send_text (self, HW_CONTROL_SOCKET, plan->socket_name);
   if (plan->command.program != NULL)

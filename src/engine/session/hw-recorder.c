@@ -188,7 +188,7 @@ static void
 end_program (HwRecorder *self)
 {
   /* Only a program that we started is ours to end. */
-  if (self->recording.options->command == NULL)
+  if (!hw_target_has_program (&self->recording.options->target))
     stop (self);
   else if (!self->ending_program)
     hw_launcher_send (self->launcher, HW_CONTROL_END_PROGRAM, 0);
@@ -250,7 +250,7 @@ hear (HwRecorder *self, HwDelivery *delivery)
   } else if (control->type == HW_CONTROL_TARGET_EXITED) {
     note_exit (self, control);
   } else if (control->type == HW_CONTROL_ALL_EXITED) {
-    if (self->recording.options->pid != 0)
+    if (self->recording.options->target.kind == HW_TARGET_PROCESS)
       hw_recording_say (&self->recording, HW_MESSAGE_INFO, "%s", _ ("The process has exited."));
     self->outcome.left_children = FALSE;
     self->over = TRUE;

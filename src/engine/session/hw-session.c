@@ -227,8 +227,8 @@ prepare (HwSession *self, GError **error)
 {
   if (!hw_options_check (self->options, error))
     return NULL;
-  if (self->options->birth != 0 &&
-      !hw_process_list_check_birth (self->options->pid, self->options->birth, error))
+  if (self->options->target.birth != 0 &&
+      !hw_process_list_check_birth (self->options->target.pid, self->options->target.birth, error))
     return NULL;
   return hw_recorder_new (self->options, self->output, on_starting, self, error);
 }

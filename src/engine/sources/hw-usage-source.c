@@ -41,7 +41,8 @@ receive (HwSource *source, HwDelivery *delivery)
 
   time = hw_recording_convert_time (recording, now->time);
   if (self->last.time != 0) {
-    if (recording->options->command != NULL || !recording->options->all)
+    if (hw_target_has_program (&recording->options->target) ||
+        recording->options->target.kind != HW_TARGET_SYSTEM)
       add_reading (
           recording, HW_COUNTER_TARGET_CPU, time,
           get_rate (recording, self->last.usage.target_cpu, now->usage.target_cpu, period));

@@ -19,8 +19,8 @@
 struct _HwLaunchForm {
   AdwBin parent_instance;
   HwSetup *setup;
-  HwSetupTarget target; /* the one on show */
-  GtkWidget *faulty;    /* the row that is marked, or NULL */
+  HwTargetKind target; /* the one on show */
+  GtkWidget *faulty;   /* the row that is marked, or NULL */
   GtkWidget *button;
 
   GtkOverlay *overlay;
@@ -207,12 +207,12 @@ static void
 arrange (HwLaunchForm *self)
 {
   g_autofree GParamSpec **fields = list_fields ();
-  HwSetupTarget target = hw_setup_get_target (self->setup);
-  gboolean starts = target == HW_SETUP_TARGET_PROGRAM;
+  HwTargetKind target = hw_setup_get_target (self->setup);
+  gboolean starts = target == HW_TARGET_PROGRAM;
 
   gtk_widget_set_visible (self->program_group, starts);
-  gtk_widget_set_visible (GTK_WIDGET (self->process), target == HW_SETUP_TARGET_PROCESS);
-  gtk_widget_set_visible (self->system_group, target == HW_SETUP_TARGET_SYSTEM);
+  gtk_widget_set_visible (GTK_WIDGET (self->process), target == HW_TARGET_PROCESS);
+  gtk_widget_set_visible (self->system_group, target == HW_TARGET_SYSTEM);
   for (gsize i = 0; fields[i] != NULL; i++) {
     GtkWidget *row = get_row (self, fields[i]->name);
 
@@ -226,7 +226,7 @@ arrange (HwLaunchForm *self)
                                       : _ ("Seconds until the recording stops, or 0 for no limit"));
   adw_action_row_set_subtitle (
       get_row (self, "kernel"),
-      target == HW_SETUP_TARGET_SYSTEM
+      target == HW_TARGET_SYSTEM
           ? _ ("Show what system calls and the kernel’s own threads do")
           : _ ("Show what system calls do. Needs kernel.perf_event_paranoid of 1 or less, and names no managed code."));
 }
@@ -242,18 +242,18 @@ static gboolean
 grab_focus (GtkWidget *widget)
 {
   HwLaunchForm *self = HW_LAUNCH_FORM (widget);
-  HwSetupTarget target = hw_setup_get_target (self->setup);
+  HwTargetKind target = hw_setup_get_target (self->setup);
 
-  if (target == HW_SETUP_TARGET_SYSTEM)
+  if (target == HW_TARGET_SYSTEM)
     return gtk_widget_grab_focus (self->button);
   return gtk_widget_grab_focus (
-      get_field (self, target == HW_SETUP_TARGET_PROGRAM ? "program" : "process"));
+      get_field (self, target == HW_TARGET_PROGRAM ? "program" : "process"));
 }
 
 static void
 on_target_changed (HwLaunchForm *self)
 {
-  HwSetupTarget target = hw_setup_get_target (self->setup);
+  HwTargetKind target = hw_setup_get_target (self->setup);
 
   arrange (self);
   if (target != self->target && gtk_widget_get_mapped (GTK_WIDGET (self)))

@@ -71,7 +71,7 @@ on_ended (HwWindow *self, HwSession *session)
     show_problem (self, error);
   if (hw_document_has_program (self->document))
     tell_ending (self, hw_session_get_profile (session));
-  else if (hw_session_get_options (session)->pid != 0 && error == NULL)
+  else if (hw_session_get_options (session)->target.kind == HW_TARGET_PROCESS && error == NULL)
     tell_detaching (self, hw_session_get_profile (session));
 
   hw_window_save_if_due (self);
@@ -167,7 +167,7 @@ hw_window_record_command (HwWindow *self, const char *const *command)
 
   /* The form is for show and for next time: it cannot hold an argument that is not UTF-8. */
   fill_form (self, command, folder);
-  options->command = g_strdupv ((char **) command);
+  options->target.command = g_strdupv ((char **) command);
   hw_window_start_asking (self, options);
 }
 
@@ -208,8 +208,8 @@ record_example (GtkWidget *widget, const char *action, GVariant *unused)
   g_autoptr (GError) error = NULL;
   HwDocument *document;
 
-  options->command = g_new0 (char *, 2);
-  options->command[0] = hw_host_export (path);
+  options->target.command = g_new0 (char *, 2);
+  options->target.command[0] = hw_host_export (path);
   document = start_document (options, &error);
   if (document != NULL)
     follow (HW_WINDOW (widget), document);

@@ -6,9 +6,8 @@
 #include "ui/shell/hw-window-private.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/linux/hw-grant.h"
 #include "engine/query/hw-text.h"
-#include "engine/recording/hw-grant.h"
-#include "engine/runtimes/hw-runtimes.h"
 #include "ui/compat/hw-dialogs.h"
 #include "ui/state/hw-user-path.h"
 
@@ -114,13 +113,11 @@ offer_ptrace (HwWindow *self)
                            G_CONNECT_SWAPPED);
 }
 
-/* A .NET process needs no kernel sampler, so its failure has another cause. */
 static gboolean
 might_use_ptrace (const HwOptions *options, const GError *error)
 {
-  return g_error_matches (error, HW_ERROR, HW_ERROR_UNSUPPORTED) && options->pid != 0 &&
-         options->sampler == HW_SAMPLER_AUTO && !options->kernel && options->modes == HW_MODE_CPU &&
-         hw_grant_is_denied (options) && !hw_runtimes_can_attach (options->pid);
+  return g_error_matches (error, HW_ERROR, HW_ERROR_NO_PERF) &&
+         hw_grant_is_denied (hw_options_get_grant_request (options));
 }
 
 static void
@@ -189,16 +186,17 @@ void
 hw_window_start_asking (HwWindow *self, const HwOptions *wanted)
 {
   g_autoptr (HwOptions) options = hw_options_copy (wanted);
+  HwGrantRequest request = hw_options_get_grant_request (wanted);
 
   /* The last recording used it up. */
   g_clear_pointer (&options->grant, hw_grant_unref);
 
-  if (hw_grant_is_needed (options)) {
+  if (hw_grant_is_needed (request)) {
     begin_waiting (self, g_steal_pointer (&options),
-                   wanted->all ? _ ("Waiting for the rights to record the whole system…")
-                               : _ ("Waiting for the rights to use the kernel sampler…"));
-    hw_grant_ask (self->proposed, self->asking, on_granted, g_object_ref (self));
-  } else if (options->pid != 0) {
+                   request.system ? _ ("Waiting for the rights to record the whole system…")
+                                  : _ ("Waiting for the rights to use the kernel sampler…"));
+    hw_grant_ask (request, self->asking, on_granted, g_object_ref (self));
+  } else if (options->target.kind == HW_TARGET_PROCESS) {
     attach (self, options);
   } else {
     hw_window_start (self, options);
@@ -253,7 +251,8 @@ confirm_command (HwWindow *self, const HwOptions *options)
     { "record", _ ("_Record") },
     { NULL },
   };
-  g_autofree char *command = hw_user_path_join_words ((const char *const *) options->command);
+  g_autofree char *command =
+      hw_user_path_join_words ((const char *const *) options->target.command);
   g_autofree char *shown_command = hw_text_printable (command);
   g_autofree char *shown_folder = hw_text_printable (options->folder);
   g_autofree char *body =
@@ -287,7 +286,7 @@ hw_window_record_with_kernel (HwWindow *self)
   } else {
     const HwInfo *info = &hw_document_get_profile (self->document)->info;
 
-    options->command = g_strdupv (info->command);
+    options->target.command = g_strdupv (info->command);
     options->folder = g_strdup (info->folder);
     confirm_command (self, options);
   }

@@ -50,9 +50,10 @@ update_actions (HwWindow *self)
 static const char *
 describe_stop (const HwOptions *options)
 {
-  if (options->command != NULL)
+  if (hw_target_has_program (&options->target))
     return _ ("Stop Recording and Leave the Program Running");
-  return options->all ? _ ("Stop Recording") : _ ("Detach and Leave the Process Running");
+  return options->target.kind == HW_TARGET_SYSTEM ? _ ("Stop Recording")
+                                                  : _ ("Detach and Leave the Process Running");
 }
 
 /* Returns whether there is one. */

@@ -51,13 +51,13 @@ dup_target_name (const HwOptions *options)
 {
   g_autofree char *name = NULL;
 
-  if (options->command != NULL)
-    return g_strdup (options->command[0]);
-  if (options->all)
+  if (hw_target_has_program (&options->target))
+    return g_strdup (options->target.command[0]);
+  if (options->target.kind == HW_TARGET_SYSTEM)
     return g_strdup (_ ("Whole System"));
-  name = hw_process_list_dup_name (options->pid);
+  name = hw_process_list_dup_name (options->target.pid);
   if (name == NULL || *name == '\0')
-    return g_strdup_printf ("%u", options->pid);
+    return g_strdup_printf ("%u", options->target.pid);
   return g_strdelimit (g_steal_pointer (&name), "/", '_');
 }
 
@@ -77,7 +77,6 @@ hw_document_new_recording (const HwOptions *options, GError **error)
   own->output = g_strdup (hw_draft_get_path (draft));
   own->wait_children = TRUE;
   own->capture_output = TRUE;
-  own->from_form = TRUE;
   /* Preferences says why a download is not possible, which must not stop a recording. */
   own->debuginfod =
       g_settings_get_boolean (hw_settings_get (), "debuginfod") && hw_downloads_check (NULL);
@@ -85,7 +84,7 @@ hw_document_new_recording (const HwOptions *options, GError **error)
   self = g_new (HwDocument, 1);
   *self = (HwDocument){ hw_analysis_new (), .session = hw_session_new (own), .draft = draft };
   take_name (self, name, FALSE);
-  if (options->all)
+  if (options->target.kind == HW_TARGET_SYSTEM)
     hw_analysis_set_option (self->analysis, "group", g_variant_new_string ("process"));
   g_signal_connect_swapped (self->session, "profile-updated", G_CALLBACK (take_snapshot), self);
   g_signal_connect_swapped (self->session, "session-ended", G_CALLBACK (on_ended), self);
@@ -189,7 +188,8 @@ hw_document_stop (HwDocument *self, gboolean end_program)
 gboolean
 hw_document_has_program (HwDocument *self)
 {
-  return self->session != NULL && hw_session_get_options (self->session)->command != NULL;
+  return self->session != NULL &&
+         hw_target_has_program (&hw_session_get_options (self->session)->target);
 }
 
 gboolean

@@ -10,16 +10,16 @@
 
 #include <glib/gi18n.h>
 
-#define PROGRAM (1 << HW_SETUP_TARGET_PROGRAM)
-#define PROCESS (1 << HW_SETUP_TARGET_PROCESS)
-#define SYSTEM (1 << HW_SETUP_TARGET_SYSTEM)
+#define PROGRAM (1 << HW_TARGET_PROGRAM)
+#define PROCESS (1 << HW_TARGET_PROCESS)
+#define SYSTEM (1 << HW_TARGET_SYSTEM)
 #define DOTNET (SYSTEM << 1) /* a process that can load the agent as it runs */
 #define ANY_MODE G_MAXUINT
 
 static const char *const target_names[] = {
-  [HW_SETUP_TARGET_PROGRAM] = "program",
-  [HW_SETUP_TARGET_PROCESS] = "process",
-  [HW_SETUP_TARGET_SYSTEM] = "system",
+  [HW_TARGET_PROGRAM] = "program",
+  [HW_TARGET_PROCESS] = "process",
+  [HW_TARGET_SYSTEM] = "system",
 };
 
 /* A property that is not here always has an effect. */
@@ -45,7 +45,7 @@ static const struct {
 };
 
 static gboolean
-parse_target (HwSetup *self, HwSetupTarget *target, GError **error)
+parse_target (HwSetup *self, HwTargetKind *target, GError **error)
 {
   g_autofree char *name = NULL;
 
@@ -66,7 +66,7 @@ hw_setup_check_choices (HwSetup *self, GError **error)
 {
   g_autofree char *mode = NULL;
   g_autofree char *kinds = NULL;
-  HwSetupTarget target;
+  HwTargetKind target;
   HwEvents events;
   HwModes modes;
 
@@ -75,10 +75,10 @@ hw_setup_check_choices (HwSetup *self, GError **error)
          hw_events_parse (kinds, &events, error);
 }
 
-HwSetupTarget
+HwTargetKind
 hw_setup_get_target (HwSetup *self)
 {
-  HwSetupTarget target = HW_SETUP_TARGET_PROGRAM;
+  HwTargetKind target = HW_TARGET_PROGRAM;
 
   if (!hw_host_is_outside ())
     parse_target (self, &target, NULL);

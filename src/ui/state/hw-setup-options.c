@@ -106,8 +106,8 @@ read_program (HwSetup *self, HwOptions *options, GError **error)
                  _ ("Choose a program to record, or type its name."));
     return FALSE;
   }
-  options->command = g_new0 (char *, 2);
-  options->command[0] = g_build_filename (in_folder ? options->folder : "", path, NULL);
+  options->target.command = g_new0 (char *, 2);
+  options->target.command[0] = g_build_filename (in_folder ? options->folder : "", path, NULL);
   return TRUE;
 }
 
@@ -119,10 +119,10 @@ read_arguments (HwSetup *self, HwOptions *options, GError **error)
 
   if (words == NULL)
     return FALSE;
-  g_strv_builder_addv (command, (const char **) options->command);
+  g_strv_builder_addv (command, (const char **) options->target.command);
   g_strv_builder_addv (command, (const char **) words);
-  g_strfreev (options->command);
-  options->command = g_strv_builder_end (command);
+  g_strfreev (options->target.command);
+  options->target.command = g_strv_builder_end (command);
   return TRUE;
 }
 
@@ -148,20 +148,20 @@ read_environment (HwSetup *self, HwOptions *options, GError **error)
 static gboolean
 read_process (HwSetup *self, HwOptions *options, GError **error)
 {
-  if (hw_setup_get_target (self) != HW_SETUP_TARGET_PROCESS)
+  if (hw_setup_get_target (self) != HW_TARGET_PROCESS)
     return TRUE;
 
-  options->pid = hw_setup_get_process (self)->pid;
-  options->birth = hw_setup_get_process (self)->birth;
-  if (options->pid == 0)
+  options->target.pid = hw_setup_get_process (self)->pid;
+  options->target.birth = hw_setup_get_process (self)->birth;
+  if (options->target.pid == 0)
     g_set_error (error, HW_ERROR, HW_ERROR_USAGE, _ ("Choose a process from the list."));
-  return options->pid != 0;
+  return options->target.pid != 0;
 }
 
 static gboolean
 read_mode (HwSetup *self, HwOptions *options, GError **error)
 {
-  options->all = hw_setup_get_target (self) == HW_SETUP_TARGET_SYSTEM;
+  options->target.kind = hw_setup_get_target (self);
   options->modes = hw_setup_get_mode (self)->flags;
   return hw_setup_check_choices (self, error);
 }

@@ -16,12 +16,6 @@
 
 #include <glib-object.h>
 
-typedef enum {
-  HW_SETUP_TARGET_PROGRAM,
-  HW_SETUP_TARGET_PROCESS,
-  HW_SETUP_TARGET_SYSTEM,
-} HwSetupTarget;
-
 #define HW_TYPE_SETUP (hw_setup_get_type ())
 G_DECLARE_FINAL_TYPE (HwSetup, hw_setup, HW, SETUP, GObject)
 
@@ -42,7 +36,7 @@ const HwListedProcess *hw_setup_get_process (HwSetup *self);
 
 /* Fails unless the target, the mode and the events are ones that exist. */
 gboolean hw_setup_check_choices (HwSetup *self, GError **error);
-HwSetupTarget hw_setup_get_target (HwSetup *self);
+HwTargetKind hw_setup_get_target (HwSetup *self);
 /* Whether the target can be recorded in this way. */
 gboolean hw_setup_offers_mode (HwSetup *self, HwModes modes);
 /* The chosen mode if it is offered, or else CPU time. */

@@ -2,7 +2,7 @@
 
 #include "ui/shell/hw-shell-test.h"
 
-#include "engine/recording/hw-grant.h"
+#include "engine/linux/hw-grant.h"
 #include "support/hw-test-managed.h"
 #include "ui/pages/hw-process-picker.h"
 #include "ui/pages/hw-process-row.h"
@@ -280,7 +280,7 @@ run_with_kernel_sampler (gconstpointer test)
 {
   g_autoptr (HwOptions) options = hw_options_new ();
 
-  if (hw_grant_is_denied (options))
+  if (hw_grant_is_denied (hw_options_get_grant_request (options)))
     hw_test_missing ("Permission for the kernel sampler");
   else
     ((GTestFunc) test) ();

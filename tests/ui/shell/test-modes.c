@@ -238,7 +238,7 @@ test_only_events (void)
 
   if (assembly == NULL)
     return;
-  options->command = g_strdupv ((char *[]){ (char *) assembly, NULL });
+  options->target.command = g_strdupv ((char *[]){ (char *) assembly, NULL });
   options->modes = HW_MODE_COVERAGE;
   options->cover = g_strdup ("nothing");
   options->events = HW_EVENTS_JIT;

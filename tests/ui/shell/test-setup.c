@@ -35,7 +35,7 @@ test_words (void)
     const char *field;
     g_autoptr (HwOptions) options = hw_setup_to_options (setup, &field, NULL);
 
-    assert_words (options->command, cases[i][1]);
+    assert_words (options->target.command, cases[i][1]);
   }
 }
 
@@ -51,7 +51,7 @@ test_command_round_trip (void)
 
   hw_setup_set_command (setup, command, "/");
   options = hw_setup_to_options (setup, &field, NULL);
-  g_assert_cmpstrv (options->command, command);
+  g_assert_cmpstrv (options->target.command, command);
   g_assert_cmpstr (options->folder, ==, "/");
 }
 
@@ -64,7 +64,7 @@ test_options (void)
   const char *field;
   g_autoptr (HwOptions) options = hw_setup_to_options (setup, &field, NULL);
 
-  assert_words (options->command, "/usr/bin/p");
+  assert_words (options->target.command, "/usr/bin/p");
   assert_words (options->environment, "A=1¦B=x y¦C=");
   g_assert_cmpuint (options->interval_us, ==, 250);
   g_assert_cmpuint (options->depth, ==, 64);
@@ -98,17 +98,17 @@ test_targets (void)
                                             TRUE, "alloc-interval", 4096, "cover", "lib*", NULL);
 
   hw_setup_set_process (setup, &(HwListedProcess){ .pid = 42, .birth = 7 });
-  for (HwSetupTarget target = 0; target < G_N_ELEMENTS (targets); target++) {
+  for (HwTargetKind target = 0; target < G_N_ELEMENTS (targets); target++) {
     for (const HwChoice *mode = hw_modes_list (); mode->name != NULL; mode++) {
       g_autoptr (HwOptions) options = read_as (setup, targets[target], mode->name);
-      gboolean starts = target == HW_SETUP_TARGET_PROGRAM;
+      gboolean starts = target == HW_TARGET_PROGRAM;
       guint modes = starts ? mode->flags : HW_MODE_CPU;
 
       g_assert_cmpuint (options->modes, ==, modes);
-      g_assert_cmpint (options->command != NULL, ==, starts);
-      g_assert_cmpuint (options->pid, ==, target == HW_SETUP_TARGET_PROCESS ? 42 : 0);
-      g_assert_cmpuint (options->birth, ==, target == HW_SETUP_TARGET_PROCESS ? 7 : 0);
-      g_assert_cmpint (options->all, ==, target == HW_SETUP_TARGET_SYSTEM);
+      g_assert_cmpint (hw_target_has_program (&options->target), ==, starts);
+      g_assert_cmpuint (options->target.pid, ==, target == HW_TARGET_PROCESS ? 42 : 0);
+      g_assert_cmpuint (options->target.birth, ==, target == HW_TARGET_PROCESS ? 7 : 0);
+      g_assert_cmpint (options->target.kind == HW_TARGET_SYSTEM, ==, target == HW_TARGET_SYSTEM);
       g_assert_cmpint (options->kernel, ==, modes == HW_MODE_CPU);
       g_assert_cmpint (options->loading, ==, starts && modes == HW_MODE_CPU);
       g_assert_cmpint (options->fold_recursion, ==, (modes & HW_MODE_CALLS) != 0);

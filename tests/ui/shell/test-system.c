@@ -5,7 +5,7 @@
 
 #include "ui/shell/hw-shell-test.h"
 
-#include "engine/recording/hw-grant.h"
+#include "engine/linux/hw-grant.h"
 #include "engine/store/hw-store.h"
 #include "support/hw-test-profile.h"
 
@@ -65,8 +65,8 @@ show_system (void)
   g_autoptr (HwOptions) options = hw_options_new ();
   HwWindow *window;
 
-  options->all = TRUE;
-  if (!hw_grant_is_needed (options)) {
+  options->target.kind = HW_TARGET_SYSTEM;
+  if (!hw_grant_is_needed (hw_options_get_grant_request (options))) {
     g_test_skip ("Here the whole system needs no rights, or none can be gained");
     return NULL;
   }

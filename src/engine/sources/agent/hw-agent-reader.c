@@ -220,7 +220,8 @@ finish (HwAgentReader *self, HwRecord *scratch, gint64 end, guint64 cpu)
   guint64 exit_cpu = __atomic_load_n (&agent->memory.shared->exit_cpu, __ATOMIC_RELAXED);
 
   drain (self, scratch, TRUE);
-  if (!agent->memory.damaged && (exit_time != 0 || agent->recording->options->pid != 0))
+  if (!agent->memory.damaged &&
+      (exit_time != 0 || agent->recording->options->target.kind == HW_TARGET_PROCESS))
     cpu = MAX (cpu, exit_cpu);
   if (!agent->memory.damaged && exit_time != 0)
     end = hw_recording_convert_time (agent->recording, exit_time);

@@ -43,7 +43,7 @@ prepare (HwSource *source, HwPlan *plan, GError **error)
     .data_size = 1u << g_bit_storage (ring_mib * 1024 * 1024 - 1),
   };
   hw_agent_parts_configure (&plan->settings, options);
-  return options->pid != 0 ||
+  return options->target.kind == HW_TARGET_PROCESS ||
          hw_agent_preload (&plan->command, plan->socket_name, options->modes, error);
 }
 

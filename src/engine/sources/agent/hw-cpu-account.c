@@ -327,8 +327,8 @@ void
 hw_cpu_account_update (HwCpuAccount *self)
 {
   settle_ticks (self, FALSE);
-  if (self->recording->cpu_metric != HW_NONE && self->recording->options->pid == 0 &&
-      !hw_host_is_outside ())
+  if (self->recording->cpu_metric != HW_NONE &&
+      self->recording->options->target.kind != HW_TARGET_PROCESS && !hw_host_is_outside ())
     read_clocks (self);
 }
 

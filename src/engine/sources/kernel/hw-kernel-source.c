@@ -74,9 +74,10 @@ get_row (gpointer data, guint32 pid, guint32 tid)
 {
   KernelSource *self = data;
   const HwOptions *options = self->source.recording->options;
-  gboolean is_wanted = pid != 0 && pid != G_MAXUINT32 && (options->threads || tid == pid) &&
-                       (options->children || options->all || pid == self->target) &&
-                       !is_foreign (self, pid);
+  gboolean is_wanted =
+      pid != 0 && pid != G_MAXUINT32 && (options->threads || tid == pid) &&
+      (options->children || options->target.kind == HW_TARGET_SYSTEM || pid == self->target) &&
+      !is_foreign (self, pid);
 
   return is_wanted ? hw_thread_table_get_row (get_process (self, pid)->threads, tid) : HW_NONE;
 }
@@ -86,16 +87,19 @@ connect_to (HwSource *source, const HwPlan *plan, guint32 supervisor, GError **e
 {
   KernelSource *self = (KernelSource *) source;
   const HwOptions *options = source->recording->options;
+  static const HwPerfScope scopes[] = {
+    [HW_TARGET_PROGRAM] = HW_PERF_NEXT_PROGRAM,
+    [HW_TARGET_PROCESS] = HW_PERF_PROCESS,
+    [HW_TARGET_SYSTEM] = HW_PERF_SYSTEM,
+  };
+  const HwTarget *target = &options->target;
   HwPerfRequest request = {
-    .scope = options->all        ? HW_PERF_SYSTEM
-             : options->pid != 0 ? HW_PERF_PROCESS
-                                 : HW_PERF_NEXT_PROGRAM,
-    .pid = options->pid != 0 ? options->pid : supervisor,
+    .scope = scopes[target->kind],
+    .pid = target->kind == HW_TARGET_PROCESS ? target->pid : supervisor,
     .interval = (guint64) options->interval_us * 1000,
     .kernel_frames = options->kernel,
     .ring_size = (gsize) options->buffer_mib << 20,
     .grant = options->grant,
-    .from_form = options->from_form,
   };
 
   self->events = hw_perf_events_open (&request, error);
@@ -105,18 +109,18 @@ connect_to (HwSource *source, const HwPlan *plan, guint32 supervisor, GError **e
     return FALSE;
   }
 
-  if (!options->all)
+  if (target->kind != HW_TARGET_SYSTEM)
     self->missed = hw_missed_time_new (source->recording, self->events, get_row, self);
-  if (!options->all && options->grant != NULL) {
+  if (target->kind == HW_TARGET_PROGRAM && options->grant != NULL) {
     self->is_ours = g_hash_table_new (NULL, NULL);
     g_hash_table_insert (self->is_ours, GUINT_TO_POINTER (supervisor), GINT_TO_POINTER (FALSE));
     hw_missed_time_attach (self->missed, supervisor);
   }
 
   /* While the process is surely still there. */
-  if (options->pid != 0) {
-    hw_missed_time_attach (self->missed, options->pid);
-    hw_process_get_space (get_process (self, options->pid));
+  if (target->kind == HW_TARGET_PROCESS) {
+    hw_missed_time_attach (self->missed, target->pid);
+    hw_process_get_space (get_process (self, target->pid));
   }
   return TRUE;
 }

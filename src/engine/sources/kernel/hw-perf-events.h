@@ -4,8 +4,8 @@
  * private memory. Call these from one other thread. */
 #pragma once
 
+#include "engine/linux/hw-grant.h"
 #include "engine/process/hw-stack-copy.h"
-#include "engine/recording/hw-grant.h"
 #include "wire/hw-perf-event.h"
 
 typedef enum {
@@ -19,9 +19,8 @@ typedef struct {
   guint32 pid;
   guint64 interval; /* nanoseconds */
   gboolean kernel_frames;
-  gsize ring_size;    /* the most for each processor, or 0 for the default */
-  HwGrant *grant;     /* the events, already open; or NULL */
-  gboolean from_form; /* as in HwOptions */
+  gsize ring_size; /* the most for each processor, or 0 for the default */
+  HwGrant *grant;  /* the events, already open; or NULL */
 } HwPerfRequest;
 
 /* A PERF_RECORD_SAMPLE, taken apart. The pointers are into the record. */

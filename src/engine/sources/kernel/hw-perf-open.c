@@ -39,14 +39,10 @@ refuse (const HwPerfRequest *request, GError **error)
   int needed = request->scope == HW_PERF_SYSTEM ? 0 : request->kernel_frames ? 1 : 2;
   HwRights rights = hw_rights_read ();
   g_autofree char *reason = hw_rights_explain_perf (&rights, needed);
+  gboolean ptrace_could = request->scope == HW_PERF_PROCESS && !request->kernel_frames;
 
-  if (request->scope == HW_PERF_PROCESS && !request->kernel_frames && !request->from_form)
-    g_set_error (
-        error, HW_ERROR, HW_ERROR_UNSUPPORTED,
-        _ ("%s Or add --sampler=ptrace, which is coarser and can interrupt a system call."),
-        reason);
-  else
-    g_set_error_literal (error, HW_ERROR, HW_ERROR_UNSUPPORTED, reason);
+  g_set_error_literal (error, HW_ERROR, ptrace_could ? HW_ERROR_NO_PERF : HW_ERROR_UNSUPPORTED,
+                       reason);
   return FALSE;
 }
 

@@ -23,7 +23,7 @@ typedef struct {
 static gboolean
 connect_to (HwSource *source, const HwPlan *plan, guint32 supervisor, GError **error)
 {
-  return hw_stopper_check (source->recording->options->pid, error);
+  return hw_stopper_check (source->recording->options->target.pid, error);
 }
 
 static void
@@ -44,7 +44,7 @@ receive (HwSource *source, HwDelivery *delivery)
       _ ("The ptrace sampler stops each running thread, at most %.0f times a second. A stop can make a system call such as epoll_wait fail with EINTR. Child processes are not recorded."),
       (double) HW_SECOND / (double) info->interval);
 
-  self->process = hw_process_table_get (recording->processes, recording->options->pid);
+  self->process = hw_process_table_get (recording->processes, recording->options->target.pid);
   hw_process_get_space (self->process);
 }
 
@@ -55,8 +55,8 @@ attach (HwSource *source, const HwPlan *plan, GError **error)
   const HwOptions *options = source->recording->options;
   gint64 interval = hw_builder_get_info (source->recording->builder)->interval;
 
-  self->children = hw_procfs_describe_children (options->pid);
-  self->stopper = hw_stopper_new (options->pid, interval, options->threads, error);
+  self->children = hw_procfs_describe_children (options->target.pid);
+  self->stopper = hw_stopper_new (options->target.pid, interval, options->threads, error);
   return self->stopper != NULL;
 }
 
@@ -108,7 +108,7 @@ static void
 note_children (PtraceSource *self)
 {
   HwRecording *recording = self->source.recording;
-  g_autofree char *children = hw_procfs_describe_children (recording->options->pid);
+  g_autofree char *children = hw_procfs_describe_children (recording->options->target.pid);
 
   if (recording->options->children && children != NULL && g_strcmp0 (children, self->children) != 0)
     hw_builder_get_info (recording->builder)->lacks_data = TRUE;

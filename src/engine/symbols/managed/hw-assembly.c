@@ -30,10 +30,10 @@ static HwAssemblyTarget
 get_target_of_core_library (const char *name)
 {
   if (strcmp (name, "mscorlib") == 0)
-    return HW_TARGET_FRAMEWORK;
+    return HW_ASSEMBLY_FOR_FRAMEWORK;
   if (strcmp (name, "System.Runtime") == 0 || strcmp (name, "System.Private.CoreLib") == 0)
-    return HW_TARGET_DOTNET;
-  return HW_TARGET_ANY;
+    return HW_ASSEMBLY_FOR_DOTNET;
+  return HW_ASSEMBLY_FOR_ANY;
 }
 
 /* An assembly may refer to both core libraries, but takes System.Object from its own. */
@@ -53,7 +53,8 @@ find_target (const HwAssembly *self)
           hw_metadata_get_string (metadata, scope, HW_ASSEMBLY_REF_NAME));
   }
   for (guint32 other = HW_TOKEN (HW_MD_ASSEMBLY_REF, 1);
-       target == HW_TARGET_ANY && hw_metadata_has (metadata, HW_MD_ASSEMBLY_REF, other); other++)
+       target == HW_ASSEMBLY_FOR_ANY && hw_metadata_has (metadata, HW_MD_ASSEMBLY_REF, other);
+       other++)
     target =
         get_target_of_core_library (hw_metadata_get_string (metadata, other, HW_ASSEMBLY_REF_NAME));
   return target;

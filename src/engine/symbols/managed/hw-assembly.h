@@ -9,9 +9,9 @@
 #include "engine/symbols/managed/hw-pe.h"
 
 typedef enum {
-  HW_TARGET_ANY,       /* .NET Standard, or it does not say */
-  HW_TARGET_DOTNET,    /* .NET Core, and .NET 5 and later */
-  HW_TARGET_FRAMEWORK, /* .NET Framework, which Mono runs */
+  HW_ASSEMBLY_FOR_ANY,       /* .NET Standard, or it does not say */
+  HW_ASSEMBLY_FOR_DOTNET,    /* .NET Core, and .NET 5 and later */
+  HW_ASSEMBLY_FOR_FRAMEWORK, /* .NET Framework, which Mono runs */
 } HwAssemblyTarget;
 
 typedef struct {

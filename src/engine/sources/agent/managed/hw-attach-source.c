@@ -87,14 +87,9 @@ refuse (AttachSource *self, GError **error, const char *format, ...)
         error, HW_ERROR, HW_ERROR_FAILED,
         _ ("Cannot attach to %u: it exited meanwhile. To record a short program, have Hotwick start it."),
         self->pid);
-  else if (self->source.recording->options->from_form)
-    g_set_error (error, HW_ERROR, HW_ERROR_UNSUPPORTED,
-                 _ ("Cannot attach to the .NET process %u. %s"), self->pid, cause);
   else
-    g_set_error (
-        error, HW_ERROR, HW_ERROR_UNSUPPORTED,
-        _ ("Cannot attach to the .NET process %u. %s For its native code alone, use --sampler=kernel."),
-        self->pid, cause);
+    g_set_error (error, HW_ERROR, HW_ERROR_NO_AGENT, _ ("Cannot attach to the .NET process %u. %s"),
+                 self->pid, cause);
   return FALSE;
 }
 
@@ -300,6 +295,6 @@ hw_dotnet_attach_source_new (HwRecording *recording)
   AttachSource *self = g_new0 (AttachSource, 1);
 
   self->source = (HwSource){ &class, recording };
-  self->pid = recording->options->pid;
+  self->pid = recording->options->target.pid;
   return &self->source;
 }

@@ -4,24 +4,30 @@
  * A program's events are inherited from our first thread, so that thread must start the session. */
 #pragma once
 
-#include "engine/recording/hw-options.h"
-
 #include <gio/gio.h>
 
-/* Whether the kernel refuses us the events that @options call for. */
-gboolean hw_grant_is_denied (const HwOptions *options);
-/* Whether @options record the whole system or ask for rights, we lack them, and the helper might
- * have them. */
-gboolean hw_grant_is_needed (const HwOptions *options);
+typedef struct _HwGrant HwGrant;
+
+typedef struct {
+  gboolean system; /* every process, rather than the next program that we start */
+  gboolean kernel_frames;
+  gboolean may_ask; /* for rights, and so expects time in the kernel to be sampled */
+  guint interval_us;
+} HwGrantRequest;
+
+/* Whether the kernel refuses us the events of @request. */
+gboolean hw_grant_is_denied (HwGrantRequest request);
+/* Whether @request may ask for rights, we lack them, and the helper might have them. */
+gboolean hw_grant_is_needed (HwGrantRequest request);
 
 /* Runs the helper through pkexec, which may ask for a password. */
-void hw_grant_ask (const HwOptions *options, GCancellable *cancellable,
-                   GAsyncReadyCallback callback, gpointer data);
-/* Returns a new grant for the `grant` of those same options. Only @cancellable gives
- * G_IO_ERROR_CANCELLED; every other error names the cause and the remedy. */
+void hw_grant_ask (HwGrantRequest request, GCancellable *cancellable, GAsyncReadyCallback callback,
+                   gpointer data);
+/* Returns a new grant. Only @cancellable gives G_IO_ERROR_CANCELLED; every other error names the
+ * cause and the remedy. */
 HwGrant *hw_grant_ask_finish (GAsyncResult *result, GError **error);
 /* Does both, and blocks. Without a polkit agent, pkexec asks on the terminal. */
-HwGrant *hw_grant_ask_in_terminal (const HwOptions *options, GError **error);
+HwGrant *hw_grant_ask_in_terminal (HwGrantRequest request, GError **error);
 
 HwGrant *hw_grant_ref (HwGrant *self);
 void hw_grant_unref (HwGrant *self);

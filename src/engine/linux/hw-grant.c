@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "engine/recording/hw-grant.h"
+#include "engine/linux/hw-grant.h"
 
 #include "engine/base/hw-error.h"
 #include "engine/base/hw-paths.h"
@@ -18,9 +18,6 @@
 #define PKEXEC_DISMISSED 126
 #define PKEXEC_REFUSED 127
 
-G_STATIC_ASSERT (HW_GRANT_MIN_INTERVAL_US == HW_MIN_INTERVAL_US);
-G_STATIC_ASSERT (HW_GRANT_MAX_INTERVAL_US == HW_MAX_INTERVAL_US);
-
 struct _HwGrant {
   int *events; /* by processor, or -1 */
   guint n_processors;
@@ -30,14 +27,14 @@ struct _HwGrant {
 };
 
 gboolean
-hw_grant_is_denied (const HwOptions *options)
+hw_grant_is_denied (HwGrantRequest request)
 {
-  struct perf_event_attr event =
-      hw_perf_event_describe (options->all, (guint64) options->interval_us * 1000, options->kernel);
+  struct perf_event_attr event = hw_perf_event_describe (
+      request.system, (guint64) request.interval_us * 1000, request.kernel_frames);
   long fd;
 
-  event.exclude_kernel = !options->all && !options->kernel && !options->ask_rights;
-  fd = syscall (SYS_perf_event_open, &event, options->all ? -1 : 0, sched_getcpu (), -1,
+  event.exclude_kernel = !request.kernel_frames && !request.may_ask;
+  fd = syscall (SYS_perf_event_open, &event, request.system ? -1 : 0, sched_getcpu (), -1,
                 PERF_FLAG_FD_CLOEXEC);
   if (fd >= 0)
     close ((int) fd);
@@ -46,10 +43,10 @@ hw_grant_is_denied (const HwOptions *options)
 
 /* In a sandbox that forbids new privileges, pkexec can gain none. */
 gboolean
-hw_grant_is_needed (const HwOptions *options)
+hw_grant_is_needed (HwGrantRequest request)
 {
-  return (options->all || options->ask_rights) && prctl (PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) != 1 &&
-         hw_grant_is_denied (options);
+  return request.may_ask && prctl (PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) != 1 &&
+         hw_grant_is_denied (request);
 }
 
 static HwGrant *
@@ -140,30 +137,30 @@ receive (HwGrant *self, int socket)
 }
 
 static const char *
-get_sudo_command (const HwOptions *options)
+get_sudo_command (HwGrantRequest request)
 {
-  return options->all ? "sudo hotwick-cli record --all"
-                      : "sudo hotwick-cli record --sampler=kernel";
+  return request.system ? "sudo hotwick-cli record --all"
+                        : "sudo hotwick-cli record --sampler=kernel";
 }
 
 static GSubprocess *
-start_helper (const HwOptions *options, gboolean in_terminal, int socket, GError **error)
+start_helper (HwGrantRequest request, gboolean in_terminal, int socket, GError **error)
 {
   g_autoptr (GSubprocessLauncher) launcher = g_subprocess_launcher_new (
       G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_PIPE);
   g_autofree char *pkexec = g_find_program_in_path ("pkexec");
-  g_autofree char *interval = g_strdup_printf ("%u", options->interval_us);
+  g_autofree char *interval = g_strdup_printf ("%u", request.interval_us);
   g_autofree char *helper =
       hw_paths_find (HW_PATH_PRIVATE, "hotwick-perf-helper", "src/rights/hotwick-perf-helper");
-  const char *scope = options->all ? "system" : "program";
-  const char *frames = options->kernel ? "kernel" : "user";
+  const char *scope = request.system ? "system" : "program";
+  const char *frames = request.kernel_frames ? "kernel" : "user";
 
   g_subprocess_launcher_take_stdin_fd (launcher, socket);
   if (pkexec == NULL) {
     g_set_error (
         error, HW_ERROR, HW_ERROR_UNSUPPORTED,
         _ ("This recording needs an administrator’s rights, and pkexec, which asks for them, is not installed. Install it, or run “%s”."),
-        get_sudo_command (options));
+        get_sudo_command (request));
     return NULL;
   }
   if (in_terminal)
@@ -176,8 +173,7 @@ start_helper (const HwOptions *options, gboolean in_terminal, int socket, GError
 
 /* @said is what pkexec or the helper printed. pkexec does not translate it. */
 static void
-explain (const HwGrant *self, const HwOptions *options, int status, const char *said,
-         GError **error)
+explain (const HwGrant *self, HwGrantRequest request, int status, const char *said, GError **error)
 {
   g_autofree char *line = g_strstrip (g_utf8_make_valid (said, (gssize) strcspn (said, "\n")));
   g_autofree char *cause = NULL;
@@ -210,7 +206,7 @@ explain (const HwGrant *self, const HwOptions *options, int status, const char *
   else
     g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
                  _ ("%s An administrator can record from a terminal instead, with “%s”."), cause,
-                 get_sudo_command (options));
+                 get_sudo_command (request));
 }
 
 /* Not with a GSocket: that ignores SIGPIPE for good, and the program would inherit it. */
@@ -229,7 +225,7 @@ receive_all (HwGrant *self, int socket, GCancellable *cancellable)
 }
 
 static HwGrant *
-collect (const HwOptions *options, GSubprocess *helper, int socket, GCancellable *cancellable,
+collect (HwGrantRequest request, GSubprocess *helper, int socket, GCancellable *cancellable,
          GError **error)
 {
   g_autoptr (HwGrant) self = grant_new ();
@@ -250,12 +246,12 @@ collect (const HwOptions *options, GSubprocess *helper, int socket, GCancellable
     return g_steal_pointer (&self);
 
   said = g_strndup (g_bytes_get_data (printed, NULL), g_bytes_get_size (printed));
-  explain (self, options, status, said != NULL ? said : "", error);
+  explain (self, request, status, said != NULL ? said : "", error);
   return NULL;
 }
 
 static HwGrant *
-ask (const HwOptions *options, gboolean in_terminal, GCancellable *cancellable, GError **error)
+ask (HwGrantRequest request, gboolean in_terminal, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GSubprocess) helper = NULL;
   HwGrant *self;
@@ -266,24 +262,24 @@ ask (const HwOptions *options, gboolean in_terminal, GCancellable *cancellable, 
                  g_strerror (errno));
     return NULL;
   }
-  helper = start_helper (options, in_terminal, ends[1], error);
-  self = helper != NULL ? collect (options, helper, ends[0], cancellable, error) : NULL;
+  helper = start_helper (request, in_terminal, ends[1], error);
+  self = helper != NULL ? collect (request, helper, ends[0], cancellable, error) : NULL;
   close (ends[0]);
   return self;
 }
 
 HwGrant *
-hw_grant_ask_in_terminal (const HwOptions *options, GError **error)
+hw_grant_ask_in_terminal (HwGrantRequest request, GError **error)
 {
-  return ask (options, TRUE, NULL, error);
+  return ask (request, TRUE, NULL, error);
 }
 
 /* pkexec ends with the thread that started it, so that thread waits for it. */
 static void
-ask_in_thread (GTask *task, gpointer source, gpointer options, GCancellable *cancellable)
+ask_in_thread (GTask *task, gpointer source, gpointer request, GCancellable *cancellable)
 {
   GError *error = NULL;
-  HwGrant *self = ask (options, FALSE, cancellable, &error);
+  HwGrant *self = ask (*(HwGrantRequest *) request, FALSE, cancellable, &error);
 
   if (self != NULL)
     g_task_return_pointer (task, self, (GDestroyNotify) hw_grant_unref);
@@ -292,12 +288,12 @@ ask_in_thread (GTask *task, gpointer source, gpointer options, GCancellable *can
 }
 
 void
-hw_grant_ask (const HwOptions *options, GCancellable *cancellable, GAsyncReadyCallback callback,
+hw_grant_ask (HwGrantRequest request, GCancellable *cancellable, GAsyncReadyCallback callback,
               gpointer data)
 {
   g_autoptr (GTask) task = g_task_new (NULL, cancellable, callback, data);
 
-  g_task_set_task_data (task, hw_options_copy (options), (GDestroyNotify) hw_options_free);
+  g_task_set_task_data (task, g_memdup2 (&request, sizeof request), g_free);
   g_task_run_in_thread (task, ask_in_thread);
 }
 
