@@ -52,7 +52,7 @@ typedef struct {
   GArray *path;
   GArray *sites;
   Mark mark;
-  gint64 last_data_set;
+  gint64 last_snapshot;
   guint64 changes[N_METRICS]; /* the sum of the absolute weights so far */
 
   gint64 heap; /* our share of the recording's */
@@ -100,7 +100,7 @@ create (HwAgentContext *agent)
   self->stacks = g_array_new (FALSE, TRUE, sizeof (guint32));
   self->path = g_array_new (FALSE, FALSE, sizeof (guint32));
   self->sites = g_array_new (FALSE, TRUE, sizeof (Site));
-  self->last_data_set = hw_recording_now (self->recording);
+  self->last_snapshot = hw_recording_now (self->recording);
 
   if (settings->alloc_interval > 0)
     hw_recording_say (
@@ -259,7 +259,7 @@ report (AllocReader *self, Site *site, gint64 time, const guint64 *figures, Metr
 
 /* If a runtime turns up after a snapshot, what was reported of malloc() is taken back. */
 static gboolean
-take_data_set (AllocReader *self, gint64 time, Metric first, Metric last)
+take_snapshot (AllocReader *self, gint64 time, Metric first, Metric last)
 {
   for (guint i = 0; i < self->sites->len; i++) {
     Site *site = &g_array_index (self->sites, Site, i);
@@ -354,7 +354,7 @@ drain (gpointer data, gboolean last)
   gint64 interval = self->recording->options->snapshot_interval_ms * HW_MILLISECOND;
   gint64 time = hw_recording_now (self->recording);
   guint64 exit_time = LOAD (self->agent->memory.shared->exit_time);
-  gboolean is_due = last || time - self->last_data_set >= interval;
+  gboolean is_due = last || time - self->last_snapshot >= interval;
   gboolean is_sound;
 
   if (LOAD (self->area.header->flags) > HW_ALLOC_ALL_FLAGS) {
@@ -367,11 +367,11 @@ drain (gpointer data, gboolean last)
   follow_flags (self);
   follow_heap (self, time, last);
   is_sound = follow_sites (self, time, last) &&
-             (!is_due || take_data_set (self, time, METRIC_BYTES, METRIC_LEAKED)) &&
-             (!last || take_data_set (self, self->peak_time, METRIC_PEAK, METRIC_PEAK));
+             (!is_due || take_snapshot (self, time, METRIC_BYTES, METRIC_LEAKED)) &&
+             (!last || take_snapshot (self, self->peak_time, METRIC_PEAK, METRIC_PEAK));
 
   if (is_due)
-    self->last_data_set = hw_recording_now (self->recording);
+    self->last_snapshot = hw_recording_now (self->recording);
   if (!is_sound)
     self->agent->memory.damaged = TRUE;
 }
