@@ -24,6 +24,7 @@ static const Case cases[] = {
   { "reset-behind-libc", ";main;reset_behind_libc;work", 90, BOTH },
   { "preempt", ";(preempt|count_while_busy)", 90, BOTH },
   { "cancel-threads", ";cancel_threads;work", 25, BOTH },
+  { "in-reserved-handler", "^_start;.*;in_reserved_handler;.*on_reserved_signal;work", 90, BOTH },
   { "own-sigprof", ";main;own_sigprof;work", 90, BOTH },
   { "own-sigurg", ";main;own_sigurg;work", 90, BOTH },
   { "await-sigurg", ";main;await_sigurg(;|$)", 95, BITS_64 },

@@ -3,8 +3,8 @@
 
 #include <stddef.h>
 
-/* As on x86-64, unwinders know the signal frame by its instructions, and the string functions are
- * the agent's own. System calls go through the kernel's fast entry, which glibc keeps at %gs:0x10.
+/* Unwinders know the signal frame by its instructions. As on x86-64, the string functions are the
+ * agent's own. System calls go through the kernel's fast entry, which glibc keeps at %gs:0x10.
  */
 __asm__(".text\n"
         ".macro hw_function name\n"

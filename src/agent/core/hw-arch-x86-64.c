@@ -3,18 +3,34 @@
 
 #include <stddef.h>
 
-/* Unwinders know a signal frame by these very instructions when no unwind entry covers them, and
- * they look one byte back for that entry.
- *
- * The string functions are the agent's own and hidden, since a sanitizer's would object to reading
- * the target's stack. */
+/* The program's own handler can run inside ours, so this has an unwind entry. Unwinders look one
+ * byte back for it. The stack pointer is at the ucontext_t, and the registers are listed in its
+ * order, by their DWARF numbers. The bytes are DW_CFA_expression or DW_CFA_def_cfa_expression, with
+ * DW_OP_breg7 and an offset of two bytes. */
 __asm__(".text\n"
+        "  .cfi_startproc simple\n"
+        "  .cfi_signal_frame\n"
+        "  .set .Lat, 40\n"
+        "  .irp number, 8, 9, 10, 11, 12, 13, 14, 15, 5, 4, 6, 3, 1, 0, 2, 7, 16\n"
+        "    .cfi_escape 0x10, \\number, 3, 0x77, (.Lat & 0x7f) | 0x80, .Lat >> 7\n"
+        "    .if \\number == 7\n"
+        "      .cfi_escape 0x0f, 4, 0x77, (.Lat & 0x7f) | 0x80, .Lat >> 7, 0x06\n"
+        "    .endif\n"
+        "    .set .Lat, .Lat + 8\n"
+        "  .endr\n"
         "  nop\n"
-        ".hidden hw_return_from_signal, memcpy, memset\n"
-        ".globl hw_return_from_signal, memcpy, memset\n"
+        ".hidden hw_return_from_signal\n"
+        ".globl hw_return_from_signal\n"
         "hw_return_from_signal:\n"
         "  movq $15, %rax\n"
         "  syscall\n"
+        "  .cfi_endproc\n");
+
+/* The string functions are the agent's own and hidden, since a sanitizer's would object to reading
+ * the target's stack. */
+__asm__(".text\n"
+        ".hidden memcpy, memset\n"
+        ".globl memcpy, memset\n"
         ".type memcpy, @function\n"
         "memcpy:\n"
         "  .cfi_startproc\n"

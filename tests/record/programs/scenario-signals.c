@@ -166,6 +166,32 @@ cancel_threads (char **arguments)
 }
 
 static void
+on_reserved_signal (int number)
+{
+  work (SCALED (300));
+  n_received++;
+}
+
+/* As a cancellation does, it runs inside the agent's own handler. */
+static void
+in_reserved_handler (char **arguments)
+{
+  struct {
+    void (*handler) (int number);
+    unsigned long flags;
+    void (*restorer) (void);
+    unsigned long long mask;
+  } action = { 0 };
+
+  /* This finds the C library's way back from a handler. */
+  signal (SIGUSR1, on_reserved_signal);
+  CHECK (syscall (SYS_rt_sigaction, SIGUSR1, NULL, &action, sizeof action.mask) == 0);
+  CHECK (syscall (SYS_rt_sigaction, __SIGRTMIN, &action, NULL, sizeof action.mask) == 0);
+  CHECK (syscall (SYS_tgkill, getpid (), gettid (), __SIGRTMIN) == 0);
+  CHECK (n_received == 1);
+}
+
+static void
 own_sigprof (char **arguments)
 {
   struct itimerval period = { { 0, 10000 }, { 0, 10000 } };
@@ -307,6 +333,7 @@ const Scenario signal_scenarios[] = {
 #endif
   { "preempt", preempt },
   { "cancel-threads", cancel_threads },
+  { "in-reserved-handler", in_reserved_handler },
   { "own-sigprof", own_sigprof },
   { "own-sigurg", own_sigurg },
   { "await-sigurg", await_sigurg },
