@@ -12,7 +12,8 @@ push (HwToy *self, const HwToyFunction *function)
   self->frames[self->n_frames++].next = 0;
 }
 
-__attribute__ ((noinline)) void
+/* A sanitizer may move locals off the stack. */
+__attribute__ ((noinline, no_sanitize_address)) void
 toy_eval (HwToy *self, const HwToyFunction *function)
 {
   HwToyEntry entry = { self->entry, self->n_frames };

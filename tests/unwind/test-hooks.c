@@ -256,6 +256,8 @@ leave_switch (const HwUnwindHook *self, HwUnwindFrame *frame, uint64_t pc, HwFra
   return switch_result;
 }
 
+static const HwUnwindHook switch_hook = { .leave = leave_switch };
+
 static void
 switch_stacks (void)
 {
@@ -287,12 +289,43 @@ run_with_switch (char *other_stack)
 static void
 test_other_stack (void)
 {
-  static const HwUnwindHook switch_hook = { .leave = leave_switch };
-
   set_up ();
   hooks[1] = &switch_hook;
   call_back = switch_stacks;
   on_each_side (run_with_switch);
+}
+
+static void (*on_high_stack) (void);
+
+static void
+switch_to_high_stack (void)
+{
+  toy_switch (on_high_stack, switch_top + 2 * OTHER_STACK_SIZE);
+}
+
+/* The outer run is on the middle one of three stacks, and the walk passes over it on its way from
+ * the lowest to the highest. None of them is the thread's own. */
+static void
+test_stack_between (void)
+{
+  g_autofree char *stacks = g_malloc (3 * OTHER_STACK_SIZE);
+
+  set_up ();
+  hooks[1] = &switch_hook;
+  switch_result = HW_LEAVE_TO_OTHER_STACK;
+  switch_top = stacks + OTHER_STACK_SIZE;
+  call_back = switch_to_high_stack;
+
+  on_high_stack = switch_stacks;
+  toy_switch (toy_main, switch_top + OTHER_STACK_SIZE);
+  assert_stack (INNER "toy_switch toy_switch " OUTER " toy_switch", true);
+
+  on_high_stack = raise_signal;
+  hw_test_handle (SIGUSR1, on_signal, SA_ONSTACK);
+  g_assert_no_errno (sigaltstack (&(stack_t){ stacks, 0, OTHER_STACK_SIZE }, NULL));
+  toy_switch (toy_main, switch_top + OTHER_STACK_SIZE);
+  g_assert_no_errno (sigaltstack (&(stack_t){ .ss_flags = SS_DISABLE }, NULL));
+  assert_stack (INNER "toy_switch " OUTER " toy_switch", true);
 }
 
 static void
@@ -326,6 +359,7 @@ main (int argc, char **argv)
   g_test_add_func ("/hooks/limit", test_limit);
   g_test_add_func ("/hooks/signal-stack", test_signal_stack);
   g_test_add_func ("/hooks/other-stack", test_other_stack);
+  g_test_add_func ("/hooks/stack-between", test_stack_between);
   g_test_add_func ("/hooks/ring", test_ring);
   return g_test_run ();
 }
