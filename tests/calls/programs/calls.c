@@ -363,7 +363,8 @@ run_killed (void)
   raise (SIGKILL);
 }
 
-/* The area of call trees is the last part of the shared memory. */
+/* The area of call trees is the last part of the process's own shared memory. The log that all
+ * agents share is smaller than that area. */
 static void
 run_scribble (void)
 {
@@ -373,7 +374,7 @@ run_scribble (void)
   while (maps != NULL && fgets (line, sizeof line, maps) != NULL) {
     char *end = (char *) strtoul (strchr (line, '-') + 1, NULL, 16);
 
-    if (strstr (line, "memfd:hotwick") != NULL)
+    if (strstr (line, "memfd:hotwick") != NULL && end - (char *) strtoul (line, NULL, 16) > 1 << 20)
       memset (end - (1 << 20) + strtol (argument, NULL, 10), 0xa5, 4096);
   }
   if (maps != NULL)
