@@ -35,7 +35,8 @@ typedef struct {
 
 typedef struct {
   Meaning *meaning;
-  guint64 address;
+  char digits[16]; /* of the address, which few frames need as a number */
+  gsize n_digits;
   guint32 module, file, line;
   gboolean inlined;
 } Entry;
@@ -142,21 +143,22 @@ intern_place (HwPerfFrames *self, HwSlice text)
   return place;
 }
 
-gboolean
-hw_perf_frames_add (HwPerfFrames *self, HwSlice line)
+void
+hw_perf_frames_add (HwPerfFrames *self, HwSlice address, HwSlice place)
 {
-  HwSlice address, text;
-  Meaning *meaning;
+  Meaning *meaning = &intern_place (self, place.length > 0 ? place : address)->meaning;
+  Entry entry = { meaning, .module = meaning->module, .file = HW_NONE,
+                  .inlined = meaning->inlined };
 
-  if (!hw_perf_split_address (line, &address, &text))
-    return FALSE;
+  entry.n_digits = MIN (address.length, sizeof entry.digits);
+  memcpy (entry.digits, address.start + address.length - entry.n_digits, entry.n_digits);
+  g_array_append_val (self->entries, entry);
+}
 
-  meaning = &intern_place (self, text.length > 0 ? text : address)->meaning;
-  g_array_append_vals (self->entries,
-                       &(Entry){ meaning, hw_slice_parse_hex (address), meaning->module, HW_NONE, 0,
-                                 meaning->inlined },
-                       1);
-  return TRUE;
+static guint64
+get_address (const Entry *entry)
+{
+  return hw_slice_parse_hex ((HwSlice){ entry->digits, entry->n_digits });
 }
 
 void
@@ -190,7 +192,7 @@ find_declaring_file (HwPerfFrames *self, const Entry *entry)
 
   symbol = hw_pairs_intern (&self->symbols,
                             hw_pairs_intern (&self->names, entry->meaning->name, entry->module),
-                            (entry->address - entry->meaning->offset) & PAGE_MASK);
+                            (get_address (entry) - entry->meaning->offset) & PAGE_MASK);
   if (symbol == self->symbol_files->len)
     g_array_append_val (self->symbol_files, entry->file);
   if (symbol >= HW_MAX_IMPORTED_PLACES)
@@ -233,9 +235,13 @@ get_function (HwPerfFrames *self, guint32 frame)
 static guint64
 measure_distance (const Entry *entry, const Entry *other)
 {
+  guint64 first, second;
+
   if (other == NULL || other->module == HW_NONE)
     return G_MAXUINT64;
-  return MAX (entry->address, other->address) - MIN (entry->address, other->address);
+  first = get_address (entry);
+  second = get_address (other);
+  return MAX (first, second) - MIN (first, second);
 }
 
 static void
@@ -267,7 +273,7 @@ hw_perf_frames_take_stack (HwPerfFrames *self)
     Entry *entry = ENTRY (i);
     guint32 frame;
 
-    if (entry->inlined && caller != NULL && caller->address == entry->address)
+    if (entry->inlined && caller != NULL && get_address (caller) == get_address (entry))
       entry->module = caller->module;
     frame = intern_frame (self, entry);
     stack = hw_builder_intern_stack (self->builder, stack, frame);

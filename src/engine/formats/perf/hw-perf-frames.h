@@ -10,8 +10,8 @@ typedef struct _HwPerfFrames HwPerfFrames;
 HwPerfFrames *hw_perf_frames_new (HwImport *import);
 void hw_perf_frames_free (HwPerfFrames *self);
 
-/* Adds the caller of the frames so far. Returns FALSE if @line does not start with an address. */
-gboolean hw_perf_frames_add (HwPerfFrames *self, HwSlice line);
+/* Adds the caller of the frames so far, from the parts that hw_perf_split_address() gives. */
+void hw_perf_frames_add (HwPerfFrames *self, HwSlice address, HwSlice place);
 /* For the frame that was added last. There must be one. */
 void hw_perf_frames_set_source (HwPerfFrames *self, const HwPerfSource *source);
 guint hw_perf_frames_count (HwPerfFrames *self);

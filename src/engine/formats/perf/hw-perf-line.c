@@ -23,57 +23,6 @@ typedef struct {
   gsize width; /* from the end of the word before */
 } Word;
 
-static inline gboolean
-is_blank (char c)
-{
-  return c == ' ' || c == '\t';
-}
-
-static inline const char *
-get_end (HwSlice slice)
-{
-  return slice.start + slice.length;
-}
-
-static inline HwSlice
-trim (const char *start, const char *end)
-{
-  while (start < end && is_blank (*start))
-    start++;
-  while (end > start && is_blank (end[-1]))
-    end--;
-  return (HwSlice){ start, end - start };
-}
-
-gboolean
-hw_slice_has_prefix (HwSlice slice, const char *prefix)
-{
-  return slice.length >= strlen (prefix) && memcmp (slice.start, prefix, strlen (prefix)) == 0;
-}
-
-gboolean
-hw_slice_equal (HwSlice slice, const char *text)
-{
-  return slice.length == strlen (text) && hw_slice_has_prefix (slice, text);
-}
-
-guint64
-hw_slice_parse_hex (HwSlice digits)
-{
-  guint64 value = 0;
-
-  /* This runs for every frame. The low half of a letter's code is 9 short of its value. */
-  for (gsize i = 0; i < digits.length; i++)
-    value = value << 4 | (guint) ((digits.start[i] & 0xf) + (digits.start[i] > '9' ? 9 : 0));
-  return value;
-}
-
-static const char *
-find (HwSlice slice, const char *text)
-{
-  return memmem (slice.start, slice.length, text, strlen (text));
-}
-
 static gboolean
 has_only (HwSlice slice, const char *letters)
 {
@@ -88,13 +37,10 @@ has_only (HwSlice slice, const char *letters)
 static Word
 take_word (HwSlice *text)
 {
-  const char *start = text->start, *end = get_end (*text), *next;
+  const char *end = hw_slice_get_end (*text), *start = hw_skip_blanks (text->start, end);
+  const char *next = hw_find_blank (start, end);
   Word word;
 
-  while (start < end && is_blank (*start))
-    start++;
-  for (next = start; next < end && !is_blank (*next);)
-    next++;
   word = (Word){ { start, next - start }, next - text->start };
   *text = (HwSlice){ next, end - next };
   return word;
@@ -156,14 +102,14 @@ parse_ids (HwSlice word, HwPerfHeader *header)
 
   if (slash == NULL)
     return parse_id (word, &header->pid) && parse_id (word, &header->tid);
-  return parse_id (trim (word.start, slash), &header->pid) &&
-         parse_id (trim (slash + 1, get_end (word)), &header->tid);
+  return parse_id (hw_slice_trim (word.start, slash), &header->pid) &&
+         parse_id (hw_slice_trim (slash + 1, hw_slice_get_end (word)), &header->tid);
 }
 
 static gboolean
 is_label (HwSlice word)
 {
-  return word.length > 1 && get_end (word)[-1] == ':';
+  return word.length > 1 && hw_slice_get_end (word)[-1] == ':';
 }
 
 static gboolean
@@ -182,7 +128,7 @@ is_processor (HwSlice word)
 {
   guint32 number;
 
-  return word.length > 2 && word.start[0] == '[' && get_end (word)[-1] == ']' &&
+  return word.length > 2 && word.start[0] == '[' && hw_slice_get_end (word)[-1] == ']' &&
          parse_id ((HwSlice){ word.start + 1, word.length - 2 }, &number);
 }
 
@@ -191,7 +137,7 @@ static gboolean
 is_time_of_day (const Word *words)
 {
   return words[0].text.length == strlen ("2026-01-31") && has_only (words[0].text, "0123456789-") &&
-         has_only (words[1].text, "0123456789:.") && find (words[1].text, ":") != NULL;
+         has_only (words[1].text, "0123456789:.") && hw_slice_find (words[1].text, ":") != NULL;
 }
 
 /* Returns how many of @words are left without the fields between the ids and the time. */
@@ -217,13 +163,14 @@ parse_thread (const Word *words, int n_words, gboolean has_ids, HwPerfHeader *he
     return TRUE;
 
   last = &words[n_words - 1];
-  if ((has_ids || find (last->text, "/") != NULL) && parse_ids (last->text, header)) {
-    header->id = last->width + (n_words == 1) >= ID_WIDTH || find (last->text, "/") != NULL
+  if ((has_ids || hw_slice_find (last->text, "/") != NULL) && parse_ids (last->text, header)) {
+    header->id = last->width + (n_words == 1) >= ID_WIDTH || hw_slice_find (last->text, "/") != NULL
                      ? HW_PERF_ID_CERTAIN
                      : HW_PERF_ID_DOUBTFUL;
   }
-  header->command = trim (words[0].text.start,
-                          header->id != HW_PERF_ID_NONE ? last->text.start : get_end (last->text));
+  header->command = hw_slice_trim (words[0].text.start, header->id != HW_PERF_ID_NONE
+                                                            ? last->text.start
+                                                            : hw_slice_get_end (last->text));
   return header->command.length <= MAX_COMMAND;
 }
 
@@ -241,8 +188,8 @@ is_tracepoint (HwSlice event)
 {
   const char *colon = memchr (event.start, ':', event.length);
 
-  return colon != NULL && find (event, "/") == NULL &&
-         !has_only (trim (colon, get_end (event)), ":ukhHGIpPSDWeb");
+  return colon != NULL && hw_slice_find (event, "/") == NULL &&
+         !has_only (hw_slice_trim (colon, hw_slice_get_end (event)), ":ukhHGIpPSDWeb");
 }
 
 static HwSlice
@@ -254,7 +201,8 @@ drop_colon (HwSlice label)
 static HwSlice
 get_text_after (Word word, HwSlice line)
 {
-  return (HwSlice){ get_end (word.text), get_end (line) - get_end (word.text) };
+  return (HwSlice){ hw_slice_get_end (word.text),
+                    hw_slice_get_end (line) - hw_slice_get_end (word.text) };
 }
 
 /* A command may look like a time, but not like one of perf's, with its neighbours. */
@@ -264,8 +212,8 @@ is_time_field (const Word *words, int i, int n_words, gint64 *time)
   HwSlice word = words[i].text;
 
   return parse_time (word, time) &&
-         (get_end (word) - find (word, ".") > MIN_TIME_DECIMALS + 1 || ends_with_ids (words, i) ||
-          (i + 1 < n_words && is_label (words[i + 1].text)) ||
+         (hw_slice_get_end (word) - hw_slice_find (word, ".") > MIN_TIME_DECIMALS + 1 ||
+          ends_with_ids (words, i) || (i + 1 < n_words && is_label (words[i + 1].text)) ||
           (i + 2 < n_words && is_hex (words[i + 1].text) && is_label (words[i + 2].text)));
 }
 
@@ -288,7 +236,7 @@ is_period_field (const Word *words, int i, gint64 *period)
     return FALSE;
   if (words[i].width + (i == 0) < PERIOD_WIDTH && value <= MAX_ID &&
       !(i > 0 && (is_processor (words[i - 1].text) ||
-                  (find (words[i - 1].text, "/") != NULL && ends_with_ids (words, i) &&
+                  (hw_slice_find (words[i - 1].text, "/") != NULL && ends_with_ids (words, i) &&
                    g_ascii_isdigit (words[i - 1].text.start[0])))))
     return FALSE;
   *period = value;
@@ -302,7 +250,7 @@ is_bad_period (HwSlice word)
   char *end;
 
   g_ascii_strtod (word.start, &end);
-  return end == get_end (word);
+  return end == hw_slice_get_end (word);
 }
 
 static gboolean
@@ -369,11 +317,18 @@ static HwSlice
 drop_labelled_trailers (HwSlice line)
 {
   static const char *const labels[] = { " ABI:", " ilen:", " insn:", "\t IPC:", "\tmetric:" };
+  const char *end = hw_slice_get_end (line);
 
-  for (gsize i = 0; i < G_N_ELEMENTS (labels); i++) {
-    const char *label = find (line, labels[i]);
+  for (const char *at = line.start; (at = memchr (at, ':', end - at)) != NULL; at++) {
+    gsize reach = at + 1 - line.start;
 
-    line.length = label != NULL ? (gsize) (label - line.start) : line.length;
+#pragma GCC unroll 8
+    for (gsize i = 0; i < G_N_ELEMENTS (labels); i++) {
+      gsize length = strlen (labels[i]);
+
+      if (reach >= length && memcmp (at + 1 - length, labels[i], length) == 0)
+        return (HwSlice){ line.start, reach - length };
+    }
   }
   return line;
 }
@@ -383,7 +338,7 @@ is_page_size (HwSlice word)
 {
   return hw_slice_equal (word, "N/A") ||
          (word.length > 1 && has_only ((HwSlice){ word.start, word.length - 1 }, "0123456789") &&
-          has_only ((HwSlice){ get_end (word) - 1, 1 }, "KMG"));
+          has_only ((HwSlice){ hw_slice_get_end (word) - 1, 1 }, "KMG"));
 }
 
 /* A frame ends with its module, or else before the next padded field, page size or branch. */
@@ -391,21 +346,22 @@ static HwSlice
 end_frame (HwSlice text)
 {
   HwSlice rest = text;
-  const char *end = get_end (take_word (&rest).text);
+  const char *end = hw_slice_get_end (take_word (&rest).text);
   gboolean in_module = FALSE;
   int depth = 0;
 
-  for (Word word; (word = take_word (&rest)).text.length > 0; end = get_end (word.text)) {
-    if (depth <= 0 && (in_module || is_page_size (word.text) ||
-                       (word.width >= MAX_ADDRESS_DIGITS && is_hex (word.text)) ||
-                       (hw_slice_has_prefix (word.text, "0x") && find (word.text, "/") != NULL)))
+  for (Word word; (word = take_word (&rest)).text.length > 0; end = hw_slice_get_end (word.text)) {
+    if (depth <= 0 &&
+        (in_module || is_page_size (word.text) ||
+         (word.width >= MAX_ADDRESS_DIGITS && is_hex (word.text)) ||
+         (hw_slice_has_prefix (word.text, "0x") && hw_slice_find (word.text, "/") != NULL)))
       break;
     in_module |= depth == 0 &&
                  (hw_slice_has_prefix (word.text, "(/") || hw_slice_has_prefix (word.text, "(["));
-    for (gsize i = 0; i < word.text.length; i++)
-      depth += (word.text.start[i] == '(') - (word.text.start[i] == ')');
+    if (rest.length > 0)
+      depth += hw_slice_count (word.text, '(') - hw_slice_count (word.text, ')');
   }
-  return trim (text.start, end);
+  return hw_slice_trim (text.start, end);
 }
 
 /* The address of the data, and its symbol, come before those of the code. A branch's target comes
@@ -414,24 +370,26 @@ static void
 find_frame (HwPerfHeader *header)
 {
   gboolean has_text = is_tracepoint (header->event), has_place = FALSE;
-  const char *arrow = has_text ? NULL : find (header->rest, " => ");
+  const char *arrow = has_text ? NULL : hw_slice_find (header->rest, " => ");
   HwSlice rest = { header->rest.start,
                    arrow != NULL ? (gsize) (arrow - header->rest.start) : header->rest.length };
   HwSlice text = rest, address, place;
   const char *start = NULL;
 
-  for (Word word; (word = take_word (&text)).text.length > 0;) {
-    if (is_address (word) && (!has_place || peek_word (text).text.length > 0)) {
+  for (Word word = take_word (&text), next; word.text.length > 0; word = next) {
+    next = take_word (&text);
+    if (is_address (word) && (!has_place || next.text.length > 0)) {
       start = word.text.start;
-      has_place = peek_word (text).text.length > 0 && !is_hex (peek_word (text).text);
+      has_place = next.text.length > 0 && !is_hex (next.text);
     }
   }
 
   header->is_exact = start != NULL;
-  header->frame = end_frame (start != NULL ? trim (start, get_end (rest)) : rest);
+  header->frame = end_frame (start != NULL ? hw_slice_trim (start, hw_slice_get_end (rest)) : rest);
   if (!hw_perf_split_address (header->frame, &address, &place) ||
       (has_text && !hw_perf_is_whole_frame (header->frame) &&
-       (start == NULL || (find (place, " ") != NULL && start != peek_word (rest).text.start)))) {
+       (start == NULL ||
+        (hw_slice_find (place, " ") != NULL && start != peek_word (rest).text.start)))) {
     header->frame.length = 0;
     header->is_exact = FALSE;
   }
@@ -445,7 +403,7 @@ hw_perf_parse_header (HwSlice line, gboolean has_ids, HwPerfHeader *header)
     return FALSE;
 
   find_frame (header);
-  header->rest = trim (header->rest.start, get_end (header->rest));
+  header->rest = hw_slice_trim (header->rest.start, hw_slice_get_end (header->rest));
   return TRUE;
 }
 
@@ -458,17 +416,15 @@ hw_perf_header_is_certain (const HwPerfHeader *header)
 gboolean
 hw_perf_split_address (HwSlice line, HwSlice *address, HwSlice *place)
 {
-  const char *next = line.start, *end = get_end (line);
+  const char *end = hw_slice_get_end (line), *next = hw_skip_blanks (line.start, end);
 
-  while (next < end && is_blank (*next))
-    next++;
   address->start = next;
   while (next < end && g_ascii_isxdigit (*next))
     next++;
   address->length = next - address->start;
 
-  *place = trim (next, end);
-  return address->length > 0 && (next == end || is_blank (*next));
+  *place = hw_slice_trim (next, end);
+  return address->length > 0 && (next == end || hw_is_blank (*next));
 }
 
 /* Both a symbol and a module may hold brackets: "f(int) (/lib/a.so (deleted))". */
@@ -477,12 +433,12 @@ find_module (HwSlice place)
 {
   int depth = 0;
 
-  if (place.length == 0 || get_end (place)[-1] != ')')
+  if (place.length == 0 || hw_slice_get_end (place)[-1] != ')')
     return NULL;
   for (gsize i = place.length; i-- > 0;) {
     depth += (place.start[i] == ')') - (place.start[i] == '(');
     if (depth == 0)
-      return i == 0 || is_blank (place.start[i - 1]) ? place.start + i : NULL;
+      return i == 0 || hw_is_blank (place.start[i - 1]) ? place.start + i : NULL;
   }
   return NULL;
 }
@@ -490,7 +446,7 @@ find_module (HwSlice place)
 static HwSlice
 take_offset (HwSlice *name)
 {
-  const char *end = get_end (*name), *digits = end;
+  const char *end = hw_slice_get_end (*name), *digits = end;
 
   while (digits > name->start && g_ascii_isxdigit (digits[-1]))
     digits--;
@@ -507,8 +463,8 @@ hw_perf_parse_place (HwSlice text)
   HwPerfPlace place = { .symbol = text, .module = { "", 0 } };
 
   if (bracket != NULL) {
-    place.symbol = trim (text.start, bracket);
-    place.module = trim (bracket + 1, get_end (text) - 1);
+    place.symbol = hw_slice_trim (text.start, bracket);
+    place.module = hw_slice_trim (bracket + 1, hw_slice_get_end (text) - 1);
     take_offset (&place.module);
   }
   place.offset = take_offset (&place.symbol);
@@ -523,16 +479,17 @@ hw_perf_is_whole_frame (HwSlice line)
   if (!hw_perf_split_address (line, &address, &place))
     return FALSE;
   module = hw_perf_parse_place (place).module;
-  return hw_slice_has_prefix (module, "[") || find (module, "/") != NULL;
+  return hw_slice_has_prefix (module, "[") || hw_slice_find (module, "/") != NULL;
 }
 
 /* Where perf knows no line, it writes "??:0", "module[address]" or "symbol+offset". */
 gboolean
 hw_perf_parse_source (HwSlice line, HwPerfSource *source)
 {
-  HwSlice text = trim (line.start, get_end (drop_labelled_trailers (line)));
+  HwSlice text = hw_slice_trim (line.start, hw_slice_get_end (drop_labelled_trailers (line)));
 
-  *source = (HwPerfSource){ .file = { "", 0 }, .inlined = find (text, " (inlined)") != NULL };
+  *source =
+      (HwPerfSource){ .file = { "", 0 }, .inlined = hw_slice_find (text, " (inlined)") != NULL };
   if (!hw_slice_has_prefix (line, "  "))
     return FALSE;
 
@@ -543,7 +500,8 @@ hw_perf_parse_source (HwSlice line, HwPerfSource *source)
       return TRUE;
     }
   }
-  return line.start + 2 == text.start && (find (text, "[") != NULL || find (text, "+") != NULL);
+  return line.start + 2 == text.start &&
+         (hw_slice_find (text, "[") != NULL || hw_slice_find (text, "+") != NULL);
 }
 
 gboolean
@@ -554,10 +512,10 @@ hw_perf_is_trailer (HwSlice line)
 
   /* A physical address or a page's size follows a stack; an instruction has a tab after it. */
   return word.text.length == 0 || line.start[0] == '|' ||
-         (word.width == MAX_ADDRESS_DIGITS && is_blank (line.start[0]) && is_hex (word.text) &&
+         (word.width == MAX_ADDRESS_DIGITS && hw_is_blank (line.start[0]) && is_hex (word.text) &&
           (text.length == 0 || g_ascii_isdigit (peek_word (text).text.start[0]))) ||
          (word.width == word.text.length + 1 && line.start[0] == ' ' &&
           (hw_slice_has_prefix (word.text, "0x") || is_page_size (word.text) ||
-           find (word.text, "+0x") != NULL)) ||
+           hw_slice_find (word.text, "+0x") != NULL)) ||
          (is_address (word) && hw_slice_has_prefix (text, "\t"));
 }

@@ -10,12 +10,7 @@
  * line for each frame. Registers and instructions trail the last frame. */
 #pragma once
 
-#include <glib.h>
-
-typedef struct {
-  const char *start;
-  gsize length;
-} HwSlice;
+#include "engine/formats/perf/hw-slice.h"
 
 typedef enum {
   HW_PERF_ID_NONE,
@@ -65,8 +60,3 @@ gboolean hw_perf_is_whole_frame (HwSlice line);
 gboolean hw_perf_parse_source (HwSlice line, HwPerfSource *source);
 /* Whether @line only adds registers, instructions, branches or source text to a sample. */
 gboolean hw_perf_is_trailer (HwSlice line);
-
-gboolean hw_slice_equal (HwSlice slice, const char *text);
-gboolean hw_slice_has_prefix (HwSlice slice, const char *prefix);
-/* Digits that do not fit push out the first ones. */
-guint64 hw_slice_parse_hex (HwSlice digits);

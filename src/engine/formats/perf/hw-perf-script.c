@@ -115,8 +115,12 @@ find_thread (Reader *self)
 static gboolean
 has_frames (Reader *self)
 {
-  return hw_perf_frames_count (self->frames) > 0 ||
-         (self->header.frame.length > 0 && hw_perf_frames_add (self->frames, self->header.frame));
+  HwSlice address, place;
+
+  if (hw_perf_frames_count (self->frames) == 0 && self->header.frame.length > 0 &&
+      hw_perf_split_address (self->header.frame, &address, &place))
+    hw_perf_frames_add (self->frames, address, place);
+  return hw_perf_frames_count (self->frames) > 0;
 }
 
 static void
@@ -227,7 +231,9 @@ read_stack_frame (Reader *self, HwSlice line)
   if (self->layout.headers == HW_PERF_HEADERS_NONE &&
       (!self->open || self->header_text->len > 0 || !self->layout.has_stacks))
     open_sample (self, (HwSlice){ "", 0 }, &(HwPerfHeader){ .period = -1 });
-  return self->open && hw_perf_frames_add (self->frames, line);
+  if (self->open)
+    hw_perf_frames_add (self->frames, address, place);
+  return self->open;
 }
 
 /* In text that has lost its tabs, a command may pass for an address, as "dd" does. */
