@@ -271,24 +271,30 @@ test_other_releases (void)
   g_assert_cmpuint (other_columns->functions[2].name, ==, 0);
 }
 
+static HwProfile *
+load_whole (const char *type, gconstpointer data, gsize size)
+{
+  HwProfile *profile = load_with_chunk (type, data, size);
+
+  g_assert_nonnull (profile);
+  g_assert_true (profile->info.complete);
+  g_assert_cmpint (profile->samples.weights[0][0], ==, 5);
+  return profile;
+}
+
 static void
 test_unknown_values (void)
 {
   const guint8 later = 63;
   const guint8 first_unknown[] = { ROW (0), COLUMN (5, HW_N_CODE_KINDS) };
-  g_autoptr (HwProfile) function = load_with_chunk ("FUNS", first_unknown, sizeof first_unknown);
+  g_autoptr (HwProfile) function = load_whole ("FUNS", first_unknown, sizeof first_unknown);
   g_autoptr (HwProfile) module =
-      load_with_chunk (CHUNK ("MODS", ROW (0), COLUMN (3, later), COLUMN (4, later)));
-  g_autoptr (HwProfile) metric = load_with_chunk (CHUNK ("METS", ROW (1), COLUMN (1, later)));
-  g_autoptr (HwProfile) reading = load_with_chunk (CHUNK ("RDGS", ROW (0), COLUMN (2, later)));
-  g_autoptr (HwProfile) message = load_with_chunk (CHUNK ("MSGS", ROW (0), COLUMN (1, later)));
-  g_autoptr (HwProfile) ending = load_with_chunk (CHUNK ("INFO", 12, 1, 2 * later, 13, 1, 2 * 7));
-  const HwProfile *const all[] = { function, module, metric, reading, message, ending };
+      load_whole (CHUNK ("MODS", ROW (0), COLUMN (3, later), COLUMN (4, later)));
+  g_autoptr (HwProfile) metric = load_whole (CHUNK ("METS", ROW (1), COLUMN (1, later)));
+  g_autoptr (HwProfile) reading = load_whole (CHUNK ("RDGS", ROW (0), COLUMN (2, later)));
+  g_autoptr (HwProfile) message = load_whole (CHUNK ("MSGS", ROW (0), COLUMN (1, later)));
+  g_autoptr (HwProfile) ending = load_whole (CHUNK ("INFO", 12, 1, 2 * later, 13, 1, 2 * 7));
 
-  for (gsize i = 0; i < G_N_ELEMENTS (all); i++) {
-    g_assert_true (all[i]->info.complete);
-    g_assert_cmpint (all[i]->samples.weights[0][0], ==, 5);
-  }
   g_assert_cmpuint (function->functions[0].kind, ==, HW_CODE_UNKNOWN);
   g_assert_cmpuint (module->modules[0].kind, ==, HW_CODE_UNKNOWN);
   g_assert_cmpuint (module->modules[0].symbols, ==, HW_SYMBOLS_UNKNOWN);
