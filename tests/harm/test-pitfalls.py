@@ -64,7 +64,7 @@ EXCEPTIONS = {
         "command": ["env", "LSAN_OPTIONS=detect_leaks=0", WITH_ASAN, "work", "1000"]},
     ("linked-allocator", "alloc"): {"warning": "allocator linked into it"},
     ("short-threads", "kernel"): {"command": [WHOLE, "short-threads"],
-                                  "warning": "not in the profile"},
+                                  "warning": "less than one interval"},
 }
 # The samplers from outside see only the top of a stack, and must say that the rest is missing.
 CUT_OFF = {"deep": r"^\[truncated\];(recurse;)+leaf", "wide": r"^\[truncated\];.*leaf"}
