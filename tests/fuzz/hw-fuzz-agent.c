@@ -104,7 +104,7 @@ start_reader (HwRecording *recording)
   HwSettings settings = {
     .modes = recording->options->modes,
     .interval = HW_MILLISECOND,
-    .depth = HW_DEFAULT_DEPTH,
+    .depth = recording->options->depth,
     .data_size = AREA_SIZE,
     .calls_size = AREA_SIZE,
     .alloc_size = (recording->options->modes & HW_MODE_ALLOC) != 0 ? AREA_SIZE : 0,

@@ -3,23 +3,39 @@
 #include "engine/recording/hw-modes.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/base/hw-host.h"
 
 #include <glib/gi18n.h>
 
+/* Waiting time needs the agent, and the exact modes need it from the program's start. */
 /* clang-format off */
 static const HwChoice modes_table[] = {
   { HW_MODE_CPU, "cpu", N_("CPU Time"),
-    N_("Where the processor’s time goes. Barely slows the program.") },
+    N_("Where the processor’s time goes. Barely slows the program."),
+    HW_FOR_ANY },
   { HW_MODE_WALL, "wall", N_("Wall-Clock Time"),
-    N_("Where every thread’s time goes, whether it runs or waits.") },
+    N_("Where every thread’s time goes, whether it runs or waits."),
+    HW_FOR_PROGRAM | HW_FOR_AGENT_PROCESS, .reads_proc = TRUE },
   { HW_MODE_CALLS, "calls", N_("Calls"),
-    N_("How often each function is called, and for how long. Slows short functions a lot. Native code needs -finstrument-functions.") },
+    N_("How often each function is called, and for how long. Slows short functions a lot. Native code needs -finstrument-functions."),
+    HW_FOR_PROGRAM },
   { HW_MODE_ALLOC, "alloc", N_("Allocations"),
-    N_("Who allocates memory, and what leaks. Slows code that allocates a lot.") },
+    N_("Who allocates memory, and what leaks. Slows code that allocates a lot."),
+    HW_FOR_PROGRAM },
   { HW_MODE_CALLS | HW_MODE_ALLOC, "calls,alloc", N_("Calls and Allocations"),
-    N_("Both in one run. The times then include the cost of counting allocations.") },
+    N_("Both in one run. The times then include the cost of counting allocations."),
+    HW_FOR_PROGRAM },
   { HW_MODE_COVERAGE, "coverage", N_("Coverage"),
-    N_("Which methods run and which never do. Slows short functions. Native code needs -finstrument-functions.") },
+    N_("Which methods run and which never do. Slows short functions. Native code needs -finstrument-functions."),
+    HW_FOR_PROGRAM },
+  { 0 },
+};
+
+static const HwChoice samplers_table[] = {
+  { HW_SAMPLER_AUTO, "auto" },
+  { HW_SAMPLER_AGENT, "agent" },
+  { HW_SAMPLER_KERNEL, "kernel" },
+  { HW_SAMPLER_PTRACE, "ptrace" },
   { 0 },
 };
 
@@ -56,6 +72,22 @@ hw_choices_find (const HwChoice *choices, guint flags)
   return choices->name != NULL ? choices : NULL;
 }
 
+gboolean
+hw_modes_apply (HwModes modes, HwTargetSet targets)
+{
+  const HwChoice *mode = hw_choices_find (modes_table, modes);
+
+  return (mode->targets & targets) != 0 && !(mode->reads_proc && hw_host_is_outside ());
+}
+
+static const HwChoice *
+find_named (const HwChoice *choices, const char *name)
+{
+  while (choices->name != NULL && !g_str_equal (choices->name, name))
+    choices++;
+  return choices->name != NULL ? choices : NULL;
+}
+
 static gboolean
 combine (const HwChoice *choices, const char *text, guint *flags)
 {
@@ -63,12 +95,9 @@ combine (const HwChoice *choices, const char *text, guint *flags)
 
   *flags = 0;
   for (gsize i = 0; names[i] != NULL; i++) {
-    const HwChoice *choice = choices;
+    const HwChoice *choice = find_named (choices, g_strstrip (names[i]));
 
-    g_strstrip (names[i]);
-    while (choice->name != NULL && !g_str_equal (choice->name, names[i]))
-      choice++;
-    if (choice->name == NULL)
+    if (choice == NULL)
       return FALSE;
     *flags |= choice->flags;
   }
@@ -85,6 +114,17 @@ refuse (const HwChoice *choices, const char *format, const char *text, GError **
     g_string_append_printf (list, " | %s", choices->name);
   g_set_error (error, HW_ERROR, HW_ERROR_USAGE, format, text, list->str);
   return FALSE;
+}
+
+gboolean
+hw_sampler_parse (const char *text, HwSampler *sampler, GError **error)
+{
+  const HwChoice *choice = find_named (samplers_table, text);
+
+  if (choice == NULL)
+    return refuse (samplers_table, _ ("There is no sampler “%s”. Choose from: %s"), text, error);
+  *sampler = choice->flags;
+  return TRUE;
 }
 
 gboolean

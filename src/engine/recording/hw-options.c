@@ -4,28 +4,21 @@
 
 #include "engine/base/hw-error.h"
 #include "engine/base/hw-host.h"
+#include "engine/recording/hw-option-table.h"
 #include "engine/symbols/common/hw-downloads.h"
-#include "wire/hw-perf-event.h"
 
 #include <glib/gi18n.h>
-
-G_STATIC_ASSERT (HW_GRANT_MIN_INTERVAL_US == HW_MIN_INTERVAL_US);
-G_STATIC_ASSERT (HW_GRANT_MAX_INTERVAL_US == HW_MAX_INTERVAL_US);
 
 HwOptions *
 hw_options_new (void)
 {
-  static const HwOptions defaults = {
-    .interval_us = HW_DEFAULT_INTERVAL_US,
-    .depth = HW_DEFAULT_DEPTH,
-    .snapshot_interval_ms = HW_DEFAULT_SNAPSHOT_INTERVAL_MS,
-    .modes = HW_MODE_CPU,
-    .events = HW_DEFAULT_EVENTS,
-    .children = TRUE,
-    .threads = TRUE,
-  };
+  HwOptions *self = g_new0 (HwOptions, 1);
 
-  return hw_options_copy (&defaults);
+  for (const HwOption *option = hw_option_table_list (); option->name != NULL; option++) {
+    if (option->initial != 0)
+      hw_option_field (option, guint, self) = option->initial;
+  }
+  return self;
 }
 
 HwOptions *
@@ -36,8 +29,10 @@ hw_options_copy (const HwOptions *self)
   copy->target.command = g_strdupv (self->target.command);
   copy->folder = g_strdup (self->folder);
   copy->environment = g_strdupv (self->environment);
-  copy->output = g_strdup (self->output);
-  copy->cover = g_strdup (self->cover);
+  for (const HwOption *option = hw_option_table_list (); option->name != NULL; option++) {
+    if (option->type == HW_OPTION_TEXT)
+      hw_option_field (option, char *, copy) = g_strdup (hw_option_field (option, char *, self));
+  }
   copy->grant = self->grant != NULL ? hw_grant_ref (self->grant) : NULL;
   return copy;
 }
@@ -48,26 +43,23 @@ hw_options_free (HwOptions *self)
   g_strfreev (self->target.command);
   g_free (self->folder);
   g_strfreev (self->environment);
-  g_free (self->output);
-  g_free (self->cover);
+  for (const HwOption *option = hw_option_table_list (); option->name != NULL; option++) {
+    if (option->type == HW_OPTION_TEXT)
+      g_free (hw_option_field (option, char *, self));
+  }
   g_clear_pointer (&self->grant, hw_grant_unref);
   g_free (self);
 }
 
-static gboolean
-check_range (guint value, guint min, guint max, const char *format, GError **error)
+/* Returns the first option that is set and needs the kernel sampler, or NULL. */
+static const HwOption *
+find_kernel_option (const HwOptions *self)
 {
-  if (value >= min && value <= max)
-    return TRUE;
-
-  g_set_error (error, HW_ERROR, HW_ERROR_USAGE, format, min, max, value);
-  return FALSE;
-}
-
-static gboolean
-needs_kernel (const HwOptions *self)
-{
-  return self->target.kind == HW_TARGET_SYSTEM || self->kernel || self->loading || self->ask_rights;
+  for (const HwOption *option = hw_option_table_list (); option->name != NULL; option++) {
+    if (option->needs_kernel && hw_option_is_set (option, self))
+      return option;
+  }
+  return NULL;
 }
 
 HwSampler
@@ -75,7 +67,7 @@ hw_options_get_sampler (const HwOptions *self)
 {
   if (self->sampler != HW_SAMPLER_AUTO)
     return self->sampler;
-  if (needs_kernel (self))
+  if (find_kernel_option (self) != NULL)
     return HW_SAMPLER_KERNEL;
   return self->modes == HW_MODE_CPU ? HW_SAMPLER_AUTO : HW_SAMPLER_AGENT;
 }
@@ -93,96 +85,102 @@ hw_options_get_grant_request (const HwOptions *self)
   };
 }
 
-/* Returns what is wrong with the choice of target and sampler, or NULL. */
-static const char *
-find_conflict (const HwOptions *self)
+G_GNUC_PRINTF (2, 3)
+static gboolean
+refuse (GError **error, const char *format, ...)
 {
-  HwSampler sampler = hw_options_get_sampler (self);
+  va_list arguments;
 
-  if (self->target.kind == HW_TARGET_PROCESS && self->ask_rights)
-    return _ ("--ask-rights is not for a process that is already running. Use sudo instead.");
-  if (self->target.kind == HW_TARGET_PROCESS && self->loading)
-    return _ ("A process that is already running has finished loading. Leave out --loading.");
-  if (self->target.kind == HW_TARGET_PROCESS && (self->modes & ~(HW_MODE_CPU | HW_MODE_WALL)) != 0)
-    return _ (
-        "This mode cannot be turned on in a process that is already running, so Hotwick has to start the program itself.");
-  if (self->target.kind != HW_TARGET_PROCESS && sampler == HW_SAMPLER_PTRACE)
-    return _ ("The ptrace sampler is only for attaching with --pid. Leave out --sampler.");
-  if (needs_kernel (self) && sampler != HW_SAMPLER_KERNEL)
-    return _ (
-        "--all, --ask-rights, --kernel and --loading need the kernel sampler. Leave out --sampler.");
+  va_start (arguments, format);
+  g_propagate_error (error, g_error_new_valist (HW_ERROR, HW_ERROR_USAGE, format, arguments));
+  va_end (arguments);
+  return FALSE;
+}
+
+static gboolean
+check_option (const HwOptions *self, const HwOption *option, GError **error)
+{
+  if (!hw_option_is_set (option, self))
+    return TRUE;
+  if (option->refusal_for_process != NULL && self->target.kind == HW_TARGET_PROCESS)
+    return refuse (error, "%s", _ (option->refusal_for_process));
+  if (option->refusal_for_mode != NULL && (self->modes & option->modes) == 0)
+    return refuse (error, "%s", _ (option->refusal_for_mode));
+  if (option->out_of_range != NULL) {
+    guint value = hw_option_field (option, guint, self);
+
+    if (value < option->min || value > option->max)
+      return refuse (error, _ (option->out_of_range), option->min, option->max, value);
+  }
+  return TRUE;
+}
+
+/* Only the plan knows whether a process can load the agent. */
+static gboolean
+check_sampler (const HwOptions *self, GError **error)
+{
+  const HwChoice *mode = hw_choices_find (hw_modes_list (), self->modes);
+  const HwOption *kernel_option = find_kernel_option (self);
+  HwSampler sampler = hw_options_get_sampler (self);
+  gboolean attaches = self->target.kind == HW_TARGET_PROCESS;
+
+  if (attaches && (mode->targets & HW_FOR_PROCESS) == 0)
+    return refuse (
+        error,
+        _ ("This mode cannot be turned on in a process that is already running, so Hotwick has to start the program itself."));
+  if (!attaches && sampler == HW_SAMPLER_PTRACE)
+    return refuse (error,
+                   _ ("The ptrace sampler is only for attaching with --pid. Leave out --sampler."));
+  if (kernel_option != NULL && sampler != HW_SAMPLER_KERNEL)
+    return refuse (error, _ ("--%s needs the kernel sampler. Leave out --sampler."),
+                   kernel_option->name);
   if (self->modes != HW_MODE_CPU && sampler != HW_SAMPLER_AGENT)
-    return _ (
-        "This mode needs the agent. The kernel and ptrace samplers measure only CPU time. Leave out --sampler, --all, --ask-rights, --kernel and --loading.");
-  return NULL;
+    return refuse (
+        error,
+        _ ("This mode needs the agent. The kernel and ptrace samplers measure only CPU time. Leave out --%s."),
+        kernel_option != NULL ? kernel_option->name : "sampler");
+  return TRUE;
 }
 
 /* All of these look at the process from outside, through /proc, perf events or ptrace. */
 static gboolean
-needs_to_see_processes (const HwOptions *self)
+check_sandbox (const HwOptions *self, GError **error)
 {
   HwSampler sampler = hw_options_get_sampler (self);
 
-  return self->target.kind == HW_TARGET_PROCESS || (self->modes & HW_MODE_WALL) != 0 ||
-         (sampler != HW_SAMPLER_AUTO && sampler != HW_SAMPLER_AGENT);
+  if (!hw_host_is_outside () ||
+      (self->target.kind == HW_TARGET_PROGRAM && hw_modes_apply (self->modes, HW_FOR_PROGRAM) &&
+       (sampler == HW_SAMPLER_AUTO || sampler == HW_SAMPLER_AGENT)))
+    return TRUE;
+
+  g_set_error_literal (
+      error, HW_ERROR, HW_ERROR_FAILED,
+      _ ("The Flatpak cannot attach, measure wall-clock time or use the kernel sampler, since its sandbox hides other processes. Install Hotwick from a package or from source for those."));
+  return FALSE;
+}
+
+static gboolean
+check_environment (const HwOptions *self, GError **error)
+{
+  for (gsize i = 0; self->environment != NULL && self->environment[i] != NULL; i++) {
+    if (self->environment[i][0] == '=' || strchr (self->environment[i], '=') == NULL) {
+      g_autofree char *shown = g_utf8_make_valid (self->environment[i], -1);
+
+      return refuse (error, _ ("“%s” does not set a variable. Write it as NAME=VALUE."), shown);
+    }
+  }
+  return TRUE;
 }
 
 gboolean
 hw_options_check (const HwOptions *self, GError **error)
 {
-  const char *conflict = find_conflict (self);
-
   if (!hw_target_check (&self->target, error))
     return FALSE;
-  if (conflict != NULL) {
-    g_set_error_literal (error, HW_ERROR, HW_ERROR_USAGE, conflict);
-    return FALSE;
-  }
-
-  if (hw_host_is_outside () && needs_to_see_processes (self)) {
-    g_set_error_literal (
-        error, HW_ERROR, HW_ERROR_FAILED,
-        _ ("The Flatpak cannot attach, measure wall-clock time or use the kernel sampler, since its sandbox hides other processes. Install Hotwick from a package or from source for those."));
-    return FALSE;
-  }
-
-  if (self->debuginfod && !hw_downloads_check (error))
-    return FALSE;
-
-  if ((self->fold_recursion || self->own_code) && (self->modes & HW_MODE_CALLS) == 0) {
-    g_set_error_literal (
-        error, HW_ERROR, HW_ERROR_USAGE,
-        _ ("Only --mode=calls can fold recursion or keep to own code while recording. For other modes, give these options to “report” or “export”."));
-    return FALSE;
-  }
-  if (self->cover != NULL && self->modes != HW_MODE_COVERAGE) {
-    g_set_error_literal (error, HW_ERROR, HW_ERROR_USAGE, _ ("--cover needs --mode=coverage."));
-    return FALSE;
-  }
-
-  for (gsize i = 0; self->environment != NULL && self->environment[i] != NULL; i++) {
-    if (self->environment[i][0] == '=' || strchr (self->environment[i], '=') == NULL) {
-      g_autofree char *shown = g_utf8_make_valid (self->environment[i], -1);
-
-      g_set_error (error, HW_ERROR, HW_ERROR_USAGE,
-                   _ ("“%s” does not set a variable. Write it as NAME=VALUE."), shown);
+  for (const HwOption *option = hw_option_table_list (); option->name != NULL; option++) {
+    if (!check_option (self, option, error))
       return FALSE;
-    }
   }
-
-  if (self->alloc_interval != 0 && (self->modes & HW_MODE_ALLOC) == 0) {
-    g_set_error_literal (error, HW_ERROR, HW_ERROR_USAGE,
-                         _ ("An interval between allocations needs the mode “alloc”."));
-    return FALSE;
-  }
-
-  return check_range (self->interval_us, HW_MIN_INTERVAL_US, HW_MAX_INTERVAL_US,
-                      _ ("The interval must be from %u to %u microseconds, not %u."), error) &&
-         check_range (self->depth, 1, HW_MAX_DEPTH,
-                      _ ("The depth must be from %u to %u frames, not %u."), error) &&
-         check_range (
-             self->snapshot_interval_ms, HW_MIN_SNAPSHOT_INTERVAL_MS, HW_MAX_SNAPSHOT_INTERVAL_MS,
-             _ ("The snapshot interval must be from %u to %u milliseconds, not %u."), error) &&
-         check_range (MAX (self->buffer_mib, 1), 1, HW_MAX_BUFFER_MIB,
-                      _ ("The buffer size must be from %u to %u MiB, not %u."), error);
+  return check_sampler (self, error) && check_sandbox (self, error) &&
+         check_environment (self, error) && (!self->debuginfod || hw_downloads_check (error));
 }

@@ -1,26 +1,9 @@
-/* What to record, and how. */
+/* What to record, and how. hw-option-table.c has the defaults, the limits and the rules. */
 #pragma once
 
 #include "engine/linux/hw-grant.h"
 #include "engine/recording/hw-modes.h"
 #include "engine/recording/hw-target.h"
-
-#define HW_DEFAULT_INTERVAL_US 1000
-#define HW_MIN_INTERVAL_US 100
-#define HW_MAX_INTERVAL_US 1000000
-#define HW_DEFAULT_DEPTH 32768
-#define HW_MAX_DEPTH 131072
-#define HW_DEFAULT_SNAPSHOT_INTERVAL_MS 500
-#define HW_MIN_SNAPSHOT_INTERVAL_MS 50
-#define HW_MAX_SNAPSHOT_INTERVAL_MS 3600000
-#define HW_MAX_BUFFER_MIB 1024
-
-typedef enum {
-  HW_SAMPLER_AUTO,
-  HW_SAMPLER_AGENT,
-  HW_SAMPLER_KERNEL,
-  HW_SAMPLER_PTRACE,
-} HwSampler;
 
 /* Owns its strings, and a reference to its grant. */
 typedef struct {

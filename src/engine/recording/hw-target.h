@@ -10,6 +10,16 @@ typedef enum {
   HW_TARGET_SYSTEM,
 } HwTargetKind;
 
+/* The targets that a mode or an option is for. */
+typedef enum {
+  HW_FOR_PROGRAM = 1 << 0,
+  HW_FOR_PLAIN_PROCESS = 1 << 1,
+  HW_FOR_AGENT_PROCESS = 1 << 2, /* one that can load the agent as it runs */
+  HW_FOR_SYSTEM = 1 << 3,
+  HW_FOR_PROCESS = HW_FOR_PLAIN_PROCESS | HW_FOR_AGENT_PROCESS,
+  HW_FOR_ANY = HW_FOR_PROGRAM | HW_FOR_PROCESS | HW_FOR_SYSTEM,
+} HwTargetSet;
+
 /* Owns its command. */
 typedef struct {
   HwTargetKind kind;

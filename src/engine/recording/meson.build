@@ -3,6 +3,7 @@ recording_deps = [runtimes_dep]
 recording_dep = declare_dependency(
   link_with: static_library('hw-recording',
     'hw-modes.c',
+    'hw-option-table.c',
     'hw-options.c',
     'hw-plan.c',
     'hw-recording.c',

@@ -6,6 +6,7 @@
 #include "engine/base/hw-host.h"
 #include "ui/compat/hw-file-dialog.h"
 #include "ui/pages/hw-choice-rows.h"
+#include "ui/pages/hw-option-rows.h"
 #include "ui/pages/hw-preset-button.h"
 #include "ui/pages/hw-process-picker.h"
 #include "ui/pages/hw-program-row.h"
@@ -22,6 +23,7 @@ struct _HwLaunchForm {
   HwTargetKind target; /* the one on show */
   GtkWidget *faulty;   /* the row that is marked, or NULL */
   GtkWidget *button;
+  GHashTable *option_fields; /* by name */
 
   GtkOverlay *overlay;
   AdwPreferencesGroup *group;
@@ -35,10 +37,21 @@ struct _HwLaunchForm {
 
 G_DEFINE_FINAL_TYPE (HwLaunchForm, hw_launch_form, ADW_TYPE_BIN)
 
-/* Each property of the set-up is edited by the template's child of the same name. */
+/* Returns the table's entry for a property that has a row under Options, or NULL. */
+static const HwOption *
+find_option (const char *name)
+{
+  const HwOption *option = hw_option_table_find (name);
+
+  return option != NULL && option->row.place != 0 ? option : NULL;
+}
+
+/* Every other property of the set-up is edited by the template's child of the same name. */
 static GtkWidget *
 get_field (HwLaunchForm *self, const char *name)
 {
+  if (find_option (name) != NULL)
+    return g_hash_table_lookup (self->option_fields, name);
   return GTK_WIDGET (gtk_widget_get_template_child (GTK_WIDGET (self), HW_TYPE_LAUNCH_FORM, name));
 }
 
@@ -208,27 +221,20 @@ arrange (HwLaunchForm *self)
 {
   g_autofree GParamSpec **fields = list_fields ();
   HwTargetKind target = hw_setup_get_target (self->setup);
-  gboolean starts = target == HW_TARGET_PROGRAM;
 
-  gtk_widget_set_visible (self->program_group, starts);
+  gtk_widget_set_visible (self->program_group, target == HW_TARGET_PROGRAM);
   gtk_widget_set_visible (GTK_WIDGET (self->process), target == HW_TARGET_PROCESS);
   gtk_widget_set_visible (self->system_group, target == HW_TARGET_SYSTEM);
   for (gsize i = 0; fields[i] != NULL; i++) {
     GtkWidget *row = get_row (self, fields[i]->name);
+    const HwOption *option = find_option (fields[i]->name);
 
+    if (option != NULL)
+      hw_option_rows_describe (row, option, hw_setup_get_target_set (self->setup));
     if (row != NULL)
       gtk_widget_set_visible (row, hw_setup_uses (self->setup, fields[i]->name));
     reveal_options (self, fields[i]);
   }
-
-  adw_action_row_set_subtitle (get_row (self, "duration"),
-                               starts ? _ ("Seconds until the program is ended, or 0 for no limit")
-                                      : _ ("Seconds until the recording stops, or 0 for no limit"));
-  adw_action_row_set_subtitle (
-      get_row (self, "kernel"),
-      target == HW_TARGET_SYSTEM
-          ? _ ("Show what system calls and the kernel’s own threads do")
-          : _ ("Show what system calls do. Needs kernel.perf_event_paranoid of 1 or less, and names no managed code."));
 }
 
 static void
@@ -265,6 +271,7 @@ static void
 dispose (GObject *object)
 {
   g_clear_object (&HW_LAUNCH_FORM (object)->setup);
+  g_clear_pointer (&HW_LAUNCH_FORM (object)->option_fields, g_hash_table_unref);
   G_OBJECT_CLASS (hw_launch_form_parent_class)->dispose (object);
 }
 
@@ -281,8 +288,10 @@ hw_launch_form_class_init (HwLaunchFormClass *klass)
   g_type_ensure (HW_TYPE_PROGRAM_ROW);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                "/org/hotwick/Hotwick/pages/hw-launch-form.ui");
-  for (gsize i = 0; fields[i] != NULL; i++)
-    gtk_widget_class_bind_template_child_full (widget_class, fields[i]->name, FALSE, 0);
+  for (gsize i = 0; fields[i] != NULL; i++) {
+    if (find_option (fields[i]->name) == NULL)
+      gtk_widget_class_bind_template_child_full (widget_class, fields[i]->name, FALSE, 0);
+  }
   gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, overlay);
   gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, group);
   gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, program_group);
@@ -303,6 +312,8 @@ hw_launch_form_init (HwLaunchForm *self)
   g_autofree GParamSpec **fields = list_fields ();
 
   gtk_widget_init_template (GTK_WIDGET (self));
+  self->option_fields = g_hash_table_new (g_str_hash, g_str_equal);
+  hw_option_rows_add (self->more, self->option_fields);
   gtk_widget_set_visible (get_field (self, "target"), !hw_host_is_outside ());
   self->setup = hw_setup_new ();
   for (gsize i = 0; fields[i] != NULL; i++)

@@ -2,6 +2,7 @@ ui_sources += files(
   'hw-choice-rows.c',
   'hw-launch-form.c',
   'hw-log-view.c',
+  'hw-option-rows.c',
   'hw-output-page.c',
   'hw-plain-text.c',
   'hw-preset-button.c',

@@ -1,4 +1,4 @@
-/* Which modes and options go with which target. */
+/* The form's target and mode, and which of its fields go with them. */
 
 #include "config.h"
 
@@ -6,15 +6,10 @@
 #include "ui/state/hw-setup.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/recording/hw-option-table.h"
 #include "engine/runtimes/hw-runtime.h"
 
 #include <glib/gi18n.h>
-
-#define PROGRAM (1 << HW_TARGET_PROGRAM)
-#define PROCESS (1 << HW_TARGET_PROCESS)
-#define SYSTEM (1 << HW_TARGET_SYSTEM)
-#define DOTNET (SYSTEM << 1) /* a process that can load the agent as it runs */
-#define ANY_MODE G_MAXUINT
 
 static const char *const target_names[] = {
   [HW_TARGET_PROGRAM] = "program",
@@ -22,27 +17,9 @@ static const char *const target_names[] = {
   [HW_TARGET_SYSTEM] = "system",
 };
 
-/* A property that is not here always has an effect. */
-static const struct {
-  const char *name;
-  guint targets;
-  guint modes;
-} uses[] = {
-  { "program", PROGRAM, ANY_MODE },
-  { "arguments", PROGRAM, ANY_MODE },
-  { "folder", PROGRAM, ANY_MODE },
-  { "environment", PROGRAM, ANY_MODE },
-  { "events", PROGRAM | DOTNET, ANY_MODE },
-  { "interval", PROGRAM | PROCESS | DOTNET | SYSTEM, HW_MODE_CPU | HW_MODE_WALL },
-  { "children", PROGRAM | PROCESS, ANY_MODE },
-  { "threads", PROGRAM | PROCESS | DOTNET, ANY_MODE },
-  { "kernel", PROGRAM | PROCESS | DOTNET | SYSTEM, HW_MODE_CPU },
-  { "loading", PROGRAM, HW_MODE_CPU },
-  { "fold-recursion", PROGRAM, HW_MODE_CALLS },
-  { "own-code", PROGRAM, HW_MODE_CALLS },
-  { "alloc-interval", PROGRAM, HW_MODE_ALLOC },
-  { "cover", PROGRAM, HW_MODE_COVERAGE },
-};
+/* The properties that describe a program. The engine's table has the rules for the options. */
+static const char *const program_fields[] = { "program", "arguments", "folder", "environment",
+                                              NULL };
 
 static gboolean
 parse_target (HwSetup *self, HwTargetKind *target, GError **error)
@@ -85,24 +62,21 @@ hw_setup_get_target (HwSetup *self)
   return target;
 }
 
-static guint
-get_target_flag (HwSetup *self)
+HwTargetSet
+hw_setup_get_target_set (HwSetup *self)
 {
-  guint flag = 1u << hw_setup_get_target (self);
+  HwTargetKind kind = hw_setup_get_target (self);
 
-  return flag == PROCESS && hw_runtime_can_attach (hw_setup_get_process (self)->runtime) ? DOTNET
-                                                                                         : flag;
+  if (kind != HW_TARGET_PROCESS)
+    return kind == HW_TARGET_PROGRAM ? HW_FOR_PROGRAM : HW_FOR_SYSTEM;
+  return hw_runtime_can_attach (hw_setup_get_process (self)->runtime) ? HW_FOR_AGENT_PROCESS
+                                                                      : HW_FOR_PLAIN_PROCESS;
 }
 
-/* Waiting time needs the agent, and the exact modes need it from the program's start. */
 gboolean
 hw_setup_offers_mode (HwSetup *self, HwModes modes)
 {
-  guint target = get_target_flag (self);
-
-  if (modes == HW_MODE_WALL && hw_host_is_outside ())
-    return FALSE;
-  return modes == HW_MODE_CPU || target == PROGRAM || (target == DOTNET && modes == HW_MODE_WALL);
+  return hw_modes_apply (modes, hw_setup_get_target_set (self));
 }
 
 const HwChoice *
@@ -120,12 +94,10 @@ hw_setup_get_mode (HwSetup *self)
 gboolean
 hw_setup_uses (HwSetup *self, const char *name)
 {
-  if (hw_host_is_outside () && (g_str_equal (name, "kernel") || g_str_equal (name, "loading")))
-    return FALSE;
-  for (gsize i = 0; i < G_N_ELEMENTS (uses); i++) {
-    if (g_str_equal (uses[i].name, name))
-      return (uses[i].targets & get_target_flag (self)) != 0 &&
-             (uses[i].modes & hw_setup_get_mode (self)->flags) != 0;
-  }
-  return TRUE;
+  const HwOption *option = hw_option_table_find (name);
+
+  if (option != NULL)
+    return hw_option_applies (option, hw_setup_get_target_set (self),
+                              hw_setup_get_mode (self)->flags);
+  return hw_setup_get_target (self) == HW_TARGET_PROGRAM || !g_strv_contains (program_fields, name);
 }

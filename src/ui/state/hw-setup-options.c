@@ -6,6 +6,7 @@
 #include "ui/state/hw-setup.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/recording/hw-option-table.h"
 #include "ui/state/hw-user-path.h"
 
 #include <glib/gi18n.h>
@@ -166,49 +167,30 @@ read_mode (HwSetup *self, HwOptions *options, GError **error)
   return hw_setup_check_choices (self, error);
 }
 
-static gboolean
-read_events (HwSetup *self, HwOptions *options, GError **error)
-{
-  g_autofree char *kinds = dup_text (self, "events");
-
-  return hw_events_parse (kinds, &options->events, error);
-}
-
-static gboolean
-read_cover (HwSetup *self, HwOptions *options, GError **error)
-{
-  g_autofree char *patterns = g_strstrip (dup_text (self, "cover"));
-
-  if (*patterns != '\0')
-    options->cover = g_steal_pointer (&patterns);
-  return TRUE;
-}
-
+/* read_mode() has checked the events. */
 static void
-read_plain_values (HwSetup *self, HwOptions *options)
+read_option (HwSetup *self, const HwOption *option, HwOptions *options)
 {
-  guint seconds = 0;
-  const struct {
-    const char *field;
-    gpointer value;
-  } values[] = {
-    { "interval", &options->interval_us },
-    { "depth", &options->depth },
-    { "duration", &seconds },
-    { "children", &options->children },
-    { "threads", &options->threads },
-    { "kernel", &options->kernel },
-    { "loading", &options->loading },
-    { "fold-recursion", &options->fold_recursion },
-    { "own-code", &options->own_code },
-    { "alloc-interval", &options->alloc_interval },
-  };
+  gpointer field = &hw_option_field (option, char, options);
+  g_autofree char *text = NULL;
+  guint seconds;
 
-  for (gsize i = 0; i < G_N_ELEMENTS (values); i++) {
-    if (hw_setup_uses (self, values[i].field))
-      g_object_get (self, values[i].field, values[i].value, NULL);
+  switch (option->type) {
+  case HW_OPTION_SECONDS:
+    g_object_get (self, option->name, &seconds, NULL);
+    *(gint64 *) field = (gint64) seconds * G_USEC_PER_SEC * 1000;
+    break;
+  case HW_OPTION_TEXT:
+    text = g_strstrip (dup_text (self, option->name));
+    *(char **) field = *text != '\0' ? g_strdup (text) : NULL;
+    break;
+  case HW_OPTION_EVENTS:
+    text = dup_text (self, option->name);
+    hw_events_parse (text, field, NULL);
+    break;
+  default:
+    g_object_get (self, option->name, field, NULL);
   }
-  options->duration = (gint64) seconds * G_USEC_PER_SEC * 1000;
 }
 
 HwOptions *
@@ -221,7 +203,6 @@ hw_setup_to_options (HwSetup *self, const char **field, GError **error)
     { "folder", read_folder },       { "program", read_program },
     { "arguments", read_arguments }, { "environment", read_environment },
     { "process", read_process },     { "mode", read_mode },
-    { "events", read_events },       { "cover", read_cover },
   };
   g_autoptr (HwOptions) options = hw_options_new ();
 
@@ -231,6 +212,9 @@ hw_setup_to_options (HwSetup *self, const char **field, GError **error)
       return NULL;
     }
   }
-  read_plain_values (self, options);
+  for (const HwOption *option = hw_option_table_list (); option->name != NULL; option++) {
+    if (option->row.place != 0 && hw_setup_uses (self, option->name))
+      read_option (self, option, options);
+  }
   return g_steal_pointer (&options);
 }

@@ -3,13 +3,13 @@
 #include "ui/state/hw-setup.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/recording/hw-option-table.h"
 #include "ui/state/hw-user-path.h"
 
 #include <glib/gi18n.h>
 #include <json-glib/json-glib.h>
 
-#define MAX_DURATION (7 * 24 * 60 * 60)
-#define MAX_ALLOC_INTERVAL (1 << 30)
+#define FLAGS (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS)
 #define MAX_PROPERTIES 32
 
 struct _HwSetup {
@@ -44,43 +44,52 @@ finalize (GObject *object)
   G_OBJECT_CLASS (hw_setup_parent_class)->finalize (object);
 }
 
+static GParamSpec *
+describe_option (const HwOption *option)
+{
+  g_autofree char *events = NULL;
+
+  switch (option->type) {
+  case HW_OPTION_SWITCH:
+    return g_param_spec_boolean (option->name, NULL, NULL, option->initial != 0, FLAGS);
+  case HW_OPTION_COUNT:
+  case HW_OPTION_SECONDS:
+    return g_param_spec_uint (option->name, NULL, NULL, MIN (option->min, option->initial),
+                              MAX (option->max, option->row.max), option->initial, FLAGS);
+  case HW_OPTION_EVENTS:
+    events = hw_events_to_string (option->initial);
+    return g_param_spec_string (option->name, NULL, NULL, events, FLAGS);
+  default:
+    return g_param_spec_string (option->name, NULL, NULL, "", FLAGS);
+  }
+}
+
+static void
+install (GObjectClass *object_class, GParamSpec *spec)
+{
+  g_assert (n_properties < MAX_PROPERTIES);
+  properties[n_properties++] = spec;
+  g_object_class_install_property (object_class, n_properties, spec);
+}
+
 static void
 hw_setup_class_init (HwSetupClass *klass)
 {
-  const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS;
-  g_autofree char *events = hw_events_to_string (HW_DEFAULT_EVENTS);
-  GParamSpec *specs[] = {
-    g_param_spec_string ("target", NULL, NULL, "program", flags),
-    g_param_spec_string ("program", NULL, NULL, "", flags),
-    g_param_spec_string ("arguments", NULL, NULL, "", flags),
-    g_param_spec_string ("folder", NULL, NULL, "", flags),
-    g_param_spec_string ("environment", NULL, NULL, "", flags),
-    g_param_spec_string ("mode", NULL, NULL, hw_modes_list ()->name, flags),
-    g_param_spec_string ("events", NULL, NULL, events, flags),
-    g_param_spec_uint ("interval", NULL, NULL, HW_MIN_INTERVAL_US, HW_MAX_INTERVAL_US,
-                       HW_DEFAULT_INTERVAL_US, flags),
-    g_param_spec_uint ("depth", NULL, NULL, 1, HW_MAX_DEPTH, HW_DEFAULT_DEPTH, flags),
-    g_param_spec_uint ("duration", NULL, NULL, 0, MAX_DURATION, 0, flags),
-    g_param_spec_boolean ("children", NULL, NULL, TRUE, flags),
-    g_param_spec_boolean ("threads", NULL, NULL, TRUE, flags),
-    g_param_spec_boolean ("kernel", NULL, NULL, FALSE, flags),
-    g_param_spec_boolean ("loading", NULL, NULL, FALSE, flags),
-    g_param_spec_boolean ("fold-recursion", NULL, NULL, FALSE, flags),
-    g_param_spec_boolean ("own-code", NULL, NULL, FALSE, flags),
-    g_param_spec_uint ("alloc-interval", NULL, NULL, 0, MAX_ALLOC_INTERVAL, 0, flags),
-    g_param_spec_string ("cover", NULL, NULL, "", flags),
+  const char *const texts[][2] = {
+    { "target", "program" }, { "program", "" },     { "arguments", "" },
+    { "folder", "" },        { "environment", "" }, { "mode", hw_modes_list ()->name },
   };
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
 
-  G_STATIC_ASSERT (G_N_ELEMENTS (specs) <= MAX_PROPERTIES);
   object_class->get_property = get_property;
   object_class->set_property = set_property;
   object_class->finalize = finalize;
 
-  n_properties = G_N_ELEMENTS (specs);
-  for (guint i = 0; i < n_properties; i++) {
-    properties[i] = specs[i];
-    g_object_class_install_property (object_class, i + 1, specs[i]);
+  for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
+    install (object_class, g_param_spec_string (texts[i][0], NULL, NULL, texts[i][1], FLAGS));
+  for (const HwOption *option = hw_option_table_list (); option->name != NULL; option++) {
+    if (option->row.place != 0)
+      install (object_class, describe_option (option));
   }
 }
 

@@ -4,9 +4,8 @@
  *
  *   target                                     "program", "process" or "system"
  *   program, arguments, folder, environment    strings
- *   mode, events, cover                        strings, as the command line takes them
- *   interval (microseconds), depth, duration (seconds; 0 for no limit), alloc-interval (bytes)
- *   children, threads, kernel, loading, fold-recursion, own-code    booleans
+ *   mode                                       a string, as the command line takes it
+ *   each option that has a row in the form     a boolean, a whole number, or such a string
  *
  * The process to attach to is not among them, since its id means nothing on another day. */
 #pragma once
@@ -37,6 +36,8 @@ const HwListedProcess *hw_setup_get_process (HwSetup *self);
 /* Fails unless the target, the mode and the events are ones that exist. */
 gboolean hw_setup_check_choices (HwSetup *self, GError **error);
 HwTargetKind hw_setup_get_target (HwSetup *self);
+/* The one member of the set that the target is. */
+HwTargetSet hw_setup_get_target_set (HwSetup *self);
 /* Whether the target can be recorded in this way. */
 gboolean hw_setup_offers_mode (HwSetup *self, HwModes modes);
 /* The chosen mode if it is offered, or else CPU time. */

@@ -1,6 +1,7 @@
 /* What lies behind the start page, without a display: the form's text, presets, completion and
  * drafts. */
 
+#include "engine/recording/hw-option-table.h"
 #include "support/hw-test-run.h"
 #include "ui/state/hw-completion.h"
 #include "ui/state/hw-draft.h"
@@ -115,6 +116,36 @@ test_targets (void)
       g_assert_cmpint (options->own_code, ==, (modes & HW_MODE_CALLS) != 0);
       g_assert_cmpuint (options->alloc_interval, ==, (modes & HW_MODE_ALLOC) != 0 ? 4096 : 0);
       g_assert_cmpstr (options->cover, ==, modes == HW_MODE_COVERAGE ? "lib*" : NULL);
+    }
+  }
+}
+
+/* Each row of the form starts at the engine's default, and a change to it sets its own option and
+ * no other. */
+static void
+test_option_table (void)
+{
+  for (const HwOption *changed = hw_option_table_list (); changed->name != NULL; changed++) {
+    g_autoptr (HwSetup) setup = g_object_new (HW_TYPE_SETUP, "program", "p", NULL);
+    g_autoptr (HwOptions) options = NULL;
+    const HwChoice *mode = hw_modes_list ();
+
+    if (changed->row.place == 0)
+      continue;
+    while (!hw_option_applies (changed, HW_FOR_PROGRAM, mode->flags))
+      mode++;
+    if (changed->type == HW_OPTION_SWITCH)
+      g_object_set (setup, changed->name, !changed->initial, NULL);
+    else if (changed->type == HW_OPTION_COUNT || changed->type == HW_OPTION_SECONDS)
+      g_object_set (setup, changed->name, changed->initial + 1, NULL);
+    else
+      g_object_set (setup, changed->name, "gc", NULL);
+
+    options = read_as (setup, "program", mode->name);
+    for (const HwOption *option = hw_option_table_list (); option->name != NULL; option++) {
+      if (option->type != HW_OPTION_MODE)
+        g_assert_cmpint (hw_option_is_set (option, options), ==, option == changed);
+      g_assert_cmpint (option->row.place == changed->row.place, ==, option == changed);
     }
   }
 }
@@ -257,6 +288,7 @@ main (int argc, char **argv)
   g_test_add_func ("/setup/command-round-trip", test_command_round_trip);
   g_test_add_func ("/setup/options", test_options);
   g_test_add_func ("/setup/targets", test_targets);
+  g_test_add_func ("/setup/option-table", test_option_table);
   g_test_add_func ("/setup/mistakes", test_mistakes);
   g_test_add_func ("/setup/presets", test_presets);
   g_test_add_func ("/setup/completion", test_completion);
