@@ -7,6 +7,12 @@
 #define HW_MAX_EVENT_TEXT 1024
 
 /* The frames, innermost first, are followed by the name and the detail. Each ends with a NUL. */
+/* The name of a "gc" event that is no collection, such as the later pause of a background one. */
+#define HW_EVENT_OTHER_PAUSE "Other pause"
+/* The detail of a "gc" event that comes late, and takes the first part of the pause that was
+ * reported with the same start. */
+#define HW_EVENT_BEFORE_BACKGROUND "Before a background collection"
+
 typedef struct {
   HwRecord record;
   HwU64 start;

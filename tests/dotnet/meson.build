@@ -23,3 +23,11 @@ test('code-map', executable('test-code-map', 'test-code-map.c', dependencies: re
   suite: 'dotnet',
   kwargs: gtest,
 )
+foreach name : ['collections']
+  test('dotnet-' + name,
+    executable('test-' + name, 'test-@0@.c'.format(name), dependencies: [record_test_dep, json_dep]),
+    suite: 'dotnet',
+    depends: record_test_needs,
+    kwargs: gtest,
+  )
+endforeach

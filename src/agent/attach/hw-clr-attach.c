@@ -243,6 +243,7 @@ fill_slots (void (**slots) (void))
 static const HwClrPart *const all_parts[] = {
   /* clang-format off */
   &hw_clr_events_part,
+  &hw_clr_collections_part,
   &attach_part,
   &hw_clr_code_part,
   &hw_clr_barrier_part,

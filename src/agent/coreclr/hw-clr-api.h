@@ -37,6 +37,13 @@ typedef struct {
   uint32_t token;
 } HwClrMethod;
 
+typedef struct {
+  uint32_t generation;
+  uintptr_t start;
+  uintptr_t length;
+  uintptr_t reserved_length;
+} HwClrGenerationRange;
+
 /* Anything but 0 ends the walk. */
 typedef HwClrResult (*HwClrFrameFunc) (HwClrId function, uintptr_t ip, uintptr_t frame,
                                        uint32_t context_size, uint8_t *context, void *data);
@@ -101,6 +108,8 @@ HW_CLR_METHOD (41, GetClassIDInfo2, HwClrId class, HwClrId *module, uint32_t *to
                HwClrId *parent, uint32_t room, uint32_t *n_arguments, HwClrId *arguments);
 HW_CLR_METHOD (42, GetCodeInfo2, HwClrId function, uint32_t room, uint32_t *n_parts,
                HwClrCodeInfo *parts);
+HW_CLR_METHOD (54, GetGenerationBounds, uint32_t room, uint32_t *n_ranges,
+               HwClrGenerationRange *ranges);
 HW_CLR_METHOD (58, RequestProfilerDetach, uint32_t milliseconds);
 HW_CLR_METHOD (59, SetFunctionIDMapper2, uintptr_t (*map) (HwClrId, void *data, int32_t *hook),
                void *data);

@@ -1,4 +1,4 @@
-/* Compilation, collections, exceptions, loading and transitions, as events. */
+/* Compilation, exceptions, loading and transitions, as events. */
 
 #include "agent/coreclr/hw-clr-names.h"
 #include "agent/coreclr/hw-clr-profiler.h"
@@ -8,14 +8,7 @@
 #include <limits.h>
 #include <string.h>
 
-#define SUSPEND_FOR_GC 1
-#define SUSPEND_FOR_GC_PREP 7
-#define GC_INDUCED 1
 #define TRANSITION_CALL 0
-#define OLDEST_GENERATION 2
-
-/* The pause under way, if its start is not 0. The runtime holds a lock throughout. */
-static HwEvent pause_so_far;
 
 static void
 on_begin (HwClrId subject)
@@ -40,43 +33,6 @@ on_jit_finished (HwClrId function, HwClrResult status)
     event.method = hw_clr_announce_function (function);
     hw_events_send (&event);
   }
-}
-
-static void
-on_suspend_started (uint32_t reason)
-{
-  pause_so_far = (HwEvent){ HW_EVENTS_GC };
-  if (reason == SUSPEND_FOR_GC || reason == SUSPEND_FOR_GC_PREP)
-    pause_so_far.start = hw_events_now ();
-}
-
-/* The pause that starts a background collection can hold a younger one too. */
-static void
-on_gc_started (int n_generations, const int32_t *collected, uint32_t reason)
-{
-  static const char *const names[] = { "Generation 0", "Generation 1", "Generation 2" };
-  int generation = 0;
-
-  if (pause_so_far.name != NULL) {
-    pause_so_far.end = hw_events_now ();
-    hw_events_send (&pause_so_far);
-    pause_so_far = (HwEvent){ HW_EVENTS_GC, pause_so_far.end };
-  }
-  while (generation < OLDEST_GENERATION && generation + 1 < n_generations &&
-         collected[generation + 1])
-    generation++;
-  pause_so_far.name = names[generation];
-  pause_so_far.detail = reason == GC_INDUCED ? "Asked for by the program" : NULL;
-}
-
-static void
-on_resume_started (uintptr_t unused)
-{
-  if (pause_so_far.name == NULL && pause_so_far.start != 0)
-    pause_so_far.name = "Other pause";
-  if (pause_so_far.name != NULL)
-    hw_events_send (&pause_so_far);
-  pause_so_far = (HwEvent){ HW_EVENTS_GC };
 }
 
 static void
@@ -244,7 +200,6 @@ start (const HwSettings *settings, uint64_t *mask)
     uint64_t mask;
   } needs[] = {
     { HW_EVENTS_JIT, HW_CLR_MONITOR_JIT_COMPILATION },
-    { HW_EVENTS_GC, HW_CLR_BASIC_GC | HW_CLR_MONITOR_SUSPENDS },
     { HW_EVENTS_EXCEPTIONS, HW_CLR_MONITOR_EXCEPTIONS },
     { HW_EVENTS_LOADS, HW_CLR_MONITOR_APPDOMAIN_LOADS | HW_CLR_MONITOR_ASSEMBLY_LOADS |
                            HW_CLR_MONITOR_MODULE_LOADS },
@@ -278,8 +233,5 @@ const HwClrPart hw_clr_events_part = {
   .dynamic_jit_finished = on_jit_finished,
   .unmanaged_to_managed = on_unmanaged_to_managed,
   .managed_to_unmanaged = on_managed_to_unmanaged,
-  .suspend_started = on_suspend_started,
-  .resume_started = on_resume_started,
-  .gc_started = on_gc_started,
   .exception_thrown = on_exception_thrown,
 };

@@ -47,6 +47,7 @@
      (id, length, name))                                                                           \
   X (73, gc_started, (int n_generations, const int32_t *collected, uint32_t reason),               \
      (n_generations, collected, reason))                                                           \
+  X (75, gc_finished, (uintptr_t unused), (unused))                                                \
   X (92, dynamic_jit_started, (HwClrId id), (id))                                                  \
   X (93, dynamic_jit_finished, (HwClrId id, HwClrResult status), (id, status))                     \
   X (94, dynamic_method_unloaded, (HwClrId id), (id))
@@ -80,6 +81,7 @@ extern const HwClrPart hw_clr_alloc_part;
 extern const HwClrPart hw_clr_code_part;
 extern const HwClrPart hw_clr_calls_part;
 extern const HwClrPart hw_clr_barrier_part;
+extern const HwClrPart hw_clr_collections_part;
 extern const HwClrPart hw_clr_events_part;
 extern const HwClrPart hw_clr_precompiled_part;
 extern const HwClrPart hw_clr_threads_part;

@@ -5,6 +5,7 @@
 static const HwClrPart *const all_parts[] = {
   /* clang-format off */
   &hw_clr_events_part, /* first, so that the work of the others is no part of a span */
+  &hw_clr_collections_part,
   &hw_clr_precompiled_part,
   &hw_clr_code_part,
   &hw_clr_calls_part,

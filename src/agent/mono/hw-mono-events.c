@@ -3,6 +3,7 @@
 #include "agent/managed/hw-events.h"
 #include "agent/mono/hw-mono-names.h"
 #include "agent/mono/hw-mono.h"
+#include "wire/hw-event-records.h"
 
 /* Of MonoProfilerGCEvent. */
 enum {
@@ -15,23 +16,37 @@ enum {
 /* What happened since the world was stopped, with a bit for each generation. Mono holds a lock. */
 static struct {
   uint64_t start;
+  uint64_t last_end;
   unsigned started;
   unsigned ended;
 } pause_so_far;
 
-/* An event is one pause. A concurrent collection has two, and counts where it ends. */
+/* An event is one pause, or the part of it that one collection took. A concurrent collection has
+ * two pauses, and counts where it ends. */
 static void
-send_pause (void)
+send_pause (uint64_t end)
 {
   unsigned started = pause_so_far.started, ended = pause_so_far.ended;
-  HwEvent event = { HW_EVENTS_GC, pause_so_far.start };
+  HwEvent event = { HW_EVENTS_GC, pause_so_far.start, end };
 
-  event.name = ended > 1 ? "Generation 1" : ended == 1 ? "Generation 0" : "Other pause";
+  event.name = ended > 1 ? "Generation 1" : ended == 1 ? "Generation 0" : HW_EVENT_OTHER_PAUSE;
   if ((started & ~ended) != 0)
     event.detail = "Starts a concurrent collection";
   else if ((ended & ~started) != 0)
     event.detail = "Ends a concurrent collection";
   hw_events_send (&event);
+}
+
+/* Sends the collection that has ended, when there is a second in its pause. */
+static void
+split_pause (void)
+{
+  unsigned others = pause_so_far.started & ~pause_so_far.ended;
+
+  pause_so_far.started &= pause_so_far.ended;
+  send_pause (pause_so_far.last_end);
+  pause_so_far.start = pause_so_far.last_end;
+  pause_so_far.started = others;
 }
 
 static void
@@ -45,9 +60,12 @@ on_gc (MonoProfiler *profiler, unsigned step, uint32_t generation, int32_t is_se
   } else if (step == GC_START) {
     pause_so_far.started |= bit;
   } else if (step == GC_END) {
-    pause_so_far.ended |= bit;
+    if (pause_so_far.ended != 0)
+      split_pause ();
+    pause_so_far.ended = bit;
+    pause_so_far.last_end = hw_events_now ();
   } else if (step == GC_POST_START_WORLD) {
-    send_pause ();
+    send_pause (0);
   }
 }
 

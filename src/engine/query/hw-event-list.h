@@ -1,6 +1,7 @@
 /* The totals of a profile's spans. See hw-query.h for threads and errors.
  *
- * It counts the spans that start in the query's range, on a chosen thread or on none. */
+ * It counts the spans that start in the query's range, on a chosen thread or on none. The total of
+ * "gc" has the time of every pause, but counts only collections, so its count can be 0. */
 #pragma once
 
 #include "engine/query/hw-query.h"

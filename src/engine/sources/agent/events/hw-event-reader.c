@@ -14,6 +14,7 @@
 typedef struct {
   HwAgentContext *agent;
   guint32 counts[32]; /* by the category's bit */
+  guint32 last_full;  /* the span of the last collection of generation 2 */
 } Events;
 
 static gpointer
@@ -22,6 +23,7 @@ create (HwAgentContext *agent)
   Events *self = g_new0 (Events, 1);
 
   self->agent = agent;
+  self->last_full = HW_NONE;
   return self;
 }
 
@@ -50,6 +52,17 @@ has_room (Events *self, const HwChoice *category)
   return *count <= MAX_PER_CATEGORY;
 }
 
+/* Takes the time of @younger from the pause that it turned out to be part of. */
+static void
+split_pause (Events *self, const HwSpan *younger)
+{
+  HwSpan *pause =
+      hw_builder_edit (self->agent->recording->builder, HW_TABLE_SPANS, self->last_full);
+
+  if (pause->start == younger->start)
+    pause->start = MIN (younger->end, pause->end);
+}
+
 static gboolean
 read_event (gpointer part, const HwRecord *header)
 {
@@ -61,6 +74,7 @@ read_event (gpointer part, const HwRecord *header)
   const HwChoice *category;
   const char *name, *detail;
   HwSpan span = { 0 };
+  guint32 row;
 
   if (header->size < sizeof *record ||
       header->size - sizeof *record <= (guint64) record->n_frames * sizeof (HwFrameWord))
@@ -81,7 +95,11 @@ read_event (gpointer part, const HwRecord *header)
   span.category = hw_builder_intern_string (builder, category->name, -1);
   span.name = intern_name (agent, record, name);
   span.detail = hw_builder_intern_string (builder, detail, -1);
-  hw_builder_add (builder, HW_TABLE_SPANS, &span);
+  row = hw_builder_add (builder, HW_TABLE_SPANS, &span);
+  if (record->category == HW_EVENTS_GC && g_str_equal (name, "Generation 2"))
+    self->last_full = row;
+  else if (self->last_full != HW_NONE && g_str_equal (detail, HW_EVENT_BEFORE_BACKGROUND))
+    split_pause (self, &span);
   return TRUE;
 }
 
