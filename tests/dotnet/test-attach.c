@@ -495,6 +495,7 @@ test_sockets (const HwTestDotnet *self)
   close (listen_at (hw_test_scratch (earlier)));
   g_assert_no_errno (g_rename (path, aside));
   assert_refused (&target, "--mode=cpu", "no diagnostics socket", "TMPDIR");
+  assert_refused (&target, "--mode=cpu", "no diagnostics socket", "use --sampler=kernel");
   listener = listen_at (path);
   assert_refused (&target, "--mode=cpu", "is stale", "Start the program again");
   close (listener);
