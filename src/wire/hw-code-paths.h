@@ -32,6 +32,45 @@ hw_path_is_in_runtime_folder (const char *path)
   return path != NULL;
 }
 
+/* @pattern is plain text, except that # stands for a digit and * for the rest of a folder's name.
+ */
+static inline bool
+hw_path_starts_like (const char *path, const char *pattern)
+{
+  for (; *pattern != '\0'; pattern++) {
+    if (*pattern == '*') {
+      while (*path != '/' && *path != '\0')
+        path++;
+    } else if (*pattern == '#' ? *path >= '0' && *path <= '9' : *path == *pattern) {
+      path++;
+    } else {
+      return false;
+    }
+  }
+  return true;
+}
+
+/* The .NET SDK, NuGet's cache, and where a build puts a package's files for one platform. */
+static inline bool
+hw_path_is_in_dotnet_package (const char *path)
+{
+  static const char *const patterns[] = {
+    "/sdk/#.#.###",
+    "/sdk/##.#.###",
+    "/.nuget/packages/",
+    "/runtimes/*/lib/net",
+    "/runtimes/linux*/native/",
+  };
+
+  for (; (path = strchr (path, '/')) != NULL; path++) {
+    for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++) {
+      if (hw_path_starts_like (path, patterns[i]))
+        return true;
+    }
+  }
+  return false;
+}
+
 /* A packaged program's assemblies are in a system folder, but are its own code. Mono keeps programs
  * such as its compiler among its libraries. A self-contained program has the framework beside its
  * own files. */
@@ -42,6 +81,7 @@ hw_path_is_managed_library (const char *path)
     "System.",
     "mscorlib.",
     "netstandard.",
+    "FSharp.Core.",
     "Microsoft.CSharp.",
     "Microsoft.Win32.",
     "Microsoft.VisualBasic.",
@@ -53,5 +93,6 @@ hw_path_is_managed_library (const char *path)
 
   return (hw_path_is_in_runtime_folder (path) &&
           (suffix == NULL || strcmp (suffix, ".exe") != 0)) ||
+         hw_path_is_in_dotnet_package (path) ||
          hw_text_starts_with_any (hw_path_get_name (path), names);
 }

@@ -1,5 +1,6 @@
 /* The targets for a program's own files: ELF, assemblies and their debug files. */
 
+#include "engine/symbols/managed/hw-generated.h"
 #include "engine/symbols/managed/hw-pdb.h"
 #include "engine/symbols/native/hw-elf.h"
 #include "engine/symbols/native/hw-instrumented.h"
@@ -109,6 +110,7 @@ hw_fuzz_run_assembly (const char *name, const guint8 *data, gsize size)
 
     if ((token = hw_assembly_next_method (assembly, token)) == 0)
       break;
+    hw_method_is_generated (assembly, token);
     is_named |= hw_assembly_name_method (assembly, token, &method, NULL);
     g_free (hw_assembly_name_type (assembly, HW_TOKEN (HW_MD_TYPE_DEF, row), arguments, NULL));
     g_free (hw_assembly_name_type (assembly, HW_TOKEN (HW_MD_TYPE_REF, row), NULL, NULL));

@@ -27,6 +27,8 @@ const HwFuzzTarget hw_fuzz_targets[] = {
   TARGET ("elf", elf),
   TARGET ("assembly", assembly),
   TARGET ("pdb", pdb),
+  TARGET ("bundle", bundle),
+  TARGET ("deps", deps),
   { NULL },
 };
 

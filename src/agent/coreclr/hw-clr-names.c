@@ -3,10 +3,14 @@
 #include "agent/core/hw-arch.h"
 #include "agent/coreclr/hw-clr-image.h"
 #include "agent/managed/hw-numbers.h"
+#include "wire/hw-code-paths.h"
 
+#include <fcntl.h>
 #include <limits.h>
+#include <string.h>
 #include <sys/mman.h>
 
+#define MODULE_FROM_DISK 0x1
 #define MODULE_FLAT_LAYOUT 0x20
 #define MAX_NESTING 8
 #define STUB_PREFIX "IL_STUB_"
@@ -104,23 +108,46 @@ read_name (HwClrId module, uint32_t token, bool is_method, Name *name)
   HW_CLR_ON (metadata, Release);
 }
 
+/* A module from the disk that has only a name is in a single-file program. Turns that name into
+ * "PROGRAM/NAME", and sets @beside to the path that it would have outside the bundle. */
+static bool
+place_in_bundle (char path[PATH_MAX], char beside[PATH_MAX])
+{
+  size_t name_size = hw_text_length (path) + 1;
+  long length = hw_syscall (SYS_readlinkat, AT_FDCWD, "/proc/self/exe", beside, PATH_MAX);
+
+  if (length <= 0 || (size_t) length + 1 + name_size > PATH_MAX)
+    return false;
+  beside[length] = '\0';
+  if (!hw_clr_file_exists (beside))
+    return false;
+
+  memmove (path + length + 1, path, name_size);
+  memcpy (path, beside, length);
+  path[length] = '/';
+  memcpy ((char *) hw_path_get_name (beside), path + length + 1, name_size);
+  return true;
+}
+
 static COLD uint32_t
 announce_module (HwClrId module)
 {
   HwClrChar wide[PATH_MAX];
-  char path[PATH_MAX];
+  char path[PATH_MAX], beside[PATH_MAX];
   const uint8_t *base = NULL;
   HwClrId assembly = 0;
   uint32_t flags = 0, length = 0, number;
   HwClrImage image;
-  bool has_file;
+  bool is_bundled, has_file;
 
   /* While a module loads, this fails for want of its assembly but gives the rest. */
   wide[0] = 0;
   HW_CLR (GetModuleInfo2, module, &base, PATH_MAX, &length, wide, &assembly, &flags);
   hw_clr_convert_text (wide, PATH_MAX, path, sizeof path);
-  has_file = path[0] == '/' && hw_clr_file_exists (path) &&
-             hw_clr_image_read (&image, base, (flags & MODULE_FLAT_LAYOUT) != 0);
+  is_bundled = path[0] != '/' && (flags & MODULE_FROM_DISK) != 0;
+  has_file = (is_bundled || (path[0] == '/' && hw_clr_file_exists (path))) &&
+             hw_clr_image_read (&image, base, (flags & MODULE_FLAT_LAYOUT) != 0) &&
+             (!is_bundled || place_in_bundle (path, beside));
   if (!has_file && assembly != 0 &&
       HW_CLR (GetAssemblyInfo, assembly, PATH_MAX, &length, wide, NULL, NULL) >= 0)
     hw_clr_convert_text (wide, PATH_MAX, path, sizeof path);
@@ -128,7 +155,8 @@ announce_module (HwClrId module)
   /* Other threads may use the module as soon as its number is kept, so that comes last. */
   number = hw_managed_announce_assembly (0, path, has_file ? image.mvid : NULL);
   hw_numbers_keep (HW_MANAGED_FILE, module, has_file);
-  hw_numbers_keep (HW_MANAGED_LINES, module, has_file && hw_clr_image_has_pdb (&image, path));
+  hw_numbers_keep (HW_MANAGED_LINES, module,
+                   has_file && hw_clr_image_has_pdb (&image, is_bundled ? beside : path));
   hw_numbers_keep (HW_MANAGED_ASSEMBLY, module, number);
   return number;
 }

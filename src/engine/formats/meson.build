@@ -1,4 +1,3 @@
-yajl_dep = dependency('yajl', include_type: 'system')
 protobuf_dep = dependency('libprotobuf-c', include_type: 'system')
 
 pprof_messages = custom_target('pprof-messages',

@@ -5,6 +5,7 @@
 #include "engine/model/hw-index.h"
 #include "engine/symbols/hw-module-rows.h"
 #include "engine/symbols/managed/hw-managed-namer.h"
+#include "engine/symbols/managed/hw-packages.h"
 #include "engine/symbols/native/hw-native-namer.h"
 
 #include <glib/gi18n.h>
@@ -53,6 +54,7 @@ struct _HwSymbolizer {
   HwDownloads *downloads;  /* or NULL */
   GHashTable *by_identity; /* what tells one file from another → Module */
   GHashTable *by_row;      /* owns each Module */
+  HwPackages *packages;
   HwIndex frames;
   GArray *is_folded; /* a guint8 for each frame, up to the last that is */
 
@@ -140,6 +142,7 @@ hw_symbolizer_new (HwBuilder *builder)
   hw_symbolizer_set_debug_folders (self, (const char *const[]){ "/usr/lib/debug", NULL });
   self->by_identity = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->by_row = g_hash_table_new_full (NULL, NULL, NULL, free_module);
+  self->packages = hw_packages_new ();
   self->results = g_atomic_rc_box_new0 (ResultQueue);
   self->results->finished = g_async_queue_new_full (free_job);
   for (HwStage stage = 0; stage < HW_N_STAGES; stage++) {
@@ -160,6 +163,7 @@ hw_symbolizer_free (HwSymbolizer *self)
   g_atomic_rc_box_release_full (self->results, clear_results);
   g_hash_table_unref (self->by_identity);
   g_hash_table_unref (self->by_row);
+  hw_packages_free (self->packages);
   hw_index_clear (&self->frames);
   g_array_unref (self->is_folded);
   g_strfreev (self->debug_folders);
@@ -258,6 +262,14 @@ hw_symbolizer_add_module (HwSymbolizer *self, const HwModuleFile *file)
                      error);
 }
 
+static HwCodeKind
+classify_assembly (HwSymbolizer *self, const char *path)
+{
+  return hw_path_is_managed_library (path) || hw_packages_contain (self->packages, path)
+             ? HW_CODE_MANAGED_LIBRARY
+             : HW_CODE_MANAGED;
+}
+
 guint32
 hw_symbolizer_add_assembly (HwSymbolizer *self, const HwModuleFile *file)
 {
@@ -280,9 +292,7 @@ hw_symbolizer_add_assembly (HwSymbolizer *self, const HwModuleFile *file)
   namer = hw_managed_namer_new (&tidied, &error);
   return add_module (self, g_steal_pointer (&identity), file->path,
                      namer != NULL ? hw_managed_namer_get_assembly (namer)->mvid : mvid->str,
-                     hw_path_is_managed_library (file->path) ? HW_CODE_MANAGED_LIBRARY
-                                                             : HW_CODE_MANAGED,
-                     &hw_managed_namer_class, namer, error);
+                     classify_assembly (self, file->path), &hw_managed_namer_class, namer, error);
 }
 
 const HwAssembly *

@@ -1,8 +1,11 @@
 # Unpacks debug sections in less than half the time that zlib takes.
 deflate_dep = dependency('libdeflate', required: false, include_type: 'system')
 
+yajl_dep = dependency('yajl', include_type: 'system')
+
 symbols_libraries = [
   deflate_dep,
+  yajl_dep,
   dependency('dl'),
   dependency('libdw', version: '>= 0.188', include_type: 'system'),
   dependency('libelf', include_type: 'system'),
@@ -21,11 +24,14 @@ symbols_dep = declare_dependency(
     'common/hw-module-file.c',
     'common/hw-source-files.c',
     'managed/hw-assembly.c',
+    'managed/hw-bundle.c',
+    'managed/hw-generated.c',
     'managed/hw-managed-namer.c',
     'managed/hw-mdb.c',
     'managed/hw-metadata.c',
     'managed/hw-method-name.c',
     'managed/hw-method-origin.c',
+    'managed/hw-packages.c',
     'managed/hw-pdb.c',
     'managed/hw-pe.c',
     'managed/hw-signature.c',

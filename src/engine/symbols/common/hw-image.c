@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <gio/gio.h>
 #include <glib/gi18n.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -16,6 +17,7 @@
 
 #define MAX_COPY_SIZE (2 << 20)
 #define MAX_COPIED_BYTES (128 << 20)
+#define MAX_DEFLATE_RATIO 1032
 #define HEAD_SIZE 1024 /* holds an ELF file's layout and, as a rule, its build id */
 
 static gint copied_bytes;
@@ -89,6 +91,7 @@ copy_file (HwImage *self, int fd)
     return FALSE;
   }
   g_atomic_int_add (&copied_bytes, (gint) self->size);
+  self->is_copy = TRUE;
   return TRUE;
 }
 
@@ -180,13 +183,28 @@ hw_image_new_take (gpointer data, gsize size)
   return self;
 }
 
+HwImage *
+hw_image_new_inflated (const guint8 *packed, gsize packed_size, gsize size)
+{
+  g_autoptr (GZlibDecompressor) inflater = g_zlib_decompressor_new (G_ZLIB_COMPRESSOR_FORMAT_RAW);
+  g_autofree guint8 *bytes = NULL;
+  gsize n_read, n_written;
+
+  if (size / MAX_DEFLATE_RATIO >= packed_size || (bytes = g_try_malloc (size)) == NULL ||
+      g_converter_convert (G_CONVERTER (inflater), packed, packed_size, bytes, size,
+                           G_CONVERTER_INPUT_AT_END, &n_read, &n_written,
+                           NULL) != G_CONVERTER_FINISHED)
+    return NULL;
+  return hw_image_new_take (g_steal_pointer (&bytes), n_written);
+}
+
 void
 hw_image_free (HwImage *self)
 {
   if (self->mapped) {
     munmap (self->data, self->size);
   } else if (self->data != NULL) {
-    if (self->path != NULL)
+    if (self->is_copy)
       g_atomic_int_add (&copied_bytes, -(gint) self->size);
     g_free (self->data);
   }

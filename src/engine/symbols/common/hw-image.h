@@ -17,6 +17,7 @@ typedef struct {
 
   /*< private >*/
   gboolean mapped;
+  gboolean is_copy; /* of a whole file */
   guint32 head_hash;
 } HwImage;
 
@@ -24,6 +25,8 @@ typedef struct {
 HwImage *hw_image_open (const char *path, int fd, GError **error);
 /* Takes @data, which came from g_malloc(). */
 HwImage *hw_image_new_take (gpointer data, gsize size);
+/* Unpacks raw DEFLATE data of at most @size bytes. Returns NULL if it is damaged. */
+HwImage *hw_image_new_inflated (const guint8 *packed, gsize packed_size, gsize size);
 void hw_image_free (HwImage *self);
 
 /* Whether nobody has written over the file since it was opened. Deleting it does no harm. */

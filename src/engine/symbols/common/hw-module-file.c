@@ -90,6 +90,6 @@ hw_path_is_runtime_program (const char *path)
 gboolean
 hw_path_is_native_library (const char *path)
 {
-  return hw_path_is_system (path) ||
+  return hw_path_is_system (path) || hw_path_is_in_dotnet_package (path) ||
          hw_text_starts_with_any (hw_path_get_name (path), native_runtime_names);
 }

@@ -1,8 +1,13 @@
+#include "config.h"
+
 #include "engine/symbols/managed/hw-managed-namer.h"
 
 #include "engine/base/hw-error.h"
 #include "engine/symbols/common/hw-source-files.h"
+#include "engine/symbols/managed/hw-bundle.h"
 #include "engine/symbols/managed/hw-pdb.h"
+
+#include <glib/gi18n.h>
 
 struct _HwManagedNamer {
   char *name;
@@ -13,14 +18,65 @@ struct _HwManagedNamer {
   HwPdb *pdb;
 };
 
+/* Takes @image, which may be NULL. */
 static HwAssembly *
-open_assembly (const HwModuleFile *file, int fd, GError **error)
+read_assembly (const HwModuleFile *file, HwImage *image, GError **error)
 {
-  g_autoptr (HwAssembly) assembly = hw_assembly_new (hw_image_open (file->path, fd, error), error);
+  g_autoptr (HwAssembly) assembly = hw_assembly_new (image, error);
 
   if (assembly == NULL || !hw_module_file_check (file, assembly->image, assembly->mvid, error))
     return NULL;
   return g_steal_pointer (&assembly);
+}
+
+/* The runtime gives the name that the module was compiled with. Its file may have another. */
+static HwAssembly *
+find_in_bundle (const HwModuleFile *file, HwBundle bundle)
+{
+  const char *name = hw_path_get_name (file->path);
+  HwAssembly *assembly = NULL;
+  gboolean has_name = FALSE;
+  HwBundleEntry entry;
+
+  for (HwBundle rest = bundle; !has_name && hw_bundle_next (&rest, &entry);)
+    has_name = hw_bundle_entry_has_name (&entry, name);
+  while (assembly == NULL && hw_bundle_next (&bundle, &entry)) {
+    if (has_name ? hw_bundle_entry_has_name (&entry, name) : entry.type == HW_BUNDLE_ASSEMBLY)
+      assembly = read_assembly (file, hw_bundle_entry_extract (&entry), NULL);
+  }
+  return assembly;
+}
+
+static HwAssembly *
+open_bundled (const HwModuleFile *file, const HwImage *program, GError **error)
+{
+  g_autofree char *folder = g_path_get_dirname (program->path);
+  g_autoptr (HwAssembly) assembly = NULL;
+  HwBundle bundle;
+
+  hw_image_guard_begin ();
+  if (hw_bundle_init (&bundle, (HwByteReader){ program->data, program->size }))
+    assembly = find_in_bundle (file, bundle);
+  if (!hw_image_guard_end () || assembly == NULL) {
+    g_set_error_literal (error, HW_ERROR, HW_ERROR_DAMAGED,
+                         _ ("The program’s bundle is damaged, or is not the build that ran"));
+    return NULL;
+  }
+
+  /* Its PDB lies beside the program. */
+  assembly->image->path = g_build_filename (folder, hw_path_get_name (file->path), NULL);
+  assembly->image->mtime_ns = program->mtime_ns;
+  return g_steal_pointer (&assembly);
+}
+
+static HwAssembly *
+open_assembly (const HwModuleFile *file, int fd, GError **error)
+{
+  g_autoptr (HwImage) program = fd < 0 ? hw_bundle_open_program (file->path) : NULL;
+
+  if (program != NULL)
+    return open_bundled (file, program, error);
+  return read_assembly (file, hw_image_open (file->path, fd, error), error);
 }
 
 HwManagedNamer *

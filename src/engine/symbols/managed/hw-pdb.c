@@ -6,12 +6,10 @@
 #include "engine/base/hw-host.h"
 #include "engine/symbols/managed/hw-mdb.h"
 
-#include <gio/gio.h>
 #include <glib/gi18n.h>
 
 #define CODE_VIEW_GUID 4 /* after "RSDS" */
 #define CODE_VIEW_PATH 24
-#define MAX_DEFLATE_RATIO 1032
 #define MAX_PATH_LENGTH 4096
 #define MAX_LINE 0x20000000
 #define SHA256_ALGORITHM "8829d00f11b84213878b770e8597ac16"
@@ -92,18 +90,11 @@ read_pdb (const HwAssembly *assembly, const char *path, HwImage *image, GError *
 static HwImage *
 inflate_embedded (HwByteReader entry)
 {
-  g_autoptr (GZlibDecompressor) inflater = g_zlib_decompressor_new (G_ZLIB_COMPRESSOR_FORMAT_RAW);
   HwByteReader packed = hw_byte_reader_seek (entry, 8);
-  gsize size = hw_byte_reader_peek (entry, 4, 4), n_read, n_written;
-  g_autofree guint8 *bytes = NULL;
 
-  if (!hw_byte_reader_starts_with (entry, "MPDB", 4) || size / MAX_DEFLATE_RATIO >= packed.left ||
-      (bytes = g_try_malloc (size)) == NULL ||
-      g_converter_convert (G_CONVERTER (inflater), packed.at, packed.left, bytes, size,
-                           G_CONVERTER_INPUT_AT_END, &n_read, &n_written,
-                           NULL) != G_CONVERTER_FINISHED)
+  if (!hw_byte_reader_starts_with (entry, "MPDB", 4))
     return NULL;
-  return hw_image_new_take (g_steal_pointer (&bytes), n_written);
+  return hw_image_new_inflated (packed.at, packed.left, hw_byte_reader_peek (entry, 4, 4));
 }
 
 static GPtrArray *

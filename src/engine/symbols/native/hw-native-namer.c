@@ -3,6 +3,7 @@
 #include "engine/symbols/native/hw-native-namer.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/symbols/managed/hw-bundle.h"
 #include "engine/symbols/native/hw-cancellation.h"
 #include "engine/symbols/native/hw-debug-files.h"
 #include "engine/symbols/native/hw-dwarf.h"
@@ -14,12 +15,14 @@
 #include <sys/auxv.h>
 
 #define VDSO_PATH "[vdso]"
+#define MAX_APPHOST_DATA (4 << 20)
 
 struct _HwNativeNamer {
   char *name;
   GStrv debug_folders;
   HwElf *module;
   gboolean is_program;
+  gboolean is_apphost;
   GArray *folded;         /* ranges, or NULL */
   HwDownloads *downloads; /* or NULL */
 
@@ -66,6 +69,19 @@ open_module (const HwModuleFile *file, int fd, GError **error)
   return g_steal_pointer (&module);
 }
 
+/* The .NET SDK gives each program a copy of one launcher, under the program's name. */
+static gboolean
+is_apphost (HwElf *module)
+{
+  HwSection section = { 0 };
+  const Elf_Data *data;
+
+  return hw_elf_find_section (module, ".data", &section) &&
+         section.header.sh_size <= MAX_APPHOST_DATA &&
+         (data = hw_section_get_data (&section)) != NULL &&
+         hw_bundle_has_mark ((HwByteReader){ data->d_buf, data->d_size });
+}
+
 HwNativeNamer *
 hw_native_namer_new (const HwModuleFile *file, const char *const *debug_folders, GError **error)
 {
@@ -82,6 +98,7 @@ hw_native_namer_new (const HwModuleFile *file, const char *const *debug_folders,
     self->debug_folders = g_strdupv ((char **) debug_folders);
     self->module = module;
     self->is_program = hw_elf_is_program (module);
+    self->is_apphost = self->is_program && is_apphost (module);
     self->folded = hw_find_cancellation_helpers (module, self->name);
   }
   hw_image_guard_end ();
@@ -132,7 +149,7 @@ hw_native_namer_get_kind (HwNativeNamer *self, const char *path)
   gboolean is_program =
       self != NULL ? self->is_program : strstr (path, ".so") == NULL && *path != '[';
 
-  if (hw_path_is_runtime_program (path))
+  if (hw_path_is_runtime_program (path) || (self != NULL && self->is_apphost))
     return HW_CODE_LIBRARY;
   return !is_program && hw_path_is_native_library (path) ? HW_CODE_LIBRARY : HW_CODE_OWN;
 }

@@ -168,7 +168,7 @@ classify (CallReader *self, HwFrameWord word, guint32 frame)
   if (!self->calls->is_coverage)
     return self->agent->recording->options->own_code && !is_own_code (self, module) ? NODE_MERGED
                                                                                     : NODE_FUNCTION;
-  if (!hw_coverage_includes (self->calls, module))
+  if (!hw_coverage_includes (self->calls, frame))
     return NODE_SILENT;
   return hw_frame_word_module (word) == HW_FRAME_METHOD_MODULE &&
                  hw_method_word_il_offset (word) >= 0

@@ -1,6 +1,11 @@
+#include "config.h"
+
 #include "engine/sources/agent/calls/hw-coverage.h"
 
+#include "engine/symbols/managed/hw-generated.h"
 #include "engine/symbols/native/hw-instrumented.h"
+
+#include <glib/gi18n.h>
 
 /* "Shop" matches Shop.dll, and "libshop" matches libshop.so.1. */
 static gboolean
@@ -24,8 +29,8 @@ matches (const char *patterns, const char *name)
   return FALSE;
 }
 
-gboolean
-hw_coverage_includes (HwCalls *calls, guint32 module)
+static gboolean
+is_chosen (HwCalls *calls, guint32 module)
 {
   const HwRecording *recording = calls->source.recording;
   const HwModule *row;
@@ -37,6 +42,30 @@ hw_coverage_includes (HwCalls *calls, guint32 module)
   if (recording->options->cover == NULL)
     return row->kind == HW_CODE_OWN || row->kind == HW_CODE_MANAGED;
   return matches (recording->options->cover, hw_builder_get_string (recording->builder, row->name));
+}
+
+gboolean
+hw_coverage_includes (HwCalls *calls, guint32 frame)
+{
+  HwRecording *recording = calls->source.recording;
+  HwFrame place = *(const HwFrame *) hw_builder_get (recording->builder, HW_TABLE_FRAMES, frame);
+  const HwAssembly *assembly;
+  const HwModule *row;
+
+  if (!is_chosen (calls, place.module))
+    return FALSE;
+  if ((assembly = hw_symbolizer_get_assembly (recording->symbolizer, place.module)) != NULL)
+    return !hw_method_is_generated (assembly, place.offset & G_MAXUINT32);
+
+  row = hw_builder_get (recording->builder, HW_TABLE_MODULES, place.module);
+  if (row->kind != HW_CODE_MANAGED && row->kind != HW_CODE_MANAGED_LIBRARY)
+    return TRUE;
+  /* With only the methods that ran, it would seem wholly covered. */
+  hw_recording_say (
+      recording, HW_MESSAGE_INFO,
+      _ ("The assembly “%s” is left out of the coverage, since it has no file to list its methods from."),
+      hw_builder_get_string (recording->builder, row->name));
+  return FALSE;
 }
 
 static GArray *
@@ -51,6 +80,8 @@ list_frames (HwRecording *recording, guint32 module)
   if (assembly != NULL) {
     hw_image_guard_begin ();
     for (guint32 token = 0; (token = hw_assembly_next_method (assembly, token)) != 0;) {
+      if (hw_method_is_generated (assembly, token))
+        continue;
       frame = hw_symbolizer_get_managed_frame (recording->symbolizer, module, token, -1);
       g_array_append_val (frames, frame);
     }
@@ -78,7 +109,7 @@ hw_coverage_list_methods (HwCalls *calls, guint32 thread, gint64 time)
   for (; calls->n_listed < hw_builder_count (builder, HW_TABLE_MODULES); calls->n_listed++) {
     g_autoptr (GArray) frames = NULL;
 
-    if (!hw_coverage_includes (calls, calls->n_listed))
+    if (!is_chosen (calls, calls->n_listed))
       continue;
 
     frames = list_frames (recording, calls->n_listed);
