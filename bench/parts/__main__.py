@@ -12,6 +12,7 @@ PARTS: dict[str, Callable[[str, int], list[Row]]] = {
     "managed": managed.run,
     "sessions": sessions.run,
     "opening": opening.run,
+    "perf-data": opening.run_perf_data,
     "window": window.run,
     "calls": calls.run,
     "alloc": alloc.run,

@@ -1,6 +1,6 @@
 test_formats_dep = declare_dependency(
   link_with: static_library('hw-test-formats', 'hw-test-formats.c', 'hw-test-nettrace.c',
-    dependencies: [formats_dep, random_profile_dep]),
+    'hw-test-perf.c', dependencies: [formats_dep, random_profile_dep, zstd_dep]),
   dependencies: [formats_dep, random_profile_dep],
 )
 
@@ -12,9 +12,9 @@ add_languages('cpp', native: false)
 formats_heap = executable('heap', 'heap.cc', cpp_args: '-g',
   override_options: ['optimization=0', 'b_sanitize=none', 'b_coverage=false'])
 
-foreach name : ['exporters', 'importers', 'input', 'nettrace', 'producers']
+foreach name : ['exporters', 'importers', 'input', 'nettrace', 'perf-data', 'producers']
   test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: test_formats_dep),
-    depends: [formats_spin, formats_heap], suite: 'formats', kwargs: gtest)
+    depends: [formats_spin, formats_heap, hotwick_cli], suite: 'formats', kwargs: gtest)
 endforeach
 
 write_session = executable('write-session', 'write-session.c', dependencies: store_dep)

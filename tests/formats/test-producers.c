@@ -4,7 +4,6 @@
 #include "formats/hw-test-formats.h"
 
 #include <json-glib/json-glib.h>
-#include <linux/perf_event.h>
 
 #define SPIN hw_test_built ("tests/formats/spin")
 
@@ -34,7 +33,8 @@ static const char *
 record_with_perf (const char *name, const char *options, const char *n_rounds)
 {
   g_autofree char *script =
-      g_strdup_printf ("perf record --no-buildid-cache %s -o \"$0\" \"$1\" %s", options, n_rounds);
+      g_strdup_printf ("perf record -N --no-bpf-event %s %s \"$1\" %s", options,
+                       strstr (options, "-o -") != NULL ? ">\"$0\"" : "-o \"$0\"", n_rounds);
   g_autoptr (HwTestRun) run = NULL;
 
   if (!hw_test_need_program ("perf"))
@@ -112,18 +112,136 @@ test_perf_fields (gconstpointer event)
   }
 }
 
-static void
-test_perf_data (gconstpointer options)
+typedef struct {
+  const char *name;
+  const char *options;
+  const char *stack; /* of some samples */
+} PerfWay;
+
+#define SPIN_STACK "(^|;)main;(descend;){1,4}spin(;|$)"
+#define WHOLE_STACK "^_start;.*" SPIN_STACK
+
+static const PerfWay perf_ways[] = {
+  { "frame-pointers", "-g -e cpu-clock:u", SPIN_STACK },
+  { "dwarf", "--call-graph dwarf -e cpu-clock:u", WHOLE_STACK },
+  { "tracepoint", "-g -e raw_syscalls:sys_enter -c 2", ";do_syscall_64;" },
+  { "scheduler", "--call-graph dwarf -e sched:sched_process_exit -e sched:sched_switch",
+    ";do_exit(;|$)" },
+  { "zstd", "-z --call-graph dwarf -e cpu-clock:u", WHOLE_STACK },
+  { "pipe", "-o - -g -e cpu-clock:u", SPIN_STACK },
+  { "threads", "--threads -g -e cpu-clock:u", SPIN_STACK },
+  { "threads-zstd", "--threads -z --call-graph dwarf -e cpu-clock:u", WHOLE_STACK },
+  { "ids-in-mappings", "--buildid-mmap -g -e cpu-clock:u", SPIN_STACK },
+  { "group", "-g -e '{cpu-clock,task-clock}:Su'", SPIN_STACK },
+};
+
+static HwProfile *
+open_without_perf (const char *path)
 {
-  const char *data = record_with_perf (
-      strstr (options, "--threads") != NULL ? "folder" : "file.data", options, "3000000");
-  g_autofree char *periods = data != NULL ? ask_perf_report (data, "period") : NULL;
-  g_autoptr (HwProfile) profile = data != NULL ? hw_test_open (data) : NULL;
+  g_autofree char *search_path = g_strdup (g_getenv ("PATH"));
+  HwProfile *profile;
+
+  g_setenv ("PATH", "/nowhere", TRUE);
+  profile = hw_test_open (path);
+  g_setenv ("PATH", search_path, TRUE);
+  return profile;
+}
+
+/* Returns the name under which perf counts @frame: that of its function, as it is before
+ * inlining. The system's libraries have many aliases, so each counts as a whole. */
+static const char *
+name_as_perf (const HwProfile *profile, const HwFrame *frame)
+{
+  const HwLocation *location = &profile->locations[frame->location];
+
+  if (frame->module != HW_NONE && profile->modules[frame->module].kind == HW_CODE_LIBRARY)
+    return profile->strings[profile->modules[frame->module].name];
+  while (location->caller != HW_NONE)
+    location = &profile->locations[location->caller];
+  return profile->strings[profile->functions[location->function].name];
+}
+
+static void
+assert_same_as_report (const HwProfile *profile, const char *path)
+{
+  g_autofree char *report = run_script (
+      "perf report -i \"$0\" --stdio --no-children --no-group -g none -F sample,dso,sym |"
+      "awk '/^ *[0-9]/ { sum[$2 == \"spin\" || $3 == \"[k]\" ? $4 : $2] += $1 }"
+      "     END { for (f in sum) print sum[f], f }'",
+      path, NULL);
+  g_auto (GStrv) lines = g_strsplit (g_strchomp (report), "\n", -1);
+  gint64 total = 0;
+
+  for (char **line = lines; *line != NULL; line++) {
+    char *name;
+    gint64 theirs = g_ascii_strtoll (*line, &name, 10), ours = 0;
+
+    for (guint32 i = 0; i < profile->n_samples; i++)
+      ours += g_str_equal (
+          name + 1,
+          name_as_perf (profile,
+                        &profile->frames[profile->stacks[profile->samples.stack[i]].frame]));
+    g_test_message ("%s", *line);
+    g_assert_cmpint (ours, ==, theirs);
+    total += theirs;
+  }
+  g_assert_cmpint (total, ==, hw_test_sum (profile, "samples", ""));
+}
+
+static void
+test_perf_data (gconstpointer data)
+{
+  const PerfWay *way = data;
+  const char *path = record_with_perf (way->name, way->options, "3000000");
+  g_autoptr (HwProfile) profile = path != NULL ? open_without_perf (path) : NULL;
+  gint64 total = 0;
 
   if (profile == NULL)
     return;
-  assert_same_functions (profile, NULL, periods);
-  g_assert_cmpint (hw_test_sum (profile, "samples", ";"), >, 0);
+  assert_same_as_report (profile, path);
+  g_assert_cmpint (hw_test_sum (profile, "samples", way->stack), >, 0);
+  g_assert_cmpstr (profile->strings[profile->threads[profile->n_threads - 1].name], ==, "spin");
+
+  for (guint32 i = 0; i + 1 < profile->n_metrics; i++)
+    total += hw_test_sum (profile, profile->strings[profile->metrics[i].name], "");
+  g_assert_cmpint (
+      total, ==,
+      run_for_number (
+          "perf script -i \"$0\" -G -F period | awk '{ sum += $1 } END { printf \"%.0f\", sum }'",
+          path, NULL));
+}
+
+/* The program is written over in place by another, so that its inode stays. */
+static void
+test_perf_rebuilt (gconstpointer options)
+{
+  g_autofree char *script = g_strdup_printf (
+      "mkdir \"$0\" && cd \"$0\" && cp \"$1\" app && "
+      "perf --buildid-dir \"$0/cache\" record --no-bpf-event %s -g -e cpu-clock:u -o perf.data ./app 3000000 && "
+      "if [ -d cache/.build-id ]; then cp -a cache kept; fi && "
+      "cat \"${1%%spin}heap\" >app && touch -d '1 second' app",
+      (const char *) options);
+  const char *folder = hw_test_scratch (*(const char *) options != '\0' ? "no-ids" : "ids");
+  g_autofree char *data = g_build_filename (folder, "perf.data", NULL);
+  g_autoptr (HwProfile) profile = NULL;
+
+  if (record_with_perf ("probe.data", "-B -e cpu-clock:u", "1") == NULL)
+    return;
+  g_free (run_script (script, folder, SPIN));
+  profile = hw_test_open (data);
+  hw_test_assert_warning (profile, "shown by address");
+  g_assert_cmpint (hw_test_sum (profile, "samples", "app\\+0x[0-9a-f]+$"), >, 0);
+  g_assert_cmpint (hw_test_sum (profile, "samples", "(^|;)(main|spin)(;|$)"), ==, 0);
+
+  if (*(const char *) options == '\0') {
+    g_autoptr (HwTestRun) run = hw_test_run (
+        "sh", "-c",
+        "cd \"$0\" && mv kept .debug && HOME=\"$0\" \"$1\" export --format=folded -o - perf.data",
+        folder, hw_test_built ("src/cli/hotwick-cli"));
+
+    g_assert_cmpint (run->status, ==, 0);
+    g_assert_nonnull (strstr (run->out, ";descend;spin "));
+  }
 }
 
 static void
@@ -158,65 +276,6 @@ test_perf (void)
                      strstr (ways[i], "hide") == NULL);
     g_assert_cmpstr (profile->strings[profile->threads[0].name], ==, "spin");
   }
-}
-
-/* Reading needs no permission, so this covers perf.data where test_perf() cannot record. */
-static void
-test_perf_written_here (void)
-{
-  struct {
-    char magic[8];
-    guint64 size, attr_size, attrs[2], data[2], types[2], features[4];
-    struct perf_event_attr attr;
-    guint64 ids[2];
-    struct {
-      struct perf_event_header header;
-      guint64 address;
-      guint32 pid, tid;
-      guint64 time, period;
-    } samples[2];
-  } file = { { 'P', 'E', 'R', 'F', 'I', 'L', 'E', '2' } };
-  g_autoptr (HwProfile) profile = NULL;
-
-  if (!hw_test_need_program ("perf"))
-    return;
-  file.size = file.attrs[0] = offsetof (__typeof__ (file), attr);
-  file.attr_size = file.attrs[1] = sizeof file.attr + sizeof file.ids;
-  file.data[0] = offsetof (__typeof__ (file), samples);
-  file.data[1] = sizeof file.samples;
-  file.attr = (struct perf_event_attr){
-    .type = PERF_TYPE_SOFTWARE,
-    .size = sizeof file.attr,
-    .config = PERF_COUNT_SW_CPU_CLOCK,
-    .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD,
-  };
-  for (guint32 i = 0; i < 2; i++)
-    file.samples[i] = (__typeof__ (file.samples[0])){
-      { PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER, sizeof file.samples[0] },
-      0x1000,
-      70,
-      70 + i,
-      1000000 + i * 5000,
-      i == 0 ? 1 : 99,
-    };
-
-  profile = hw_test_open (hw_test_save ((const char *) &file, sizeof file));
-  hw_test_assert_stacks (profile, NULL, "[unknown] 100\n");
-  g_assert_cmpuint (profile->n_processes, ==, 1);
-  g_assert_cmpuint (profile->n_threads, ==, 2);
-}
-
-static void
-test_perf_failures (void)
-{
-  g_autofree char *search_path = g_strdup (g_getenv ("PATH"));
-
-  if (!hw_test_need_program ("perf"))
-    return;
-  hw_test_assert_refused ("PERFILE2 and nothing more", -1, "perf could not read it");
-  g_setenv ("PATH", hw_test_scratch ("."), TRUE);
-  hw_test_assert_refused ("PERFILE2", -1, "needs perf, which is not installed");
-  g_setenv ("PATH", search_path, TRUE);
 }
 
 static gint64
@@ -398,12 +457,13 @@ main (int argc, char **argv)
                         test_perf_fields);
   g_test_add_data_func ("/producers/perf-fields/no-stacks", "-e page-faults:u -c 2",
                         test_perf_fields);
-  g_test_add_data_func ("/producers/perf-data/tracepoint", "-g -e raw_syscalls:sys_enter -c 2",
-                        test_perf_data);
-  g_test_add_data_func ("/producers/perf-data/threads", "-g -e cpu-clock:u --threads",
-                        test_perf_data);
-  g_test_add_func ("/producers/perf-written-here", test_perf_written_here);
-  g_test_add_func ("/producers/perf-failures", test_perf_failures);
+  for (gsize i = 0; i < G_N_ELEMENTS (perf_ways); i++) {
+    g_autofree char *name = g_strconcat ("/producers/perf-data/", perf_ways[i].name, NULL);
+
+    g_test_add_data_func (name, &perf_ways[i], test_perf_data);
+  }
+  g_test_add_data_func ("/producers/perf-data/rebuilt", "", test_perf_rebuilt);
+  g_test_add_data_func ("/producers/perf-data/rebuilt-without-ids", "-B", test_perf_rebuilt);
   g_test_add_data_func ("/producers/valgrind", "", test_valgrind);
   g_test_add_data_func ("/producers/valgrind-detailed",
                         "--dump-instr=yes --collect-jumps=yes --cache-sim=yes", test_valgrind);

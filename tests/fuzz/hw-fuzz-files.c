@@ -8,6 +8,7 @@
 #include "formats/hw-test-cases.h"
 #include "formats/hw-test-formats.h"
 #include "formats/hw-test-nettrace.h"
+#include "formats/hw-test-perf.h"
 #include "fuzz/hw-fuzz-profile.h"
 #include "support/hw-test-exact.h"
 
@@ -193,7 +194,7 @@ open_bytes (const guint8 *data, gsize size)
   return hw_input_new (stream, NULL, 0, NULL, NULL, NULL);
 }
 
-/* @name is NULL for any format but perf.data, which perf parses. */
+/* @name is NULL for any format. */
 static HwProfile *
 import (const char *name, const guint8 *data, gsize size)
 {
@@ -206,8 +207,7 @@ import (const char *name, const guint8 *data, gsize size)
   if (name == NULL && !hw_foreign_check (head, length, NULL))
     return NULL;
   for (const HwFormat *format = formats; format < formats + n_formats; format++) {
-    gboolean is_wanted =
-        name != NULL ? g_str_equal (format->name, name) : !g_str_equal (format->name, "perf-data");
+    gboolean is_wanted = name == NULL || g_str_equal (format->name, name);
 
     if (is_wanted && format->sniff != NULL && format->sniff (head, length)) {
       HwProfile *profile = format->import (input, &error);
@@ -255,6 +255,13 @@ hw_fuzz_seed_nettrace (const char *name, GPtrArray *seeds)
 {
   g_ptr_array_add (seeds, hw_test_nettrace_new (TRUE, 8));
   g_ptr_array_add (seeds, hw_test_nettrace_new (FALSE, 4));
+}
+
+void
+hw_fuzz_seed_perf_data (const char *name, GPtrArray *seeds)
+{
+  for (int form = 0; form <= (HW_TEST_PERF_PIPE | HW_TEST_PERF_PACKED); form++)
+    g_ptr_array_add (seeds, hw_test_perf_new (form, 70));
 }
 
 gboolean

@@ -13,6 +13,7 @@ const HwFuzzTarget hw_fuzz_targets[] = {
   TARGET ("difffolded", importer),
   TARGET ("heaptrack", importer),
   TARGET ("perf-script", importer),
+  { "perf-data", hw_fuzz_run_importer, hw_fuzz_seed_perf_data },
   TARGET ("callgrind", importer),
   TARGET ("pprof", importer),
   TARGET ("speedscope", importer),

@@ -33,6 +33,7 @@ HW_FUZZ_DECLARE (assembly);
 HW_FUZZ_DECLARE (pdb);
 HW_FUZZ_DECLARE (bundle);
 HW_FUZZ_DECLARE (deps);
+void hw_fuzz_seed_perf_data (const char *name, GPtrArray *seeds);
 void hw_fuzz_seed_nettrace (const char *name, GPtrArray *seeds);
 
 /* Returns the contents of the file at @path, or fails. */

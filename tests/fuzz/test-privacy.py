@@ -166,23 +166,5 @@ def test_nothing_is_run_or_fetched(folder):
             assert not (folder / "ran").exists()
 
 
-def test_perf_is_confined(folder):
-    """A stand-in for perf says what it was given."""
-    tap.write(folder / "bin/perf", f"""#!/bin/sh
-{{ echo "[$DEBUGINFOD_URLS]"; stat -L -c '%a %h' /proc/$$/fd/0 /proc/$$/fd/2; }} >'{folder}/seen'
-printf 'app 5 1.0: 1 cycles:\\n\\t1 f (/app)\\n'
-printf '\\033[2J' >&2
-""")
-    path = folder / "perf.data"
-    path.write_bytes(gzip.compress(b"PERFILE2" + bytes(100)))
-    environment = {**os.environ, "PATH": f"{folder}/bin:{os.environ['PATH']}",
-                   "DEBUGINFOD_URLS": "file:///none", "TMPDIR": str(folder)}
-    run = cli("report", path, env=environment, umask=0)
-    assert run.returncode == 0
-    assert_printable(run)
-    assert (folder / "seen").read_text() == "[]\n600 0\n600 0\n"
-
-
 tap.run(test_control_characters, test_recorded_names, test_terminal, test_sessions_are_private,
-        test_exports_leave_out_arguments, test_memory_is_private, test_nothing_is_run_or_fetched,
-        test_perf_is_confined)
+        test_exports_leave_out_arguments, test_memory_is_private, test_nothing_is_run_or_fetched)

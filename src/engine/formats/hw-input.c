@@ -5,6 +5,7 @@
 #include "engine/base/hw-error.h"
 #include "engine/formats/hw-decoding.h"
 
+#include <gio/gunixinputstream.h>
 #include <glib/gi18n.h>
 #include <string.h>
 
@@ -253,10 +254,21 @@ hw_input_new (GInputStream *stream, const char *path, goffset size, HwProgress p
   return self;
 }
 
-HwInput *
-hw_input_new_like (HwInput *self, GInputStream *stream)
+gboolean
+hw_input_stat (HwInput *self, struct stat *status)
 {
-  return hw_input_new (stream, NULL, 0, self->progress, self->progress_data, self->cancellable);
+  while (self->coded != NULL)
+    self = self->coded;
+  return G_IS_UNIX_INPUT_STREAM (self->stream) &&
+         fstat (g_unix_input_stream_get_fd (G_UNIX_INPUT_STREAM (self->stream)), status) == 0 &&
+         S_ISREG (status->st_mode);
+}
+
+void
+hw_input_report_progress (HwInput *self, double fraction)
+{
+  if (self->progress != NULL)
+    self->progress (fraction, self->progress_data);
 }
 
 const char *

@@ -8,6 +8,7 @@
 #include "engine/base/hw-progress.h"
 
 #include <gio/gio.h>
+#include <sys/stat.h>
 
 #define HW_TYPE_INPUT (hw_input_get_type ())
 G_DECLARE_FINAL_TYPE (HwInput, hw_input, HW, INPUT, GInputStream)
@@ -16,12 +17,14 @@ G_DECLARE_FINAL_TYPE (HwInput, hw_input, HW, INPUT, GInputStream)
  * stream is a regular file, read from its start. */
 HwInput *hw_input_new (GInputStream *stream, const char *path, goffset size, HwProgress progress,
                        gpointer data, GCancellable *cancellable);
-/* Returns a new input that reports progress and is cancelled as @self is, but reads @stream. */
-HwInput *hw_input_new_like (HwInput *self, GInputStream *stream);
 
 /* The path of a file that holds exactly the bytes this input gives, or NULL. */
 const char *hw_input_get_path (HwInput *self);
+/* Of the file as it is stored. Fails unless that is a regular one. */
+gboolean hw_input_stat (HwInput *self, struct stat *status);
 GCancellable *hw_input_get_cancellable (HwInput *self);
+/* For an importer that reads the file at that path by itself. */
+void hw_input_report_progress (HwInput *self, double fraction);
 
 /* Returns the next bytes without taking them: @wanted or more, unless the input ends first. A NUL
  * follows them. */

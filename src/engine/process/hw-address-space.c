@@ -1,5 +1,6 @@
 #include "engine/process/hw-address-space.h"
 
+#include "engine/base/hw-compare.h"
 #include "engine/linux/hw-procfs.h"
 #include "engine/process/hw-stack-copy.h"
 
@@ -12,6 +13,8 @@ typedef enum {
 } RegionKind;
 
 typedef struct {
+  guint64 start, end; /* the part of the mapping that no later one hides */
+  guint64 serial;
   HwMapping mapping;
   RegionKind kind;
   HwUnwindModule module;
@@ -20,10 +23,32 @@ typedef struct {
 struct _HwAddressSpace {
   HwMappedFiles *files;
   guint32 pid;
-  GArray *regions; /* oldest first */
+  GTree *regions; /* by start; none overlap */
+  Region *last_found;
+  guint64 n_added;
   gboolean is_in_doubt;
   gboolean is_hidden;
 };
+
+static int
+compare_starts (gconstpointer first, gconstpointer second, gpointer data)
+{
+  return HW_COMPARE (*(const guint64 *) first, *(const guint64 *) second);
+}
+
+static Region *
+get_region (GTreeNode *node)
+{
+  return node != NULL ? g_tree_node_value (node) : NULL;
+}
+
+static void
+insert_copy (HwAddressSpace *self, const Region *region)
+{
+  Region *copy = g_memdup2 (region, sizeof *region);
+
+  g_tree_insert (self->regions, &copy->start, copy);
+}
 
 HwAddressSpace *
 hw_address_space_new (HwMappedFiles *files, guint32 pid, const HwAddressSpace *parent)
@@ -32,16 +57,61 @@ hw_address_space_new (HwMappedFiles *files, guint32 pid, const HwAddressSpace *p
 
   *self = parent != NULL ? *parent : (HwAddressSpace){ files };
   self->pid = pid;
-  self->regions =
-      parent != NULL ? g_array_copy (parent->regions) : g_array_new (FALSE, FALSE, sizeof (Region));
+  self->last_found = NULL;
+  self->regions = g_tree_new_full (compare_starts, NULL, NULL, g_free);
+  for (GTreeNode *node = parent != NULL ? g_tree_node_first (parent->regions) : NULL; node != NULL;
+       node = g_tree_node_next (node))
+    insert_copy (self, get_region (node));
   return self;
 }
 
 void
 hw_address_space_free (HwAddressSpace *self)
 {
-  g_array_unref (self->regions);
+  g_tree_unref (self->regions);
   g_free (self);
+}
+
+guint
+hw_address_space_count (const HwAddressSpace *self)
+{
+  return g_tree_nnodes (self->regions);
+}
+
+static gboolean
+is_running (const HwAddressSpace *self)
+{
+  return hw_mapped_files_get_archive (self->files) == NULL;
+}
+
+/* The last that starts at @address or below, or NULL. */
+static Region *
+find_below (HwAddressSpace *self, guint64 address)
+{
+  GTreeNode *above = g_tree_upper_bound (self->regions, &address);
+
+  return get_region (above != NULL ? g_tree_node_previous (above)
+                                   : g_tree_node_last (self->regions));
+}
+
+static void
+clear_range (HwAddressSpace *self, guint64 start, guint64 end)
+{
+  Region *old;
+
+  self->last_found = NULL;
+  while ((old = find_below (self, end - 1)) != NULL && old->end > start) {
+    if (old->end > end) {
+      Region rest = *old;
+
+      rest.start = end;
+      insert_copy (self, &rest);
+    }
+    if (old->start < start)
+      old->end = start;
+    else
+      g_tree_remove (self->regions, &old->start);
+  }
 }
 
 void
@@ -66,18 +136,17 @@ void
 hw_address_space_add_mapping (HwAddressSpace *self, const HwMapping *mapping)
 {
   g_autofree char *path = g_strdup (mapping->path);
-  Region region = { *mapping };
+  Region region = { mapping->start, mapping->end, ++self->n_added, *mapping };
+
+  if (mapping->start >= mapping->end)
+    return;
 
   hw_procfs_strip_deleted (path);
   region.mapping.path = hw_mapped_files_intern_path (self->files, path);
-
-  for (guint i = self->regions->len; i-- > 0;) {
-    const HwMapping *old = &g_array_index (self->regions, Region, i).mapping;
-
-    if (old->start >= mapping->start && old->end <= mapping->end)
-      g_array_remove_index (self->regions, i);
-  }
-  g_array_append_val (self->regions, region);
+  if (mapping->build_id != NULL)
+    region.mapping.build_id = hw_mapped_files_intern_path (self->files, mapping->build_id);
+  clear_range (self, region.start, region.end);
+  insert_copy (self, &region);
 }
 
 /* A line is "START-END PERMISSIONS OFFSET DEVICE INODE PATH". */
@@ -86,7 +155,7 @@ add_line (HwAddressSpace *self, const char *line)
 {
   g_auto (GStrv) fields = g_strsplit (line, " ", 6);
   g_autoptr (GString) path = NULL;
-  HwMapping mapping;
+  HwMapping mapping = { 0 };
   char *end;
 
   if (g_strv_length (fields) < 6 || strchr (fields[1], 'x') == NULL)
@@ -110,7 +179,7 @@ hw_address_space_set_maps (HwAddressSpace *self, const char *maps)
 
   /* A process that has gone keeps what was known of it. */
   if (maps != NULL && *maps != '\0')
-    g_array_set_size (self->regions, 0);
+    clear_range (self, 0, G_MAXUINT64);
   while (rest != NULL)
     add_line (self, strsep (&rest, "\n"));
 }
@@ -118,29 +187,48 @@ hw_address_space_set_maps (HwAddressSpace *self, const char *maps)
 void
 hw_address_space_reload (HwAddressSpace *self)
 {
-  g_autofree char *maps = hw_procfs_read_maps (self->pid);
+  g_autofree char *maps = NULL;
 
+  if (!is_running (self))
+    return;
+
+  maps = hw_procfs_read_maps (self->pid);
   self->is_in_doubt = FALSE;
-  self->is_hidden |= maps == NULL && self->regions->len == 0;
+  self->is_hidden |= maps == NULL && hw_address_space_count (self) == 0;
   hw_address_space_set_maps (self, maps);
+}
+
+static gboolean
+holds (const Region *region, guint64 address)
+{
+  return region != NULL && address >= region->start && address < region->end;
 }
 
 static Region *
 find_region (HwAddressSpace *self, guint64 address)
 {
-  for (guint i = self->regions->len; i-- > 0;) {
-    Region *region = &g_array_index (self->regions, Region, i);
+  Region *region =
+      holds (self->last_found, address) ? self->last_found : find_below (self, address);
 
-    if (address < region->mapping.start || address >= region->mapping.end)
-      continue;
-    if (region->kind == UNOPENED)
-      region->kind =
-          hw_mapped_files_describe (self->files, self->pid, &region->mapping, &region->module)
-              ? MODULE
-              : OTHER_CODE;
-    return region;
-  }
-  return NULL;
+  if (!holds (region, address))
+    return NULL;
+  if (region->kind == UNOPENED)
+    region->kind =
+        hw_mapped_files_describe (self->files, self->pid, &region->mapping, &region->module)
+            ? MODULE
+            : OTHER_CODE;
+  self->last_found = region;
+  return region;
+}
+
+HwFrameWord
+hw_address_space_find_word (HwAddressSpace *self, guint64 address)
+{
+  const Region *region = find_region (self, address);
+
+  return region != NULL && region->kind == MODULE
+             ? hw_frame_word (region->module.id, address - region->module.bias)
+             : hw_frame_word (0, address);
 }
 
 gboolean
@@ -174,18 +262,17 @@ read_code (void *data, uint64_t address, void *bytes, size_t size)
     return hw_mapped_files_read (self->files, region->module.id,
                                  address - region->mapping.start + region->mapping.offset, bytes,
                                  size);
-  return process_vm_readv ((pid_t) self->pid, &here, 1, &there, 1, 0) == (ssize_t) size;
+  return is_running (self) &&
+         process_vm_readv ((pid_t) self->pid, &here, 1, &there, 1, 0) == (ssize_t) size;
 }
 
 /* A 64-bit process has at least its vDSO higher up. */
 static gboolean
 is_32_bit (HwAddressSpace *self)
 {
-  for (guint i = self->regions->len; i-- > 0;) {
-    if (g_array_index (self->regions, Region, i).mapping.start > G_MAXUINT32)
-      return FALSE;
-  }
-  return self->regions->len > 0;
+  const Region *highest = get_region (g_tree_node_last (self->regions));
+
+  return highest != NULL && highest->start <= G_MAXUINT32;
 }
 
 HwUnwindTarget
@@ -203,15 +290,21 @@ static const Region *
 find_region_of_word (HwAddressSpace *self, HwFrameWord word)
 {
   guint32 id = hw_frame_word_module (word);
+  const Region *found = NULL;
 
-  for (guint i = self->regions->len; i-- > 0;) {
-    const Region *region = &g_array_index (self->regions, Region, i);
+  if (id == 0)
+    return holds (found = find_below (self, word), word) ? found : NULL;
 
-    if (id != 0 ? region->kind == MODULE && region->module.id == id
-                : word >= region->mapping.start && word < region->mapping.end)
-      return region;
+  /* A library that was unloaded and loaded again is there twice. */
+  for (GTreeNode *node = g_tree_node_first (self->regions); node != NULL;
+       node = g_tree_node_next (node)) {
+    const Region *region = get_region (node);
+
+    if (region->kind == MODULE && region->module.id == id &&
+        (found == NULL || region->serial > found->serial))
+      found = region;
   }
-  return NULL;
+  return found;
 }
 
 const char *

@@ -11,6 +11,9 @@ HwAddressSpace *hw_address_space_new (HwMappedFiles *files, guint32 pid,
                                       const HwAddressSpace *parent);
 void hw_address_space_free (HwAddressSpace *self);
 
+guint hw_address_space_count (const HwAddressSpace *self);
+
+/* Reads /proc/PID/maps, unless the process is of the past. */
 void hw_address_space_reload (HwAddressSpace *self);
 /* The same, from a text of /proc/PID/maps that was read earlier. */
 void hw_address_space_set_maps (HwAddressSpace *self, const char *maps);
@@ -24,6 +27,8 @@ gboolean hw_address_space_is_in_doubt (const HwAddressSpace *self);
 gboolean hw_address_space_is_hidden (const HwAddressSpace *self);
 
 gboolean hw_address_space_has_code (HwAddressSpace *self, guint64 address);
+/* The word that a walk would give for @address. */
+HwFrameWord hw_address_space_find_word (HwAddressSpace *self, guint64 address);
 /* For a walk, between hw_image_guard_begin() and its end. It has no stack. */
 HwUnwindTarget hw_address_space_get_target (HwAddressSpace *self);
 /* The path of the mapping that holds @word, which may be empty, or NULL if none is known. */

@@ -34,6 +34,15 @@ hw_copy_walker_free (HwCopyWalker *self)
   g_free (self);
 }
 
+/* A kernel thread has none, and neither has a process in the middle of its exit. In the middle of
+ * exec(), its registers still point into the program that has gone. */
+gboolean
+hw_process_has_stack (HwProcess *process, const HwStackCopy *copy)
+{
+  return copy->arch != NULL && copy->stack.end > copy->stack.start &&
+         hw_address_space_has_code (hw_process_get_space (process), copy->pc);
+}
+
 static size_t
 walk (HwCopyWalker *self, HwAddressSpace *space, const HwStackCopy *copy, gboolean *truncated)
 {
@@ -48,6 +57,16 @@ walk (HwCopyWalker *self, HwAddressSpace *space, const HwStackCopy *copy, gboole
                              &complete);
   *truncated = !hw_image_guard_end () || !complete || n_frames == 0;
   return n_frames;
+}
+
+/* Without its tables, a frame pointer that happens to be zero passes for the end of the stack. */
+static gboolean
+ends_in_missing_file (HwCopyWalker *self, HwProcess *process, size_t n_frames)
+{
+  guint32 id = n_frames > 0 ? hw_frame_word_module (self->frames[n_frames - 1]) : 0;
+
+  return id != 0 && hw_mapped_files_get_archive (process->files) != NULL &&
+         hw_mapped_files_get_elf (process->files, id) == NULL;
 }
 
 /* One frame for all such code, where bare addresses would make thousands that say nothing. */
@@ -75,6 +94,7 @@ hw_copy_walker_intern_stack (HwCopyWalker *self, HwProcess *process, const HwSta
     n_frames = walk (self, space, copy, truncated);
   }
 
+  *truncated |= ends_in_missing_file (self, process, n_frames);
   row = *truncated ? hw_builder_intern_marker (self->builder, HW_NAME_TRUNCATED) : HW_NONE;
   if (hw_address_space_is_hidden (space) && n_frames == 1 &&
       hw_frame_word_module (self->frames[0]) == 0)

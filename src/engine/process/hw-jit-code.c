@@ -19,6 +19,7 @@ struct _HwJitCode {
   HwBuilder *builder;
   HwSymbolizer *symbolizer;
   guint32 pid;
+  const HwArchive *archive;
   const HwJitTraits *traits;
   HwManagedNames *names;
   HwCodeMap *map;
@@ -28,7 +29,8 @@ struct _HwJitCode {
 };
 
 HwJitCode *
-hw_jit_code_new (HwBuilder *builder, HwSymbolizer *symbolizer, guint32 pid)
+hw_jit_code_new (HwBuilder *builder, HwSymbolizer *symbolizer, guint32 pid,
+                 const HwArchive *archive)
 {
   HwJitCode *self = g_new (HwJitCode, 1);
 
@@ -36,6 +38,7 @@ hw_jit_code_new (HwBuilder *builder, HwSymbolizer *symbolizer, guint32 pid)
     .builder = builder,
     .symbolizer = symbolizer,
     .pid = pid,
+    .archive = archive,
     .names = hw_managed_names_new (builder, symbolizer),
     .map = hw_code_map_new (),
     .places = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL),
@@ -149,7 +152,10 @@ find_listed (HwJitCode *self, guint64 address, Place *place)
   guint32 frame;
 
   if (self->perf_map == NULL)
-    self->perf_map = hw_perf_map_new (self->builder, self->pid);
+    self->perf_map = self->archive != NULL
+                         ? hw_perf_map_new_archived (self->builder, self->pid,
+                                                     hw_archive_get_owner (self->archive))
+                         : hw_perf_map_new (self->builder, self->pid);
   frame = hw_perf_map_find (self->perf_map, address);
 
   if (frame != HW_NONE && place != NULL && !place->is_listed) {

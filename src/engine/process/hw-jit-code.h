@@ -2,6 +2,7 @@
  * perf map lists it. Only for the recorder's thread. */
 #pragma once
 
+#include "engine/process/hw-archive.h"
 #include "engine/process/hw-code-map.h"
 #include "engine/process/hw-managed-names.h"
 
@@ -13,8 +14,9 @@ typedef struct {
 
 typedef struct _HwJitCode HwJitCode;
 
-/* It borrows both. */
-HwJitCode *hw_jit_code_new (HwBuilder *builder, HwSymbolizer *symbolizer, guint32 pid);
+/* It borrows all three. @archive is NULL for a process that is running now. */
+HwJitCode *hw_jit_code_new (HwBuilder *builder, HwSymbolizer *symbolizer, guint32 pid,
+                            const HwArchive *archive);
 void hw_jit_code_free (HwJitCode *self);
 
 /* From now on a runtime announces the code. @traits must outlast @self. */

@@ -1,7 +1,8 @@
 #include "engine/process/hw-mapped-files.h"
 
 #include "engine/linux/hw-task.h"
-#include "engine/symbols/native/hw-elf.h"
+#include "engine/symbols/native/hw-native-namer.h"
+#include "wire/hw-managed-records.h"
 
 #include <fcntl.h>
 #include <sys/auxv.h>
@@ -18,7 +19,9 @@ typedef struct {
 } File;
 
 struct _HwMappedFiles {
+  HwBuilder *builder;
   HwSymbolizer *symbolizer;
+  HwArchive *archive;
   GPtrArray *files;  /* by id, less one */
   GHashTable *known; /* a file's identity → its id, or 0 if it is not ELF */
   GStringChunk *paths;
@@ -35,11 +38,13 @@ free_file (gpointer data)
 }
 
 HwMappedFiles *
-hw_mapped_files_new (HwSymbolizer *symbolizer)
+hw_mapped_files_new (HwBuilder *builder, HwSymbolizer *symbolizer, HwArchive *archive)
 {
   HwMappedFiles *self = g_new0 (HwMappedFiles, 1);
 
+  self->builder = builder;
   self->symbolizer = symbolizer;
+  self->archive = archive;
   self->paths = g_string_chunk_new (4096);
   self->files = g_ptr_array_new_with_free_func (free_file);
   self->known = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
@@ -53,6 +58,12 @@ hw_mapped_files_free (HwMappedFiles *self)
   g_hash_table_unref (self->known);
   g_string_chunk_free (self->paths);
   g_free (self);
+}
+
+const HwArchive *
+hw_mapped_files_get_archive (const HwMappedFiles *self)
+{
+  return self->archive;
 }
 
 const char *
@@ -150,6 +161,20 @@ find_loaders_path (HwElf *elf, const HwMapping *mapping)
   return g_steal_pointer (&path);
 }
 
+/* The highest numbers stand for managed code. */
+static gboolean
+is_full (HwMappedFiles *self)
+{
+  return self->files->len + 1 >= HW_FRAME_RESUME_MODULE;
+}
+
+static guint32
+append_file (HwMappedFiles *self, File file)
+{
+  g_ptr_array_add (self->files, g_memdup2 (&file, sizeof file));
+  return self->files->len;
+}
+
 /* Returns the new file's id, or 0. */
 static guint32
 add_file (HwMappedFiles *self, const HwMapping *mapping, int fd)
@@ -159,7 +184,7 @@ add_file (HwMappedFiles *self, const HwMapping *mapping, int fd)
   g_autofree char *loaders_path = NULL;
   File file = { 0 };
 
-  if (self->files->len == HW_FRAME_MAX_MODULE)
+  if (is_full (self))
     return 0;
 
   if (fd >= 0 || is_vdso) {
@@ -176,8 +201,7 @@ add_file (HwMappedFiles *self, const HwMapping *mapping, int fd)
   }
 
   file.row = hw_symbolizer_add_module (self->symbolizer, &module);
-  g_ptr_array_add (self->files, g_memdup2 (&file, sizeof file));
-  return self->files->len;
+  return append_file (self, file);
 }
 
 static guint32
@@ -209,6 +233,68 @@ intern_file (HwMappedFiles *self, guint32 pid, const HwMapping *mapping)
   if (fd >= 0)
     close (fd);
   return GPOINTER_TO_UINT (id);
+}
+
+/* The symbolizer is not told of it, so it never looks at what has that path now. */
+static guint32
+add_missing_file (HwMappedFiles *self, const HwMapping *mapping, const char *build_id)
+{
+  g_autofree char *name = g_path_get_basename (mapping->path);
+  HwModule row = {
+    .name = hw_builder_intern_string (self->builder, name, -1),
+    .path = hw_builder_intern_string (self->builder, mapping->path, -1),
+    .build_id = hw_builder_intern_string (self->builder, build_id, -1),
+    .kind = hw_native_namer_get_kind (NULL, mapping->path),
+    .symbols = HW_SYMBOLS_MISSING,
+  };
+
+  hw_archive_note_missing (self->archive, mapping->path);
+  return append_file (self, (File){ NULL, hw_builder_add (self->builder, HW_TABLE_MODULES, &row) });
+}
+
+static guint32
+add_archived_file (HwMappedFiles *self, const HwMapping *mapping, const char *build_id)
+{
+  gboolean is_vdso = g_str_equal (mapping->path, VDSO);
+  int fd = is_32_bit_vdso (mapping) ? -1 : hw_archive_open (self->archive, mapping);
+  guint32 id;
+
+  if (fd < 0 &&
+      (!is_vdso || is_32_bit_vdso (mapping) || !hw_archive_has_our_kernel (self->archive)))
+    return add_missing_file (self, mapping, build_id);
+
+  id = add_file (self, mapping, fd);
+  if (fd >= 0)
+    close (fd);
+  return id;
+}
+
+static guint32
+intern_archived_file (HwMappedFiles *self, const HwMapping *mapping)
+{
+  const char *build_id = hw_archive_get_build_id (self->archive, mapping);
+  g_autofree char *identity =
+      build_id != NULL
+          ? g_strdup_printf ("%s %d %s", build_id, is_32_bit_vdso (mapping), mapping->path)
+          : g_strdup_printf ("%" G_GUINT64_FORMAT ":%" G_GUINT64_FORMAT " %d %s", mapping->inode,
+                             mapping->generation, is_32_bit_vdso (mapping), mapping->path);
+  gpointer id = NULL;
+
+  if (!g_hash_table_lookup_extended (self->known, identity, NULL, &id) && !is_full (self)) {
+    id = GUINT_TO_POINTER (add_archived_file (self, mapping, build_id));
+    g_hash_table_insert (self->known, g_steal_pointer (&identity), id);
+  }
+  return GPOINTER_TO_UINT (id);
+}
+
+/* Memory that belongs to no file may still have a name that looks like a path. */
+static gboolean
+is_path_of_file (const char *path)
+{
+  static const char *const others[] = { "//",    "/memfd:", "/dev/zero", "/anon_hugepage",
+                                        "/SYSV", NULL };
+
+  return path[0] == '/' && !hw_text_starts_with_any (path, others);
 }
 
 static gboolean
@@ -266,13 +352,17 @@ gboolean
 hw_mapped_files_describe (HwMappedFiles *self, guint32 pid, const HwMapping *mapping,
                           HwUnwindModule *module)
 {
-  gboolean is_file = mapping->inode != 0 && mapping->path[0] == '/' &&
-                     !g_str_has_prefix (mapping->path, "/memfd:");
+  gboolean is_vdso = g_str_equal (mapping->path, VDSO);
   guint32 id = 0;
 
-  if (is_32_bit_vdso (mapping))
+  if (!is_vdso && !is_path_of_file (mapping->path))
+    return FALSE;
+
+  if (self->archive != NULL)
+    id = intern_archived_file (self, mapping);
+  else if (is_32_bit_vdso (mapping))
     id = intern_32_bit_vdso (self, pid, mapping);
-  else if (is_file || g_str_equal (mapping->path, VDSO))
+  else if (is_vdso || mapping->inode != 0)
     id = intern_file (self, pid, mapping);
   if (id == 0)
     return FALSE;

@@ -2,23 +2,20 @@
  * the recorder's thread. */
 #pragma once
 
+#include "engine/process/hw-archive.h"
 #include "engine/symbols/hw-symbolizer.h"
 #include "engine/symbols/native/hw-elf.h"
 #include "unwind/hw-unwind.h"
 
-typedef struct {
-  guint64 start;
-  guint64 end;
-  guint64 offset; /* in the file */
-  guint64 inode;
-  const char *path;
-} HwMapping;
-
 /* All the files of one recording. */
 typedef struct _HwMappedFiles HwMappedFiles;
 
-HwMappedFiles *hw_mapped_files_new (HwSymbolizer *symbolizer);
+/* It borrows all three. @archive is NULL for processes that are running now. */
+HwMappedFiles *hw_mapped_files_new (HwBuilder *builder, HwSymbolizer *symbolizer,
+                                    HwArchive *archive);
 void hw_mapped_files_free (HwMappedFiles *self);
+
+const HwArchive *hw_mapped_files_get_archive (const HwMappedFiles *self);
 
 /* Returns a copy of @path that belongs to @self. */
 const char *hw_mapped_files_intern_path (HwMappedFiles *self, const char *path);

@@ -15,6 +15,7 @@
 typedef struct {
   guint64 start;
   guint64 size;
+  guint32 frame; /* HW_NONE until it is needed */
   char name[];
 } Entry;
 
@@ -23,6 +24,7 @@ struct _HwPerfMap {
   int folder; /* its /tmp, which stays in reach when it has gone */
   char *name;
   uid_t owner;
+  gboolean is_archived;
   time_t since;
   FILE *file;
   GTree *entries;
@@ -56,6 +58,27 @@ hw_perf_map_new (HwBuilder *builder, guint32 pid)
   return self;
 }
 
+HwPerfMap *
+hw_perf_map_new_archived (HwBuilder *builder, guint32 pid, uid_t owner)
+{
+  HwPerfMap *self = g_new (HwPerfMap, 1);
+
+  *self = (HwPerfMap){
+    .builder = builder,
+    .folder = open ("/tmp", O_PATH | O_CLOEXEC),
+    .name = g_strdup_printf ("perf-%u.map", pid),
+    .owner = owner,
+    .is_archived = TRUE,
+    .entries = g_tree_new_full (compare_starts, NULL, g_free, NULL),
+    .next_read = G_MAXINT64,
+  };
+  hw_perf_map_read (self);
+  g_clear_pointer (&self->file, fclose);
+  if (self->folder >= 0)
+    close (g_steal_fd (&self->folder));
+  return self;
+}
+
 void
 hw_perf_map_free (HwPerfMap *self)
 {
@@ -77,8 +100,9 @@ open_map (HwPerfMap *self)
 
   if (fd < 0)
     return NULL;
-  if (fstat (fd, &map) == 0 && S_ISREG (map.st_mode) && map.st_uid == self->owner &&
-      map.st_mtime >= self->since)
+  if (fstat (fd, &map) == 0 && S_ISREG (map.st_mode) && map.st_mtime >= self->since &&
+      (map.st_uid == self->owner ||
+       (self->is_archived && (map.st_uid == 0 || map.st_uid == geteuid ()))))
     return fdopen (fd, "r");
   close (fd);
   return NULL;
@@ -108,7 +132,7 @@ add_line (HwPerfMap *self, char *line)
     return;
 
   entry = g_malloc (sizeof *entry + strlen (name) + 1);
-  *entry = (Entry){ start, size };
+  *entry = (Entry){ start, size, HW_NONE };
   memcpy (entry->name, name, strlen (name) + 1);
   remove_inside (self, start, size);
   g_tree_replace (self->entries, entry, entry);
@@ -138,7 +162,7 @@ guint32
 hw_perf_map_find (HwPerfMap *self, guint64 address)
 {
   gint64 now = g_get_monotonic_time ();
-  const Entry *entry;
+  Entry *entry;
   GTreeNode *node;
   guint32 module;
 
@@ -152,10 +176,14 @@ hw_perf_map_find (HwPerfMap *self, guint64 address)
   entry = node != NULL ? g_tree_node_value (node) : NULL;
   if (entry == NULL || address - entry->start >= entry->size)
     return HW_NONE;
+  if (entry->frame != HW_NONE)
+    return entry->frame;
 
   module = hw_builder_intern_module (
       self->builder, &(HwModule){ .name = hw_builder_intern_string (self->builder, "[jit]", -1),
                                   .kind = HW_CODE_MANAGED,
                                   .symbols = HW_SYMBOLS_NAMES });
-  return hw_builder_intern_named_frame (self->builder, entry->name, -1, module, HW_CODE_MANAGED);
+  entry->frame =
+      hw_builder_intern_named_frame (self->builder, entry->name, -1, module, HW_CODE_MANAGED);
+  return entry->frame;
 }

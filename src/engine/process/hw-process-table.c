@@ -31,9 +31,15 @@ free_entry (gpointer data)
 HwProcessTable *
 hw_process_table_new (HwBuilder *builder, HwSymbolizer *symbolizer)
 {
+  return hw_process_table_new_archived (builder, symbolizer, NULL);
+}
+
+HwProcessTable *
+hw_process_table_new_archived (HwBuilder *builder, HwSymbolizer *symbolizer, HwArchive *archive)
+{
   HwProcessTable *self = g_new (HwProcessTable, 1);
 
-  *self = (HwProcessTable){ builder, symbolizer, hw_mapped_files_new (symbolizer),
+  *self = (HwProcessTable){ builder, symbolizer, hw_mapped_files_new (builder, symbolizer, archive),
                             g_hash_table_new_full (NULL, NULL, NULL, free_entry) };
   return self;
 }
@@ -76,7 +82,8 @@ hw_process_table_get (HwProcessTable *self, guint32 pid)
 
   if (process != NULL)
     return process;
-  name = hw_procfs_get_thread_name (pid, pid);
+  if (hw_mapped_files_get_archive (self->files) == NULL)
+    name = hw_procfs_get_thread_name (pid, pid);
   return insert (self, create (self, pid, hw_builder_intern_string (self->builder, name, -1)));
 }
 

@@ -8,9 +8,12 @@ typedef struct _HwProcessTable HwProcessTable;
 
 /* It borrows both. */
 HwProcessTable *hw_process_table_new (HwBuilder *builder, HwSymbolizer *symbolizer);
+/* The same, for the processes of another time or machine. It never looks at a running one. */
+HwProcessTable *hw_process_table_new_archived (HwBuilder *builder, HwSymbolizer *symbolizer,
+                                               HwArchive *archive);
 void hw_process_table_free (HwProcessTable *self);
 
-/* A process that is new is looked up in /proc. */
+/* A process that is new is looked up in /proc, unless the table is archived. */
 HwProcess *hw_process_table_get (HwProcessTable *self, guint32 pid);
 
 /* A thread has started, and with it a process if the two ids differ. It inherits what it should. */

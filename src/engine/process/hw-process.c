@@ -5,11 +5,12 @@ hw_process_new (HwBuilder *builder, HwSymbolizer *symbolizer, HwMappedFiles *fil
                 HwString name)
 {
   HwProcess *self = g_new (HwProcess, 1);
+  const HwArchive *archive = hw_mapped_files_get_archive (files);
 
   *self = (HwProcess){
     .pid = pid,
-    .threads = hw_thread_table_new (builder, pid, name),
-    .jit = hw_jit_code_new (builder, symbolizer, pid),
+    .threads = hw_thread_table_new (builder, pid, name, archive == NULL),
+    .jit = hw_jit_code_new (builder, symbolizer, pid, archive),
     .symbolizer = symbolizer,
     .files = files,
   };

@@ -16,11 +16,12 @@ struct _HwThreadTable {
   guint32 process_row;
   guint32 first_row;
   gboolean first_row_is_spare;
+  gboolean is_running;
   GHashTable *threads; /* by id */
 };
 
 HwThreadTable *
-hw_thread_table_new (HwBuilder *builder, guint32 pid, HwString name)
+hw_thread_table_new (HwBuilder *builder, guint32 pid, HwString name, gboolean is_running)
 {
   HwThreadTable *self = g_new (HwThreadTable, 1);
 
@@ -29,6 +30,7 @@ hw_thread_table_new (HwBuilder *builder, guint32 pid, HwString name)
     .process = { pid, name },
     .process_row = HW_NONE,
     .first_row = HW_NONE,
+    .is_running = is_running,
     .threads = g_hash_table_new_full (NULL, NULL, NULL, g_free),
   };
   return self;
@@ -102,7 +104,8 @@ intern (HwThreadTable *self, guint32 tid)
 
   if (thread != NULL)
     return thread;
-  name = hw_procfs_get_thread_name (self->process.pid, tid);
+  if (self->is_running)
+    name = hw_procfs_get_thread_name (self->process.pid, tid);
   hw_thread_table_start (self, tid, hw_builder_intern_string (self->builder, name, -1), 0);
   return find (self, tid);
 }

@@ -6,7 +6,9 @@
 
 typedef struct _HwThreadTable HwThreadTable;
 
-HwThreadTable *hw_thread_table_new (HwBuilder *builder, guint32 pid, HwString name);
+/* With @is_running, a thread that is new is looked up in /proc. */
+HwThreadTable *hw_thread_table_new (HwBuilder *builder, guint32 pid, HwString name,
+                                    gboolean is_running);
 void hw_thread_table_free (HwThreadTable *self);
 
 /* The process and its first thread to need a row take those of @previous. */
@@ -17,7 +19,7 @@ void hw_thread_table_rename_process (HwThreadTable *self, HwString name);
 /* The first row that any thread got, or HW_NONE. */
 guint32 hw_thread_table_get_first_row (const HwThreadTable *self);
 
-/* Of the latest thread with @tid, even if it has ended. One that is new is looked up in /proc. */
+/* Of the latest thread with @tid, even if it has ended. */
 guint32 hw_thread_table_get_row (HwThreadTable *self, guint32 tid);
 HwString hw_thread_table_get_name (HwThreadTable *self, guint32 tid);
 /* Returns HW_NONE unless the thread is known, has a row, and has not ended. */

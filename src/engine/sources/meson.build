@@ -28,7 +28,6 @@ sources_dep = declare_dependency(
     'hw-sources.c',
     'hw-usage-source.c',
     'kernel/hw-kernel-source.c',
-    'kernel/hw-kernel-symbols.c',
     'kernel/hw-missed-time.c',
     'kernel/hw-perf-events.c',
     'kernel/hw-perf-open.c',

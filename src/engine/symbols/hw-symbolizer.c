@@ -139,7 +139,7 @@ hw_symbolizer_new (HwBuilder *builder)
 
   self->builder = builder;
   self->is_folded = g_array_new (FALSE, TRUE, sizeof (guint8));
-  hw_symbolizer_set_debug_folders (self, (const char *const[]){ "/usr/lib/debug", NULL });
+  hw_symbolizer_set_debug_folders (self, (const char *const[]){ HW_SYSTEM_DEBUG_FOLDER, NULL });
   self->by_identity = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->by_row = g_hash_table_new_full (NULL, NULL, NULL, free_module);
   self->packages = hw_packages_new ();

@@ -9,6 +9,8 @@
 #include "engine/symbols/common/hw-module-file.h"
 #include "engine/symbols/managed/hw-assembly.h"
 
+#define HW_SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
+
 typedef struct _HwSymbolizer HwSymbolizer;
 
 /* @builder must outlast the result. */

@@ -1,14 +1,42 @@
+/* Follows the records of a perf.data as a recording follows the kernel's, and names its frames with
+ * what can be found of its code. */
+
 #include "config.h"
 
 #include "engine/formats/perf/hw-perf.h"
 
-#include "engine/base/hw-error.h"
+#include "engine/formats/perf/hw-perf-metrics.h"
+#include "engine/formats/perf/hw-perf-order.h"
+#include "engine/formats/perf/hw-perf-stacks.h"
 
-#include <gio/gfiledescriptorbased.h>
 #include <glib/gi18n.h>
-#include <unistd.h>
 
-#define MAX_COMPLAINT 400
+/* `perf record --off-cpu` gives its sums a time at the very end of the range. */
+#define LATEST_TIME ((guint64) G_MAXINT64 / 2)
+#define MISC_LOST_BY_FILTER (1U << 15)
+#define SAMPLES_IN_A_BATCH 4096
+#define WAIT_US 50000
+#define MAX_LISTED_FILES 3
+
+typedef struct {
+  gint64 first, last;
+} Life;
+
+typedef struct {
+  HwImport *import;
+  HwBuilder *builder;
+  HwPerfFile file;
+  HwSymbolizer *symbolizer;
+  HwProcessTable *processes;
+  HwPerfKernel *kernel;
+  HwPerfStacks *stacks;
+  HwPerfMetrics metrics;
+  GArray *lives; /* for each thread */
+  gint64 time;   /* of the last sample that had one */
+  guint64 n_unclaimed;
+  /* The same samples may be counted in both ways. */
+  guint64 n_lost_by_ring, n_lost_by_event;
+} Reader;
 
 gboolean
 hw_perf_data_sniff (const char *head, gsize length)
@@ -16,133 +44,225 @@ hw_perf_data_sniff (const char *head, gsize length)
   return g_str_has_prefix (head, "PERFILE2") || g_str_has_prefix (head, "2ELIFREP");
 }
 
-/* It has no name, so nothing is left behind. */
-static GFileIOStream *
-create_scratch (GError **error)
+static guint32
+find_thread (Reader *self, HwProcess *process, guint32 tid)
 {
-  GFileIOStream *stream = NULL;
-  g_autoptr (GFile) file = g_file_new_tmp ("hotwick-XXXXXX", &stream, error);
+  guint32 row = hw_thread_table_get_row (process->threads, tid);
 
-  if (file != NULL)
-    g_file_delete (file, NULL, NULL);
-  return stream;
+  if (row == self->lives->len) {
+    g_array_append_vals (self->lives, &(Life){ self->time }, 1);
+    if (tid == 0)
+      hw_thread_table_rename (process->threads, tid, "swapper", FALSE);
+  }
+  g_array_index (self->lives, Life, row).last = self->time;
+  return row;
 }
 
-static int
-get_fd (GFileIOStream *scratch)
+static void
+add_sample (Reader *self, HwPerfAttr *event, guint64 period, guint32 thread, guint32 stack,
+            gboolean truncated)
 {
-  return g_file_descriptor_based_get_fd (
-      G_FILE_DESCRIPTOR_BASED (g_io_stream_get_output_stream (G_IO_STREAM (scratch))));
+  if (!hw_import_count (self->import, HW_IMPORT_LINES, 1))
+    return;
+  if (!event->has_metric)
+    event->metric = hw_perf_metrics_intern (&self->metrics, event->name, TRUE);
+  event->has_metric = TRUE;
+
+  hw_perf_metrics_weigh (&self->metrics, hw_import_sample (self->import, self->time, thread, stack),
+                         event->metric, (gint64) MIN (period, G_MAXINT64));
+  hw_builder_get_info (self->builder)->truncated_samples += truncated;
+  if (hw_builder_count_samples (self->builder) % SAMPLES_IN_A_BATCH == 0)
+    hw_symbolizer_apply (self->symbolizer);
 }
 
-/* perf seeks in its input, so a pipe or a compressed file is copied first. */
-static GFileIOStream *
-copy_input (HwInput *input, GError **error)
+static gboolean
+read_sample (Reader *self, const struct perf_event_header *record)
 {
-  g_autoptr (GFileIOStream) copy = create_scratch (error);
+  HwPerfAttr *event = hw_perf_attrs_find (&self->file.attrs, record);
+  HwPerfFields sample;
+  HwProcess *process;
+  gboolean truncated;
+  guint32 thread, stack;
 
-  if (copy == NULL || g_output_stream_splice (g_io_stream_get_output_stream (G_IO_STREAM (copy)),
-                                              G_INPUT_STREAM (input), G_OUTPUT_STREAM_SPLICE_NONE,
-                                              hw_input_get_cancellable (input), error) < 0)
-    return NULL;
-  return g_steal_pointer (&copy);
+  self->n_unclaimed += event == NULL;
+  if (event == NULL)
+    return TRUE;
+  if (!hw_perf_fields_parse (&sample, &event->attr, record))
+    return FALSE;
+
+  hw_import_count (self->import, HW_IMPORT_VALUES,
+                   sample.chain_length + sample.n_calls + sample.n_counts);
+  process = hw_process_table_get (self->processes, sample.pid);
+  thread = find_thread (self, process, sample.tid);
+  stack = hw_perf_stacks_intern (self->stacks, process, &sample, self->time, &truncated);
+  if (sample.n_counts == 0)
+    add_sample (self, event, sample.period, thread, stack, truncated);
+
+  /* In a group whose leader samples, each event weighs what it has counted since the last time. */
+  for (gsize i = 0; i < sample.n_counts; i++) {
+    const guint64 *count = sample.counts + i * sample.count_stride;
+    HwPerfCounter *counter = hw_perf_attrs_find_counter (&self->file.attrs, count[sample.count_id]);
+
+    if (counter != NULL && count[0] > counter->count)
+      add_sample (self, counter->attr, count[0] - counter->count, thread, stack, truncated);
+    if (counter != NULL)
+      counter->count = count[0];
+  }
+  return TRUE;
 }
 
-/* Returns the folder that holds the samples, if @path is the header of such a recording. */
-static char *
-find_threads_folder (const char *path)
+static void
+read_task (Reader *self, const struct perf_event_header *record)
 {
-  g_autofree char *name = g_path_get_basename (path);
-  g_autofree char *first_part = g_strconcat (path, ".0", NULL);
+  guint mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+  gboolean is_mapping = record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2;
+  gconstpointer whole = record;
+  const HwCommRecord *name = whole;
+  const HwTaskRecord *task = whole;
 
-  return g_str_equal (name, HW_PERF_FOLDER_HEADER) && g_file_test (first_part, G_FILE_TEST_EXISTS)
-             ? g_path_get_dirname (path)
-             : NULL;
+  hw_import_count (self->import, HW_IMPORT_DEFINITIONS, 1);
+  if (is_mapping && mode == PERF_RECORD_MISC_KERNEL)
+    hw_perf_kernel_add_mapping (self->kernel, whole);
+  else if (!is_mapping ||
+           (mode != PERF_RECORD_MISC_GUEST_KERNEL && mode != PERF_RECORD_MISC_GUEST_USER))
+    hw_task_record_apply (record, self->processes, self->time);
+
+  /* A process that was already running has had no exec() to name it. */
+  if (record->type == PERF_RECORD_COMM && name->pid == name->tid)
+    hw_thread_table_rename_process (hw_process_table_get (self->processes, name->pid)->threads,
+                                    hw_builder_intern_string (self->builder, name->name, -1));
+  if (record->type == PERF_RECORD_FORK && task->pid != task->parent_pid)
+    hw_import_count (self->import, HW_IMPORT_LINKS,
+                     hw_address_space_count (
+                         hw_process_get_space (hw_process_table_get (self->processes, task->pid))));
 }
 
-static GSubprocess *
-start_perf (HwInput *input, GFileIOStream *log, GError **error)
+static gboolean
+read_loss (Reader *self, const struct perf_event_header *record)
 {
-  g_autoptr (GSubprocessLauncher) launcher =
-      g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE);
-  g_autofree char *perf = g_find_program_in_path ("perf");
-  g_autoptr (GFileIOStream) copy = NULL;
-  g_autofree char *folder = NULL;
-  g_autofree char *option = NULL;
-  const char *path = hw_input_get_path (input);
+  HwPerfCursor body = { (const guint8 *) (record + 1), record->size - sizeof *record };
 
-  if (perf == NULL) {
-    g_set_error (
-        error, HW_ERROR, HW_ERROR_UNSUPPORTED,
-        _ ("Reading a perf.data file needs perf, which is not installed. Install it, or open the output of “perf script” from the machine that recorded it."));
-    return NULL;
+  if (record->type == PERF_RECORD_LOST) {
+    hw_perf_cursor_read (&body, 8);
+    self->n_lost_by_ring += (guint32) hw_perf_cursor_read (&body, 8);
+  } else if ((record->misc & MISC_LOST_BY_FILTER) == 0) {
+    self->n_lost_by_event += (guint32) hw_perf_cursor_read (&body, 8);
+  }
+  return !body.failed;
+}
+
+static gboolean
+read_record (gpointer data, const struct perf_event_header *record, guint64 time)
+{
+  Reader *self = data;
+
+  switch (record->type) {
+  case PERF_RECORD_SAMPLE:
+    if (time != 0 && time <= LATEST_TIME)
+      self->time = (gint64) time;
+    return read_sample (self, record);
+  case PERF_RECORD_MMAP:
+  case PERF_RECORD_MMAP2:
+  case PERF_RECORD_COMM:
+  case PERF_RECORD_FORK:
+  case PERF_RECORD_EXIT:
+    if (!hw_task_record_is_whole (record))
+      return FALSE;
+    read_task (self, record);
+    return TRUE;
+  case PERF_RECORD_LOST:
+  case PERF_RECORD_LOST_SAMPLES:
+    return read_loss (self, record);
+  case PERF_RECORD_KSYMBOL:
+    hw_import_count (self->import, HW_IMPORT_DEFINITIONS, 1);
+    return hw_perf_kernel_add_symbol (self->kernel, record);
+  case HW_PERF_RECORD_AUXTRACE:
+    hw_import_warn (
+        self->import,
+        _ ("The processor’s trace was left out. “perf inject --itrace” makes samples of it."));
+    return TRUE;
+  default:
+    return hw_perf_file_read_record (&self->file, record);
+  }
+}
+
+static void
+warn_of_missing (Reader *self)
+{
+  const GPtrArray *paths = hw_archive_list_missing (self->file.archive);
+  g_autoptr (GString) list = g_string_new (NULL);
+
+  for (guint i = 0; i < MIN (paths->len, MAX_LISTED_FILES); i++)
+    g_string_append_printf (list, "%s%s", i > 0 ? ", " : "", (const char *) paths->pdata[i]);
+  if (paths->len > MAX_LISTED_FILES)
+    g_string_append (list, ", …");
+  if (paths->len > 0)
+    hw_import_warn (
+        self->import,
+        ngettext (
+            "Functions in %u file are shown by address, because the build that was recorded is not here: %s. Bring it along with “perf archive”, or open the output of “perf script” from the machine that recorded it.",
+            "Functions in %u files are shown by address, because the builds that were recorded are not here: %s. Bring them along with “perf archive”, or open the output of “perf script” from the machine that recorded them.",
+            paths->len),
+        paths->len, list->str);
+}
+
+static void
+finish (Reader *self)
+{
+  HwInfo *info = hw_builder_get_info (self->builder);
+  GCancellable *cancellable = hw_input_get_cancellable (self->file.input);
+
+  hw_process_table_remove_all (self->processes);
+  while (!hw_import_has_failed (self->import) && !g_cancellable_is_cancelled (cancellable) &&
+         !hw_symbolizer_wait (self->symbolizer, WAIT_US))
+    continue;
+
+  /* As in other imports, a thread lasts from its first sample to its last. */
+  for (guint i = 0; i < self->lives->len; i++) {
+    HwThread *thread = hw_builder_edit (self->builder, HW_TABLE_THREADS, i);
+    const Life *life = &g_array_index (self->lives, Life, i);
+
+    thread->start = hw_import_note_time (self->import, HW_NONE, MIN (life->first, life->last));
+    thread->end = hw_import_note_time (self->import, HW_NONE, MAX (life->first, life->last));
   }
 
-  if (path == NULL) {
-    if ((copy = copy_input (input, error)) == NULL)
-      return NULL;
-    g_subprocess_launcher_take_stdin_fd (launcher, dup (get_fd (copy)));
-    path = "/proc/self/fd/0";
-  }
-  folder = find_threads_folder (path);
-  option = g_strconcat ("--input=", folder != NULL ? folder : path, NULL);
-
-  g_subprocess_launcher_take_stderr_fd (launcher, dup (get_fd (log)));
-  g_subprocess_launcher_setenv (launcher, "LC_ALL", "C", TRUE);
-  /* Opening a file must not use the network. */
-  g_subprocess_launcher_setenv (launcher, "DEBUGINFOD_URLS", "", TRUE);
-
-  /* Without --force, perf refuses a file that belongs to another user. Once a field is added,
-   * tracepoints lose their stacks unless those are asked for too. */
-  return g_subprocess_launcher_spawn (launcher, error, perf, "script", option, "--force", "--ns",
-                                      "--fields=+pid,+period,+ip,+sym,+dso", "--max-stack=16384",
-                                      "--show-lost-events", NULL);
-}
-
-/* Returns the start of what perf wrote to @log, on one line. */
-static char *
-read_complaint (GFileIOStream *log)
-{
-  char text[MAX_COMPLAINT];
-  gssize got = pread (get_fd (log), text, sizeof text, 0);
-  char *complaint = g_utf8_make_valid (text, MAX (got, 0));
-
-  for (char *c = complaint; *c != '\0'; c++)
-    *c = g_ascii_iscntrl (*c) ? ' ' : *c;
-  return g_strstrip (complaint);
+  hw_perf_metrics_finish (&self->metrics);
+  hw_perf_stacks_finish (self->stacks);
+  warn_of_missing (self);
+  if (self->n_unclaimed > 0)
+    hw_import_warn (self->import,
+                    ngettext ("Skipped %llu sample of an event that the file does not declare.",
+                              "Skipped %llu samples of events that the file does not declare.",
+                              self->n_unclaimed),
+                    (unsigned long long) self->n_unclaimed);
+  info->lost_samples = (gint64) MAX (self->n_lost_by_ring, self->n_lost_by_event);
+  info->untimed = self->time == 0;
 }
 
 HwProfile *
 hw_perf_data_import (HwInput *input, GError **error)
 {
-  g_autoptr (GFileIOStream) log = create_scratch (error);
-  g_autoptr (GSubprocess) perf = log != NULL ? start_perf (input, log, error) : NULL;
-  g_autoptr (HwInput) script = NULL;
-  g_autoptr (HwImport) import = NULL;
-  g_autofree char *complaint = NULL;
+  g_autoptr (HwImport) import = hw_import_new (input, "perf-data");
+  HwBuilder *builder = hw_import_get_builder (import);
+  g_autoptr (HwSymbolizer) symbolizer = hw_symbolizer_new (builder);
+  g_autoptr (GArray) lives = g_array_new (FALSE, FALSE, sizeof (Life));
+  Reader self = { import, builder, .symbolizer = symbolizer, .metrics = { import },
+                  .lives = lives };
 
-  if (perf == NULL)
-    return NULL;
+  hw_perf_file_open (&self.file, import, input);
+  hw_symbolizer_set_debug_folders (
+      symbolizer, (const char *const[]){ HW_SYSTEM_DEBUG_FOLDER,
+                                         hw_archive_get_cache (self.file.archive), NULL });
+  self.processes = hw_process_table_new_archived (builder, symbolizer, self.file.archive);
+  self.kernel = hw_perf_kernel_new (import, self.file.archive);
+  self.stacks = hw_perf_stacks_new (&self.file, symbolizer, self.kernel);
 
-  script = hw_input_new_like (input, g_subprocess_get_stdout_pipe (perf));
-  import = hw_import_new (script, "perf-data");
-  hw_perf_script_read (import, script);
+  hw_perf_read_in_order (&self.file, read_record, &self);
+  finish (&self);
 
-  if (!hw_input_check (script, NULL) || hw_import_has_failed (import))
-    g_subprocess_force_exit (perf);
-  g_subprocess_wait (perf, NULL, NULL);
-
-  complaint = read_complaint (log);
-  if (g_subprocess_get_if_signaled (perf) && complaint[0] == '\0') {
-    g_free (complaint);
-    complaint = g_strdup (g_strsignal (g_subprocess_get_term_sig (perf)));
-  }
-  if (!g_subprocess_get_successful (perf))
-    hw_import_fail (
-        import,
-        _ ("perf could not read it: “%s”. Open the output of “perf script” from the machine that recorded it."),
-        complaint);
-  else if (complaint[0] != '\0')
-    hw_import_warn (import, _ ("perf said: “%s”"), complaint);
+  hw_perf_stacks_free (self.stacks);
+  hw_perf_kernel_free (self.kernel);
+  hw_process_table_free (self.processes);
+  hw_perf_file_clear (&self.file);
   return hw_import_finish (import, error);
 }

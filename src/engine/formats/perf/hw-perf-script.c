@@ -3,6 +3,7 @@
 #include "engine/formats/hw-pairs.h"
 #include "engine/formats/perf/hw-perf-frames.h"
 #include "engine/formats/perf/hw-perf-layout.h"
+#include "engine/formats/perf/hw-perf-metrics.h"
 
 #include <string.h>
 
@@ -28,7 +29,7 @@ typedef struct {
 
   GString *event;
   guint32 metric;
-  guint32 n_samples[HW_MAX_METRICS];
+  HwPerfMetrics metrics;
 } Reader;
 
 gboolean
@@ -37,34 +38,11 @@ hw_perf_script_sniff (const char *head, gsize length)
   return hw_perf_layout_find (head).is_perf;
 }
 
-/* Each kind of core in a hybrid processor counts an event apart, as "cpu_atom/cycles/P". Returns a
- * new name without the kind, "cycles:P". A raw code means something else on each, and keeps it. */
-static char *
-name_metric (const char *event)
-{
-  static const char *const cores[] = { "cpu_core/", "cpu_atom/", "cpu_lowpower/", "armv7_",
-                                       "armv8_",    "armv9_",    "apple_" };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (cores); i++) {
-    g_auto (GStrv) parts = g_str_has_prefix (event, cores[i]) ? g_strsplit (event, "/", 3) : NULL;
-
-    if (parts == NULL || g_strv_length (parts) < 3 || g_str_has_prefix (parts[1], "event=") ||
-        g_str_has_prefix (parts[1], "config=") ||
-        (parts[1][0] == 'r' && g_ascii_isdigit (parts[1][1])))
-      continue;
-    return g_strconcat (parts[1], parts[2][0] != '\0' && parts[2][0] != ':' ? ":" : "", parts[2],
-                        NULL);
-  }
-  return g_strdup (event);
-}
-
 static guint32
 find_metric (Reader *self)
 {
   HwSlice event = self->header.event;
   gboolean has_period = self->header.period >= 0;
-  g_autofree char *name = NULL;
-  gboolean is_clock;
 
   if (event.length == 0)
     event = has_period ? (HwSlice){ "period", strlen ("period") }
@@ -72,11 +50,8 @@ find_metric (Reader *self)
   if (hw_slice_equal (event, self->event->str))
     return self->metric;
 
-  is_clock = hw_slice_has_prefix (event, "cpu-clock") || hw_slice_has_prefix (event, "task-clock");
   g_string_append_len (g_string_truncate (self->event, 0), event.start, (gssize) event.length);
-  name = name_metric (self->event->str);
-  self->metric = hw_import_metric (self->import, name,
-                                   is_clock && has_period ? HW_UNIT_NANOSECONDS : HW_UNIT_COUNT);
+  self->metric = hw_perf_metrics_intern (&self->metrics, self->event->str, has_period);
   return self->metric;
 }
 
@@ -135,10 +110,7 @@ add_sample (Reader *self)
   hw_import_count (self->import, HW_IMPORT_LINES, 1);
   hw_import_name_thread (self->import, thread, header->command.start,
                          (gssize) header->command.length);
-  hw_import_weigh (self->import, sample, metric,
-                   (HwDecimal){ header->period >= 0 ? header->period : 1 });
-  if (metric != HW_NONE)
-    self->n_samples[metric]++;
+  hw_perf_metrics_weigh (&self->metrics, sample, metric, header->period >= 0 ? header->period : 1);
 }
 
 /* A title passes for a header too, but no frame follows it, and it is not like the file's others.
@@ -308,25 +280,10 @@ read_line (Reader *self, HwSlice line)
                        line.length);
 }
 
-static void
-finish_metrics (Reader *self)
+HwProfile *
+hw_perf_script_import (HwInput *input, GError **error)
 {
-  guint32 n_metrics = hw_builder_count (self->builder, HW_TABLE_METRICS), busiest = 0;
-
-  for (guint32 i = 0; i < n_metrics; i++)
-    busiest = self->n_samples[i] > self->n_samples[busiest] ? i : busiest;
-  hw_import_prefer_metric (self->import, busiest);
-
-  if (n_metrics == HW_MAX_METRICS ||
-      hw_import_metric (self->import, "samples", HW_UNIT_COUNT) != n_metrics)
-    return;
-  for (guint32 i = 0; i < hw_builder_count_samples (self->builder); i++)
-    hw_import_weigh (self->import, i, n_metrics, (HwDecimal){ 1 });
-}
-
-void
-hw_perf_script_read (HwImport *import, HwInput *input)
-{
+  g_autoptr (HwImport) import = hw_import_new (input, "perf-script");
   g_autoptr (HwPerfFrames) frames = hw_perf_frames_new (import);
   g_autoptr (GString) header_text = g_string_new (NULL);
   g_autoptr (GString) event = g_string_new (NULL);
@@ -339,6 +296,7 @@ hw_perf_script_read (HwImport *import, HwInput *input)
     .frames = frames,
     .header_text = header_text,
     .event = event,
+    .metrics = { import },
   };
 
   while (hw_import_count (import, HW_IMPORT_VALUES, 1) &&
@@ -353,17 +311,9 @@ hw_perf_script_read (HwImport *import, HwInput *input)
       close_sample (&self);
   }
   close_sample (&self);
-  finish_metrics (&self);
+  hw_perf_metrics_finish (&self.metrics);
   hw_perf_frames_settle (frames);
   hw_pairs_clear (&self.commands);
   hw_builder_get_info (self.builder)->untimed = !self.has_times;
-}
-
-HwProfile *
-hw_perf_script_import (HwInput *input, GError **error)
-{
-  g_autoptr (HwImport) import = hw_import_new (input, "perf-script");
-
-  hw_perf_script_read (import, input);
   return hw_import_finish (import, error);
 }

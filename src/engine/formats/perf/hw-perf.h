@@ -1,5 +1,4 @@
-/* Linux perf: the text of `perf script`, and perf.data by way of that command. These are members
- * of an HwFormat. */
+/* Linux perf: the text of `perf script`, and perf.data. These are members of an HwFormat. */
 #pragma once
 
 #include "engine/formats/hw-formats.h"
@@ -7,8 +6,6 @@
 
 gboolean hw_perf_script_sniff (const char *head, gsize length);
 HwProfile *hw_perf_script_import (HwInput *input, GError **error);
-/* Adds all of @input's samples to @import. */
-void hw_perf_script_read (HwImport *import, HwInput *input);
 
 gboolean hw_perf_data_sniff (const char *head, gsize length);
 HwProfile *hw_perf_data_import (HwInput *input, GError **error);

@@ -6,8 +6,9 @@
 #include "engine/base/hw-error.h"
 #include "engine/linux/hw-rights.h"
 #include "engine/process/hw-copy-walker.h"
+#include "engine/process/hw-kernel-symbols.h"
+#include "engine/process/hw-task-records.h"
 #include "engine/recording/hw-source.h"
-#include "engine/sources/kernel/hw-kernel-symbols.h"
 #include "engine/sources/kernel/hw-missed-time.h"
 #include "engine/sources/kernel/hw-perf-events.h"
 
@@ -30,27 +31,6 @@ typedef struct {
   gint64 next_sweep;
   gint64 used_cpu; /* by a program that we started, once all of it has exited */
 } KernelSource;
-
-typedef struct {
-  struct perf_event_header header;
-  guint32 pid, tid;
-  guint64 start, length, offset;
-  guint32 major, minor;
-  guint64 inode, generation;
-  guint32 protection, flags;
-  char path[];
-} MappingRecord;
-
-typedef struct {
-  struct perf_event_header header;
-  guint32 pid, tid;
-  char name[];
-} NameRecord;
-
-typedef struct {
-  struct perf_event_header header;
-  guint32 pid, parent_pid, tid, parent_tid;
-} TaskRecord;
 
 static HwProcess *
 get_process (KernelSource *self, guint32 pid)
@@ -173,20 +153,6 @@ add_kernel_frames (KernelSource *self, guint32 stack, const HwPerfSample *sample
   return stack;
 }
 
-/* A kernel thread has no stack of ours, and neither has a process in the middle of its exit. In the
- * middle of exec(), its registers still point into the program that has gone. */
-static gboolean
-has_user_stack (KernelSource *self, const HwPerfSample *sample)
-{
-  const HwStackCopy *user = &sample->user;
-
-  if (user->arch == NULL || !sample->in_kernel)
-    return user->arch != NULL;
-  return user->stack.end > user->stack.start &&
-         hw_address_space_has_code (hw_process_get_space (get_process (self, sample->pid)),
-                                    user->pc);
-}
-
 static void
 read_sample (KernelSource *self, gint64 time, const HwPerfSample *sample)
 {
@@ -198,7 +164,8 @@ read_sample (KernelSource *self, gint64 time, const HwPerfSample *sample)
   if (row == HW_NONE)
     return;
 
-  if (has_user_stack (self, sample))
+  if (sample->in_kernel ? hw_process_has_stack (get_process (self, sample->pid), &sample->user)
+                        : sample->user.arch != NULL)
     stack = hw_copy_walker_intern_stack (self->walker, get_process (self, sample->pid),
                                          &sample->user, time, &truncated);
   if (self->symbols != NULL)
@@ -211,45 +178,21 @@ read_sample (KernelSource *self, gint64 time, const HwPerfSample *sample)
 }
 
 static void
-read_mapping (KernelSource *self, const MappingRecord *record)
+follow_ownership (KernelSource *self, const struct perf_event_header *record)
 {
-  HwMapping mapping = {
-    record->start, record->start + record->length, record->offset, record->inode, record->path,
-  };
+  gconstpointer whole = record;
+  const HwTaskRecord *task = whole;
+  const HwCommRecord *name = whole;
 
-  hw_address_space_add_mapping (hw_process_get_space (get_process (self, record->pid)), &mapping);
-}
-
-static void
-read_name (KernelSource *self, gint64 time, const NameRecord *record)
-{
-  gboolean exec = (record->header.misc & PERF_RECORD_MISC_COMM_EXEC) != 0;
-
-  if (exec) {
-    HwProcess *process =
-        hw_process_table_exec (self->processes, record->pid, record->name, time, FALSE);
-
-    hw_process_reset_space (process, NULL);
-    hw_thread_table_note_alive (process->threads, record->tid, time);
-  }
+  if (record->type == PERF_RECORD_FORK)
+    g_hash_table_insert (self->is_ours, GUINT_TO_POINTER (task->pid),
+                         GINT_TO_POINTER (!is_foreign (self, task->parent_pid)));
   /* The events begin at an exec(), so one with no fork before it is of a child of our own. */
-  if (exec && self->is_ours != NULL &&
-      (record->pid == self->target ||
-       !g_hash_table_contains (self->is_ours, GUINT_TO_POINTER (record->pid))))
-    g_hash_table_insert (self->is_ours, GUINT_TO_POINTER (record->pid),
-                         GINT_TO_POINTER (record->pid == self->target));
-  hw_thread_table_rename (get_process (self, record->pid)->threads, record->tid, record->name,
-                          FALSE);
-}
-
-static void
-read_fork (KernelSource *self, gint64 time, const TaskRecord *record)
-{
-  if (self->is_ours != NULL)
-    g_hash_table_insert (self->is_ours, GUINT_TO_POINTER (record->pid),
-                         GINT_TO_POINTER (!is_foreign (self, record->parent_pid)));
-  hw_process_table_fork (self->processes, record->pid, record->tid, record->parent_pid,
-                         record->parent_tid, time);
+  else if (hw_task_record_is_exec (record) &&
+           (name->pid == self->target ||
+            !g_hash_table_contains (self->is_ours, GUINT_TO_POINTER (name->pid))))
+    g_hash_table_insert (self->is_ours, GUINT_TO_POINTER (name->pid),
+                         GINT_TO_POINTER (name->pid == self->target));
 }
 
 static void
@@ -266,15 +209,15 @@ follow_missed_time (HwMissedTime *missed, gint64 time, const struct perf_event_h
                     const HwPerfSample *sample)
 {
   gconstpointer whole = record;
-  const TaskRecord *task = whole;
-  const NameRecord *name = whole;
+  const HwTaskRecord *task = whole;
+  const HwCommRecord *name = whole;
 
   hw_missed_time_advance (missed, time);
   if (record->type == PERF_RECORD_SAMPLE)
     hw_missed_time_count_sample (missed, sample->pid, sample->tid, time);
   else if (record->type == PERF_RECORD_FORK)
     hw_missed_time_start_thread (missed, task->pid, task->tid, time);
-  else if (record->type == PERF_RECORD_COMM && (record->misc & PERF_RECORD_MISC_COMM_EXEC) != 0)
+  else if (hw_task_record_is_exec (record))
     hw_missed_time_start_thread (missed, name->pid, name->tid, time);
   else if (record->type == PERF_RECORD_EXIT)
     hw_missed_time_end_thread (missed, task->tid, time);
@@ -288,8 +231,6 @@ read_record (gpointer data, guint64 monotonic, const struct perf_event_header *r
 {
   KernelSource *self = data;
   gint64 time = hw_recording_convert_time (self->source.recording, monotonic);
-  gconstpointer whole = record;
-  const TaskRecord *task = whole;
 
   if (self->missed != NULL)
     follow_missed_time (self->missed, time, record, sample);
@@ -303,18 +244,6 @@ read_record (gpointer data, guint64 monotonic, const struct perf_event_header *r
   case PERF_RECORD_SAMPLE:
     read_sample (self, time, sample);
     break;
-  case PERF_RECORD_MMAP2:
-    read_mapping (self, whole);
-    break;
-  case PERF_RECORD_COMM:
-    read_name (self, time, whole);
-    break;
-  case PERF_RECORD_FORK:
-    read_fork (self, time, task);
-    break;
-  case PERF_RECORD_EXIT:
-    hw_thread_table_end (get_process (self, task->pid)->threads, task->tid, time);
-    break;
   case PERF_RECORD_THROTTLE:
     hw_builder_get_info (self->source.recording->builder)->lacks_data |= self->missed == NULL;
     hw_recording_say (
@@ -324,6 +253,9 @@ read_record (gpointer data, guint64 monotonic, const struct perf_event_header *r
             : _ ("The kernel slowed the sampling down, so the totals are too low. Use a longer interval."));
     break;
   default:
+    if (self->is_ours != NULL)
+      follow_ownership (self, record);
+    hw_task_record_apply (record, self->processes, time);
     break;
   }
 }

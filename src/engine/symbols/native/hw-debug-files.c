@@ -40,6 +40,10 @@ find_by_build_id (const char *id, const char *const *folders)
     /* As debuginfod's cache is laid out. */
     if (file == NULL)
       file = open_checked (g_build_filename (*folders, id, "debuginfo", NULL), id, 0);
+    /* As perf's is. */
+    if (file == NULL)
+      file = open_checked (g_strdup_printf ("%s/.build-id/%.2s/%s/debug", *folders, id, id + 2), id,
+                           0);
   }
   return file;
 }

@@ -1,4 +1,4 @@
-#include "engine/sources/kernel/hw-kernel-symbols.h"
+#include "engine/process/hw-kernel-symbols.h"
 
 #include "engine/base/hw-compare.h"
 
@@ -69,17 +69,29 @@ hw_kernel_symbols_free (HwKernelSymbols *self)
   g_free (self);
 }
 
-static guint32
-intern_frame (HwKernelSymbols *self, const char *name, const char *module_name)
+guint32
+hw_kernel_intern_frame (HwBuilder *builder, const char *name, const char *module_name)
 {
   HwModule module = {
-    .name = hw_builder_intern_string (self->builder, module_name, -1),
+    .name = hw_builder_intern_string (builder, module_name, -1),
     .kind = HW_CODE_KERNEL,
     .symbols = HW_SYMBOLS_NAMES,
   };
 
   return hw_builder_intern_named_frame (
-      self->builder, name, -1, hw_builder_intern_module (self->builder, &module), HW_CODE_KERNEL);
+      builder, name, -1, hw_builder_intern_module (builder, &module), HW_CODE_KERNEL);
+}
+
+guint64
+hw_kernel_symbols_find_address (HwKernelSymbols *self, const char *name)
+{
+  for (guint i = 0; i < self->symbols->len; i++) {
+    const Symbol *symbol = &g_array_index (self->symbols, Symbol, i);
+
+    if (g_str_equal (symbol->name, name))
+      return symbol->address;
+  }
+  return 0;
 }
 
 guint32
@@ -92,9 +104,9 @@ hw_kernel_symbols_get_frame (HwKernelSymbols *self, guint64 address)
       symbol += n / 2;
   }
   if (address - symbol->address > LARGEST_FUNCTION)
-    return intern_frame (self, HW_NAME_KERNEL, HW_NAME_KERNEL);
+    return hw_kernel_intern_frame (self->builder, HW_NAME_KERNEL, HW_NAME_KERNEL);
 
   if (symbol->frame == HW_NONE)
-    symbol->frame = intern_frame (self, symbol->name, symbol->module);
+    symbol->frame = hw_kernel_intern_frame (self->builder, symbol->name, symbol->module);
   return symbol->frame;
 }
