@@ -19,7 +19,7 @@ CHOICES = {
     "mode": "cpu wall calls alloc calls,alloc coverage",
     "events": "jit gc exceptions threads loads classes transitions none",
     "sampler": "auto agent kernel ptrace",
-    "view": "flat tree callers types events coverage",
+    "view": "flat tree callers lines types events coverage",
     "format": "html folded svg speedscope callgrind pprof lcov hotwick",
     "group": "none process thread module",
     "metric": "cpu wall samples calls bytes allocations leaked",

@@ -17,6 +17,7 @@ typedef struct {
 static const View views[] = {
   { "flat", hw_report_flat },   { "tree", hw_report_tree },     { "callers", hw_report_callers },
   { "types", hw_report_types }, { "events", hw_report_events }, { "coverage", hw_report_coverage },
+  { "lines", hw_report_lines },
 };
 
 static const View *
@@ -26,9 +27,10 @@ find_view (const char *name, gboolean has_function, GError **error)
 
   if (name == NULL)
     name = has_function ? "callers" : "flat";
-  if (has_function && !g_str_equal (name, "callers")) {
-    g_set_error_literal (error, HW_ERROR, HW_ERROR_USAGE,
-                         _ ("--function is for --view=callers. Other views take --focus."));
+  if (has_function && !g_str_equal (name, "callers") && !g_str_equal (name, "lines")) {
+    g_set_error_literal (
+        error, HW_ERROR, HW_ERROR_USAGE,
+        _ ("--function is for --view=callers and --view=lines. Other views take --focus."));
     return NULL;
   }
 
@@ -87,9 +89,9 @@ hw_command_report (int argc, char **argv)
   /* clang-format off */
   const GOptionEntry entries[] = {
     { "view", 0, 0, G_OPTION_ARG_FILENAME, &view_name,
-      N_("flat, tree, callers, types, events or coverage (flat)"), N_("VIEW") },
+      N_("flat, tree, callers, lines, types, events or coverage (flat)"), N_("VIEW") },
     { "function", 0, 0, G_OPTION_ARG_FILENAME, &function,
-      N_("Whose callers and callees to show (the hottest)"), N_("FUNCTION") },
+      N_("Whose callers and callees, or lines, to show (the hottest)"), N_("FUNCTION") },
     { "search", 0, 0, G_OPTION_ARG_FILENAME, &text,
       N_("Show the names that contain this, and their share"), N_("TEXT") },
     { "regex", 0, 0, G_OPTION_ARG_NONE, &is_regex, N_("The search is a regular expression") },

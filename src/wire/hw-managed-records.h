@@ -59,7 +59,10 @@ typedef struct {
   uint32_t id;
   uint32_t assembly; /* 0 for the runtime's own stubs */
   uint32_t token;    /* a MethodDef, or 0 if it has a name instead */
-  char name[];       /* ends with a NUL */
+  uint32_t n_arguments;
+  /* The type arguments of its type, unless they are unknown, and its own. Then the name, which ends
+   * with a NUL. */
+  uint32_t arguments[];
 } HwMethodRecord;
 
 /* From this offset in the machine code up to the next entry's. */

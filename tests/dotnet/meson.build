@@ -19,6 +19,11 @@ test('dotnet-attach', executable('test-dotnet-attach', 'test-attach.c', dependen
   depends: [record_test_needs, other_profiler],
   kwargs: gtest,
 )
+test('method-names', executable('test-method-names', 'test-method-names.c', dependencies: record_test_dep),
+  suite: 'dotnet',
+  depends: record_test_needs,
+  kwargs: gtest,
+)
 test('code-map', executable('test-code-map', 'test-code-map.c', dependencies: record_test_dep),
   suite: 'dotnet',
   kwargs: gtest,

@@ -49,10 +49,13 @@ test_il_offsets (void)
   HwCodeMap *map = hw_code_map_new ();
   const HwCode *code = add (map, 1, 1000, 100, 0);
 
-  g_assert_cmpint (hw_code_get_il_offset (code, 1007), ==, HW_NO_IL_OFFSET);
-  g_assert_cmpint (hw_code_get_il_offset (code, 1019), ==, 0);
-  g_assert_cmpint (hw_code_get_il_offset (code, 1020), ==, 5);
-  g_assert_cmpint (hw_code_get_il_offset (code, 1070), ==, 9);
+  g_assert_cmpint (hw_code_get_il_range (code, 1007).offset, ==, HW_NO_IL_OFFSET);
+  g_assert_cmpint (hw_code_get_il_range (code, 1019).offset, ==, 0);
+  g_assert_cmpint (hw_code_get_il_range (code, 1020).offset, ==, 5);
+  g_assert_cmpint (hw_code_get_il_range (code, 1070).offset, ==, 9);
+  g_assert_cmpuint (hw_code_get_il_range (code, 1019).end, ==, 2);
+  g_assert_cmpuint (hw_code_get_il_range (code, 1020).end, ==, 9);
+  g_assert_cmpuint (hw_code_get_il_range (code, 1070).end, ==, G_MAXUINT32);
   hw_code_map_free (map);
 }
 

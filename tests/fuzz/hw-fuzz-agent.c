@@ -201,8 +201,9 @@ add_names (GByteArray *seed)
   RECORD (LOG, MANAGED_THREAD_NAME, HwTextRecord, "pool", .number = 8);
   RECORD (LOG, ASSEMBLY, HwAssemblyRecord, "App", .id = 1, .flags = HW_ASSEMBLY_IN_MEMORY);
   RECORD (LOG, ASSEMBLY, HwAssemblyRecord, "Gone.dll", .id = 2);
-  RECORD (LOG, METHOD, HwMethodRecord, "\0\0\0\0Main", .id = 1, .assembly = 1);
-  RECORD (LOG, METHOD, HwMethodRecord, "", .id = 2, .assembly = 2, .token = 0x06000001);
+  RECORD (LOG, METHOD, HwMethodRecord, "Main", .id = 1, .assembly = 1);
+  RECORD (LOG, METHOD, HwMethodRecord, arguments, .id = 2, .assembly = 2, .token = 0x06000001,
+          .n_arguments = 2);
   RECORD (LOG, CODE, HwCodeRecord, map, .time = TIME, .start = 0x7000, .size = 64, .method = 2);
   RECORD (LOG, TYPE, HwTypeRecord, "Node", .id = 1);
   RECORD (LOG, TYPE, HwTypeRecord, arguments, .id = 2, .rank = 2, .n_arguments = 1);

@@ -56,9 +56,10 @@ hw_test_stack_to_path (const HwProfile *profile, guint32 stack)
     guint32 location = profile->frames[profile->stacks[stack].frame].location;
 
     for (; location != HW_NONE; location = profile->locations[location].caller) {
-      guint32 function = profile->locations[location].function;
+      const HwFunction *function = &profile->functions[profile->locations[location].function];
+      HwString name = function->plain_name != 0 ? function->plain_name : function->name;
 
-      g_ptr_array_add (names, (gpointer) hw_profile_get_function_name (profile, function));
+      g_ptr_array_add (names, (gpointer) profile->strings[name]);
     }
   }
   for (guint i = names->len; i > 0; i--) {

@@ -10,7 +10,8 @@ guint32 hw_test_intern_path (HwBuilder *builder, const char *path);
  * weight in nanoseconds, and makes one sample; they are a millisecond apart. */
 HwProfile *hw_test_profile_new (const char *lines);
 
-/* Returns a new string: the names in @stack from the root, inlined ones too, joined by ";". */
+/* Returns a new string: the names in @stack from the root, inlined ones too, joined by ";".
+ * Methods have their plain names, since their qualifiers depend on what else was sampled. */
 char *hw_test_stack_to_path (const HwProfile *profile, guint32 stack);
 
 /* Sums @metric over the samples whose path matches the regular expression @pattern. */

@@ -104,6 +104,9 @@ HW_CLR_METHOD (26, GetAssemblyInfo, HwClrId assembly, uint32_t room, uint32_t *l
                HwClrChar *name, HwClrId *domain, HwClrId *module);
 HW_CLR_METHOD (36, DoStackSnapshot, HwClrId thread, HwClrFrameFunc func, uint32_t flags, void *data,
                uint8_t *context, uint32_t context_size);
+HW_CLR_METHOD (38, GetFunctionInfo2, HwClrId function, uintptr_t frame, HwClrId *class,
+               HwClrId *module, uint32_t *token, uint32_t room, uint32_t *n_arguments,
+               HwClrId *arguments);
 HW_CLR_METHOD (41, GetClassIDInfo2, HwClrId class, HwClrId *module, uint32_t *token,
                HwClrId *parent, uint32_t room, uint32_t *n_arguments, HwClrId *arguments);
 HW_CLR_METHOD (42, GetCodeInfo2, HwClrId function, uint32_t room, uint32_t *n_parts,

@@ -229,6 +229,28 @@ announce_dynamic_function (HwClrId function)
                                      0, name);
 }
 
+/* The runtime gives no class for code that the instances of a generic type share. */
+static uint32_t
+announce_instance (HwClrId function, uint32_t assembly, uint32_t token)
+{
+  HwClrId own[HW_MAX_TYPE_ARGUMENTS], outer[HW_MAX_TYPE_ARGUMENTS], class = 0, module, parent;
+  uint32_t arguments[2 * HW_MAX_TYPE_ARGUMENTS], n_own = 0, n_outer = 0, unused;
+
+  if (HW_CLR (GetFunctionInfo2, function, 0, &class, &module, &unused, HW_MAX_TYPE_ARGUMENTS,
+              &n_own, own) < 0 ||
+      n_own > HW_MAX_TYPE_ARGUMENTS)
+    return hw_managed_announce_method (function, assembly, token, NULL);
+  if (class == 0 ||
+      HW_CLR (GetClassIDInfo2, class, &module, &unused, &parent, HW_MAX_TYPE_ARGUMENTS, &n_outer,
+              outer) < 0 ||
+      n_outer > HW_MAX_TYPE_ARGUMENTS)
+    n_outer = 0;
+
+  for (uint32_t i = 0; i < n_outer + n_own; i++)
+    arguments[i] = hw_clr_announce_class (i < n_outer ? outer[i] : own[i - n_outer]);
+  return hw_managed_announce_instance (function, assembly, token, arguments, n_outer + n_own);
+}
+
 static COLD uint32_t
 announce_function (HwClrId function)
 {
@@ -244,7 +266,7 @@ announce_function (HwClrId function)
   if ((assembly = hw_clr_announce_module (module)) == 0)
     return 0;
   if (hw_managed_find (HW_MANAGED_FILE, module) != 0)
-    return hw_managed_announce_method (function, assembly, token, NULL);
+    return announce_instance (function, assembly, token);
 
   read_name (module, token, true, &name);
   return hw_managed_announce_method (function, assembly, 0, name.text);

@@ -73,20 +73,36 @@ hw_managed_announce_assembly (uintptr_t key, const char *path, const uint8_t *mv
   return publish (record, HW_RECORD_ASSEMBLY, &record->id, HW_MANAGED_ASSEMBLY, key);
 }
 
-uint32_t
-hw_managed_announce_method (uintptr_t key, uint32_t assembly, uint32_t token, const char *name)
+static uint32_t
+announce_method (uintptr_t key, uint32_t assembly, uint32_t token, const uint32_t *arguments,
+                 uint32_t n_arguments, const char *text)
 {
-  const char *text = name != NULL ? name : "";
   size_t length = hw_text_length (text);
-  HwMethodRecord *record = reserve (sizeof *record + length + 1);
+  HwMethodRecord *record = reserve (sizeof *record + n_arguments * sizeof *arguments + length + 1);
 
   if (record == NULL)
     return 0;
 
   record->assembly = assembly;
   record->token = token;
-  memcpy (record->name, text, length + 1);
+  record->n_arguments = n_arguments;
+  for (uint32_t i = 0; i < n_arguments; i++)
+    record->arguments[i] = arguments[i];
+  memcpy (record->arguments + n_arguments, text, length + 1);
   return publish (record, HW_RECORD_METHOD, &record->id, HW_MANAGED_METHOD, key);
+}
+
+uint32_t
+hw_managed_announce_method (uintptr_t key, uint32_t assembly, uint32_t token, const char *name)
+{
+  return announce_method (key, assembly, token, NULL, 0, name != NULL ? name : "");
+}
+
+uint32_t
+hw_managed_announce_instance (uintptr_t key, uint32_t assembly, uint32_t token,
+                              const uint32_t *arguments, uint32_t n_arguments)
+{
+  return announce_method (key, assembly, token, arguments, n_arguments, "");
 }
 
 uint32_t

@@ -46,7 +46,7 @@ uint32_t hw_managed_find (HwManagedKind kind, uintptr_t key);
 void hw_managed_forget (HwManagedKind kind, uintptr_t key);
 void hw_managed_forget_all (HwManagedKind kind);
 
-/* Each of these three gives a new number, so try hw_managed_find() first. A @key of 0 is not kept.
+/* Each of these four gives a new number, so try hw_managed_find() first. A @key of 0 is not kept.
  */
 
 /* With no @mvid it has no file, @path is only a name, and its methods need names of their own. */
@@ -56,6 +56,9 @@ uint32_t hw_managed_announce_assembly (uintptr_t key, const char *path, const ui
  */
 uint32_t hw_managed_announce_method (uintptr_t key, uint32_t assembly, uint32_t token,
                                      const char *name);
+/* The same for a MethodDef with type @arguments, as HwMethodRecord has them. */
+uint32_t hw_managed_announce_instance (uintptr_t key, uint32_t assembly, uint32_t token,
+                                       const uint32_t *arguments, uint32_t n_arguments);
 uint32_t hw_managed_announce_type (uintptr_t key, const HwManagedType *type);
 
 /* From now on these addresses hold @method. Samples that were taken there before anything was known

@@ -72,6 +72,7 @@ typedef struct {
   X (MonoJitInfo *, jit_info_table_find, (MonoDomain *, void *) )                                  \
   X (char *, method_full_name, (MonoMethod *, int32_t))                                            \
   X (MonoClass *, method_get_class, (MonoMethod *) )                                               \
+  X (MonoGenericContext *, method_get_context, (MonoMethod *) )                                    \
   X (uint32_t, method_get_token, (MonoMethod *) )                                                  \
   X (MonoClass *, object_get_class, (MonoObject *) )                                               \
   X (MonoProfilerHandle, profiler_create, (MonoProfiler *) )                                       \

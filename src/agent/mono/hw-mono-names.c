@@ -133,6 +133,22 @@ hw_mono_name_method (MonoMethod *method, char name[HW_MONO_MAX_NAME])
   write_name (method, name);
 }
 
+static uint32_t
+announce_instance (MonoMethod *method, uint32_t assembly, uint32_t token)
+{
+  const MonoGenericContext *context = hw_mono.method_get_context (method);
+  uint32_t arguments[2 * HW_MAX_TYPE_ARGUMENTS], n_arguments = 0;
+
+  for (unsigned i = 0; context != NULL && i < 2; i++) {
+    const MonoGenericInst *list = i == 0 ? context->class_inst : context->method_inst;
+
+    for (unsigned k = 0; list != NULL && k < list->type_argc && k < HW_MAX_TYPE_ARGUMENTS; k++)
+      arguments[n_arguments++] =
+          hw_mono_announce_class (hw_mono.class_from_mono_type (list->type_argv[k]));
+  }
+  return hw_managed_announce_instance ((uintptr_t) method, assembly, token, arguments, n_arguments);
+}
+
 uint32_t
 hw_mono_announce_method (MonoMethod *method)
 {
@@ -150,7 +166,7 @@ hw_mono_announce_method (MonoMethod *method)
   image = hw_mono.class_get_image (hw_mono.method_get_class (method));
   if (token >> 24 == TABLE_METHOD_DEF && has_file (image)) {
     assembly = announce_image (image);
-    return assembly != 0 ? hw_managed_announce_method (key, assembly, token, NULL) : 0;
+    return assembly != 0 ? announce_instance (method, assembly, token) : 0;
   }
 
   kind = write_name (method, name);

@@ -1,63 +1,12 @@
 /* --view=callers: who calls one function, and what it calls. */
 #include "config.h"
 
-#include "cli/hw-query-options.h"
 #include "cli/hw-text-table.h"
 #include "cli/views/hw-report.h"
-#include "engine/base/hw-error.h"
 #include "engine/query/hw-callers.h"
-#include "engine/query/hw-function-list.h"
 #include "engine/query/hw-text.h"
 
 #include <glib/gi18n.h>
-
-/* The view has one heading, so "run" cannot stand for both "run (db.c)" and "run (net.c)". */
-static HwKey *
-find_one_function (const HwProfile *profile, const char *text, GError **error)
-{
-  g_autoptr (HwKey) key = hw_query_options_find_function (profile, text, error);
-  const char *found = NULL;
-
-  for (HwItem item = { HW_ITEM_FUNCTION }; key != NULL && item.row < profile->n_functions;
-       item.row++) {
-    const char *name = hw_item_get_name (profile, item);
-
-    if (!hw_key_matches (key, profile, item))
-      continue;
-    if (found != NULL && !g_str_equal (found, name)) {
-      g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
-                   _ ("“%s” could be “%s” or “%s”. Give the whole name."), text, found, name);
-      return NULL;
-    }
-    found = name;
-  }
-  return g_steal_pointer (&key);
-}
-
-/* Without --function, it is the hottest one that the search matches. */
-static HwKey *
-choose_function (const HwReport *self, GError **error)
-{
-  g_autoptr (HwQuery) query = hw_query_copy (self->query);
-  g_autoptr (HwFunctionList) list = NULL;
-
-  if (self->function != NULL)
-    return find_one_function (self->profile, self->function, error);
-
-  query->group = HW_GROUP_NONE;
-  list = hw_function_list_new (self->profile, query, NULL, error);
-  if (list == NULL)
-    return NULL;
-
-  for (guint32 i = 0; i < list->n_rows; i++) {
-    HwItem item = list->rows[i].item;
-
-    if (self->search == NULL ||
-        hw_search_matches (self->search, hw_item_get_name (self->profile, item)))
-      return hw_key_new (self->profile, item);
-  }
-  return hw_key_new (self->profile, (HwItem){ HW_ITEM_ROOT, 0 });
-}
 
 static HwCountedCost
 get_count (const HwCallers *callers, gint64 weight, HwCost second)
@@ -160,7 +109,7 @@ print_function (const HwReport *self, const HwCallers *callers)
 gboolean
 hw_report_callers (const HwReport *self, GError **error)
 {
-  g_autoptr (HwKey) key = choose_function (self, error);
+  g_autoptr (HwKey) key = hw_report_choose_function (self, error);
   g_autoptr (HwCallers) callers =
       key != NULL ? hw_callers_new (self->profile, self->query, key, NULL, error) : NULL;
   guint32 n_callers;

@@ -102,6 +102,20 @@ print_marks (HwPrinter *printer, const HwCoverageRow *file)
   hw_printer_end (printer);
 }
 
+/* Only an overload has one. In a session whose overloads share a name, it is the heading. */
+static void
+print_signature (HwPrinter *printer, const HwProfile *profile, const HwCoverageRow *row)
+{
+  const HwFunction *function = &profile->functions[row->heading.item.row];
+  const char *name = profile->strings[function->name];
+
+  if (!g_str_equal (row->heading.name, name))
+    hw_printer_string (printer, "signature", row->heading.name);
+  else if (function->parameters != 0 && function->lambda == 0 &&
+           g_str_has_suffix (name, profile->strings[function->parameters]))
+    hw_printer_string (printer, "signature", profile->strings[function->signature]);
+}
+
 static void
 print_object (HwPrinter *printer, const HwProfile *profile, const HwCoverageRow *row,
               const HwCoverageRow *module)
@@ -111,9 +125,8 @@ print_object (HwPrinter *printer, const HwProfile *profile, const HwCoverageRow 
     hw_printer_string (printer, "module", module->heading.name);
   else
     hw_printer_item (printer, profile, row->heading.item);
-  if (row->heading.depth == HW_COVERAGE_FUNCTION &&
-      !g_str_equal (row->heading.name, hw_item_get_name (profile, row->heading.item)))
-    hw_printer_string (printer, "signature", row->heading.name);
+  if (row->heading.depth == HW_COVERAGE_FUNCTION)
+    print_signature (printer, profile, row);
   if (row != module)
     hw_printer_string (printer, "file",
                        row->file != HW_NONE ? profile->strings[profile->files[row->file].path]

@@ -22,9 +22,13 @@ typedef struct {
 gboolean hw_report_flat (const HwReport *self, GError **error);
 gboolean hw_report_tree (const HwReport *self, GError **error);
 gboolean hw_report_callers (const HwReport *self, GError **error);
+gboolean hw_report_lines (const HwReport *self, GError **error);
 gboolean hw_report_types (const HwReport *self, GError **error);
 gboolean hw_report_events (const HwReport *self, GError **error);
 gboolean hw_report_coverage (const HwReport *self, GError **error);
+
+/* Returns a new key: the function that was typed, or else the hottest that the search matches. */
+HwKey *hw_report_choose_function (const HwReport *self, GError **error);
 
 /* Prints the metric and its total, what the search matches, and a word if there is nothing. */
 gboolean hw_report_print_head (const HwReport *self, const HwMetric *metric, gint64 total,

@@ -96,7 +96,8 @@ sum_excess (const HwProfile *profile, const guint32 *excess)
   for (guint32 i = 0; i < profile->n_functions; i++) {
     const HwFunction *row = &profile->functions[i];
 
-    sum += excess[row->name] + excess[row->signature];
+    sum += excess[row->name] + excess[row->signature] + excess[row->plain_name] +
+           excess[row->parameters] + excess[row->lambda] + excess[row->instance];
     sum += row->module != HW_NONE ? excess[profile->modules[row->module].name] : 0;
     sum += row->file != HW_NONE ? excess[profile->files[row->file].path] : 0;
   }

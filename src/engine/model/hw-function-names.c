@@ -1,5 +1,7 @@
 #include "engine/model/hw-function-names.h"
 
+#include "engine/model/hw-method-names.h"
+
 #include <string.h>
 
 #define MAX_QUALIFIER_LENGTH 1024
@@ -140,6 +142,7 @@ hw_function_names_qualify (HwBuilder *builder)
   const Namesake *all = (const Namesake *) list->data;
   gsize total_length = 0;
 
+  hw_method_names_qualify (builder);
   /* Coverage lists functions under their files. */
   if (g_strcmp0 (hw_builder_get_info (builder)->mode, "coverage") == 0)
     return;
@@ -197,6 +200,8 @@ hw_function_dup_plain_name (const HwProfile *profile, guint32 function)
 {
   const char *name = hw_profile_get_function_name (profile, function);
 
+  if (profile->functions[function].plain_name != 0)
+    return g_strdup (profile->strings[profile->functions[function].plain_name]);
   return g_strndup (name, measure_plain (name, get_path (profile, function)));
 }
 
@@ -216,6 +221,19 @@ hw_function_dup_qualified_name (const HwProfile *profile, guint32 function, guin
   return qualify (plain, get_tail (get_path (profile, function)), n_parts);
 }
 
+/* A name with parameters finds a method that needed none here, but not its lambdas. */
+static gboolean
+method_answers_to (const HwProfile *profile, const HwFunction *method, const char *name)
+{
+  const char *plain = profile->strings[method->plain_name];
+  gsize length = strlen (plain);
+
+  return strncmp (name, plain, length) == 0 &&
+         (name[length] == '\0' ||
+          (method->lambda == 0 &&
+           g_str_equal (name + length, profile->strings[method->parameters])));
+}
+
 gboolean
 hw_function_answers_to (const HwProfile *profile, guint32 function, const char *name)
 {
@@ -226,6 +244,8 @@ hw_function_answers_to (const HwProfile *profile, guint32 function, const char *
     n++;
   if (own[n] == name[n])
     return TRUE;
+  if (profile->functions[function].plain_name != 0)
+    return method_answers_to (profile, &profile->functions[function], name);
   if (name[n] == '\0')
     return measure_plain (own, get_path (profile, function)) == n;
   return own[n] == '\0' && measure_plain (name, get_path (profile, function)) == n;

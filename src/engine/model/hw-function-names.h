@@ -2,7 +2,8 @@
  * a qualifier: as much of the end of its file's path as tells them apart, as in "run (net.py)".
  *
  * The plain name is not stored. It is what is left once a qualifier that fits the function's file
- * is taken off, so it outlasts any format that keeps names and files. Any thread. */
+ * is taken off, so it outlasts any format that keeps names and files. Methods have qualifiers of
+ * other kinds, and keep their plain names: see hw-method-names.h. Any thread. */
 #pragma once
 
 #include "engine/model/hw-builder.h"

@@ -65,14 +65,21 @@ typedef struct {
   guint32 file;       /* where it is declared; may be HW_NONE */
   guint32 line;       /* 0 if unknown */
   guint32 kind;       /* HwCodeKind */
+
+  /* What tells a .NET or Mono method from its namesakes: see hw-function-names.h. Otherwise 0. */
+  HwString plain_name;
+  HwString parameters; /* their types: "(int, string)" */
+  HwString lambda;     /* which of the method's lambdas it is, as the compiler counts them: "2" */
+  HwString instance;   /* the type arguments that its code was compiled for: "T = System.Int32" */
 } HwFunction;
 
 /* A place in a function. Inlined code has one for each level. */
 typedef struct {
   guint32 function;
-  guint32 file;   /* may be HW_NONE */
-  guint32 line;   /* 0 if unknown */
-  guint32 caller; /* the lower-numbered location it is inlined into, or HW_NONE */
+  guint32 file;      /* may be HW_NONE */
+  guint32 line;      /* 0 if unknown */
+  guint32 caller;    /* the lower-numbered location it is inlined into, or HW_NONE */
+  guint32 last_line; /* if the code may be from any line up to this one; otherwise 0 */
 } HwLocation;
 
 /* A place in machine code. It keeps its address, so it can be named again. In an assembly, the low

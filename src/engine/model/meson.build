@@ -5,6 +5,7 @@ model_dep = declare_dependency(
     'hw-function-names.c',
     'hw-index.c',
     'hw-info.c',
+    'hw-method-names.c',
     'hw-metrics.c',
     'hw-profile.c',
     include_directories: src_inc,

@@ -128,9 +128,10 @@ hw_code_map_find (HwCodeMap *self, guint64 address, gint64 time)
   return found != NULL && time < found->until ? found : NULL;
 }
 
-gint32
-hw_code_get_il_offset (const HwCode *self, guint64 address)
+HwIlRange
+hw_code_get_il_range (const HwCode *self, guint64 address)
 {
+  HwIlRange range = { HW_NO_IL_OFFSET, 0 };
   guint32 low = 0, high = self->n_entries;
 
   while (low < high) {
@@ -141,5 +142,13 @@ hw_code_get_il_offset (const HwCode *self, guint64 address)
     else
       high = middle;
   }
-  return low > 0 ? self->entries[low - 1].il_offset : HW_NO_IL_OFFSET;
+  if (low == 0)
+    return range;
+
+  range = (HwIlRange){ self->entries[low - 1].il_offset, G_MAXUINT32 };
+  for (guint32 i = 0; i < self->n_entries; i++) {
+    if (self->entries[i].il_offset > range.offset)
+      range.end = MIN (range.end, (guint32) self->entries[i].il_offset);
+  }
+  return range;
 }

@@ -33,5 +33,10 @@ hw_code_holds (const HwCode *self, guint64 address)
   return address - self->start < self->size;
 }
 
-/* Returns HW_NO_IL_OFFSET if it is not known. */
-gint32 hw_code_get_il_offset (const HwCode *self, guint64 address);
+/* The IL that some machine code may be from. Optimised code has no entry for some statements. */
+typedef struct {
+  gint32 offset; /* HW_NO_IL_OFFSET if it is not known */
+  guint32 end;   /* the next offset that has an entry, or G_MAXUINT32; 0 if @offset is exact */
+} HwIlRange;
+
+HwIlRange hw_code_get_il_range (const HwCode *self, guint64 address);

@@ -83,13 +83,13 @@ hw_jit_code_get_names (HwJitCode *self)
   return self->names;
 }
 
-static gint32
-get_il_offset (const Place *place)
+static HwIlRange
+get_il_range (const Place *place)
 {
   gboolean follows_call = hw_frame_word_module (place->word) == HW_FRAME_RESUME_MODULE &&
                           place->address > place->code->start;
 
-  return hw_code_get_il_offset (place->code, place->address - follows_call);
+  return hw_code_get_il_range (place->code, place->address - follows_call);
 }
 
 /* Its row is not shared, since the same address in another process is other code. */
@@ -126,7 +126,7 @@ name_unknown (HwJitCode *self, const HwCode *code, guint64 page)
     }
     *link = place->next_unknown;
     place->code = code;
-    hw_managed_names_rename_frame (self->names, place->frame, code->method, get_il_offset (place));
+    hw_managed_names_rename_frame (self->names, place->frame, code->method, get_il_range (place));
   }
   g_hash_table_insert (self->unknown, GSIZE_TO_POINTER (page), first);
 }
@@ -175,7 +175,7 @@ hw_jit_code_intern_frame (HwJitCode *self, HwFrameWord word, gint64 time)
 
   if (hw_frame_word_module (word) == HW_FRAME_METHOD_MODULE)
     return hw_managed_names_intern_frame (self->names, hw_method_word_method (word),
-                                          hw_method_word_il_offset (word));
+                                          (HwIlRange){ hw_method_word_il_offset (word), 0 });
 
   place = g_hash_table_lookup (self->places, &word);
   if (self->traits == NULL &&
@@ -194,7 +194,7 @@ hw_jit_code_intern_frame (HwJitCode *self, HwFrameWord word, gint64 time)
   place->code = hw_code_map_find (self->map, place->address, time);
   if (place->code != NULL)
     place->frame =
-        hw_managed_names_intern_frame (self->names, place->code->method, get_il_offset (place));
+        hw_managed_names_intern_frame (self->names, place->code->method, get_il_range (place));
   else
     add_unknown (self, place);
   return place->frame;

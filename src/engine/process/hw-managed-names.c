@@ -13,8 +13,19 @@
 typedef struct {
   guint32 assembly;
   guint32 token;
-  HwString name; /* 0 for a MethodDef, until it is asked for */
+  HwString name;     /* 0 for a MethodDef, until it is asked for */
+  HwString instance; /* as in HwFunction; HW_NONE until it is asked for */
+  gint continues;    /* -1 until it is asked for */
+  guint32 n_arguments;
+  guint32 arguments[];
 } Method;
+
+typedef struct {
+  guint64 offset;
+  guint32 module;
+  HwFrameDetail detail;
+  guint32 reserved;
+} FrameKey;
 
 struct _HwManagedNames {
   HwBuilder *builder;
@@ -22,6 +33,7 @@ struct _HwManagedNames {
   GHashTable *assemblies; /* number → row + 1 */
   GHashTable *methods;    /* number → Method */
   GHashTable *types;      /* number → HwString */
+  GHashTable *frames;     /* a FrameKey's bytes → row + 1, for those that have a detail */
 };
 
 HwManagedNames *
@@ -34,6 +46,8 @@ hw_managed_names_new (HwBuilder *builder, HwSymbolizer *symbolizer)
   self->assemblies = g_hash_table_new (NULL, NULL);
   self->methods = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   self->types = g_hash_table_new (NULL, NULL);
+  self->frames =
+      g_hash_table_new_full (g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref, NULL);
   return self;
 }
 
@@ -43,6 +57,7 @@ hw_managed_names_free (HwManagedNames *self)
   g_hash_table_unref (self->assemblies);
   g_hash_table_unref (self->methods);
   g_hash_table_unref (self->types);
+  g_hash_table_unref (self->frames);
   g_free (self);
 }
 
@@ -50,6 +65,12 @@ static guint32
 get_module (HwManagedNames *self, guint32 assembly)
 {
   return GPOINTER_TO_UINT (g_hash_table_lookup (self->assemblies, GUINT_TO_POINTER (assembly))) - 1;
+}
+
+static const HwAssembly *
+get_assembly (HwManagedNames *self, const Method *method)
+{
+  return hw_symbolizer_get_assembly (self->symbolizer, get_module (self, method->assembly));
 }
 
 static gboolean
@@ -79,12 +100,20 @@ read_assembly (HwManagedNames *self, const HwAssemblyRecord *record)
 static gboolean
 read_method (HwManagedNames *self, const HwMethodRecord *record)
 {
-  Method method = { record->assembly, record->token };
+  gsize size = record->n_arguments * sizeof (guint32);
+  Method *method;
 
+  if (record->n_arguments > 2 * HW_MAX_TYPE_ARGUMENTS ||
+      record->record.size <= sizeof *record + size)
+    return FALSE;
+
+  method = g_malloc (sizeof *method + size);
+  *method = (Method){ record->assembly, record->token, 0, HW_NONE, -1, record->n_arguments };
+  memcpy (method->arguments, record->arguments, size);
   if (record->token == 0)
-    method.name = hw_builder_intern_string (self->builder, record->name, -1);
-  g_hash_table_insert (self->methods, GUINT_TO_POINTER (record->id),
-                       g_memdup2 (&method, sizeof method));
+    method->name = hw_builder_intern_string (
+        self->builder, (const char *) (record->arguments + record->n_arguments), -1);
+  g_hash_table_insert (self->methods, GUINT_TO_POINTER (record->id), method);
   return record->id != 0;
 }
 
@@ -170,16 +199,99 @@ hw_managed_names_get_token (HwManagedNames *self, guint32 method, guint32 *modul
   return *module != HW_NONE && *token != 0;
 }
 
+gboolean
+hw_managed_names_continues (HwManagedNames *self, guint32 method)
+{
+  Method *found = g_hash_table_lookup (self->methods, GUINT_TO_POINTER (method));
+
+  if (found != NULL && found->continues < 0) {
+    const HwAssembly *assembly = get_assembly (self, found);
+
+    found->continues = assembly != NULL && hw_assembly_method_continues (assembly, found->token);
+  }
+  return found != NULL && found->continues;
+}
+
+static char *
+name_argument (HwManagedNames *self, guint32 type)
+{
+  const char *name =
+      hw_builder_get_string (self->builder, hw_managed_names_intern_type (self, type));
+  GString *text = g_string_new (strlen (name) > MAX_ARGUMENT_LENGTH ? "…" : name);
+
+  /* What Mono and CoreCLR put in the place of any class. */
+  if (g_str_has_suffix (name, "_REF"))
+    g_string_assign (text, HW_SHARED_ARGUMENT);
+  g_string_replace (text, "System.__Canon", HW_SHARED_ARGUMENT, 0);
+  return g_string_free (text, FALSE);
+}
+
+static HwString
+intern_instance (HwManagedNames *self, Method *method)
+{
+  const HwAssembly *assembly = get_assembly (self, method);
+  g_auto (GStrv) arguments = NULL;
+  g_autofree char *text = NULL;
+
+  /* Coverage is of the source, where a generic method is one. */
+  if (assembly == NULL || g_strcmp0 (hw_builder_get_info (self->builder)->mode, "coverage") == 0)
+    return 0;
+
+  arguments = g_new0 (char *, method->n_arguments + 1);
+  for (guint32 i = 0; i < method->n_arguments; i++)
+    arguments[i] = name_argument (self, method->arguments[i]);
+  text = hw_assembly_name_instance (assembly, method->token, (const char *const *) arguments);
+  return hw_builder_intern_string (self->builder, text, -1);
+}
+
+/* Fails unless @method is a MethodDef. */
+static gboolean
+locate (HwManagedNames *self, guint32 method, HwIlRange range, FrameKey *key)
+{
+  Method *found = g_hash_table_lookup (self->methods, GUINT_TO_POINTER (method));
+  guint32 module, token;
+
+  if (!hw_managed_names_get_token (self, method, &module, &token))
+    return FALSE;
+  if (found->instance == HW_NONE)
+    found->instance = intern_instance (self, found);
+  *key =
+      (FrameKey){ hw_managed_offset (token, range.offset), module, { range.end, found->instance } };
+  return TRUE;
+}
+
+/* The symbolizer has one frame for each offset, so those that differ in a detail are kept here. */
+static guint32
+intern_located_frame (HwManagedNames *self, const FrameKey *key)
+{
+  g_autoptr (GBytes) bytes = NULL;
+  guint32 frame;
+
+  if (key->detail.il_end == 0 && key->detail.instance == 0)
+    return hw_symbolizer_get_frame (self->symbolizer, key->module, key->offset);
+
+  bytes = g_bytes_new (key, sizeof *key);
+  frame = GPOINTER_TO_UINT (g_hash_table_lookup (self->frames, bytes)) - 1;
+  if (frame == HW_NONE) {
+    frame = hw_builder_add (self->builder, HW_TABLE_FRAMES, &(HwFrame){ 0 });
+    hw_symbolizer_move_frame (self->symbolizer, frame, key->module, key->offset, key->detail);
+    g_hash_table_insert (self->frames, g_steal_pointer (&bytes), GUINT_TO_POINTER (frame + 1));
+  }
+  return frame;
+}
+
 guint32
-hw_managed_names_intern_frame (HwManagedNames *self, guint32 method, gint32 il_offset)
+hw_managed_names_intern_frame (HwManagedNames *self, guint32 method, HwIlRange range)
 {
   HwCodeKind kind = HW_CODE_MANAGED_LIBRARY;
   guint32 module, token;
   const char *name;
+  FrameKey key;
 
-  if (hw_managed_names_get_token (self, method, &module, &token))
-    return hw_symbolizer_get_managed_frame (self->symbolizer, module, token, il_offset);
+  if (locate (self, method, range, &key))
+    return intern_located_frame (self, &key);
 
+  hw_managed_names_get_token (self, method, &module, &token);
   if (module != HW_NONE)
     kind = ((const HwModule *) hw_builder_get (self->builder, HW_TABLE_MODULES, module))->kind;
   name = hw_builder_get_string (self->builder, hw_managed_names_intern_method (self, method));
@@ -187,19 +299,17 @@ hw_managed_names_intern_frame (HwManagedNames *self, guint32 method, gint32 il_o
 }
 
 void
-hw_managed_names_rename_frame (HwManagedNames *self, guint32 frame, guint32 method,
-                               gint32 il_offset)
+hw_managed_names_rename_frame (HwManagedNames *self, guint32 frame, guint32 method, HwIlRange range)
 {
-  guint32 module, token;
   HwFrame named;
+  FrameKey key;
 
-  if (hw_managed_names_get_token (self, method, &module, &token)) {
-    hw_symbolizer_move_frame (self->symbolizer, frame, module,
-                              hw_managed_offset (token, il_offset));
+  if (locate (self, method, range, &key)) {
+    hw_symbolizer_move_frame (self->symbolizer, frame, key.module, key.offset, key.detail);
     return;
   }
-  named = *(const HwFrame *) hw_builder_get (
-      self->builder, HW_TABLE_FRAMES, hw_managed_names_intern_frame (self, method, il_offset));
+  named = *(const HwFrame *) hw_builder_get (self->builder, HW_TABLE_FRAMES,
+                                             hw_managed_names_intern_frame (self, method, range));
   *(HwFrame *) hw_builder_edit (self->builder, HW_TABLE_FRAMES, frame) = named;
 }
 
@@ -210,7 +320,7 @@ hw_managed_names_intern_method (HwManagedNames *self, guint32 method)
   const HwAssembly *assembly = NULL;
 
   if (found != NULL && found->name == 0)
-    assembly = hw_symbolizer_get_assembly (self->symbolizer, get_module (self, found->assembly));
+    assembly = get_assembly (self, found);
   if (assembly != NULL) {
     g_auto (HwMethodName) name = { 0 };
 

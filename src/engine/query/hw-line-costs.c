@@ -15,9 +15,14 @@ clear (gpointer data)
 HW_DEFINE_RESULT (HwLineCosts, hw_line_costs, clear)
 
 static int
-compare_lines (gconstpointer a, gconstpointer b)
+compare_lines (gconstpointer first, gconstpointer second)
 {
-  return HW_COMPARE (((const HwLineCost *) a)->line, ((const HwLineCost *) b)->line);
+  const HwLineCost *a = first, *b = second;
+
+  if (a->line != b->line)
+    return HW_COMPARE (a->line, b->line);
+  return a->total != b->total ? HW_COMPARE (b->total, a->total)
+                              : HW_COMPARE (a->last_line, b->last_line);
 }
 
 /* Finds the function's total, its file and its first line. */
@@ -59,22 +64,25 @@ list_lines (const HwLineCosts *self, const guint8 *marks, GArray *lines)
 {
   const HwProfile *profile = self->profile;
   g_autofree guint8 *inside = g_malloc0 ((gsize) profile->n_locations + 1);
-  g_autoptr (GHashTable) by_line = g_hash_table_new (NULL, NULL);
+  g_autoptr (GHashTable) by_line =
+      g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
   guint32 *rows = hw_rows_new (profile->n_locations);
 
   for (guint32 i = 0; i < profile->n_locations; i++) {
     const HwLocation *location = &profile->locations[i];
-    gpointer line = GUINT_TO_POINTER (location->line);
+    HwLineCost cost = { location->line, .last_line = MAX (location->line, location->last_line) };
+    /* GLib hashes the low half alone. */
+    guint64 key = (guint64) cost.line << 32 | (guint32) (cost.line * 31 + cost.last_line);
 
     inside[i] = hw_is_marked (marks, location->function) ||
                 (location->caller != HW_NONE && inside[location->caller]);
     if (!inside[i] || self->file == HW_NONE || location->file != self->file || location->line == 0)
       continue;
-    if (!g_hash_table_contains (by_line, line)) {
-      g_hash_table_insert (by_line, line, GUINT_TO_POINTER (lines->len));
-      g_array_append_vals (lines, &(HwLineCost){ location->line }, 1);
+    if (!g_hash_table_contains (by_line, &key)) {
+      g_hash_table_insert (by_line, g_memdup2 (&key, sizeof key), GUINT_TO_POINTER (lines->len));
+      g_array_append_val (lines, cost);
     }
-    rows[i] = GPOINTER_TO_UINT (g_hash_table_lookup (by_line, line));
+    rows[i] = GPOINTER_TO_UINT (g_hash_table_lookup (by_line, &key));
   }
   return rows;
 }
@@ -153,8 +161,15 @@ hw_line_costs_new (HwProfile *profile, const HwQuery *query, const HwKey *functi
 const HwLineCost *
 hw_line_costs_find (const HwLineCosts *self, guint32 line)
 {
-  if (self->n_lines == 0)
-    return NULL;
-  return bsearch (&(HwLineCost){ line }, self->lines, self->n_lines, sizeof (HwLineCost),
-                  compare_lines);
+  guint32 low = 0, high = self->n_lines;
+
+  while (low < high) {
+    guint32 middle = low + (high - low) / 2;
+
+    if (self->lines[middle].line < line)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low < self->n_lines && self->lines[low].line == line ? &self->lines[low] : NULL;
 }

@@ -10,6 +10,8 @@ typedef struct {
   guint32 line; /* from 1 */
   gint64 self;
   gint64 total; /* a sample counts once */
+  guint32
+      last_line; /* beyond @line if the cost is that of a range, whose lines are not told apart */
 } HwLineCost;
 
 typedef struct {
@@ -20,7 +22,7 @@ typedef struct {
   guint32 hot_line;   /* the line with the largest self weight, or else total; or 0 */
   gint64 total;       /* of all the query's samples */
   gint64 function_total;
-  const HwLineCost *lines; /* in the file's order */
+  const HwLineCost *lines; /* in the file's order; ranges may overlap other rows */
   guint32 n_lines;
 } HwLineCosts;
 
@@ -29,7 +31,7 @@ HwLineCosts *hw_line_costs_new (HwProfile *profile, const HwQuery *query, const 
 HwLineCosts *hw_line_costs_ref (HwLineCosts *self);
 void hw_line_costs_unref (HwLineCosts *self);
 
-/* Returns NULL for a line without cost. */
+/* Returns the costliest row that starts at @line, or NULL. */
 const HwLineCost *hw_line_costs_find (const HwLineCosts *self, guint32 line);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwLineCosts, hw_line_costs_unref)

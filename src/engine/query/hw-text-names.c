@@ -122,8 +122,10 @@ drop_templates (const char *name)
 static gboolean
 is_dotted (const char *name)
 {
-  return g_ascii_isupper (name[0]) && strstr (name, "+0x") == NULL && strchr (name, ' ') == NULL &&
-         strstr (name, "::") == NULL;
+  const char *space = strchr (name, ' ');
+
+  return g_ascii_isupper (name[0]) && strstr (name, "+0x") == NULL &&
+         (space == NULL || space[1] == '(') && strstr (name, "::") == NULL;
 }
 
 /* Keeps the last @n_parts parts. One such as "{lambda#1}" says too little to count. */

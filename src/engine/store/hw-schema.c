@@ -33,6 +33,10 @@ static const HwField functions[] = {
   FIELD (HwFunction, file, OPTIONAL_ROW, HW_TABLE_FILES),
   FIELD (HwFunction, line, NUMBER, 0),
   ENUM (HwFunction, kind, HW_N_CODE_KINDS, HW_CODE_UNKNOWN),
+  FIELD (HwFunction, plain_name, STRING, 0),
+  FIELD (HwFunction, parameters, STRING, 0),
+  FIELD (HwFunction, lambda, STRING, 0),
+  FIELD (HwFunction, instance, STRING, 0),
 };
 
 static const HwField locations[] = {
@@ -40,6 +44,7 @@ static const HwField locations[] = {
   FIELD (HwLocation, file, OPTIONAL_ROW, HW_TABLE_FILES),
   FIELD (HwLocation, line, NUMBER, 0),
   FIELD (HwLocation, caller, EARLIER_ROW, 0),
+  FIELD (HwLocation, last_line, NUMBER, 0),
 };
 
 static const HwField frames[] = {

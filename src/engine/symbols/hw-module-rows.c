@@ -1,6 +1,7 @@
 #include "engine/symbols/hw-module-rows.h"
 
 #include "engine/model/hw-index.h"
+#include "engine/model/hw-method-names.h"
 
 struct _HwModuleRows {
   HwBuilder *builder;
@@ -55,7 +56,10 @@ match_name (gconstpointer data, guint32 row)
   const Key *key = data;
   const HwFunction *candidate = hw_builder_get (key->builder, HW_TABLE_FUNCTIONS, row);
 
-  return candidate->name == key->function->name && candidate->signature == key->function->signature;
+  return candidate->name == key->function->name &&
+         candidate->signature == key->function->signature &&
+         candidate->lambda == key->function->lambda &&
+         candidate->instance == key->function->instance;
 }
 
 static HwCodeKind
@@ -67,7 +71,7 @@ get_kind (HwModuleRows *self)
 }
 
 static guint32
-intern_function (HwModuleRows *self, const HwPlace *place)
+intern_function (HwModuleRows *self, const HwPlace *place, HwString instance)
 {
   HwFunction function = { .module = self->module, .kind = get_kind (self) };
   const HwFunction *first;
@@ -77,8 +81,16 @@ intern_function (HwModuleRows *self, const HwPlace *place)
   function.signature = hw_builder_intern_string (self->builder, place->signature, -1);
   function.file = intern_file (self, &place->declared_in);
   function.line = place->declared_at;
+  if (place->parameters != NULL) {
+    function.plain_name = function.name;
+    function.parameters = hw_builder_intern_string (self->builder, place->parameters, -1);
+    function.lambda = hw_builder_intern_string (self->builder, place->lambda, -1);
+    function.instance = instance;
+    function.name = hw_method_names_intern (self->builder, &function, 0);
+  }
 
-  hash = hw_hash_pair (function.name, function.signature);
+  hash = hw_hash_pair (hw_hash_pair (function.name, function.signature),
+                       hw_hash_pair (function.lambda, function.instance));
   row = hw_index_find (&self->first_by_name, hash, match_name, &(Key){ self->builder, &function });
   if (row == HW_NONE) {
     row = hw_builder_add (self->builder, HW_TABLE_FUNCTIONS, &function);
@@ -97,19 +109,27 @@ intern_function (HwModuleRows *self, const HwPlace *place)
   return row;
 }
 
-guint32
-hw_module_rows_intern_location (HwModuleRows *self, const HwPlace *places, guint n_places)
+static guint32
+intern_location (HwModuleRows *self, const HwPlace *places, guint n_places, HwString instance)
 {
   guint32 row = HW_NONE;
 
   for (guint i = 0; i < n_places; i++) {
-    HwLocation location = { .line = places[i].line, .caller = row };
+    HwLocation location = { .line = places[i].line,
+                            .caller = row,
+                            .last_line = places[i].last_line };
 
-    location.function = intern_function (self, &places[i]);
+    location.function = intern_function (self, &places[i], instance);
     location.file = intern_file (self, &places[i].file);
     row = hw_builder_intern_location (self->builder, &location);
   }
   return row;
+}
+
+guint32
+hw_module_rows_intern_location (HwModuleRows *self, const HwPlace *places, guint n_places)
+{
+  return intern_location (self, places, n_places, 0);
 }
 
 void
@@ -123,8 +143,8 @@ hw_module_rows_write (HwModuleRows *self, const HwBatch *batch)
 
     if (request->n_places == 0)
       continue;
-    location = hw_module_rows_intern_location (
-        self, &g_array_index (batch->places, HwPlace, next_place), request->n_places);
+    location = intern_location (self, &g_array_index (batch->places, HwPlace, next_place),
+                                request->n_places, request->detail.instance);
     next_place += request->n_places;
     ((HwFrame *) hw_builder_edit (self->builder, HW_TABLE_FRAMES, request->frame))->location =
         location;

@@ -342,7 +342,8 @@ warn (HwSymbolizer *self, const char *text)
 
 /* Returns what @row is to hold until its name is applied. */
 static HwFrame
-request_frame (HwSymbolizer *self, Module *module, guint64 offset, guint32 row)
+request_frame (HwSymbolizer *self, Module *module, guint64 offset, guint32 row,
+               HwFrameDetail detail)
 {
   HwFrame frame = { .offset = offset, .module = module->row };
 
@@ -357,7 +358,7 @@ request_frame (HwSymbolizer *self, Module *module, guint64 offset, guint32 row)
     module->placeholder = intern_bare_location (module, g_strconcat (module->name, "+…", NULL));
   frame.location = module->placeholder;
   queue_requests (self, module, HW_STAGE_NAMES,
-                  &(HwSymbolRequest){ .offset = offset, .frame = row }, 1);
+                  &(HwSymbolRequest){ .offset = offset, .frame = row, .detail = detail }, 1);
   return frame;
 }
 
@@ -365,7 +366,7 @@ static guint32
 add_frame (HwSymbolizer *self, Module *module, guint64 offset)
 {
   guint32 row = hw_builder_count (self->builder, HW_TABLE_FRAMES);
-  HwFrame frame = request_frame (self, module, offset, row);
+  HwFrame frame = request_frame (self, module, offset, row, (HwFrameDetail){ 0 });
 
   if (module->namer != NULL && !module->is_managed &&
       hw_native_namer_is_folded (module->namer->state, offset)) {
@@ -385,9 +386,10 @@ hw_symbolizer_extend_stack (HwSymbolizer *self, guint32 stack, guint32 frame)
 }
 
 void
-hw_symbolizer_move_frame (HwSymbolizer *self, guint32 frame, guint32 module, guint64 offset)
+hw_symbolizer_move_frame (HwSymbolizer *self, guint32 frame, guint32 module, guint64 offset,
+                          HwFrameDetail detail)
 {
-  HwFrame moved = request_frame (self, ensure_module (self, module), offset, frame);
+  HwFrame moved = request_frame (self, ensure_module (self, module), offset, frame, detail);
 
   *(HwFrame *) hw_builder_edit (self->builder, HW_TABLE_FRAMES, frame) = moved;
 }

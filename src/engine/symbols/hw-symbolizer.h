@@ -5,6 +5,7 @@
 #pragma once
 
 #include "engine/model/hw-builder.h"
+#include "engine/symbols/common/hw-batch.h"
 #include "engine/symbols/common/hw-downloads.h"
 #include "engine/symbols/common/hw-module-file.h"
 #include "engine/symbols/managed/hw-assembly.h"
@@ -45,8 +46,9 @@ guint32 hw_symbolizer_add_assembly (HwSymbolizer *self, const HwModuleFile *file
 /* @token is a MethodDef's. @il_offset is negative if unknown, and then the frame has no line. */
 guint32 hw_symbolizer_get_managed_frame (HwSymbolizer *self, guint32 module, guint32 token,
                                          gint32 il_offset);
-/* Gives @frame, a row that the caller added while its code was unknown, a module and an offset. */
-void hw_symbolizer_move_frame (HwSymbolizer *self, guint32 frame, guint32 module, guint64 offset);
+/* Gives @frame, a row that the caller added, a module and an offset. */
+void hw_symbolizer_move_frame (HwSymbolizer *self, guint32 frame, guint32 module, guint64 offset,
+                               HwFrameDetail detail);
 /* For names that are needed at once, such as a type's. Returns NULL if @module is not an assembly
  * that could be opened. The result belongs to @self. */
 const HwAssembly *hw_symbolizer_get_assembly (HwSymbolizer *self, guint32 module);

@@ -1,6 +1,7 @@
 #include "engine/query/private/hw-namesakes.h"
 
 #include "engine/model/hw-function-names.h"
+#include "engine/query/private/hw-method-match.h"
 
 /* The functions of one plain name, some of which have qualifiers. */
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
 struct _HwNamesakes {
   GHashTable *families; /* by plain name, which the table owns */
   GHashTable *qualified_names;
+  HwMethodMatch *methods;
 };
 
 static void
@@ -58,6 +60,7 @@ hw_namesakes_new (const HwProfile *first, const HwProfile *second)
 
   self->families = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   self->qualified_names = g_hash_table_new (g_str_hash, g_str_equal);
+  self->methods = hw_method_match_new (first, second);
   add_qualified (self, first, 0);
   add_qualified (self, second, 1);
   if (g_hash_table_size (self->families) > 0) {
@@ -72,6 +75,7 @@ hw_namesakes_free (HwNamesakes *self)
 {
   g_hash_table_unref (self->families);
   g_hash_table_unref (self->qualified_names);
+  hw_method_match_free (self->methods);
   g_free (self);
 }
 
@@ -81,7 +85,10 @@ hw_namesakes_get_name (HwNamesakes *self, const HwProfile *profile, guint32 func
   g_autofree char *plain = hw_function_dup_plain_name (profile, function);
   const Family *family = g_hash_table_lookup (self->families, plain);
   gboolean has_file = profile->functions[function].file != HW_NONE;
+  const char *method_name = hw_method_match_get_name (self->methods, profile, function);
 
+  if (method_name != NULL)
+    return method_name;
   if (family != NULL && family->is_lumped)
     return family->plain_name;
 

@@ -47,6 +47,8 @@ hw_batch_add_place (HwBatch *self, HwSymbolRequest *request, const HwPlace *plac
 
   keep (self, &copy.name);
   keep (self, &copy.signature);
+  keep (self, &copy.parameters);
+  keep (self, &copy.lambda);
   keep (self, &copy.declared_in.path);
   keep (self, &copy.declared_in.digest);
   keep (self, &copy.file.path);

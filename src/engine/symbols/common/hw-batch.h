@@ -27,12 +27,22 @@ typedef struct {
   guint32 declared_at;
   HwSourcePath file;
   guint32 line;
+  guint32 last_line;      /* as in HwLocation */
+  const char *parameters; /* these two as in HwFunction; a method has the first */
+  const char *lambda;
 } HwPlace;
+
+/* What is known of a managed frame besides its offset. Either may be 0. */
+typedef struct {
+  guint32 il_end;    /* its code is from anywhere between its IL offset and this one */
+  HwString instance; /* as in HwFunction */
+} HwFrameDetail;
 
 typedef struct {
   guint64 offset;
   guint32 frame;
   guint32 n_places; /* 0 leaves the frame as it is */
+  HwFrameDetail detail;
 } HwSymbolRequest;
 
 typedef struct {

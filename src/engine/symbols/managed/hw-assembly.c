@@ -4,6 +4,7 @@
 
 #include "engine/base/hw-error.h"
 #include "engine/symbols/managed/hw-method-name.h"
+#include "engine/symbols/managed/hw-method-origin.h"
 #include "engine/symbols/managed/hw-type-name.h"
 
 #include <glib/gi18n.h>
@@ -183,6 +184,31 @@ hw_method_name_clear (HwMethodName *method)
 {
   g_clear_pointer (&method->name, g_free);
   g_clear_pointer (&method->signature, g_free);
+  g_clear_pointer (&method->parameters, g_free);
+  g_clear_pointer (&method->lambda, g_free);
+}
+
+gboolean
+hw_assembly_method_continues (const HwAssembly *self, guint32 token)
+{
+  g_auto (HwMethodOrigin) origin = { 0 };
+
+  hw_image_guard_begin ();
+  if (hw_metadata_has (&self->metadata, HW_MD_METHOD_DEF, token))
+    hw_method_origin_find (&origin, self, token);
+  return hw_image_guard_end () && origin.continues;
+}
+
+char *
+hw_assembly_name_instance (const HwAssembly *self, guint32 token, const char *const *arguments)
+{
+  char *text;
+
+  hw_image_guard_begin ();
+  text = hw_method_instance_spell (self, token, arguments);
+  if (!hw_image_guard_end ())
+    *text = '\0';
+  return text;
 }
 
 char *

@@ -38,8 +38,10 @@ typedef enum {
 /* A state machine or a lambda has the name and signature of the method that it was written in. A
  * local function has that method's name, a dot and its own. */
 typedef struct {
-  char *name;      /* "Shop.Cart<T>.Add<U>", "Shop.Cart<T>.Count.get", "Shop.Money.operator +" */
-  char *signature; /* "static bool Shop.Cart<T>.Add<U>(List<U> items, out int count)" */
+  char *name;       /* "Shop.Cart<T>.Add<U>", "Shop.Cart<T>.Count.get", "Shop.Money.operator +" */
+  char *signature;  /* "static bool Shop.Cart<T>.Add<U>(List<U> items, out int count)" */
+  char *parameters; /* "(List<U>, out int)" */
+  char *lambda;     /* as in HwFunction, or NULL */
   HwMethodPart part;
 } HwMethodName;
 
@@ -57,6 +59,18 @@ guint32 hw_assembly_next_method (const HwAssembly *self, guint32 token);
 gboolean hw_assembly_name_method (const HwAssembly *self, guint32 token, HwMethodName *method,
                                   GError **error);
 void hw_method_name_clear (HwMethodName *method);
+
+/* Whether the method only carries on a call that another has begun, as the parts of an async
+ * method or an iterator do. */
+gboolean hw_assembly_method_continues (const HwAssembly *self, guint32 token);
+
+/* Stands for a type argument in code that several types share. */
+#define HW_SHARED_ARGUMENT "shared"
+
+/* Returns a new "T = A, U = B", which is empty unless the method or its type is generic.
+ * @arguments are the type's and then the method's. Those of the type may be left out. */
+char *hw_assembly_name_instance (const HwAssembly *self, guint32 token,
+                                 const char *const *arguments);
 
 /* Returns the new name of a TypeDef or TypeRef token, such as "Shop.Cart<T>.Line". @arguments, if
  * not NULL, take the place of the type parameters, in order. */

@@ -128,6 +128,8 @@ answer (HwManagedNamer *self, HwBatch *batch, HwSymbolRequest *request, HwPlace 
     method.name = hw_format_address_name (self->name, token);
   place.name = method.name;
   place.signature = method.signature;
+  place.parameters = method.parameters;
+  place.lambda = method.lambda;
   hw_batch_add_place (batch, request, &place);
 }
 
@@ -153,6 +155,22 @@ resolve_document (HwManagedNamer *self, const HwSequencePoint *point, char **sha
   return source;
 }
 
+/* Takes in the lines of the statements after @point that start before @il_end. */
+static void
+widen_to_range (HwPlace *place, const GArray *points, const HwSequencePoint *point, guint32 il_end)
+{
+  const HwSequencePoint *end = (const HwSequencePoint *) points->data + points->len;
+  guint32 last_line = point->line;
+
+  for (const HwSequencePoint *next = point + 1; next < end && next->il_offset < il_end; next++) {
+    if (next->line != 0 && next->document == point->document) {
+      place->line = MIN (place->line, next->line);
+      last_line = MAX (last_line, next->line);
+    }
+  }
+  place->last_line = last_line > place->line ? last_line : 0;
+}
+
 static void
 answer_with_line (HwManagedNamer *self, HwBatch *batch, HwSymbolRequest *request,
                   const GArray *points)
@@ -172,6 +190,7 @@ answer_with_line (HwManagedNamer *self, HwBatch *batch, HwSymbolRequest *request
 
     place.file = resolve_document (self, point, &digest);
     place.line = point->line;
+    widen_to_range (&place, points, point, request->detail.il_end);
   }
   answer (self, batch, request, place);
 }

@@ -136,8 +136,35 @@ hw_method_name_spell (const HwAssembly *assembly, guint32 token, HwMethodName *m
               (hw_metadata_get (metadata, origin.method, HW_METHOD_FLAGS) & FLAG_STATIC) != 0;
   method->part = origin.part;
   method->name = g_strdup (name->str);
+  method->parameters = g_strconcat ("(", shown.types->str, ")", NULL);
+  method->lambda = g_steal_pointer (&origin.lambda);
   method->signature =
       g_strconcat (is_static ? "static " : "", has_result ? shown.result->str : "",
                    has_result ? " " : "", name->str, "(", shown.parameters->str, ")", NULL);
   return TRUE;
+}
+
+char *
+hw_method_instance_spell (const HwAssembly *assembly, guint32 token, const char *const *arguments)
+{
+  const HwMetadata *metadata = &assembly->metadata;
+  guint32 owners[] = { hw_metadata_find_run (metadata, HW_MD_TYPE_DEF, HW_TYPE_DEF_METHODS, token),
+                       token };
+  g_autoptr (GPtrArray) parameters = g_ptr_array_new ();
+  guint n_arguments = g_strv_length ((char **) arguments);
+  GString *text = g_string_new (NULL);
+  const char *name;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (owners); i++) {
+    for (guint n = 0; (name = hw_get_generic_parameter (metadata, owners[i], n)) != NULL; n++)
+      g_ptr_array_add (parameters, (gpointer) name);
+  }
+  for (guint i = 0; i < parameters->len; i++) {
+    guint from_end = parameters->len - i;
+
+    g_string_append_printf (text, "%s%s = %s", i > 0 ? ", " : "", (char *) parameters->pdata[i],
+                            from_end <= n_arguments ? arguments[n_arguments - from_end]
+                                                    : HW_SHARED_ARGUMENT);
+  }
+  return g_string_free (text, FALSE);
 }

@@ -36,7 +36,29 @@ unwrap (const char *name, const char **suffix)
 static gboolean
 is_lambda_suffix (const char *suffix)
 {
-  return g_str_has_prefix (suffix, "b__") || g_str_has_prefix (suffix, "m__");
+  return g_str_has_prefix (suffix, "b__") ||
+         (g_str_has_prefix (suffix, "m__") && !g_str_has_prefix (suffix, "m__Finally"));
+}
+
+/* Roslyn counts a method's lambdas in decimal. mcs counts those of a type, in hexadecimal. */
+static guint
+read_lambda_number (const char *suffix)
+{
+  return g_ascii_strtoull (strrchr (suffix, '_') + 1, NULL, *suffix == 'b' ? 10 : 16) + 1;
+}
+
+/* For a lambda of mcs in a closure or a state machine, whose @type_suffix has a number too. */
+static char *
+label_inner_lambda (const char *type_suffix, const char *suffix)
+{
+  static const char *const kinds[] = { "c__AnonStorey", "c__Iterator", "c__async" };
+  guint type_number = 0;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (kinds); i++) {
+    if (g_str_has_prefix (type_suffix, kinds[i]))
+      type_number = g_ascii_strtoull (type_suffix + strlen (kinds[i]), NULL, 16);
+  }
+  return g_strdup_printf ("%u.%u", type_number + 1, read_lambda_number (suffix));
 }
 
 /* Compilers replace the dots in "Interface.Method" when they make a type's name of it. */
@@ -117,6 +139,29 @@ find_source (const HwAssembly *assembly, guint32 type, const char *name, guint32
   return first;
 }
 
+/* mcs names an async lambda's state machine for the method around the lambda. Returns the lambda
+ * that @method is a part of in that way, or else @method. */
+static guint32
+find_async_lambda (const HwMetadata *metadata, guint32 method)
+{
+  guint32 machine = hw_metadata_find_run (metadata, HW_MD_TYPE_DEF, HW_TYPE_DEF_METHODS, method);
+  guint32 outer, start, end;
+
+  if (strstr (hw_metadata_get_string (metadata, machine, HW_TYPE_NAME), ">c__async") == NULL ||
+      *hw_metadata_get_string (metadata, method, HW_METHOD_NAME) == '<')
+    return method;
+
+  outer = hw_type_get_outer (metadata, machine);
+  start = hw_metadata_get (metadata, outer, HW_TYPE_DEF_METHODS);
+  end = hw_metadata_get_run_end (metadata, outer, HW_TYPE_DEF_METHODS);
+  for (guint32 owner = start; owner < MIN (end, start + MAX_SIBLINGS); owner++) {
+    if (*hw_metadata_get_string (metadata, owner, HW_METHOD_NAME) == '<' &&
+        has_state_machine (metadata, owner, machine))
+      return owner;
+  }
+  return method;
+}
+
 /* Moves out of the types that the compiler made, taking the source's name from them if the method's
  * own name does not have it. */
 static void
@@ -125,6 +170,7 @@ leave_made_up_types (HwMethodOrigin *self, const HwAssembly *assembly, guint32 m
   const char *suffix = "";
   g_autofree char *own_source = unwrap (self->name, &suffix);
   gboolean is_lambda = own_source != NULL && is_lambda_suffix (suffix);
+  g_autofree char *own_suffix = g_strdup (suffix);
   gboolean is_named = own_source != NULL && *own_source != '\0';
   guint32 type = self->type, outer, exact;
 
@@ -142,6 +188,10 @@ leave_made_up_types (HwMethodOrigin *self, const HwAssembly *assembly, guint32 m
       continue;
     is_named = TRUE;
     self->part = is_lambda ? HW_METHOD_LAMBDA : HW_METHOD_STATE_MACHINE;
+    if (is_lambda)
+      self->lambda = label_inner_lambda (suffix, own_suffix);
+    else
+      self->continues = TRUE;
     if (find_source (assembly, outer, source, method, &exact) != 0 && exact != 0)
       self->signer = exact;
     g_free (self->name);
@@ -165,6 +215,8 @@ leave_inner_function (HwMethodOrigin *self)
     self->part = HW_METHOD_LOCAL_FUNCTION;
   } else if (is_lambda_suffix (suffix) && self->local_name == NULL) {
     self->part = HW_METHOD_LAMBDA;
+    if (self->lambda == NULL)
+      self->lambda = g_strdup_printf ("%u", read_lambda_number (suffix));
   } else {
     return FALSE;
   }
@@ -174,10 +226,10 @@ leave_inner_function (HwMethodOrigin *self)
 }
 
 void
-hw_method_origin_find (HwMethodOrigin *self, const HwAssembly *assembly, guint32 method)
+hw_method_origin_find (HwMethodOrigin *self, const HwAssembly *assembly, guint32 token)
 {
   const HwMetadata *metadata = &assembly->metadata;
-  guint32 exact;
+  guint32 method = find_async_lambda (metadata, token), exact;
 
   *self = (HwMethodOrigin){
     .type = hw_metadata_find_run (metadata, HW_MD_TYPE_DEF, HW_TYPE_DEF_METHODS, method),
@@ -185,6 +237,8 @@ hw_method_origin_find (HwMethodOrigin *self, const HwAssembly *assembly, guint32
     .method = method,
     .signer = method,
   };
+  /* The second is the entry point that waits for an async Main. */
+  self->continues = method != token || strcmp (self->name, "<Main>") == 0;
   leave_made_up_types (self, assembly, method);
   while (leave_inner_function (self))
     continue;
@@ -196,6 +250,13 @@ hw_method_origin_find (HwMethodOrigin *self, const HwAssembly *assembly, guint32
     self->method = self->signer;
   else if (self->part != HW_METHOD_LOCAL_FUNCTION && exact != 0)
     self->signer = exact;
+
+  /* Each overload has a first lambda, and it is not known whose this is. */
+  if (self->lambda != NULL && self->method != 0 && exact == 0) {
+    g_autofree char *label = self->lambda;
+
+    self->lambda = g_strdup_printf ("%u.%s", HW_TOKEN_ROW (self->signer), label);
+  }
 }
 
 void
@@ -203,4 +264,5 @@ hw_method_origin_clear (HwMethodOrigin *self)
 {
   g_clear_pointer (&self->name, g_free);
   g_clear_pointer (&self->local_name, g_free);
+  g_clear_pointer (&self->lambda, g_free);
 }

@@ -254,17 +254,12 @@ static gboolean
 decode_parameter (Decoder *self, HwByteReader *blob, guint32 row, GString *text)
 {
   guint direction = hw_metadata_get (self->metadata, row, HW_PARAM_FLAGS) & (PARAM_IN | PARAM_OUT);
-  const char *name = hw_metadata_get_string (self->metadata, row, HW_PARAM_NAME);
 
   if (skip_modifiers (blob) == TYPE_BY_REF && (direction == PARAM_IN || direction == PARAM_OUT)) {
     hw_byte_reader_take (blob, 1);
     g_string_append (text, direction == PARAM_IN ? "in " : "out ");
   }
-  if (!decode_type (self, blob, text))
-    return FALSE;
-  if (*name != '\0')
-    g_string_append_printf (text, " %s", name);
-  return TRUE;
+  return decode_type (self, blob, text);
 }
 
 gboolean
@@ -285,10 +280,13 @@ hw_signature_decode (HwSignature *self, const HwMetadata *metadata, guint32 meth
   self->n_parameters = hw_byte_reader_read_compressed (&blob);
   self->result = g_string_new (NULL);
   self->parameters = g_string_new (NULL);
+  self->types = g_string_new (NULL);
   if (!decode_type (&decoder, &blob, self->result))
     return FALSE;
 
   for (guint number = 1; number <= self->n_parameters; number++) {
+    gsize start = self->parameters->len;
+    const char *name;
     gboolean has_row;
 
     /* A parameter need not have a row, and the result may have one, numbered 0. */
@@ -298,9 +296,17 @@ hw_signature_decode (HwSignature *self, const HwMetadata *metadata, guint32 meth
     g_string_append (self->parameters, number > 1 ? ", " : "");
     if (!decode_parameter (&decoder, &blob, has_row ? row : 0, self->parameters))
       return FALSE;
+    g_string_append (self->types, self->parameters->str + start);
+    name = hw_metadata_get_string (metadata, has_row ? row : 0, HW_PARAM_NAME);
+    if (*name != '\0')
+      g_string_append_printf (self->parameters, " %s", name);
   }
-  if ((convention & CONVENTION_MASK) == CONVENTION_VARARG)
-    g_string_append (self->parameters, self->n_parameters > 0 ? ", __arglist" : "__arglist");
+  if ((convention & CONVENTION_MASK) == CONVENTION_VARARG) {
+    const char *rest = self->n_parameters > 0 ? ", __arglist" : "__arglist";
+
+    g_string_append (self->parameters, rest);
+    g_string_append (self->types, rest);
+  }
   return TRUE;
 }
 
@@ -310,5 +316,6 @@ hw_signature_clear (HwSignature *self)
   if (self->result != NULL) {
     g_string_free (g_steal_pointer (&self->result), TRUE);
     g_string_free (g_steal_pointer (&self->parameters), TRUE);
+    g_string_free (g_steal_pointer (&self->types), TRUE);
   }
 }

@@ -6,6 +6,7 @@
 typedef struct {
   GString *result;     /* "ref int" */
   GString *parameters; /* "List<T> items, out int count" */
+  GString *types;      /* "List<T>, out int" */
   guint n_parameters;
 } HwSignature;
 

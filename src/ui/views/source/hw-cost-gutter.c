@@ -27,6 +27,24 @@ find_cost (HwCostGutter *self, guint32 line)
   return self->costs && !self->file ? hw_line_costs_find (self->costs, line) : NULL;
 }
 
+/* Returns the costliest range that holds @line and is shown at its first line, or NULL. */
+static const HwLineCost *
+find_range (HwCostGutter *self, guint32 line)
+{
+  const HwLineCost *found = NULL;
+
+  for (guint32 i = 0; self->costs && !self->file && i < self->costs->n_lines; i++) {
+    const HwLineCost *cost = &self->costs->lines[i];
+
+    if (cost->line > line)
+      break;
+    if (cost->last_line > cost->line && cost->last_line >= line &&
+        (i == 0 || cost[-1].line != cost->line) && (found == NULL || cost->total > found->total))
+      found = cost;
+  }
+  return found;
+}
+
 static const HwLineHits *
 find_mark (HwCostGutter *self, guint32 line)
 {
@@ -39,6 +57,7 @@ hw_cost_gutter_dup_text (HwCostGutter *self, guint32 line)
   const HwLineCost *cost = find_cost (self, line);
   g_autofree char *amount = NULL;
   g_autofree char *share = NULL;
+  g_autofree char *range = NULL;
   const HwLineHits *mark = find_mark (self, line);
 
   if (mark != NULL) {
@@ -49,8 +68,10 @@ hw_cost_gutter_dup_text (HwCostGutter *self, guint32 line)
     return NULL;
   amount = hw_text_weight (&self->costs->metric, cost->total, HW_TEXT_LOCAL);
   share = hw_text_percent (hw_share (cost->total, self->costs->function_total), HW_TEXT_LOCAL);
-  return g_strdup_printf ("%s %*s%s", amount, (int) MAX (6 - g_utf8_strlen (share, -1), 0), "",
-                          share);
+  if (cost->last_line > cost->line)
+    range = g_strdup_printf ("%u–%u: ", cost->line, cost->last_line);
+  return g_strdup_printf ("%s%s %*s%s", range != NULL ? range : "", amount,
+                          (int) MAX (6 - g_utf8_strlen (share, -1), 0), "", share);
 }
 
 static void
@@ -69,6 +90,20 @@ hw_cost_gutter_query_data (GtkSourceGutterRenderer *renderer, GtkSourceGutterLin
                                               markup ? markup : "", -1);
 }
 
+/* A range's bar is as tall as its lines. */
+static void
+draw_bar (HwCostGutter *self, GtkSnapshot *snapshot, const HwLineCost *cost, double y,
+          double height)
+{
+  for (guint i = 0; cost != NULL && i < 2; i++) {
+    double share = fabs (hw_share (i ? cost->self : cost->total, self->costs->function_total));
+    double width = ceil (fmin (share, 1) * gtk_widget_get_width (GTK_WIDGET (self)));
+
+    gtk_snapshot_append_color (snapshot, &(GdkRGBA){ 1, 0.47F, 0, 0.28F },
+                               &GRAPHENE_RECT_INIT (0, y, width, height));
+  }
+}
+
 /* The line's own weight is a darker part of the bar of its total. */
 static void
 hw_cost_gutter_snapshot_line (GtkSourceGutterRenderer *renderer, GtkSnapshot *snapshot,
@@ -77,10 +112,11 @@ hw_cost_gutter_snapshot_line (GtkSourceGutterRenderer *renderer, GtkSnapshot *sn
   HwCostGutter *self = HW_COST_GUTTER (renderer);
   const HwLineCost *cost = find_cost (self, line + 1);
   const HwLineHits *mark = find_mark (self, line + 1);
+  const HwLineCost *range = find_range (self, line + 1);
   double y;
   double height;
 
-  if (cost == NULL && mark == NULL)
+  if (cost == NULL && range == NULL && mark == NULL)
     return;
 
   hw_gutter_lines_get_extent (lines, line, &y, &height);
@@ -90,13 +126,8 @@ hw_cost_gutter_snapshot_line (GtkSourceGutterRenderer *renderer, GtkSnapshot *sn
         mark->count > 0 ? &(GdkRGBA){ 0.18F, 0.76F, 0.49F, 0.3F }
                         : &(GdkRGBA){ 0.88F, 0.11F, 0.14F, 0.35F },
         &GRAPHENE_RECT_INIT (0, y, gtk_widget_get_width (GTK_WIDGET (self)), height));
-  for (guint i = 0; cost != NULL && i < 2; i++) {
-    double share = fabs (hw_share (i ? cost->self : cost->total, self->costs->function_total));
-    double width = ceil (fmin (share, 1) * gtk_widget_get_width (GTK_WIDGET (self)));
-
-    gtk_snapshot_append_color (snapshot, &(GdkRGBA){ 1, 0.47F, 0, 0.28F },
-                               &GRAPHENE_RECT_INIT (0, y, width, height));
-  }
+  draw_bar (self, snapshot, cost, y, height);
+  draw_bar (self, snapshot, range != cost ? range : NULL, y, height);
   GTK_SOURCE_GUTTER_RENDERER_CLASS (hw_cost_gutter_parent_class)
       ->snapshot_line (renderer, snapshot, lines, line);
 }
@@ -122,6 +153,22 @@ hw_cost_gutter_measure (GtkWidget *widget, GtkOrientation orientation, int for_s
       orientation == GTK_ORIENTATION_HORIZONTAL ? (int) longest * digit + 2 * PADDING : 0;
 }
 
+static void
+describe_cost (HwCostGutter *self, const HwLineCost *cost, GString *text)
+{
+  g_autofree char *total =
+      hw_dup_cost (&self->costs->metric, cost->total, self->costs->function_total);
+  g_autofree char *own =
+      hw_dup_cost (&self->costs->metric, cost->self, self->costs->function_total);
+
+  if (cost->last_line > cost->line)
+    g_string_append_printf (text, _ ("Lines %u–%u, which the runtime does not tell apart\n"),
+                            cost->line, cost->last_line);
+  else
+    g_string_append_printf (text, _ ("Line %u\n"), cost->line);
+  g_string_append_printf (text, _ ("Total: %s\nSelf: %s\n"), total, own);
+}
+
 static gboolean
 hw_cost_gutter_query_tooltip (GtkWidget *widget, int x, int y, gboolean keyboard,
                               GtkTooltip *tooltip)
@@ -129,23 +176,22 @@ hw_cost_gutter_query_tooltip (GtkWidget *widget, int x, int y, gboolean keyboard
   HwCostGutter *self = HW_COST_GUTTER (widget);
   GtkTextView *view =
       GTK_TEXT_VIEW (gtk_source_gutter_renderer_get_view (GTK_SOURCE_GUTTER_RENDERER (self)));
-  g_autofree char *total = NULL;
-  g_autofree char *own = NULL;
-  g_autofree char *text = NULL;
-  const HwLineCost *cost;
+  g_autoptr (GString) text = g_string_new (NULL);
   GtkTextIter iter;
+  guint32 line;
 
   gtk_text_view_window_to_buffer_coords (view, GTK_TEXT_WINDOW_LEFT, x, y, NULL, &y);
   gtk_text_view_get_line_at_y (view, &iter, y, NULL);
-  cost = find_cost (self, gtk_text_iter_get_line (&iter) + 1);
-  if (cost == NULL)
+  line = gtk_text_iter_get_line (&iter) + 1;
+  for (guint32 i = 0; self->costs && !self->file && i < self->costs->n_lines; i++) {
+    if (self->costs->lines[i].line <= line && line <= self->costs->lines[i].last_line)
+      describe_cost (self, &self->costs->lines[i], text);
+  }
+  if (text->len == 0)
     return FALSE;
 
-  total = hw_dup_cost (&self->costs->metric, cost->total, self->costs->function_total);
-  own = hw_dup_cost (&self->costs->metric, cost->self, self->costs->function_total);
-  text =
-      g_strdup_printf (_ ("Total: %s\nSelf: %s\nShares are of the function’s total"), total, own);
-  gtk_tooltip_set_text (tooltip, text);
+  gtk_tooltip_set_text (tooltip,
+                        g_string_append (text, _ ("Shares are of the function’s total"))->str);
   return TRUE;
 }
 

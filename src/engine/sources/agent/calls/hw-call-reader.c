@@ -29,6 +29,7 @@ typedef struct {
   guint32 stack;
   guint32 thread;
   NodeState state;
+  gboolean continues; /* its entries carry on calls that were counted elsewhere */
 } Node;
 
 /* The front of the area, or its reserve. */
@@ -207,6 +208,10 @@ name_node (CallReader *self, Node *node, guint32 index, gint64 time)
   } else {
     frame = hw_agent_context_intern_frame (self->agent, copy.word, time);
     node->state = classify (self, copy.word, frame);
+    node->continues = node->state == NODE_FUNCTION &&
+                      hw_frame_word_module (copy.word) == HW_FRAME_METHOD_MODULE &&
+                      hw_managed_names_continues (hw_jit_code_get_names (self->agent->process->jit),
+                                                  hw_method_word_method (copy.word));
   }
 
   if (node->state == NODE_FUNCTION || node->state == NODE_LINE)
@@ -238,7 +243,7 @@ report_node (CallReader *self, Node *node, guint32 index, const Snapshot *snapsh
       ticks > snapshot->most_ticks)
     return FALSE;
 
-  more_calls = node->state != NODE_MERGED ? (gint64) (calls - node->calls) : 0;
+  more_calls = node->state != NODE_MERGED && !node->continues ? (gint64) (calls - node->calls) : 0;
   node->calls = calls;
   /* With the hooks' cost taken off, a short function's time may fall. It has to make that up. */
   if (ticks > node->ticks && !self->calls->is_coverage) {
