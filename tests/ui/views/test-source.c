@@ -16,9 +16,10 @@ static const char source[] = "/* Adds up the squares. */\n"
                              "  return total;\n"
                              "}\n";
 
-/* Shows the source of sum(), recorded at @path, which spent 100 ms on line 7 and 900 on line 8. */
+/* Shows the source of sum(), recorded at @path, which spent 100 ms on line 7 and 900 on line 8.
+ * With a @range_start, the 900 ms are those of the lines from there to 8. */
 static HwTestView
-open_source (const char *path)
+open_source_with_range (const char *path, guint32 range_start)
 {
   g_autoptr (HwBuilder) builder = hw_test_server_new ();
   g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, source, -1);
@@ -31,8 +32,10 @@ open_source (const char *path)
 
   ((HwSourceFile *) hw_builder_edit (builder, HW_TABLE_FILES, file))->digest = digest_string;
   for (guint32 line = 7; line <= 8; line++) {
-    guint32 location =
-        hw_builder_intern_location (builder, &(HwLocation){ function, file, line, HW_NONE });
+    gboolean is_range = line == 8 && range_start != 0;
+    guint32 location = hw_builder_intern_location (
+        builder, &(HwLocation){ function, file, is_range ? range_start : line, HW_NONE,
+                                is_range ? line : 0 });
     guint32 frame = hw_builder_intern_frame (builder, &(HwFrame){ line, 0, location });
 
     hw_builder_add_sample (builder, 999 * HW_MS, 2,
@@ -45,6 +48,31 @@ open_source (const char *path)
   hw_test_view_click_frame (&view, "sum", 1, 2);
   hw_ui_wait_until (g_str_equal (hw_analysis_view_get_page (view.view), "source"));
   return view;
+}
+
+static HwTestView
+open_source (const char *path)
+{
+  return open_source_with_range (path, 0);
+}
+
+static void
+test_range (void)
+{
+  const char *path = hw_test_scratch_write ("range/sum.c", source);
+  g_auto (HwTestView) view = open_source_with_range (path, 5);
+  g_autofree char *range = NULL;
+  g_autofree char *inside = NULL;
+  HwCostGutter *gutter;
+
+  hw_ui_wait_until (hw_ui_find_label (view.view, path) != NULL);
+  gutter = hw_ui_find_type (view.view, HW_TYPE_COST_GUTTER);
+  range = hw_cost_gutter_dup_text (gutter, 5);
+  inside = hw_cost_gutter_dup_text (gutter, 7);
+  g_assert_cmpstr (range, ==, "5–8: 900 ms  90.0%");
+  g_assert_cmpstr (inside, ==, "100 ms  10.0%");
+  g_assert_null (hw_cost_gutter_dup_text (gutter, 8));
+  hw_ui_screenshot (view.view, "source-range");
 }
 
 static void
@@ -188,6 +216,7 @@ main (int argc, char **argv)
 {
   hw_test_views_init (&argc, &argv);
   g_test_add_func ("/source/lines", test_lines);
+  g_test_add_func ("/source/range", test_range);
   g_test_add_func ("/source/changed", test_changed);
   g_test_add_func ("/source/device", test_device);
   g_test_add_func ("/source/encodings", test_encodings);
