@@ -79,6 +79,8 @@ enum {
   HW_SAMPLE_BY_TICK = 1 << 1,
   HW_SAMPLE_AFTER_SLEEP = 1 << 2,  /* the thread has slept since its last sample by a tick */
   HW_THREAD_MISSED_TICKS = 1 << 3, /* at its end: it ran mostly between ticks since then */
+  HW_SAMPLE_COLLECTING = 1 << 4,
+  HW_SAMPLE_COMPILING = 1 << 5,
 };
 
 /* It stands for the thread's CPU time from cpu - weight up to cpu. Time that falls between two

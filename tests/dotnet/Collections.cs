@@ -4,6 +4,9 @@
 using System;
 using System.IO;
 using System.Linq;
+using System.Reflection.Emit;
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 using System.Threading;
 
 class Collections
@@ -18,6 +21,23 @@ class Collections
         try { return File.ReadAllText(thread + "/comm") == "hotwick\n"; } catch (IOException) { return false; }
     }
 
+    [DllImport("libc")] static extern IntPtr memset(IntPtr start, int value, IntPtr size);
+
+    [MethodImpl(MethodImplOptions.NoInlining | MethodImplOptions.NoOptimization)]
+    static void Fill(IntPtr block, int times) { while (times-- > 0) memset(block, times, (IntPtr)(1 << 22)); }
+
+    // With no "ret", the method is not valid.
+    [MethodImpl(MethodImplOptions.NoInlining | MethodImplOptions.NoOptimization)]
+    static void Compile(int length, bool isValid)
+    {
+        var method = new DynamicMethod("Made", typeof(int), new[] { typeof(int) });
+        var code = method.GetILGenerator();
+        code.Emit(OpCodes.Ldarg_0);
+        for (int i = 0; i < length; i++) { code.Emit(OpCodes.Ldarg_0); code.Emit(i % 2 == 0 ? OpCodes.Mul : OpCodes.Xor); }
+        if (isValid) code.Emit(OpCodes.Ret);
+        try { ((Func<int, int>)method.CreateDelegate(typeof(Func<int, int>)))(1); } catch (InvalidProgramException) { }
+    }
+
     static void Main(string[] arguments)
     {
         if (arguments.Length > 0)
@@ -26,6 +46,12 @@ class Collections
             while (!Directory.GetDirectories("/proc/self/task").Any(IsProfiler)) Thread.Sleep(20);
         }
         int all = -GC.CollectionCount(0), older = -GC.CollectionCount(1), oldest = -GC.CollectionCount(GC.MaxGeneration);
+        IntPtr block = Marshal.AllocHGlobal(1 << 22);
+        Fill(block, 1);
+        for (int i = 0; i < 100; i++) Compile(500, true);
+        Compile(1, false);
+        Compile(1, false);
+        Fill(block, 1000);
         for (int round = 1, next = 0; round <= 300; round++)
         {
             for (int i = 0; i < 400; i++) orders[next++ % orders.Length] = new Order { Data = new byte[4000] };

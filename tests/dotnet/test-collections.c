@@ -1,4 +1,5 @@
-/* Collections are counted as the runtime counts them, background and concurrent ones included. */
+/* Collections are counted as the runtime counts them, background and concurrent ones included, and
+ * the time of the collector and of the JIT has frames of its own. */
 
 #include "record/hw-test-record.h"
 #include "support/hw-test-managed.h"
@@ -75,6 +76,24 @@ assert_counts (const char *path, const char *printed, gboolean is_server)
 }
 
 static void
+assert_frames (const HwTestRecording *recording)
+{
+  g_autoptr (HwTestRun) own = hw_test_run (hw_test_built ("src/cli/hotwick-cli"), "export",
+                                           recording->path, "--own-code", "--format=folded");
+  const HwProfile *profile = recording->profile;
+
+  g_test_message ("[GC] has %.0f%%, and [JIT] %.0f%%", hw_test_share (profile, "cpu", "\\[GC\\]"),
+                  hw_test_share (profile, "cpu", "\\[JIT\\]"));
+  hw_assert_contains (own->out, "[GC] ");
+  hw_assert_contains (own->out, "Collections.Compile;[JIT] ");
+  /* A compilation has failed just before this native work. */
+  g_assert_cmpfloat (hw_test_share (profile, "cpu", "Collections\\.Fill;.*\\[(GC|JIT)\\]"), <,
+                     hw_test_share (profile, "cpu", "Collections\\.Fill;") / 2);
+  /* No managed code runs within a collection. */
+  g_assert_cmpint (hw_test_sum (profile, "cpu", "\\[GC\\];.*Collections"), ==, 0);
+}
+
+static void
 record (HwTestRuntime runtime, gboolean is_server)
 {
   const char *assembly = compile (runtime);
@@ -87,6 +106,7 @@ record (HwTestRuntime runtime, gboolean is_server)
                               hw_test_need_runtime (runtime), assembly);
   hw_test_assert_recorded (recording, 0);
   assert_counts (recording->path, g_strchomp (recording->run->out), is_server);
+  assert_frames (recording);
 }
 
 static void
@@ -121,6 +141,7 @@ test_attached (gconstpointer runtime)
   hw_test_assert_recorded (recording, 0);
   printed = hw_test_read_line (target);
   assert_counts (recording->path, g_strchomp (printed), FALSE);
+  assert_frames (recording);
 }
 
 static void
@@ -142,6 +163,7 @@ test_mono (void)
   g_assert_cmpuint (
       count (recording->profile, "Generation 1") - g_ascii_strtoull (printed[1], NULL, 10), <=, 1);
   assert_total (recording->path, count (recording->profile, "Generation ?"));
+  assert_frames (recording);
 }
 
 int

@@ -80,7 +80,8 @@ send_sample (HwThreadState *thread, const HwLink *link, const ucontext_t *contex
   record->thread.time = sample->time;
   record->thread.cpu = thread->clocks.charged;
   record->thread.tid = thread->tid;
-  record->thread.flags = flags | sample->flags;
+  record->thread.flags =
+      flags | sample->flags | __atomic_load_n (&thread->runtime_work, __ATOMIC_RELAXED);
   record->weight = sample->weight;
   record->seen = sample->seen;
   record->n_kept = n_kept;
@@ -100,6 +101,7 @@ hw_sampler_start (HwThreadState *thread, const HwLink *link)
 {
   thread->tid = hw_syscall (SYS_gettid);
   thread->n_previous = 0;
+  thread->runtime_work = 0;
   thread->name_checked = 0;
   memset (thread->name, 0, sizeof thread->name);
 

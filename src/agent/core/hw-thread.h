@@ -37,6 +37,7 @@ struct _HwThreadState {
   HwFrameWord *previous;
   size_t n_previous;
   uint32_t previous_flags;
+  uint32_t runtime_work; /* flags for its samples: HW_SAMPLE_COLLECTING, HW_SAMPLE_COMPILING */
 
   HwAllocThread *alloc;        /* NULL until an allocation is counted */
   HwThreadState *next_adopted; /* only after an attach */

@@ -118,6 +118,7 @@ on_suspend_started (uint32_t reason)
   if (reason == SUSPEND_FOR_GC || reason == SUSPEND_FOR_GC_PREP) {
     pause_so_far.start = hw_events_now ();
     pause_so_far.tid = (uint32_t) hw_syscall (SYS_gettid);
+    hw_events_set_work (HW_SAMPLE_COLLECTING, true);
   }
 }
 
@@ -172,9 +173,11 @@ on_gc_finished (uintptr_t unused)
   }
 }
 
+/* This comes on the thread that began the pause. */
 static void
 on_resume_started (uintptr_t unused)
 {
+  hw_events_set_work (HW_SAMPLE_COLLECTING, false);
   if (pause_so_far.name == NULL && pause_so_far.start != 0)
     pause_so_far.name = HW_EVENT_OTHER_PAUSE;
   if (pause_so_far.name != NULL)

@@ -25,10 +25,18 @@ end_span (HwEvent *event, HwEvents category, HwClrId subject)
 }
 
 static void
+on_jit_started (HwClrId function)
+{
+  hw_events_set_work (HW_SAMPLE_COMPILING, hw_events_are_wanted (HW_EVENTS_JIT));
+  on_begin (function);
+}
+
+static void
 on_jit_finished (HwClrId function, HwClrResult status)
 {
   HwEvent event;
 
+  hw_events_set_work (HW_SAMPLE_COMPILING, false);
   if (end_span (&event, HW_EVENTS_JIT, function) && status >= 0) {
     event.method = hw_clr_announce_function (function);
     hw_events_send (&event);
@@ -40,6 +48,8 @@ on_exception_thrown (HwClrId object)
 {
   HwClrId class = 0;
 
+  /* A compilation that fails has no other end. */
+  hw_events_set_work (HW_SAMPLE_COMPILING, false);
   if (hw_events_are_wanted (HW_EVENTS_EXCEPTIONS) &&
       HW_CLR (GetClassFromObject, object, &class) >= 0)
     hw_events_send (&(HwEvent){ HW_EVENTS_EXCEPTIONS, .type = hw_clr_announce_class (class),
@@ -199,7 +209,7 @@ start (const HwSettings *settings, uint64_t *mask)
     HwEvents events;
     uint64_t mask;
   } needs[] = {
-    { HW_EVENTS_JIT, HW_CLR_MONITOR_JIT_COMPILATION },
+    { HW_EVENTS_JIT, HW_CLR_MONITOR_JIT_COMPILATION | HW_CLR_MONITOR_EXCEPTIONS },
     { HW_EVENTS_EXCEPTIONS, HW_CLR_MONITOR_EXCEPTIONS },
     { HW_EVENTS_LOADS, HW_CLR_MONITOR_APPDOMAIN_LOADS | HW_CLR_MONITOR_ASSEMBLY_LOADS |
                            HW_CLR_MONITOR_MODULE_LOADS },
@@ -227,9 +237,9 @@ const HwClrPart hw_clr_events_part = {
   .class_load_started = on_begin,
   .class_load_finished = on_class_loaded,
   .class_unload_started = on_class_unloading,
-  .jit_started = on_begin,
+  .jit_started = on_jit_started,
   .jit_finished = on_jit_finished,
-  .dynamic_jit_started = on_begin,
+  .dynamic_jit_started = on_jit_started,
   .dynamic_jit_finished = on_jit_finished,
   .unmanaged_to_managed = on_unmanaged_to_managed,
   .managed_to_unmanaged = on_managed_to_unmanaged,

@@ -128,6 +128,17 @@ hw_events_send (const HwEvent *event)
 }
 
 void
+hw_events_set_work (uint32_t work, bool is_under_way)
+{
+  HwThreadState *thread = hw_thread_get ();
+
+  if (thread != NULL)
+    __atomic_store_n (&thread->runtime_work,
+                      is_under_way ? thread->runtime_work | work : thread->runtime_work & ~work,
+                      __ATOMIC_RELAXED);
+}
+
+void
 hw_events_open (const void *subject)
 {
   if (n_open == MAX_OPEN)

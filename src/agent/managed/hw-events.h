@@ -32,6 +32,11 @@ uint64_t hw_events_now (void);
 /* Does nothing if the category is not wanted, or while the recording is paused. */
 void hw_events_send (const HwEvent *event);
 
+/* Says whether the calling thread is at @work, which is HW_SAMPLE_COLLECTING or
+ * HW_SAMPLE_COMPILING.
+ */
+void hw_events_set_work (uint32_t work, bool is_under_way);
+
 /* For runtimes that report a start and an end apart. Each thread keeps its open spans, which nest.
  * Closing returns the start, or 0 if there was none, and forgets those opened since. */
 void hw_events_open (const void *subject);

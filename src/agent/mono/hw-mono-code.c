@@ -134,12 +134,14 @@ add_direct_callees (MonoJitInfo *first, const HwUnwindModule *module)
 static void
 on_jit_begin (MonoProfiler *profiler, MonoMethod *method)
 {
+  hw_events_set_work (HW_SAMPLE_COMPILING, true);
   hw_events_open (method);
 }
 
 static void
 on_jit_failed (MonoProfiler *profiler, MonoMethod *method)
 {
+  hw_events_set_work (HW_SAMPLE_COMPILING, false);
   hw_events_close (method);
 }
 
@@ -153,6 +155,7 @@ on_jit_done (MonoProfiler *profiler, MonoMethod *method, MonoJitInfo *info)
   const HwUnwindModule *module;
   bool log_full = false;
 
+  hw_events_set_work (HW_SAMPLE_COMPILING, false);
   if (link == NULL || info == NULL)
     return;
 

@@ -55,6 +55,7 @@ on_gc (MonoProfiler *profiler, unsigned step, uint32_t generation, int32_t is_se
   unsigned bit = generation == 0 ? 1 : 2;
 
   if (step == GC_PRE_STOP_WORLD) {
+    hw_events_set_work (HW_SAMPLE_COLLECTING, true);
     pause_so_far.start = hw_events_now ();
     pause_so_far.started = pause_so_far.ended = 0;
   } else if (step == GC_START) {
@@ -65,6 +66,7 @@ on_gc (MonoProfiler *profiler, unsigned step, uint32_t generation, int32_t is_se
     pause_so_far.ended = bit;
     pause_so_far.last_end = hw_events_now ();
   } else if (step == GC_POST_START_WORLD) {
+    hw_events_set_work (HW_SAMPLE_COLLECTING, false);
     send_pause (0);
   }
 }

@@ -30,6 +30,8 @@ typedef enum {
   HW_CODE_MANAGED_LIBRARY, /* the framework's */
   HW_CODE_KERNEL,
   HW_CODE_MARKER,
+  HW_CODE_GC, /* made-up frames above a runtime's own work */
+  HW_CODE_JIT,
   HW_N_CODE_KINDS
 } HwCodeKind;
 

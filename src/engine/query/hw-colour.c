@@ -28,6 +28,8 @@ static const struct {
   [HW_CODE_MANAGED_LIBRARY] = { "managed-library", N_ ("Framework"), { 0x63bea3, 0x62c7a7 } },
   [HW_CODE_KERNEL] = { "kernel", N_ ("Kernel"), { 0x9f9bf9, 0x8a85e0 } },
   [HW_CODE_MARKER] = { "marker", N_ ("Not code"), { 0xdcdde0, 0x85868d } },
+  [HW_CODE_GC] = { "gc", N_ ("Garbage collection"), { 0xe86a5c, 0xda6a4e } },
+  [HW_CODE_JIT] = { "jit", N_ ("Compilation"), { 0xbef694, 0xbee8a2 } },
 };
 
 static const Swatch modules[] = {
@@ -73,11 +75,11 @@ hw_colour_for_item (const HwProfile *profile, HwItem item, HwColourScheme scheme
   const char *name = hw_item_get_name (profile, item);
   const char *module = item.kind == HW_ITEM_MODULE ? name : hw_item_get_module (profile, item);
   HwCodeKind kind = hw_item_get_code_kind (profile, item);
-  HwColour base = scheme == HW_COLOUR_BY_MODULE && kind != HW_CODE_MARKER
-                      ? hw_colour_for_module (module, dark)
-                      : hw_colour_for_kind (kind, dark);
+  gboolean is_made_up = kind == HW_CODE_MARKER || kind == HW_CODE_GC || kind == HW_CODE_JIT;
+  HwColour base = scheme == HW_COLOUR_BY_MODULE && !is_made_up ? hw_colour_for_module (module, dark)
+                                                               : hw_colour_for_kind (kind, dark);
 
-  if (kind == HW_CODE_MARKER)
+  if (is_made_up)
     return base;
   /* Always away from the text's colour. */
   return mix (base, from_rgb (0xffffff),

@@ -15,6 +15,7 @@ sources_dep = declare_dependency(
     'agent/hw-agent-reader.c',
     'agent/hw-agent-source.c',
     'agent/hw-cpu-account.c',
+    'agent/hw-runtime-work.c',
     'agent/hw-unrecorded.c',
     'agent/managed/hw-attach-source.c',
     'agent/managed/hw-managed-reader.c',

@@ -4,6 +4,7 @@
 
 #include "engine/base/hw-host.h"
 #include "engine/linux/hw-clock.h"
+#include "engine/sources/agent/hw-runtime-work.h"
 #include "engine/sources/agent/ticks/hw-tick-account.h"
 
 #include <glib/gi18n.h>
@@ -222,7 +223,7 @@ intern_stack (HwCpuAccount *self, Thread *thread, const HwSampleRecord *record, 
     stack = hw_symbolizer_extend_stack (self->recording->symbolizer, stack, frame);
     g_array_index (thread->stacks, guint32, record->n_kept + i) = stack;
   }
-  return stack;
+  return hw_runtime_work_mark (self->recording->builder, stack, thread->row, record->thread.flags);
 }
 
 static void

@@ -1,0 +1,86 @@
+#include "engine/sources/agent/hw-runtime-work.h"
+
+#include "wire/hw-records.h"
+
+/* These do nothing but collect, and no callback comes on them. */
+static gboolean
+is_collector_thread (HwBuilder *builder, guint32 thread)
+{
+  static const char *const names[] = { ".NET BGC", ".NET Server GC", "SGen worker", NULL };
+  const HwThread *row = hw_builder_get (builder, HW_TABLE_THREADS, thread);
+
+  return g_strv_contains (names, hw_builder_get_string (builder, row->name));
+}
+
+static HwStack
+get_stack (HwBuilder *builder, guint32 stack)
+{
+  return *(const HwStack *) hw_builder_get (builder, HW_TABLE_STACKS, stack);
+}
+
+static const HwFrame *
+get_frame (HwBuilder *builder, guint32 frame)
+{
+  return hw_builder_get (builder, HW_TABLE_FRAMES, frame);
+}
+
+static gboolean
+is_managed (HwBuilder *builder, guint32 frame)
+{
+  const HwLocation *location =
+      hw_builder_get (builder, HW_TABLE_LOCATIONS, get_frame (builder, frame)->location);
+  const HwFunction *function = hw_builder_get (builder, HW_TABLE_FUNCTIONS, location->function);
+
+  return function->kind == HW_CODE_MANAGED || function->kind == HW_CODE_MANAGED_LIBRARY;
+}
+
+/* Returns how many of @frames, innermost first, lie below those of libc that start the thread. */
+static guint
+count_below_start (HwBuilder *builder, const guint32 *frames, guint n_frames)
+{
+  guint count = n_frames - 1;
+
+  while (count > 0 && get_frame (builder, frames[count - 1])->module ==
+                          get_frame (builder, frames[n_frames - 2])->module)
+    count--;
+  return count;
+}
+
+static guint32
+insert (HwBuilder *builder, guint32 leaf, const char *name, HwCodeKind kind)
+{
+  g_autoptr (GArray) native = g_array_new (FALSE, FALSE, sizeof (guint32));
+  guint32 stack = leaf;
+  const guint32 *frames;
+  guint n_below;
+
+  while (stack != HW_NONE && !is_managed (builder, get_stack (builder, stack).frame)) {
+    HwStack row = get_stack (builder, stack);
+
+    g_array_append_val (native, row.frame);
+    stack = row.parent;
+  }
+  /* The runtime has called the program, as it may to find an assembly. */
+  if (native->len == 0)
+    return leaf;
+
+  frames = (const guint32 *) native->data;
+  n_below = stack != HW_NONE ? native->len : count_below_start (builder, frames, native->len);
+  for (guint i = native->len; i > n_below; i--)
+    stack = hw_builder_intern_stack (builder, stack, frames[i - 1]);
+  stack = hw_builder_intern_stack (
+      builder, stack, hw_builder_intern_named_frame (builder, name, -1, HW_NONE, kind));
+  for (guint i = n_below; i > 0; i--)
+    stack = hw_builder_intern_stack (builder, stack, frames[i - 1]);
+  return stack;
+}
+
+guint32
+hw_runtime_work_mark (HwBuilder *builder, guint32 stack, guint32 thread, guint32 flags)
+{
+  if ((flags & HW_SAMPLE_COLLECTING) != 0 || is_collector_thread (builder, thread))
+    return insert (builder, stack, "[GC]", HW_CODE_GC);
+  if ((flags & HW_SAMPLE_COMPILING) != 0)
+    return insert (builder, stack, "[JIT]", HW_CODE_JIT);
+  return stack;
+}
