@@ -4,7 +4,9 @@
 #include "formats/hw-test-perf.h"
 
 #include <glib/gstdio.h>
+#include <linux/perf_event.h>
 #include <unistd.h>
+#include <zstd.h>
 
 /* No process has it, so no perf map does. */
 #define NO_PID 900000000
@@ -118,6 +120,23 @@ test_damage (void)
   hw_test_assert_refused ("2ELIFREP and nothing more", -1, "big-endian");
 }
 
+/* Each packed record holds 4 MiB of records of an unknown type, in a few bytes. */
+static void
+test_unpacking_limit (void)
+{
+  g_autoptr (GString) file = g_string_new_len ("PERFILE2\x10\0\0\0\0\0\0\0", 16);
+  gsize size = (gsize) 128 * 0x8080;
+  g_autofree char *records = memset (g_malloc (size), 0x80, size);
+  char packed[1024];
+  gsize length = ZSTD_compress (packed, sizeof packed, records, size, 1);
+  struct perf_event_header header = { 81, 0, sizeof header + length };
+
+  for (int i = 0; i < 64; i++)
+    g_string_append_len (g_string_append_len (file, (const char *) &header, sizeof header), packed,
+                         (gssize) length);
+  hw_test_assert_refused (file->str, (gssize) file->len, "limit of 8192 times");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -129,5 +148,6 @@ main (int argc, char **argv)
   g_test_add_func ("/perf-data/same-pid", test_same_pid);
   g_test_add_func ("/perf-data/cached-kernel", test_cached_kernel);
   g_test_add_func ("/perf-data/damage", test_damage);
+  g_test_add_func ("/perf-data/unpacking-limit", test_unpacking_limit);
   return g_test_run ();
 }

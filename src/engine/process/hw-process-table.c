@@ -52,6 +52,12 @@ hw_process_table_free (HwProcessTable *self)
   g_free (self);
 }
 
+guint
+hw_process_table_count (const HwProcessTable *self)
+{
+  return g_hash_table_size (self->entries);
+}
+
 static HwProcess *
 find (HwProcessTable *self, guint32 pid)
 {

@@ -13,6 +13,8 @@ HwProcessTable *hw_process_table_new_archived (HwBuilder *builder, HwSymbolizer 
                                                HwArchive *archive);
 void hw_process_table_free (HwProcessTable *self);
 
+guint hw_process_table_count (const HwProcessTable *self);
+
 /* A process that is new is looked up in /proc, unless the table is archived. */
 HwProcess *hw_process_table_get (HwProcessTable *self, guint32 pid);
 

@@ -111,7 +111,7 @@ hw_perf_attrs_find (const HwPerfAttrs *self, const struct perf_event_header *rec
   guint64 type = first != NULL ? first->attr.sample_type : 0, id = 0;
   const HwPerfCounter *counter;
 
-  if (hw_perf_attrs_count (self) <= 1 ||
+  if (first == NULL || self->attrs->len == 1 ||
       (record->type != PERF_RECORD_SAMPLE && !first->attr.sample_id_all))
     return first;
 

@@ -135,6 +135,9 @@ read_task (Reader *self, const struct perf_event_header *record)
     hw_import_count (self->import, HW_IMPORT_LINKS,
                      hw_address_space_count (
                          hw_process_get_space (hw_process_table_get (self->processes, task->pid))));
+  /* Those that have exited stay, since perf may add samples of them at the end. */
+  if (hw_process_table_count (self->processes) > HW_MAX_IMPORTED_THREADS)
+    hw_import_refuse (self->import, HW_LIMIT_IMPORTED_THREADS);
 }
 
 static gboolean
