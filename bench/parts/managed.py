@@ -57,6 +57,7 @@ def compare_dotnet(dotnet: str, folder: str, rounds: int) -> list[Row]:
                              f"-out:{folder}/project.dll", write_project(folder)]
     return compare(loads, {
         "Hotwick, wall": record(f"{folder}/session", "--mode=wall"),
+        "Hotwick, runtime": record(f"{folder}/session", "--mode=wall", "--sampler=runtime"),
         "EventPipe": ["env", "DOTNET_EnableEventPipe=1",
                       f"DOTNET_EventPipeOutputPath={folder}/trace.nettrace",
                       "DOTNET_EventPipeConfig=Microsoft-DotNETCore-SampleProfiler:0:5"],

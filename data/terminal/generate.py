@@ -18,7 +18,7 @@ OPTION = re.compile(r"^  (?:-(\w), )?--([\w-]+)(?:=(\S+))? +(.+)$", re.MULTILINE
 CHOICES = {
     "mode": "cpu wall calls alloc calls,alloc coverage",
     "events": "jit gc exceptions threads loads classes transitions none",
-    "sampler": "auto agent kernel ptrace",
+    "sampler": "auto agent kernel ptrace runtime",
     "view": "flat tree callers lines types events coverage",
     "format": "html folded svg speedscope callgrind pprof lcov hotwick",
     "group": "none process thread module",

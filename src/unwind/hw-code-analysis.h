@@ -1,6 +1,6 @@
 /* The second half of a processor's description: what whole functions tell of their frames and their
  * calls. It serves a walk from outside that lacks the frame pointer. It allocates, so it stands
- * apart from hw-arch.h and is no part of the agent. Any thread. */
+ * apart from hw-arch.h and is not for a signal handler. Any thread. */
 #pragma once
 
 #include "unwind/hw-arch.h"

@@ -17,9 +17,10 @@ unwind_sources = files(
   'runtimes/hw-go-hook.c',
   'runtimes/hw-mono-frame-x86.c',
   'runtimes/hw-mono-hook.c',
+  'runtimes/hw-pinvoke-hook.c',
 )
 
-# These allocate, and are not for the agent.
+# These allocate, and are not for a signal handler.
 code_analysis_sources = files(
   'arch/x86/hw-x86-calls.c',
   'arch/x86/hw-x86-frame-size.c',

@@ -31,6 +31,8 @@ typedef enum {
   HW_RECORD_CODE,
   HW_RECORD_TYPE,
   HW_RECORD_MANAGED_THREAD_NAME,
+
+  HW_RECORD_POLL, /* HwPollRecord, in the data ring */
 } HwRecordType;
 
 /* The recorder words these, in the user's language. */
@@ -93,3 +95,24 @@ typedef struct {
   uint32_t n_frames;
   HwFrameWord frames[]; /* the rest, innermost first */
 } HwSampleRecord;
+
+typedef enum {
+  HW_POLL_RUNNING, /* or ready to */
+  HW_POLL_BLOCKED,
+  HW_POLL_HIDDEN, /* the process may not look at itself */
+  HW_POLL_UNSURE, /* it woke or ended meanwhile */
+} HwPollState;
+
+/* What an attached agent saw of one thread. A record for thread 0 ends each round, and has only the
+ * time at which that began: the threads that the round left out are still in their waits. */
+typedef struct {
+  HwRecord record;
+  HwU64 time;
+  HwU64 cpu;
+  HwU64 delay; /* these two are the scheduler's totals, or 0 */
+  HwU64 n_runs;
+  uint32_t tid;
+  uint16_t state;       /* HwPollState */
+  uint16_t flags;       /* HW_SAMPLE_TRUNCATED */
+  HwFrameWord frames[]; /* innermost first, if it is blocked */
+} HwPollRecord;

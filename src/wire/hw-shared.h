@@ -37,6 +37,7 @@ enum {
   HW_SETTING_THREADS = 1 << 0,
   HW_SETTING_PERF = 1 << 1,    /* perf_event_open() works */
   HW_SETTING_SECCOMP = 1 << 2, /* and it was tried under a seccomp filter */
+  HW_SETTING_SUSPEND = 1 << 3, /* a runtime that can gives the wall-clock samples */
   HW_SETTING_CYCLES = 1 << 8,  /* calls are timed by the cycle counter */
   HW_SETTING_FOLD_RECURSION = 1 << 9,
   HW_SETTING_OWN_CODE = 1 << 10,

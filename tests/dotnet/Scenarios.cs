@@ -94,6 +94,102 @@ public static class Plugin
     public static void Second(int milliseconds) { Work.Spin(milliseconds); Work.Sink++; }
 }
 
+// Each scenario prints what its own stopwatches say, in milliseconds.
+public static unsafe class Waits
+{
+    [DllImport("libc")]
+    public static extern int poll(nint descriptors, nuint count, int milliseconds);
+
+    [DllImport("libc")]
+    static extern int nanosleep(long* length, long* left);
+
+    [DllImport("libc")]
+    static extern int epoll_create1(int flags);
+
+    [DllImport("libc", SetLastError = true)]
+    static extern int epoll_wait(int descriptor, long* events, int count, int milliseconds);
+
+    static int Epoll, Failures;
+    static object[] Kept;
+
+    // One is optimised at once, one has a frame of no fixed size, and one is replaced on the stack and goes through a stub.
+    [MethodImpl(NoInlining | AggressiveOptimization)]
+    static void Poll(int count) { for (int i = 0; i < count; i++) Check(poll(0, 0, 1)); }
+
+    [MethodImpl(NoInlining)]
+    static void Sleep(int count)
+    {
+        long* length = stackalloc long[2 + count % 7];
+        length[1] = 1_000_000;
+        for (int i = 0; i < count; i++) Check(nanosleep(length, null));
+    }
+
+    [MethodImpl(NoInlining)]
+    static void Wait(int count)
+    {
+        Int128 room;
+        for (int i = 0; i < 200000; i++) Work.Sink++;
+        for (int i = 0; i < count; i++) Check(epoll_wait(Epoll, (long*)&room, 1, 1));
+    }
+
+    // A thread that is running managed code is one that a suspension would signal.
+    static void Check(int result)
+    {
+        if (result != 0) Interlocked.Increment(ref Failures);
+        Work.Ten(1, 10_000);
+    }
+
+    // 21,000 calls, none of which is restarted after a signal. Nothing collects meanwhile.
+    public static void Block()
+    {
+        Action<int>[] kinds = [Poll, Sleep, Wait];
+        var times = new long[kinds.Length];
+        Epoll = epoll_create1(0);
+        foreach (var kind in kinds) kind(1); // the stopwatches are not to time the JIT
+        var threads = Enumerable.Range(0, 21).Select(i => new Thread(() =>
+        {
+            long start = Stopwatch.GetTimestamp();
+            kinds[i % 3](1000);
+            Interlocked.Add(ref times[i % 3], (long)Stopwatch.GetElapsedTime(start).TotalMilliseconds);
+        })).ToList();
+        threads.ForEach(thread => thread.Start());
+        threads.ForEach(thread => thread.Join());
+        Console.Write(string.Join(' ', times));
+    }
+
+    [MethodImpl(NoInlining)]
+    static void Collect() { GC.Collect(); Work.Sink++; }
+
+    [MethodImpl(NoInlining | AggressiveOptimization)]
+    static void Innocent() { for (int i = 0; i < 8_000_000; i++) Work.Sink = Work.Sink * Work.Sink + 3; }
+
+    public static void Alternate()
+    {
+        Stopwatch collecting = new(), innocent = new();
+        Kept = Enumerable.Range(0, 1_000_000).Select(_ => new object()).ToArray();
+        for (int i = 0; i < 40; i++)
+        {
+            collecting.Start(); Collect(); collecting.Stop();
+            innocent.Start(); Innocent(); innocent.Stop();
+        }
+        Console.Write($"{collecting.ElapsedMilliseconds} {innocent.ElapsedMilliseconds}");
+    }
+
+    // The agent's second thread is the one that takes wall-clock samples.
+    static int CountAgentThreads() => Directory.GetDirectories("/proc/self/task").Count(task =>
+    {
+        try { return File.ReadAllText(task + "/comm") == "hotwick\n"; } catch (IOException) { return false; }
+    });
+
+    public static int Run(Action scenario, bool awaitsAttach)
+    {
+        if (awaitsAttach) Console.WriteLine();
+        while (awaitsAttach && CountAgentThreads() < 2) Thread.Sleep(20);
+        scenario();
+        return Failures == 0 ? 0 : 4;
+    }
+}
+
 public static class Program
 {
     static string Self => typeof(Program).Assembly.Location;
@@ -291,10 +387,13 @@ public static class Program
         if (stacks[0] != (long)room || new Span<byte>(room, Size).ContainsAnyExcept((byte)0)) Environment.Exit(6);
     }
 
-    // ppoll() is never restarted, so any signal that woke it would show. It holds back only the runtime's own, which stops
-    // threads for a collection and can arrive just after the call has begun.
+    // poll() is never restarted, so any signal that woke it would show.
     [MethodImpl(NoInlining)]
-    static unsafe void Polling()
+    static void Polling() { if (Waits.poll(0, 0, 20) != 0) Environment.Exit(4); }
+
+    // It holds back the runtime's own signal, which stops threads for a collection and can arrive just after the call has begun.
+    [MethodImpl(NoInlining)]
+    static unsafe void PollingMasked()
     {
         const int RuntimeSignal = 34;
         long* length = stackalloc long[] { 0, 20_000_000 };
@@ -341,9 +440,11 @@ public static class Program
             case "fail-fast": Precompiled(); Environment.FailFast(null); break;
             case "signal": Precompiled(); Kill(Environment.ProcessId, int.Parse(args[1])); Thread.Sleep(-1); break;
             case "parent": Work.Spin(60); Process.Start(Environment.ProcessPath, [Self, "split", "100"]).WaitForExit(); break;
+            case "block": return Waits.Run(Waits.Block, Environment.GetEnvironmentVariable("AWAIT_ATTACH") != null);
+            case "collect": return Waits.Run(Waits.Alternate, Environment.GetEnvironmentVariable("AWAIT_ATTACH") != null);
             case "serve-split": Serve(Splitting, Polling); break;
-            case "serve-mixed": Old = Build("Old"); Serve(Mixing, Polling); break;
-            case "serve-busy": Serve(CatchNulls, Unloading, Awaiting, Polling); break;
+            case "serve-mixed": Old = Build("Old"); Serve(Mixing, PollingMasked); break;
+            case "serve-busy": Serve(CatchNulls, Unloading, Awaiting, PollingMasked); break;
             case "serve-faults": Serve(CatchNulls); break;
             case "serve-fault-at-start": Serve(FaultAtStart); break;
             case "serve-idle": Serve(Polling); break;

@@ -46,7 +46,8 @@ hw_test_dotnet_record (const HwTestDotnet *self, const char *option, const char 
   /* A runtime that is killed leaves its diagnostics sockets in the temporary folder. */
   g_autofree char *temporary = g_strconcat ("TMPDIR=", hw_test_scratch (""), NULL);
   HwTestRecording *recording =
-      hw_test_record (self->setting, option != NULL ? option : "--mode=cpu", "--", "env",
+      hw_test_record (self->setting, option != NULL ? option : "--mode=cpu",
+                      self->suspends ? "--sampler=runtime" : "--sampler=auto", "--", "env",
                       variable != NULL ? variable : temporary, temporary, self->launcher,
                       self->assembly, scenario, argument);
 

@@ -10,6 +10,7 @@ typedef struct {
   const char *launcher;
   const char *source;
   const char *assembly;
+  gboolean suspends; /* hw_test_dotnet_record() asks for the runtime sampler */
 } HwTestDotnet;
 
 typedef void (*HwTestDotnetFunc) (const HwTestDotnet *self);
@@ -37,3 +38,4 @@ void hw_test_dotnet_assert_faults_named (const HwTestRecording *recording, const
 void hw_test_dotnet_add_event_tests (void);
 void hw_test_dotnet_add_real_tests (void);
 void hw_test_dotnet_add_stack_tests (void);
+void hw_test_dotnet_add_wall_tests (void);

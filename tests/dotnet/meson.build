@@ -1,5 +1,7 @@
 dotnet_test_dep = declare_dependency(
-  link_with: static_library('hw-test-dotnet', 'hw-test-dotnet.c', dependencies: record_test_dep),
+  link_with: static_library('hw-test-dotnet', 'hw-test-dotnet.c', 'hw-test-target.c',
+    dependencies: record_test_dep,
+  ),
   dependencies: record_test_dep,
 )
 other_profiler = shared_library('other-profiler', 'other-profiler.c',
@@ -8,6 +10,7 @@ other_profiler = shared_library('other-profiler', 'other-profiler.c',
 
 test('dotnet',
   executable('test-dotnet', 'test-dotnet.c', 'test-events.c', 'test-real.c', 'test-stacks.c',
+    'test-wall.c',
     dependencies: dotnet_test_dep,
   ),
   suite: 'dotnet',

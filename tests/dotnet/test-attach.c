@@ -1,6 +1,6 @@
 /* Attaching to .NET programs that are already running, and detaching from them. */
 
-#include "dotnet/hw-test-dotnet.h"
+#include "dotnet/hw-test-target.h"
 #include "engine/linux/hw-procfs.h"
 #include "engine/session/hw-session.h"
 
@@ -22,62 +22,11 @@
        g_usleep (10000))                                                                           \
   g_assert_cmpint (g_get_monotonic_time (), <, deadline)
 
-/* A program that runs until its input ends. */
-typedef struct {
-  GSubprocess *process;
-  HwTestSetting setting;
-  guint32 pid;
-  char option[32];
-} Target;
-
-/* @prefix holds variables for the program, and then maybe a command that runs it. */
-static Target
-start_with (const HwTestDotnet *self, const char *scenario, const char *const *prefix)
-{
-  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  g_autofree char *temporary = g_strconcat ("TMPDIR=", hw_test_scratch (""), NULL);
-  Target target = { .setting = self->setting };
-  g_auto (GStrv) argv = NULL;
-  char byte;
-
-  g_strv_builder_add (builder, HW_TEST_PROGRAM ("restrict"));
-  if ((self->setting & HW_TEST_DENY_PERF) != 0)
-    g_strv_builder_add (builder, "--deny-perf");
-  if ((self->setting & HW_TEST_AS_USER) != 0 && geteuid () == 0)
-    g_strv_builder_add (builder, "--nobody");
-  g_strv_builder_add_many (builder, "env", temporary, NULL);
-  g_strv_builder_addv (builder, (const char **) prefix);
-  g_strv_builder_add_many (builder, self->launcher, self->assembly, scenario, NULL);
-  argv = g_strv_builder_end (builder);
-
-  target.process =
-      g_subprocess_newv ((const char *const *) argv,
-                         G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE, NULL);
-  g_assert_cmpint (
-      g_input_stream_read (g_subprocess_get_stdout_pipe (target.process), &byte, 1, NULL, NULL), ==,
-      1);
-  target.pid = g_ascii_strtoull (g_subprocess_get_identifier (target.process), NULL, 10);
-  g_snprintf (target.option, sizeof target.option, "--pid=%u", target.pid);
-  return target;
-}
-
 #define start(self, scenario, ...)                                                                 \
-  start_with ((self), (scenario), (const char *const[]){ __VA_ARGS__, NULL })
-
-/* The scenarios exit with an error if a sleep is cut short or an alternate stack is touched. */
-static void
-finish (Target *target)
-{
-  g_autoptr (GError) error = NULL;
-
-  g_output_stream_close (g_subprocess_get_stdin_pipe (target->process), NULL, NULL);
-  g_subprocess_wait_check (target->process, NULL, &error);
-  g_assert_no_error (error);
-  g_object_unref (target->process);
-}
+  hw_test_target_start ((self), (scenario), (const char *const[]){ __VA_ARGS__, NULL })
 
 static guint
-count_in_file (const Target *target, const char *name, const char *part)
+count_in_file (const HwTestTarget *target, const char *name, const char *part)
 {
   g_autofree char *text = hw_procfs_read (target->pid, name, NULL);
   guint count = 0;
@@ -88,13 +37,13 @@ count_in_file (const Target *target, const char *name, const char *part)
 }
 
 static gboolean
-has_mapped (const Target *target, const char *part)
+has_mapped (const HwTestTarget *target, const char *part)
 {
   return count_in_file (target, "maps", part) > 0;
 }
 
 static void
-assert_alive (const Target *target)
+assert_alive (const HwTestTarget *target)
 {
   if (!has_mapped (target, "[stack]")) {
     g_subprocess_wait (target->process, NULL, NULL);
@@ -103,7 +52,7 @@ assert_alive (const Target *target)
 }
 
 static void
-assert_detached (const Target *target)
+assert_detached (const HwTestTarget *target)
 {
   g_autoptr (GArray) tids = hw_procfs_list_threads (target->pid);
 
@@ -124,7 +73,8 @@ assert_detached (const Target *target)
 /* Records for longer and longer, until the stacks that match @pattern have had @milliseconds of
  * CPU. */
 static HwTestRecording *
-record_enough (const Target *target, const char *option, const char *pattern, gint64 milliseconds)
+record_enough (const HwTestTarget *target, const char *option, const char *pattern,
+               gint64 milliseconds)
 {
   for (gint64 length = 3 * milliseconds / 2, got;;) {
     g_autofree char *duration = g_strdup_printf ("--duration=%" G_GINT64_FORMAT "e-3", length);
@@ -142,7 +92,7 @@ record_enough (const Target *target, const char *option, const char *pattern, gi
 }
 
 static void
-attach_briefly (const Target *target)
+attach_briefly (const HwTestTarget *target)
 {
   hw_test_recording_free (record_enough (target, "--mode=cpu", "Shop\\.Program\\.", 50));
 }
@@ -154,7 +104,7 @@ test_twice (const HwTestDotnet *self)
     const char *pattern;
     double share;
   } parts[] = { { "Work\\.Sixty$", 60 }, { "Work\\.Thirty$", 30 }, { "Work\\.Ten$", 10 } };
-  Target target = start (self, "serve-split", NULL);
+  HwTestTarget target = start (self, "serve-split", NULL);
 
   for (int round = 0; round < 2; round++) {
     g_autoptr (HwTestRecording) recording =
@@ -175,13 +125,13 @@ test_twice (const HwTestDotnet *self)
     g_assert_cmpfloat (hw_test_share (recording->profile, "cpu", "unsampled"), <, 10);
     g_assert_cmpstr (warnings, ==, "");
   }
-  finish (&target);
+  hw_test_target_finish (&target);
 }
 
 static void
 test_contents (const HwTestDotnet *self)
 {
-  Target target = start (self, "serve-mixed", "DOTNET_TieredCompilation=0");
+  HwTestTarget target = start (self, "serve-mixed", "DOTNET_TieredCompilation=0");
   g_autoptr (HwTestRecording) recording =
       record_enough (&target, "--events=jit,gc,exceptions,threads,transitions", "Mixing", 800);
   g_autofree char *warnings = hw_test_get_warnings (recording->profile);
@@ -201,7 +151,7 @@ test_contents (const HwTestDotnet *self)
   g_assert_cmpfloat (hw_test_share (profile, "cpu", "\\[unknown|\\[runtime stub\\];|^\\[truncated"),
                      <, 2);
 
-  g_assert_true (hw_test_has_thread (profile, "Polling"));
+  g_assert_true (hw_test_has_thread (profile, "PollingMasked"));
   g_assert_true (hw_test_has_thread (profile, "Started after the attach"));
   g_assert_false (hw_test_has_thread (profile, "hotwick"));
   for (guint32 i = 0; i < profile->n_modules; i++)
@@ -214,32 +164,33 @@ test_contents (const HwTestDotnet *self)
                                          MIXING "Shop\\.Program\\.Refuse"),
                     >, 0);
   hw_assert_contains (warnings, "no transitions after an attach");
-  finish (&target);
+  hw_test_target_finish (&target);
 }
 
 /* Of the two variables, the runtime heeds the first. */
 static void
 test_wall (const HwTestDotnet *self)
 {
-  Target target = start (self, "serve-split", "DOTNET_EnableDiagnostics_Profiler=1",
-                         "COMPlus_EnableDiagnostics_Profiler=0");
+  HwTestTarget target = start (self, "serve-split", "DOTNET_EnableDiagnostics_Profiler=1",
+                               "COMPlus_EnableDiagnostics_Profiler=0");
   g_autoptr (HwTestRecording) recording = record_enough (&target, "--mode=wall", "Splitting", 300);
-  double all = (double) hw_test_sum (recording->profile, "wall",
-                                     "^Shop\\.Program\\.Main;Shop\\.Program\\.Serve;.*ReadToEnd");
+  double all = (double) hw_test_sum (
+      recording->profile, "wall",
+      "__libc_start_main.*Shop\\.Program\\.Main;Shop\\.Program\\.Serve;.*ReadToEnd.*SystemNative_Read");
 
   g_assert_cmpfloat (all, >, 200e6);
   g_assert_cmpfloat_with_epsilon (hw_test_sum (recording->profile, "wall", "Program\\.Polling"),
                                   all, all / 10);
   g_assert_cmpfloat_with_epsilon (hw_test_sum (recording->profile, "wall", "Program\\.Splitting"),
                                   all, all / 10);
-  finish (&target);
+  hw_test_target_finish (&target);
 }
 
 /* The runtime's fault handler fills its alternate stack, and does not return. */
 static void
 test_faults (const HwTestDotnet *self)
 {
-  Target target = start (self, "serve-faults", NULL);
+  HwTestTarget target = start (self, "serve-faults", NULL);
 
   for (int round = 0; round < 2; round++) {
     g_autoptr (HwTestRecording) recording = NULL;
@@ -251,7 +202,7 @@ test_faults (const HwTestDotnet *self)
     g_assert_cmpint (hw_test_dotnet_get_ms (recording, "CatchNulls" SPIN), >, 30);
     g_assert_null (strstr (warnings, "without being sampled"));
   }
-  finish (&target);
+  hw_test_target_finish (&target);
 }
 
 /* The runtime crashes if it is asked about the byte before the first method that an image has run.
@@ -259,17 +210,17 @@ test_faults (const HwTestDotnet *self)
 static void
 test_first_instruction (const HwTestDotnet *self)
 {
-  Target target = start (self, "serve-fault-at-start", "DOTNET_TieredCompilation=0");
+  HwTestTarget target = start (self, "serve-fault-at-start", "DOTNET_TieredCompilation=0");
   g_autoptr (HwTestRecording) recording =
       record_enough (&target, "--mode=wall", "FaultAtStart", 200);
 
   hw_test_dotnet_assert_faults_named (recording, "wall");
   hw_test_dotnet_assert_faults_named (recording, "cpu");
-  finish (&target);
+  hw_test_target_finish (&target);
 }
 
 static guint
-count_entries (const Target *target, const char *name)
+count_entries (const HwTestTarget *target, const char *name)
 {
   g_autofree char *path = g_strdup_printf ("/proc/%u/%s", target->pid, name);
   g_autoptr (GDir) folder = g_dir_open (path, 0, NULL);
@@ -281,7 +232,7 @@ count_entries (const Target *target, const char *name)
 }
 
 static gint64
-get_memory (const Target *target, const char *key)
+get_memory (const HwTestTarget *target, const char *key)
 {
   g_autofree char *status = hw_procfs_read (target->pid, "status", NULL);
 
@@ -294,7 +245,7 @@ typedef struct {
 
 /* The program opens and maps files as it goes, so the lowest of some readings counts. */
 static Level
-measure (const Target *target)
+measure (const HwTestTarget *target)
 {
   Level level = { G_MAXINT64, G_MAXINT64, G_MAXINT64, G_MAXINT64 };
 
@@ -317,10 +268,10 @@ static void
 test_rounds (const HwTestDotnet *self)
 {
   static const char *const modes[] = { "--mode=cpu", "--mode=wall" };
-  Target target = start (self, "serve-busy", "DOTNET_TieredCompilation=0",
-                         "DOTNET_ThreadPool_ForceMinWorkerThreads=2",
-                         "DOTNET_ThreadPool_ForceMaxWorkerThreads=2", "DOTNET_GCgen0size=100000",
-                         "DOTNET_GCgen0MaxBudget=100000");
+  HwTestTarget target = start (self, "serve-busy", "DOTNET_TieredCompilation=0",
+                               "DOTNET_ThreadPool_ForceMinWorkerThreads=2",
+                               "DOTNET_ThreadPool_ForceMaxWorkerThreads=2",
+                               "DOTNET_GCgen0size=100000", "DOTNET_GCgen0MaxBudget=100000");
   guint n_rounds = hw_test_get_rounds (2);
   Level before = { 0 }, after;
 
@@ -333,11 +284,11 @@ test_rounds (const HwTestDotnet *self)
   g_assert_cmpint (after.threads, <=, before.threads);
   g_assert_cmpint (after.descriptors, <=, before.descriptors);
   g_assert_cmpint (after.resident, <, before.resident + 8 * MIB);
-  finish (&target);
+  hw_test_target_finish (&target);
 }
 
 static GSubprocess *
-attach_for_good (const Target *target)
+attach_for_good (const HwTestTarget *target)
 {
   const char *path = hw_test_scratch ("open-ended.hotwick");
   GSubprocess *recorder;
@@ -355,7 +306,8 @@ attach_for_good (const Target *target)
 
 /* Each refusal comes with the remedy. */
 static void
-assert_refused (const Target *target, const char *option, const char *cause, const char *remedy)
+assert_refused (const HwTestTarget *target, const char *option, const char *cause,
+                const char *remedy)
 {
   g_autoptr (HwTestRecording) recording =
       hw_test_record (target->setting, target->option, option, "--duration=0.1");
@@ -382,7 +334,7 @@ kill_with_supervisor (GSubprocess *recorder)
 static void
 test_killed (const HwTestDotnet *self)
 {
-  Target target = start (self, "serve-split", NULL);
+  HwTestTarget target = start (self, "serve-split", NULL);
 
   for (int with_supervisor = 0; with_supervisor < 2; with_supervisor++) {
     g_autoptr (GSubprocess) recorder = attach_for_good (&target);
@@ -397,17 +349,17 @@ test_killed (const HwTestDotnet *self)
     assert_detached (&target);
   }
   attach_briefly (&target);
-  finish (&target);
+  hw_test_target_finish (&target);
 }
 
 static void
 test_exit_while_attached (const HwTestDotnet *self)
 {
-  Target target = start (self, "serve-busy", NULL);
+  HwTestTarget target = start (self, "serve-busy", NULL);
   g_autoptr (GSubprocess) recorder = attach_for_good (&target);
   g_autoptr (HwProfile) profile = NULL;
 
-  finish (&target);
+  hw_test_target_finish (&target);
   g_assert_true (g_subprocess_wait_check (recorder, NULL, NULL));
   profile = hw_test_open_session (hw_test_scratch ("open-ended.hotwick"));
   g_assert_true (profile->info.complete);
@@ -425,7 +377,7 @@ keep_message (HwSession *session, const GError *error, char **message)
 static void
 test_deregister_failed (const HwTestDotnet *self)
 {
-  Target target = start (self, "serve-faults", NULL);
+  HwTestTarget target = start (self, "serve-faults", NULL);
   g_autoptr (HwOptions) options = hw_options_new ();
   g_autoptr (GMainLoop) loop = g_main_loop_new (NULL, FALSE);
   g_autoptr (HwSession) session = NULL;
@@ -454,11 +406,11 @@ test_deregister_failed (const HwTestDotnet *self)
   g_subprocess_send_signal (target.process, SIGCONT);
   wait_until (!has_mapped (&target, AGENT));
   attach_briefly (&target);
-  finish (&target);
+  hw_test_target_finish (&target);
 }
 
 static char *
-find_socket (const Target *target)
+find_socket (const HwTestTarget *target)
 {
   g_autofree char *prefix = g_strdup_printf ("dotnet-diagnostic-%u-", target->pid);
   g_autoptr (GDir) folder = g_dir_open (hw_test_scratch (""), 0, NULL);
@@ -485,7 +437,7 @@ listen_at (const char *path)
 static void
 test_sockets (const HwTestDotnet *self)
 {
-  Target target = start (self, "serve-split", NULL);
+  HwTestTarget target = start (self, "serve-split", NULL);
   g_autofree char *path = find_socket (&target);
   g_autofree char *aside = g_strconcat (path, ".aside", NULL);
   g_autofree char *earlier = g_strdup_printf ("dotnet-diagnostic-%u-1-socket", target.pid);
@@ -507,14 +459,14 @@ test_sockets (const HwTestDotnet *self)
   assert_refused (&target, "--mode=coverage", "already running", "start the program");
   g_assert_false (has_mapped (&target, CORE));
   attach_briefly (&target);
-  finish (&target);
+  hw_test_target_finish (&target);
 }
 
 static void
-check_refusal (Target target, const char *cause, const char *remedy)
+check_refusal (HwTestTarget target, const char *cause, const char *remedy)
 {
   assert_refused (&target, "--mode=cpu", cause, remedy);
-  finish (&target);
+  hw_test_target_finish (&target);
 }
 
 static void
@@ -523,7 +475,7 @@ test_refusals (const HwTestDotnet *self)
   g_autofree char *path = g_strconcat (
       "CORECLR_PROFILER_PATH=", hw_test_built ("tests/dotnet/libother-profiler.so"), NULL);
   HwTestDotnet ordinary = *self;
-  Target target;
+  HwTestTarget target;
 
   check_refusal (start (self, "serve-idle", "DOTNET_EnableDiagnostics=0"), "turned off",
                  "without DOTNET_EnableDiagnostics=0");
@@ -551,7 +503,7 @@ test_namespaces (const HwTestDotnet *self)
   g_autoptr (HwTestRun) run =
       hw_test_run ("unshare", "-mn", "mount", "-t", "tmpfs", "none", hw_test_scratch (""));
   g_autofree char *private = g_strconcat ("TMPDIR=", hw_test_scratch ("private"), NULL);
-  Target target;
+  HwTestTarget target;
 
   if (run->status != 0) {
     g_test_skip ("Making namespaces takes privileges");
@@ -563,7 +515,7 @@ test_namespaces (const HwTestDotnet *self)
   target = start (self, "serve-split", private, "unshare", "-m", "sh", "-c", cover,
                   hw_test_scratch ("private"));
   attach_briefly (&target);
-  finish (&target);
+  hw_test_target_finish (&target);
 
   check_refusal (
       start (self, "serve-idle", "unshare", "-m", "sh", "-c", cover, hw_test_built ("src/agent")),
@@ -574,12 +526,12 @@ test_namespaces (const HwTestDotnet *self)
 static void
 test_not_dotnet (void)
 {
-  Target target = { g_subprocess_new (G_SUBPROCESS_FLAGS_STDIN_PIPE, NULL, "cat", NULL) };
+  HwTestTarget target = { g_subprocess_new (G_SUBPROCESS_FLAGS_STDIN_PIPE, NULL, "cat", NULL) };
 
   g_snprintf (target.option, sizeof target.option, "--pid=%s",
               g_subprocess_get_identifier (target.process));
   assert_refused (&target, "--sampler=agent", "only a .NET process", "Leave out --sampler");
-  finish (&target);
+  hw_test_target_finish (&target);
 }
 
 int

@@ -9,6 +9,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   hw_test_dotnet_add_stack_tests ();
   hw_test_dotnet_add_event_tests ();
+  hw_test_dotnet_add_wall_tests ();
   hw_test_dotnet_add_real_tests ();
   return g_test_run ();
 }

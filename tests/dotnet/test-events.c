@@ -123,17 +123,17 @@ test_wall (const HwTestDotnet *self)
   g_autofree char *warnings = hw_test_get_warnings (recording->profile);
   const HwProfile *profile = recording->profile;
   double slept = g_ascii_strtod (recording->run->out, NULL) * 1e6;
-  double seen = (double) hw_test_sum (profile, "wall", "Program\\.Doze;.*Thread\\.Sleep");
-  double joined = (double) hw_test_sum (profile, "wall", "^Shop\\.Program\\.Main;.*Thread\\.Join");
+  double seen =
+      (double) hw_test_sum (profile, "wall", "Program\\.Doze;.*Thread\\.Sleep.*pthread_cond");
+  double joined =
+      (double) hw_test_sum (profile, "wall", "__libc_start_main.*Program\\.Main;.*Thread\\.Join");
 
   g_test_message ("slept %.0f ms, seen %.0f ms", slept / 1e6, seen / 1e6);
   g_assert_cmpfloat_with_epsilon (seen, slept, slept / 4);
   g_assert_cmpfloat (joined, >, slept * 3 / 4);
   g_assert_cmpuint (hw_profile_find_metric (profile, "wall"), ==, 0);
   g_assert_cmpint (hw_test_sum (profile, "cpu", ""), >, 0);
-  /* The sampler of native waits, which would see the same sleep, has stood back. */
-  g_assert_cmpfloat ((double) hw_test_sum (profile, "wall", "pthread_cond|futex"), <, slept / 4);
-  hw_assert_contains (warnings, "safe points");
+  g_assert_null (strstr (warnings, "safe points"));
 }
 
 static void
@@ -157,6 +157,6 @@ hw_test_dotnet_add_event_tests (void)
   hw_test_dotnet_add ("unloaded-types", HW_TEST_AS_USER, test_unloaded_types);
   hw_test_dotnet_add ("throw-helpers", HW_TEST_AS_USER, test_throw_helpers);
   hw_test_dotnet_add ("null-dereferences", HW_TEST_AS_USER, test_null_dereferences);
-  hw_test_dotnet_add ("wall", HW_TEST_AS_MOST_USERS, test_wall);
+  hw_test_dotnet_add ("wall/sleep", HW_TEST_AS_MOST_USERS, test_wall);
   g_test_add_func ("/other-profiler", test_other_profiler);
 }

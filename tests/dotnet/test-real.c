@@ -124,7 +124,8 @@ test_dotnet_run (const HwTestDotnet *self)
   g_assert_cmpint (hw_test_dotnet_get_ms (recording, "Microsoft\\.Build\\."), >, 0);
 }
 
-/* HW_TEST_ROUNDS says how often each runs. Every third round suspends it for wall-clock samples. */
+/* HW_TEST_ROUNDS says how often each runs. Every third round is in wall-clock mode, by turns with
+ * the runtime sampler. */
 static void
 test_hard_cases (const HwTestDotnet *self)
 {
@@ -137,6 +138,7 @@ test_hard_cases (const HwTestDotnet *self)
       HwTestDotnet dotnet = *self;
       g_autoptr (HwTestRecording) recording = NULL;
 
+      dotnet.suspends = round % 3 == 1 && (round / 3 + i) % 2 == 1;
       dotnet.setting |= round % 3 == 2 ? HW_TEST_DENY_PERF : 0;
       recording = hw_test_dotnet_record (&dotnet, round % 3 == 1 ? "--mode=wall" : NULL,
                                          cases[i][1], cases[i][0], "2", 0);

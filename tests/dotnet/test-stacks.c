@@ -208,6 +208,14 @@ test_first_instruction (const HwTestDotnet *self)
       self, "--mode=wall", "DOTNET_TieredCompilation=0", "fault-at-start", NULL, 0);
   g_autoptr (HwTestRecording) alloc = hw_test_dotnet_record (
       self, "--mode=alloc", "DOTNET_TieredCompilation=0", "fault-at-start", NULL, 0);
+  g_autoptr (HwTestRecording) suspended = NULL;
+  HwTestDotnet suspending = *self;
+
+  suspending.suspends = TRUE;
+  suspended = hw_test_dotnet_record (&suspending, "--mode=wall", "DOTNET_TieredCompilation=0",
+                                     "fault-at-start", NULL, 0);
+  hw_test_dotnet_assert_faults_named (suspended, "wall");
+  check_calling_line (self, suspended->profile);
 
   hw_test_dotnet_assert_faults_named (wall, "wall");
   hw_test_dotnet_assert_faults_named (wall, "cpu");

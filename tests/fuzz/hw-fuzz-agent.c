@@ -137,6 +137,8 @@ hw_fuzz_run_agent (const char *name, const guint8 *data, gsize size)
 
   options->modes = hw_modes_list ()[data[0] % N_MODES].flags;
   options->own_code = data[0] >= 128;
+  if (options->modes == HW_MODE_WALL && data[0] >= 128)
+    options->sampler = HW_SAMPLER_RUNTIME;
   options->target.command = g_strsplit ("target", " ", -1);
   hw_recording_init (&recording, options);
   recording.origin = ORIGIN;
@@ -231,8 +233,12 @@ add_samples (GByteArray *seed, const HwFrameWord *words, gboolean with_wall)
           .category = HW_EVENTS_GC, .tid = 7, .type = 2, .n_frames = 1);
   RECORD (DATA, CODE, HwCodeRecord, (HwIlMapEntry[1]){ 0 }, .time = TIME, .start = 0x9000,
           .size = 8, .method = 1);
-  if (with_wall)
+  if (with_wall) {
     RECORD (DATA, WALL_SAMPLE, HwWallRecord, frames, .time = TIME, .weight = 900, .tid = 8);
+    RECORD (DATA, POLL, HwPollRecord, frames, .time = TIME + 9, .cpu = thread.cpu, .n_runs = 3,
+            .tid = 7, .state = HW_POLL_BLOCKED);
+    RECORD (DATA, POLL, HwPollRecord, frames, .time = TIME + 99);
+  }
   add_step (seed, STEP_DATA, HW_RECORD_THREAD_END, &thread.time, sizeof thread - sizeof (HwRecord),
             NULL, 0);
 }

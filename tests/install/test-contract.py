@@ -89,6 +89,9 @@ def choices_are_pinned(folder):
         run(CLI, "report", FIXTURE, f"--group={group}")
     for mode in ["cpu", "wall", "calls", "alloc", "calls,alloc", "coverage"]:
         run(CLI, "record", f"--mode={mode}", "--", "./absent", status=127, cwd=folder)
+    for sampler in ["auto", "agent", "runtime"]:
+        options = ["--mode=wall", f"--sampler={sampler}"]
+        run(CLI, "record", *options, "--", "./absent", status=127, cwd=folder)
 
 
 def diff_counts_what_it_omits(folder):
@@ -105,6 +108,7 @@ def exit_statuses_are_pinned(folder):
         (128 + 15, "record", "--", "sh", "-c", "kill $$"),
         (0, "record", "--duration=0.1", "--", "sleep", "600"),
         (125, "record", "--mode=none", "--", "true"),
+        (125, "record", "--sampler=runtime", "--", "true"),
         (126, "record", "--", "./before"),
         (127, "record", "--", "./absent"),
         (0, "info", "before"), (1, "info", "absent"), (2, "info"),

@@ -240,6 +240,21 @@ hw_adopted_update (void)
   return count;
 }
 
+uint32_t *
+hw_adopted_list (size_t *n_threads)
+{
+  uint32_t *tids;
+
+  *n_threads = 0;
+  pthread_mutex_lock (&lock);
+  tids = calloc (n_adopted + 1, sizeof *tids);
+  for (HwThreadState *thread = adopted; tids != NULL && thread != NULL;
+       thread = thread->next_adopted)
+    tids[(*n_threads)++] = thread->tid;
+  pthread_mutex_unlock (&lock);
+  return tids;
+}
+
 void
 hw_adopted_end (void)
 {

@@ -16,6 +16,8 @@ bool hw_adopted_begin (void);
 void hw_adopted_add (uint32_t tid);
 /* Finds the threads that have started or ended. Returns how many are sampled. */
 size_t hw_adopted_update (void);
+/* Returns their ids, to be freed, or NULL if there is no memory. */
+uint32_t *hw_adopted_list (size_t *n_threads);
 /* Stops the clocks, waits for the samples under way and frees everything. The signal handler stays,
  * for a late signal. Only once no other thread calls these, or hw_thread_get(). */
 void hw_adopted_end (void);

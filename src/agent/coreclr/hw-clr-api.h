@@ -10,6 +10,10 @@ typedef int32_t HwClrResult; /* negative for a failure */
 typedef uintptr_t HwClrId;   /* a FunctionID, ClassID, ModuleID, ThreadID, ObjectID… */
 typedef uint16_t HwClrChar;  /* UTF-16 */
 
+/* Why the runtime is being suspended. */
+#define HW_CLR_SUSPEND_FOR_GC 1
+#define HW_CLR_SUSPEND_FOR_GC_PREP 7
+
 typedef struct {
   void (*const *slots) (void);
 } HwClrObject;

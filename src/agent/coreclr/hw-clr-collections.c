@@ -14,8 +14,6 @@
 
 #include <sys/mman.h>
 
-#define SUSPEND_FOR_GC 1
-#define SUSPEND_FOR_GC_PREP 7
 #define GC_INDUCED 1
 #define OLDEST_GENERATION 2
 #define MAX_MIDDLE_RANGES 64
@@ -115,7 +113,7 @@ static void
 on_suspend_started (uint32_t reason)
 {
   pause_so_far = (HwEvent){ HW_EVENTS_GC };
-  if (reason == SUSPEND_FOR_GC || reason == SUSPEND_FOR_GC_PREP) {
+  if (reason == HW_CLR_SUSPEND_FOR_GC || reason == HW_CLR_SUSPEND_FOR_GC_PREP) {
     pause_so_far.start = hw_events_now ();
     pause_so_far.tid = (uint32_t) hw_syscall (SYS_gettid);
     hw_events_set_work (HW_SAMPLE_COLLECTING, true);

@@ -38,6 +38,7 @@
   X (41, managed_to_unmanaged, (HwClrId id, uint32_t reason), (id, reason))                        \
   X (42, suspend_started, (uint32_t reason), (reason))                                             \
   X (45, resume_started, (uintptr_t unused), (unused))                                             \
+  X (46, resume_finished, (uintptr_t unused), (unused))                                            \
   X (50, object_allocated, (HwClrId object, HwClrId class), (object, class))                       \
   X (54, exception_thrown, (HwClrId object), (object))                                             \
   X (62, unwind_started, (HwClrId id), (id))                                                       \
@@ -83,6 +84,7 @@ extern const HwClrPart hw_clr_calls_part;
 extern const HwClrPart hw_clr_barrier_part;
 extern const HwClrPart hw_clr_collections_part;
 extern const HwClrPart hw_clr_events_part;
+extern const HwClrPart hw_clr_polls_part;
 extern const HwClrPart hw_clr_precompiled_part;
 extern const HwClrPart hw_clr_threads_part;
 extern const HwClrPart hw_clr_wall_part;

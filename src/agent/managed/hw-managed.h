@@ -22,7 +22,7 @@ typedef enum {
   HW_MANAGED_COUNTED, /* by method: its number, if its calls are counted */
   HW_MANAGED_COVERED, /* by method: its row among those whose lines are counted, plus one */
   HW_MANAGED_THREAD,  /* by the runtime's thread: the kernel's id for it */
-  HW_MANAGED_STACK,   /* by that id: a hash of the last wall-clock sample */
+  HW_MANAGED_STACK,   /* by that id: a hash of the last wall-clock sample or poll */
   HW_N_MANAGED_KINDS
 } HwManagedKind;
 

@@ -32,7 +32,7 @@ walk (HwBlockedWalk *self, HwRegisters *registers)
 {
   const HwArch *arch = self->target.arch;
   const HwMonoHook mono = { { .leave = hw_mono_hook_leave }, find_mono_code, self };
-  const HwUnwindHook *const hooks[] = { &mono.hook, NULL };
+  const HwUnwindHook *const hooks[] = { self->mono_code != NULL ? &mono.hook : self->hook, NULL };
   HwUnwindTarget target = self->target;
 
   /* vfork() keeps its return address in one of these. */
@@ -41,7 +41,7 @@ walk (HwBlockedWalk *self, HwRegisters *registers)
   hw_registers_set (registers, arch->sp, self->place.sp);
   hw_registers_set (registers, arch->pc, self->place.pc);
   target.last = &self->last;
-  if (self->mono_code != NULL)
+  if (hooks[0] != NULL)
     target.hooks = hooks;
   self->n_frames = hw_unwind_walk (self->cache, &target, registers, self->frames, self->max_frames,
                                    &self->complete);

@@ -9,7 +9,8 @@
 typedef struct {
   HwUnwindTarget target;
   HwUnwindCache *cache;
-  HwCodeMap *mono_code; /* NULL unless the process runs Mono */
+  HwCodeMap *mono_code;     /* NULL unless the process runs Mono */
+  const HwUnwindHook *hook; /* that of another runtime, or NULL */
   gint64 time;
   HwTaskPlace place;
   HwFrameWord *frames;

@@ -5,11 +5,13 @@
 #include "engine/process/hw-archive.h"
 #include "engine/process/hw-code-map.h"
 #include "engine/process/hw-managed-names.h"
+#include "unwind/hw-unwind.h"
 
 /* What is particular to the code of one runtime. */
 typedef struct {
   const char *stub_name;    /* for code that it does not announce, or NULL for the address */
   gboolean has_mono_frames; /* from outside, a frame is left by reading its method's prologue */
+  const HwUnwindHook *blocked_hook; /* helps the walk of a blocked thread; may be NULL */
 } HwJitTraits;
 
 typedef struct _HwJitCode HwJitCode;

@@ -71,6 +71,7 @@ hw_sleepers_walk (HwSleepers *self, HwProcess *process, const HwTask *task,
   walk->target = hw_address_space_get_target (self->space);
   walk->mono_code =
       traits != NULL && traits->has_mono_frames ? hw_jit_code_get_map (process->jit) : NULL;
+  walk->hook = traits != NULL ? traits->blocked_hook : NULL;
   walk->time = time;
   walk->place = *place;
 

@@ -36,6 +36,7 @@ static const HwChoice samplers_table[] = {
   { HW_SAMPLER_AGENT, "agent" },
   { HW_SAMPLER_KERNEL, "kernel" },
   { HW_SAMPLER_PTRACE, "ptrace" },
+  { HW_SAMPLER_RUNTIME, "runtime" },
   { 0 },
 };
 

@@ -23,7 +23,7 @@ static const HwOption table[] = {
     N_("The .NET and Mono events to record, separated by commas, or none"), N_("LIST"),
     .initial = HW_DEFAULT_EVENTS,
     .targets = HW_FOR_PROGRAM | HW_FOR_AGENT_PROCESS,
-    .row = { 12, N_(".NET and Mono Events") } },
+    .row = { 13, N_(".NET and Mono Events") } },
 
   { "snapshot-interval", HW_OPTION_COUNT, FIELD (snapshot_interval_ms),
     N_("The time between an exact mode’s snapshots (500)"), N_("MILLISECONDS"),
@@ -58,8 +58,12 @@ static const HwOption table[] = {
              HW_FOR_PROGRAM, N_("Seconds until the program is ended, or 0 for no limit"),
              .step = 5, .max = A_WEEK } },
 
+  /* The form makes the other choices by itself, so its row is a switch for the last. */
   { "sampler", HW_OPTION_SAMPLER, FIELD (sampler),
-    N_("How to sample: auto, agent, kernel or ptrace"), N_("SAMPLER") },
+    N_("How to sample: auto, agent, kernel, ptrace or runtime"), N_("SAMPLER"),
+    .targets = HW_FOR_PROGRAM | HW_FOR_AGENT_PROCESS, .modes = HW_MODE_WALL,
+    .row = { 12, N_("Runtime Sampler"),
+             N_("Suspend .NET for each sample. Shows only managed frames, and can interrupt system calls.") } },
 
   { "pid", HW_OPTION_PROCESS, FIELD (target),
     N_("Attach to a running process instead of starting a program"), N_("PID") },

@@ -17,7 +17,7 @@ typedef enum {
   HW_OPTION_SYSTEM,  /* HwTarget, which the option makes the system */
 } HwOptionType;
 
-/* A row under the form's Options: a switch, a count, seconds, text or the events. */
+/* A row under the form's Options: a switch, a count, seconds, text, the events or the sampler. */
 typedef struct {
   guint place; /* from 1; 0 for an option that has no such row */
   const char *title;

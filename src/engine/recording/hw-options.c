@@ -65,6 +65,8 @@ find_kernel_option (const HwOptions *self)
 HwSampler
 hw_options_get_sampler (const HwOptions *self)
 {
+  if (self->sampler == HW_SAMPLER_RUNTIME)
+    return HW_SAMPLER_AGENT;
   if (self->sampler != HW_SAMPLER_AUTO)
     return self->sampler;
   if (find_kernel_option (self) != NULL)
@@ -131,6 +133,10 @@ check_sampler (const HwOptions *self, GError **error)
   if (!attaches && sampler == HW_SAMPLER_PTRACE)
     return refuse (error,
                    _ ("The ptrace sampler is only for attaching with --pid. Leave out --sampler."));
+  if (self->sampler == HW_SAMPLER_RUNTIME && self->modes != HW_MODE_WALL)
+    return refuse (
+        error,
+        _ ("The runtime sampler measures wall-clock time. Add --mode=wall, or leave out --sampler."));
   if (kernel_option != NULL && sampler != HW_SAMPLER_KERNEL)
     return refuse (error, _ ("--%s needs the kernel sampler. Leave out --sampler."),
                    kernel_option->name);

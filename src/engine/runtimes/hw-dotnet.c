@@ -7,6 +7,7 @@
 #include "engine/runtimes/hw-assembly-program.h"
 #include "engine/runtimes/hw-diagnostics.h"
 #include "engine/runtimes/hw-runtime.h"
+#include "unwind/runtimes/hw-pinvoke-hook.h"
 
 #include <glib/gi18n.h>
 
@@ -201,7 +202,7 @@ const HwRuntime hw_dotnet_runtime = {
   .start = start,
   .id = HW_RUNTIME_DOTNET,
   /* CoreCLR reports every method, but not the few instructions that it puts between them. */
-  .jit = { .stub_name = "[runtime stub]" },
+  .jit = { .stub_name = "[runtime stub]", .blocked_hook = &hw_pinvoke_hook },
   .samples_waits = TRUE,
   .offer_agent = offer_agent,
   .is_listening = hw_diagnostics_is_listening,

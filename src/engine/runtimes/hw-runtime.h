@@ -28,7 +28,7 @@ struct _HwRuntime {
   /* The rest is for a runtime that the agent has a part for. */
   HwRuntimeId id; /* in that part's hello */
   HwJitTraits jit;
-  gboolean samples_waits; /* the part gives all of the process's wall-clock time */
+  gboolean samples_waits; /* if asked, the part gives all of the process's wall-clock time */
   /* Has it load @agent, wherever among the descendants of @command it runs. */
   void (*offer_agent) (HwCommandLine *command, const char *agent, HwModes modes);
   /* Only for a runtime that can load the agent once it is running: whether @pid takes requests. */

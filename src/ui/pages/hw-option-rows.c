@@ -11,6 +11,7 @@ new_field (const HwOption *option)
 {
   switch (option->type) {
   case HW_OPTION_SWITCH:
+  case HW_OPTION_SAMPLER:
     return gtk_switch_new ();
   case HW_OPTION_COUNT:
   case HW_OPTION_SECONDS:

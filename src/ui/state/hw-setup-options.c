@@ -173,6 +173,7 @@ read_option (HwSetup *self, const HwOption *option, HwOptions *options)
 {
   gpointer field = &hw_option_field (option, char, options);
   g_autofree char *text = NULL;
+  gboolean is_on;
   guint seconds;
 
   switch (option->type) {
@@ -183,6 +184,10 @@ read_option (HwSetup *self, const HwOption *option, HwOptions *options)
   case HW_OPTION_TEXT:
     text = g_strstrip (dup_text (self, option->name));
     *(char **) field = *text != '\0' ? g_strdup (text) : NULL;
+    break;
+  case HW_OPTION_SAMPLER:
+    g_object_get (self, option->name, &is_on, NULL);
+    *(HwSampler *) field = is_on ? HW_SAMPLER_RUNTIME : HW_SAMPLER_AUTO;
     break;
   case HW_OPTION_EVENTS:
     text = dup_text (self, option->name);

@@ -51,6 +51,7 @@ describe_option (const HwOption *option)
 
   switch (option->type) {
   case HW_OPTION_SWITCH:
+  case HW_OPTION_SAMPLER:
     return g_param_spec_boolean (option->name, NULL, NULL, option->initial != 0, FLAGS);
   case HW_OPTION_COUNT:
   case HW_OPTION_SECONDS:

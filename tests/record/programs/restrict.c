@@ -1,5 +1,5 @@
-/* restrict [--deny-perf] [--no-locked-memory] [--nobody] PROGRAM…: runs a program with no more than
- * most users have. */
+/* restrict [--deny-perf] [--deny-trace] [--no-locked-memory] [--nobody] PROGRAM…: runs a program
+ * with no more than most users have. */
 
 #include <errno.h>
 #include <grp.h>
@@ -20,12 +20,12 @@
 static uid_t user = NOBODY;
 
 static bool
-deny_perf (void)
+deny_call (unsigned number, unsigned error)
 {
   struct sock_filter steps[] = {
     BPF_STMT (BPF_LD | BPF_W | BPF_ABS, offsetof (struct seccomp_data, nr)),
-    BPF_JUMP (BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
-    BPF_STMT (BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EACCES),
+    BPF_JUMP (BPF_JMP | BPF_JEQ | BPF_K, number, 0, 1),
+    BPF_STMT (BPF_RET | BPF_K, SECCOMP_RET_ERRNO | error),
     BPF_STMT (BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
   };
   struct sock_fprog filter = { sizeof steps / sizeof *steps, steps };
@@ -54,7 +54,9 @@ main (int argc, char **argv)
   bool good = true;
 
   for (argv++; good && *argv != NULL && **argv == '-'; argv++)
-    good = strcmp (*argv, "--deny-perf") == 0          ? deny_perf ()
+    good = strcmp (*argv, "--deny-perf") == 0 ? deny_call (SYS_perf_event_open, EACCES)
+           : strcmp (*argv, "--deny-trace") == 0
+               ? deny_call (SYS_ptrace, EPERM) && deny_call (SYS_process_vm_readv, EPERM)
            : strcmp (*argv, "--no-locked-memory") == 0 ? deny_locked_memory ()
                                                        : become_nobody ();
   if (good && *argv != NULL)

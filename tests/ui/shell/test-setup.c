@@ -94,9 +94,9 @@ static void
 test_targets (void)
 {
   static const char *const targets[] = { "program", "process", "system" };
-  g_autoptr (HwSetup) setup = g_object_new (HW_TYPE_SETUP, "program", "p", "kernel", TRUE,
-                                            "loading", TRUE, "fold-recursion", TRUE, "own-code",
-                                            TRUE, "alloc-interval", 4096, "cover", "lib*", NULL);
+  g_autoptr (HwSetup) setup = g_object_new (
+      HW_TYPE_SETUP, "program", "p", "kernel", TRUE, "loading", TRUE, "sampler", TRUE,
+      "fold-recursion", TRUE, "own-code", TRUE, "alloc-interval", 4096, "cover", "lib*", NULL);
 
   hw_setup_set_process (setup, &(HwListedProcess){ .pid = 42, .birth = 7 });
   for (HwTargetKind target = 0; target < G_N_ELEMENTS (targets); target++) {
@@ -111,6 +111,8 @@ test_targets (void)
       g_assert_cmpuint (options->target.birth, ==, target == HW_TARGET_PROCESS ? 7 : 0);
       g_assert_cmpint (options->target.kind == HW_TARGET_SYSTEM, ==, target == HW_TARGET_SYSTEM);
       g_assert_cmpint (options->kernel, ==, modes == HW_MODE_CPU);
+      g_assert_cmpint (options->sampler, ==,
+                       modes == HW_MODE_WALL ? HW_SAMPLER_RUNTIME : HW_SAMPLER_AUTO);
       g_assert_cmpint (options->loading, ==, starts && modes == HW_MODE_CPU);
       g_assert_cmpint (options->fold_recursion, ==, (modes & HW_MODE_CALLS) != 0);
       g_assert_cmpint (options->own_code, ==, (modes & HW_MODE_CALLS) != 0);
@@ -134,7 +136,7 @@ test_option_table (void)
       continue;
     while (!hw_option_applies (changed, HW_FOR_PROGRAM, mode->flags))
       mode++;
-    if (changed->type == HW_OPTION_SWITCH)
+    if (changed->type == HW_OPTION_SWITCH || changed->type == HW_OPTION_SAMPLER)
       g_object_set (setup, changed->name, !changed->initial, NULL);
     else if (changed->type == HW_OPTION_COUNT || changed->type == HW_OPTION_SECONDS)
       g_object_set (setup, changed->name, changed->initial + 1, NULL);

@@ -197,6 +197,7 @@ test_mode_options (void)
     { "calls", "Fold Recursion", "Kernel Frames" },
     { "alloc", "Allocation Interval", "Fold Recursion" },
     { "coverage", "Modules to Cover", "Sampling Interval" },
+    { "wall", "Runtime Sampler", "Kernel Frames" },
     { "cpu", "Loading", "Modules to Cover" },
   };
   HwWindow *window = hw_shell_launch ();
@@ -211,6 +212,9 @@ test_mode_options (void)
   for (gsize i = 0; i < 3; i++)
     hw_ui_click_at (window, 20, 300, 5, 3);
   hw_ui_screenshot (window, "start-cpu-options");
+
+  g_object_set (setup, "mode", "wall", NULL);
+  hw_ui_screenshot (window, "start-wall-options");
 
   /* A mode that the whole system cannot have is still there afterwards. */
   g_object_set (setup, "mode", "alloc", NULL);

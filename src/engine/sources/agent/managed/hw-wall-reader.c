@@ -1,4 +1,4 @@
-/* The part that takes CoreCLR's wall-clock samples. */
+/* The part that takes CoreCLR's own wall-clock samples, for the runtime sampler. */
 
 #include "config.h"
 
@@ -13,6 +13,13 @@ typedef struct {
   HwAgentContext *agent;
   GHashTable *stacks; /* a thread's id → its last stack + 1 */
 } Wall;
+
+static void
+configure (HwSettings *settings, const HwOptions *options)
+{
+  if (options->sampler == HW_SAMPLER_RUNTIME)
+    settings->flags |= HW_SETTING_SUSPEND;
+}
 
 static gpointer
 create (HwAgentContext *agent)
@@ -89,6 +96,7 @@ read_sample (gpointer part, const HwRecord *header)
 }
 
 const HwAgentPart hw_wall_part = {
+  .configure = configure,
   .create = create,
   .first_type = HW_RECORD_WALL_SAMPLE,
   .last_type = HW_RECORD_WALL_SAMPLE,

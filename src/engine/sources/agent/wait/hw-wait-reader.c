@@ -1,5 +1,6 @@
-/* The part that adds, in wall-clock mode, the time that threads spend off the processor. It gives
- * none for a runtime that samples its own waits. */
+/* The part that adds, in wall-clock mode, the time that threads spend off the processor. It polls
+ * the threads of a program that was started, and takes the polls of an agent that was attached. It
+ * gives no time for a runtime that was asked to sample its own waits. */
 
 #include "config.h"
 
@@ -19,6 +20,9 @@
 /* A library may be replaced at the same address, and the agent only tells of those that it meets.
  */
 #define MAPS_LIFE (500 * HW_MILLISECOND)
+/* No counter of the scheduler's gains more on the clock between two polls. */
+#define MAX_GAIN (10 * HW_SECOND)
+#define MAX_RUNS ((guint64) 1 << 40)
 
 typedef struct {
   HwTask task;
@@ -30,6 +34,7 @@ typedef struct {
   gint64 n_blocks;   /* as the kernel counts them, with those that were seen since */
   gint64 cpu;        /* by the agent's account */
   guint32 running_stack;
+  gboolean is_in_round; /* the agent's present one has told of it */
 
   guint32 stack; /* of its latest wait */
   gboolean truncated;
@@ -88,7 +93,14 @@ find_thread (const Waits *self, guint32 tid)
 static gboolean
 is_left_to_runtime (const Waits *self)
 {
-  return self->agent->runtime != NULL && self->agent->runtime->samples_waits;
+  return self->agent->recording->options->sampler == HW_SAMPLER_RUNTIME &&
+         self->agent->runtime != NULL && self->agent->runtime->samples_waits;
+}
+
+static gboolean
+is_attached (const Waits *self)
+{
+  return self->agent->recording->options->target.kind == HW_TARGET_PROCESS;
 }
 
 static guint32
@@ -226,10 +238,9 @@ allow_for_unseen_waits (Waits *self, Thread *thread, gint64 time)
 
 /* @stack is where the thread waits, or HW_NONE if it is running. */
 static void
-enter_poll (Waits *self, Thread *thread, const HwTaskCounters *counters, guint32 stack,
+enter_poll (Waits *self, Thread *thread, gint64 time, const HwTaskCounters *counters, guint32 stack,
             gboolean truncated)
 {
-  gint64 time = hw_recording_now (self->agent->recording);
   gboolean blocked = stack != HW_NONE;
   gint64 last_time = thread->account.time;
   HwWaitShares shares;
@@ -291,7 +302,8 @@ poll_thread (Waits *self, Thread *thread)
   HwTaskState state;
 
   if (hw_wait_account_is_still (&thread->account, &counters)) {
-    enter_poll (self, thread, &counters, thread->stack, thread->truncated);
+    enter_poll (self, thread, hw_recording_now (self->agent->recording), &counters, thread->stack,
+                thread->truncated);
     return;
   }
 
@@ -314,7 +326,7 @@ poll_thread (Waits *self, Thread *thread)
     stack = get_unsampled (self);
   }
   thread->state = state;
-  enter_poll (self, thread, &counters, stack, truncated);
+  enter_poll (self, thread, hw_recording_now (self->agent->recording), &counters, stack, truncated);
 }
 
 static void
@@ -328,6 +340,8 @@ poll_threads (gpointer part)
 
   if (is_left_to_runtime (self))
     leave_threads (self, now);
+  if (is_attached (self))
+    return;
 
   if (now >= self->maps_expire || self->n_modules != g_hash_table_size (agent->modules)) {
     hw_process_forget_space (agent->process);
@@ -342,9 +356,80 @@ poll_threads (gpointer part)
   }
 }
 
+static void
+end_round (Waits *self, gint64 time)
+{
+  GHashTableIter iter;
+  Thread *thread;
+
+  g_hash_table_iter_init (&iter, self->threads);
+  while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &thread)) {
+    HwTaskCounters counters = thread->account.counters;
+
+    if (!thread->is_in_round && thread->account.blocked && time > thread->account.time)
+      enter_poll (self, thread, time, &counters, thread->stack, thread->truncated);
+    thread->is_in_round = FALSE;
+  }
+}
+
+static gint64
+advance (gint64 counter, guint64 reported, gint64 gap)
+{
+  return CLAMP ((gint64) MIN (reported, G_MAXINT64 / 2), counter, counter + gap + MAX_GAIN);
+}
+
+static void
+read_thread_poll (Waits *self, Thread *thread, const HwPollRecord *record, gint64 time)
+{
+  const HwWaitAccount *account = &thread->account;
+  guint32 n_frames = (record->record.size - sizeof *record) / sizeof (HwFrameWord);
+  HwTaskCounters counters = {
+    .cpu = advance (account->counters.cpu, record->cpu, time - account->time),
+    .delay = advance (account->counters.delay, record->delay, time - account->time),
+    .n_runs = (gint64) MIN (record->n_runs, MAX_RUNS),
+  };
+  guint32 stack = HW_NONE;
+
+  if (record->state == HW_POLL_RUNNING) {
+    thread->state = HW_TASK_RUNNING;
+  } else {
+    thread->state = record->state == HW_POLL_BLOCKED ? HW_TASK_BLOCKED : HW_TASK_HIDDEN;
+    stack = n_frames > 0 ? hw_agent_context_intern_stack (self->agent, record->frames, n_frames,
+                                                          record->flags, time)
+                         : get_unsampled (self);
+  }
+  enter_poll (self, thread, time, &counters, stack, (record->flags & HW_SAMPLE_TRUNCATED) != 0);
+  check_sight (self, thread);
+}
+
+static gboolean
+read_poll (gpointer part, const HwRecord *header)
+{
+  const HwPollRecord *record = (const HwPollRecord *) header;
+  Waits *self = part;
+  Thread *thread;
+  gint64 time;
+
+  if (header->size < sizeof *record || record->state > HW_POLL_UNSURE)
+    return FALSE;
+
+  time = hw_recording_convert_time (self->agent->recording, record->time);
+  if (record->tid == 0) {
+    end_round (self, time);
+  } else if ((thread = find_thread (self, record->tid)) != NULL) {
+    thread->is_in_round = TRUE;
+    if (record->state != HW_POLL_UNSURE && time >= thread->account.time)
+      read_thread_poll (self, thread, record, time);
+  }
+  return TRUE;
+}
+
 const HwAgentPart hw_wait_part = {
   .create = create,
   .free = free_part,
+  .first_type = HW_RECORD_POLL,
+  .last_type = HW_RECORD_POLL,
+  .read = read_poll,
   .poll = poll_threads,
   .thread = follow_thread,
   .sample = weigh_sample,
