@@ -1,7 +1,7 @@
 #include "engine/process/hw-address-space.h"
 
-#include "engine/base/hw-compare.h"
 #include "engine/linux/hw-procfs.h"
+#include "engine/process/hw-address-tree.h"
 #include "engine/process/hw-stack-copy.h"
 
 #include <sys/uio.h>
@@ -30,12 +30,6 @@ struct _HwAddressSpace {
   gboolean is_hidden;
 };
 
-static int
-compare_starts (gconstpointer first, gconstpointer second, gpointer data)
-{
-  return HW_COMPARE (*(const guint64 *) first, *(const guint64 *) second);
-}
-
 static Region *
 get_region (GTreeNode *node)
 {
@@ -58,7 +52,7 @@ hw_address_space_new (HwMappedFiles *files, guint32 pid, const HwAddressSpace *p
   *self = parent != NULL ? *parent : (HwAddressSpace){ files };
   self->pid = pid;
   self->last_found = NULL;
-  self->regions = g_tree_new_full (compare_starts, NULL, NULL, g_free);
+  self->regions = hw_address_tree_new ();
   for (GTreeNode *node = parent != NULL ? g_tree_node_first (parent->regions) : NULL; node != NULL;
        node = g_tree_node_next (node))
     insert_copy (self, get_region (node));
@@ -84,23 +78,13 @@ is_running (const HwAddressSpace *self)
   return hw_mapped_files_get_archive (self->files) == NULL;
 }
 
-/* The last that starts at @address or below, or NULL. */
-static Region *
-find_below (HwAddressSpace *self, guint64 address)
-{
-  GTreeNode *above = g_tree_upper_bound (self->regions, &address);
-
-  return get_region (above != NULL ? g_tree_node_previous (above)
-                                   : g_tree_node_last (self->regions));
-}
-
 static void
 clear_range (HwAddressSpace *self, guint64 start, guint64 end)
 {
   Region *old;
 
   self->last_found = NULL;
-  while ((old = find_below (self, end - 1)) != NULL && old->end > start) {
+  while ((old = hw_address_tree_find_below (self->regions, end - 1)) != NULL && old->end > start) {
     if (old->end > end) {
       Region rest = *old;
 
@@ -207,8 +191,9 @@ holds (const Region *region, guint64 address)
 static Region *
 find_region (HwAddressSpace *self, guint64 address)
 {
-  Region *region =
-      holds (self->last_found, address) ? self->last_found : find_below (self, address);
+  Region *region = holds (self->last_found, address)
+                       ? self->last_found
+                       : hw_address_tree_find_below (self->regions, address);
 
   if (!holds (region, address))
     return NULL;
@@ -293,7 +278,7 @@ find_region_of_word (HwAddressSpace *self, HwFrameWord word)
   const Region *found = NULL;
 
   if (id == 0)
-    return holds (found = find_below (self, word), word) ? found : NULL;
+    return holds (found = hw_address_tree_find_below (self->regions, word), word) ? found : NULL;
 
   /* A library that was unloaded and loaded again is there twice. */
   for (GTreeNode *node = g_tree_node_first (self->regions); node != NULL;

@@ -1,7 +1,7 @@
 #include "engine/process/hw-perf-map.h"
 
-#include "engine/base/hw-compare.h"
 #include "engine/linux/hw-procfs.h"
+#include "engine/process/hw-address-tree.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -31,12 +31,6 @@ struct _HwPerfMap {
   gint64 next_read;
 };
 
-static int
-compare_starts (gconstpointer first, gconstpointer second, gpointer data)
-{
-  return HW_COMPARE (*(const guint64 *) first, *(const guint64 *) second);
-}
-
 HwPerfMap *
 hw_perf_map_new (HwBuilder *builder, guint32 pid)
 {
@@ -54,7 +48,7 @@ hw_perf_map_new (HwBuilder *builder, guint32 pid)
       (start > 0 ? start : hw_builder_get_info (builder)->started_at) / G_USEC_PER_SEC - 1;
   if (self->folder < 0 && errno == ENOENT)
     self->folder = open ("/tmp", O_PATH | O_CLOEXEC);
-  self->entries = g_tree_new_full (compare_starts, NULL, g_free, NULL);
+  self->entries = hw_address_tree_new ();
   return self;
 }
 
@@ -69,7 +63,7 @@ hw_perf_map_new_archived (HwBuilder *builder, guint32 pid, uid_t owner)
     .name = g_strdup_printf ("perf-%u.map", pid),
     .owner = owner,
     .is_archived = TRUE,
-    .entries = g_tree_new_full (compare_starts, NULL, g_free, NULL),
+    .entries = hw_address_tree_new (),
     .next_read = G_MAXINT64,
   };
   hw_perf_map_read (self);
@@ -163,7 +157,6 @@ hw_perf_map_find (HwPerfMap *self, guint64 address)
 {
   gint64 now = g_get_monotonic_time ();
   Entry *entry;
-  GTreeNode *node;
   guint32 module;
 
   if (now >= self->next_read) {
@@ -171,9 +164,7 @@ hw_perf_map_find (HwPerfMap *self, guint64 address)
     self->next_read = now + REREAD_INTERVAL_US;
   }
 
-  node = g_tree_upper_bound (self->entries, &address);
-  node = node != NULL ? g_tree_node_previous (node) : g_tree_node_last (self->entries);
-  entry = node != NULL ? g_tree_node_value (node) : NULL;
+  entry = hw_address_tree_find_below (self->entries, address);
   if (entry == NULL || address - entry->start >= entry->size)
     return HW_NONE;
   if (entry->frame != HW_NONE)

@@ -2,8 +2,8 @@
 
 #include "engine/formats/perf/hw-perf-kernel.h"
 
-#include "engine/base/hw-compare.h"
 #include "engine/formats/perf/hw-perf-cursor.h"
+#include "engine/process/hw-address-tree.h"
 #include "engine/process/hw-kernel-symbols.h"
 
 #include <glib/gi18n.h>
@@ -31,19 +31,12 @@ struct _HwPerfKernel {
   guint64 slide;            /* an address in them, less the recorded one */
 };
 
-static int
-compare_starts (gconstpointer first, gconstpointer second, gpointer data)
-{
-  return HW_COMPARE (*(const guint64 *) first, *(const guint64 *) second);
-}
-
 HwPerfKernel *
 hw_perf_kernel_new (HwImport *import, const HwArchive *archive)
 {
   HwPerfKernel *self = g_new (HwPerfKernel, 1);
 
-  *self = (HwPerfKernel){ import, hw_import_get_builder (import), archive,
-                          g_tree_new_full (compare_starts, NULL, g_free, NULL) };
+  *self = (HwPerfKernel){ import, hw_import_get_builder (import), archive, hw_address_tree_new () };
   return self;
 }
 
@@ -147,9 +140,7 @@ find_symbols (HwPerfKernel *self)
 static const Range *
 find_range (HwPerfKernel *self, guint64 address)
 {
-  GTreeNode *above = g_tree_upper_bound (self->ranges, &address);
-  GTreeNode *node = above != NULL ? g_tree_node_previous (above) : g_tree_node_last (self->ranges);
-  const Range *range = node != NULL ? g_tree_node_value (node) : NULL;
+  const Range *range = hw_address_tree_find_below (self->ranges, address);
 
   return range != NULL && address - range->start < range->size ? range : NULL;
 }
