@@ -139,6 +139,9 @@ hw_fuzz_run_agent (const char *name, const guint8 *data, gsize size)
   options->own_code = data[0] >= 128;
   if (options->modes == HW_MODE_WALL && data[0] >= 128)
     options->sampler = HW_SAMPLER_RUNTIME;
+  /* Coverage leaves out assemblies with no file, which leaves only the vDSO. */
+  if (options->modes == HW_MODE_COVERAGE && data[0] < 128)
+    options->cover = g_strdup ("*");
   options->target.command = g_strsplit ("target", " ", -1);
   hw_recording_init (&recording, options);
   recording.origin = ORIGIN;
