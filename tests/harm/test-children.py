@@ -155,7 +155,7 @@ def test_old_glibc(folder):
             script = f"env {option} LD_LIBRARY_PATH=. {command} work 0"
             output, session = record(folder, "alloc", "sh", "-c", script, cwd=folder)
             assert output == "worked\n"
-            assert_unrecorded(session, "agent")
+            assert_unrecorded(session, "older than 2.35")
 
 
 def test_own_glibc(folder):

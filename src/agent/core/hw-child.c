@@ -131,7 +131,7 @@ judge_program (int folder, const char *path, struct statx status)
       obstacle = HW_OBSTACLE_32_BIT;
     if (obstacle == HW_OBSTACLE_NONE && size > 0 &&
         is_too_old (hw_obstacle_get_loader (path, head, size, read_at, (int) fd)))
-      obstacle = HW_OBSTACLE_UNKNOWN;
+      obstacle = HW_OBSTACLE_OLD_GLIBC;
     if (path[0] != '\0' && fd >= 0)
       hw_syscall (SYS_close, fd);
     if (!is_script)

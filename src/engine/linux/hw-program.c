@@ -172,6 +172,24 @@ check_elf (const Elf64_Ehdr *header, gsize size, const char *path, GError **erro
 }
 
 static gboolean
+check_loader (int fd, char *head, gsize size, const char *path, GError **error)
+{
+  const char *name = hw_obstacle_get_loader (path, head, size, pread, fd);
+  g_autofree char *file = name != NULL ? reach (name, NULL) : NULL;
+  int loader = file != NULL ? open (file, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
+  gboolean is_old = loader >= 0 && hw_obstacle_is_old_loader (pread, loader);
+
+  if (loader >= 0)
+    close (loader);
+  if (is_old)
+    return hw_program_refuse (
+        error, HW_ERROR_NO_AGENT,
+        _ ("Cannot profile “%s”: it uses a glibc older than 2.35, which cannot load Hotwick’s agent. Run it on a later one."),
+        path);
+  return TRUE;
+}
+
+static gboolean
 check_contents (int fd, const char *path, GError **error)
 {
   /* The headers of both word sizes are alike as far as e_machine. */
@@ -183,7 +201,8 @@ check_contents (int fd, const char *path, GError **error)
   const char *text = head.text;
 
   if (size >= (ssize_t) sizeof head.header && memcmp (text, ELFMAG, SELFMAG) == 0)
-    return check_elf (&head.header, size, path, error);
+    return check_elf (&head.header, size, path, error) &&
+           check_loader (fd, head.text, size, path, error);
 
   /* As a shell does, take anything for a script unless its first line is binary. */
   if (size > 0 && strnlen (text, size) < (gsize) size && strchr (text, '\n') == NULL)

@@ -46,6 +46,8 @@ static const char *const causes[HW_N_OBSTACLES] = {
       "It is statically linked, so it cannot load Hotwick’s agent. Link it dynamically, or use the kernel sampler."),
   [HW_OBSTACLE_MUSL] =
       N_ ("It uses the musl C library, and Hotwick’s agent needs glibc. Use the kernel sampler."),
+  [HW_OBSTACLE_OLD_GLIBC] = N_ (
+      "It uses a glibc older than 2.35, which cannot load Hotwick’s agent. Use the kernel sampler."),
   [HW_OBSTACLE_32_BIT] = N_ (
       "It is a 32-bit program, and this Hotwick was built without its 32-bit agent. Use the kernel sampler."),
   [HW_OBSTACLE_EMULATOR] = N_ (
