@@ -154,6 +154,23 @@ test_spinning (void)
   }
 }
 
+/* On a shared processor it has every other tick, and one sample falls between and elsewhere. */
+static void
+test_odd_sample (void)
+{
+  const gint64 tick = 4 * (gint64) MILLISECOND;
+  HwTickSample samples[200];
+
+  for (gint64 i = 0; i < (gint64) G_N_ELEMENTS (samples); i++) {
+    gboolean is_odd = i == 100;
+
+    samples[i] = (HwTickSample){ (2 * i + is_odd) * tick, i * tick, tick, tick, tick, is_odd };
+  }
+  hw_aliasing_correct (samples, G_N_ELEMENTS (samples), tick);
+  for (gsize i = 0; i < G_N_ELEMENTS (samples); i++)
+    g_assert_cmpint (samples[i].weight, ==, tick);
+}
+
 static void
 test_out_of_step (gconstpointer tick_ms)
 {
@@ -182,6 +199,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/aliasing/periodic/1000-hz", GINT_TO_POINTER (1), test_periodic);
   g_test_add_data_func ("/aliasing/out-of-step/250-hz", GINT_TO_POINTER (4), test_out_of_step);
   g_test_add_data_func ("/aliasing/out-of-step/1000-hz", GINT_TO_POINTER (1), test_out_of_step);
+  g_test_add_func ("/aliasing/odd-sample", test_odd_sample);
   g_test_add_func ("/aliasing/spinning", test_spinning);
   return g_test_run ();
 }

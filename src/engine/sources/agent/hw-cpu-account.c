@@ -11,7 +11,7 @@
 
 /* Unsampled time beyond this has a cause that the user should hear of. */
 #define NOTABLE_GAP (200 * HW_MILLISECOND)
-#define NOTABLE_IN_STEP (40 * HW_MILLISECOND)
+#define NOTABLE_IN_STEP (80 * HW_MILLISECOND)
 
 typedef struct {
   guint32 tid;
@@ -129,12 +129,12 @@ warn_of_gap (HwCpuAccount *self)
 static void
 count_in_step (HwCpuAccount *self, gint64 cpu)
 {
-  if (cpu <= 0 || self->recording->cpu_metric == HW_NONE)
+  if (cpu == 0 || self->recording->cpu_metric == HW_NONE)
     return;
 
   self->in_step_cpu += cpu;
   hw_builder_get_info (self->recording->builder)->in_step_cpu += cpu;
-  if (self->in_step_cpu > NOTABLE_IN_STEP && self->in_step_cpu > self->cpu / 20)
+  if (self->in_step_cpu > NOTABLE_IN_STEP && self->in_step_cpu > self->cpu / 10)
     hw_recording_say (
         self->recording, HW_MESSAGE_WARNING,
         _ ("“%s” runs in step with the kernel’s tick, so the timer cannot tell where some of its time went. That time is under [unsampled]. The kernel sampler can: record it again with “hotwick-cli record --ask-rights”."),
@@ -193,7 +193,7 @@ hw_cpu_account_read_thread (HwCpuAccount *self, const HwThreadRecord *record)
     account_gap (self, thread, time, cpu, TRUE);
     hw_agent_parts_thread (self->parts, HW_THREAD_STARTED, record->tid, time, cpu);
   } else {
-    gint64 in_step = missed ? cpu - thread->cpu : 0;
+    gint64 in_step = missed ? MAX (cpu - thread->cpu, 0) : 0;
 
     hw_thread_table_note_alive (table, record->tid, time);
     hw_thread_table_end (table, record->tid, time);

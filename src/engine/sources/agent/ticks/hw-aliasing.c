@@ -243,6 +243,10 @@ find_cycle_of_functions (const Group *group)
   g_autofree guint64 *keys = g_new (guint64, group->length);
   double by_chance = measure_agreement (group, 1, keys);
 
+  /* A few odd samples can agree by accident. */
+  if (by_chance > 1 - TOLERANCE)
+    return 0;
+
   for (guint length = 2; length * TOLERANCE < 1 && length * FEWEST_SAMPLES <= group->length;
        length++) {
     if (measure_agreement (group, length, keys) - by_chance > 0.5 * (1 - by_chance))

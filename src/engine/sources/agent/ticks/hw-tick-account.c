@@ -55,61 +55,121 @@ identify_function (HwBuilder *builder, guint32 row)
 
 /* Returns whether the row's wall-clock time includes its CPU time. */
 static gboolean
-change_weight (HwRecording *recording, const Row *row, gint64 weight)
+change_weight (HwRecording *recording, Row *row, gint64 weight)
 {
-  gint64 *wall;
+  gint64 before = row->weight, *wall;
 
+  if (weight == before)
+    return FALSE;
+  row->weight = weight;
   hw_builder_edit_weights (recording->builder, recording->cpu_metric)[row->row] = weight;
   if (recording->wall_metric == HW_NONE)
     return FALSE;
 
   wall = &hw_builder_edit_weights (recording->builder, recording->wall_metric)[row->row];
-  if (*wall < row->weight)
+  if (*wall < before)
     return FALSE;
-  *wall += weight - row->weight;
+  *wall += weight - before;
   return TRUE;
+}
+
+/* Returns a new copy of the samples in which the first @n_samples are corrected. */
+static HwTickSample *
+judge (HwTickAccount *self, HwRecording *recording, guint n_samples, gint64 *taken, gint64 *before)
+{
+  HwTickSample *samples = g_memdup2 (self->samples->data, self->samples->len * sizeof *samples);
+
+  *before = 0;
+  for (guint i = 0; i < n_samples; i++) {
+    samples[i].function =
+        identify_function (recording->builder, g_array_index (self->rows, Row, i).stack);
+    *before += samples[i].weight;
+  }
+  hw_aliasing_correct (samples, n_samples, hw_clock_get_tick ());
+  *taken = *before;
+  for (guint i = 0; i < n_samples; i++)
+    *taken -= samples[i].weight;
+
+  /* Rounding leaves a nanosecond from each. */
+  if (*taken <= 2 * (gint64) n_samples) {
+    samples[n_samples - 1].weight += *taken;
+    *taken = 0;
+  }
+  return samples;
+}
+
+/* Takes back the preview too. Returns whether wall-clock time changed. */
+static gboolean
+apply (HwTickAccount *self, HwRecording *recording, const HwTickSample *samples)
+{
+  gboolean has_wall = FALSE;
+
+  if (self->previewed > 0)
+    has_wall = change_weight (recording, &(Row){ self->preview_row, .weight = self->previewed }, 0);
+  self->previewed = 0;
+  for (guint i = 0; i < self->rows->len; i++)
+    has_wall |= change_weight (recording, &g_array_index (self->rows, Row, i), samples[i].weight);
+  return has_wall;
+}
+
+static void
+add_unsampled (HwTickAccount *self, HwRecording *recording, guint index, gint64 cpu,
+               gboolean has_wall)
+{
+  hw_recording_add_times (recording, g_array_index (self->samples, HwTickSample, index).time,
+                          g_array_index (self->rows, Row, index).thread,
+                          hw_builder_intern_marker (recording->builder, HW_NAME_UNSAMPLED),
+                          &(HwTimes){ .wall = has_wall ? cpu : 0, .cpu = cpu });
+}
+
+static gint64
+preview (HwTickAccount *self, HwRecording *recording)
+{
+  gint64 earlier = self->previewed, taken, before;
+  g_autofree HwTickSample *samples = judge (self, recording, self->samples->len, &taken, &before);
+  gboolean has_wall;
+
+  if (earlier == 0 && taken <= before / 4)
+    return 0;
+
+  has_wall = apply (self, recording, samples);
+  self->preview_row = hw_builder_count_samples (recording->builder);
+  if (taken > 0)
+    add_unsampled (self, recording, self->samples->len - 1, taken, has_wall);
+  if (hw_builder_count_samples (recording->builder) > self->preview_row)
+    self->previewed = taken;
+  return self->previewed - earlier;
 }
 
 static gint64
 correct (HwTickAccount *self, HwRecording *recording, guint n_samples)
 {
-  HwTickSample *samples = (HwTickSample *) self->samples->data;
-  const Row *rows = (const Row *) self->rows->data;
-  gint64 before = 0, taken = 0, left;
-  gboolean has_wall = FALSE;
+  gint64 earlier = self->previewed, taken, before, passed = 0, placed = 0;
+  g_autofree HwTickSample *samples = judge (self, recording, n_samples, &taken, &before);
+  gboolean has_wall = apply (self, recording, samples);
 
-  for (guint i = 0; i < n_samples; i++)
-    samples[i].function = identify_function (recording->builder, rows[i].stack);
-  hw_aliasing_correct (samples, n_samples, hw_clock_get_tick ());
+  /* It is spread as the samples are, a tick or more at a time, so the timeline keeps its shape. */
+  for (guint i = 0; i < n_samples && placed < taken; i++) {
+    gint64 due;
 
-  for (guint i = 0; i < n_samples; i++) {
-    if (samples[i].weight != rows[i].weight)
-      has_wall |= change_weight (recording, &rows[i], samples[i].weight);
-    before += rows[i].weight;
-    taken += rows[i].weight - samples[i].weight;
-  }
-
-  /* It is spread as the samples are, so that the timeline keeps its shape. */
-  left = taken;
-  for (guint i = 0; i < n_samples && left > 0; i++) {
-    gint64 share = (gint64) ((double) taken * (double) rows[i].weight / (double) before);
-    gint64 part = i + 1 < n_samples ? MIN (share, left) : left;
-
-    if (part > 0)
-      hw_recording_add_times (recording, samples[i].time, rows[i].thread,
-                              hw_builder_intern_marker (recording->builder, HW_NAME_UNSAMPLED),
-                              &(HwTimes){ .wall = has_wall ? part : 0, .cpu = part });
-    left -= part;
+    passed += g_array_index (self->samples, HwTickSample, i).weight;
+    due = passed < before ? (gint64) ((double) taken * (double) passed / (double) before) : taken;
+    if (due - placed >= hw_clock_get_tick () || due == taken) {
+      add_unsampled (self, recording, i, due - placed, has_wall);
+      placed = due;
+    }
   }
 
   g_array_remove_range (self->samples, 0, n_samples);
   g_array_remove_range (self->rows, 0, n_samples);
-  return taken;
+  self->next_preview = G_MAXINT64;
+  return taken - earlier;
 }
 
 gint64
 hw_tick_account_settle (HwTickAccount *self, HwRecording *recording, gboolean all)
 {
+  gint64 now = hw_recording_now (recording);
   const HwTickSample *samples;
   guint n_samples = 0;
 
@@ -120,13 +180,16 @@ hw_tick_account_settle (HwTickAccount *self, HwRecording *recording, gboolean al
 
   /* All threads keep to the same stretches, since a change copies the whole column of weights. */
   samples = (const HwTickSample *) self->samples->data;
-  while (n_samples < self->samples->len &&
-         samples[n_samples].time < (hw_recording_now (recording) / STRETCH - 1) * STRETCH)
+  while (n_samples < self->samples->len && samples[n_samples].time < (now / STRETCH - 1) * STRETCH)
     n_samples++;
-  if (n_samples == 0 ||
-      (n_samples < self->samples->len && samples[n_samples].time - samples[0].time < STRETCH / 2))
-    return 0;
+  if (n_samples == self->samples->len ||
+      (n_samples > 0 && samples[n_samples].time - samples[0].time >= STRETCH / 2)) {
+    self->budget = (HwTickBudget){ 0 };
+    return correct (self, recording, n_samples);
+  }
 
-  self->budget = (HwTickBudget){ 0 };
-  return correct (self, recording, n_samples);
+  if (now < self->next_preview || now - samples[0].time < HW_SECOND)
+    return 0;
+  self->next_preview = (now / HW_SECOND + 1) * HW_SECOND;
+  return preview (self, recording);
 }

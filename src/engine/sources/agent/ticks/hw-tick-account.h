@@ -10,6 +10,10 @@ typedef struct {
   GArray *samples; /* HwTickSample */
   GArray *rows;
   HwTickBudget budget;
+
+  gint64 next_preview;
+  gint64 previewed;    /* the time that the last preview took from the samples */
+  guint32 preview_row; /* holds that time, unless there is none */
 } HwTickAccount;
 
 void hw_tick_account_clear (HwTickAccount *self);
@@ -20,6 +24,6 @@ void hw_tick_account_weigh (HwTickAccount *self, HwTickSample *sample);
 void hw_tick_account_add (HwTickAccount *self, HwRecording *recording, const HwTickSample *sample,
                           guint32 thread, guint32 stack);
 
-/* Corrects the rows that have enough after them to be judged by, or @all. Returns the CPU time that
- * it moved to [unsampled]. */
+/* Corrects the rows that have enough after them to be judged by, or @all. The first ones get a
+ * preview of that meanwhile. Returns the change in the CPU time that is under [unsampled]. */
 gint64 hw_tick_account_settle (HwTickAccount *self, HwRecording *recording, gboolean all);
