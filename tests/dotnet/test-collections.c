@@ -1,6 +1,7 @@
 /* Collections are counted as the runtime counts them, background and concurrent ones included, and
  * the time of the collector and of the JIT has frames of its own. */
 
+#include "engine/query/hw-event-lanes.h"
 #include "record/hw-test-record.h"
 #include "support/hw-test-managed.h"
 
@@ -30,7 +31,9 @@ assert_total (const char *path, gint64 expected)
                                            "--view=events", "--json");
   g_autoptr (JsonNode) report = json_from_string (run->out, NULL);
   JsonArray *kinds = json_object_get_array_member (json_node_get_object (report), "categories");
-  gint64 total = 0;
+  g_autoptr (HwProfile) profile = hw_test_open_session (path);
+  g_autoptr (GArray) lanes = hw_event_lanes_new (profile);
+  gint64 total = 0, in_lane = 0;
 
   for (guint i = 0; i < json_array_get_length (kinds); i++) {
     JsonObject *kind = json_array_get_object_element (kinds, i);
@@ -38,7 +41,12 @@ assert_total (const char *path, gint64 expected)
     if (g_str_equal (json_object_get_string_member (kind, "category"), "gc"))
       total = json_object_get_int_member (kind, "count");
   }
+  for (guint i = 0; i < lanes->len; i++) {
+    if (g_str_equal (g_array_index (lanes, HwEventLane, i).category, "gc"))
+      in_lane = g_array_index (lanes, HwEventLane, i).n_counted;
+  }
   g_assert_cmpint (total, ==, expected);
+  g_assert_cmpint (in_lane, ==, expected);
 }
 
 /* Also checks that no moment is in two pauses. */

@@ -1,6 +1,14 @@
 #include "engine/query/hw-event-lanes.h"
 
 #include "engine/base/hw-compare.h"
+#include "wire/hw-event-records.h"
+
+gboolean
+hw_span_is_counted (const HwSpan *span, const HwProfile *profile)
+{
+  return !g_str_equal (profile->strings[span->category], "gc") ||
+         !g_str_equal (profile->strings[span->name], HW_EVENT_OTHER_PAUSE);
+}
 
 static void
 clear_lane (gpointer data)
@@ -33,6 +41,7 @@ finish_lane (HwEventLane *lane, const HwProfile *profile)
     if (last == HW_NONE || profile->spans[row].end > profile->spans[last].end)
       last = row;
     g_array_append_val (lane->reach, last);
+    lane->n_counted += hw_span_is_counted (&profile->spans[row], profile);
   }
 }
 

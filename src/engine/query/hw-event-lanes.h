@@ -9,7 +9,11 @@ typedef struct {
   const char *category; /* belongs to the profile */
   GArray *spans;        /* of guint32 rows, by start */
   GArray *reach;        /* for each of those, the row that ends last of it and all before it */
+  guint32 n_counted;
 } HwEventLane;
+
+/* Whether @span counts as one of its category. A pause that is no collection does not. */
+gboolean hw_span_is_counted (const HwSpan *span, const HwProfile *profile);
 
 /* Returns a new array of HwEventLane. A later snapshot only adds lanes at the end. */
 GArray *hw_event_lanes_new (const HwProfile *profile);

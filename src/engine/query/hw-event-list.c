@@ -3,8 +3,8 @@
 #include "engine/query/hw-event-list.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/query/hw-event-lanes.h"
 #include "engine/query/private/hw-result.h"
-#include "wire/hw-event-records.h"
 
 #include <glib/gi18n.h>
 
@@ -100,13 +100,6 @@ list_stacks (Tally *tally, GArray *stacks)
                      (int) tally->row.n_stacks, sizeof (HwEventStack), compare_stacks, NULL);
 }
 
-static gboolean
-is_other_pause (const HwProfile *profile, const HwSpan *span)
-{
-  return g_str_equal (profile->strings[span->category], "gc") &&
-         g_str_equal (profile->strings[span->name], HW_EVENT_OTHER_PAUSE);
-}
-
 /* Returns FALSE if the total overflows. */
 static gboolean
 count_span (GHashTable *rows, const HwProfile *profile, guint32 index, const char *name)
@@ -122,7 +115,7 @@ count_span (GHashTable *rows, const HwProfile *profile, guint32 index, const cha
   }
   if (span->stack != HW_NONE)
     count_stack ((Tally *) row, span->stack);
-  row->count += name != NULL || !is_other_pause (profile, span);
+  row->count += name != NULL || hw_span_is_counted (span, profile);
   if (length > row->longest) {
     row->longest = length;
     row->longest_span = index;

@@ -46,7 +46,7 @@ hw_lane_dup_value (const HwLane *lane, const HwTimeline *timeline)
   if (lane->kind == HW_LANE_CPU || lane->kind == HW_LANE_MEMORY)
     return dup_reading (lane->row, (double) hw_timeline_get_counter_peak (timeline, lane->row));
   if (lane->kind == HW_LANE_EVENTS)
-    return hw_text_count (hw_lane_get_events (lane, timeline)->spans->len, HW_TEXT_LOCAL);
+    return hw_text_count (hw_lane_get_events (lane, timeline)->n_counted, HW_TEXT_LOCAL);
 
   for (guint32 i = 0; i < timeline->profile->n_threads; i++) {
     if (hw_lane_has_thread (lane, timeline->profile, i))
