@@ -203,6 +203,8 @@ static const Case cases[] = {
     "'stackFrames':{'2':{'name':'b','parent':1},'1':{'name':'a'}}}", "a 1\na;b 2\na;c 1\n", NULL, "1/2 /\n" },
   { "trace/weighted-samples", "{'stackFrames':{'x':{'name':'a','parent':'x'}},'samples':[{'ts':3,'sf':'x','weight':5},"
     "{'ts':4,'sf':'y'}]}", "[unknown] 1\na 5\n", "nodes that are missing" },
+  { "trace/samples-beside-empty-span", "{'traceEvents':[" EVENT (X, main, 1) ",'dur':0}],"
+    "'stackFrames':{'1':{'name':'a'}},'samples':[{'ts':3,'tid':2,'sf':1}]}", "a 1\n" },
   { "trace/sample-without-time", "{'stackFrames':{'1':{'name':'a'}},'samples':[{'ts':3,'sf':1},{'sf':1}]}", "a 1\n",
     "1 sample that has no time" },
   { "trace/async", "[" ASYNC (b, get, 1, 0) "," ASYNC (b, get, 2, 1) "," ASYNC (b, dns, 1, 2) "," ASYNC (e, dns, 1, 3) ","

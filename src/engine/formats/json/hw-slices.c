@@ -236,13 +236,26 @@ warn_of_async_repairs (HwSlices *self)
         n_repairs);
 }
 
+static gboolean
+has_time (const HwSlices *self)
+{
+  for (guint i = 0; i < self->slices->len; i++) {
+    const HwTimeSlice *slice = &g_array_index (self->slices, HwTimeSlice, i);
+
+    if (slice->end > slice->start)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 const HwTimeSlice *
 hw_slices_add_samples (HwSlices *self, guint *n_slices)
 {
   pair_marks (self);
   g_array_sort (self->slices, compare_slices);
 
-  if (self->slices->len > 0)
+  /* An empty metric would be shown by default, and hide the trace's samples. */
+  if (has_time (self))
     self->metric =
         hw_import_metric (self->import, self->is_async ? "async" : "wall", HW_UNIT_NANOSECONDS);
   for (guint i = 0; i < self->slices->len; i++)
