@@ -112,7 +112,7 @@ static double
 measure_drift (const Group *group, const guint *counts, guint length)
 {
   guint n_rounds = count_rounds (counts, length), n_points = length;
-  guint part_length = count_slots (group) / length / FEWEST_CYCLES * length;
+  guint part_length = MAX (count_slots (group) / length / FEWEST_CYCLES * length, 1);
   double complex parts[FEWEST_CYCLES] = { 0 };
   double phase = 0, least = 0, most = 0;
 

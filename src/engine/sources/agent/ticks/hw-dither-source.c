@@ -10,6 +10,7 @@
 #include "engine/recording/hw-source.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -30,8 +31,9 @@ struct _DitherSource {
   int load_fd;
   gint64 n_runnable; /* at the reading before */
 
-  GMutex lock;
-  GCond wanted;
+  /* ThreadSanitizer cannot see GLib's locks. */
+  pthread_mutex_t lock;
+  pthread_cond_t wanted;
   gboolean stopping;
   Waker wakers[CPU_SETSIZE];
 };
@@ -40,11 +42,14 @@ static gboolean
 wait_until_wanted (Waker *waker)
 {
   DitherSource *self = waker->source;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  gboolean stopping;
 
+  pthread_mutex_lock (&self->lock);
   while (!self->stopping && g_get_monotonic_time () > waker->until)
-    g_cond_wait (&self->wanted, &self->lock);
-  return !self->stopping;
+    pthread_cond_wait (&self->wanted, &self->lock);
+  stopping = self->stopping;
+  pthread_mutex_unlock (&self->lock);
+  return !stopping;
 }
 
 static gpointer
@@ -68,8 +73,7 @@ run_waker (gpointer data)
 static void
 want_wakers (DitherSource *self, const cpu_set_t *processors)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-
+  pthread_mutex_lock (&self->lock);
   for (int i = 0; i < CPU_SETSIZE; i++) {
     Waker *waker = &self->wakers[i];
 
@@ -82,7 +86,8 @@ want_wakers (DitherSource *self, const cpu_set_t *processors)
       waker->thread = g_thread_try_new ("dither", run_waker, waker, NULL);
     }
   }
-  g_cond_broadcast (&self->wanted);
+  pthread_cond_broadcast (&self->wanted);
+  pthread_mutex_unlock (&self->lock);
 }
 
 /* On the whole machine, apart from the caller. */
@@ -140,10 +145,10 @@ stop (HwSource *source)
 {
   DitherSource *self = (DitherSource *) source;
 
-  g_mutex_lock (&self->lock);
+  pthread_mutex_lock (&self->lock);
   self->stopping = TRUE;
-  g_cond_broadcast (&self->wanted);
-  g_mutex_unlock (&self->lock);
+  pthread_cond_broadcast (&self->wanted);
+  pthread_mutex_unlock (&self->lock);
   for (int i = 0; i < CPU_SETSIZE; i++)
     g_clear_pointer (&self->wakers[i].thread, g_thread_join);
 }
@@ -157,8 +162,8 @@ free_source (HwSource *source)
   if (self->load_fd >= 0)
     close (self->load_fd);
   g_hash_table_unref (self->pids);
-  g_mutex_clear (&self->lock);
-  g_cond_clear (&self->wanted);
+  pthread_mutex_destroy (&self->lock);
+  pthread_cond_destroy (&self->wanted);
   g_free (self);
 }
 
@@ -179,7 +184,7 @@ hw_dither_source_new (HwRecording *recording)
   self->n_runnable = G_MAXINT64;
   self->pids = g_hash_table_new (NULL, NULL);
   self->load_fd = open ("/proc/loadavg", O_RDONLY | O_CLOEXEC);
-  g_mutex_init (&self->lock);
-  g_cond_init (&self->wanted);
+  pthread_mutex_init (&self->lock, NULL);
+  pthread_cond_init (&self->wanted, NULL);
   return &self->source;
 }
