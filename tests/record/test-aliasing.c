@@ -41,7 +41,7 @@ static GRand *dice;
 static void
 work (Machine *self, guint32 function, double length)
 {
-  for (; self->next_tick < self->now + length; self->next_tick += (double) self->tick) {
+  while (self->next_tick < self->now + length) {
     double cpu = self->cpu + self->next_tick - self->now;
     HwTickSample sample = {
       .time = (gint64) self->next_tick + g_rand_int_range (dice, 5000, 60000),
@@ -56,6 +56,7 @@ work (Machine *self, guint32 function, double length)
     g_array_append_val (self->samples, sample);
     self->charged = cpu;
     self->slept = FALSE;
+    self->next_tick += (double) self->tick;
   }
   self->now += length;
   self->cpu += length;

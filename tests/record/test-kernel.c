@@ -10,13 +10,19 @@
 #define STATIC_SCENARIO HW_TEST_PROGRAM ("scenario-static")
 #define STATIC_SCENARIO_32 HW_TEST_PROGRAM ("scenario-static-32")
 
+/* The program keeps reading its CPU clock, and an ordinary user gets no stack for those calls. */
 static void
 assert_split (const HwProfile *profile, double points)
 {
-  g_assert_cmpfloat_with_epsilon (hw_test_share (profile, "cpu", ";main;.*sixty(;|$)"), 60, points);
-  g_assert_cmpfloat_with_epsilon (hw_test_share (profile, "cpu", ";main;.*thirty(;|$)"), 30,
+  double seen = 1 - hw_test_share (profile, "cpu", "^\\[kernel, not sampled\\]$") / 100;
+
+  g_assert_cmpfloat (seen, >, 0.75);
+  g_assert_cmpfloat_with_epsilon (hw_test_share (profile, "cpu", ";main;.*sixty(;|$)") / seen, 60,
                                   points);
-  g_assert_cmpfloat_with_epsilon (hw_test_share (profile, "cpu", ";main;.*;ten(;|$)"), 10, points);
+  g_assert_cmpfloat_with_epsilon (hw_test_share (profile, "cpu", ";main;.*thirty(;|$)") / seen, 30,
+                                  points);
+  g_assert_cmpfloat_with_epsilon (hw_test_share (profile, "cpu", ";main;.*;ten(;|$)") / seen, 10,
+                                  points);
   g_assert_cmpfloat (hw_test_share (profile, "samples", "^_start;.*;main;"), >=, 99);
 }
 

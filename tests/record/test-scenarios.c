@@ -42,6 +42,14 @@ static const Case cases[] = {
   { "small-coroutine", "^[^;[]+;coroutine;leaf", 90, BITS_32 },
 };
 
+/* On a crowded processor, ticks meet a thread by chance, and only the weights make up for that. */
+static double
+get_share_of_sampled (const HwProfile *profile, const char *pattern)
+{
+  return 100 * hw_test_share (profile, "cpu", pattern) /
+         (100 - hw_test_share (profile, "cpu", "^\\[unsampled\\]$"));
+}
+
 static void
 check_case (const Case *scenario, const char *program)
 {
@@ -53,7 +61,7 @@ check_case (const Case *scenario, const char *program)
 
     hw_test_assert_recorded (recording, 0);
     g_assert_cmpint (hw_test_sum (recording->profile, "samples", ""), >, 10);
-    g_assert_cmpfloat (hw_test_share (recording->profile, "samples", scenario->pattern), >,
+    g_assert_cmpfloat (get_share_of_sampled (recording->profile, scenario->pattern), >,
                        scenario->share);
   }
 }
