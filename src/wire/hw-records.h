@@ -42,6 +42,7 @@ typedef enum {
   HW_NOTICE_NO_MEMORY,
   HW_NOTICE_TOO_MANY_MODULES,
   HW_NOTICE_32_BIT, /* detail is the HwModes that its agent lacks */
+  HW_NOTICE_NO_EVENT_PIPE, /* detail is the HRESULT of a refusal, or 0 if the runtime is too old */
 } HwNotice;
 
 typedef struct {

@@ -48,6 +48,13 @@ typedef struct {
   uintptr_t reserved_length;
 } HwClrGenerationRange;
 
+typedef struct {
+  const HwClrChar *name;
+  uint64_t keywords;
+  uint32_t level;
+  const HwClrChar *filter;
+} HwClrProviderConfig;
+
 /* Anything but 0 ends the walk. */
 typedef HwClrResult (*HwClrFrameFunc) (HwClrId function, uintptr_t ip, uintptr_t frame,
                                        uint32_t context_size, uint8_t *context, void *data);
@@ -68,6 +75,7 @@ typedef HwClrResult (*HwClrFrameFunc) (HwClrId function, uintptr_t ip, uintptr_t
 #define HW_CLR_ENABLE_STACK_SNAPSHOT UINT64_C (0x10000000)
 #define HW_CLR_MONITOR_DYNAMIC_UNLOADS (UINT64_C (0x4) << 32)
 #define HW_CLR_BASIC_GC (UINT64_C (0x10) << 32)
+#define HW_CLR_MONITOR_EVENT_PIPE (UINT64_C (0x80) << 32)
 
 /* ICorProfilerInfo10, which .NET Core 3.0 and later have. Set before any part starts. */
 extern HwClrObject *hw_clr_info;
@@ -147,6 +155,12 @@ HW_CLR_METHOD (92, GetCodeInfo4, uintptr_t start, uint32_t room, uint32_t *n_par
                HwClrCodeInfo *parts);
 HW_CLR_METHOD (97, SuspendRuntime);
 HW_CLR_METHOD (98, ResumeRuntime);
+/* ICorProfilerInfo12, which .NET 5 and later have */
+HW_CLR_METHOD (101, EventPipeStartSession, uint32_t n_providers,
+               const HwClrProviderConfig *providers, int32_t with_rundown, uint64_t *session);
+HW_CLR_METHOD (103, EventPipeStopSession, uint64_t session);
+HW_CLR_METHOD (105, EventPipeGetProviderInfo, uintptr_t provider, uint32_t room, uint32_t *length,
+               HwClrChar *name);
 
 /* ICorProfilerThreadEnum */
 HW_CLR_METHOD (7, Next, uint32_t room, HwClrId *ids, uint32_t *n_ids);

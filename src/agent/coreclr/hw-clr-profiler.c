@@ -5,7 +5,8 @@
 #include "agent/managed/hw-managed.h"
 #include "agent/native/hw-next.h"
 
-#define N_CALLBACK_SLOTS 95
+#define N_CALLBACK_SLOTS 97
+#define PIPE_EVENT_SLOT 95
 #define MAX_PARTS 16
 #define NO_INTERFACE ((HwClrResult) 0x80004002)
 #define SECOND 1000000000
@@ -32,6 +33,29 @@ static bool has_shut_down;
     return 0;                                                                                      \
   }
 HW_CLR_CALLBACKS (DEFINE_CALLBACK)
+
+static HwClrResult
+on_pipe_event (HwClrObject *self, uintptr_t provider, uint32_t id, uint32_t version,
+               uint32_t metadata_size, const uint8_t *metadata, uint32_t size, const uint8_t *data)
+{
+  HwClrPipeEvent event = { .id = id, .version = version, .size = size, .data = data };
+
+  if (hw_clr_way.is_attached ? !hw_clr_enter () : hw_clr_has_shut_down ())
+    return 0;
+  if (!hw_clr_way.is_attached && hw_link_get () == NULL) {
+    hw_clr_pipe_abandon ();
+    return 0;
+  }
+
+  event.provider = hw_clr_pipe_identify (provider);
+  for (const HwClrPart **part = parts; *part != NULL; part++) {
+    if ((*part)->pipe_event != NULL)
+      (*part)->pipe_event (&event);
+  }
+  if (hw_clr_way.is_attached)
+    hw_clr_leave ();
+  return 0;
+}
 
 bool
 hw_clr_start_thread (void *(*routine) (void *), pthread_t *thread)
@@ -163,7 +187,7 @@ static HwClrResult
 query_profiler (HwClrObject *self, const HwClrGuid *id, HwClrObject **result)
 {
   static const uint32_t versions[] = { 0,          0x176fbed1, 0x8a8cc829, 0x4fd2ed52, 0x7b63b2e3,
-                                       0x8dfba405, 0xfc13df4b, 0xf76a2dba, 0x5bed9b15, 0x27583ec3 };
+                                       0x8dfba405, 0xfc13df4b, 0xf76a2dba, 0x5bed9b15, 0x27583ec3, 0xcec5b60e };
 
   *result = NULL;
   for (size_t i = 0; i < sizeof versions / sizeof *versions; i++) {
@@ -186,6 +210,7 @@ create_profiler (HwClrObject *factory, HwClrObject *outer, const HwClrGuid *id,
       slots[i] = HW_CLR_CALLBACK (ignore);
     slots[0] = HW_CLR_CALLBACK (query_profiler);
     slots[4] = HW_CLR_CALLBACK (shut_down);
+    slots[PIPE_EVENT_SLOT] = HW_CLR_CALLBACK (on_pipe_event);
 #define FILL_SLOT(slot, member, parameters, arguments) slots[slot] = HW_CLR_CALLBACK (on_##member);
     HW_CLR_CALLBACKS (FILL_SLOT)
     hw_clr_way.fill_slots (slots);

@@ -5,6 +5,7 @@
 
 #include "agent/core/hw-link.h"
 #include "agent/coreclr/hw-clr-api.h"
+#include "agent/coreclr/hw-clr-pipe.h"
 
 #include <pthread.h>
 
@@ -63,6 +64,8 @@ typedef struct {
   void (*started) (void);
   /* Before a detach, once the recording is over. Waits for the part's threads. */
   void (*stop) (void);
+  /* Gets what any part has asked hw_clr_pipe_ask() for. */
+  void (*pipe_event) (const HwClrPipeEvent *event);
 
 #define HW_CLR_MEMBER(slot, member, parameters, arguments) void (*member) parameters;
   HW_CLR_CALLBACKS (HW_CLR_MEMBER)
@@ -84,6 +87,7 @@ extern const HwClrPart hw_clr_calls_part;
 extern const HwClrPart hw_clr_barrier_part;
 extern const HwClrPart hw_clr_collections_part;
 extern const HwClrPart hw_clr_events_part;
+extern const HwClrPart hw_clr_pipe_part;
 extern const HwClrPart hw_clr_polls_part;
 extern const HwClrPart hw_clr_precompiled_part;
 extern const HwClrPart hw_clr_threads_part;

@@ -51,6 +51,18 @@ read_notice (HwAgentContext *agent, const HwTextRecord *record)
         _ ("“%s” loaded more than %u libraries. Code in the later ones has no names."), agent->name,
         record->detail);
     return TRUE;
+  case HW_NOTICE_NO_EVENT_PIPE:
+    if (record->detail == 0)
+      hw_recording_say (
+          recording, HW_MESSAGE_WARNING,
+          _ ("Some events of “%s” are missing, because its runtime does not have them. They came with .NET 5."),
+          agent->name);
+    else
+      hw_recording_say (
+          recording, HW_MESSAGE_WARNING,
+          _ ("Some events of “%s” are missing, because .NET refused to start an EventPipe session (0x%08x). Stop other tools that trace it."),
+          agent->name, record->detail);
+    return TRUE;
   default:
     return FALSE;
   }

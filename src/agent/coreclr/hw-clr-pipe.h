@@ -1,0 +1,36 @@
+/* The runtime's EventPipe events, for the parts that need more than its callbacks tell. One session
+ * serves them all. There is none unless a part asks, since it slows the program's start. */
+#pragma once
+
+#include <stdint.h>
+
+typedef enum {
+  HW_CLR_PROVIDER_RUNTIME,
+  HW_CLR_PROVIDER_TASKS,
+  HW_CLR_N_PROVIDERS
+} HwClrProvider;
+
+typedef enum {
+  HW_CLR_LEVEL_INFORMATIONAL = 4,
+  HW_CLR_LEVEL_VERBOSE = 5,
+} HwClrLevel;
+
+/* It comes at once, on the thread that raised it, to every part's pipe_event(). */
+typedef struct {
+  HwClrProvider provider;
+  uint32_t id;
+  uint32_t version;
+  uint32_t size;
+  const uint8_t *data; /* the fields, with no padding between them */
+} HwClrPipeEvent;
+
+/* Only from a part's start(). What several parts ask for is combined. */
+void hw_clr_pipe_ask (HwClrProvider provider, uint64_t keywords, HwClrLevel level);
+
+/* Returns the 32-bit field that is @offset bytes into @event, or 0 if that is too short. */
+uint32_t hw_clr_pipe_read_number (const HwClrPipeEvent *event, uint32_t offset);
+
+/* For the profiler. Returns HW_CLR_N_PROVIDERS for any other provider than those above. */
+HwClrProvider hw_clr_pipe_identify (uintptr_t handle);
+/* For the profiler, when an event comes after the recording's end. */
+void hw_clr_pipe_abandon (void);
