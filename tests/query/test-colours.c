@@ -61,9 +61,9 @@ compress (double value)
 }
 
 static void
-assert_apart (HwColour first, HwColour second)
+assert_apart (HwColour first, HwColour second, gsize n_sights)
 {
-  for (gsize s = 0; s < G_N_ELEMENTS (sights); s++) {
+  for (gsize s = 0; s < n_sights; s++) {
     Triple a = see (first, sights[s]), b = see (second, sights[s]);
     double d[3];
 
@@ -84,7 +84,7 @@ assert_palette (const HwColour *colours, guint length, gboolean dark)
 
     g_assert_cmpfloat (fmax (text / fill, fill / text), >=, LEAST_CONTRAST);
     for (guint j = 0; j < i; j++)
-      assert_apart (colours[i], colours[j]);
+      assert_apart (colours[i], colours[j], G_N_ELEMENTS (sights));
   }
 }
 
@@ -94,13 +94,37 @@ test_palettes (gconstpointer data)
   gboolean dark = GPOINTER_TO_INT (data);
   HwColour changes[] = { hw_colour_for_change (-1, dark), hw_colour_for_change (0, dark),
                          hw_colour_for_change (1, dark) };
-  HwColour kinds[HW_N_CODE_KINDS + 1];
+  HwColour kinds[HW_CODE_PYTHON + 1];
 
-  for (guint kind = 0; kind < HW_N_CODE_KINDS; kind++)
+  for (guint kind = 0; kind < HW_CODE_PYTHON; kind++)
     kinds[kind] = hw_colour_for_kind (kind, dark);
-  kinds[HW_N_CODE_KINDS] = hw_colour_for_match (dark);
+  kinds[HW_CODE_PYTHON] = hw_colour_for_match (dark);
   assert_palette (kinds, G_N_ELEMENTS (kinds), dark);
   assert_palette (changes, G_N_ELEMENTS (changes), dark);
+}
+
+static void
+test_languages (gconstpointer data)
+{
+  gboolean dark = GPOINTER_TO_INT (data);
+
+  for (guint kind = HW_CODE_PYTHON; kind <= HW_CODE_GO; kind += 2) {
+    HwColour together[] = {
+      hw_colour_for_kind (kind, dark),
+      hw_colour_for_kind (kind + 1, dark),
+      hw_colour_for_kind (HW_CODE_OWN, dark),
+      hw_colour_for_kind (HW_CODE_LIBRARY, dark),
+      hw_colour_for_kind (HW_CODE_KERNEL, dark),
+      hw_colour_for_kind (HW_CODE_MARKER, dark),
+      hw_colour_for_match (dark),
+    };
+
+    assert_palette (together, G_N_ELEMENTS (together), dark);
+  }
+  for (guint kind = 0; kind < HW_N_CODE_KINDS; kind++) {
+    for (guint other = 0; other < kind; other++)
+      assert_apart (hw_colour_for_kind (kind, dark), hw_colour_for_kind (other, dark), 1);
+  }
 }
 
 int
@@ -109,5 +133,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_data_func ("/colours/light", GINT_TO_POINTER (FALSE), test_palettes);
   g_test_add_data_func ("/colours/dark", GINT_TO_POINTER (TRUE), test_palettes);
+  g_test_add_data_func ("/colours/languages/light", GINT_TO_POINTER (FALSE), test_languages);
+  g_test_add_data_func ("/colours/languages/dark", GINT_TO_POINTER (TRUE), test_languages);
   return g_test_run ();
 }

@@ -32,8 +32,24 @@ typedef enum {
   HW_CODE_MARKER,
   HW_CODE_GC, /* made-up frames above a runtime's own work */
   HW_CODE_JIT,
+  HW_CODE_PYTHON, /* in each pair, the program's code, and then the language's and its packages' */
+  HW_CODE_PYTHON_LIBRARY,
+  HW_CODE_JAVASCRIPT,
+  HW_CODE_JAVASCRIPT_LIBRARY,
+  HW_CODE_JAVA,
+  HW_CODE_JAVA_LIBRARY,
+  HW_CODE_GO,
+  HW_CODE_GO_LIBRARY,
   HW_N_CODE_KINDS
 } HwCodeKind;
+
+static inline gboolean
+hw_code_kind_is_library (HwCodeKind kind)
+{
+  return kind == HW_CODE_LIBRARY || kind == HW_CODE_MANAGED_LIBRARY ||
+         kind == HW_CODE_PYTHON_LIBRARY || kind == HW_CODE_JAVASCRIPT_LIBRARY ||
+         kind == HW_CODE_JAVA_LIBRARY || kind == HW_CODE_GO_LIBRARY;
+}
 
 typedef enum {
   HW_SYMBOLS_UNKNOWN,  /* not looked at yet, or imported */

@@ -15,7 +15,7 @@
 typedef guint32 Swatch[2];
 
 /* Own code is warm and system code cool, and within each the lightness differs, so nothing rests
- * on telling red from green. */
+ * on telling red from green. A language has a hue, which is duller for its libraries. */
 static const struct {
   const char *name;
   const char *title;
@@ -30,6 +30,16 @@ static const struct {
   [HW_CODE_MARKER] = { "marker", N_ ("Not code"), { 0xdcdde0, 0x85868d } },
   [HW_CODE_GC] = { "gc", N_ ("Garbage collection"), { 0xe86a5c, 0xda6a4e } },
   [HW_CODE_JIT] = { "jit", N_ ("Compilation"), { 0xbef694, 0xbee8a2 } },
+  [HW_CODE_PYTHON] = { "python", N_ ("Python"), { 0x5ed172, 0x64cb5c } },
+  [HW_CODE_PYTHON_LIBRARY] = { "python-library", N_ ("Python libraries"), { 0x99c896, 0x93c194 } },
+  [HW_CODE_JAVASCRIPT] = { "javascript", N_ ("JavaScript"), { 0xcad415, 0xc2d036 } },
+  [HW_CODE_JAVASCRIPT_LIBRARY] = { "javascript-library",
+                                   N_ ("JavaScript libraries"),
+                                   { 0xa4b176, 0xafa668 } },
+  [HW_CODE_JAVA] = { "java", N_ ("Java"), { 0xe46c86, 0xfe9cb8 } },
+  [HW_CODE_JAVA_LIBRARY] = { "java-library", N_ ("Java libraries"), { 0xd2a9b1, 0xf1cde5 } },
+  [HW_CODE_GO] = { "go", N_ ("Go"), { 0x17abc7, 0x58daeb } },
+  [HW_CODE_GO_LIBRARY] = { "go-library", N_ ("Go libraries"), { 0x80b2a3, 0xa7ddd6 } },
 };
 
 static const Swatch modules[] = {

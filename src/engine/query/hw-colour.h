@@ -1,8 +1,9 @@
 /* The colours of flame graphs, in the window and in exports. Any thread.
  *
  * A colour depends only on names and kinds, so it is the same in every run. The colours of kinds,
- * matches and changes stay apart under the three dichromacies, which a test simulates; those of
- * modules are too many for that. hw_colour_for_text() reads well on every fill. */
+ * matches and changes stay apart under the three dichromacies, which a test simulates. A language's
+ * do so from each other and from those of native code; all languages together, like modules, are
+ * too many for that. hw_colour_for_text() reads well on every fill. */
 #pragma once
 
 #include "engine/query/hw-item.h"

@@ -152,7 +152,7 @@ is_marked (const Pass *pass, guint32 function)
 static gboolean
 is_system (HwCodeKind kind)
 {
-  return kind == HW_CODE_LIBRARY || kind == HW_CODE_MANAGED_LIBRARY || kind == HW_CODE_KERNEL;
+  return hw_code_kind_is_library (kind) || kind == HW_CODE_KERNEL;
 }
 
 static guint32

@@ -6,6 +6,7 @@
 #include "engine/linux/hw-program.h"
 #include "engine/runtimes/hw-assembly-program.h"
 #include "engine/runtimes/hw-diagnostics.h"
+#include "engine/runtimes/hw-hosted-program.h"
 #include "engine/runtimes/hw-runtime.h"
 #include "unwind/runtimes/hw-pinvoke-hook.h"
 
@@ -61,7 +62,7 @@ find_dotnet (const HwCommandLine *command, GError **error)
 {
   const char *home = hw_command_line_get (command, "HOME");
   g_autofree char *own_root = home != NULL ? g_build_filename (home, ".dotnet", NULL) : NULL;
-  char *path = hw_assembly_program_find_host (command, "dotnet");
+  char *path = hw_hosted_program_find_host (command, "dotnet");
 
   path = path != NULL ? path : find_by_variable (command);
   path = path != NULL ? path : find_installed ();
@@ -95,7 +96,7 @@ start_assembly (HwCommandLine *command, const char *file, GError **error)
     return TRUE;
   if (assembly->target != HW_ASSEMBLY_FOR_FRAMEWORK && exists (stem, CONFIG_SUFFIX)) {
     if ((dotnet = find_dotnet (command, error)) != NULL)
-      hw_assembly_program_set_host (command, file, dotnet);
+      hw_hosted_program_set_host (command, dotnet, NULL, file);
     return TRUE;
   }
   if (assembly->target != HW_ASSEMBLY_FOR_DOTNET)

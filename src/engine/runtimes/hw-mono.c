@@ -4,6 +4,7 @@
 
 #include "engine/linux/hw-program.h"
 #include "engine/runtimes/hw-assembly-program.h"
+#include "engine/runtimes/hw-hosted-program.h"
 #include "engine/runtimes/hw-runtime.h"
 
 #include <glib/gi18n.h>
@@ -22,9 +23,9 @@ start (HwCommandLine *command, const char *file, GError **error)
   if ((assembly = hw_assembly_program_open (command, file, error)) == NULL)
     return TRUE;
 
-  mono = hw_assembly_program_find_host (command, "mono");
+  mono = hw_hosted_program_find_host (command, "mono");
   if (mono != NULL)
-    hw_assembly_program_set_host (command, file, mono);
+    hw_hosted_program_set_host (command, mono, NULL, file);
   else
     hw_program_refuse (
         error, HW_ERROR_NOT_RUNNABLE,

@@ -19,7 +19,10 @@ struct _HwRuntime {
   const char *title;
   const char *const *files; /* patterns for the names of files that it maps; ends with NULL */
 
-  /* Whether @file looks like one of its programs, and not like something to open. */
+  /* How the names of its programs end, if that tells them; ends with NULL. It is then asked to
+   * start only those, and none that can be executed and has a “#!” line. */
+  const char *const *suffixes;
+  /* Otherwise: whether @file looks like one of its programs, and not like something to open. */
   gboolean (*is_program) (const char *file);
   /* If the @file that @command names is one of its programs, makes @command run that, or sets
    * @error, and returns TRUE. The command has a program already if the file can be executed. */

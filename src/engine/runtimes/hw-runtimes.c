@@ -1,14 +1,17 @@
 #include "engine/runtimes/hw-runtimes.h"
 
+#include "engine/base/hw-host.h"
 #include "engine/linux/hw-procfs.h"
+#include "engine/runtimes/hw-hosted-program.h"
 
+#include <elf.h>
 #include <fnmatch.h>
 
 extern const HwRuntime hw_dotnet_runtime, hw_mono_runtime;
+extern const HwRuntime hw_python_runtime, hw_node_runtime, hw_java_runtime;
 
 static const HwRuntime *const runtimes[] = {
-  &hw_dotnet_runtime,
-  &hw_mono_runtime,
+  &hw_dotnet_runtime, &hw_mono_runtime, &hw_python_runtime, &hw_node_runtime, &hw_java_runtime,
 };
 
 const HwRuntime *
@@ -51,11 +54,22 @@ hw_runtimes_find_in_maps (const char *maps)
   return found;
 }
 
+static gboolean
+has_suffix (const HwRuntime *runtime, const char *file)
+{
+  for (const char *const *suffix = runtime->suffixes; suffix != NULL && *suffix != NULL; suffix++) {
+    if (g_str_has_suffix (file, *suffix))
+      return hw_host_test (file, G_FILE_TEST_IS_REGULAR);
+  }
+  return FALSE;
+}
+
 gboolean
 hw_runtimes_is_program (const char *file)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (runtimes); i++) {
-    if (runtimes[i]->is_program != NULL && runtimes[i]->is_program (file))
+    if (has_suffix (runtimes[i], file) ||
+        (runtimes[i]->is_program != NULL && runtimes[i]->is_program (file)))
       return TRUE;
   }
   return FALSE;
@@ -87,9 +101,13 @@ hw_runtimes_offer_agent (HwCommandLine *command, const char *agent, HwModes mode
 gboolean
 hw_runtimes_start (HwCommandLine *command, const char *file, GError **error)
 {
+  gboolean runs_itself = command->program != NULL && (hw_hosted_program_starts_with (file, "#!") ||
+                                                      hw_hosted_program_starts_with (file, ELFMAG));
   GError *failure = NULL;
 
   for (gsize i = 0; i < G_N_ELEMENTS (runtimes); i++) {
+    if (runtimes[i]->suffixes != NULL && (runs_itself || !has_suffix (runtimes[i], file)))
+      continue;
     if (runtimes[i]->start != NULL && runtimes[i]->start (command, file, &failure))
       break;
   }

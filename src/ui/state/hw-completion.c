@@ -1,6 +1,7 @@
 #include "ui/state/hw-completion.h"
 
 #include "engine/base/hw-host.h"
+#include "engine/runtimes/hw-runtimes.h"
 #include "ui/state/hw-user-path.h"
 
 /* @typed is how the user wrote @folder, or "" if it is on PATH. */
@@ -13,16 +14,15 @@ search_folder (GPtrArray *found, const char *folder, const char *typed, const ch
 
   while (entries != NULL && (name = g_dir_read_name (entries)) != NULL) {
     g_autofree char *path = NULL;
-    gboolean is_folder, is_assembly;
+    gboolean is_folder, is_hosted;
 
     if (!g_str_has_prefix (name, prefix) || (*name == '.' && *prefix != '.') ||
         !g_utf8_validate (name, -1, NULL))
       continue;
     path = g_build_filename (folder, name, NULL);
     is_folder = hw_host_test (path, G_FILE_TEST_IS_DIR);
-    is_assembly =
-        *typed != '\0' && (g_str_has_suffix (name, ".dll") || g_str_has_suffix (name, ".exe"));
-    if (is_folder ? *typed != '\0' : is_assembly || hw_host_test (path, G_FILE_TEST_IS_EXECUTABLE))
+    is_hosted = *typed != '\0' && hw_runtimes_is_program (path);
+    if (is_folder ? *typed != '\0' : is_hosted || hw_host_test (path, G_FILE_TEST_IS_EXECUTABLE))
       g_ptr_array_add (found, g_strconcat (typed, name, is_folder ? "/" : "", NULL));
   }
 }
