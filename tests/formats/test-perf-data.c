@@ -103,6 +103,7 @@ test_damage (void)
   memcpy (&length, file + DATA_SIZE, sizeof length);
   cut = hw_test_open (hw_test_save (file, (gssize) (start + length - 1)));
   hw_test_assert_warning (cut, "cut short at offset");
+  hw_test_assert_warning (cut, "lacks the part that says which kernel");
   g_assert_false (cut->info.complete);
   g_assert_cmpint (hw_test_sum (cut, "samples", ""), ==, 6);
 

@@ -211,7 +211,8 @@ test_perf_data (gconstpointer data)
           path, NULL));
 }
 
-/* The program is written over in place by another, so that its inode stays. */
+/* The program is written over in place by another, so that its inode stays. Later the recording is
+ * copied, which gives it a new date. */
 static void
 test_perf_rebuilt (gconstpointer options)
 {
@@ -219,7 +220,7 @@ test_perf_rebuilt (gconstpointer options)
       "mkdir \"$0\" && cd \"$0\" && cp \"$1\" app && "
       "perf --buildid-dir \"$0/cache\" record --no-bpf-event %s -g -e cpu-clock:u -o perf.data ./app 3000000 && "
       "if [ -d cache/.build-id ]; then cp -a cache kept; fi && "
-      "cat \"${1%%spin}heap\" >app && touch -d '1 second' app",
+      "cat \"${1%%spin}heap\" >app && touch -d '1 hour' app && touch -d '2 hours' perf.data",
       (const char *) options);
   const char *folder = hw_test_scratch (*(const char *) options != '\0' ? "no-ids" : "ids");
   g_autofree char *data = g_build_filename (folder, "perf.data", NULL);

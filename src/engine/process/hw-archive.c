@@ -10,12 +10,16 @@
 #include <unistd.h>
 
 #define KERNEL "[kernel.kallsyms]"
+/* perf's clock starts a little apart from the monotonic one, and NTP does not steer it. */
+#define CLOCK_OFFSET_NS 2000000000
+#define CLOCK_DRIFT_DIVISOR 10000
 
 struct _HwArchive {
   uid_t owner;
   gint64 end_ns;
+  gint64 time; /* on perf's clock, or 0 */
   char *cache;
-  gboolean has_our_host, has_our_release;
+  gboolean has_release, has_our_host, has_our_release;
   GHashTable *build_ids; /* by path; NULL for a path that has several */
   GPtrArray *missing;
 };
@@ -69,7 +73,14 @@ hw_archive_set_release (HwArchive *self, const char *release)
 {
   struct utsname ours;
 
+  self->has_release = TRUE;
   self->has_our_release = uname (&ours) == 0 && g_str_equal (ours.release, release);
+}
+
+void
+hw_archive_set_time (HwArchive *self, gint64 time)
+{
+  self->time = time;
 }
 
 void
@@ -135,6 +146,19 @@ has_generation (int fd, guint64 recorded)
          (guint32) generation == (guint32) recorded;
 }
 
+/* The latest date, in nanoseconds since 1970, at which the current sample can have been taken. A
+ * copy of a recording has a new date, but its samples still count from a boot: this one or an
+ * earlier. */
+static gint64
+get_latest_date (const HwArchive *self)
+{
+  gint64 boot = (g_get_real_time () - g_get_monotonic_time ()) * 1000;
+
+  if (self->time == 0)
+    return self->end_ns;
+  return MIN (self->end_ns, boot + self->time + CLOCK_OFFSET_NS + self->time / CLOCK_DRIFT_DIVISOR);
+}
+
 static int
 open_untouched (const HwArchive *self, const HwMapping *mapping)
 {
@@ -142,7 +166,7 @@ open_untouched (const HwArchive *self, const HwMapping *mapping)
   int fd = open_regular (mapping->path, &status);
 
   if (fd >= 0 &&
-      (status.st_ino != mapping->inode || hw_stat_get_mtime_ns (&status) > self->end_ns ||
+      (status.st_ino != mapping->inode || hw_stat_get_mtime_ns (&status) > get_latest_date (self) ||
        !has_generation (fd, mapping->generation)))
     close (g_steal_fd (&fd));
   return fd;
@@ -188,6 +212,12 @@ read_running_build_id (void)
       return hw_format_hex ((const guint8 *) notes + value, note.n_descsz);
   }
   return NULL;
+}
+
+gboolean
+hw_archive_names_kernel (const HwArchive *self)
+{
+  return self->has_release || g_hash_table_contains (self->build_ids, KERNEL);
 }
 
 gboolean

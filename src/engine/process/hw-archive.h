@@ -34,12 +34,16 @@ const char *hw_archive_get_cache (const HwArchive *self);
 /* These are as uname() gave them where it was recorded. */
 void hw_archive_set_host (HwArchive *self, const char *name);
 void hw_archive_set_release (HwArchive *self, const char *release);
+/* The time of the sample that is being read, on perf's clock. It is below 2^62. */
+void hw_archive_set_time (HwArchive *self, gint64 time);
 void hw_archive_add_build_id (HwArchive *self, const char *path, const char *build_id);
 /* Returns NULL if none was recorded. */
 const char *hw_archive_get_build_id (const HwArchive *self, const HwMapping *mapping);
 
 /* Returns a new descriptor of the file that was at @mapping, or -1. */
 int hw_archive_open (const HwArchive *self, const HwMapping *mapping);
+/* Whether it says under which kernel it was recorded. */
+gboolean hw_archive_names_kernel (const HwArchive *self);
 /* Whether it was recorded under the build of the kernel that is running now. */
 gboolean hw_archive_has_our_kernel (const HwArchive *self);
 /* Returns the new text of the cache's copy of the recorded kernel's /proc/kallsyms, or NULL. */

@@ -163,6 +163,7 @@ read_record (gpointer data, const struct perf_event_header *record, guint64 time
   case PERF_RECORD_SAMPLE:
     if (time != 0 && time <= LATEST_TIME)
       self->time = (gint64) time;
+    hw_archive_set_time (self->file.archive, self->time);
     return read_sample (self, record);
   case PERF_RECORD_MMAP:
   case PERF_RECORD_MMAP2:

@@ -131,7 +131,11 @@ find_symbols (HwPerfKernel *self)
       (text = hw_archive_read_kernel_symbols (self->archive)) != NULL)
     consider (self, hw_kernel_symbols_new (self->builder, text));
 
-  if (self->symbols == NULL)
+  if (self->symbols == NULL && !hw_archive_names_kernel (self->archive))
+    hw_import_warn (
+        self->import,
+        _ ("The kernel’s functions are shown as [kernel], because the file lacks the part that says which kernel it was recorded under."));
+  else if (self->symbols == NULL)
     hw_import_warn (
         self->import,
         _ ("The kernel’s functions are shown as [kernel], because the symbols of the recorded kernel are hidden or are not here. Open the file as the user and on the machine that recorded it, or bring them along with “perf archive”."));
