@@ -190,3 +190,14 @@ hw_options_check (const HwOptions *self, GError **error)
   return check_sampler (self, error) && check_sandbox (self, error) &&
          check_environment (self, error) && (!self->debuginfod || hw_downloads_check (error));
 }
+
+GStrv
+hw_options_add_environment (const HwOptions *self, GStrv environment)
+{
+  for (gsize i = 0; self->environment != NULL && self->environment[i] != NULL; i++) {
+    g_auto (GStrv) parts = g_strsplit (self->environment[i], "=", 2);
+
+    environment = g_environ_setenv (environment, parts[0], parts[1], TRUE);
+  }
+  return environment;
+}

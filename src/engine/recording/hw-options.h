@@ -46,6 +46,8 @@ void hw_options_free (HwOptions *self);
 /* The sampler that the options call for. HW_SAMPLER_AUTO leaves the choice to the program's kind.
  */
 HwSampler hw_options_get_sampler (const HwOptions *self);
+/* Takes @environment, and returns it with the variables that the user set. */
+GStrv hw_options_add_environment (const HwOptions *self, GStrv environment);
 
 /* The sampling events that the kernel sampler would need. */
 HwGrantRequest hw_options_get_grant_request (const HwOptions *self);

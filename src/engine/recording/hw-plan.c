@@ -123,12 +123,7 @@ hw_plan_init (HwPlan *self, const HwOptions *options, GError **error)
     hw_command_line_set (&self->command, "PWD", absolute);
   }
 
-  for (gsize i = 0; options->environment != NULL && options->environment[i] != NULL; i++) {
-    g_auto (GStrv) parts = g_strsplit (options->environment[i], "=", 2);
-
-    hw_command_line_set (&self->command, parts[0], parts[1]);
-  }
-
+  self->command.environment = hw_options_add_environment (options, self->command.environment);
   return find_program (self, options->folder, error) &&
          check_program (self, options->folder, error);
 }

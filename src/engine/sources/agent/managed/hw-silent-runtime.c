@@ -118,19 +118,6 @@ search_for_runtime (Watch *self)
     consider (self, strchr (lines[i], '/'));
 }
 
-static GStrv
-get_first_environment (const HwOptions *options)
-{
-  GStrv environment = g_get_environ ();
-
-  for (gsize i = 0; options->environment != NULL && options->environment[i] != NULL; i++) {
-    g_auto (GStrv) parts = g_strsplit (options->environment[i], "=", 2);
-
-    environment = g_environ_setenv (environment, parts[0], parts[1], TRUE);
-  }
-  return environment;
-}
-
 static gboolean
 is_32_bit (Watch *self)
 {
@@ -143,7 +130,8 @@ is_32_bit (Watch *self)
 static char *
 explain (Watch *self)
 {
-  g_auto (GStrv) first = get_first_environment (self->agent->recording->options);
+  g_auto (GStrv) first =
+      hw_options_add_environment (self->agent->recording->options, g_get_environ ());
   gboolean is_own = self->environment != NULL;
 
   if (is_32_bit (self))
