@@ -197,6 +197,15 @@ hw_test_share (const HwProfile *profile, const char *metric, const char *pattern
   return 100.0 * (double) hw_test_sum (profile, metric, pattern) / (double) total;
 }
 
+double
+hw_test_share_of_seen (const HwProfile *profile, const char *pattern)
+{
+  double unseen = hw_test_share (profile, "cpu", "^\\[(unsampled|kernel, not sampled)\\]$");
+
+  g_assert_cmpfloat (unseen, <, 50);
+  return 100 * hw_test_share (profile, "cpu", pattern) / (100 - unseen);
+}
+
 char *
 hw_test_get_warnings (const HwProfile *profile)
 {

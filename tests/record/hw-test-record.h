@@ -59,6 +59,11 @@ HwProfile *hw_test_open_session (const char *path);
 /* The per cent of @metric in the stacks that match the regular expression @pattern. */
 double hw_test_share (const HwProfile *profile, const char *metric, const char *pattern);
 
+/* The same, of the CPU time that has a stack; it fails unless most has one. The test programs keep
+ * reading their CPU clocks, where an ordinary user's kernel sampler is blind, and some have threads
+ * that live for a tick or two. */
+double hw_test_share_of_seen (const HwProfile *profile, const char *pattern);
+
 /* Returns a new string: all the session's warnings, one to a line. */
 char *hw_test_get_warnings (const HwProfile *profile);
 

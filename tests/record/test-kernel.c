@@ -10,19 +10,15 @@
 #define STATIC_SCENARIO HW_TEST_PROGRAM ("scenario-static")
 #define STATIC_SCENARIO_32 HW_TEST_PROGRAM ("scenario-static-32")
 
-/* The program keeps reading its CPU clock, and an ordinary user gets no stack for those calls. */
 static void
 assert_split (const HwProfile *profile, double points)
 {
-  double seen = 1 - hw_test_share (profile, "cpu", "^\\[kernel, not sampled\\]$") / 100;
-
-  g_assert_cmpfloat (seen, >, 0.75);
-  g_assert_cmpfloat_with_epsilon (hw_test_share (profile, "cpu", ";main;.*sixty(;|$)") / seen, 60,
+  g_assert_cmpfloat (hw_test_share (profile, "cpu", "^\\[kernel, not sampled\\]$"), <, 25);
+  g_assert_cmpfloat_with_epsilon (hw_test_share_of_seen (profile, ";main;.*sixty(;|$)"), 60,
                                   points);
-  g_assert_cmpfloat_with_epsilon (hw_test_share (profile, "cpu", ";main;.*thirty(;|$)") / seen, 30,
+  g_assert_cmpfloat_with_epsilon (hw_test_share_of_seen (profile, ";main;.*thirty(;|$)"), 30,
                                   points);
-  g_assert_cmpfloat_with_epsilon (hw_test_share (profile, "cpu", ";main;.*;ten(;|$)") / seen, 10,
-                                  points);
+  g_assert_cmpfloat_with_epsilon (hw_test_share_of_seen (profile, ";main;.*;ten(;|$)"), 10, points);
   g_assert_cmpfloat (hw_test_share (profile, "samples", "^_start;.*;main;"), >=, 99);
 }
 
@@ -102,7 +98,7 @@ test_no_locked_memory (void)
 
   alone = hw_test_record (setting, "--", STATIC_SCENARIO, "work", "300");
   hw_test_assert_recorded (alone, 0);
-  g_assert_cmpfloat (hw_test_share (alone->profile, "cpu", ";main;.*work"), >, 90);
+  g_assert_cmpfloat (hw_test_share_of_seen (alone->profile, ";main;.*work"), >, 90);
   if (alone->profile->info.lost_samples > 0)
     hw_assert_contains (alone->run->err, "raise “ulimit -l”");
 

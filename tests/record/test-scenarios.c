@@ -15,6 +15,7 @@ typedef struct {
   const char *pattern;
   double share;
   Widths widths;
+  double in_work; /* and this share in work(), where system calls take the rest */
 } Case;
 
 static const Case cases[] = {
@@ -27,7 +28,7 @@ static const Case cases[] = {
   { "in-reserved-handler", "^_start;.*;in_reserved_handler;.*on_reserved_signal;work", 90, BOTH },
   { "own-sigprof", ";main;own_sigprof;work", 90, BOTH },
   { "own-sigurg", ";main;own_sigurg;work", 90, BOTH },
-  { "await-sigurg", ";main;await_sigurg(;|$)", 95, BITS_64 },
+  { "await-sigurg", ";main;await_sigurg(;|$)", 95, BITS_64, 50 },
   { "close-everything", ";close_everything;work", 90, BITS_64 },
   { "small-alternate-stack", "^_start;.*;main;.*;busy_handler;work", 90, BOTH },
   { "catch-faults", ";main;catch_faults;work", 60, BOTH },
@@ -42,14 +43,6 @@ static const Case cases[] = {
   { "small-coroutine", "^[^;[]+;coroutine;leaf", 90, BITS_32 },
 };
 
-/* On a crowded processor, ticks meet a thread by chance, and only the weights make up for that. */
-static double
-get_share_of_sampled (const HwProfile *profile, const char *pattern)
-{
-  return 100 * hw_test_share (profile, "cpu", pattern) /
-         (100 - hw_test_share (profile, "cpu", "^\\[unsampled\\]$"));
-}
-
 static void
 check_case (const Case *scenario, const char *program)
 {
@@ -61,8 +54,10 @@ check_case (const Case *scenario, const char *program)
 
     hw_test_assert_recorded (recording, 0);
     g_assert_cmpint (hw_test_sum (recording->profile, "samples", ""), >, 10);
-    g_assert_cmpfloat (get_share_of_sampled (recording->profile, scenario->pattern), >,
+    g_assert_cmpfloat (hw_test_share_of_seen (recording->profile, scenario->pattern), >,
                        scenario->share);
+    g_assert_cmpfloat (hw_test_share_of_seen (recording->profile, ";work(;|$)"), >=,
+                       scenario->in_work);
   }
 }
 

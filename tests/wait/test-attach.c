@@ -90,9 +90,9 @@ assert_split (const Sampler *sampler, const Target *target, const char *root)
 
   run_round (target);
   profile = detach (recorder, path);
-  g_assert_cmpfloat_with_epsilon (hw_test_share (profile, "cpu", sixty), 60, 6);
-  g_assert_cmpfloat_with_epsilon (hw_test_share (profile, "cpu", "^[^[].*_split;thirty"), 30, 6);
-  g_assert_cmpfloat_with_epsilon (hw_test_share (profile, "cpu", "^[^[].*_split;ten"), 10, 6);
+  g_assert_cmpfloat_with_epsilon (hw_test_share_of_seen (profile, sixty), 60, 6);
+  g_assert_cmpfloat_with_epsilon (hw_test_share_of_seen (profile, "^[^[].*_split;thirty"), 30, 6);
+  g_assert_cmpfloat_with_epsilon (hw_test_share_of_seen (profile, "^[^[].*_split;ten"), 10, 6);
   g_assert_cmpstr (profile->info.sampler, ==, sampler->name);
   g_assert_cmpint (profile->info.end, ==, HW_END_STOPPED);
 
