@@ -41,6 +41,7 @@ enum {
   HW_SETTING_CYCLES = 1 << 8,  /* calls are timed by the cycle counter */
   HW_SETTING_FOLD_RECURSION = 1 << 9,
   HW_SETTING_OWN_CODE = 1 << 10,
+  HW_SETTING_NO_INLINING = 1 << 11,
 };
 
 typedef enum {

@@ -27,6 +27,11 @@ test('method-names', executable('test-method-names', 'test-method-names.c', depe
   depends: record_test_needs,
   kwargs: gtest,
 )
+test('inlining', executable('test-inlining', 'test-inlining.c', dependencies: record_test_dep),
+  suite: 'dotnet',
+  depends: record_test_needs,
+  kwargs: gtest,
+)
 test('code-map', executable('test-code-map', 'test-code-map.c', dependencies: record_test_dep),
   suite: 'dotnet',
   kwargs: gtest,

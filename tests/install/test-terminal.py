@@ -15,7 +15,7 @@ BUILT = stage.BUILD / "data/terminal"
 SESSION = tap.ROOT / "tests/store/format-1.hotwick"
 CASES = {
     "hotwick-cli re": ["record", "report"],
-    "hotwick-cli record --no-": ["--no-children", "--no-threads"],
+    "hotwick-cli record --no-": ["--no-children", "--no-inlining", "--no-threads"],
     "hotwick-cli record --mode co": ["coverage"],
     "hotwick-cli export --format=s": ["speedscope", "svg"],
     "hotwick-cli diff --nor": ["--normalise"],

@@ -1,6 +1,7 @@
 #include "agent/coreclr/hw-clr-fast-path.h"
 
 #include "agent/alloc/hw-lock.h"
+#include "agent/coreclr/hw-clr-il.h"
 #include "agent/coreclr/hw-clr-names.h"
 
 #include <string.h>
@@ -52,7 +53,6 @@ find_methods (HwClrObject *metadata, const HwClrChar *name, uint32_t methods[MAX
 static bool
 rewrite (uint32_t method, uint32_t fast_path)
 {
-  HwClrObject *allocator = NULL;
   const Opening *old = NULL;
   uint32_t size = 0;
   Opening *new;
@@ -60,13 +60,10 @@ rewrite (uint32_t method, uint32_t fast_path)
   if (HW_CLR (GetILFunctionBody, core_library, method, (const void **) &old, &size) < 0 ||
       size < sizeof *old || (old->header & HEADER_KIND_MASK) != HEADER_TINY ||
       old->load != OP_LDARG_0 || old->call != OP_CALL || old->callee != fast_path ||
-      old->copy != OP_DUP || old->branch != OP_BRTRUE_S ||
-      HW_CLR (GetILFunctionBodyAllocator, core_library, &allocator) < 0)
+      old->copy != OP_DUP || old->branch != OP_BRTRUE_S)
     return false;
 
-  new =
-      ((void *(*) (HwClrObject *, uint32_t)) allocator->slots[HW_CLR_SLOT_Alloc]) (allocator, size);
-  HW_CLR_ON (allocator, Release);
+  new = hw_il_allocate (core_library, size);
   if (new == NULL)
     return false;
 

@@ -1,7 +1,6 @@
 #include "agent/coreclr/hw-clr-names.h"
 
 #include "agent/core/hw-arch.h"
-#include "agent/coreclr/hw-clr-image.h"
 #include "agent/managed/hw-numbers.h"
 #include "wire/hw-code-paths.h"
 
@@ -155,6 +154,7 @@ announce_module (HwClrId module)
   /* Other threads may use the module as soon as its number is kept, so that comes last. */
   number = hw_managed_announce_assembly (0, path, has_file ? image.mvid : NULL);
   hw_numbers_keep (HW_MANAGED_FILE, module, has_file);
+  hw_numbers_keep (HW_MANAGED_OWN, module, !hw_path_is_managed_library (path));
   hw_numbers_keep (HW_MANAGED_LINES, module,
                    has_file && hw_clr_image_has_pdb (&image, is_bundled ? beside : path));
   hw_numbers_keep (HW_MANAGED_ASSEMBLY, module, number);
@@ -173,6 +173,24 @@ bool
 hw_clr_module_has_lines (HwClrId module)
 {
   return hw_managed_find (HW_MANAGED_LINES, module) != 0;
+}
+
+bool
+hw_clr_module_is_own (HwClrId module)
+{
+  return hw_clr_announce_module (module) != 0 && hw_managed_find (HW_MANAGED_OWN, module) != 0;
+}
+
+bool
+hw_clr_read_method_row (HwClrId module, uint32_t token, HwClrMethodRow *row)
+{
+  const uint8_t *base = NULL;
+  uint32_t flags = 0;
+  HwClrImage image;
+
+  HW_CLR (GetModuleInfo2, module, &base, 0, NULL, NULL, NULL, &flags);
+  return hw_clr_image_read (&image, base, (flags & MODULE_FLAT_LAYOUT) != 0) &&
+         hw_clr_image_read_method (&image, token, row);
 }
 
 static bool

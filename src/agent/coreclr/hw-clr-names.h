@@ -5,6 +5,7 @@
 #pragma once
 
 #include "agent/coreclr/hw-clr-api.h"
+#include "agent/coreclr/hw-clr-image.h"
 
 #define HW_CLR_NAME_LENGTH 512
 
@@ -15,6 +16,10 @@ uint32_t hw_clr_announce_class (HwClrId class);
 
 /* Whether the recorder could find source lines for the code of @module, once that is announced. */
 bool hw_clr_module_has_lines (HwClrId module);
+/* Whether @module, which may be 0, is no part of the framework or the SDK, to judge by its path. */
+bool hw_clr_module_is_own (HwClrId module);
+/* Fails for a module that was emitted. */
+bool hw_clr_read_method_row (HwClrId module, uint32_t token, HwClrMethodRow *row);
 
 /* Whether @function is a dynamic method of the program's, rather than a stub of the runtime's. */
 bool hw_clr_function_is_emitted (HwClrId function);

@@ -33,6 +33,7 @@
   X (24, jit_finished, (HwClrId id, HwClrResult status), (id, status))                             \
   X (25, cache_search_started, (HwClrId id, int32_t *use_it), (id, use_it))                        \
   X (26, cache_search_finished, (HwClrId id, uint32_t result), (id, result))                       \
+  X (28, inlining, (HwClrId caller, HwClrId callee, int32_t *allow), (caller, callee, allow))      \
   X (30, thread_destroyed, (HwClrId id), (id))                                                     \
   X (31, thread_assigned, (HwClrId id, uint32_t tid), (id, tid))                                   \
   X (40, unmanaged_to_managed, (HwClrId id, uint32_t reason), (id, reason))                        \
@@ -88,6 +89,7 @@ extern const HwClrPart hw_clr_barrier_part;
 extern const HwClrPart hw_clr_collections_part;
 extern const HwClrPart hw_clr_events_part;
 extern const HwClrPart hw_clr_pipe_part;
+extern const HwClrPart hw_clr_inlining_part;
 extern const HwClrPart hw_clr_polls_part;
 extern const HwClrPart hw_clr_precompiled_part;
 extern const HwClrPart hw_clr_threads_part;

@@ -18,6 +18,7 @@ typedef enum {
   HW_MANAGED_CODE,    /* by address: the method that was announced there */
   HW_MANAGED_FILE,    /* by assembly: whether it has a file */
   HW_MANAGED_LINES,   /* by assembly: whether it has debug information */
+  HW_MANAGED_OWN,     /* by assembly: whether it is the user's */
   HW_MANAGED_LOADED,  /* by type: the number that it had when it was loaded */
   HW_MANAGED_COUNTED, /* by method: its number, if its calls are counted */
   HW_MANAGED_COVERED, /* by method: its row among those whose lines are counted, plus one */

@@ -115,6 +115,14 @@ static const HwOption table[] = {
     .row = { 11, N_("Modules to Cover"),
              N_("Assemblies or modules, as patterns separated by commas. If empty, the program’s own") } },
 
+  { "inlining", HW_OPTION_SWITCH, FIELD (inlining),
+    N_("Keep .NET and Mono from inlining, so that every method has a frame"),
+    .initial = TRUE,
+    .targets = HW_FOR_PROGRAM, .modes = HW_MODE_CPU | HW_MODE_WALL | HW_MODE_ALLOC,
+    .refusal_for_process = N_("A process that is already running has compiled its methods. Start the program with --no-inlining instead."),
+    .row = { 14, N_(".NET and Mono Inlining"),
+             N_("Turn off to see small methods apart from their callers. The program then runs more slowly.") } },
+
   { "debuginfod", HW_OPTION_SWITCH, FIELD (debuginfod),
     N_("Download missing debug information from DEBUGINFOD_URLS") },
 

@@ -31,6 +31,7 @@ typedef struct {
 
   gboolean children;       /* follow the processes it starts */
   gboolean threads;        /* follow threads other than the first */
+  gboolean inlining;       /* let .NET and Mono inline methods */
   gboolean wait_children;  /* record until the last descendant exits */
   gboolean fold_recursion; /* these two cut the cost of counting calls */
   gboolean own_code;

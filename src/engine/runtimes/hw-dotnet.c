@@ -145,14 +145,14 @@ start (HwCommandLine *command, const char *file, GError **error)
 
 /* The runtime takes one profiler, and one that the user has chosen stays. */
 static void
-offer_agent (HwCommandLine *command, const char *agent, HwModes modes)
+offer_agent (HwCommandLine *command, const char *agent, const HwSettings *settings)
 {
   static const char *const overrides[] = { "CORECLR_PROFILER_PATH_64", "CORECLR_PROFILER_PATH_32" };
   const char *enabled = hw_command_line_get (command, "CORECLR_ENABLE_PROFILING");
   const char *class = hw_command_line_get (command, "CORECLR_PROFILER");
 
   /* .NET would turn a last call into a jump or a loop, once the method is hot. */
-  if ((modes & (HW_MODE_CALLS | HW_MODE_COVERAGE)) != 0) {
+  if ((settings->modes & (HW_MODE_CALLS | HW_MODE_COVERAGE)) != 0) {
     hw_command_line_set (command, "DOTNET_TailCallOpt", "0");
     hw_command_line_set (command, "DOTNET_TailCallLoopOpt", "0");
   }

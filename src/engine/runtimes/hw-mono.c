@@ -35,12 +35,14 @@ start (HwCommandLine *command, const char *file, GError **error)
 }
 
 static void
-offer_agent (HwCommandLine *command, const char *agent, HwModes modes)
+offer_agent (HwCommandLine *command, const char *agent, const HwSettings *settings)
 {
   hw_command_line_prepend (command, OPTIONS_VARIABLE, HW_MONO_OPTION, " ");
   /* Mono gives no events for code that is inlined or was compiled ahead of time. */
-  if ((modes & (HW_MODE_CALLS | HW_MODE_COVERAGE)) != 0)
+  if ((settings->modes & (HW_MODE_CALLS | HW_MODE_COVERAGE)) != 0)
     hw_command_line_prepend (command, OPTIONS_VARIABLE, "-O=-aot,-inline", " ");
+  else if ((settings->flags & HW_SETTING_NO_INLINING) != 0)
+    hw_command_line_prepend (command, OPTIONS_VARIABLE, "-O=-inline", " ");
 }
 
 static char *

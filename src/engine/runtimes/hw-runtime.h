@@ -33,7 +33,7 @@ struct _HwRuntime {
   HwJitTraits jit;
   gboolean samples_waits; /* if asked, the part gives all of the process's wall-clock time */
   /* Has it load @agent, wherever among the descendants of @command it runs. */
-  void (*offer_agent) (HwCommandLine *command, const char *agent, HwModes modes);
+  void (*offer_agent) (HwCommandLine *command, const char *agent, const HwSettings *settings);
   /* Only for a runtime that can load the agent once it is running: whether @pid takes requests. */
   gboolean (*is_listening) (guint32 pid);
   /* Returns new sentences with the cause and the remedy. */

@@ -90,11 +90,11 @@ hw_runtimes_can_attach (guint32 pid)
 }
 
 void
-hw_runtimes_offer_agent (HwCommandLine *command, const char *agent, HwModes modes)
+hw_runtimes_offer_agent (HwCommandLine *command, const char *agent, const HwSettings *settings)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (runtimes); i++) {
     if (runtimes[i]->offer_agent != NULL)
-      runtimes[i]->offer_agent (command, agent, modes);
+      runtimes[i]->offer_agent (command, agent, settings);
   }
 }
 

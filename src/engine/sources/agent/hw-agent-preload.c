@@ -64,9 +64,9 @@ count_filters (HwCommandLine *command)
 }
 
 gboolean
-hw_agent_preload (HwCommandLine *command, const char *socket_name, HwModes modes, GError **error)
+hw_agent_preload (HwCommandLine *command, const char *socket_name, const HwSettings *settings, GError **error)
 {
-  const char *name = (modes & HW_MODE_ALLOC) != 0 ? ALLOC_AGENT_NAME : AGENT_NAME;
+  const char *name = (settings->modes & HW_MODE_ALLOC) != 0 ? ALLOC_AGENT_NAME : AGENT_NAME;
   g_autofree char *built = g_strconcat ("src/agent/", name, NULL);
   g_autofree char *reached = hw_paths_find (HW_PATH_PRIVATE, name, built);
   g_autofree char *path = hw_host_export (reached);
@@ -89,7 +89,7 @@ hw_agent_preload (HwCommandLine *command, const char *socket_name, HwModes modes
   hw_command_line_set (command, HW_SOCKET_VARIABLE, socket_name);
   count_filters (command);
   name_for_loaders (command, folder, name);
-  hw_runtimes_offer_agent (command, path, modes);
+  hw_runtimes_offer_agent (command, path, settings);
   hw_command_line_prepend (command, "ASAN_OPTIONS", HW_ASAN_OPTION, ":");
   return TRUE;
 }

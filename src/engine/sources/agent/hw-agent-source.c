@@ -35,7 +35,8 @@ prepare (HwSource *source, HwPlan *plan, GError **error)
   gulong ring_mib = options->buffer_mib > 0 ? options->buffer_mib : DEFAULT_RING_MIB;
 
   plan->settings = (HwSettings){
-    .flags = options->threads ? HW_SETTING_THREADS : 0,
+    .flags = (options->threads ? HW_SETTING_THREADS : 0) |
+             (options->inlining ? 0 : HW_SETTING_NO_INLINING),
     .modes = options->modes,
     .events = options->events,
     .interval = options->interval_us * 1000,
@@ -44,7 +45,7 @@ prepare (HwSource *source, HwPlan *plan, GError **error)
   };
   hw_agent_parts_configure (&plan->settings, options);
   return options->target.kind == HW_TARGET_PROCESS ||
-         hw_agent_preload (&plan->command, plan->socket_name, options->modes, error);
+         hw_agent_preload (&plan->command, plan->socket_name, &plan->settings, error);
 }
 
 static void
