@@ -11,6 +11,7 @@
 #define HW_CALL_WORD_FULL ((HwFrameWord) 1)     /* every call that found no room for a node */
 #define HW_CALL_WORD_TOO_DEEP ((HwFrameWord) 2) /* every call beyond the depth limit */
 #define HW_CALL_WORD_PROBE ((HwFrameWord) 3)    /* the agent, timing its own hooks */
+#define HW_CALL_WORD_ASSEMBLY ((HwFrameWord) 4) /* says that an assembly's lines are counted */
 
 /* One part in this many of the nodes is kept for the threads' HW_CALL_WORD_FULL. */
 #define HW_CALL_RESERVE_SHARE 16
@@ -18,7 +19,13 @@
 typedef struct {
   HwU64 word; /* an HwFrameWord */
   HwU64 calls;
-  HwU64 time;      /* see hw_call_time_get_ticks() */
+  union {
+    HwU64 time; /* see hw_call_time_get_ticks() */
+    /* Coverage has no times. A method's node with this counts a block of its IL, for all threads:
+     * from where the node before ends, or from 0, up to this offset. */
+    HwU64 il_end;
+    HwU64 assembly; /* for HW_CALL_WORD_ASSEMBLY */
+  };
   uint32_t parent; /* a lower-numbered node, or 0 */
   uint32_t tid;    /* 0 until the node is whole */
 } HwCallNode;

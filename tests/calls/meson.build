@@ -1,4 +1,4 @@
-foreach name : ['native', 'managed']
+foreach name : ['native', 'managed', 'lines']
   test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: record_test_dep),
     suite: 'calls', depends: record_test_needs, kwargs: gtest)
 endforeach

@@ -117,9 +117,10 @@ report_coverage (HwTestRecording *recording)
   g_assert_cmpint (run->status, ==, 0);
   hw_assert_calls (recording, "^Till\\.Ring$", 1);
   hw_assert_calls (recording, NOT_RUN, 0);
-  g_assert_cmpuint (hw_test_count_rows (recording, "^Till\\.Unused$"), ==, 1);
-  g_assert_cmpuint (hw_test_count_rows (recording, "^Till\\.Forgotten"), ==, 2);
-  g_assert_cmpuint (hw_test_count_rows (recording, "^Receipt\\.Total\\.get$"), ==, 1);
+  /* Each of these has a row for the method, and one for its line. */
+  g_assert_cmpuint (hw_test_count_rows (recording, "^Till\\.Unused$"), ==, 2);
+  g_assert_cmpuint (hw_test_count_rows (recording, "^Till\\.Forgotten"), ==, 4);
+  g_assert_cmpuint (hw_test_count_rows (recording, "^Receipt\\.Total\\.get$"), ==, 2);
   g_assert_cmpuint (hw_test_count_rows (recording, "^(?!Till\\.|Receipt\\.)"), ==, 0);
   g_assert_cmpuint (hw_test_count_rows (recording, GENERATED), ==, 0);
   hw_test_recording_free (recording);

@@ -88,8 +88,9 @@ publish (HwCallTable *self, uint32_t index, uint32_t parent, HwFrameWord word)
   return index;
 }
 
+/* Returns 0 if there is no room. */
 static uint32_t
-make_node (HwCallTable *self, uint32_t parent, HwFrameWord word)
+take_node (HwCallTable *self, uint32_t parent)
 {
   /* A signal handler's table hangs its nodes under those of another, which may be newer. */
   if (self->next >= self->end || self->next <= parent) {
@@ -100,7 +101,7 @@ make_node (HwCallTable *self, uint32_t parent, HwFrameWord word)
     self->next = first > 0 ? first : 1;
     self->end = first + BLOCK_NODES;
   }
-  return publish (self, self->next++, parent, word);
+  return self->next++;
 }
 
 static uint32_t
@@ -149,12 +150,23 @@ hw_call_table_add (HwCallTable *self, uint32_t parent, HwFrameWord word, size_t 
   /* A collision is a branch that the processor guesses wrong, so the index is kept sparse. */
   if (self->n_edges > self->mask / 4 && !grow (self))
     return get_full_node (self);
-  if (node == 0)
-    node = make_node (self, parent, word);
+  if (node == 0 && (node = take_node (self, parent)) != 0)
+    publish (self, node, parent, word);
   if (node == 0)
     return get_full_node (self);
 
   self->n_edges++;
   *hw_call_table_probe (self, parent, word) = (HwCallEdge){ word, parent, node };
   return node;
+}
+
+HwCallNode *
+hw_call_table_add_block (HwCallTable *self, HwFrameWord word, uint32_t il_end)
+{
+  uint32_t node = take_node (self, 0);
+
+  if (node == 0)
+    return &self->area->nodes[get_full_node (self)];
+  self->area->nodes[node].il_end = il_end;
+  return &self->area->nodes[publish (self, node, 0, word)];
 }

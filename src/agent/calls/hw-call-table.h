@@ -36,6 +36,8 @@ void hw_call_table_clear (HwCallTable *self);
 
 /* Node 0 is nobody's: it takes the calls for which not even the reserve has room. */
 uint32_t hw_call_table_add (HwCallTable *self, uint32_t parent, HwFrameWord word, size_t depth);
+/* Makes a node that the index does not list, with @il_end or else an assembly's number. */
+HwCallNode *hw_call_table_add_block (HwCallTable *self, HwFrameWord word, uint32_t il_end);
 
 /* Nodes that were made together are used together, so their entries lie side by side. */
 static inline uint32_t

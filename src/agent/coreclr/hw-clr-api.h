@@ -37,6 +37,12 @@ typedef struct {
 } HwClrMapEntry;
 
 typedef struct {
+  uint32_t old_offset;
+  uint32_t new_offset;
+  int32_t is_accurate;
+} HwClrIlMapEntry;
+
+typedef struct {
   HwClrId module;
   uint32_t token;
 } HwClrMethod;
@@ -114,6 +120,8 @@ HW_CLR_METHOD (25, GetAppDomainInfo, HwClrId domain, uint32_t room, uint32_t *le
                HwClrChar *name, HwClrId *process);
 HW_CLR_METHOD (26, GetAssemblyInfo, HwClrId assembly, uint32_t room, uint32_t *length,
                HwClrChar *name, HwClrId *domain, HwClrId *module);
+HW_CLR_METHOD (29, SetILInstrumentedCodeMap, HwClrId function, int32_t is_first,
+               uint32_t n_entries, const HwClrIlMapEntry *entries);
 HW_CLR_METHOD (36, DoStackSnapshot, HwClrId thread, HwClrFrameFunc func, uint32_t flags, void *data,
                uint8_t *context, uint32_t context_size);
 HW_CLR_METHOD (38, GetFunctionInfo2, HwClrId function, uintptr_t frame, HwClrId *class,
@@ -170,6 +178,16 @@ HW_CLR_METHOD (7, NextMethods, uint32_t room, HwClrMethod *methods, uint32_t *n_
 
 /* IMethodMalloc. It takes a size and returns a pointer. */
 enum { HW_CLR_SLOT_Alloc = 3 };
+
+/* IMetaDataAssemblyEmit */
+HW_CLR_METHOD (4, DefineAssemblyRef, const void *key, uint32_t key_size, const HwClrChar *name,
+               const void *version, const void *hash, uint32_t hash_size, uint32_t flags,
+               uint32_t *assembly);
+
+/* IMetaDataEmit */
+HW_CLR_METHOD (12, DefineTypeRefByName, uint32_t scope, const HwClrChar *name, uint32_t *type);
+HW_CLR_METHOD (14, DefineMemberRef, uint32_t type, const HwClrChar *name, const uint8_t *signature,
+               uint32_t signature_size, uint32_t *member);
 
 /* IMetaDataImport */
 HW_CLR_METHOD (3, CloseEnum, void *search);

@@ -111,9 +111,9 @@ hw_il_body_read (HwIlBody *self, HwClrId module, uint32_t method)
   if (size < FAT_HEADER_SIZE || header[1] >> 4 != FAT_HEADER_SIZE / 4)
     return false;
 
-  *self = (HwIlBody){ header + FAT_HEADER_SIZE, hw_clr_peek (header + 4, 4),
-                      hw_clr_peek (header, 2), hw_clr_peek (header + 2, 2),
-                      hw_clr_peek (header + 8, 4) };
+  *self =
+      (HwIlBody){ header + FAT_HEADER_SIZE, hw_clr_peek (header + 4, 4), hw_clr_peek (header, 2),
+                  hw_clr_peek (header + 2, 2), hw_clr_peek (header + 8, 4) };
   return self->size <= size - FAT_HEADER_SIZE &&
          ((self->flags & HW_IL_HAS_SECTIONS) == 0 || read_section (self, header + size));
 }
@@ -125,10 +125,12 @@ hw_il_body_get_clause (const HwIlBody *self, uint32_t index)
 
   if (self->has_fat_clauses)
     return ((const HwIlClause *) self->clauses)[index];
-  return (HwIlClause){
-    hw_clr_peek (small, 2),    hw_clr_peek (small + 2, 2), small[4], hw_clr_peek (small + 5, 2),
-    small[7], hw_clr_peek (small + 8, 4)
-  };
+  return (HwIlClause){ hw_clr_peek (small, 2),
+                       hw_clr_peek (small + 2, 2),
+                       small[4],
+                       hw_clr_peek (small + 5, 2),
+                       small[7],
+                       hw_clr_peek (small + 8, 4) };
 }
 
 bool

@@ -130,7 +130,8 @@ find_mvid (const HwClrImage *self)
 static void
 measure_rows (const HwClrImage *self, const uint32_t n[N_TABLES], size_t sizes[MEMBER_REF + 1])
 {
-  size_t string = measure_heap_index (self, STRING_HEAP), blob = measure_heap_index (self, BLOB_HEAP);
+  size_t string = measure_heap_index (self, STRING_HEAP),
+         blob = measure_heap_index (self, BLOB_HEAP);
   size_t scope = measure_index (n[MODULE] | n[MODULE_REF] | n[ASSEMBLY_REF] | n[TYPE_REF], 2);
   uint32_t types = n[TYPE_DEF] | n[TYPE_REF] | n[TYPE_SPEC];
 
@@ -164,9 +165,10 @@ hw_clr_image_read_method (const HwClrImage *self, uint32_t token, HwClrMethodRow
   if (row + sizes[table] > self->tables.start + self->tables.size)
     return false;
 
-  name = hw_clr_peek (
-      row + (table == METHOD_DEF ? 8 : sizes[table] - measure_heap_index (self, BLOB_HEAP) - string),
-      string);
+  name = hw_clr_peek (row + (table == METHOD_DEF
+                                 ? 8
+                                 : sizes[table] - measure_heap_index (self, BLOB_HEAP) - string),
+                      string);
   if (name >= self->strings.size || self->strings.start[self->strings.size - 1] != '\0')
     return false;
 

@@ -25,8 +25,8 @@ static bool inlines_nothing;
 static bool
 is_slight (HwClrId module, uint32_t method, uint32_t *budget)
 {
-  static const char *const slight_names[] = { "get_",        "set_", "op_", "Equals", "CompareTo",
-                                              "GetHashCode", NULL };
+  static const char *const slight_names[] = { "get_",      "set_",        "op_", "Equals",
+                                              "CompareTo", "GetHashCode", NULL };
   HwIlInstruction instruction = { 0 };
   HwClrMethodRow row;
   HwIlBody body;

@@ -10,6 +10,7 @@ static const HwClrPart *const all_parts[] = {
   &hw_clr_code_part,
   &hw_clr_inlining_part,
   &hw_clr_calls_part,
+  &hw_clr_lines_part,
   &hw_clr_alloc_part,
   &hw_clr_barrier_part,
   &hw_clr_threads_part,

@@ -15,15 +15,16 @@ typedef enum {
   HW_MANAGED_TYPE,
   HW_MANAGED_TRANSITION, /* a method whose calls are events; see hw_numbers_keep() */
   /* These are only notes that an agent keeps for itself, with hw_numbers_keep(). */
-  HW_MANAGED_CODE,    /* by address: the method that was announced there */
-  HW_MANAGED_FILE,    /* by assembly: whether it has a file */
-  HW_MANAGED_LINES,   /* by assembly: whether it has debug information */
-  HW_MANAGED_OWN,     /* by assembly: whether it is the user's */
-  HW_MANAGED_LOADED,  /* by type: the number that it had when it was loaded */
-  HW_MANAGED_COUNTED, /* by method: its number, if its calls are counted */
-  HW_MANAGED_COVERED, /* by method: its row among those whose lines are counted, plus one */
-  HW_MANAGED_THREAD,  /* by the runtime's thread: the kernel's id for it */
-  HW_MANAGED_STACK,   /* by that id: a hash of the last wall-clock sample or poll */
+  HW_MANAGED_CODE,      /* by address: the method that was announced there */
+  HW_MANAGED_FILE,      /* by assembly: whether it has a file */
+  HW_MANAGED_LINES,     /* by assembly: whether it has debug information */
+  HW_MANAGED_OWN,       /* by assembly: whether it is the user's */
+  HW_MANAGED_LOADED,    /* by type: the number that it had when it was loaded */
+  HW_MANAGED_COUNTED,   /* by method: its number, if its calls are counted */
+  HW_MANAGED_COVERED,   /* by method: not 0 if its lines are counted; on Mono, its row plus one */
+  HW_MANAGED_INCREMENT, /* by an assembly's number: its token for what adds to a counter */
+  HW_MANAGED_THREAD,    /* by the runtime's thread: the kernel's id for it */
+  HW_MANAGED_STACK,     /* by that id: a hash of the last wall-clock sample or poll */
   HW_N_MANAGED_KINDS
 } HwManagedKind;
 

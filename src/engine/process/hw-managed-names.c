@@ -61,8 +61,8 @@ hw_managed_names_free (HwManagedNames *self)
   g_free (self);
 }
 
-static guint32
-get_module (HwManagedNames *self, guint32 assembly)
+guint32
+hw_managed_names_get_module (HwManagedNames *self, guint32 assembly)
 {
   return GPOINTER_TO_UINT (g_hash_table_lookup (self->assemblies, GUINT_TO_POINTER (assembly))) - 1;
 }
@@ -70,7 +70,8 @@ get_module (HwManagedNames *self, guint32 assembly)
 static const HwAssembly *
 get_assembly (HwManagedNames *self, const Method *method)
 {
-  return hw_symbolizer_get_assembly (self->symbolizer, get_module (self, method->assembly));
+  return hw_symbolizer_get_assembly (self->symbolizer,
+                                     hw_managed_names_get_module (self, method->assembly));
 }
 
 static gboolean
@@ -147,7 +148,8 @@ name_type (HwManagedNames *self, const HwTypeRecord *record)
   if (record->token == 0)
     return g_strdup ((const char *) (record->arguments + record->n_arguments));
 
-  assembly = hw_symbolizer_get_assembly (self->symbolizer, get_module (self, record->assembly));
+  assembly = hw_symbolizer_get_assembly (self->symbolizer,
+                                         hw_managed_names_get_module (self, record->assembly));
   if (assembly == NULL)
     return NULL;
   return hw_assembly_name_type (assembly, record->token, arguments[0] != NULL ? arguments : NULL,
@@ -194,7 +196,7 @@ hw_managed_names_get_token (HwManagedNames *self, guint32 method, guint32 *modul
 {
   const Method *found = g_hash_table_lookup (self->methods, GUINT_TO_POINTER (method));
 
-  *module = found != NULL ? get_module (self, found->assembly) : HW_NONE;
+  *module = found != NULL ? hw_managed_names_get_module (self, found->assembly) : HW_NONE;
   *token = found != NULL ? found->token : 0;
   return *module != HW_NONE && *token != 0;
 }

@@ -21,6 +21,8 @@ guint32 hw_managed_names_intern_frame (HwManagedNames *self, guint32 method, HwI
 void hw_managed_names_rename_frame (HwManagedNames *self, guint32 frame, guint32 method,
                                     HwIlRange range);
 
+/* Returns the assembly's row in the modules table, or HW_NONE. */
+guint32 hw_managed_names_get_module (HwManagedNames *self, guint32 assembly);
 /* Sets the assembly's row in the modules table and the MethodDef, if @method has both. */
 gboolean hw_managed_names_get_token (HwManagedNames *self, guint32 method, guint32 *module,
                                      guint32 *token);

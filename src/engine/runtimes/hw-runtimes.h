@@ -12,6 +12,7 @@ const HwRuntime *hw_runtimes_find_in_maps (const char *maps);
 /* Each asks the rows in turn, as HwRuntime describes. */
 gboolean hw_runtimes_is_program (const char *file);
 gboolean hw_runtimes_can_attach (guint32 pid);
-void hw_runtimes_offer_agent (HwCommandLine *command, const char *agent, const HwSettings *settings);
+void hw_runtimes_offer_agent (HwCommandLine *command, const char *agent,
+                              const HwSettings *settings);
 /* Leaves @command as it is for a file that is no runtime's, which is no failure. */
 gboolean hw_runtimes_start (HwCommandLine *command, const char *file, GError **error);

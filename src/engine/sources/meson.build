@@ -7,6 +7,7 @@ sources_dep = declare_dependency(
     'agent/calls/hw-call-reader.c',
     'agent/calls/hw-calls.c',
     'agent/calls/hw-coverage.c',
+  'agent/calls/hw-line-counts.c',
     'agent/events/hw-event-reader.c',
     'agent/hw-agent-context.c',
     'agent/hw-agent-memory.c',

@@ -64,7 +64,8 @@ count_filters (HwCommandLine *command)
 }
 
 gboolean
-hw_agent_preload (HwCommandLine *command, const char *socket_name, const HwSettings *settings, GError **error)
+hw_agent_preload (HwCommandLine *command, const char *socket_name, const HwSettings *settings,
+                  GError **error)
 {
   const char *name = (settings->modes & HW_MODE_ALLOC) != 0 ? ALLOC_AGENT_NAME : AGENT_NAME;
   g_autofree char *built = g_strconcat ("src/agent/", name, NULL);

@@ -5,5 +5,5 @@
 #include "wire/hw-shared.h"
 
 /* Adds to the environment of @command. The agents are to report in at @socket_name. */
-gboolean hw_agent_preload (HwCommandLine *command, const char *socket_name, const HwSettings *settings,
-                           GError **error);
+gboolean hw_agent_preload (HwCommandLine *command, const char *socket_name,
+                           const HwSettings *settings, GError **error);

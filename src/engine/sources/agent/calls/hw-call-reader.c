@@ -5,6 +5,7 @@
 
 #include "engine/sources/agent/calls/hw-calls.h"
 #include "engine/sources/agent/calls/hw-coverage.h"
+#include "engine/sources/agent/calls/hw-line-counts.h"
 #include "engine/sources/agent/hw-agent-part.h"
 #include "wire/hw-call-nodes.h"
 #include "wire/hw-managed-records.h"
@@ -20,6 +21,7 @@ typedef enum {
   NODE_FUNCTION,
   NODE_MERGED, /* into its caller, which takes its time but not its calls */
   NODE_LINE,
+  NODE_BLOCK, /* of IL, which may hold several lines */
 } NodeState;
 
 /* What is known of a node, and how much of it has been reported. */
@@ -28,6 +30,7 @@ typedef struct {
   gint64 ticks;
   guint32 stack;
   guint32 thread;
+  guint32 block; /* its number in the HwLineCounts */
   NodeState state;
   gboolean continues; /* its entries carry on calls that were counted elsewhere */
 } Node;
@@ -46,6 +49,7 @@ typedef struct {
   HwBuilder *builder;
   const HwCallArea *area;
   Region regions[2];
+  HwLineCounts *lines;
 
   gboolean is_due;  /* a snapshot has been begun */
   guint64 log_head; /* the names that it needs lie before these */
@@ -77,6 +81,7 @@ create (HwAgentContext *agent)
   self->regions[1] = (Region){ &self->area->n_reserved, reserve, capacity - reserve };
   for (gsize i = 0; i < G_N_ELEMENTS (self->regions); i++)
     self->regions[i].nodes = g_array_new (FALSE, TRUE, sizeof (Node));
+  self->lines = hw_line_counts_new (calls, hw_jit_code_get_names (agent->process->jit));
   self->next_due =
       hw_recording_now (recording) + recording->options->snapshot_interval_ms * HW_MILLISECOND;
   self->n_pauses = recording->pauses->len;
@@ -90,6 +95,7 @@ free_reader (gpointer data)
 
   for (gsize i = 0; i < G_N_ELEMENTS (self->regions); i++)
     g_array_unref (self->regions[i].nodes);
+  hw_line_counts_free (self->lines);
   g_free (self);
 }
 
@@ -177,6 +183,25 @@ classify (CallReader *self, HwFrameWord word, guint32 frame)
              : NODE_FUNCTION;
 }
 
+/* Returns whether @copy is one of the nodes with which .NET counts lines. */
+static gboolean
+name_block (CallReader *self, Node *node, const HwCallNode *copy, gint64 time)
+{
+  if (!self->calls->is_coverage || copy->il_end == 0)
+    return FALSE;
+
+  node->block = HW_NONE;
+  if (copy->word == HW_CALL_WORD_ASSEMBLY)
+    hw_line_counts_list (self->lines, (guint32) copy->assembly, node->thread, time);
+  else if (hw_frame_word_module (copy->word) == HW_FRAME_METHOD_MODULE)
+    node->block =
+        hw_line_counts_add_block (self->lines, hw_method_word_method (copy->word), copy->il_end);
+  else
+    return FALSE;
+  node->state = node->block != HW_NONE ? NODE_BLOCK : NODE_SILENT;
+  return TRUE;
+}
+
 static gboolean
 name_node (CallReader *self, Node *node, guint32 index, gint64 time)
 {
@@ -201,6 +226,8 @@ name_node (CallReader *self, Node *node, guint32 index, gint64 time)
     node->state = NODE_SILENT;
     return TRUE;
   }
+  if (name_block (self, node, &copy, time))
+    return TRUE;
 
   if (copy.word == HW_CALL_WORD_FULL || copy.word == HW_CALL_WORD_TOO_DEEP) {
     frame = intern_marker (self, copy.word);
@@ -233,8 +260,8 @@ report_node (CallReader *self, Node *node, guint32 index, const Snapshot *snapsh
 {
   const HwCallNode *shared = &self->area->nodes[index];
   guint64 calls = __atomic_load_n (&shared->calls, __ATOMIC_RELAXED);
-  gint64 ticks =
-      hw_call_time_get_ticks (__atomic_load_n (&shared->time, __ATOMIC_RELAXED), snapshot->ticks);
+  guint64 time = self->calls->is_coverage ? 0 : __atomic_load_n (&shared->time, __ATOMIC_RELAXED);
+  gint64 ticks = hw_call_time_get_ticks (time, snapshot->ticks);
   double tick_length = self->calls->clock.tick_length;
   gint64 more_calls, more_time = 0;
 
@@ -245,8 +272,14 @@ report_node (CallReader *self, Node *node, guint32 index, const Snapshot *snapsh
 
   more_calls = node->state != NODE_MERGED && !node->continues ? (gint64) (calls - node->calls) : 0;
   node->calls = calls;
+  if (node->state == NODE_BLOCK) {
+    /* The counters know nothing of pauses. */
+    if (more_calls != 0 && !snapshot->was_paused)
+      hw_line_counts_count (self->lines, node->block, more_calls, node->thread, snapshot->time);
+    return TRUE;
+  }
   /* With the hooks' cost taken off, a short function's time may fall. It has to make that up. */
-  if (ticks > node->ticks && !self->calls->is_coverage) {
+  if (ticks > node->ticks) {
     more_time = snapshot->was_paused ? 0 : (gint64) ((double) (ticks - node->ticks) * tick_length);
     node->ticks = ticks;
   }

@@ -62,6 +62,7 @@ stop (HwSource *source)
 static void
 free_source (HwSource *source)
 {
+  g_hash_table_unref (((HwCalls *) source)->with_lines);
   g_free (source);
 }
 
@@ -86,6 +87,7 @@ hw_calls_source_new (HwRecording *recording)
   if (!self->is_coverage)
     self->wall_metric = hw_builder_intern_metric (recording->builder, "wall", HW_UNIT_NANOSECONDS);
   self->calls_metric = hw_builder_intern_metric (recording->builder, "calls", HW_UNIT_COUNT);
+  self->with_lines = g_hash_table_new (NULL, NULL);
   hw_call_clock_init (&self->clock);
   g_datalist_set_data (&recording->shared, HW_CALLS_KEY, self);
   return &self->source;

@@ -17,5 +17,6 @@ typedef struct {
 
   gboolean has_calls;
   gboolean has_stated_cost;
-  guint32 n_listed; /* the modules whose methods have been listed for coverage */
+  guint32 n_listed;       /* the modules whose methods have been listed for coverage */
+  GHashTable *with_lines; /* a set of those whose lines have been listed too */
 } HwCalls;

@@ -29,8 +29,8 @@ matches (const char *patterns, const char *name)
   return FALSE;
 }
 
-static gboolean
-is_chosen (HwCalls *calls, guint32 module)
+gboolean
+hw_coverage_includes_module (HwCalls *calls, guint32 module)
 {
   const HwRecording *recording = calls->source.recording;
   const HwModule *row;
@@ -52,7 +52,7 @@ hw_coverage_includes (HwCalls *calls, guint32 frame)
   const HwAssembly *assembly;
   const HwModule *row;
 
-  if (!is_chosen (calls, place.module))
+  if (!hw_coverage_includes_module (calls, place.module))
     return FALSE;
   if ((assembly = hw_symbolizer_get_assembly (recording->symbolizer, place.module)) != NULL)
     return !hw_method_is_generated (assembly, place.offset & G_MAXUINT32);
@@ -109,7 +109,7 @@ hw_coverage_list_methods (HwCalls *calls, guint32 thread, gint64 time)
   for (; calls->n_listed < hw_builder_count (builder, HW_TABLE_MODULES); calls->n_listed++) {
     g_autoptr (GArray) frames = NULL;
 
-    if (!is_chosen (calls, calls->n_listed))
+    if (!hw_coverage_includes_module (calls, calls->n_listed))
       continue;
 
     frames = list_frames (recording, calls->n_listed);

@@ -3,6 +3,8 @@
 
 #include "engine/sources/agent/calls/hw-calls.h"
 
+/* @module is a row of the modules table, or HW_NONE. */
+gboolean hw_coverage_includes_module (HwCalls *calls, guint32 module);
 /* Whether the calls of @frame, a row of the frames table, count. */
 gboolean hw_coverage_includes (HwCalls *calls, guint32 frame);
 
