@@ -77,6 +77,14 @@ print_json_lists (HwPrinter *printer, const HwSummary *summary)
                        profile->strings[profile->modules[summary->unnamed[i].module].name]);
   hw_printer_end (printer);
 
+  hw_printer_begin_array (printer, "findings");
+  for (gsize i = 0; summary->findings[i] != NULL; i++) {
+    hw_printer_begin_object (printer, NULL);
+    hw_printer_string (printer, "text", summary->findings[i]);
+    hw_printer_end (printer);
+  }
+  hw_printer_end (printer);
+
   hw_printer_strings (printer, "warnings", summary->warnings);
   hw_printer_strings (printer, "notes", summary->notes);
   print_json_processes (printer, profile);
@@ -294,6 +302,11 @@ print_text (HwPrinter *printer, const HwSummary *summary)
   /* Folded stacks and their like have one thread, of which nothing is known. */
   if (summary->n_busiest > 1 || (summary->n_busiest == 1 && summary->profile->threads[0].tid != 0))
     print_threads (printer, summary);
+
+  if (summary->findings[0] != NULL)
+    hw_printer_blank (printer);
+  for (gsize i = 0; summary->findings[i] != NULL; i++)
+    hw_printer_line (printer, _ ("Finding: %s"), summary->findings[i]);
 
   if (summary->warnings[0] != NULL || summary->notes[0] != NULL || summary->n_unnamed > 0)
     hw_printer_blank (printer);

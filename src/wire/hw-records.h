@@ -41,8 +41,9 @@ typedef enum {
   HW_NOTICE_NO_PERF,  /* detail is an errno */
   HW_NOTICE_NO_MEMORY,
   HW_NOTICE_TOO_MANY_MODULES,
-  HW_NOTICE_32_BIT, /* detail is the HwModes that its agent lacks */
+  HW_NOTICE_32_BIT,        /* detail is the HwModes that its agent lacks */
   HW_NOTICE_NO_EVENT_PIPE, /* detail is the HRESULT of a refusal, or 0 if the runtime is too old */
+  HW_NOTICE_NO_POOL,
 } HwNotice;
 
 typedef struct {
@@ -114,6 +115,6 @@ typedef struct {
   HwU64 n_runs;
   uint32_t tid;
   uint16_t state;       /* HwPollState */
-  uint16_t flags;       /* HW_SAMPLE_TRUNCATED */
+  uint16_t flags;       /* HW_SAMPLE_TRUNCATED; HW_SAMPLE_COLLECTING during a pause */
   HwFrameWord frames[]; /* innermost first, if it is blocked */
 } HwPollRecord;

@@ -60,6 +60,7 @@ typedef enum {
   HW_EVENTS_LOADS = 1 << 4,
   HW_EVENTS_CLASSES = 1 << 5,
   HW_EVENTS_TRANSITIONS = 1 << 6,
+  HW_EVENTS_POOL = 1 << 10,
 } HwEvents;
 
 typedef struct {
@@ -87,6 +88,9 @@ typedef struct {
   HwU64 lost_events;
   HwU64 exit_time; /* set when the process exits by itself */
   HwU64 exit_cpu;  /* the CPU time of all its threads by then; after an attach, so far */
+
+  HwU64 own_cpu;       /* what the agent's threads have told of theirs, which that leaves out */
+  HwU64 is_collecting; /* a runtime holds the threads for a collection */
 
   HwRingCursors log;
   HwRingCursors data;

@@ -154,24 +154,10 @@ test_filter (void)
 int
 main (int argc, char **argv)
 {
-  static const struct {
-    const char *name;
-    GTestDataFunc run;
-  } tests[] = {
-    { "tree", test_calls },
-    { "own-code", test_own_code },
-    { "coverage", test_coverage },
-  };
-
   g_test_init (&argc, &argv, NULL);
-  for (HwTestRuntime runtime = 0; runtime < HW_TEST_N_RUNTIMES; runtime++) {
-    for (gsize i = 0; i < G_N_ELEMENTS (tests); i++) {
-      g_autofree char *path =
-          g_strdup_printf ("/calls/%s/%s", hw_test_runtime_get_name (runtime), tests[i].name);
-
-      g_test_add_data_func (path, GINT_TO_POINTER (runtime), tests[i].run);
-    }
-  }
+  hw_test_add_for_runtimes ("calls", "tree", HW_TEST_N_RUNTIMES, test_calls);
+  hw_test_add_for_runtimes ("calls", "own-code", HW_TEST_N_RUNTIMES, test_own_code);
+  hw_test_add_for_runtimes ("calls", "coverage", HW_TEST_N_RUNTIMES, test_coverage);
   g_test_add_func ("/calls/dotnet10/filter", test_filter);
   return g_test_run ();
 }

@@ -38,8 +38,15 @@ class Collections
         try { ((Func<int, int>)method.CreateDelegate(typeof(Func<int, int>)))(1); } catch (InvalidProgramException) { }
     }
 
+    [MethodImpl(MethodImplOptions.NoInlining | MethodImplOptions.NoOptimization)]
+    static void Doze() { Thread.Sleep(Timeout.Infinite); }
+
+    [MethodImpl(MethodImplOptions.NoInlining | MethodImplOptions.NoOptimization)]
+    static void Tidy() { GC.Collect(); }
+
     static void Main(string[] arguments)
     {
+        new Thread(Doze) { IsBackground = true }.Start();
         if (arguments.Length > 0)
         {
             Console.WriteLine("ready");
@@ -56,7 +63,7 @@ class Collections
         {
             for (int i = 0; i < 400; i++) orders[next++ % orders.Length] = new Order { Data = new byte[4000] };
             Latest = new byte[round % 100 > 70 ? 1 << 20 : 1];
-            if (round % 100 == 0) GC.Collect();
+            if (round % 100 == 0) Tidy();
         }
         all += GC.CollectionCount(0);
         older += GC.CollectionCount(1);

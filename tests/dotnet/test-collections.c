@@ -11,6 +11,9 @@
 #define SMALL_NURSERY                                                                              \
   "DOTNET_GCgen0size=200000", "DOTNET_GCgen0MaxBudget=200000", "DOTNET_GCgen1MaxBudget=400000"
 
+#define LIVE_BYTES ((gint64) 6000 * 4000)
+#define ALLOCATED_BYTES ((gint64) 300 * 400 * 4100 + 90 * 1024 * 1024)
+
 static const char *
 compile (HwTestRuntime runtime)
 {
@@ -83,6 +86,61 @@ assert_counts (const char *path, const char *printed, gboolean is_server)
   assert_total (path, count (profile, "Generation ?"));
 }
 
+static gboolean
+has_frame (JsonObject *collection, const char *name)
+{
+  JsonArray *stack = json_object_get_array_member (collection, "stack");
+
+  for (guint i = 0; i < json_array_get_length (stack); i++) {
+    if (g_str_has_prefix (json_array_get_string_element (stack, i), name))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* Mono gives no reasons, and its sizes count the heap's free space. */
+static void
+assert_facts (const char *path, gboolean is_mono)
+{
+  g_autoptr (HwTestRun) run = hw_test_run (hw_test_built ("src/cli/hotwick-cli"), "report", path,
+                                           "--view=events", "--json");
+  g_autoptr (JsonNode) node = json_from_string (run->out, NULL);
+  JsonObject *report = json_node_get_object (node);
+  JsonArray *collections = json_object_get_array_member (report, "collections");
+  JsonObject *lane =
+      json_array_get_object_element (json_object_get_array_member (report, "lanes"), 0);
+  guint n_asked = 0, n_small = 0, n_large = 0, n_in_main = 0;
+  gint64 peak = 0;
+
+  for (guint i = 0; i < json_array_get_length (collections); i++) {
+    JsonObject *collection = json_array_get_object_element (collections, i);
+    const char *reason = json_object_get_string_member (collection, "reason");
+    gint64 before = json_object_get_int_member (collection, "bytes_before");
+    gint64 after = json_object_get_int_member (collection, "bytes_after");
+
+    g_assert_cmpint (before, >, 0);
+    g_assert_true (is_mono || reason != NULL);
+    peak = MAX (peak, MAX (before, after));
+    n_small += g_strcmp0 (reason, "Allocating small objects") == 0;
+    n_large += g_strcmp0 (reason, "Allocating large objects") == 0;
+    n_in_main += has_frame (collection, "Collections.Main");
+    if (has_frame (collection, "Collections.Tidy") &&
+        !g_str_equal (json_object_get_string_member (collection, "name"), "Generation 0")) {
+      n_asked++;
+      g_assert_true (is_mono || g_str_equal (reason, "Asked for by the program"));
+      g_assert_cmpint (after, >=, LIVE_BYTES);
+      g_assert_true (is_mono || after < before);
+    }
+  }
+  /* Mono first ends a concurrent collection that is under way. */
+  g_assert_cmpuint (n_asked, >=, 3);
+  g_assert_true (is_mono || (n_asked == 3 && n_small > 0 && n_large > 0));
+  g_assert_cmpuint (n_in_main, >=, json_array_get_length (collections) * 3 / 4);
+  g_assert_cmpstr (json_object_get_string_member (lane, "name"), ==, "managed-heap");
+  g_assert_cmpint (json_object_get_int_member (lane, "peak"), >=, peak);
+  g_assert_cmpint (json_object_get_int_member (lane, "peak"), <=, ALLOCATED_BYTES);
+}
+
 static void
 assert_frames (const HwTestRecording *recording)
 {
@@ -114,6 +172,7 @@ record (HwTestRuntime runtime, gboolean is_server)
                               hw_test_need_runtime (runtime), assembly);
   hw_test_assert_recorded (recording, 0);
   assert_counts (recording->path, g_strchomp (recording->run->out), is_server);
+  assert_facts (recording->path, FALSE);
   assert_frames (recording);
 }
 
@@ -149,6 +208,7 @@ test_attached (gconstpointer runtime)
   hw_test_assert_recorded (recording, 0);
   printed = hw_test_read_line (target);
   assert_counts (recording->path, g_strchomp (printed), FALSE);
+  assert_facts (recording->path, FALSE);
   assert_frames (recording);
 }
 
@@ -171,30 +231,50 @@ test_mono (void)
   g_assert_cmpuint (
       count (recording->profile, "Generation 1") - g_ascii_strtoull (printed[1], NULL, 10), <=, 1);
   assert_total (recording->path, count (recording->profile, "Generation ?"));
+  assert_facts (recording->path, TRUE);
   assert_frames (recording);
+}
+
+/* With server GC the program's thread only waits for its collections. */
+static void
+test_wall (gconstpointer sampler)
+{
+  const char *assembly = compile (HW_TEST_RUNTIME_DOTNET10);
+  gboolean suspends = g_str_has_suffix (sampler, "runtime");
+  g_autoptr (HwTestRecording) recording = NULL;
+  gint64 paused = 0, shown;
+
+  if (assembly == NULL)
+    return;
+  recording = hw_test_record (HW_TEST_AS_MOST_USERS, "--mode=wall", sampler, "--", "env",
+                              SMALL_NURSERY, suspends ? "DOTNET_gcServer=0" : "DOTNET_gcServer=1",
+                              hw_test_need_runtime (HW_TEST_RUNTIME_DOTNET10), assembly);
+  hw_test_assert_recorded (recording, 0);
+  for (guint32 i = 0; i < recording->profile->n_spans; i++) {
+    const HwSpan *span = &recording->profile->spans[i];
+
+    paused += span->size_before > 0 ? span->end - span->start : 0;
+  }
+  shown = hw_test_sum (recording->profile, "wall", "Collections\\.Main;.*\\[GC\\]");
+  g_test_message ("[GC] has %.0f%% of the pauses’ time", 100.0 * (double) shown / (double) paused);
+  g_assert_cmpint (shown, >, paused / 10);
+  g_assert_cmpint (hw_test_sum (recording->profile, "wall", "Collections\\.Compile;.*\\[JIT\\]"), >,
+                   0);
+  /* This thread sleeps through every pause. */
+  g_assert_cmpint (hw_test_sum (recording->profile, "wall", "Collections\\.Doze;.*\\[GC\\]"), <,
+                   paused / 10);
+  g_assert_cmpint (hw_test_sum (recording->profile, "wall", "Collections\\.Doze;"), >, paused / 2);
 }
 
 int
 main (int argc, char **argv)
 {
-  static const struct {
-    const char *name;
-    GTestDataFunc run;
-  } tests[] = {
-    { "workstation", test_workstation },
-    { "server", test_server },
-    { "attached", test_attached },
-  };
-
   g_test_init (&argc, &argv, NULL);
-  for (HwTestRuntime runtime = 0; runtime < HW_TEST_RUNTIME_MONO; runtime++) {
-    for (gsize i = 0; i < G_N_ELEMENTS (tests); i++) {
-      g_autofree char *path =
-          g_strdup_printf ("/collections/%s/%s", hw_test_runtime_get_name (runtime), tests[i].name);
-
-      g_test_add_data_func (path, GINT_TO_POINTER (runtime), tests[i].run);
-    }
-  }
+  hw_test_add_for_runtimes ("collections", "workstation", HW_TEST_RUNTIME_MONO, test_workstation);
+  hw_test_add_for_runtimes ("collections", "server", HW_TEST_RUNTIME_MONO, test_server);
+  hw_test_add_for_runtimes ("collections", "attached", HW_TEST_RUNTIME_MONO, test_attached);
+  g_test_add_data_func ("/collections/wall/agent", "--sampler=agent", test_wall);
+  g_test_add_data_func ("/collections/wall/runtime", "--sampler=runtime", test_wall);
   g_test_add_func ("/collections/mono", test_mono);
   return g_test_run ();
 }

@@ -23,6 +23,17 @@ hw_test_runtime_get_name (HwTestRuntime runtime)
   return runtimes[runtime].name;
 }
 
+void
+hw_test_add_for_runtimes (const char *suite, const char *name, HwTestRuntime end,
+                          GTestDataFunc test)
+{
+  for (HwTestRuntime runtime = 0; runtime < end; runtime++) {
+    g_autofree char *path = g_strdup_printf ("/%s/%s/%s", suite, runtimes[runtime].name, name);
+
+    g_test_add_data_func (path, GINT_TO_POINTER (runtime), test);
+  }
+}
+
 const char *
 hw_test_need_runtime (HwTestRuntime runtime)
 {

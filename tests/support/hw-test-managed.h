@@ -19,6 +19,10 @@ guint hw_test_get_rounds (guint usual);
 /* For a test's path: "dotnet10", "dotnet8" or "mono". */
 const char *hw_test_runtime_get_name (HwTestRuntime runtime);
 
+/* Adds @test as /@suite/RUNTIME/@name for each runtime before @end. Its data is the runtime. */
+void hw_test_add_for_runtimes (const char *suite, const char *name, HwTestRuntime end,
+                               GTestDataFunc test);
+
 /* Returns the program that runs an assembly given as its first argument. If the runtime or its
  * compiler is missing, returns NULL, and the test is skipped, or fails in CI. */
 const char *hw_test_need_runtime (HwTestRuntime runtime);

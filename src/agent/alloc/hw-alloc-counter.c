@@ -63,7 +63,7 @@ hw_alloc_counter_begin (HwAllocCounter *self)
   uint32_t tid;
 
   *self = (HwAllocCounter){ link, hw_alloc_tracker_get (link) };
-  if (self->tracker == NULL || hw_link_is_paused (link))
+  if (self->tracker == NULL || hw_link_is_paused (link) || (thread == NULL && hw_thread_is_own ()))
     return false;
 
   /* libc starts threads of its own, and any thread can allocate after we have let go of it. */

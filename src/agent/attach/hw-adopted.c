@@ -207,7 +207,7 @@ adopt_all (const HwLink *link)
 {
   DIR *folder = opendir ("/proc/self/task");
   const struct dirent *entry;
-  uint64_t own_cpu = 0, cpu;
+  uint64_t own_cpu = link->shared->own_cpu, cpu;
 
   while (folder != NULL && (entry = readdir (folder)) != NULL)
     own_cpu += adopt (link, hw_digits_read (entry->d_name, NULL));

@@ -4,9 +4,9 @@
  */
 
 #include "agent/attach/hw-adopted.h"
-#include "agent/attach/hw-blocked.h"
 #include "agent/core/hw-arch.h"
 #include "agent/coreclr/hw-clr-profiler.h"
+#include "agent/managed/hw-blocked.h"
 #include "agent/managed/hw-numbers.h"
 
 #include <stdlib.h>
@@ -28,6 +28,8 @@ send_poll (const HwLink *link, const HwPollRecord *poll, const HwFrameWord *fram
     return false;
   }
   memcpy (&record->time, &poll->time, sizeof *poll - offsetof (HwPollRecord, time));
+  if (__atomic_load_n (&link->shared->is_collecting, __ATOMIC_RELAXED) != 0)
+    record->flags |= HW_SAMPLE_COLLECTING;
   if (n_frames > 0)
     memcpy (record->frames, frames, n_frames * sizeof *frames);
   hw_ring_commit (record, HW_RECORD_POLL);

@@ -258,7 +258,7 @@ hw_tracer_begin_slowly (uintptr_t pointer)
 
   if (link == NULL)
     return NULL;
-  if (hw_current_tracer == NULL && !is_wanted (link)) {
+  if (hw_current_tracer == NULL && (hw_thread_is_own () || !is_wanted (link))) {
     refused = true;
     return NULL;
   }

@@ -244,7 +244,7 @@ hw_agent_note_exit (void)
     hw_sampler_stop (thread);
     hw_thread_leave (thread);
   }
-  link->shared->exit_cpu = hw_read_clock (CLOCK_PROCESS_CPUTIME_ID);
+  link->shared->exit_cpu = hw_read_clock (CLOCK_PROCESS_CPUTIME_ID) - link->shared->own_cpu;
   link->shared->exit_time = hw_read_clock (CLOCK_MONOTONIC);
   hw_change_mask (SIG_SETMASK, mask);
 }

@@ -13,6 +13,31 @@
 static HwThreadState *all_threads;
 static __thread HwThreadState *current;
 static HwThreadState *(*find_thread) (void);
+static __thread bool is_own;
+static __thread uint64_t noted_cpu;
+
+void
+hw_thread_mark_own (void)
+{
+  is_own = true;
+}
+
+bool
+hw_thread_is_own (void)
+{
+  return is_own;
+}
+
+void
+hw_thread_note_own_cpu (void)
+{
+  const HwLink *link = hw_link_get ();
+  uint64_t cpu = hw_read_clock (CLOCK_THREAD_CPUTIME_ID);
+
+  if (link != NULL)
+    __atomic_fetch_add (&link->shared->own_cpu, cpu - noted_cpu, __ATOMIC_RELAXED);
+  noted_cpu = cpu;
+}
 
 static size_t
 round_up (size_t size)

@@ -63,6 +63,12 @@ size_t hw_thread_get_main_stack_size (void);
 /* The calling thread's state, or NULL. Safe in a signal handler. */
 HwThreadState *hw_thread_get (void);
 
+/* For a thread of the agent's own that runs the runtime's code, so that nothing counts its work. */
+void hw_thread_mark_own (void);
+bool hw_thread_is_own (void);
+/* Such a thread tells of the CPU time that it has used, so that it can be left out. */
+void hw_thread_note_own_cpu (void);
+
 /* Makes @self the calling thread's state. Its stack lies below @stack_high. */
 void hw_thread_enter (HwThreadState *self, uintptr_t stack_high);
 /* Undoes that and releases @self. */

@@ -169,6 +169,9 @@ HW_CLR_METHOD (101, EventPipeStartSession, uint32_t n_providers,
 HW_CLR_METHOD (103, EventPipeStopSession, uint64_t session);
 HW_CLR_METHOD (105, EventPipeGetProviderInfo, uintptr_t provider, uint32_t room, uint32_t *length,
                HwClrChar *name);
+/* ICorProfilerInfo14, which .NET 8 and later have */
+HW_CLR_METHOD (113, EventPipeCreateProvider2, const HwClrChar *name, void (*changed) (void),
+               uintptr_t *provider);
 
 /* ICorProfilerThreadEnum */
 HW_CLR_METHOD (7, Next, uint32_t room, HwClrId *ids, uint32_t *n_ids);

@@ -1,11 +1,9 @@
 /* Collections as events: one for each that GC.CollectionCount() counts, lasting as long as it stops
  * the program.
  *
- * The pause that starts a background collection can hold a younger one too. The runtime reports the
- * end of that one, but neither its start nor its generation, so the pause looks like a blocking
- * collection of generation 2. It is found out by one end too many, once the background collection
- * is over, and its generation is told from what it did to the heap. EventPipe would say, but to
- * enable it doubles the time that a program takes to start. */
+ * The profiler's callbacks give the pause and the sizes. They have no reason, and leave out the
+ * younger collection that can run in the pause that starts a background one. EventPipe has both,
+ * but slows a program's start, so it begins with the first collection that is not asked for. */
 
 #include "agent/core/hw-arch.h"
 #include "agent/coreclr/hw-clr-profiler.h"
@@ -14,110 +12,121 @@
 
 #include <sys/mman.h>
 
-#define GC_INDUCED 1
+#define GC_KEYWORD 1
 #define OLDEST_GENERATION 2
-#define MAX_MIDDLE_RANGES 64
+#define FEW_RANGES 128
+#define MAX_FRAMES 512
 
-/* Enough of the heap to see whether generation 1 has been collected. */
-typedef struct {
-  uint64_t oldest; /* a hash of generation 2's ranges, in any order */
-  uint32_t n_middle;
-  HwClrGenerationRange middle[MAX_MIDDLE_RANGES];
-} Heap;
+/* The runtime's events, and the offsets of their fields. */
+enum {
+  GC_START = 1,
+  GC_END = 2,
+  GC_TRIGGERED = 35,
+  DEPTH = 4,
+  REASON = 8,
+  TYPE = 12,
+};
+
+#define REASON_INDUCED 1 /* in the callback too */
+#define TYPE_BACKGROUND 1
 
 static const char *const names[] = { "Generation 0", "Generation 1", "Generation 2" };
 
-/* The pause under way, if its start is not 0. The runtime holds a lock throughout. */
-static HwEvent pause_so_far;
-static Heap heap_before;
-/* What the last pause of generation 2 held, should that collection prove to be a background one. */
-static HwEvent younger;
-static int n_under_way;
+#define ASKED_FOR "Asked for by the program"
+#define LOW_MEMORY "Low memory"
+#define OUT_OF_SPACE "Out of space"
+static const char *const reasons[] = {
+  [0] = "Allocating small objects",
+  [1] = ASKED_FOR,
+  [2] = LOW_MEMORY,
+  [4] = "Allocating large objects",
+  [5] = OUT_OF_SPACE " for small objects",
+  [6] = OUT_OF_SPACE " for large objects",
+  [7] = ASKED_FOR,
+  [9] = LOW_MEMORY,
+  [10] = ASKED_FOR,
+  [11] = LOW_MEMORY,
+  [12] = LOW_MEMORY,
+  [13] = LOW_MEMORY,
+  [17] = ASKED_FOR,
+};
 
-/* Returns NULL, or what to give to free_ranges(). */
-static HwClrGenerationRange *
-read_ranges (uint32_t *n_ranges)
-{
-  HwClrGenerationRange *ranges = NULL;
-  uint32_t n_now;
+/* The runtime holds a lock from a collection's trigger to the end of its pause. */
+static HwEvent trigger; /* its thread and stack, if the thread is not 0 */
+static HwFrameWord trigger_frames[MAX_FRAMES];
+static HwEvent pause_so_far; /* if its start is not 0 */
+static HwEvent put_off;      /* a background collection, while a younger one goes first */
+static bool is_background;
+/* A background collection ends on a thread of its own, which reads and writes these. */
+static bool is_collecting;
+static bool has_finished;
 
-  if (HW_CLR (GetGenerationBounds, 0, n_ranges, NULL) >= 0 && *n_ranges > 0)
-    ranges = hw_map (NULL, *n_ranges * sizeof *ranges, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS, -1);
-  if (ranges != NULL)
-    HW_CLR (GetGenerationBounds, *n_ranges, &n_now, ranges);
-  else
-    *n_ranges = 0;
-  return ranges;
-}
-
-static void
-free_ranges (HwClrGenerationRange *ranges, uint32_t n_ranges)
-{
-  if (ranges != NULL)
-    hw_syscall (SYS_munmap, ranges, n_ranges * sizeof *ranges);
-}
-
+/* The size of all generations, gaps included, at the last start or end of a collection. */
 static uint64_t
-hash_oldest (const HwClrGenerationRange *ranges, uint32_t n_ranges)
+measure_heap (void)
 {
-  uint64_t hash = 0;
+  HwClrGenerationRange few[FEW_RANGES], *ranges = few;
+  uint32_t room = FEW_RANGES, n_ranges = 0;
+  uint64_t size = 0;
 
-  for (uint32_t i = 0; i < n_ranges; i++) {
-    if (ranges[i].generation == OLDEST_GENERATION)
-      hash += (ranges[i].start | 1) * (ranges[i].length + 1);
+  if (HW_CLR (GetGenerationBounds, room, &n_ranges, ranges) < 0)
+    return 0;
+  if (n_ranges > room) {
+    room = n_ranges;
+    ranges = hw_map (NULL, room * sizeof *ranges, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS, -1);
+    if (ranges == NULL)
+      return 0;
+    HW_CLR (GetGenerationBounds, room, &n_ranges, ranges);
   }
-  return hash;
+  for (uint32_t i = 0; i < room && i < n_ranges; i++)
+    size += ranges[i].length;
+  if (ranges != few)
+    hw_syscall (SYS_munmap, ranges, room * sizeof *ranges);
+  return size;
 }
 
+/* With server GC, the thread that triggers a collection is not the one that makes it. */
 static void
-remember_heap (Heap *heap)
+note_trigger (void)
 {
-  uint32_t n_ranges;
-  HwClrGenerationRange *ranges = read_ranges (&n_ranges);
-
-  heap->oldest = hash_oldest (ranges, n_ranges);
-  heap->n_middle = 0;
-  for (uint32_t i = 0; i < n_ranges && heap->n_middle < MAX_MIDDLE_RANGES; i++) {
-    if (ranges[i].generation == 1)
-      heap->middle[heap->n_middle++] = ranges[i];
-  }
-  free_ranges (ranges, n_ranges);
+  trigger.tid = (uint32_t) hw_syscall (SYS_gettid);
+  hw_events_take_stack (&trigger, trigger_frames, MAX_FRAMES);
+  hw_events_set_pause (true);
 }
 
-static bool
-still_holds (const HwClrGenerationRange *ranges, uint32_t n_ranges, const HwClrGenerationRange *old)
+/* The rest of the pause belongs to whatever comes next. */
+static void
+send_collection (void)
 {
-  for (uint32_t i = 0; i < n_ranges; i++) {
-    if (ranges[i].start == old->start && ranges[i].generation == old->generation)
-      return ranges[i].length >= old->length;
+  HwEvent event = pause_so_far;
+
+  event.end = hw_events_now ();
+  if (trigger.tid != 0) {
+    event.tid = trigger.tid;
+    event.frames = trigger.frames;
+    event.n_frames = trigger.n_frames;
+    event.is_truncated = trigger.is_truncated;
   }
-  return false;
-}
-
-/* A collection of generation 0 leaves generation 2 alone, and only adds to generation 1. */
-static bool
-has_collected_middle (const Heap *before)
-{
-  uint32_t n_ranges;
-  HwClrGenerationRange *ranges = read_ranges (&n_ranges);
-  bool is_collected = hash_oldest (ranges, n_ranges) != before->oldest;
-
-  for (uint32_t i = 0; i < before->n_middle && !is_collected; i++)
-    is_collected = !still_holds (ranges, n_ranges, &before->middle[i]);
-  free_ranges (ranges, n_ranges);
-  return is_collected;
+  if (!is_background && __atomic_load_n (&has_finished, __ATOMIC_SEQ_CST))
+    event.values[HW_EVENT_SIZE_AFTER] = measure_heap ();
+  hw_events_send (&event);
+  pause_so_far = (HwEvent){ HW_EVENTS_GC, event.end, .tid = pause_so_far.tid };
 }
 
 static void
 on_suspend_started (uint32_t reason)
 {
   pause_so_far = (HwEvent){ HW_EVENTS_GC };
-  if (reason == HW_CLR_SUSPEND_FOR_GC || reason == HW_CLR_SUSPEND_FOR_GC_PREP) {
-    pause_so_far.start = hw_events_now ();
-    pause_so_far.tid = (uint32_t) hw_syscall (SYS_gettid);
-    hw_events_set_work (HW_SAMPLE_COLLECTING, true);
-  }
+  if (reason != HW_CLR_SUSPEND_FOR_GC && reason != HW_CLR_SUSPEND_FOR_GC_PREP)
+    return;
+
+  pause_so_far.start = hw_events_now ();
+  pause_so_far.tid = (uint32_t) hw_syscall (SYS_gettid);
+  hw_events_set_work (HW_SAMPLE_COLLECTING, true);
+  hw_events_set_pause (true);
+  if (reason == HW_CLR_SUSPEND_FOR_GC && trigger.tid == 0)
+    note_trigger ();
 }
 
 static void
@@ -125,50 +134,80 @@ on_gc_started (int n_generations, const int32_t *collected, uint32_t reason)
 {
   int generation = 0;
 
-  if (pause_so_far.name != NULL) {
-    pause_so_far.end = hw_events_now ();
-    hw_events_send (&pause_so_far);
-    pause_so_far = (HwEvent){ HW_EVENTS_GC, pause_so_far.end, .tid = pause_so_far.tid };
-  }
+  if (pause_so_far.name != NULL)
+    send_collection ();
   while (generation < OLDEST_GENERATION && generation + 1 < n_generations &&
          collected[generation + 1])
     generation++;
-  if (generation == OLDEST_GENERATION) {
-    remember_heap (&heap_before);
-    younger.name = NULL;
-  }
-  __atomic_add_fetch (&n_under_way, 1, __ATOMIC_SEQ_CST);
   pause_so_far.name = names[generation];
-  pause_so_far.detail = reason == GC_INDUCED ? "Asked for by the program" : NULL;
+  pause_so_far.detail = reason == REASON_INDUCED ? ASKED_FOR : NULL;
+  pause_so_far.values[HW_EVENT_SIZE_BEFORE] = measure_heap ();
+  is_background = false;
+  __atomic_store_n (&has_finished, false, __ATOMIC_SEQ_CST);
+  __atomic_store_n (&is_collecting, true, __ATOMIC_SEQ_CST);
+
+  /* One that is asked for may open a region with no collections, which has no room for what the
+   * runtime allocates as a session starts. */
+  if (reason != REASON_INDUCED)
+    hw_clr_pipe_start_late ();
 }
 
-/* Returns whether a start was left to match it. */
-static bool
-count_end (void)
+static void
+read_start (const HwClrPipeEvent *event)
 {
-  int count = __atomic_load_n (&n_under_way, __ATOMIC_SEQ_CST);
+  uint32_t depth = hw_clr_pipe_read_number (event, DEPTH);
+  uint32_t reason = hw_clr_pipe_read_number (event, REASON);
 
-  while (count > 0 && !__atomic_compare_exchange_n (&n_under_way, &count, count - 1, true,
-                                                    __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
-    continue;
-  return count > 0;
+  if (pause_so_far.name == NULL || put_off.name != NULL)
+    return;
+
+  is_background = hw_clr_pipe_read_number (event, TYPE) == TYPE_BACKGROUND;
+  if (pause_so_far.name == names[OLDEST_GENERATION] && depth < OLDEST_GENERATION) {
+    put_off = pause_so_far;
+    pause_so_far.name = names[depth];
+    pause_so_far.detail = "Before a background collection";
+  } else if (reason < sizeof reasons / sizeof *reasons && reasons[reason] != NULL) {
+    pause_so_far.detail = reasons[reason];
+  } else {
+    pause_so_far.detail = "The collector’s own tuning";
+  }
 }
 
-/* A background collection ends on a thread of its own, maybe during a younger one's pause, but
- * always before the next of generation 2 starts. */
+static void
+read_end (const HwClrPipeEvent *event)
+{
+  if (hw_clr_pipe_read_number (event, DEPTH) >= OLDEST_GENERATION || put_off.name == NULL)
+    return;
+
+  send_collection ();
+  put_off.start = pause_so_far.start;
+  put_off.values[HW_EVENT_SIZE_BEFORE] = measure_heap ();
+  pause_so_far = put_off;
+  put_off.name = NULL;
+  is_background = true;
+}
+
+static void
+on_pipe_event (const HwClrPipeEvent *event)
+{
+  if (event->provider != HW_CLR_PROVIDER_RUNTIME)
+    return;
+  if (event->id == GC_TRIGGERED)
+    note_trigger ();
+  else if (event->id == GC_START)
+    read_start (event);
+  else if (event->id == GC_END)
+    read_end (event);
+}
+
 static void
 on_gc_finished (uintptr_t unused)
 {
-  if (!count_end ()) {
-    if (younger.name != NULL)
-      hw_events_send (&younger);
-    younger.name = NULL;
-  } else if (pause_so_far.name == names[OLDEST_GENERATION]) {
-    younger = pause_so_far;
-    younger.end = hw_events_now ();
-    younger.name = names[has_collected_middle (&heap_before)];
-    younger.detail = HW_EVENT_BEFORE_BACKGROUND;
-  }
+  if (__atomic_load_n (&is_collecting, __ATOMIC_SEQ_CST))
+    __atomic_store_n (&has_finished, true, __ATOMIC_SEQ_CST);
+  else
+    hw_events_send (&(HwEvent){ HW_EVENTS_GC, .name = HW_EVENT_BACKGROUND_ENDED,
+                                .values[HW_EVENT_SIZE_AFTER] = measure_heap () });
 }
 
 /* This comes on the thread that began the pause. */
@@ -176,11 +215,18 @@ static void
 on_resume_started (uintptr_t unused)
 {
   hw_events_set_work (HW_SAMPLE_COLLECTING, false);
-  if (pause_so_far.name == NULL && pause_so_far.start != 0)
+  if (pause_so_far.name != NULL || pause_so_far.start != 0)
+    hw_events_set_pause (false);
+
+  if (pause_so_far.name != NULL) {
+    send_collection ();
+    trigger.tid = 0;
+  } else if (pause_so_far.start != 0) {
     pause_so_far.name = HW_EVENT_OTHER_PAUSE;
-  if (pause_so_far.name != NULL)
     hw_events_send (&pause_so_far);
-  pause_so_far = (HwEvent){ HW_EVENTS_GC };
+  }
+  __atomic_store_n (&is_collecting, false, __ATOMIC_SEQ_CST);
+  pause_so_far = put_off = (HwEvent){ HW_EVENTS_GC };
 }
 
 static bool
@@ -190,11 +236,13 @@ start (const HwSettings *settings, uint64_t *mask)
     return false;
 
   *mask |= HW_CLR_BASIC_GC | HW_CLR_MONITOR_SUSPENDS;
+  hw_clr_pipe_ask_late (GC_KEYWORD);
   return true;
 }
 
 const HwClrPart hw_clr_collections_part = {
   .start = start,
+  .pipe_event = on_pipe_event,
   .suspend_started = on_suspend_started,
   .resume_started = on_resume_started,
   .gc_started = on_gc_started,

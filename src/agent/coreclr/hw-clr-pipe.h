@@ -27,6 +27,12 @@ typedef struct {
 /* Only from a part's start(). What several parts ask for is combined. */
 void hw_clr_pipe_ask (HwClrProvider provider, uint64_t keywords, HwClrLevel level);
 
+/* The same for the runtime's own informational events, if they can wait for
+ * hw_clr_pipe_start_late(). After an attach, and before .NET 8, they come from the start. */
+void hw_clr_pipe_ask_late (uint64_t keywords);
+/* From any callback, even within a collection. The runtime's native events come once it returns. */
+void hw_clr_pipe_start_late (void);
+
 /* Returns the 32-bit field that is @offset bytes into @event, or 0 if that is too short. */
 uint32_t hw_clr_pipe_read_number (const HwClrPipeEvent *event, uint32_t offset);
 

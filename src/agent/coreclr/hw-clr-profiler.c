@@ -8,12 +8,15 @@
 #define N_CALLBACK_SLOTS 97
 #define PIPE_EVENT_SLOT 95
 #define MAX_PARTS 16
+#define MAX_OWN_THREADS 4
 #define NO_INTERFACE ((HwClrResult) 0x80004002)
 #define SECOND 1000000000
 
 HwClrObject *hw_clr_info;
 
 static const HwClrPart *parts[MAX_PARTS + 1];
+static uint32_t own_tids[MAX_OWN_THREADS];
+static unsigned n_own;
 static unsigned n_inside;
 static bool is_closed;
 static bool has_shut_down;
@@ -60,13 +63,41 @@ on_pipe_event (HwClrObject *self, uintptr_t provider, uint32_t id, uint32_t vers
 bool
 hw_clr_start_thread (void *(*routine) (void *), pthread_t *thread)
 {
+  return hw_clr_start_thread_with (routine, NULL, thread);
+}
+
+bool
+hw_clr_start_thread_with (void *(*routine) (void *), void *argument, pthread_t *thread)
+{
   HwSignalMask mask = hw_change_mask (SIG_BLOCK, HW_ALL_SIGNALS);
-  bool started = HW_NEXT (pthread_create) (thread, NULL, routine, NULL) == 0;
+  bool started = HW_NEXT (pthread_create) (thread, NULL, routine, argument) == 0;
 
   hw_change_mask (SIG_SETMASK, mask);
   if (started)
-    pthread_setname_np (*thread, HW_OWN_THREAD_NAME);
+    HW_NEXT (pthread_setname_np) (*thread, HW_OWN_THREAD_NAME);
   return started;
+}
+
+/* The runtime makes exceptions of faults, and stops a thread for a collection with a signal. */
+void
+hw_clr_prepare_managed_thread (void)
+{
+  hw_thread_mark_own ();
+  __atomic_store_n (&own_tids[__atomic_fetch_add (&n_own, 1, __ATOMIC_RELAXED) % MAX_OWN_THREADS],
+                    (uint32_t) hw_syscall (SYS_gettid), __ATOMIC_RELAXED);
+  hw_change_mask (SIG_UNBLOCK, HW_SIGNAL_BIT (SIGSEGV) | HW_SIGNAL_BIT (SIGBUS) |
+                                   HW_SIGNAL_BIT (SIGFPE) | HW_SIGNAL_BIT (SIGILL) |
+                                   HW_SIGNAL_BIT (SIGTRAP) | HW_SIGNAL_BIT (SIGRTMIN));
+}
+
+bool
+hw_clr_is_own_thread (uint32_t tid)
+{
+  for (size_t i = 0; i < MAX_OWN_THREADS; i++) {
+    if (__atomic_load_n (&own_tids[i], __ATOMIC_RELAXED) == tid)
+      return true;
+  }
+  return false;
 }
 
 bool
@@ -186,8 +217,9 @@ ignore (void)
 static HwClrResult
 query_profiler (HwClrObject *self, const HwClrGuid *id, HwClrObject **result)
 {
-  static const uint32_t versions[] = { 0,          0x176fbed1, 0x8a8cc829, 0x4fd2ed52, 0x7b63b2e3,
-                                       0x8dfba405, 0xfc13df4b, 0xf76a2dba, 0x5bed9b15, 0x27583ec3, 0xcec5b60e };
+  static const uint32_t versions[] = { 0,          0x176fbed1, 0x8a8cc829, 0x4fd2ed52,
+                                       0x7b63b2e3, 0x8dfba405, 0xfc13df4b, 0xf76a2dba,
+                                       0x5bed9b15, 0x27583ec3, 0xcec5b60e };
 
   *result = NULL;
   for (size_t i = 0; i < sizeof versions / sizeof *versions; i++) {

@@ -92,6 +92,7 @@ extern const HwClrPart hw_clr_pipe_part;
 extern const HwClrPart hw_clr_inlining_part;
 extern const HwClrPart hw_clr_lines_part;
 extern const HwClrPart hw_clr_polls_part;
+extern const HwClrPart hw_clr_pool_part;
 extern const HwClrPart hw_clr_precompiled_part;
 extern const HwClrPart hw_clr_threads_part;
 extern const HwClrPart hw_clr_wall_part;
@@ -103,6 +104,10 @@ void hw_clr_stop_parts (void);
 
 /* Starts a thread that is not sampled and takes no signals. */
 bool hw_clr_start_thread (void *(*routine) (void *), pthread_t *thread);
+bool hw_clr_start_thread_with (void *(*routine) (void *), void *argument, pthread_t *thread);
+/* Such a thread calls this before it runs managed code, which then is no part of the profile. */
+void hw_clr_prepare_managed_thread (void);
+bool hw_clr_is_own_thread (uint32_t tid);
 /* Such a thread may call the runtime only between these two. Returns false, and needs no leaving,
  * once the runtime has shut down or the recording is over. */
 bool hw_clr_enter (void);

@@ -1,6 +1,7 @@
 /* Managed threads' names, starts and ends. */
 
 #include "agent/core/hw-arch.h"
+#include "agent/core/hw-thread.h"
 #include "agent/coreclr/hw-clr-names.h"
 #include "agent/coreclr/hw-clr-profiler.h"
 #include "agent/managed/hw-events.h"
@@ -80,7 +81,7 @@ set_tid (HwClrId thread, uint32_t tid)
 static void
 on_assigned (HwClrId thread, uint32_t tid)
 {
-  if (set_tid (thread, tid) != tid)
+  if (!hw_thread_is_own () && set_tid (thread, tid) != tid)
     hw_events_send (&(HwEvent){ HW_EVENTS_THREADS, .tid = tid, .name = "Thread started" });
 }
 

@@ -4,7 +4,7 @@
  * on. */
 
 #include "agent/core/hw-arch.h"
-#include "agent/core/hw-walk.h"
+#include "agent/core/hw-thread.h"
 #include "agent/coreclr/hw-clr-names.h"
 #include "agent/coreclr/hw-clr-profiler.h"
 #include "agent/managed/hw-numbers.h"
@@ -15,6 +15,7 @@
 #include <sys/param.h>
 
 #define STOP_WALKING 1
+#define MAX_COMPILING 64
 #define SECOND 1000000000
 /* The longest that the end of a collection waits for its sample. */
 #define PATIENCE (SECOND / 10)
@@ -27,6 +28,9 @@ typedef struct {
   HwFrameWord *frames;
   uint32_t n_frames;
   uint32_t flags;
+  uint32_t collecting; /* in a pause's sample, the thread that made it; otherwise 0 */
+  uint32_t compiling[MAX_COMPILING];
+  uint32_t n_compiling;
 } Tick;
 
 /* The thread that started the runtime, or after an attach the process's first. */
@@ -36,7 +40,8 @@ static bool has_sampler;
 
 static uint64_t pause_start;     /* guarded by the runtime's suspension; 0 unless a collection's */
 static uint64_t unsampled_pause; /* the start of one that has ended, or 0 */
-static uint32_t n_requests;      /* for a sample of it */
+static uint32_t pause_tid;
+static uint32_t n_requests; /* for a sample of it */
 static uint32_t n_answers;
 
 /* At most until CLOCK_MONOTONIC reads @time. */
@@ -80,13 +85,35 @@ hash_stack (const Tick *tick, HwClrId thread)
 }
 
 static void
+list_compiling (Tick *tick)
+{
+  tick->n_compiling = 0;
+  for (const HwThreadState *thread = hw_thread_get_all ();
+       thread != NULL && tick->n_compiling < MAX_COMPILING; thread = thread->next) {
+    if ((__atomic_load_n (&thread->runtime_work, __ATOMIC_RELAXED) & HW_SAMPLE_COMPILING) != 0)
+      tick->compiling[tick->n_compiling++] = thread->tid;
+  }
+}
+
+static uint32_t
+find_work (const Tick *tick, uint32_t tid)
+{
+  for (uint32_t i = 0; i < tick->n_compiling; i++) {
+    if (tick->compiling[i] == tid)
+      return HW_SAMPLE_COMPILING;
+  }
+  return tid == tick->collecting ? HW_SAMPLE_COLLECTING : 0;
+}
+
+static void
 sample_thread (Tick *tick, HwClrId thread)
 {
   uint32_t tid = 0, hash, n_frames;
   HwWallRecord *record;
 
   HW_CLR (GetThreadInfo, thread, &tid);
-  if (tid == 0 || (tid != first_tid && (tick->link->settings.flags & HW_SETTING_THREADS) == 0))
+  if (tid == 0 || hw_clr_is_own_thread (tid) ||
+      (tid != first_tid && (tick->link->settings.flags & HW_SETTING_THREADS) == 0))
     return;
 
   tick->n_frames = tick->flags = 0;
@@ -106,7 +133,7 @@ sample_thread (Tick *tick, HwClrId thread)
   record->time = tick->time;
   record->weight = tick->weight;
   record->tid = tid;
-  record->flags = tick->flags;
+  record->flags = tick->flags | find_work (tick, tid);
   memcpy (record->frames, tick->frames, n_frames * sizeof (HwFrameWord));
   hw_ring_commit (record, HW_RECORD_WALL_SAMPLE);
   hw_numbers_keep (HW_MANAGED_STACK, tid, hash);
@@ -135,8 +162,10 @@ static void
 weigh (Tick *tick)
 {
   uint64_t interval = tick->link->settings.interval;
+  uint32_t tid = __atomic_load_n (&pause_tid, __ATOMIC_SEQ_CST);
   uint64_t paused = take_pause ();
 
+  tick->collecting = paused != 0 ? tid : 0;
   tick->time = hw_read_clock (CLOCK_MONOTONIC);
   if (tick->charged == 0)
     tick->charged = tick->time - interval;
@@ -157,6 +186,7 @@ sample_threads (Tick *tick)
   HwClrId thread;
 
   weigh (tick);
+  list_compiling (tick);
   if (tick->weight == 0 || HW_CLR (EnumThreads, &threads) < 0)
     return;
   while (HW_CLR_ON (threads, Next, 1, &thread, &n_fetched) == 0 && n_fetched == 1)
@@ -226,6 +256,8 @@ on_resume_started (uintptr_t unused)
 {
   const HwLink *link = hw_link_get ();
 
+  if (pause_start != 0)
+    __atomic_store_n (&pause_tid, (uint32_t) hw_syscall (SYS_gettid), __ATOMIC_SEQ_CST);
   if (link != NULL && has_sampler && pause_start != 0 &&
       hw_read_clock (CLOCK_MONOTONIC) / link->settings.interval !=
           pause_start / link->settings.interval)

@@ -4,6 +4,7 @@
 #include "wire/hw-event-records.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 /* Static TLS is scarce. Past this depth, the outermost spans are forgotten. */
 #define MAX_OPEN 16
@@ -53,7 +54,7 @@ is_crowded (const HwRing *ring)
 }
 
 static bool
-write_event (const HwLink *link, const HwEvent *event, uint32_t flags)
+write_event (const HwLink *link, const HwEvent *event)
 {
   size_t name_length = measure (event->name);
   size_t detail_length = measure (event->detail);
@@ -71,7 +72,9 @@ write_event (const HwLink *link, const HwEvent *event, uint32_t flags)
   record->tid = event->tid;
   record->method = event->method;
   record->type = event->type;
-  record->flags = flags;
+  record->values[0] = event->values[0];
+  record->values[1] = event->values[1];
+  record->flags = event->is_truncated ? HW_SAMPLE_TRUNCATED : 0;
   record->n_frames = event->n_frames;
   text = (char *) record->frames + frames_size;
   if (frames_size > 0)
@@ -89,15 +92,10 @@ static bool
 write_with_stack (const HwLink *link, HwThreadState *thread, HwEvent *event)
 {
   HwSignalMask mask = hw_change_mask (SIG_BLOCK, HW_ALL_SIGNALS);
-  ucontext_t context = { 0 };
-  bool complete = false;
   bool written;
 
-  getcontext (&context);
-  event->frames = thread->frames;
-  event->n_frames = hw_walker_walk (&thread->walker, link, &context, thread->frames,
-                                    link->settings.depth, &complete);
-  written = write_event (link, event, complete ? 0 : HW_SAMPLE_TRUNCATED);
+  hw_events_take_stack (event, thread->frames, link->settings.depth);
+  written = write_event (link, event);
   hw_change_mask (SIG_SETMASK, mask);
   return written;
 }
@@ -112,6 +110,9 @@ hw_events_send (const HwEvent *event)
 
   if (link == NULL || (link->settings.events & event->category) == 0 || hw_link_is_paused (link))
     return;
+  /* A collection stops the program, whoever brings it on. */
+  if (hw_thread_is_own () && (event->category & (HW_EVENTS_GC | HW_EVENTS_POOL)) == 0)
+    return;
 
   if (whole.end == 0)
     whole.end = hw_events_now ();
@@ -122,9 +123,40 @@ hw_events_send (const HwEvent *event)
 
   if (!is_crowded (&link->data))
     written = whole.with_stack && thread != NULL ? write_with_stack (link, thread, &whole)
-                                                 : write_event (link, &whole, 0);
+                                                 : write_event (link, &whole);
   if (!written)
     __atomic_fetch_add (&link->shared->lost_events, 1, __ATOMIC_RELAXED);
+}
+
+void
+hw_events_take_stack (HwEvent *event, HwFrameWord *frames, uint32_t room)
+{
+  const HwLink *link = hw_link_get ();
+  HwThreadState *thread = hw_thread_get ();
+  ucontext_t context = { 0 };
+  bool complete = false;
+  HwSignalMask mask;
+
+  event->frames = frames;
+  event->n_frames = 0;
+  if (link == NULL || thread == NULL)
+    return;
+
+  mask = hw_change_mask (SIG_BLOCK, HW_ALL_SIGNALS);
+  getcontext (&context);
+  event->n_frames = hw_walker_walk (&thread->walker, link, &context, frames,
+                                    MIN (room, link->settings.depth), &complete);
+  event->is_truncated = !complete;
+  hw_change_mask (SIG_SETMASK, mask);
+}
+
+void
+hw_events_set_pause (bool is_under_way)
+{
+  const HwLink *link = hw_link_get ();
+
+  if (link != NULL)
+    __atomic_store_n (&link->shared->is_collecting, is_under_way, __ATOMIC_RELAXED);
 }
 
 void

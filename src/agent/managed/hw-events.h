@@ -22,6 +22,9 @@ typedef struct {
   bool with_stack;           /* walk the calling thread's stack */
   const HwFrameWord *frames; /* or give one, innermost first */
   uint32_t n_frames;
+  bool is_truncated;
+
+  uint64_t values[2]; /* see hw-event-records.h */
 } HwEvent;
 
 /* Whether the user asked for any of @categories, and the recording still goes on. */
@@ -31,6 +34,12 @@ uint64_t hw_events_now (void);
 
 /* Does nothing if the category is not wanted, or while the recording is paused. */
 void hw_events_send (const HwEvent *event);
+
+/* Gives @event the calling thread's stack, in @frames, for sending later. */
+void hw_events_take_stack (HwEvent *event, HwFrameWord *frames, uint32_t room);
+
+/* Says whether the runtime holds the program's threads for a collection. */
+void hw_events_set_pause (bool is_under_way);
 
 /* Says whether the calling thread is at @work, which is HW_SAMPLE_COLLECTING or
  * HW_SAMPLE_COMPILING.

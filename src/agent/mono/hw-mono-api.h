@@ -53,6 +53,7 @@ typedef struct {
   X (MonoImage *, class_get_image, (MonoClass *) )                                                 \
   X (const char *, class_get_name, (MonoClass *) )                                                 \
   X (const char *, class_get_namespace, (MonoClass *) )                                            \
+  X (int64_t, gc_get_heap_size, (void) )                                                           \
   X (int, class_get_rank, (MonoClass *) )                                                          \
   X (MonoType *, class_get_type, (MonoClass *) )                                                   \
   X (uint32_t, class_get_type_token, (MonoClass *) )                                               \

@@ -17,6 +17,7 @@ enum {
 static struct {
   uint64_t start;
   uint64_t last_end;
+  uint64_t size; /* of the heap, at the start */
   unsigned started;
   unsigned ended;
 } pause_so_far;
@@ -30,6 +31,11 @@ send_pause (uint64_t end)
   HwEvent event = { HW_EVENTS_GC, pause_so_far.start, end };
 
   event.name = ended > 1 ? "Generation 1" : ended == 1 ? "Generation 0" : HW_EVENT_OTHER_PAUSE;
+  if (ended != 0) {
+    event.with_stack = true;
+    event.values[HW_EVENT_SIZE_BEFORE] = pause_so_far.size;
+    event.values[HW_EVENT_SIZE_AFTER] = pause_so_far.size = hw_mono.gc_get_heap_size ();
+  }
   if ((started & ~ended) != 0)
     event.detail = "Starts a concurrent collection";
   else if ((ended & ~started) != 0)
@@ -56,7 +62,9 @@ on_gc (MonoProfiler *profiler, unsigned step, uint32_t generation, int32_t is_se
 
   if (step == GC_PRE_STOP_WORLD) {
     hw_events_set_work (HW_SAMPLE_COLLECTING, true);
+    hw_events_set_pause (true);
     pause_so_far.start = hw_events_now ();
+    pause_so_far.size = hw_mono.gc_get_heap_size ();
     pause_so_far.started = pause_so_far.ended = 0;
   } else if (step == GC_START) {
     pause_so_far.started |= bit;
@@ -67,7 +75,8 @@ on_gc (MonoProfiler *profiler, unsigned step, uint32_t generation, int32_t is_se
     pause_so_far.last_end = hw_events_now ();
   } else if (step == GC_POST_START_WORLD) {
     hw_events_set_work (HW_SAMPLE_COLLECTING, false);
-    send_pause (0);
+    hw_events_set_pause (false);
+    send_pause (hw_events_now ());
   }
 }
 

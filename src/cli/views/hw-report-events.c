@@ -89,5 +89,6 @@ hw_report_events (const HwReport *self, GError **error)
     hw_text_table_print (table, self->printer);
   }
   hw_report_print_omitted (self, n_omitted);
+  hw_report_print_runtime (self);
   return TRUE;
 }

@@ -34,6 +34,8 @@ HwKey *hw_report_choose_function (const HwReport *self, GError **error);
 gboolean hw_report_print_head (const HwReport *self, const HwMetric *metric, gint64 total,
                                gboolean is_empty, GError **error);
 gboolean hw_report_is_large_enough (const HwReport *self, gint64 weight, gint64 total);
+/* The collections, the starvations and the runtime's lanes, where there are any. */
+void hw_report_print_runtime (const HwReport *self);
 /* Says how many rows --limit and --min-percent hid. */
 void hw_report_print_omitted (const HwReport *self, guint32 n_omitted);
 /* The members "self" and "total", each with its percentage of @whole. */

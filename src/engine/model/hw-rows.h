@@ -150,16 +150,21 @@ typedef struct {
   guint32 stack;     /* may be HW_NONE */
   HwString category; /* as --events takes it: "jit", "gc" */
   HwString name;
-  HwString detail;
+  HwString detail; /* of a collection, its reason */
   guint32 reserved;
+  gint64 size_before; /* the bytes of the heap around a collection; otherwise 0 */
+  gint64 size_after;
 } HwSpan;
 
 typedef enum {
-  HW_COUNTER_TARGET_CPU, /* thousandths of one processor, since the last reading */
-  HW_COUNTER_SYSTEM_CPU, /* the same, for the whole machine */
-  HW_COUNTER_RESIDENT,   /* bytes */
-  HW_COUNTER_HEAP,       /* bytes */
-  HW_COUNTER_UNKNOWN,    /* one of a later release, which nothing shows */
+  HW_COUNTER_TARGET_CPU,   /* thousandths of one processor, since the last reading */
+  HW_COUNTER_SYSTEM_CPU,   /* the same, for the whole machine */
+  HW_COUNTER_RESIDENT,     /* bytes */
+  HW_COUNTER_HEAP,         /* bytes */
+  HW_COUNTER_UNKNOWN,      /* one of a later release, which nothing shows */
+  HW_COUNTER_MANAGED_HEAP, /* bytes, before and after each collection */
+  HW_COUNTER_POOL_QUEUE,   /* the work items that wait for a thread of the pool */
+  HW_COUNTER_POOL_THREADS,
   HW_N_COUNTERS
 } HwCounter;
 

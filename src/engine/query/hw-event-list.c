@@ -3,6 +3,7 @@
 #include "engine/query/hw-event-list.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/query/hw-event-facts.h"
 #include "engine/query/hw-event-lanes.h"
 #include "engine/query/private/hw-result.h"
 
@@ -160,7 +161,7 @@ hw_event_list_new (HwProfile *profile, const HwQuery *query, GCancellable *cance
 
     if (hw_is_cancelled_at (i, cancellable, error))
       return NULL;
-    if (!hw_query_covers (query, span->start) || (span->thread != HW_NONE && !mask[span->thread]))
+    if (!hw_event_is_chosen (span, query, mask))
       continue;
     if (!count_span (rows, profile, i, NULL) ||
         !count_span (rows, profile, i, profile->strings[span->name])) {

@@ -47,6 +47,7 @@ typedef struct {
   guint32 n_busiest;
   const HwUnnamedModule *unnamed; /* the heaviest first */
   guint32 n_unnamed;
+  GStrv findings; /* what is wrong with the program; never NULL */
   GStrv warnings; /* the profile's own, then what these numbers call for; never NULL */
   GStrv notes;    /* how to read the figures, such as what the hooks cost; never NULL */
 } HwSummary;

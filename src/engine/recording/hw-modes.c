@@ -42,9 +42,10 @@ static const HwChoice samplers_table[] = {
 
 static const HwChoice events_table[] = {
   { HW_EVENTS_JIT, "jit", N_("JIT Compilation"), N_("The time taken to compile each method") },
-  { HW_EVENTS_GC, "gc", N_("Garbage Collections"), N_("Each one’s generation and pause") },
+  { HW_EVENTS_GC, "gc", N_("Garbage Collections"), N_("Each one’s pause, reason, sizes and stack") },
   { HW_EVENTS_EXCEPTIONS, "exceptions", N_("Exceptions"), N_("Each one’s type and stack") },
   { HW_EVENTS_THREADS, "threads", N_("Threads"), N_("When managed threads start and end") },
+  { HW_EVENTS_POOL, "pool", N_("Thread Pool"), N_("Its queue and threads, and what starves it") },
   { HW_EVENTS_LOADS, "loads", N_("Loading"), N_("Domains, assemblies and modules") },
   { HW_EVENTS_CLASSES, "classes", N_("Class Loading"), N_("Slows the program’s start") },
   { HW_EVENTS_TRANSITIONS, "transitions", N_("Transitions"),

@@ -6,7 +6,8 @@
 #include "wire/hw-shared.h"
 
 #define HW_DEFAULT_EVENTS                                                                          \
-  (HW_EVENTS_JIT | HW_EVENTS_GC | HW_EVENTS_EXCEPTIONS | HW_EVENTS_THREADS | HW_EVENTS_LOADS)
+  (HW_EVENTS_JIT | HW_EVENTS_GC | HW_EVENTS_EXCEPTIONS | HW_EVENTS_THREADS | HW_EVENTS_LOADS |     \
+   HW_EVENTS_POOL)
 
 typedef enum {
   HW_SAMPLER_AUTO,

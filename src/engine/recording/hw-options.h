@@ -9,6 +9,7 @@
 typedef struct {
   HwTarget target;
   char *folder;      /* the working folder; NULL for ours */
+  char *built;       /* if the command names a project: the program that its build made */
   GStrv environment; /* NAME=VALUE, laid over our own; may be NULL */
   char *output;      /* the session file */
   char *cover;       /* the modules to cover, as patterns parted by commas; NULL for its own */

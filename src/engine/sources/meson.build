@@ -9,6 +9,8 @@ sources_dep = declare_dependency(
     'agent/calls/hw-coverage.c',
   'agent/calls/hw-line-counts.c',
     'agent/events/hw-event-reader.c',
+    'agent/events/hw-gauge.c',
+    'agent/events/hw-pool-reader.c',
     'agent/hw-agent-context.c',
     'agent/hw-agent-memory.c',
     'agent/hw-agent-parts.c',

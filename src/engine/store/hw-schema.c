@@ -85,6 +85,8 @@ static const HwField spans[] = {
   FIELD (HwSpan, category, STRING, 0),
   FIELD (HwSpan, name, STRING, 0),
   FIELD (HwSpan, detail, STRING, 0),
+  FIELD (HwSpan, size_before, NUMBER, 0),
+  FIELD (HwSpan, size_after, NUMBER, 0),
 };
 
 static const HwField readings[] = {

@@ -26,6 +26,7 @@ typedef struct {
 
 enum {
   WARNINGS,
+  FINDINGS,
   COUNTS,
   HOTTEST,
   RUN,
@@ -257,6 +258,8 @@ fill (GtkWidget *widget, HwParts changed)
     return;
 
   put_warnings (self, summary);
+  for (guint i = 0; summary->findings[i] != NULL; i++)
+    put (self, FINDINGS, summary->findings[i], NULL, NULL);
   put_hottest (self, summary);
   put_run (self, summary);
   (summary->exact ? put_counts : put_quality) (self, summary);
@@ -275,8 +278,8 @@ fill (GtkWidget *widget, HwParts changed)
 static void
 hw_summary_page_class_init (HwSummaryPageClass *klass)
 {
-  static const char *const ids[N_SECTIONS] = { "warnings", "counts",  "hottest",
-                                               "run",      "quality", "unnamed" };
+  static const char *const ids[N_SECTIONS] = { "warnings", "findings", "counts", "hottest",
+                                               "run",      "quality",  "unnamed" };
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   gtk_widget_class_set_template_from_resource (widget_class,

@@ -82,7 +82,7 @@ has_heap_lane (HwWindow *window)
   for (guint i = 0; i < lanes->len; i++) {
     const HwLane *lane = &g_array_index (lanes, HwLane, i);
 
-    if (lane->kind == HW_LANE_MEMORY && lane->row == HW_COUNTER_HEAP)
+    if (lane->kind == HW_LANE_LEVEL && lane->row == HW_COUNTER_HEAP)
       return TRUE;
   }
   return FALSE;

@@ -47,6 +47,28 @@ read_bin (const GArray *readings, guint next, double left, double right, gboolea
   return is_rate && covered > 0 ? area / covered : peak;
 }
 
+static double
+interpolate (const HwReading *first, const HwReading *second, double time)
+{
+  double length = (double) (second->time - first->time);
+  double share = length > 0 ? CLAMP ((time - (double) first->time) / length, 0, 1) : 1;
+
+  return (double) first->value + share * ((double) second->value - (double) first->value);
+}
+
+/* A heap that is read only at its collections grows from each to the next. */
+static double
+read_slope (const GArray *readings, guint next, double left, double right)
+{
+  const HwReading *rows = (const HwReading *) (gpointer) readings->data;
+  double peak = NAN;
+
+  for (guint i = MAX (next, 1); i < readings->len && (double) rows[i - 1].time < right; i++)
+    peak = fmax (peak, fmax (interpolate (&rows[i - 1], &rows[i], left),
+                             interpolate (&rows[i - 1], &rows[i], right)));
+  return peak;
+}
+
 void
 hw_counters_get_bins (const HwCounters *self, HwCounter counter, gint64 from, gint64 to,
                       guint n_bins, double *values)
@@ -57,10 +79,12 @@ hw_counters_get_bins (const HwCounters *self, HwCounter counter, gint64 from, gi
 
   for (guint bin = 0; bin < n_bins; bin++) {
     double left = hw_get_bin_edge (from, to, bin, n_bins);
+    double right = hw_get_bin_edge (from, to, bin + 1, n_bins);
 
     while (next < readings->len && (double) g_array_index (readings, HwReading, next).time <= left)
       next++;
-    values[bin] =
-        read_bin (readings, next, left, hw_get_bin_edge (from, to, bin + 1, n_bins), is_rate);
+    values[bin] = counter == HW_COUNTER_MANAGED_HEAP
+                      ? read_slope (readings, next, left, right)
+                      : read_bin (readings, next, left, right, is_rate);
   }
 }

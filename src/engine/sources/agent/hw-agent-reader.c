@@ -45,6 +45,12 @@ read_notice (HwAgentContext *agent, const HwTextRecord *record)
         _ ("“%s” is a 32-bit program, of which only CPU time, waiting time and allocations can be recorded. Build it for x86-64 to use the other modes."),
         agent->name);
     return TRUE;
+  case HW_NOTICE_NO_POOL:
+    hw_recording_say (
+        recording, HW_MESSAGE_INFO,
+        _ ("The thread pool of “%s” is not shown, because a runtime inside a single file cannot be asked about it. Publish it as a folder, or without the runtime."),
+        agent->name);
+    return TRUE;
   case HW_NOTICE_TOO_MANY_MODULES:
     hw_recording_say (
         recording, HW_MESSAGE_WARNING,

@@ -315,7 +315,9 @@ static void
 read_clocks (HwCpuAccount *self)
 {
   guint32 pid = self->agent->process->pid;
-  gint64 clock = hw_clock_read (hw_clock_for_process (pid, FALSE));
+  guint64 own = __atomic_load_n (&self->agent->memory.shared->own_cpu, __ATOMIC_RELAXED);
+  gint64 clock =
+      hw_clock_read (hw_clock_for_process (pid, FALSE)) - (gint64) MIN (own, G_MAXINT64 / 2);
   gint64 seen = hw_clock_read (hw_clock_for_process (pid, TRUE));
 
   if (clock > self->clock) {

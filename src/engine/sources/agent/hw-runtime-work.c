@@ -47,7 +47,16 @@ count_below_start (HwBuilder *builder, const guint32 *frames, guint n_frames)
 }
 
 static guint32
-insert (HwBuilder *builder, guint32 leaf, const char *name, HwCodeKind kind)
+append (HwBuilder *builder, guint32 stack, HwCodeKind kind)
+{
+  const char *name = kind == HW_CODE_GC ? "[GC]" : "[JIT]";
+
+  return hw_builder_intern_stack (builder, stack,
+                                  hw_builder_intern_named_frame (builder, name, -1, HW_NONE, kind));
+}
+
+static guint32
+insert (HwBuilder *builder, guint32 leaf, HwCodeKind kind)
 {
   g_autoptr (GArray) native = g_array_new (FALSE, FALSE, sizeof (guint32));
   guint32 stack = leaf;
@@ -68,8 +77,7 @@ insert (HwBuilder *builder, guint32 leaf, const char *name, HwCodeKind kind)
   n_below = stack != HW_NONE ? native->len : count_below_start (builder, frames, native->len);
   for (guint i = native->len; i > n_below; i--)
     stack = hw_builder_intern_stack (builder, stack, frames[i - 1]);
-  stack = hw_builder_intern_stack (
-      builder, stack, hw_builder_intern_named_frame (builder, name, -1, HW_NONE, kind));
+  stack = append (builder, stack, kind);
   for (guint i = n_below; i > 0; i--)
     stack = hw_builder_intern_stack (builder, stack, frames[i - 1]);
   return stack;
@@ -79,8 +87,50 @@ guint32
 hw_runtime_work_mark (HwBuilder *builder, guint32 stack, guint32 thread, guint32 flags)
 {
   if ((flags & HW_SAMPLE_COLLECTING) != 0 || is_collector_thread (builder, thread))
-    return insert (builder, stack, "[GC]", HW_CODE_GC);
+    return insert (builder, stack, HW_CODE_GC);
   if ((flags & HW_SAMPLE_COMPILING) != 0)
-    return insert (builder, stack, "[JIT]", HW_CODE_JIT);
+    return insert (builder, stack, HW_CODE_JIT);
   return stack;
+}
+
+guint32
+hw_runtime_work_find_caller (HwBuilder *builder, guint32 stack)
+{
+  while (stack != HW_NONE && !is_managed (builder, get_stack (builder, stack).frame))
+    stack = get_stack (builder, stack).parent;
+  return stack;
+}
+
+static gboolean
+is_in_jit (HwBuilder *builder, guint32 frame)
+{
+  guint32 row = get_frame (builder, frame)->module;
+  const HwModule *module = row != HW_NONE ? hw_builder_get (builder, HW_TABLE_MODULES, row) : NULL;
+
+  return module != NULL &&
+         g_str_equal (hw_builder_get_string (builder, module->name), "libclrjit.so");
+}
+
+guint32
+hw_runtime_work_mark_wait (HwBuilder *builder, guint32 stack, gboolean is_held)
+{
+  guint32 caller = hw_runtime_work_find_caller (builder, stack);
+
+  if (caller == HW_NONE)
+    return stack;
+  if (is_held)
+    return insert (builder, stack, HW_CODE_GC);
+  for (guint32 at = stack; at != caller; at = get_stack (builder, at).parent) {
+    if (is_in_jit (builder, get_stack (builder, at).frame))
+      return insert (builder, stack, HW_CODE_JIT);
+  }
+  return stack;
+}
+
+guint32
+hw_runtime_work_mark_managed (HwBuilder *builder, guint32 stack, guint32 flags)
+{
+  if ((flags & HW_SAMPLE_COLLECTING) != 0)
+    return append (builder, stack, HW_CODE_GC);
+  return (flags & HW_SAMPLE_COMPILING) != 0 ? append (builder, stack, HW_CODE_JIT) : stack;
 }

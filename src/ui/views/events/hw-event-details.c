@@ -2,7 +2,7 @@
 
 #include "ui/views/events/hw-event-details.h"
 
-#include "engine/query/hw-text.h"
+#include "engine/query/hw-event-facts.h"
 #include "ui/views/common/hw-style.h"
 #include "ui/views/events/hw-event-style.h"
 
@@ -29,45 +29,16 @@ add_line (GString *lines, char kind, char *text)
   g_free (text);
 }
 
-static gboolean
-is_managed (const HwProfile *profile, guint32 stack)
-{
-  const HwLocation *location =
-      &profile->locations[profile->frames[profile->stacks[stack].frame].location];
-  const HwFunction *function = &profile->functions[location->function];
-
-  /* A runtime's stubs have their names in brackets. */
-  return (function->kind == HW_CODE_MANAGED || function->kind == HW_CODE_MANAGED_LIBRARY) &&
-         profile->strings[function->name][0] != '[';
-}
-
-/* What lies below the innermost method is the runtime, on its way to report the event. */
-static guint32
-skip_runtime (const HwProfile *profile, guint32 stack)
-{
-  guint32 at = stack;
-
-  while (at != HW_NONE && !is_managed (profile, at))
-    at = profile->stacks[at].parent;
-  return at != HW_NONE ? at : stack;
-}
-
 static void
 add_stack (GString *lines, const HwProfile *profile, guint32 stack)
 {
-  guint n_frames = 0;
+  g_autoptr (GArray) functions = hw_event_list_functions (profile, stack);
+  guint n_frames = functions->len;
 
-  for (stack = skip_runtime (profile, stack); stack != HW_NONE;
-       stack = profile->stacks[stack].parent) {
-    guint32 location = profile->frames[profile->stacks[stack].frame].location;
-
-    for (; location != HW_NONE; location = profile->locations[location].caller) {
-      HwItem item = { HW_ITEM_FUNCTION, profile->locations[location].function };
-
-      if (n_frames++ < MAX_FRAMES)
-        add_line (lines, FRAME, hw_dup_label (profile, item));
-    }
-  }
+  for (guint i = 0; i < MIN (n_frames, MAX_FRAMES); i++)
+    add_line (lines, FRAME,
+              hw_dup_label (profile,
+                            (HwItem){ HW_ITEM_FUNCTION, g_array_index (functions, guint32, i) }));
   if (n_frames > MAX_FRAMES)
     add_line (lines, FRAME,
               g_strdup_printf (
@@ -88,6 +59,7 @@ describe (GString *lines, const HwEventList *list, const HwEventRow *row)
     add_line (lines, TEXT, hw_text_printable (profile->strings[span->name]));
   add_line (lines, TEXT, hw_event_dup_when (profile, span));
   add_line (lines, TEXT, hw_text_printable (profile->strings[span->detail]));
+  add_line (lines, TEXT, hw_event_dup_sizes (span, HW_TEXT_LOCAL));
 
   for (guint i = 0; i < MIN (row->n_stacks, MAX_STACKS); i++) {
     const HwEventStack *stack = &list->stacks[row->first_stack + i];

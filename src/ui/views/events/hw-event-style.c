@@ -26,9 +26,8 @@ hw_event_get_colour (const char *category, gboolean dark)
     const char *category;
     HwColour colour;
   } colours[] = {
-    { "jit", { 0.66F, 0.42F, 0.82F } },
-    { "gc", { 0.67F, 0.48F, 0.30F } },
-    { "exceptions", { 0.90F, 0.24F, 0.26F } },
+    { "jit", { 0.66F, 0.42F, 0.82F } },        { "gc", { 0.67F, 0.48F, 0.30F } },
+    { "exceptions", { 0.90F, 0.24F, 0.26F } }, { "pool", { 0.90F, 0.47F, 0.10F } },
     { "loads", { 0.20F, 0.66F, 0.72F } },
   };
 

@@ -1,6 +1,7 @@
 #include "ui/views/timeline/hw-lanes.h"
 
 #include "engine/base/hw-compare.h"
+#include "engine/query/hw-levels.h"
 
 typedef struct {
   const HwTimeline *timeline;
@@ -50,9 +51,9 @@ add_counters (GArray *lanes, const HwTimeline *timeline)
   if (hw_timeline_has_counter (timeline, HW_COUNTER_TARGET_CPU) ||
       hw_timeline_has_counter (timeline, HW_COUNTER_SYSTEM_CPU))
     add_lane (lanes, HW_LANE_CPU, HW_COUNTER_TARGET_CPU, FALSE);
-  for (HwCounter counter = HW_COUNTER_RESIDENT; counter <= HW_COUNTER_HEAP; counter++) {
-    if (hw_timeline_has_counter (timeline, counter))
-      add_lane (lanes, HW_LANE_MEMORY, counter, FALSE);
+  for (const HwLevel *level = hw_levels; level->name != NULL; level++) {
+    if (hw_timeline_has_counter (timeline, level->counter))
+      add_lane (lanes, HW_LANE_LEVEL, level->counter, FALSE);
   }
 }
 

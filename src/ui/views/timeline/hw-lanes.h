@@ -5,7 +5,7 @@
 
 typedef enum {
   HW_LANE_CPU,
-  HW_LANE_MEMORY,
+  HW_LANE_LEVEL,
   HW_LANE_EVENTS,
   HW_LANE_PROCESS, /* heads its threads, if there are several of both */
   HW_LANE_THREAD,

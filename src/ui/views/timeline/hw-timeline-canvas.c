@@ -294,7 +294,7 @@ hw_timeline_canvas_describe (HwCanvas *canvas, double x, double y)
   value = hw_lane_dup_value (lane, get_timeline (self));
   if (lane->kind == HW_LANE_EVENTS)
     return g_markup_printf_escaped (_ ("<b>%s</b>\nEvents: %s"), title, value);
-  if (lane->kind == HW_LANE_CPU || lane->kind == HW_LANE_MEMORY)
+  if (lane->kind == HW_LANE_CPU || lane->kind == HW_LANE_LEVEL)
     return g_markup_printf_escaped (_ ("<b>%s</b>\nPeak: %s"), title, value);
   return g_markup_printf_escaped (_ ("<b>%s</b>\nTotal: %s\nClick to pick; Ctrl+click to add"),
                                   title, value);

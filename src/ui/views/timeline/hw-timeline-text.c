@@ -2,7 +2,8 @@
 
 #include "ui/views/timeline/hw-timeline-text.h"
 
-#include "engine/query/hw-text.h"
+#include "engine/query/hw-event-facts.h"
+#include "engine/query/hw-levels.h"
 #include "ui/views/common/hw-style.h"
 #include "ui/views/events/hw-event-style.h"
 
@@ -17,8 +18,8 @@ hw_lane_dup_title (const HwLane *lane, const HwTimeline *timeline)
 {
   if (lane->kind == HW_LANE_CPU)
     return g_strdup (_ ("CPU Usage"));
-  if (lane->kind == HW_LANE_MEMORY)
-    return g_strdup (lane->row == HW_COUNTER_HEAP ? _ ("Heap") : _ ("Memory"));
+  if (lane->kind == HW_LANE_LEVEL)
+    return g_strdup (_ (hw_levels_find (lane->row)->title));
   if (lane->kind == HW_LANE_EVENTS)
     return hw_event_dup_title (hw_lane_get_events (lane, timeline)->category);
   return hw_dup_label (
@@ -31,7 +32,7 @@ dup_reading (HwCounter counter, double value)
 {
   if (counter == HW_COUNTER_TARGET_CPU || counter == HW_COUNTER_SYSTEM_CPU)
     return hw_text_percent (value / 1000, HW_TEXT_LOCAL);
-  return hw_text_bytes ((gint64) value, HW_TEXT_LOCAL);
+  return hw_level_dup_value (hw_levels_find (counter), (gint64) value, HW_TEXT_LOCAL);
 }
 
 char *
@@ -43,7 +44,7 @@ hw_lane_dup_value (const HwLane *lane, const HwTimeline *timeline)
   if (lane->kind == HW_LANE_CPU && !hw_timeline_has_counter (timeline, lane->row))
     return dup_reading (lane->row,
                         (double) hw_timeline_get_counter_peak (timeline, HW_COUNTER_SYSTEM_CPU));
-  if (lane->kind == HW_LANE_CPU || lane->kind == HW_LANE_MEMORY)
+  if (lane->kind == HW_LANE_CPU || lane->kind == HW_LANE_LEVEL)
     return dup_reading (lane->row, (double) hw_timeline_get_counter_peak (timeline, lane->row));
   if (lane->kind == HW_LANE_EVENTS)
     return hw_text_count (hw_lane_get_events (lane, timeline)->n_counted, HW_TEXT_LOCAL);
@@ -90,12 +91,12 @@ append_running (GString *markup, const HwTimeline *timeline, guint32 thread, gin
 }
 
 static void
-append_stack (GString *markup, const HwTimeline *timeline, const GArray *stack)
+append_stack (GString *markup, const HwProfile *profile, const GArray *stack)
 {
   guint shown = MIN (stack->len, MAX_FRAMES);
 
   for (guint i = 0; i < shown; i++) {
-    g_autofree char *label = hw_dup_label (timeline->profile, g_array_index (stack, HwItem, i));
+    g_autofree char *label = hw_dup_label (profile, g_array_index (stack, HwItem, i));
     g_autofree char *name = hw_text_fit (label, NAME_CHARS);
 
     hw_append_markup (markup, i == 0 ? "\n<b>%s</b>" : "\n%s", name);
@@ -106,6 +107,24 @@ append_stack (GString *markup, const HwTimeline *timeline, const GArray *stack)
                       ngettext ("and %u more caller", "and %u more callers", stack->len - shown),
                       stack->len - shown);
   }
+}
+
+static void
+append_facts (GString *markup, const HwProfile *profile, const HwSpan *span)
+{
+  g_autofree char *detail = hw_text_printable (profile->strings[span->detail]);
+  g_autofree char *sizes = hw_event_dup_sizes (span, HW_TEXT_LOCAL);
+  g_autoptr (GArray) functions = hw_event_list_functions (profile, span->stack);
+  g_autoptr (GArray) stack = g_array_new (FALSE, FALSE, sizeof (HwItem));
+
+  if (*detail != '\0')
+    hw_append_markup (markup, "\n%s", detail);
+  if (*sizes != '\0')
+    hw_append_markup (markup, "\n%s", sizes);
+  for (guint i = 0; i < functions->len; i++)
+    g_array_append_vals (stack,
+                         &(HwItem){ HW_ITEM_FUNCTION, g_array_index (functions, guint32, i) }, 1);
+  append_stack (markup, profile, stack);
 }
 
 static void
@@ -124,6 +143,7 @@ append_event (GString *markup, const HwProfile *profile, const HwEventLane *even
   name = hw_text_printable (profile->strings[profile->spans[row].name]);
   when = hw_event_dup_when (profile, &profile->spans[row]);
   hw_append_markup (markup, "\n<b>%s</b>\n%s", name, when);
+  append_facts (markup, profile, &profile->spans[row]);
 
   n_others -= profile->spans[row].start >= from;
   if (n_others > 0) {
@@ -146,8 +166,9 @@ hw_lane_dup_moment (const HwLane *lane, const HwTimeline *timeline, gint64 time,
   if (lane->kind == HW_LANE_CPU) {
     append_reading (markup, timeline, HW_COUNTER_TARGET_CPU, _ ("Program"), time, to);
     append_reading (markup, timeline, HW_COUNTER_SYSTEM_CPU, _ ("Whole system"), time, to);
-  } else if (lane->kind == HW_LANE_MEMORY) {
-    append_reading (markup, timeline, lane->row, _ ("In use"), time, to);
+  } else if (lane->kind == HW_LANE_LEVEL) {
+    append_reading (markup, timeline, lane->row,
+                    lane->row == HW_COUNTER_POOL_QUEUE ? _ ("Waiting") : _ ("In use"), time, to);
   } else if (lane->kind == HW_LANE_EVENTS) {
     append_event (markup, timeline->profile, hw_lane_get_events (lane, timeline), time - tolerance,
                   to);
@@ -156,7 +177,7 @@ hw_lane_dup_moment (const HwLane *lane, const HwTimeline *timeline, gint64 time,
     if (timeline->has_waits)
       append_running (markup, timeline, lane->row, time - tolerance, to);
     if (stack != NULL)
-      append_stack (markup, timeline, stack);
+      append_stack (markup, timeline->profile, stack);
     else
       hw_append_markup (markup, "\n%s", _ ("No sample"));
   }

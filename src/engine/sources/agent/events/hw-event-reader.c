@@ -3,18 +3,23 @@
 #include "config.h"
 
 #include "engine/recording/hw-modes.h"
+#include "engine/sources/agent/events/hw-gauge.h"
+#include "engine/sources/agent/events/hw-pool-reader.h"
 #include "engine/sources/agent/hw-agent-part.h"
+#include "engine/sources/agent/hw-runtime-work.h"
 #include "wire/hw-event-records.h"
 
 #include <glib/gi18n.h>
 
-/* A program can make millions of transitions a second. This many take 40 MB. */
+/* A program can make millions of transitions a second. This many take 56 MB. */
 #define MAX_PER_CATEGORY 1000000
 
 typedef struct {
   HwAgentContext *agent;
   guint32 counts[32]; /* by the category's bit */
-  guint32 last_full;  /* the span of the last collection of generation 2 */
+  guint32 background; /* the span of a collection that has yet to end */
+  HwGauge heap;
+  HwPoolReader *pool; /* NULL until it is needed */
 } Events;
 
 static gpointer
@@ -23,8 +28,24 @@ create (HwAgentContext *agent)
   Events *self = g_new0 (Events, 1);
 
   self->agent = agent;
-  self->last_full = HW_NONE;
+  self->background = HW_NONE;
+  self->heap = (HwGauge){ agent->recording, HW_COUNTER_MANAGED_HEAP };
   return self;
+}
+
+static void
+free_part (gpointer part)
+{
+  hw_pool_reader_free (((Events *) part)->pool);
+  g_free (part);
+}
+
+static HwPoolReader *
+get_pool (Events *self)
+{
+  if (self->pool == NULL)
+    self->pool = hw_pool_reader_new (self->agent);
+  return self->pool;
 }
 
 static HwString
@@ -52,15 +73,40 @@ has_room (Events *self, const HwChoice *category)
   return *count <= MAX_PER_CATEGORY;
 }
 
-/* Takes the time of @younger from the pause that it turned out to be part of. */
-static void
-split_pause (Events *self, const HwSpan *younger)
+static gint64
+read_size (Events *self, gint64 time, guint64 size)
 {
-  HwSpan *pause =
-      hw_builder_edit (self->agent->recording->builder, HW_TABLE_SPANS, self->last_full);
+  if (size == 0 || size > HW_GAUGE_MAX)
+    return 0;
+  hw_gauge_set (&self->heap, time, (gint64) size);
+  return (gint64) size;
+}
 
-  if (pause->start == younger->start)
-    pause->start = MIN (younger->end, pause->end);
+static void
+end_background (Events *self, const HwEventRecord *record)
+{
+  HwRecording *recording = self->agent->recording;
+  gint64 size = read_size (self, hw_recording_convert_time (recording, record->end),
+                           record->values[HW_EVENT_SIZE_AFTER]);
+
+  if (self->background != HW_NONE)
+    ((HwSpan *) hw_builder_edit (recording->builder, HW_TABLE_SPANS, self->background))
+        ->size_after = size;
+  self->background = HW_NONE;
+}
+
+static void
+add_collection (Events *self, HwSpan *span, const HwEventRecord *record)
+{
+  HwBuilder *builder = self->agent->recording->builder;
+  guint32 row;
+
+  span->stack = hw_runtime_work_find_caller (builder, span->stack);
+  span->size_before = read_size (self, span->start, record->values[HW_EVENT_SIZE_BEFORE]);
+  span->size_after = read_size (self, span->end, record->values[HW_EVENT_SIZE_AFTER]);
+  row = hw_builder_add (builder, HW_TABLE_SPANS, span);
+  if (span->size_before > 0 && span->size_after == 0)
+    self->background = row;
 }
 
 static gboolean
@@ -74,7 +120,6 @@ read_event (gpointer part, const HwRecord *header)
   const HwChoice *category;
   const char *name, *detail;
   HwSpan span = { 0 };
-  guint32 row;
 
   if (header->size < sizeof *record ||
       header->size - sizeof *record <= (guint64) record->n_frames * sizeof (HwFrameWord))
@@ -84,6 +129,14 @@ read_event (gpointer part, const HwRecord *header)
   category = hw_choices_find (hw_events_list (), record->category);
   if (detail >= end || category == NULL)
     return FALSE;
+  if (record->category == HW_EVENTS_POOL) {
+    hw_pool_reader_read (get_pool (self), record);
+    return TRUE;
+  }
+  if (record->category == HW_EVENTS_GC && g_str_equal (name, HW_EVENT_BACKGROUND_ENDED)) {
+    end_background (self, record);
+    return TRUE;
+  }
   if (!has_room (self, category))
     return TRUE;
 
@@ -95,11 +148,10 @@ read_event (gpointer part, const HwRecord *header)
   span.category = hw_builder_intern_string (builder, category->name, -1);
   span.name = intern_name (agent, record, name);
   span.detail = hw_builder_intern_string (builder, detail, -1);
-  row = hw_builder_add (builder, HW_TABLE_SPANS, &span);
-  if (record->category == HW_EVENTS_GC && g_str_equal (name, "Generation 2"))
-    self->last_full = row;
-  else if (self->last_full != HW_NONE && g_str_equal (detail, HW_EVENT_BEFORE_BACKGROUND))
-    split_pause (self, &span);
+  if (record->category == HW_EVENTS_GC)
+    add_collection (self, &span, record);
+  else
+    hw_builder_add (builder, HW_TABLE_SPANS, &span);
   return TRUE;
 }
 
@@ -109,6 +161,10 @@ drain (gpointer part, gboolean last)
   HwAgentContext *agent = ((Events *) part)->agent;
   guint64 n_lost = __atomic_load_n (&agent->memory.shared->lost_events, __ATOMIC_RELAXED);
 
+  if (last) {
+    hw_gauge_finish (&((Events *) part)->heap);
+    hw_pool_reader_finish (get_pool (part));
+  }
   if (last && n_lost > 0)
     hw_recording_say (
         agent->recording, HW_MESSAGE_WARNING,
@@ -122,5 +178,5 @@ const HwAgentPart hw_event_part = {
   .last_type = HW_RECORD_EVENT,
   .read = read_event,
   .drain = drain,
-  .free = g_free,
+  .free = free_part,
 };

@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include "engine/sources/agent/hw-agent-part.h"
+#include "engine/sources/agent/hw-runtime-work.h"
 #include "wire/hw-managed-records.h"
 
 #include <glib/gi18n.h>
@@ -87,7 +88,8 @@ read_sample (gpointer part, const HwRecord *header)
     explain_samples (recording);
   hw_recording_add_times (recording, time,
                           hw_thread_table_get_row (agent->process->threads, record->tid),
-                          GPOINTER_TO_UINT (stack) - 1,
+                          hw_runtime_work_mark_managed (
+                              recording->builder, GPOINTER_TO_UINT (stack) - 1, record->flags),
                           &(HwTimes){ .wall = (gint64) record->weight,
                                       .n_samples = 1,
                                       .truncated = (record->flags & HW_SAMPLE_TRUNCATED) != 0 });

@@ -7,6 +7,7 @@
 #include "engine/linux/hw-rights.h"
 #include "engine/process/hw-sleeper.h"
 #include "engine/sources/agent/hw-agent-part.h"
+#include "engine/sources/agent/hw-runtime-work.h"
 #include "engine/sources/agent/wait/hw-wait-account.h"
 
 #include <glib/gi18n.h>
@@ -36,7 +37,9 @@ typedef struct {
   guint32 running_stack;
   gboolean is_in_round; /* the agent's present one has told of it */
 
-  guint32 stack; /* of its latest wait */
+  guint32 walked;   /* the stack of its latest wait */
+  gboolean is_held; /* by a collection, in whose pause that wait began */
+  guint32 stack;    /* the same, with the runtime's work marked */
   gboolean truncated;
   HwTimes waited; /* there, and not yet in a row */
 } Thread;
@@ -47,6 +50,7 @@ typedef struct {
   GHashTable *threads; /* by id */
   guint n_modules;
   gint64 maps_expire;
+  gboolean is_collecting; /* at the poll in hand */
 } Waits;
 
 static void
@@ -236,16 +240,33 @@ allow_for_unseen_waits (Waits *self, Thread *thread, gint64 time)
   thread->n_blocks = n_blocks;
 }
 
+static guint32
+mark_wait (Waits *self, Thread *thread, guint32 walked, gboolean is_still)
+{
+  gboolean is_held = walked != HW_NONE && self->is_collecting && (thread->is_held || !is_still);
+  gboolean is_same = is_still && walked == thread->walked && is_held == thread->is_held;
+
+  thread->walked = walked;
+  thread->is_held = is_held;
+  if (is_same)
+    return thread->stack;
+  return self->agent->runtime != NULL
+             ? hw_runtime_work_mark_wait (self->agent->recording->builder, walked, is_held)
+             : walked;
+}
+
 /* @stack is where the thread waits, or HW_NONE if it is running. */
 static void
 enter_poll (Waits *self, Thread *thread, gint64 time, const HwTaskCounters *counters, guint32 stack,
             gboolean truncated)
 {
   gboolean blocked = stack != HW_NONE;
+  gboolean is_still = hw_wait_account_is_still (&thread->account, counters);
   gint64 last_time = thread->account.time;
   HwWaitShares shares;
 
-  if (blocked && !hw_wait_account_is_still (&thread->account, counters))
+  stack = mark_wait (self, thread, stack, is_still);
+  if (blocked && !is_still)
     thread->n_blocks++;
   if (hw_wait_account_has_excess (&thread->account, blocked))
     allow_for_unseen_waits (self, thread, time);
@@ -301,8 +322,10 @@ poll_thread (Waits *self, Thread *thread)
   HwTaskPlace place = { 0 };
   HwTaskState state;
 
+  self->is_collecting =
+      __atomic_load_n (&self->agent->memory.shared->is_collecting, __ATOMIC_RELAXED) != 0;
   if (hw_wait_account_is_still (&thread->account, &counters)) {
-    enter_poll (self, thread, hw_recording_now (self->agent->recording), &counters, thread->stack,
+    enter_poll (self, thread, hw_recording_now (self->agent->recording), &counters, thread->walked,
                 thread->truncated);
     return;
   }
@@ -367,7 +390,7 @@ end_round (Waits *self, gint64 time)
     HwTaskCounters counters = thread->account.counters;
 
     if (!thread->is_in_round && thread->account.blocked && time > thread->account.time)
-      enter_poll (self, thread, time, &counters, thread->stack, thread->truncated);
+      enter_poll (self, thread, time, &counters, thread->walked, thread->truncated);
     thread->is_in_round = FALSE;
   }
 }
@@ -414,6 +437,7 @@ read_poll (gpointer part, const HwRecord *header)
     return FALSE;
 
   time = hw_recording_convert_time (self->agent->recording, record->time);
+  self->is_collecting = (record->flags & HW_SAMPLE_COLLECTING) != 0;
   if (record->tid == 0) {
     end_round (self, time);
   } else if ((thread = find_thread (self, record->tid)) != NULL) {

@@ -1,7 +1,7 @@
 /* The thread may wake or end at any moment, so its stack and its code are read through
  * /proc/self/mem, which cannot fault. A process needs no right to trace for its own entries. */
 
-#include "agent/attach/hw-blocked.h"
+#include "agent/managed/hw-blocked.h"
 
 #include "agent/core/hw-arch.h"
 #include "agent/core/hw-walk.h"
@@ -127,6 +127,21 @@ read_registers (uint32_t tid, HwRegisters *registers)
   hw_registers_set (registers, arch->sp, words[n_words - 2]);
   hw_registers_set (registers, arch->pc, words[n_words - 1]);
   return HW_POLL_BLOCKED;
+}
+
+HwPollState
+hw_blocked_read_state (uint32_t tid)
+{
+  HwRegisters registers;
+
+  return read_registers (tid, &registers);
+}
+
+void
+hw_blocked_read_name (uint32_t tid, char *name, size_t size)
+{
+  read_entry (tid, "comm", name, size);
+  name[strcspn (name, "\n")] = '\0';
 }
 
 static size_t

@@ -17,3 +17,7 @@ void hw_blocked_free (HwBlocked *self);
 size_t hw_blocked_walk (HwBlocked *self, HwPollRecord *poll, const HwFrameWord **frames);
 /* Sets the scheduler's totals in @poll, if the kernel keeps them. */
 void hw_blocked_read_counters (HwPollRecord *poll);
+
+HwPollState hw_blocked_read_state (uint32_t tid);
+/* As the kernel has it, or "" if the thread has gone. */
+void hw_blocked_read_name (uint32_t tid, char *name, size_t size);

@@ -1,0 +1,80 @@
+#include "config.h"
+
+#include "engine/query/hw-starvation.h"
+
+#include "engine/base/hw-compare.h"
+#include "engine/query/hw-event-facts.h"
+#include "engine/query/hw-item.h"
+
+#include <glib/gi18n.h>
+
+#define NOTABLE_NS 50000000
+#define MAX_FINDINGS 3
+#define MAX_NAME_CHARS 120
+
+typedef struct {
+  guint32 function;
+  guint32 stack; /* of its longest span */
+  gint64 total;
+} Blocker;
+
+static int
+compare_totals (gconstpointer a, gconstpointer b)
+{
+  return HW_COMPARE (((const Blocker *) b)->total, ((const Blocker *) a)->total);
+}
+
+static char *
+dup_name (const HwProfile *profile, guint32 function)
+{
+  return hw_text_fit (hw_item_get_name (profile, (HwItem){ HW_ITEM_FUNCTION, function }),
+                      MAX_NAME_CHARS);
+}
+
+static char *
+describe (const HwProfile *profile, const Blocker *blocker)
+{
+  g_autoptr (GArray) functions = hw_event_list_functions (profile, blocker->stack);
+  g_autofree char *name = dup_name (profile, blocker->function);
+  g_autofree char *total = hw_text_duration (blocker->total, HW_TEXT_PLAIN);
+  g_autofree char *callee = NULL;
+  guint place = 0;
+
+  while (g_array_index (functions, guint32, place) != blocker->function)
+    place++;
+  callee = dup_name (profile, g_array_index (functions, guint32, place > 0 ? place - 1 : 0));
+  return g_strdup_printf (
+      _ ("“%s” starves the thread pool: for %s, work waited while the pool’s threads were blocked in “%s”. Await there instead of blocking, or give that work a thread of its own."),
+      name, total, callee);
+}
+
+void
+hw_starvation_find (const HwProfile *profile, const HwQuery *query, GPtrArray *findings)
+{
+  g_autoptr (GArray) rows = hw_event_list_longest (profile, query, "pool");
+  g_autoptr (GArray) blockers = g_array_new (FALSE, FALSE, sizeof (Blocker));
+  g_autoptr (GHashTable) places = g_hash_table_new (NULL, NULL); /* function → index + 1 */
+
+  for (guint i = 0; i < rows->len; i++) {
+    const HwSpan *span = &profile->spans[g_array_index (rows, guint32, i)];
+    Blocker first = { hw_event_find_cause (profile, span->stack), span->stack };
+    guint place =
+        GPOINTER_TO_UINT (g_hash_table_lookup (places, GUINT_TO_POINTER (first.function)));
+    gint64 *total;
+
+    if (first.function == HW_NONE)
+      continue;
+    if (place == 0) {
+      place = g_array_append_val (blockers, first)->len;
+      g_hash_table_insert (places, GUINT_TO_POINTER (first.function), GUINT_TO_POINTER (place));
+    }
+    total = &g_array_index (blockers, Blocker, place - 1).total;
+    *total += CLAMP (span->end - span->start, 0, G_MAXINT64 - *total);
+  }
+
+  g_array_sort (blockers, compare_totals);
+  for (guint i = 0; i < MIN (blockers->len, MAX_FINDINGS); i++) {
+    if (g_array_index (blockers, Blocker, i).total >= NOTABLE_NS)
+      g_ptr_array_add (findings, describe (profile, &g_array_index (blockers, Blocker, i)));
+  }
+}
