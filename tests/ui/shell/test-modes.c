@@ -180,17 +180,16 @@ test_wall (void)
 
 /* These two return NULL if the test is skipped. */
 static const char *
-compile_managed (void)
+compile_managed (HwTestRuntime runtime)
 {
   return hw_test_compile_csharp (
-      HW_TEST_RUNTIME_MONO, g_test_get_filename (G_TEST_DIST, "ui", "shell", "Counted.cs", NULL),
-      NULL);
+      runtime, g_test_get_filename (G_TEST_DIST, "ui", "shell", "Counted.cs", NULL), NULL);
 }
 
 static HwWindow *
-record_managed (const char *mode)
+record_managed (HwTestRuntime runtime, const char *mode)
 {
-  const char *assembly = compile_managed ();
+  const char *assembly = compile_managed (runtime);
 
   return assembly != NULL ? record (mode, assembly) : NULL;
 }
@@ -198,7 +197,7 @@ record_managed (const char *mode)
 static void
 test_types (void)
 {
-  HwWindow *window = record_managed ("alloc");
+  HwWindow *window = record_managed (HW_TEST_RUNTIME_MONO, "alloc");
 
   if (window == NULL)
     return;
@@ -210,9 +209,9 @@ test_types (void)
 }
 
 static void
-test_lines (void)
+test_lines (gconstpointer runtime)
 {
-  HwWindow *window = record_managed ("coverage");
+  HwWindow *window = record_managed (GPOINTER_TO_INT (runtime), "coverage");
   gpointer table;
 
   if (window == NULL)
@@ -231,7 +230,7 @@ test_lines (void)
 static void
 test_only_events (void)
 {
-  const char *assembly = compile_managed ();
+  const char *assembly = compile_managed (HW_TEST_RUNTIME_MONO);
   g_autoptr (HwOptions) options = hw_options_new ();
   HwDocument *document;
   HwWindow *window;
@@ -254,6 +253,12 @@ test_only_events (void)
 int
 main (int argc, char **argv)
 {
+  const char *dotnet = g_getenv ("HW_TEST_DOTNET10");
+  g_autofree char *root = dotnet != NULL ? g_path_get_dirname (dotnet) : NULL;
+
+  /* For the window to find it. This is set before any thread starts. */
+  if (root != NULL)
+    g_setenv ("DOTNET_ROOT", root, TRUE);
   hw_ui_test_init (&argc, &argv);
   g_test_add_func ("/modes/wall", test_wall);
   g_test_add_func ("/modes/calls", test_calls);
@@ -261,7 +266,9 @@ main (int argc, char **argv)
   g_test_add_data_func ("/modes/calls-and-alloc", "calls,alloc", test_alloc);
   g_test_add_func ("/modes/coverage", test_coverage);
   g_test_add_func ("/modes/types", test_types);
-  g_test_add_func ("/modes/lines", test_lines);
+  g_test_add_data_func ("/modes/lines/mono", GINT_TO_POINTER (HW_TEST_RUNTIME_MONO), test_lines);
+  g_test_add_data_func ("/modes/lines/dotnet10", GINT_TO_POINTER (HW_TEST_RUNTIME_DOTNET10),
+                        test_lines);
   g_test_add_func ("/modes/only-events", test_only_events);
   return g_test_run ();
 }
