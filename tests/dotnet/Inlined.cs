@@ -42,7 +42,8 @@ static class Inlined
     }
 
     static long Apply(Func<long> work) { return work() + 1; }
-    static long Own() { return Apply(() => Spin(20000) & 3); }
+    static long Own() { return Apply(() => Spin(10000) & 3) + Wrapper(); }
+    static long Wrapper() { return Spin(10000) + 1; }
 
     static readonly List<Key> keys = new List<Key> { new Key() };
     static long Search() { return keys.IndexOf(new Key()) + 1; }
@@ -69,7 +70,7 @@ static class Inlined
     static void Guessed()
     {
         Query();
-        for (int i = 0; i < 5; i++)
+        for (int i = 0; i < 10; i++)
             Own();
         for (int i = 0; i < 50; i++)
             Search();

@@ -49,7 +49,7 @@ get_share (const HwTestRecording *recording, const char *pattern)
   return 100 * part / whole;
 }
 
-/* Of 70 parts, the query's lambdas take 5, 40 and 5, and the other two methods 10 each. */
+/* Of 80 parts, the query's lambdas take 5, 40 and 5, and the other three methods 10 each. */
 static void
 test_guessed (gconstpointer runtime)
 {
@@ -57,10 +57,11 @@ test_guessed (gconstpointer runtime)
 
   if (recording == NULL)
     return;
-  g_assert_cmpfloat (get_share (recording, "lambda|Key.Equals"), >, 95);
-  g_assert_cmpfloat_with_epsilon (get_share (recording, "Query \\(lambda, line 40\\)"), 57, 15);
-  g_assert_cmpfloat_with_epsilon (get_share (recording, "Own \\(lambda\\)"), 14, 12);
-  g_assert_cmpfloat_with_epsilon (get_share (recording, "Key.Equals"), 14, 12);
+  g_assert_cmpfloat (get_share (recording, "lambda|Key.Equals|Wrapper"), >, 95);
+  g_assert_cmpfloat_with_epsilon (get_share (recording, "Query \\(lambda, line 40\\)"), 50, 15);
+  g_assert_cmpfloat_with_epsilon (get_share (recording, "Own \\(lambda\\)"), 12.5, 10);
+  g_assert_cmpfloat_with_epsilon (get_share (recording, "Wrapper"), 12.5, 10);
+  g_assert_cmpfloat_with_epsilon (get_share (recording, "Key.Equals"), 12.5, 10);
 }
 
 static void

@@ -23,7 +23,7 @@ static const HwOption table[] = {
     N_("The .NET and Mono events to record, separated by commas, or none"), N_("LIST"),
     .initial = HW_DEFAULT_EVENTS,
     .targets = HW_FOR_PROGRAM | HW_FOR_AGENT_PROCESS,
-    .row = { 13, N_(".NET and Mono Events") } },
+    .row = { 14, N_(".NET and Mono Events") } },
 
   { "snapshot-interval", HW_OPTION_COUNT, FIELD (snapshot_interval_ms),
     N_("The time between an exact mode’s snapshots (500)"), N_("MILLISECONDS"),
@@ -120,7 +120,7 @@ static const HwOption table[] = {
     .initial = TRUE,
     .targets = HW_FOR_PROGRAM, .modes = HW_MODE_CPU | HW_MODE_WALL | HW_MODE_ALLOC,
     .refusal_for_process = N_("A process that is already running has compiled its methods. Start the program with --no-inlining instead."),
-    .row = { 14, N_(".NET and Mono Inlining"),
+    .row = { 13, N_(".NET and Mono Inlining"),
              N_("Turn off to see small methods apart from their callers. The program then runs more slowly.") } },
 
   { "debuginfod", HW_OPTION_SWITCH, FIELD (debuginfod),
