@@ -205,6 +205,7 @@ const HwRuntime hw_dotnet_runtime = {
   /* CoreCLR reports every method, but not the few instructions that it puts between them. */
   .jit = { .stub_name = "[runtime stub]", .blocked_hook = &hw_pinvoke_hook },
   .samples_waits = TRUE,
+  .counts_calls = TRUE,
   .offer_agent = offer_agent,
   .is_listening = hw_diagnostics_is_listening,
   .explain_silence = explain_silence,

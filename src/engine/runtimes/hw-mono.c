@@ -68,6 +68,7 @@ const HwRuntime hw_mono_runtime = {
   .start = start,
   .id = HW_RUNTIME_MONO,
   .jit = { .has_mono_frames = TRUE },
+  .counts_calls = TRUE,
   .offer_agent = offer_agent,
   .explain_silence = explain_silence,
 };

@@ -31,6 +31,7 @@ struct _HwRuntime {
   /* The rest is for a runtime that the agent has a part for. */
   HwRuntimeId id; /* in that part's hello */
   HwJitTraits jit;
+  gboolean counts_calls;
   gboolean samples_waits; /* if asked, the part gives all of the process's wall-clock time */
   /* Has it load @agent, wherever among the descendants of @command it runs. */
   void (*offer_agent) (HwCommandLine *command, const char *agent, const HwSettings *settings);

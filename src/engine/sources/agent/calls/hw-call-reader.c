@@ -3,6 +3,7 @@
 
 #include "config.h"
 
+#include "engine/runtimes/hw-runtime.h"
 #include "engine/sources/agent/calls/hw-calls.h"
 #include "engine/sources/agent/calls/hw-coverage.h"
 #include "engine/sources/agent/calls/hw-line-counts.h"
@@ -359,6 +360,7 @@ drain (gpointer data, gboolean last)
   gint64 interval = recording->options->snapshot_interval_ms * HW_MILLISECOND;
   Snapshot snapshot;
 
+  self->calls->has_runtime |= self->agent->runtime != NULL && self->agent->runtime->counts_calls;
   if (!self->is_due ||
       (!last && (memory->log.position < self->log_head || memory->data.position < self->data_head)))
     return;

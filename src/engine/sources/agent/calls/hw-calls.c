@@ -46,11 +46,14 @@ report_if_empty (HwCalls *self)
         program);
 }
 
+/* A runtime can work for long before it reaches the user's code, as in "dotnet run". */
 static void
 drain (HwSource *source)
 {
-  if (hw_recording_now (source->recording) > TIME_TO_FIRST_CALL)
-    report_if_empty ((HwCalls *) source);
+  HwCalls *self = (HwCalls *) source;
+
+  if (!self->has_runtime && hw_recording_now (source->recording) > TIME_TO_FIRST_CALL)
+    report_if_empty (self);
 }
 
 static void

@@ -16,6 +16,7 @@ typedef struct {
   guint32 calls_metric;
 
   gboolean has_calls;
+  gboolean has_runtime; /* one that counts calls has loaded the agent */
   gboolean has_stated_cost;
   guint32 n_listed;       /* the modules whose methods have been listed for coverage */
   GHashTable *with_lines; /* a set of those whose lines have been listed too */
