@@ -9,9 +9,11 @@
 #include "engine/base/hw-error.h"
 #include "engine/base/hw-host.h"
 #include "engine/model/hw-metrics.h"
+#include "engine/session/hw-build.h"
 #include "engine/session/hw-session.h"
 
 #include <glib/gi18n.h>
+#include <stdio.h>
 
 enum {
   EXIT_FAILED = 125,
@@ -182,6 +184,13 @@ record (const HwOptions *options)
   return status;
 }
 
+/* Standard output is the program's. */
+static void
+print_build (const char *line, gpointer unused)
+{
+  fputs (line, stderr);
+}
+
 int
 hw_command_record (int argc, char **argv)
 {
@@ -191,6 +200,9 @@ hw_command_record (int argc, char **argv)
 
   hw_record_streams_reserve ();
   if (!hw_record_options_parse (argc, argv, options, &error))
+    return fail (error);
+  if (hw_build_is_needed (options) &&
+      (options->built = hw_build_run (options, print_build, NULL, NULL, &error)) == NULL)
     return fail (error);
   request = hw_options_get_grant_request (options);
   if (options->ask_rights && hw_grant_is_needed (request) &&

@@ -224,10 +224,7 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  g_setenv ("DOTNET_CLI_TELEMETRY_OPTOUT", "1", TRUE);
-  g_setenv ("DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE", "1", TRUE);
-  g_setenv ("DOTNET_GENERATE_ASPNET_CERTIFICATE", "false", TRUE);
-  g_setenv ("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1", TRUE);
+  hw_test_confine_sdk ();
   for (HwTestRuntime runtime = 0; runtime < HW_TEST_RUNTIME_MONO; runtime++) {
     const char *name = hw_test_runtime_get_name (runtime);
     g_autofree char *coverage = g_strdup_printf ("/published/%s/coverage", name);

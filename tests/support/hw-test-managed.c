@@ -184,3 +184,44 @@ hw_test_get_rounds (guint usual)
 
   return wanted != NULL ? g_ascii_strtoull (wanted, NULL, 10) : usual;
 }
+
+void
+hw_test_confine_sdk (void)
+{
+  g_setenv ("DOTNET_CLI_HOME", hw_test_scratch (""), TRUE);
+  g_setenv ("DOTNET_CLI_TELEMETRY_OPTOUT", "1", TRUE);
+  g_setenv ("DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE", "1", TRUE);
+  g_setenv ("DOTNET_GENERATE_ASPNET_CERTIFICATE", "false", TRUE);
+  g_setenv ("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1", TRUE);
+}
+
+static void
+put_on_path (const char *launcher)
+{
+  g_autofree char *folder = g_path_get_dirname (launcher);
+  g_autofree char *path = g_strconcat (folder, ":", g_getenv ("PATH"), NULL);
+
+  g_setenv ("PATH", path, TRUE);
+}
+
+const char *
+hw_test_write_project (HwTestRuntime runtime, const char *name, const char *source)
+{
+  g_autofree char *project = g_strdup_printf (
+      "<Project Sdk='Microsoft.NET.Sdk'><PropertyGroup><OutputType>Exe</OutputType>"
+      "<TargetFramework>net%s.0</TargetFramework><RunAnalyzers>false</RunAnalyzers>"
+      "<NuGetAudit>false</NuGetAudit></PropertyGroup></Project>",
+      runtimes[runtime].major);
+  g_autofree char *project_name = g_strdup_printf ("%s/%s.csproj", name, name);
+  g_autofree char *source_name = g_build_filename (name, "Program.cs", NULL);
+  g_autofree char *feeds_name = g_build_filename (name, "NuGet.config", NULL);
+
+  if (hw_test_need_runtime (runtime) == NULL)
+    return NULL;
+  hw_test_confine_sdk ();
+  put_on_path (hw_test_need_runtime (runtime));
+  hw_test_scratch_write (source_name, source);
+  hw_test_scratch_write (
+      feeds_name, "<configuration><packageSources><clear/></packageSources></configuration>");
+  return hw_test_scratch_write (project_name, project);
+}

@@ -42,3 +42,11 @@ const char *hw_test_compile_csharp (HwTestRuntime runtime, const char *source,
 /* Returns a new copy of the command that does so, into @output. */
 GStrv hw_test_get_compile_command (HwTestRuntime runtime, const char *source,
                                    const char *const *options, const char *output);
+
+/* Keeps the SDK off the network and out of the user's folders. */
+void hw_test_confine_sdk (void);
+
+/* Writes the project @name, with @source as its Program.cs, into a folder of its own under the
+ * scratch folder. Returns the path of its file, or NULL as above. It needs no packages.
+ * That runtime's SDK then comes first on PATH. */
+const char *hw_test_write_project (HwTestRuntime runtime, const char *name, const char *source);

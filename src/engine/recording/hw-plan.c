@@ -92,7 +92,7 @@ plan_attach (HwPlan *self, const HwOptions *options, GError **error)
 }
 
 gboolean
-hw_plan_init (HwPlan *self, const HwOptions *options, GError **error)
+hw_plan_init_environment (HwPlan *self, const HwOptions *options, GError **error)
 {
   g_autofree char *unique = g_uuid_string_random ();
 
@@ -105,8 +105,7 @@ hw_plan_init (HwPlan *self, const HwOptions *options, GError **error)
   if (self->command.environment == NULL)
     return FALSE;
   if (!hw_target_has_program (&options->target))
-    return options->target.kind == HW_TARGET_SYSTEM ||
-           (hw_procfs_check (options->target.pid, error) && plan_attach (self, options, error));
+    return TRUE;
 
   if (hw_host_is_outside ()) {
     g_autofree char *here = g_get_current_dir ();
@@ -124,6 +123,22 @@ hw_plan_init (HwPlan *self, const HwOptions *options, GError **error)
   }
 
   self->command.environment = hw_options_add_environment (options, self->command.environment);
+  return TRUE;
+}
+
+gboolean
+hw_plan_init (HwPlan *self, const HwOptions *options, GError **error)
+{
+  if (!hw_plan_init_environment (self, options, error))
+    return FALSE;
+  if (!hw_target_has_program (&options->target))
+    return options->target.kind == HW_TARGET_SYSTEM ||
+           (hw_procfs_check (options->target.pid, error) && plan_attach (self, options, error));
+
+  if (options->built != NULL) {
+    g_free (self->command.arguments[0]);
+    self->command.arguments[0] = g_strdup (options->built);
+  }
   return find_program (self, options->folder, error) &&
          check_program (self, options->folder, error);
 }

@@ -16,6 +16,8 @@ typedef struct {
 
 /* Finds and checks the program. Clear @self even if this fails. */
 gboolean hw_plan_init (HwPlan *self, const HwOptions *options, GError **error);
+/* The first part of that: only the command's arguments and environment. */
+gboolean hw_plan_init_environment (HwPlan *self, const HwOptions *options, GError **error);
 void hw_plan_clear (HwPlan *self);
 
 /* Sets @error for a working folder that gave the errno @number, and returns FALSE. */

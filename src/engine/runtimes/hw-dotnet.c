@@ -2,11 +2,14 @@
 
 #include "config.h"
 
+#include "engine/runtimes/hw-dotnet.h"
+
 #include "engine/base/hw-host.h"
 #include "engine/linux/hw-program.h"
 #include "engine/runtimes/hw-assembly-program.h"
 #include "engine/runtimes/hw-diagnostics.h"
 #include "engine/runtimes/hw-hosted-program.h"
+#include "engine/runtimes/hw-project.h"
 #include "engine/runtimes/hw-runtime.h"
 #include "unwind/runtimes/hw-pinvoke-hook.h"
 
@@ -57,8 +60,8 @@ find_installed (void)
   return path;
 }
 
-static char *
-find_dotnet (const HwCommandLine *command, GError **error)
+char *
+hw_dotnet_find (const HwCommandLine *command, GError **error)
 {
   const char *home = hw_command_line_get (command, "HOME");
   g_autofree char *own_root = home != NULL ? g_build_filename (home, ".dotnet", NULL) : NULL;
@@ -95,7 +98,7 @@ start_assembly (HwCommandLine *command, const char *file, GError **error)
   if (assembly == NULL)
     return TRUE;
   if (assembly->target != HW_ASSEMBLY_FOR_FRAMEWORK && exists (stem, CONFIG_SUFFIX)) {
-    if ((dotnet = find_dotnet (command, error)) != NULL)
+    if ((dotnet = hw_dotnet_find (command, error)) != NULL)
       hw_hosted_program_set_host (command, dotnet, NULL, file);
     return TRUE;
   }
@@ -127,12 +130,18 @@ start_apphost (HwCommandLine *command, const char *file, GError **error)
     return TRUE;
 
   /* An apphost does not look on PATH. */
-  dotnet = find_dotnet (command, error);
+  dotnet = hw_dotnet_find (command, error);
   real_dotnet = dotnet != NULL ? hw_host_resolve (dotnet) : NULL;
   root = real_dotnet != NULL ? g_path_get_dirname (real_dotnet) : NULL;
   if (root != NULL && exists (root, "/host/fxr"))
     hw_command_line_set (command, "DOTNET_ROOT", root);
   return TRUE;
+}
+
+static gboolean
+is_program (const char *file)
+{
+  return hw_project_is_file (file) || hw_assembly_program_is_likely (file);
 }
 
 static gboolean
@@ -199,7 +208,7 @@ const HwRuntime hw_dotnet_runtime = {
   .title = ".NET",
   /* A program published as one file has the runtime inside it, and is known by its code heap. */
   .files = (const char *const[]){ "libcoreclr.so", "memfd:doublemapper", NULL },
-  .is_program = hw_assembly_program_is_likely,
+  .is_program = is_program,
   .start = start,
   .id = HW_RUNTIME_DOTNET,
   /* CoreCLR reports every method, but not the few instructions that it puts between them. */

@@ -11,6 +11,7 @@ runtimes_dep = declare_dependency(
     'hw-node.c',
     'hw-python-program.c',
     'hw-python.c',
+    'hw-project.c',
     'hw-runtimes.c',
     c_pch: gio_pch,
     dependencies: runtimes_deps,

@@ -2,6 +2,7 @@ session_deps = [sources_dep, store_dep]
 
 session_dep = declare_dependency(
   link_with: static_library('hw-session',
+    'hw-build.c',
     'hw-console.c',
     'hw-launcher.c',
     'hw-recorder.c',

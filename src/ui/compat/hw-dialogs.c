@@ -66,6 +66,16 @@ hw_alert_set_response_enabled (GtkWidget *alert, const char *id, gboolean enable
 }
 
 void
+hw_alert_close (GtkWidget *alert)
+{
+#if ADW_CHECK_VERSION(1, 5, 0)
+  adw_dialog_force_close (ADW_DIALOG (alert));
+#else
+  gtk_window_destroy (GTK_WINDOW (alert));
+#endif
+}
+
+void
 hw_alert_present_error (GtkWidget *parent, const char *heading, const char *body)
 {
   const HwResponse responses[] = { { "close", _ ("_Close") }, { NULL } };

@@ -16,6 +16,7 @@ typedef struct {
 GtkWidget *hw_alert_present (GtkWidget *parent, const char *heading, const char *body,
                              GtkWidget *extra, const HwResponse *responses);
 void hw_alert_set_response_enabled (GtkWidget *alert, const char *id, gboolean enabled);
+void hw_alert_close (GtkWidget *alert);
 
 /* An alert that can only be closed. */
 void hw_alert_present_error (GtkWidget *parent, const char *heading, const char *body);

@@ -30,7 +30,8 @@ struct _HwWindow {
   HwProfile *previous; /* what Record Again replaced, or NULL */
 
   HwOptions *proposed;  /* while its start waits for the user, or for the process */
-  GCancellable *asking; /* for rights or for an attach; NULL unless one is going on */
+  GCancellable *asking; /* for a build, rights or an attach; NULL unless one is going on */
+  char *build_output;   /* for the recording that follows the build */
   guint asking_timer;   /* until the banner says so */
 
   HwFileJob *job; /* one at a time */
@@ -89,6 +90,9 @@ void hw_window_show_start_error (HwWindow *self, const GError *error);
 
 /* Starts as hw_window_start() does, first asking the user for whatever that takes. */
 void hw_window_start_asking (HwWindow *self, const HwOptions *wanted);
+/* The two halves of that for a project. The first calls the second. */
+void hw_window_build (HwWindow *self, const HwOptions *options);
+void hw_window_start_built (HwWindow *self, const HwOptions *wanted);
 /* Shows the banner that offers the kernel sampler, if the session calls for it and @can_record. */
 void hw_window_offer_kernel (HwWindow *self, gboolean can_record);
 void hw_window_record_with_kernel (HwWindow *self);

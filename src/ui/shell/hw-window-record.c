@@ -119,6 +119,9 @@ hw_window_adopt (HwWindow *self, HwDocument *document)
     follow (self, document);
     hw_launch_form_remember (hw_start_page_get_form (self->start_page));
   }
+  if (self->build_output != NULL)
+    hw_output_page_append (self->output, self->build_output);
+  g_clear_pointer (&self->build_output, g_free);
 }
 
 static HwDocument *

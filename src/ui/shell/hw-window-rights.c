@@ -8,6 +8,7 @@
 #include "engine/base/hw-error.h"
 #include "engine/linux/hw-grant.h"
 #include "engine/query/hw-text.h"
+#include "engine/session/hw-build.h"
 #include "ui/compat/hw-dialogs.h"
 #include "ui/state/hw-user-path.h"
 
@@ -184,6 +185,16 @@ attach (HwWindow *self, const HwOptions *options)
 
 void
 hw_window_start_asking (HwWindow *self, const HwOptions *wanted)
+{
+  g_clear_pointer (&self->build_output, g_free);
+  if (hw_build_is_needed (wanted))
+    hw_window_build (self, wanted);
+  else
+    hw_window_start_built (self, wanted);
+}
+
+void
+hw_window_start_built (HwWindow *self, const HwOptions *wanted)
 {
   g_autoptr (HwOptions) options = hw_options_copy (wanted);
   HwGrantRequest request = hw_options_get_grant_request (wanted);

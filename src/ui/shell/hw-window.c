@@ -357,6 +357,7 @@ unrealize (GtkWidget *widget)
   if (self->job != NULL)
     hw_file_job_cancel (self->job);
   hw_window_stop_asking (self);
+  g_clear_pointer (&self->build_output, g_free);
   close_document (self);
   g_clear_pointer (&self->claimed, hw_draft_release);
   GTK_WIDGET_CLASS (hw_window_parent_class)->unrealize (widget);

@@ -3,6 +3,7 @@ ui_sources += files(
   'hw-compare-window.c',
   'hw-preferences.c',
   'hw-progress-bar.c',
+  'hw-window-build.c',
   'hw-window-close.c',
   'hw-window-compare.c',
   'hw-window-open.c',
