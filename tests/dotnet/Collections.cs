@@ -51,6 +51,8 @@ class Collections
         {
             Console.WriteLine("ready");
             while (!Directory.GetDirectories("/proc/self/task").Any(IsProfiler)) Thread.Sleep(20);
+            // The counts start after this one.
+            GC.Collect();
         }
         int all = -GC.CollectionCount(0), older = -GC.CollectionCount(1), oldest = -GC.CollectionCount(GC.MaxGeneration);
         IntPtr block = Marshal.AllocHGlobal(1 << 22);

@@ -71,13 +71,29 @@ count_hidden (const HwProfile *profile)
   return n_hidden;
 }
 
+/* After an attach, the program counts from the end of the first collection that it asks for. */
+static char *
+dup_counts (const HwProfile *profile, gboolean is_attached)
+{
+  gboolean has_begun = !is_attached;
+  guint counts[3] = { 0 };
+
+  for (const HwSpan *span = profile->spans; span < profile->spans + profile->n_spans; span++) {
+    for (guint i = 0; has_begun && i < G_N_ELEMENTS (counts); i++) {
+      g_autofree char *name = g_strdup_printf ("Generation %u", i);
+
+      counts[i] += g_str_equal (profile->strings[span->name], name);
+    }
+    has_begun |= g_str_equal (profile->strings[span->detail], "Asked for by the program");
+  }
+  return g_strdup_printf ("%u %u %u", counts[0], counts[1], counts[2]);
+}
+
 static void
-assert_counts (const char *path, const char *printed, gboolean is_server)
+assert_counts (const char *path, const char *printed, gboolean is_server, gboolean is_attached)
 {
   g_autoptr (HwProfile) profile = hw_test_open_session (path);
-  g_autofree char *counts =
-      g_strdup_printf ("%u %u %u", count (profile, "Generation 0"), count (profile, "Generation 1"),
-                       count (profile, "Generation 2"));
+  g_autofree char *counts = dup_counts (profile, is_attached);
 
   g_test_message ("%s, of which %u were not announced", counts, count_hidden (profile));
   g_assert_cmpstr (counts, ==, printed);
@@ -171,7 +187,7 @@ record (HwTestRuntime runtime, gboolean is_server)
                               is_server ? "DOTNET_gcServer=1" : "DOTNET_gcServer=0",
                               hw_test_need_runtime (runtime), assembly);
   hw_test_assert_recorded (recording, 0);
-  assert_counts (recording->path, g_strchomp (recording->run->out), is_server);
+  assert_counts (recording->path, g_strchomp (recording->run->out), is_server, FALSE);
   assert_facts (recording->path, FALSE);
   assert_frames (recording);
 }
@@ -207,7 +223,7 @@ test_attached (gconstpointer runtime)
   recording = hw_test_record (HW_TEST_AS_MOST_USERS, option);
   hw_test_assert_recorded (recording, 0);
   printed = hw_test_read_line (target);
-  assert_counts (recording->path, g_strchomp (printed), FALSE);
+  assert_counts (recording->path, g_strchomp (printed), FALSE, TRUE);
   assert_facts (recording->path, FALSE);
   assert_frames (recording);
 }

@@ -22,6 +22,7 @@ enum {
   GC_START = 1,
   GC_END = 2,
   GC_TRIGGERED = 35,
+  COUNT = 0,
   DEPTH = 4,
   REASON = 8,
   TYPE = 12,
@@ -60,6 +61,7 @@ static bool is_background;
 /* A background collection ends on a thread of its own, which reads and writes these. */
 static bool is_collecting;
 static bool has_finished;
+static uint32_t background_count; /* its number among all collections */
 
 /* The size of all generations, gaps included, at the last start or end of a collection. */
 static uint64_t
@@ -162,6 +164,8 @@ read_start (const HwClrPipeEvent *event)
     return;
 
   is_background = hw_clr_pipe_read_number (event, TYPE) == TYPE_BACKGROUND;
+  if (is_background)
+    __atomic_store_n (&background_count, hw_clr_pipe_read_number (event, COUNT), __ATOMIC_SEQ_CST);
   if (pause_so_far.name == names[OLDEST_GENERATION] && depth < OLDEST_GENERATION) {
     put_off = pause_so_far;
     pause_so_far.name = names[depth];
@@ -174,8 +178,18 @@ read_start (const HwClrPipeEvent *event)
 }
 
 static void
+end_background (void)
+{
+  hw_events_send (&(HwEvent){ HW_EVENTS_GC, .name = HW_EVENT_BACKGROUND_ENDED,
+                              .values[HW_EVENT_SIZE_AFTER] = measure_heap () });
+}
+
+/* The callback cannot tell a background collection's end from that of a younger one under way. */
+static void
 read_end (const HwClrPipeEvent *event)
 {
+  if (hw_clr_pipe_read_number (event, COUNT) == __atomic_load_n (&background_count, __ATOMIC_SEQ_CST))
+    end_background ();
   if (hw_clr_pipe_read_number (event, DEPTH) >= OLDEST_GENERATION || put_off.name == NULL)
     return;
 
@@ -206,8 +220,7 @@ on_gc_finished (uintptr_t unused)
   if (__atomic_load_n (&is_collecting, __ATOMIC_SEQ_CST))
     __atomic_store_n (&has_finished, true, __ATOMIC_SEQ_CST);
   else
-    hw_events_send (&(HwEvent){ HW_EVENTS_GC, .name = HW_EVENT_BACKGROUND_ENDED,
-                                .values[HW_EVENT_SIZE_AFTER] = measure_heap () });
+    end_background ();
 }
 
 /* This comes on the thread that began the pause. */
