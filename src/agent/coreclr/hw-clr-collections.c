@@ -188,7 +188,8 @@ end_background (void)
 static void
 read_end (const HwClrPipeEvent *event)
 {
-  if (hw_clr_pipe_read_number (event, COUNT) == __atomic_load_n (&background_count, __ATOMIC_SEQ_CST))
+  if (hw_clr_pipe_read_number (event, COUNT) ==
+      __atomic_load_n (&background_count, __ATOMIC_SEQ_CST))
     end_background ();
   if (hw_clr_pipe_read_number (event, DEPTH) >= OLDEST_GENERATION || put_off.name == NULL)
     return;

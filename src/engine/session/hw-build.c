@@ -94,8 +94,8 @@ hw_build_run (const HwOptions *options, HwBuildOutput output, gpointer data,
 
   program = follow (process, file, output, data, cancellable);
   if (!g_subprocess_wait (process, cancellable, error)) {
-    /* As Ctrl+C, at which MSBuild ends its compilers too. */
-    g_subprocess_send_signal (process, SIGINT);
+    /* MSBuild then ends its compilers too. */
+    g_subprocess_send_signal (process, SIGTERM);
     return NULL;
   }
 

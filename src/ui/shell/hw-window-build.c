@@ -13,7 +13,8 @@
 #include <glib/gi18n.h>
 
 #define UPDATE_INTERVAL_MS 100
-#define LOG_WIDTH 300
+#define MAX_LOG_WIDTH 680
+#define LOG_MARGIN 120
 #define LOG_HEIGHT 220
 
 typedef struct {
@@ -27,9 +28,10 @@ typedef struct {
 } Build;
 
 static GtkWidget *
-new_log (void)
+new_log (HwWindow *self)
 {
-  GtkWidget *log = g_object_new (HW_TYPE_LOG_VIEW, "width-request", LOG_WIDTH, "height-request",
+  int width = CLAMP (gtk_widget_get_width (GTK_WIDGET (self)) - LOG_MARGIN, 0, MAX_LOG_WIDTH);
+  GtkWidget *log = g_object_new (HW_TYPE_LOG_VIEW, "width-request", width, "height-request",
                                  LOG_HEIGHT, "overflow", GTK_OVERFLOW_HIDDEN, NULL);
 
   gtk_widget_add_css_class (log, "card");
@@ -79,7 +81,7 @@ show_failure (HwWindow *self, const GError *error, const char *output)
     hw_window_show_start_error (self, error);
     return;
   }
-  log = new_log ();
+  log = new_log (self);
   hw_log_view_append (HW_LOG_VIEW (log), output);
   hw_alert_present (GTK_WIDGET (self), _ ("Could Not Build the Project"), error->message, log,
                     responses);
@@ -138,7 +140,7 @@ hw_window_build (HwWindow *self, const HwOptions *options)
   hw_window_update (self);
 
   *build = (Build){ hw_options_copy (options), hw_console_new (), g_string_new (NULL),
-                    g_object_ref (self->asking), .log = g_object_ref_sink (new_log ()) };
+                    g_object_ref (self->asking), .log = g_object_ref_sink (new_log (self)) };
   g_clear_pointer (&build->options->built, g_free);
   build->alert = g_object_ref (hw_alert_present (
       GTK_WIDGET (self), heading, _ ("The recording starts once the Release build is done."),

@@ -7,6 +7,8 @@
 #include "ui/views/timeline/hw-timeline-canvas.h"
 #include "ui/views/timeline/hw-timeline-text.h"
 
+#include <sys/stat.h>
+
 static const char program[] =
     "using System; using System.Linq; using System.Threading; using System.Threading.Tasks;\n"
     "using System.Runtime.CompilerServices;\n"
@@ -138,6 +140,7 @@ test_broken (void)
                     hw_ui_shows (NULL, "did not build"));
   wait_for_build ();
   hw_ui_wait_until (hw_ui_shows (NULL, "did not build") && log_shows ("error CS0103"));
+  hw_ui_wait_for_quiet (hw_ui_find_type (NULL, HW_TYPE_LOG_VIEW));
   hw_ui_screenshot (window, "project-broken");
   hw_shell_answer ("did not build", "Close");
   g_assert_null (hw_window_get_document (window));
@@ -145,11 +148,39 @@ test_broken (void)
   hw_shell_reset ();
 }
 
+/* The build never ends by itself. */
+static void
+test_cancelled (void)
+{
+  const char *project = hw_test_scratch_write ("endless/Endless.csproj", "");
+  const char *ended = hw_test_scratch ("endless/ended");
+  g_autofree char *folder = g_path_get_dirname (project);
+  g_autofree char *path = g_strconcat (folder, ":", g_getenv ("PATH"), NULL);
+  HwWindow *window;
+
+  g_assert_no_errno (chmod (
+      hw_test_scratch_write ("endless/dotnet", "#!/bin/sh\n"
+                                               "trap 'touch ended; exit 1' TERM\n"
+                                               "echo Restoring\n"
+                                               "while [ -e Endless.csproj ]; do sleep 0.1; done\n"),
+      0755));
+  g_setenv ("PATH", path, TRUE);
+  window = start (project);
+  hw_ui_wait_until (log_shows ("Restoring"));
+  hw_shell_answer ("Building “Endless.csproj”", "Cancel");
+  hw_ui_wait_until (g_file_test (ended, G_FILE_TEST_EXISTS));
+  g_assert_null (hw_window_get_document (window));
+  hw_shell_reset ();
+}
+
 int
 main (int argc, char **argv)
 {
+  /* So that the only collections are those asked for, whatever the processor’s cache. */
+  g_setenv ("DOTNET_GCgen0size", "4000000", TRUE);
   hw_ui_test_init (&argc, &argv);
   g_test_add_func ("/project/recorded", test_recorded);
   g_test_add_func ("/project/broken", test_broken);
+  g_test_add_func ("/project/cancelled", test_cancelled);
   return g_test_run ();
 }

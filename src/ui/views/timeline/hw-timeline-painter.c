@@ -2,6 +2,7 @@
 
 #include "ui/views/timeline/hw-timeline-painter.h"
 
+#include "engine/query/hw-levels.h"
 #include "ui/views/events/hw-event-style.h"
 #include "ui/views/timeline/hw-ruler.h"
 #include "ui/views/timeline/hw-timeline-text.h"
@@ -211,7 +212,10 @@ paint_lanes (cairo_t *cr, const HwTimelineScene *scene, const Bins *bins)
     } else if (lane->kind == HW_LANE_CPU) {
       paint_cpu (cr, scene, bins, top);
     } else {
-      hw_set_source_rgba (cr, &(GdkRGBA){ 0.18F, 0.76F, 0.49F, 1 }, 0.55);
+      if (hw_levels_find (lane->row)->unit == HW_UNIT_BYTES)
+        hw_set_source_rgba (cr, &(GdkRGBA){ 0.18F, 0.76F, 0.49F, 1 }, 0.55);
+      else
+        hw_set_source_colour (cr, hw_event_get_colour ("pool", scene->palette.dark), 0.55);
       paint_counter (cr, scene, bins, lane->row,
                      (double) hw_timeline_get_counter_peak (scene->timeline, lane->row), top);
     }

@@ -131,6 +131,12 @@ hw_pool_reader_read (HwPoolReader *self, const HwEventRecord *record)
     return;
   }
 
+  /* A reading holds from the one before it, and until now there was no pool. */
+  if (self->queue.written == 0 &&
+      self->agent->recording->options->target.kind != HW_TARGET_PROCESS) {
+    hw_gauge_set (&self->queue, end - 1, 0);
+    hw_gauge_set (&self->threads, end - 1, 0);
+  }
   hw_gauge_set (&self->queue, end, (gint64) MIN (record->values[HW_EVENT_POOL_QUEUE], G_MAXINT32));
   hw_gauge_set (&self->threads, end,
                 (gint64) MIN (record->values[HW_EVENT_POOL_THREADS], G_MAXINT32));
