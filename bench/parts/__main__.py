@@ -4,12 +4,13 @@ import argparse
 import tempfile
 from typing import Callable
 
-from . import alloc, calls, importing, managed, opening, sampling, scaling, sessions, window
+from . import alloc, calls, importing, managed, node, opening, sampling, scaling, sessions, window
 from .timing import Row
 
 PARTS: dict[str, Callable[[str, int], list[Row]]] = {
     "sampling": sampling.run,
     "managed": managed.run,
+    "node": node.run,
     "sessions": sessions.run,
     "opening": opening.run,
     "perf-data": opening.run_perf_data,

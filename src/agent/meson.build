@@ -72,7 +72,8 @@ agent_sources = sampler_sources + files(
   'native/hw-wrap-signals.c',
   'native/hw-wrap-syscall.c',
   'native/hw-wrap-threads.c',
-)
+  'v8/hw-v8.c',
+) + v8_sources
 
 # It runs inside programs that were built without sanitizers, so it never has one. It binds at load
 # time because the lazy binder is not safe in a signal handler, and starts first so that other

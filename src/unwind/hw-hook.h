@@ -8,6 +8,9 @@
 
 #include "unwind/hw-frame.h"
 
+/* In place of a frame's word: the walk leaves that frame out. */
+#define HW_FRAME_HIDDEN (~(HwFrameWord) 0)
+
 typedef enum {
   HW_LEAVE_NOT_MINE,       /* the next hook is asked, and at last the instructions are read */
   HW_LEAVE_TO_CALLER,      /* the caller is further up the same stack */

@@ -279,6 +279,21 @@ insert_runs (Walk *self, uint64_t sp, HwFrameWord *frames, size_t n_frames, size
   return n_frames;
 }
 
+/* A stack is never left empty, since that stands for a sample that was lost. */
+static COLD size_t
+drop_hidden (HwFrameWord *frames, size_t n_frames, uint64_t pc)
+{
+  size_t n_kept = 0;
+
+  for (size_t i = 0; i < n_frames; i++) {
+    if (frames[i] != HW_FRAME_HIDDEN)
+      frames[n_kept++] = frames[i];
+  }
+  if (n_kept == 0 && n_frames > 0)
+    frames[n_kept++] = hw_frame_word (0, pc);
+  return n_kept;
+}
+
 size_t
 hw_unwind_walk (HwUnwindCache *cache, const HwUnwindTarget *target, const HwRegisters *registers,
                 HwFrameWord *frames, size_t max_frames, bool *complete)
@@ -377,5 +392,5 @@ hw_unwind_walk (HwUnwindCache *cache, const HwUnwindTarget *target, const HwRegi
           hw_runs_read (&runs, frame, 0, UINT64_MAX, frames + n_frames, max_frames - n_frames);
     *complete = false;
   }
-  return n_frames;
+  return target->hooks ? drop_hidden (frames, n_frames, registers->values[arch.pc]) : n_frames;
 }

@@ -15,9 +15,17 @@ unwind_sources = files(
   'runtimes/hw-builtin-hooks.c',
   'runtimes/hw-dotnet-hook.c',
   'runtimes/hw-go-hook.c',
+  'runtimes/hw-java-hook.c',
   'runtimes/hw-mono-frame-x86.c',
   'runtimes/hw-mono-hook.c',
   'runtimes/hw-pinvoke-hook.c',
+)
+
+v8_sources = files(
+  'runtimes/hw-v8-code.c',
+  'runtimes/hw-v8-heap.c',
+  'runtimes/hw-v8-hook.c',
+  'runtimes/hw-v8-layout.c',
 )
 
 # These allocate, and are not for a signal handler.
@@ -31,6 +39,7 @@ unwind_dep = declare_dependency(
   link_with: static_library('hw-unwind',
     unwind_sources,
     code_analysis_sources,
+    v8_sources,
     include_directories: src_inc,
     gnu_symbol_visibility: 'hidden',
     pic: true,

@@ -33,6 +33,8 @@ typedef enum {
   HW_RECORD_MANAGED_THREAD_NAME,
 
   HW_RECORD_POLL, /* HwPollRecord, in the data ring */
+
+  HW_RECORD_JS_PLACE, /* HwJsPlaceRecord */
 } HwRecordType;
 
 /* The recorder words these, in the user's language. */

@@ -1,6 +1,5 @@
-/* The targets for what a running program hands over: its shared memory, and its perf map. */
+/* The target for the memory that a running program shares. */
 
-#include "engine/process/hw-perf-map.h"
 #include "engine/recording/hw-source.h"
 #include "engine/sources/agent/hw-agent-reader.h"
 #include "fuzz/hw-fuzz-profile.h"
@@ -255,7 +254,7 @@ add_trees (GByteArray *seed, const HwFrameWord *words, guint64 count)
   WRITE (CALLS, 0, HwCallArea, .n_nodes = 4, .hook_cost = 9);
   WRITE (ALLOC, 0, HwAllocHeader, .n_nodes = 3, .n_sites = 3, .live = count, .peak = 2 * count);
   for (guint32 i = 1; i <= 3; i++) {
-    WRITE (CALLS, offsetof (HwCallArea, nodes[i]), HwCallNode, words[i - 1], count, 200 * count,
+    WRITE (CALLS, offsetof (HwCallArea, nodes[i]), HwCallNode, words[i - 1], count, { 200 * count },
            i - 1, 7);
     WRITE (ALLOC, (guint8 *) &area.nodes[i] - bytes, HwAllocNode, words[i - 1], i - 1);
     WRITE (ALLOC, (guint8 *) &area.sites[i] - bytes, HwAllocSite, i, 7, i, i > 1, count, 8 * count,
@@ -279,32 +278,4 @@ hw_fuzz_seed_agent (const char *name, GPtrArray *seeds)
     add_trees (seed, words, 5);
     g_ptr_array_add (seeds, g_byte_array_free_to_bytes (seed));
   }
-}
-
-gboolean
-hw_fuzz_run_perf_map (const char *name, const guint8 *data, gsize size)
-{
-  static const guint64 addresses[] = { 0, 0x1008, 0x2000, G_MAXINT64, G_MAXUINT64 };
-  g_autofree char *path = g_strdup_printf ("/tmp/perf-%d.map", getpid ());
-  g_autoptr (HwBuilder) builder = hw_builder_new ();
-  HwPerfMap *map = hw_perf_map_new (builder, getpid ());
-  g_autoptr (HwProfile) profile = NULL;
-
-  hw_fuzz_write (path, data, size);
-  for (gsize i = 0; i < G_N_ELEMENTS (addresses); i++)
-    hw_perf_map_find (map, addresses[i]);
-  hw_perf_map_free (map);
-  unlink (path);
-
-  profile = hw_builder_snapshot (builder);
-  hw_test_assert_sound (profile);
-  return profile->n_frames > 0;
-}
-
-void
-hw_fuzz_seed_perf_map (const char *name, GPtrArray *seeds)
-{
-  static const char text[] = "1000 10 LazyCompile:*main a.js:1\n0x2000 0x8 f\n1000 20 g\n3000 1 ha";
-
-  g_ptr_array_add (seeds, g_bytes_new_static (text, strlen (text)));
 }

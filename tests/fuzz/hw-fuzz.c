@@ -22,6 +22,8 @@ const HwFuzzTarget hw_fuzz_targets[] = {
   { "nettrace", hw_fuzz_run_importer, hw_fuzz_seed_nettrace },
   TARGET ("agent", agent),
   TARGET ("perf-map", perf_map),
+  TARGET ("jitdump", jitdump),
+  TARGET ("v8", v8),
   TARGET ("program", program),
   TARGET ("seccomp", seccomp),
   TARGET ("unwind", unwind),

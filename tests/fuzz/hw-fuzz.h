@@ -25,6 +25,8 @@ HW_FUZZ_DECLARE (importer);
 HW_FUZZ_DECLARE (input);
 HW_FUZZ_DECLARE (agent);
 HW_FUZZ_DECLARE (perf_map);
+HW_FUZZ_DECLARE (jitdump);
+HW_FUZZ_DECLARE (v8);
 HW_FUZZ_DECLARE (program);
 HW_FUZZ_DECLARE (seccomp);
 HW_FUZZ_DECLARE (unwind);

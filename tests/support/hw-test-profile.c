@@ -121,3 +121,25 @@ hw_test_has_thread (const HwProfile *profile, const char *name)
   }
   return FALSE;
 }
+
+guint32
+hw_test_find_hot_line (const HwProfile *profile, const char *name)
+{
+  g_autoptr (GHashTable) counts = g_hash_table_new (NULL, NULL);
+  guint32 hottest = 0, most = 0;
+
+  for (guint32 i = 0; i < profile->n_samples; i++) {
+    const HwFrame *frame = &profile->frames[profile->stacks[profile->samples.stack[i]].frame];
+    const HwLocation *location = &profile->locations[frame->location];
+    gpointer line = GUINT_TO_POINTER (location->line);
+    guint32 count = GPOINTER_TO_UINT (g_hash_table_lookup (counts, line)) + 1;
+
+    if (line == NULL ||
+        !g_str_equal (hw_profile_get_function_name (profile, location->function), name))
+      continue;
+    g_hash_table_insert (counts, line, GUINT_TO_POINTER (count));
+    hottest = count > most ? location->line : hottest;
+    most = MAX (most, count);
+  }
+  return hottest;
+}

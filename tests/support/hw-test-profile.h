@@ -22,4 +22,7 @@ gint64 hw_test_sum (const HwProfile *profile, const char *metric, const char *pa
 guint hw_test_count_spans (const HwProfile *profile, const char *category, const char *name,
                            const char *pattern);
 
+/* The line of the function @name at which most samples end, or 0 if none has a line. */
+guint32 hw_test_find_hot_line (const HwProfile *profile, const char *name);
+
 gboolean hw_test_has_thread (const HwProfile *profile, const char *name);

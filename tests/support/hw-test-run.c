@@ -130,3 +130,18 @@ hw_test_make_comma_locale (void)
                                  hw_test_scratch ("comma")));
   return TRUE;
 }
+
+const char *
+hw_test_build_jar (const char *name)
+{
+  static const char script[] = "mkdir -p \"$0\"; cd \"$0\"; javac -d . \"$1/$2.java\";"
+                               " jar cfe program.jar \"$2\" \"$2.class\"; chmod -R a+rX .";
+  g_autoptr (HwTestRun) run = NULL;
+
+  if (!hw_test_need_program ("javac"))
+    return NULL;
+  run = hw_test_run ("sh", "-ec", script, hw_test_scratch ("java"),
+                     g_test_get_filename (G_TEST_DIST, "record", "programs", NULL), name);
+  g_assert_cmpint (run->status, ==, 0);
+  return hw_test_scratch ("java/program.jar");
+}

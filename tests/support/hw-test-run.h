@@ -30,6 +30,10 @@ gboolean hw_test_need_root (void);
 /* Skips the test for want of @what, or fails it in CI. */
 void hw_test_missing (const char *what);
 
+/* Builds tests/record/programs/@name.java, and returns the .jar's path. Without Java it returns
+ * NULL, and the test is skipped, or fails in CI. */
+const char *hw_test_build_jar (const char *name);
+
 #define hw_assert_contains(text, part)                                                             \
   G_STMT_START                                                                                     \
   {                                                                                                \

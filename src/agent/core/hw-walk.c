@@ -5,13 +5,14 @@
 #include <string.h>
 
 #define N_REMEMBERED 16
+#define N_PAGES 64
 
 /* What is found out during one walk holds for the rest of it, and no longer. */
 typedef struct {
   HwWalker *walker;
   const HwLink *link;
   const HwUnwindModule *modules[N_REMEMBERED];
-  uintptr_t pages[N_REMEMBERED];
+  uintptr_t pages[N_PAGES];
   const HwUnwindHook *hooks[HW_UNWIND_MAX_HOOKS + 1];
   size_t n_modules;
   bool log_full;
@@ -61,7 +62,7 @@ static bool
 check_page (Walk *walk, uintptr_t address)
 {
   uintptr_t page = address / HW_PAGE_SIZE;
-  uintptr_t *known = &walk->pages[page % N_REMEMBERED];
+  uintptr_t *known = &walk->pages[page % N_PAGES];
 
   if (page == 0 || (*known != page && !hw_can_read (address)))
     return false;

@@ -19,6 +19,7 @@ typedef struct {
   HwString name, module;
   Tail file;
   guint32 function;
+  guint32 line; /* 0 unless one file may have several functions of the name */
 } Namesake;
 
 static gboolean
@@ -43,13 +44,17 @@ get_tail (const char *path)
 }
 
 static char *
-qualify (const char *name, Tail file, guint n_parts)
+qualify (const char *name, Tail file, guint n_parts, guint32 line)
 {
   const char *start = file.start + file.length;
+  char place[sizeof ":4294967295"] = "";
 
   while (start > file.start && (!is_separator (start[-1]) || --n_parts > 0))
     start--;
-  return g_strdup_printf ("%s (%.*s)", name, (int) (file.start + file.length - start), start);
+  if (line != 0)
+    g_snprintf (place, sizeof place, ":%u", line);
+  return g_strdup_printf ("%s (%.*s%s)", name, (int) (file.start + file.length - start), start,
+                          place);
 }
 
 static gsize
@@ -97,6 +102,12 @@ count_needed_parts (const Namesake *self, const Namesake *other)
   return MIN (n_parts, HW_MAX_QUALIFIER_PARTS);
 }
 
+static gboolean
+is_in_script (const HwFunction *function)
+{
+  return function->kind >= HW_CODE_PYTHON && function->kind <= HW_CODE_JAVASCRIPT_LIBRARY;
+}
+
 static GArray *
 list_namesakes (HwBuilder *builder)
 {
@@ -128,7 +139,7 @@ list_namesakes (HwBuilder *builder)
         list,
         &(Namesake){ function->name,
                      module != NULL && module->path != file->path ? module->name : 0,
-                     tails[function->file], i },
+                     tails[function->file], i, is_in_script (function) ? function->line : 0 },
         1);
   }
   g_array_sort (list, compare_namesakes);
@@ -149,21 +160,26 @@ hw_function_names_qualify (HwBuilder *builder)
 
   for (guint first = 0, end; first < list->len && total_length < MAX_TOTAL_LENGTH; first = end) {
     guint n_parts = first > 0 ? count_needed_parts (&all[first], &all[first - 1]) : 0;
-    g_autofree char *text = NULL;
-    HwString name;
+    gboolean has_lines = FALSE;
+    HwString name = 0;
 
-    for (end = first + 1; end < list->len && compare_namesakes (&all[first], &all[end]) == 0;)
-      end++;
+    for (end = first + 1; end < list->len && compare_namesakes (&all[first], &all[end]) == 0; end++)
+      has_lines |= all[end].line != all[first].line;
     if (end < list->len)
       n_parts = MAX (n_parts, count_needed_parts (&all[first], &all[end]));
-    if (n_parts == 0)
+    if (n_parts == 0 && !has_lines)
       continue;
 
-    text = qualify (hw_builder_get_string (builder, all[first].name), all[first].file, n_parts);
-    total_length += strlen (text);
-    name = hw_builder_intern_string (builder, text, -1);
-    for (guint i = first; i < end; i++)
+    for (guint i = first; i < end && total_length < MAX_TOTAL_LENGTH; i++) {
+      if (i == first || has_lines) {
+        g_autofree char *text = qualify (hw_builder_get_string (builder, all[i].name), all[i].file,
+                                         MAX (n_parts, 1), has_lines ? all[i].line : 0);
+
+        total_length += strlen (text);
+        name = hw_builder_intern_string (builder, text, -1);
+      }
       ((HwFunction *) hw_builder_edit (builder, HW_TABLE_FUNCTIONS, all[i].function))->name = name;
+    }
   }
 }
 
@@ -175,24 +191,38 @@ get_path (const HwProfile *profile, guint32 function)
   return file != HW_NONE ? profile->strings[profile->files[file].path] : "";
 }
 
+/* Returns where the qualifier starts whose path ends at @inside, or NULL if that does not fit. */
+static const char *
+match_path (const char *name, const char *inside, const char *path)
+{
+  for (const char *part = path + strlen (path);
+       part > path && inside > name && inside[-1] == part[-1];) {
+    inside--;
+    part--;
+    if ((part == path || is_separator (part[-1])) && inside > name + 2 && inside[-1] == '(' &&
+        inside[-2] == ' ')
+      return inside - 2;
+  }
+  return NULL;
+}
+
 /* Returns the length of @name without a qualifier that fits @path. */
 static gsize
 measure_plain (const char *name, const char *path)
 {
   gsize length = strlen (name);
-  const char *inside = name + length, *part;
+  const char *digits = name + length, *start;
 
-  if (length == 0 || *--inside != ')')
+  if (length == 0 || *--digits != ')')
     return length;
+  if ((start = match_path (name, digits, path)) != NULL)
+    return start - name;
 
-  for (part = path + strlen (path); part > path && inside > name && inside[-1] == part[-1];) {
-    inside--;
-    part--;
-    if ((part == path || is_separator (part[-1])) && inside > name + 2 && inside[-1] == '(' &&
-        inside[-2] == ' ')
-      return inside - 2 - name;
-  }
-  return length;
+  while (digits > name && g_ascii_isdigit (digits[-1]))
+    digits--;
+  if (*digits != ')' && digits > name && digits[-1] == ':')
+    start = match_path (name, digits - 1, path);
+  return start != NULL ? (gsize) (start - name) : length;
 }
 
 char *
@@ -218,7 +248,7 @@ hw_function_dup_qualified_name (const HwProfile *profile, guint32 function, guin
 {
   g_autofree char *plain = hw_function_dup_plain_name (profile, function);
 
-  return qualify (plain, get_tail (get_path (profile, function)), n_parts);
+  return qualify (plain, get_tail (get_path (profile, function)), n_parts, 0);
 }
 
 /* A name with parameters finds a method that needed none here, but not its lambdas. */

@@ -1,5 +1,6 @@
 /* Keeps functions of one name in different files apart. Where two would read alike, each name gains
  * a qualifier: as much of the end of its file's path as tells them apart, as in "run (net.py)".
+ * Those of one Python or JavaScript file gain their lines too: "run (net.js:12)".
  *
  * The plain name is not stored. It is what is left once a qualifier that fits the function's file
  * is taken off, so it outlasts any format that keeps names and files. Methods have qualifiers of

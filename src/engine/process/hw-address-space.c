@@ -28,6 +28,7 @@ struct _HwAddressSpace {
   guint64 n_added;
   gboolean is_in_doubt;
   gboolean is_hidden;
+  gboolean has_new_modules;
 };
 
 static Region *
@@ -52,6 +53,7 @@ hw_address_space_new (HwMappedFiles *files, guint32 pid, const HwAddressSpace *p
   *self = parent != NULL ? *parent : (HwAddressSpace){ files };
   self->pid = pid;
   self->last_found = NULL;
+  self->has_new_modules = parent != NULL;
   self->regions = hw_address_tree_new ();
   for (GTreeNode *node = parent != NULL ? g_tree_node_first (parent->regions) : NULL; node != NULL;
        node = g_tree_node_next (node))
@@ -197,6 +199,7 @@ find_region (HwAddressSpace *self, guint64 address)
 
   if (!holds (region, address))
     return NULL;
+  self->has_new_modules |= region->kind == UNOPENED;
   if (region->kind == UNOPENED)
     region->kind =
         hw_mapped_files_describe (self->files, self->pid, &region->mapping, &region->module)
@@ -306,6 +309,22 @@ hw_address_space_find_address (HwAddressSpace *self, HwFrameWord word)
   const Region *region = hw_frame_word_module (word) != 0 ? find_region_of_word (self, word) : NULL;
 
   return hw_frame_word_offset (word) + (region != NULL ? region->module.bias : 0);
+}
+
+GPtrArray *
+hw_address_space_take_new_modules (HwAddressSpace *self, guint64 size)
+{
+  GPtrArray *modules = self->has_new_modules ? g_ptr_array_new () : NULL;
+
+  for (GTreeNode *node = modules != NULL ? g_tree_node_first (self->regions) : NULL; node != NULL;
+       node = g_tree_node_next (node)) {
+    Region *region = get_region (node);
+
+    if (region->kind == MODULE && region->mapping.end - region->mapping.start >= size)
+      g_ptr_array_add (modules, &region->module);
+  }
+  self->has_new_modules = FALSE;
+  return modules;
 }
 
 HwElf *

@@ -35,5 +35,8 @@ HwUnwindTarget hw_address_space_get_target (HwAddressSpace *self);
 const char *hw_address_space_find_path (HwAddressSpace *self, HwFrameWord word);
 /* Returns where @word is in the process. */
 guint64 hw_address_space_find_address (HwAddressSpace *self, HwFrameWord word);
+/* Returns NULL unless a walk has entered a module since the last call. Otherwise returns a new list
+ * of the HwUnwindModules, with at least @size bytes of code, that walks have entered. */
+GPtrArray *hw_address_space_take_new_modules (HwAddressSpace *self, guint64 size);
 /* Returns NULL if the file is gone. It belongs to the HwMappedFiles. */
 HwElf *hw_address_space_get_file (HwAddressSpace *self, const HwUnwindModule *module);

@@ -44,17 +44,24 @@ hw_process_has_stack (HwProcess *process, const HwStackCopy *copy)
 }
 
 static size_t
-walk (HwCopyWalker *self, HwAddressSpace *space, const HwStackCopy *copy, gboolean *truncated)
+walk (HwCopyWalker *self, HwProcess *process, const HwStackCopy *copy, gboolean *truncated)
 {
+  HwAddressSpace *space = hw_process_get_space (process);
   HwUnwindTarget target = hw_address_space_get_target (space);
+  const HwUnwindHook *hooks[] = { NULL, NULL };
   bool complete = false;
   size_t n_frames;
 
   target.arch = copy->arch;
   target.stack = copy->stack;
   hw_image_guard_begin ();
-  n_frames = hw_unwind_walk (self->cache, &target, &copy->registers, self->frames, self->max_frames,
-                             &complete);
+  /* The first walk may be the one that finds V8. */
+  hooks[0] = hw_v8_reader_begin (process->v8, space, TRUE);
+  do {
+    target.hooks = hooks[0] != NULL ? hooks : NULL;
+    n_frames = hw_unwind_walk (self->cache, &target, &copy->registers, self->frames,
+                               self->max_frames, &complete);
+  } while (hooks[0] == NULL && (hooks[0] = hw_v8_reader_begin (process->v8, space, TRUE)) != NULL);
   *truncated = !hw_image_guard_end () || !complete || n_frames == 0;
   return n_frames;
 }
@@ -86,12 +93,12 @@ hw_copy_walker_intern_stack (HwCopyWalker *self, HwProcess *process, const HwSta
                              gint64 time, gboolean *truncated)
 {
   HwAddressSpace *space = hw_process_get_space (process);
-  size_t n_frames = walk (self, space, copy, truncated);
+  size_t n_frames = walk (self, process, copy, truncated);
   guint32 row;
 
   if (*truncated && hw_address_space_is_in_doubt (space)) {
     hw_address_space_reload (space);
-    n_frames = walk (self, space, copy, truncated);
+    n_frames = walk (self, process, copy, truncated);
   }
 
   *truncated |= ends_in_missing_file (self, process, n_frames);

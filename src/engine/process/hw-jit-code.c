@@ -1,6 +1,6 @@
 #include "engine/process/hw-jit-code.h"
 
-#include "engine/process/hw-perf-map.h"
+#include "engine/process/hw-listed-code.h"
 
 #define PAGE_BITS 12
 
@@ -11,7 +11,8 @@ struct _Place {
   guint64 address;
   const HwCode *code; /* NULL unless it has been announced */
   guint32 frame;
-  gboolean is_listed;  /* the frame has its name from the perf map */
+  gint64 time;         /* when it was first met */
+  gboolean is_listed;  /* the frame has its name from a perf map or a jitdump */
   Place *next_unknown; /* in the same page */
 };
 
@@ -23,9 +24,10 @@ struct _HwJitCode {
   const HwJitTraits *traits;
   HwManagedNames *names;
   HwCodeMap *map;
-  HwPerfMap *perf_map; /* NULL until it is needed */
-  GHashTable *places;  /* by word */
-  GHashTable *unknown; /* page → its first place without code */
+  gint64 origin;
+  HwListedCode *listed; /* NULL until it is needed */
+  GHashTable *places;   /* by word */
+  GHashTable *unknown;  /* page → its first place without code */
 };
 
 HwJitCode *
@@ -50,7 +52,7 @@ hw_jit_code_new (HwBuilder *builder, HwSymbolizer *symbolizer, guint32 pid,
 void
 hw_jit_code_free (HwJitCode *self)
 {
-  g_clear_pointer (&self->perf_map, hw_perf_map_free);
+  g_clear_pointer (&self->listed, hw_listed_code_free);
   hw_managed_names_free (self->names);
   hw_code_map_free (self->map);
   g_hash_table_unref (self->places);
@@ -62,7 +64,7 @@ void
 hw_jit_code_set_traits (HwJitCode *self, const HwJitTraits *traits)
 {
   self->traits = traits;
-  g_clear_pointer (&self->perf_map, hw_perf_map_free);
+  g_clear_pointer (&self->listed, hw_listed_code_free);
 }
 
 const HwJitTraits *
@@ -144,27 +146,40 @@ hw_jit_code_announce (HwJitCode *self, const HwCodeRecord *record, gint64 time)
   return TRUE;
 }
 
-/* Returns the frame from the perf map, or HW_NONE. @place is NULL unless the address was met before
- * the map listed it. */
-static guint32
-find_listed (HwJitCode *self, guint64 address, Place *place)
+static HwListedCode *
+get_listed (HwJitCode *self)
 {
-  guint32 frame;
+  if (self->listed == NULL)
+    self->listed = hw_listed_code_new (self->builder, self->symbolizer, self->pid, self->archive,
+                                       self->origin);
+  return self->listed;
+}
 
-  if (self->perf_map == NULL)
-    self->perf_map = self->archive != NULL
-                         ? hw_perf_map_new_archived (self->builder, self->pid,
-                                                     hw_archive_get_owner (self->archive))
-                         : hw_perf_map_new (self->builder, self->pid);
-  frame = hw_perf_map_find (self->perf_map, address);
+void
+hw_jit_code_set_origin (HwJitCode *self, gint64 origin)
+{
+  self->origin = origin;
+}
 
-  if (frame != HW_NONE && place != NULL && !place->is_listed) {
+void
+hw_jit_code_note_jitdump (HwJitCode *self, const char *path)
+{
+  if (self->traits == NULL)
+    hw_listed_code_note_jitdump (get_listed (self), path);
+}
+
+/* For an address that was met before it was listed. */
+static void
+name_listed (HwJitCode *self, Place *place)
+{
+  guint32 frame = hw_listed_code_find_known (self->listed, place->address, place->time);
+
+  if (frame != HW_NONE) {
     HwFrame named = *(const HwFrame *) hw_builder_get (self->builder, HW_TABLE_FRAMES, frame);
 
     *(HwFrame *) hw_builder_edit (self->builder, HW_TABLE_FRAMES, place->frame) = named;
     place->is_listed = TRUE;
   }
-  return frame;
 }
 
 guint32
@@ -179,12 +194,17 @@ hw_jit_code_intern_frame (HwJitCode *self, HwFrameWord word, gint64 time)
 
   place = g_hash_table_lookup (self->places, &word);
   if (self->traits == NULL &&
-      (frame = find_listed (self, hw_frame_word_offset (word), place)) != HW_NONE)
+      (frame = hw_listed_code_find (get_listed (self), hw_frame_word_offset (word), time)) !=
+          HW_NONE) {
+    if (place != NULL && !place->is_listed)
+      name_listed (self, place);
     return frame;
+  }
 
   if (place == NULL) {
     place = g_new0 (Place, 1);
     place->word = word;
+    place->time = time;
     place->address = hw_frame_word_offset (word);
     g_hash_table_add (self->places, place);
   } else if (place->code == NULL || (time >= place->code->since && time < place->code->until)) {
@@ -206,11 +226,13 @@ hw_jit_code_finish (HwJitCode *self)
   GHashTableIter iter;
   Place *place;
 
-  if (self->perf_map == NULL)
+  if (self->listed == NULL)
     return;
 
-  hw_perf_map_read (self->perf_map);
+  hw_listed_code_finish (self->listed);
   g_hash_table_iter_init (&iter, self->places);
-  while (g_hash_table_iter_next (&iter, (gpointer *) &place, NULL))
-    find_listed (self, place->address, place);
+  while (g_hash_table_iter_next (&iter, (gpointer *) &place, NULL)) {
+    if (!place->is_listed)
+      name_listed (self, place);
+  }
 }

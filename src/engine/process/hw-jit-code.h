@@ -1,5 +1,5 @@
 /* Names the code of one process that is in no file: as its runtime announces it, or else as its
- * perf map lists it. Only for the recorder's thread. */
+ * perf map or jitdump lists it. Only for the recorder's thread. */
 #pragma once
 
 #include "engine/process/hw-archive.h"
@@ -21,6 +21,11 @@ HwJitCode *hw_jit_code_new (HwBuilder *builder, HwSymbolizer *symbolizer, guint3
                             const HwArchive *archive);
 void hw_jit_code_free (HwJitCode *self);
 
+/* Time 0, by CLOCK_MONOTONIC, unless that is 0. */
+void hw_jit_code_set_origin (HwJitCode *self, gint64 origin);
+/* The process has mapped its jitdump from @path. */
+void hw_jit_code_note_jitdump (HwJitCode *self, const char *path);
+
 /* From now on a runtime announces the code. @traits must outlast @self. */
 void hw_jit_code_set_traits (HwJitCode *self, const HwJitTraits *traits);
 /* @record has its full size. Fails if it makes no sense. */
@@ -34,5 +39,5 @@ HwManagedNames *hw_jit_code_get_names (HwJitCode *self);
 /* @word is a method's, or an address. The frame of an address that is not yet known gets its name
  * when that is. */
 guint32 hw_jit_code_intern_frame (HwJitCode *self, HwFrameWord word, gint64 time);
-/* Reads the perf map for the last time. */
+/* Reads the perf map and the jitdump for the last time. */
 void hw_jit_code_finish (HwJitCode *self);

@@ -1,75 +1,36 @@
 #include "engine/process/hw-perf-map.h"
 
-#include "engine/linux/hw-procfs.h"
 #include "engine/process/hw-address-tree.h"
+#include "engine/process/hw-jit-names.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#define REREAD_INTERVAL_US 10000
 #define MAX_LINE 4096
+#define MAX_FILE_SIZE (512L << 20)
+#define MAX_ENTRIES (4 << 20)
+#define MAX_CODE_SIZE (256 << 20)
 
 typedef struct {
   guint64 start;
   guint64 size;
-  guint32 frame; /* HW_NONE until it is needed */
   char name[];
 } Entry;
 
 struct _HwPerfMap {
-  HwBuilder *builder;
-  int folder; /* its /tmp, which stays in reach when it has gone */
-  char *name;
-  uid_t owner;
-  gboolean is_archived;
-  time_t since;
   FILE *file;
   GTree *entries;
-  gint64 next_read;
+  long n_read;
+  char line[MAX_LINE]; /* the start of one whose end has not been read yet */
+  gsize length;
+  gboolean is_damaged;
+  gboolean has_java;
 };
 
 HwPerfMap *
-hw_perf_map_new (HwBuilder *builder, guint32 pid)
+hw_perf_map_new (FILE *file)
 {
-  g_autofree char *process_path = g_strdup_printf ("/proc/%u", pid);
-  g_autofree char *folder = g_strconcat (process_path, "/root/tmp", NULL);
   HwPerfMap *self = g_new0 (HwPerfMap, 1);
-  gint64 start = hw_procfs_get_start (pid);
-  struct stat process;
 
-  self->builder = builder;
-  self->folder = open (folder, O_PATH | O_CLOEXEC);
-  self->name = g_strdup_printf ("perf-%u.map", hw_procfs_get_own_pid (pid));
-  self->owner = stat (process_path, &process) == 0 ? process.st_uid : geteuid ();
-  self->since =
-      (start > 0 ? start : hw_builder_get_info (builder)->started_at) / G_USEC_PER_SEC - 1;
-  if (self->folder < 0 && errno == ENOENT)
-    self->folder = open ("/tmp", O_PATH | O_CLOEXEC);
+  self->file = file;
   self->entries = hw_address_tree_new ();
-  return self;
-}
-
-HwPerfMap *
-hw_perf_map_new_archived (HwBuilder *builder, guint32 pid, uid_t owner)
-{
-  HwPerfMap *self = g_new (HwPerfMap, 1);
-
-  *self = (HwPerfMap){
-    .builder = builder,
-    .folder = open ("/tmp", O_PATH | O_CLOEXEC),
-    .name = g_strdup_printf ("perf-%u.map", pid),
-    .owner = owner,
-    .is_archived = TRUE,
-    .entries = hw_address_tree_new (),
-    .next_read = G_MAXINT64,
-  };
-  hw_perf_map_read (self);
-  g_clear_pointer (&self->file, fclose);
-  if (self->folder >= 0)
-    close (g_steal_fd (&self->folder));
   return self;
 }
 
@@ -78,28 +39,7 @@ hw_perf_map_free (HwPerfMap *self)
 {
   g_clear_pointer (&self->file, fclose);
   g_tree_unref (self->entries);
-  if (self->folder >= 0)
-    close (self->folder);
-  g_free (self->name);
   g_free (self);
-}
-
-/* Anybody can put a file in /tmp, so it has to belong to the process's own user. And an earlier
- * process with the same id may have left one. */
-static FILE *
-open_map (HwPerfMap *self)
-{
-  int fd = openat (self->folder, self->name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-  struct stat map;
-
-  if (fd < 0)
-    return NULL;
-  if (fstat (fd, &map) == 0 && S_ISREG (map.st_mode) && map.st_mtime >= self->since &&
-      (map.st_uid == self->owner ||
-       (self->is_archived && (map.st_uid == 0 || map.st_uid == geteuid ()))))
-    return fdopen (fd, "r");
-  close (fd);
-  return NULL;
 }
 
 /* Code that has been collected leaves its room to other code. */
@@ -113,68 +53,81 @@ remove_inside (HwPerfMap *self, guint64 start, guint64 size)
     g_tree_remove (self->entries, g_tree_node_key (node));
 }
 
-/* A line is "START SIZE NAME", with the numbers in hexadecimal. A later one wins. */
-static void
+static gboolean
+take_number (char **text, guint64 *number)
+{
+  *text += strspn (*text, " \t");
+  if (!g_ascii_isxdigit (**text))
+    return FALSE;
+  *number = g_ascii_strtoull (*text, text, 16);
+  return **text == '\0' || g_ascii_isspace (**text);
+}
+
+/* A line is "START SIZE NAME", with the numbers in hexadecimal. */
+static gboolean
 add_line (HwPerfMap *self, char *line)
 {
-  guint64 start = g_ascii_strtoull (line, &line, 16);
-  guint64 size = g_ascii_strtoull (line, &line, 16);
-  const char *name = g_strstrip (line);
+  guint64 start, size;
+  const char *name;
   Entry *entry;
 
-  if (size == 0 || *name == '\0')
-    return;
+  if (*g_strchomp (line) == '\0')
+    return TRUE;
+  if (!take_number (&line, &start) || !take_number (&line, &size) || size > MAX_CODE_SIZE ||
+      start + size < start || g_tree_nnodes (self->entries) >= MAX_ENTRIES)
+    return FALSE;
+  if (size == 0 || *(name = g_strchug (line)) == '\0')
+    return TRUE;
 
   entry = g_malloc (sizeof *entry + strlen (name) + 1);
-  *entry = (Entry){ start, size, HW_NONE };
+  *entry = (Entry){ start, size };
   memcpy (entry->name, name, strlen (name) + 1);
   remove_inside (self, start, size);
   g_tree_replace (self->entries, entry, entry);
+  self->has_java = self->has_java || hw_jit_name_is_java (name);
+  return TRUE;
 }
 
+/* A last line without its end may be half written, and is never taken. */
 void
-hw_perf_map_read (HwPerfMap *self)
+hw_perf_map_read (HwPerfMap *self, gboolean is_final)
 {
-  char line[MAX_LINE];
+  int c;
 
-  if (self->file == NULL && (self->file = open_map (self)) == NULL)
+  if (self->file == NULL)
     return;
 
   clearerr (self->file);
-  for (long start = ftell (self->file); fgets (line, sizeof line, self->file) != NULL;
-       start = ftell (self->file)) {
-    /* The last line may be half written. */
-    if (feof (self->file)) {
-      fseek (self->file, start, SEEK_SET);
-      return;
+  for (; self->n_read < MAX_FILE_SIZE && (c = getc_unlocked (self->file)) != EOF; self->n_read++) {
+    if (c == '\n') {
+      self->line[self->length] = '\0';
+      self->is_damaged |= strlen (self->line) < self->length || !add_line (self, self->line);
+      self->length = 0;
+    } else if (self->length < MAX_LINE - 1) {
+      self->line[self->length++] = (char) c;
     }
-    add_line (self, line);
   }
+  self->is_damaged |= self->n_read == MAX_FILE_SIZE;
+  if (is_final)
+    g_clear_pointer (&self->file, fclose);
 }
 
-guint32
+const char *
 hw_perf_map_find (HwPerfMap *self, guint64 address)
 {
-  gint64 now = g_get_monotonic_time ();
-  Entry *entry;
-  guint32 module;
+  const Entry *entry = hw_address_tree_find_below (self->entries, address);
 
-  if (now >= self->next_read) {
-    hw_perf_map_read (self);
-    self->next_read = now + REREAD_INTERVAL_US;
-  }
+  return entry != NULL && address - entry->start < entry->size ? entry->name : NULL;
+}
 
-  entry = hw_address_tree_find_below (self->entries, address);
-  if (entry == NULL || address - entry->start >= entry->size)
-    return HW_NONE;
-  if (entry->frame != HW_NONE)
-    return entry->frame;
+gboolean
+hw_perf_map_is_damaged (const HwPerfMap *self)
+{
+  return self->is_damaged;
+}
 
-  module = hw_builder_intern_module (
-      self->builder, &(HwModule){ .name = hw_builder_intern_string (self->builder, "[jit]", -1),
-                                  .kind = HW_CODE_MANAGED,
-                                  .symbols = HW_SYMBOLS_NAMES });
-  entry->frame =
-      hw_builder_intern_named_frame (self->builder, entry->name, -1, module, HW_CODE_MANAGED);
-  return entry->frame;
+gboolean
+hw_perf_map_has_java (const HwPerfMap *self)
+{
+  return self->has_java;
 }

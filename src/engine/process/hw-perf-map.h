@@ -1,20 +1,21 @@
-/* The names that a JIT lists in /tmp/perf-PID.map, as it adds them. Only for the recorder's thread.
- */
+/* Reads a perf map, in which a JIT lists the names of its code, as that adds to it. The format has
+ * no times, so a later line wins. One thread at a time. */
 #pragma once
 
-#include "engine/model/hw-builder.h"
-
-#include <sys/types.h>
+#include <glib.h>
+#include <stdio.h>
 
 typedef struct _HwPerfMap HwPerfMap;
 
-HwPerfMap *hw_perf_map_new (HwBuilder *builder, guint32 pid);
-/* Reads, once, the map that a process of the past has left in /tmp. It must belong to us, to root
- * or to @owner. */
-HwPerfMap *hw_perf_map_new_archived (HwBuilder *builder, guint32 pid, uid_t owner);
+/* Takes @file. */
+HwPerfMap *hw_perf_map_new (FILE *file);
 void hw_perf_map_free (HwPerfMap *self);
 
-/* Takes in the lines that are new. hw_perf_map_find() does so too, now and then. */
-void hw_perf_map_read (HwPerfMap *self);
-/* Returns the frame for the code at @address, or HW_NONE. */
-guint32 hw_perf_map_find (HwPerfMap *self, guint64 address);
+/* Takes in the lines that are new. With @is_final, it then closes the file. */
+void hw_perf_map_read (HwPerfMap *self, gboolean is_final);
+/* Returns the name of the code at @address, which lasts until the next read, or NULL. */
+const char *hw_perf_map_find (HwPerfMap *self, guint64 address);
+
+gboolean hw_perf_map_is_damaged (const HwPerfMap *self);
+/* Whether it lists a method of Java's. */
+gboolean hw_perf_map_has_java (const HwPerfMap *self);

@@ -19,6 +19,7 @@ struct _HwProcessTable {
   HwSymbolizer *symbolizer;
   HwMappedFiles *files;
   GHashTable *entries; /* by id */
+  gint64 origin;
 };
 
 static void
@@ -52,6 +53,12 @@ hw_process_table_free (HwProcessTable *self)
   g_free (self);
 }
 
+void
+hw_process_table_set_origin (HwProcessTable *self, gint64 origin)
+{
+  self->origin = origin;
+}
+
 guint
 hw_process_table_count (const HwProcessTable *self)
 {
@@ -69,7 +76,10 @@ find (HwProcessTable *self, guint32 pid)
 static HwProcess *
 create (HwProcessTable *self, guint32 pid, HwString name)
 {
-  return hw_process_new (self->builder, self->symbolizer, self->files, pid, name);
+  HwProcess *process = hw_process_new (self->builder, self->symbolizer, self->files, pid, name);
+
+  hw_jit_code_set_origin (process->jit, self->origin);
+  return process;
 }
 
 static HwProcess *

@@ -13,6 +13,8 @@ HwProcessTable *hw_process_table_new_archived (HwBuilder *builder, HwSymbolizer 
                                                HwArchive *archive);
 void hw_process_table_free (HwProcessTable *self);
 
+/* Time 0, by CLOCK_MONOTONIC, unless that is 0. Only before the first process. */
+void hw_process_table_set_origin (HwProcessTable *self, gint64 origin);
 guint hw_process_table_count (const HwProcessTable *self);
 
 /* A process that is new is looked up in /proc, unless the table is archived. */

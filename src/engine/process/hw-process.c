@@ -11,9 +11,11 @@ hw_process_new (HwBuilder *builder, HwSymbolizer *symbolizer, HwMappedFiles *fil
     .pid = pid,
     .threads = hw_thread_table_new (builder, pid, name, archive == NULL),
     .jit = hw_jit_code_new (builder, symbolizer, pid, archive),
+    .js = hw_js_places_new (builder),
     .symbolizer = symbolizer,
     .files = files,
   };
+  self->v8 = hw_v8_reader_new (archive == NULL ? pid : 0, self->js);
   return self;
 }
 
@@ -22,6 +24,8 @@ hw_process_free (HwProcess *self)
 {
   hw_process_forget_space (self);
   hw_jit_code_free (self->jit);
+  hw_v8_reader_free (self->v8);
+  hw_js_places_free (self->js);
   hw_thread_table_free (self->threads);
   g_free (self);
 }
@@ -60,6 +64,8 @@ hw_process_doubt_space (HwProcess *self)
 guint32
 hw_process_intern_frame (HwProcess *self, guint32 module, HwFrameWord word, gint64 time)
 {
+  if (hw_frame_word_module (word) == HW_FRAME_JS_MODULE)
+    return hw_js_places_get_frame (self->js, hw_frame_word_offset (word));
   if (hw_frame_word_is_absolute (word) || hw_frame_word_module (word) == HW_FRAME_METHOD_MODULE)
     return hw_jit_code_intern_frame (self->jit, word, time);
   return hw_symbolizer_get_frame (self->symbolizer, module, hw_frame_word_offset (word));
@@ -70,6 +76,8 @@ hw_process_intern_walked_frame (HwProcess *self, HwFrameWord word, gint64 time)
 {
   guint32 id = hw_frame_word_module (word);
 
+  if (id == HW_FRAME_JS_MODULE)
+    return hw_process_intern_frame (self, HW_NONE, word, time);
   return hw_process_intern_frame (
       self, id != 0 ? hw_mapped_files_get_row (self->files, id) : HW_NONE, word, time);
 }

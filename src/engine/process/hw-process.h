@@ -5,11 +5,14 @@
 #include "engine/process/hw-address-space.h"
 #include "engine/process/hw-jit-code.h"
 #include "engine/process/hw-thread-table.h"
+#include "engine/process/hw-v8-reader.h"
 
 typedef struct {
   guint32 pid;
   HwThreadTable *threads;
   HwJitCode *jit;
+  HwJsPlaces *js;
+  HwV8Reader *v8;
 
   /*< private >*/
   HwSymbolizer *symbolizer;

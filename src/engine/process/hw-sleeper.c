@@ -88,6 +88,11 @@ hw_sleepers_walk (HwSleepers *self, HwProcess *process, const HwTask *task,
       hw_blocked_walk_run (walk);
     }
     hw_frame_search_run (self->search, walk, self->space);
+    if (walk->hook == NULL &&
+        (walk->hook = hw_v8_reader_begin (process->v8, self->space, FALSE)) != NULL) {
+      hw_blocked_walk_run (walk);
+      hw_frame_search_run (self->search, walk, self->space);
+    }
     if (walk->complete || length < size || walk->n_frames == walk->max_frames)
       break;
   }

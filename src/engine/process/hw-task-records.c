@@ -1,5 +1,7 @@
 #include "engine/process/hw-task-records.h"
 
+#include "engine/process/hw-jit-files.h"
+
 #include <string.h>
 
 typedef struct {
@@ -80,6 +82,8 @@ apply_mapping (const HwMappingRecord *record, HwProcessTable *table)
   }
   hw_address_space_add_mapping (hw_process_get_space (hw_process_table_get (table, record->pid)),
                                 &mapping);
+  if (hw_path_is_jitdump (mapping.path))
+    hw_jit_code_note_jitdump (hw_process_table_get (table, record->pid)->jit, mapping.path);
 }
 
 static void

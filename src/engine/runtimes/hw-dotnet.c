@@ -210,6 +210,8 @@ const HwRuntime hw_dotnet_runtime = {
   .files = (const char *const[]){ "libcoreclr.so", "memfd:doublemapper", NULL },
   .is_program = is_program,
   .start = start,
+  .naming_variable = "DOTNET_PerfMapEnabled",
+  .naming_flags = "3",
   .id = HW_RUNTIME_DOTNET,
   /* CoreCLR reports every method, but not the few instructions that it puts between them. */
   .jit = { .stub_name = "[runtime stub]", .blocked_hook = &hw_pinvoke_hook },

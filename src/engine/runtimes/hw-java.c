@@ -40,4 +40,6 @@ const HwRuntime hw_java_runtime = {
   .files = (const char *const[]){ "libjvm.so", NULL },
   .suffixes = (const char *const[]){ ".jar", NULL },
   .start = start,
+  .naming_variable = "JAVA_TOOL_OPTIONS",
+  .naming_flags = "-XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit",
 };

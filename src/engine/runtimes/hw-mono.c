@@ -66,6 +66,8 @@ const HwRuntime hw_mono_runtime = {
                                   "libmonosgen-2.0.so*", "libmonoboehm-2.0.so*", NULL },
   .is_program = hw_assembly_program_is_likely,
   .start = start,
+  .naming_variable = OPTIONS_VARIABLE,
+  .naming_flags = "--jitmap",
   .id = HW_RUNTIME_MONO,
   .jit = { .has_mono_frames = TRUE },
   .counts_calls = TRUE,

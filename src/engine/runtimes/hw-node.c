@@ -29,4 +29,6 @@ const HwRuntime hw_node_runtime = {
   .files = (const char *const[]){ "node", "nodejs", "node-[0-9]*", "libnode.so*", NULL },
   .suffixes = (const char *const[]){ ".js", ".mjs", ".cjs", NULL },
   .start = start,
+  .naming_variable = "NODE_OPTIONS",
+  .naming_flags = "--perf-basic-prof --interpreted-frames-native-stack",
 };

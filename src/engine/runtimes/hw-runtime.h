@@ -28,6 +28,11 @@ struct _HwRuntime {
    * @error, and returns TRUE. The command has a program already if the file can be executed. */
   gboolean (*start) (HwCommandLine *command, const char *file, GError **error);
 
+  /* With this in its environment it lists its code in a perf map. Flags that start with a dash are
+   * added to those that are there. */
+  const char *naming_variable;
+  const char *naming_flags;
+
   /* The rest is for a runtime that the agent has a part for. */
   HwRuntimeId id; /* in that part's hello */
   HwJitTraits jit;

@@ -13,6 +13,7 @@ runtimes_dep = declare_dependency(
     'hw-python.c',
     'hw-project.c',
     'hw-runtimes.c',
+    'hw-unnamed-runtime.c',
     c_pch: gio_pch,
     dependencies: runtimes_deps,
   ),

@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "engine/runtimes/hw-unnamed-runtime.h"
 #include "engine/session/hw-recorder.h"
 
 #include "engine/base/hw-error.h"
@@ -109,6 +110,7 @@ launch (HwRecorder *self, const HwOptions *options, GHookFunc starting, gpointer
 
   self->pid = started->packet.control.pid;
   self->recording.origin = (gint64) started->packet.control.time;
+  hw_process_table_set_origin (self->recording.processes, self->recording.origin);
   CALL_SOURCES (self, receive, started)
   for (HwSource **source = self->sources; *source != NULL; source++) {
     if ((*source)->class->attach != NULL && !(*source)->class->attach (*source, &plan, error))
@@ -461,6 +463,7 @@ hw_recorder_run (HwRecorder *self, const HwRecorderListener *listener, gpointer 
   record (self);
   CALL_SOURCES (self, stop)
   hw_process_table_remove_all (self->recording.processes);
+  hw_unnamed_runtime_warn (self->recording.builder, hw_recording_now (&self->recording));
   g_clear_pointer (&self->launcher, hw_launcher_free);
   info->duration = hw_recording_now (&self->recording);
   if (info->end == HW_END_UNKNOWN && self->stop_deadline != 0)

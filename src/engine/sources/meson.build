@@ -18,6 +18,7 @@ sources_dep = declare_dependency(
     'agent/hw-agent-reader.c',
     'agent/hw-agent-source.c',
     'agent/hw-cpu-account.c',
+    'agent/hw-js-reader.c',
     'agent/hw-runtime-work.c',
     'agent/hw-unrecorded.c',
     'agent/managed/hw-attach-source.c',

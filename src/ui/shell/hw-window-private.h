@@ -56,6 +56,7 @@ struct _HwWindow {
   GMenu *session_menu;
   HwBanner *problem_banner;
   HwBanner *in_step_banner;
+  HwBanner *flags_banner;
   HwBanner *naming_banner;
   HwBanner *download_banner;
   HwBanner *asking_banner;
@@ -96,6 +97,9 @@ void hw_window_start_built (HwWindow *self, const HwOptions *wanted);
 /* Shows the banner that offers the kernel sampler, if the session calls for it and @can_record. */
 void hw_window_offer_kernel (HwWindow *self, gboolean can_record);
 void hw_window_record_with_kernel (HwWindow *self);
+/* Likewise for the flags with which a runtime names its code. */
+void hw_window_offer_flags (HwWindow *self, gboolean can_record);
+void hw_window_record_with_flags (HwWindow *self);
 /* Gives up a start that is waiting. */
 void hw_window_stop_asking (HwWindow *self);
 

@@ -45,6 +45,7 @@ update_actions (HwWindow *self)
   gtk_widget_set_visible (self->again_button, repeatable);
   gtk_widget_set_visible (self->save_button, finished);
   hw_window_offer_kernel (self, idle && repeatable);
+  hw_window_offer_flags (self, idle && repeatable);
 }
 
 static const char *
@@ -402,6 +403,7 @@ hw_window_class_init (HwWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HwWindow, session_menu);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, problem_banner);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, in_step_banner);
+  gtk_widget_class_bind_template_child (widget_class, HwWindow, flags_banner);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, naming_banner);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, download_banner);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, asking_banner);
@@ -414,6 +416,7 @@ hw_window_class_init (HwWindowClass *klass)
   gtk_widget_class_bind_template_callback (widget_class, cancel_downloads);
   gtk_widget_class_bind_template_callback (widget_class, hw_window_stop_asking);
   gtk_widget_class_bind_template_callback (widget_class, hw_window_record_with_kernel);
+  gtk_widget_class_bind_template_callback (widget_class, hw_window_record_with_flags);
   gtk_widget_class_bind_template_callback (widget_class, on_active_changed);
   gtk_widget_class_bind_template_callback (widget_class, on_focus_changed);
 
@@ -438,6 +441,7 @@ hw_window_init (HwWindow *self)
 
   hw_banner_set_button_label (self->problem_banner, _ ("_Dismiss"));
   hw_banner_set_button_label (self->in_step_banner, _ ("Record With _Kernel Sampler"));
+  hw_banner_set_button_label (self->flags_banner, _ ("Record With _Names"));
   hw_banner_set_title (self->naming_banner, _ ("Looking up function names and source lines…"));
   hw_banner_set_button_label (self->naming_banner, _ ("S_kip"));
   hw_banner_set_button_label (self->download_banner, _ ("Ca_ncel"));

@@ -3,5 +3,6 @@
 const HwUnwindHook *const hw_builtin_hooks[] = {
   &hw_dotnet_hook,
   &hw_go_hook,
+  &hw_java_hook,
   NULL,
 };

@@ -5,3 +5,4 @@
 
 extern const HwUnwindHook hw_dotnet_hook;
 extern const HwUnwindHook hw_go_hook;
+extern const HwUnwindHook hw_java_hook;

@@ -34,6 +34,7 @@ record_programs = [
   executable('shared-core', 'shared-core.c', kwargs: as_released),
   executable('periodic', 'periodic.c', kwargs: as_released),
   executable('listed', 'listed.c', kwargs: as_released),
+  executable('dumped', 'dumped.c', kwargs: as_released),
   executable('masks', 'masks.c', kwargs: as_released),
   shared_module('allocator', 'allocator.c', kwargs: as_released),
   shared_module('plugin-a', 'plugin.c', override_options: plain),

@@ -2,9 +2,11 @@
 
 extern const HwAgentPart hw_managed_part, hw_wall_part, hw_event_part, hw_silent_runtime_part,
     hw_call_part, hw_alloc_part, hw_wait_part;
+extern const HwAgentPart hw_js_part;
 
 static const HwAgentPart *const parts[] = {
   &hw_managed_part,        /* a runtime's names */
+  &hw_js_part,             /* places in JavaScript */
   &hw_wall_part,           /* a runtime's own wall-clock samples */
   &hw_event_part,          /* collections, exceptions and the like */
   &hw_silent_runtime_part, /* notices a runtime that did not load the agent */

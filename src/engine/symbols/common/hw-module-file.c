@@ -18,10 +18,12 @@ static const char *const system_folders[] = {
 static const char *const native_runtime_names[] = {
   "[vdso]",         "libc.so.",    "libm.so.",   "libstdc++.so.", "libgcc_s.so.",
   "ld-linux",       "libcoreclr.", "libclrjit.", "libclrgc",      "libhostfxr.",
-  "libhostpolicy.", "libSystem.",  "libmono",    "libhotwick-",   NULL,
+  "libhostpolicy.", "libSystem.",  "libmono",    "libhotwick-",   "libnode.",
+  "libuv.",         NULL,
 };
 
-static const char *const runtime_programs[] = { "dotnet", "mono", "mono-sgen", "mono-boehm", NULL };
+static const char *const runtime_programs[] = { "dotnet", "mono",   "mono-sgen", "mono-boehm",
+                                                "node",   "nodejs", "java",      NULL };
 
 static gboolean
 has_build_id (const HwModuleFile *self)
