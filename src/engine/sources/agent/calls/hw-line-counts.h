@@ -17,6 +17,6 @@ void hw_line_counts_list (HwLineCounts *self, guint32 assembly, guint32 thread, 
 /* Returns a number for the block that ends at @il_end, or HW_NONE if no statement that is covered
  * starts in it. Add a method's blocks in order, and one after another. */
 guint32 hw_line_counts_add_block (HwLineCounts *self, guint32 method, guint64 il_end);
-/* The block with that number has run @count more times. */
-void hw_line_counts_count (HwLineCounts *self, guint32 block, gint64 count, guint32 thread,
+/* The block with that @number has run @count more times. */
+void hw_line_counts_count (HwLineCounts *self, guint32 number, gint64 count, guint32 thread,
                            gint64 time);
