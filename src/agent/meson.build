@@ -5,6 +5,7 @@ sampler_sources = files(
   'core/hw-lines.c',
   'core/hw-link.c',
   'core/hw-maps.c',
+  'core/hw-go-module.c',
   'core/hw-modules.c',
   'core/hw-sampler.c',
   'core/hw-seccomp.c',

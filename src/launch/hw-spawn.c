@@ -11,6 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define SECONDS_TO_TRACE 30
+
 bool
 hw_strings_append (HwStrings *self, const char *text)
 {
@@ -45,6 +47,26 @@ restore_reserved_signals (void)
     syscall (SYS_rt_sigaction, number, default_action, NULL, sizeof (uint64_t));
 }
 
+/* The tracer is no ancestor of ours, so under Yama it needs leave. Every signal is blocked. */
+static bool
+get_traced (pid_t tracer)
+{
+  siginfo_t answer = { 0 };
+  sigset_t set;
+
+  sigemptyset (&set);
+  sigaddset (&set, HW_TRACE_SIGNAL);
+  prctl (PR_SET_PTRACER, tracer);
+  if (sigqueue (tracer, HW_TRACE_SIGNAL, (union sigval){ 0 }) != 0)
+    return false;
+  while (answer.si_pid != tracer) {
+    if (sigtimedwait (&set, &answer, &(struct timespec){ SECONDS_TO_TRACE }) < 0 && errno != EINTR)
+      return false;
+  }
+  errno = answer.si_value.sival_int;
+  return errno == 0;
+}
+
 /* Returns only on failure. */
 static HwStartStep
 become_target (const HwSpawn *self, int output)
@@ -53,6 +75,8 @@ become_target (const HwSpawn *self, int output)
     return HW_STEP_PREPARE;
   if (self->folder != NULL && chdir (self->folder) != 0)
     return HW_STEP_FOLDER;
+  if (self->tracer != 0 && !get_traced (self->tracer))
+    return HW_STEP_TRACE;
 
   restore_reserved_signals ();
   sigaction (SIGCHLD, &self->child_action, NULL);

@@ -18,6 +18,7 @@ typedef struct {
   HwStrings arguments;
   HwStrings variables;
   bool capture;
+  pid_t tracer; /* or 0 */
 
   sigset_t mask; /* the supervisor changes these two for itself */
   struct sigaction child_action;

@@ -159,6 +159,7 @@ start (Supervisor *self)
   HwControl failure = { .type = HW_CONTROL_FAILED, .failure.step = HW_STEP_PREPARE };
 
   self->target.capture = (order.start.flags & HW_START_CAPTURE) != 0;
+  self->target.tracer = (pid_t) order.start.tracer;
   if (self->target.capture)
     setsid ();
 

@@ -8,15 +8,33 @@ get_hooks (const HwUnwindFrame *frame)
   return frame->target->hooks ? frame->target->hooks : no_hooks;
 }
 
-HwLeaveResult
-hw_hooks_leave (HwUnwindFrame *frame, uint64_t pc, HwFrameWord *word, HwRegisters *caller)
+bool
+hw_hooks_find_row (const HwUnwindFrame *frame, uint64_t pc, HwCfaRow *row)
+{
+  for (const HwUnwindHook *const *at = hw_builtin_hooks; *at; at++)
+    if ((*at)->find_row && (*at)->find_row (*at, frame, pc, row))
+      return true;
+  return false;
+}
+
+static HwLeaveResult
+leave (const HwUnwindHook *const *hooks, HwUnwindFrame *frame, uint64_t pc, HwFrameWord *word,
+       HwRegisters *caller)
 {
   HwLeaveResult result = HW_LEAVE_NOT_MINE;
 
-  for (const HwUnwindHook *const *at = get_hooks (frame); *at && result == HW_LEAVE_NOT_MINE; at++)
-    if ((*at)->leave)
-      result = (*at)->leave (*at, frame, pc, word, caller);
+  for (; *hooks && result == HW_LEAVE_NOT_MINE; hooks++)
+    if ((*hooks)->leave)
+      result = (*hooks)->leave (*hooks, frame, pc, word, caller);
   return result;
+}
+
+HwLeaveResult
+hw_hooks_leave (HwUnwindFrame *frame, uint64_t pc, HwFrameWord *word, HwRegisters *caller)
+{
+  HwLeaveResult result = leave (get_hooks (frame), frame, pc, word, caller);
+
+  return result == HW_LEAVE_NOT_MINE ? leave (hw_builtin_hooks, frame, pc, word, caller) : result;
 }
 
 static bool

@@ -2,8 +2,8 @@
  * NULL. They must be as signal safe as the walk. A hook holds nothing of one walk, so threads may
  * share it.
  *
- * A walk asks its target's hooks, in their order. About return addresses it then asks the built-in
- * ones, which know a runtime by its code alone and so serve every target. */
+ * A walk asks its target's hooks, in their order. About frames and return addresses it then asks
+ * the built-in ones, which know a runtime by its module alone and so serve every target. */
 #pragma once
 
 #include "unwind/hw-frame.h"
@@ -15,6 +15,7 @@ typedef enum {
   HW_LEAVE_NOT_MINE,       /* the next hook is asked, and at last the instructions are read */
   HW_LEAVE_TO_CALLER,      /* the caller is further up the same stack */
   HW_LEAVE_TO_OTHER_STACK, /* it may be at any address, as a goroutine is from the system stack */
+  HW_LEAVE_TO_INTERRUPTED, /* it is further up, but made no call and may be at any instruction */
   HW_LEAVE_OUTERMOST,      /* there is no caller: the stack is complete */
   HW_LEAVE_LOST,           /* the frame is named, and the stack is cut off there */
 } HwLeaveResult;
@@ -34,6 +35,11 @@ typedef struct {
 } HwRunCursor;
 
 struct _HwUnwindHook {
+  /* Gives the row for @pc from the runtime's own tables, where there is no unwind entry. The answer
+   * is cached for the module, so only a built-in hook is asked. */
+  bool (*find_row) (const HwUnwindHook *self, const HwUnwindFrame *frame, uint64_t pc,
+                    HwCfaRow *row);
+
   /* Leaves a frame that has no unwind entry. @word starts as the name of @pc, and may be replaced.
    * To go on, @caller needs at least a stack pointer and a program counter. The hook may correct
    * @frame, whatever it returns. */
@@ -64,6 +70,7 @@ struct _HwUnwindHook {
 extern const HwUnwindHook *const hw_builtin_hooks[];
 
 /* These ask each hook in turn. */
+bool hw_hooks_find_row (const HwUnwindFrame *frame, uint64_t pc, HwCfaRow *row);
 HwLeaveResult hw_hooks_leave (HwUnwindFrame *frame, uint64_t pc, HwFrameWord *word,
                               HwRegisters *caller);
 bool hw_hooks_repair (HwUnwindFrame *frame, const HwOddReturn *odd);

@@ -1,6 +1,7 @@
 #include "unwind/hw-rule.h"
 
 #include "unwind/hw-cfa.h"
+#include "unwind/hw-hook.h"
 
 _Static_assert(sizeof (HwRule) == 32, "two rules fill a cache line");
 
@@ -68,9 +69,14 @@ hw_rule_compile (HwRule *self, const HwUnwindFrame *frame, uint64_t pc)
   HwCfaRow row;
 
   *self = (HwRule){ .kind = HW_RULE_NO_ENTRY };
-  if (!frame->module || !hw_fde_find (&fde, frame->module, frame->arch->word_size, pc) ||
-      !hw_cfa_row_find (&row, &fde, pc))
+  if (!frame->module)
     return;
+  if (!hw_fde_find (&fde, frame->module, frame->arch->word_size, pc) ||
+      !hw_cfa_row_find (&row, &fde, pc)) {
+    if (hw_hooks_find_row (frame, pc, &row) && hw_rule_set_row (self, frame->arch, &row))
+      self->kind = HW_RULE_PLAIN;
+    return;
+  }
 
   self->ends_fde = pc + 1 == fde.end;
   if (row.columns[fde.return_column].kind == HW_COLUMN_UNDEFINED)

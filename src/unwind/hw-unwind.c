@@ -23,6 +23,7 @@ typedef enum {
   STEP_BY_UNUSUAL_TABLE,
   STEP_BY_GUESS,
   STEP_BY_JUMP, /* a hook's, to another stack */
+  STEP_TO_INTERRUPTED,
 } Step;
 
 typedef struct {
@@ -209,6 +210,8 @@ step_by_hook (Walk *self, uint64_t pc, HwFrameWord *word)
     return move_to (self, &caller, false) ? STEP_BY_GUESS : STEP_FAILED;
   case HW_LEAVE_TO_OTHER_STACK:
     return move_to (self, &caller, true) ? STEP_BY_JUMP : STEP_FAILED;
+  case HW_LEAVE_TO_INTERRUPTED:
+    return move_to (self, &caller, false) ? STEP_TO_INTERRUPTED : STEP_FAILED;
   case HW_LEAVE_OUTERMOST:
     return STEP_ROOT;
   default:
@@ -333,7 +336,7 @@ hw_unwind_walk (HwUnwindCache *cache, const HwUnwindTarget *target, const HwRegi
     kind = rule->kind;
     frames[n_frames] = rule->key;
 
-    if (kind == HW_RULE_NO_ENTRY && target->hooks &&
+    if (kind == HW_RULE_NO_ENTRY &&
         (by_hook = step_by_hook (&self, pc, &frames[n_frames])) != STEP_NOT_TAKEN) {
       n_certain = ++n_frames;
       step = by_hook;
@@ -370,7 +373,7 @@ hw_unwind_walk (HwUnwindCache *cache, const HwUnwindTarget *target, const HwRegi
       *complete = step == STEP_ROOT;
       break;
     }
-    frame->interrupted = kind == HW_RULE_SIGNAL;
+    frame->interrupted = kind == HW_RULE_SIGNAL || step == STEP_TO_INTERRUPTED;
     if (frame->registers.values[arch.sp] > runs.lowest_anchor && !frame->interrupted &&
         step != STEP_BY_JUMP) {
       size_t n_with_runs = insert_runs (&self, sp, frames, n_frames, max_frames);

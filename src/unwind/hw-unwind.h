@@ -28,6 +28,8 @@ typedef struct {
   const uint8_t *bytes;
 } HwUnwindView;
 
+typedef struct _HwGoTable HwGoTable;
+
 typedef struct {
   uint64_t start; /* the addresses it covers in the target */
   uint64_t end;
@@ -36,6 +38,7 @@ typedef struct {
   HwUnwindView tables;   /* the segment that holds .eh_frame_hdr and .eh_frame */
   uint32_t id;           /* from 1 to HW_FRAME_MAX_MODULE; never reused with one cache */
   uint64_t eh_frame;     /* in the target, or 0; searched in order if there is no @eh_frame_hdr */
+  const HwGoTable *go;   /* NULL unless it has Go code */
 } HwUnwindModule;
 
 typedef struct _HwUnwindFrame HwUnwindFrame;

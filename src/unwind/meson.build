@@ -15,6 +15,7 @@ unwind_sources = files(
   'runtimes/hw-builtin-hooks.c',
   'runtimes/hw-dotnet-hook.c',
   'runtimes/hw-go-hook.c',
+  'runtimes/hw-go-table.c',
   'runtimes/hw-java-hook.c',
   'runtimes/hw-mono-frame-x86.c',
   'runtimes/hw-mono-hook.c',

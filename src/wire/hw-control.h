@@ -5,6 +5,9 @@
 
 /* The longest argument or variable that exec() takes. */
 #define HW_CONTROL_MAX_TEXT (128 * 1024)
+/* The process that is to become the program queues this for the tracer, and gets it back with 0 or
+ * an errno. */
+#define HW_TRACE_SIGNAL SIGRTMIN
 
 typedef enum {
   /* To the supervisor. The first five carry text, and come before HW_CONTROL_START. */
@@ -41,6 +44,7 @@ enum {
 typedef enum {
   HW_STEP_PREPARE,
   HW_STEP_FOLDER,
+  HW_STEP_TRACE,
   HW_STEP_EXEC,
 } HwStartStep;
 
@@ -52,6 +56,7 @@ typedef struct {
     uint64_t number;
     struct {
       uint32_t flags;
+      uint32_t tracer; /* the process that is to trace the program, or 0 */
       HwSettings settings;
     } start;
     struct {

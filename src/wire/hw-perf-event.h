@@ -47,7 +47,6 @@ hw_perf_event_describe (bool system, uint64_t interval, bool kernel_frames)
     .inherit = !system,
     .exclude_hv = 1,
     .exclude_idle = system,
-    .exclude_callchain_user = 1,
     .exclude_callchain_kernel = !kernel_frames,
     .mmap = 1,
     .mmap2 = 1,

@@ -28,6 +28,7 @@ const HwFuzzTarget hw_fuzz_targets[] = {
   TARGET ("seccomp", seccomp),
   TARGET ("unwind", unwind),
   TARGET ("elf", elf),
+  TARGET ("go", go),
   TARGET ("assembly", assembly),
   TARGET ("pdb", pdb),
   TARGET ("bundle", bundle),

@@ -168,6 +168,29 @@ def test_suspend(folder):
         assert shell.get_status() == 5
 
 
+def test_followed_program_suspends(folder):
+    """A static program where perf is denied, which is traced and keeps starting threads."""
+    def get_states():
+        return {get_status(tid, "State") for tid in os.listdir(f"/proc/{pid}/task")} - {None}
+
+    with Shell(folder, DENY_PERF) as shell:
+        pid = shell.start("$R -- " + shlex.quote(str(PROGRAMS / "followed")) + " terminal")
+        for _ in range(3):
+            shell.type("\x1a")
+            assert shell.get_status() == 128 + signal.SIGTSTP
+            wait_for(lambda: get_states() <= {"t", "T"}, "every thread to stop")
+            used = read_proc(pid, "schedstat")
+            time.sleep(0.1)
+            assert get_states() <= {"t", "T"}
+            assert int(read_proc(pid, "schedstat").split()[0]) < int(used.split()[0]) + 5e6
+            shell.type("fg\n")
+            wait_for(lambda: "R" in get_states(), "the program to go on")
+        shell.type("\n")
+        assert shell.get_status() == 42
+        session = Session(shell.session)
+        assert session.info["sampler"] == "ptrace" and session.sum("samples", "work_in_thread") > 0
+
+
 def test_children_are_not_awaited_after_interrupt(folder):
     with Shell(folder) as shell:
         child = shell.start("$R --wait-children -- sh -c "
@@ -332,4 +355,4 @@ tap({**{f"/job/{test.__name__[5:].replace('_', '-')}{suffix}": partial(test, pre
                      test_children_are_not_awaited_after_interrupt, test_interrupt_detaches,
                      test_sent_signal_ends_recording, test_closed_input, test_messages_still_arrive,
                      test_streams_closed_from_the_start, test_ptrace_target_runs_on,
-                     test_killed_tracer)}})
+                     test_killed_tracer, test_followed_program_suspends)}})

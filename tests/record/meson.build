@@ -8,8 +8,9 @@ record_test_dep = declare_dependency(
 )
 record_test_needs = [hotwick_cli, record_helpers, record_programs, perf_helper]
 
-foreach name : ['accuracy', 'aliasing', 'alloc', 'command', 'gate', 'harmless', 'i386', 'installed',
-                'kernel', 'libc', 'missing', 'node', 'objects', 'perf-helper', 'perf-map', 'process-list', 'scenarios',
+foreach name : ['accuracy', 'aliasing', 'alloc', 'command', 'followed', 'gate', 'go', 'harmless',
+                'i386', 'installed', 'kernel', 'libc', 'missing', 'node', 'objects', 'perf-helper',
+                'perf-map', 'process-list', 'scenarios',
                 'scripts', 'ticks']
   test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: record_test_dep),
     suite: 'record',

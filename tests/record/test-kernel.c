@@ -27,7 +27,7 @@ test_static (void)
 {
   g_autoptr (HwTestRecording) recording = NULL;
   g_autoptr (HwTestRecording) denied =
-      hw_test_record (HW_TEST_AS_MOST_USERS, "--", STATIC_SCENARIO, "split");
+      hw_test_record (HW_TEST_AS_MOST_USERS, "--sampler=kernel", "--", STATIC_SCENARIO, "split");
 
   g_assert_cmpint (denied->run->status, ==, 125);
   g_assert_cmpstr (denied->run->out, ==, "");
@@ -170,30 +170,6 @@ test_whole_system (void)
   g_assert_cmpint (hw_test_sum (recording->profile, "samples", ";main;split_while;sixty"), >, 10);
 }
 
-/* Go is linked statically, and has no .eh_frame. */
-static void
-test_go (void)
-{
-  const char *program = hw_test_build_go ("split");
-  g_autoptr (HwTestRecording) recording = NULL;
-  gint64 in_main, beside;
-
-  if (program == NULL || !hw_test_need_kernel_sampler (HW_TEST_PLAIN, "--loading"))
-    return;
-
-  recording = hw_test_record (HW_TEST_PLAIN, "--", program);
-  hw_test_assert_recorded (recording, 0);
-
-  in_main = hw_test_sum (
-      recording->profile, "samples",
-      "^runtime.goexit[^;]*;runtime.main;main.main;main.repeat;main.middle;main.leaf$");
-  beside = hw_test_sum (recording->profile, "samples",
-                        "^runtime.goexit.*;main.beside;main.repeat;main.middle;main.leaf$");
-  g_assert_cmpint (MIN (in_main, beside), >, 0);
-  g_assert_cmpfloat (in_main + beside, >=,
-                     0.95 * (double) hw_test_sum (recording->profile, "samples", "main.leaf$"));
-}
-
 /* Node.js lists its compiled code in a map file. */
 static void
 test_perf_map (void)
@@ -294,7 +270,6 @@ main (int argc, char **argv)
   g_test_add_func ("/kernel/no-locked-memory", test_no_locked_memory);
   g_test_add_func ("/kernel/agent-without-locked-memory", test_agent_without_locked_memory);
   g_test_add_func ("/kernel/whole-system", test_whole_system);
-  g_test_add_func ("/kernel/go", test_go);
   g_test_add_func ("/kernel/perf-map", test_perf_map);
   g_test_add_func ("/kernel/agrees-with-agent", test_agrees_with_agent);
   return g_test_run ();

@@ -11,6 +11,7 @@ endforeach
 
 # The tests compile this themselves, in many ways. The target tells the linter how to read it.
 executable('plain', 'programs/plain.c', 'programs/marks.c', build_by_default: false)
+shared_module('go-table', 'programs/go-table.c', build_by_default: false)
 
 test('debuginfod', find_program('test-debuginfod.py'),
   suite: 'symbols',

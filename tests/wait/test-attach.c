@@ -261,15 +261,32 @@ test_other_user (gconstpointer data)
 static void
 test_wrong_options (void)
 {
-  g_autoptr (HwTestRecording) started = hw_test_record (0, "--sampler=ptrace", "--", "true");
   Target target = start_target (HW_TEST_PLAIN, TRACED, "split");
 
   assert_refused (HW_TEST_PLAIN, "--mode=alloc", target.pid, "start the program itself");
   assert_refused (HW_TEST_PLAIN, "--all", target.pid, "neither a program nor --all");
   assert_refused (HW_TEST_DENY_PERF, "--mode=cpu", target.pid, "Or add --sampler=ptrace");
   assert_exits_normally (&target);
-  g_assert_null (started->profile);
-  hw_assert_contains (started->run->err, "--pid");
+}
+
+/* With perf, nothing is missing. Without it, nothing is offered that would fail in its turn. */
+static void
+test_ptrace_denied (void)
+{
+  const Sampler sampler = { "kernel", "--sampler=auto", HW_TEST_AS_USER | HW_TEST_DENY_TRACE };
+  Target target = start_target (HW_TEST_AS_USER, TRACED, "split");
+  g_autoptr (HwTestRecording) denied =
+      hw_test_record (sampler.setting | HW_TEST_DENY_PERF, "--pid", target.pid);
+
+  g_assert_cmpint (denied->run->status, ==, 125);
+  hw_assert_contains (denied->run->err, "The kernel sampler is not allowed");
+  hw_assert_contains (denied->run->err, "ptrace cannot stand in");
+  g_assert_null (strstr (denied->run->err, "--sampler=ptrace"));
+  assert_refused (sampler.setting, stopping.option, target.pid, "with ptrace: ");
+
+  if (need_sampler (&kernel))
+    assert_split (&sampler, &target, "^_start;.*;main");
+  assert_exits_normally (&target);
 }
 
 static void
@@ -342,6 +359,7 @@ main (int argc, char **argv)
   add_for_each_sampler ("other-user", test_other_user);
   g_test_add_func ("/attach/kernel/lost-samples", test_lost_samples);
   g_test_add_func ("/attach/ptrace/debugger", test_debugger);
+  g_test_add_func ("/attach/ptrace-denied", test_ptrace_denied);
   g_test_add_func ("/attach/wrong-options", test_wrong_options);
   return g_test_run ();
 }

@@ -1,6 +1,7 @@
 #include "agent/core/hw-modules.h"
 
 #include "agent/core/hw-arch.h"
+#include "agent/core/hw-go-module.h"
 #include "agent/core/hw-maps.h"
 
 #include <dlfcn.h>
@@ -89,6 +90,7 @@ add_module (uintptr_t bias, const Segment *segments, size_t n_segments)
       module->unwind.end = start + segments[i].p_memsz;
   }
   module->unwind.tables = find_view (module, module->unwind.eh_frame_hdr, 1);
+  module->unwind.go = hw_go_module_find_table (bias, segments, n_segments);
   return module;
 }
 

@@ -113,9 +113,8 @@ hw_program_find (const char *name, const char *folder, const char *search_path, 
   }
 }
 
-/* The loader ignores LD_PRELOAD in a program that gains rights as it starts. */
-static gboolean
-gains_rights (const char *file)
+gboolean
+hw_program_gains_rights (const char *file, guint32 user, guint32 group)
 {
   struct statvfs volume;
   struct stat status;
@@ -124,9 +123,9 @@ gains_rights (const char *file)
       (statvfs (file, &volume) == 0 && (volume.f_flag & ST_NOSUID) != 0))
     return FALSE;
 
-  return ((status.st_mode & S_ISUID) != 0 && status.st_uid != getuid ()) ||
-         ((status.st_mode & S_ISGID) != 0 && status.st_gid != getgid ()) ||
-         (getuid () != 0 && getxattr (file, "security.capability", NULL, 0) > 0);
+  return ((status.st_mode & S_ISUID) != 0 && status.st_uid != user) ||
+         ((status.st_mode & S_ISGID) != 0 && status.st_gid != group) ||
+         (user != 0 && getxattr (file, "security.capability", NULL, 0) > 0);
 }
 
 static gboolean
@@ -220,7 +219,8 @@ hw_program_check (const char *path, const char *folder, GError **error)
   gboolean good;
   int fd;
 
-  if (gains_rights (file))
+  /* The loader then ignores LD_PRELOAD. */
+  if (hw_program_gains_rights (file, getuid (), getgid ()))
     return hw_program_refuse (
         error, HW_ERROR_UNSUPPORTED,
         _ ("Cannot profile “%s”: it is set-uid or gains other rights, so the system keeps Hotwick’s agent out. Profile a copy without them."),

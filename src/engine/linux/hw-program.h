@@ -18,3 +18,7 @@ gboolean hw_program_check (const char *path, const char *folder, GError **error)
 
 /* Words the errno that exec() gave for a program that hw_program_find() returned. */
 GError *hw_program_explain_failure (const char *path, int number);
+
+/* Whether @file is set-uid, set-gid or has capabilities, so that such a process would gain rights.
+ */
+gboolean hw_program_gains_rights (const char *file, guint32 user, guint32 group);

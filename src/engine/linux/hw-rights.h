@@ -21,3 +21,11 @@ char *hw_rights_explain_perf (const HwRights *self, int needed);
 const char *hw_rights_explain_ptrace (const HwRights *self);
 const char *hw_rights_explain_waits (const HwRights *self);
 const char *hw_rights_explain_kernel_names (const HwRights *self);
+
+/* These ask the system itself. */
+
+gboolean hw_rights_allow_perf (void);
+/* Return why the process, or a program that we start, cannot be traced, to follow a colon; or NULL
+ * if it can. The process is not touched. */
+const char *hw_rights_explain_no_attaching (guint32 pid);
+const char *hw_rights_explain_no_tracing (void);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdint.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -138,4 +139,14 @@ hw_task_read_memory (const HwTask *self, guint64 address, void *bytes, gsize siz
     close (fd);
   }
   return MAX (length, 0);
+}
+
+char *
+hw_task_read_path (const HwTask *self, guint64 address)
+{
+  char path[PATH_MAX];
+
+  if (memchr (path, '\0', hw_task_read_memory (self, address, path, sizeof path)) == NULL)
+    return NULL;
+  return g_strdup_printf ("/proc/%u/%s%s", self->tid, path[0] == '/' ? "root" : "cwd/", path);
 }

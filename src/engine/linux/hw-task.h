@@ -46,3 +46,5 @@ gint64 hw_task_count_blocks (const HwTask *self);
 
 /* Copies up to @size bytes, as far as they are mapped, and returns how many there were. */
 gsize hw_task_read_memory (const HwTask *self, guint64 address, void *bytes, gsize size);
+/* Returns a new path by which we reach the file that the thread names at @address, or NULL. */
+char *hw_task_read_path (const HwTask *self, guint64 address);

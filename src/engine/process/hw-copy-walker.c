@@ -2,7 +2,9 @@
 
 #include "engine/process/hw-copy-walker.h"
 
+#include "engine/process/hw-go-chain.h"
 #include "engine/symbols/common/hw-image.h"
+#include "unwind/hw-view-cursor.h"
 
 #include <glib/gi18n.h>
 
@@ -15,6 +17,11 @@ struct _HwCopyWalker {
   HwFrameWord *frames;
   guint max_frames;
 };
+
+typedef struct {
+  const HwStackCopy *copy;
+  HwUnwindTarget space;
+} Memory;
 
 HwCopyWalker *
 hw_copy_walker_new (HwBuilder *builder, HwSymbolizer *symbolizer, guint max_frames)
@@ -43,17 +50,40 @@ hw_process_has_stack (HwProcess *process, const HwStackCopy *copy)
          hw_address_space_has_code (hw_process_get_space (process), copy->pc);
 }
 
+static bool
+read_memory (void *data, uint64_t address, void *bytes, size_t size)
+{
+  const Memory *memory = data;
+
+  for (gsize i = 0; i < HW_MAX_OTHER_COPIES; i++) {
+    if (hw_view_holds (&memory->copy->others[i], address, MAX (size, 1))) {
+      memcpy (bytes, hw_view_at (&memory->copy->others[i], address), size);
+      return true;
+    }
+  }
+  return memory->space.read (memory->space.data, address, bytes, size);
+}
+
+static const HwUnwindModule *
+find_module (void *data, uint64_t pc)
+{
+  const Memory *memory = data;
+
+  return memory->space.find_module (memory->space.data, pc);
+}
+
 static size_t
 walk (HwCopyWalker *self, HwProcess *process, const HwStackCopy *copy, gboolean *truncated)
 {
   HwAddressSpace *space = hw_process_get_space (process);
-  HwUnwindTarget target = hw_address_space_get_target (space);
+  Memory memory = { copy, hw_address_space_get_target (space) };
+  HwRegisters last = { 0 };
+  HwUnwindTarget target = { copy->stack, read_memory,        find_module,
+                            &memory,     .arch = copy->arch, .last = &last };
   const HwUnwindHook *hooks[] = { NULL, NULL };
   bool complete = false;
   size_t n_frames;
 
-  target.arch = copy->arch;
-  target.stack = copy->stack;
   hw_image_guard_begin ();
   /* The first walk may be the one that finds V8. */
   hooks[0] = hw_v8_reader_begin (process->v8, space, TRUE);
@@ -62,6 +92,9 @@ walk (HwCopyWalker *self, HwProcess *process, const HwStackCopy *copy, gboolean 
     n_frames = hw_unwind_walk (self->cache, &target, &copy->registers, self->frames,
                                self->max_frames, &complete);
   } while (hooks[0] == NULL && (hooks[0] = hw_v8_reader_begin (process->v8, space, TRUE)) != NULL);
+  if (!complete)
+    n_frames += hw_go_chain_follow (&target, copy, &last, self->frames + n_frames,
+                                    self->max_frames - n_frames, &complete);
   *truncated = !hw_image_guard_end () || !complete || n_frames == 0;
   return n_frames;
 }

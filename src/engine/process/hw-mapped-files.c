@@ -1,6 +1,7 @@
 #include "engine/process/hw-mapped-files.h"
 
 #include "engine/linux/hw-task.h"
+#include "engine/symbols/native/hw-go-file.h"
 #include "engine/symbols/native/hw-native-namer.h"
 #include "wire/hw-managed-records.h"
 
@@ -16,6 +17,7 @@
 typedef struct {
   HwElf *elf; /* NULL if the file is gone */
   guint32 row;
+  HwGoFile *go; /* or NULL */
 } File;
 
 struct _HwMappedFiles {
@@ -33,6 +35,7 @@ free_file (gpointer data)
 {
   File *file = data;
 
+  g_free (file->go);
   g_clear_pointer (&file->elf, hw_elf_free);
   g_free (file);
 }
@@ -191,6 +194,7 @@ add_file (HwMappedFiles *self, const HwMapping *mapping, int fd)
     file.elf = hw_elf_new (fd < 0 ? copy_vdso () : hw_image_open (mapping->path, fd, NULL), NULL);
     if (file.elf == NULL)
       return 0;
+    file.go = hw_go_file_new (file.elf);
     module.build_id = file.elf->build_id;
     loaders_path = find_loaders_path (file.elf, mapping);
     if (loaders_path != NULL)
@@ -372,6 +376,7 @@ hw_mapped_files_describe (HwMappedFiles *self, guint32 pid, const HwMapping *map
     .end = mapping->end,
     .bias = mapping->start - mapping->offset,
     .id = id,
+    .go = get_file (self, id)->go != NULL ? &get_file (self, id)->go->table : NULL,
   };
   if (get_file (self, id)->elf != NULL)
     place_tables (get_file (self, id)->elf, mapping, module);

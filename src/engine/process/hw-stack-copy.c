@@ -5,8 +5,7 @@
 void
 hw_stack_copy_set_registers (HwStackCopy *self, const guint64 *values, gboolean is_32_bit)
 {
-  self->arch = hw_arch_for_width (is_32_bit);
-  self->registers = (HwRegisters){ 0 };
+  *self = (HwStackCopy){ hw_arch_for_width (is_32_bit) };
   for (gsize i = 0; i < self->arch->n_registers; i++)
     hw_registers_set (&self->registers, self->arch->kernel_registers[i],
                       is_32_bit ? (guint32) values[i] : values[i]);

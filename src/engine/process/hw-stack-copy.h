@@ -6,13 +6,19 @@
 
 #include <glib.h>
 
+#define HW_MAX_OTHER_COPIES 2
+
 typedef struct {
   const HwArch *arch; /* NULL if there are no registers */
   HwRegisters registers;
   guint64 sp;
   guint64 pc;
   HwUnwindView stack;
+  HwUnwindView others[HW_MAX_OTHER_COPIES]; /* other memory of that moment; they may be empty */
+  const guint64 *chain; /* the return addresses that the kernel found by frame pointer */
+  gsize chain_length;
 } HwStackCopy;
 
-/* Sets all but the stack, from the HW_N_KERNEL_REGISTERS @values of a sample from the kernel. */
+/* Empties @self, and sets its registers from the HW_N_KERNEL_REGISTERS @values of a sample from the
+ * kernel. */
 void hw_stack_copy_set_registers (HwStackCopy *self, const guint64 *values, gboolean is_32_bit);

@@ -8,6 +8,7 @@ process_dep = declare_dependency(
     'hw-code-map.c',
     'hw-copy-walker.c',
     'hw-frame-search.c',
+    'hw-go-chain.c',
     'hw-hold-ups.c',
     'hw-jit-code.c',
     'hw-jit-files.c',

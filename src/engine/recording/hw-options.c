@@ -132,9 +132,6 @@ check_sampler (const HwOptions *self, GError **error)
     return refuse (
         error,
         _ ("This mode cannot be turned on in a process that is already running, so Hotwick has to start the program itself."));
-  if (!attaches && sampler == HW_SAMPLER_PTRACE)
-    return refuse (error,
-                   _ ("The ptrace sampler is only for attaching with --pid. Leave out --sampler."));
   if (self->sampler == HW_SAMPLER_RUNTIME && self->modes != HW_MODE_WALL)
     return refuse (
         error,

@@ -5,7 +5,9 @@
 #include "engine/base/hw-host.h"
 #include "engine/linux/hw-procfs.h"
 #include "engine/linux/hw-program.h"
+#include "engine/linux/hw-rights.h"
 #include "engine/runtimes/hw-runtimes.h"
+#include "engine/symbols/native/hw-go-file.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>
@@ -46,14 +48,48 @@ find_program (HwPlan *self, const char *folder, GError **error)
   return self->command.program != NULL;
 }
 
+/* For a program that cannot load the agent. If neither is allowed, the kernel's says how to allow
+ * it. That one copies a single stack, and C code that Go has called hides the way to the other. */
+static HwSampler
+choose_outside (HwElf *elf)
+{
+  return hw_rights_explain_no_tracing () == NULL &&
+                 (!hw_rights_allow_perf () || (elf != NULL && hw_elf_is_go_with_c (elf)))
+             ? HW_SAMPLER_PTRACE
+             : HW_SAMPLER_KERNEL;
+}
+
+/* What “go run” and “go test” start is nearly always static. */
+static gboolean
+is_go_command (HwElf *elf, const char *path)
+{
+  return elf != NULL && g_str_has_suffix (path, "/go") && hw_elf_is_go (elf) &&
+         !hw_host_is_outside ();
+}
+
+/* A position-independent one has a loader all the same. */
+static gboolean
+check_go (HwElf *elf, const char *program, GError **error)
+{
+  if (elf == NULL || !hw_elf_is_go (elf) || hw_elf_needs_libraries (elf))
+    return TRUE;
+  return hw_program_refuse (
+      error, HW_ERROR_NO_AGENT,
+      _ ("Cannot profile “%s”: it is a Go program that does without the C library, so Hotwick’s agent cannot see its threads. Build it with cgo."),
+      program);
+}
+
 static gboolean
 check_program (HwPlan *self, const char *folder, GError **error)
 {
+  g_autofree char *path = hw_program_locate (self->command.program, folder);
+  g_autoptr (HwElf) elf = hw_elf_new (hw_image_open (path, -1, NULL), NULL);
   g_autoptr (GError) failure = NULL;
 
-  if (hw_program_check (self->command.program, folder, &failure)) {
+  if (hw_program_check (self->command.program, folder, &failure) &&
+      check_go (elf, self->command.program, &failure)) {
     if (self->sampler == HW_SAMPLER_AUTO)
-      self->sampler = HW_SAMPLER_AGENT;
+      self->sampler = is_go_command (elf, path) ? choose_outside (NULL) : HW_SAMPLER_AGENT;
     return TRUE;
   }
   if (failure->code != HW_ERROR_NO_AGENT || self->sampler == HW_SAMPLER_AGENT ||
@@ -61,7 +97,8 @@ check_program (HwPlan *self, const char *folder, GError **error)
     g_propagate_error (error, g_steal_pointer (&failure));
     return FALSE;
   }
-  self->sampler = HW_SAMPLER_KERNEL;
+  if (self->sampler == HW_SAMPLER_AUTO)
+    self->sampler = choose_outside (elf);
   self->why_no_agent = g_strdup (failure->message);
   return TRUE;
 }

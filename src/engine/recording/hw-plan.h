@@ -12,6 +12,7 @@ typedef struct {
   HwCommandLine command; /* without a program if nothing is to be started */
   char *socket_name;
   HwSettings settings;
+  guint32 tracer; /* the process that is to trace the program from its start, or 0 */
 } HwPlan;
 
 /* Finds and checks the program. Clear @self even if this fails. */

@@ -122,6 +122,7 @@ send_plan (HwLauncher *self, const HwPlan *plan, const HwOptions *options)
   if (plan->command.program != NULL)
     send_program (self, plan, options);
 
+  order.start.tracer = plan->tracer;
   order.start.flags = (options->children ? HW_START_CHILDREN : 0) |
                       (options->capture_output ? HW_START_CAPTURE : 0);
   if (plan->command.program != NULL && !options->capture_output && !hw_host_is_outside ())
@@ -161,6 +162,11 @@ explain_failure (const HwDelivery *delivery, const HwPlan *plan, const HwOptions
     g_propagate_error (error, hw_program_explain_failure (plan->command.program, number));
   else if (step == HW_STEP_FOLDER)
     hw_plan_refuse_folder (options->folder, number, error);
+  else if (step == HW_STEP_TRACE)
+    g_set_error (
+        error, HW_ERROR, HW_ERROR_UNSUPPORTED,
+        _ ("Cannot sample the program with ptrace: %s. A security policy may forbid it, or Hotwick is being traced itself. Use the kernel sampler, as with “hotwick-cli record --ask-rights”."),
+        g_strerror (number));
   else
     g_set_error (
         error, HW_ERROR, HW_ERROR_FAILED,

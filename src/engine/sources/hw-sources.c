@@ -1,16 +1,19 @@
 #include "engine/sources/hw-sources.h"
 
 extern HwSourceNew hw_agent_source_new, hw_kernel_source_new, hw_ptrace_source_new,
-    hw_calls_source_new, hw_dotnet_attach_source_new, hw_dither_source_new, hw_usage_source_new;
+    hw_timer_source_new, hw_calls_source_new, hw_dotnet_attach_source_new, hw_dither_source_new,
+    hw_usage_source_new;
 
 /* In the order in which they are called. */
 static const struct {
   HwSourceNew *create;
   HwSampler sampler; /* that it goes with; HW_SAMPLER_AUTO for any */
 } kinds[] = {
-  { hw_agent_source_new, HW_SAMPLER_AGENT },         /* reads the agents' rings */
-  { hw_kernel_source_new, HW_SAMPLER_KERNEL },       /* samples from perf_event_open() */
-  { hw_ptrace_source_new, HW_SAMPLER_PTRACE },       /* samples from stopping threads */
+  { hw_agent_source_new, HW_SAMPLER_AGENT },   /* reads the agents' rings */
+  { hw_kernel_source_new, HW_SAMPLER_KERNEL }, /* samples from perf_event_open() */
+  { hw_ptrace_source_new, HW_SAMPLER_PTRACE }, /* samples from stopping threads */
+  { hw_timer_source_new, HW_SAMPLER_PTRACE },  /* samples from timers in a traced program */
+  { hw_dither_source_new, HW_SAMPLER_PTRACE },
   { hw_calls_source_new, HW_SAMPLER_AGENT },         /* what the readers of calls share */
   { hw_dotnet_attach_source_new, HW_SAMPLER_AGENT }, /* gets the agent into a running process */
   { hw_dither_source_new, HW_SAMPLER_AGENT },        /* keeps threads in sight of the timer */

@@ -73,7 +73,7 @@ get_kind (HwModuleRows *self)
 static guint32
 intern_function (HwModuleRows *self, const HwPlace *place, HwString instance)
 {
-  HwFunction function = { .module = self->module, .kind = get_kind (self) };
+  HwFunction function = { .module = self->module, .kind = place->kind ?: get_kind (self) };
   const HwFunction *first;
   guint32 hash, row;
 

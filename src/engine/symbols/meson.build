@@ -44,6 +44,8 @@ symbols_dep = declare_dependency(
     'native/hw-dwarf.c',
     'native/hw-eh-functions.c',
     'native/hw-elf.c',
+    'native/hw-go-file.c',
+    'native/hw-go-namer.c',
     'native/hw-instrumented.c',
     'native/hw-native-namer.c',
     'native/hw-plt.c',
@@ -51,7 +53,7 @@ symbols_dep = declare_dependency(
     'native/hw-symbol-table.c',
     c_args: '-DHW_HAVE_LIBDEFLATE=@0@'.format(deflate_dep.found().to_int()),
     c_pch: gio_pch,
-    dependencies: [model_dep, symbols_libraries],
+    dependencies: [model_dep, unwind_dep, symbols_libraries],
   ),
-  dependencies: [model_dep, symbols_libraries],
+  dependencies: [model_dep, unwind_dep, symbols_libraries],
 )

@@ -32,6 +32,7 @@ record_programs = [
   executable('traced', 'traced.c', dependencies: dependency('threads'), kwargs: as_released),
   executable('sanitized', 'sanitized.c', kwargs: as_released),
   executable('shared-core', 'shared-core.c', kwargs: as_released),
+  executable('followed', 'followed.c', link_args: '-static', kwargs: as_released),
   executable('periodic', 'periodic.c', kwargs: as_released),
   executable('listed', 'listed.c', kwargs: as_released),
   executable('dumped', 'dumped.c', kwargs: as_released),
@@ -68,6 +69,7 @@ if has_i386
     executable('scenario-32', scenario_sources, link_args: i386_args + '-Wl,-z,now', kwargs: as_32_bit),
     executable('scenario-static-32', scenario_sources,
       link_args: i386_args + ['-static', '-Wl,--no-warnings'], kwargs: as_32_bit),
+    executable('followed-32', 'followed.c', link_args: i386_args + '-static', kwargs: as_32_bit),
     executable('traced-32', 'traced.c', link_args: i386_args, kwargs: as_32_bit),
     executable('waiter-32', 'waiter.c', c_args: ['-O0', '-U_FORTIFY_SOURCE'] + i386_args,
       link_args: i386_args, override_options: plain),
@@ -95,3 +97,6 @@ foreach build, flags : {
     override_options: plain,
   )
 endforeach
+
+# Go compiles this. The target tells the linter how to read it.
+shared_module('cross', 'go/cross.c', build_by_default: false)

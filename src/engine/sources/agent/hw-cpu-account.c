@@ -135,10 +135,7 @@ count_in_step (HwCpuAccount *self, gint64 cpu)
   self->in_step_cpu += cpu;
   hw_builder_get_info (self->recording->builder)->in_step_cpu += cpu;
   if (self->in_step_cpu > NOTABLE_IN_STEP && self->in_step_cpu > self->cpu / 10)
-    hw_recording_say (
-        self->recording, HW_MESSAGE_WARNING,
-        _ ("“%s” runs in step with the kernel’s tick, so the timer cannot tell where some of its time went. That time is under [unsampled]. The kernel sampler can: record it again with “hotwick-cli record --ask-rights”."),
-        self->agent->name);
+    hw_tick_account_warn (self->recording, self->agent->name);
 }
 
 static void

@@ -43,7 +43,7 @@ struct _HwUnrecorded {
 static const char *const causes[HW_N_OBSTACLES] = {
   [HW_OBSTACLE_UNKNOWN] = N_ ("It did not load Hotwick’s agent. Use the kernel sampler."),
   [HW_OBSTACLE_STATIC] = N_ (
-      "It is statically linked, so it cannot load Hotwick’s agent. Link it dynamically, or use the kernel sampler."),
+      "It is statically linked, so it cannot load Hotwick’s agent. Link it dynamically, or record with --sampler=kernel or --sampler=ptrace."),
   [HW_OBSTACLE_MUSL] =
       N_ ("It uses the musl C library, and Hotwick’s agent needs glibc. Use the kernel sampler."),
   [HW_OBSTACLE_OLD_GLIBC] = N_ (

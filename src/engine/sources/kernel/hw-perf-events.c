@@ -188,7 +188,8 @@ static void
 parse_sample (const Copy *copy, HwPerfSample *sample)
 {
   const struct perf_event_header *header = (const void *) copy->words;
-  const guint64 *abi = copy->words + WORD_FRAMES + copy->words[WORD_N_FRAMES];
+  guint64 n_frames = copy->words[WORD_N_FRAMES];
+  const guint64 *abi = copy->words + WORD_FRAMES + n_frames;
   gsize stack = find_stack_size (copy->words);
   gsize used = copy->size - (stack + 1) * sizeof (guint64);
   guint32 ids[2];
@@ -199,14 +200,21 @@ parse_sample (const Copy *copy, HwPerfSample *sample)
     .tid = ids[1],
     .in_kernel = (header->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL,
     .kernel_frames = copy->words + WORD_FRAMES,
-    .n_kernel_frames = copy->words[WORD_N_FRAMES],
   };
+  while (sample->n_kernel_frames < n_frames &&
+         sample->kernel_frames[sample->n_kernel_frames] != PERF_CONTEXT_USER)
+    sample->n_kernel_frames++;
   if (*abi == PERF_SAMPLE_REGS_ABI_NONE)
     return;
 
   hw_stack_copy_set_registers (&sample->user, abi + 1, *abi == PERF_SAMPLE_REGS_ABI_32);
   sample->user.stack = (HwUnwindView){ sample->user.sp, sample->user.sp + used,
                                        (const guint8 *) (copy->words + stack + 1) };
+  /* The marker and the interrupted instruction come before the return addresses. */
+  if (n_frames > sample->n_kernel_frames + 2) {
+    sample->user.chain = sample->kernel_frames + sample->n_kernel_frames + 2;
+    sample->user.chain_length = n_frames - sample->n_kernel_frames - 2;
+  }
 }
 
 static int

@@ -39,10 +39,20 @@ refuse (const HwPerfRequest *request, GError **error)
   int needed = request->scope == HW_PERF_SYSTEM ? 0 : request->kernel_frames ? 1 : 2;
   HwRights rights = hw_rights_read ();
   g_autofree char *reason = hw_rights_explain_perf (&rights, needed);
-  gboolean ptrace_could = request->scope == HW_PERF_PROCESS && !request->kernel_frames;
+  gboolean attaches = request->scope == HW_PERF_PROCESS;
+  gboolean ptrace_would_do = request->scope != HW_PERF_SYSTEM && !request->kernel_frames;
+  const char *no_ptrace = !ptrace_would_do ? NULL
+                          : attaches       ? hw_rights_explain_no_attaching (request->pid)
+                                           : hw_rights_explain_no_tracing ();
 
-  g_set_error_literal (error, HW_ERROR, ptrace_could ? HW_ERROR_NO_PERF : HW_ERROR_UNSUPPORTED,
-                       reason);
+  if (no_ptrace != NULL)
+    g_set_error (error, HW_ERROR, HW_ERROR_UNSUPPORTED,
+                 _ ("%s Nothing can be sampled meanwhile, as ptrace cannot stand in for it: %s"),
+                 reason, no_ptrace);
+  else
+    g_set_error_literal (error, HW_ERROR,
+                         attaches && ptrace_would_do ? HW_ERROR_NO_PERF : HW_ERROR_UNSUPPORTED,
+                         reason);
   return FALSE;
 }
 

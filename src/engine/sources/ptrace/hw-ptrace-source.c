@@ -56,7 +56,7 @@ attach (HwSource *source, const HwPlan *plan, GError **error)
   gint64 interval = hw_builder_get_info (source->recording->builder)->interval;
 
   self->children = hw_procfs_describe_children (options->target.pid);
-  self->stopper = hw_stopper_new (options->target.pid, interval, options->threads, error);
+  self->stopper = hw_stopper_new (options, interval, error);
   return self->stopper != NULL;
 }
 
@@ -72,8 +72,7 @@ read_stop (PtraceSource *self, const HwStop *stop)
 
   switch (stop->kind) {
   case HW_STOP_SAMPLE:
-    hw_stack_copy_set_registers (&copy, stop->registers, stop->is_32_bit);
-    copy.stack = (HwUnwindView){ stop->address, stop->address + stop->size, stop->bytes };
+    hw_stop_get_copy (stop, &copy);
     stack = hw_copy_walker_intern_stack (self->walker, self->process, &copy, time, &truncated);
     hw_recording_add_sample (recording, time, hw_thread_table_get_row (threads, stop->tid), stack,
                              stop->cpu, truncated);
@@ -166,8 +165,12 @@ hw_ptrace_source_new (HwRecording *recording)
     .stop = stop,
     .free = free_source,
   };
-  PtraceSource *self = g_new0 (PtraceSource, 1);
+  PtraceSource *self;
 
+  if (recording->options->target.kind != HW_TARGET_PROCESS)
+    return NULL;
+
+  self = g_new0 (PtraceSource, 1);
   self->source = (HwSource){ &class, recording };
   self->walker =
       hw_copy_walker_new (recording->builder, recording->symbolizer, recording->options->depth);

@@ -4,21 +4,18 @@
 
 #include "engine/base/hw-error.h"
 #include "engine/base/hw-paths.h"
-#include "engine/linux/hw-procfs.h"
 #include "engine/linux/hw-rights.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <glib/gi18n.h>
 #include <signal.h>
-#include <sys/ptrace.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define MAX_QUEUED 1024
 #define FULL_QUEUE_REST_US 4000
-#define TRACER_KEY "\nTracerPid:"
+#define TIME_TO_END_US (5 * G_USEC_PER_SEC)
 
 struct _HwStopper {
   GPid tracer;
@@ -26,48 +23,30 @@ struct _HwStopper {
   guint8 paused;
   GThread *reader;
   GAsyncQueue *stops;
-  int over; /* these two are atomic */
+  int over; /* these three are atomic */
+  int drained;
   int failed;
 };
-
-static const char *
-find_refusal (guint32 pid)
-{
-  guint32 tid = hw_procfs_find_living_thread (pid);
-  g_autofree char *path = g_strdup_printf ("/proc/%u/mem", tid);
-  g_autofree char *status = hw_procfs_read (tid, "status", NULL);
-  const char *tracer = status != NULL ? strstr (status, TRACER_KEY) : NULL;
-  HwRights rights = hw_rights_read ();
-  /* It takes the same right as tracing does. */
-  int fd = open (path, O_RDONLY | O_CLOEXEC);
-  gboolean denied = fd < 0 && (errno == EACCES || errno == EPERM);
-
-  if (fd >= 0)
-    close (fd);
-
-  if (pid == (guint32) getpid ())
-    return _ ("it is Hotwick itself. Use another hotwick-cli.");
-  if (tracer != NULL && g_ascii_strtoull (tracer + strlen (TRACER_KEY), NULL, 10) != 0)
-    return _ ("a debugger or tracer is attached to it. Detach that first.");
-  if (denied)
-    return hw_rights_explain_ptrace (&rights);
-  if (fd < 0)
-    return _ ("it exited in the meantime.");
-  /* Where the call is allowed at all, it says that the process is not being traced. */
-  if (ptrace (PTRACE_PEEKUSER, pid, NULL, NULL) < 0 && errno != ESRCH)
-    return _ (
-        "a sandbox filters out the call. Give the container the SYS_PTRACE capability, or have Hotwick start the program.");
-  return NULL;
-}
 
 gboolean
 hw_stopper_check (guint32 pid, GError **error)
 {
-  const char *refusal = find_refusal (pid);
+  const char *refusal = hw_rights_explain_no_attaching (pid);
 
   if (refusal != NULL)
     g_set_error (error, HW_ERROR, HW_ERROR_FAILED, _ ("Cannot sample %u with ptrace: %s"), pid,
                  refusal);
+  return refusal == NULL;
+}
+
+gboolean
+hw_stopper_check_start (GError **error)
+{
+  const char *refusal = hw_rights_explain_no_tracing ();
+
+  if (refusal != NULL)
+    g_set_error (error, HW_ERROR, HW_ERROR_UNSUPPORTED,
+                 _ ("Cannot sample the program with ptrace: %s"), refusal);
   return refusal == NULL;
 }
 
@@ -101,24 +80,32 @@ gather (gpointer data)
   HwStopper *self = data;
   HwStop *stop;
 
-  while ((stop = receive_stop (self)) != NULL && stop->kind != HW_STOP_PROCESS_ENDED) {
+  while ((stop = receive_stop (self)) != NULL && stop->kind != HW_STOP_LAST) {
     g_async_queue_push (self->stops, stop);
     while (g_async_queue_length (self->stops) >= MAX_QUEUED && !g_atomic_int_get (&self->over))
       g_usleep (FULL_QUEUE_REST_US);
   }
   g_atomic_int_set (&self->failed, stop == NULL);
+  g_atomic_int_set (&self->drained, TRUE);
   g_free (stop);
   return NULL;
 }
 
 static gboolean
-start_tracer (HwStopper *self, guint32 pid, gint64 interval, gboolean all_threads, GError **error)
+start_tracer (HwStopper *self, const HwOptions *options, gint64 interval, GError **error)
 {
   g_autofree char *path =
       hw_paths_find (HW_PATH_PRIVATE, "hotwick-tracer", "src/engine/sources/hotwick-tracer");
-  g_autofree char *pid_text = g_strdup_printf ("%u", pid);
+  g_autofree char *pid_text = options->target.kind == HW_TARGET_PROCESS
+                                  ? g_strdup_printf ("%u", options->target.pid)
+                                  : g_strdup ("next");
   g_autofree char *interval_text = g_strdup_printf ("%" G_GINT64_FORMAT, interval);
-  const char *arguments[] = { path, pid_text, interval_text, all_threads ? "all" : "first", NULL };
+  const char *arguments[] = { path,
+                              pid_text,
+                              interval_text,
+                              options->threads ? "all" : "first",
+                              options->children ? "children" : NULL,
+                              NULL };
   g_autoptr (GError) failure = NULL;
   g_autofree HwStop *ready = NULL;
   int sockets[2];
@@ -130,8 +117,9 @@ start_tracer (HwStopper *self, guint32 pid, gint64 interval, gboolean all_thread
   }
   self->socket = sockets[0];
   g_spawn_async_with_pipes_and_fds (
-      NULL, arguments, NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
-      sockets[1], -1, -1, NULL, NULL, 0, &self->tracer, NULL, NULL, NULL, &failure);
+      NULL, arguments, NULL,
+      G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL, NULL,
+      NULL, sockets[1], -1, -1, NULL, NULL, 0, &self->tracer, NULL, NULL, NULL, &failure);
   close (sockets[1]);
 
   if (failure == NULL && (ready = receive_stop (self)) != NULL)
@@ -144,13 +132,13 @@ start_tracer (HwStopper *self, guint32 pid, gint64 interval, gboolean all_thread
 }
 
 HwStopper *
-hw_stopper_new (guint32 pid, gint64 interval, gboolean all_threads, GError **error)
+hw_stopper_new (const HwOptions *options, gint64 interval, GError **error)
 {
   HwStopper *self = g_new0 (HwStopper, 1);
 
   self->socket = -1;
   self->stops = g_async_queue_new_full (g_free);
-  if (!start_tracer (self, pid, interval, all_threads, error)) {
+  if (!start_tracer (self, options, interval, error)) {
     hw_stopper_free (self);
     return NULL;
   }
@@ -176,6 +164,12 @@ hw_stopper_free (HwStopper *self)
   g_free (self);
 }
 
+guint32
+hw_stopper_get_tracer (HwStopper *self)
+{
+  return self->tracer;
+}
+
 void
 hw_stopper_set_paused (HwStopper *self, gboolean paused)
 {
@@ -189,6 +183,20 @@ HwStop *
 hw_stopper_take (HwStopper *self)
 {
   return g_async_queue_try_pop (self->stops);
+}
+
+HwStop *
+hw_stopper_take_last (HwStopper *self)
+{
+  HwStop *stop = hw_stopper_take (self);
+
+  shutdown (self->socket, SHUT_WR);
+  for (int waited = 0; stop == NULL && waited < TIME_TO_END_US; waited += 1000) {
+    if (g_atomic_int_get (&self->drained))
+      return hw_stopper_take (self);
+    stop = g_async_queue_timeout_pop (self->stops, 1000);
+  }
+  return stop;
 }
 
 gboolean

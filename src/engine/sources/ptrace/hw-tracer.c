@@ -1,28 +1,21 @@
 #include "engine/sources/ptrace/hw-tracer.h"
 
-#include "engine/linux/hw-clock.h"
 #include "engine/linux/hw-procfs.h"
-#include "engine/linux/hw-task.h"
+#include "engine/sources/ptrace/hw-follower.h"
+#include "engine/sources/ptrace/hw-outbox.h"
+#include "engine/sources/ptrace/hw-tracee.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
 #include <sys/ptrace.h>
-#include <sys/socket.h>
-#include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define STACK_SIZE ((gsize) 64 * 1024)
 /* After a longer wait for the recorder, the next sample does not stand for the time in between. */
 #define LONGEST_WAIT_US 100000
-#define RED_ZONE 128
 #define LISTING_INTERVAL_US 20000
-#define LONGEST_MAPS_LIFE_US 50000
-/* Reading the mappings takes at most this part of a processor, unless there are very many. */
-#define MAPS_SHARE 10
-#define CODE_SEGMENT_32 0x23
 
 typedef struct {
   HwTask task;
@@ -34,11 +27,9 @@ typedef struct {
   gint64 interval;
   gboolean all_threads;
   guint8 paused;
-  GQueue stops; /* they are sent only while no thread is held */
+  HwOutbox outbox; /* they are sent only while no thread is held */
   GHashTable *threads;
-  char *maps;
-  gint64 maps_expire;
-  guint8 copy[STACK_SIZE];
+  HwTracee tracee;
 } Tracer;
 
 static void
@@ -83,15 +74,9 @@ skip_time (gpointer tid, gpointer thread, gpointer self)
 }
 
 static HwStop *
-add_stop (Tracer *self, HwStopKind kind, guint32 tid, const void *bytes, gsize size)
+add_stop (Tracer *self, HwStopKind kind, guint32 tid)
 {
-  HwStop *stop = g_malloc (sizeof *stop + size);
-
-  *stop = (HwStop){ kind, tid, .time = hw_clock_read (CLOCK_MONOTONIC), .size = size };
-  if (size > 0)
-    memcpy (stop->bytes, bytes, size);
-  g_queue_push_tail (&self->stops, stop);
-  return stop;
+  return hw_outbox_add (&self->outbox, hw_stop_new (kind, self->pid, tid));
 }
 
 static void
@@ -101,32 +86,9 @@ give_up_time (gpointer tid, gpointer data, gpointer self)
   gint64 cpu = read_cpu (self, thread);
 
   if (cpu > thread->charged) {
-    add_stop (self, HW_STOP_UNSAMPLED, thread->task.tid, NULL, 0)->cpu = cpu - thread->charged;
+    add_stop (self, HW_STOP_UNSAMPLED, thread->task.tid)->cpu = cpu - thread->charged;
     thread->charged = cpu;
   }
-}
-
-/* Nothing tells of a new library or of exec(), and by the time a stop is unwound the process may
- * have moved on or gone. So this comes just before a stop, which it must not lengthen. */
-static void
-report_maps (Tracer *self)
-{
-  g_autofree char *maps = NULL;
-  gint64 start, cost_us;
-
-  if (g_get_monotonic_time () < self->maps_expire)
-    return;
-
-  start = hw_clock_read (CLOCK_THREAD_CPUTIME_ID);
-  maps = hw_procfs_read_maps (self->pid);
-  cost_us = (hw_clock_read (CLOCK_THREAD_CPUTIME_ID) - start) / 1000;
-  self->maps_expire = g_get_monotonic_time () + MIN (cost_us * MAPS_SHARE, LONGEST_MAPS_LIFE_US);
-  if (maps == NULL || g_strcmp0 (maps, self->maps) == 0)
-    return;
-
-  add_stop (self, HW_STOP_MAPS, self->pid, maps, strlen (maps) + 1);
-  g_free (self->maps);
-  self->maps = g_steal_pointer (&maps);
 }
 
 /* Returns TRUE if the thread has gone. One that has barely run since its last stop is left alone,
@@ -144,22 +106,24 @@ interrupt (gpointer tid, gpointer data, gpointer user_data)
   if (read_cpu (self, thread) - thread->charged < self->interval / 2)
     return FALSE;
 
-  report_maps (self);
+  /* Nothing tells of a new library or of exec(), and by the time a stop is unwound the process may
+   * have moved on or gone. So this comes just before a stop, which it must not lengthen. */
+  hw_outbox_add (&self->outbox, hw_tracee_read_maps (&self->tracee, self->pid));
   state = hw_task_read_state (&thread->task, &place);
   if (state == HW_TASK_GONE) {
-    add_stop (self, HW_STOP_THREAD_ENDED, thread->task.tid, NULL, 0);
+    add_stop (self, HW_STOP_THREAD_ENDED, thread->task.tid);
     return TRUE;
   }
 
   if (state == HW_TASK_HIDDEN) {
-    add_stop (self, HW_STOP_REFUSED, id, NULL, 0)->refusal = EPERM;
+    add_stop (self, HW_STOP_REFUSED, id)->refusal = EPERM;
   } else if (state == HW_TASK_RUNNING) {
     /* A first thread that exited before the others would otherwise never report. */
     if (ptrace (PTRACE_SEIZE, id, NULL, (void *) PTRACE_O_TRACEEXIT) == 0)
       ptrace (PTRACE_INTERRUPT, id, NULL, NULL);
     else if ((refusal = errno) != ESRCH &&
              hw_task_read_state (&thread->task, &place) != HW_TASK_GONE)
-      add_stop (self, HW_STOP_REFUSED, id, NULL, 0)->refusal = refusal;
+      add_stop (self, HW_STOP_REFUSED, id)->refusal = refusal;
   }
   return FALSE;
 }
@@ -167,28 +131,15 @@ interrupt (gpointer tid, gpointer data, gpointer user_data)
 static void
 copy_thread (Tracer *self, Thread *thread)
 {
-  struct user_regs_struct r;
+  struct user_regs_struct registers;
   gint64 cpu = read_cpu (self, thread);
-  guint64 sp, start;
   HwStop *stop;
-  gsize size;
 
-  if (ptrace (PTRACE_GETREGS, thread->task.tid, NULL, &r) != 0 || cpu <= thread->charged)
+  if (ptrace (PTRACE_GETREGS, thread->task.tid, NULL, &registers) != 0 || cpu <= thread->charged)
     return;
 
-  sp = r.cs == CODE_SEGMENT_32 ? (guint32) r.rsp : r.rsp;
-  size = hw_task_read_memory (&thread->task, start = sp - RED_ZONE, self->copy, sizeof self->copy);
-  if (size == 0)
-    size = hw_task_read_memory (&thread->task, start = sp, self->copy, sizeof self->copy);
-
-  stop = add_stop (self, HW_STOP_SAMPLE, thread->task.tid, self->copy, size);
-  memcpy (stop->registers,
-          (const guint64[HW_N_KERNEL_REGISTERS]){ r.rax, r.rbx, r.rcx, r.rdx, r.rsi, r.rdi, r.rbp,
-                                                  r.rsp, r.rip, r.r8, r.r9, r.r10, r.r11, r.r12,
-                                                  r.r13, r.r14, r.r15 },
-          sizeof stop->registers);
-  stop->is_32_bit = r.cs == CODE_SEGMENT_32;
-  stop->address = start;
+  stop = hw_outbox_add (&self->outbox,
+                        hw_tracee_copy_thread (&self->tracee, &thread->task, &registers));
   stop->cpu = cpu - thread->charged;
   thread->charged = cpu;
 }
@@ -223,25 +174,6 @@ release_threads (Tracer *self)
   }
 }
 
-/* Returns FALSE if the recorder has gone. */
-static gboolean
-send_stops (Tracer *self)
-{
-  while (!g_queue_is_empty (&self->stops)) {
-    g_autofree HwStop *stop = g_queue_pop_head (&self->stops);
-    gsize size = sizeof *stop + stop->size;
-
-    for (gsize done = 0; done < size;) {
-      ssize_t sent = send (STDIN_FILENO, (char *) stop + done, size - done, MSG_NOSIGNAL);
-
-      if (sent < 0)
-        return FALSE;
-      done += sent;
-    }
-  }
-  return TRUE;
-}
-
 /* Returns FALSE if the recorder has gone. The jitter keeps stops out of step with a program's own
  * timers. */
 static gboolean
@@ -262,9 +194,10 @@ run (Tracer *self)
   int folder = open (path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   gint64 next_listing = 0;
 
+  hw_tracee_init (&self->tracee, hw_procfs_find_living_thread (self->pid));
   list_threads (self);
   g_hash_table_foreach (self->threads, skip_time, self);
-  add_stop (self, HW_STOP_READY, self->pid, NULL, 0);
+  add_stop (self, HW_STOP_READY, self->pid);
 
   while (faccessat (folder, "stat", F_OK, 0) == 0) {
     gint64 sending;
@@ -282,7 +215,7 @@ run (Tracer *self)
     }
 
     sending = g_get_monotonic_time ();
-    if (!send_stops (self))
+    if (!hw_outbox_send (&self->outbox, 0))
       return;
     if (g_get_monotonic_time () - sending > MAX (LONGEST_WAIT_US, self->interval / 1000)) {
       list_threads (self);
@@ -291,8 +224,8 @@ run (Tracer *self)
     if (!rest (self))
       return;
   }
-  add_stop (self, HW_STOP_PROCESS_ENDED, self->pid, NULL, 0);
-  send_stops (self);
+  add_stop (self, HW_STOP_LAST, self->pid);
+  hw_outbox_send (&self->outbox, 0);
 }
 
 int
@@ -300,7 +233,7 @@ main (int argc, char **argv)
 {
   static Tracer self;
 
-  if (argc != 4 || setsid () < 0) {
+  if (argc < 4 || setsid () < 0) {
     fputs ("hotwick-tracer is started by Hotwick, and is of no use alone.\n", stderr);
     return 2;
   }
@@ -309,6 +242,9 @@ main (int argc, char **argv)
   self.interval = g_ascii_strtoll (argv[2], NULL, 10);
   self.all_threads = g_str_equal (argv[3], "all");
   self.threads = g_hash_table_new_full (NULL, NULL, NULL, free_thread);
-  run (&self);
+  if (g_str_equal (argv[1], "next"))
+    hw_follower_run (self.interval, self.all_threads, argc > 4);
+  else
+    run (&self);
   return 0;
 }

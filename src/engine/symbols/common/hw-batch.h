@@ -30,6 +30,7 @@ typedef struct {
   guint32 last_line;      /* as in HwLocation */
   const char *parameters; /* these two as in HwFunction; a method has the first */
   const char *lambda;
+  HwCodeKind kind; /* HW_CODE_UNKNOWN for that of the module */
 } HwPlace;
 
 /* What is known of a managed frame besides its offset. Either may be 0. */

@@ -111,6 +111,21 @@ hw_elf_is_program (HwElf *self)
 }
 
 gboolean
+hw_elf_needs_libraries (HwElf *self)
+{
+  HwSection section;
+  Elf_Data *data =
+      hw_elf_find_section (self, ".dynamic", &section) ? hw_section_get_data (&section) : NULL;
+  GElf_Dyn entry;
+
+  for (int i = 0; data != NULL && gelf_getdyn (data, i, &entry) != NULL; i++) {
+    if (entry.d_tag == DT_NEEDED)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+gboolean
 hw_elf_has_dwarf (HwElf *self)
 {
   HwSection section;

@@ -30,6 +30,7 @@ Elf_Data *hw_section_get_data (const HwSection *section);
 
 /* Whether it is a program rather than a shared library. */
 gboolean hw_elf_is_program (HwElf *self);
+gboolean hw_elf_needs_libraries (HwElf *self);
 gboolean hw_elf_has_dwarf (HwElf *self);
 /* Returns the lowest address of code, or 0. */
 guint64 hw_elf_get_code_start (HwElf *self);

@@ -7,6 +7,8 @@
 #include "engine/symbols/native/hw-cancellation.h"
 #include "engine/symbols/native/hw-debug-files.h"
 #include "engine/symbols/native/hw-dwarf.h"
+#include "engine/symbols/native/hw-go-file.h"
+#include "engine/symbols/native/hw-go-namer.h"
 #include "engine/symbols/native/hw-ranges.h"
 
 #include <glib/gi18n.h>
@@ -30,6 +32,7 @@ struct _HwNativeNamer {
   HwElf *debug;
   HwSymbolTable *symbols;
   HwElf *with_dwarf; /* one of the two files, or NULL */
+  HwGoNamer *go;     /* or NULL */
 
   /* Set by the first batch of HW_STAGE_DOWNLOAD. */
   gboolean asked;
@@ -39,6 +42,7 @@ struct _HwNativeNamer {
   /* Set by that, or by the first batch of lines. */
   HwSourceFiles *sources;
   HwDwarf *dwarf;
+  gboolean has_read_dwarf;
 };
 
 /* The kernel gives every process of one architecture the same. */
@@ -111,6 +115,7 @@ free_namer (gpointer data)
   HwNativeNamer *self = data;
 
   g_clear_pointer (&self->dwarf, hw_dwarf_free);
+  g_clear_pointer (&self->go, hw_go_namer_free);
   g_clear_pointer (&self->sources, hw_source_files_free);
   g_clear_pointer (&self->symbols, hw_symbol_table_free);
   g_clear_pointer (&self->debug, hw_elf_free);
@@ -155,7 +160,7 @@ hw_native_namer_get_kind (HwNativeNamer *self, const char *path)
 }
 
 static void
-read_symbols (HwNativeNamer *self)
+read_symbols (HwNativeNamer *self, HwBatch *batch)
 {
   if (hw_elf_has_dwarf (self->module)) {
     self->with_dwarf = self->module;
@@ -167,6 +172,12 @@ read_symbols (HwNativeNamer *self)
       self->with_dwarf = self->debug;
   }
   self->symbols = hw_symbol_table_new (self->module, self->debug);
+
+  self->go = hw_go_namer_new (self->module);
+  if (self->go == NULL && self->with_dwarf == NULL && hw_elf_is_go (self->module))
+    batch->warning = g_strdup_printf (
+        _ ("The table of Go functions in “%s” is damaged, or from a Go older than 1.18, so names or lines are missing. Build it again with a current Go, or without -s and -w."),
+        self->name);
 }
 
 static char *
@@ -181,15 +192,17 @@ find_names (gpointer data, HwBatch *batch)
   HwNativeNamer *self = data;
 
   if (self->symbols == NULL)
-    read_symbols (self);
+    read_symbols (self, batch);
   batch->level = hw_symbol_table_get_level (self->symbols);
-  batch->has_lines = self->with_dwarf != NULL;
+  batch->has_lines = self->with_dwarf != NULL || self->go != NULL;
   batch->may_download = self->downloads != NULL;
 
   for (guint i = 0; i < batch->requests->len; i++) {
     HwSymbolRequest *request = &g_array_index (batch->requests, HwSymbolRequest, i);
     g_autofree char *name = hw_symbol_table_find_name (self->symbols, request->offset);
 
+    if (hw_go_namer_answer (self->go, NULL, batch, request))
+      continue;
     if (name == NULL)
       name = name_by_address (self, request->offset);
     hw_batch_add_place (batch, request, &(HwPlace){ .name = name });
@@ -215,24 +228,34 @@ answer_with_lines (HwNativeNamer *self, const HwSymbolTable *symbols, HwBatch *b
   }
 }
 
+/* A Go program's DWARF is large, and is needed only for its C code. */
+static HwDwarf *
+get_dwarf (HwNativeNamer *self)
+{
+  if (!self->has_read_dwarf && self->with_dwarf != NULL)
+    self->dwarf = hw_dwarf_new (self->with_dwarf, (const char *const *) self->debug_folders,
+                                self->symbols, self->sources);
+  self->has_read_dwarf = TRUE;
+  return self->dwarf;
+}
+
 static void
 find_lines (gpointer data, HwBatch *batch)
 {
   g_autoptr (GArray) places = g_array_new (FALSE, FALSE, sizeof (HwPlace));
   HwNativeNamer *self = data;
 
-  if (self->sources == NULL) {
+  if (self->sources == NULL)
     self->sources = hw_source_files_new (self->module->image->mtime_ns);
-    self->dwarf = hw_dwarf_new (self->with_dwarf, (const char *const *) self->debug_folders,
-                                self->symbols, self->sources);
-  }
-  if (self->dwarf == NULL)
+  if (self->go == NULL && get_dwarf (self) == NULL)
     return;
 
   batch->level = HW_SYMBOLS_LINES;
   for (guint i = 0; i < batch->requests->len; i++) {
     HwSymbolRequest *request = &g_array_index (batch->requests, HwSymbolRequest, i);
 
+    if (hw_go_namer_answer (self->go, self->sources, batch, request) || get_dwarf (self) == NULL)
+      continue;
     hw_dwarf_find_places (self->dwarf, request->offset, places);
     if (places->len > 0)
       answer_with_lines (self, self->symbols, batch, request, places);

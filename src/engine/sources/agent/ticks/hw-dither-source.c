@@ -130,10 +130,12 @@ receive (HwSource *source, HwDelivery *delivery)
 {
   DitherSource *self = (DitherSource *) source;
   const HwControl *control = &delivery->packet.control;
+  gboolean has_timer = control->type == HW_CONTROL_PROCESS ||
+                       (control->type == HW_CONTROL_STARTED && control->start.tracer != 0);
 
   if (control->type == HW_CONTROL_PROCESS_ENDED) {
     g_hash_table_remove (self->pids, GUINT_TO_POINTER (control->pid));
-  } else if (control->type == HW_CONTROL_PROCESS && source->recording->cpu_metric != HW_NONE) {
+  } else if (has_timer && source->recording->cpu_metric != HW_NONE) {
     g_hash_table_add (self->pids, GUINT_TO_POINTER (control->pid));
     if (self->n_runnable == G_MAXINT64)
       drain (source);

@@ -1,6 +1,10 @@
+#include "config.h"
+
 #include "engine/sources/agent/ticks/hw-tick-account.h"
 
 #include "engine/linux/hw-clock.h"
+
+#include <glib/gi18n.h>
 
 /* Samples are judged in stretches of this length, and the last may be twice as long. */
 #define STRETCH (4 * HW_SECOND)
@@ -192,4 +196,13 @@ hw_tick_account_settle (HwTickAccount *self, HwRecording *recording, gboolean al
     return 0;
   self->next_preview = (now / HW_SECOND + 1) * HW_SECOND;
   return preview (self, recording);
+}
+
+void
+hw_tick_account_warn (HwRecording *recording, const char *name)
+{
+  hw_recording_say (
+      recording, HW_MESSAGE_WARNING,
+      _ ("“%s” runs in step with the kernel’s tick, so the timer cannot tell where some of its time went. That time is under [unsampled]. The kernel sampler can: record it again with “hotwick-cli record --ask-rights”."),
+      name);
 }

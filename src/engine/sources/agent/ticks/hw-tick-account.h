@@ -27,3 +27,6 @@ void hw_tick_account_add (HwTickAccount *self, HwRecording *recording, const HwT
 /* Corrects the rows that have enough after them to be judged by, or @all. The first ones get a
  * preview of that meanwhile. Returns the change in the CPU time that is under [unsampled]. */
 gint64 hw_tick_account_settle (HwTickAccount *self, HwRecording *recording, gboolean all);
+
+/* Tells the user that a notable part of the program @name is under [unsampled] for this reason. */
+void hw_tick_account_warn (HwRecording *recording, const char *name);
