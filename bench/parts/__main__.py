@@ -5,11 +5,13 @@ import tempfile
 from typing import Callable
 
 from . import alloc, calls, importing, managed, node, opening, sampling, scaling, sessions, window
+from . import awaiting
 from .timing import Row
 
 PARTS: dict[str, Callable[[str, int], list[Row]]] = {
     "sampling": sampling.run,
     "managed": managed.run,
+    "async": awaiting.run,
     "node": node.run,
     "sessions": sessions.run,
     "opening": opening.run,

@@ -39,21 +39,32 @@ def compare(loads: dict[str, list[str]], peers: dict[str, list[str]], folder: st
     return rows
 
 
-def compare_dotnet(dotnet: str, folder: str, rounds: int) -> list[Row]:
-    root = Path(dotnet).resolve().parent
-    references = max(root.glob("packs/Microsoft.NETCore.App.Ref/*/ref/net*"))
-    compiler = [dotnet, str(max(root.glob("sdk/*/Roslyn/bincore/csc.dll"))), "-nologo",
-                "-optimize+", "-debug:portable",
-                *(f"-r:{path}" for path in references.glob("*.dll"))]
+def find_references(dotnet: str) -> Path:
+    return max(Path(dotnet).resolve().parent.glob("packs/Microsoft.NETCore.App.Ref/*/ref/net*"))
 
-    run_once([*compiler, f"-out:{folder}/load.dll", SOURCE])
+
+def get_compiler(dotnet: str) -> list[str]:
+    roslyn = max(Path(dotnet).resolve().parent.glob("sdk/*/Roslyn/bincore/csc.dll"))
+    return [dotnet, str(roslyn), "-nologo", "-optimize+", "-debug:portable",
+            *(f"-r:{path}" for path in find_references(dotnet).glob("*.dll"))]
+
+
+def compile_dotnet(dotnet: str, source: str, folder: str) -> str:
+    """Returns the path of the assembly."""
+    references = find_references(dotnet)
+
+    run_once([*get_compiler(dotnet), f"-out:{folder}/load.dll", source])
     Path(folder, "load.runtimeconfig.json").write_text(json.dumps({"runtimeOptions": {
         "framework": {"name": "Microsoft.NETCore.App", "version": f"{references.name[3:]}.0"},
         "configProperties": {"System.Globalization.Invariant": True},
     }}), encoding="ascii")
+    return f"{folder}/load.dll"
 
-    loads = {f".NET, {LOADS[load]}": [dotnet, f"{folder}/load.dll", load] for load in LOADS}
-    loads[".NET, Roslyn"] = [*TIMED, *compiler, "-t:library", "-parallel-",
+
+def compare_dotnet(dotnet: str, folder: str, rounds: int) -> list[Row]:
+    assembly = compile_dotnet(dotnet, SOURCE, folder)
+    loads = {f".NET, {LOADS[load]}": [dotnet, assembly, load] for load in LOADS}
+    loads[".NET, Roslyn"] = [*TIMED, *get_compiler(dotnet), "-t:library", "-parallel-",
                              f"-out:{folder}/project.dll", write_project(folder)]
     return compare(loads, {
         "Hotwick, wall": record(f"{folder}/session", "--mode=wall"),

@@ -17,12 +17,12 @@ OPTION = re.compile(r"^  (?:-(\w), )?--([\w-]+)(?:=(\S+))? +(.+)$", re.MULTILINE
 # tests/install/test-terminal.py checks these against what the program accepts.
 CHOICES = {
     "mode": "cpu wall calls alloc calls,alloc coverage",
-    "events": "jit gc exceptions threads loads classes transitions none",
+    "events": "jit gc exceptions threads pool loads classes transitions async none",
     "sampler": "auto agent kernel ptrace runtime",
     "view": "flat tree callers lines types events coverage",
     "format": "html folded svg speedscope callgrind pprof lcov hotwick",
     "group": "none process thread module",
-    "metric": "cpu wall samples calls bytes allocations leaked",
+    "metric": "cpu wall await samples calls bytes allocations leaked",
 }
 
 

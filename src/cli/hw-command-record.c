@@ -9,6 +9,7 @@
 #include "engine/base/hw-error.h"
 #include "engine/base/hw-host.h"
 #include "engine/model/hw-metrics.h"
+#include "engine/query/hw-continuations.h"
 #include "engine/session/hw-build.h"
 #include "engine/session/hw-session.h"
 
@@ -88,11 +89,14 @@ conclude (Run *run)
 {
   const HwProfile *profile = hw_session_get_profile (run->session);
   const GError *error = hw_session_get_error (run->session);
+  g_autofree char *advice = hw_continuations_dup_advice (hw_continuations_find (profile));
 
   for (guint32 i = 0; i < profile->n_messages; i++) {
     if (profile->messages[i].level == HW_MESSAGE_WARNING)
       say_once (run, profile->strings[profile->messages[i].text]);
   }
+  if (advice != NULL)
+    say_once (run, advice);
   if (hw_session_get_backup (run->session) != NULL) {
     g_autofree char *name = g_filename_display_name (hw_session_get_backup (run->session));
 

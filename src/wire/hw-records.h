@@ -35,6 +35,7 @@ typedef enum {
   HW_RECORD_POLL, /* HwPollRecord, in the data ring */
 
   HW_RECORD_JS_PLACE, /* HwJsPlaceRecord */
+  HW_RECORD_ASYNC,    /* HwAsyncRecord */
 } HwRecordType;
 
 /* The recorder words these, in the user's language. */
@@ -87,6 +88,8 @@ enum {
   HW_THREAD_MISSED_TICKS = 1 << 3, /* at its end: it ran mostly between ticks since then */
   HW_SAMPLE_COLLECTING = 1 << 4,
   HW_SAMPLE_COMPILING = 1 << 5,
+  HW_SAMPLE_IN_TASK = 1 << 8,    /* these two: see hw-async-records.h */
+  HW_SAMPLE_STEPS_LOST = 1 << 9, /* the recorder has not heard which task, if any */
 };
 
 /* It stands for the thread's CPU time from cpu - weight up to cpu. Time that falls between two

@@ -60,6 +60,7 @@ typedef enum {
   HW_EVENTS_LOADS = 1 << 4,
   HW_EVENTS_CLASSES = 1 << 5,
   HW_EVENTS_TRANSITIONS = 1 << 6,
+  HW_EVENTS_ASYNC = 1 << 7,
   HW_EVENTS_POOL = 1 << 10,
 } HwEvents;
 

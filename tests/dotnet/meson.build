@@ -36,7 +36,7 @@ test('code-map', executable('test-code-map', 'test-code-map.c', dependencies: re
   suite: 'dotnet',
   kwargs: gtest,
 )
-foreach name : ['collections', 'pool', 'project', 'published']
+foreach name : ['async', 'collections', 'pool', 'project', 'published']
   test('dotnet-' + name,
     executable('test-' + name, 'test-@0@.c'.format(name), dependencies: [record_test_dep, json_dep]),
     suite: 'dotnet',

@@ -5,6 +5,7 @@
 #include "fuzz/hw-fuzz-profile.h"
 #include "store/hw-test-random.h"
 #include "wire/hw-alloc-area.h"
+#include "wire/hw-async-records.h"
 #include "wire/hw-call-nodes.h"
 #include "wire/hw-event-records.h"
 #include "wire/hw-managed-records.h"
@@ -135,6 +136,7 @@ hw_fuzz_run_agent (const char *name, const guint8 *data, gsize size)
     return FALSE;
 
   options->modes = hw_modes_list ()[data[0] % N_MODES].flags;
+  options->events |= HW_EVENTS_ASYNC;
   options->own_code = data[0] >= 128;
   if (options->modes == HW_MODE_WALL && data[0] >= 128)
     options->sampler = HW_SAMPLER_RUNTIME;
@@ -245,6 +247,34 @@ add_samples (GByteArray *seed, const HwFrameWord *words, gboolean with_wall)
             NULL, 0);
 }
 
+/* A method that calls another and awaits it, and is resumed by its end. */
+static void
+add_tasks (GByteArray *seed, const HwFrameWord *words)
+{
+  static const HwAsyncRecord steps[] = {
+    { .step = HW_ASYNC_METHOD, .task = 1, .n_frames = 3 },
+    { .step = HW_ASYNC_METHOD, .task = 2, .n_kept = 1, .n_frames = 1 },
+    { .step = HW_ASYNC_AWAIT, .task = 2, .awaited = 1 },
+    { .step = HW_ASYNC_JOIN, .task = 3 },
+    { .step = HW_ASYNC_ENTER, .task = 1, .n_frames = 2 },
+    { .step = HW_ASYNC_WORK, .task = 4, .level = 1, .n_kept = 2, .n_frames = 1 },
+    { .step = HW_ASYNC_END, .task = 1, .level = 1 },
+    { .step = HW_ASYNC_ENTER, .task = 2, .level = 1, .n_kept = 3 },
+    { .step = HW_ASYNC_LEAVE, .level = 2 },
+    { .step = HW_ASYNC_ENTER, .task = 5, .level = 1, .n_lost = 1, .flags = HW_SAMPLE_STEPS_LOST },
+  };
+  const HwFrameWord frames[] = { words[0], words[0], words[0] };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (steps); i++) {
+    HwAsyncRecord step = steps[i];
+
+    step.time = TIME + i * 1000;
+    step.tid = 7;
+    add_step (seed, STEP_DATA, HW_RECORD_ASYNC, &step.time, sizeof step - sizeof (HwRecord), frames,
+              step.n_frames * sizeof *frames);
+  }
+}
+
 static void
 add_trees (GByteArray *seed, const HwFrameWord *words, guint64 count)
 {
@@ -273,6 +303,8 @@ hw_fuzz_seed_agent (const char *name, GPtrArray *seeds)
     GByteArray *seed = g_byte_array_append (g_byte_array_new (), (guint8[]){ i, i }, 2);
 
     add_names (seed);
+    if ((hw_modes_list ()[i % N_MODES].flags & (HW_MODE_CPU | HW_MODE_WALL)) != 0)
+      add_tasks (seed, words);
     add_samples (seed, words, hw_modes_list ()[i % N_MODES].flags == HW_MODE_WALL);
     add_trees (seed, words, 1);
     add_trees (seed, words, 5);

@@ -89,17 +89,12 @@ hw_test_find_core_library (HwTestRuntime runtime)
 }
 
 static void
-add_roslyn (HwTestRuntime runtime, GPtrArray *argv)
+add_references (HwTestRuntime runtime, const char *pack_format, GPtrArray *argv)
 {
-  g_auto (GStrv) compilers = find_installed (runtime, "sdk/%s.*/Roslyn/bincore/csc.dll");
-  g_auto (GStrv) packs = find_installed (runtime, "packs/Microsoft.NETCore.App.Ref/%s.*/ref/net*");
+  g_auto (GStrv) packs = find_installed (runtime, pack_format);
   g_autoptr (GDir) references = g_dir_open (packs[0], 0, NULL);
   const char *name;
 
-  g_ptr_array_add (argv, g_strdup (hw_test_need_runtime (runtime)));
-  g_ptr_array_add (argv, g_strdup (compilers[0]));
-  g_ptr_array_add (argv, g_strdup ("-nologo"));
-  g_ptr_array_add (argv, g_strdup ("-debug:portable"));
   while ((name = g_dir_read_name (references)) != NULL) {
     if (g_str_has_suffix (name, ".dll"))
       g_ptr_array_add (argv, g_strdup_printf ("-r:%s/%s", packs[0], name));
@@ -107,14 +102,26 @@ add_roslyn (HwTestRuntime runtime, GPtrArray *argv)
 }
 
 static void
-write_runtime_config (HwTestRuntime runtime, const char *stem)
+add_roslyn (HwTestRuntime runtime, GPtrArray *argv)
+{
+  g_auto (GStrv) compilers = find_installed (runtime, "sdk/%s.*/Roslyn/bincore/csc.dll");
+
+  g_ptr_array_add (argv, g_strdup (hw_test_need_runtime (runtime)));
+  g_ptr_array_add (argv, g_strdup (compilers[0]));
+  g_ptr_array_add (argv, g_strdup ("-nologo"));
+  g_ptr_array_add (argv, g_strdup ("-debug:portable"));
+  add_references (runtime, "packs/Microsoft.NETCore.App.Ref/%s.*/ref/net*", argv);
+}
+
+static void
+write_runtime_config (HwTestRuntime runtime, const char *stem, const char *framework)
 {
   g_autofree char *path = g_strconcat (stem, ".runtimeconfig.json", NULL);
-  g_autofree char *text = g_strdup_printf (
-      "{ \"runtimeOptions\": {\n"
-      "  \"framework\": { \"name\": \"Microsoft.NETCore.App\", \"version\": \"%s.0.0\" },\n"
-      "  \"configProperties\": { \"System.Globalization.Invariant\": true } } }\n",
-      runtimes[runtime].major);
+  g_autofree char *text =
+      g_strdup_printf ("{ \"runtimeOptions\": {\n"
+                       "  \"framework\": { \"name\": \"%s\", \"version\": \"%s.0.0\" },\n"
+                       "  \"configProperties\": { \"System.Globalization.Invariant\": true } } }\n",
+                       framework, runtimes[runtime].major);
 
   g_assert_true (g_file_set_contents (path, text, -1, NULL));
 }
@@ -172,9 +179,32 @@ hw_test_compile_csharp (HwTestRuntime runtime, const char *source, const char *c
     g_assert_no_errno (g_mkdir_with_parents (hw_test_scratch (folder), 0755));
     compile (runtime, source, options, output);
     if (runtime != HW_TEST_RUNTIME_MONO)
-      write_runtime_config (runtime, stem);
+      write_runtime_config (runtime, stem, "Microsoft.NETCore.App");
   }
   return g_intern_string (output);
+}
+
+const char *
+hw_test_compile_web (HwTestRuntime runtime, const char *source)
+{
+  g_autoptr (GPtrArray) options = g_ptr_array_new_null_terminated (0, g_free, TRUE);
+  g_autofree char *stem = NULL;
+  g_autoptr (HwTestRun) listing = NULL;
+  const char *assembly;
+
+  if (hw_test_need_runtime (runtime) == NULL)
+    return NULL;
+  listing = hw_test_run (hw_test_need_runtime (runtime), "--list-runtimes");
+  if (strstr (listing->out, "Microsoft.AspNetCore.App") == NULL) {
+    hw_test_missing ("ASP.NET Core");
+    return NULL;
+  }
+
+  add_references (runtime, "packs/Microsoft.AspNetCore.App.Ref/%s.*/ref/net*", options);
+  assembly = hw_test_compile_csharp (runtime, source, (const char *const *) options->pdata);
+  stem = g_strndup (assembly, strlen (assembly) - strlen (".dll"));
+  write_runtime_config (runtime, stem, "Microsoft.AspNetCore.App");
+  return assembly;
 }
 
 guint

@@ -39,6 +39,9 @@ const char *hw_test_find_core_library (HwTestRuntime runtime);
 const char *hw_test_compile_csharp (HwTestRuntime runtime, const char *source,
                                     const char *const *options);
 
+/* The same, for a program that uses ASP.NET Core. */
+const char *hw_test_compile_web (HwTestRuntime runtime, const char *source);
+
 /* Returns a new copy of the command that does so, into @output. */
 GStrv hw_test_get_compile_command (HwTestRuntime runtime, const char *source,
                                    const char *const *options, const char *output);

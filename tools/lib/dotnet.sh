@@ -1,9 +1,17 @@
 # shellcheck shell=bash
 # Finds or sets up the .NET SDKs that the tests profile. Needs common.sh.
 
-# has_sdk LAUNCHER MAJOR
+# has_sdk LAUNCHER MAJOR: whether it has that SDK, and ASP.NET Core to go with it.
 has_sdk() {
-  [[ $'\n'$("$1" --list-sdks 2>/dev/null) == *$'\n'"$2".* ]]
+  [[ $'\n'$("$1" --list-sdks 2>/dev/null) == *$'\n'"$2".* &&
+    $("$1" --list-runtimes) == *"Microsoft.AspNetCore.App $2".* ]]
+}
+
+# add_aspnetcore PREFIX MAJOR. Its package would hold the runtime back to its own patch, though it
+# works with later ones.
+add_aspnetcore() {
+  micromamba create -q -y -p "$1/web" -c conda-forge --no-deps "dotnet-aspnetcore=$2" </dev/null >&2 &&
+    mv "$1/web/lib/dotnet/shared/Microsoft.AspNetCore.App" "$1/lib/dotnet/shared/"
 }
 
 # provide_dotnet MAJOR: exports HW_TEST_DOTNET<MAJOR>, the path of a launcher that has that SDK.
@@ -28,12 +36,12 @@ provide_dotnet() {
     say "Installing the .NET $major SDK from conda-forge in $prefix"
     rm -rf "$prefix" # what an interrupted attempt left
     if micromamba create -q -y -p "$prefix" -c conda-forge "dotnet-sdk=$major" </dev/null >&2 &&
-      has_sdk "$launcher" "$major"; then
+      add_aspnetcore "$prefix" "$major" && has_sdk "$launcher" "$major"; then
       export "$variable=$launcher"
       return 0
     fi
   fi
 
-  say "There is no .NET $major SDK, so its tests cannot run. Put its dotnet on PATH (the package is"
-  say "usually dotnet-sdk-$major.0), set $variable to its path, or install micromamba."
+  say "There is no .NET $major SDK with ASP.NET Core, so its tests cannot run. Put its dotnet on PATH"
+  say "(the package is usually dotnet-sdk-$major.0), set $variable to its path, or install micromamba."
 }

@@ -150,6 +150,8 @@ adopt (const HwLink *link, uint32_t tid)
 
   thread->tid = tid;
   thread->n_previous = 0;
+  thread->runtime_work = 0;
+  thread->n_async_frames = 0;
   thread->stack_size = is_first ? hw_thread_get_main_stack_size () : 0;
   thread->walker.stack_high = is_first ? (uintptr_t) __libc_stack_end : 0;
   thread->walker.stack_low = thread->walker.stack_high - thread->stack_size;

@@ -102,6 +102,7 @@ hw_sampler_start (HwThreadState *thread, const HwLink *link)
   thread->tid = hw_syscall (SYS_gettid);
   thread->n_previous = 0;
   thread->runtime_work = 0;
+  thread->n_async_frames = 0;
   thread->name_checked = 0;
   memset (thread->name, 0, sizeof thread->name);
 

@@ -9,6 +9,7 @@
 
 /* What the agent calls the threads that it starts. */
 #define HW_OWN_THREAD_NAME "hotwick"
+#define HW_N_ASYNC_FRAMES 128
 
 typedef struct _HwAllocThread HwAllocThread;
 typedef struct _HwThreadState HwThreadState;
@@ -37,7 +38,10 @@ struct _HwThreadState {
   HwFrameWord *previous;
   size_t n_previous;
   uint32_t previous_flags;
-  uint32_t runtime_work; /* flags for its samples: HW_SAMPLE_COLLECTING, HW_SAMPLE_COMPILING */
+  uint32_t runtime_work; /* flags for its samples: see hw_events_set_work() */
+
+  uint32_t n_async_frames;
+  HwFrameWord async_frames[HW_N_ASYNC_FRAMES]; /* of its last HwAsyncRecord, outermost first */
 
   HwAllocThread *alloc;        /* NULL until an allocation is counted */
   HwThreadState *next_adopted; /* only after an attach */

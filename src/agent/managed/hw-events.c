@@ -53,6 +53,12 @@ is_crowded (const HwRing *ring)
   return hw_ring_get_head (ring) - tail > ring->size / 2;
 }
 
+void *
+hw_events_reserve (const HwLink *link, size_t size)
+{
+  return is_crowded (&link->data) ? NULL : hw_ring_reserve (&link->data, size);
+}
+
 static bool
 write_event (const HwLink *link, const HwEvent *event)
 {

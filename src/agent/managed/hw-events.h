@@ -41,8 +41,10 @@ void hw_events_take_stack (HwEvent *event, HwFrameWord *frames, uint32_t room);
 /* Says whether the runtime holds the program's threads for a collection. */
 void hw_events_set_pause (bool is_under_way);
 
-/* Says whether the calling thread is at @work, which is HW_SAMPLE_COLLECTING or
- * HW_SAMPLE_COMPILING.
+/* As hw_ring_reserve(), within the half of the data ring that events may fill. */
+void *hw_events_reserve (const HwLink *link, size_t size);
+
+/* Says whether the calling thread is at @work, a flag for its samples such as HW_SAMPLE_COMPILING.
  */
 void hw_events_set_work (uint32_t work, bool is_under_way);
 

@@ -6,6 +6,7 @@
 static const HwMetricType types[] = {
   { "cpu", N_ ("CPU time"), HW_ROLE_CPU_TIME, .never_negative = TRUE },
   { "wall", N_ ("Wall-clock time"), HW_ROLE_WALL_TIME, .never_negative = TRUE },
+  { "await", N_ ("Await time"), HW_ROLE_AWAIT_TIME, .never_negative = TRUE },
   { "samples", N_ ("Samples"), HW_ROLE_SAMPLES, .never_negative = TRUE },
   { "calls", N_ ("Calls"), HW_ROLE_CALLS, .never_negative = TRUE },
   { "lines", N_ ("Line hits"), HW_ROLE_LINE_HITS, .never_negative = TRUE },

@@ -10,6 +10,7 @@ typedef enum {
   HW_ROLE_COST, /* any other weight, which is only summed */
   HW_ROLE_CPU_TIME,
   HW_ROLE_WALL_TIME,
+  HW_ROLE_AWAIT_TIME,
   HW_ROLE_SAMPLES,
   /* Entries to a stack's innermost function. Unlike a cost, those belong to that function alone:
    * they are not part of its caller's count, and go if it is hidden. */

@@ -19,6 +19,10 @@
 #define HW_NAME_NO_ACCESS "[no access]"       /* the time of a process that we may not look into */
 /* System time, where the kernel sampler may see only user code. */
 #define HW_NAME_KERNEL_NOT_SAMPLED "[kernel, not sampled]"
+/* The root of work after an await, where the methods that led to it are not known. */
+#define HW_NAME_BROKEN_CHAIN "[broken async chain]"
+/* The made-up thread, with id 0, that holds a process's await time. */
+#define HW_NAME_AWAITING "[awaiting]"
 
 typedef guint32 HwString;
 

@@ -231,6 +231,8 @@ list_notes (const HwSummary *self)
           notes, hw_share (self->hottest[i].self, self->total),
           _ ("%s of the time is under [unsampled]: it was used where no sample saw it, such as while a process started or ended."));
   }
+  if (self->continuations.share > 0)
+    g_ptr_array_add (notes, hw_continuations_dup_advice (self->continuations));
   g_ptr_array_add (notes, NULL);
   return (GStrv) g_ptr_array_free (notes, FALSE);
 }
@@ -246,6 +248,8 @@ list_warnings (const HwSummary *self)
   warn_of_share (
       warnings, self->truncated_share,
       _ ("%s of the stacks were cut off, so their outer functions lack that weight. They are under [truncated]."));
+  if (self->continuations.is_mute)
+    g_ptr_array_add (warnings, hw_continuations_dup_advice (self->continuations));
   g_ptr_array_add (warnings, NULL);
   return (GStrv) g_ptr_array_free (warnings, FALSE);
 }
@@ -293,6 +297,7 @@ hw_summary_new (HwProfile *profile, GCancellable *cancellable, GError **error)
   find_busiest (self);
   find_unnamed (self, list);
   self->findings = list_findings (self, query);
+  self->continuations = hw_continuations_find (profile);
   self->notes = list_notes (self);
   self->warnings = list_warnings (self);
   return self;

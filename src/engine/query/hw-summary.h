@@ -2,6 +2,7 @@
  * errors. */
 #pragma once
 
+#include "engine/query/hw-continuations.h"
 #include "engine/query/hw-coverage.h"
 #include "engine/query/hw-function-list.h"
 #include "engine/query/hw-text.h"
@@ -48,6 +49,7 @@ typedef struct {
   const HwUnnamedModule *unnamed; /* the heaviest first */
   guint32 n_unnamed;
   GStrv findings; /* what is wrong with the program; never NULL */
+  HwContinuations continuations;
   GStrv warnings; /* the profile's own, then what these numbers call for; never NULL */
   GStrv notes;    /* how to read the figures, such as what the hooks cost; never NULL */
 } HwSummary;

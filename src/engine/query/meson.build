@@ -4,6 +4,7 @@ query_dep = declare_dependency(
     'hw-call-tree.c',
     'hw-callers.c',
     'hw-colour.c',
+    'hw-continuations.c',
     'hw-coverage.c',
     'hw-diff.c',
     'hw-doubts.c',

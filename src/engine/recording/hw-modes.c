@@ -50,6 +50,8 @@ static const HwChoice events_table[] = {
   { HW_EVENTS_CLASSES, "classes", N_("Class Loading"), N_("Slows the program’s start") },
   { HW_EVENTS_TRANSITIONS, "transitions", N_("Transitions"),
     N_("Calls between managed and native code. Can slow the program a lot.") },
+  { HW_EVENTS_ASYNC, "async", N_("Async Methods"),
+    N_("Who led to the work after an await, and where .NET tasks wait. Slows each await.") },
   { 0 },
 };
 /* clang-format on */

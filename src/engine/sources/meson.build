@@ -3,6 +3,11 @@ sources_deps = [recording_dep]
 sources_dep = declare_dependency(
   link_with: static_library('hw-sources',
     'agent/alloc/hw-alloc-reader.c',
+    'agent/async/hw-async-chains.c',
+    'agent/async/hw-async-reader.c',
+    'agent/async/hw-async-tasks.c',
+    'agent/async/hw-await-rows.c',
+    'agent/async/hw-task-frames.c',
     'agent/calls/hw-call-clock.c',
     'agent/calls/hw-call-reader.c',
     'agent/calls/hw-calls.c',

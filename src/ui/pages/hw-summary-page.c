@@ -40,6 +40,8 @@ struct _HwSummaryPage {
   HwAnalysis *analysis; /* belongs to the view that holds the page */
   gboolean recording;
   Section sections[N_SECTIONS];
+  GtkWidget *async_offer;
+  AdwActionRow *async_row;
 };
 
 G_DEFINE_FINAL_TYPE (HwSummaryPage, hw_summary_page, ADW_TYPE_BIN)
@@ -249,6 +251,19 @@ put_unnamed (HwSummaryPage *self, const HwSummary *summary)
 }
 
 static void
+offer_async (HwSummaryPage *self, const HwSummary *summary)
+{
+  g_autofree char *percent = hw_text_percent (summary->continuations.share, HW_TEXT_LOCAL);
+  g_autofree char *text = g_strdup_printf (
+      _ ("%s of the CPU time came after an await, and is not under the methods that led to it"),
+      percent);
+  g_autofree char *markup = g_markup_escape_text (text, -1);
+
+  adw_action_row_set_subtitle (self->async_row, markup);
+  gtk_widget_set_visible (self->async_offer, summary->continuations.share > 0 && !self->recording);
+}
+
+static void
 fill (GtkWidget *widget, HwParts changed)
 {
   HwSummaryPage *self = HW_SUMMARY_PAGE (widget);
@@ -260,6 +275,7 @@ fill (GtkWidget *widget, HwParts changed)
   put_warnings (self, summary);
   for (guint i = 0; summary->findings[i] != NULL; i++)
     put (self, FINDINGS, summary->findings[i], NULL, NULL);
+  offer_async (self, summary);
   put_hottest (self, summary);
   put_run (self, summary);
   (summary->exact ? put_counts : put_quality) (self, summary);
@@ -284,6 +300,8 @@ hw_summary_page_class_init (HwSummaryPageClass *klass)
 
   gtk_widget_class_set_template_from_resource (widget_class,
                                                "/org/hotwick/Hotwick/pages/hw-summary-page.ui");
+  gtk_widget_class_bind_template_child (widget_class, HwSummaryPage, async_offer);
+  gtk_widget_class_bind_template_child (widget_class, HwSummaryPage, async_row);
   for (gsize i = 0; i < N_SECTIONS; i++) {
     gsize offset = offsetof (HwSummaryPage, sections[0].group) + i * sizeof (Section);
 

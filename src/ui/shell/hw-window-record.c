@@ -175,7 +175,7 @@ hw_window_record_command (HwWindow *self, const char *const *command)
 }
 
 /* A file may come from anyone, so its command is shown, and never run unseen. */
-static void
+static HwWindow *
 propose_command (HwWindow *self)
 {
   const HwInfo *info = &hw_document_get_profile (self->document)->info;
@@ -183,6 +183,7 @@ propose_command (HwWindow *self)
 
   fill_form (other, (const char *const *) info->command, info->folder);
   gtk_window_present (GTK_WINDOW (other));
+  return other;
 }
 
 static void
@@ -199,6 +200,25 @@ record (GtkWidget *widget, const char *action, GVariant *unused)
     hw_window_start_asking (self, hw_session_get_options (self->document->session));
   } else {
     propose_command (self);
+  }
+}
+
+static void
+record_async (GtkWidget *widget, const char *action, GVariant *unused)
+{
+  HwWindow *self = HW_WINDOW (widget);
+
+  if (self->document->session != NULL) {
+    g_autoptr (HwOptions) options =
+        hw_options_copy (hw_session_get_options (self->document->session));
+
+    options->events |= HW_EVENTS_ASYNC;
+    hw_window_start_asking (self, options);
+  } else {
+    g_autofree char *events = hw_events_to_string (HW_DEFAULT_EVENTS | HW_EVENTS_ASYNC);
+    HwLaunchForm *form = hw_start_page_get_form (propose_command (self)->start_page);
+
+    g_object_set (hw_launch_form_get_setup (form), "events", events, NULL);
   }
 }
 
@@ -240,6 +260,7 @@ void
 hw_window_install_record_actions (GtkWidgetClass *widget_class)
 {
   gtk_widget_class_install_action (widget_class, "win.record", NULL, record);
+  gtk_widget_class_install_action (widget_class, "win.record-async", NULL, record_async);
   gtk_widget_class_install_action (widget_class, "win.record-example", NULL, record_example);
   gtk_widget_class_install_action (widget_class, "win.pause", NULL, toggle_pause);
   gtk_widget_class_install_action (widget_class, "win.stop", NULL, stop);

@@ -26,6 +26,7 @@ update_actions (HwWindow *self)
     gboolean enabled;
   } actions[] = {
     { "win.record", idle && (document == NULL || repeatable) },
+    { "win.record-async", idle && repeatable },
     { "win.record-example", idle && document == NULL },
     { "win.pause", recording },
     { "win.stop", recording },

@@ -1,5 +1,5 @@
 shell_tests = ['setup', 'start-page', 'recording', 'modes', 'endings', 'files', 'output', 'process',
-  'attach', 'flags', 'project', 'system']
+  'async', 'attach', 'flags', 'project', 'system']
 
 shell_test_dep = declare_dependency(
   link_with: static_library('hw-shell-test', 'hw-shell-test.c', dependencies: [harness_deps, ui_deps]),

@@ -27,6 +27,13 @@ hw_agent_context_intern_stack (HwAgentContext *self, const HwFrameWord *frames, 
   return stack;
 }
 
+guint32
+hw_agent_context_join_stack (HwAgentContext *self, guint32 tid, guint32 stack,
+                             const guint32 *sample_flags)
+{
+  return self->join != NULL ? self->join (self->joiner, tid, stack, sample_flags) : stack;
+}
+
 /* The descriptor is of the loader instead, if that was run with the program as its argument. */
 static gboolean
 is_program (HwAgentContext *self, const HwModuleRecord *record, const char *path)

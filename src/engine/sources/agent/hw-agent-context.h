@@ -16,6 +16,10 @@ typedef struct {
   GHashTable *modules;      /* the agent's number → row + 1 */
   guint32 first_tid;        /* 0 until a thread has been heard of */
   gboolean has_samples;
+
+  /* One part may set these, to answer hw_agent_context_join_stack(). */
+  guint32 (*join) (gpointer joiner, guint32 tid, guint32 stack, const guint32 *sample_flags);
+  gpointer joiner;
 } HwAgentContext;
 
 /* Fails if @record makes no sense. */
@@ -26,3 +30,7 @@ guint32 hw_agent_context_intern_frame (HwAgentContext *self, HwFrameWord word, g
 /* The same for a whole stack, innermost first. @flags are a sample's. */
 guint32 hw_agent_context_intern_stack (HwAgentContext *self, const HwFrameWord *frames,
                                        guint32 n_frames, guint32 flags, gint64 time);
+/* Returns @stack, which the thread has as of the last record read, under the async methods that led
+ * to it; or as it is. @sample_flags is NULL unless the stack is a sample's. */
+guint32 hw_agent_context_join_stack (HwAgentContext *self, guint32 tid, guint32 stack,
+                                     const guint32 *sample_flags);

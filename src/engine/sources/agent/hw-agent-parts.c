@@ -2,7 +2,7 @@
 
 extern const HwAgentPart hw_managed_part, hw_wall_part, hw_event_part, hw_silent_runtime_part,
     hw_call_part, hw_alloc_part, hw_wait_part;
-extern const HwAgentPart hw_js_part;
+extern const HwAgentPart hw_js_part, hw_async_part;
 
 static const HwAgentPart *const parts[] = {
   &hw_managed_part,        /* a runtime's names */
@@ -13,6 +13,7 @@ static const HwAgentPart *const parts[] = {
   &hw_call_part,           /* calls and coverage */
   &hw_alloc_part,          /* allocations */
   &hw_wait_part,           /* time off the processor */
+  &hw_async_part,          /* chains of async methods, and their waits */
 };
 
 struct _HwAgentParts {

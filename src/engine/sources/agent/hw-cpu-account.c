@@ -220,6 +220,7 @@ intern_stack (HwCpuAccount *self, Thread *thread, const HwSampleRecord *record, 
     stack = hw_symbolizer_extend_stack (self->recording->symbolizer, stack, frame);
     g_array_index (thread->stacks, guint32, record->n_kept + i) = stack;
   }
+  stack = hw_agent_context_join_stack (self->agent, thread->tid, stack, &record->thread.flags);
   return hw_runtime_work_mark (self->recording->builder, stack, thread->row, record->thread.flags);
 }
 

@@ -2,6 +2,7 @@
 
 #include "ui/views/timeline/hw-timeline-painter.h"
 
+#include "engine/model/hw-metrics.h"
 #include "engine/query/hw-levels.h"
 #include "ui/views/events/hw-event-style.h"
 #include "ui/views/timeline/hw-ruler.h"
@@ -125,7 +126,9 @@ get_full_weight (const HwTimelineScene *scene, const Bins *bins, guint first, gu
 {
   double full = 0;
 
-  if (scene->timeline->metric.unit == HW_UNIT_NANOSECONDS && scene->timeline->metric.decimals == 0)
+  if (scene->timeline->metric.unit == HW_UNIT_NANOSECONDS &&
+      scene->timeline->metric.decimals == 0 &&
+      hw_metric_get_role (scene->timeline->profile, &scene->timeline->metric) != HW_ROLE_AWAIT_TIME)
     return (double) (bins->to - bins->from) / bins->count;
 
   for (guint i = first; i < end; i++) {

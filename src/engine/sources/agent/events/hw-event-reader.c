@@ -145,6 +145,9 @@ read_event (gpointer part, const HwRecord *header)
   span.thread = hw_thread_table_find_row (agent->process->threads, record->tid);
   span.stack = hw_agent_context_intern_stack (agent, record->frames, record->n_frames,
                                               record->flags, span.end);
+  /* Other kinds can be sent once their thread has moved on. */
+  if (record->category == HW_EVENTS_EXCEPTIONS)
+    span.stack = hw_agent_context_join_stack (agent, record->tid, span.stack, NULL);
   span.category = hw_builder_intern_string (builder, category->name, -1);
   span.name = intern_name (agent, record, name);
   span.detail = hw_builder_intern_string (builder, detail, -1);

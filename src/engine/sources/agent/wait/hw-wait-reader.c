@@ -37,9 +37,10 @@ typedef struct {
   guint32 running_stack;
   gboolean is_in_round; /* the agent's present one has told of it */
 
+  guint32 tid;
   guint32 walked;   /* the stack of its latest wait */
   gboolean is_held; /* by a collection, in whose pause that wait began */
-  guint32 stack;    /* the same, with the runtime's work marked */
+  guint32 stack;    /* the same, with its async callers and the runtime's work */
   gboolean truncated;
   HwTimes waited; /* there, and not yet in a row */
 } Thread;
@@ -154,6 +155,7 @@ start_thread (Waits *self, guint32 tid, gint64 time, gint64 cpu)
   thread->account.time = time;
   thread->n_blocks = hw_task_count_blocks (&thread->task);
   thread->row = hw_thread_table_get_row (process->threads, tid);
+  thread->tid = tid;
   thread->running_stack = HW_NONE;
   g_hash_table_insert (self->threads, GUINT_TO_POINTER (tid), thread);
 }
@@ -245,14 +247,20 @@ mark_wait (Waits *self, Thread *thread, guint32 walked, gboolean is_still)
 {
   gboolean is_held = walked != HW_NONE && self->is_collecting && (thread->is_held || !is_still);
   gboolean is_same = is_still && walked == thread->walked && is_held == thread->is_held;
+  guint32 stack;
 
   thread->walked = walked;
   thread->is_held = is_held;
-  if (is_same)
+  if (is_same && self->agent->join == NULL)
     return thread->stack;
-  return self->agent->runtime != NULL
-             ? hw_runtime_work_mark_wait (self->agent->recording->builder, walked, is_held)
-             : walked;
+
+  stack = hw_agent_context_join_stack (self->agent, thread->tid, walked, NULL);
+  if (self->agent->runtime != NULL)
+    stack = hw_runtime_work_mark_wait (self->agent->recording->builder, stack, is_held);
+  /* A wait's first poll can come before the news of the task that the thread is in. */
+  if (is_same)
+    thread->stack = stack;
+  return stack;
 }
 
 /* @stack is where the thread waits, or HW_NONE if it is running. */
@@ -281,7 +289,8 @@ enter_poll (Waits *self, Thread *thread, gint64 time, const HwTaskCounters *coun
   thread->waited.wall += shares.now;
   thread->waited.n_samples += blocked;
 
-  if (thread->waited.wall >= ROW_LENGTH) {
+  if (thread->waited.wall >= ROW_LENGTH &&
+      (is_still || self->agent->join == NULL || thread->waited.n_samples > 1)) {
     flush_held_up (self, thread, MAX (time - thread->waited.wall, 0));
     flush (self, thread, time);
   }
