@@ -1,7 +1,6 @@
 // Starves the thread pool, or keeps it just as busy without. With a second argument, waits for a profiler first.
 
 using System;
-using System.Diagnostics;
 using System.IO;
 using System.Linq;
 using System.Runtime.CompilerServices;
@@ -20,7 +19,7 @@ class Pool
 
     static async Task<int> GetPriceAsync()
     {
-        for (var watch = Stopwatch.StartNew(); watch.ElapsedMilliseconds < 20;) Latest = new byte[100];
+        for (int i = 0; i < 500000; i++) Latest = new byte[100];
         return await FetchAsync();
     }
 

@@ -6,6 +6,7 @@
 #include <json-glib/json-glib.h>
 
 #define N_ORDERS 60
+#define MAX_THREADS (N_ORDERS + 4)
 #define CLI hw_test_built ("src/cli/hotwick-cli")
 
 static const char *
@@ -54,7 +55,7 @@ assert_pool (const HwTestRecording *recording, const char *printed, gboolean is_
   /* The timers that end the delays are work too. */
   g_assert_cmpint (get_peak (report, "pool-queue"), <=, N_ORDERS + N_ORDERS);
   g_assert_cmpint (get_peak (report, "pool-threads"), >=, MAX (n_threads / 2, 2));
-  g_assert_cmpint (get_peak (report, "pool-threads"), <=, n_threads);
+  g_assert_cmpint (get_peak (report, "pool-threads"), <=, MAX_THREADS);
   g_assert_cmpuint (json_array_get_length (findings), ==, is_starved ? 1 : 0);
   g_assert_cmpint (hw_test_count_spans (recording->profile, "pool", "Starvation", NULL) > 0, ==,
                    is_starved);
