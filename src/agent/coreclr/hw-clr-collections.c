@@ -35,14 +35,13 @@ static const char *const names[] = { "Generation 0", "Generation 1", "Generation
 
 #define ASKED_FOR "Asked for by the program"
 #define LOW_MEMORY "Low memory"
-#define OUT_OF_SPACE "Out of space"
 static const char *const reasons[] = {
   [0] = "Allocating small objects",
   [1] = ASKED_FOR,
   [2] = LOW_MEMORY,
   [4] = "Allocating large objects",
-  [5] = OUT_OF_SPACE " for small objects",
-  [6] = OUT_OF_SPACE " for large objects",
+  [5] = "Out of space for small objects",
+  [6] = "Out of space for large objects",
   [7] = ASKED_FOR,
   [9] = LOW_MEMORY,
   [10] = ASKED_FOR,
