@@ -92,7 +92,7 @@ test_attached (gconstpointer sampler)
     return;
   target = hw_test_start_target (HW_TEST_PLAIN, "node", copy_script ("split.js"), "200");
   pid = hw_test_read_line (target);
-  recording = hw_test_record (HW_TEST_PLAIN, sampler, "--duration=1", "--pid", pid);
+  recording = hw_test_record (HW_TEST_PLAIN, sampler, "--duration=2", "--pid", pid);
   g_subprocess_force_exit (target);
 
   hw_test_assert_recorded (recording, 0);
@@ -125,6 +125,7 @@ test_functions (gconstpointer is_current)
       "class B { run() { let s = 1; for (let i = 0; i < 1e5; i++) s = s * i % 77; return s; } }\n"
       "function größe() { Array.from({ length: 9999 }, Math.random).sort((a, b) => a - b); }\n"
       "spin(A.prototype.run); spin(B.prototype.run); spin(größe);\n"
+      "spin(require('./count.js'));\n"
       "import('./late.mjs').then((late) => spin(late.late));\n"
       "console.log(process.execArgv.length, process.env.NODE_OPTIONS, process.pid);\n");
   g_autoptr (HwTestRecording) recording = NULL;
@@ -138,6 +139,13 @@ test_functions (gconstpointer is_current)
   hw_test_scratch_write ("shop/node_modules/@acme/mixer/index.js",
                          "\nexports.mix = function mix(x) {\n"
                          "  return x % 1000003 % 999983 % 999979;\n};\n");
+  /* The module's one function counts down to zero. */
+  hw_test_scratch_write (
+      "shop/count.js",
+      "const code = Buffer.from('0061736d0100000001060160017f017f03020100070501016600000a1201100003"
+      "40200041016b22000d000b20000b', 'hex');\n"
+      "const { f } = new WebAssembly.Instance(new WebAssembly.Module(code)).exports;\n"
+      "module.exports = () => f(1e6);\n");
   hw_test_scratch_write (
       "shop/late.mjs", "export function late() { for (let i = 0; i < 1e5; i++) JSON.parse('1'); }");
   recording = hw_test_record (
@@ -150,11 +158,12 @@ test_functions (gconstpointer is_current)
   map = g_strdup_printf ("/tmp/perf-%lu.map", strtoul (recording->run->out + 12, NULL, 10));
   g_assert_cmpint (hw_test_sum (profile, "samples", "\\[unknown\\].*;spin"), ==, 0);
   left = hw_test_run ("sh", "-c", "ls \"${0%/*}\"; find \"$1\" -newer \"$0\"", script, map);
-  g_assert_cmpstr (left->out, ==, "late.mjs\nmain.js\nnode_modules\n");
+  g_assert_cmpstr (left->out, ==, "count.js\nlate.mjs\nmain.js\nnode_modules\n");
 
   g_assert_cmpint (hw_test_sum (profile, "samples", ";spin;run \\(main.js:5\\);mix$"), >, 0);
   g_assert_cmpint (hw_test_sum (profile, "samples", ";spin;run \\(main.js:6\\)$"), >, 0);
   g_assert_cmpint (hw_test_sum (profile, "samples", ";größe;sort;\\(anonymous\\)"), >, 0);
+  g_assert_cmpint (hw_test_sum (profile, "samples", ";spin;.*;\\[WebAssembly\\]$"), >, 0);
   g_assert_true (is_inlined (profile, find_function (profile, "mix"), 5));
   g_assert_cmpuint (find_function (profile, "mix")->kind, ==, HW_CODE_JAVASCRIPT_LIBRARY);
   g_assert_cmpuint (find_function (profile, "sort")->kind, ==, HW_CODE_JAVASCRIPT_LIBRARY);

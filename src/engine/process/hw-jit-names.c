@@ -42,7 +42,7 @@ intern_java (HwBuilder *builder, const char *name, const char *method)
   const char *parameters = strchr (method, '(');
   gboolean is_library = hw_text_starts_with_any (method, libraries);
   HwFunction function =
-      describe (builder, method, parameters - method, is_library ? "[Java library]" : "[Java]",
+      describe (builder, method, parameters - method, is_library ? "Java library" : "Java",
                 is_library ? HW_CODE_JAVA_LIBRARY : HW_CODE_JAVA);
 
   function.signature = hw_builder_intern_string (builder, name, -1);
@@ -103,9 +103,9 @@ intern_function (const HwJitName *self, HwBuilder *builder, gboolean is_among_ja
   if (row != HW_NONE)
     return row;
   if (is_among_java)
-    function = describe (builder, self->name, -1, "[Java library]", HW_CODE_JAVA_LIBRARY);
+    function = describe (builder, self->name, -1, "Java library", HW_CODE_JAVA_LIBRARY);
   else if (hw_text_starts_with_any (self->name, v8_stubs))
-    function = describe (builder, self->name, -1, "[V8]", HW_CODE_JAVASCRIPT_LIBRARY);
+    function = describe (builder, self->name, -1, "V8", HW_CODE_JAVASCRIPT_LIBRARY);
   else
     function = describe (builder, self->name, -1, "[jit]", HW_CODE_MANAGED);
   return hw_builder_intern_function (builder, &function);

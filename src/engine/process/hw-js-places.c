@@ -68,7 +68,7 @@ find_module (HwBuilder *builder, const char *path, gboolean is_built_in)
   if (package != NULL)
     return intern_module (builder, package, NULL, HW_CODE_JAVASCRIPT_LIBRARY);
   if (*path == '\0')
-    return intern_module (builder, "[eval]", NULL, HW_CODE_JAVASCRIPT);
+    return intern_module (builder, "eval", NULL, HW_CODE_JAVASCRIPT);
   return intern_module (builder, slash != NULL ? slash + 1 : path, path, HW_CODE_JAVASCRIPT);
 }
 

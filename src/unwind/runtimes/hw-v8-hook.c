@@ -6,7 +6,7 @@
 #define FRAME_MARKER (-8)
 #define FRAME_FUNCTION (-16)
 
-#define MARKER_WASM 8
+/* A marker is twice the frame's type. */
 #define MAX_MARKER 128
 #define SHARED_DATA 8
 
@@ -287,7 +287,7 @@ hw_v8_hook_leave (const HwUnwindHook *hook, HwUnwindFrame *frame, uint64_t pc, H
       place = name_unoptimised (&self);
     if (place == 0 && v8->is_late)
       place = name_from_before (&self, function, pc);
-  } else if (marker == MARKER_WASM) {
+  } else if (is_typed && marker / 2 == (uint64_t) self.heap.layout->wasm_frame_type) {
     place = HW_JS_PLACE_WASM;
   } else if (is_typed ? frame->module != NULL && self.fp - self.sp > MAX_TYPED_FRAME
                       : !is_unfinished && !hw_v8_code_find (&code, &self.heap, pc)) {

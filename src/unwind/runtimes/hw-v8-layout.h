@@ -14,6 +14,7 @@
   X (scope_first_local, v8dbg_scopeinfo_idx_first_vars)                                            \
   X (frame_bytecode, v8dbg_off_fp_bytecode_array)                                                  \
   X (frame_offset, v8dbg_off_fp_bytecode_offset)                                                   \
+  X (wasm_frame_type, v8dbg_frametype_WasmFrame)                                                   \
   X (bytecode_start, v8dbg_class_BytecodeArray__data__uintptr_t)                                   \
   X (code_start, v8dbg_class_Code__instruction_start__uintptr_t)                                   \
   X (literals_index, v8dbg_DeoptimizationDataLiteralArrayIndex)                                    \
@@ -37,6 +38,7 @@ typedef struct {
   int32_t scope_first_local; /* in words from its flags */
   int32_t frame_bytecode;    /* these two are from the frame pointer */
   int32_t frame_offset;
+  int32_t wasm_frame_type;
   int32_t bytecode_start;
   int32_t bytecode_positions;
   int32_t code_start;  /* if machine code is inside its Code */
