@@ -23,7 +23,7 @@ def run(folder: str, rounds: int) -> list[Row]:
         return []
 
     program = [dotnet, compile_dotnet(dotnet, SOURCE, folder)]
-    profilers = {
+    profilers: dict[str, list[str]] = {
         "bare": [],
         "Hotwick": record(f"{folder}/session"),
         "Hotwick, async": record(f"{folder}/session",

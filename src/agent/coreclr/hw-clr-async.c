@@ -144,7 +144,7 @@ static bool
 is_called (const HwClrPipeEvent *event, const char *prefix)
 {
   for (size_t at = sizeof (uint32_t); *prefix != '\0'; prefix++, at += sizeof (HwClrChar)) {
-    if (at + 1 >= event->size || event->data[at] != *prefix || event->data[at + 1] != 0)
+    if (at + 1 >= event->size || event->data[at] != (uint8_t) *prefix || event->data[at + 1] != 0)
       return false;
   }
   return true;
