@@ -23,6 +23,10 @@
       <default>false</default>
       <summary>Download missing debug information while recording</summary>
     </key>
+    <key name="own-code-corrections" type="as">
+      <default>[]</default>
+      <summary>Modules, namespaces and folders, each after “+” for own code or “-” for a library</summary>
+    </key>
     <key name="recent-sessions" type="as">
       <default>[]</default>
       <summary>Recent sessions, as URIs, newest first</summary>

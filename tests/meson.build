@@ -1,6 +1,7 @@
 tests_inc = include_directories('.')
 
 test_env = {
+  'DEBUGINFOD_URLS': '',
   'G_DEBUG': 'fatal-warnings',
   'G_TEST_SRCDIR': meson.current_source_dir(),
   'G_TEST_BUILDDIR': meson.current_build_dir(),
@@ -15,11 +16,11 @@ subdir('support')
 subdir('layers')
 subdir('unwind')
 subdir('model')
-subdir('symbols')
 subdir('store')
 subdir('query')
 subdir('formats')
 subdir('record')
+subdir('symbols')
 subdir('dotnet')
 subdir('calls')
 subdir('mono')

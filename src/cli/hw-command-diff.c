@@ -142,12 +142,12 @@ print_json (HwPrinter *printer, const HwDiff *diff, const Settings *settings)
 
 /* Without a @path, the first file must hold both sides, and @first becomes the earlier. */
 static HwProfile *
-load_later (const char *path, HwProfile **first, GError **error)
+load_later (const HwQueryOptions *options, const char *path, HwProfile **first, GError **error)
 {
   g_autoptr (HwProfile) both = NULL;
 
   if (path != NULL)
-    return hw_command_load (path, error);
+    return hw_query_options_load (options, path, error);
   if (!hw_profile_is_comparison (*first)) {
     g_set_error_literal (error, HW_ERROR, HW_ERROR_USAGE,
                          _ ("Name two profiles: the earlier, then the later."));
@@ -161,8 +161,9 @@ load_later (const char *path, HwProfile **first, GError **error)
 static HwDiff *
 compare (char **paths, const HwQueryOptions *options, gboolean normalise, GError **error)
 {
-  g_autoptr (HwProfile) before = hw_command_load (paths[0], error);
-  g_autoptr (HwProfile) after = before != NULL ? load_later (paths[1], &before, error) : NULL;
+  g_autoptr (HwProfile) before = hw_query_options_load (options, paths[0], error);
+  g_autoptr (HwProfile) after =
+      before != NULL ? load_later (options, paths[1], &before, error) : NULL;
   g_autoptr (HwQuery) query =
       after != NULL ? hw_query_options_resolve (options, after, before, error) : NULL;
 

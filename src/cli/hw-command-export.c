@@ -54,8 +54,9 @@ static gboolean
 write_export (const HwFormat *format, const HwQueryOptions *options, const char *path,
               const char *output, gboolean per_thread, gboolean include_arguments, GError **error)
 {
-  g_autoptr (HwProfile) profile =
-      hw_query_options_refuse_modules (options, error) ? hw_command_load (path, error) : NULL;
+  g_autoptr (HwProfile) profile = hw_query_options_refuse_modules (options, error)
+                                      ? hw_query_options_load (options, path, error)
+                                      : NULL;
   g_autoptr (HwQuery) query =
       profile != NULL ? hw_query_options_resolve (options, profile, NULL, error) : NULL;
   HwExport job = { .profile = profile, .query = query, .include_arguments = include_arguments };

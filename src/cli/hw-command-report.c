@@ -48,7 +48,7 @@ static gboolean
 print (HwReport report, const View *view, const HwQueryOptions *options, const char *path,
        const char *output, GError **error)
 {
-  g_autoptr (HwProfile) profile = hw_command_load (path, error);
+  g_autoptr (HwProfile) profile = hw_query_options_load (options, path, error);
   g_autoptr (HwQuery) query =
       profile != NULL ? hw_query_options_resolve (options, profile, NULL, error) : NULL;
   g_autoptr (HwPrinter) printer = query != NULL ? hw_printer_new (output, error) : NULL;

@@ -28,6 +28,7 @@ int hw_command_info (int argc, char **argv);
 int hw_command_report (int argc, char **argv);
 int hw_command_export (int argc, char **argv);
 int hw_command_diff (int argc, char **argv);
+int hw_command_symbolize (int argc, char **argv);
 
 /* Prints a line to standard error, after the program's name, with control characters escaped. */
 void hw_command_say (const char *format, ...) G_GNUC_PRINTF (1, 2);

@@ -5,6 +5,7 @@
 #include "cli/hw-command.h"
 #include "engine/base/hw-error.h"
 #include "engine/model/hw-function-names.h"
+#include "engine/model/hw-own-code.h"
 #include "engine/query/hw-text.h"
 
 #include <glib/gi18n.h>
@@ -17,6 +18,7 @@ struct _HwQueryOptions {
   HwQuery *query; /* its transforms hold names as they were typed */
   GStrv processes;
   GStrv threads;
+  GPtrArray *corrections; /* ends with a NULL */
 };
 
 static const struct {
@@ -62,6 +64,22 @@ on_transform (const char *option, const char *value, gpointer data, GError **err
   hw_query_add_transform (self->query, kind == HW_TRANSFORM_FOCUS_SUBTREE
                                            ? parse_subtree (value)
                                            : hw_transform_new (kind, key));
+  return TRUE;
+}
+
+static gboolean
+on_correction (const char *option, const char *value, gpointer data, GError **error)
+{
+  GPtrArray *corrections = ((HwQueryOptions *) data)->corrections;
+  gboolean is_from_here = g_str_equal (value, ".") || g_str_equal (value, "..") ||
+                          g_str_has_prefix (value, "./") || g_str_has_prefix (value, "../");
+  g_autofree char *place = is_from_here ? g_canonicalize_filename (value, NULL) : g_strdup (value);
+
+  g_ptr_array_insert (
+      corrections, (int) corrections->len - 1,
+      g_strdup_printf ("%c%s",
+                       g_str_equal (option, "--own") ? HW_CORRECTION_OWN : HW_CORRECTION_NOT_OWN,
+                       place));
   return TRUE;
 }
 
@@ -113,6 +131,7 @@ free_options (gpointer data)
   hw_query_free (self->query);
   g_strfreev (self->processes);
   g_strfreev (self->threads);
+  g_ptr_array_unref (self->corrections);
   g_free (self);
 }
 
@@ -148,6 +167,9 @@ add_entries (HwQueryOptions *self, GOptionGroup *group)
       N_("Hide this module’s calls to itself"), N_("MODULE") },
     { "fold-recursion", 0, CALL_BARE, on_transform, N_("Show a function once in each stack") },
     { "own-code", 0, CALL_BARE, on_transform, N_("Hide libraries, runtimes and the kernel") },
+    { "own", 0, CALL, on_correction,
+      N_("Count this module, namespace or folder as own code; may be repeated"), N_("PLACE") },
+    { "not-own", 0, CALL, on_correction, N_("Count it as a library; may be repeated"), N_("PLACE") },
     { "managed", 0, CALL_BARE, on_transform, N_("Keep only samples taken in managed code") },
     { "external", 0, CALL_BARE, on_transform, N_("Keep only samples taken outside managed code") },
     G_OPTION_ENTRY_NULL,
@@ -164,11 +186,42 @@ hw_query_options_add (GOptionContext *context)
   GOptionGroup *group = g_option_group_new ("query", "", "", self, free_options);
 
   self->query = hw_query_new ();
+  self->corrections = g_ptr_array_new_with_free_func (g_free);
+  g_ptr_array_add (self->corrections, NULL);
   add_entries (self, group);
   g_option_group_set_translation_domain (group, GETTEXT_PACKAGE);
   g_option_group_set_parse_hooks (group, NULL, on_parsed);
   g_option_context_add_group (context, group);
   return self;
+}
+
+HwProfile *
+hw_query_options_load (const HwQueryOptions *self, const char *path, GError **error)
+{
+  g_autoptr (HwProfile) profile = hw_command_load (path, error);
+
+  if (profile == NULL)
+    return NULL;
+  return hw_own_code_correct (profile, (const char *const *) self->corrections->pdata);
+}
+
+static gboolean
+check_corrections (const HwQueryOptions *self, const HwProfile *profile, const HwProfile *earlier,
+                   GError **error)
+{
+  for (guint i = 0; self->corrections->pdata[i] != NULL; i++) {
+    const char *place = (const char *) self->corrections->pdata[i] + 1;
+
+    if (hw_own_code_has_place (profile, place) ||
+        (earlier != NULL && hw_own_code_has_place (earlier, place)))
+      continue;
+    g_set_error (
+        error, HW_ERROR, HW_ERROR_FAILED,
+        _ ("No function is in a module, namespace or folder called “%s”. A folder’s name needs a slash, as in “vendor/”."),
+        place);
+    return FALSE;
+  }
+  return TRUE;
 }
 
 static gboolean
@@ -278,7 +331,7 @@ hw_query_options_resolve (const HwQueryOptions *self, const HwProfile *profile,
 {
   g_autoptr (HwQuery) query = hw_query_copy (self->query);
 
-  if (!hw_query_check (query, profile, error))
+  if (!hw_query_check (query, profile, error) || !check_corrections (self, profile, earlier, error))
     return NULL;
 
   for (gsize i = 0; self->processes != NULL && self->processes[i] != NULL; i++) {

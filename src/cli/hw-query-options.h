@@ -9,6 +9,9 @@ typedef struct _HwQueryOptions HwQueryOptions;
 /* Adds the options to @context, which owns the result. */
 HwQueryOptions *hw_query_options_add (GOptionContext *context);
 
+/* As hw_command_load(), with the corrections of --own and --not-own. */
+HwProfile *hw_query_options_load (const HwQueryOptions *self, const char *path, GError **error);
+
 /* Returns a new query for @profile. It fails if an option names what is neither there nor in
  * @earlier, which may be NULL. */
 HwQuery *hw_query_options_resolve (const HwQueryOptions *self, const HwProfile *profile,

@@ -1,7 +1,10 @@
+#include "config.h"
+
 #include "cli/hw-text-table.h"
 
 #include "engine/query/hw-text.h"
 
+#include <glib/gi18n.h>
 #include <string.h>
 
 /* A longer cell pushes its own row out of line, rather than widen every row. */
@@ -107,6 +110,13 @@ hw_text_table_add_item (HwTextTable *self, const char *prefix, const HwProfile *
 
   hw_text_table_take (self, *module != '\0' ? g_strdup_printf ("%s%s  [%s]", prefix, label, module)
                                             : g_strconcat (prefix, label, NULL));
+}
+
+void
+hw_text_table_mark_inlined (HwTextTable *self)
+{
+  g_string_truncate (self->cells, self->cells->len - 1);
+  g_string_append_printf (self->cells, " (%s)%c", _ ("inlined"), '\0');
 }
 
 void

@@ -25,6 +25,8 @@ void hw_text_table_add_share (HwTextTable *self, const HwMetric *metric, gint64 
 /* A cell with the item's label between @prefix and its module. */
 void hw_text_table_add_item (HwTextTable *self, const char *prefix, const HwProfile *profile,
                              HwItem item);
+/* Says so after the item that ended the last row. */
+void hw_text_table_mark_inlined (HwTextTable *self);
 
 void hw_text_table_print (HwTextTable *self, HwPrinter *printer);
 

@@ -20,6 +20,8 @@ static const Command commands[] = {
   { "report", N_ ("List the hottest functions, the call tree or the events"), hw_command_report },
   { "export", N_ ("Write a flame graph, or a file for another tool"), hw_command_export },
   { "diff", N_ ("Compare two profiles, and fail if the later is slower"), hw_command_diff },
+  { "symbolize", N_ ("Name a saved session from debug files that came later"),
+    hw_command_symbolize },
 };
 
 /* GLib would turn what the locale cannot spell into question marks. */
@@ -35,7 +37,7 @@ print_help (FILE *stream)
   fprintf (stream, "%s\n\n%s\n\n%s\n", _ ("Usage: hotwick-cli COMMAND [OPTION…]"),
            _ ("Finds out where a program’s time goes."), _ ("Commands:"));
   for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
-    fprintf (stream, "  %-8s %s\n", commands[i].name, _ (commands[i].summary));
+    fprintf (stream, "  %-10s %s\n", commands[i].name, _ (commands[i].summary));
   fprintf (
       stream,
       "\n%s\n"

@@ -21,7 +21,7 @@ ASSERT_AT (HwRingCursors, tail, 64);
 
 ASSERT_SIZE (HwRecord, 8);
 ASSERT_AT (HwTextRecord, text, 16);
-ASSERT_AT (HwModuleRecord, path, 104);
+ASSERT_AT (HwModuleRecord, path, 112);
 ASSERT_SIZE (HwThreadRecord, 32);
 ASSERT_AT (HwSampleRecord, frames, 56);
 

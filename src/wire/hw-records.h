@@ -66,7 +66,8 @@ typedef struct {
   HwU64 inode; /* these three tell a file with no build id from its replacement */
   HwU64 size;
   HwU64 mtime;
-  uint32_t id; /* as in an HwFrameWord */
+  HwU64 address; /* of its first byte, for a file that is gone */
+  uint32_t id;   /* as in an HwFrameWord */
   uint16_t flags;
   uint16_t build_id_size;
   uint8_t build_id[HW_MAX_BUILD_ID];

@@ -29,6 +29,8 @@ const HwFuzzTarget hw_fuzz_targets[] = {
   TARGET ("unwind", unwind),
   TARGET ("elf", elf),
   TARGET ("go", go),
+  TARGET ("dwp", dwp),
+  TARGET ("loaded", loaded),
   TARGET ("assembly", assembly),
   TARGET ("pdb", pdb),
   TARGET ("bundle", bundle),

@@ -32,6 +32,8 @@ HW_FUZZ_DECLARE (seccomp);
 HW_FUZZ_DECLARE (unwind);
 HW_FUZZ_DECLARE (elf);
 HW_FUZZ_DECLARE (go);
+HW_FUZZ_DECLARE (dwp);
+HW_FUZZ_DECLARE (loaded);
 HW_FUZZ_DECLARE (assembly);
 HW_FUZZ_DECLARE (pdb);
 HW_FUZZ_DECLARE (bundle);

@@ -52,6 +52,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
         self.end_headers()
         with contextlib.suppress(ConnectionError):
             self.wfile.write(content[:500])
+            self.server.is_stalled.set()
             self.server.goes_on.wait()
             self.wfile.write(content[500:])
 
@@ -64,6 +65,7 @@ def serve(folder, files, stall=False):
     """With `stall`, it stops after 500 bytes of each file. Its `variables` lead a client to it."""
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.files, server.asked, server.goes_on = files, [], threading.Event()
+        server.is_stalled = threading.Event()
         server.variables = {"DEBUGINFOD_URLS": f"http://127.0.0.1:{server.server_port}",
                             "DEBUGINFOD_CACHE_PATH": os.fspath(folder / "downloads"),
                             "DEBUGINFOD_TIMEOUT": "0", "no_proxy": "127.0.0.1"}

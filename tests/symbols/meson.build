@@ -10,17 +10,24 @@ foreach name : ['native', 'modules', 'managed']
 endforeach
 
 # The tests compile this themselves, in many ways. The target tells the linter how to read it.
-executable('plain', 'programs/plain.c', 'programs/marks.c', build_by_default: false)
+executable('plain', 'programs/plain.c', 'programs/marks.c', 'programs/ranges.c',
+  build_by_default: false)
 shared_module('go-table', 'programs/go-table.c', build_by_default: false)
 
-test('debuginfod', find_program('test-debuginfod.py'),
-  suite: 'symbols',
-  protocol: 'tap',
-  env: {
-    'G_TEST_BUILDDIR': meson.project_build_root() / 'tests',
-    'LC_ALL': 'C.UTF-8',
-    'PYTHONPATH': meson.current_source_dir() / '../layers',
-  },
-  depends: [hotwick_cli, agent, supervisor],
-  timeout: 300,
-)
+foreach name : ['allocates', 'loses']
+  executable(name, 'programs/@0@.c'.format(name), build_by_default: false)
+endforeach
+
+foreach name : ['debuginfod', 'lost-files', 'own-code', 'symbolize']
+  test(name, find_program('test-@0@.py'.format(name)),
+    suite: 'symbols',
+    protocol: 'tap',
+    env: {
+      'G_TEST_BUILDDIR': meson.project_build_root() / 'tests',
+      'LC_ALL': 'C.UTF-8',
+      'PYTHONPATH': meson.current_source_dir() / '../layers',
+    },
+    depends: [hotwick_cli, record_helpers, restrict],
+    timeout: 600,
+  )
+endforeach

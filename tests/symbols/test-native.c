@@ -11,6 +11,9 @@
 #define SOURCES "\"$P/plain.c\" \"$P/marks.c\""
 #define BUILD "gcc -O2 -g " SOURCES " -o app"
 #define SPLIT_OFF "objcopy --only-keep-debug app app.debug; strip app; "
+#define CLANG_SPLIT "clang -O2 -gsplit-dwarf -c " SOURCES " "
+#define LINK "; clang plain.o marks.o -o app; "
+#define PACK "llvm-dwp -e app -o app.dwp; rm *.dwo"
 #define MOVE_BY_ID                                                                                 \
   "id=$(readelf -n app | sed -n 's/.*Build ID: //p'); rest=${id#??}; "                             \
   "mkdir -p debug/.build-id/${id%$rest}; mv app.debug debug/.build-id/${id%$rest}/$rest.debug"
@@ -38,6 +41,11 @@ static const Build builds[] = {
     HW_SYMBOLS_LINES },
   { "static", "gcc", BUILD " -static", HW_SYMBOLS_LINES },
   { "split-dwarf", "gcc", BUILD " -gsplit-dwarf", HW_SYMBOLS_LINES },
+  { "dwp", "dwp", BUILD " -gsplit-dwarf -gdwarf-4; dwp -e app -o app.dwp; rm *.dwo",
+    HW_SYMBOLS_LINES },
+  { "dwp-clang", "llvm-dwp", CLANG_SPLIT "-gdwarf-5 " LINK PACK, HW_SYMBOLS_LINES },
+  { "dwp-clang-4", "llvm-dwp", CLANG_SPLIT "-gdwarf-4 -ffunction-sections " LINK PACK,
+    HW_SYMBOLS_LINES },
   { "zlib", "gcc", BUILD " -gz=zlib", HW_SYMBOLS_LINES },
   { "zstd", "gcc", BUILD "; objcopy --compress-debug-sections=zstd app", HW_SYMBOLS_LINES },
 #ifdef __x86_64__
@@ -104,6 +112,16 @@ check_lines (HwTestNames *names)
 }
 
 static void
+check_names_alone (HwTestNames *names, const Build *build)
+{
+  g_assert_cmpstr (hw_test_names_describe (names, "inlined"), ==, "hidden");
+  if (strstr (build->command, "-g0") != NULL) {
+    g_assert_cmpstr (hw_test_names_describe (names, "twin"), ==, "twin (plain.c)");
+    g_assert_cmpstr (hw_test_names_describe (names, "other-twin"), ==, "twin (marks.c)");
+  }
+}
+
+static void
 test_build (gconstpointer data)
 {
   g_autoptr (HwTestNames) names = NULL;
@@ -130,7 +148,7 @@ test_build (gconstpointer data)
   if (build->level == HW_SYMBOLS_LINES)
     check_lines (names);
   else
-    g_assert_cmpstr (hw_test_names_describe (names, "inlined"), ==, "hidden");
+    check_names_alone (names, build);
 }
 
 /* Returns the hexadecimal number that @command prints. */
@@ -223,6 +241,53 @@ test_cplusplus (gconstpointer compiler)
     g_assert_cmpstr (hw_test_names_describe (names, "lambda"), ==, lambda);
   function = hw_test_names_locate (names, "own-copy")->function;
   g_assert_cmpuint (hw_test_names_locate (names, "inlined-copy")->function, ==, function);
+}
+
+/* Names every byte of code, so that each form that a range can take is met. */
+static char *
+describe_all_code (const char *program)
+{
+  g_autoptr (HwTestNames) names = hw_test_names_new ();
+  guint64 start = ask_binutils ("objdump -h app | awk '$2 == \".text\" { print $4 }'");
+  guint64 size = ask_binutils ("objdump -h app | awk '$2 == \".text\" { print $3 }'");
+  GString *text = g_string_new (NULL);
+
+  hw_test_names_add (names, hw_test_scratch (program));
+  for (guint64 at = start; at < start + size; at++)
+    hw_symbolizer_get_frame (names->symbolizer, names->module, at);
+  for (guint64 at = start; at < start + size; at++)
+    g_string_append_printf (text, "%s\n", hw_test_names_describe_offset (names, at));
+  g_assert_cmpuint (hw_builder_count (names->builder, HW_TABLE_MESSAGES), ==, 0);
+  return g_string_free (text, FALSE);
+}
+
+static void
+test_package (gconstpointer options)
+{
+  g_autoptr (HwTestNames) names = NULL;
+  /* GNU's cannot pack DWARF 5, and LLVM 14's hangs on GCC's. */
+  const char *packer = g_str_has_prefix (options, "gcc") ? "dwp" : "llvm-dwp";
+  g_autofree char *whole = NULL;
+  g_autofree char *packed = NULL;
+
+  if (!hw_test_need_program ("clang") || !hw_test_need_program (packer))
+    return;
+  /* The same code twice: libdw reads the first without our help. */
+  hw_test_shell (
+      "build () { %s -O2 -c \"$P/ranges.c\" " SOURCES " \"$@\"; "
+      "cc marks.o ranges.o plain.o -o app; }; "
+      "build; mkdir -p unsplit; cp app unsplit; build -gsplit-dwarf; %s -e app -o app.dwp; rm *.dwo",
+      (const char *) options, packer);
+  whole = describe_all_code ("unsplit/app");
+  packed = describe_all_code ("app");
+  g_assert_nonnull (strstr (whole, "interleave > mix > rotate\n"));
+  g_assert_cmpstr (packed, ==, whole);
+
+  /* Its units have other ids. */
+  hw_test_shell (BUILD " -O1 -gsplit-dwarf; rm *.dwo");
+  names = hw_test_names_open ("app");
+  g_assert_cmpstr (hw_test_names_describe (names, "inlined"), ==, "hidden");
+  g_assert_nonnull (strstr (hw_test_names_get_warning (names), "app.dwp"));
 }
 
 static void
@@ -329,6 +394,10 @@ main (int argc, char **argv)
   g_test_add_data_func ("/native/stripped/wrong-crc", "none", test_stripped);
   g_test_add_data_func ("/native/c++/gcc", "g++", test_cplusplus);
   g_test_add_data_func ("/native/c++/clang", "clang++", test_cplusplus);
+  g_test_add_data_func ("/native/package/gcc-4", "gcc -gdwarf-4 -fno-reorder-blocks-and-partition",
+                        test_package);
+  g_test_add_data_func ("/native/package/clang-4", "clang -gdwarf-4", test_package);
+  g_test_add_data_func ("/native/package/clang-5", "clang -gdwarf-5", test_package);
   g_test_add_func ("/native/stems", test_stems);
   g_test_add_func ("/native/extreme-symbols", test_extreme_symbols);
   g_test_add_func ("/native/c-library", test_c_library);

@@ -3,6 +3,7 @@
 #include "agent/core/hw-arch.h"
 #include "agent/core/hw-go-module.h"
 #include "agent/core/hw-maps.h"
+#include "wire/hw-prefix.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -171,6 +172,12 @@ get_image_size (const Module *module, const char *path)
 }
 
 static bool
+is_descriptor_path (const char *path)
+{
+  return hw_prefix_skip (path, "/proc/") != NULL || hw_prefix_skip (path, "/dev/fd/") != NULL;
+}
+
+static bool
 announce (const HwLink *link, const Module *module, const char *path, char *scratch)
 {
   const uint8_t *build_id = NULL;
@@ -180,8 +187,9 @@ announce (const HwLink *link, const Module *module, const char *path, char *scra
   HwModuleRecord *record;
   size_t length;
 
-  /* The loader's name may be relative to a folder that the target has left. */
-  if ((path[0] != '/' || build_id_size == 0) && path[0] != '[' &&
+  /* The loader's name may be relative to a folder that the target has left, or be that of one of
+   * its descriptors. */
+  if ((path[0] != '/' || build_id_size == 0 || is_descriptor_path (path)) && path[0] != '[' &&
       hw_maps_find_path (module->unwind.start, scratch, HW_MODULES_SCRATCH_SIZE))
     path = scratch;
   if (build_id_size == 0)
@@ -197,6 +205,7 @@ announce (const HwLink *link, const Module *module, const char *path, char *scra
   record->inode = file.stx_ino;
   record->size = file.stx_size;
   record->mtime = file.stx_mtime.tv_sec * 1000000000 + file.stx_mtime.tv_nsec;
+  record->address = module->unwind.start;
   record->build_id_size = build_id_size;
   if (build_id_size > 0)
     memcpy (record->build_id, build_id, build_id_size);

@@ -40,6 +40,8 @@ add_row (const HwReport *self, HwTextTable *table, const HwFunctionList *list,
   if (row->group.kind != HW_ITEM_ROOT)
     hw_text_table_add_item (table, "", list->profile, row->group);
   hw_text_table_add_item (table, "", list->profile, row->item);
+  if (row->inlined)
+    hw_text_table_mark_inlined (table);
 }
 
 static void
@@ -47,6 +49,7 @@ print_object (const HwReport *self, const HwFunctionList *list, const HwFunction
 {
   hw_printer_begin_object (self->printer, NULL);
   hw_printer_item (self->printer, list->profile, row->item);
+  hw_printer_boolean (self->printer, "inlined", row->inlined);
   hw_report_print_cost (self, (HwCost){ row->self, row->total }, list->total);
   hw_report_print_count (self, get_count (list, row));
   if (row->group.kind != HW_ITEM_ROOT) {

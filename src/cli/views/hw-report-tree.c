@@ -60,6 +60,8 @@ add_row (const HwReport *self, HwTextTable *table, const HwCallTree *tree, guint
                            tree->nodes[0].total);
   hw_report_add_count (self, table, hw_count_of_node (tree, node));
   hw_text_table_add_item (table, prefix, tree->profile, row->item);
+  if (row->inlined)
+    hw_text_table_mark_inlined (table);
 }
 
 static void
@@ -75,6 +77,7 @@ print_object (const HwReport *self, const HwCallTree *tree, guint32 node, gboole
     hw_printer_string (self->printer, "parent", NULL);
   hw_printer_int (self->printer, "depth", row->depth);
   hw_printer_item (self->printer, tree->profile, row->item);
+  hw_printer_boolean (self->printer, "inlined", row->inlined);
   hw_report_print_cost (self, (HwCost){ hw_call_tree_get_own_weight (tree, node), row->total },
                         tree->nodes[0].total);
   hw_report_print_count (self, hw_count_of_node (tree, node));

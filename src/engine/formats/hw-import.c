@@ -5,6 +5,7 @@
 #include "engine/base/hw-error.h"
 #include "engine/formats/hw-pairs.h"
 #include "engine/model/hw-function-names.h"
+#include "engine/model/hw-own-code.h"
 #include "engine/symbols/native/hw-demangle.h"
 
 #include <glib/gi18n.h>
@@ -572,6 +573,7 @@ hw_import_finish (HwImport *self, GError **error)
     return NULL;
   }
 
+  hw_own_code_classify (self->builder);
   hw_function_names_qualify (self->builder);
   if (skipped != NULL)
     hw_import_warn (self, "%s", skipped);

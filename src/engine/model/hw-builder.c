@@ -63,6 +63,18 @@ hw_builder_new (void)
   return self;
 }
 
+HwBuilder *
+hw_builder_new_like (const HwProfile *profile)
+{
+  HwBuilder *self = hw_builder_new ();
+
+  hw_info_clear (&self->info);
+  hw_info_copy (&profile->info, &self->info);
+  for (guint32 i = 1; i < profile->n_strings; i++)
+    hw_builder_add_string (self, profile->strings[i], -1);
+  return self;
+}
+
 void
 hw_builder_free (HwBuilder *self)
 {
@@ -199,6 +211,16 @@ hw_builder_add (HwBuilder *self, HwTable table, gconstpointer row)
   }
   memcpy (hw_column_extend (column, 1), row, column->row_size);
   return column->length - 1;
+}
+
+void
+hw_builder_copy_table (HwBuilder *self, const HwProfile *profile, HwTable table)
+{
+  guint32 n_rows;
+  const guint8 *rows = hw_profile_get_table (profile, table, &n_rows);
+
+  for (gsize i = 0; i < n_rows; i++)
+    hw_builder_add (self, table, rows + i * hw_table_get_row_size (table));
 }
 
 guint32

@@ -17,6 +17,8 @@ typedef struct {
 } HwSampleRows;
 
 HwBuilder *hw_builder_new (void);
+/* Returns a new builder with @profile's facts and strings, so that its rows can be copied. */
+HwBuilder *hw_builder_new_like (const HwProfile *profile);
 void hw_builder_free (HwBuilder *self);
 
 /* Returns a new snapshot. Its cost does not depend on the number of rows. */
@@ -34,6 +36,7 @@ guint32 hw_builder_count_strings (HwBuilder *self);
 
 /* Any table. A returned row lasts until the builder next changes. */
 guint32 hw_builder_add (HwBuilder *self, HwTable table, gconstpointer row);
+void hw_builder_copy_table (HwBuilder *self, const HwProfile *profile, HwTable table);
 guint32 hw_builder_count (HwBuilder *self, HwTable table);
 gconstpointer hw_builder_get (HwBuilder *self, HwTable table, guint32 row);
 gpointer hw_builder_edit (HwBuilder *self, HwTable table, guint32 row);

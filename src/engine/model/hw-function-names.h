@@ -12,6 +12,9 @@
 /* A qualifier has at most this many parts of a path. */
 #define HW_MAX_QUALIFIER_PARTS 16
 
+/* What Rust's older mangling calls every closure and async body. DWARF has "{closure#0}". */
+#define HW_RUST_CLOSURE "{{closure}}"
+
 /* Renames functions, so none may be interned afterwards. */
 void hw_function_names_qualify (HwBuilder *builder);
 

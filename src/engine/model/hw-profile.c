@@ -9,6 +9,7 @@ clear (gpointer data)
 
   hw_info_clear (&self->info);
   g_ptr_array_unref (self->blocks);
+  g_clear_pointer (&self->original, hw_profile_unref);
 }
 
 HwProfile *
@@ -23,6 +24,27 @@ hw_profile_unref (HwProfile *self)
   g_atomic_rc_box_release_full (self, clear);
 }
 
+HwProfile *
+hw_profile_new_corrected (HwProfile *original, HwModule *modules, HwFunction *functions)
+{
+  HwProfile *self = g_atomic_rc_box_dup (sizeof *original, original);
+
+  hw_info_copy (&original->info, &self->info);
+  self->original = hw_profile_ref (original);
+  self->modules = modules;
+  self->functions = functions;
+  self->blocks = g_ptr_array_new_with_free_func (g_free);
+  g_ptr_array_add (self->blocks, modules);
+  g_ptr_array_add (self->blocks, functions);
+  return self;
+}
+
+HwProfile *
+hw_profile_get_original (HwProfile *self)
+{
+  return self->original != NULL ? self->original : self;
+}
+
 guint32
 hw_profile_find_metric (const HwProfile *self, const char *name)
 {
@@ -31,6 +53,22 @@ hw_profile_find_metric (const HwProfile *self, const char *name)
       return i;
   }
   return HW_NONE;
+}
+
+guint8 *
+hw_profile_dup_used_functions (const HwProfile *self)
+{
+  g_autofree guint8 *locations = g_malloc0 ((gsize) self->n_locations + 1);
+  guint8 *functions = g_malloc0 ((gsize) self->n_functions + 1);
+
+  for (guint32 i = 0; i < self->n_frames; i++)
+    locations[self->frames[i].location] = TRUE;
+  for (guint32 i = self->n_locations; i-- > 0;) {
+    functions[self->locations[i].function] |= locations[i];
+    if (self->locations[i].caller != HW_NONE)
+      locations[self->locations[i].caller] |= locations[i];
+  }
+  return functions;
 }
 
 gconstpointer

@@ -40,14 +40,24 @@ typedef struct {
 
   /*< private >*/
   GPtrArray *blocks;
+  gpointer original; /* the HwProfile that this one corrects, or NULL */
 } HwProfile;
 
 GType hw_profile_get_type (void);
 HwProfile *hw_profile_ref (HwProfile *self);
 void hw_profile_unref (HwProfile *self);
 
+/* Returns a new profile that is @original but for the two tables, which it takes. */
+HwProfile *hw_profile_new_corrected (HwProfile *original, HwModule *modules, HwFunction *functions);
+/* Returns @self, or the profile that it corrects, which belongs to it. */
+HwProfile *hw_profile_get_original (HwProfile *self);
+
 /* Returns the index of the metric called @name, or HW_NONE. */
 guint32 hw_profile_find_metric (const HwProfile *self, const char *name);
+
+/* Returns a new array with an entry for each function, set if a frame is in it. A function that was
+ * renamed leaves a row that none is in. */
+guint8 *hw_profile_dup_used_functions (const HwProfile *self);
 
 /* Returns the rows of any table, which belong to @self. */
 gconstpointer hw_profile_get_table (const HwProfile *self, HwTable table, guint32 *n_rows);

@@ -7,6 +7,7 @@ model_dep = declare_dependency(
     'hw-info.c',
     'hw-method-names.c',
     'hw-metrics.c',
+    'hw-own-code.c',
     'hw-profile.c',
     include_directories: src_inc,
     c_pch: gio_pch,

@@ -1,6 +1,7 @@
 #include "engine/process/hw-mapped-files.h"
 
 #include "engine/linux/hw-task.h"
+#include "engine/process/hw-lost-file.h"
 #include "engine/symbols/native/hw-go-file.h"
 #include "engine/symbols/native/hw-native-namer.h"
 #include "wire/hw-managed-records.h"
@@ -11,6 +12,7 @@
 #include <unistd.h>
 
 #define VDSO "[vdso]"
+#define MEMFD "/memfd:"
 #define PAGE_SIZE G_GUINT64_CONSTANT (4096)
 #define LARGEST_VDSO (16 * PAGE_SIZE)
 
@@ -220,6 +222,43 @@ intern_32_bit_vdso (HwMappedFiles *self, guint32 pid, const HwMapping *mapping)
   return self->vdso_32;
 }
 
+/* Returns its id, or 0 if it is not ELF or cannot be reached. */
+static guint32
+intern_lost_file (HwMappedFiles *self, guint32 pid, const HwMapping *mapping)
+{
+  g_autofree char *identity = NULL;
+  HwLostFile file;
+  guint32 id;
+  int fd;
+
+  if (!hw_lost_file_find (&file, pid, mapping->start) || file.inode != mapping->inode)
+    return 0;
+  identity = g_strdup_printf ("lost %" G_GUINT64_FORMAT " %u %s", file.inode, file.head_hash,
+                              mapping->path);
+  id = GPOINTER_TO_UINT (g_hash_table_lookup (self->known, identity));
+  if (id == 0 && (fd = hw_lost_file_open (&file)) >= 0) {
+    id = add_file (self, mapping, fd);
+    g_hash_table_insert (self->known, g_steal_pointer (&identity), GUINT_TO_POINTER (id));
+    close (fd);
+  }
+  return id;
+}
+
+/* A JIT may map one memfd thousands of times. No other gets its inode. */
+static guint32
+intern_memfd (HwMappedFiles *self, guint32 pid, const HwMapping *mapping)
+{
+  g_autofree char *identity =
+      g_strdup_printf ("%" G_GUINT64_FORMAT " %s", mapping->inode, mapping->path);
+  gpointer id;
+
+  if (!g_hash_table_lookup_extended (self->known, identity, NULL, &id)) {
+    id = GUINT_TO_POINTER (intern_lost_file (self, pid, mapping));
+    g_hash_table_insert (self->known, g_steal_pointer (&identity), id);
+  }
+  return GPOINTER_TO_UINT (id);
+}
+
 static guint32
 intern_file (HwMappedFiles *self, guint32 pid, const HwMapping *mapping)
 {
@@ -228,9 +267,11 @@ intern_file (HwMappedFiles *self, guint32 pid, const HwMapping *mapping)
   g_autofree char *identity =
       g_strdup_printf ("%" G_GUINT64_FORMAT " %" G_GINT64_FORMAT " %s", mapping->inode,
                        fd >= 0 ? hw_stat_get_mtime_ns (&status) : 0, mapping->path);
-  gpointer id;
+  gpointer id = NULL;
 
-  if (!g_hash_table_lookup_extended (self->known, identity, NULL, &id)) {
+  if (fd < 0 && mapping->inode != 0)
+    id = GUINT_TO_POINTER (intern_lost_file (self, pid, mapping));
+  if (id == NULL && !g_hash_table_lookup_extended (self->known, identity, NULL, &id)) {
     id = GUINT_TO_POINTER (add_file (self, mapping, fd));
     g_hash_table_insert (self->known, g_steal_pointer (&identity), id);
   }
@@ -295,8 +336,7 @@ intern_archived_file (HwMappedFiles *self, const HwMapping *mapping)
 static gboolean
 is_path_of_file (const char *path)
 {
-  static const char *const others[] = { "//",    "/memfd:", "/dev/zero", "/anon_hugepage",
-                                        "/SYSV", NULL };
+  static const char *const others[] = { "//", MEMFD, "/dev/zero", "/anon_hugepage", "/SYSV", NULL };
 
   return path[0] == '/' && !hw_text_starts_with_any (path, others);
 }
@@ -357,13 +397,16 @@ hw_mapped_files_describe (HwMappedFiles *self, guint32 pid, const HwMapping *map
                           HwUnwindModule *module)
 {
   gboolean is_vdso = g_str_equal (mapping->path, VDSO);
+  gboolean is_memfd = self->archive == NULL && g_str_has_prefix (mapping->path, MEMFD);
   guint32 id = 0;
 
-  if (!is_vdso && !is_path_of_file (mapping->path))
+  if (!is_vdso && !is_memfd && !is_path_of_file (mapping->path))
     return FALSE;
 
   if (self->archive != NULL)
     id = intern_archived_file (self, mapping);
+  else if (is_memfd)
+    id = intern_memfd (self, pid, mapping);
   else if (is_32_bit_vdso (mapping))
     id = intern_32_bit_vdso (self, pid, mapping);
   else if (is_vdso || mapping->inode != 0)

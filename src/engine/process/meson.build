@@ -17,6 +17,8 @@ process_dep = declare_dependency(
     'hw-js-places.c',
     'hw-kernel-symbols.c',
     'hw-listed-code.c',
+    'hw-loaded-image.c',
+    'hw-lost-file.c',
     'hw-managed-names.c',
     'hw-mapped-files.c',
     'hw-perf-map.c',

@@ -39,11 +39,7 @@ changes_stacks (const HwQuery *query)
 static void
 copy_table (Copier *self, HwTable table)
 {
-  guint32 n_rows;
-  const guint8 *rows = hw_profile_get_table (self->profile, table, &n_rows);
-
-  for (gsize i = 0; i < n_rows; i++)
-    hw_builder_add (self->builder, table, rows + i * hw_table_get_row_size (table));
+  hw_builder_copy_table (self->builder, self->profile, table);
 }
 
 static void
@@ -53,13 +49,9 @@ copy_definitions (Copier *self)
   HwInfo *info = hw_builder_get_info (self->builder);
   guint32 first = hw_query_get_metric (self->query, profile);
 
-  hw_info_clear (info);
-  hw_info_copy (&profile->info, info);
   /* It speaks of rows and functions that may be gone. */
   g_clear_pointer (&info->view_state, g_free);
 
-  for (guint32 i = 1; i < profile->n_strings; i++)
-    hw_builder_add_string (self->builder, profile->strings[i], -1);
   for (HwTable table = HW_TABLE_MODULES; table <= HW_TABLE_LOCATIONS; table++)
     copy_table (self, table);
   copy_table (self, HW_TABLE_MESSAGES);
@@ -316,7 +308,7 @@ hw_query_apply (const HwQuery *query, HwProfile *profile, GCancellable *cancella
 
   if (changes_stacks (query) && !hw_steps_init (&steps, profile, query, NULL, cancellable, error))
     return NULL;
-  builder = hw_builder_new ();
+  builder = hw_builder_new_like (profile);
   if (!copy (&(Copier){ profile, query, builder, steps }, cancellable, error))
     return NULL;
   return hw_builder_snapshot (builder);

@@ -28,9 +28,10 @@ typedef struct {
   gint64 self;
   gint64 total;
   HwItem item;
-  guint32 parent; /* HW_NONE for the root */
-  guint32 depth;  /* 0 for the root */
-  guint32 size;   /* of the subtree, with this node */
+  guint32 parent;   /* HW_NONE for the root */
+  guint32 depth;    /* 0 for the root */
+  guint32 size;     /* of the subtree, with this node */
+  gboolean inlined; /* every call that it stands for was */
 } HwNode;
 
 typedef struct {

@@ -233,6 +233,22 @@ settle_leaves (HwForest *self, const guint32 *steps)
   self->n_leaves = n_leaves;
 }
 
+static void
+mark_inlined (HwForest *self, const HwProfile *profile)
+{
+  guint32 first = 0;
+
+  while (first < profile->n_locations && profile->locations[first].caller == HW_NONE)
+    first++;
+  if (first == profile->n_locations)
+    return;
+
+  self->inlined = g_malloc ((gsize) self->n_steps + 1);
+  for (guint32 i = 0; i < self->n_steps; i++)
+    self->inlined[i] = self->steps[i].location != HW_NONE &&
+                       profile->locations[self->steps[i].location].caller != HW_NONE;
+}
+
 gboolean
 hw_forest_init (HwForest *self, const HwProfile *profile, const HwQuery *query,
                 const HwColumns *columns, GCancellable *cancellable, GError **error)
@@ -251,6 +267,7 @@ hw_forest_init (HwForest *self, const HwProfile *profile, const HwQuery *query,
   settle_leaves (self, steps.leaves);
   self->steps = g_steal_pointer (&steps.steps);
   self->n_steps = steps.n_steps;
+  mark_inlined (self, profile);
   return TRUE;
 }
 
@@ -258,6 +275,7 @@ void
 hw_forest_clear (HwForest *self)
 {
   g_free (self->steps);
+  g_free (self->inlined);
   g_free (self->leaves);
   g_free (self->weights);
   g_free (self->groups);

@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
   HwStackStep *steps; /* shared by the groups; some may be on the way to no leaf */
   guint32 n_steps;
+  guint8 *inlined; /* for each step; NULL if the profile has no inlined code */
   guint32 *leaves; /* steps, which may repeat */
   gint64 *weights; /* a run of one for each column, for each leaf */
   guint32 n_leaves;

@@ -46,8 +46,8 @@ hw_function_list_new (HwProfile *profile, const HwQuery *query, GCancellable *ca
   rows = g_array_sized_new (FALSE, FALSE, sizeof (HwFunctionRow), tallies->len);
   for (guint i = 0; i < tallies->len; i++) {
     const HwTally *tally = &g_array_index (tallies, HwTally, i);
-    HwFunctionRow row = { tally->item, tally->group, tally->costs[0].self, tally->costs[0].total,
-                          tally->costs[1] };
+    HwFunctionRow row = { tally->item,           tally->group,    tally->costs[0].self,
+                          tally->costs[0].total, tally->costs[1], tally->inlined };
 
     g_array_append_val (rows, row);
   }

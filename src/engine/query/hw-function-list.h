@@ -11,7 +11,8 @@ typedef struct {
   HwItem group; /* the process or thread if the query groups by them, or else the root */
   gint64 self;
   gint64 total;
-  HwCost second; /* zero without a second metric */
+  HwCost second;    /* zero without a second metric */
+  gboolean inlined; /* wherever it was seen */
 } HwFunctionRow;
 
 typedef struct {

@@ -13,6 +13,7 @@ hw_step_tree_init (HwStepTree *self, const HwForest *forest)
   *self = (HwStepTree){
     .nodes = hw_renew_large (HwStepNode, NULL, length),
     .totals = hw_renew_large (gint64, NULL, length * forest->n_columns),
+    .inlined = forest->inlined != NULL ? g_malloc (length) : NULL,
     .forest = forest,
     .copies = g_new0 (guint32, length),
     .chains = g_new (guint32, (gsize) forest->n_leaves + 1),
@@ -54,6 +55,8 @@ add_chain (HwStepTree *self, guint32 step, guint32 first)
   for (; step != HW_NONE && copies[step] <= n_earlier; step = steps[step].parent, end++) {
     nodes[end] = (HwStepNode){ steps[step].function, end + 1, end - 1, HW_NONE };
     copies[step] = n_earlier + end + 1;
+    if (self->inlined != NULL)
+      self->inlined[end] = self->forest->inlined[step];
   }
   nodes[first].first_child = HW_NONE;
 
@@ -108,6 +111,7 @@ hw_step_tree_clear (HwStepTree *self)
 {
   g_free (self->nodes);
   g_free (self->totals);
+  g_free (self->inlined);
   g_free (self->copies);
   g_free (self->chains);
   *self = (HwStepTree){ 0 };

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
   HwStepNode *nodes; /* each is on the way to a leaf */
   gint64 *totals;    /* a run of one for each column, for each node */
+  guint8 *inlined;   /* for each node; NULL if the forest's is */
   guint32 first_root;
 
   /*< private >*/

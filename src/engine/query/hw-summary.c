@@ -157,14 +157,15 @@ advise (const HwProfile *profile, const HwModule *module)
 
   if (module->symbols == HW_SYMBOLS_MISSING)
     return g_strdup_printf (
-        _ ("“%s” could not be read, or had changed since it ran. Put the same build back in place, and record again."),
+        _ ("“%s” could not be read, or had changed since it ran. Find a copy of that build, then use Get Names or “hotwick-cli symbolize”."),
         name);
   if (module->kind == HW_CODE_LIBRARY || is_packaged (profile->strings[module->path]))
     return g_strdup_printf (
-        _ ("“%s” is stripped. Install its debug package (-dbgsym, -dbg or -debuginfo) or turn on debuginfod, and record again."),
+        _ ("“%s” is stripped. Use Get Names or “hotwick-cli symbolize”, with debuginfod or once its debug package (-dbgsym, -dbg or -debuginfo) is installed."),
         name);
   return g_strdup_printf (
-      _ ("“%s” has no symbols. Build it with -g, do not strip it, and record again."), name);
+      _ ("“%s” has no symbols. Give its debug file to Get Names or “hotwick-cli symbolize”. Or build it with -g, do not strip it, and record again."),
+      name);
 }
 
 static int

@@ -42,11 +42,12 @@ hw_tally_tree (const HwCallTree *tree, gboolean by_module)
 
     slot = &slots[(guint32) (item.row + 1)];
     if (slot->tally_plus_one <= group_start) {
-      g_array_append_vals (tallies, &(HwTally){ item, group }, 1);
+      g_array_append_vals (tallies, &(HwTally){ item, group, .inlined = !by_module }, 1);
       slot->tally_plus_one = tallies->len;
     }
 
     tally = &g_array_index (tallies, HwTally, slot->tally_plus_one - 1);
+    tally->inlined &= tree->nodes[node].inlined;
     outermost = hw_tree_claim (tree, node, &slot->end);
     for (guint c = 0; c < n_columns; c++)
       hw_cost_add (&tally->costs[c], hw_tree_get_cost (tree, node, c), outermost);

@@ -7,6 +7,7 @@ typedef struct {
   HwItem item;
   HwItem group;
   HwCost costs[HW_MAX_COLUMNS];
+  gboolean inlined; /* it is a function, and all its nodes are */
 } HwTally;
 
 /* Returns a new array of HwTally, with a row for each item in each of the tree's groups. */

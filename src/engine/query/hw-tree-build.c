@@ -26,6 +26,7 @@ typedef struct {
   guint32 depth;
   guint32 first; /* cursor; or the group, for a process or thread */
   guint32 n_cursors;
+  guint32 n_inlined; /* of those */
 } PendingNode;
 
 typedef struct {
@@ -38,6 +39,7 @@ typedef struct {
   gboolean outline;
 
   const gint64 *weights;
+  const guint8 *inlined; /* for each cursor's step, or NULL */
   HwStepTree step_tree;
 
   HwNode *nodes;
@@ -205,6 +207,12 @@ find_child (TreeBuilder *self, guint32 function)
   return &self->child_of[(guint32) (function + 1)];
 }
 
+static inline gboolean
+is_inlined (const TreeBuilder *self, const Cursor *cursor)
+{
+  return self->inlined != NULL && self->inlined[cursor->step];
+}
+
 /* Pushes a pending node for each function among the moved cursors. */
 static void
 part (TreeBuilder *self, guint32 parent)
@@ -220,6 +228,7 @@ part (TreeBuilder *self, guint32 parent)
       push_pending (self, (HwItem){ HW_ITEM_FUNCTION, function }, parent);
     }
     self->pending[*next].n_cursors++;
+    self->pending[*next].n_inlined += is_inlined (self, &self->moved[i]);
     hw_add_weights (self->pending[*next].totals, self->weights, self->moved[i].weights,
                     self->full->n_columns);
   }
@@ -248,6 +257,7 @@ follow_single (TreeBuilder *self, guint32 node)
 
     node = write_node (self, (HwItem){ HW_ITEM_FUNCTION, cursor->function }, node, ++depth,
                        self->weights + cursor->weights * n_columns);
+    self->nodes[node].inlined = is_inlined (self, cursor);
     self->n_moved = 0;
     move_cursor (self, cursor->step, cursor->weights);
   }
@@ -324,6 +334,7 @@ write_nodes (TreeBuilder *self, GCancellable *cancellable, GError **error)
 
     close_nodes (self, next->parent);
     node = write_node (self, next->item, next->parent, next->depth, next->totals);
+    self->nodes[node].inlined = next->n_inlined > 0 && next->n_inlined == next->n_cursors;
     if (next->item.kind == HW_ITEM_FUNCTION && ends_outline (self, node)) {
       self->n_cursors = next->first;
       continue;
@@ -377,6 +388,7 @@ build (TreeBuilder *self, guint32 n_functions, GCancellable *cancellable, GError
   if (!self->inverted)
     hw_step_tree_init (&self->step_tree, forest);
   self->weights = self->inverted ? forest->weights : self->step_tree.totals;
+  self->inlined = self->inverted ? forest->inlined : self->step_tree.inlined;
   /* No two cursors lead to the same leaf. */
   self->cursors = g_new (Cursor, (gsize) forest->n_leaves + 1);
   self->moved = g_new (Cursor, (gsize) forest->n_leaves + 1);

@@ -37,6 +37,7 @@ query_dep = declare_dependency(
     'private/hw-counters.c',
     'private/hw-json-read.c',
     'private/hw-missing.c',
+    'private/hw-lambda-match.c',
     'private/hw-method-match.c',
     'private/hw-namesakes.c',
     'private/hw-series.c',

@@ -53,6 +53,7 @@ hw_chunk_write_file_header (GOutputStream *stream, GError **error)
   guint8 header[HW_FILE_HEADER_SIZE] = HW_FILE_MAGIC;
 
   header[HW_FILE_MAGIC_SIZE] = HW_STORE_VERSION;
+  header[HW_FILE_MAGIC_SIZE + 2] = HW_STORE_MINOR_VERSION;
   return g_output_stream_write_all (stream, header, sizeof header, NULL, NULL, error);
 }
 

@@ -4,6 +4,7 @@
 
 #include "engine/base/hw-atomic-file.h"
 #include "engine/base/hw-error.h"
+#include "engine/model/hw-own-code.h"
 #include "engine/store/hw-decoder.h"
 #include "engine/store/hw-encoder.h"
 
@@ -21,7 +22,7 @@ hw_store_sniff (const guint8 *head, gsize length)
 
 /* A header that is cut short passes, and then no chunk follows it. */
 static gboolean
-read_header (GInputStream *stream, GCancellable *cancellable, GError **error)
+read_header (GInputStream *stream, guint *minor, GCancellable *cancellable, GError **error)
 {
   guint8 header[HW_FILE_HEADER_SIZE] = { [HW_FILE_MAGIC_SIZE] = HW_STORE_VERSION };
   guint version;
@@ -30,6 +31,7 @@ read_header (GInputStream *stream, GCancellable *cancellable, GError **error)
   if (!g_input_stream_read_all (stream, header, sizeof header, &got, cancellable, error))
     return FALSE;
   version = header[HW_FILE_MAGIC_SIZE] | header[HW_FILE_MAGIC_SIZE + 1] << 8;
+  *minor = header[HW_FILE_MAGIC_SIZE + 2] | header[HW_FILE_MAGIC_SIZE + 3] << 8;
 
   if (!hw_store_sniff (header, got))
     g_set_error (error, HW_ERROR, HW_ERROR_UNKNOWN_FORMAT, _ ("It is not a Hotwick session."));
@@ -84,8 +86,9 @@ hw_store_read (GInputStream *stream, goffset size, HwProgress progress, gpointer
   gboolean ended = FALSE;
   HwChunkResult result;
   HwChunk chunk;
+  guint minor;
 
-  if (!read_header (stream, cancellable, error))
+  if (!read_header (stream, &minor, cancellable, error))
     return NULL;
 
   while ((result = hw_chunk_reader_next (reader, &chunk, cancellable, error)) == HW_CHUNK_READ) {
@@ -102,6 +105,8 @@ hw_store_read (GInputStream *stream, goffset size, HwProgress progress, gpointer
     return NULL;
 
   hw_decoder_finish (decoder);
+  if (minor == 0)
+    hw_own_code_classify (builder);
   if (result != HW_CHUNK_NO_MORE || !ended)
     add_warning (builder, result, offset);
   hw_builder_get_info (builder)->format_version = HW_STORE_VERSION;

@@ -10,6 +10,7 @@
 #include <gio/gio.h>
 
 #define HW_STORE_VERSION 1
+#define HW_STORE_MINOR_VERSION 1
 
 /* Returns whether a file that starts with @head is a session. */
 gboolean hw_store_sniff (const guint8 *head, gsize length);

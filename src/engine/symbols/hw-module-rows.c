@@ -2,11 +2,13 @@
 
 #include "engine/model/hw-index.h"
 #include "engine/model/hw-method-names.h"
+#include "engine/model/hw-own-code.h"
 
 struct _HwModuleRows {
   HwBuilder *builder;
   guint32 module;
   HwIndex first_by_name; /* the first function of each name and signature */
+  GHashTable *local;     /* those of their rows that only one source file can see */
 };
 
 typedef struct {
@@ -21,6 +23,7 @@ hw_module_rows_new (HwBuilder *builder, guint32 module)
 
   self->builder = builder;
   self->module = module;
+  self->local = g_hash_table_new (NULL, NULL);
   return self;
 }
 
@@ -28,6 +31,7 @@ void
 hw_module_rows_free (HwModuleRows *self)
 {
   hw_index_clear (&self->first_by_name);
+  g_hash_table_unref (self->local);
   g_free (self);
 }
 
@@ -77,6 +81,9 @@ intern_function (HwModuleRows *self, const HwPlace *place, HwString instance)
   const HwFunction *first;
   guint32 hash, row;
 
+  if (function.kind == HW_CODE_OWN &&
+      hw_function_is_borrowed (place->name, place->declared_in.path))
+    function.kind = HW_CODE_LIBRARY;
   function.name = hw_builder_intern_string (self->builder, place->name, -1);
   function.signature = hw_builder_intern_string (self->builder, place->signature, -1);
   function.file = intern_file (self, &place->declared_in);
@@ -95,14 +102,17 @@ intern_function (HwModuleRows *self, const HwPlace *place, HwString instance)
   if (row == HW_NONE) {
     row = hw_builder_add (self->builder, HW_TABLE_FUNCTIONS, &function);
     hw_index_add (&self->first_by_name, hash, row);
-    return row;
   }
 
   first = hw_builder_get (self->builder, HW_TABLE_FUNCTIONS, row);
   if (function.file == HW_NONE)
     return row;
   if (first->file != HW_NONE && first->file != function.file)
-    return place->is_local ? hw_builder_intern_function (self->builder, &function) : row;
+    return place->is_local || g_hash_table_contains (self->local, GUINT_TO_POINTER (row))
+               ? hw_builder_intern_function (self->builder, &function)
+               : row;
+  if (place->is_local)
+    g_hash_table_add (self->local, GUINT_TO_POINTER (row));
   /* Of the parts of one managed method, the earliest is the method itself. */
   if (first->file == HW_NONE || (function.line != 0 && function.line < first->line))
     *(HwFunction *) hw_builder_edit (self->builder, HW_TABLE_FUNCTIONS, row) = function;

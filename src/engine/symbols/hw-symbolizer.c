@@ -3,12 +3,14 @@
 #include "engine/symbols/hw-symbolizer.h"
 
 #include "engine/model/hw-index.h"
+#include "engine/symbols/common/hw-symbol-warnings.h"
 #include "engine/symbols/hw-module-rows.h"
 #include "engine/symbols/managed/hw-managed-namer.h"
 #include "engine/symbols/managed/hw-packages.h"
 #include "engine/symbols/native/hw-native-namer.h"
 
 #include <glib/gi18n.h>
+#include <unistd.h>
 
 /* Each stage has its own workers, so that lines never hold up names, nor a server either. */
 static const int max_workers[HW_N_STAGES] = {
@@ -209,14 +211,6 @@ ensure_module (HwSymbolizer *self, guint32 row)
   return module;
 }
 
-static char *
-describe_missing (const char *path, const char *cause)
-{
-  return g_strdup_printf (
-      _ ("Functions in “%s” are shown by address. %s. Keep the file in place while the program runs, and record again."),
-      path, cause);
-}
-
 /* Takes @identity, and @state. Without @state, @error says what is wrong with the file. */
 static guint32
 add_module (HwSymbolizer *self, char *identity, const char *path, const char *id, HwCodeKind kind,
@@ -237,9 +231,25 @@ add_module (HwSymbolizer *self, char *identity, const char *path, const char *id
     module->namer = g_atomic_rc_box_new (Namer);
     *module->namer = (Namer){ class, state };
   } else {
-    module->warning = describe_missing (path, error->message);
+    module->warning = hw_symbol_warning_new (HW_SYMBOL_WARNING_MISSING, path, error->message);
   }
   return module->row;
+}
+
+/* A file that was missing when it was last met is not looked for at its path again. */
+static HwNativeNamer *
+open_native (HwSymbolizer *self, const HwModuleFile *file, gboolean was_missing, GError **error)
+{
+  const char *const *folders = (const char *const *) self->debug_folders;
+  HwNativeNamer *namer = was_missing ? NULL : hw_native_namer_new (file, folders, error);
+  HwModuleFile rescued = { file->path, file->build_id };
+
+  if (namer == NULL && file->rescue != NULL &&
+      (rescued.fd = file->rescue (file->rescue_data)) >= 0) {
+    namer = hw_native_namer_new (&rescued, folders, NULL);
+    close (rescued.fd);
+  }
+  return namer;
 }
 
 guint32
@@ -250,10 +260,12 @@ hw_symbolizer_add_module (HwSymbolizer *self, const HwModuleFile *file)
   g_autoptr (GError) error = NULL;
   HwNativeNamer *namer;
 
-  if (known != NULL)
+  if (known != NULL && known->namer != NULL)
     return known->row;
 
-  namer = hw_native_namer_new (file, (const char *const *) self->debug_folders, &error);
+  namer = open_native (self, file, known != NULL, &error);
+  if (namer == NULL && known != NULL)
+    return known->row;
   if (namer != NULL && self->downloads != NULL)
     hw_native_namer_set_downloads (namer, self->downloads);
   return add_module (self, g_steal_pointer (&identity), file->path,
@@ -458,8 +470,9 @@ disown_answers (HwSymbolizer *self, Job *job)
     return;
 
   batch->level = HW_SYMBOLS_MISSING;
-  batch->warning = describe_missing (hw_builder_get_string (self->builder, row->path),
-                                     _ ("It was written over during the recording"));
+  batch->warning = hw_symbol_warning_new (HW_SYMBOL_WARNING_MISSING,
+                                          hw_builder_get_string (self->builder, row->path),
+                                          _ ("It was written over during the recording"));
   for (guint i = 0; i < batch->requests->len; i++) {
     HwSymbolRequest *request = &g_array_index (batch->requests, HwSymbolRequest, i);
     g_autofree char *name = name_by_address (job->module, request->offset);

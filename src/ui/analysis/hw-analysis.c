@@ -2,6 +2,7 @@
  * tells the views. No part knows of this file. */
 #include "ui/analysis/hw-analysis.h"
 
+#include "engine/model/hw-own-code.h"
 #include "ui/analysis/hw-results.h"
 #include "ui/analysis/hw-view-actions.h"
 
@@ -14,6 +15,7 @@ struct _HwAnalysis {
   HwResults *results;
   GSimpleActionGroup *group;
   HwViewActions *actions;
+  GStrv corrections;
   gboolean busy;
 };
 
@@ -22,6 +24,7 @@ G_DEFINE_FINAL_TYPE (HwAnalysis, hw_analysis, G_TYPE_OBJECT)
 enum {
   PROP_PROFILE = 1,
   PROP_BUSY,
+  PROP_CORRECTIONS,
   N_PROPS
 };
 
@@ -92,6 +95,36 @@ hw_analysis_get_property (GObject *object, guint id, GValue *value, GParamSpec *
     g_value_set_boolean (value, self->busy);
 }
 
+/* Replaces *@held with @profile, corrected. */
+static void
+hold_corrected (HwAnalysis *self, HwProfile **held, HwProfile *profile)
+{
+  g_autoptr (HwProfile) old = *held;
+
+  *held = profile != NULL ? hw_own_code_correct (profile, (const char *const *) self->corrections)
+                          : NULL;
+}
+
+static void
+show_profile (HwAnalysis *self, HwProfile *profile)
+{
+  hold_corrected (self, &self->state.profile, profile);
+  announce (self, HW_PART_PROFILE, TRUE);
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_PROFILE]);
+}
+
+static void
+hw_analysis_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  HwAnalysis *self = HW_ANALYSIS (object);
+
+  g_strfreev (self->corrections);
+  self->corrections = g_value_dup_boxed (value);
+  hold_corrected (self, &self->state.baseline, self->state.baseline);
+  if (self->state.profile != NULL)
+    show_profile (self, self->state.profile);
+}
+
 static void
 hw_analysis_finalize (GObject *object)
 {
@@ -109,6 +142,7 @@ hw_analysis_finalize (GObject *object)
   hw_query_history_free (self->state.history);
   g_clear_pointer (&self->state.profile, hw_profile_unref);
   g_clear_pointer (&self->state.baseline, hw_profile_unref);
+  g_strfreev (self->corrections);
   g_object_unref (self->group);
   G_OBJECT_CLASS (hw_analysis_parent_class)->finalize (object);
 }
@@ -120,10 +154,13 @@ hw_analysis_class_init (HwAnalysisClass *klass)
   GParamFlags flags = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
 
   object_class->get_property = hw_analysis_get_property;
+  object_class->set_property = hw_analysis_set_property;
   object_class->finalize = hw_analysis_finalize;
 
   properties[PROP_PROFILE] = g_param_spec_boxed ("profile", NULL, NULL, HW_TYPE_PROFILE, flags);
   properties[PROP_BUSY] = g_param_spec_boolean ("busy", NULL, NULL, FALSE, flags);
+  properties[PROP_CORRECTIONS] = g_param_spec_boxed ("corrections", NULL, NULL, G_TYPE_STRV,
+                                                     G_PARAM_WRITABLE | G_PARAM_STATIC_STRINGS);
   g_object_class_install_properties (object_class, N_PROPS, properties);
   changed_signal = g_signal_new ("changed", HW_TYPE_ANALYSIS, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                  NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
@@ -169,12 +206,9 @@ hw_analysis_set_profile (HwAnalysis *self, HwProfile *profile)
 {
   g_return_if_fail (HW_IS_ANALYSIS (self) && profile != NULL);
 
-  if (profile == self->state.profile)
-    return;
-  g_clear_pointer (&self->state.profile, hw_profile_unref);
-  self->state.profile = hw_profile_ref (profile);
-  announce (self, HW_PART_PROFILE, TRUE);
-  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_PROFILE]);
+  if (self->state.profile == NULL ||
+      hw_profile_get_original (profile) != hw_profile_get_original (self->state.profile))
+    show_profile (self, profile);
 }
 
 HwProfile *

@@ -19,7 +19,8 @@
 #define HW_TYPE_ANALYSIS (hw_analysis_get_type ())
 G_DECLARE_FINAL_TYPE (HwAnalysis, hw_analysis, HW, ANALYSIS, GObject)
 
-/* Properties: "profile", "busy". Signal: "changed", with the HwParts. */
+/* Properties: "profile", "busy", and "corrections", which are set as hw-own-code.h describes and
+ * apply to every profile. Signal: "changed", with the HwParts. */
 HwAnalysis *hw_analysis_new (void);
 /* An analysis whose tree is that of a diff against @baseline. Takes a reference. */
 HwAnalysis *hw_analysis_new_comparison (HwProfile *baseline);

@@ -98,6 +98,8 @@ hw_preferences_dialog_present (GtkWindow *parent, AdwPreferencesPage *page)
 {
   gpointer dialog = g_object_new (PREFERENCES_TYPE, "search-enabled", FALSE, NULL);
 
+  if (*adw_preferences_page_get_title (page) != '\0')
+    g_object_set (dialog, "title", adw_preferences_page_get_title (page), NULL);
   PREFERENCES_CALL (add, dialog, page);
   present (dialog, GTK_WIDGET (parent));
 }

@@ -24,7 +24,7 @@ void hw_alert_present_error (GtkWidget *parent, const char *heading, const char 
 /* Takes the properties of AdwAboutDialog, ending with NULL. */
 void hw_about_present (GtkWindow *parent, const char *first_property, ...) G_GNUC_NULL_TERMINATED;
 
-/* Takes @page. */
+/* Takes @page, whose title, if it has one, is the dialog's. */
 void hw_preferences_dialog_present (GtkWindow *parent, AdwPreferencesPage *page);
 /* Takes @toast, and shows it in the dialog that holds @page. */
 void hw_preferences_dialog_add_toast (GtkWidget *page, AdwToast *toast);

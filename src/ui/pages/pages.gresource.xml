@@ -3,6 +3,7 @@
   <gresource prefix="/org/hotwick/Hotwick/pages">
     <file>hw-launch-form.ui</file>
     <file>hw-log-view.ui</file>
+    <file>hw-names-form.ui</file>
     <file>hw-output-page.ui</file>
     <file>hw-process-picker.ui</file>
     <file>hw-process-row.ui</file>

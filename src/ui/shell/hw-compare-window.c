@@ -2,6 +2,7 @@
 
 #include "ui/shell/hw-compare-window.h"
 
+#include "ui/state/hw-settings.h"
 #include "ui/views/hw-compare-view.h"
 
 #include <glib/gi18n.h>
@@ -30,6 +31,8 @@ show_comparison (HwCompareWindow *self)
   adw_window_title_set_subtitle (self->title, subtitle);
   adw_bin_set_child (self->holder, hw_compare_view_new (self->profiles[before], self->names[before],
                                                         self->profiles[after], self->names[after]));
+  hw_settings_bind_corrections (
+      hw_compare_view_get_analysis (HW_COMPARE_VIEW (adw_bin_get_child (self->holder))));
 }
 
 static void

@@ -87,7 +87,9 @@ ask (HwWindow *self)
   };
   gboolean recording = hw_document_is_recording (self->document);
   g_autofree char *body = g_strdup_printf (
-      recording
+      self->document->draft == NULL
+          ? _ ("The names that were found for “%s” will be lost if it is not saved.")
+      : recording
           ? _ ("“%s” is still being recorded. A recording that is not saved will be permanently lost.")
           : _ ("The recording of “%s” will be permanently lost if it is not saved."),
       self->document->name);

@@ -114,6 +114,8 @@ void hw_window_save (HwWindow *self);
 /* Returns a new menu. */
 GMenu *hw_window_build_export_menu (const HwProfile *profile);
 
+void hw_window_install_name_actions (GtkWidgetClass *widget_class);
+
 void hw_window_install_compare_actions (GtkWidgetClass *widget_class);
 /* Opens a comparison if the document holds both sides of one. */
 void hw_window_compare_sides (HwWindow *self);

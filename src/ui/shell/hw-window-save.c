@@ -80,7 +80,10 @@ save_to (gpointer widget, const char *path)
   state = hw_analysis_save_state (self->document->analysis);
   self->saving = TRUE;
   hw_window_run_job (
-      self, hw_file_job_new_save (path, hw_document_get_profile (self->document), state), on_saved);
+      self,
+      hw_file_job_new_save (
+          path, hw_profile_get_original (hw_document_get_profile (self->document)), state),
+      on_saved);
 }
 
 static void

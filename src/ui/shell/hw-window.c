@@ -38,6 +38,9 @@ update_actions (HwWindow *self)
     { "win.export-threads", idle && document != NULL },
     { "win.export-image", idle && document != NULL },
     { "win.compare", idle && document != NULL },
+    { "win.get-names",
+      idle && finished && hw_resymbolize_suits (hw_document_get_profile (document)) },
+    { "win.choose-own-code", document != NULL },
     { "win.show-output", document != NULL },
   };
 
@@ -294,6 +297,7 @@ build_menu (GtkMenuButton *button, gpointer data)
   g_menu_append (self->session_menu, _ ("Save _As…"), "win.save-as");
   g_menu_append_submenu (self->session_menu, _ ("_Export"), G_MENU_MODEL (exports));
   hw_window_add_compare_item (self, self->session_menu);
+  g_menu_append (self->session_menu, _ ("_Get Names…"), "win.get-names");
 }
 
 static void
@@ -426,6 +430,7 @@ hw_window_class_init (HwWindowClass *klass)
   hw_window_install_record_actions (widget_class);
   hw_window_install_open_actions (widget_class);
   hw_window_install_save_actions (widget_class);
+  hw_window_install_name_actions (widget_class);
   hw_window_install_compare_actions (widget_class);
 }
 

@@ -7,6 +7,7 @@ ui_sources += files(
   'hw-window-close.c',
   'hw-window-compare.c',
   'hw-window-flags.c',
+  'hw-window-names.c',
   'hw-window-open.c',
   'hw-window-record.c',
   'hw-window-rights.c',

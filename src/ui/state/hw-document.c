@@ -83,6 +83,7 @@ hw_document_new_recording (const HwOptions *options, GError **error)
 
   self = g_new (HwDocument, 1);
   *self = (HwDocument){ hw_analysis_new (), .session = hw_session_new (own), .draft = draft };
+  hw_settings_bind_corrections (self->analysis);
   take_name (self, name, FALSE);
   if (options->target.kind == HW_TARGET_SYSTEM)
     hw_analysis_set_option (self->analysis, "group", g_variant_new_string ("process"));
@@ -119,6 +120,7 @@ hw_document_new_opened (HwProfile *profile, const char *path, HwDraft *draft)
   HwDocument *self = g_new (HwDocument, 1);
 
   *self = (HwDocument){ hw_analysis_new (), .draft = draft };
+  hw_settings_bind_corrections (self->analysis);
   take_name (self, path, draft != NULL);
   hw_analysis_set_profile (self->analysis, profile);
   if (draft != NULL)
@@ -174,6 +176,13 @@ hw_document_get_profile (HwDocument *self)
 }
 
 void
+hw_document_take_names (HwDocument *self, HwProfile *profile)
+{
+  self->has_new_names = TRUE;
+  hw_analysis_set_profile (self->analysis, profile);
+}
+
+void
 hw_document_stop (HwDocument *self, gboolean end_program)
 {
   if (!hw_document_is_recording (self))
@@ -218,7 +227,7 @@ hw_document_needs_saving (HwDocument *self)
   HwProfile *profile = hw_document_get_profile (self);
 
   if (self->draft == NULL)
-    return FALSE;
+    return self->has_new_names;
   return self->live || (profile != NULL && (profile->n_spans > 0 || count_samples (profile) > 0));
 }
 
@@ -247,6 +256,7 @@ hw_document_mark_saved (HwDocument *self, const char *path)
       g_clear_pointer (&self->draft, hw_draft_release);
   }
   g_clear_pointer (&self->draft, hw_draft_discard);
+  self->has_new_names = FALSE;
   g_free (self->path);
   self->path = g_strdup (path);
   take_name (self, path, FALSE);

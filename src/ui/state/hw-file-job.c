@@ -27,6 +27,8 @@ struct _HwFileJob {
   char *format;
   gboolean per_thread;
   gboolean include_arguments;
+  HwDownloads *downloads;
+  HwResymbolized *names;
   HwMakeBytes make;
   gpointer data;
   GDestroyNotify free_data;
@@ -51,6 +53,8 @@ job_free (HwFileJob *self)
 {
   g_clear_pointer (&self->profile, hw_profile_unref);
   g_clear_pointer (&self->query, hw_query_free);
+  g_clear_pointer (&self->downloads, hw_downloads_unref);
+  g_clear_pointer (&self->names, hw_resymbolized_free);
   if (self->data != NULL)
     self->free_data (self->data);
   g_object_unref (self->cancellable);
@@ -119,6 +123,28 @@ hw_file_job_new_export (const char *path, HwProfile *profile, const HwQuery *que
   self->format = g_strdup (format);
   self->per_thread = per_thread;
   self->include_arguments = include_arguments;
+  return self;
+}
+
+static gboolean
+find_names (HwFileJob *self, GError **error)
+{
+  const char *const folders[] = { *self->path != '\0' ? self->path : NULL, NULL };
+  HwSymbolSearch search = { folders, self->downloads, set_progress, self, self->cancellable };
+
+  self->names = hw_resymbolize (self->profile, &search, error);
+  return self->names != NULL;
+}
+
+HwFileJob *
+hw_file_job_new_names (HwProfile *profile, const char *folder, gboolean download)
+{
+  HwFileJob *self = job_new (
+      find_names, download ? _ ("Downloading debug information…") : _ ("Looking for debug files…"),
+      folder != NULL ? folder : "");
+
+  self->profile = hw_profile_ref (profile);
+  self->downloads = download ? hw_downloads_new () : NULL;
   return self;
 }
 
@@ -219,4 +245,10 @@ HwProfile *
 hw_file_job_get_profile (HwFileJob *self)
 {
   return self->profile;
+}
+
+const HwResymbolized *
+hw_file_job_get_names (HwFileJob *self)
+{
+  return self->names;
 }

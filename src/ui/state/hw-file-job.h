@@ -4,6 +4,7 @@
 
 #include "engine/model/hw-profile.h"
 #include "engine/query/hw-query.h"
+#include "engine/symbols/saved/hw-resymbolize.h"
 
 typedef struct _HwFileJob HwFileJob;
 
@@ -19,6 +20,8 @@ HwFileJob *hw_file_job_new_save (const char *path, HwProfile *profile, const cha
 HwFileJob *hw_file_job_new_export (const char *path, HwProfile *profile, const HwQuery *query,
                                    const char *format, gboolean per_thread,
                                    gboolean include_arguments);
+/* Names @profile again. @folder may be NULL. */
+HwFileJob *hw_file_job_new_names (HwProfile *profile, const char *folder, gboolean download);
 /* Writes what @make, called on the worker thread, makes of @data. Takes @data. */
 HwFileJob *hw_file_job_new_write (const char *path, HwMakeBytes make, gpointer data,
                                   GDestroyNotify free_data);
@@ -32,5 +35,7 @@ double hw_file_job_get_fraction (HwFileJob *self);
 /* These belong to @self. The title is such as "Opening “a.hotwick”…". */
 const char *hw_file_job_get_title (HwFileJob *self);
 const char *hw_file_job_get_path (HwFileJob *self);
-/* What was loaded, once the job is done. */
+/* What it was given, or once it is done, what was loaded. */
 HwProfile *hw_file_job_get_profile (HwFileJob *self);
+/* NULL unless a job for names has succeeded. */
+const HwResymbolized *hw_file_job_get_names (HwFileJob *self);

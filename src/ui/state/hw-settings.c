@@ -45,6 +45,13 @@ hw_settings_get (void)
   return settings;
 }
 
+void
+hw_settings_bind_corrections (gpointer analysis)
+{
+  g_settings_bind (hw_settings_get (), HW_SETTING_CORRECTIONS, analysis, "corrections",
+                   G_SETTINGS_BIND_GET);
+}
+
 GStrv
 hw_settings_dup_recent (void)
 {

@@ -6,6 +6,11 @@
 /* The one instance, which lasts for ever. Its keys are in the schema under data/. */
 GSettings *hw_settings_get (void);
 
+#define HW_SETTING_CORRECTIONS "own-code-corrections"
+
+/* Has an HwAnalysis follow the user's choices of what is own code. */
+void hw_settings_bind_corrections (gpointer analysis);
+
 /* Returns new paths, the newest first. */
 GStrv hw_settings_dup_recent (void);
 /* Does nothing if the user keeps no history. */

@@ -114,6 +114,12 @@ hw_compare_view_new (HwProfile *before, const char *before_title, HwProfile *aft
   return GTK_WIDGET (self);
 }
 
+HwAnalysis *
+hw_compare_view_get_analysis (HwCompareView *self)
+{
+  return self->analysis;
+}
+
 gboolean
 hw_compare_view_get_busy (HwCompareView *self)
 {

@@ -2,7 +2,7 @@
  * lies below a header bar. Main thread only. */
 #pragma once
 
-#include "engine/model/hw-profile.h"
+#include "ui/analysis/hw-analysis.h"
 
 #include <adwaita.h>
 
@@ -13,6 +13,9 @@ G_DECLARE_FINAL_TYPE (HwCompareView, hw_compare_view, HW, COMPARE_VIEW, AdwBin)
  * says why. */
 GtkWidget *hw_compare_view_new (HwProfile *before, const char *before_title, HwProfile *after,
                                 const char *after_title);
+
+/* It belongs to @self. */
+HwAnalysis *hw_compare_view_get_analysis (HwCompareView *self);
 
 /* Whether a result is still to come. */
 gboolean hw_compare_view_get_busy (HwCompareView *self);

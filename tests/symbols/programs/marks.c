@@ -14,7 +14,7 @@ get_first_bias (struct dl_phdr_info *info, size_t size, void *bias)
   return 1;
 }
 
-void
+NOT_INLINED void
 mark (const char *label, int line)
 {
   unsigned long bias = 0;

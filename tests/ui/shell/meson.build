@@ -1,5 +1,5 @@
 shell_tests = ['setup', 'start-page', 'recording', 'modes', 'endings', 'files', 'output', 'process',
-  'async', 'attach', 'flags', 'project', 'system']
+  'async', 'attach', 'flags', 'names', 'project', 'system']
 
 shell_test_dep = declare_dependency(
   link_with: static_library('hw-shell-test', 'hw-shell-test.c', dependencies: [harness_deps, ui_deps]),
@@ -8,6 +8,7 @@ shell_test_dep = declare_dependency(
 
 shell_test_needs = [
   hotwick,
+  hotwick_cli,
   record_helpers,
   restrict,
   perf_helper,

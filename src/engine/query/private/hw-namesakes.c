@@ -1,6 +1,7 @@
 #include "engine/query/private/hw-namesakes.h"
 
 #include "engine/model/hw-function-names.h"
+#include "engine/query/private/hw-lambda-match.h"
 #include "engine/query/private/hw-method-match.h"
 
 /* The functions of one plain name, some of which have qualifiers. */
@@ -15,6 +16,7 @@ struct _HwNamesakes {
   GHashTable *families; /* by plain name, which the table owns */
   GHashTable *qualified_names;
   HwMethodMatch *methods;
+  GHashTable *lambdas;
 };
 
 static void
@@ -61,6 +63,7 @@ hw_namesakes_new (const HwProfile *first, const HwProfile *second)
   self->families = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   self->qualified_names = g_hash_table_new (g_str_hash, g_str_equal);
   self->methods = hw_method_match_new (first, second);
+  self->lambdas = hw_lambda_match (first, second);
   add_qualified (self, first, 0);
   add_qualified (self, second, 1);
   if (g_hash_table_size (self->families) > 0) {
@@ -76,6 +79,7 @@ hw_namesakes_free (HwNamesakes *self)
   g_hash_table_unref (self->families);
   g_hash_table_unref (self->qualified_names);
   hw_method_match_free (self->methods);
+  g_hash_table_unref (self->lambdas);
   g_free (self);
 }
 
@@ -86,9 +90,10 @@ hw_namesakes_get_name (HwNamesakes *self, const HwProfile *profile, guint32 func
   const Family *family = g_hash_table_lookup (self->families, plain);
   gboolean has_file = profile->functions[function].file != HW_NONE;
   const char *method_name = hw_method_match_get_name (self->methods, profile, function);
+  const char *lambda_name = g_hash_table_lookup (self->lambdas, &profile->functions[function]);
 
-  if (method_name != NULL)
-    return method_name;
+  if (method_name != NULL || lambda_name != NULL)
+    return method_name != NULL ? method_name : lambda_name;
   if (family != NULL && family->is_lumped)
     return family->plain_name;
 

@@ -1,6 +1,7 @@
 #include "engine/sources/agent/hw-agent-context.h"
 
 #include "engine/linux/hw-procfs.h"
+#include "engine/process/hw-lost-file.h"
 
 #include <unistd.h>
 
@@ -57,6 +58,15 @@ open_image (const HwModuleRecord *record, const char *path)
   return hw_mapped_file_from_bytes ((const char *) record + start, size);
 }
 
+static int
+open_lost_file (gconstpointer data)
+{
+  const HwLostFile *place = data;
+  HwLostFile file;
+
+  return hw_lost_file_find (&file, place->pid, place->start) ? hw_lost_file_open (&file) : -1;
+}
+
 gboolean
 hw_agent_context_read_module (HwAgentContext *self, const HwModuleRecord *record)
 {
@@ -70,6 +80,7 @@ hw_agent_context_read_module (HwAgentContext *self, const HwModuleRecord *record
     .size = (gint64) record->size,
     .mtime_ns = (gint64) record->mtime,
   };
+  HwLostFile place = { self->process->pid, record->address };
   guint32 row;
   int image;
 
@@ -88,6 +99,9 @@ hw_agent_context_read_module (HwAgentContext *self, const HwModuleRecord *record
   image = open_image (record, path);
   if (image >= 0)
     file.fd = image;
+  /* Without a build id, what is at that address by now may be another file. */
+  file.rescue = file.build_id != NULL ? open_lost_file : NULL;
+  file.rescue_data = &place;
 
   row = hw_symbolizer_add_module (self->recording->symbolizer, &file);
   if (image >= 0)

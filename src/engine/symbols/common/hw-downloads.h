@@ -32,3 +32,5 @@ gboolean hw_downloads_get_current (HwDownloads *self, HwDownload *download);
 void hw_downloads_cancel (HwDownloads *self);
 /* The same, and waits a moment for them to end, so that the process can exit cleanly. */
 void hw_downloads_finish (HwDownloads *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwDownloads, hw_downloads_unref)

@@ -5,7 +5,7 @@
 #include "engine/symbols/common/hw-image.h"
 #include "wire/hw-code-paths.h"
 
-/* A file that a target has mapped. The last three members are what the target saw, or 0 if
+/* A file that a target has mapped. The inode, size and time are what the target saw, or 0 if
  * unknown; they check a file that has no build id. */
 typedef struct {
   const char *path;
@@ -14,6 +14,10 @@ typedef struct {
   guint64 inode;
   gint64 size;
   gint64 mtime_ns;
+
+  /* May be NULL. Asked for a new descriptor, or -1, if the path does not lead to the file. */
+  int (*rescue) (gconstpointer data);
+  gconstpointer rescue_data;
 } HwModuleFile;
 
 /* Returns a new text that is the same for the same file, and differs between builds. */

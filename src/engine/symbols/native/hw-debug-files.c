@@ -27,16 +27,18 @@ open_checked (char *path, const char *build_id, guint32 crc)
   return g_steal_pointer (&file);
 }
 
-static HwElf *
-find_by_build_id (const char *id, const char *const *folders)
+HwElf *
+hw_debug_files_find_by_id (const char *id, const char *const *folders)
 {
   HwElf *file = NULL;
 
   if (id == NULL || strlen (id) <= 2)
     return NULL;
   for (; file == NULL && *folders != NULL; folders++) {
-    file =
-        open_checked (g_strdup_printf ("%s/.build-id/%.2s/%s.debug", *folders, id, id + 2), id, 0);
+    file = open_checked (g_strdup (*folders), id, 0);
+    if (file == NULL)
+      file = open_checked (g_strdup_printf ("%s/.build-id/%.2s/%s.debug", *folders, id, id + 2), id,
+                           0);
     /* As debuginfod's cache is laid out. */
     if (file == NULL)
       file = open_checked (g_build_filename (*folders, id, "debuginfo", NULL), id, 0);
@@ -87,7 +89,7 @@ find_by_link (HwElf *module, const char *const *folders)
 HwElf *
 hw_debug_files_find (HwElf *module, const char *const *folders)
 {
-  HwElf *file = find_by_build_id (module->build_id, folders);
+  HwElf *file = hw_debug_files_find_by_id (module->build_id, folders);
 
   return file != NULL ? file : find_by_link (module, folders);
 }
@@ -109,16 +111,16 @@ read_shared_id (HwElf *debug)
 }
 
 HwElf *
-hw_debug_files_download (HwElf *module, const char *name, HwDownloads *downloads, char **cache,
-                         GError **error)
+hw_debug_files_download (const char *build_id, const char *name, HwDownloads *downloads,
+                         char **cache, GError **error)
 {
-  g_autofree char *path = hw_downloads_fetch (downloads, name, module->build_id, error);
+  g_autofree char *path = hw_downloads_fetch (downloads, name, build_id, error);
   g_autofree char *shared_id = NULL;
   HwElf *file;
 
   if (path == NULL)
     return NULL;
-  if ((file = open_checked (g_strdup (path), module->build_id, 0)) == NULL) {
+  if ((file = open_checked (g_strdup (path), build_id, 0)) == NULL) {
     g_set_error_literal (error, HW_ERROR, HW_ERROR_DAMAGED, _ ("The server sent another file"));
     return NULL;
   }
@@ -134,12 +136,37 @@ hw_debug_files_find_shared (HwElf *debug, const char *link, const char *build_id
                             const char *const *folders)
 {
   g_autofree char *home = NULL;
-  HwElf *file = find_by_build_id (build_id, folders);
+  HwElf *file = hw_debug_files_find_by_id (build_id, folders);
 
   if (file != NULL || debug->image->path == NULL)
     return file;
   home = g_path_is_absolute (link) ? g_strdup ("/") : get_real_folder (debug);
   return open_checked (g_build_filename (home, link, NULL), build_id, 0);
+}
+
+GStrv
+hw_debug_files_list_packages (const HwElf *module, const HwElf *debug, const char *const *folders)
+{
+  const char *paths[] = { module->image->path, debug != module ? debug->image->path : NULL };
+  GPtrArray *list = g_ptr_array_new ();
+
+  for (gsize i = 0; i < G_N_ELEMENTS (paths); i++) {
+    g_autofree char *real = paths[i] != NULL ? hw_host_resolve (paths[i]) : NULL;
+
+    if (paths[i] == NULL)
+      continue;
+    g_ptr_array_add (list, g_strconcat (paths[i], ".dwp", NULL));
+    if (real != NULL && !g_str_equal (real, paths[i]))
+      g_ptr_array_add (list, g_strconcat (real, ".dwp", NULL));
+  }
+  for (; *folders != NULL; folders++) {
+    if (g_str_has_suffix (*folders, ".dwp"))
+      g_ptr_array_add (list, g_strdup (*folders));
+    else if (paths[0] != NULL)
+      g_ptr_array_add (list, g_strconcat (*folders, paths[0], ".dwp", NULL));
+  }
+  g_ptr_array_add (list, NULL);
+  return (GStrv) g_ptr_array_free (list, FALSE);
 }
 
 HwElf *

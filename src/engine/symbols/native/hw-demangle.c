@@ -103,3 +103,9 @@ hw_demangle (const char *stem)
     g_string_assign (text, stem);
   return g_string_free (text, FALSE);
 }
+
+gboolean
+hw_name_is_mangled (const char *name)
+{
+  return g_str_has_prefix (name, "_Z");
+}

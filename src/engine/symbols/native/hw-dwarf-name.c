@@ -1,6 +1,9 @@
 #include "engine/symbols/native/hw-dwarf-name.h"
 
+#include "engine/model/hw-function-names.h"
+
 #include <dwarf.h>
+#include <string.h>
 
 /* Types and scopes refer to each other, in a damaged file without end. These bound the walk. */
 #define MAX_DEPTH 24
@@ -304,4 +307,24 @@ hw_dwarf_name_spell (Dwarf_Die *function)
   speller.text = g_string_new (NULL);
   append_function (&speller, function);
   return g_string_free (speller.text, FALSE);
+}
+
+char *
+hw_dwarf_name_number_closures (Dwarf_Die *function, const char *name)
+{
+  GString *text = g_string_new (name);
+  Dwarf_Die scopes[MAX_DEPTH + 1];
+  guint count = find_ancestors (function, scopes);
+
+  scopes[count++] = *function;
+  for (guint i = 0; i < count; i++) {
+    const char *own = dwarf_diename (&scopes[i]);
+    g_autofree char *numbered = NULL;
+
+    if (own == NULL || (!g_str_has_prefix (own, "{closure#") && !g_str_has_prefix (own, "{async_")))
+      continue;
+    numbered = g_strndup (own, strcspn (own, "<"));
+    g_string_replace (text, HW_RUST_CLOSURE, numbered, 1);
+  }
+  return g_string_free (text, FALSE);
 }

@@ -11,6 +11,9 @@
 /* Returns a new name with its scopes and parameters, or NULL if @function has none. */
 char *hw_dwarf_name_spell (Dwarf_Die *function);
 
+/* Returns a new copy of the Rust function's @name, in which its closures have their numbers. */
+char *hw_dwarf_name_number_closures (Dwarf_Die *function, const char *name);
+
 /* Follows a copy of a function to the entry that it was made from, then to its declaration if
  * @to_declaration. */
 void hw_dwarf_die_find_origin (Dwarf_Die *die, gboolean to_declaration);

@@ -1,7 +1,11 @@
 #include "engine/symbols/native/hw-dwarf.h"
 
+#include "engine/model/hw-function-names.h"
+#include "engine/symbols/native/hw-debug-files.h"
+#include "engine/symbols/native/hw-demangle.h"
 #include "engine/symbols/native/hw-dwarf-file.h"
 #include "engine/symbols/native/hw-dwarf-name.h"
+#include "engine/symbols/native/hw-dwarf-package.h"
 #include "engine/symbols/native/hw-ranges.h"
 
 #include <dwarf.h>
@@ -20,6 +24,7 @@ typedef struct {
   Dwarf_Die die;
   GArray *scopes; /* Scope; NULL until the unit is read */
   GArray *ranges; /* whose values are indices into scopes */
+  guint64 base;   /* where its lists of ranges start from, if libdw does not know */
 } Unit;
 
 struct _HwDwarf {
@@ -27,6 +32,12 @@ struct _HwDwarf {
   const HwSymbolTable *symbols;
   HwSourceFiles *sources;
   guint64 code_start;
+
+  HwElf *elf;
+  GStrv package_paths; /* until a split unit is met */
+  GPtrArray *packages;
+  GHashTable *skeletons; /* the Dwarf_CU of a unit in a package → its Unit */
+  gboolean lacks_split_units;
 
   GArray *units;  /* Unit */
   GArray *ranges; /* whose values are indices into units */
@@ -39,12 +50,16 @@ struct _HwDwarf {
 
 /* Returns the start of one of the ranges, or 0 if there is none. */
 static guint64
-add_ranges (HwDwarf *self, Dwarf_Die *die, GArray *ranges, guint32 value)
+add_ranges (HwDwarf *self, Dwarf_Die *die, guint64 unit_base, GArray *ranges, guint32 value)
 {
-  Dwarf_Addr base, start, end;
+  Dwarf_Addr base = 0, start, end;
   guint64 found = 0;
 
   for (ptrdiff_t next = 0; (next = dwarf_ranges (die, next, &base, &start, &end)) > 0;) {
+    if (base == 0 && unit_base != 0 && dwarf_hasattr (die, DW_AT_ranges)) {
+      start += unit_base;
+      end += unit_base;
+    }
     /* Linkers move the code that they discard to about address 0, where it can overlap the rest. */
     if (start >= self->code_start && start < end) {
       hw_ranges_add (ranges, start, end, value);
@@ -64,8 +79,8 @@ clear_unit (gpointer data)
 }
 
 HwDwarf *
-hw_dwarf_new (HwElf *file, const char *const *debug_folders, const HwSymbolTable *symbols,
-              HwSourceFiles *sources)
+hw_dwarf_new (const HwElf *module, HwElf *file, const char *const *debug_folders,
+              const HwSymbolTable *symbols, HwSourceFiles *sources)
 {
   HwDwarfFile *opened = hw_dwarf_file_open (file, debug_folders);
   Unit unit = { 0 };
@@ -77,6 +92,10 @@ hw_dwarf_new (HwElf *file, const char *const *debug_folders, const HwSymbolTable
 
   self = g_new0 (HwDwarf, 1);
   self->file = opened;
+  self->elf = file;
+  self->package_paths = hw_debug_files_list_packages (module, file, debug_folders);
+  self->packages = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_dwarf_package_free);
+  self->skeletons = g_hash_table_new (NULL, NULL);
   self->symbols = symbols;
   self->sources = sources;
   self->code_start = hw_elf_get_code_start (file);
@@ -91,7 +110,7 @@ hw_dwarf_new (HwElf *file, const char *const *debug_folders, const HwSymbolTable
   for (Dwarf_CU *at = NULL;
        dwarf_get_units (opened->dwarf, at, &at, NULL, &type, &unit.die, NULL) == 0;) {
     if ((type == DW_UT_compile || type == DW_UT_skeleton) &&
-        add_ranges (self, &unit.die, self->ranges, self->units->len) != 0)
+        add_ranges (self, &unit.die, 0, self->ranges, self->units->len) != 0)
       g_array_append_val (self->units, unit);
   }
   hw_ranges_sort (self->ranges);
@@ -109,6 +128,9 @@ hw_dwarf_free (HwDwarf *self)
   g_hash_table_unref (self->functions);
   g_hash_table_unref (self->out_of_line);
   g_string_chunk_free (self->names);
+  g_strfreev (self->package_paths);
+  g_ptr_array_unref (self->packages);
+  g_hash_table_unref (self->skeletons);
   hw_dwarf_file_free (self->file);
   g_free (self);
 }
@@ -123,7 +145,7 @@ add_scope (HwDwarf *self, Unit *unit, Dwarf_Die *die, guint32 around)
 
   if (is_inlined && around == HW_NONE)
     return HW_NONE;
-  if ((address = add_ranges (self, die, unit->ranges, unit->scopes->len)) == 0)
+  if ((address = add_ranges (self, die, unit->base, unit->ranges, unit->scopes->len)) == 0)
     return is_inlined ? around : HW_NONE;
   g_array_append_val (unit->scopes, scope);
 
@@ -155,20 +177,56 @@ may_hold_code (int tag)
 }
 
 static void
+open_packages (HwDwarf *self)
+{
+  g_auto (GStrv) paths = g_steal_pointer (&self->package_paths);
+
+  for (gsize i = 0; paths != NULL && paths[i] != NULL; i++) {
+    HwElf *file = hw_elf_new (hw_image_open (paths[i], -1, NULL), NULL);
+    HwDwarfPackage *package = file != NULL ? hw_dwarf_package_new (file, self->elf) : NULL;
+
+    if (package != NULL)
+      g_ptr_array_add (self->packages, package);
+  }
+}
+
+/* Returns the entry that has the unit's functions below it. */
+static Dwarf_Die
+find_root (HwDwarf *self, Unit *unit)
+{
+  Dwarf_Addr base;
+  Dwarf_Die split;
+  guint8 type;
+
+  if (dwarf_cu_info (unit->die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) != 0 ||
+      type != DW_UT_skeleton)
+    return unit->die;
+  if (split.cu != NULL)
+    return split;
+
+  open_packages (self);
+  for (guint i = 0; i < self->packages->len; i++) {
+    if (hw_dwarf_package_find_unit (self->packages->pdata[i], &unit->die, &split)) {
+      unit->base = dwarf_lowpc (&unit->die, &base) == 0 ? base : 0;
+      g_hash_table_insert (self->skeletons, split.cu, unit);
+      return split;
+    }
+  }
+  self->lacks_split_units = TRUE;
+  return unit->die;
+}
+
+static void
 read_unit (HwDwarf *self, Unit *unit)
 {
   /* At each depth: the next entry to visit, and the scope that it is in. */
   g_autofree Scope *path = g_new (Scope, MAX_NESTING);
-  Dwarf_Die root = unit->die, split;
+  Dwarf_Die root = find_root (self, unit);
   const void *last = NULL;
   guint depth = 0;
-  guint8 type;
 
   unit->scopes = g_array_new (FALSE, FALSE, sizeof (Scope));
   unit->ranges = hw_ranges_new ();
-  if (dwarf_cu_info (root.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 &&
-      type == DW_UT_skeleton && split.cu != NULL)
-    root = split;
 
   path[0].caller = HW_NONE;
   if (dwarf_child (&root, &path[0].die) == 0)
@@ -216,6 +274,8 @@ resolve_path (HwDwarf *self, Dwarf_Die *unit, const char *path)
 static HwSourcePath
 resolve_file (HwDwarf *self, Dwarf_Attribute *attribute)
 {
+  const Unit *skeleton =
+      attribute != NULL ? g_hash_table_lookup (self->skeletons, attribute->cu) : NULL;
   Dwarf_Files *files;
   Dwarf_Half version;
   Dwarf_Word number;
@@ -223,7 +283,8 @@ resolve_file (HwDwarf *self, Dwarf_Attribute *attribute)
   size_t n_files;
 
   if (dwarf_formudata (attribute, &number) != 0 ||
-      dwarf_cu_die (attribute->cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) == NULL ||
+      dwarf_cu_die (skeleton != NULL ? skeleton->die.cu : attribute->cu, &unit, &version, NULL,
+                    NULL, NULL, NULL, NULL) == NULL ||
       (number == 0 && version < 5) || dwarf_getsrcfiles (&unit, &files, &n_files) != 0 ||
       number >= n_files)
     return (HwSourcePath){ NULL, NULL };
@@ -248,9 +309,20 @@ name_local_cplusplus (HwDwarf *self, Dwarf_Die *origin, const char *own_name)
   g_autofree char *name = address ? hw_symbol_table_find_name (self->symbols, *address) : NULL;
 
   /* The linker may have folded that copy into some other function with the same code. */
-  if (name != NULL && strstr (name, bare) != NULL)
+  if (name != NULL && strstr (name, bare) != NULL && !hw_name_is_mangled (name))
     return g_steal_pointer (&name);
   return hw_dwarf_name_spell (origin);
+}
+
+static char *
+name_by_symbol (HwDwarf *self, Dwarf_Die *origin, const char *symbol)
+{
+  g_autofree char *name = hw_symbol_table_translate (self->symbols, symbol);
+  char *spelt = hw_name_is_mangled (name) ? hw_dwarf_name_spell (origin) : NULL;
+
+  if (g_str_has_suffix (name, HW_RUST_CLOSURE) && spelt == NULL)
+    return hw_dwarf_name_number_closures (origin, name);
+  return spelt != NULL ? spelt : g_steal_pointer (&name);
 }
 
 static char *
@@ -263,7 +335,7 @@ name_function (HwDwarf *self, Dwarf_Die *origin, Dwarf_Die *copy, gboolean is_lo
   if (symbol == NULL)
     symbol = get_string (origin, DW_AT_MIPS_linkage_name);
   if (symbol != NULL || name == NULL)
-    return symbol != NULL ? hw_symbol_table_translate (self->symbols, symbol) : NULL;
+    return symbol != NULL ? name_by_symbol (self, origin, symbol) : NULL;
 
   /* A public C++ function with no symbol on record is extern "C", unless it is a member. */
   hw_dwarf_die_find_origin (&declaration, TRUE);
@@ -343,4 +415,10 @@ hw_dwarf_find_places (HwDwarf *self, guint64 address, GArray *places)
     here.line = get_number (dwarf_attr (&scope->die, DW_AT_call_line, &attribute));
     index = scope->caller;
   }
+}
+
+gboolean
+hw_dwarf_lacks_split_units (const HwDwarf *self)
+{
+  return self->lacks_split_units;
 }

@@ -3,9 +3,12 @@
 #include "engine/symbols/native/hw-native-namer.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/model/hw-function-names.h"
+#include "engine/symbols/common/hw-symbol-warnings.h"
 #include "engine/symbols/managed/hw-bundle.h"
 #include "engine/symbols/native/hw-cancellation.h"
 #include "engine/symbols/native/hw-debug-files.h"
+#include "engine/symbols/native/hw-demangle.h"
 #include "engine/symbols/native/hw-dwarf.h"
 #include "engine/symbols/native/hw-go-file.h"
 #include "engine/symbols/native/hw-go-namer.h"
@@ -200,12 +203,22 @@ find_names (gpointer data, HwBatch *batch)
   for (guint i = 0; i < batch->requests->len; i++) {
     HwSymbolRequest *request = &g_array_index (batch->requests, HwSymbolRequest, i);
     g_autofree char *name = hw_symbol_table_find_name (self->symbols, request->offset);
+    HwPlace place = { 0 };
 
     if (hw_go_namer_answer (self->go, NULL, batch, request))
       continue;
     if (name == NULL)
       name = name_by_address (self, request->offset);
-    hw_batch_add_place (batch, request, &(HwPlace){ .name = name });
+    else if (!batch->has_lines && !batch->may_download)
+      place.declared_in.path = hw_symbol_table_find_file (self->symbols, request->offset);
+    /* As hw-function-names.h would, but a namesake that is not static has no file. */
+    if (place.declared_in.path != NULL) {
+      g_autofree char *plain = g_steal_pointer (&name);
+
+      name = g_strdup_printf ("%s (%s)", plain, place.declared_in.path);
+    }
+    place.name = name;
+    hw_batch_add_place (batch, request, &place);
   }
 }
 
@@ -216,10 +229,12 @@ answer_with_lines (HwNativeNamer *self, const HwSymbolTable *symbols, HwBatch *b
   HwPlace *outermost = &g_array_index (places, HwPlace, 0);
   g_autofree char *name = hw_symbol_table_find_name (symbols, request->offset);
 
-  /* The symbol table has the last word, so that a name is the same with DWARF as without. */
+  /* The symbol table has the last word, so that a name is the same with DWARF as without, unless
+   * it cannot be read or does not tell functions apart. */
   if (name == NULL && outermost->name == NULL)
     name = name_by_address (self, request->offset);
-  if (name != NULL)
+  if (name != NULL && (outermost->name == NULL ||
+                       (!hw_name_is_mangled (name) && !g_str_has_suffix (name, HW_RUST_CLOSURE))))
     outermost->name = name;
 
   for (guint i = 0; i < places->len; i++) {
@@ -233,8 +248,9 @@ static HwDwarf *
 get_dwarf (HwNativeNamer *self)
 {
   if (!self->has_read_dwarf && self->with_dwarf != NULL)
-    self->dwarf = hw_dwarf_new (self->with_dwarf, (const char *const *) self->debug_folders,
-                                self->symbols, self->sources);
+    self->dwarf =
+        hw_dwarf_new (self->module, self->with_dwarf, (const char *const *) self->debug_folders,
+                      self->symbols, self->sources);
   self->has_read_dwarf = TRUE;
   return self->dwarf;
 }
@@ -260,6 +276,8 @@ find_lines (gpointer data, HwBatch *batch)
     if (places->len > 0)
       answer_with_lines (self, self->symbols, batch, request, places);
   }
+  if (self->dwarf != NULL && hw_dwarf_lacks_split_units (self->dwarf) && batch->warning == NULL)
+    batch->warning = hw_symbol_warning_new (HW_SYMBOL_WARNING_SPLIT, self->name, self->name);
 }
 
 static void
@@ -270,18 +288,16 @@ download (HwNativeNamer *self, HwBatch *batch)
 
   self->asked = TRUE;
   self->fetched =
-      hw_debug_files_download (self->module, self->name, self->downloads, &cache, &error);
+      hw_debug_files_download (self->module->build_id, self->name, self->downloads, &cache, &error);
   if (error != NULL)
-    batch->warning = g_strdup_printf (
-        _ ("Some debug information could not be downloaded: %s. Check the servers in DEBUGINFOD_URLS, and record again."),
-        error->message);
+    batch->warning = hw_symbol_warning_new (HW_SYMBOL_WARNING_DOWNLOAD, NULL, error->message);
   if (self->fetched == NULL)
     return;
 
   self->fetched_symbols = hw_symbol_table_new (self->module, self->fetched);
   if (hw_elf_has_dwarf (self->fetched)) {
     self->sources = hw_source_files_new (self->module->image->mtime_ns);
-    self->dwarf = hw_dwarf_new (self->fetched, (const char *const[]){ cache, NULL },
+    self->dwarf = hw_dwarf_new (self->module, self->fetched, (const char *const[]){ cache, NULL },
                                 self->fetched_symbols, self->sources);
   }
 }

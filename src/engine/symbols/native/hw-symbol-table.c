@@ -11,17 +11,19 @@
 
 typedef struct {
   const char *name;
-  guint64 limit; /* how far it may reach if it has no size */
+  const char *file; /* of a static function, or NULL */
+  guint64 limit;    /* how far it may reach if it has no size */
   guint8 binding;
   guint8 is_old_version;
 } Symbol;
 
 struct _HwSymbolTable {
-  GArray *symbols;     /* Symbol */
-  GArray *ranges;      /* whose values are indices into symbols */
-  GArray *stubs;       /* likewise, or HW_NONE for one that leads nowhere known */
-  GArray *unwound;     /* every function with an unwind entry */
-  GHashTable *aliases; /* an inner name → the one that is shown */
+  GArray *symbols;       /* Symbol */
+  GArray *ranges;        /* whose values are indices into symbols */
+  GArray *stubs;         /* likewise, or HW_NONE for one that leads nowhere known */
+  GArray *unwound;       /* every function with an unwind entry */
+  GHashTable *aliases;   /* an inner name → the one that is shown */
+  GHashTable *namesakes; /* the stems that functions of several files have */
   HwSymbolLevel level;
 };
 
@@ -73,6 +75,7 @@ read_table (HwSymbolTable *self, HwElf *file, const char *section_name)
 {
   Elf_Data *data, *versions = NULL;
   HwSection section, version_section;
+  const char *source = NULL;
   gboolean is_full;
   GElf_Shdr home;
   GElf_Sym entry;
@@ -87,8 +90,14 @@ read_table (HwSymbolTable *self, HwElf *file, const char *section_name)
   for (int i = 0; gelf_getsym (data, i, &entry) != NULL; i++) {
     Symbol symbol = { .binding = GELF_ST_BIND (entry.st_info) };
 
+    if (GELF_ST_TYPE (entry.st_info) == STT_FILE)
+      source = elf_strptr (file->elf, section.header.sh_link, entry.st_name);
     if (!is_function (file, &entry, &home))
       continue;
+    /* Some linkers list a hidden function among the last file's static ones. */
+    if (symbol.binding == STB_LOCAL && GELF_ST_VISIBILITY (entry.st_other) == STV_DEFAULT &&
+        source != NULL && *source != '\0')
+      symbol.file = source;
     symbol.name = elf_strptr (file->elf, section.header.sh_link, entry.st_name);
     if (!is_name (symbol.name))
       continue;
@@ -205,6 +214,28 @@ add_stubs (HwSymbolTable *self, HwElf *module)
   hw_ranges_sort (self->stubs);
 }
 
+/* A clone is static even if its function is not, so only whole functions are compared. */
+static void
+find_namesakes (HwSymbolTable *self)
+{
+  g_autoptr (GHashTable) firsts = g_hash_table_new (g_str_hash, g_str_equal);
+
+  for (guint pass = 0; pass < 2; pass++) {
+    for (guint i = 0; i < self->ranges->len; i++) {
+      const Symbol *symbol = get_symbol (self, &g_array_index (self->ranges, HwRange, i));
+      const Symbol *first;
+
+      if ((symbol->file != NULL) != (pass == 0))
+        continue;
+      first = g_hash_table_lookup (firsts, symbol->name);
+      if (first == NULL && pass == 0)
+        g_hash_table_insert (firsts, (char *) symbol->name, (gpointer) symbol);
+      else if (first != NULL && g_strcmp0 (first->file, symbol->file) != 0)
+        g_hash_table_add (self->namesakes, (char *) symbol->name);
+    }
+  }
+}
+
 HwSymbolTable *
 hw_symbol_table_new (HwElf *module, HwElf *debug)
 {
@@ -215,6 +246,7 @@ hw_symbol_table_new (HwElf *module, HwElf *debug)
   self->stubs = hw_ranges_new ();
   self->unwound = hw_eh_functions_read (module);
   self->aliases = g_hash_table_new (g_str_hash, g_str_equal);
+  self->namesakes = g_hash_table_new (g_str_hash, g_str_equal);
   self->level = HW_SYMBOLS_EXPORTED;
 
   read_table (self, debug, ".symtab");
@@ -222,6 +254,7 @@ hw_symbol_table_new (HwElf *module, HwElf *debug)
     read_table (self, module, ".symtab");
   read_table (self, module, ".dynsym");
   keep_one_range_per_function (self);
+  find_namesakes (self);
   add_stubs (self, module);
   return self;
 }
@@ -234,6 +267,7 @@ hw_symbol_table_free (HwSymbolTable *self)
   g_array_unref (self->stubs);
   g_array_unref (self->unwound);
   g_hash_table_unref (self->aliases);
+  g_hash_table_unref (self->namesakes);
   g_free (self);
 }
 
@@ -263,6 +297,19 @@ hw_symbol_table_find_name (const HwSymbolTable *self, guint64 address)
     return NULL;
   name = hw_symbol_table_translate (self, get_symbol (self, range)->name);
   return stub != NULL ? g_strconcat (name, "@plt", NULL) : g_steal_pointer (&name);
+}
+
+const char *
+hw_symbol_table_find_file (const HwSymbolTable *self, guint64 address)
+{
+  const HwRange *range = hw_ranges_find (self->ranges, address);
+  const Symbol *symbol = range != NULL ? get_symbol (self, range) : NULL;
+  g_autofree char *stem = NULL;
+
+  if (symbol == NULL || symbol->file == NULL)
+    return NULL;
+  stem = hw_symbol_get_stem (symbol->name);
+  return g_hash_table_contains (self->namesakes, stem) ? symbol->file : NULL;
 }
 
 guint64

@@ -18,6 +18,9 @@ HwSymbolLevel hw_symbol_table_get_level (const HwSymbolTable *self);
 
 /* Returns the new name of the function that holds @address, or NULL if it has none. */
 char *hw_symbol_table_find_name (const HwSymbolTable *self, guint64 address);
+/* Returns the name of its source file, if it is static and another function has the same name.
+ * Otherwise NULL. */
+const char *hw_symbol_table_find_file (const HwSymbolTable *self, guint64 address);
 /* Returns where the function that holds @address starts, or @address if nothing says. */
 guint64 hw_symbol_table_find_start (const HwSymbolTable *self, guint64 address);
 /* Returns the new name that the function with @symbol goes by, wherever its code is. */

@@ -112,7 +112,9 @@ get_selected (HwFlameGraph *self, HwFlameBox *box)
   const HwCallTree *tree = get_tree (self);
 
   if (tree != NULL && node != HW_NONE) {
-    *box = (HwFlameBox){ 0, 0, tree->nodes[node].depth, node, NULL, tree->nodes[node].item };
+    *box = (HwFlameBox){
+      0, 0, tree->nodes[node].depth, node, NULL, tree->nodes[node].item, tree->nodes[node].inlined
+    };
     return TRUE;
   }
   if (chart != NULL && key != NULL && self->bar_level < chart->n_levels) {

@@ -70,7 +70,8 @@ hw_flame_layout_tree (const HwCallTree *tree, const HwFlameWindow *window, GArra
 
     g_array_set_size (parents, parents->len - 1);
     add_box (boxes, window,
-             (HwFlameBox){ next.left, next.right, node->depth, next.node, NULL, node->item });
+             (HwFlameBox){ next.left, next.right, node->depth, next.node, NULL, node->item,
+                           node->inlined });
     n_rows = MAX (n_rows, node->depth + 1);
     if (node->depth < window->last_row && node->size > 1)
       place_children (tree, window, next, (root.right - root.left) / (double) tree->nodes[0].total,

@@ -20,6 +20,7 @@ typedef struct {
   guint32 node;
   const HwBar *bar;
   HwItem item;
+  gboolean inlined; /* as in HwNode */
 } HwFlameBox;
 
 /* What is in view. */

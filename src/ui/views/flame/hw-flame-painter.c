@@ -1,7 +1,10 @@
+#include "config.h"
+
 #include "ui/views/flame/hw-flame-painter.h"
 
 #include "ui/views/common/hw-labels.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 
 #define ROW_PADDING 5
@@ -194,6 +197,23 @@ paint_unlabelled (HwFlamePainter *self, cairo_t *cr, const HwFlameScene *scene, 
   cairo_surface_mark_dirty (image);
 }
 
+/* After the name, where there is room for all of it. */
+static void
+mark_inlined (HwFlamePainter *self, cairo_t *cr, const HwFlameScene *scene, cairo_rectangle_t area,
+              double used)
+{
+  const char *mark = _ ("inlined");
+  double left = area.x + TEXT_INSET + used + 2 * TEXT_INSET;
+  double room = area.x + area.width - 2 - left;
+  double red, green, blue, alpha;
+
+  if (used == 0 || hw_labels_measure (self->labels, mark) > room)
+    return;
+  cairo_pattern_get_rgba (cairo_get_source (cr), &red, &green, &blue, &alpha);
+  cairo_set_source_rgba (cr, red, green, blue, scene->palette.high_contrast ? alpha : alpha * 0.65);
+  hw_labels_draw_plain (self->labels, cr, mark, left, area.y + area.height / 2, room);
+}
+
 static void
 paint_labelled (HwFlamePainter *self, cairo_t *cr, const HwFlameScene *scene, const HwFlameBox *box,
                 cairo_rectangle_t area)
@@ -201,6 +221,7 @@ paint_labelled (HwFlamePainter *self, cairo_t *cr, const HwFlameScene *scene, co
   const char *label = get_style (self, box->item)->label;
   float alpha;
   HwColour colour = get_fill (self, scene, box, &alpha);
+  double used;
 
   hw_set_source_colour (cr, colour, alpha);
   fill (cr, area);
@@ -213,8 +234,11 @@ paint_labelled (HwFlamePainter *self, cairo_t *cr, const HwFlameScene *scene, co
     hw_set_source_rgba (cr, &scene->palette.foreground, scene->palette.high_contrast ? 1 : 0.85);
   else
     hw_set_source_colour (cr, hw_colour_for_text (self->dark), 1);
-  hw_labels_draw (self->labels, cr, label ? label : hw_item_get_name (self->profile, box->item),
-                  area.x + TEXT_INSET, area.y + area.height / 2, area.width - TEXT_INSET - 2);
+  used =
+      hw_labels_draw (self->labels, cr, label ? label : hw_item_get_name (self->profile, box->item),
+                      area.x + TEXT_INSET, area.y + area.height / 2, area.width - TEXT_INSET - 2);
+  if (box->inlined)
+    mark_inlined (self, cr, scene, area, used);
 }
 
 HwFlamePainter *

@@ -65,6 +65,8 @@ join_facts (HwAnalysis *analysis, const HwFlameBox *box, const char *separator)
       add_fact (facts, _ ("Self"),
                 hw_dup_cost (&tree->metric, hw_call_tree_get_own_weight (tree, box->node), whole));
     add_count (facts, tree, box->node);
+    if (box->inlined)
+      g_ptr_array_add (facts, g_strdup (_ ("Inlined into its caller")));
   }
   g_ptr_array_add (facts, NULL);
   return g_strjoinv (separator, (char **) facts->pdata);

@@ -1,8 +1,12 @@
+#include "config.h"
+
 #include "ui/views/table/hw-cell.h"
 
 #include "engine/query/hw-text.h"
 #include "ui/views/common/hw-style.h"
 #include "ui/views/common/hw-swatch.h"
+
+#include <glib/gi18n.h>
 
 #define INDENT 12
 #define LONG_NAME 40 /* past this, templates and parameters are left to the tooltip */
@@ -27,6 +31,14 @@ hw_cell_set_item (HwCell *self, HwAnalysis *analysis, const HwProfile *profile, 
   self->has_colour = TRUE;
   self->matched = search != NULL && item.kind == HW_ITEM_FUNCTION &&
                   hw_search_matches (search, hw_item_get_name (profile, item));
+}
+
+void
+hw_cell_mark_inlined (HwCell *self)
+{
+  g_autofree char *old = self->secondary;
+
+  self->secondary = g_strjoin (" · ", _ ("inlined"), *old != '\0' ? old : NULL, NULL);
 }
 
 void

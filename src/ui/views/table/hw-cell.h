@@ -35,6 +35,8 @@ typedef struct {
 
 void hw_cell_clear (HwCell *self);
 void hw_cell_set_item (HwCell *self, HwAnalysis *analysis, const HwProfile *profile, HwItem item);
+/* Says so beside the module. */
+void hw_cell_mark_inlined (HwCell *self);
 void hw_cell_set_number (HwCell *self, const HwMetric *metric, gint64 weight);
 void hw_cell_set_cost (HwCell *self, const HwMetric *metric, gint64 weight, gint64 whole);
 /* The mean weight, or nothing if there is no count. */

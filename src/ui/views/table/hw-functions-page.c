@@ -102,6 +102,8 @@ hw_functions_page_fill (HwTableView *table, guint position, guint column, HwCell
     g_free (cell->secondary);
     cell->secondary = hw_dup_label (list->profile, row->group);
   }
+  if (column == NAME && row->inlined)
+    hw_cell_mark_inlined (cell);
 }
 
 static guint

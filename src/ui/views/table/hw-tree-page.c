@@ -105,6 +105,8 @@ hw_tree_page_fill (HwTableView *table, guint position, guint column, HwCell *cel
   } else {
     hw_cell_set_item (cell, hw_table_view_get_analysis (table), tree->profile,
                       tree->nodes[node].item);
+    if (tree->nodes[node].inlined)
+      hw_cell_mark_inlined (cell);
     cell->depth = tree->nodes[node].depth - 1;
     cell->branch = hw_tree_rows_is_open (rows, position) ? HW_BRANCH_OPEN : HW_BRANCH_CLOSED;
     if (tree->nodes[node].size == 1)
