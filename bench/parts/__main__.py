@@ -4,8 +4,8 @@ import argparse
 import tempfile
 from typing import Callable
 
-from . import alloc, calls, importing, managed, node, opening, sampling, scaling, sessions, window
-from . import awaiting
+from . import (alloc, awaiting, calls, importing, managed, node, opening, python, sampling,
+               scaling, sessions, window)
 from .timing import Row
 
 PARTS: dict[str, Callable[[str, int], list[Row]]] = {
@@ -13,6 +13,7 @@ PARTS: dict[str, Callable[[str, int], list[Row]]] = {
     "managed": managed.run,
     "async": awaiting.run,
     "node": node.run,
+    "python": python.run,
     "sessions": sessions.run,
     "opening": opening.run,
     "perf-data": opening.run_perf_data,

@@ -13,6 +13,10 @@ sampler_sources = files(
   'core/hw-thread.c',
   'core/hw-walk.c',
   'native/hw-next.c',
+  'python/hw-interpreters.c',
+  'python/hw-own-memory.c',
+  'python/hw-python-code.c',
+  'python/hw-python-walk.c',
 )
 
 agent_sources = sampler_sources + files(
@@ -99,6 +103,7 @@ agent = shared_library('hotwick-agent', agent_sources, wire_sources, unwind_sour
 alloc_agent = shared_library('hotwick-agent-alloc',
   'alloc/hw-allocator.c',
   'alloc/hw-exports.c',
+  'alloc/hw-wrap-arenas.c',
   'alloc/hw-wrap-frees.c',
   'alloc/hw-wrap-malloc.c',
   'alloc/hw-wrap-new.c',

@@ -335,6 +335,8 @@ hw_unwind_walk (HwUnwindCache *cache, const HwUnwindTarget *target, const HwRegi
     last_pc = pc;
     kind = rule->kind;
     frames[n_frames] = rule->key;
+    if (target->stack_pointers)
+      target->stack_pointers[n_frames] = sp;
 
     if (kind == HW_RULE_NO_ENTRY &&
         (by_hook = step_by_hook (&self, pc, &frames[n_frames])) != STEP_NOT_TAKEN) {

@@ -54,6 +54,8 @@ typedef struct {
   const HwUnwindHook *const *hooks; /* up to HW_UNWIND_MAX_HOOKS and then NULL; may be NULL */
   const HwArch *arch;               /* NULL for the processor that we are built for */
   HwRegisters *last;                /* unless NULL, gets those of the frame that a walk ends in */
+  /* Unless NULL, gets the stack pointer of each frame. Not with a hook that gives runs. */
+  uint64_t *stack_pointers;
 } HwUnwindTarget;
 
 /* Rules by address, for one thread's use. Zeroed memory of hw_unwind_cache_size() is an empty one.

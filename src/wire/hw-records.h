@@ -36,6 +36,9 @@ typedef enum {
 
   HW_RECORD_JS_PLACE, /* HwJsPlaceRecord */
   HW_RECORD_ASYNC,    /* HwAsyncRecord */
+  /* See hw-python-records.h. */
+  HW_RECORD_PYTHON_CODE,
+  HW_RECORD_PYTHON_BUILD,
 } HwRecordType;
 
 /* The recorder words these, in the user's language. */

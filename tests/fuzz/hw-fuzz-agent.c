@@ -211,6 +211,8 @@ add_names (GByteArray *seed)
   RECORD (LOG, METHOD, HwMethodRecord, arguments, .id = 2, .assembly = 2, .token = 0x06000001,
           .n_arguments = 2);
   RECORD (LOG, CODE, HwCodeRecord, map, .time = TIME, .start = 0x7000, .size = 64, .method = 2);
+  RECORD (LOG, PYTHON_BUILD, HwTextRecord, "python", .number = 0x030f00a1,
+          .detail = HW_PYTHON_OTHER_VERSION);
   RECORD (LOG, TYPE, HwTypeRecord, "Node", .id = 1);
   RECORD (LOG, TYPE, HwTypeRecord, arguments, .id = 2, .rank = 2, .n_arguments = 1);
   RECORD (LOG, TYPE, HwTypeRecord, arguments, .id = 3, .assembly = 2, .token = 0x02000002,
@@ -220,7 +222,11 @@ add_names (GByteArray *seed)
 static void
 add_samples (GByteArray *seed, const HwFrameWord *words, gboolean with_wall)
 {
-  const HwFrameWord frames[] = { words[0], words[1], 0x7010, 0x9000,
+  const HwFrameWord frames[] = { words[0],
+                                 words[1],
+                                 0x7010,
+                                 0x9000,
+                                 hw_python_word (1, 0),
                                  hw_frame_word (HW_FRAME_RESUME_MODULE, 0x9004) };
   const HwFrameWord event[] = { words[0], 'e' };
   HwThreadRecord thread = { .time = TIME, .cpu = 1000, .tid = 7 };
@@ -233,6 +239,8 @@ add_samples (GByteArray *seed, const HwFrameWord *words, gboolean with_wall)
     RECORD (DATA, SAMPLE, HwSampleRecord, frames, .thread = thread, .weight = 4000, .n_kept = i,
             .n_frames = G_N_ELEMENTS (frames));
   }
+  RECORD (DATA, PYTHON_CODE, HwPythonCodeRecord, "\xe8\x02run\0<string>", .id = 1,
+          .version = HW_PYTHON_VERSION (3, 12), .first_line = 7, .table_size = 2);
   RECORD (DATA, EVENT, HwEventRecord, event, .start = TIME, .end = TIME + 9,
           .category = HW_EVENTS_GC, .tid = 7, .type = 2, .n_frames = 1);
   RECORD (DATA, CODE, HwCodeRecord, (HwIlMapEntry[1]){ 0 }, .time = TIME, .start = 0x9000,

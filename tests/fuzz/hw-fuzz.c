@@ -27,6 +27,7 @@ const HwFuzzTarget hw_fuzz_targets[] = {
   TARGET ("program", program),
   TARGET ("seccomp", seccomp),
   TARGET ("unwind", unwind),
+  TARGET ("python", python),
   TARGET ("elf", elf),
   TARGET ("go", go),
   TARGET ("dwp", dwp),

@@ -3,7 +3,7 @@ fuzz_targets = static_library('hw-fuzz', 'hw-fuzz.c', 'hw-fuzz-agent.c', 'hw-fuz
   'hw-fuzz-go.c',
   'hw-fuzz-jit.c', 'hw-fuzz-launch.c', '../../src/agent/core/hw-bpf.c',
   'hw-fuzz-files.c', 'hw-fuzz-profile.c', 'hw-fuzz-publish.c',
-  'hw-fuzz-debug.c', 'hw-fuzz-unwind.c', dependencies: fuzz_deps)
+  'hw-fuzz-debug.c', 'hw-fuzz-python.c', 'hw-fuzz-unwind.c', dependencies: fuzz_deps)
 
 test('replay',
   executable('test-replay', 'test-replay.c', link_with: fuzz_targets, dependencies: fuzz_deps),

@@ -49,6 +49,8 @@ restrict_command (HwTestSetting setting, const char *const *program, const char 
     g_strv_builder_add (builder, "--deny-perf");
   if ((setting & HW_TEST_DENY_TRACE) != 0)
     g_strv_builder_add (builder, "--deny-trace");
+  if ((setting & HW_TEST_DENY_DEBUGGING) != 0)
+    g_strv_builder_add_many (builder, "--deny-trace", "--deny-memory-file", NULL);
   if ((setting & HW_TEST_NO_LOCKED_MEMORY) != 0)
     g_strv_builder_add (builder, "--no-locked-memory");
   if (change_user)

@@ -12,6 +12,7 @@ typedef enum {
   HW_TEST_AS_USER = 1 << 1,   /* under root, become an ordinary user who can read the build tree */
   HW_TEST_NO_LOCKED_MEMORY = 1 << 2, /* ulimit -l 0, and a user that no other test has */
   HW_TEST_DENY_TRACE = 1 << 3,       /* a filter makes ptrace() and process_vm_readv() fail */
+  HW_TEST_DENY_DEBUGGING = 1 << 4,   /* no other process's memory can be read, as under Yama */
   HW_TEST_AS_MOST_USERS = HW_TEST_DENY_PERF | HW_TEST_AS_USER,
 } HwTestSetting;
 

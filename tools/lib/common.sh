@@ -4,6 +4,9 @@
 
 root=$(dirname "$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")")
 build=$root/build
+# For the programs that the tests profile. Root runs those as another user, to whom its home is closed.
+test_cache=${XDG_CACHE_HOME:-$HOME/.cache}/hotwick-tests
+if [ "$(id -u)" = 0 ]; then test_cache=/var/cache/hotwick-tests; fi
 
 say() {
   printf '%s\n' "$*" >&2
@@ -88,6 +91,26 @@ install_packages() {
   install_with "$manager" "${missing[@]}" </dev/null >&2 && return 0
   say "Could not install them. As root, install with $manager: ${missing[*]}"
   [ "${CI:-}" != true ]
+}
+
+# provide_from_conda VARIABLE PACKAGE[=VERSION] PROGRAM: exports the program's path, unless the
+# variable is set.
+provide_from_conda() {
+  local variable=$1 package=$2 prefix=$test_cache/${2/=/}
+  local program=$prefix/bin/$3
+
+  [ -z "${!variable:-}" ] || return 0
+
+  if ! "$program" --version >/dev/null 2>&1 && have micromamba; then
+    say "Installing $package from conda-forge in $prefix"
+    rm -rf "$prefix" # what an interrupted attempt left
+    micromamba create -q -y -p "$prefix" -c conda-forge "$package" </dev/null >&2 || true
+  fi
+  if [ -x "$program" ]; then
+    export "$variable=$program"
+  else
+    say "There is no $package. Set $variable to the path of its $3, or install micromamba."
+  fi
 }
 
 # configure [-DOPTION=VALUE...]: a new build folder leaves the tests out until they are asked for.

@@ -118,7 +118,7 @@ hw_alloc_counter_intern_site (const HwAllocCounter *self, HwSiteKey *key, uint64
   }
   site = hw_alloc_tracker_intern_site (self->tracker, key);
 
-  if (state->known.length == MAX_KNOWN_STACKS)
+  if (state->known.length >= MAX_KNOWN_STACKS)
     hw_word_map_clear (&state->known);
   if (fingerprint != 0 && (place = hw_word_map_intern (&state->known, fingerprint)) != NULL)
     *place = site;

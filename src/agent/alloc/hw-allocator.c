@@ -161,6 +161,7 @@ check_allocator (void)
     return;
   }
 
+  hw_blocks_set_observer (hw_arenas_wrap);
   hw_mallocs_redirect ();
   hw_frees_redirect ();
 #ifndef __i386__

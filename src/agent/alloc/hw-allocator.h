@@ -51,6 +51,8 @@ void hw_frees_find (bool is_bypassed);
 void hw_mallocs_redirect (void);
 void hw_operators_redirect (void);
 void hw_frees_redirect (void);
+/* Has the interpreter that @state has found map its arenas through a wrapper. */
+void hw_arenas_wrap (HwInterpreterState *state);
 
 #define HW_EXPORT_AS(name, wrapper)                                                                \
   HW_EXPORT extern __typeof__ (wrapper) export_##name __asm__(#name)                               \

@@ -2,6 +2,8 @@
  * zeroed HwWordMap is empty, and no key is 0. One thread at a time. */
 #pragma once
 
+#include "agent/core/hw-hash.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -22,14 +24,6 @@ bool hw_word_map_grow (HwWordMap *self);
 void hw_word_map_clear (HwWordMap *self);
 /* Returns the value that @key had, or 0. */
 uint64_t hw_word_map_remove (HwWordMap *self, uint64_t key);
-
-/* Folds @word into @hash. Neither can cancel the other, whatever their patterns. */
-static inline uint64_t
-hw_hash_add (uint64_t hash, uint64_t word)
-{
-  hash = (hash ^ word) * UINT64_C (0x9e3779b97f4a7c15);
-  return hash ^ (hash >> 32);
-}
 
 /* Blocks that lie within 128 bytes tend to be freed together, so they share a cache line here. */
 static inline size_t

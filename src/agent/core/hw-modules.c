@@ -2,6 +2,7 @@
 
 #include "agent/core/hw-arch.h"
 #include "agent/core/hw-go-module.h"
+#include "agent/core/hw-hash.h"
 #include "agent/core/hw-maps.h"
 #include "wire/hw-prefix.h"
 
@@ -12,8 +13,7 @@
 #include <sys/auxv.h>
 #include <sys/stat.h>
 
-#define MAX_MODULES 16384
-#define INDEX_SIZE (2 * MAX_MODULES)
+#define INDEX_SIZE (2 * HW_MAX_MODULES)
 /* Covers the program headers and, as linkers lay files out, the build id. */
 #define IDENTITY_BYTES 1024
 
@@ -30,7 +30,7 @@ typedef struct {
   uint32_t announced_to;  /* a link's serial */
 } Module;
 
-static Module modules[MAX_MODULES];
+static Module modules[HW_MAX_MODULES];
 static uint16_t by_identity[INDEX_SIZE];
 static uint32_t n_modules;
 /* The program, the loader, the vDSO and the agent come first. The loader does not always give the
@@ -69,7 +69,7 @@ add_module (uintptr_t bias, const Segment *segments, size_t n_segments)
   Module *module;
 
   do {
-    if (row == MAX_MODULES)
+    if (row == HW_MAX_MODULES)
       return NULL;
   } while (!__atomic_compare_exchange_n (&n_modules, &row, row + 1, true, __ATOMIC_RELAXED,
                                          __ATOMIC_RELAXED));
@@ -219,23 +219,16 @@ announce (const HwLink *link, const Module *module, const char *path, char *scra
 }
 
 static uint64_t
-mix (uint64_t hash, uint64_t word)
-{
-  hash = (hash ^ word) * UINT64_C (0x9e3779b97f4a7c15);
-  return hash ^ (hash >> 32);
-}
-
-static uint64_t
 compute_identity (const struct dl_find_object *object)
 {
   const uint64_t *words = object->dlfo_map_start;
-  uint64_t hash =
-      mix (mix (0, (uintptr_t) object->dlfo_map_start), (uintptr_t) object->dlfo_map_end);
+  uint64_t hash = hw_hash_add (hw_hash_add (0, (uintptr_t) object->dlfo_map_start),
+                               (uintptr_t) object->dlfo_map_end);
 
   for (const char *c = object->dlfo_link_map->l_name; *c != '\0'; c++)
     hash = hash * 131 + (uint8_t) *c;
   for (size_t i = 0; i < IDENTITY_BYTES / sizeof *words; i += 4)
-    hash = mix (hash, words[i] + 3 * words[i + 1] + 5 * words[i + 2] + 7 * words[i + 3]);
+    hash = hw_hash_add (hash, words[i] + 3 * words[i + 1] + 5 * words[i + 2] + 7 * words[i + 3]);
   return hash;
 }
 
@@ -272,7 +265,7 @@ intern_loaded (const HwLink *link, const struct dl_find_object *object)
       add_module (object->dlfo_link_map->l_addr,
                   (const Segment *) ((const char *) header + header->e_phoff), header->e_phnum);
   if (module == NULL) {
-    hw_link_notice (link, HW_NOTICE_TOO_MANY_MODULES, MAX_MODULES);
+    hw_link_notice (link, HW_NOTICE_TOO_MANY_MODULES, HW_MAX_MODULES);
     return NULL;
   }
 
@@ -297,6 +290,12 @@ bool
 hw_modules_is_agent (uint32_t id)
 {
   return id == agent_id || (id == companion_id && id != 0);
+}
+
+const HwUnwindModule *
+hw_modules_get (uint32_t id)
+{
+  return &modules[id - 1].unwind;
 }
 
 const HwUnwindModule *

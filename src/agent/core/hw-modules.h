@@ -9,6 +9,7 @@
 
 #include <limits.h>
 
+#define HW_MAX_MODULES 16384
 #define HW_MODULES_SCRATCH_SIZE (PATH_MAX + 256)
 
 /* Call once, outside a signal handler. */
@@ -18,6 +19,9 @@ void hw_modules_init (void);
 void hw_modules_set_companion (const HwLink *link, uintptr_t address);
 /* Whether @id is the number of a module of the agent's own. */
 bool hw_modules_is_agent (uint32_t id);
+
+/* @id is that of a module that has been found. The program's is 1. */
+const HwUnwindModule *hw_modules_get (uint32_t id);
 
 /* Returns a module that lasts as long as the process, or NULL. Sets @log_full, and returns NULL, if
  * the recorder could not be told. Safe in a signal handler. */

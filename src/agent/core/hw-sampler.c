@@ -71,7 +71,7 @@ send_sample (HwThreadState *thread, const HwLink *link, const ucontext_t *contex
   size_t size = (n_frames - n_kept) * sizeof *frames;
   HwSampleRecord *record = NULL;
 
-  hw_clocks_rest (&thread->clocks, n_frames * COST_PER_FRAME);
+  hw_clocks_rest (&thread->clocks, n_frames * COST_PER_FRAME + thread->walker.interpreter.cost);
   if (n_frames > 0)
     record = hw_ring_reserve (&link->data, sizeof *record + size);
   if (record == NULL)

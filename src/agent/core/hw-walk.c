@@ -134,13 +134,18 @@ hw_walker_walk (HwWalker *self, const HwLink *link, const ucontext_t *context, H
     .hooks = copy_hooks (&walk),
   };
   HwRegisters registers;
-  size_t n_frames;
+  HwNativeWalk native = {
+    self->cache, &target, &registers, frames, .max_frames = max_frames, .scratch = self->scratch
+  };
 
   hw_registers_from_context (&registers, context);
-  n_frames = hw_unwind_walk (self->cache, &target, &registers, frames, max_frames, complete);
-  hw_walker_observe (frames, n_frames);
+  native.n_frames =
+      hw_unwind_walk (self->cache, &target, &registers, frames, max_frames, &native.complete);
+  hw_interpreter_add_frames (&self->interpreter, link, &native);
+  hw_walker_observe (frames, native.n_frames);
 
-  return walk.log_full ? 0 : drop_agent_frames (frames, n_frames);
+  *complete = native.complete;
+  return walk.log_full ? 0 : drop_agent_frames (frames, native.n_frames);
 }
 
 size_t

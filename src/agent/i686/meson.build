@@ -4,7 +4,7 @@ fs = import('fs')
 
 i386_sources = files('../core/hw-arch-i386.c')
 foreach source : agent_sources
-  if fs.name(fs.parent(source)) in ['core', 'native']
+  if fs.name(fs.parent(source)) in ['core', 'native', 'python']
     i386_sources += source
   endif
 endforeach
@@ -27,6 +27,7 @@ i386_alloc_agent = shared_library('hotwick-agent-alloc',
   '../alloc/hw-fingerprint.c',
   '../alloc/hw-alloc-tracker.c',
   '../alloc/hw-word-map.c',
+  '../alloc/hw-wrap-arenas.c',
   '../alloc/hw-wrap-frees.c',
   '../alloc/hw-wrap-malloc.c',
   objects: i386_agent.extract_all_objects(recursive: true),

@@ -44,7 +44,8 @@ HwTaskState hw_task_read_state (const HwTask *self, HwTaskPlace *place);
 /* How often the thread has blocked, or -1. It costs several times as much as the others. */
 gint64 hw_task_count_blocks (const HwTask *self);
 
-/* Copies up to @size bytes, as far as they are mapped, and returns how many there were. */
+/* Copies up to @size bytes, as far as they are mapped, and returns how many there were. For none,
+ * it sets errno. */
 gsize hw_task_read_memory (const HwTask *self, guint64 address, void *bytes, gsize size);
 /* Returns a new path by which we reach the file that the thread names at @address, or NULL. */
 char *hw_task_read_path (const HwTask *self, guint64 address);

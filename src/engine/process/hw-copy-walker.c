@@ -3,6 +3,7 @@
 #include "engine/process/hw-copy-walker.h"
 
 #include "engine/process/hw-go-chain.h"
+#include "engine/process/hw-python-weave.h"
 #include "engine/symbols/common/hw-image.h"
 #include "unwind/hw-view-cursor.h"
 
@@ -16,6 +17,7 @@ struct _HwCopyWalker {
   HwUnwindCache *cache;
   HwFrameWord *frames;
   guint max_frames;
+  guint64 *stack_pointers;
 };
 
 typedef struct {
@@ -28,8 +30,12 @@ hw_copy_walker_new (HwBuilder *builder, HwSymbolizer *symbolizer, guint max_fram
 {
   HwCopyWalker *self = g_new (HwCopyWalker, 1);
 
-  *self = (HwCopyWalker){ builder, symbolizer, g_malloc0 (hw_unwind_cache_size ()),
-                          g_new (HwFrameWord, max_frames), max_frames };
+  *self = (HwCopyWalker){ builder,
+                          symbolizer,
+                          g_malloc0 (hw_unwind_cache_size ()),
+                          g_new (HwFrameWord, max_frames),
+                          max_frames,
+                          g_new0 (guint64, max_frames) };
   return self;
 }
 
@@ -38,6 +44,7 @@ hw_copy_walker_free (HwCopyWalker *self)
 {
   g_free (self->cache);
   g_free (self->frames);
+  g_free (self->stack_pointers);
   g_free (self);
 }
 
@@ -84,6 +91,7 @@ walk (HwCopyWalker *self, HwProcess *process, const HwStackCopy *copy, gboolean 
   bool complete = false;
   size_t n_frames;
 
+  target.stack_pointers = self->stack_pointers;
   hw_image_guard_begin ();
   /* The first walk may be the one that finds V8. */
   hooks[0] = hw_v8_reader_begin (process->v8, space, TRUE);
@@ -135,6 +143,15 @@ hw_copy_walker_intern_stack (HwCopyWalker *self, HwProcess *process, const HwSta
   }
 
   *truncated |= ends_in_missing_file (self, process, n_frames);
+  if (copy->python != NULL) {
+    HwWeave weave = { self->frames, self->stack_pointers, n_frames,   self->max_frames,
+                      !*truncated,  copy->stack,          copy->later };
+
+    hw_python_weave (&weave, copy->python, process, time);
+    n_frames = weave.n_frames;
+    *truncated = !weave.complete;
+  }
+
   row = *truncated ? hw_builder_intern_marker (self->builder, HW_NAME_TRUNCATED) : HW_NONE;
   if (hw_address_space_is_hidden (space) && n_frames == 1 &&
       hw_frame_word_module (self->frames[0]) == 0)

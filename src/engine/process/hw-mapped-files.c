@@ -4,7 +4,7 @@
 #include "engine/process/hw-lost-file.h"
 #include "engine/symbols/native/hw-go-file.h"
 #include "engine/symbols/native/hw-native-namer.h"
-#include "wire/hw-managed-records.h"
+#include "wire/hw-js-records.h"
 
 #include <fcntl.h>
 #include <sys/auxv.h>
@@ -170,7 +170,7 @@ find_loaders_path (HwElf *elf, const HwMapping *mapping)
 static gboolean
 is_full (HwMappedFiles *self)
 {
-  return self->files->len + 1 >= HW_FRAME_RESUME_MODULE;
+  return self->files->len + 1 >= HW_FRAME_JS_MODULE;
 }
 
 static guint32

@@ -12,6 +12,7 @@ hw_process_new (HwBuilder *builder, HwSymbolizer *symbolizer, HwMappedFiles *fil
     .threads = hw_thread_table_new (builder, pid, name, archive == NULL),
     .jit = hw_jit_code_new (builder, symbolizer, pid, archive),
     .js = hw_js_places_new (builder),
+    .builder = builder,
     .symbolizer = symbolizer,
     .files = files,
   };
@@ -23,6 +24,8 @@ void
 hw_process_free (HwProcess *self)
 {
   hw_process_forget_space (self);
+  g_clear_pointer (&self->python_names, hw_python_names_free);
+  g_clear_pointer (&self->python_reader, hw_python_reader_free);
   hw_jit_code_free (self->jit);
   hw_v8_reader_free (self->v8);
   hw_js_places_free (self->js);
@@ -61,11 +64,29 @@ hw_process_doubt_space (HwProcess *self)
     hw_address_space_doubt (self->space);
 }
 
+HwPythonNames *
+hw_process_get_python_names (HwProcess *self)
+{
+  if (self->python_names == NULL)
+    self->python_names = hw_python_names_new (self->builder);
+  return self->python_names;
+}
+
+HwPythonReader *
+hw_process_get_python_reader (HwProcess *self)
+{
+  if (self->python_reader == NULL)
+    self->python_reader = hw_python_reader_new (self->pid);
+  return self->python_reader;
+}
+
 guint32
 hw_process_intern_frame (HwProcess *self, guint32 module, HwFrameWord word, gint64 time)
 {
   if (hw_frame_word_module (word) == HW_FRAME_JS_MODULE)
     return hw_js_places_get_frame (self->js, hw_frame_word_offset (word));
+  if (hw_frame_word_is_python (word))
+    return hw_python_names_intern_frame (hw_process_get_python_names (self), word);
   if (hw_frame_word_is_absolute (word) || hw_frame_word_module (word) == HW_FRAME_METHOD_MODULE)
     return hw_jit_code_intern_frame (self->jit, word, time);
   return hw_symbolizer_get_frame (self->symbolizer, module, hw_frame_word_offset (word));
@@ -78,6 +99,8 @@ hw_process_intern_walked_frame (HwProcess *self, HwFrameWord word, gint64 time)
 
   if (id == HW_FRAME_JS_MODULE)
     return hw_process_intern_frame (self, HW_NONE, word, time);
+  if (id == HW_FRAME_PYTHON_MODULE)
+    return hw_frame_word_offset (word);
   return hw_process_intern_frame (
       self, id != 0 ? hw_mapped_files_get_row (self->files, id) : HW_NONE, word, time);
 }

@@ -4,6 +4,8 @@
 
 #include "engine/process/hw-address-space.h"
 #include "engine/process/hw-jit-code.h"
+#include "engine/process/hw-python-names.h"
+#include "engine/process/hw-python-reader.h"
 #include "engine/process/hw-thread-table.h"
 #include "engine/process/hw-v8-reader.h"
 
@@ -13,11 +15,15 @@ typedef struct {
   HwJitCode *jit;
   HwJsPlaces *js;
   HwV8Reader *v8;
+  HwBuilder *builder;
+  HwPythonNames *python_names; /* NULL until they are asked for */
+  gboolean has_told_of_python; /* that its frames may not be read */
 
   /*< private >*/
   HwSymbolizer *symbolizer;
   HwMappedFiles *files;
-  HwAddressSpace *space; /* NULL until it is asked for */
+  HwAddressSpace *space;         /* NULL until it is asked for */
+  HwPythonReader *python_reader; /* likewise */
 } HwProcess;
 
 /* It borrows @builder, @symbolizer and @files. */
@@ -34,8 +40,12 @@ void hw_process_forget_space (HwProcess *self);
 /* News of them may have been lost. */
 void hw_process_doubt_space (HwProcess *self);
 
+/* These belong to @self. The names are its agent's, and the reader works from outside. */
+HwPythonNames *hw_process_get_python_names (HwProcess *self);
+HwPythonReader *hw_process_get_python_reader (HwProcess *self);
+
 /* Returns the frame for the code that was at @word at @time. @module is the row of the module that
  * the word's number stands for, or HW_NONE. */
 guint32 hw_process_intern_frame (HwProcess *self, guint32 module, HwFrameWord word, gint64 time);
-/* The same, for a word from a walk of the process's address space. */
+/* The same, for a word from a walk of the process's address space. A Python word holds its row. */
 guint32 hw_process_intern_walked_frame (HwProcess *self, HwFrameWord word, gint64 time);

@@ -1,6 +1,7 @@
 #include "engine/process/hw-sleeper.h"
 
 #include "engine/process/hw-frame-search.h"
+#include "engine/process/hw-python-weave.h"
 #include "engine/symbols/common/hw-image.h"
 
 #define FIRST_COPY ((gsize) 16 * 1024)
@@ -13,11 +14,13 @@ struct _HwSleepers {
   HwSymbolizer *symbolizer;
   HwFrameSearch *search;
   guint8 *copy;
+  guint64 *stack_pointers;
 
   /* The last one. */
   HwBlockedWalk walk;
   HwProcess *process;
   HwAddressSpace *space;
+  HwPythonStack *python; /* may be NULL */
 };
 
 HwSleepers *
@@ -31,6 +34,7 @@ hw_sleepers_new (HwBuilder *builder, HwSymbolizer *symbolizer, guint max_frames)
   self->walk.cache = g_malloc0 (hw_unwind_cache_size ());
   self->copy = g_malloc (LARGEST_COPY);
   self->walk.frames = g_new (HwFrameWord, max_frames);
+  self->stack_pointers = g_new (guint64, max_frames);
   self->walk.max_frames = max_frames;
   return self;
 }
@@ -41,6 +45,8 @@ hw_sleepers_free (HwSleepers *self)
   hw_frame_search_free (self->search);
   g_free (self->walk.cache);
   g_free (self->copy);
+  g_free (self->stack_pointers);
+  g_free (self->python);
   g_free (self->walk.frames);
   g_free (self);
 }
@@ -58,6 +64,35 @@ met_unknown_code (HwSleepers *self)
   return !walk->complete && hw_address_space_find_path (self->space, walk->last_pc) == NULL;
 }
 
+static gboolean
+has_code_of (HwSleepers *self, guint64 address)
+{
+  guint32 module = hw_frame_word_module (hw_address_space_find_word (self->space, address));
+
+  for (gsize i = 0; i < self->walk.n_frames; i++) {
+    if (hw_frame_word_module (self->walk.frames[i]) == module)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* Looking for a thread that Python does not know costs the most. */
+static void
+read_python (HwSleepers *self, guint32 tid)
+{
+  HwPythonReader *reader = hw_process_get_python_reader (self->process);
+
+  g_clear_pointer (&self->python, g_free);
+  /* A thread is walked once for each wait, so there may be no second chance. */
+  hw_python_reader_note_mappings (reader, hw_address_space_count (self->space));
+  if (!hw_python_reader_search (reader, tid) ||
+      (self->walk.complete && !has_code_of (self, hw_python_reader_get_code (reader))))
+    return;
+
+  hw_python_reader_catch (reader, tid, self->walk.max_frames);
+  self->python = hw_python_reader_describe (reader);
+}
+
 void
 hw_sleepers_walk (HwSleepers *self, HwProcess *process, const HwTask *task,
                   const HwTaskPlace *place, gint64 time)
@@ -69,6 +104,7 @@ hw_sleepers_walk (HwSleepers *self, HwProcess *process, const HwTask *task,
   self->process = process;
   self->space = hw_process_get_space (process);
   walk->target = hw_address_space_get_target (self->space);
+  walk->target.stack_pointers = self->stack_pointers;
   walk->mono_code =
       traits != NULL && traits->has_mono_frames ? hw_jit_code_get_map (process->jit) : NULL;
   walk->hook = traits != NULL ? traits->blocked_hook : NULL;
@@ -97,6 +133,7 @@ hw_sleepers_walk (HwSleepers *self, HwProcess *process, const HwTask *task,
       break;
   }
   walk->complete &= hw_image_guard_end ();
+  read_python (self, task->tid);
 }
 
 static gboolean
@@ -112,6 +149,17 @@ guint32
 hw_sleepers_intern_stack (HwSleepers *self, gboolean *truncated)
 {
   guint32 stack = HW_NONE;
+
+  if (self->python != NULL) {
+    HwBlockedWalk *walk = &self->walk;
+    HwWeave weave = { walk->frames, self->stack_pointers, walk->n_frames, walk->max_frames,
+                      walk->complete };
+
+    hw_python_weave (&weave, self->python, self->process, walk->time);
+    g_clear_pointer (&self->python, g_free);
+    walk->n_frames = weave.n_frames;
+    walk->complete = weave.complete;
+  }
 
   *truncated = !self->walk.complete;
   if (*truncated)

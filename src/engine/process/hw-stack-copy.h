@@ -2,6 +2,7 @@
  * Any thread. */
 #pragma once
 
+#include "engine/process/hw-python-stack.h"
 #include "unwind/hw-arch.h"
 
 #include <glib.h>
@@ -17,6 +18,9 @@ typedef struct {
   HwUnwindView others[HW_MAX_OTHER_COPIES]; /* other memory of that moment; they may be empty */
   const guint64 *chain; /* the return addresses that the kernel found by frame pointer */
   gsize chain_length;
+
+  const HwPythonStack *python; /* NULL unless the process has an interpreter */
+  HwUnwindView later;          /* @stack again, if the thread ran on before @python was read */
 } HwStackCopy;
 
 /* Empties @self, and sets its registers from the HW_N_KERNEL_REGISTERS @values of a sample from the

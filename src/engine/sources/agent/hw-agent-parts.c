@@ -2,7 +2,7 @@
 
 extern const HwAgentPart hw_managed_part, hw_wall_part, hw_event_part, hw_silent_runtime_part,
     hw_call_part, hw_alloc_part, hw_wait_part;
-extern const HwAgentPart hw_js_part, hw_async_part;
+extern const HwAgentPart hw_js_part, hw_async_part, hw_python_part;
 
 static const HwAgentPart *const parts[] = {
   &hw_managed_part,        /* a runtime's names */
@@ -10,6 +10,7 @@ static const HwAgentPart *const parts[] = {
   &hw_wall_part,           /* a runtime's own wall-clock samples */
   &hw_event_part,          /* collections, exceptions and the like */
   &hw_silent_runtime_part, /* notices a runtime that did not load the agent */
+  &hw_python_part,         /* the names of Python code */
   &hw_call_part,           /* calls and coverage */
   &hw_alloc_part,          /* allocations */
   &hw_wait_part,           /* time off the processor */

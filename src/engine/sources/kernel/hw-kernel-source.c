@@ -15,6 +15,7 @@
 #include <glib/gi18n.h>
 
 #define SWEEP_INTERVAL HW_SECOND
+#define NOTABLE_SAMPLES 20
 #define NOTABLE_CPU (200 * HW_MILLISECOND)
 
 typedef struct {
@@ -28,6 +29,8 @@ typedef struct {
    * that they have told of, each with whether it is the program's. NULL for other events. */
   GHashTable *is_ours;
   guint32 target;
+  gint64 n_python; /* samples of Python, and those of them whose frames were not read */
+  gint64 n_python_missed;
   gint64 next_sweep;
   gint64 used_cpu; /* by a program that we started, once all of it has exited */
 } KernelSource;
@@ -80,6 +83,7 @@ connect_to (HwSource *source, const HwPlan *plan, guint32 supervisor, GError **e
     .kernel_frames = options->kernel,
     .ring_size = (gsize) options->buffer_mib << 20,
     .grant = options->grant,
+    .max_frames = options->depth,
   };
 
   self->events = hw_perf_events_open (&request, error);
@@ -164,6 +168,10 @@ read_sample (KernelSource *self, gint64 time, const HwPerfSample *sample)
   if (row == HW_NONE)
     return;
 
+  if (sample->user.python != NULL && sample->user.python->build == HW_PYTHON_KNOWN) {
+    self->n_python++;
+    self->n_python_missed += sample->user.python->state == HW_PYTHON_STACK_MISSED;
+  }
   if (sample->in_kernel ? hw_process_has_stack (get_process (self, sample->pid), &sample->user)
                         : sample->user.arch != NULL)
     stack = hw_copy_walker_intern_stack (self->walker, get_process (self, sample->pid),
@@ -322,6 +330,10 @@ stop (HwSource *source)
     hw_recording_say (
         source->recording, HW_MESSAGE_WARNING, "%s",
         _ ("Some stacks are cut off. They run through code that cannot be unwound, or pass the innermost 64 KB that the kernel sampler sees; the agent has no such limit."));
+  if (self->n_python_missed > MAX (self->n_python / 20, NOTABLE_SAMPLES))
+    hw_recording_say (
+        source->recording, HW_MESSAGE_WARNING, "%s",
+        _ ("Some time is under [Python, not read], because threads had gone to sleep or moved on before their Python frames could be read. The agent and the ptrace sampler miss none."));
   g_clear_pointer (&self->missed, hw_missed_time_free);
   g_clear_pointer (&self->events, hw_perf_events_free);
 }

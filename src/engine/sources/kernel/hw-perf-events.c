@@ -2,10 +2,12 @@
 
 #include "engine/base/hw-compare.h"
 #include "engine/sources/kernel/hw-perf-open.h"
+#include "engine/sources/kernel/hw-python-watch.h"
 
 #include <unistd.h>
 
 #define PUMP_INTERVAL_US 2000
+#define EAGER_INTERVAL_US 200
 /* A record's time is read a moment before it can be seen in its ring. */
 #define SETTLING_US 5000
 #define MAX_WAITING ((gsize) 256 * 1024 * 1024)
@@ -13,12 +15,14 @@
 typedef struct {
   guint64 time;
   gsize size;
-  guint64 words[]; /* the record; a sample's stack is cut to the part that was filled */
+  HwPythonSight *python; /* may be NULL */
+  guint64 words[];       /* the record; a sample's stack is cut to the part that was filled */
 } Copy;
 
 struct _HwPerfEvents {
   HwPerfSet set;
   GThread *pump;
+  HwPythonWatch *python; /* the pump's */
   int stopping;
   guint64 n_reported; /* as lost, by records in the rings */
   guint64 drained;    /* the horizon of the last drain */
@@ -58,9 +62,37 @@ copy_record (const guint64 *words)
   gsize size = is_sample ? (stack + 1) * sizeof *words + used : header->size;
   Copy *copy = g_malloc (sizeof *copy + size);
 
-  *copy = (Copy){ words[is_sample ? WORD_TIME : last], size };
+  *copy = (Copy){ words[is_sample ? WORD_TIME : last], size, NULL };
   memcpy (copy->words, words, size);
   return copy;
+}
+
+static void
+free_copy (gpointer data)
+{
+  g_clear_pointer (&((Copy *) data)->python, hw_python_sight_unref);
+  g_free (data);
+}
+
+static gsize
+weigh_copy (const Copy *copy)
+{
+  return copy->python != NULL ? 2 * copy->size + copy->python->stack->size : copy->size;
+}
+
+static void parse_sample (const Copy *copy, HwPerfSample *sample);
+
+static void
+look_for_python (HwPerfEvents *self, Copy *copy)
+{
+  const struct perf_event_header *header = (const void *) copy->words;
+  gboolean is_sample = header->type == PERF_RECORD_SAMPLE;
+  HwPerfSample sample;
+
+  if (is_sample)
+    parse_sample (copy, &sample);
+  copy->python =
+      hw_python_watch_read (self->python, copy->time, header, is_sample ? &sample : NULL);
 }
 
 static void
@@ -77,7 +109,10 @@ keep (HwPerfEvents *self, const guint64 *words)
   } else {
     Copy *copy = copy_record (words);
 
-    self->n_bytes += copy->size;
+    g_mutex_unlock (&self->lock);
+    look_for_python (self, copy);
+    g_mutex_lock (&self->lock);
+    self->n_bytes += weigh_copy (copy);
     g_ptr_array_add (self->copies, copy);
   }
   g_mutex_unlock (&self->lock);
@@ -122,7 +157,7 @@ pump (gpointer data)
     self->horizon = last ? G_MAXUINT64 : (guint64) (start - SETTLING_US) * 1000;
     g_mutex_unlock (&self->lock);
     if (!last)
-      g_usleep (PUMP_INTERVAL_US);
+      g_usleep (hw_python_watch_is_eager (self->python) ? EAGER_INTERVAL_US : PUMP_INTERVAL_US);
   }
   return NULL;
 }
@@ -141,7 +176,8 @@ hw_perf_events_open (const HwPerfRequest *request, GError **error)
   HwPerfEvents *self = g_new0 (HwPerfEvents, 1);
 
   g_mutex_init (&self->lock);
-  self->copies = g_ptr_array_new_with_free_func (g_free);
+  self->copies = g_ptr_array_new_with_free_func (free_copy);
+  self->python = hw_python_watch_new (request->max_frames);
   if (!hw_perf_set_open (&self->set, request, error)) {
     hw_perf_events_free (self);
     return NULL;
@@ -156,6 +192,7 @@ hw_perf_events_free (HwPerfEvents *self)
   stop_pump (self);
   hw_perf_set_clear (&self->set);
   g_ptr_array_unref (self->copies);
+  hw_python_watch_free (self->python);
   g_mutex_clear (&self->lock);
   g_free (self);
 }
@@ -215,6 +252,10 @@ parse_sample (const Copy *copy, HwPerfSample *sample)
     sample->user.chain = sample->kernel_frames + sample->n_kernel_frames + 2;
     sample->user.chain_length = n_frames - sample->n_kernel_frames - 2;
   }
+  if (copy->python != NULL) {
+    sample->user.python = copy->python->stack;
+    sample->user.later = copy->python->later;
+  }
 }
 
 static int
@@ -227,7 +268,7 @@ guint64
 hw_perf_events_drain (HwPerfEvents *self, gboolean last, HwPerfHandler handler, gpointer data)
 {
   g_autoptr (GPtrArray) all = NULL;
-  g_autoptr (GPtrArray) ready = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GPtrArray) ready = g_ptr_array_new_with_free_func (free_copy);
   guint64 n_lost;
 
   if (last) {
@@ -241,12 +282,12 @@ hw_perf_events_drain (HwPerfEvents *self, gboolean last, HwPerfHandler handler, 
   g_mutex_lock (&self->lock);
   all = self->copies;
   g_ptr_array_set_free_func (all, NULL);
-  self->copies = g_ptr_array_new_with_free_func (g_free);
+  self->copies = g_ptr_array_new_with_free_func (free_copy);
   for (guint i = 0; i < all->len; i++) {
     Copy *copy = all->pdata[i];
 
     g_ptr_array_add (copy->time <= self->horizon ? ready : self->copies, copy);
-    self->n_bytes -= copy->time <= self->horizon ? copy->size : 0;
+    self->n_bytes -= copy->time <= self->horizon ? weigh_copy (copy) : 0;
   }
   self->drained = self->horizon;
   n_lost = self->n_lost;

@@ -5,8 +5,7 @@
 #pragma once
 
 #include "engine/linux/hw-grant.h"
-#include "engine/process/hw-stack-copy.h"
-#include "wire/hw-perf-event.h"
+#include "engine/sources/kernel/hw-perf-sample.h"
 
 typedef enum {
   HW_PERF_NEXT_PROGRAM, /* whatever the process starts, from the exec() on */
@@ -19,19 +18,10 @@ typedef struct {
   guint32 pid;
   guint64 interval; /* nanoseconds */
   gboolean kernel_frames;
-  gsize ring_size; /* the most for each processor, or 0 for the default */
-  HwGrant *grant;  /* the events, already open; or NULL */
+  gsize ring_size;  /* the most for each processor, or 0 for the default */
+  HwGrant *grant;   /* the events, already open; or NULL */
+  guint max_frames; /* of Python's */
 } HwPerfRequest;
-
-/* A PERF_RECORD_SAMPLE, taken apart. The pointers are into the record. */
-typedef struct {
-  guint32 pid;
-  guint32 tid;
-  gboolean in_kernel;
-  const guint64 *kernel_frames; /* innermost first, among PERF_CONTEXT markers */
-  guint64 n_kernel_frames;
-  HwStackCopy user; /* empty in a kernel thread */
-} HwPerfSample;
 
 /* As read() gives them for an event. */
 typedef struct {

@@ -7,6 +7,7 @@
 #include <linux/seccomp.h>
 #include <signal.h>
 
+#define MAX_PYTHON_FRAMES 4096
 #define RED_ZONE 128
 #define LONGEST_MAPS_LIFE_US 50000
 /* Reading the mappings takes at most this part of a processor, unless there are very many. */
@@ -48,6 +49,7 @@ void
 hw_tracee_clear (HwTracee *self)
 {
   g_clear_pointer (&self->maps, g_free);
+  g_clear_pointer (&self->python, hw_python_reader_free);
 }
 
 /* Returns the number in a column of the line, or in its last if it has fewer. */
@@ -132,6 +134,28 @@ hw_tracee_read_maps (HwTracee *self, guint32 pid)
   return create_stop (HW_STOP_MAPS, pid, pid, self->maps, strlen (self->maps) + 1);
 }
 
+/* Takes @stop, and returns it. */
+static HwStop *
+add_python_frames (HwTracee *self, const HwTask *task, HwStop *stop)
+{
+  gsize start = (stop->size / sizeof (guint64) + 1) * sizeof (guint64);
+  g_autofree HwPythonStack *stack = NULL;
+
+  if (self->python == NULL)
+    self->python = hw_python_reader_new (task->pid);
+  if (!hw_python_reader_search (self->python, task->tid))
+    return stop;
+
+  hw_python_reader_catch (self->python, task->tid, MAX_PYTHON_FRAMES);
+  stack = hw_python_reader_describe (self->python);
+  stop = g_realloc (stop, sizeof *stop + start + stack->size);
+  memset (stop->bytes + stop->size, 0, start - stop->size);
+  memcpy (stop->bytes + start, stack, stack->size);
+  stop->python = start;
+  stop->size = start + stack->size;
+  return stop;
+}
+
 HwStop *
 hw_tracee_copy_thread (HwTracee *self, const HwTask *task, const struct user_regs_struct *registers)
 {
@@ -161,5 +185,5 @@ hw_tracee_copy_thread (HwTracee *self, const HwTask *task, const struct user_reg
                                                   r->r11, r->r12, r->r13, r->r14, r->r15 },
           sizeof stop->registers);
   stop->is_32_bit = hw_tracee_is_32_bit (r);
-  return stop;
+  return add_python_frames (self, task, stop);
 }

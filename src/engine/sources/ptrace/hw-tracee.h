@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/linux/hw-task.h"
+#include "engine/process/hw-python-reader.h"
 #include "engine/sources/ptrace/hw-go-stacks.h"
 
 #include <sys/user.h>
@@ -12,6 +13,7 @@ typedef struct {
   gboolean is_go;
   gboolean uses_ptrace; /* as a debugger does, or LeakSanitizer at the exit */
   HwGoStacks go;
+  HwPythonReader *python; /* NULL until the first sample */
   char *maps;
   gint64 maps_expire;
 } HwTracee;

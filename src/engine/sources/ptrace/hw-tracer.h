@@ -18,7 +18,7 @@
 
 typedef enum {
   HW_STOP_READY,
-  HW_STOP_SAMPLE,    /* the bytes are the pieces, one after another */
+  HW_STOP_SAMPLE,    /* the bytes are the pieces, one after another, and the Python frames */
   HW_STOP_UNSAMPLED, /* the thread ran while the recorder took no samples */
   HW_STOP_THREAD_ENDED,
   HW_STOP_MAPS,    /* the bytes are the text of /proc/PID/maps, for the samples that follow */
@@ -52,6 +52,7 @@ typedef struct {
   gint64 seen;
   guint64 registers[HW_N_KERNEL_REGISTERS];
   HwStopPiece pieces[HW_STOP_N_PIECES]; /* the first is the stack */
+  gsize python;                         /* where an HwPythonStack starts in the bytes, or 0 */
   gsize size;
   guint8 bytes[];
 } HwStop;
@@ -70,4 +71,6 @@ hw_stop_get_copy (const HwStop *self, HwStackCopy *copy)
         (HwUnwindView){ piece->address, piece->address + piece->size, bytes };
     bytes += piece->size;
   }
+  if (self->python != 0)
+    copy->python = (gconstpointer) (self->bytes + self->python);
 }

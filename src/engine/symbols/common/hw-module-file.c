@@ -4,6 +4,7 @@
 
 #include "engine/base/hw-error.h"
 #include "engine/base/hw-host.h"
+#include "wire/hw-python-file.h"
 
 #include <glib/gi18n.h>
 #include <string.h>
@@ -83,15 +84,52 @@ hw_path_is_system (const char *path)
   return hw_text_starts_with_any (path, system_folders) || hw_path_is_in_runtime_folder (path);
 }
 
+const char *
+hw_path_skip_python_library (const char *path)
+{
+  static const char *const folders[] = {
+    "/site-packages/",    "/dist-packages/",     "/lib/python3.#*/",
+    "/lib64/python3.#*/", "/lib/python3##.zip/",
+  };
+  const char *rest = NULL;
+
+  for (const char *at = path; (at = strchr (at, '/')) != NULL; at++) {
+    for (gsize i = 0; i < G_N_ELEMENTS (folders); i++) {
+      if (!hw_path_starts_like (at, folders[i]))
+        continue;
+      rest = at;
+      for (const char *part = folders[i]; (part = strchr (part, '/')) != NULL; part++)
+        rest = strchr (rest, '/') + 1;
+    }
+  }
+  return rest;
+}
+
+/* Conda keeps the libraries of its packages in the environment's own "lib". */
+static gboolean
+is_in_conda_environment (const char *path)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+  g_autofree char *records = g_build_filename (folder, "..", "conda-meta", NULL);
+  g_autofree char *reached = NULL;
+
+  if (strstr (path, "/lib/") == NULL)
+    return FALSE;
+  reached = hw_host_locate (records);
+  return g_file_test (reached, G_FILE_TEST_IS_DIR);
+}
+
 gboolean
 hw_path_is_runtime_program (const char *path)
 {
-  return g_strv_contains (runtime_programs, hw_path_get_name (path));
+  return hw_python_is_own_file (path) ||
+         g_strv_contains (runtime_programs, hw_path_get_name (path));
 }
 
 gboolean
 hw_path_is_native_library (const char *path)
 {
   return hw_path_is_system (path) || hw_path_is_in_dotnet_package (path) ||
-         hw_text_starts_with_any (hw_path_get_name (path), native_runtime_names);
+         hw_text_starts_with_any (hw_path_get_name (path), native_runtime_names) ||
+         hw_path_skip_python_library (path) != NULL || is_in_conda_environment (path);
 }

@@ -31,8 +31,12 @@ gboolean hw_module_file_check (const HwModuleFile *self, const HwImage *image, c
 /* Whether a package manager or a runtime's installer looks after @path. */
 gboolean hw_path_is_system (const char *path);
 
-/* Whether @path is a program that only runs an assembly, which is the real one. */
+/* Whether @path is a program that only runs an assembly or a script, which is the real one. */
 gboolean hw_path_is_runtime_program (const char *path);
+
+/* If @path is in Python's standard library or an installed package, returns its part below that
+ * folder, as in "numpy/__init__.py". Otherwise NULL. */
+const char *hw_path_skip_python_library (const char *path);
 
 /* Whether @path is part of a system or of a runtime, even one that is bundled with a program. */
 gboolean hw_path_is_native_library (const char *path);
