@@ -16,6 +16,7 @@ typedef enum {
   HW_LEAVE_TO_CALLER,      /* the caller is further up the same stack */
   HW_LEAVE_TO_OTHER_STACK, /* it may be at any address, as a goroutine is from the system stack */
   HW_LEAVE_TO_INTERRUPTED, /* it is further up, but made no call and may be at any instruction */
+  HW_LEAVE_NOT_BEGUN,      /* it has yet to run, and is left out for the code that it interrupted */
   HW_LEAVE_OUTERMOST,      /* there is no caller: the stack is complete */
   HW_LEAVE_LOST,           /* the frame is named, and the stack is cut off there */
 } HwLeaveResult;

@@ -24,6 +24,7 @@ typedef enum {
   STEP_BY_GUESS,
   STEP_BY_JUMP, /* a hook's, to another stack */
   STEP_TO_INTERRUPTED,
+  STEP_NOT_BEGUN, /* the same, and the frame is left out */
 } Step;
 
 typedef struct {
@@ -212,6 +213,8 @@ step_by_hook (Walk *self, uint64_t pc, HwFrameWord *word)
     return move_to (self, &caller, true) ? STEP_BY_JUMP : STEP_FAILED;
   case HW_LEAVE_TO_INTERRUPTED:
     return move_to (self, &caller, false) ? STEP_TO_INTERRUPTED : STEP_FAILED;
+  case HW_LEAVE_NOT_BEGUN:
+    return move_to (self, &caller, true) ? STEP_NOT_BEGUN : STEP_FAILED;
   case HW_LEAVE_OUTERMOST:
     return STEP_ROOT;
   default:
@@ -340,7 +343,7 @@ hw_unwind_walk (HwUnwindCache *cache, const HwUnwindTarget *target, const HwRegi
 
     if (kind == HW_RULE_NO_ENTRY &&
         (by_hook = step_by_hook (&self, pc, &frames[n_frames])) != STEP_NOT_TAKEN) {
-      n_certain = ++n_frames;
+      n_certain = n_frames += by_hook != STEP_NOT_BEGUN;
       step = by_hook;
     } else {
       /* Only a table that leads to a table is taken on trust. */
@@ -375,7 +378,7 @@ hw_unwind_walk (HwUnwindCache *cache, const HwUnwindTarget *target, const HwRegi
       *complete = step == STEP_ROOT;
       break;
     }
-    frame->interrupted = kind == HW_RULE_SIGNAL || step == STEP_TO_INTERRUPTED;
+    frame->interrupted = kind == HW_RULE_SIGNAL || step >= STEP_TO_INTERRUPTED;
     if (frame->registers.values[arch.sp] > runs.lowest_anchor && !frame->interrupted &&
         step != STEP_BY_JUMP) {
       size_t n_with_runs = insert_runs (&self, sp, frames, n_frames, max_frames);

@@ -205,14 +205,17 @@ test_own_code (gconstpointer test)
   }
 }
 
-/* It would hang if one of the runtime's signals were lost. */
+/* It would hang if one of the runtime's signals were lost. Nor do they take the loop's time. */
 static void
 test_preemption (gconstpointer test)
 {
   g_autoptr (HwTestRecording) recording = record (test, "preempt");
 
-  if (recording != NULL)
-    assert_stacks (recording->profile, "main.waitFor", "^runtime.goexit;.*main.waitFor");
+  if (recording == NULL)
+    return;
+  assert_stacks (recording->profile, "main.waitFor", "^runtime.goexit;.*main.waitFor");
+  g_assert_cmpfloat (hw_test_share (recording->profile, "samples", "([sS]igtramp|asyncPreempt)$"),
+                     <, 15);
 }
 
 static void
@@ -375,6 +378,7 @@ main (int argc, char **argv)
   add ("c-code", test_c_code, STATIC_CGO, HW_TEST_AS_USER);
   add ("own-code", test_own_code, STRIPPED, HW_TEST_AS_USER);
   add ("preemption", test_preemption, STRIPPED, HW_TEST_AS_MOST_USERS);
+  add ("preemption", test_preemption, CGO, HW_TEST_AS_MOST_USERS);
   add ("threads", test_threads, WITH_LOADER, HW_TEST_AS_MOST_USERS);
   add ("exec", test_exec, STRIPPED, HW_TEST_AS_MOST_USERS);
   add ("go-run", test_go_run, STATIC, HW_TEST_DENY_PERF);

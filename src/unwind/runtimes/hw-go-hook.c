@@ -12,10 +12,15 @@
 
 #define CALL_SIZE 5
 #define LARGEST_RUNTIME_FRAME 4096
+/* In the kernel's frame for a signal handler on x86-64, from its return address on. */
+#define SIGNAL_FP 128
+#define SIGNAL_SP 168
+#define SIGNAL_PC 176
 
 typedef enum {
   ORDINARY,
   OUTERMOST,
+  HANDLES_SIGNALS,
   INJECTED, /* a signal handler made it look as if the interrupted code had called it */
   SCHEDULES,
   CALLS_C,
@@ -55,8 +60,8 @@ get_role (const HwGoTable *table, const HwGoFunction *function)
     { "runtime.sigpanic0", INJECTED },
     { "runtime.sigreturn", OUTERMOST },
     { "runtime.sigreturn__sigaction", OUTERMOST },
-    { "runtime.sigtramp", OUTERMOST },
-    { "runtime.cgoSigtramp", OUTERMOST },
+    { "runtime.sigtramp", HANDLES_SIGNALS },
+    { "runtime.cgoSigtramp", HANDLES_SIGNALS },
     { "runtime.clone", SCHEDULES },
     { "runtime.mcall", SCHEDULES },
     { "runtime.morestack", SCHEDULES },
@@ -67,8 +72,6 @@ get_role (const HwGoTable *table, const HwGoFunction *function)
   const char *name = hw_go_table_get_name (table, function->name);
   bool moves_stack = (function->flags & HW_GO_MOVES_STACK) != 0;
 
-  if ((function->flags & HW_GO_OUTERMOST) != 0)
-    return OUTERMOST;
   for (size_t i = 0; name != NULL && i < sizeof known / sizeof *known; i++) {
     const char *rest = hw_prefix_skip (name, known[i].name);
 
@@ -76,6 +79,8 @@ get_role (const HwGoTable *table, const HwGoFunction *function)
     if (rest != NULL && *rest == '\0' && (moves_stack || known[i].role < SCHEDULES))
       return known[i].role;
   }
+  if ((function->flags & HW_GO_OUTERMOST) != 0)
+    return OUTERMOST;
   return moves_stack ? MOVES_STACK : ORDINARY;
 }
 
@@ -207,11 +212,30 @@ skip_c_frames (const HwUnwindFrame *frame, const GoFrame *go, HwRegisters *calle
          return_from (frame, &stand_in, caller->values[arch->sp] + stand_in.size, caller);
 }
 
+/* Fails unless the interrupted stack can be read. */
+static bool
+return_from_signal (const HwUnwindFrame *frame, uint64_t slot, HwRegisters *caller)
+{
+  const HwArch *arch = frame->arch;
+  uint64_t fp, sp, pc, top;
+
+  if (arch->machine != EM_X86_64 || !hw_unwind_read_word (frame, slot + SIGNAL_FP, &fp) ||
+      !hw_unwind_read_word (frame, slot + SIGNAL_SP, &sp) ||
+      !hw_unwind_read_word (frame, slot + SIGNAL_PC, &pc) || !hw_unwind_read_word (frame, sp, &top))
+    return false;
+
+  hw_registers_set (caller, arch->fp, fp);
+  hw_registers_set (caller, arch->sp, sp);
+  hw_registers_set (caller, arch->pc, pc);
+  return true;
+}
+
 static HwLeaveResult
 leave (const HwUnwindHook *self, HwUnwindFrame *frame, uint64_t pc, HwFrameWord *word,
        HwRegisters *caller)
 {
   uint64_t slot;
+  bool is_at_start;
   GoFrame go;
   Role role;
 
@@ -220,10 +244,17 @@ leave (const HwUnwindHook *self, HwUnwindFrame *frame, uint64_t pc, HwFrameWord 
 
   role = get_role (frame->module->go, &go.function);
   slot = frame->registers.values[frame->arch->sp] + go.size;
-  if (role == OUTERMOST)
+  /* A thread that loses its turn at a tick is often asked to yield before it is back. That signal
+   * comes before the tick's, whose time is still that of the interrupted code. */
+  is_at_start = frame->interrupted && pc - frame->module->bias == go.function.start;
+  if (role == HANDLES_SIGNALS && is_at_start && return_from_signal (frame, slot, caller))
+    return HW_LEAVE_NOT_BEGUN;
+  if (role == OUTERMOST || role == HANDLES_SIGNALS)
     return HW_LEAVE_OUTERMOST;
+  if (role == INJECTED && !return_from (frame, &go, slot, caller))
+    return HW_LEAVE_LOST;
   if (role == INJECTED)
-    return return_from (frame, &go, slot, caller) ? HW_LEAVE_TO_INTERRUPTED : HW_LEAVE_LOST;
+    return is_at_start ? HW_LEAVE_NOT_BEGUN : HW_LEAVE_TO_INTERRUPTED;
   /* It may not have left the stack yet, or be back on it. */
   if (frame->interrupted && try_return_from (frame, &go, slot, caller))
     return HW_LEAVE_TO_CALLER;
