@@ -54,7 +54,7 @@ def pages_list_every_option(folder):
     for section in read(BUILT / "hotwick-cli.1").split(".SS ")[1:]:
         listed = set(re.findall(r"\\fB(--[\w-]+)", section))
         assert listed == options_of(CLI, section.split()[0]) - {"--help", "--help-all"}, section
-    assert read(BUILT / "hotwick-cli.1").count(".SS ") == 5
+    assert read(BUILT / "hotwick-cli.1").count(".SS ") == 6
 
     from_glib = {"--help-all", "--help-gapplication"}
     for option in options_of(stage.BUILD / "src/ui/hotwick") - from_glib:
