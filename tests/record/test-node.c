@@ -131,6 +131,7 @@ test_functions (gconstpointer is_current)
   g_autoptr (HwTestRecording) recording = NULL;
   g_autoptr (HwTestRun) left = NULL;
   g_autoptr (HwTestRun) own = NULL;
+  g_autoptr (HwTestRun) diff = NULL;
   g_autofree char *map = NULL;
   const HwProfile *profile;
 
@@ -174,6 +175,10 @@ test_functions (gconstpointer is_current)
                      "--own-code", recording->path);
   hw_assert_contains (own->out, ";spin;run (main.js:5) ");
   g_assert_false (g_regex_match_simple (";mix|;sort|_compile|node::|v8::", own->out, 0, 0));
+
+  diff = hw_test_run (hw_test_built ("src/cli/hotwick-cli"), "diff", "--json", "--limit=0",
+                      recording->path, recording->path);
+  hw_assert_contains (diff->out, "\"run (main.js)\"");
 }
 
 static void

@@ -251,6 +251,17 @@ hw_function_dup_qualified_name (const HwProfile *profile, guint32 function, guin
   return qualify (plain, get_tail (get_path (profile, function)), n_parts, 0);
 }
 
+char *
+hw_function_dup_name_without_line (const HwProfile *profile, guint32 function)
+{
+  const char *name = hw_profile_get_function_name (profile, function);
+
+  if (!hw_function_is_qualified (profile, function) ||
+      match_path (name, name + strlen (name) - 1, get_path (profile, function)) != NULL)
+    return g_strdup (name);
+  return g_strdup_printf ("%.*s)", (int) (strrchr (name, ':') - name), name);
+}
+
 /* A name with parameters finds a method that needed none here, but not its lambdas. */
 static gboolean
 method_answers_to (const HwProfile *profile, const HwFunction *method, const char *name)

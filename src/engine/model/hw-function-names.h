@@ -24,5 +24,7 @@ gboolean hw_function_is_qualified (const HwProfile *profile, guint32 function);
 /* Returns a new string: the plain name with the last @n_parts parts of its file, which it must
  * have. */
 char *hw_function_dup_qualified_name (const HwProfile *profile, guint32 function, guint n_parts);
+/* Returns a new string: its name, with no line in the qualifier. */
+char *hw_function_dup_name_without_line (const HwProfile *profile, guint32 function);
 /* Whether @name is its name, its plain name, or a name that it would have beside a namesake. */
 gboolean hw_function_answers_to (const HwProfile *profile, guint32 function, const char *name);

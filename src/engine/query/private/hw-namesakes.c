@@ -13,8 +13,8 @@ typedef struct {
 } Family;
 
 struct _HwNamesakes {
-  GHashTable *families; /* by plain name, which the table owns */
-  GHashTable *qualified_names;
+  GHashTable *families;        /* by plain name, which the table owns */
+  GHashTable *qualified_names; /* without their lines, which may have moved */
   HwMethodMatch *methods;
   GHashTable *lambdas;
 };
@@ -35,7 +35,7 @@ add_qualified (HwNamesakes *self, const HwProfile *profile, guint side)
       g_hash_table_insert (self->families, family->plain_name, family);
     }
     family->is_qualified[side] = TRUE;
-    g_hash_table_add (self->qualified_names, (gpointer) hw_profile_get_function_name (profile, i));
+    g_hash_table_add (self->qualified_names, hw_function_dup_name_without_line (profile, i));
   }
 }
 
@@ -61,7 +61,7 @@ hw_namesakes_new (const HwProfile *first, const HwProfile *second)
   HwNamesakes *self = g_new (HwNamesakes, 1);
 
   self->families = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-  self->qualified_names = g_hash_table_new (g_str_hash, g_str_equal);
+  self->qualified_names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->methods = hw_method_match_new (first, second);
   self->lambdas = hw_lambda_match (first, second);
   add_qualified (self, first, 0);
