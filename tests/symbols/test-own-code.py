@@ -64,7 +64,8 @@ def test_other_tools_names(folder):
 
 def test_first_release(folder):
     """Its sessions have minor version 0, and std:: code as the program's own."""
-    naming.run(record_cplusplus(), "export", "s", "--own=std", "--format=hotwick", "-o", folder / "s")
+    naming.run(record_cplusplus(), "export", "s", "--own=std", "--format=hotwick",
+               "-o", folder / "s")
     assert "format_row()" not in count(folder, "--own-code")
     with open(folder / "s", "r+b") as session:
         session.seek(14)
@@ -125,7 +126,8 @@ def test_static_and_public_namesakes(folder):
     (folder / "a.c").write_text("void *malloc (unsigned long), *volatile p;\n"
                                 "static void run (void) { p = malloc (1); }\n"
                                 "void (*other) (void) = run;\n")
-    (folder / "b.c").write_text("void *malloc (unsigned long), *volatile q; extern void (*other) ();\n"
+    (folder / "b.c").write_text("void *malloc (unsigned long), *volatile q;\n"
+                                "extern void (*other) (void);\n"
                                 "void run (void) { q = malloc (1); q = malloc (1); }\n"
                                 "int main (void) { other (); run (); }\n")
     for files in ["a.c b.c", "b.c a.c"]:

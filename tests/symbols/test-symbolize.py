@@ -153,9 +153,10 @@ def test_bad_servers(folder):
     before = record(folder)
     with serve(folder, CLI) as server, socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        down = {**server.variables, "DEBUGINFOD_URLS": "http://127.0.0.1:%d" % deaf.getsockname()[1],
+        url = "http://127.0.0.1:%d" % deaf.getsockname()[1]
+        down = {**server.variables, "DEBUGINFOD_URLS": url,
                 "DEBUGINFOD_CACHE_PATH": str(folder / "second")}
-        for variables, cause in [(server.variables, "sent another file"), (down, "not be downloaded")]:
+        for variables, cause in [(server.variables, "sent another"), (down, "not be downloaded")]:
             assert cause in run(folder, "symbolize", "s", "--debuginfod", status=1,
                                 variables=variables).stderr
     assert (folder / "s").read_bytes() == before

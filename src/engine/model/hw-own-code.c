@@ -221,12 +221,12 @@ change_owner (HwCodeKind kind, gboolean is_own)
   return kind;
 }
 
-/* One of @function and @module is NULL. */
+/* @table is that of the functions or of the modules. */
 static HwCodeKind
-correct_kind (const HwProfile *profile, const HwFunction *function, const HwModule *module,
-              const char *const *corrections)
+correct_kind (const HwProfile *profile, HwTable table, guint32 row, const char *const *corrections)
 {
-  HwCodeKind kind = function != NULL ? function->kind : module->kind;
+  gboolean is_function = table == HW_TABLE_FUNCTIONS;
+  HwCodeKind kind = is_function ? profile->functions[row].kind : profile->modules[row].kind;
   const char *best = NULL;
   Rank best_rank = RANK_NONE;
 
@@ -235,9 +235,9 @@ correct_kind (const HwProfile *profile, const HwFunction *function, const HwModu
 
     if (strlen (*at) < 2)
       continue;
-    rank = function != NULL
-               ? rank_for_function (profile, function, *at + 1, **at == HW_CORRECTION_OWN)
-               : rank_for_module (profile, module, *at + 1);
+    rank = is_function ? rank_for_function (profile, &profile->functions[row], *at + 1,
+                                            **at == HW_CORRECTION_OWN)
+                       : rank_for_module (profile, &profile->modules[row], *at + 1);
     if (rank > best_rank || (rank == best_rank && best != NULL && strlen (*at) >= strlen (best))) {
       best = *at;
       best_rank = rank;
@@ -259,9 +259,9 @@ hw_own_code_correct (HwProfile *profile, const char *const *corrections)
   functions = g_memdup2 (original->functions, original->n_functions * sizeof *functions);
   modules = g_memdup2 (original->modules, original->n_modules * sizeof *modules);
   for (guint32 i = 0; i < original->n_functions; i++)
-    functions[i].kind = correct_kind (original, &functions[i], NULL, corrections);
+    functions[i].kind = correct_kind (original, HW_TABLE_FUNCTIONS, i, corrections);
   for (guint32 i = 0; i < original->n_modules; i++)
-    modules[i].kind = correct_kind (original, NULL, &modules[i], corrections);
+    modules[i].kind = correct_kind (original, HW_TABLE_MODULES, i, corrections);
   return hw_profile_new_corrected (original, modules, functions);
 }
 

@@ -282,7 +282,7 @@ resolve_file (HwDwarf *self, Dwarf_Attribute *attribute)
   Dwarf_Die unit;
   size_t n_files;
 
-  if (dwarf_formudata (attribute, &number) != 0 ||
+  if (attribute == NULL || dwarf_formudata (attribute, &number) != 0 ||
       dwarf_cu_die (skeleton != NULL ? skeleton->die.cu : attribute->cu, &unit, &version, NULL,
                     NULL, NULL, NULL, NULL) == NULL ||
       (number == 0 && version < 5) || dwarf_getsrcfiles (&unit, &files, &n_files) != 0 ||
