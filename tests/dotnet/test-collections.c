@@ -116,7 +116,7 @@ has_frame (JsonObject *collection, const char *name)
 
 /* Mono gives no reasons, and its sizes count the heap's free space. */
 static void
-assert_facts (const char *path, gboolean is_mono)
+assert_facts (const char *path, gboolean is_mono, gboolean is_server)
 {
   g_autoptr (HwTestRun) run = hw_test_run (hw_test_built ("src/cli/hotwick-cli"), "report", path,
                                            "--view=events", "--json");
@@ -125,7 +125,7 @@ assert_facts (const char *path, gboolean is_mono)
   JsonArray *collections = json_object_get_array_member (report, "collections");
   JsonObject *lane =
       json_array_get_object_element (json_object_get_array_member (report, "lanes"), 0);
-  guint n_asked = 0, n_small = 0, n_large = 0, n_in_main = 0;
+  guint n_asked = 0, n_small = 0, n_large = 0, n_in_main = 0, n_sized = 0;
   gint64 peak = 0;
 
   for (guint i = 0; i < json_array_get_length (collections); i++) {
@@ -135,6 +135,7 @@ assert_facts (const char *path, gboolean is_mono)
     gint64 after = json_object_get_int_member (collection, "bytes_after");
 
     g_assert_cmpint (before, >, 0);
+    n_sized += after > 0;
     g_assert_true (is_mono || reason != NULL);
     peak = MAX (peak, MAX (before, after));
     n_small += g_strcmp0 (reason, "Allocating small objects") == 0;
@@ -150,7 +151,11 @@ assert_facts (const char *path, gboolean is_mono)
   }
   /* Mono first ends a concurrent collection that is under way. */
   g_assert_cmpuint (n_asked, >=, 3);
-  g_assert_true (is_mono || (n_asked == 3 && n_small > 0 && n_large > 0));
+  g_assert_true (is_mono || (n_asked == 3 && n_small + n_large > 0));
+  /* Server GC sets its own budgets. */
+  g_assert_true (is_mono || is_server || (n_small > 0 && n_large > 0));
+  /* A background collection may be under way as the program ends. */
+  g_assert_cmpuint (n_sized + 1, >=, json_array_get_length (collections));
   g_assert_cmpuint (n_in_main, >=, json_array_get_length (collections) * 3 / 4);
   g_assert_cmpstr (json_object_get_string_member (lane, "name"), ==, "managed-heap");
   g_assert_cmpint (json_object_get_int_member (lane, "peak"), >=, peak);
@@ -188,7 +193,7 @@ record (HwTestRuntime runtime, gboolean is_server)
                               hw_test_need_runtime (runtime), assembly);
   hw_test_assert_recorded (recording, 0);
   assert_counts (recording->path, g_strchomp (recording->run->out), is_server, FALSE);
-  assert_facts (recording->path, FALSE);
+  assert_facts (recording->path, FALSE, is_server);
   assert_frames (recording);
 }
 
@@ -209,22 +214,15 @@ test_attached (gconstpointer runtime)
 {
   const char *assembly = compile (GPOINTER_TO_INT (runtime));
   g_autoptr (HwTestRecording) recording = NULL;
-  g_autoptr (GSubprocess) target = NULL;
-  g_autofree char *option = NULL;
   g_autofree char *printed = NULL;
 
   if (assembly == NULL)
     return;
-  target =
-      hw_test_start_target (HW_TEST_AS_MOST_USERS, "env", SMALL_NURSERY,
-                            hw_test_need_runtime (GPOINTER_TO_INT (runtime)), assembly, "wait");
-  g_free (hw_test_read_line (target));
-  option = g_strconcat ("--pid=", g_subprocess_get_identifier (target), NULL);
-  recording = hw_test_record (HW_TEST_AS_MOST_USERS, option);
-  hw_test_assert_recorded (recording, 0);
-  printed = hw_test_read_line (target);
+  recording =
+      hw_test_record_attached (&printed, "env", SMALL_NURSERY,
+                               hw_test_need_runtime (GPOINTER_TO_INT (runtime)), assembly, "wait");
   assert_counts (recording->path, g_strchomp (printed), FALSE, TRUE);
-  assert_facts (recording->path, FALSE);
+  assert_facts (recording->path, FALSE, FALSE);
   assert_frames (recording);
 }
 
@@ -247,7 +245,7 @@ test_mono (void)
   g_assert_cmpuint (
       count (recording->profile, "Generation 1") - g_ascii_strtoull (printed[1], NULL, 10), <=, 1);
   assert_total (recording->path, count (recording->profile, "Generation ?"));
-  assert_facts (recording->path, TRUE);
+  assert_facts (recording->path, TRUE, FALSE);
   assert_frames (recording);
 }
 

@@ -103,20 +103,12 @@ test_attached (gconstpointer runtime)
 {
   const char *assembly = compile (GPOINTER_TO_INT (runtime));
   g_autoptr (HwTestRecording) recording = NULL;
-  g_autoptr (GSubprocess) target = NULL;
-  g_autofree char *option = NULL;
   g_autofree char *printed = NULL;
 
   if (assembly == NULL)
     return;
-  target =
-      hw_test_start_target (HW_TEST_AS_MOST_USERS, hw_test_need_runtime (GPOINTER_TO_INT (runtime)),
-                            assembly, "block", "wait");
-  g_free (hw_test_read_line (target));
-  option = g_strconcat ("--pid=", g_subprocess_get_identifier (target), NULL);
-  recording = hw_test_record (HW_TEST_AS_MOST_USERS, option);
-  hw_test_assert_recorded (recording, 0);
-  printed = hw_test_read_line (target);
+  recording = hw_test_record_attached (&printed, hw_test_need_runtime (GPOINTER_TO_INT (runtime)),
+                                       assembly, "block", "wait");
   assert_pool (recording, printed, TRUE);
 }
 

@@ -240,3 +240,17 @@ hw_test_add_for_each_clock (const char *path, GTestDataFunc test)
   g_test_add_data_func (best, GINT_TO_POINTER (HW_TEST_AS_USER), test);
   g_test_add_data_func (timer, GINT_TO_POINTER (HW_TEST_AS_MOST_USERS), test);
 }
+
+HwTestRecording *
+hw_test_record_attachedv (const char *const *command, char **printed)
+{
+  g_autoptr (GSubprocess) target = hw_test_start_targetv (HW_TEST_AS_MOST_USERS, command);
+  g_autofree char *option = g_strconcat ("--pid=", g_subprocess_get_identifier (target), NULL);
+  HwTestRecording *recording;
+
+  g_free (hw_test_read_line (target));
+  recording = hw_test_record (HW_TEST_AS_MOST_USERS, option);
+  hw_test_assert_recorded (recording, 0);
+  *printed = hw_test_read_line (target);
+  return recording;
+}

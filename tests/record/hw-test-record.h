@@ -44,6 +44,12 @@ GSubprocess *hw_test_start_targetv (HwTestSetting setting, const char *const *co
 /* Waits for its next line, and returns that as a new string. */
 char *hw_test_read_line (GSubprocess *target);
 
+/* Starts @command, attaches once it has printed a line, and records to its end. @printed gets its
+ * second line, as a new string. */
+HwTestRecording *hw_test_record_attachedv (const char *const *command, char **printed);
+#define hw_test_record_attached(printed, ...)                                                      \
+  hw_test_record_attachedv ((const char *const[]){ __VA_ARGS__, NULL }, (printed))
+
 /* Returns whether a recording with @option is allowed. If not, the test is skipped, or fails in CI.
  */
 gboolean hw_test_need_kernel_sampler (HwTestSetting setting, const char *option);

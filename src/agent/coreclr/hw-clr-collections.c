@@ -56,9 +56,9 @@ static HwEvent trigger; /* its thread and stack, if the thread is not 0 */
 static HwFrameWord trigger_frames[MAX_FRAMES];
 static HwEvent pause_so_far; /* if its start is not 0 */
 static HwEvent put_off;      /* a background collection, while a younger one goes first */
-static bool is_background;
 /* A background collection ends on a thread of its own, which reads and writes these. */
 static bool is_collecting;
+static bool is_background;
 static bool has_finished;
 static uint32_t background_count; /* its number among all collections */
 
@@ -183,13 +183,16 @@ end_background (void)
                               .values[HW_EVENT_SIZE_AFTER] = measure_heap () });
 }
 
-/* The callback cannot tell a background collection's end from that of a younger one under way. */
+/* The callback cannot tell a background collection's end from that of a younger one under way. One
+ * that gets no thread of its own ends within its first pause after all. */
 static void
 read_end (const HwClrPipeEvent *event)
 {
   if (hw_clr_pipe_read_number (event, COUNT) ==
-      __atomic_load_n (&background_count, __ATOMIC_SEQ_CST))
+      __atomic_load_n (&background_count, __ATOMIC_SEQ_CST)) {
+    __atomic_store_n (&is_background, false, __ATOMIC_SEQ_CST);
     end_background ();
+  }
   if (hw_clr_pipe_read_number (event, DEPTH) >= OLDEST_GENERATION || put_off.name == NULL)
     return;
 
