@@ -33,7 +33,8 @@ def check(how, sampler, linker, module, folder):
     naming.need("ld." + linker)
     build(folder, linker)
     command = ["./loses", how, "./plugin.so"]
-    middle = "hidden" if how == "memfd" else re.escape(module) + r"\+0x\w+"
+    # A sample during loading may let the recorder reach the file itself, which has the static name.
+    middle = "hidden" if how == "memfd" else rf"(hidden|{re.escape(module)}\+0x\w+)"
     wanted = f"main;outer;{middle};inner "
     if sampler == "ptrace":
         command = ["bash", "-c", '"$@" <&0 & while [ -e plugin.so ]; do sleep 0.02; done; '
