@@ -3,7 +3,8 @@
 
 #include "wire/hw-records.h"
 
-/* In place of a module's number in an HwFrameWord, whose offset is then the number of a place. */
+/* In place of a module's number in an HwFrameWord, whose offset is then the number of a place.
+ * One of more than 32 bits is the address of code whose place could not be read. */
 #define HW_FRAME_JS_MODULE (HW_FRAME_MAX_MODULE - 16)
 
 /* The numbers of places. These two need no record. */

@@ -19,6 +19,7 @@ NOT_RUN = {
     r"tools/|meson |ninja |build/|bench/|bash \.ci|HW_FUZZ": "it builds or measures Hotwick",
     r"sudo (?!hotwick-cli)|flatpak|git clone|cd hotwick": "it installs software",
     r".* dotnet run": "the dotnet suite runs it, in a real project",
+    r"JAVA_TOOL_OPTIONS=": "the record suite runs it, and removes the perf map",
 }
 
 scratch = tempfile.TemporaryDirectory(prefix="hotwick-manual-")
@@ -61,6 +62,9 @@ def provide(folder, command):
     if "app.exe" in command and not (folder / "app.exe").exists():
         stage.need("mcs", "mono")
         run("mcs", "-debug", "-out:app.exe", stage.HERE / "Shop.cs", cwd=folder)
+    if "app.js" in command:
+        stage.need("node")
+        tap.write(folder / "app.js", "console.log(1);\n")
     stage.need(*re.findall(r"(?:^|&& )(genhtml|go|objcopy|perf) ", command))
 
     if re.search(r"--all|--kernel|^sudo", command) and os.getuid() != 0:

@@ -168,6 +168,12 @@ hw_jit_code_note_jitdump (HwJitCode *self, const char *path)
     hw_listed_code_note_jitdump (get_listed (self), path);
 }
 
+guint32
+hw_jit_code_find_listed (HwJitCode *self, guint64 address, gint64 time)
+{
+  return self->traits == NULL ? hw_listed_code_find (get_listed (self), address, time) : HW_NONE;
+}
+
 /* For an address that was met before it was listed. */
 static void
 name_listed (HwJitCode *self, Place *place)
@@ -193,9 +199,7 @@ hw_jit_code_intern_frame (HwJitCode *self, HwFrameWord word, gint64 time)
                                           (HwIlRange){ hw_method_word_il_offset (word), 0 });
 
   place = g_hash_table_lookup (self->places, &word);
-  if (self->traits == NULL &&
-      (frame = hw_listed_code_find (get_listed (self), hw_frame_word_offset (word), time)) !=
-          HW_NONE) {
+  if ((frame = hw_jit_code_find_listed (self, hw_frame_word_offset (word), time)) != HW_NONE) {
     if (place != NULL && !place->is_listed)
       name_listed (self, place);
     return frame;

@@ -39,5 +39,7 @@ HwManagedNames *hw_jit_code_get_names (HwJitCode *self);
 /* @word is a method's, or an address. The frame of an address that is not yet known gets its name
  * when that is. */
 guint32 hw_jit_code_intern_frame (HwJitCode *self, HwFrameWord word, gint64 time);
+/* Returns the frame from the perf map or the jitdump, or HW_NONE. */
+guint32 hw_jit_code_find_listed (HwJitCode *self, guint64 address, gint64 time);
 /* Reads the perf map and the jitdump for the last time. */
 void hw_jit_code_finish (HwJitCode *self);

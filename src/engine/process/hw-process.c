@@ -80,11 +80,19 @@ hw_process_get_python_reader (HwProcess *self)
   return self->python_reader;
 }
 
+static guint32
+intern_js_frame (HwProcess *self, guint64 place, gint64 time)
+{
+  guint32 frame = place > G_MAXUINT32 ? hw_jit_code_find_listed (self->jit, place, time) : HW_NONE;
+
+  return frame != HW_NONE ? frame : hw_js_places_get_frame (self->js, place);
+}
+
 guint32
 hw_process_intern_frame (HwProcess *self, guint32 module, HwFrameWord word, gint64 time)
 {
   if (hw_frame_word_module (word) == HW_FRAME_JS_MODULE)
-    return hw_js_places_get_frame (self->js, hw_frame_word_offset (word));
+    return intern_js_frame (self, hw_frame_word_offset (word), time);
   if (hw_frame_word_is_python (word))
     return hw_python_names_intern_frame (hw_process_get_python_names (self), word);
   if (hw_frame_word_is_absolute (word) || hw_frame_word_module (word) == HW_FRAME_METHOD_MODULE)

@@ -293,6 +293,7 @@ hw_v8_hook_leave (const HwUnwindHook *hook, HwUnwindFrame *frame, uint64_t pc, H
                       : !is_unfinished && !hw_v8_code_find (&code, &self.heap, pc)) {
     return HW_LEAVE_NOT_MINE;
   }
-  *word = to_word (place);
+  *word = place == 0 && v8->is_late && pc > UINT32_MAX ? hw_frame_word (HW_FRAME_JS_MODULE, pc)
+                                                       : to_word (place);
   return leave_by_link (&self, caller);
 }
