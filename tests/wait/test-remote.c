@@ -128,24 +128,16 @@ test_sweep (void)
 static void
 test_replaced_code (void)
 {
-  g_autofree char *path = g_strdup_printf ("/tmp/perf-%d.map", getpid ());
-  HwBuilder *builder = hw_builder_new ();
-  HwPerfMap *map = hw_perf_map_new (builder, getpid ());
-  guint32 newer;
+  char text[] = "1040 10 older\n1100 10 beside\n1000 100 newer\n";
+  HwPerfMap *map = hw_perf_map_new (fmemopen (text, strlen (text), "r"));
 
-  g_assert_true (
-      g_file_set_contents (path, "1040 10 older\n1100 10 beside\n1000 100 newer\n", -1, NULL));
-  newer = hw_perf_map_find (map, 0x1000);
-  g_assert_no_errno (g_remove (path));
-  g_assert_cmpuint (newer, !=, HW_NONE);
-  g_assert_cmpuint (hw_perf_map_find (map, 0x1048), ==, newer);
-  g_assert_cmpuint (hw_perf_map_find (map, 0x10ff), ==, newer);
-  g_assert_cmpuint (hw_perf_map_find (map, 0x1100), !=, newer);
-  g_assert_cmpuint (hw_perf_map_find (map, 0x1100), !=, HW_NONE);
-  g_assert_cmpuint (hw_perf_map_find (map, 0x1110), ==, HW_NONE);
-
+  hw_perf_map_read (map, TRUE);
+  g_assert_cmpstr (hw_perf_map_find (map, 0x1000), ==, "newer");
+  g_assert_cmpstr (hw_perf_map_find (map, 0x1048), ==, "newer");
+  g_assert_cmpstr (hw_perf_map_find (map, 0x10ff), ==, "newer");
+  g_assert_cmpstr (hw_perf_map_find (map, 0x1100), ==, "beside");
+  g_assert_null (hw_perf_map_find (map, 0x1110));
   hw_perf_map_free (map);
-  hw_builder_free (builder);
 }
 
 static void
