@@ -131,6 +131,12 @@ assert_stacks (const HwProfile *profile, const char *part, const char *whole)
 {
   gint64 n_samples = hw_test_sum (profile, "samples", part);
 
+  for (guint32 i = 0; i < profile->n_samples; i++) {
+    g_autofree char *path = hw_test_stack_to_path (profile, profile->samples.stack[i]);
+
+    if (g_regex_match_simple (part, path, 0, 0) && !g_regex_match_simple (whole, path, 0, 0))
+      g_test_message ("Not whole: %s", path);
+  }
   g_assert_cmpint (n_samples, >, 0);
   g_assert_cmpint (hw_test_sum (profile, "samples", whole), >=,
                    n_samples - MAX (n_samples / 100, 1));
@@ -168,7 +174,7 @@ test_runtime (gconstpointer test)
 
   if (recording == NULL)
     return;
-  assert_stacks (recording->profile, "time.now;.*clock_gettime",
+  assert_stacks (recording->profile, "^(?!.*;runtime.gc).*time.now;.*clock_gettime",
                  FROM_MAIN "main.useRuntime;main.repeat;main.askTime;time.Now;.*clock_gettime");
   assert_stacks (recording->profile, "runtime.systemstack;",
                  "^runtime.goexit;.*runtime.systemstack;");

@@ -31,6 +31,18 @@ count_links_before (const HwStackCopy *copy, guint64 wanted)
   return n_links;
 }
 
+/* The return into a function that changes stacks is the last link on the old one. This serves where
+ * the chain starts below the stack pointer, as it does in runtime.duffzero. */
+static gsize
+count_links_through (const HwStackCopy *copy, guint64 return_address)
+{
+  gsize n_links = 0;
+
+  while (n_links < copy->chain_length && copy->chain[n_links++] != return_address)
+    ;
+  return n_links;
+}
+
 size_t
 hw_go_chain_follow (const HwUnwindTarget *target, const HwStackCopy *copy, const HwRegisters *last,
                     HwFrameWord *frames, size_t max_frames, bool *complete)
@@ -38,6 +50,7 @@ hw_go_chain_follow (const HwUnwindTarget *target, const HwStackCopy *copy, const
   const HwArch *arch = copy->arch;
   HwGoFunction function;
   size_t n_frames = 0;
+  gsize first;
   guint64 fp;
 
   /* Only 64-bit Go keeps frame pointers, and an interrupted function may have none of its own. */
@@ -47,8 +60,11 @@ hw_go_chain_follow (const HwUnwindTarget *target, const HwStackCopy *copy, const
       (last->values[arch->sp] == copy->sp && (function.flags & HW_GO_MOVES_STACK) == 0))
     return 0;
 
-  for (gsize i = count_links_before (copy, fp);
-       i < copy->chain_length && n_frames < max_frames && !*complete; i++) {
+  first = count_links_before (copy, fp);
+  if (first == copy->chain_length && (function.flags & HW_GO_MOVES_STACK) != 0)
+    first = count_links_through (copy, last->values[arch->pc]);
+
+  for (gsize i = first; i < copy->chain_length && n_frames < max_frames && !*complete; i++) {
     guint64 pc = copy->chain[i] - 1;
     const HwUnwindModule *module = find_function (target, pc, &function);
 

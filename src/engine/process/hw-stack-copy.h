@@ -7,7 +7,7 @@
 
 #include <glib.h>
 
-#define HW_MAX_OTHER_COPIES 2
+#define HW_MAX_OTHER_COPIES 3
 
 typedef struct {
   const HwArch *arch; /* NULL if there are no registers */

@@ -93,14 +93,14 @@ hw_go_stacks_find (HwGoStacks *self, const HwTask *task, guint64 thread_pointer,
     return;
 
   pieces[2] = (HwStopPiece){ goroutine, G_STRUCT_OFFSET (Stack, others) };
+  if (self->has_c_code && thread.address != thread.words[0])
+    pieces[3] = (HwStopPiece){ thread.system.saved_sp, HW_STOP_STACK_SIZE };
   if (holds (&stack, sp)) {
     pieces[0].size = MIN (pieces[0].size, stack.high - pieces[0].address);
-    if (self->has_c_code)
-      pieces[1] = (HwStopPiece){ thread.system.saved_sp, HW_STOP_STACK_SIZE };
     return;
   }
 
-  /* A call of the vDSO does not save the stack pointer there. */
+  /* Neither a call of the vDSO nor a signal saves the stack pointer there. */
   if (stack.high - stack.low <= HW_STOP_STACK_SIZE)
     start = stack.low;
   else if (thread.address != goroutine && holds (&stack, stack.saved_sp))

@@ -1,5 +1,5 @@
-/* Finds the second stack of a stopped thread of a 64-bit Go program: its goroutine's while it is on
- * the system stack, and the system stack while C code has called back. Only for the tracer. */
+/* Finds the other stacks of a stopped thread of a 64-bit Go program: its goroutine's while it is
+ * elsewhere, and the system stack in case C code has called back. Only for the tracer. */
 #pragma once
 
 #include "engine/linux/hw-task.h"
