@@ -18,7 +18,7 @@ MANUAL = sorted((tap.ROOT / "docs").glob("*.md"))
 NOT_RUN = {
     r"tools/|meson |ninja |build/|bench/|bash \.ci|HW_FUZZ": "it builds or measures Hotwick",
     r"sudo (?!hotwick-cli)|flatpak|git clone|cd hotwick": "it installs software",
-    r".* dotnet run": "the dotnet suite runs it, in a real project",
+    r".* (dotnet run|Shop\.csproj)": "the dotnet suite runs it, in a real project",
     r"JAVA_TOOL_OPTIONS=": "the record suite runs it, and removes the perf map",
 }
 
