@@ -73,7 +73,7 @@ add_events (Maker *self)
        invent_text (self));
   ADD (SPANS, HwSpan, now, now + below (self, 9), pick_or_none (self, HW_TABLE_THREADS),
        pick_or_none (self, HW_TABLE_STACKS), invent_text (self), invent_text (self),
-       invent_text (self));
+       invent_text (self), 0, invent_number (self, 40), invent_number (self, 40));
   ADD (READINGS, HwReading, now, invent_number (self, 64), below (self, HW_N_COUNTERS));
   ADD (MESSAGES, HwMessage, now, HW_MESSAGE_INFO, invent_text (self));
 
