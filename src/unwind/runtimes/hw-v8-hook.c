@@ -131,8 +131,9 @@ is_consistent (const Step *self, uint64_t data, uint64_t bytecode)
 {
   const HwV8Heap *heap = &self->heap;
 
-  return data == bytecode || hw_v8_is_integer (data) ||
-         hw_v8_get_field (heap, data, heap->layout->code_deopt) == bytecode ||
+  if (hw_v8_is_integer (data))
+    return hw_v8_get_type (heap, bytecode) != heap->layout->bytecode_type;
+  return data == bytecode || hw_v8_get_field (heap, data, heap->layout->code_deopt) == bytecode ||
          hw_v8_get_field (heap, data, HW_V8_WORD) == bytecode;
 }
 
@@ -175,11 +176,16 @@ static uint32_t
 name_from_before (const Step *self, uint64_t function, uint64_t pc)
 {
   const HwV8Heap *heap = &self->heap;
-  uint64_t byte;
+  uint64_t bytecode = get_slot (self, heap->layout->frame_bytecode), byte;
+  HwV8Code code;
 
-  if (hw_v8_read (heap, function, 0, &byte, 1) || heap->read (heap->data, pc, &byte, 1))
-    return hw_v8_recall (heap, get_slot (self, heap->layout->frame_bytecode));
-  return hw_v8_recall (heap, hw_v8_hash (0, pc)) ?: hw_v8_recall (heap, function);
+  if (!heap->read (heap->data, pc, &byte, 1))
+    return hw_v8_recall (heap, hw_v8_hash (0, pc)) ?: hw_v8_recall (heap, function);
+  /* What has neither is built in, as is the closure that each await makes and drops. */
+  if (!self->frame->interrupted && hw_v8_get_type (heap, bytecode) != heap->layout->bytecode_type &&
+      !hw_v8_code_find (&code, heap, pc))
+    return HIDDEN;
+  return hw_v8_recall (heap, bytecode);
 }
 
 static bool
