@@ -38,6 +38,18 @@ test_churn (const char *python)
   assert_names_fit (recording->profile);
 }
 
+/* If a sample took longer than the time to the next, the program would never get anywhere. */
+static void
+test_deep_inside (const char *python)
+{
+  g_autoptr (HwTestRecording) recording =
+      hw_test_record (HW_TEST_PLAIN, HIGHEST_RATE, "--", "sh", "-c", "ulimit -t 10; exec \"$@\"",
+                      "sh", python, "-I", hw_test_get_scenes (), "nest");
+
+  hw_test_assert_recorded (recording, 0);
+  g_assert_cmpint (hw_test_sum (recording->profile, "samples", ";nest$"), >, 0);
+}
+
 static void
 test_wild_pointers (const char *python)
 {
@@ -78,6 +90,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   hw_test_add_for_pythons ("/python/harmless/churn", "3.10 3.12 3.13 3.14", test_churn);
+  hw_test_add_for_pythons ("/python/harmless/deep-inside", "", test_deep_inside);
   hw_test_add_for_pythons ("/python/harmless/wild-pointers", "", test_wild_pointers);
   hw_test_add_for_pythons ("/python/harmless/own-suite", "", test_own_suite);
   return g_test_run ();

@@ -2,16 +2,11 @@
 
 #include "agent/core/hw-arch.h"
 
-/* In nanoseconds. */
-#define COST_PER_READ 20
-#define COST_PER_CHECK 200
-
 static const uint8_t *
 get (HwPythonMemory *memory, uint64_t address, size_t size)
 {
   HwInterpreterState *state = ((HwOwnMemory *) memory)->state;
 
-  state->cost += COST_PER_READ;
   if (address < HW_PAGE_SIZE || address > UINTPTR_MAX - size)
     return NULL;
 
@@ -21,7 +16,6 @@ get (HwPythonMemory *memory, uint64_t address, size_t size)
 
     if (*known == page)
       continue;
-    state->cost += COST_PER_CHECK;
     if (!hw_can_read (page * HW_PAGE_SIZE))
       return NULL;
     *known = page;

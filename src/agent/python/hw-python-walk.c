@@ -7,8 +7,6 @@
 #include "unwind/hw-hook.h"
 #include "unwind/python/hw-python-thread-name.h"
 
-/* In nanoseconds, with the native frames that go with one. */
-#define COST_PER_FRAME 100
 #define N_RECENT 4
 #define MAX_THREAD_NAME 256
 /* An anchor that no native frame holds, so that the stack counts as cut off. */
@@ -34,7 +32,6 @@ typedef struct {
 typedef struct {
   HwUnwindHook hook;
   const HwLink *link;
-  HwInterpreterState *state;
   Reader *reader;
   bool *is_ring_full;
 } Hook;
@@ -114,7 +111,6 @@ read_run (const HwUnwindHook *hook, const HwUnwindFrame *frame, HwRunCursor *cur
     *self->is_ring_full |= recent->key == 0;
     frames[n_frames++] = hw_python_word (recent->key, reader->position);
   }
-  self->state->cost += n_frames * COST_PER_FRAME;
   find_runs (hook, frame, cursor);
   return n_frames;
 }
@@ -147,7 +143,7 @@ walk_again (HwOwnMemory *memory, const HwLink *link, HwNativeWalk *walk)
   bool is_ring_full = false;
   Reader reader;
   const Hook hook = {
-    { .find_runs = find_runs, .read_run = read_run }, link, memory->state, &reader, &is_ring_full
+    { .find_runs = find_runs, .read_run = read_run }, link, &reader, &is_ring_full
   };
   const HwUnwindHook *hooks[HW_UNWIND_MAX_HOOKS + 1] = { &hook.hook };
   HwUnwindTarget target = *walk->target;
@@ -180,11 +176,16 @@ void
 hw_interpreter_add_frames (HwInterpreterState *self, const HwLink *link, HwNativeWalk *walk)
 {
   HwOwnMemory memory = hw_own_memory_open (self);
+  uint64_t start_time;
 
   self->found = hw_interpreters_find (&memory, link, walk);
   self->cost = 0;
-  if (self->found != 0)
-    walk_again (&memory, link, walk);
+  if (self->found == 0)
+    return;
+
+  start_time = hw_read_clock (CLOCK_THREAD_CPUTIME_ID);
+  walk_again (&memory, link, walk);
+  self->cost = hw_read_clock (CLOCK_THREAD_CPUTIME_ID) - start_time;
 }
 
 /* Between two instructions, what a running interpreter's frames point to is alive. So a page that

@@ -243,6 +243,15 @@ def churn(rounds):
     threading.Thread(target=work, args=[3, 10**9], daemon=True).start()
 
 
+def nest():
+    """Does a fixed amount of work, thousands of frames deep inside the interpreter."""
+    nested = ()
+    for _ in range(20000):
+        nested = (nested,)
+    for _ in range(200):
+        hash(nested)
+
+
 def bursts():
     for _ in range(300):
         timed(light, 0.0005)
