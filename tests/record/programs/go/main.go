@@ -37,14 +37,18 @@ func readClock(clock uintptr) time.Duration {
 //
 //go:noinline
 func repeat(milliseconds time.Duration, work func()) (used time.Duration) {
-	runtime.LockOSThread()
-	for start := readClock(threadClock); used < milliseconds*time.Millisecond; {
+	clock := uintptr(processClock)
+	if runtime.GOMAXPROCS(0) > 1 {
+		clock = threadClock
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+	}
+	for start := readClock(clock); used < milliseconds*time.Millisecond; {
 		for i := 0; i < 32; i++ {
 			work()
 		}
-		used = readClock(threadClock) - start
+		used = readClock(clock) - start
 	}
-	runtime.UnlockOSThread()
 	return used
 }
 
@@ -70,8 +74,12 @@ func thirty() time.Duration { return repeat(300, spin) }
 //go:noinline
 func ten() time.Duration { return repeat(100, spin) }
 
+// With one processor the goroutine is pre-empted but keeps its thread, which then never sleeps. Each
+// sample thus stands for the time since the last, and the shares are not left to chance.
+//
 //go:noinline
 func split() {
+	runtime.GOMAXPROCS(1)
 	for _, used := range []time.Duration{sixty(), thirty(), ten()} {
 		os.Stdout.WriteString(strconv.Itoa(int(used)) + "\n")
 	}
@@ -178,6 +186,7 @@ func serve() {
 }
 
 func main() {
+	runtime.GOMAXPROCS(2)
 	for name, scene := range map[string]func(){
 		"split": split, "runtime": useRuntime, "libraries": useLibraries, "preempt": preempt,
 		"threads": useThreads, "others": startOthers, "brief": brief, "serve": serve,
