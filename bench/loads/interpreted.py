@@ -8,7 +8,7 @@ from typing import Any
 
 def work() -> None:
     rows = [{"id": number, "name": f"row {number}"} for number in range(200)]
-    for _ in range(1500):
+    for _ in range(3000):
         kept = [row for row in json.loads(json.dumps(rows)) if re.search(r"\d1$", row["name"])]
         sorted(rows + kept, key=lambda row: row["name"])
 
