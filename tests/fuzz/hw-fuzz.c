@@ -34,6 +34,7 @@ const HwFuzzTarget hw_fuzz_targets[] = {
   TARGET ("loaded", loaded),
   TARGET ("assembly", assembly),
   TARGET ("pdb", pdb),
+  TARGET ("il", il),
   TARGET ("bundle", bundle),
   TARGET ("deps", deps),
   { NULL },

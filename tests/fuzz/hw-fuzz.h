@@ -37,6 +37,7 @@ HW_FUZZ_DECLARE (dwp);
 HW_FUZZ_DECLARE (loaded);
 HW_FUZZ_DECLARE (assembly);
 HW_FUZZ_DECLARE (pdb);
+HW_FUZZ_DECLARE (il);
 HW_FUZZ_DECLARE (bundle);
 HW_FUZZ_DECLARE (deps);
 void hw_fuzz_seed_perf_data (const char *name, GPtrArray *seeds);

@@ -82,17 +82,18 @@ static bool
 read_section (HwIlBody *self, const uint8_t *end)
 {
   const uint8_t *section = self->code + self->size;
-  uint32_t size;
+  ptrdiff_t clause_size;
 
   section += -(uintptr_t) section % 4;
   if (end - section < 4 || (section[0] & ~SECTION_FAT) != SECTION_CLAUSES)
     return false;
 
   self->has_fat_clauses = (section[0] & SECTION_FAT) != 0;
-  size = hw_clr_peek (section + 1, self->has_fat_clauses ? 3 : 1);
+  clause_size = self->has_fat_clauses ? sizeof (HwIlClause) : SMALL_CLAUSE_SIZE;
   self->clauses = section + 4;
-  self->n_clauses = size / (self->has_fat_clauses ? sizeof (HwIlClause) : SMALL_CLAUSE_SIZE);
-  return size <= end - section;
+  /* Some compilers leave the section's header out of its size. */
+  self->n_clauses = hw_clr_peek (section + 1, self->has_fat_clauses ? 3 : 1) / clause_size;
+  return self->n_clauses * clause_size <= end - self->clauses;
 }
 
 bool
