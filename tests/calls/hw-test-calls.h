@@ -1,6 +1,7 @@
 /* What the tests of calls and coverage share. */
 #pragma once
 
+#include "engine/session/hw-session.h"
 #include "record/hw-test-record.h"
 
 #define FIB_20_CALLS 21891
@@ -34,4 +35,15 @@ hw_test_count_rows (const HwTestRecording *recording, const char *pattern)
     count += g_regex_match_simple (pattern, path, 0, 0);
   }
   return count;
+}
+
+static inline void
+hw_wait_for_output (HwSession *session)
+{
+  for (;; g_main_context_iteration (NULL, TRUE)) {
+    g_autofree char *text = hw_session_take_output (session);
+
+    if (text != NULL && text[0] != '\0')
+      return;
+  }
 }

@@ -1,6 +1,6 @@
 /* The coverage of lines on .NET, as lcov gets it. */
 
-#include "record/hw-test-record.h"
+#include "calls/hw-test-calls.h"
 #include "support/hw-test-managed.h"
 
 #include <signal.h>
@@ -99,6 +99,45 @@ test_without_pdb (gconstpointer test)
   g_assert_cmpuint (hw_profile_find_metric (recording->profile, "lines"), ==, HW_NONE);
 }
 
+/* The steps run 1, 10 and 100 times, and the second is in the pause. */
+static void
+test_pause (void)
+{
+  const char *assembly = hw_test_compile_csharp (
+      HW_TEST_RUNTIME_DOTNET10,
+      g_test_get_filename (G_TEST_DIST, "calls", "programs", "steps.cs", NULL), NULL);
+  g_autoptr (GMainLoop) loop = g_main_loop_new (NULL, FALSE);
+  g_autoptr (HwOptions) options = hw_options_new ();
+  g_autoptr (HwSession) session = NULL;
+  const HwProfile *profile;
+
+  if (assembly == NULL)
+    return;
+  options->target.command = g_strdupv ((char **) (const char *[]){
+      hw_test_need_runtime (HW_TEST_RUNTIME_DOTNET10), assembly, NULL });
+  options->output = g_strdup (hw_test_scratch ("steps.hotwick"));
+  options->modes = HW_MODE_COVERAGE;
+  options->capture_output = TRUE;
+  session = hw_session_new (options);
+  g_signal_connect_swapped (session, "session-ended", G_CALLBACK (g_main_loop_quit), loop);
+  g_assert_true (hw_session_start (session, NULL));
+
+  for (int step = 0; step < 3; step++) {
+    hw_wait_for_output (session);
+    hw_session_set_paused (session, step == 1);
+    hw_session_send_signal (session, SIGWINCH);
+  }
+  g_main_loop_run (loop);
+
+  profile = hw_session_get_profile (session);
+  for (const char *const *metric = (const char *[]){ "calls", "lines", NULL }; *metric != NULL;
+       metric++) {
+    g_assert_cmpint (hw_test_sum (profile, *metric, "^Steps.Early$"), ==, 101);
+    g_assert_cmpint (hw_test_sum (profile, *metric, "^Steps.Late$"), ==, 100);
+    g_assert_cmpint (hw_test_sum (profile, *metric, "^Steps.OnlySecond$"), ==, 0);
+  }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -118,5 +157,6 @@ main (int argc, char **argv)
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
     g_test_add_data_func (cases[i].name, &cases[i], test_counts);
   g_test_add_data_func (bare.name, &bare, test_without_pdb);
+  g_test_add_func ("/dotnet10/pause", test_pause);
   return g_test_run ();
 }

@@ -301,17 +301,6 @@ test_with_allocations (void)
   g_assert_cmpint (hw_test_sum (recording->profile, "bytes", ";run_allocate$"), ==, 100000);
 }
 
-static void
-wait_for_output (HwSession *session)
-{
-  for (;; g_main_context_iteration (NULL, TRUE)) {
-    g_autofree char *text = hw_session_take_output (session);
-
-    if (text != NULL && text[0] != '\0')
-      return;
-  }
-}
-
 /* Orders reach the target in turn, so each step falls on a known side of the pause. */
 static void
 test_pause_and_stop (void)
@@ -331,11 +320,11 @@ test_pause_and_stop (void)
   g_signal_connect_swapped (session, "session-ended", G_CALLBACK (g_main_loop_quit), loop);
   g_assert_true (hw_session_start (session, NULL));
 
-  wait_for_output (session);
+  hw_wait_for_output (session);
   for (int step = 0; step < 3; step++) {
     hw_session_set_paused (session, step == 1);
     hw_session_send_signal (session, SIGUSR1);
-    wait_for_output (session);
+    hw_wait_for_output (session);
   }
   hw_session_stop (session);
   g_main_loop_run (loop);

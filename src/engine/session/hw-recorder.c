@@ -212,6 +212,8 @@ obey (HwRecorder *self)
       hw_recording_set_paused (&self->recording, order.value);
       hw_launcher_send (self->launcher, HW_CONTROL_SET_STATE,
                         order.value ? HW_STATE_PAUSED : HW_STATE_RECORDING);
+      /* Counters run on, so what falls on each side is decided by when they are read. */
+      CALL_SOURCES (self, drain)
     } else if (order.order == HW_ORDER_STOP) {
       stop (self);
     } else if (order.order == HW_ORDER_END_PROGRAM) {
