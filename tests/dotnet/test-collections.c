@@ -178,6 +178,10 @@ assert_frames (const HwTestRecording *recording)
                      hw_test_share (profile, "cpu", "Collections\\.Fill;") / 2);
   /* No managed code runs within a collection. */
   g_assert_cmpint (hw_test_sum (profile, "cpu", "\\[GC\\];.*Collections"), ==, 0);
+  /* Nor does the runtime start within its work for Main, or for its own end. */
+  g_assert_cmpint (
+      hw_test_sum (profile, "cpu", "\\[(GC|JIT)\\];(.*;)?(mono_main|coreclr_execute_assembly);"),
+      ==, 0);
 }
 
 static void

@@ -12,6 +12,15 @@ is_collector_thread (HwBuilder *builder, guint32 thread)
   return g_strv_contains (names, hw_builder_get_string (builder, row->name));
 }
 
+static gboolean
+is_main_thread (HwBuilder *builder, guint32 thread)
+{
+  const HwThread *row = hw_builder_get (builder, HW_TABLE_THREADS, thread);
+  const HwProcessInfo *process = hw_builder_get (builder, HW_TABLE_PROCESSES, row->process);
+
+  return row->tid == process->pid;
+}
+
 static HwStack
 get_stack (HwBuilder *builder, guint32 stack)
 {
@@ -55,8 +64,10 @@ append (HwBuilder *builder, guint32 stack, HwCodeKind kind)
                                   hw_builder_intern_named_frame (builder, name, -1, HW_NONE, kind));
 }
 
+/* Before Main and after it, nothing shows where in the main thread's stack the work begins, so only
+ * the innermost frame is claimed. */
 static guint32
-insert (HwBuilder *builder, guint32 leaf, HwCodeKind kind)
+insert (HwBuilder *builder, guint32 leaf, HwCodeKind kind, gboolean is_main)
 {
   g_autoptr (GArray) native = g_array_new (FALSE, FALSE, sizeof (guint32));
   guint32 stack = leaf;
@@ -74,7 +85,10 @@ insert (HwBuilder *builder, guint32 leaf, HwCodeKind kind)
     return leaf;
 
   frames = (const guint32 *) native->data;
-  n_below = stack != HW_NONE ? native->len : count_below_start (builder, frames, native->len);
+  if (stack != HW_NONE)
+    n_below = native->len;
+  else
+    n_below = is_main ? 1 : count_below_start (builder, frames, native->len);
   for (guint i = native->len; i > n_below; i--)
     stack = hw_builder_intern_stack (builder, stack, frames[i - 1]);
   stack = append (builder, stack, kind);
@@ -87,9 +101,9 @@ guint32
 hw_runtime_work_mark (HwBuilder *builder, guint32 stack, guint32 thread, guint32 flags)
 {
   if ((flags & HW_SAMPLE_COLLECTING) != 0 || is_collector_thread (builder, thread))
-    return insert (builder, stack, HW_CODE_GC);
+    return insert (builder, stack, HW_CODE_GC, is_main_thread (builder, thread));
   if ((flags & HW_SAMPLE_COMPILING) != 0)
-    return insert (builder, stack, HW_CODE_JIT);
+    return insert (builder, stack, HW_CODE_JIT, is_main_thread (builder, thread));
   return stack;
 }
 
@@ -119,10 +133,10 @@ hw_runtime_work_mark_wait (HwBuilder *builder, guint32 stack, gboolean is_held)
   if (caller == HW_NONE)
     return stack;
   if (is_held)
-    return insert (builder, stack, HW_CODE_GC);
+    return insert (builder, stack, HW_CODE_GC, FALSE);
   for (guint32 at = stack; at != caller; at = get_stack (builder, at).parent) {
     if (is_in_jit (builder, get_stack (builder, at).frame))
-      return insert (builder, stack, HW_CODE_JIT);
+      return insert (builder, stack, HW_CODE_JIT, FALSE);
   }
   return stack;
 }
