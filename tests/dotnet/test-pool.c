@@ -70,6 +70,11 @@ assert_pool (const HwTestRecording *recording, const char *printed, gboolean is_
       json_object_get_string_member (json_array_get_object_element (findings, 0), "text"),
       "“Pool.GetPrice” starves the thread pool");
   hw_assert_contains (text->out, "\n  Pool.GetPrice\n");
+
+  /* A wait of the framework's is not blamed for itself. */
+  g_clear_pointer (&text, hw_test_run_free);
+  text = hw_test_run (CLI, "report", recording->path, "--view=events", "--not-own=Pool");
+  hw_assert_contains (text->out, "None of your methods is in their stacks");
 }
 
 static void

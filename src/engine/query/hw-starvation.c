@@ -40,6 +40,11 @@ describe (const HwProfile *profile, const Blocker *blocker)
   g_autofree char *callee = NULL;
   guint place = 0;
 
+  if (profile->functions[blocker->function].kind != HW_CODE_MANAGED)
+    return g_strdup_printf (
+        _ ("The thread pool is starved: for %s, work waited while its threads were blocked in “%s”. None of your methods is in their stacks. To see one that was inlined, start the program with --no-inlining."),
+        total, name);
+
   while (g_array_index (functions, guint32, place) != blocker->function)
     place++;
   callee = dup_name (profile, g_array_index (functions, guint32, place > 0 ? place - 1 : 0));
