@@ -13,6 +13,7 @@ using System.Text;
 using System.Threading;
 using System.Threading.Tasks;
 using Microsoft.AspNetCore.Builder;
+using Microsoft.Extensions.Hosting;
 using Microsoft.Extensions.Logging;
 
 static class Figures
@@ -99,7 +100,7 @@ static class Web
 
     static void Load(Uri address, int count)
     {
-        var clients = new[] { ("/cheap", count), ("/burn", count) }
+        var clients = new[] { ("/cheap", count), ("/burn", count), ("/bare", 2) }
             .Concat(Enumerable.Repeat(("/slow", count / 6), 30))
             .Select(load => new Thread(() => Get(address, load.Item1, load.Item2))).ToList();
         clients.ForEach(client => client.Start());
@@ -114,9 +115,11 @@ static class Web
         var app = builder.Build();
         app.Urls.Add("http://127.0.0.1:0");
         app.MapGet("/cheap", async () => { Figures.AddLine("cheap-line"); await Task.Yield(); await Pricing.QuoteAsync("cheap", 1); });
-        app.MapGet("/burn", async () => { Figures.AddLine("burn-line"); await Task.Yield(); await Pricing.QuoteAsync("burn", 30); });
+        app.MapGet("/burn", async (int? unused) => { Figures.AddLine("burn-line"); await Task.Yield(); await Pricing.QuoteAsync("burn", 30); });
         app.MapGet("/slow", async () => { Figures.AddLine("slow-line"); await Figures.Time("slow", 1, 200, Repo.LoadAsync); });
+        app.MapGet("/bare", () => Task.Delay(200));
         app.StartAsync().Wait();
+        _ = app.WaitForShutdownAsync();
 
         var address = new Uri(app.Urls.First());
         if (!onRequest)
@@ -175,6 +178,9 @@ static class Shapes
     {
         await signal;
         Figures.Compute("early", 100);
+        // This is no task, so nothing names the method that waits.
+        using var timer = new PeriodicTimer(TimeSpan.FromMilliseconds(50));
+        await timer.WaitForNextTickAsync();
     }
 
     static async Task Inner() => await Pricing.QuoteAsync("inner", 100);

@@ -70,6 +70,7 @@ static void
 assert_endpoints (const char *path, const char *figures)
 {
   g_autoptr (HwProfile) profile = hw_test_open_session (path);
+  g_autoptr (HwTestRun) own = hw_test_run (CLI, "export", path, "--own-code", "--format=folded");
   double all = (double) hw_test_sum (profile, "cpu", "Pricing\\.QuoteAsync;Figures\\.Compute");
   double burn = (double) report (path, "--metric=cpu", figures, "burn", "Figures.Compute");
   double true_burn = (double) get_figure (figures, "burn", "");
@@ -86,6 +87,16 @@ assert_endpoints (const char *path, const char *figures)
                  "slow");
   assert_waited (hw_test_sum (profile, "await", "Web\\.Serve;.*Figures\\.Time;.*LoadAsync$"),
                  figures, "slow");
+
+  /* Idle loops do not bury the requests. A handler that is not async leaves its wait to one. */
+  g_assert_cmpint (
+      hw_test_sum (profile, "await", "(DoSend|DoReceive|AcceptAsync|WaitForShutdownAsync)$"), ==,
+      0);
+  g_test_message ("The slow handler has %.0f%% of the await time",
+                  hw_test_share (profile, "await", "LoadAsync$"));
+  g_assert_cmpint (hw_test_sum (profile, "await", "HttpProtocol\\.ProcessRequests[^;]*$"), >, 0);
+  g_assert_nonnull (strstr (own->out, "Web.Serve"));
+  g_assert_null (strstr (own->out, "lambda_method"));
 }
 
 static void
@@ -154,6 +165,7 @@ test_attached (const Service *service)
   g_assert_cmpint (hw_test_sum (profile, "cpu", "BeginEarly;Figures\\.Compute"), >, 0);
   g_assert_cmpint (hw_test_sum (profile, "cpu", "BeginEarly;Figures\\.Compute"), ==,
                    hw_test_sum (profile, "cpu", BROKEN "Shapes\\.BeginEarly;Figures\\.Compute"));
+  g_assert_cmpint (hw_test_sum (profile, "await", "^\\[broken async chain\\]$"), ==, 0);
 }
 
 /* Every sample that matches @part has the whole of @chain, in which a space stands for any frames.

@@ -294,9 +294,10 @@ hw_managed_names_intern_frame (HwManagedNames *self, guint32 method, HwIlRange r
     return intern_located_frame (self, &key);
 
   hw_managed_names_get_token (self, method, &module, &token);
-  if (module != HW_NONE)
-    kind = ((const HwModule *) hw_builder_get (self->builder, HW_TABLE_MODULES, module))->kind;
   name = hw_builder_get_string (self->builder, hw_managed_names_intern_method (self, method));
+  /* The framework compiles an expression tree under this name, as it does to call an endpoint. */
+  if (module != HW_NONE && !g_str_has_prefix (name, "lambda_method"))
+    kind = ((const HwModule *) hw_builder_get (self->builder, HW_TABLE_MODULES, module))->kind;
   return hw_builder_intern_named_frame (self->builder, name, -1, module, kind);
 }
 

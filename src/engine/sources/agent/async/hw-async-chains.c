@@ -57,7 +57,7 @@ hw_async_chains_new (HwAgentContext *agent, HwAwaitRows *rows)
   *self = (HwAsyncChains){
     .agent = agent,
     .builder = agent->recording->builder,
-    .tasks = hw_async_tasks_new (agent->recording->builder, rows),
+    .tasks = hw_async_tasks_new (&self->frames, rows),
     .threads = g_hash_table_new_full (NULL, NULL, NULL, free_thread),
     .inner = g_array_new (FALSE, FALSE, sizeof (guint32)),
   };

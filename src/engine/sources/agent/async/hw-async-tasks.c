@@ -6,7 +6,7 @@
 #define MAX_BETWEEN 16
 
 struct _HwAsyncTasks {
-  HwBuilder *builder;
+  HwTaskFrames *frames;
   HwAwaitRows *rows;
   GHashTable *tasks; /* by id */
   gint64 time;
@@ -14,11 +14,11 @@ struct _HwAsyncTasks {
 };
 
 HwAsyncTasks *
-hw_async_tasks_new (HwBuilder *builder, HwAwaitRows *rows)
+hw_async_tasks_new (HwTaskFrames *frames, HwAwaitRows *rows)
 {
   HwAsyncTasks *self = g_new (HwAsyncTasks, 1);
 
-  *self = (HwAsyncTasks){ builder, rows, g_hash_table_new_full (NULL, NULL, NULL, g_free) };
+  *self = (HwAsyncTasks){ frames, rows, g_hash_table_new_full (NULL, NULL, NULL, g_free) };
   return self;
 }
 
@@ -143,6 +143,10 @@ hw_async_tasks_wait (HwAsyncTasks *self, HwAsyncTask *task, guint32 frame, guint
   task->awaits_children =
       other != NULL && (other->kind == HW_ASYNC_JOIN ||
                         (other->kind == HW_ASYNC_METHOD && was_started_by (self, other, task)));
+  /* Unless events were lost, a method with no frame has been going since before the attach, and has
+   * awaited no task since. Such are the loops of every connection that was open. */
+  task->is_idle = frame == HW_NONE ? self->n_lost == 0
+                                   : hw_task_frames_is_idle (self->frames, frame, awaited != 0);
   task->wait_frame = frame;
   task->n_lost = self->n_lost;
   task->since = task->covered_since = self->time;
@@ -156,12 +160,12 @@ charge (HwAsyncTasks *self, HwAsyncTask *task, gboolean was_for_children)
   guint32 stack = task->callers;
 
   if (task->n_lost != self->n_lost)
-    stack = hw_builder_intern_marker (self->builder, HW_NAME_BROKEN_CHAIN);
+    stack = hw_builder_intern_marker (self->frames->builder, HW_NAME_BROKEN_CHAIN);
   else if (task->wait_frame != HW_NONE)
-    stack = hw_builder_intern_stack (self->builder, stack, task->wait_frame);
+    stack = hw_builder_intern_stack (self->frames->builder, stack, task->wait_frame);
 
   add_cover (self, task);
-  if (stack != HW_NONE)
+  if (stack != HW_NONE && !task->is_idle)
     hw_await_rows_add (self->rows, stack, task->since + (was_for_children ? task->covered : 0),
                        self->time);
   task->is_waiting = FALSE;

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "engine/sources/agent/async/hw-await-rows.h"
+#include "engine/sources/agent/async/hw-task-frames.h"
 #include "wire/hw-async-records.h"
 
 typedef struct {
@@ -26,6 +27,7 @@ typedef struct {
 
   gboolean is_waiting;
   gboolean awaits_children;
+  gboolean is_idle; /* it waits for work to come, which holds nobody up */
   guint32 wait_frame;
   guint32 n_lost; /* when the wait began */
   gint64 since;
@@ -36,7 +38,7 @@ typedef struct {
 typedef struct _HwAsyncTasks HwAsyncTasks;
 
 /* It borrows both. */
-HwAsyncTasks *hw_async_tasks_new (HwBuilder *builder, HwAwaitRows *rows);
+HwAsyncTasks *hw_async_tasks_new (HwTaskFrames *frames, HwAwaitRows *rows);
 void hw_async_tasks_free (HwAsyncTasks *self);
 
 /* Sets the time of the calls that follow, and how many events the process had lost by then. */

@@ -13,7 +13,8 @@ typedef enum {
 typedef struct {
   HwBuilder *builder;
   HwSymbolizer *symbolizer;
-  GArray *kinds; /* by frame; HW_TASK_FRAME_OTHER until it is known to be something else */
+  GArray *kinds;   /* by frame; HW_TASK_FRAME_OTHER until it is known to be something else */
+  GArray *idlings; /* by frame */
 } HwTaskFrames;
 
 /* It borrows both. */
@@ -21,6 +22,9 @@ void hw_task_frames_init (HwTaskFrames *self, HwBuilder *builder, HwSymbolizer *
 void hw_task_frames_clear (HwTaskFrames *self);
 
 HwTaskFrameKind hw_task_frames_classify (HwTaskFrames *self, guint32 frame);
+
+/* Whether a wait in @frame is that of one of the framework's idle loops. */
+gboolean hw_task_frames_is_idle (HwTaskFrames *self, guint32 frame, gboolean awaits_task);
 
 /* Returns @stack up to its innermost HW_TASK_FRAME_METHOD, or HW_NONE. */
 guint32 hw_task_frames_trim (HwTaskFrames *self, guint32 stack);
