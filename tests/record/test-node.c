@@ -225,6 +225,27 @@ test_churn (gconstpointer is_current)
   g_assert_cmpuint (n_made, >, 3);
 }
 
+/* If a sample took longer than the time to the next, the program would never get anywhere. */
+static void
+test_deep (gconstpointer is_current)
+{
+  static const HwTestSetting settings[] = { HW_TEST_AS_USER, HW_TEST_AS_MOST_USERS };
+  static const char script[] =
+      "function work() { let s = 1; for (let i = 0; i < 1e7; i++) s = s * i % 77; return s; }\n"
+      "function down(n) { return n > 0 ? down(n - 1) + 1 : work(); }\n"
+      "down(50000);\n";
+  const char *node = find_node (is_current);
+
+  for (gsize i = 0; node != NULL && i < G_N_ELEMENTS (settings); i++) {
+    g_autoptr (HwTestRecording) recording =
+        hw_test_record (settings[i], "--", "sh", "-c", "ulimit -t 10; exec \"$@\"", "sh", node,
+                        "--stack-size=6000", "-e", script);
+
+    hw_test_assert_recorded (recording, 0);
+    g_assert_cmpuint (find_function (recording->profile, "down")->line, ==, 2);
+  }
+}
+
 static void
 add_for_each_node (const char *name, GTestDataFunc test)
 {
@@ -243,6 +264,7 @@ main (int argc, char **argv)
   add_for_each_node ("functions", test_functions);
   add_for_each_node ("waiting", test_waiting);
   add_for_each_node ("churn", test_churn);
+  add_for_each_node ("deep", test_deep);
   g_test_add_data_func ("/node/attached/kernel", "--sampler=kernel", test_attached);
   g_test_add_data_func ("/node/attached/ptrace", "--sampler=ptrace", test_attached);
   return g_test_run ();

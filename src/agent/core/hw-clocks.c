@@ -10,6 +10,8 @@
 
 #define MILLISECOND UINT64_C (1000000)
 #define SECOND (1000 * MILLISECOND)
+/* Keeps sampling to about a quarter of the thread's time. */
+#define REST_PER_COST 4
 /* Several of the slowest tick. */
 #define LONGEST_DELAY (40 * MILLISECOND)
 #define EVERY_TICK (MILLISECOND / 100)
@@ -212,6 +214,8 @@ weigh_tick (HwClocks *self, uint64_t now, const ucontext_t *context)
     self->seen = read_seen (self, 0);
     return 0;
   }
+  if (now < self->rest_until)
+    return 0;
   if (self->perf_page == NULL)
     return owed;
   return weigh_beside_perf (self, now, owed,
@@ -267,8 +271,14 @@ hw_clocks_missed_ticks (const HwClocks *self, uint64_t now)
 }
 
 void
-hw_clocks_rest (HwClocks *self, uint64_t cost)
+hw_clocks_rest (HwClocks *self)
 {
-  /* Keeps sampling to about a quarter of the thread's time. */
-  self->n_to_skip = 4 * cost / self->interval;
+  uint64_t began = self->last_perf > self->last_tick ? self->last_perf : self->last_tick;
+  uint64_t before = self->cost, cost;
+
+  self->cost = hw_read_clock (CLOCK_THREAD_CPUTIME_ID) - began;
+  /* The first sight of some code is dear only once. */
+  cost = self->cost < before ? self->cost : before;
+  self->n_to_skip = REST_PER_COST * cost / self->interval;
+  self->rest_until = began + REST_PER_COST * cost;
 }

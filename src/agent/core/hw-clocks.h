@@ -19,6 +19,8 @@ typedef enum {
 typedef struct {
   uint64_t charged; /* the thread's CPU time up to which samples have been weighted */
   uint64_t interval;
+  uint64_t cost;       /* of the last sample */
+  uint64_t rest_until; /* no tick takes a sample before this CPU time */
 
   int timer; /* -1 if there is none */
   uint64_t last_tick;
@@ -51,5 +53,6 @@ uint32_t hw_clocks_describe_tick (HwClocks *self, uint64_t *seen);
 /* Whether the thread has run mostly between ticks since then. */
 bool hw_clocks_missed_ticks (const HwClocks *self, uint64_t now);
 
-/* Lowers the rate for a while after a sample that cost about @cost nanoseconds. */
-void hw_clocks_rest (HwClocks *self, uint64_t cost);
+/* Call it after each sample. Where samples are dear, it lowers the rate, or the thread would go
+ * from one to the next and never get anywhere. */
+void hw_clocks_rest (HwClocks *self);

@@ -9,7 +9,6 @@
 /* What one walker keeps for this. */
 typedef struct {
   unsigned found; /* the interpreter in its last stack, from 1; or 0 */
-  uint64_t cost;  /* the nanoseconds that those frames took to read */
   uint64_t thread_name;
   uintptr_t pages[256]; /* found readable */
 } HwInterpreterState;

@@ -6,8 +6,6 @@
 #include <sys/prctl.h>
 
 #define NAME_CHECK_INTERVAL UINT64_C (50000000)
-/* Roughly, in nanoseconds. Timing the walk would also count the time spent pre-empted. */
-#define COST_PER_FRAME UINT64_C (15)
 
 typedef struct {
   uint64_t time;
@@ -71,7 +69,7 @@ send_sample (HwThreadState *thread, const HwLink *link, const ucontext_t *contex
   size_t size = (n_frames - n_kept) * sizeof *frames;
   HwSampleRecord *record = NULL;
 
-  hw_clocks_rest (&thread->clocks, n_frames * COST_PER_FRAME + thread->walker.interpreter.cost);
+  hw_clocks_rest (&thread->clocks);
   if (n_frames > 0)
     record = hw_ring_reserve (&link->data, sizeof *record + size);
   if (record == NULL)

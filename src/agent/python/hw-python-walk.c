@@ -176,16 +176,10 @@ void
 hw_interpreter_add_frames (HwInterpreterState *self, const HwLink *link, HwNativeWalk *walk)
 {
   HwOwnMemory memory = hw_own_memory_open (self);
-  uint64_t start_time;
 
   self->found = hw_interpreters_find (&memory, link, walk);
-  self->cost = 0;
-  if (self->found == 0)
-    return;
-
-  start_time = hw_read_clock (CLOCK_THREAD_CPUTIME_ID);
-  walk_again (&memory, link, walk);
-  self->cost = hw_read_clock (CLOCK_THREAD_CPUTIME_ID) - start_time;
+  if (self->found != 0)
+    walk_again (&memory, link, walk);
 }
 
 /* Between two instructions, what a running interpreter's frames point to is alive. So a page that
