@@ -236,6 +236,12 @@ test_numpy (const char *python)
     g_assert_cmpuint (timed->profile->modules[i].kind, !=, HW_CODE_OWN);
 
   counted = hw_test_record_scene (HW_TEST_AS_MOST_USERS, "--mode=alloc", python, "arrays", NULL);
+  for (guint32 i = 0; i < counted->profile->n_modules; i++) {
+    const HwModule *module = &counted->profile->modules[i];
+
+    if (strstr (counted->profile->strings[module->name], "__array_function__") != NULL)
+      g_assert_cmpuint (module->kind, ==, HW_CODE_PYTHON_LIBRARY);
+  }
   g_assert_cmpint (hw_test_sum_at_line (counted->profile, "leaked", "numpy"), >=, 40000000);
   g_assert_cmpint (hw_test_sum_at_line (counted->profile, "leaked", "numpy"), <, 42000000);
   g_assert_cmpint (hw_test_sum (counted->profile, "bytes", ";" IN "use;"), >=, 80000000);

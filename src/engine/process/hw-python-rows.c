@@ -30,11 +30,14 @@ take_digest (HwBuilder *builder, guint32 file, const char *path)
 static void
 place (HwBuilder *builder, HwFunction *function, const char *path)
 {
+  static const char *const made_by_libraries[] = {
+    "<frozen ", "<__array_function__ ", "<attrs ", "<cattrs ", "<decorator-gen-", NULL,
+  };
   const char *in_library = hw_path_skip_python_library (path);
   guint32 n_modules = hw_builder_count (builder, HW_TABLE_MODULES);
   HwModule module = { .kind = HW_CODE_PYTHON, .symbols = HW_SYMBOLS_LINES };
 
-  if (in_library != NULL || g_str_has_prefix (path, "<frozen "))
+  if (in_library != NULL || hw_text_starts_with_any (path, made_by_libraries))
     module.kind = HW_CODE_PYTHON_LIBRARY;
   module.name = hw_builder_intern_string (
       builder, in_library != NULL ? in_library : hw_path_get_name (path), -1);
