@@ -66,7 +66,7 @@ describe_row (GObject *widget, int x, int y, gboolean keyboard, GtkTooltip *tool
   g_autofree char *amount = hw_text_weight (&row->metric, row->weight, HW_TEXT_LOCAL);
   g_autofree char *text = g_strdup_printf ("%s\n%s", name, amount);
 
-  gtk_tooltip_set_text (tooltip, text);
+  hw_tooltip_show_names (tooltip, text, FALSE);
   return TRUE;
 }
 

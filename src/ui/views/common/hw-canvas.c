@@ -1,6 +1,7 @@
 #include "ui/views/common/hw-canvas.h"
 
 #include "ui/views/common/hw-menu.h"
+#include "ui/views/common/hw-style.h"
 
 #include <adwaita.h>
 #include <math.h>
@@ -286,7 +287,7 @@ hw_canvas_query_tooltip (GtkWidget *widget, int x, int y, gboolean keyboard, Gtk
   if (markup == NULL)
     return FALSE;
 
-  gtk_tooltip_set_markup (tooltip, markup);
+  hw_tooltip_show_names (tooltip, markup, TRUE);
   /* A tooltip stays put while the pointer is in its area, so a small area makes it follow. */
   gtk_tooltip_set_tip_area (tooltip, &(GdkRectangle){ x - 12, y - 8, 24, 20 });
   return TRUE;

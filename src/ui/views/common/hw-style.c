@@ -9,6 +9,7 @@
 #include <math.h>
 
 #define MAX_LABEL_CHARS 400
+#define TOOLTIP_CHARS 60
 
 void
 hw_style_install (void)
@@ -100,6 +101,15 @@ hw_label_new (const char *text, const char *css_class)
   if (css_class != NULL)
     gtk_widget_add_css_class (label, css_class);
   return label;
+}
+
+void
+hw_tooltip_show_names (GtkTooltip *tooltip, const char *text, gboolean is_markup)
+{
+  gtk_tooltip_set_custom (tooltip, g_object_new (GTK_TYPE_LABEL, "use-markup", is_markup, "label",
+                                                 text, "xalign", 0.0F, "wrap", TRUE, "wrap-mode",
+                                                 PANGO_WRAP_WORD_CHAR, "max-width-chars",
+                                                 TOOLTIP_CHARS, NULL));
 }
 
 void

@@ -33,6 +33,8 @@ void hw_rounded_rectangle (cairo_t *cr, double x, double y, double width, double
 GtkWidget *hw_label_new (const char *text, const char *css_class);
 /* Takes @text, and hides @label if that is NULL or empty. */
 void hw_label_take_text (GtkLabel *label, char *text);
+/* GTK's own label breaks only between words, which a template's name may not have. */
+void hw_tooltip_show_names (GtkTooltip *tooltip, const char *text, gboolean is_markup);
 void hw_widget_set_class (gpointer widget, const char *css_class, gboolean set);
 /* Sets the name that a screen reader says. */
 void hw_widget_set_label (gpointer widget, const char *label);

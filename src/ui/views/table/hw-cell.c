@@ -82,7 +82,7 @@ show_whole_name (GtkLabel *label, int x, int y, gboolean keyboard, GtkTooltip *t
 {
   const char *whole = g_object_get_data (G_OBJECT (label), "whole");
 
-  gtk_tooltip_set_text (tooltip, whole);
+  hw_tooltip_show_names (tooltip, whole, FALSE);
   return g_strcmp0 (whole, gtk_label_get_text (label)) != 0 ||
          pango_layout_is_ellipsized (gtk_label_get_layout (label));
 }
