@@ -462,7 +462,10 @@ hw_recorder_run (HwRecorder *self, const HwRecorderListener *listener, gpointer 
   self->listener = listener;
   self->data = data;
 
+  /* One is left to the target. */
+  hw_symbolizer_set_processors (self->recording.symbolizer, g_get_num_processors () - 1);
   record (self);
+  hw_symbolizer_set_processors (self->recording.symbolizer, G_MAXUINT);
   CALL_SOURCES (self, stop)
   hw_process_table_remove_all (self->recording.processes);
   hw_unnamed_runtime_warn (self->recording.builder, hw_recording_now (&self->recording));

@@ -63,6 +63,7 @@ struct _HwSymbolizer {
   GThreadPool *workers[HW_N_STAGES];
   GPtrArray *ready[HW_N_STAGES]; /* modules with waiting frames and no job */
   guint n_jobs[HW_N_STAGES];
+  guint n_processors;
   ResultQueue *results;
 };
 
@@ -140,6 +141,7 @@ hw_symbolizer_new (HwBuilder *builder)
   HwSymbolizer *self = g_new0 (HwSymbolizer, 1);
 
   self->builder = builder;
+  self->n_processors = G_MAXUINT;
   self->is_folded = g_array_new (FALSE, TRUE, sizeof (guint8));
   hw_symbolizer_set_debug_folders (self, (const char *const[]){ HW_SYSTEM_DEBUG_FOLDER, NULL });
   self->by_identity = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
@@ -186,6 +188,15 @@ hw_symbolizer_set_downloads (HwSymbolizer *self, HwDownloads *downloads)
   g_return_if_fail (self->downloads == NULL);
 
   self->downloads = hw_downloads_ref (downloads);
+}
+
+void
+hw_symbolizer_set_processors (HwSymbolizer *self, guint n_processors)
+{
+  self->n_processors = MAX (n_processors, 1);
+  for (HwStage stage = 0; stage <= HW_STAGE_LINES; stage++)
+    g_thread_pool_set_max_threads (
+        self->workers[stage], (int) MIN ((guint) max_workers[stage], self->n_processors), NULL);
 }
 
 static Module *
@@ -439,6 +450,9 @@ hw_symbolizer_get_managed_frame (HwSymbolizer *self, guint32 module, guint32 tok
 static void
 start_jobs (HwSymbolizer *self, HwStage stage)
 {
+  if (stage == HW_STAGE_LINES && self->n_jobs[HW_STAGE_NAMES] >= self->n_processors)
+    return;
+
   for (guint i = 0; i < self->ready[stage]->len; i++) {
     Module *module = self->ready[stage]->pdata[i];
     Job *job = g_new0 (Job, 1);

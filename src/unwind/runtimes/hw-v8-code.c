@@ -3,6 +3,8 @@
 /* An object lies within one such aligned part of the heap, unless it is larger than that. */
 #define HEAP_PAGE ((uint64_t) 256 * 1024)
 #define BLOCK 512
+/* A search that fails is remembered at each multiple of this. */
+#define STRETCH 4096
 #define CODE_ALIGNMENT 16
 #define NO_OBJECT UINT32_MAX
 
@@ -148,23 +150,35 @@ read_code (HwV8Code *self, const HwV8Heap *heap, uint64_t object)
   return true;
 }
 
-/* Instructions follow their object's head, so that is the nearest one before them. */
+/* A head starts with two pointers. Instructions often look like one, and it is slow to try it. */
+static bool
+may_be_head (const uint64_t *words)
+{
+  return hw_v8_is_pointer (words[0]) && hw_v8_is_pointer (words[1]);
+}
+
+/* Instructions follow their object's head, so that is the nearest one before them. Built-in code
+ * has none, and is too long to be searched again for each address in it. */
 static uint32_t
 search_for_head (HwV8Code *self, const HwV8Heap *heap, uint64_t pc)
 {
   uint64_t words[BLOCK / HW_V8_WORD];
+  uint64_t block = pc - pc % BLOCK;
 
-  for (uint64_t block = pc - pc % BLOCK; heap->read (heap->data, block, words, BLOCK);
-       block -= BLOCK) {
+  for (; heap->read (heap->data, block, words, BLOCK); block -= BLOCK) {
     for (size_t at = BLOCK; at > 0;) {
       at -= CODE_ALIGNMENT;
-      if (block + at < pc && hw_v8_is_pointer (words[at / HW_V8_WORD]) &&
+      if (block + at < pc && may_be_head (&words[at / HW_V8_WORD]) &&
           read_code (self, heap, block + at + 1))
         return (uint32_t) (pc - (block + at));
     }
-    if (block % HEAP_PAGE == 0)
+    if (block % HEAP_PAGE == 0 ||
+        (block % STRETCH == 0 && hw_v8_recall (heap, hw_v8_identify_pc (heap, block)) == NO_OBJECT))
       break;
   }
+
+  for (uint64_t at = pc - pc % STRETCH; at > block; at -= STRETCH)
+    hw_v8_keep (heap, hw_v8_identify_pc (heap, at), NO_OBJECT);
   return NO_OBJECT;
 }
 
