@@ -27,7 +27,7 @@ __asm__(".text\n"
         "  .cfi_endproc\n");
 
 /* The string functions are the agent's own and hidden, since a sanitizer's would object to reading
- * the target's stack. */
+ * the target's stack. A string instruction is slow to start, and most copies are of a few words. */
 __asm__(".text\n"
         ".hidden memcpy, memset\n"
         ".globl memcpy, memset\n"
@@ -36,7 +36,14 @@ __asm__(".text\n"
         "  .cfi_startproc\n"
         "  movq %rdi, %rax\n"
         "  movq %rdx, %rcx\n"
+        "  testq $~0x78, %rdx\n"
+        "  jz 2f\n"
         "  rep movsb\n"
+        "  ret\n"
+        "1:movq (%rsi,%rcx), %rdx\n"
+        "  movq %rdx, (%rdi,%rcx)\n"
+        "2:subq $8, %rcx\n"
+        "  jns 1b\n"
         "  ret\n"
         "  .cfi_endproc\n"
         ".type memset, @function\n"
