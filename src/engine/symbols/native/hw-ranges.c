@@ -28,12 +28,25 @@ compare_ranges (gconstpointer a, gconstpointer b)
   return HW_COMPARE (first->value, second->value);
 }
 
+static gboolean
+is_sorted (const GArray *ranges)
+{
+  const HwRange *all = (const HwRange *) ranges->data;
+
+  for (guint i = 1; i < ranges->len; i++) {
+    if (compare_ranges (&all[i - 1], &all[i]) > 0)
+      return FALSE;
+  }
+  return TRUE;
+}
+
 void
 hw_ranges_sort (GArray *ranges)
 {
   guint64 reach = 0;
 
-  g_array_sort (ranges, compare_ranges);
+  if (!is_sorted (ranges))
+    g_array_sort (ranges, compare_ranges);
   for (guint i = 0; i < ranges->len; i++) {
     HwRange *range = &g_array_index (ranges, HwRange, i);
 

@@ -70,9 +70,25 @@ is_old_version (const char *name, Elf_Data *versions, int index)
          (version & VERSION_HIDDEN) != 0;
 }
 
+static Symbol *
+get_symbol (const HwSymbolTable *self, const HwRange *range)
+{
+  return &g_array_index (self->symbols, Symbol, range->value);
+}
+
+static gboolean
+has_public_name (const HwSymbolTable *self, guint64 start)
+{
+  const HwRange *range = hw_ranges_find (self->ranges, start);
+
+  return range != NULL && range->start == start && get_symbol (self, range)->binding != STB_LOCAL;
+}
+
+/* A full table mostly repeats the exported symbols, so those add only what it lacks. */
 static void
 read_table (HwSymbolTable *self, HwElf *file, const char *section_name)
 {
+  g_autoptr (GArray) added = hw_ranges_new ();
   Elf_Data *data, *versions = NULL;
   HwSection section, version_section;
   const char *source = NULL;
@@ -92,7 +108,7 @@ read_table (HwSymbolTable *self, HwElf *file, const char *section_name)
 
     if (GELF_ST_TYPE (entry.st_info) == STT_FILE)
       source = elf_strptr (file->elf, section.header.sh_link, entry.st_name);
-    if (!is_function (file, &entry, &home))
+    if (!is_function (file, &entry, &home) || has_public_name (self, entry.st_value))
       continue;
     /* Some linkers list a hidden function among the last file's static ones. */
     if (symbol.binding == STB_LOCAL && GELF_ST_VISIBILITY (entry.st_other) == STV_DEFAULT &&
@@ -105,10 +121,12 @@ read_table (HwSymbolTable *self, HwElf *file, const char *section_name)
     /* Among exported symbols alone, the next one says nothing of where this one ends. */
     symbol.limit = is_full ? home.sh_addr + home.sh_size : entry.st_value + 1;
     symbol.is_old_version = is_old_version (symbol.name, versions, i);
-    add_symbol (self, self->ranges, entry.st_value, entry.st_value + entry.st_size, &symbol);
+    add_symbol (self, added, entry.st_value, entry.st_value + entry.st_size, &symbol);
     if (is_full)
       self->level = HW_SYMBOLS_NAMES;
   }
+  g_array_append_vals (self->ranges, added->data, added->len);
+  hw_ranges_sort (self->ranges);
 }
 
 /* Of several names for one function, the best known is public, current, plain and short. */
@@ -131,12 +149,6 @@ is_better (const Symbol *first, const Symbol *second)
       return ranks[0][i] < ranks[1][i];
   }
   return strcmp (first->name, second->name) < 0;
-}
-
-static Symbol *
-get_symbol (const HwSymbolTable *self, const HwRange *range)
-{
-  return &g_array_index (self->symbols, Symbol, range->value);
 }
 
 /* Merges the @count ranges that start at one address, the longest first, into one. */
@@ -173,12 +185,10 @@ guess_end (const HwSymbolTable *self, const HwRange *range, guint64 next_start)
 static void
 keep_one_range_per_function (HwSymbolTable *self)
 {
-  HwRange *ranges;
+  HwRange *ranges = (HwRange *) self->ranges->data;
   guint n_ranges = self->ranges->len, n_kept = 0;
   guint64 reach = 0;
 
-  hw_ranges_sort (self->ranges);
-  ranges = (HwRange *) self->ranges->data;
   for (guint first = 0, next = 0; first < n_ranges; first = next) {
     HwRange range;
 
