@@ -71,6 +71,7 @@ def read_rows(page):
     rows = page.run("""[...document.querySelectorAll('#rows tr')].map(row => [...row.cells]
         .flatMap(cell => [...cell.childNodes].map(part => part.textContent)))""")
     lines = [" ".join([*cells, module and f"[{module}]"]) for *cells, module in rows]
+    lines = [re.sub(r"( \(inlined\))(.*)", r"\2\1", line) for line in lines]
     return [line.replace("µ", "u").replace("–", "-").split() for line in lines]
 
 
@@ -194,6 +195,21 @@ def test_flame_graph(folder):
         assert int(looks[0]) < 64 < 192 < int(looks[1])
 
 
+def test_inlined_marks(folder):
+    source, program, session = folder / "app.c", folder / "app", folder / "session"
+    source.write_text("void *malloc (unsigned long), *volatile kept;\n"
+                      "static inline void grab (void) { kept = malloc (100); }\n"
+                      "int main (void) { grab (); }\n")
+    subprocess.run(["cc", "-O1", "-g", source, "-o", program], check=True)
+    cli("record", "--mode=alloc", "-o", session, "--", program)
+    with show(session, "--focus=main") as page:
+        assert read_frame(page, 0.5, 2).endswith("Inlined into its caller")
+        assert "Inlined" not in read_frame(page, 0.5, 1)
+        assert_as_reported(page, session, "--focus=main")
+    picture = cli("export", session, "--format=svg", "--focus=main")
+    assert re.findall(r"<title>(\w+) [^<]*, inlined\)", picture) == ["grab"]
+
+
 def test_names_stay_text(folder):
     name = "</script><!--<img src=x onerror=document.write(1)>&amp\"'\\\u202e"
     shown = name.replace("\u202e", "\\u202e")
@@ -277,4 +293,4 @@ def test_million_samples(folder):
 
 with cleanup:
     tap.run(test_numbers, test_recording, test_flame_graph, test_names_stay_text, test_privacy,
-            test_depth, test_names_that_do_not_pack, test_million_samples)
+            test_inlined_marks, test_depth, test_names_that_do_not_pack, test_million_samples)

@@ -177,13 +177,14 @@ append_frame (GString *svg, const HwCallTree *tree, guint32 n, const Box *box, g
   append_number (svg, "data-size", box->size);
   append_number (svg, "data-depth", node->depth);
   append_text (svg, "><title>", name, "");
-  g_string_append_printf (svg, " (%s, %s)</title><rect y=\"%u\" height=\"%d\" fill=\"#%06x\"",
-                          weight, percent, y, ROW - 1, hw_colour_to_rgb (colour));
+  g_string_append_printf (svg, " (%s, %s%s)</title><rect y=\"%u\" height=\"%d\" fill=\"#%06x\"",
+                          weight, percent, node->inlined ? ", inlined" : "", y, ROW - 1,
+                          hw_colour_to_rgb (colour));
   append_number (svg, "x", MARGIN + box->start * GRAPH_WIDTH);
   append_number (svg, "width", box->size * GRAPH_WIDTH);
   g_string_append_printf (svg, "/><text y=\"%u\"", y + ROW - 5);
   append_number (svg, "x", MARGIN + 3 + box->start * GRAPH_WIDTH);
-  append_text (svg, ">", label, "</text></g>\n");
+  append_text (svg, node->inlined ? " style=\"font-style:italic\">" : ">", label, "</text></g>\n");
 }
 
 static void

@@ -243,6 +243,13 @@ put_functions (Writer *self)
     yajl_gen_array_close (self->json);
   }
   yajl_gen_array_close (self->json);
+
+  open_list (self, "inlined");
+  for (guint32 i = HW_HTML_FIRST_FUNCTION; i < functions->length; i++) {
+    if (self->source->inlined[functions->pairs[i].first])
+      yajl_gen_integer (self->json, i);
+  }
+  yajl_gen_array_close (self->json);
 }
 
 static void

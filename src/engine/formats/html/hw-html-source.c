@@ -101,6 +101,21 @@ query_metric (const HwHtmlSource *self, guint32 metric)
   return query;
 }
 
+/* Applying a query that changes the stacks forgets what was inlined. */
+static gboolean
+find_inlined (HwHtmlSource *self, const HwExport *job, const HwQuery *query, GError **error)
+{
+  g_autoptr (HwFunctionList) list =
+      hw_function_list_new (job->profile, query, job->cancellable, error);
+
+  self->inlined = g_new0 (guint8, self->profile->n_functions + 1);
+  for (guint32 i = 0; list != NULL && i < list->n_rows; i++) {
+    if (list->rows[i].inlined)
+      self->inlined[list->rows[i].item.row] = TRUE;
+  }
+  return list != NULL;
+}
+
 /* The charts are the window's, so a weight is spread over the time that led up to its sample. */
 static gboolean
 draw_charts (HwHtmlSource *self, const HwExport *job, GError **error)
@@ -147,6 +162,8 @@ hw_html_source_new (const HwExport *job, GError **error)
   self->n_metrics = MIN (self->profile->n_metrics, HW_HTML_MAX_METRICS);
   self->end = 1;
   merge_stacks (self);
+  if (!find_inlined (self, job, upright, error))
+    return NULL;
 
   self->node_shares = g_new0 (float, self->nodes.length);
   self->self_shares = g_new0 (float, self->profile->n_functions + 1);
@@ -176,6 +193,7 @@ hw_html_source_free (HwHtmlSource *self)
   g_free (self->node_shares);
   g_free (self->self_shares);
   g_free (self->total_shares);
+  g_free (self->inlined);
   g_free (self->thread_lanes);
   g_free (self->charts);
   g_free (self);

@@ -21,6 +21,7 @@ typedef struct {
   float *node_shares;   /* with its children, and 0 only if it has no weight */
   float *self_shares;   /* for each function */
   float *total_shares;
+  guint8 *inlined; /* for each function: wherever it was seen */
   HwFunctionList *lists[HW_HTML_MAX_METRICS];
 
   /* Each of the busiest threads has a lane, and any others share the last. */

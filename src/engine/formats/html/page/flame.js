@@ -165,6 +165,7 @@ class FlameGraph {
     const costs = `Total ${formatCost(this.view, frame.total)} · Self ${formatCost(this.view, frame.self)}`;
     tooltip.replaceChildren(element("b", "", frame.owner.name),
       element("p", "dim", frame.owner.module), element("p", "", costs));
+    if (frame.owner.isInlined) tooltip.append(element("p", "", "Inlined into its caller"));
     tooltip.style.left = "0";
     tooltip.style.left = `${Math.max(Math.min(x + 12, innerWidth - tooltip.offsetWidth - 8), 0)}px`;
     const fitsBelow = y + 18 + tooltip.offsetHeight < innerHeight;

@@ -35,6 +35,7 @@ function makeCountColumns(view) {
 function makeTextColumn(title, key) {
   const fill = (cell, { owner }) => {
     cell.append(key === "name" ? swatch(owner.colours) : "", owner[key]);
+    if (key === "name" && owner.isInlined) cell.append(element("span", "dim", " (inlined)"));
     cell.title = owner[key];
   };
   return { title, className: key, isText: true, value: (cost) => cost.owner[key], fill };

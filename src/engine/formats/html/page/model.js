@@ -2,6 +2,7 @@
 //
 // functions      Each is [kind, light colour, dark colour, module, name, shorter names...]. They
 //                are numbered from 2, after the root and the stand-in for what was left out.
+// inlined        The functions that were inlined wherever they were seen.
 // parents        For each node, how far before it its parent is. Node 0 is the root.
 // nodeFunctions  For each node, its function.
 // cells          Each is (node * (lanes + 1) + lane) * steps + step, less that of the cell before.
@@ -28,6 +29,7 @@ class Profile {
     this.functions = [[...marker, "All"], [...marker, "[left out]"], ...data.functions].map(
       ([kind, light, dark, module, ...names], id) =>
         ({ id, kind, colours: [light, dark], module, names, name: names[0], isListed: id > LEFT_OUT }));
+    for (const id of data.inlined) this.functions[id].isInlined = true;
     this.parents = data.parents.map((distance, node) => node - distance);
     this.isTimed = "chart" in data.metrics[0];
 
