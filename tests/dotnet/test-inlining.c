@@ -107,26 +107,10 @@ test_refused (void)
 int
 main (int argc, char **argv)
 {
-  static const struct {
-    const char *name;
-    GTestDataFunc run;
-    gboolean runs_on[HW_TEST_N_RUNTIMES];
-  } tests[] = {
-    { "guessed", test_guessed, { TRUE, TRUE, FALSE } },
-    { "off", test_off, { TRUE, TRUE, TRUE } },
-    { "on", test_on, { TRUE, TRUE, TRUE } },
-  };
-
   g_test_init (&argc, &argv, NULL);
-  for (HwTestRuntime runtime = 0; runtime < HW_TEST_N_RUNTIMES; runtime++) {
-    for (gsize i = 0; i < G_N_ELEMENTS (tests); i++) {
-      g_autofree char *path =
-          g_strdup_printf ("/%s/%s", hw_test_runtime_get_name (runtime), tests[i].name);
-
-      if (tests[i].runs_on[runtime])
-        g_test_add_data_func (path, GINT_TO_POINTER (runtime), tests[i].run);
-    }
-  }
-  g_test_add_func ("/refused", test_refused);
+  hw_test_add_for_runtimes ("inlining", "guessed", HW_TEST_RUNTIME_MONO, test_guessed);
+  hw_test_add_for_runtimes ("inlining", "off", HW_TEST_N_RUNTIMES, test_off);
+  hw_test_add_for_runtimes ("inlining", "on", HW_TEST_N_RUNTIMES, test_on);
+  g_test_add_func ("/inlining/refused", test_refused);
   return g_test_run ();
 }

@@ -271,26 +271,10 @@ test_diff (gconstpointer runtime)
 int
 main (int argc, char **argv)
 {
-  static const struct {
-    const char *name;
-    GTestDataFunc run;
-    gboolean runs_on[HW_TEST_N_RUNTIMES];
-  } tests[] = {
-    { "calls", test_calls, { TRUE, TRUE, TRUE } },
-    { "shares", test_shares, { TRUE, TRUE, TRUE } },
-    { "attached", test_attached, { TRUE, TRUE, FALSE } },
-    { "diff", test_diff, { FALSE, FALSE, TRUE } },
-  };
-
   g_test_init (&argc, &argv, NULL);
-  for (HwTestRuntime runtime = 0; runtime < HW_TEST_N_RUNTIMES; runtime++) {
-    for (gsize i = 0; i < G_N_ELEMENTS (tests); i++) {
-      g_autofree char *path =
-          g_strdup_printf ("/%s/%s", hw_test_runtime_get_name (runtime), tests[i].name);
-
-      if (tests[i].runs_on[runtime])
-        g_test_add_data_func (path, GINT_TO_POINTER (runtime), tests[i].run);
-    }
-  }
+  hw_test_add_for_runtimes ("names", "calls", HW_TEST_N_RUNTIMES, test_calls);
+  hw_test_add_for_runtimes ("names", "shares", HW_TEST_N_RUNTIMES, test_shares);
+  hw_test_add_for_runtimes ("names", "attached", HW_TEST_RUNTIME_MONO, test_attached);
+  g_test_add_data_func ("/names/mono/diff", GINT_TO_POINTER (HW_TEST_RUNTIME_MONO), test_diff);
   return g_test_run ();
 }
