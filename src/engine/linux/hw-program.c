@@ -155,7 +155,7 @@ check_elf (const Elf64_Ehdr *header, gsize size, const char *path, GError **erro
   if (obstacle == HW_OBSTACLE_STATIC)
     return hw_program_refuse (
         error, HW_ERROR_NO_AGENT,
-        _ ("Cannot profile “%s”: it is statically linked, so it cannot load Hotwick’s agent. Link it dynamically."),
+        _ ("Cannot profile “%s”: it is statically linked, so it cannot load Hotwick’s agent. Link it dynamically (in Go, with cgo), or measure CPU time."),
         path);
   if (obstacle == HW_OBSTACLE_MUSL)
     return hw_program_refuse (
