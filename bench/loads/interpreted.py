@@ -6,11 +6,16 @@ import time
 from typing import Any
 
 
+def get_name(row: dict[str, Any]) -> str:
+    name: str = row["name"]
+    return name
+
+
 def work() -> None:
     rows = [{"id": number, "name": f"row {number}"} for number in range(200)]
     for _ in range(3000):
         kept = [row for row in json.loads(json.dumps(rows)) if re.search(r"\d1$", row["name"])]
-        sorted(rows + kept, key=lambda row: row["name"])
+        sorted(rows + kept, key=get_name)
 
 
 scope: dict[str, Any] = {"level_0": work}

@@ -6,6 +6,7 @@ import functools
 import os
 import re
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -65,6 +66,10 @@ def provide(folder, command):
     if "app.js" in command:
         stage.need("node")
         tap.write(folder / "app.js", "console.log(1);\n")
+    for script in re.findall(r"\w+\.py\b", command):
+        tap.write(folder / script, "print(sum(range(10**6)))\n")
+    if ".venv/" in command:
+        run(sys.executable, "-m", "venv", "--without-pip", ".venv", cwd=folder)
     stage.need(*re.findall(r"(?:^|&& )(genhtml|go|objcopy|perf) ", command))
 
     if re.search(r"--all|--kernel|^sudo", command) and os.getuid() != 0:

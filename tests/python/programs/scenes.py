@@ -1,5 +1,5 @@
 """scenes.py SCENE [ARGUMENT...]: programs whose true profile is known. One that is timed prints the
-CPU seconds of its parts as JSON. A comment that starts with "line:" names its line for the tests."""
+CPU seconds of its parts as JSON. A comment that starts with "line:" names its line for tests."""
 
 import ctypes
 import json
