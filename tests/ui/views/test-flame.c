@@ -86,6 +86,26 @@ test_keys (void)
 }
 
 static void
+assert_long_name_wraps (HwTestView *view)
+{
+  g_autoptr (HwBuilder) builder = hw_test_server_new ();
+  g_autofree char *name = g_strnfill (300, 'w');
+  g_autofree char *text =
+      g_strconcat (name, "\nserver · Own code\nTotal: 200 ms (10.0%)\nSelf: 200 ms (10.0%)", NULL);
+  graphene_rect_t area;
+  GtkWidget *label;
+
+  hw_test_server_add (builder, 1, 500, 700, name);
+  hw_test_view_update (view, builder);
+  area = hw_test_view_frame (view, name);
+  hw_ui_move (hw_test_view_graph (view), area.origin.x + 8, area.origin.y + 8);
+  hw_ui_move (hw_test_view_graph (view), area.origin.x + 10, area.origin.y + 8);
+  hw_ui_wait_until ((label = hw_ui_find_label (NULL, text)) != NULL &&
+                    gtk_widget_get_width (label) > 0);
+  g_assert_cmpint (gtk_widget_get_width (label), <, 800);
+}
+
+static void
 test_hover (void)
 {
   g_auto (HwTestView) view = hw_test_view_open (NULL);
@@ -104,27 +124,8 @@ test_hover (void)
       graph, (int) area.origin.x + 8, (int) area.origin.y + 8, FALSE, NULL));
   hw_ui_click_label (view.view, "Copy Name");
   hw_ui_wait_until (!hw_ui_shows (view.view, "Copy Stack"));
-}
 
-static void
-test_hover_long_name (void)
-{
-  g_autoptr (HwBuilder) builder = hw_test_server_new ();
-  g_autofree char *name = g_strnfill (300, 'w');
-  g_autofree char *text =
-      g_strconcat (name, "\nserver · Own code\nTotal: 200 ms (10.0%)\nSelf: 200 ms (10.0%)", NULL);
-  g_auto (HwTestView) view = hw_test_view_open (builder);
-  graphene_rect_t area;
-  GtkWidget *label;
-
-  hw_test_server_add (builder, 1, 500, 700, name);
-  hw_test_view_update (&view, builder);
-  area = hw_test_view_frame (&view, name);
-  hw_ui_move (hw_test_view_graph (&view), area.origin.x + 8, area.origin.y + 8);
-  hw_ui_move (hw_test_view_graph (&view), area.origin.x + 10, area.origin.y + 8);
-  hw_ui_wait_until ((label = hw_ui_find_label (NULL, text)) != NULL &&
-                    gtk_widget_get_width (label) > 0);
-  g_assert_cmpint (gtk_widget_get_width (label), <, 800);
+  assert_long_name_wraps (&view);
 }
 
 static void
@@ -479,7 +480,6 @@ main (int argc, char **argv)
   g_test_add_func ("/flame/wheel-and-drag", test_wheel_and_drag);
   g_test_add_func ("/flame/keys", test_keys);
   g_test_add_func ("/flame/hover", test_hover);
-  g_test_add_func ("/flame/hover-long-name", test_hover_long_name);
   g_test_add_func ("/flame/forms", test_forms);
   g_test_add_func ("/flame/chart", test_chart);
   g_test_add_func ("/flame/chart-on-other-page", test_chart_on_other_page);
