@@ -48,6 +48,36 @@ print_json_processes (HwPrinter *printer, const HwProfile *profile)
 }
 
 static void
+print_json_if (HwPrinter *printer, const char *key, gboolean is_known, gint64 value)
+{
+  if (is_known)
+    hw_printer_int (printer, key, value);
+  else
+    hw_printer_string (printer, key, NULL);
+}
+
+static void
+print_json_finding (HwPrinter *printer, const HwProfile *profile, const HwFinding *finding)
+{
+  gboolean has_thread = finding->thread != HW_NONE;
+
+  hw_printer_begin_object (printer, NULL);
+  hw_printer_string (printer, "kind", finding->kind);
+  hw_printer_string (printer, "text", finding->text);
+  hw_printer_string (printer, "page", finding->page);
+  hw_printer_string (printer, "function",
+                     finding->function != HW_NONE
+                         ? hw_profile_get_function_name (profile, finding->function)
+                         : NULL);
+  hw_printer_string (printer, "metric", finding->metric);
+  print_json_if (printer, "tid", has_thread,
+                 has_thread ? profile->threads[finding->thread].tid : 0);
+  print_json_if (printer, "from_ns", finding->from != HW_TIME_MIN, finding->from);
+  print_json_if (printer, "to_ns", finding->to != HW_TIME_MAX, finding->to);
+  hw_printer_end (printer);
+}
+
+static void
 print_json_lists (HwPrinter *printer, const HwSummary *summary)
 {
   const HwProfile *profile = summary->profile;
@@ -78,11 +108,8 @@ print_json_lists (HwPrinter *printer, const HwSummary *summary)
   hw_printer_end (printer);
 
   hw_printer_begin_array (printer, "findings");
-  for (gsize i = 0; summary->findings[i] != NULL; i++) {
-    hw_printer_begin_object (printer, NULL);
-    hw_printer_string (printer, "text", summary->findings[i]);
-    hw_printer_end (printer);
-  }
+  for (guint i = 0; i < summary->findings->len; i++)
+    print_json_finding (printer, profile, summary->findings->pdata[i]);
   hw_printer_end (printer);
 
   hw_printer_strings (printer, "warnings", summary->warnings);
@@ -99,10 +126,7 @@ print_json (HwPrinter *printer, const HwSummary *summary)
   hw_printer_int (printer, "format_version", info->format_version);
   hw_printer_string (printer, "imported_from", info->origin);
   hw_printer_strings (printer, "command", info->command);
-  if (info->exit_status >= 0)
-    hw_printer_int (printer, "exit_status", info->exit_status);
-  else
-    hw_printer_string (printer, "exit_status", NULL);
+  print_json_if (printer, "exit_status", info->exit_status >= 0, info->exit_status);
   hw_printer_boolean (printer, "complete", info->complete);
   hw_printer_string (printer, "mode", info->mode);
   hw_printer_string (printer, "sampler", info->sampler);
@@ -291,6 +315,11 @@ print_text (HwPrinter *printer, const HwSummary *summary)
 {
   g_autoptr (HwTextTable) table = hw_text_table_new ();
 
+  for (guint i = 0; i < summary->findings->len; i++)
+    hw_printer_line (printer, _ ("Finding: %s"), ((HwFinding *) summary->findings->pdata[i])->text);
+  if (summary->findings->len > 0)
+    hw_printer_blank (printer);
+
   hw_text_table_add_text_column (table, "");
   hw_text_table_add_text_column (table, "");
   add_run_facts (table, summary);
@@ -302,11 +331,6 @@ print_text (HwPrinter *printer, const HwSummary *summary)
   /* Folded stacks and their like have one thread, of which nothing is known. */
   if (summary->n_busiest > 1 || (summary->n_busiest == 1 && summary->profile->threads[0].tid != 0))
     print_threads (printer, summary);
-
-  if (summary->findings[0] != NULL)
-    hw_printer_blank (printer);
-  for (gsize i = 0; summary->findings[i] != NULL; i++)
-    hw_printer_line (printer, _ ("Finding: %s"), summary->findings[i]);
 
   if (summary->warnings[0] != NULL || summary->notes[0] != NULL || summary->n_unnamed > 0)
     hw_printer_blank (printer);

@@ -1,6 +1,7 @@
 /* The thread pool's lanes, and its starvation: named where it happens, and nowhere else. */
 
 #include "record/hw-test-record.h"
+#include "support/hw-test-finding.h"
 #include "support/hw-test-managed.h"
 
 #include <json-glib/json-glib.h>
@@ -45,9 +46,8 @@ assert_pool (const HwTestRecording *recording, const char *printed, gboolean is_
 {
   g_autoptr (JsonObject) report =
       parse (hw_test_run (CLI, "report", recording->path, "--view=events", "--json"));
-  g_autoptr (JsonObject) info = parse (hw_test_run (CLI, "info", recording->path, "--json"));
   g_autoptr (HwTestRun) text = hw_test_run (CLI, "report", recording->path, "--view=events");
-  JsonArray *findings = json_object_get_array_member (info, "findings");
+  g_autoptr (JsonObject) finding = hw_test_find (recording->path, "starvation");
   gint64 n_threads = g_ascii_strtoll (printed, NULL, 10);
 
   g_test_message ("%s", text->out);
@@ -56,7 +56,7 @@ assert_pool (const HwTestRecording *recording, const char *printed, gboolean is_
   g_assert_cmpint (get_peak (report, "pool-queue"), <=, N_ORDERS + N_ORDERS);
   g_assert_cmpint (get_peak (report, "pool-threads"), >=, MAX (n_threads / 2, 2));
   g_assert_cmpint (get_peak (report, "pool-threads"), <=, MAX_THREADS);
-  g_assert_cmpuint (json_array_get_length (findings), ==, is_starved ? 1 : 0);
+  g_assert_cmpint (finding != NULL, ==, is_starved);
   g_assert_cmpint (hw_test_count_spans (recording->profile, "pool", "Starvation", NULL) > 0, ==,
                    is_starved);
   /* The thread that looks at the pool is no part of the profile. */
@@ -66,9 +66,8 @@ assert_pool (const HwTestRecording *recording, const char *printed, gboolean is_
   if (!is_starved)
     return;
 
-  hw_assert_contains (
-      json_object_get_string_member (json_array_get_object_element (findings, 0), "text"),
-      "“Pool.GetPrice” starves the thread pool");
+  hw_assert_contains (json_object_get_string_member (finding, "text"),
+                      "“Pool.GetPrice” starves the thread pool");
   hw_assert_contains (text->out, "\n  Pool.GetPrice\n");
 
   /* A wait of the framework's is not blamed for itself. */

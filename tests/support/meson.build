@@ -10,12 +10,13 @@ endif
 support_dep = declare_dependency(
   link_with: static_library('hw-test-support',
     'hw-test-exact.c',
+    'hw-test-finding.c',
     'hw-test-managed.c',
     'hw-test-profile.c',
     'hw-test-run.c',
     include_directories: tests_inc,
-    dependencies: model_dep,
+    dependencies: [model_dep, json_dep],
   ),
   include_directories: tests_inc,
-  dependencies: [model_dep, tsan_dep],
+  dependencies: [model_dep, json_dep, tsan_dep],
 )

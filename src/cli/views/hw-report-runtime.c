@@ -196,7 +196,7 @@ print_starvation (const HwReport *self)
 {
   const HwProfile *profile = self->profile;
   g_autoptr (GArray) rows = list_matches (self, "pool");
-  g_autoptr (GPtrArray) findings = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GPtrArray) findings = hw_findings_new ();
   g_autoptr (GArray) functions = NULL;
 
   if (rows->len == 0)
@@ -205,7 +205,7 @@ print_starvation (const HwReport *self)
   hw_starvation_find (profile, self->query, findings);
   hw_printer_blank (self->printer);
   for (guint i = 0; i < findings->len; i++)
-    hw_printer_line (self->printer, "%s", (const char *) findings->pdata[i]);
+    hw_printer_line (self->printer, "%s", ((HwFinding *) findings->pdata[i])->text);
   hw_printer_line (self->printer, "%s",
                    _ ("In the longest starvation, the pool’s threads were blocked here:"));
   functions =

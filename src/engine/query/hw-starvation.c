@@ -10,7 +10,6 @@
 
 #define NOTABLE_NS 50000000
 #define MAX_FINDINGS 3
-#define MAX_NAME_CHARS 120
 
 typedef struct {
   guint32 function;
@@ -25,17 +24,10 @@ compare_totals (gconstpointer a, gconstpointer b)
 }
 
 static char *
-dup_name (const HwProfile *profile, guint32 function)
-{
-  return hw_text_fit (hw_item_get_name (profile, (HwItem){ HW_ITEM_FUNCTION, function }),
-                      MAX_NAME_CHARS);
-}
-
-static char *
 describe (const HwProfile *profile, const Blocker *blocker)
 {
   g_autoptr (GArray) functions = hw_event_list_functions (profile, blocker->stack);
-  g_autofree char *name = dup_name (profile, blocker->function);
+  g_autofree char *name = hw_finding_dup_name (profile, blocker->function);
   g_autofree char *total = hw_text_duration (blocker->total, HW_TEXT_PLAIN);
   g_autofree char *callee = NULL;
   guint place = 0;
@@ -47,7 +39,8 @@ describe (const HwProfile *profile, const Blocker *blocker)
 
   while (g_array_index (functions, guint32, place) != blocker->function)
     place++;
-  callee = dup_name (profile, g_array_index (functions, guint32, place > 0 ? place - 1 : 0));
+  callee =
+      hw_finding_dup_name (profile, g_array_index (functions, guint32, place > 0 ? place - 1 : 0));
   return g_strdup_printf (
       _ ("“%s” starves the thread pool: for %s, work waited while the pool’s threads were blocked in “%s”. Await there instead of blocking, or give that work a thread of its own."),
       name, total, callee);
@@ -79,7 +72,18 @@ hw_starvation_find (const HwProfile *profile, const HwQuery *query, GPtrArray *f
 
   g_array_sort (blockers, compare_totals);
   for (guint i = 0; i < MIN (blockers->len, MAX_FINDINGS); i++) {
-    if (g_array_index (blockers, Blocker, i).total >= NOTABLE_NS)
-      g_ptr_array_add (findings, describe (profile, &g_array_index (blockers, Blocker, i)));
+    const Blocker *blocker = &g_array_index (blockers, Blocker, i);
+    g_autofree char *text = describe (profile, blocker);
+
+    if (blocker->total >= NOTABLE_NS)
+      hw_findings_add (findings, "events", "%s", text)->function = blocker->function;
   }
+}
+
+void
+hw_find_starvation (const HwSummary *summary, GCancellable *cancellable, GPtrArray *findings)
+{
+  g_autoptr (HwQuery) query = hw_query_new ();
+
+  hw_starvation_find (summary->profile, query, findings);
 }

@@ -3,7 +3,7 @@
 #include "engine/query/hw-summary.h"
 
 #include "engine/query/hw-exact.h"
-#include "engine/query/hw-starvation.h"
+#include "engine/query/hw-finders.h"
 #include "engine/query/private/hw-missing.h"
 #include "engine/query/private/hw-result.h"
 
@@ -24,7 +24,7 @@ clear (gpointer data)
     g_free (self->unnamed[i].advice);
   g_free ((gpointer) self->unnamed);
   g_free (self->ending);
-  g_strfreev (self->findings);
+  g_ptr_array_unref (self->findings);
   g_strfreev (self->warnings);
   g_strfreev (self->notes);
 }
@@ -255,16 +255,6 @@ list_warnings (const HwSummary *self)
   return (GStrv) g_ptr_array_free (warnings, FALSE);
 }
 
-static GStrv
-list_findings (const HwSummary *self, const HwQuery *query)
-{
-  GPtrArray *findings = g_ptr_array_new ();
-
-  hw_starvation_find (self->profile, query, findings);
-  g_ptr_array_add (findings, NULL);
-  return (GStrv) g_ptr_array_free (findings, FALSE);
-}
-
 HwSummary *
 hw_summary_new (HwProfile *profile, GCancellable *cancellable, GError **error)
 {
@@ -297,10 +287,12 @@ hw_summary_new (HwProfile *profile, GCancellable *cancellable, GError **error)
   count_missing (self, &missing);
   find_busiest (self);
   find_unnamed (self, list);
-  self->findings = list_findings (self, query);
   self->continuations = hw_continuations_find (profile);
   self->notes = list_notes (self);
   self->warnings = list_warnings (self);
+  self->findings = hw_finders_run (self, cancellable);
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    g_clear_pointer (&self, hw_summary_unref);
   return self;
 }
 

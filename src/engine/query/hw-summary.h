@@ -4,6 +4,7 @@
 
 #include "engine/query/hw-continuations.h"
 #include "engine/query/hw-coverage.h"
+#include "engine/query/hw-finding.h"
 #include "engine/query/hw-function-list.h"
 #include "engine/query/hw-text.h"
 
@@ -48,7 +49,7 @@ typedef struct {
   guint32 n_busiest;
   const HwUnnamedModule *unnamed; /* the heaviest first */
   guint32 n_unnamed;
-  GStrv findings; /* what is wrong with the program; never NULL */
+  GPtrArray *findings; /* of HwFinding */
   HwContinuations continuations;
   GStrv warnings; /* the profile's own, then what these numbers call for; never NULL */
   GStrv notes;    /* how to read the figures, such as what the hooks cost; never NULL */

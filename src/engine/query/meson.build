@@ -12,6 +12,8 @@ query_dep = declare_dependency(
     'hw-event-lanes.c',
     'hw-event-list.c',
     'hw-exact.c',
+    'hw-finders.c',
+    'hw-finding.c',
     'hw-flame-chart.c',
     'hw-forest.c',
     'hw-function-list.c',

@@ -25,8 +25,8 @@ typedef struct {
 } Section;
 
 enum {
-  WARNINGS,
   FINDINGS,
+  WARNINGS,
   COUNTS,
   HOTTEST,
   RUN,
@@ -57,6 +57,26 @@ show_function (HwSummaryPage *self, GtkListBoxRow *row)
     hw_analysis_view_show_function (HW_ANALYSIS_VIEW (view), summary->hottest[index].item.row);
 }
 
+static void
+show_finding (HwSummaryPage *self, GtkListBoxRow *row)
+{
+  GtkWidget *view = gtk_widget_get_ancestor (GTK_WIDGET (self), HW_TYPE_ANALYSIS_VIEW);
+  HwSummary *shown = hw_analysis_get_summary (self->analysis);
+  g_autoptr (HwSummary) summary = shown != NULL ? hw_summary_ref (shown) : NULL;
+  guint index = gtk_list_box_row_get_index (row);
+
+  if (summary != NULL && index < summary->findings->len)
+    hw_analysis_view_show_finding (HW_ANALYSIS_VIEW (view), summary->findings->pdata[index]);
+}
+
+static void
+make_link (HwSummaryPage *self, AdwActionRow *row, GCallback follow)
+{
+  gtk_list_box_row_set_activatable (GTK_LIST_BOX_ROW (row), TRUE);
+  adw_action_row_add_suffix (row, gtk_image_new_from_icon_name ("go-next-symbolic"));
+  g_signal_connect_swapped (row, "activated", follow, self);
+}
+
 static AdwActionRow *
 row_new (HwSummaryPage *self, guint section)
 {
@@ -74,9 +94,10 @@ row_new (HwSummaryPage *self, guint section)
     gtk_widget_add_css_class (icon, "warning");
     adw_action_row_add_prefix (row, icon);
   } else if (section == HOTTEST) {
-    g_object_set (row, "activatable", TRUE, "title-lines", 1, "subtitle-lines", 1, NULL);
-    adw_action_row_add_suffix (row, gtk_image_new_from_icon_name ("go-next-symbolic"));
-    g_signal_connect_swapped (row, "activated", G_CALLBACK (show_function), self);
+    g_object_set (row, "title-lines", 1, "subtitle-lines", 1, NULL);
+    make_link (self, row, G_CALLBACK (show_function));
+  } else if (section == FINDINGS) {
+    make_link (self, row, G_CALLBACK (show_finding));
   }
   adw_preferences_group_add (self->sections[section].group, GTK_WIDGET (row));
   return row;
@@ -273,8 +294,8 @@ fill (GtkWidget *widget, HwParts changed)
     return;
 
   put_warnings (self, summary);
-  for (guint i = 0; summary->findings[i] != NULL; i++)
-    put (self, FINDINGS, summary->findings[i], NULL, NULL);
+  for (guint i = 0; i < summary->findings->len; i++)
+    put (self, FINDINGS, ((HwFinding *) summary->findings->pdata[i])->text, NULL, NULL);
   offer_async (self, summary);
   put_hottest (self, summary);
   put_run (self, summary);
@@ -294,7 +315,7 @@ fill (GtkWidget *widget, HwParts changed)
 static void
 hw_summary_page_class_init (HwSummaryPageClass *klass)
 {
-  static const char *const ids[N_SECTIONS] = { "warnings", "findings", "counts", "hottest",
+  static const char *const ids[N_SECTIONS] = { "findings", "warnings", "counts", "hottest",
                                                "run",      "quality",  "unnamed" };
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 

@@ -432,6 +432,24 @@ hw_analysis_view_show_function (HwAnalysisView *self, guint32 function)
   hw_analysis_view_show_page (self, "functions");
 }
 
+void
+hw_analysis_view_show_finding (HwAnalysisView *self, const HwFinding *finding)
+{
+  const HwProfile *profile = hw_analysis_get_profile (self->analysis);
+
+  hw_analysis_set_query (self->analysis, hw_finding_dup_query (finding));
+  if (hw_analysis_get_tree (self->analysis) != NULL)
+    hw_analysis_set_zoom (self->analysis, 0);
+  if (finding->function != HW_NONE)
+    hw_analysis_select_item (self->analysis, profile,
+                             (HwItem){ HW_ITEM_FUNCTION, finding->function });
+  hw_analysis_set_option (self->analysis, "by-module", g_variant_new_boolean (FALSE));
+  hw_analysis_set_option (self->analysis, "by-time", g_variant_new_boolean (FALSE));
+  if (finding->option != NULL)
+    hw_analysis_set_option (self->analysis, finding->option, g_variant_new_boolean (TRUE));
+  hw_analysis_view_show_page (self, finding->page);
+}
+
 HwFlameImage *
 hw_analysis_view_capture_flame (HwAnalysisView *self, GError **error)
 {

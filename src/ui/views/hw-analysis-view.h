@@ -32,6 +32,8 @@ const char *hw_analysis_view_get_page (HwAnalysisView *self);
 
 /* Selects one of the profile's functions, and shows it in the list of functions. */
 void hw_analysis_view_show_function (HwAnalysisView *self, guint32 function);
+/* Follows the link of a finding about the profile. The old query is one step back. */
+void hw_analysis_view_show_finding (HwAnalysisView *self, const HwFinding *finding);
 
 /* Returns a new image of the flame graph as it is zoomed and coloured now. Fails if there is
  * nothing to draw. */

@@ -1,0 +1,26 @@
+#include "engine/query/hw-finders.h"
+
+#include "engine/query/hw-starvation.h"
+
+/* To add a kind of finding, add a row. Faults come first, and then what only describes. */
+static const struct {
+  const char *kind;
+  HwFinder *find;
+} finders[] = {
+  { "starvation", hw_find_starvation },
+};
+
+GPtrArray *
+hw_finders_run (const HwSummary *summary, GCancellable *cancellable)
+{
+  GPtrArray *findings = hw_findings_new ();
+
+  for (gsize i = 0; i < G_N_ELEMENTS (finders); i++) {
+    guint first = findings->len;
+
+    finders[i].find (summary, cancellable, findings);
+    for (guint added = first; added < findings->len; added++)
+      ((HwFinding *) findings->pdata[added])->kind = finders[i].kind;
+  }
+  return findings;
+}
