@@ -213,6 +213,14 @@ hw_builder_add (HwBuilder *self, HwTable table, gconstpointer row)
   return column->length - 1;
 }
 
+gpointer
+hw_builder_extend (HwBuilder *self, HwTable table, guint32 n_rows)
+{
+  g_assert (table != HW_TABLE_METRICS);
+
+  return hw_column_extend (&self->tables[table], n_rows);
+}
+
 void
 hw_builder_copy_table (HwBuilder *self, const HwProfile *profile, HwTable table)
 {

@@ -36,6 +36,8 @@ guint32 hw_builder_count_strings (HwBuilder *self);
 
 /* Any table. A returned row lasts until the builder next changes. */
 guint32 hw_builder_add (HwBuilder *self, HwTable table, gconstpointer row);
+/* Adds @n_rows rows for the caller to fill. Not for metrics. */
+gpointer hw_builder_extend (HwBuilder *self, HwTable table, guint32 n_rows);
 void hw_builder_copy_table (HwBuilder *self, const HwProfile *profile, HwTable table);
 guint32 hw_builder_count (HwBuilder *self, HwTable table);
 gconstpointer hw_builder_get (HwBuilder *self, HwTable table, guint32 row);

@@ -23,6 +23,8 @@
 #define HW_NAME_BROKEN_CHAIN "[broken async chain]"
 /* The made-up thread, with id 0, that holds a process's await time. */
 #define HW_NAME_AWAITING "[awaiting]"
+/* The type of an object in a heap snapshot, if the runtime did not name it. */
+#define HW_NAME_UNKNOWN_TYPE "[unknown type]"
 
 typedef guint32 HwString;
 
@@ -192,6 +194,44 @@ typedef struct {
   HwString text;
 } HwMessage;
 
+/* In a heap snapshot, an object's number counts from the snapshot's first object. */
+typedef struct {
+  gint64 size;
+  HwString type;
+  guint32 n_references; /* they follow those of the object before */
+} HwHeapObject;
+
+typedef struct {
+  guint32 object; /* the number of the one that it leads to */
+} HwHeapReference;
+
+typedef enum {
+  HW_HEAP_ROOT_OTHER,
+  HW_HEAP_ROOT_STATIC,    /* a static field */
+  HW_HEAP_ROOT_STACK,     /* a local variable or a register */
+  HW_HEAP_ROOT_HANDLE,    /* a strong or pinning handle */
+  HW_HEAP_ROOT_FINALIZER, /* the queue of objects that wait to be finalized */
+  HW_N_HEAP_ROOT_KINDS
+} HwHeapRootKind;
+
+typedef struct {
+  guint32 object; /* its number */
+  guint32 kind;   /* HwHeapRootKind */
+  HwString name;  /* such as the static field's; may be 0 */
+} HwHeapRoot;
+
+/* A managed heap at one moment, as a range of each of the three tables above. */
+typedef struct {
+  gint64 time;
+  gint64 pause;         /* for how long it stopped the program; 0 if unknown */
+  gint64 runtime_bytes; /* the runtime's own figure for its live objects; 0 if unknown */
+  guint32 process;      /* may be HW_NONE */
+  HwString partial;     /* why part of the heap is missing; 0 if none is */
+  guint32 first_object, n_objects;
+  guint32 first_reference, n_references;
+  guint32 first_root, n_roots;
+} HwHeapSnapshot;
+
 /* X (id, member, row type) for every table of rows, in an order where references point upward or
  * within a table. */
 #define HW_TABLES(X)                                                                               \
@@ -206,6 +246,10 @@ typedef struct {
   X (METRICS, metrics, HwMetric)                                                                   \
   X (SPANS, spans, HwSpan)                                                                         \
   X (READINGS, readings, HwReading)                                                                \
+  X (HEAP_OBJECTS, heap_objects, HwHeapObject)                                                     \
+  X (HEAP_REFERENCES, heap_references, HwHeapReference)                                            \
+  X (HEAP_ROOTS, heap_roots, HwHeapRoot)                                                           \
+  X (HEAP_SNAPSHOTS, heap_snapshots, HwHeapSnapshot)                                               \
   X (MESSAGES, messages, HwMessage)
 
 typedef enum {

@@ -3,6 +3,7 @@ model_dep = declare_dependency(
     'hw-builder.c',
     'hw-column.c',
     'hw-function-names.c',
+    'hw-heap-builder.c',
     'hw-index.c',
     'hw-info.c',
     'hw-method-names.c',

@@ -4,6 +4,7 @@
 
 #include "engine/base/hw-compare.h"
 #include "engine/model/hw-metrics.h"
+#include "engine/store/hw-heap-check.h"
 #include "engine/store/hw-info-codec.h"
 #include "engine/store/hw-schema.h"
 
@@ -390,6 +391,7 @@ hw_decoder_finish (HwDecoder *self)
 {
   check_view (hw_builder_get_info (self->builder));
   check_signs (self->builder);
+  hw_check_heap_snapshots (self->builder);
   order_readings (self->builder);
   for (guint32 i = 0; i < hw_builder_count (self->builder, HW_TABLE_SPANS); i++) {
     HwSpan *span = hw_builder_edit (self->builder, HW_TABLE_SPANS, i);

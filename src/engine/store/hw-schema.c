@@ -95,6 +95,36 @@ static const HwField readings[] = {
   ENUM (HwReading, counter, HW_N_COUNTERS, HW_COUNTER_UNKNOWN),
 };
 
+static const HwField heap_objects[] = {
+  FIELD (HwHeapObject, size, NUMBER, 0),
+  FIELD (HwHeapObject, type, STRING, 0),
+  FIELD (HwHeapObject, n_references, NUMBER, 0),
+};
+
+static const HwField heap_references[] = {
+  FIELD (HwHeapReference, object, NUMBER, 0),
+};
+
+static const HwField heap_roots[] = {
+  FIELD (HwHeapRoot, object, NUMBER, 0),
+  ENUM (HwHeapRoot, kind, HW_N_HEAP_ROOT_KINDS, HW_HEAP_ROOT_OTHER),
+  FIELD (HwHeapRoot, name, STRING, 0),
+};
+
+static const HwField heap_snapshots[] = {
+  FIELD (HwHeapSnapshot, time, TIME, 0),
+  FIELD (HwHeapSnapshot, pause, TIME, 0),
+  FIELD (HwHeapSnapshot, runtime_bytes, NUMBER, 0),
+  FIELD (HwHeapSnapshot, process, OPTIONAL_ROW, HW_TABLE_PROCESSES),
+  FIELD (HwHeapSnapshot, partial, STRING, 0),
+  FIELD (HwHeapSnapshot, first_object, NUMBER, 0),
+  FIELD (HwHeapSnapshot, n_objects, NUMBER, 0),
+  FIELD (HwHeapSnapshot, first_reference, NUMBER, 0),
+  FIELD (HwHeapSnapshot, n_references, NUMBER, 0),
+  FIELD (HwHeapSnapshot, first_root, NUMBER, 0),
+  FIELD (HwHeapSnapshot, n_roots, NUMBER, 0),
+};
+
 static const HwField messages[] = {
   FIELD (HwMessage, time, TIME, 0),
   ENUM (HwMessage, level, HW_N_MESSAGE_LEVELS, HW_MESSAGE_WARNING),
@@ -126,6 +156,10 @@ static const HwSchema schemas[HW_N_SCHEMAS] = {
   [HW_TABLE_METRICS] = SCHEMA ("METS", metrics),
   [HW_TABLE_SPANS] = SCHEMA ("SPNS", spans),
   [HW_TABLE_READINGS] = SCHEMA ("RDGS", readings),
+  [HW_TABLE_HEAP_OBJECTS] = SCHEMA ("HOBS", heap_objects),
+  [HW_TABLE_HEAP_REFERENCES] = SCHEMA ("HRFS", heap_references),
+  [HW_TABLE_HEAP_ROOTS] = SCHEMA ("HRTS", heap_roots),
+  [HW_TABLE_HEAP_SNAPSHOTS] = SCHEMA ("HEAP", heap_snapshots),
   [HW_TABLE_MESSAGES] = SCHEMA ("MSGS", messages),
   [HW_SCHEMA_SAMPLES] = SCHEMA ("SMPS", samples),
 };

@@ -7,6 +7,7 @@ store_dep = declare_dependency(
     'hw-chunk.c',
     'hw-decoder.c',
     'hw-encoder.c',
+    'hw-heap-check.c',
     'hw-info-codec.c',
     'hw-schema.c',
     'hw-store.c',
