@@ -33,6 +33,7 @@ agent_sources = sampler_sources + files(
   'calls/hw-wrap-jumps.c',
   'core/hw-agent.c',
   'core/hw-child.c',
+  'core/hw-command.c',
   'core/hw-environment.c',
   'core/hw-footprint.c',
   'coreclr/hw-clr-alloc.c',

@@ -4,6 +4,7 @@
 #include "cli/hw-command.h"
 #include "cli/hw-text-table.h"
 #include "engine/formats/hw-formats.h"
+#include "engine/query/hw-process-names.h"
 #include "engine/query/hw-summary.h"
 #include "engine/query/hw-text.h"
 
@@ -156,22 +157,6 @@ add_fact (HwTextTable *table, const char *title, char *value)
   hw_text_table_take (table, value);
 }
 
-/* As a shell would take it. */
-static char *
-join_command (char *const *command)
-{
-  GString *line = g_string_new (NULL);
-
-  for (gsize i = 0; command[i] != NULL; i++) {
-    gboolean is_plain =
-        command[i][0] != '\0' && strpbrk (command[i], " \t\n'\"\\$`*?[]{}()<>|&;#~!") == NULL;
-    g_autofree char *word = is_plain ? g_strdup (command[i]) : g_shell_quote (command[i]);
-
-    g_string_append_printf (line, "%s%s", i > 0 ? " " : "", word);
-  }
-  return g_string_free (line, FALSE);
-}
-
 static void
 add_run_facts (HwTextTable *table, const HwSummary *summary)
 {
@@ -179,7 +164,7 @@ add_run_facts (HwTextTable *table, const HwSummary *summary)
   g_autoptr (GDateTime) start = g_date_time_new_from_unix_local (info->started_at / G_USEC_PER_SEC);
 
   if (info->command != NULL)
-    add_fact (table, _ ("Command"), join_command (info->command));
+    add_fact (table, _ ("Command"), hw_command_join (info->command));
   if (info->origin != NULL)
     add_fact (table, _ ("Imported from"), g_strdup (info->origin));
   if (info->started_at != 0 && start != NULL)

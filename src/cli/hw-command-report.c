@@ -15,9 +15,10 @@ typedef struct {
 } View;
 
 static const View views[] = {
-  { "flat", hw_report_flat },   { "tree", hw_report_tree },     { "callers", hw_report_callers },
-  { "types", hw_report_types }, { "events", hw_report_events }, { "coverage", hw_report_coverage },
-  { "lines", hw_report_lines },
+  { "flat", hw_report_flat },       { "tree", hw_report_tree },
+  { "callers", hw_report_callers }, { "types", hw_report_types },
+  { "events", hw_report_events },   { "coverage", hw_report_coverage },
+  { "lines", hw_report_lines },     { "processes", hw_report_processes },
 };
 
 static const View *
@@ -89,7 +90,7 @@ hw_command_report (int argc, char **argv)
   /* clang-format off */
   const GOptionEntry entries[] = {
     { "view", 0, 0, G_OPTION_ARG_FILENAME, &view_name,
-      N_("flat, tree, callers, lines, types, events or coverage (flat)"), N_("VIEW") },
+      N_("flat, tree, callers, lines, types, events, processes or coverage (flat)"), N_("VIEW") },
     { "function", 0, 0, G_OPTION_ARG_FILENAME, &function,
       N_("Whose callers and callees, or lines, to show (the hottest)"), N_("FUNCTION") },
     { "search", 0, 0, G_OPTION_ARG_FILENAME, &text,

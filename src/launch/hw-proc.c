@@ -6,7 +6,9 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -102,6 +104,19 @@ hw_proc_get_name (pid_t pid, char *name, size_t size)
     snprintf (name, size, "%.*s", (int) strcspn (text, "\n"), text);
 }
 
+pid_t
+hw_proc_get_name_and_parent (pid_t pid, char *name, size_t size)
+{
+  char text[128];
+  const char *start = hw_proc_read (pid, "stat", text, sizeof text) ? strchr (text, '(') : NULL;
+  const char *end = start != NULL ? strrchr (start, ')') : NULL;
+
+  if (end == NULL || strlen (end) < strlen (") S "))
+    return 0;
+  snprintf (name, size, "%.*s", (int) (end - start - 1), start + 1);
+  return (pid_t) hw_digits_read (end + strlen (") S "), NULL);
+}
+
 bool
 hw_proc_get_program_path (pid_t pid, char *path, size_t size)
 {
@@ -166,6 +181,29 @@ hw_proc_is_running (int status)
   /* The first thread may have gone before the others. */
   return pread (status, text, sizeof text - 1, 0) > 0 &&
          (strstr (text, "\nState:\tZ") == NULL || strstr (text, "\nThreads:\t1\n") == NULL);
+}
+
+int
+hw_proc_open_ending (pid_t pid)
+{
+  return (int) syscall (SYS_pidfd_open, pid, 0);
+}
+
+bool
+hw_proc_get_ending (int ending, int *status)
+{
+  /* PIDFD_INFO_EXIT, struct pidfd_info and PIDFD_GET_INFO, which older headers lack. */
+  const uint64_t wanted = 1 << 3;
+  struct {
+    uint64_t mask;
+    uint32_t others[13];
+    int32_t status;
+  } info = { wanted };
+
+  if (ioctl (ending, _IOWR (0xFF, 11, info), &info) != 0 || (info.mask & wanted) == 0)
+    return false;
+  *status = info.status;
+  return true;
 }
 
 uint64_t

@@ -17,6 +17,8 @@ int hw_proc_open_program (pid_t pid);
 bool hw_proc_get_program_path (pid_t pid, char *path, size_t size);
 /* Leaves @name as it is when it cannot. */
 void hw_proc_get_name (pid_t pid, char *name, size_t size);
+/* The same, and returns the parent. */
+pid_t hw_proc_get_name_and_parent (pid_t pid, char *name, size_t size);
 /* The inode of what /proc/PID/@name leads to. */
 uint64_t hw_proc_get_inode (pid_t pid, const char *name);
 /* A field of /proc/PID/stat, from the fourth on, numbered as in proc(5). */
@@ -32,6 +34,12 @@ pid_t hw_proc_get_parent (pid_t pid);
 int hw_proc_open_status (pid_t pid);
 /* Takes that descriptor. False for one that has exited and has yet to be waited for. */
 bool hw_proc_is_running (int status);
+
+/* Returns a new descriptor, or -1. From Linux 6.15 on, it tells how the process ended even after
+ * its parent has waited for it. */
+int hw_proc_open_ending (pid_t pid);
+/* Takes that descriptor, and sets @status as wait() does. */
+bool hw_proc_get_ending (int ending, int *status);
 
 /* The nanoseconds that all processors have been busy for. */
 uint64_t hw_proc_get_system_cpu (void);

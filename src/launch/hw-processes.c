@@ -12,10 +12,13 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /* The kernel's MAX_PID_NS_LEVEL, and the first one. */
 #define MAX_PID_NAMESPACES 33
+/* The higher descriptors are left for admitting agents. */
+#define MAX_ENDING_FD 256
 
 struct _HwMember {
   HwMember *next;
@@ -23,6 +26,7 @@ struct _HwMember {
   pid_t own_pid; /* as it sees it, which differs in a namespace; 0 until it is needed */
   bool is_gone;  /* before it was ever seen, so that @pid may be somebody else's */
   uint64_t cpu;
+  int ending; /* see hw_proc_open_ending() */
 
   HwShared *header; /* NULL until it connects */
   uint64_t admitted_at;
@@ -47,6 +51,11 @@ intern_member (HwProcesses *self, pid_t pid)
 
   if (member == NULL && (member = malloc (sizeof *member)) != NULL) {
     *member = (HwMember){ .next = self->members, .pid = pid, .gap.since = hw_proc_now () };
+    member->ending = hw_proc_open_ending (pid);
+    if (member->ending > MAX_ENDING_FD) {
+      close (member->ending);
+      member->ending = -1;
+    }
     self->members = member;
   }
   return member;
@@ -67,6 +76,8 @@ remove_member (HwMember **place)
 
   *place = member->next;
   set_header (member, NULL);
+  if (member->ending >= 0)
+    close (member->ending);
   free (member);
 }
 
@@ -227,6 +238,7 @@ admit (HwProcesses *self, int connection, pid_t pid)
       member != NULL ? create_memory (self, &control.process.settings, &fds[0]) : NULL;
   int memory = header != NULL ? dup (fds[0]) : -1;
   struct stat program;
+  pid_t parent;
 
   if (memory < 0) {
     control = (HwControl){ .type = HW_CONTROL_REFUSED, .pid = pid, .failure.error = errno };
@@ -242,7 +254,8 @@ admit (HwProcesses *self, int connection, pid_t pid)
   hw_agent_gap_end (&member->gap, self->queue, pid, member->cpu, true);
 
   /* The process is waiting for us, so however short its life, these are still the right ones. */
-  hw_proc_get_name (pid, control.process.name, sizeof control.process.name);
+  parent = hw_proc_get_name_and_parent (pid, control.process.name, sizeof control.process.name);
+  control.process.parent = parent != getpid () ? parent : 0;
   fds[1] = hw_proc_open_program (pid);
   member->program = fstat (fds[1], &program) == 0 ? program.st_ino : hw_proc_get_inode (pid, "exe");
   member->admitted_at = hw_proc_now ();
@@ -358,6 +371,12 @@ watch_for_gap (HwProcesses *self, HwMember *member, uint64_t last_cpu)
 static void
 end_member (HwProcesses *self, HwMember *member)
 {
+  HwControl control = { HW_CONTROL_PROCESS_ENDED, member->pid, .exit.status = -1 };
+
+  if (!member->is_gone && !hw_proc_get_ending (member->ending, &control.exit.status) &&
+      member->header != NULL && member->header->exit_time != 0)
+    control.exit.status = W_EXITCODE ((uint8_t) member->header->exit_status, 0);
+
   /* Many processes come and go between two readings. */
   if (member->header != NULL && member->header->exit_cpu > member->cpu)
     member->cpu = member->header->exit_cpu;
@@ -367,8 +386,7 @@ end_member (HwProcesses *self, HwMember *member)
 
   if (expects_agents (self))
     hw_agent_gap_end (&member->gap, self->queue, member->pid, member->cpu, false);
-  hw_send_queue_push (self->queue, (HwControl){ HW_CONTROL_PROCESS_ENDED, member->pid }, NULL, 0,
-                      NULL);
+  hw_send_queue_push (self->queue, control, NULL, 0, NULL);
 }
 
 void

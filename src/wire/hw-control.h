@@ -25,7 +25,7 @@ typedef enum {
   HW_CONTROL_STARTED,       /* start, with the flags that turned out to hold */
   HW_CONTROL_FAILED,        /* failure */
   HW_CONTROL_PROCESS,       /* process, with its memfd and maybe its executable */
-  HW_CONTROL_PROCESS_ENDED, /* process */
+  HW_CONTROL_PROCESS_ENDED, /* exit, with only the status, which is -1 if unknown */
   HW_CONTROL_UNRECORDED,    /* unrecorded, again and again until the process ends or has an agent */
   HW_CONTROL_REFUSED,       /* failure: a process could not be given memory */
   HW_CONTROL_USAGE,         /* usage */
@@ -66,6 +66,7 @@ typedef struct {
     struct {
       char name[16];
       HwSettings settings; /* its buffers may be smaller than others' */
+      uint32_t parent;     /* 0 for the supervisor */
     } process;
     struct {
       char name[16];

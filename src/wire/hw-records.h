@@ -9,6 +9,8 @@
 
 #define HW_THREAD_NAME_SIZE 16
 #define HW_MAX_BUILD_ID 64
+#define HW_MAX_COMMAND 16384 /* the recorder keeps less, and so can tell that one was cut */
+#define HW_COMMAND_MARK '\x1f'
 
 typedef enum {
   /* In the log. */
@@ -39,6 +41,10 @@ typedef enum {
   /* See hw-python-records.h. */
   HW_RECORD_PYTHON_CODE,
   HW_RECORD_PYTHON_BUILD,
+
+  /* HwTextRecord, in the log: words that each follow HW_COMMAND_MARK. Its number is the process
+   * that forked this one, or 0 after an exec(). */
+  HW_RECORD_COMMAND,
 } HwRecordType;
 
 /* The recorder words these, in the user's language. */

@@ -93,6 +93,8 @@ typedef struct {
   HwU64 own_cpu;       /* what the agent's threads have told of theirs, which that leaves out */
   HwU64 is_collecting; /* a runtime holds the threads for a collection */
 
+  HwU64 exit_status; /* with @exit_time */
+
   HwRingCursors log;
   HwRingCursors data;
 } HwShared;

@@ -6,6 +6,8 @@
 #include "engine/query/hw-event-list.h"
 #include "engine/query/hw-flame-chart.h"
 #include "engine/query/hw-line-costs.h"
+#include "engine/query/hw-process-names.h"
+#include "engine/query/hw-process-tree.h"
 #include "engine/query/hw-summary.h"
 #include "engine/query/hw-timeline.h"
 #include "engine/query/hw-type-list.h"
@@ -79,6 +81,22 @@ use_time (HwProfile *profile, const HwQuery *query)
 }
 
 static void
+use_processes (HwProfile *profile, const HwQuery *query)
+{
+  g_autoptr (HwProcessTree) tree = hw_process_tree_new (profile, query, NULL, NULL);
+  guint32 n_nodes = 0;
+
+  if (tree == NULL)
+    return;
+  for (guint32 i = 0; i < tree->n_nodes; i++) {
+    g_free (hw_process_dup_label (profile, tree->nodes[i].process));
+    g_free (hw_process_node_dup_status (&tree->nodes[i]));
+    n_nodes += tree->nodes[i].depth == 0 ? tree->nodes[i].size : 0;
+  }
+  g_assert_cmpuint (n_nodes, ==, tree->n_nodes);
+}
+
+static void
 use_lists (HwProfile *profile, const HwQuery *query, const HwKey *key)
 {
   g_autoptr (HwSummary) summary = hw_summary_new (profile, NULL, NULL);
@@ -88,6 +106,7 @@ use_lists (HwProfile *profile, const HwQuery *query, const HwKey *key)
   g_autoptr (HwCallers) callers = hw_callers_new (profile, query, key, NULL, NULL);
   g_autoptr (HwLineCosts) lines = hw_line_costs_new (profile, query, key, NULL, NULL);
 
+  use_processes (profile, query);
   for (guint32 i = 0; events != NULL && i < events->n_categories; i++)
     g_assert_cmpint (events->categories[i].total, >=, events->categories[i].longest);
   g_assert_true (types == NULL || types->n_rows > 0 || types->bytes == 0);

@@ -25,6 +25,7 @@ DOCUMENTS = [
     ("report --view=tree --metric=bytes", "types"),
     ("report --view=callers --metric=bytes --function=Shop.Main", "types"),
     ("report --view=events", "fixture"), ("report --view=coverage", "coverage"),
+    ("report --view=processes", "cpu"),
     ("report --view=tree --search=parse", "fixture"),
     ("diff --fail-above=5", "fixture fixture"),
 ]

@@ -10,7 +10,7 @@ record_test_needs = [hotwick_cli, record_helpers, record_programs, perf_helper]
 
 foreach name : ['accuracy', 'aliasing', 'alloc', 'command', 'followed', 'gate', 'go', 'harmless',
                 'i386', 'installed', 'kernel', 'libc', 'missing', 'node', 'objects', 'perf-helper',
-                'perf-map', 'process-list', 'scenarios',
+                'perf-map', 'process-list', 'processes', 'scenarios',
                 'scripts', 'ticks']
   test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: record_test_dep),
     suite: 'record',

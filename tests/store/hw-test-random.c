@@ -68,7 +68,9 @@ add_events (Maker *self)
   gint64 now = hw_builder_get_info (self->builder)->duration += invent_number (self, 30);
   gint64 weights[HW_MAX_METRICS];
 
-  ADD (PROCESSES, HwProcessInfo, g_rand_int (self->rand), invent_text (self));
+  ADD (PROCESSES, HwProcessInfo, g_rand_int (self->rand), invent_text (self),
+       g_rand_int (self->rand), invent_text (self), now, now + below (self, 9),
+       below (self, HW_N_FATES), below (self, 256));
   ADD (THREADS, HwThread, now, -1, pick (self, HW_TABLE_PROCESSES), G_MAXUINT32 - below (self, 9),
        invent_text (self));
   ADD (SPANS, HwSpan, now, now + below (self, 9), pick_or_none (self, HW_TABLE_THREADS),
@@ -237,6 +239,7 @@ static void
 assert_sound_events (const HwProfile *profile)
 {
   TEXT (processes, name);
+  TEXT (processes, command);
   BELOW (threads, process, profile->n_processes);
   TEXT (threads, name);
   TEXT (metrics, name);

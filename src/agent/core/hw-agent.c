@@ -1,6 +1,7 @@
 #include "agent/core/hw-agent.h"
 
 #include "agent/core/hw-child.h"
+#include "agent/core/hw-command.h"
 #include "agent/core/hw-footprint.h"
 #include "agent/core/hw-sampler.h"
 #include "agent/core/hw-signal.h"
@@ -127,6 +128,8 @@ on_fork_child (void)
                hw_seccomp_check_count (hw_seccomp_get_count ()));
   hw_signal_adopt_process ();
   hw_thread_release_others ();
+  if (link != NULL)
+    hw_command_send (link);
   if (thread != NULL) {
     /* Neither clock is inherited. */
     thread->clocks = (HwClocks){ .timer = -1 };
@@ -140,7 +143,7 @@ on_fork_child (void)
 static void
 on_process_exit (int status, void *data)
 {
-  hw_agent_note_exit ();
+  hw_agent_note_exit (status);
 }
 
 static void
@@ -172,6 +175,8 @@ start_agent (int argc, char **argv, char **environment)
     thread = hw_thread_acquire (link);
 
   if (thread != NULL) {
+    hw_command_init (argv);
+    hw_command_send (link);
     hw_modules_init ();
     start_other_modes (link);
     hw_signal_init (hw_sampler_tick);
@@ -229,7 +234,7 @@ hw_agent_begin_thread (HwThreadState *thread)
 }
 
 void
-hw_agent_note_exit (void)
+hw_agent_note_exit (int status)
 {
   const HwLink *link = hw_link_get ();
   HwThreadState *thread = hw_thread_get ();
@@ -245,6 +250,7 @@ hw_agent_note_exit (void)
     hw_thread_leave (thread);
   }
   link->shared->exit_cpu = hw_read_clock (CLOCK_PROCESS_CPUTIME_ID) - link->shared->own_cpu;
+  link->shared->exit_status = (uint8_t) status;
   link->shared->exit_time = hw_read_clock (CLOCK_MONOTONIC);
   hw_change_mask (SIG_SETMASK, mask);
 }

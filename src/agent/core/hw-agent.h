@@ -13,7 +13,7 @@ void hw_agent_begin_thread (HwThreadState *thread);
 void hw_agent_give_up (HwObstacle obstacle);
 
 /* The process is about to end. Safe in a signal handler and in a vfork() child. */
-void hw_agent_note_exit (void);
+void hw_agent_note_exit (int status);
 
 /* The hook that `calls` defines, except in the 32-bit agent. The agent calls it once, when it
  * starts. It does nothing in modes that count no calls. */

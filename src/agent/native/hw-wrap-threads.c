@@ -94,7 +94,7 @@ pthread_setname_np (pthread_t id, const char *name)
 HW_EXPORT void
 _exit (int status)
 {
-  hw_agent_note_exit ();
+  hw_agent_note_exit (status);
   HW_NEXT (_exit) (status);
   __builtin_unreachable ();
 }

@@ -43,17 +43,30 @@ import_session (HwInput *input, GError **error)
   return hw_builder_snapshot (builder);
 }
 
+static const char **
+dup_strings_without_commands (const HwProfile *profile)
+{
+  const char **strings = g_new (const char *, profile->n_strings);
+
+  for (guint32 i = 0; i < profile->n_strings; i++)
+    strings[i] = profile->strings[i][0] != HW_WORD_MARK ? profile->strings[i] : "";
+  return strings;
+}
+
 static gboolean
 export_session (const HwExport *job, GOutputStream *stream, GError **error)
 {
   g_autoptr (HwProfile) part = hw_query_apply (job->query, job->profile, job->cancellable, error);
   g_auto (GStrv) command = hw_export_dup_command (job);
+  g_autofree const char **strings = NULL;
   HwProfile borrowed;
 
   if (part == NULL)
     return FALSE;
   borrowed = *part;
   borrowed.info.command = command;
+  if (!job->include_arguments)
+    borrowed.strings = strings = dup_strings_without_commands (part);
   return hw_store_write (&borrowed, stream, NULL, job->progress, job->progress_data,
                          job->cancellable, error);
 }

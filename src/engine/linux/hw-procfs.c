@@ -39,6 +39,12 @@ get_status_number (guint32 pid, const char *key)
 }
 
 guint32
+hw_procfs_get_parent (guint32 pid)
+{
+  return get_status_number (pid, "\nPPid:\t");
+}
+
+guint32
 hw_procfs_find_living_thread (guint32 pid)
 {
   g_autoptr (GArray) tids = hw_procfs_list_threads (pid);

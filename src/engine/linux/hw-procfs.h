@@ -18,6 +18,9 @@ char *hw_procfs_read_maps (guint32 pid);
 gint64 hw_procfs_get_thread_cpu (guint32 pid, guint32 tid);
 gint64 hw_procfs_get_thread_system_cpu (guint32 pid, guint32 tid);
 
+/* 0 if it has gone. */
+guint32 hw_procfs_get_parent (guint32 pid);
+
 /* When it started, as g_get_real_time() counts, or -1 if it has gone. */
 gint64 hw_procfs_get_start (guint32 pid);
 

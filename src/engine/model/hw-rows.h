@@ -119,10 +119,30 @@ typedef struct {
   guint32 frame;
 } HwStack;
 
+typedef enum {
+  HW_FATE_UNKNOWN, /* so are its start and end, as in an import */
+  HW_FATE_RUNNING,
+  HW_FATE_ENDED, /* nobody told how */
+  HW_FATE_EXITED,
+  HW_FATE_KILLED,
+  HW_FATE_REPLACED, /* by exec() */
+  HW_N_FATES
+} HwFate;
+
+/* It comes before each word of a process's command, and starts no other string. So an export can
+ * leave out every command, even one that no row refers to any longer. */
+#define HW_WORD_MARK '\x1f'
+
 /* One program in one process: exec() starts a new row with the same pid. */
 typedef struct {
   guint32 pid;
   HwString name;
+  guint32 parent;   /* a pid, or 0 if it is unknown or Hotwick's */
+  HwString command; /* 0 if unknown */
+  gint64 start;
+  gint64 end;     /* only once it has ended */
+  guint32 fate;   /* HwFate */
+  guint32 status; /* that it exited with, or the signal that killed it */
 } HwProcessInfo;
 
 typedef struct {

@@ -20,6 +20,7 @@ struct _HwProcessTable {
   HwMappedFiles *files;
   GHashTable *entries; /* by id */
   gint64 origin;
+  HwLineage lineage;
 };
 
 static void
@@ -41,7 +42,8 @@ hw_process_table_new_archived (HwBuilder *builder, HwSymbolizer *symbolizer, HwA
   HwProcessTable *self = g_new (HwProcessTable, 1);
 
   *self = (HwProcessTable){ builder, symbolizer, hw_mapped_files_new (builder, symbolizer, archive),
-                            g_hash_table_new_full (NULL, NULL, NULL, free_entry) };
+                            g_hash_table_new_full (NULL, NULL, NULL, free_entry),
+                            .lineage.builder = builder };
   return self;
 }
 
@@ -65,8 +67,14 @@ hw_process_table_count (const HwProcessTable *self)
   return g_hash_table_size (self->entries);
 }
 
-static HwProcess *
-find (HwProcessTable *self, guint32 pid)
+HwLineage *
+hw_process_table_get_lineage (HwProcessTable *self)
+{
+  return &self->lineage;
+}
+
+HwProcess *
+hw_process_table_find (HwProcessTable *self, guint32 pid)
 {
   const Entry *entry = g_hash_table_lookup (self->entries, GUINT_TO_POINTER (pid));
 
@@ -93,14 +101,42 @@ insert (HwProcessTable *self, HwProcess *process)
 HwProcess *
 hw_process_table_get (HwProcessTable *self, guint32 pid)
 {
-  HwProcess *process = find (self, pid);
+  HwProcess *process = hw_process_table_find (self, pid);
   g_autofree char *name = NULL;
 
   if (process != NULL)
     return process;
   if (hw_mapped_files_get_archive (self->files) == NULL)
     name = hw_procfs_get_thread_name (pid, pid);
-  return insert (self, create (self, pid, hw_builder_intern_string (self->builder, name, -1)));
+  process = create (self, pid, hw_builder_intern_string (self->builder, name, -1));
+  if (name != NULL)
+    hw_lineage_begin (process, hw_procfs_get_parent (pid), 0);
+  return insert (self, process);
+}
+
+static void
+set_beginning (HwProcess *process, guint32 parent, HwString command, gint64 time)
+{
+  HwProcessInfo facts = *hw_thread_table_get_process (process->threads);
+
+  facts.parent = parent;
+  facts.command = command;
+  facts.start = facts.fate != HW_FATE_UNKNOWN ? time : 0;
+  hw_thread_table_set_process (process->threads, &facts);
+}
+
+static void
+replace (HwProcess *previous, gint64 time)
+{
+  HwProcessInfo facts = *hw_thread_table_get_process (previous->threads);
+
+  if (facts.fate != HW_FATE_UNKNOWN) {
+    facts.fate = HW_FATE_REPLACED;
+    facts.end = MAX (time, facts.start);
+    hw_thread_table_set_process (previous->threads, &facts);
+  }
+  hw_jit_code_finish (previous->jit);
+  hw_thread_table_end_all (previous->threads, time);
 }
 
 void
@@ -112,6 +148,8 @@ hw_process_table_fork (HwProcessTable *self, guint32 pid, guint32 tid, guint32 p
 
   if (pid != parent_pid) {
     process = insert (self, create (self, pid, name));
+    set_beginning (process, parent_pid, hw_thread_table_get_process (parent->threads)->command,
+                   time);
     hw_process_get_space (parent);
     hw_process_reset_space (process, parent);
   }
@@ -123,12 +161,14 @@ hw_process_table_exec (HwProcessTable *self, guint32 pid, const char *name, gint
                        gboolean keep_rows)
 {
   HwProcess *process = create (self, pid, hw_builder_intern_string (self->builder, name, -1));
-  HwProcess *previous = find (self, pid);
+  HwProcess *previous = hw_process_table_find (self, pid);
 
+  set_beginning (process,
+                 previous != NULL ? hw_thread_table_get_process (previous->threads)->parent : 0, 0,
+                 time);
   if (previous != NULL) {
-    hw_jit_code_finish (previous->jit);
-    hw_thread_table_end_all (previous->threads, time);
-    if (keep_rows)
+    replace (previous, time);
+    if (keep_rows || hw_thread_table_get_first_row (previous->threads) == HW_NONE)
       hw_thread_table_take_rows (process->threads, previous->threads);
   }
   return insert (self, process);
@@ -137,7 +177,7 @@ hw_process_table_exec (HwProcessTable *self, guint32 pid, const char *name, gint
 void
 hw_process_table_remove (HwProcessTable *self, guint32 pid)
 {
-  HwProcess *process = find (self, pid);
+  HwProcess *process = hw_process_table_find (self, pid);
 
   if (process != NULL)
     hw_jit_code_finish (process->jit);

@@ -2,7 +2,7 @@
  * recorder's thread. A process belongs to the table, until it is replaced or removed. */
 #pragma once
 
-#include "engine/process/hw-process.h"
+#include "engine/process/hw-lineage.h"
 
 typedef struct _HwProcessTable HwProcessTable;
 
@@ -17,6 +17,11 @@ void hw_process_table_free (HwProcessTable *self);
 void hw_process_table_set_origin (HwProcessTable *self, gint64 origin);
 guint hw_process_table_count (const HwProcessTable *self);
 
+/* It belongs to @self, and at first keeps no commands. */
+HwLineage *hw_process_table_get_lineage (HwProcessTable *self);
+
+/* Returns NULL for a process that is not known. */
+HwProcess *hw_process_table_find (HwProcessTable *self, guint32 pid);
 /* A process that is new is looked up in /proc, unless the table is archived. */
 HwProcess *hw_process_table_get (HwProcessTable *self, guint32 pid);
 
@@ -24,7 +29,7 @@ HwProcess *hw_process_table_get (HwProcessTable *self, guint32 pid);
 void hw_process_table_fork (HwProcessTable *self, guint32 pid, guint32 tid, guint32 parent_pid,
                             guint32 parent_tid, gint64 time);
 /* The process runs the program @name from @time on. With @keep_rows, that takes over the rows of
- * the one before and of its first thread. */
+ * the one before and of its first thread, as it does anyway if no thread has a row. */
 HwProcess *hw_process_table_exec (HwProcessTable *self, guint32 pid, const char *name, gint64 time,
                                   gboolean keep_rows);
 

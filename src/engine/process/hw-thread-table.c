@@ -27,7 +27,7 @@ hw_thread_table_new (HwBuilder *builder, guint32 pid, HwString name, gboolean is
 
   *self = (HwThreadTable){
     .builder = builder,
-    .process = { pid, name },
+    .process = { pid, name, .fate = is_running ? HW_FATE_RUNNING : HW_FATE_UNKNOWN },
     .process_row = HW_NONE,
     .first_row = HW_NONE,
     .is_running = is_running,
@@ -47,6 +47,7 @@ void
 hw_thread_table_take_rows (HwThreadTable *self, const HwThreadTable *previous)
 {
   self->process_row = previous->process_row;
+  self->process.start = previous->process.start;
   self->first_row = previous->first_row;
   self->first_row_is_spare = self->first_row != HW_NONE;
   hw_thread_table_rename_process (self, self->process.name);
@@ -60,10 +61,23 @@ hw_thread_table_get_process_row (HwThreadTable *self)
   return self->process_row;
 }
 
+const HwProcessInfo *
+hw_thread_table_get_process (const HwThreadTable *self)
+{
+  return &self->process;
+}
+
 void
 hw_thread_table_rename_process (HwThreadTable *self, HwString name)
 {
   self->process.name = name;
+  hw_thread_table_set_process (self, &self->process);
+}
+
+void
+hw_thread_table_set_process (HwThreadTable *self, const HwProcessInfo *process)
+{
+  self->process = *process;
   if (self->process_row != HW_NONE)
     *(HwProcessInfo *) hw_builder_edit (self->builder, HW_TABLE_PROCESSES, self->process_row) =
         self->process;
@@ -171,6 +185,14 @@ end (HwThreadTable *self, Thread *thread, gint64 time)
 {
   thread->facts.end = MAX (time, thread->facts.start);
   update_row (self, thread);
+
+  /* Other threads may outlast the first. */
+  if (self->process.fate == HW_FATE_RUNNING && thread->facts.tid == self->process.pid)
+    self->process.fate = HW_FATE_ENDED;
+  if (self->process.fate > HW_FATE_RUNNING && thread->facts.end > self->process.end) {
+    self->process.end = thread->facts.end;
+    hw_thread_table_set_process (self, &self->process);
+  }
 }
 
 void

@@ -16,6 +16,9 @@ void hw_thread_table_take_rows (HwThreadTable *self, const HwThreadTable *previo
 
 guint32 hw_thread_table_get_process_row (HwThreadTable *self);
 void hw_thread_table_rename_process (HwThreadTable *self, HwString name);
+/* The facts belong to @self. Setting them also changes the row, if there is one. */
+const HwProcessInfo *hw_thread_table_get_process (const HwThreadTable *self);
+void hw_thread_table_set_process (HwThreadTable *self, const HwProcessInfo *process);
 /* The first row that any thread got, or HW_NONE. */
 guint32 hw_thread_table_get_first_row (const HwThreadTable *self);
 

@@ -29,6 +29,9 @@ hw_recording_init (HwRecording *self, const HwOptions *options)
   };
   self->symbolizer = hw_symbolizer_new (self->builder);
   self->processes = hw_process_table_new (self->builder, self->symbolizer);
+  self->lineage = hw_process_table_get_lineage (self->processes);
+  /* Other people's secrets are in their arguments. */
+  self->lineage->keeps_commands = options->target.kind != HW_TARGET_SYSTEM;
   self->downloads = hw_downloads_new ();
   self->hold_ups = hw_hold_ups_new (self->builder);
   if (options->debuginfod)

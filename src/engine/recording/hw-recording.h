@@ -14,6 +14,7 @@ typedef struct {
   HwBuilder *builder;
   HwSymbolizer *symbolizer;
   HwProcessTable *processes;
+  HwLineage *lineage;     /* the table's */
   HwDownloads *downloads; /* unused unless the options ask for them */
 
   gint64 origin;  /* CLOCK_MONOTONIC when the target started */

@@ -42,6 +42,7 @@ struct _HwRecorder {
   HwSource **sources; /* ends with NULL; NULL until there is a plan */
   HwLauncher *launcher;
   guint32 pid;
+  int status; /* the program's, as from wait(), or -1 */
   HwWriter *writer;
   HwConsole *output;
   int orders[2]; /* a pipe */
@@ -126,6 +127,7 @@ hw_recorder_new (const HwOptions *options, HwConsole *output, GHookFunc starting
   g_autoptr (HwRecorder) self = g_new0 (HwRecorder, 1);
 
   self->output = output;
+  self->status = -1;
   self->orders[0] = self->orders[1] = -1;
   hw_recording_init (&self->recording, options);
 
@@ -230,6 +232,7 @@ note_exit (HwRecorder *self, const HwControl *control)
   HwInfo *info = get_info (self);
   int status = control->exit.status;
 
+  self->status = status;
   info->exit_status = WIFSIGNALED (status) ? 128 + WTERMSIG (status) : WEXITSTATUS (status);
   info->end = WIFSIGNALED (status) ? HW_END_SIGNALED : HW_END_EXITED;
   if (self->ending_program)
@@ -468,6 +471,9 @@ hw_recorder_run (HwRecorder *self, const HwRecorderListener *listener, gpointer 
   hw_symbolizer_set_processors (self->recording.symbolizer, G_MAXUINT);
   CALL_SOURCES (self, stop)
   hw_process_table_remove_all (self->recording.processes);
+  hw_lineage_finish (self->recording.lineage,
+                     hw_target_has_program (&self->recording.options->target) ? self->pid : 0,
+                     self->status, hw_recording_now (&self->recording));
   hw_unnamed_runtime_warn (self->recording.builder, hw_recording_now (&self->recording));
   g_clear_pointer (&self->launcher, hw_launcher_free);
   info->duration = hw_recording_now (&self->recording);

@@ -61,6 +61,12 @@ static const HwField stacks[] = {
 static const HwField processes[] = {
   FIELD (HwProcessInfo, pid, NUMBER, 0),
   FIELD (HwProcessInfo, name, STRING, 0),
+  FIELD (HwProcessInfo, parent, NUMBER, 0),
+  FIELD (HwProcessInfo, command, STRING, 0),
+  FIELD (HwProcessInfo, start, TIME, 0),
+  FIELD (HwProcessInfo, end, TIME, 0),
+  ENUM (HwProcessInfo, fate, HW_N_FATES, HW_FATE_UNKNOWN),
+  FIELD (HwProcessInfo, status, NUMBER, 0),
 };
 
 static const HwField threads[] = {

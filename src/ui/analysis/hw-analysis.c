@@ -332,6 +332,12 @@ hw_analysis_get_events (HwAnalysis *self)
   return hw_results_get (self->results, HW_PART_EVENTS);
 }
 
+HwProcessTree *
+hw_analysis_get_processes (HwAnalysis *self)
+{
+  return hw_results_get (self->results, HW_PART_PROCESSES);
+}
+
 HwTypeList *
 hw_analysis_get_types (HwAnalysis *self)
 {

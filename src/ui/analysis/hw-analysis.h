@@ -9,6 +9,7 @@
 #include "engine/query/hw-event-list.h"
 #include "engine/query/hw-flame-chart.h"
 #include "engine/query/hw-line-costs.h"
+#include "engine/query/hw-process-tree.h"
 #include "engine/query/hw-summary.h"
 #include "engine/query/hw-timeline.h"
 #include "engine/query/hw-type-list.h"
@@ -60,6 +61,7 @@ HwTimeline *hw_analysis_get_timeline (HwAnalysis *self);
 /* Of the busiest among the chosen threads. */
 HwFlameChart *hw_analysis_get_chart (HwAnalysis *self);
 HwLineCosts *hw_analysis_get_lines (HwAnalysis *self);
+HwProcessTree *hw_analysis_get_processes (HwAnalysis *self);
 HwSummary *hw_analysis_get_summary (HwAnalysis *self);
 HwEventList *hw_analysis_get_events (HwAnalysis *self);
 /* These two stay NULL for a profile that has no such data. */

@@ -16,6 +16,7 @@ typedef enum {
   HW_PART_EVENTS = 1 << 8,
   HW_PART_TYPES = 1 << 9,
   HW_PART_COVERAGE = 1 << 10,
+  HW_PART_PROCESSES = 1 << 11,
 
   HW_PART_PROFILE = 1 << 16,
   HW_PART_QUERY = 1 << 17,

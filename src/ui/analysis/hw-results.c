@@ -7,11 +7,12 @@
 #include "engine/query/hw-exact.h"
 #include "engine/query/hw-flame-chart.h"
 #include "engine/query/hw-line-costs.h"
+#include "engine/query/hw-process-tree.h"
 #include "engine/query/hw-summary.h"
 #include "engine/query/hw-type-list.h"
 #include "ui/analysis/hw-job.h"
 
-#define N_RESULTS 11
+#define N_RESULTS 12
 #define STACKS_FOR_OUTLINE 50000
 
 struct _HwResults {
@@ -294,6 +295,22 @@ make_coverage (const HwJobRequest *request, GCancellable *cancellable, GError **
   return hw_coverage_new (request->profile, request->query, cancellable, error);
 }
 
+/* Picking a process must not take the others off the page. */
+static gboolean
+ask_processes (const HwResults *self, HwJobRequest *request)
+{
+  flatten (request->query);
+  g_array_set_size (request->query->processes, 0);
+  g_array_set_size (request->query->threads, 0);
+  return TRUE;
+}
+
+static gpointer
+make_processes (const HwJobRequest *request, GCancellable *cancellable, GError **error)
+{
+  return hw_process_tree_new (request->profile, request->query, cancellable, error);
+}
+
 static const struct {
   gboolean (*ask) (const HwResults *self, HwJobRequest *request);
   HwJobFunc make;
@@ -311,6 +328,7 @@ static const struct {
   { ask_events, make_events, (GDestroyNotify) hw_event_list_unref },
   { ask_types, make_types, (GDestroyNotify) hw_type_list_unref },
   { ask_coverage, make_coverage, (GDestroyNotify) hw_coverage_unref },
+  { ask_processes, make_processes, (GDestroyNotify) hw_process_tree_unref },
 };
 
 static void

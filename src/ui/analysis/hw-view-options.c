@@ -15,10 +15,11 @@ static const GActionEntry options[] = {
   { "page", NULL, "s", "'flame'", change_option },
   { "show-details", NULL, NULL, "true", change_option },
   { "show-timeline", NULL, NULL, "true", change_option },
-  { "colours", NULL, "s", "'kind'", change_option },     /* or 'module' */
-  { "icicle", NULL, NULL, "false", change_option },      /* the root is at the top */
-  { "by-time", NULL, NULL, "false", change_option },     /* a flame chart */
-  { "by-module", NULL, NULL, "false", change_option },   /* in the list of functions */
+  { "colours", NULL, "s", "'kind'", change_option },   /* or 'module' */
+  { "icicle", NULL, NULL, "false", change_option },    /* the root is at the top */
+  { "by-time", NULL, NULL, "false", change_option },   /* a flame chart */
+  { "by-module", NULL, NULL, "false", change_option }, /* in the list of functions */
+  { "process-tree", NULL, NULL, "true", change_option },
   { "by-function", NULL, NULL, "false", change_option }, /* in the list of types */
   { "normalise", NULL, NULL, "false", change_option },   /* in a comparison */
   { "search", NULL, NULL, "false", change_option },

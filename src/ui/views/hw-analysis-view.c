@@ -17,6 +17,7 @@
 #include "ui/views/table/hw-changes-page.h"
 #include "ui/views/table/hw-coverage-page.h"
 #include "ui/views/table/hw-functions-page.h"
+#include "ui/views/table/hw-processes-page.h"
 #include "ui/views/table/hw-tree-page.h"
 #include "ui/views/table/hw-types-page.h"
 #include "ui/views/timeline/hw-timeline-view.h"
@@ -72,6 +73,8 @@ static const struct {
   { "tree", N_ ("Call Tree"), hw_tree_page_new, TRUE, FALSE },
   { "functions", N_ ("Functions"), hw_functions_page_new, TRUE, FALSE },
   { "types", N_ ("Types"), hw_types_page_new, TRUE, FALSE, hw_profile_has_types },
+  { "processes", N_ ("Processes"), hw_processes_page_new, TRUE, FALSE,
+    hw_profile_has_several_processes, DETAILS_NONE },
   { "source", N_ ("Source"), hw_source_page_new, TRUE, FALSE },
   { "events", N_ ("Events"), hw_events_page_new, TRUE, FALSE, hw_events_page_applies, DETAILS_OWN },
   { "changes", N_ ("Changes"), hw_changes_page_new, FALSE, TRUE },

@@ -1,9 +1,9 @@
 /* The arithmetic behind the views, and the running of queries, without a display. */
 #include "support/hw-test-profile.h"
 #include "ui/analysis/hw-job.h"
+#include "ui/views/common/hw-ruler.h"
 #include "ui/views/flame/hw-flame-layout.h"
 #include "ui/views/table/hw-tree-rows.h"
-#include "ui/views/timeline/hw-ruler.h"
 
 #include <math.h>
 

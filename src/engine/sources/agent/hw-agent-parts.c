@@ -3,8 +3,10 @@
 extern const HwAgentPart hw_managed_part, hw_wall_part, hw_event_part, hw_silent_runtime_part,
     hw_call_part, hw_alloc_part, hw_wait_part;
 extern const HwAgentPart hw_js_part, hw_async_part, hw_python_part;
+extern const HwAgentPart hw_command_part;
 
 static const HwAgentPart *const parts[] = {
+  &hw_command_part,        /* the command line */
   &hw_managed_part,        /* a runtime's names */
   &hw_js_part,             /* places in JavaScript */
   &hw_wall_part,           /* a runtime's own wall-clock samples */

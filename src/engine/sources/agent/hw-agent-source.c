@@ -89,6 +89,27 @@ end_process (AgentSource *self, guint32 pid, gint64 time)
 }
 
 static void
+note_beginning (HwRecording *recording, const HwControl *control, gint64 time)
+{
+  HwProcess *process = hw_process_table_get (recording->processes, control->pid);
+  gboolean was_running = recording->options->target.kind == HW_TARGET_PROCESS;
+
+  hw_lineage_begin (process, control->process.parent, was_running ? 0 : time);
+  if (was_running)
+    hw_lineage_look_up (recording->lineage, process);
+}
+
+static void
+note_ending (HwRecording *recording, const HwControl *control, gint64 time)
+{
+  HwProcess *process = hw_process_table_find (recording->processes, control->pid);
+
+  if (process != NULL)
+    hw_lineage_end (process, control->exit.status, time);
+  hw_process_table_remove (recording->processes, control->pid);
+}
+
+static void
 add_process (AgentSource *self, HwDelivery *delivery, gint64 time)
 {
   const HwControl *control = &delivery->packet.control;
@@ -113,6 +134,7 @@ add_process (AgentSource *self, HwDelivery *delivery, gint64 time)
   reader = hw_agent_reader_new (self->source.recording, &memory, control->pid,
                                 control->process.name, program_fd, previous);
   hw_agent_reader_skip_cpu (reader, unrecorded_cpu);
+  note_beginning (self->source.recording, control, time);
   g_hash_table_insert (self->readers, key, reader);
   self->heard = TRUE;
 }
@@ -154,7 +176,7 @@ receive (HwSource *source, HwDelivery *delivery)
   case HW_CONTROL_PROCESS_ENDED:
     end_process (self, control->pid, time);
     hw_unrecorded_end (self->unrecorded, control->pid, time, TRUE);
-    hw_process_table_remove (source->recording->processes, control->pid);
+    note_ending (source->recording, control, time);
     break;
   case HW_CONTROL_UNRECORDED:
     note_unrecorded (self, control, time);

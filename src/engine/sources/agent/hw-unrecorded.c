@@ -114,9 +114,11 @@ hw_unrecorded_free (HwUnrecorded *self)
 static void
 add_rows (HwUnrecorded *self, Process *process, const char *name, gboolean keep_rows)
 {
-  process->threads = hw_process_table_exec (self->recording->processes, process->pid, name,
-                                            process->time, keep_rows)
-                         ->threads;
+  HwProcess *started = hw_process_table_exec (self->recording->processes, process->pid, name,
+                                              process->time, keep_rows);
+
+  hw_lineage_look_up (self->recording->lineage, started);
+  process->threads = started->threads;
   hw_thread_table_note_alive (process->threads, process->pid, process->time);
   process->thread = hw_thread_table_get_row (process->threads, process->pid);
 }

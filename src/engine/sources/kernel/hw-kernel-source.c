@@ -51,18 +51,25 @@ is_foreign (KernelSource *self, guint32 pid)
          !is_ours;
 }
 
+static gboolean
+is_wanted (KernelSource *self, guint32 pid, guint32 tid)
+{
+  const HwOptions *options = self->source.recording->options;
+
+  return pid != 0 && pid != G_MAXUINT32 && (options->threads || tid == pid) &&
+         (options->children || options->target.kind == HW_TARGET_SYSTEM || pid == self->target) &&
+         !is_foreign (self, pid);
+}
+
 /* Returns HW_NONE for a thread that is not to be recorded. */
 static guint32
 get_row (gpointer data, guint32 pid, guint32 tid)
 {
   KernelSource *self = data;
-  const HwOptions *options = self->source.recording->options;
-  gboolean is_wanted =
-      pid != 0 && pid != G_MAXUINT32 && (options->threads || tid == pid) &&
-      (options->children || options->target.kind == HW_TARGET_SYSTEM || pid == self->target) &&
-      !is_foreign (self, pid);
 
-  return is_wanted ? hw_thread_table_get_row (get_process (self, pid)->threads, tid) : HW_NONE;
+  return is_wanted (self, pid, tid)
+             ? hw_thread_table_get_row (get_process (self, pid)->threads, tid)
+             : HW_NONE;
 }
 
 static gboolean
@@ -105,6 +112,8 @@ connect_to (HwSource *source, const HwPlan *plan, guint32 supervisor, GError **e
   if (target->kind == HW_TARGET_PROCESS) {
     hw_missed_time_attach (self->missed, target->pid);
     hw_process_get_space (get_process (self, target->pid));
+    hw_lineage_look_up (source->recording->lineage, get_process (self, target->pid));
+    hw_thread_table_get_process_row (get_process (self, target->pid)->threads);
   }
   return TRUE;
 }
@@ -203,6 +212,26 @@ follow_ownership (KernelSource *self, const struct perf_event_header *record)
                          GINT_TO_POINTER (name->pid == self->target));
 }
 
+/* A program's processes are listed even if they get no sample. */
+static void
+follow_lineage (KernelSource *self, const struct perf_event_header *record)
+{
+  HwLineage *lineage = self->source.recording->lineage;
+  const HwTaskRecord *task = (gconstpointer) record;
+  const HwCommRecord *name = (gconstpointer) record;
+
+  if (self->source.recording->options->target.kind == HW_TARGET_SYSTEM)
+    return;
+  if (record->type == PERF_RECORD_FORK && task->pid == task->tid &&
+      is_wanted (self, task->pid, task->pid) && hw_lineage_has_room (lineage)) {
+    hw_thread_table_get_process_row (get_process (self, task->pid)->threads);
+  } else if (hw_task_record_is_exec (record) && is_wanted (self, name->pid, name->pid)) {
+    hw_lineage_look_up (lineage, get_process (self, name->pid));
+    if (hw_lineage_has_room (lineage))
+      hw_thread_table_get_process_row (get_process (self, name->pid)->threads);
+  }
+}
+
 static void
 forget_process (gpointer data, guint32 pid)
 {
@@ -264,6 +293,7 @@ read_record (gpointer data, guint64 monotonic, const struct perf_event_header *r
     if (self->is_ours != NULL)
       follow_ownership (self, record);
     hw_task_record_apply (record, self->processes, time);
+    follow_lineage (self, record);
     break;
   }
 }

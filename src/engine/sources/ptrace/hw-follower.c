@@ -148,12 +148,13 @@ settle (gpointer tid, gpointer thread, gpointer self)
     report (self, thread, HW_STOP_MISSED)->cpu = cpu;
 }
 
+/* @status is as from wait(), or -1. */
 static void
-forget (Follower *self, Thread *thread)
+forget (Follower *self, Thread *thread, int status)
 {
   if (thread->process != NULL) {
     settle (NULL, thread, self);
-    report (self, thread, HW_STOP_THREAD_ENDED);
+    report (self, thread, HW_STOP_THREAD_ENDED)->status = status;
     if (thread->timer >= 0)
       g_array_append_val (thread->process->spares, thread->timer);
   }
@@ -166,7 +167,7 @@ let_go (Follower *self, Thread *thread, HwStopKind reason)
   guint32 tid = thread->task.tid;
 
   report (self, thread, reason);
-  forget (self, thread);
+  forget (self, thread, -1);
   ptrace (PTRACE_DETACH, tid, NULL, NULL);
 }
 
@@ -207,9 +208,9 @@ start_timer (Follower *self, Thread *thread, const HwTraceeStatus *status, gbool
     report (self, thread, HW_STOP_REFUSED)->refusal = EPERM;
 }
 
-/* Returns FALSE if we may not look into it. */
+/* Returns FALSE if we may not look into it. @parent is 0 after an exec(). */
 static gboolean
-start_process (Follower *self, Thread *thread)
+start_process (Follower *self, Thread *thread, guint32 parent)
 {
   gboolean is_readable;
 
@@ -218,7 +219,7 @@ start_process (Follower *self, Thread *thread)
   thread->process->spares = g_array_new (FALSE, FALSE, sizeof (int));
   is_readable = hw_tracee_init (&thread->process->tracee, thread->task.tid);
   thread->process->code = hw_tracee_calls_install (&thread->task);
-  report (self, thread, HW_STOP_PROGRAM_STARTED);
+  report (self, thread, HW_STOP_PROGRAM_STARTED)->parent = parent;
   return is_readable;
 }
 
@@ -242,7 +243,7 @@ adopt (Follower *self, guint32 tid)
     thread->process = g_rc_box_acquire (first->process);
     report (self, thread, HW_STOP_THREAD_STARTED);
   } else {
-    start_process (self, thread);
+    start_process (self, thread, status.parent);
     thread->n_watched = N_WATCHED;
   }
   /* Go's child resets every signal to its default, and does nothing else but exec(). */
@@ -284,7 +285,7 @@ follow_exec (Follower *self, Thread *thread)
   memcpy (thread->name, status.name, sizeof thread->name);
   thread->timer = -1;
   thread->timer_address = thread->n_watched = 0;
-  is_readable = start_process (self, thread);
+  is_readable = start_process (self, thread, 0);
   settle (NULL, thread, self);
 
   if (!is_readable && ptrace (PTRACE_GETEVENTMSG, pid, NULL, &former) == 0) {
@@ -457,7 +458,8 @@ follow_next (Follower *self)
   thread = find_thread (self, info.si_pid);
   if (info.si_code != CLD_TRAPPED && info.si_code != CLD_STOPPED) {
     if (thread != NULL)
-      forget (self, thread);
+      forget (self, thread,
+              info.si_code == CLD_EXITED ? W_EXITCODE (info.si_status, 0) : info.si_status);
     waitpid (info.si_pid, NULL, WNOHANG | __WALL);
   } else if (thread != NULL || (thread = adopt (self, info.si_pid)) != NULL) {
     follow_stop (self, thread, info.si_status & 0xff, info.si_status >> 8);

@@ -46,6 +46,7 @@ receive (HwSource *source, HwDelivery *delivery)
 
   self->process = hw_process_table_get (recording->processes, recording->options->target.pid);
   hw_process_get_space (self->process);
+  hw_lineage_look_up (recording->lineage, self->process);
 }
 
 static gboolean

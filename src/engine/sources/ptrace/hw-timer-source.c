@@ -156,6 +156,23 @@ note_unrecorded (TimerSource *self, HwProcess *process, const HwStop *stop)
 }
 
 static void
+note_program (HwRecording *recording, HwProcess *process, const HwStop *stop, gint64 time)
+{
+  const HwProcess *parent = hw_process_table_find (recording->processes, stop->parent);
+
+  hw_lineage_begin (process, stop->parent, time);
+  if (parent != NULL)
+    hw_lineage_set_command (
+        recording->lineage, process,
+        hw_builder_get_string (recording->builder,
+                               hw_thread_table_get_process (parent->threads)->command));
+  else
+    hw_lineage_look_up (recording->lineage, process);
+  if (hw_lineage_has_room (recording->lineage))
+    hw_thread_table_get_process_row (process->threads);
+}
+
+static void
 read_stop (TimerSource *self, const HwStop *stop)
 {
   HwRecording *recording = self->source.recording;
@@ -170,6 +187,7 @@ read_stop (TimerSource *self, const HwStop *stop)
   case HW_STOP_PROGRAM_STARTED:
     end_thread (self, stop->tid);
     hw_process_reset_space (process, NULL);
+    note_program (recording, process, stop, time);
     G_GNUC_FALLTHROUGH;
   case HW_STOP_THREAD_STARTED:
     hw_thread_table_start (process->threads, stop->tid,
@@ -196,8 +214,10 @@ read_stop (TimerSource *self, const HwStop *stop)
     end_thread (self, stop->tid);
     hw_thread_table_end (process->threads, stop->tid, time);
     hw_thread_table_forget_ended (process->threads, time);
-    if (stop->tid == stop->pid)
+    if (stop->tid == stop->pid) {
+      hw_lineage_end (process, stop->status, time);
       hw_process_table_remove (recording->processes, stop->pid);
+    }
     break;
   default:
     note_unrecorded (self, process, stop);

@@ -78,6 +78,7 @@ hw_tracee_read_status (guint32 tid, HwTraceeStatus *status)
 
   *status = (HwTraceeStatus){
     .pid = read_field (text, "\nTgid:", 0, 10),
+    .parent = read_field (text, "\nPPid:", 0, 10),
     .own_tid = read_field (text, "\nNSpid:", G_MAXUINT, 10) ?: tid,
     .user = read_field (text, "\nUid:", 1, 10),
     .group = read_field (text, "\nGid:", 1, 10),

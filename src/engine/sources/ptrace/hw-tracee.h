@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
   char name[16];
   guint32 pid;
+  guint32 parent;
   guint32 own_tid; /* as it knows it, which differs in a container */
   guint32 user;    /* these two are the effective ones */
   guint32 group;

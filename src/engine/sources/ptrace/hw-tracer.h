@@ -44,7 +44,9 @@ typedef struct {
   guint32 pid;
   guint32 tid;
   char name[16];
-  int refusal; /* an errno */
+  int refusal;    /* an errno */
+  guint32 parent; /* of a program that was started by fork() */
+  int status;     /* of a thread that ended, as from wait(), or -1 */
   gboolean is_32_bit;
   gboolean slept; /* this and @seen as in HwTickSample */
   gint64 time;    /* nanoseconds of CLOCK_MONOTONIC */

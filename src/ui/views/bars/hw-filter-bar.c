@@ -55,12 +55,11 @@ dup_threads (const HwProfile *profile, const HwQuery *query)
     count += chosen[i] != 0;
     last = chosen[i] ? i : last;
   }
-  if (count == 1)
-    return hw_dup_label (profile, (HwItem){ HW_ITEM_THREAD, last });
   if (query->threads->len == 0 && query->processes->len == 1)
-    return hw_dup_label (profile,
-                         (HwItem){ HW_ITEM_PROCESS, g_array_index (query->processes, guint32, 0) });
-  return g_strdup_printf (ngettext ("%u thread", "%u threads", count), count);
+    return hw_dup_process_title (profile, g_array_index (query->processes, guint32, 0));
+  if (count == 1)
+    return hw_dup_thread_title (profile, last);
+  return hw_dup_thread_count (profile, chosen);
 }
 
 static void

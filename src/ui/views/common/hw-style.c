@@ -2,6 +2,7 @@
 
 #include "ui/views/common/hw-style.h"
 
+#include "engine/query/hw-process-names.h"
 #include "engine/query/hw-text.h"
 
 #include <adwaita.h>
@@ -165,6 +166,68 @@ hw_dup_label (const HwProfile *profile, HwItem item)
   label = hw_item_dup_label (profile, item);
   fitted = hw_text_fit (label, MAX_LABEL_CHARS);
   return hw_text_printable (fitted);
+}
+
+char *
+hw_dup_process_title (const HwProfile *profile, guint32 process)
+{
+  g_autofree char *label = NULL;
+  g_autofree char *title = NULL;
+
+  if (profile->strings[profile->processes[process].command][0] == '\0')
+    return hw_dup_label (profile, (HwItem){ HW_ITEM_PROCESS, process });
+  label = hw_process_dup_label (profile, process);
+  title = g_strdup_printf ("%s (%u)", label, profile->processes[process].pid);
+  return hw_text_printable (title);
+}
+
+char *
+hw_dup_thread_title (const HwProfile *profile, guint32 thread)
+{
+  guint32 process = profile->threads[thread].process;
+  gboolean is_alone = profile->n_threads > 1 && profile->processes[process].command != 0;
+
+  for (guint32 i = 0; is_alone && i < profile->n_threads; i++)
+    is_alone = i == thread || profile->threads[i].process != process;
+  return is_alone ? hw_dup_process_title (profile, process)
+                  : hw_dup_label (profile, (HwItem){ HW_ITEM_THREAD, thread });
+}
+
+char *
+hw_dup_thread_count (const HwProfile *profile, const guint8 *mask)
+{
+  g_autoptr (GHashTable) pids = g_hash_table_new (NULL, NULL);
+  g_autofree char *processes = NULL;
+  g_autofree char *threads = NULL;
+  guint n_threads = 0, n_processes;
+  gboolean has_second_threads = FALSE;
+
+  for (guint32 i = 0; i < profile->n_threads; i++) {
+    const HwThread *thread = &profile->threads[i];
+    guint32 pid = profile->processes[thread->process].pid;
+    gpointer first_tid;
+
+    if (mask != NULL && !mask[i])
+      continue;
+    /* After an exec(), the same thread has another row. */
+    if (!g_hash_table_lookup_extended (pids, GUINT_TO_POINTER (pid), NULL, &first_tid))
+      g_hash_table_insert (pids, GUINT_TO_POINTER (pid), GUINT_TO_POINTER (thread->tid));
+    else if (thread->tid != 0 && thread->tid == GPOINTER_TO_UINT (first_tid))
+      continue;
+    else
+      has_second_threads = TRUE;
+    n_threads++;
+  }
+
+  n_processes = g_hash_table_size (pids);
+  threads = g_strdup_printf (ngettext ("%u thread", "%u threads", n_threads), n_threads);
+  processes = g_strdup_printf (ngettext ("%u process", "%u processes", n_processes), n_processes);
+  if (n_processes <= 1)
+    return g_steal_pointer (&threads);
+  if (!has_second_threads)
+    return g_steal_pointer (&processes);
+  /* Translators: as in "2 processes, 5 threads". */
+  return g_strdup_printf (C_ ("processes and threads", "%s, %s"), processes, threads);
 }
 
 char *

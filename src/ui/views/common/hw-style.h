@@ -45,6 +45,12 @@ gboolean hw_widget_content_changed (gpointer widget, const char *content);
 
 /* These return new plain text. A label is printable, and shortened if it is past all reading. */
 char *hw_dup_label (const HwProfile *profile, HwItem item);
+/* "cc1plus parser.cc (2824)". These two tell of arguments, so they are for no export. */
+char *hw_dup_process_title (const HwProfile *profile, guint32 process);
+/* A thread that is all of its process, among others, goes by that. */
+char *hw_dup_thread_title (const HwProfile *profile, guint32 thread);
+/* "3 threads", "2 processes" or "2 processes, 5 threads", of those set in @mask, or of all. */
+char *hw_dup_thread_count (const HwProfile *profile, const guint8 *mask);
 /* "310 ms (12.5%)". */
 char *hw_dup_cost (const HwMetric *metric, gint64 weight, gint64 whole);
 /* "1.20 s – 1.45 s (250 ms)". */

@@ -8,6 +8,7 @@ struct _HwSwatch {
   GtkWidget parent_instance;
 
   GdkRGBA colour; /* transparent until it is set */
+  double start;   /* of a span; otherwise negative */
   double share;
 };
 
@@ -22,6 +23,11 @@ hw_swatch_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   float x = gtk_widget_get_direction (widget) == GTK_TEXT_DIR_RTL ? whole - width : 0;
   GdkRGBA colour = self->colour;
 
+  /* Time runs to the right in every language, and the briefest span can be seen. */
+  if (self->start >= 0) {
+    width = fmaxf (width, 2);
+    x = fminf (floorf (whole * (float) self->start), whole - width);
+  }
   if (colour.alpha == 0)
     gtk_style_context_get_color (gtk_widget_get_style_context (widget), &colour);
   gtk_snapshot_append_color (snapshot, &colour,
@@ -41,6 +47,7 @@ hw_swatch_class_init (HwSwatchClass *klass)
 static void
 hw_swatch_init (HwSwatch *self)
 {
+  self->start = -1;
   self->share = 1;
   gtk_widget_set_valign (GTK_WIDGET (self), GTK_ALIGN_CENTER);
   gtk_widget_set_overflow (GTK_WIDGET (self), GTK_OVERFLOW_HIDDEN);
@@ -66,6 +73,13 @@ hw_swatch_set_colour (HwSwatch *self, HwColour colour)
 {
   self->colour = (GdkRGBA){ colour.red, colour.green, colour.blue, 1 };
   gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+void
+hw_swatch_set_span (HwSwatch *self, double start, double share)
+{
+  self->start = fmax (start, 0);
+  hw_swatch_set_share (self, share);
 }
 
 void

@@ -14,3 +14,5 @@ GtkWidget *hw_swatch_new_bar (void);
 void hw_swatch_set_colour (HwSwatch *self, HwColour colour);
 /* How much of the width is filled; the sign makes no difference. */
 void hw_swatch_set_share (HwSwatch *self, double share);
+/* Fills @share of the width from @start on, which is a share too. */
+void hw_swatch_set_span (HwSwatch *self, double start, double share);

@@ -131,9 +131,22 @@ new_number (gboolean with_share)
   return cell;
 }
 
+static GtkWidget *
+new_span (void)
+{
+  GtkWidget *cell = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 0);
+  GtkWidget *bar = add_part (cell, cell, "swatch", hw_swatch_new_bar ());
+
+  gtk_widget_add_css_class (bar, "span");
+  gtk_widget_set_hexpand (bar, TRUE);
+  return cell;
+}
+
 GtkWidget *
 hw_cell_widget_new (HwCellKind kind)
 {
+  if (kind == HW_CELL_SPAN)
+    return new_span ();
   return kind == HW_CELL_NAME ? new_name () : new_number (kind == HW_CELL_COST);
 }
 
@@ -151,12 +164,24 @@ show_branch (GtkWidget *widget, const HwCell *cell)
     gtk_image_set_from_icon_name (GTK_IMAGE (expander), icons[cell->branch]);
 }
 
+static void
+show_span (GtkWidget *widget, const HwCell *cell)
+{
+  gtk_widget_set_tooltip_text (widget, cell->text);
+  gtk_widget_set_opacity (widget, cell->faint ? 0.45 : 1);
+  hw_swatch_set_span (get_part (widget, "swatch"), cell->start, cell->share);
+}
+
 void
 hw_cell_widget_show (GtkWidget *widget, HwCellKind kind, const HwCell *cell)
 {
   gboolean is_long =
       kind == HW_CELL_NAME && cell->has_colour && !cell->whole && strlen (cell->text) > LONG_NAME;
 
+  if (kind == HW_CELL_SPAN) {
+    show_span (widget, cell);
+    return;
+  }
   hw_label_take_text (get_part (widget, "text"),
                       is_long ? hw_text_shorten (cell->text, HW_NAME_NO_TEMPLATES)
                               : g_strdup (cell->text));

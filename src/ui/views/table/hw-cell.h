@@ -9,6 +9,7 @@ typedef enum {
   HW_CELL_NAME,   /* a swatch, a name and a module, indented in a tree */
   HW_CELL_COST,   /* an amount, its share and a bar */
   HW_CELL_NUMBER, /* an amount alone */
+  HW_CELL_SPAN,   /* a bar on a time axis, whose text is its tooltip */
 } HwCellKind;
 
 typedef enum {
@@ -23,6 +24,7 @@ typedef struct {
   char *text;
   char *secondary; /* the module, or the share */
   double share;
+  double start; /* of a span, as a share of the axis */
   HwColour colour;
   gboolean has_colour;
   gboolean matched;

@@ -22,8 +22,8 @@ sorter_changed (HwTableView *self, GtkSorterChange change, GtkSorter *sorter)
   HwTableViewPrivate *priv = PRIVATE (self);
   guint old_column = priv->sort_column;
   gboolean descending = gtk_sorter_compare (sorter, self, priv->rows) == GTK_ORDERING_LARGER;
-  gboolean is_number =
-      HW_TABLE_VIEW_GET_CLASS (self)->columns[priv->sort_column].kind != HW_CELL_NAME;
+  HwCellKind kind = HW_TABLE_VIEW_GET_CLASS (self)->columns[priv->sort_column].kind;
+  gboolean is_number = kind != HW_CELL_NAME && kind != HW_CELL_SPAN;
 
   /* The first click on a column of numbers brings the largest to the top. */
   if (is_number && !descending && priv->sort_column != old_column) {

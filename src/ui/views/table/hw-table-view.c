@@ -285,7 +285,9 @@ row_activated (HwTableView *self, guint position)
   const HwKey *key = hw_analysis_get_selection (PRIVATE (self)->analysis);
   g_auto (HwCell) cell = hw_table_view_get_name_cell (self, position);
 
-  if (hw_table_view_has_functions (self) && key != NULL && key->kind == HW_ITEM_FUNCTION)
+  if (HW_TABLE_VIEW_GET_CLASS (self)->activate != NULL)
+    HW_TABLE_VIEW_GET_CLASS (self)->activate (self, position);
+  else if (hw_table_view_has_functions (self) && key != NULL && key->kind == HW_ITEM_FUNCTION)
     gtk_widget_activate_action (GTK_WIDGET (self), "view.show-source", NULL);
   else if (cell.branch > HW_BRANCH_LEAF)
     hw_table_view_set_open (self, position, cell.branch == HW_BRANCH_CLOSED, FALSE);
@@ -309,7 +311,7 @@ add_column (HwTableView *self, guint index)
   g_signal_connect_object (factory, "setup", G_CALLBACK (setup_cell), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (factory, "bind", G_CALLBACK (bind_cell), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (factory, "unbind", G_CALLBACK (unbind_cell), self, G_CONNECT_SWAPPED);
-  if (spec->kind == HW_CELL_NAME) {
+  if (spec->kind == HW_CELL_NAME || spec->kind == HW_CELL_SPAN) {
     gtk_column_view_column_set_fixed_width (column, 160);
     gtk_column_view_column_set_expand (column, TRUE);
   }
@@ -425,6 +427,29 @@ hw_table_view_set_column_title (HwTableView *self, guint column, const char *tit
   gtk_column_view_column_set_visible (hw_table_view_get_view_column (self, column), title != NULL);
   if (title != NULL)
     gtk_column_view_column_set_title (hw_table_view_get_view_column (self, column), title);
+}
+
+/* GTK lets a column have only text. Its header is a row of buttons, each with a box that starts
+ * with the label. */
+void
+hw_table_view_set_column_header (HwTableView *self, guint column, GtkWidget *widget)
+{
+  GtkWidget *button =
+      gtk_widget_get_first_child (gtk_widget_get_first_child (GTK_WIDGET (PRIVATE (self)->view)));
+  GtkWidget *box;
+
+  for (guint i = 0; i < column; i++)
+    button = gtk_widget_get_next_sibling (button);
+  box = gtk_widget_get_first_child (button);
+  hw_widget_set_label (button, _ (HW_TABLE_VIEW_GET_CLASS (self)->columns[column].title));
+  gtk_widget_set_visible (gtk_widget_get_first_child (box), FALSE);
+  gtk_box_prepend (GTK_BOX (box), widget);
+}
+
+gboolean
+hw_table_view_is_narrow (HwTableView *self)
+{
+  return PRIVATE (self)->narrow;
 }
 
 void

@@ -33,6 +33,8 @@ struct _HwTableViewClass {
   /* Returns the position of the analysis's selection, or HW_NONE. */
   guint (*find_selection) (HwTableView *self);
   void (*select) (HwTableView *self, guint position);
+  /* For Enter and a double click, in place of opening the row. May be NULL. */
+  void (*activate) (HwTableView *self, guint position);
   /* For trees; otherwise NULL. */
   void (*set_open) (HwTableView *self, guint position, gboolean open, gboolean all_below);
 };
@@ -47,6 +49,12 @@ GtkWidget *hw_table_view_new_tools (const char *label, const char *tooltip, cons
 HwAnalysis *hw_table_view_get_analysis (HwTableView *self);
 /* Hides @column if @title is NULL. */
 void hw_table_view_set_column_title (HwTableView *self, guint column, const char *title);
+
+/* Puts @widget, which it takes, in place of the title of @column. Its parent is as wide as the
+ * cells. */
+void hw_table_view_set_column_header (HwTableView *self, guint column, GtkWidget *widget);
+/* Whether the names need the room of the lesser columns. */
+gboolean hw_table_view_is_narrow (HwTableView *self);
 
 /* Returns the column that the user sorts by. */
 guint hw_table_view_get_sort_column (HwTableView *self, gboolean *reversed);

@@ -4,8 +4,8 @@
 
 #include "engine/model/hw-metrics.h"
 #include "engine/query/hw-levels.h"
+#include "ui/views/common/hw-ruler.h"
 #include "ui/views/events/hw-event-style.h"
-#include "ui/views/timeline/hw-ruler.h"
 #include "ui/views/timeline/hw-timeline-text.h"
 
 #include <glib/gi18n.h>

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "ui/views/timeline/hw-ruler.h"
+#include "ui/views/common/hw-ruler.h"
 
 #include <glib/gi18n.h>
 
