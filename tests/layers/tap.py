@@ -30,8 +30,8 @@ def run(*tests):
             print(f"ok {number} {test.__name__} # SKIP {reason}")
         except AssertionError:
             print(f"not ok {number} {test.__name__}")
-            for line in traceback.format_exc().splitlines():
-                print("#", line)
+            # Of a TAP test's output, Meson's summary shows only this stream.
+            traceback.print_exc()
 
 
 def write(path, text):
