@@ -26,6 +26,8 @@ typedef struct {
   gint64 received;
   gint64 size;
   gboolean given_up;
+  const char *build_id;
+  char *path;
 } Transfer;
 
 /* Loaded on demand: it brings curl and TLS with it, which would slow every start. */
@@ -116,19 +118,20 @@ note_progress (void *client, long done, long whole)
 }
 
 /* Returns a descriptor, or a negative error number. */
-static int
-ask_servers (Transfer *transfer, const char *build_id, char **path)
+static gpointer
+ask_servers (gpointer data)
 {
   void *client = library.begin ();
+  Transfer *transfer = data;
   int result;
 
   if (client == NULL)
-    return -ENOMEM;
+    return GINT_TO_POINTER (-ENOMEM);
   library.set_user_data (client, transfer);
   library.set_progressfn (client, note_progress);
-  result = library.find_debuginfo (client, (const guchar *) build_id, 0, path);
+  result = library.find_debuginfo (client, (const guchar *) transfer->build_id, 0, &transfer->path);
   library.end (client);
-  return result;
+  return GINT_TO_POINTER (result);
 }
 
 static gboolean
@@ -152,15 +155,21 @@ strike_off (HwDownloads *self, Transfer *transfer)
   return !self->cancelled;
 }
 
+static char *
+dup_cache_path (void)
+{
+  const char *chosen = g_getenv ("DEBUGINFOD_CACHE_PATH");
+
+  return chosen != NULL ? g_strdup (chosen)
+                        : g_build_filename (g_get_user_cache_dir (), "debuginfod_client", NULL);
+}
+
 /* The client of elfutils 0.188 takes a cancel to mean that no server has the file, and notes that
  * with an empty one, so that nobody asks again for ten minutes. */
 static void
-forget_miss (const char *build_id)
+forget_miss (const char *cache, const char *build_id)
 {
-  const char *chosen = g_getenv ("DEBUGINFOD_CACHE_PATH");
-  g_autofree char *usual = g_build_filename (g_get_user_cache_dir (), "debuginfod_client", NULL);
-  g_autofree char *path =
-      g_build_filename (chosen != NULL ? chosen : usual, build_id, "debuginfo", NULL);
+  g_autofree char *path = g_build_filename (cache, build_id, "debuginfo", NULL);
   struct stat info;
 
   if (lstat (path, &info) == 0 && info.st_size == 0)
@@ -170,21 +179,25 @@ forget_miss (const char *build_id)
 char *
 hw_downloads_fetch (HwDownloads *self, const char *name, const char *build_id, GError **error)
 {
-  Transfer transfer = { self, name };
-  char *path = NULL;
+  Transfer transfer = { self, name, .build_id = build_id };
+  g_autofree char *cache = dup_cache_path ();
   gboolean wanted;
   int result;
 
   if (!hw_downloads_check (error) || !enlist (self, &transfer))
     return NULL;
-  result = ask_servers (&transfer, build_id, &path);
+  /* Of two clients that make their cache at once, one fails. */
+  g_mkdir_with_parents (cache, 0700);
+  /* The TLS library keeps state for each thread, and tears itself down at exit. A worker could be
+   * ending at that very moment, while this thread has ended by the time the download has. */
+  result = GPOINTER_TO_INT (g_thread_join (g_thread_new ("download", ask_servers, &transfer)));
   if (transfer.given_up)
-    forget_miss (build_id);
+    forget_miss (cache, build_id);
   wanted = strike_off (self, &transfer);
 
   if (result >= 0) {
     close (result);
-    return path;
+    return transfer.path;
   }
   if (wanted && result != -ENOENT)
     g_set_error_literal (error, G_FILE_ERROR, g_file_error_from_errno (-result),
