@@ -19,6 +19,7 @@ static const View views[] = {
   { "callers", hw_report_callers }, { "types", hw_report_types },
   { "events", hw_report_events },   { "coverage", hw_report_coverage },
   { "lines", hw_report_lines },     { "processes", hw_report_processes },
+  { "disassembly", hw_report_disassembly },
 };
 
 static const View *
@@ -28,10 +29,11 @@ find_view (const char *name, gboolean has_function, GError **error)
 
   if (name == NULL)
     name = has_function ? "callers" : "flat";
-  if (has_function && !g_str_equal (name, "callers") && !g_str_equal (name, "lines")) {
+  if (has_function &&
+      !g_strv_contains ((const char *const[]){ "callers", "lines", "disassembly", NULL }, name)) {
     g_set_error_literal (
         error, HW_ERROR, HW_ERROR_USAGE,
-        _ ("--function is for --view=callers and --view=lines. Other views take --focus."));
+        _ ("--function is for --view=callers, lines and disassembly. Other views take --focus."));
     return NULL;
   }
 
@@ -90,9 +92,9 @@ hw_command_report (int argc, char **argv)
   /* clang-format off */
   const GOptionEntry entries[] = {
     { "view", 0, 0, G_OPTION_ARG_FILENAME, &view_name,
-      N_("flat, tree, callers, lines, types, events, processes or coverage (flat)"), N_("VIEW") },
+      N_("flat, tree, callers, lines, disassembly, types, events, processes or coverage (flat)"), N_("VIEW") },
     { "function", 0, 0, G_OPTION_ARG_FILENAME, &function,
-      N_("Whose callers and callees, or lines, to show (the hottest)"), N_("FUNCTION") },
+      N_("Whose callers and callees, lines or instructions to show (the hottest)"), N_("FUNCTION") },
     { "search", 0, 0, G_OPTION_ARG_FILENAME, &text,
       N_("Show the names that contain this, and their share"), N_("TEXT") },
     { "regex", 0, 0, G_OPTION_ARG_NONE, &is_regex, N_("The search is a regular expression") },

@@ -15,7 +15,7 @@ CLI = os.environ.get("HW_TEST_CLI", str(tap.ROOT / "build/src/cli/hotwick-cli"))
 # A sanitizer needs far more address space than the cap, and more time.
 SANITIZED = os.environ.get("HW_TEST_SANITIZE", "none") != "none"
 EXPORTS = ["html", "folded", "svg", "speedscope", "callgrind", "pprof", "lcov", "hotwick"]
-VIEWS = ["flat", "tree", "callers", "types", "events", "processes", "coverage"]
+VIEWS = ["flat", "tree", "callers", "disassembly", "types", "events", "processes", "coverage"]
 HEADER = b"\x89HOTWICK\r\n\x1a\n\1\0\0\0"
 CHUNK_ROWS = 65536
 COMMENT = 13  # pprof's field

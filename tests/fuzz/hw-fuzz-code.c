@@ -1,5 +1,6 @@
 /* The targets for a program's own files: ELF, assemblies and their debug files. */
 
+#include "engine/disassembly/hw-listing.h"
 #include "engine/symbols/managed/hw-generated.h"
 #include "engine/symbols/managed/hw-pdb.h"
 #include "engine/symbols/native/hw-elf.h"
@@ -57,6 +58,11 @@ hw_fuzz_run_elf (const char *name, const guint8 *data, gsize size)
     goes_on = batch.has_lines;
     is_named = batch.places->len > 0;
     hw_batch_clear (&batch);
+  }
+  for (guint64 i = 0; namer != NULL && i < N_PLACES; i += 8) {
+    HwListing *listing = hw_listing_new (namer, hw_elf_get_code_start (file) + i * 23);
+
+    g_clear_pointer (&listing, hw_listing_unref);
   }
   if (namer != NULL)
     hw_native_namer_class.free (namer);

@@ -1,4 +1,4 @@
-fuzz_deps = [test_formats_dep, session_dep, zlib_dep, zstd_dep]
+fuzz_deps = [disassembly_dep, test_formats_dep, session_dep, zlib_dep, zstd_dep]
 fuzz_targets = static_library('hw-fuzz', 'hw-fuzz.c', 'hw-fuzz-agent.c', 'hw-fuzz-code.c',
   'hw-fuzz-go.c',
   'hw-fuzz-il.c', '../../src/agent/coreclr/hw-clr-il.c', '../../src/agent/coreclr/hw-clr-rewrite.c',

@@ -21,6 +21,7 @@ DOCUMENTS = [
     ("report --view=callers --function=parse", "fixture"),
     ("report --view=callers --function=handle_request", "calls"),
     ("report --view=lines --function=parse", "fixture"),
+    ("report --view=disassembly --function=handle_request", "calls"),
     ("report --view=types", "types"), ("report --view=types --invert", "types"),
     ("report --view=tree --metric=bytes", "types"),
     ("report --view=callers --metric=bytes --function=Shop.Main", "types"),
@@ -81,7 +82,7 @@ def overloads_have_a_signature(folder):
 
 def choices_are_pinned(folder):
     """Each is refused, if at all, for what it is given and not as bad usage."""
-    for view in ["flat", "tree", "callers", "lines", "types", "events", "coverage"]:
+    for view in ["flat", "tree", "callers", "lines", "disassembly", "types", "events", "coverage"]:
         assert run(CLI, "report", FIXTURE, f"--view={view}", status=None).returncode in (0, 1)
     for name in ["html", "folded", "svg", "speedscope", "callgrind", "pprof", "lcov", "hotwick"]:
         assert run(CLI, "export", FIXTURE, f"--format={name}", "-o", folder / name,

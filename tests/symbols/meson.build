@@ -18,7 +18,14 @@ foreach name : ['allocates', 'loses']
   executable(name, 'programs/@0@.c'.format(name), build_by_default: false)
 endforeach
 
-foreach name : ['debuginfod', 'lost-files', 'own-code', 'symbolize']
+stall_programs = []
+foreach name, link_args : {'stalls': [], 'stalls-stripped': ['-s']}
+  stall_programs += executable(name, 'programs/stalls.c',
+    link_args: link_args + '-Wl,--build-id',
+    override_options: ['optimization=1', 'debug=true', 'b_sanitize=none'])
+endforeach
+
+foreach name : ['debuginfod', 'disassembly', 'lost-files', 'own-code', 'symbolize']
   test(name, find_program('test-@0@.py'.format(name)),
     suite: 'symbols',
     protocol: 'tap',

@@ -24,6 +24,7 @@ gboolean hw_report_tree (const HwReport *self, GError **error);
 gboolean hw_report_callers (const HwReport *self, GError **error);
 gboolean hw_report_lines (const HwReport *self, GError **error);
 gboolean hw_report_processes (const HwReport *self, GError **error);
+gboolean hw_report_disassembly (const HwReport *self, GError **error);
 gboolean hw_report_types (const HwReport *self, GError **error);
 gboolean hw_report_events (const HwReport *self, GError **error);
 gboolean hw_report_coverage (const HwReport *self, GError **error);

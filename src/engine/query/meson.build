@@ -16,6 +16,7 @@ query_dep = declare_dependency(
     'hw-finding.c',
     'hw-flame-chart.c',
     'hw-forest.c',
+    'hw-frame-costs.c',
     'hw-function-list.c',
     'hw-item.c',
     'hw-key.c',

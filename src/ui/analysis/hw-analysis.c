@@ -320,6 +320,12 @@ hw_analysis_get_lines (HwAnalysis *self)
   return hw_results_get (self->results, HW_PART_LINES);
 }
 
+HwDisassembly *
+hw_analysis_get_disassembly (HwAnalysis *self)
+{
+  return hw_results_get (self->results, HW_PART_DISASSEMBLY);
+}
+
 HwSummary *
 hw_analysis_get_summary (HwAnalysis *self)
 {

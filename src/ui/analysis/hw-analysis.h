@@ -4,6 +4,7 @@
  * Whatever a getter returns belongs to the analysis until the main loop next runs. */
 #pragma once
 
+#include "engine/disassembly/hw-disassembly.h"
 #include "engine/query/hw-callers.h"
 #include "engine/query/hw-diff.h"
 #include "engine/query/hw-event-list.h"
@@ -62,6 +63,7 @@ HwTimeline *hw_analysis_get_timeline (HwAnalysis *self);
 HwFlameChart *hw_analysis_get_chart (HwAnalysis *self);
 HwLineCosts *hw_analysis_get_lines (HwAnalysis *self);
 HwProcessTree *hw_analysis_get_processes (HwAnalysis *self);
+HwDisassembly *hw_analysis_get_disassembly (HwAnalysis *self);
 HwSummary *hw_analysis_get_summary (HwAnalysis *self);
 HwEventList *hw_analysis_get_events (HwAnalysis *self);
 /* These two stay NULL for a profile that has no such data. */

@@ -4,6 +4,7 @@
  * Main thread only, except for the function that does the work. */
 #pragma once
 
+#include "engine/disassembly/hw-disassembly.h"
 #include "engine/query/hw-diff.h"
 #include "engine/query/hw-timeline.h"
 
@@ -22,6 +23,7 @@ typedef struct {
   HwCallTree *tree;
   HwDiff *diff;
   HwTimeline *timeline;
+  HwDisassembly *disassembly;
 } HwJobRequest;
 
 typedef struct _HwJob HwJob;

@@ -17,14 +17,15 @@ typedef enum {
   HW_PART_TYPES = 1 << 9,
   HW_PART_COVERAGE = 1 << 10,
   HW_PART_PROCESSES = 1 << 11,
+  HW_PART_DISASSEMBLY = 1 << 12,
 
-  HW_PART_PROFILE = 1 << 16,
-  HW_PART_QUERY = 1 << 17,
-  HW_PART_SELECTION = 1 << 18,
-  HW_PART_ZOOM = 1 << 19,
-  HW_PART_SEARCH = 1 << 20,
-  HW_PART_OPTIONS = 1 << 21,
-  HW_PART_STYLE = 1 << 22, /* light or dark, and contrast */
+  HW_PART_PROFILE = 1 << 24,
+  HW_PART_QUERY = 1 << 25,
+  HW_PART_SELECTION = 1 << 26,
+  HW_PART_ZOOM = 1 << 27,
+  HW_PART_SEARCH = 1 << 28,
+  HW_PART_OPTIONS = 1 << 29,
+  HW_PART_STYLE = 1 << 30, /* light or dark, and contrast */
 } HwParts;
 
 typedef void (*HwPartsChanged) (HwParts parts, gpointer user_data);

@@ -12,7 +12,7 @@
 #include "engine/query/hw-type-list.h"
 #include "ui/analysis/hw-job.h"
 
-#define N_RESULTS 12
+#define N_RESULTS 13
 #define STACKS_FOR_OUTLINE 50000
 
 struct _HwResults {
@@ -191,6 +191,20 @@ make_lines (const HwJobRequest *request, GCancellable *cancellable, GError **err
 }
 
 static gboolean
+ask_disassembly (const HwResults *self, HwJobRequest *request)
+{
+  request->disassembly = get_result (self, HW_PART_DISASSEMBLY);
+  return ask_about_selection (self, request);
+}
+
+static gpointer
+make_disassembly (const HwJobRequest *request, GCancellable *cancellable, GError **error)
+{
+  return hw_disassembly_new (request->profile, request->query, request->function,
+                             request->disassembly, cancellable, error);
+}
+
+static gboolean
 ask_timeline (const HwResults *self, HwJobRequest *request)
 {
   flatten (request->query);
@@ -329,6 +343,7 @@ static const struct {
   { ask_types, make_types, (GDestroyNotify) hw_type_list_unref },
   { ask_coverage, make_coverage, (GDestroyNotify) hw_coverage_unref },
   { ask_processes, make_processes, (GDestroyNotify) hw_process_tree_unref },
+  { ask_disassembly, make_disassembly, (GDestroyNotify) hw_disassembly_unref },
 };
 
 static void
@@ -418,7 +433,8 @@ hw_results_get (const HwResults *self, HwParts part)
   if (asked == NULL || (part == HW_PART_CALLERS && !hw_selection_is_function (selection)))
     return NULL;
   /* Another function's file would flash up, and be read for nothing. */
-  if (part == HW_PART_LINES && !hw_key_equal (asked->function, selection->key))
+  if ((part & (HW_PART_LINES | HW_PART_DISASSEMBLY)) &&
+      !hw_key_equal (asked->function, selection->key))
     return NULL;
   return get_result (self, part);
 }

@@ -21,6 +21,7 @@ static const GActionEntry options[] = {
   { "by-module", NULL, NULL, "false", change_option }, /* in the list of functions */
   { "process-tree", NULL, NULL, "true", change_option },
   { "by-function", NULL, NULL, "false", change_option }, /* in the list of types */
+  { "disassembly", NULL, NULL, "false", change_option }, /* beside the source */
   { "normalise", NULL, NULL, "false", change_option },   /* in a comparison */
   { "search", NULL, NULL, "false", change_option },
   { "search-text", NULL, "s", "''", change_option },

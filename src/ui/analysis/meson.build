@@ -1,4 +1,4 @@
-ui_deps += query_dep
+ui_deps += [disassembly_dep, query_dep]
 ui_sources += files(
   'hw-analysis-watch.c',
   'hw-analysis.c',

@@ -91,7 +91,8 @@ hw_banner_set_title (HwBanner *self, const char *title)
 void
 hw_banner_set_button_label (HwBanner *self, const char *label)
 {
-  gtk_button_set_label (GTK_BUTTON (self->button), label);
+  gtk_widget_set_visible (GTK_WIDGET (self->button), label != NULL);
+  gtk_button_set_label (GTK_BUTTON (self->button), label != NULL ? label : "");
 }
 
 void

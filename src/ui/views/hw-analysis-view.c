@@ -198,6 +198,9 @@ update_panes (HwAnalysisView *self)
     return;
 
   details = get_details (gtk_stack_get_visible_child_name (self->stack));
+  /* Source and disassembly side by side need the whole width. */
+  if (g_str_equal (page, "source") && hw_analysis_get_flag (self->analysis, "disassembly"))
+    details = DETAILS_NONE;
   gtk_widget_set_sensitive (self->details_button, details != DETAILS_NONE);
   gtk_widget_set_visible (self->details, details == DETAILS_SHARED &&
                                              hw_analysis_get_flag (self->analysis, "show-details"));

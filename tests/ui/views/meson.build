@@ -8,6 +8,7 @@ views_tests = ['access', 'events', 'flame', 'layout', 'outlines', 'recorded', 's
 views_test_needs = [
   agent,
   hotwick_cli,
+  stall_programs,
   supervisor,
   executable('program-before', 'program-slower.c', c_args: ['-O2', '-g']),
   executable('program-after', 'program-slower.c', c_args: ['-O2', '-g', '-DSLOWER']),

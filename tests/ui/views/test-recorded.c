@@ -2,7 +2,10 @@
 #include "engine/formats/hw-formats.h"
 #include "ui/views/hw-compare-view.h"
 #include "ui/views/hw-test-views.h"
+#include "ui/views/source/hw-code-view.h"
 #include "ui/views/source/hw-cost-gutter.h"
+#include "ui/views/source/hw-source-pane.h"
+#include "ui/views/source/hw-text-views.h"
 
 #define CLI hw_test_built ("src/cli/hotwick-cli")
 
@@ -52,34 +55,49 @@ check_comparison (HwProfile *before, HwProfile *after)
   gtk_window_destroy (window);
 }
 
-static void
-check_source (HwProfile *profile)
+static HwTestView
+open_profile (HwProfile *profile)
 {
   g_autoptr (HwBuilder) nothing = hw_builder_new ();
-  g_auto (HwTestView) view = hw_test_view_open (nothing);
-  g_autofree char *line = NULL;
-  g_autofree char *cost = NULL;
-  GtkTextBuffer *buffer;
-  GtkTextIter start;
-  GtkTextIter end;
+  HwTestView view = hw_test_view_open (nothing);
 
   hw_analysis_set_profile (view.analysis, profile);
   hw_test_view_wait (&view);
+  return view;
+}
+
+/* Whether the line at the cursor of the text view in @root has @part. */
+static gboolean
+is_at (gpointer root, const char *part)
+{
+  GtkTextBuffer *buffer = gtk_text_view_get_buffer (hw_ui_find_type (root, GTK_SOURCE_TYPE_VIEW));
+  g_autofree char *line = NULL;
+  GtkTextIter start, end;
+
+  gtk_text_buffer_get_iter_at_mark (buffer, &start, gtk_text_buffer_get_insert (buffer));
+  end = start;
+  gtk_text_iter_forward_to_line_end (&end);
+  line = gtk_text_iter_get_text (&start, &end);
+  return strstr (line, part) != NULL;
+}
+
+static void
+check_source (HwProfile *profile)
+{
+  g_auto (HwTestView) view = open_profile (profile);
+  g_autofree char *cost = NULL;
+  guint32 line;
+
   hw_test_view_click_frame (&view, "checksum", 1, 1);
   hw_test_view_key (&view, "ctrl+u");
   hw_ui_wait_until (hw_ui_shows (view.view, "Hottest Line"));
   hw_ui_screenshot (view.view, "recorded-source");
 
-  buffer = gtk_text_view_get_buffer (hw_ui_find_type (view.view, GTK_SOURCE_TYPE_VIEW));
-  gtk_text_buffer_get_iter_at_mark (buffer, &start, gtk_text_buffer_get_insert (buffer));
-  end = start;
-  gtk_text_iter_forward_to_line_end (&end);
-  line = gtk_text_iter_get_text (&start, &end);
-  hw_assert_contains (line, "the hot line");
+  g_assert_true (is_at (view.view, "the hot line"));
   g_assert_false (hw_ui_shows (view.view, "has changed"));
 
-  cost = hw_cost_gutter_dup_text (hw_ui_find_type (view.view, HW_TYPE_COST_GUTTER),
-                                  gtk_text_iter_get_line (&start) + 1);
+  line = hw_text_view_get_line (hw_ui_find_type (view.view, GTK_SOURCE_TYPE_VIEW));
+  cost = hw_cost_gutter_dup_text (hw_ui_find_type (view.view, HW_TYPE_COST_GUTTER), line);
   g_assert_cmpfloat (g_ascii_strtod (strrchr (cost, ' '), NULL), >, 85);
 }
 
@@ -93,10 +111,73 @@ test_slower (void)
   check_source (after);
 }
 
+/* Returns the view of the instructions, once they add up to the function. */
+static HwCodeView *
+wait_for_code (HwTestView *view)
+{
+  const HwDisassembly *code;
+  gint64 sum = 0;
+
+  hw_ui_wait_until (hw_ui_find_type (view->view, HW_TYPE_CODE_VIEW) != NULL);
+  hw_test_view_wait (view);
+  code = hw_analysis_get_disassembly (view->analysis);
+  for (guint32 i = 0; i < code->n_rows; i++)
+    sum += code->rows[i].total;
+  g_assert_cmpint (sum, >, 0);
+  g_assert_cmpint (sum, ==, hw_analysis_get_lines (view->analysis)->function_total);
+  return hw_ui_find_type (view->view, HW_TYPE_CODE_VIEW);
+}
+
+static void
+test_stall (void)
+{
+  g_autoptr (HwProfile) profile = record ("tests/symbols/stalls", "stalls.hotwick");
+  g_auto (HwTestView) view = open_profile (profile);
+  HwSourcePane *source;
+  HwCodeView *code;
+
+  hw_ui_click_label (view.view, "Source");
+  hw_ui_click_label (view.view, "Disassembly");
+  g_assert_cmpstr (hw_test_view_selected (&view), ==, "reduce");
+  code = wait_for_code (&view);
+  source = hw_ui_find_type (view.view, HW_TYPE_SOURCE_PANE);
+  hw_ui_screenshot (view.view, "recorded-disassembly");
+  g_assert_true (is_at (code, "]") && is_at (code, "likely stall"));
+  g_assert_true (is_at (source, "the stalled load"));
+
+  gtk_widget_grab_focus (GTK_WIDGET (hw_code_view_get_text_view (code)));
+  hw_ui_key (code, "ctrl+End");
+  hw_ui_wait_until (!is_at (source, "the stalled load"));
+
+  hw_test_view_act (&view, "view.search");
+  hw_test_view_act (&view, "view.search-text::stalled lo");
+  g_assert_true (is_at (source, "the stalled load"));
+  g_assert_true (is_at (code, "likely stall"));
+  hw_test_view_act (&view, "view.search-text::__libc_start");
+  hw_assert_contains (hw_test_view_selected (&view), "__libc_start");
+}
+
+static void
+test_stripped (void)
+{
+  g_autoptr (HwProfile) profile = record ("tests/symbols/stalls-stripped", "stripped.hotwick");
+  g_auto (HwTestView) view = open_profile (profile);
+  HwCodeView *code;
+
+  hw_ui_click_label (view.view, "Source");
+  code = wait_for_code (&view);
+  hw_ui_screenshot (view.view, "recorded-stripped");
+  g_assert_true (is_at (code, "likely stall"));
+  g_assert_null (hw_ui_find_type (view.view, HW_TYPE_SOURCE_PANE));
+  hw_assert_shows (view.view, "This code has no lines");
+}
+
 int
 main (int argc, char **argv)
 {
   hw_test_views_init (&argc, &argv);
   g_test_add_func ("/recorded/slower", test_slower);
+  g_test_add_func ("/recorded/stall", test_stall);
+  g_test_add_func ("/recorded/stripped", test_stripped);
   return g_test_run ();
 }

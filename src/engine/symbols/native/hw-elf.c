@@ -146,3 +146,19 @@ hw_elf_get_code_start (HwElf *self)
   }
   return start != G_MAXUINT64 ? start : 0;
 }
+
+const guint8 *
+hw_elf_find_bytes (HwElf *self, guint64 address, guint64 size)
+{
+  GElf_Phdr segment;
+
+  for (int i = 0; gelf_getphdr (self->elf, i, &segment) != NULL; i++) {
+    guint64 skip = address - segment.p_vaddr;
+
+    if (segment.p_type == PT_LOAD && skip < segment.p_filesz && size <= segment.p_filesz - skip &&
+        segment.p_offset <= self->image->size &&
+        segment.p_filesz <= self->image->size - segment.p_offset)
+      return self->image->data + segment.p_offset + skip;
+  }
+  return NULL;
+}

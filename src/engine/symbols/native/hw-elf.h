@@ -32,6 +32,8 @@ Elf_Data *hw_section_get_data (const HwSection *section);
 gboolean hw_elf_is_program (HwElf *self);
 gboolean hw_elf_needs_libraries (HwElf *self);
 gboolean hw_elf_has_dwarf (HwElf *self);
+/* Returns the @size bytes that are loaded at @address, which belong to the file; or NULL. */
+const guint8 *hw_elf_find_bytes (HwElf *self, guint64 address, guint64 size);
 /* Returns the lowest address of code, or 0. */
 guint64 hw_elf_get_code_start (HwElf *self);
 

@@ -231,3 +231,15 @@ hw_go_namer_answer (const HwGoNamer *self, HwSourceFiles *sources, HwBatch *batc
     add_place (self, sources, &function, &levels[--n_levels], batch, request);
   return TRUE;
 }
+
+gboolean
+hw_go_namer_find_bounds (const HwGoNamer *self, guint64 address, guint64 *start, guint64 *end)
+{
+  HwGoFunction function;
+
+  if (self == NULL || !hw_go_table_find_function (&self->file->table, address, &function))
+    return FALSE;
+  *start = function.start;
+  *end = function.end;
+  return TRUE;
+}

@@ -18,3 +18,6 @@ void hw_go_namer_free (HwGoNamer *self);
  * FALSE if the table does not name that address. @self may be NULL. */
 gboolean hw_go_namer_answer (const HwGoNamer *self, HwSourceFiles *sources, HwBatch *batch,
                              HwSymbolRequest *request);
+/* Gives the bounds of the function that holds @address, if the table has it. @self may be NULL. */
+gboolean hw_go_namer_find_bounds (const HwGoNamer *self, guint64 address, guint64 *start,
+                                  guint64 *end);

@@ -2,6 +2,7 @@
 
 #include "engine/symbols/native/hw-native-namer.h"
 
+#include "engine/base/hw-compare.h"
 #include "engine/base/hw-error.h"
 #include "engine/model/hw-function-names.h"
 #include "engine/symbols/common/hw-symbol-warnings.h"
@@ -12,6 +13,7 @@
 #include "engine/symbols/native/hw-dwarf.h"
 #include "engine/symbols/native/hw-go-file.h"
 #include "engine/symbols/native/hw-go-namer.h"
+#include "engine/symbols/native/hw-plt.h"
 #include "engine/symbols/native/hw-ranges.h"
 
 #include <glib/gi18n.h>
@@ -46,6 +48,8 @@ struct _HwNativeNamer {
   HwSourceFiles *sources;
   HwDwarf *dwarf;
   gboolean has_read_dwarf;
+
+  GArray *slots; /* HwPltStub; NULL until one is named */
 };
 
 /* The kernel gives every process of one architecture the same. */
@@ -126,6 +130,7 @@ free_namer (gpointer data)
   g_clear_pointer (&self->fetched, hw_elf_free);
   g_clear_pointer (&self->downloads, hw_downloads_unref);
   g_clear_pointer (&self->folded, g_array_unref);
+  g_clear_pointer (&self->slots, g_array_unref);
   hw_elf_free (self->module);
   g_strfreev (self->debug_folders);
   g_free (self->name);
@@ -325,6 +330,70 @@ find_in_download (gpointer data, HwBatch *batch)
     g_array_set_size (places, MAX (places->len, 1));
     answer_with_lines (self, self->fetched_symbols, batch, request, places);
   }
+}
+
+static gboolean
+find_bounds (HwNativeNamer *self, guint64 address, guint64 *start, guint64 *end)
+{
+  return hw_symbol_table_find_bounds (self->symbols, address, start, end) ||
+         hw_go_namer_find_bounds (self->go, address, start, end);
+}
+
+gboolean
+hw_native_namer_find_code (HwNativeNamer *self, guint64 address, HwMachineCode *code)
+{
+  HwBatch batch = { 0 };
+  guint64 end;
+
+  if (self->symbols == NULL)
+    read_symbols (self, &batch);
+  g_free (batch.warning);
+  if (!find_bounds (self, address, &code->start, &end) || address < code->start || address >= end)
+    return FALSE;
+  code->size = end - code->start;
+  code->bytes = hw_elf_find_bytes (self->module, code->start, code->size);
+  code->machine = self->module->header.e_machine;
+  return code->bytes != NULL;
+}
+
+char *
+hw_native_namer_name_address (HwNativeNamer *self, guint64 address)
+{
+  GArray *requests = g_array_new (FALSE, FALSE, sizeof (HwSymbolRequest));
+  guint64 start, end;
+  HwBatch batch;
+  char *name;
+
+  hw_batch_init (&batch, g_array_append_vals (requests, &(HwSymbolRequest){ address }, 1));
+  find_names (self, &batch);
+  name = (char *) g_array_index (batch.places, HwPlace, 0).name;
+  name = find_bounds (self, address, &start, &end) && start != address
+             ? hw_format_address_name (name, address - start)
+             : g_strdup (name);
+  hw_batch_clear (&batch);
+  return name;
+}
+
+static int
+compare_slots (gconstpointer first, gconstpointer second)
+{
+  return HW_COMPARE (((const HwPltStub *) first)->start, ((const HwPltStub *) second)->start);
+}
+
+char *
+hw_native_namer_name_slot (HwNativeNamer *self, guint64 slot)
+{
+  const HwPltStub *found;
+  guint index;
+
+  if (self->slots == NULL)
+    self->slots = hw_plt_read_slots (self->module);
+  if (!g_array_binary_search (self->slots, &(HwPltStub){ slot }, compare_slots, &index))
+    return NULL;
+  found = &g_array_index (self->slots, HwPltStub, index);
+  if (found->symbol != NULL)
+    return hw_symbol_table_translate (self->symbols, found->symbol);
+  return found->resolver != 0 ? hw_native_namer_name_address (self, found->resolver) : NULL;
 }
 
 static gboolean

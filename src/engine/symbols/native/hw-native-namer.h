@@ -23,3 +23,19 @@ const char *hw_native_namer_get_build_id (HwNativeNamer *self);
 gboolean hw_native_namer_is_folded (const HwNativeNamer *self, guint64 address);
 /* @self is NULL for a file that could not be opened. Call it before any batch. */
 HwCodeKind hw_native_namer_get_kind (HwNativeNamer *self, const char *path);
+
+/* The rest is for a namer that only one thread uses. */
+
+typedef struct {
+  guint64 start;
+  const guint8 *bytes; /* belong to the namer */
+  gsize size;
+  guint machine; /* as ELF numbers it */
+} HwMachineCode;
+
+/* Finds the whole function that holds @address. Call it before the next two. */
+gboolean hw_native_namer_find_code (HwNativeNamer *self, guint64 address, HwMachineCode *code);
+/* Returns the new name of the function at @address, with an offset unless it starts there. */
+char *hw_native_namer_name_address (HwNativeNamer *self, guint64 address);
+/* Returns the new name of the function whose address the loader puts at @slot, or NULL. */
+char *hw_native_namer_name_slot (HwNativeNamer *self, guint64 slot);

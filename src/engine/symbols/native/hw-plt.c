@@ -13,9 +13,10 @@
 
 typedef struct {
   HwElf *file;
-  guint64 table;   /* the address of the global offset table */
-  GArray *slots;   /* HwRange, whose values are indices into targets */
-  GArray *targets; /* HwPltStub, not yet placed */
+  guint64 table;     /* the address of the global offset table */
+  GArray *slots;     /* HwRange, whose values are indices into targets */
+  GArray *targets;   /* HwPltStub, not yet placed */
+  gboolean with_own; /* also the slots that hold an address of the module itself */
 } Reader;
 
 static gboolean
@@ -52,7 +53,7 @@ read_slots (Reader *self, const HwSection *section)
     if ((type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT) &&
         gelf_getsym (symbols, (int) GELF_R_SYM (relocation.r_info), &symbol) != NULL)
       target.symbol = elf_strptr (self->file->elf, symbols_header.sh_link, symbol.st_name);
-    else if (type == R_X86_64_IRELATIVE)
+    else if (type == R_X86_64_IRELATIVE || (self->with_own && type == R_X86_64_RELATIVE))
       target.resolver = relocation.r_addend;
     else
       continue;
@@ -153,6 +154,25 @@ hw_plt_read (HwElf *file)
       read_stubs (&reader, &section, stubs);
   }
   return stubs;
+}
+
+GArray *
+hw_plt_read_slots (HwElf *file)
+{
+  g_autoptr (GArray) slots = hw_ranges_new ();
+  g_autoptr (GArray) targets = g_array_new (FALSE, FALSE, sizeof (HwPltStub));
+  GArray *placed = g_array_new (FALSE, FALSE, sizeof (HwPltStub));
+
+  read_all_slots (&(Reader){ file, 0, slots, targets, TRUE });
+  for (guint i = 0; i < slots->len; i++) {
+    const HwRange *slot = &g_array_index (slots, HwRange, i);
+    HwPltStub target = g_array_index (targets, HwPltStub, slot->value);
+
+    target.start = slot->start;
+    target.end = slot->end;
+    g_array_append_val (placed, target);
+  }
+  return placed;
 }
 
 guint64

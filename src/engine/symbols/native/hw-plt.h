@@ -13,5 +13,8 @@ typedef struct {
 
 /* Returns a new array of HwPltStub. */
 GArray *hw_plt_read (HwElf *file);
+/* Returns a new array of HwPltStub, in order, for the words where the loader puts an address. For
+ * one of the module's own, the resolver is that address. */
+GArray *hw_plt_read_slots (HwElf *file);
 /* Returns the address where the loader puts that of @symbol, or 0. */
 guint64 hw_plt_find_slot (HwElf *file, const char *symbol);

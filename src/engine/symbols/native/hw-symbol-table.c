@@ -331,3 +331,21 @@ hw_symbol_table_find_start (const HwSymbolTable *self, guint64 address)
     range = hw_ranges_find (self->unwound, address);
   return range != NULL ? range->start : address;
 }
+
+gboolean
+hw_symbol_table_find_bounds (const HwSymbolTable *self, guint64 address, guint64 *start,
+                             guint64 *end)
+{
+  const GArray *lists[] = { self->stubs, self->ranges, self->unwound };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (lists); i++) {
+    const HwRange *range = hw_ranges_find (lists[i], address);
+
+    if (range != NULL) {
+      *start = range->start;
+      *end = range->end;
+      return TRUE;
+    }
+  }
+  return FALSE;
+}

@@ -23,5 +23,8 @@ char *hw_symbol_table_find_name (const HwSymbolTable *self, guint64 address);
 const char *hw_symbol_table_find_file (const HwSymbolTable *self, guint64 address);
 /* Returns where the function that holds @address starts, or @address if nothing says. */
 guint64 hw_symbol_table_find_start (const HwSymbolTable *self, guint64 address);
+/* Gives the bounds of the function that holds @address, if a symbol or an unwind entry has them. */
+gboolean hw_symbol_table_find_bounds (const HwSymbolTable *self, guint64 address, guint64 *start,
+                                      guint64 *end);
 /* Returns the new name that the function with @symbol goes by, wherever its code is. */
 char *hw_symbol_table_translate (const HwSymbolTable *self, const char *symbol);

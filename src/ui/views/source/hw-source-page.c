@@ -9,9 +9,9 @@
 #include "ui/compat/hw-file-dialog.h"
 #include "ui/views/common/hw-placeholder.h"
 #include "ui/views/common/hw-style.h"
-#include "ui/views/source/hw-cost-gutter.h"
-#include "ui/views/source/hw-source-buffer.h"
-#include "ui/views/source/hw-source-finder.h"
+#include "ui/views/source/hw-code-view.h"
+#include "ui/views/source/hw-source-pane.h"
+#include "ui/views/source/hw-text-views.h"
 
 #include <glib/gi18n.h>
 
@@ -21,140 +21,88 @@ struct _HwSourcePage {
   HwAnalysis *analysis;
   GtkWidget *header;
   GtkLabel *path;
+  GtkWidget *code_button;
   GtkWidget *hot_button;
   HwBanner *banner;
   HwPlaceholder *placeholder;
-  GtkTextView *view;
-  GtkSourceBuffer *buffer;
-  HwCostGutter *gutter;
+  HwSourcePane *source;
+  HwCodeView *code;
 
-  char *asked; /* the recorded path and digest of the file being shown or read */
-  GCancellable *reading;
-  GError *error;
-  gboolean changed_since;
-  HwKey *scrolled_to;
+  gboolean has_source;    /* it is shown */
+  gboolean wants_hottest; /* the page was opened with no function selected */
+  gboolean is_following;  /* one cursor is being moved to the other */
+  HwKey *source_scrolled_to;
+  HwKey *code_scrolled_to;
 };
 
 G_DEFINE_FINAL_TYPE (HwSourcePage, hw_source_page, GTK_TYPE_BOX)
 
-static void update (GtkWidget *widget, HwParts changed);
+static gboolean
+shows_code (HwSourcePage *self)
+{
+  return gtk_widget_get_visible (GTK_WIDGET (self->code));
+}
+
+static const char *
+get_recorded_path (HwSourcePage *self)
+{
+  const HwLineCosts *costs = hw_analysis_get_lines (self->analysis);
+
+  return costs != NULL && costs->file != HW_NONE
+             ? costs->profile->strings[costs->profile->files[costs->file].path]
+             : NULL;
+}
+
+static void
+follow_source (HwSourcePage *self)
+{
+  if (self->is_following || !shows_code (self))
+    return;
+  self->is_following = TRUE;
+  hw_code_view_go_to_line (self->code, get_recorded_path (self),
+                           hw_text_view_get_line (hw_source_pane_get_text_view (self->source)));
+  self->is_following = FALSE;
+}
+
+static void
+follow_code (HwSourcePage *self)
+{
+  const HwInstructionCost *row = hw_code_view_get_row (self->code);
+
+  if (self->is_following || !self->has_source || row == NULL || row->line == 0 ||
+      g_strcmp0 (row->file, get_recorded_path (self)) != 0)
+    return;
+  self->is_following = TRUE;
+  hw_text_view_go_to_line (hw_source_pane_get_text_view (self->source), row->line);
+  self->is_following = FALSE;
+}
 
 static void
 go_to_hot_line (GtkWidget *widget, const char *action, GVariant *parameter)
 {
   HwSourcePage *self = HW_SOURCE_PAGE (widget);
   const HwLineCosts *costs = hw_analysis_get_lines (self->analysis);
-  GtkTextBuffer *buffer = GTK_TEXT_BUFFER (self->buffer);
   guint32 line = costs ? costs->hot_line : 0;
-  GtkTextIter iter;
 
   if (costs != NULL && costs->first_line > 0 &&
       (line == 0 || hw_profile_has_coverage (costs->profile)))
     line = costs->first_line;
-  gtk_text_buffer_get_iter_at_line (buffer, &iter, (int) CLAMP (line, 1, G_MAXINT) - 1);
-  gtk_text_buffer_place_cursor (buffer, &iter);
-  gtk_text_view_scroll_to_mark (self->view, gtk_text_buffer_get_insert (buffer), 0, TRUE, 1, 0.4);
-}
-
-/* The task's data is the path, the digest and, if the user has just chosen one, a folder. */
-static void
-find_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
-{
-  const char *const *request = data;
-  HwFoundSource *found = NULL;
-  GError *error = NULL;
-
-  if (request[2] == NULL || hw_source_remember_folder (request[2], &error))
-    found = hw_source_find (request[0], request[1], &error);
-  if (found != NULL)
-    g_task_return_pointer (task, found, (GDestroyNotify) hw_found_source_free);
-  else
-    g_task_return_error (task, error);
-}
-
-static void
-set_buffer (HwSourcePage *self, GtkSourceBuffer *buffer)
-{
-  gtk_text_view_set_buffer (self->view, GTK_TEXT_BUFFER (buffer));
-  self->buffer = buffer;
-}
-
-static void
-file_loaded (GObject *source, GAsyncResult *result, gpointer data)
-{
-  g_autoptr (GtkSourceBuffer) buffer = NULL;
-  g_autoptr (GError) error = NULL;
-  HwSourcePage *self = data;
-
-  buffer = hw_source_buffer_load_finish (result, &error);
-  /* The page may be gone. */
-  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-    return;
-
-  g_clear_object (&self->reading);
-  self->error = g_steal_pointer (&error);
-  if (buffer != NULL)
-    set_buffer (self, buffer);
-  update (GTK_WIDGET (self), 0);
-}
-
-static void
-file_found (GObject *source, GAsyncResult *result, gpointer data)
-{
-  g_autoptr (GError) error = NULL;
-  g_autoptr (HwFoundSource) found = g_task_propagate_pointer (G_TASK (result), &error);
-  g_autofree char *path = found ? g_filename_display_name (found->path) : NULL;
-  HwSourcePage *self = data;
-
-  if (found != NULL) {
-    self->changed_since = found->changed;
-    hw_label_take_text (self->path, hw_text_printable (path));
-    hw_source_buffer_load (path, found->bytes, self->reading, file_loaded, self);
-  } else if (!g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
-    g_clear_object (&self->reading);
-    self->error = g_steal_pointer (&error);
-    update (GTK_WIDGET (self), 0);
+  hw_text_view_go_to_line (hw_source_pane_get_text_view (self->source), line);
+  if (shows_code (self)) {
+    hw_code_view_go_to_hot_row (self->code);
+    follow_code (self);
   }
-}
-
-static void
-stop_reading (HwSourcePage *self)
-{
-  g_cancellable_cancel (self->reading);
-  g_clear_object (&self->reading);
-  g_clear_error (&self->error);
-  g_clear_pointer (&self->scrolled_to, hw_key_free);
-  g_clear_pointer (&self->asked, g_free);
-}
-
-static void
-start_reading (HwSourcePage *self, const HwLineCosts *costs, const char *folder)
-{
-  const HwSourceFile *file = &costs->profile->files[costs->file];
-  const char *request[] = { costs->profile->strings[file->path],
-                            costs->profile->strings[file->digest], folder, NULL };
-  g_autofree char *asked = g_strconcat (request[0], "\n", request[1], NULL);
-  g_autoptr (GTask) task = NULL;
-
-  if (folder == NULL && g_strcmp0 (asked, self->asked) == 0)
-    return;
-
-  stop_reading (self);
-  self->asked = g_steal_pointer (&asked);
-  self->reading = g_cancellable_new ();
-  gtk_text_buffer_set_text (GTK_TEXT_BUFFER (self->buffer), "", 0);
-  task = g_task_new (NULL, self->reading, file_found, self);
-  g_task_set_task_data (task, g_strdupv ((char **) request), (GDestroyNotify) g_strfreev);
-  g_task_run_in_thread (task, find_in_thread);
 }
 
 static void
 folder_chosen (gpointer widget, const char *folder)
 {
-  const HwLineCosts *costs = hw_analysis_get_lines (HW_SOURCE_PAGE (widget)->analysis);
+  HwSourcePage *self = widget;
 
-  if (folder != NULL && costs != NULL && costs->file != HW_NONE)
-    start_reading (widget, costs, folder);
+  if (folder == NULL || get_recorded_path (self) == NULL)
+    return;
+  g_clear_pointer (&self->source_scrolled_to, hw_key_free);
+  hw_source_pane_open (self->source, hw_analysis_get_lines (self->analysis), folder);
 }
 
 static void
@@ -176,78 +124,173 @@ banner_clicked (GtkWidget *self)
   choose_folder (self, NULL, NULL);
 }
 
-/* Returns whether there is a file to show. */
 static gboolean
-check_file (HwSourcePage *self, const HwLineCosts *costs)
+is_function (const HwKey *key)
 {
-  const HwKey *key = hw_analysis_get_selection (self->analysis);
+  return key != NULL && key->kind == HW_ITEM_FUNCTION;
+}
+
+/* With a search, it is the hottest that matches. Returns whether there is one. */
+static gboolean
+select_hottest (HwSourcePage *self)
+{
+  const HwFunctionList *list = hw_analysis_get_functions (self->analysis);
+  const HwSearch *search = hw_analysis_get_search (self->analysis);
+
+  for (guint32 i = 0; list != NULL && i < list->n_rows; i++) {
+    HwItem item = list->rows[i].item;
+
+    if (item.kind == HW_ITEM_FUNCTION &&
+        hw_item_get_code_kind (list->profile, item) != HW_CODE_MARKER &&
+        (search == NULL || hw_search_matches (search, hw_item_get_name (list->profile, item)))) {
+      self->wants_hottest = FALSE;
+      hw_analysis_select_item (self->analysis, list->profile, item);
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+/* Says why there is no source: in the banner if there are instructions to show in its place. */
+static void
+explain_no_source (HwSourcePage *self, const HwKey *key, const HwSourceState *state)
+{
+  g_autofree char *fitted = hw_text_fit (key->name, 60);
+  g_autofree char *name = hw_text_printable (fitted);
   g_autofree char *message = NULL;
 
-  if (key == NULL || key->kind != HW_ITEM_FUNCTION) {
-    hw_placeholder_show (self->placeholder, "text-x-generic-symbolic", _ ("No Function Selected"),
-                         _ ("Double-click a function to see what each of its lines cost."), NULL,
-                         NULL);
-    return FALSE;
-  }
-  if (costs == NULL)
-    return FALSE;
-
-  if (costs->file == HW_NONE) {
-    g_autofree char *fitted = hw_text_fit (key->name, 60);
-    g_autofree char *name = hw_text_printable (fitted);
-
+  if (shows_code (self)) {
+    hw_label_take_text (self->path, g_steal_pointer (&name));
+    hw_banner_set_title (self->banner, state != NULL
+                                           ? _ ("The source file cannot be opened")
+                                           : _ ("This code has no lines. Build it with -g, or "
+                                                "install its debug symbols"));
+    hw_banner_set_button_label (self->banner, state != NULL ? _ ("Choose Folder…") : NULL);
+  } else if (state != NULL) {
+    message = hw_text_printable (state->error->message);
+    hw_placeholder_show (self->placeholder, "folder-open-symbolic", _ ("Cannot Open Source File"),
+                         message, _ ("Choose Folder…"), "source.choose-folder");
+  } else {
     message = g_strdup_printf (_ ("The profile has no lines for “%s”. Build it with -g, or install "
                                   "its debug symbols, and record again."),
                                name);
     hw_placeholder_show (self->placeholder, "text-x-generic-symbolic", _ ("No Line Information"),
                          message, NULL, NULL);
-    return FALSE;
   }
+}
 
-  start_reading (self, costs, NULL);
-  if (self->error != NULL) {
-    message = hw_text_printable (self->error->message);
-    hw_placeholder_show (self->placeholder, "folder-open-symbolic", _ ("Cannot Open Source File"),
-                         message, _ ("Choose Folder…"), "source.choose-folder");
+/* Shows the source, the instructions, both or neither. */
+static void
+arrange (HwSourcePage *self, const HwKey *key, HwLineCosts *costs)
+{
+  HwDisassembly *code = costs != NULL ? hw_analysis_get_disassembly (self->analysis) : NULL;
+  HwCoverage *coverage = hw_analysis_get_coverage (self->analysis);
+  const HwSourceState *state = costs != NULL && costs->file != HW_NONE
+                                   ? hw_source_pane_open (self->source, costs, NULL)
+                                   : NULL;
+  gboolean lacks_source = costs != NULL && (state == NULL || state->error != NULL);
+  gboolean has_rows = code != NULL && code->n_rows > 0;
+  gboolean offers_code = code != NULL && code->is_native && coverage == NULL;
+
+  self->has_source = state != NULL && state->path != NULL;
+  hw_source_pane_set_costs (self->source, self->has_source ? costs : NULL, coverage);
+  hw_code_view_set_code (self->code, code);
+  gtk_widget_set_visible (
+      GTK_WIDGET (self->code),
+      offers_code &&
+          (lacks_source ? has_rows : hw_analysis_get_flag (self->analysis, "disassembly")));
+  gtk_widget_set_visible (GTK_WIDGET (self->source), !lacks_source || !shows_code (self));
+  gtk_widget_set_opacity (GTK_WIDGET (self->source), self->has_source);
+  gtk_widget_set_visible (self->code_button, offers_code && self->has_source);
+  gtk_widget_set_visible (self->hot_button, coverage == NULL);
+  gtk_widget_set_visible (self->header, self->has_source || shows_code (self));
+
+  if (lacks_source) {
+    explain_no_source (self, key, state);
+  } else if (self->has_source) {
+    hw_label_take_text (self->path, g_strdup (state->path));
+    hw_banner_set_title (self->banner,
+                         _ ("This file has changed since the recording, so lines may not match"));
+    hw_banner_set_button_label (self->banner, _ ("Choose Folder…"));
   }
-  return self->error == NULL && self->reading == NULL;
+  hw_banner_set_revealed (self->banner, self->has_source ? state->has_changed
+                                                         : lacks_source && shows_code (self));
+}
+
+/* Returns whether @shown has only now become true of @key. */
+static gboolean
+arrives (HwKey **last, const HwKey *key, gboolean shown)
+{
+  if (!shown || hw_key_equal (key, *last))
+    return FALSE;
+  g_clear_pointer (last, hw_key_free);
+  *last = hw_key_copy (key);
+  return TRUE;
+}
+
+/* A search looks in what is shown, and then for another function. */
+static void
+go_to_match (HwSourcePage *self)
+{
+  if (self->has_source && hw_text_view_go_to_match (hw_source_pane_get_text_view (self->source)))
+    return;
+  if (!shows_code (self) || !hw_text_view_go_to_match (hw_code_view_get_text_view (self->code)))
+    select_hottest (self);
 }
 
 static void
 update (GtkWidget *widget, HwParts changed)
 {
   HwSourcePage *self = HW_SOURCE_PAGE (widget);
-  HwLineCosts *costs = hw_analysis_get_lines (self->analysis);
+  GtkTextView *views[] = { hw_source_pane_get_text_view (self->source),
+                           hw_code_view_get_text_view (self->code) };
   const HwKey *key = hw_analysis_get_selection (self->analysis);
-  HwCoverage *coverage = hw_analysis_get_coverage (self->analysis);
-  gboolean shown =
-      hw_placeholder_check (self->placeholder, self->analysis) && check_file (self, costs);
+  gboolean has_samples, is_new;
 
-  gtk_source_buffer_set_style_scheme (
-      self->buffer, gtk_source_style_scheme_manager_get_scheme (
-                        gtk_source_style_scheme_manager_get_default (),
-                        hw_palette_of (widget).dark ? "Adwaita-dark" : "Adwaita"));
-  hw_cost_gutter_set_costs (self->gutter, shown && !coverage ? costs : NULL);
-  hw_cost_gutter_set_marks (self->gutter, coverage,
-                            shown && coverage ? hw_coverage_find_file (coverage, costs->file)
-                                              : NULL);
-  gtk_widget_set_visible (self->hot_button, coverage == NULL);
-  gtk_widget_set_visible (self->header, shown);
-  gtk_widget_set_opacity (GTK_WIDGET (self->view), shown);
-  hw_banner_set_revealed (self->banner, shown && self->changed_since);
+  self->wants_hottest &= !is_function (key);
+  if (self->wants_hottest && select_hottest (self))
+    key = hw_analysis_get_selection (self->analysis);
 
-  if (shown && !hw_key_equal (key, self->scrolled_to)) {
-    g_clear_pointer (&self->scrolled_to, hw_key_free);
-    self->scrolled_to = hw_key_copy (key);
-    go_to_hot_line (widget, NULL, NULL);
+  has_samples = hw_placeholder_check (self->placeholder, self->analysis);
+  if (has_samples && !is_function (key))
+    hw_placeholder_show (self->placeholder, "text-x-generic-symbolic", _ ("No Function Selected"),
+                         _ ("Double-click a function to see what each of its lines cost."), NULL,
+                         NULL);
+  arrange (self, key,
+           has_samples && is_function (key) ? hw_analysis_get_lines (self->analysis) : NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS (views); i++) {
+    hw_text_view_follow_style (views[i]);
+    hw_text_view_follow_search (views[i], self->analysis);
   }
+
+  if (!shows_code (self))
+    g_clear_pointer (&self->code_scrolled_to, hw_key_free);
+  is_new = arrives (&self->source_scrolled_to, key, self->has_source);
+  if (arrives (&self->code_scrolled_to, key, shows_code (self)) || is_new)
+    go_to_hot_line (widget, NULL, NULL);
+  else if ((changed & HW_PART_SEARCH) && hw_analysis_get_search (self->analysis) != NULL)
+    go_to_match (self);
 }
 
 static void
-hw_source_page_dispose (GObject *object)
+refresh (GtkWidget *widget)
 {
-  stop_reading (HW_SOURCE_PAGE (object));
-  G_OBJECT_CLASS (hw_source_page_parent_class)->dispose (object);
+  update (widget, 0);
+}
+
+static void
+hw_source_page_map (GtkWidget *widget)
+{
+  HW_SOURCE_PAGE (widget)->wants_hottest = TRUE;
+  GTK_WIDGET_CLASS (hw_source_page_parent_class)->map (widget);
+}
+
+static void
+hw_source_page_finalize (GObject *object)
+{
+  g_clear_pointer (&HW_SOURCE_PAGE (object)->source_scrolled_to, hw_key_free);
+  g_clear_pointer (&HW_SOURCE_PAGE (object)->code_scrolled_to, hw_key_free);
+  G_OBJECT_CLASS (hw_source_page_parent_class)->finalize (object);
 }
 
 static void
@@ -257,7 +300,8 @@ hw_source_page_class_init (HwSourcePageClass *klass)
 
   gtk_source_init ();
   g_type_ensure (HW_TYPE_BANNER);
-  G_OBJECT_CLASS (klass)->dispose = hw_source_page_dispose;
+  G_OBJECT_CLASS (klass)->finalize = hw_source_page_finalize;
+  widget_class->map = hw_source_page_map;
   gtk_widget_class_install_action (widget_class, "source.go-to-hot-line", NULL, go_to_hot_line);
   gtk_widget_class_install_action (widget_class, "source.choose-folder", NULL, choose_folder);
   gtk_widget_class_install_action (widget_class, "source.use-folder", "ay", use_folder);
@@ -265,6 +309,7 @@ hw_source_page_class_init (HwSourcePageClass *klass)
                                                HW_VIEWS_RESOURCE ("source/hw-source-page.ui"));
   gtk_widget_class_bind_template_child (widget_class, HwSourcePage, header);
   gtk_widget_class_bind_template_child (widget_class, HwSourcePage, path);
+  gtk_widget_class_bind_template_child (widget_class, HwSourcePage, code_button);
   gtk_widget_class_bind_template_child (widget_class, HwSourcePage, hot_button);
   gtk_widget_class_bind_template_child (widget_class, HwSourcePage, banner);
 }
@@ -273,25 +318,18 @@ static void
 hw_source_page_init (HwSourcePage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
-  hw_banner_set_title (self->banner,
-                       _ ("This file has changed since the recording, so lines may not match"));
-  hw_banner_set_button_label (self->banner, _ ("Choose Folder…"));
   g_signal_connect_swapped (self->banner, "button-clicked", G_CALLBACK (banner_clicked), self);
 
-  self->view = g_object_new (GTK_SOURCE_TYPE_VIEW, "editable", FALSE, "monospace", TRUE,
-                             "show-line-numbers", TRUE, "highlight-current-line", TRUE, "tab-width",
-                             4, "left-margin", 6, "bottom-margin", 12, NULL);
-  gtk_widget_set_direction (GTK_WIDGET (self->view), GTK_TEXT_DIR_LTR);
-  hw_widget_set_label (self->view, _ ("Source"));
-  self->buffer = GTK_SOURCE_BUFFER (gtk_text_view_get_buffer (self->view));
-  gtk_text_buffer_set_enable_undo (GTK_TEXT_BUFFER (self->buffer), FALSE);
-  self->gutter = g_object_new (HW_TYPE_COST_GUTTER, NULL);
-  gtk_source_gutter_insert (
-      gtk_source_view_get_gutter (GTK_SOURCE_VIEW (self->view), GTK_TEXT_WINDOW_LEFT),
-      GTK_SOURCE_GUTTER_RENDERER (self->gutter), GTK_SOURCE_VIEW_GUTTER_POSITION_LINES - 1);
+  self->source = hw_source_pane_new ();
+  self->code = hw_code_view_new ();
+  gtk_widget_set_visible (GTK_WIDGET (self->code), FALSE);
+  g_signal_connect_swapped (self->source, "loaded", G_CALLBACK (refresh), self);
+  g_signal_connect_swapped (self->source, "moved", G_CALLBACK (follow_source), self);
+  g_signal_connect_swapped (self->code, "moved", G_CALLBACK (follow_code), self);
 
-  self->placeholder =
-      hw_placeholder_new (g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->view, NULL));
+  self->placeholder = hw_placeholder_new (
+      g_object_new (GTK_TYPE_PANED, "start-child", self->source, "end-child", self->code,
+                    "shrink-start-child", FALSE, "shrink-end-child", FALSE, NULL));
   gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->placeholder));
 }
 
@@ -301,8 +339,10 @@ hw_source_page_new (HwAnalysis *analysis)
   HwSourcePage *self = g_object_new (HW_TYPE_SOURCE_PAGE, NULL);
 
   self->analysis = analysis;
-  hw_analysis_watch (
-      analysis, GTK_WIDGET (self),
-      HW_PART_LINES | HW_PART_COVERAGE | HW_PART_TREE | HW_PART_SELECTION | HW_PART_STYLE, update);
+  hw_analysis_watch (analysis, GTK_WIDGET (self),
+                     HW_PART_LINES | HW_PART_DISASSEMBLY | HW_PART_FUNCTIONS | HW_PART_COVERAGE |
+                         HW_PART_TREE | HW_PART_SELECTION | HW_PART_SEARCH | HW_PART_OPTIONS |
+                         HW_PART_STYLE,
+                     update);
   return GTK_WIDGET (self);
 }
