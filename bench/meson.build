@@ -7,6 +7,7 @@ bench_session_dep = declare_dependency(
 
 foreach name, dependencies : {
   'flame': [bench_session_dep, ui_dep],
+  'heap': store_dep,
   'import': formats_dep,
   'query': [bench_session_dep, query_dep],
   'symbols': symbols_dep,

@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from typing import Callable
 
-from . import (alloc, awaiting, calls, importing, managed, node, opening, python, sampling,
+from . import (alloc, awaiting, calls, heap, importing, managed, node, opening, python, sampling,
                scaling, sessions, window)
 from .timing import Row
 
@@ -20,6 +20,7 @@ PARTS: dict[str, Callable[[str, int], list[Row]]] = {
     "window": window.run,
     "calls": calls.run,
     "alloc": alloc.run,
+    "heap": heap.run,
     "importing": importing.run,
     "scaling": scaling.run,
 }

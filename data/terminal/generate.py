@@ -19,7 +19,7 @@ CHOICES = {
     "mode": "cpu wall calls alloc calls,alloc coverage",
     "events": "jit gc exceptions threads pool loads classes transitions async none",
     "sampler": "auto agent kernel ptrace runtime",
-    "view": "flat tree callers lines disassembly types events processes coverage",
+    "view": "flat tree callers lines disassembly types heap dominators events processes coverage",
     "format": "html folded svg speedscope callgrind pprof lcov hotwick",
     "group": "none process thread module",
     "metric": "cpu wall await samples calls bytes allocations leaked",

@@ -7,6 +7,7 @@
 #include "engine/base/hw-error.h"
 #include "engine/formats/hw-comparison.h"
 #include "engine/query/hw-diff.h"
+#include "engine/query/hw-heap-stacks.h"
 #include "engine/query/hw-text.h"
 
 #include <glib/gi18n.h>
@@ -140,6 +141,14 @@ print_json (HwPrinter *printer, const HwDiff *diff, const Settings *settings)
   hw_printer_end (printer);
 }
 
+static HwProfile *
+load (const HwQueryOptions *options, const char *path, GError **error)
+{
+  g_autoptr (HwProfile) profile = hw_query_options_load (options, path, error);
+
+  return profile != NULL ? hw_profile_dup_stacks (profile, NULL, error) : NULL;
+}
+
 /* Without a @path, the first file must hold both sides, and @first becomes the earlier. */
 static HwProfile *
 load_later (const HwQueryOptions *options, const char *path, HwProfile **first, GError **error)
@@ -147,7 +156,7 @@ load_later (const HwQueryOptions *options, const char *path, HwProfile **first, 
   g_autoptr (HwProfile) both = NULL;
 
   if (path != NULL)
-    return hw_query_options_load (options, path, error);
+    return load (options, path, error);
   if (!hw_profile_is_comparison (*first)) {
     g_set_error_literal (error, HW_ERROR, HW_ERROR_USAGE,
                          _ ("Name two profiles: the earlier, then the later."));
@@ -161,7 +170,7 @@ load_later (const HwQueryOptions *options, const char *path, HwProfile **first, 
 static HwDiff *
 compare (char **paths, const HwQueryOptions *options, gboolean normalise, GError **error)
 {
-  g_autoptr (HwProfile) before = hw_query_options_load (options, paths[0], error);
+  g_autoptr (HwProfile) before = load (options, paths[0], error);
   g_autoptr (HwProfile) after =
       before != NULL ? load_later (options, paths[1], &before, error) : NULL;
   g_autoptr (HwQuery) query =

@@ -3,7 +3,9 @@
 
 #include "cli/hw-command.h"
 #include "cli/hw-text-table.h"
+#include "cli/views/hw-report.h"
 #include "engine/formats/hw-formats.h"
+#include "engine/query/hw-heap-text.h"
 #include "engine/query/hw-process-names.h"
 #include "engine/query/hw-summary.h"
 #include "engine/query/hw-text.h"
@@ -116,6 +118,8 @@ print_json_lists (HwPrinter *printer, const HwSummary *summary)
   hw_printer_strings (printer, "warnings", summary->warnings);
   hw_printer_strings (printer, "notes", summary->notes);
   print_json_processes (printer, profile);
+  if (hw_profile_is_heap (profile))
+    hw_report_print_snapshots (printer, profile);
 }
 
 static void
@@ -190,6 +194,10 @@ add_exact_facts (HwTextTable *table, const HwSummary *summary)
   if (summary->lines.found > 0)
     add_fact (table, _ ("Lines run"), hw_hits_dup_text (summary->lines, HW_TEXT_PLAIN));
   add_fact (table, _ ("Mode"), g_strdup (profile->info.mode));
+  for (guint32 i = 0; i < profile->n_heap_snapshots; i++) {
+    hw_text_table_take (table, hw_heap_dup_title (profile, i, HW_TEXT_PLAIN));
+    hw_text_table_take (table, hw_heap_dup_amounts (hw_heap_count (profile, i), HW_TEXT_PLAIN));
+  }
 }
 
 static void
@@ -216,7 +224,7 @@ add_sample_facts (HwTextTable *table, const HwSummary *summary)
 {
   const HwProfile *profile = summary->profile;
   g_autofree char *complete = hw_text_percent (summary->complete_share, HW_TEXT_PLAIN);
-  GString *metrics = g_string_new (NULL);
+  g_autoptr (GString) metrics = g_string_new (NULL);
 
   if (profile->n_metrics > 0)
     add_fact (table, hw_text_metric_title (profile->strings[summary->metric.name]),
@@ -241,7 +249,8 @@ add_sample_facts (HwTextTable *table, const HwSummary *summary)
   for (guint32 i = 0; i < profile->n_metrics; i++)
     g_string_append_printf (metrics, "%s%s", i > 0 ? ", " : "",
                             profile->strings[profile->metrics[i].name]);
-  add_fact (table, _ ("Metrics"), g_string_free (metrics, FALSE));
+  if (profile->n_metrics > 0)
+    add_fact (table, _ ("Metrics"), g_strdup (metrics->str));
 }
 
 static void
@@ -314,7 +323,9 @@ print_text (HwPrinter *printer, const HwSummary *summary)
   if (summary->n_hottest > 0)
     print_hottest (printer, summary);
   /* Folded stacks and their like have one thread, of which nothing is known. */
-  if (summary->n_busiest > 1 || (summary->n_busiest == 1 && summary->profile->threads[0].tid != 0))
+  if (!hw_profile_is_heap (summary->profile) &&
+      (summary->n_busiest > 1 ||
+       (summary->n_busiest == 1 && summary->profile->threads[0].tid != 0)))
     print_threads (printer, summary);
 
   if (summary->warnings[0] != NULL || summary->notes[0] != NULL || summary->n_unnamed > 0)

@@ -6,6 +6,7 @@
 #include "cli/views/hw-report.h"
 #include "engine/base/hw-error.h"
 #include "engine/formats/hw-comparison.h"
+#include "engine/query/hw-heap.h"
 
 #include <glib/gi18n.h>
 
@@ -15,11 +16,17 @@ typedef struct {
 } View;
 
 static const View views[] = {
-  { "flat", hw_report_flat },       { "tree", hw_report_tree },
-  { "callers", hw_report_callers }, { "types", hw_report_types },
-  { "events", hw_report_events },   { "coverage", hw_report_coverage },
-  { "lines", hw_report_lines },     { "processes", hw_report_processes },
+  { "flat", hw_report_flat },
+  { "tree", hw_report_tree },
+  { "callers", hw_report_callers },
+  { "types", hw_report_types },
+  { "events", hw_report_events },
+  { "coverage", hw_report_coverage },
+  { "lines", hw_report_lines },
+  { "processes", hw_report_processes },
   { "disassembly", hw_report_disassembly },
+  { "heap", hw_report_heap },
+  { "dominators", hw_report_dominators },
 };
 
 static const View *
@@ -48,6 +55,18 @@ find_view (const char *name, gboolean has_function, GError **error)
 }
 
 static gboolean
+check_heap_options (const HwReport *report, const View *view, GError **error)
+{
+  if ((report->snapshot == 0 && report->since == 0) || view->print == hw_report_heap ||
+      view->print == hw_report_dominators)
+    return TRUE;
+  g_set_error_literal (error, HW_ERROR, HW_ERROR_USAGE,
+                       _ ("--snapshot and --since are for --view=heap and --view=dominators."));
+  return FALSE;
+}
+
+/* @view is NULL for the profile's usual one. */
+static gboolean
 print (HwReport report, const View *view, const HwQueryOptions *options, const char *path,
        const char *output, GError **error)
 {
@@ -57,6 +76,10 @@ print (HwReport report, const View *view, const HwQueryOptions *options, const c
   g_autoptr (HwPrinter) printer = query != NULL ? hw_printer_new (output, error) : NULL;
 
   if (printer == NULL)
+    return FALSE;
+  if (view == NULL)
+    view = find_view (hw_profile_is_heap (profile) ? "heap" : "flat", FALSE, NULL);
+  if (!check_heap_options (&report, view, error))
     return FALSE;
 
   if (hw_profile_is_comparison (profile))
@@ -92,9 +115,13 @@ hw_command_report (int argc, char **argv)
   /* clang-format off */
   const GOptionEntry entries[] = {
     { "view", 0, 0, G_OPTION_ARG_FILENAME, &view_name,
-      N_("flat, tree, callers, lines, disassembly, types, events, processes or coverage (flat)"), N_("VIEW") },
+      N_("flat, tree, callers, lines, disassembly, types, heap, dominators, events, processes or coverage (flat)"), N_("VIEW") },
     { "function", 0, 0, G_OPTION_ARG_FILENAME, &function,
       N_("Whose callers and callees, lines or instructions to show (the hottest)"), N_("FUNCTION") },
+    { "snapshot", 0, 0, G_OPTION_ARG_INT, &report.snapshot,
+      N_("Which heap snapshot to show, from 1 (the last)"), N_("N") },
+    { "since", 0, 0, G_OPTION_ARG_INT, &report.since,
+      N_("Show what grew since this heap snapshot"), N_("N") },
     { "search", 0, 0, G_OPTION_ARG_FILENAME, &text,
       N_("Show the names that contain this, and their share"), N_("TEXT") },
     { "regex", 0, 0, G_OPTION_ARG_NONE, &is_regex, N_("The search is a regular expression") },
@@ -135,7 +162,9 @@ hw_command_report (int argc, char **argv)
   report.search = search;
   report.function = function;
   report.min_share /= 100;
-  if (view == NULL || error != NULL || !print (report, view, options, argv[1], output, &error))
+  if (view == NULL || error != NULL ||
+      !print (report, view_name != NULL || function != NULL ? view : NULL, options, argv[1], output,
+              &error))
     return hw_command_fail (error);
   return HW_EXIT_OK;
 }

@@ -154,6 +154,8 @@ add_entries (HwQueryOptions *self, GOptionGroup *group)
       N_("Keep only this process; may be repeated"), N_("ID|NAME") },
     { "thread", 0, VALUES, &self->threads,
       N_("Keep only this thread; may be repeated"), N_("ID|NAME") },
+    { "type", 0, VALUE, &self->query->type,
+      N_("Keep only the .NET or Mono objects of this type"), N_("NAME") },
     { "group", 0, CALL, on_group, N_("Split by process, thread or module (none)"), N_("BY") },
     { "invert", 0, G_OPTION_FLAG_IN_MAIN, G_OPTION_ARG_NONE, &self->query->invert,
       N_("Start stacks from the innermost function") },

@@ -5,6 +5,8 @@
 #include "engine/query/hw-diff.h"
 #include "engine/query/hw-event-list.h"
 #include "engine/query/hw-flame-chart.h"
+#include "engine/query/hw-heap-paths.h"
+#include "engine/query/hw-heap-stacks.h"
 #include "engine/query/hw-line-costs.h"
 #include "engine/query/hw-process-names.h"
 #include "engine/query/hw-process-tree.h"
@@ -121,6 +123,23 @@ use_lists (HwProfile *profile, const HwQuery *query, const HwKey *key)
   }
 }
 
+static void
+use_heaps (HwProfile *profile)
+{
+  for (guint32 i = 0; i < profile->n_heap_snapshots; i++) {
+    g_autoptr (HwHeap) heap = hw_heap_new (profile, i, i > 0 ? i - 1 : HW_NONE, NULL, NULL);
+    g_autoptr (GPtrArray) paths = hw_heap_list_paths (heap, NULL);
+    gint64 bytes = 0;
+
+    for (guint path = 0; path < paths->len; path++)
+      bytes += ((const HwHeapRow *) paths->pdata[path])->now.bytes;
+    g_assert_cmpint (bytes, ==, heap->total.now.bytes);
+    for (guint32 type = 0; type < heap->types.n_rows; type++)
+      g_assert_cmpint (heap->types.rows[type].now.retained, <=, bytes);
+    hw_profile_unref (hw_heap_dup_stacks (heap, profile, FALSE));
+  }
+}
+
 /* The other side is the same profile with its metrics moved along by one, so it has other sums. */
 static void
 use_diff (HwProfile *profile, const HwQuery *query, gboolean normalise)
@@ -160,6 +179,7 @@ hw_fuzz_use_profile (HwProfile *profile, guint32 choice)
   HwTransformKind kind = take (&choice, HW_N_TRANSFORMS);
 
   hw_test_assert_sound (profile);
+  use_heaps (profile);
   if (profile->n_metrics > 0)
     hw_query_set_metric (
         query, profile->strings[profile->metrics[take (&choice, profile->n_metrics)].name]);

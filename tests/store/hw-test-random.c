@@ -1,5 +1,7 @@
 #include "store/hw-test-random.h"
 
+#include "engine/model/hw-heap-builder.h"
+
 typedef struct {
   HwBuilder *builder;
   GRand *rand;
@@ -87,6 +89,32 @@ add_events (Maker *self)
 }
 
 static void
+add_heap (Maker *self, guint32 n_objects)
+{
+  g_autoptr (HwHeapBuilder) heap = hw_heap_builder_new (self->builder);
+  HwHeapSnapshot facts = { .time = hw_builder_get_info (self->builder)->duration };
+
+  for (guint32 i = 1; i <= n_objects; i++) {
+    guint32 object =
+        hw_heap_builder_add_object (heap, i, below (self, 5), invent_number (self, 30));
+
+    for (guint32 n = below (self, 3); n > 0; n--)
+      hw_heap_builder_add_reference (heap, object, below (self, n_objects + 2));
+  }
+  for (guint32 kind = 0; kind < HW_N_HEAP_ROOT_KINDS; kind++) {
+    hw_heap_builder_name_type (heap, kind,
+                               hw_builder_get_string (self->builder, invent_text (self)));
+    hw_heap_builder_add_root (heap, below (self, n_objects + 2), kind, kind % 2 ? "A.b" : NULL);
+  }
+  if (below (self, 4) == 0)
+    hw_heap_builder_set_partial (heap, "Lost.");
+  facts.pause = invent_number (self, 30);
+  facts.runtime_bytes = invent_number (self, 40);
+  facts.process = pick_or_none (self, HW_TABLE_PROCESSES);
+  hw_heap_builder_finish (heap, &facts);
+}
+
+static void
 edit_rows (Maker *self)
 {
   gint64 *weights = hw_builder_edit_weights (self->builder, pick (self, HW_TABLE_METRICS));
@@ -141,6 +169,7 @@ hw_test_grow_randomly (HwBuilder *builder, GRand *rand, int size)
     add_code (self);
     add_events (self);
   }
+  add_heap (self, size);
   for (guint32 n_edits = below (self, 6); n_edits > 0; n_edits--)
     edit_rows (self);
   edit_info (self);

@@ -11,6 +11,7 @@ support_dep = declare_dependency(
   link_with: static_library('hw-test-support',
     'hw-test-exact.c',
     'hw-test-finding.c',
+    'hw-test-heap.c',
     'hw-test-managed.c',
     'hw-test-profile.c',
     'hw-test-run.c',

@@ -13,6 +13,7 @@ typedef struct {
   const HwQuery *query;
   const HwSearch *search; /* may be NULL */
   const char *function;   /* as typed; may be NULL */
+  int snapshot, since;    /* heap snapshots, counted from 1; 0 if not given */
   guint32 limit;          /* the most rows to print */
   double min_share;       /* rows with a smaller share of the total are left out */
   gboolean json;
@@ -28,6 +29,11 @@ gboolean hw_report_disassembly (const HwReport *self, GError **error);
 gboolean hw_report_types (const HwReport *self, GError **error);
 gboolean hw_report_events (const HwReport *self, GError **error);
 gboolean hw_report_coverage (const HwReport *self, GError **error);
+gboolean hw_report_heap (const HwReport *self, GError **error);
+gboolean hw_report_dominators (const HwReport *self, GError **error);
+
+/* The member "snapshots". */
+void hw_report_print_snapshots (HwPrinter *printer, const HwProfile *profile);
 
 /* Returns a new key: the function that was typed, or else the hottest that the search matches. */
 HwKey *hw_report_choose_function (const HwReport *self, GError **error);

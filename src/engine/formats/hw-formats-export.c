@@ -5,6 +5,8 @@
 
 #include "engine/base/hw-atomic-file.h"
 #include "engine/formats/hw-formats.h"
+#include "engine/query/hw-apply.h"
+#include "engine/query/hw-heap-stacks.h"
 
 #include <errno.h>
 #include <gio/gunixoutputstream.h>
@@ -47,13 +49,35 @@ hw_export_join_command (const HwExport *job)
   return command != NULL ? g_strjoinv (" ", command) : NULL;
 }
 
+/* Only a session can hold heap snapshots. Other formats get the stacks of the dominator tree. */
+static gboolean
+run_exporter (const HwFormat *format, const HwExport *job, GOutputStream *stream, GError **error)
+{
+  g_autoptr (HwProfile) chosen = NULL;
+  g_autoptr (HwProfile) stacks = NULL;
+  g_autoptr (HwQuery) query = NULL;
+  HwExport part = *job;
+
+  if (job->profile->n_heap_snapshots == 0 || job->profile->n_samples > 0 ||
+      g_str_equal (format->name, "hotwick"))
+    return format->export(job, stream, error);
+
+  chosen = hw_query_apply (job->query, job->profile, job->cancellable, error);
+  stacks = chosen != NULL ? hw_profile_dup_stacks (chosen, job->cancellable, error) : NULL;
+  query = hw_query_new ();
+  query->invert = job->query->invert;
+  part.profile = stacks;
+  part.query = query;
+  return stacks != NULL && format->export(&part, stream, error);
+}
+
 gboolean
 hw_formats_export_to_stream (const HwExport *job, const char *name, GOutputStream *stream,
                              GError **error)
 {
   const HwFormat *format = hw_formats_find_exporter (name, error);
 
-  return format != NULL && format->export(job, stream, error);
+  return format != NULL && run_exporter (format, job, stream, error);
 }
 
 /* Returns the whole file, not yet committed. */
@@ -64,7 +88,7 @@ write_file (const HwExport *job, const HwFormat *format, const char *path, GErro
   g_autoptr (HwAtomicFile) file =
       hw_atomic_file_new (path, HW_ATOMIC_FILE_KEEP_MODE | privacy, error);
 
-  if (file == NULL || !format->export(job, G_OUTPUT_STREAM (file), error) ||
+  if (file == NULL || !run_exporter (format, job, G_OUTPUT_STREAM (file), error) ||
       !hw_atomic_file_sync (file, error))
     return NULL;
   return g_steal_pointer (&file);
@@ -82,7 +106,7 @@ hw_formats_export (const HwExport *job, const char *name, const char *path, GErr
   if (hw_is_standard_stream (path)) {
     g_autoptr (GOutputStream) stream = g_unix_output_stream_new (STDOUT_FILENO, FALSE);
 
-    return format->export(job, stream, error);
+    return run_exporter (format, job, stream, error);
   }
   file = write_file (job, format, path, error);
   return file != NULL && hw_atomic_file_commit (file, error);

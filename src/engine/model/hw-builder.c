@@ -9,6 +9,7 @@
 
 struct _HwBuilder {
   HwInfo info;
+  GObject *cache;
 
   GStringChunk *text;
   GBytes *text_owner; /* frees the text once the last snapshot has gone */
@@ -48,6 +49,7 @@ hw_builder_new (void)
   HwBuilder *self = g_new0 (HwBuilder, 1);
 
   hw_info_init (&self->info);
+  self->cache = g_object_new (G_TYPE_OBJECT, NULL);
   self->text = g_string_chunk_new (TEXT_BLOCK_SIZE);
   self->text_owner =
       g_bytes_new_with_free_func (self->text, 0, (GDestroyNotify) g_string_chunk_free, self->text);
@@ -91,6 +93,7 @@ hw_builder_free (HwBuilder *self)
   hw_column_clear (&self->strings);
   hw_index_clear (&self->string_index);
   g_bytes_unref (self->text_owner);
+  g_object_unref (self->cache);
   hw_info_clear (&self->info);
   g_free (self);
 }
@@ -103,6 +106,9 @@ hw_builder_snapshot (HwBuilder *self)
 
   profile->blocks = blocks;
   hw_info_copy (&self->info, &profile->info);
+  profile->cache = g_object_ref (self->cache);
+  g_ptr_array_add (blocks,
+                   g_bytes_new_with_free_func (self->cache, 0, g_object_unref, self->cache));
 
   g_ptr_array_add (blocks, g_bytes_ref (self->text_owner));
   profile->strings = hw_column_share (&self->strings, blocks);

@@ -38,6 +38,10 @@ typedef struct {
   HwSamples samples;
   guint32 n_samples;
 
+  /* The same for all snapshots from one builder. Queries keep in its data what is slow to work out
+   * from rows that never change. */
+  GObject *cache;
+
   /*< private >*/
   GPtrArray *blocks;
   gpointer original; /* the HwProfile that this one corrects, or NULL */

@@ -4,6 +4,7 @@
 
 #include "engine/base/hw-error.h"
 #include "engine/model/hw-builder.h"
+#include "engine/query/hw-heap.h"
 #include "engine/query/hw-steps.h"
 #include "engine/query/private/hw-result.h"
 
@@ -76,6 +77,41 @@ intern_marker (Copier *self, const char *name)
   return hw_builder_intern_named_frame (self->builder, name, -1, HW_NONE, HW_CODE_MARKER);
 }
 
+static guint32
+copy_heap_rows (Copier *self, HwTable table, guint32 first, guint32 n_rows)
+{
+  guint32 place = hw_builder_count (self->builder, table), n_all;
+  const guint8 *rows = hw_profile_get_table (self->profile, table, &n_all);
+  gsize size = hw_table_get_row_size (table);
+
+  memcpy (hw_builder_extend (self->builder, table, n_rows), rows + first * size, n_rows * size);
+  return place;
+}
+
+/* @processes has the new row of each process that is copied already. */
+static void
+copy_heap_snapshots (Copier *self, guint32 *processes)
+{
+  for (guint32 i = 0; i < self->profile->n_heap_snapshots; i++) {
+    HwHeapSnapshot row = self->profile->heap_snapshots[i];
+
+    if (!hw_query_has_snapshot (self->query, &row))
+      continue;
+    if (row.process != HW_NONE) {
+      if (processes[row.process] == HW_NONE)
+        processes[row.process] = hw_builder_add (self->builder, HW_TABLE_PROCESSES,
+                                                 &self->profile->processes[row.process]);
+      row.process = processes[row.process];
+    }
+    row.first_object =
+        copy_heap_rows (self, HW_TABLE_HEAP_OBJECTS, row.first_object, row.n_objects);
+    row.first_reference =
+        copy_heap_rows (self, HW_TABLE_HEAP_REFERENCES, row.first_reference, row.n_references);
+    row.first_root = copy_heap_rows (self, HW_TABLE_HEAP_ROOTS, row.first_root, row.n_roots);
+    hw_builder_add (self->builder, HW_TABLE_HEAP_SNAPSHOTS, &row);
+  }
+}
+
 static void
 copy_threads (Copier *self)
 {
@@ -102,6 +138,7 @@ copy_threads (Copier *self)
     thread.process = processes[thread.process];
     self->threads[i] = hw_builder_add (self->builder, HW_TABLE_THREADS, &thread);
   }
+  copy_heap_snapshots (self, processes);
 }
 
 /* A step becomes a frame of its own, since a transform may have parted it from what it was inlined

@@ -11,7 +11,7 @@ hw_profile_is_exact (const HwProfile *profile)
   const char *mode = profile->info.mode != NULL ? profile->info.mode : "";
 
   return strstr (mode, "calls") != NULL || strstr (mode, "alloc") != NULL ||
-         g_str_equal (mode, "coverage");
+         g_str_equal (mode, "coverage") || g_str_equal (mode, "heap");
 }
 
 gboolean

@@ -1,4 +1,4 @@
-/* What sets the exact modes (calls, alloc and coverage) apart from sampling. Any thread.
+/* What sets the exact modes (calls, alloc, coverage and heap) apart from sampling. Any thread.
  *
  * Their rows come in snapshots: those of one time hold all that happened since the one before. */
 #pragma once

@@ -1,5 +1,6 @@
 #include "engine/query/hw-finders.h"
 
+#include "engine/query/hw-heap-findings.h"
 #include "engine/query/hw-starvation.h"
 
 /* To add a kind of finding, add a row. Faults come first, and then what only describes. */
@@ -8,6 +9,8 @@ static const struct {
   HwFinder *find;
 } finders[] = {
   { "starvation", hw_find_starvation },
+  { "heap-growth", hw_find_heap_growth },
+  { "heap-holder", hw_find_heap_holders },
 };
 
 GPtrArray *

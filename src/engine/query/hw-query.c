@@ -39,6 +39,7 @@ hw_query_copy (const HwQuery *self)
 
   copy->metric = g_strdup (self->metric);
   copy->second_metric = g_strdup (self->second_metric);
+  copy->type = g_strdup (self->type);
   copy->from = self->from;
   copy->to = self->to;
   copy->group = self->group;
@@ -58,6 +59,7 @@ hw_query_free (HwQuery *self)
     return;
   g_free (self->metric);
   g_free (self->second_metric);
+  g_free (self->type);
   g_array_unref (self->processes);
   g_array_unref (self->threads);
   g_ptr_array_unref (self->transforms);
@@ -74,7 +76,7 @@ rows_equal (const GArray *a, const GArray *b)
 gboolean
 hw_query_equal (const HwQuery *a, const HwQuery *b)
 {
-  if (g_strcmp0 (a->metric, b->metric) != 0 ||
+  if (g_strcmp0 (a->metric, b->metric) != 0 || g_strcmp0 (a->type, b->type) != 0 ||
       g_strcmp0 (a->second_metric, b->second_metric) != 0 || a->from != b->from || a->to != b->to ||
       a->group != b->group || a->order != b->order || !a->invert != !b->invert ||
       !rows_equal (a->processes, b->processes) || !rows_equal (a->threads, b->threads) ||
@@ -107,6 +109,12 @@ void
 hw_query_set_second_metric (HwQuery *self, const char *name)
 {
   set_string (&self->second_metric, name);
+}
+
+void
+hw_query_set_type (HwQuery *self, const char *name)
+{
+  set_string (&self->type, name);
 }
 
 gboolean
@@ -258,6 +266,19 @@ hw_query_dup_thread_mask (const HwQuery *self, const HwProfile *profile)
   return mask;
 }
 
+HwString
+hw_query_find_type (const HwQuery *self, const HwProfile *profile)
+{
+  if (self->type == NULL)
+    return 0;
+
+  for (HwString i = 1; profile->samples.type != NULL && i < profile->n_strings; i++) {
+    if (g_str_equal (profile->strings[i], self->type))
+      return i;
+  }
+  return HW_NONE;
+}
+
 static JsonArray *
 rows_to_json (const GArray *rows)
 {
@@ -278,6 +299,8 @@ hw_query_to_json (const HwQuery *self)
     json_object_set_string_member (object, "metric", self->metric);
   if (self->second_metric != NULL)
     json_object_set_string_member (object, "second_metric", self->second_metric);
+  if (self->type != NULL)
+    json_object_set_string_member (object, "type", self->type);
   if (self->from != HW_TIME_MIN)
     json_object_set_int_member (object, "from_ns", self->from);
   if (self->to != HW_TIME_MAX)
@@ -319,6 +342,7 @@ hw_query_from_json (JsonNode *node)
   self->metric = g_strdup (hw_json_read_string (hw_json_read_member (node, "metric")));
   self->second_metric =
       g_strdup (hw_json_read_string (hw_json_read_member (node, "second_metric")));
+  self->type = g_strdup (hw_json_read_string (hw_json_read_member (node, "type")));
   if (from <= to) {
     self->from = from;
     self->to = to;

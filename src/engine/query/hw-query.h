@@ -36,6 +36,7 @@ typedef struct {
   gint64 to;
   GArray *processes; /* of guint32 rows; empty for all */
   GArray *threads;   /* the same. A sample must be in both lists */
+  char *type;        /* only the allocations of this type; NULL for all samples */
   HwGroup group;
   HwOrder order;
   gboolean invert;       /* call trees grow from the innermost function to its callers */
@@ -54,6 +55,7 @@ gboolean hw_query_equal (const HwQuery *a, const HwQuery *b);
 /* @name may be NULL. */
 void hw_query_set_metric (HwQuery *self, const char *name);
 void hw_query_set_second_metric (HwQuery *self, const char *name);
+void hw_query_set_type (HwQuery *self, const char *name);
 gboolean hw_query_has_range (const HwQuery *self);
 /* Takes @transform. To undo, shorten the array with g_ptr_array_set_size(). */
 void hw_query_add_transform (HwQuery *self, HwTransform *transform);
@@ -72,6 +74,10 @@ guint32 hw_query_get_metric (const HwQuery *self, const HwProfile *profile);
 /* Returns a new array with an entry for each thread of @profile, set if the thread is chosen. */
 guint8 *hw_query_dup_thread_mask (const HwQuery *self, const HwProfile *profile);
 
+/* Returns the string that the chosen samples have as their type: 0 if any will do, or HW_NONE if
+ * none has it. */
+HwString hw_query_find_type (const HwQuery *self, const HwProfile *profile);
+
 JsonNode *hw_query_to_json (const HwQuery *self);
 /* @node may come from a file: what is missing or makes no sense in it is left at its default. */
 HwQuery *hw_query_from_json (JsonNode *node);
@@ -80,6 +86,13 @@ static inline gboolean
 hw_query_covers (const HwQuery *self, gint64 time)
 {
   return time >= self->from && (time < self->to || self->to == HW_TIME_MAX);
+}
+
+/* @type is from hw_query_find_type(). */
+static inline gboolean
+hw_sample_has_type (const HwSamples *samples, gsize row, HwString type)
+{
+  return type == 0 || (type != HW_NONE && samples->type[row] == type);
 }
 
 /* What stands between a tree's root and its functions; HW_ITEM_ROOT for nothing. */

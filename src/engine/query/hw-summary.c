@@ -4,6 +4,7 @@
 
 #include "engine/query/hw-exact.h"
 #include "engine/query/hw-finders.h"
+#include "engine/query/hw-heap-text.h"
 #include "engine/query/private/hw-missing.h"
 #include "engine/query/private/hw-result.h"
 
@@ -238,11 +239,26 @@ list_notes (const HwSummary *self)
   return (GStrv) g_ptr_array_free (notes, FALSE);
 }
 
+static void
+warn_of_snapshots (GPtrArray *warnings, const HwProfile *profile)
+{
+  gboolean has_ended = profile->info.complete || profile->info.format_version != 0;
+
+  if (hw_profile_is_heap (profile) && profile->n_heap_snapshots == 0 && has_ended &&
+      warnings->len == 0)
+    g_ptr_array_add (warnings, g_strdup (hw_heap_explain_absence (profile)));
+  for (guint32 i = 0; i < profile->n_heap_snapshots; i++) {
+    if (profile->heap_snapshots[i].partial != 0)
+      g_ptr_array_add (warnings, hw_heap_dup_warning (profile, i));
+  }
+}
+
 static GStrv
 list_warnings (const HwSummary *self)
 {
   GPtrArray *warnings = list_messages (self->profile, HW_MESSAGE_WARNING);
 
+  warn_of_snapshots (warnings, self->profile);
   warn_of_share (
       warnings, get_lost_share (self),
       _ ("%s of the samples were lost. Record with a longer interval or a larger buffer."));
@@ -320,6 +336,9 @@ hw_summary_dup_counts (const HwSummary *self, HwTextFlags flags)
     append_count (line, ngettext ("%s call", "%s calls", self->totals[calls]),
                   hw_text_count (self->totals[calls], flags));
   }
+  if (self->profile->n_heap_snapshots > 0)
+    append_count (line, ngettext ("%s snapshot", "%s snapshots", self->profile->n_heap_snapshots),
+                  hw_text_count (self->profile->n_heap_snapshots, flags));
   if (self->lines.found > 0)
     append_count (line, ngettext ("%s line ran", "%s lines ran", self->lines.found),
                   hw_hits_dup_text (self->lines, flags));

@@ -1,0 +1,56 @@
+#include "config.h"
+
+#include "engine/query/hw-heap-text.h"
+
+#include <glib/gi18n.h>
+
+char *
+hw_heap_dup_retained (const HwHeap *heap, gint64 bytes, HwTextFlags flags)
+{
+  g_autofree char *text = hw_text_bytes (bytes, flags);
+
+  return g_strconcat (heap->partial ? "~" : "", text, NULL);
+}
+
+char *
+hw_heap_dup_amounts (HwHeapAmounts amounts, HwTextFlags flags)
+{
+  g_autofree char *bytes = hw_text_bytes (amounts.bytes, flags);
+  g_autofree char *objects = hw_text_count (amounts.objects, flags);
+
+  return g_strdup_printf (ngettext ("%s in %s object", "%s in %s objects", ABS (amounts.objects)),
+                          bytes, objects);
+}
+
+char *
+hw_heap_dup_title (const HwProfile *profile, guint32 snapshot, HwTextFlags flags)
+{
+  const HwHeapSnapshot *row = &profile->heap_snapshots[snapshot];
+  g_autofree char *time = hw_text_duration (row->time, flags);
+  g_autofree char *process = NULL;
+
+  if (profile->n_processes < 2 || row->process == HW_NONE)
+    return g_strdup_printf (_ ("Snapshot %u at %s"), snapshot + 1, time);
+  process = hw_item_dup_label (profile, (HwItem){ HW_ITEM_PROCESS, row->process });
+  /* Translators: a number, a time, and a process's name. */
+  return g_strdup_printf (_ ("Snapshot %u at %s, of %s"), snapshot + 1, time, process);
+}
+
+char *
+hw_heap_dup_warning (const HwProfile *profile, guint32 snapshot)
+{
+  /* Translators: %s is a sentence that gives the cause. */
+  return g_strdup_printf (
+      _ ("Snapshot %u is partial. %s Objects and paths may be missing, and retained sizes are only estimates."),
+      snapshot + 1, profile->strings[profile->heap_snapshots[snapshot].partial]);
+}
+
+char *
+hw_heap_dup_own_warning (const HwHeap *heap, const HwProfile *profile)
+{
+  if (!heap->partial)
+    return NULL;
+  return hw_heap_dup_warning (profile, profile->heap_snapshots[heap->snapshot].partial != 0
+                                           ? heap->snapshot
+                                           : heap->baseline);
+}
