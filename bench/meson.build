@@ -21,6 +21,9 @@ endforeach
 foreach name : ['alloc', 'sampling', 'shapes']
   executable('load-' + name, 'loads/@0@.c'.format(name), kwargs: as_released)
 endforeach
+if sysprof_dep.found()
+  executable('load-marks', 'loads/marks.c', dependencies: sysprof_dep, kwargs: as_released)
+endif
 executable('load-calls', 'loads/calls.c', c_args: ['-O2', '-finstrument-functions'],
   override_options: plain)
 shared_module('empty-signal', 'loads/empty-signal.c', include_directories: src_inc,

@@ -4,8 +4,8 @@ import argparse
 import tempfile
 from typing import Callable
 
-from . import (alloc, awaiting, calls, heap, importing, managed, node, opening, python, sampling,
-               scaling, sessions, window)
+from . import (alloc, awaiting, calls, heap, importing, managed, marks, node, opening, python,
+               sampling, scaling, sessions, window)
 from .timing import Row
 
 PARTS: dict[str, Callable[[str, int], list[Row]]] = {
@@ -21,6 +21,7 @@ PARTS: dict[str, Callable[[str, int], list[Row]]] = {
     "calls": calls.run,
     "alloc": alloc.run,
     "heap": heap.run,
+    "marks": marks.run,
     "importing": importing.run,
     "scaling": scaling.run,
 }

@@ -17,9 +17,10 @@ OPTION = re.compile(r"^  (?:-(\w), )?--([\w-]+)(?:=(\S+))? +(.+)$", re.MULTILINE
 # tests/install/test-terminal.py checks these against what the program accepts.
 CHOICES = {
     "mode": "cpu wall calls alloc calls,alloc coverage",
-    "events": "jit gc exceptions threads pool loads classes transitions async none",
+    "events": "marks jit gc exceptions threads pool loads classes transitions async none",
     "sampler": "auto agent kernel ptrace runtime",
-    "view": "flat tree callers lines disassembly types heap dominators events processes coverage",
+    "view": "flat tree callers lines disassembly types heap dominators"
+            " events frames marks processes coverage",
     "format": "html folded svg speedscope callgrind pprof lcov hotwick",
     "group": "none process thread module",
     "metric": "cpu wall await samples calls bytes allocations leaked",

@@ -63,6 +63,8 @@ agent_sources = sampler_sources + files(
   'managed/hw-events.c',
   'managed/hw-managed.c',
   'managed/hw-numbers.c',
+  'marks/hw-mark-rings.c',
+  'marks/hw-wrap-collector.c',
   'mono/hw-mono-alloc.c',
   'mono/hw-mono-api.c',
   'mono/hw-mono-calls.c',

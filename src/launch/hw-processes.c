@@ -3,6 +3,7 @@
 #include "launch/hw-agent-gap.h"
 #include "launch/hw-descendants.h"
 #include "launch/hw-diagnosis.h"
+#include "launch/hw-mark-socket.h"
 #include "launch/hw-memory.h"
 #include "launch/hw-proc.h"
 #include "wire/hw-socket.h"
@@ -299,14 +300,11 @@ open_unrecorded_log (HwProcesses *self)
 bool
 hw_processes_listen (HwProcesses *self, const char *socket_name)
 {
-  struct sockaddr_un address;
-  socklen_t length = hw_socket_address (socket_name, &address);
-
   hw_pid_scan_run (&self->pid_scan, NULL, NULL);
   self->state = HW_STATE_RECORDING;
-  self->listener = socket (AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-  return self->listener >= 0 && bind (self->listener, (struct sockaddr *) &address, length) == 0 &&
-         listen (self->listener, SOMAXCONN) == 0;
+  self->listener = hw_socket_listen (socket_name);
+  self->mark_listener = self->listener >= 0 ? hw_mark_socket_listen (socket_name) : -1;
+  return self->mark_listener >= 0;
 }
 
 void
@@ -328,6 +326,7 @@ hw_processes_accept (HwProcesses *self)
   if (connection < 0)
     return;
 
+  hw_mark_socket_forward (self->mark_listener, self->queue);
   read_unrecorded_log (self);
   if (getsockopt (connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
       (self->children || peer.pid == self->target)) {
@@ -377,6 +376,7 @@ end_member (HwProcesses *self, HwMember *member)
       member->header != NULL && member->header->exit_time != 0)
     control.exit.status = W_EXITCODE ((uint8_t) member->header->exit_status, 0);
 
+  hw_mark_socket_forward (self->mark_listener, self->queue);
   /* Many processes come and go between two readings. */
   if (member->header != NULL && member->header->exit_cpu > member->cpu)
     member->cpu = member->header->exit_cpu;
@@ -428,8 +428,10 @@ stop (HwProcesses *self)
     hw_processes_poll (self);
   while (self->members != NULL)
     remove_member (&self->members);
+  hw_mark_socket_forward (self->mark_listener, self->queue);
   close (self->listener);
-  self->listener = -1;
+  close (self->mark_listener);
+  self->listener = self->mark_listener = -1;
 }
 
 void

@@ -15,7 +15,8 @@ typedef struct {
   HwSettings settings;
   bool children;
 
-  int listener; /* -1 when not listening */
+  int listener; /* these two are -1 when not listening */
+  int mark_listener;
   HwState state;
   pid_t target;
   HwMember *members;

@@ -5,6 +5,7 @@
 
 #include "launch/hw-descendants.h"
 #include "launch/hw-job-control.h"
+#include "launch/hw-mark-socket.h"
 #include "launch/hw-proc.h"
 #include "launch/hw-processes.h"
 #include "launch/hw-relay.h"
@@ -321,6 +322,7 @@ run (Supervisor *self)
     enum {
       CONTROL,
       LISTENER,
+      MARKS,
       OUTPUT,
       SIGNALS,
       N_FDS
@@ -329,6 +331,7 @@ run (Supervisor *self)
     struct pollfd fds[N_FDS] = {
       [CONTROL] = { self->queue.socket, self->queue.first != NULL ? POLLIN | POLLOUT : POLLIN },
       [LISTENER] = { self->processes.listener, POLLIN },
+      [MARKS] = { self->processes.mark_listener, POLLIN },
       [OUTPUT] = { self->relay.pipe, POLLIN },
       [SIGNALS] = { self->signals, POLLIN },
     };
@@ -338,6 +341,8 @@ run (Supervisor *self)
 
     if (fds[LISTENER].revents != 0)
       hw_processes_accept (&self->processes);
+    if (fds[MARKS].revents != 0)
+      hw_mark_socket_forward (self->processes.mark_listener, &self->queue);
     if (fds[OUTPUT].revents != 0)
       hw_relay_read (&self->relay);
     if (fds[SIGNALS].revents != 0)

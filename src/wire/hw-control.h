@@ -33,6 +33,7 @@ typedef enum {
   HW_CONTROL_TARGET_EXITED, /* exit */
   HW_CONTROL_ALL_EXITED,    /* exit */
   HW_CONTROL_STOPPED,
+  HW_CONTROL_MARK_RING, /* a connection from the process: see hw-mark-ring.h */
 } HwControlType;
 
 enum {

@@ -56,6 +56,7 @@ typedef enum {
   HW_NOTICE_32_BIT,        /* detail is the HwModes that its agent lacks */
   HW_NOTICE_NO_EVENT_PIPE, /* detail is the HRESULT of a refusal, or 0 if the runtime is too old */
   HW_NOTICE_NO_POOL,
+  HW_NOTICE_NO_MARKS,
 } HwNotice;
 
 typedef struct {

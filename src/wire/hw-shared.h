@@ -62,6 +62,7 @@ typedef enum {
   HW_EVENTS_TRANSITIONS = 1 << 6,
   HW_EVENTS_ASYNC = 1 << 7,
   HW_EVENTS_POOL = 1 << 10,
+  HW_EVENTS_MARKS = 1 << 11,
 } HwEvents;
 
 typedef struct {

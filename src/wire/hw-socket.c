@@ -27,6 +27,21 @@ hw_socket_address (const char *name, struct sockaddr_un *address)
   return offsetof (struct sockaddr_un, sun_path) + 1 + length;
 }
 
+int
+hw_socket_listen (const char *name)
+{
+  struct sockaddr_un address;
+  socklen_t length = hw_socket_address (name, &address);
+  int listener = socket (AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+
+  if (listener >= 0 && (bind (listener, (struct sockaddr *) &address, length) != 0 ||
+                        listen (listener, SOMAXCONN) != 0)) {
+    close (listener);
+    return -1;
+  }
+  return listener;
+}
+
 bool
 hw_socket_send (int socket, const void *bytes, size_t size, const int *fds, int flags)
 {

@@ -80,6 +80,9 @@ use_time (HwProfile *profile, const HwQuery *query)
     hw_timeline_add_running_bins (timeline, thread, timeline->start, timeline->end, N_BINS, bins);
   for (HwCounter counter = 0; counter < HW_N_COUNTERS; counter++)
     hw_timeline_get_counter_bins (timeline, counter, timeline->start, timeline->end, N_BINS, bins);
+  for (guint i = 0; i < timeline->mark_counters->len; i++)
+    hw_counter_series_get_bins (&g_array_index (timeline->mark_counters, HwCounterSeries, i),
+                                timeline->start, timeline->end, N_BINS, bins);
 }
 
 static void

@@ -21,6 +21,7 @@ const HwFuzzTarget hw_fuzz_targets[] = {
   TARGET ("cpuprofile", importer),
   { "nettrace", hw_fuzz_run_importer, hw_fuzz_seed_nettrace },
   TARGET ("agent", agent),
+  TARGET ("marks", marks),
   TARGET ("perf-map", perf_map),
   TARGET ("jitdump", jitdump),
   TARGET ("v8", v8),

@@ -24,6 +24,7 @@ HW_FUZZ_DECLARE (view);
 HW_FUZZ_DECLARE (importer);
 HW_FUZZ_DECLARE (input);
 HW_FUZZ_DECLARE (agent);
+HW_FUZZ_DECLARE (marks);
 HW_FUZZ_DECLARE (perf_map);
 HW_FUZZ_DECLARE (jitdump);
 HW_FUZZ_DECLARE (v8);

@@ -1,6 +1,7 @@
 fuzz_deps = [disassembly_dep, test_formats_dep, session_dep, zlib_dep, zstd_dep]
 fuzz_targets = static_library('hw-fuzz', 'hw-fuzz.c', 'hw-fuzz-agent.c', 'hw-fuzz-code.c',
   'hw-fuzz-go.c',
+  'hw-fuzz-marks.c',
   'hw-fuzz-il.c', '../../src/agent/coreclr/hw-clr-il.c', '../../src/agent/coreclr/hw-clr-rewrite.c',
   'hw-fuzz-jit.c', 'hw-fuzz-launch.c', '../../src/agent/core/hw-bpf.c',
   'hw-fuzz-files.c', 'hw-fuzz-profile.c', 'hw-fuzz-publish.c',

@@ -28,6 +28,7 @@ DOCUMENTS = [
     ("report --view=events", "fixture"), ("report --view=coverage", "coverage"),
     ("report --view=processes", "cpu"),
     ("report --view=tree --search=parse", "fixture"),
+    ("report --view=frames", "rough"), ("report --view=marks", "plain"),
     ("diff --fail-above=5", "fixture fixture"),
 ]
 
@@ -56,6 +57,11 @@ def names_and_keys_are_pinned(folder):
     (folder / "fixture").symlink_to(FIXTURE)
     for mode in ["cpu", "calls", "alloc"]:
         run(CLI, "record", f"--mode={mode}", "-o", mode, "--", "./server", cwd=folder)
+    marker = stage.BUILD / "tests/record/programs/marker"
+    if not marker.exists():
+        tap.lack("libsysprof-capture")
+    for scene in ["rough", "plain"]:
+        run(CLI, "record", "--mode=wall", "-o", scene, "--", marker, scene, cwd=folder)
     # Only managed code has lines and types.
     stage.need("mcs", "mono")
     run("mcs", "-debug", "-out:Shop.exe", stage.HERE / "Shop.cs", cwd=folder)

@@ -68,6 +68,11 @@ def provide(folder, command):
         tap.write(folder / "app.js", "console.log(1);\n")
     for script in re.findall(r"\w+\.py\b", command):
         tap.write(folder / script, "print(sum(range(10**6)))\n")
+    if "game.c" in command:
+        if run("pkg-config", "sysprof-capture-4", status=None).returncode != 0:
+            tap.lack("libsysprof-capture")
+        page = (tap.ROOT / "docs/frames.md").read_text()
+        tap.write(folder / "game.c", re.findall(r"^```c\n(.*?)^```", page, re.M | re.S)[0])
     if ".venv/" in command:
         run(sys.executable, "-m", "venv", "--without-pip", ".venv", cwd=folder)
     stage.need(*re.findall(r"(?:^|&& )(genhtml|go|objcopy|perf) ", command))

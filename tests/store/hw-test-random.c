@@ -77,8 +77,12 @@ add_events (Maker *self)
        invent_text (self));
   ADD (SPANS, HwSpan, now, now + below (self, 9), pick_or_none (self, HW_TABLE_THREADS),
        pick_or_none (self, HW_TABLE_STACKS), invent_text (self), invent_text (self),
-       invent_text (self), 0, invent_number (self, 40), invent_number (self, 40));
+       invent_text (self), invent_text (self), invent_number (self, 40), invent_number (self, 40));
   ADD (READINGS, HwReading, now, invent_number (self, 64), below (self, HW_N_COUNTERS));
+  ADD (MARK_COUNTERS, HwMarkCounter, pick (self, HW_TABLE_PROCESSES), invent_text (self),
+       invent_text (self), invent_text (self));
+  ADD (MARK_READINGS, HwMarkReading, now - below (self, 9), (double) invent_number (self, 64) / 7,
+       pick (self, HW_TABLE_MARK_COUNTERS));
   ADD (MESSAGES, HwMessage, now, HW_MESSAGE_INFO, invent_text (self));
 
   for (guint32 i = 0; i < hw_builder_count (self->builder, HW_TABLE_METRICS); i++)

@@ -20,6 +20,7 @@ static HwObstacle obstacle;
 /* Unlike the link, these stay in a child. */
 static HwUnrecordedLog *unrecorded_log;
 static HwSupervisorInodes inodes;
+static const char *supervisor_name;
 
 /* Once the supervisor has gone, anybody can take its socket's name. */
 static bool
@@ -99,6 +100,7 @@ hw_link_open (const char *socket_name)
   *current = (HwLink){ 0 };
 
   obstacle = HW_OBSTACLE_NONE;
+  supervisor_name = socket_name;
   fetch_memory (socket_name, fds);
   if (unrecorded_log == NULL && fds[1] >= 0 &&
       (unrecorded_log = hw_map (NULL, HW_UNRECORDED_LOG_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED,
@@ -115,6 +117,28 @@ hw_link_open (const char *socket_name)
   hw_shared_get_rings (shared, &current->settings, &current->log, &current->data);
   current->shared = shared;
   return true;
+}
+
+int
+hw_link_connect_at_once (const char *ending)
+{
+  struct sockaddr_un address;
+  socklen_t length = hw_socket_address (supervisor_name, &address);
+  size_t added = hw_text_length (ending);
+  uint32_t pid;
+  int socket;
+
+  if (length + added > sizeof address)
+    return -1;
+
+  memcpy ((char *) &address + length, ending, added);
+  socket = (int) hw_syscall (SYS_socket, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+  if (socket < 0)
+    return -1;
+  if (hw_syscall (SYS_connect, socket, &address, length + added) == 0 && is_trusted (socket, &pid))
+    return socket;
+  hw_syscall (SYS_close, socket);
+  return -1;
 }
 
 HwObstacle

@@ -20,6 +20,9 @@ typedef struct {
 bool hw_link_open (const char *socket_name);
 /* Why that last failed, if it is known. */
 HwObstacle hw_link_get_obstacle (void);
+/* Returns a new connection to another of the supervisor's sockets, whose name has @ending added, or
+ * -1 rather than wait. The name that hw_link_open() got must still be there. */
+int hw_link_connect_at_once (const char *ending);
 
 /* These three work in any process that descends by fork() from one with a link. */
 const HwSupervisorInodes *hw_link_get_supervisor_inodes (void);

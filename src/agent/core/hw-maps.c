@@ -77,6 +77,32 @@ hw_maps_find_first_code (const char *prefix)
 }
 
 typedef struct {
+  const char *prefix;
+  uintptr_t known;
+} Other;
+
+static bool
+line_starts_other (const char *line, const void *data)
+{
+  const Other *other = data;
+  const char *offset = skip_fields (line, 2);
+
+  return hw_prefix_skip (skip_fields (line, FIELDS_BEFORE_PATH), other->prefix) != NULL &&
+         parse_hex (&offset) == 0 && parse_hex (&line) != other->known;
+}
+
+uintptr_t
+hw_maps_find_other (const char *prefix, uintptr_t known)
+{
+  char line[256] = { 0 };
+  const char *start = line;
+
+  return hw_lines_find (MAPS, line_starts_other, &(Other){ prefix, known }, line, sizeof line)
+             ? parse_hex (&start)
+             : 0;
+}
+
+typedef struct {
   HwMappingVisitor visit;
   void *data;
 } Tour;

@@ -83,6 +83,10 @@ static const Call calls_to_start[] = {
   { SYS_timer_create },
   { SYS_timer_settime },
   { SYS_timer_delete },
+  { SYS_memfd_create },
+  { SYS_ftruncate },
+  { SYS_sendmsg },
+  { SYS_fcntl, { 3, F_DUPFD_CLOEXEC } },
 };
 
 /* Each thread has its own, but few programs make use of that. */

@@ -4,7 +4,7 @@ fs = import('fs')
 
 i386_sources = files('../core/hw-arch-i386.c')
 foreach source : agent_sources
-  if fs.name(fs.parent(source)) in ['core', 'native', 'python']
+  if fs.name(fs.parent(source)) in ['core', 'marks', 'native', 'python']
     i386_sources += source
   endif
 endforeach

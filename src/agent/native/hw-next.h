@@ -5,10 +5,12 @@
   X (__longjmp_chk)                                                                                \
   X (_longjmp)                                                                                     \
   X (dlclose)                                                                                      \
+  X (dup)                                                                                          \
   X (execve)                                                                                       \
   X (execveat)                                                                                     \
   X (execvpe)                                                                                      \
   X (fexecve)                                                                                      \
+  X (getenv)                                                                                       \
   X (getrlimit)                                                                                    \
   X (getrlimit64)                                                                                  \
   X (popen)                                                                                        \
@@ -17,6 +19,9 @@
   X (prctl)                                                                                        \
   X (prlimit)                                                                                      \
   X (prlimit64)                                                                                    \
+  X (recvmsg)                                                                                      \
+  X (sched_getcpu)                                                                                 \
+  X (send)                                                                                         \
   X (setns)                                                                                        \
   X (unshare)                                                                                      \
   X (setrlimit)                                                                                    \

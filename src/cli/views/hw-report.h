@@ -28,6 +28,8 @@ gboolean hw_report_processes (const HwReport *self, GError **error);
 gboolean hw_report_disassembly (const HwReport *self, GError **error);
 gboolean hw_report_types (const HwReport *self, GError **error);
 gboolean hw_report_events (const HwReport *self, GError **error);
+gboolean hw_report_frames (const HwReport *self, GError **error);
+gboolean hw_report_marks (const HwReport *self, GError **error);
 gboolean hw_report_coverage (const HwReport *self, GError **error);
 gboolean hw_report_heap (const HwReport *self, GError **error);
 gboolean hw_report_dominators (const HwReport *self, GError **error);
@@ -44,6 +46,10 @@ gboolean hw_report_print_head (const HwReport *self, const HwMetric *metric, gin
 gboolean hw_report_is_large_enough (const HwReport *self, gint64 weight, gint64 total);
 /* The collections, the starvations and the runtime's lanes, where there are any. */
 void hw_report_print_runtime (const HwReport *self);
+/* The columns and cells, or the members, that say when a mark was and whose. */
+void hw_report_add_mark_columns (HwTextTable *table);
+void hw_report_add_mark (const HwReport *self, HwTextTable *table, const HwSpan *span);
+void hw_report_print_mark (const HwReport *self, const HwSpan *span);
 /* Says how many rows --limit and --min-percent hid. */
 void hw_report_print_omitted (const HwReport *self, guint32 n_omitted);
 /* The members "self" and "total", each with its percentage of @whole. */

@@ -176,8 +176,8 @@ typedef struct {
   guint32 stack;     /* may be HW_NONE */
   HwString category; /* as --events takes it: "jit", "gc" */
   HwString name;
-  HwString detail; /* of a collection, its reason */
-  guint32 reserved;
+  HwString detail;    /* of a collection, its reason; of a mark, its message */
+  HwString group;     /* of a mark: "gtk" */
   gint64 size_before; /* the bytes of the heap around a collection; otherwise 0 */
   gint64 size_after;
 } HwSpan;
@@ -201,6 +201,22 @@ typedef struct {
   guint32 counter; /* HwCounter */
   guint32 reserved;
 } HwReading;
+
+/* A counter that a program has defined for itself. */
+typedef struct {
+  guint32 process;
+  HwString group;
+  HwString name;
+  HwString description;
+} HwMarkCounter;
+
+/* It holds until the counter's next. They are in no particular order of time. */
+typedef struct {
+  gint64 time;
+  double value; /* finite */
+  guint32 counter;
+  guint32 reserved;
+} HwMarkReading;
 
 typedef enum {
   HW_MESSAGE_INFO,
@@ -266,6 +282,8 @@ typedef struct {
   X (METRICS, metrics, HwMetric)                                                                   \
   X (SPANS, spans, HwSpan)                                                                         \
   X (READINGS, readings, HwReading)                                                                \
+  X (MARK_COUNTERS, mark_counters, HwMarkCounter)                                                  \
+  X (MARK_READINGS, mark_readings, HwMarkReading)                                                  \
   X (HEAP_OBJECTS, heap_objects, HwHeapObject)                                                     \
   X (HEAP_REFERENCES, heap_references, HwHeapReference)                                            \
   X (HEAP_ROOTS, heap_roots, HwHeapRoot)                                                           \

@@ -112,6 +112,29 @@ copy_heap_snapshots (Copier *self, guint32 *processes)
   }
 }
 
+/* @processes has the new row of each, or HW_NONE. */
+static void
+copy_mark_counters (Copier *self, const guint32 *processes)
+{
+  const HwProfile *profile = self->profile;
+  g_autofree guint32 *counters = hw_rows_new (profile->n_mark_counters);
+
+  for (guint32 i = 0; i < profile->n_mark_counters; i++) {
+    HwMarkCounter counter = profile->mark_counters[i];
+
+    counter.process = processes[counter.process];
+    if (counter.process != HW_NONE)
+      counters[i] = hw_builder_add (self->builder, HW_TABLE_MARK_COUNTERS, &counter);
+  }
+  for (guint32 i = 0; i < profile->n_mark_readings; i++) {
+    HwMarkReading reading = profile->mark_readings[i];
+
+    reading.counter = counters[reading.counter];
+    if (reading.counter != HW_NONE && hw_query_covers (self->query, reading.time))
+      hw_builder_add (self->builder, HW_TABLE_MARK_READINGS, &reading);
+  }
+}
+
 static void
 copy_threads (Copier *self)
 {
@@ -138,6 +161,7 @@ copy_threads (Copier *self)
     thread.process = processes[thread.process];
     self->threads[i] = hw_builder_add (self->builder, HW_TABLE_THREADS, &thread);
   }
+  copy_mark_counters (self, processes);
   copy_heap_snapshots (self, processes);
 }
 

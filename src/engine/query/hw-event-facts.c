@@ -3,6 +3,7 @@
 #include "engine/query/hw-event-facts.h"
 
 #include "engine/base/hw-compare.h"
+#include "engine/model/hw-marks.h"
 #include "engine/query/hw-event-lanes.h"
 
 #include <glib/gi18n.h>
@@ -83,11 +84,13 @@ hw_event_list_longest (const HwProfile *profile, const HwQuery *query, const cha
 {
   g_autofree guint8 *mask = hw_query_dup_thread_mask (query, profile);
   GArray *rows = g_array_new (FALSE, FALSE, sizeof (guint32));
+  gboolean are_marks = g_str_equal (category, HW_CATEGORY_MARKS);
 
   for (guint32 i = 0; i < profile->n_spans; i++) {
     const HwSpan *span = &profile->spans[i];
 
-    if (g_str_equal (profile->strings[span->category], category) &&
+    if ((are_marks ? hw_span_is_mark (span, profile)
+                   : g_str_equal (profile->strings[span->category], category)) &&
         hw_span_is_counted (span, profile) && hw_event_is_chosen (span, query, mask))
       g_array_append_val (rows, i);
   }

@@ -18,6 +18,6 @@ char *hw_event_dup_sizes (const HwSpan *span, HwTextFlags flags);
 gboolean hw_event_is_chosen (const HwSpan *span, const HwQuery *query, const guint8 *mask);
 
 /* Returns a new array of the rows of the chosen spans that count in @category, the longest first.
- */
+ * Frames count as marks too. */
 GArray *hw_event_list_longest (const HwProfile *profile, const HwQuery *query,
                                const char *category);

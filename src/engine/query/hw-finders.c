@@ -1,5 +1,6 @@
 #include "engine/query/hw-finders.h"
 
+#include "engine/query/hw-frame-times.h"
 #include "engine/query/hw-heap-findings.h"
 #include "engine/query/hw-starvation.h"
 
@@ -9,6 +10,7 @@ static const struct {
   HwFinder *find;
 } finders[] = {
   { "starvation", hw_find_starvation },
+  { "slow-frames", hw_find_slow_frames },
   { "heap-growth", hw_find_heap_growth },
   { "heap-holder", hw_find_heap_holders },
 };

@@ -1,6 +1,7 @@
 #include "engine/query/hw-flame-chart.h"
 
 #include "engine/query/hw-lanes.h"
+#include "engine/query/hw-mark-levels.h"
 #include "engine/query/private/hw-result.h"
 
 typedef struct {
@@ -29,6 +30,7 @@ clear (gpointer data)
 
   hw_profile_unref (full->chart.profile);
   g_ptr_array_unref (full->levels);
+  g_ptr_array_unref (full->chart.marks);
 }
 
 HW_DEFINE_RESULT (HwFlameChart, hw_flame_chart, clear)
@@ -195,6 +197,7 @@ hw_flame_chart_new (HwProfile *profile, const HwQuery *query, guint32 thread,
   full->levels = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
   self->profile = hw_profile_ref (profile);
   self->thread = thread;
+  self->marks = hw_mark_levels_new (profile, query, thread);
 
   if (!hw_lanes_init (&lanes, profile, query, MIN (thread, profile->n_threads), cancellable, error))
     return NULL;

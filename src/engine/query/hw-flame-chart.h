@@ -24,6 +24,7 @@ typedef struct {
   gint64 end;
   guint32 n_levels; /* level 0 has the outermost functions */
   gboolean cut;     /* see HW_MAX_CHART_BARS */
+  GPtrArray *marks; /* the thread's: see hw-mark-levels.h */
 } HwFlameChart;
 
 HwFlameChart *hw_flame_chart_new (HwProfile *profile, const HwQuery *query, guint32 thread,

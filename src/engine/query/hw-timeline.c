@@ -43,6 +43,7 @@ clear (gpointer data)
   hw_profile_unref (full->timeline.profile);
   g_free ((gpointer) full->timeline.thread_totals);
   g_clear_pointer (&full->timeline.events, g_array_unref);
+  g_clear_pointer (&full->timeline.mark_counters, g_array_unref);
   g_free (full->firsts);
   g_free (full->places);
   hw_series_clear (&full->times);
@@ -295,6 +296,7 @@ hw_timeline_new (HwProfile *profile, const HwQuery *query, const HwSearch *searc
     sum_running (full, profile->samples.weights[cpu]);
   hw_counters_init (&full->counters, profile);
   self->events = hw_event_lanes_new (profile);
+  self->mark_counters = hw_mark_counters_new (profile, NULL);
   return hw_timeline_search (self, search, cancellable, error);
 }
 

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "engine/query/hw-event-lanes.h"
+#include "engine/query/hw-mark-counters.h"
 #include "engine/query/hw-search.h"
 
 typedef struct {
@@ -15,7 +16,8 @@ typedef struct {
   gint64 start; /* 0, or the first sample if that is earlier */
   gint64 end;   /* the duration, or just after the last sample if that is later */
   const gint64 *thread_totals;
-  GArray *events; /* of HwEventLane */
+  GArray *events;        /* of HwEventLane */
+  GArray *mark_counters; /* of HwCounterSeries */
   gboolean has_search;
   /* The metric is wall-clock time, and it is known how much of it was CPU time. */
   gboolean has_waits;

@@ -41,6 +41,8 @@ static const HwChoice samplers_table[] = {
 };
 
 static const HwChoice events_table[] = {
+  { HW_EVENTS_MARKS, "marks", N_("Marks"),
+    N_("The frames, marks and counters that GTK and other code send to Sysprof") },
   { HW_EVENTS_JIT, "jit", N_("JIT Compilation"), N_("The time taken to compile each method") },
   { HW_EVENTS_GC, "gc", N_("Garbage Collections"), N_("Each one’s pause, reason, sizes and stack") },
   { HW_EVENTS_EXCEPTIONS, "exceptions", N_("Exceptions"), N_("Each one’s type and stack") },

@@ -20,10 +20,10 @@ static const HwOption table[] = {
     .initial = HW_MODE_CPU },
 
   { "events", HW_OPTION_EVENTS, FIELD (events),
-    N_("The .NET and Mono events to record, separated by commas, or none"), N_("LIST"),
+    N_("The kinds of event to record, separated by commas, or none"), N_("LIST"),
     .initial = HW_DEFAULT_EVENTS,
     .targets = HW_FOR_PROGRAM | HW_FOR_AGENT_PROCESS,
-    .row = { 14, N_(".NET and Mono Events") } },
+    .row = { 14, N_("Events") } },
 
   { "snapshot-interval", HW_OPTION_COUNT, FIELD (snapshot_interval_ms),
     N_("The time between an exact mode’s snapshots (500)"), N_("MILLISECONDS"),

@@ -9,6 +9,7 @@
 #include "engine/store/hw-schema.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 
 #define MAX_TABLE_ROWS (G_MAXUINT32 - 2)
 #define MAX_VIEW_BRACKETS 16384
@@ -334,6 +335,17 @@ order_readings (HwBuilder *builder)
   }
 }
 
+static void
+check_mark_readings (HwBuilder *builder)
+{
+  for (guint32 i = 0; i < hw_builder_count (builder, HW_TABLE_MARK_READINGS); i++) {
+    HwMarkReading *reading = hw_builder_edit (builder, HW_TABLE_MARK_READINGS, i);
+
+    if (!isfinite (reading->value))
+      reading->value = 0;
+  }
+}
+
 /* The window reads the view with a parser that recurses. */
 static void
 check_view (HwInfo *info)
@@ -393,6 +405,7 @@ hw_decoder_finish (HwDecoder *self)
   check_signs (self->builder);
   hw_check_heap_snapshots (self->builder);
   order_readings (self->builder);
+  check_mark_readings (self->builder);
   for (guint32 i = 0; i < hw_builder_count (self->builder, HW_TABLE_SPANS); i++) {
     HwSpan *span = hw_builder_edit (self->builder, HW_TABLE_SPANS, i);
 

@@ -93,6 +93,7 @@ static const HwField spans[] = {
   FIELD (HwSpan, detail, STRING, 0),
   FIELD (HwSpan, size_before, NUMBER, 0),
   FIELD (HwSpan, size_after, NUMBER, 0),
+  FIELD (HwSpan, group, STRING, 0),
 };
 
 static const HwField readings[] = {
@@ -131,6 +132,19 @@ static const HwField heap_snapshots[] = {
   FIELD (HwHeapSnapshot, n_roots, NUMBER, 0),
 };
 
+static const HwField mark_counters[] = {
+  FIELD (HwMarkCounter, process, ROW, HW_TABLE_PROCESSES),
+  FIELD (HwMarkCounter, group, STRING, 0),
+  FIELD (HwMarkCounter, name, STRING, 0),
+  FIELD (HwMarkCounter, description, STRING, 0),
+};
+
+static const HwField mark_readings[] = {
+  FIELD (HwMarkReading, time, TIME, 0),
+  FIELD (HwMarkReading, value, NUMBER, 0),
+  FIELD (HwMarkReading, counter, ROW, HW_TABLE_MARK_COUNTERS),
+};
+
 static const HwField messages[] = {
   FIELD (HwMessage, time, TIME, 0),
   ENUM (HwMessage, level, HW_N_MESSAGE_LEVELS, HW_MESSAGE_WARNING),
@@ -162,6 +176,8 @@ static const HwSchema schemas[HW_N_SCHEMAS] = {
   [HW_TABLE_METRICS] = SCHEMA ("METS", metrics),
   [HW_TABLE_SPANS] = SCHEMA ("SPNS", spans),
   [HW_TABLE_READINGS] = SCHEMA ("RDGS", readings),
+  [HW_TABLE_MARK_COUNTERS] = SCHEMA ("MCTR", mark_counters),
+  [HW_TABLE_MARK_READINGS] = SCHEMA ("MRDG", mark_readings),
   [HW_TABLE_HEAP_OBJECTS] = SCHEMA ("HOBS", heap_objects),
   [HW_TABLE_HEAP_REFERENCES] = SCHEMA ("HRFS", heap_references),
   [HW_TABLE_HEAP_ROOTS] = SCHEMA ("HRTS", heap_roots),

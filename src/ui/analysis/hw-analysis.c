@@ -344,6 +344,12 @@ hw_analysis_get_processes (HwAnalysis *self)
   return hw_results_get (self->results, HW_PART_PROCESSES);
 }
 
+HwFrameTimes *
+hw_analysis_get_frames (HwAnalysis *self)
+{
+  return hw_results_get (self->results, HW_PART_FRAMES);
+}
+
 HwTypeList *
 hw_analysis_get_types (HwAnalysis *self)
 {

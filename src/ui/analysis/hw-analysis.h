@@ -9,6 +9,7 @@
 #include "engine/query/hw-diff.h"
 #include "engine/query/hw-event-list.h"
 #include "engine/query/hw-flame-chart.h"
+#include "engine/query/hw-frame-times.h"
 #include "engine/query/hw-line-costs.h"
 #include "engine/query/hw-process-tree.h"
 #include "engine/query/hw-summary.h"
@@ -66,6 +67,8 @@ HwProcessTree *hw_analysis_get_processes (HwAnalysis *self);
 HwDisassembly *hw_analysis_get_disassembly (HwAnalysis *self);
 HwSummary *hw_analysis_get_summary (HwAnalysis *self);
 HwEventList *hw_analysis_get_events (HwAnalysis *self);
+/* All of them, whatever the query. */
+HwFrameTimes *hw_analysis_get_frames (HwAnalysis *self);
 /* These two stay NULL for a profile that has no such data. */
 HwTypeList *hw_analysis_get_types (HwAnalysis *self);
 HwCoverage *hw_analysis_get_coverage (HwAnalysis *self);

@@ -18,6 +18,7 @@ typedef enum {
   HW_PART_COVERAGE = 1 << 10,
   HW_PART_PROCESSES = 1 << 11,
   HW_PART_DISASSEMBLY = 1 << 12,
+  HW_PART_FRAMES = 1 << 13,
 
   HW_PART_PROFILE = 1 << 24,
   HW_PART_QUERY = 1 << 25,

@@ -6,13 +6,14 @@
 #include "engine/query/hw-event-list.h"
 #include "engine/query/hw-exact.h"
 #include "engine/query/hw-flame-chart.h"
+#include "engine/query/hw-frame-times.h"
 #include "engine/query/hw-line-costs.h"
 #include "engine/query/hw-process-tree.h"
 #include "engine/query/hw-summary.h"
 #include "engine/query/hw-type-list.h"
 #include "ui/analysis/hw-job.h"
 
-#define N_RESULTS 13
+#define N_RESULTS 14
 #define STACKS_FOR_OUTLINE 50000
 
 struct _HwResults {
@@ -325,6 +326,22 @@ make_processes (const HwJobRequest *request, GCancellable *cancellable, GError *
   return hw_process_tree_new (request->profile, request->query, cancellable, error);
 }
 
+/* Choosing a frame narrows the query, and the others must stay to be chosen. */
+static gboolean
+ask_frames (const HwResults *self, HwJobRequest *request)
+{
+  request->query = NULL;
+  return TRUE;
+}
+
+static gpointer
+make_frames (const HwJobRequest *request, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (HwQuery) query = hw_query_new ();
+
+  return hw_frame_times_new (request->profile, query, cancellable, error);
+}
+
 static const struct {
   gboolean (*ask) (const HwResults *self, HwJobRequest *request);
   HwJobFunc make;
@@ -344,6 +361,7 @@ static const struct {
   { ask_coverage, make_coverage, (GDestroyNotify) hw_coverage_unref },
   { ask_processes, make_processes, (GDestroyNotify) hw_process_tree_unref },
   { ask_disassembly, make_disassembly, (GDestroyNotify) hw_disassembly_unref },
+  { ask_frames, make_frames, (GDestroyNotify) hw_frame_times_unref },
 };
 
 static void

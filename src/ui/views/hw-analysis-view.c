@@ -12,6 +12,7 @@
 #include "ui/views/common/hw-style.h"
 #include "ui/views/events/hw-events-page.h"
 #include "ui/views/flame/hw-flame-page.h"
+#include "ui/views/frames/hw-frames-page.h"
 #include "ui/views/hw-details.h"
 #include "ui/views/source/hw-source-page.h"
 #include "ui/views/table/hw-changes-page.h"
@@ -76,6 +77,7 @@ static const struct {
   { "processes", N_ ("Processes"), hw_processes_page_new, TRUE, FALSE,
     hw_profile_has_several_processes, DETAILS_NONE },
   { "source", N_ ("Source"), hw_source_page_new, TRUE, FALSE },
+  { "frames", N_ ("Frames"), hw_frames_page_new, TRUE, FALSE, hw_profile_has_frames, DETAILS_NONE },
   { "events", N_ ("Events"), hw_events_page_new, TRUE, FALSE, hw_events_page_applies, DETAILS_OWN },
   { "changes", N_ ("Changes"), hw_changes_page_new, FALSE, TRUE },
 };

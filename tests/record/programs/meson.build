@@ -98,5 +98,11 @@ foreach build, flags : {
   )
 endforeach
 
+sysprof_dep = dependency('sysprof-capture-4', required: false, include_type: 'system')
+marker = []
+if sysprof_dep.found()
+  marker = executable('marker', 'marker.c', dependencies: sysprof_dep, kwargs: as_released)
+endif
+
 # Go compiles this. The target tells the linter how to read it.
 shared_module('cross', 'go/cross.c', build_by_default: false)

@@ -3,13 +3,14 @@ views_test_dep = declare_dependency(
   dependencies: [ui_test_dep, formats_dep],
 )
 
-views_tests = ['access', 'events', 'flame', 'layout', 'outlines', 'recorded', 'source', 'tables',
+views_tests = ['access', 'events', 'flame', 'frames', 'layout', 'outlines', 'recorded', 'source', 'tables',
   'timeline']
 views_test_needs = [
   agent,
   hotwick_cli,
   stall_programs,
   supervisor,
+  stutter,
   executable('program-before', 'program-slower.c', c_args: ['-O2', '-g']),
   executable('program-after', 'program-slower.c', c_args: ['-O2', '-g', '-DSLOWER']),
 ]

@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "engine/recording/hw-source.h"
 #include "engine/sources/agent/hw-agent-context.h"
 
 typedef enum {
@@ -23,6 +24,8 @@ typedef struct {
   HwRecordType first_type;
   HwRecordType last_type;
   HwRecordHandler read;
+  /* Gets what the agent has sent by way of the supervisor. */
+  void (*receive) (gpointer part, HwDelivery *delivery);
   /* Before the rings are drained, and after. */
   void (*peek) (gpointer part, gboolean last);
   void (*drain) (gpointer part, gboolean last);

@@ -4,6 +4,7 @@ extern const HwAgentPart hw_managed_part, hw_wall_part, hw_event_part, hw_silent
     hw_call_part, hw_alloc_part, hw_wait_part;
 extern const HwAgentPart hw_js_part, hw_async_part, hw_python_part;
 extern const HwAgentPart hw_command_part;
+extern const HwAgentPart hw_mark_part;
 
 static const HwAgentPart *const parts[] = {
   &hw_command_part,        /* the command line */
@@ -11,6 +12,7 @@ static const HwAgentPart *const parts[] = {
   &hw_js_part,             /* places in JavaScript */
   &hw_wall_part,           /* a runtime's own wall-clock samples */
   &hw_event_part,          /* collections, exceptions and the like */
+  &hw_mark_part,           /* the program's own marks and counters */
   &hw_silent_runtime_part, /* notices a runtime that did not load the agent */
   &hw_python_part,         /* the names of Python code */
   &hw_call_part,           /* calls and coverage */
@@ -66,6 +68,12 @@ hw_agent_parts_read (HwAgentParts *self, const HwRecord *record)
       return parts[i]->read (self->states[i], record);
   }
   return FALSE;
+}
+
+void
+hw_agent_parts_receive (HwAgentParts *self, HwDelivery *delivery)
+{
+  CALL_PARTS (self, receive, delivery)
 }
 
 void

@@ -14,6 +14,7 @@ void hw_agent_parts_free (HwAgentParts *self);
 
 /* Fails too if no part takes @record. */
 gboolean hw_agent_parts_read (HwAgentParts *self, const HwRecord *record);
+void hw_agent_parts_receive (HwAgentParts *self, HwDelivery *delivery);
 void hw_agent_parts_peek (HwAgentParts *self, gboolean last);
 void hw_agent_parts_drain (HwAgentParts *self, gboolean last);
 void hw_agent_parts_poll (HwAgentParts *self);

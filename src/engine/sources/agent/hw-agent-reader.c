@@ -51,6 +51,12 @@ read_notice (HwAgentContext *agent, const HwTextRecord *record)
         _ ("The thread pool of “%s” is not shown, because a runtime inside a single file cannot be asked about it. Publish it as a folder, or without the runtime."),
         agent->name);
     return TRUE;
+  case HW_NOTICE_NO_MARKS:
+    hw_recording_say (
+        recording, HW_MESSAGE_WARNING,
+        _ ("The marks of some threads of “%s” are missing, because they could not be given a buffer. Check its sandbox, and the limits on memory, file size and open files."),
+        agent->name);
+    return TRUE;
   case HW_NOTICE_TOO_MANY_MODULES:
     hw_recording_say (
         recording, HW_MESSAGE_WARNING,
@@ -204,6 +210,12 @@ drain (HwAgentReader *self, HwRecord *scratch, gboolean last)
     report_damage (self);
   else
     count_lost_samples (self);
+}
+
+void
+hw_agent_reader_receive (HwAgentReader *self, HwDelivery *delivery)
+{
+  hw_agent_parts_receive (self->parts, delivery);
 }
 
 void

@@ -2,7 +2,7 @@
  * the recorder's thread. */
 #pragma once
 
-#include "engine/recording/hw-recording.h"
+#include "engine/recording/hw-source.h"
 #include "engine/sources/agent/hw-agent-memory.h"
 
 typedef struct _HwAgentReader HwAgentReader;
@@ -21,6 +21,8 @@ void hw_agent_reader_free (HwAgentReader *self);
 /* It belongs to @self. */
 HwAgentMemory *hw_agent_reader_get_memory (HwAgentReader *self);
 
+/* A packet from the supervisor, with something from this agent. */
+void hw_agent_reader_receive (HwAgentReader *self, HwDelivery *delivery);
 void hw_agent_reader_drain (HwAgentReader *self, HwRecord *scratch);
 /* In wall-clock mode, at every interval: sees which threads wait, and where. */
 void hw_agent_reader_poll (HwAgentReader *self, HwRecord *scratch);

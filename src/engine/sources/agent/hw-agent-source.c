@@ -160,6 +160,16 @@ note_unrecorded (AgentSource *self, const HwControl *control, gint64 time)
 }
 
 static void
+pass_to_reader (AgentSource *self, HwDelivery *delivery)
+{
+  HwAgentReader *reader =
+      g_hash_table_lookup (self->readers, GUINT_TO_POINTER (delivery->packet.control.pid));
+
+  if (reader != NULL)
+    hw_agent_reader_receive (reader, delivery);
+}
+
+static void
 receive (HwSource *source, HwDelivery *delivery)
 {
   AgentSource *self = (AgentSource *) source;
@@ -180,6 +190,9 @@ receive (HwSource *source, HwDelivery *delivery)
     break;
   case HW_CONTROL_UNRECORDED:
     note_unrecorded (self, control, time);
+    break;
+  case HW_CONTROL_MARK_RING:
+    pass_to_reader (self, delivery);
     break;
   case HW_CONTROL_USAGE:
     self->seen_cpu = (gint64) control->usage.target_cpu;

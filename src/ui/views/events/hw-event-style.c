@@ -11,6 +11,8 @@
 char *
 hw_event_dup_title (const char *category)
 {
+  if (g_str_equal (category, HW_CATEGORY_FRAMES))
+    return g_strdup (_ ("Frames"));
   for (const HwChoice *kind = hw_events_list (); kind->name != NULL; kind++) {
     if (g_str_equal (kind->name, category))
       return g_strdup (_ (kind->title));
@@ -26,9 +28,13 @@ hw_event_get_colour (const char *category, gboolean dark)
     const char *category;
     HwColour colour;
   } colours[] = {
-    { "jit", { 0.66F, 0.42F, 0.82F } },        { "gc", { 0.67F, 0.48F, 0.30F } },
-    { "exceptions", { 0.90F, 0.24F, 0.26F } }, { "pool", { 0.90F, 0.47F, 0.10F } },
+    { "jit", { 0.66F, 0.42F, 0.82F } },
+    { "gc", { 0.67F, 0.48F, 0.30F } },
+    { "exceptions", { 0.90F, 0.24F, 0.26F } },
+    { "pool", { 0.90F, 0.47F, 0.10F } },
     { "loads", { 0.20F, 0.66F, 0.72F } },
+    { HW_CATEGORY_MARKS, { 0.38F, 0.56F, 0.86F } },
+    { HW_CATEGORY_FRAMES, { 0.18F, 0.70F, 0.45F } },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (colours); i++) {
@@ -36,6 +42,13 @@ hw_event_get_colour (const char *category, gboolean dark)
       return colours[i].colour;
   }
   return hw_colour_for_module (category, dark);
+}
+
+HwColour
+hw_frame_get_colour (const HwSpan *frame)
+{
+  return hw_span_is_slow (frame) ? (HwColour){ 0.90F, 0.24F, 0.26F }
+                                 : hw_event_get_colour (HW_CATEGORY_FRAMES, FALSE);
 }
 
 char *

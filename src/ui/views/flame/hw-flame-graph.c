@@ -4,6 +4,8 @@
 
 #include "ui/analysis/hw-analysis-watch.h"
 #include "ui/views/common/hw-menu.h"
+#include "ui/views/flame/hw-chart-axis.h"
+#include "ui/views/flame/hw-chart-header.h"
 #include "ui/views/flame/hw-flame-painter.h"
 #include "ui/views/flame/hw-flame-text.h"
 
@@ -12,13 +14,13 @@
 
 #define MARGIN 6
 #define SHORTEST_SHARE 1e-9
-#define SHORTEST_NANOSECONDS 1000
 
 struct _HwFlameGraph {
   HwCanvas parent_instance;
 
   HwAnalysis *analysis;
   HwFlamePainter *painter;
+  HwLabels *labels; /* for the header */
   gboolean by_time;
   gboolean icicle;
 
@@ -61,6 +63,22 @@ get_width (HwFlameGraph *self)
   return fmax (gtk_widget_get_width (GTK_WIDGET (self)) - 2 * MARGIN, 1);
 }
 
+static HwChartHeader
+get_header (HwFlameGraph *self)
+{
+  return (HwChartHeader){ get_chart (self), hw_canvas_get_viewport (HW_CANVAS (self)),
+                          get_width (self), get_row_height (self),
+                          gtk_widget_get_height (GTK_WIDGET (self)) };
+}
+
+static int
+get_header_height (HwFlameGraph *self)
+{
+  HwChartHeader header = get_header (self);
+
+  return hw_chart_header_get_height (&header);
+}
+
 static guint32
 lay_out (HwFlameGraph *self, const HwFlameWindow *window, GArray *boxes)
 {
@@ -73,8 +91,7 @@ lay_out (HwFlameGraph *self, const HwFlameWindow *window, GArray *boxes)
 static double
 get_distance (HwFlameGraph *self, double y)
 {
-  if (!self->icicle)
-    y = gtk_widget_get_height (GTK_WIDGET (self)) - y;
+  y = self->icicle ? y - get_header_height (self) : gtk_widget_get_height (GTK_WIDGET (self)) - y;
   return y - MARGIN + hw_canvas_get_offset (HW_CANVAS (self));
 }
 
@@ -99,7 +116,9 @@ find_box (HwFlameGraph *self, const GArray *boxes, double x, double y)
 {
   double row = get_distance (self, y) / get_row_height (self);
 
-  return row < 0 ? NULL : hw_flame_layout_find (boxes, x - MARGIN, (guint32) row);
+  if (row < 0 || y < get_header_height (self))
+    return NULL;
+  return hw_flame_layout_find (boxes, x - MARGIN, (guint32) row);
 }
 
 /* Fills in all but the edges. */
@@ -161,6 +180,7 @@ hw_flame_graph_draw (HwCanvas *canvas, cairo_t *cr)
   HwFlameScene scene =
       make_scene (self, gtk_widget_get_height (GTK_WIDGET (self)), hw_canvas_get_offset (canvas));
   HwFlameBox selected;
+  HwChartHeader header = get_header (self);
   double x;
   double y;
 
@@ -181,7 +201,9 @@ hw_flame_graph_draw (HwCanvas *canvas, cairo_t *cr)
       scene.selected = &selected;
   }
   cairo_translate (cr, MARGIN, 0);
+  scene.base += self->icicle ? get_header_height (self) : 0;
   hw_flame_painter_paint (self->painter, cr, &scene, boxes);
+  hw_chart_header_paint (&header, cr, self->labels, &scene.palette);
 }
 
 static void
@@ -194,12 +216,12 @@ update_height (HwCanvas *canvas)
 
   if (get_selected (self, &selected))
     n_rows = MAX (n_rows, selected.row + 1);
-  hw_canvas_set_content (canvas, (n_rows + 1.0) * get_row_height (self) + 2 * MARGIN,
-                         !self->icicle);
+  hw_canvas_set_content (
+      canvas, (n_rows + 1.0) * get_row_height (self) + 2 * MARGIN + get_header_height (self),
+      !self->icicle);
 }
 
-/* While a recording grows, a graph keeps showing the same part of the zoomed frame, and a chart the
- * same stretch of time. */
+/* While a recording grows, a graph keeps showing the same part of the zoomed frame. */
 static void
 update_axis (HwFlameGraph *self, gboolean show_all, gboolean animate)
 {
@@ -209,15 +231,20 @@ update_axis (HwFlameGraph *self, gboolean show_all, gboolean animate)
   HwViewport bounds = { 0, 1 };
 
   show_all |= hw_viewport_get_length (view) >= hw_viewport_get_length (old);
-  if (get_chart (self) != NULL) {
-    bounds = (HwViewport){ (double) get_chart (self)->start, (double) get_chart (self)->end };
-  } else if (get_tree (self) != NULL) {
+  if (get_tree (self) != NULL) {
     bounds = hw_flame_layout_get_extent (get_tree (self), hw_analysis_get_zoom (self->analysis));
     view = (HwViewport){ hw_viewport_from_x (bounds, 1, hw_viewport_to_x (old, 1, view.start)),
                          hw_viewport_from_x (bounds, 1, hw_viewport_to_x (old, 1, view.end)) };
   }
-  hw_canvas_set_axis (canvas, bounds, self->by_time ? SHORTEST_NANOSECONDS : SHORTEST_SHARE,
-                      show_all ? bounds : view, animate);
+  hw_canvas_set_axis (canvas, bounds, SHORTEST_SHARE, show_all ? bounds : view, animate);
+}
+
+static void
+hw_flame_graph_moved (HwCanvas *canvas)
+{
+  if (get_chart (HW_FLAME_GRAPH (canvas)) != NULL)
+    hw_chart_axis_share_zoom (canvas, HW_FLAME_GRAPH (canvas)->analysis);
+  update_height (canvas);
 }
 
 static void
@@ -244,7 +271,8 @@ reveal_selection (HwFlameGraph *self)
   if (view.start != hw_canvas_get_target (canvas).start)
     hw_canvas_move_to (canvas, view, TRUE);
   hw_canvas_scroll_to (canvas, (double) box.row * get_row_height (self),
-                       (box.row + 1.0) * get_row_height (self) + 2 * MARGIN);
+                       (box.row + 1.0) * get_row_height (self) + 2 * MARGIN +
+                           get_header_height (self));
 }
 
 static void
@@ -272,7 +300,9 @@ analysis_changed (GtkWidget *widget, HwParts changed)
 
   self->by_time = by_time;
   self->icicle = hw_analysis_get_flag (self->analysis, "icicle");
-  if (switched || zoomed || (changed & (HW_PART_TREE | HW_PART_CHART)))
+  if (get_chart (self) != NULL)
+    hw_chart_axis_update (HW_CANVAS (self), self->analysis);
+  else if (switched || zoomed || (changed & (HW_PART_TREE | HW_PART_CHART)))
     update_axis (self, switched || zoomed, zoomed && changed == HW_PART_ZOOM);
   update_height (HW_CANVAS (self));
   if (changed & HW_PART_SELECTION)
@@ -307,8 +337,14 @@ hw_flame_graph_click (HwCanvas *canvas, double x, double y, int n_clicks, GdkMod
   HwFlameGraph *self = HW_FLAME_GRAPH (canvas);
   g_autoptr (GArray) boxes = lay_out_view (self);
   const HwFlameBox *box = find_box (self, boxes, x, y);
+  HwChartHeader header = get_header (self);
+  const HwSpan *mark = hw_chart_header_find (&header, x - MARGIN, y);
 
-  if (n_clicks == 2) {
+  if (y < get_header_height (self)) {
+    if (mark != NULL && mark->end > mark->start && n_clicks == 1)
+      hw_analysis_set_query (self->analysis,
+                             hw_span_narrow_query (mark, hw_analysis_get_query (self->analysis)));
+  } else if (n_clicks == 2) {
     gtk_widget_activate_action (GTK_WIDGET (self), "view.show-source", NULL);
   } else if (box != NULL && !hw_flame_box_is_frame (box)) {
     hw_canvas_move_to (canvas,
@@ -329,8 +365,10 @@ hw_flame_graph_describe (HwCanvas *canvas, double x, double y)
   HwFlameGraph *self = HW_FLAME_GRAPH (canvas);
   g_autoptr (GArray) boxes = lay_out_view (self);
   const HwFlameBox *box = find_box (self, boxes, x, y);
+  HwChartHeader header = get_header (self);
 
-  return box ? hw_flame_dup_tooltip (self->analysis, box) : NULL;
+  return box ? hw_flame_dup_tooltip (self->analysis, box)
+             : hw_chart_header_describe (&header, x - MARGIN, y);
 }
 
 static double
@@ -456,6 +494,7 @@ static void
 hw_flame_graph_finalize (GObject *object)
 {
   hw_flame_painter_free (HW_FLAME_GRAPH (object)->painter);
+  hw_labels_free (HW_FLAME_GRAPH (object)->labels);
   G_OBJECT_CLASS (hw_flame_graph_parent_class)->finalize (object);
 }
 
@@ -467,7 +506,7 @@ hw_flame_graph_class_init (HwFlameGraphClass *klass)
   G_OBJECT_CLASS (klass)->finalize = hw_flame_graph_finalize;
   canvas_class->draw = hw_flame_graph_draw;
   canvas_class->resized = update_height;
-  canvas_class->moved = update_height;
+  canvas_class->moved = hw_flame_graph_moved;
   canvas_class->click = hw_flame_graph_click;
   canvas_class->describe = hw_flame_graph_describe;
   canvas_class->show_menu = hw_flame_graph_show_menu;
@@ -478,6 +517,7 @@ static void
 hw_flame_graph_init (HwFlameGraph *self)
 {
   self->painter = hw_flame_painter_new (gtk_widget_get_pango_context (GTK_WIDGET (self)));
+  self->labels = hw_labels_new (gtk_widget_get_pango_context (GTK_WIDGET (self)));
   hw_canvas_set_gutter (HW_CANVAS (self), MARGIN);
   gtk_accessible_update_property (
       GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,

@@ -1,6 +1,7 @@
 #include "ui/views/timeline/hw-lanes.h"
 
 #include "engine/base/hw-compare.h"
+#include "engine/model/hw-marks.h"
 #include "engine/query/hw-levels.h"
 
 typedef struct {
@@ -62,8 +63,23 @@ static void
 add_events (GArray *lanes, const HwTimeline *timeline)
 {
   for (guint i = 0; i < timeline->events->len; i++) {
-    if (!g_str_equal (g_array_index (timeline->events, HwEventLane, i).category, "threads"))
+    const char *category = g_array_index (timeline->events, HwEventLane, i).category;
+
+    if (g_str_equal (category, HW_CATEGORY_FRAMES))
+      g_array_prepend_vals (lanes, &(HwLane){ HW_LANE_FRAMES, i }, 1);
+    else if (!g_str_equal (category, "threads"))
       add_lane (lanes, HW_LANE_EVENTS, i, FALSE);
+  }
+}
+
+static void
+add_mark_counters (GArray *lanes, const HwTimeline *timeline)
+{
+  for (guint i = 0; i < timeline->mark_counters->len; i++) {
+    const HwCounterSeries *series = &g_array_index (timeline->mark_counters, HwCounterSeries, i);
+
+    if (series->least < 0 || series->greatest > 0)
+      add_lane (lanes, HW_LANE_MARK_COUNTER, i, FALSE);
   }
 }
 
@@ -100,6 +116,7 @@ hw_lanes_new (const HwTimeline *timeline, const char *order, const guint32 *hidd
     add_lane (lanes, HW_LANE_THREAD, thread, nested);
     last_process = process;
   }
+  add_mark_counters (lanes, timeline);
   return lanes;
 }
 

@@ -7,6 +7,8 @@ typedef enum {
   HW_LANE_CPU,
   HW_LANE_LEVEL,
   HW_LANE_EVENTS,
+  HW_LANE_FRAMES,
+  HW_LANE_MARK_COUNTER,
   HW_LANE_PROCESS, /* heads its threads, if there are several of both */
   HW_LANE_THREAD,
 } HwLaneKind;
@@ -17,7 +19,8 @@ typedef struct {
   gboolean nested;
 } HwLane;
 
-/* Returns a new array of HwLane: the counters, the events, and then the threads of each process.
+/* Returns a new array of HwLane: the frames, the counters, the events, the threads of each process,
+ * and then the program's own counters.
  * @order is "activity", "start" or "name". @hidden lists threads to leave out. */
 GArray *hw_lanes_new (const HwTimeline *timeline, const char *order, const guint32 *hidden,
                       gsize n_hidden);

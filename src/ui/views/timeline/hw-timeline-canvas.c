@@ -4,13 +4,13 @@
 
 #include "ui/analysis/hw-analysis-watch.h"
 #include "ui/views/common/hw-menu.h"
+#include "ui/views/common/hw-time-zoom.h"
+#include "ui/views/timeline/hw-mark-lanes.h"
 #include "ui/views/timeline/hw-timeline-text.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
 
-#define SHORTEST_NANOSECONDS 10000
-#define LONGEST_NANOSECONDS 1e18 /* so that sums of times from a damaged file cannot overflow */
 #define GUTTER_IN_LINES 13
 #define EDGE_REACH 5 /* how near an edge of the range a drag takes hold of it */
 #define KEY_STEPS 40 /* across the width */
@@ -166,13 +166,7 @@ update_size (HwCanvas *canvas)
 static void
 hw_timeline_canvas_moved (HwCanvas *canvas)
 {
-  HwViewport view = hw_canvas_get_target (canvas);
-
-  /* With nothing cut off, the timeline goes on showing all of a growing recording. */
-  if (hw_viewport_get_length (view) >= hw_viewport_get_length (hw_canvas_get_bounds (canvas)))
-    view = (HwViewport){ 0, 0 };
-  hw_analysis_set_option (HW_TIMELINE_CANVAS (canvas)->analysis, "time-zoom",
-                          g_variant_new ("(xx)", (gint64) view.start, (gint64) view.end));
+  hw_time_zoom_share (canvas, HW_TIMELINE_CANVAS (canvas)->analysis);
 }
 
 static void
@@ -182,17 +176,11 @@ update_lanes (HwTimelineCanvas *self, const HwTimeline *timeline)
   const guint32 *hidden = g_variant_get_fixed_array (
       hw_analysis_get_option (self->analysis, "hidden-threads"), &n_hidden, sizeof (guint32));
   guint old_length = self->lanes->len;
-  HwViewport bounds = { fmax ((double) timeline->start, -LONGEST_NANOSECONDS),
-                        fmin ((double) timeline->end, LONGEST_NANOSECONDS) };
-  gint64 from;
-  gint64 to;
 
   g_array_unref (self->lanes);
   self->lanes = hw_lanes_new (timeline, hw_analysis_get_choice (self->analysis, "lane-order"),
                               hidden, n_hidden);
-  g_variant_get (hw_analysis_get_option (self->analysis, "time-zoom"), "(xx)", &from, &to);
-  hw_canvas_set_axis (HW_CANVAS (self), bounds, SHORTEST_NANOSECONDS,
-                      (HwViewport){ (double) from, (double) to }, FALSE);
+  hw_time_zoom_follow (HW_CANVAS (self), self->analysis, timeline);
   if (self->lanes->len != old_length)
     g_signal_emit (self, lanes_changed_signal, 0);
 }
@@ -259,6 +247,31 @@ hw_timeline_canvas_drag (HwCanvas *canvas, double start_x, double x, gboolean is
   return TRUE;
 }
 
+static gboolean
+is_on_frames (HwTimelineCanvas *self)
+{
+  return self->current.kind == HW_LANE_FRAMES && find_current (self) != HW_NONE;
+}
+
+/* @frame may be NULL. */
+static gboolean
+choose_frame (HwTimelineCanvas *self, const HwSpan *frame)
+{
+  if (frame != NULL)
+    hw_analysis_set_query (self->analysis, hw_span_narrow_query (frame, get_query (self)));
+  return frame != NULL;
+}
+
+static gboolean
+choose_frame_at (HwTimelineCanvas *self, gint64 time)
+{
+  gint64 reach = (gint64) (2 * get_pixel (self));
+
+  return is_on_frames (self) &&
+         choose_frame (self, hw_frames_lane_find (&self->current, get_timeline (self), time - reach,
+                                                  time + reach + 1));
+}
+
 static void
 hw_timeline_canvas_click (HwCanvas *canvas, double x, double y, int n_clicks,
                           GdkModifierType modifiers)
@@ -270,6 +283,8 @@ hw_timeline_canvas_click (HwCanvas *canvas, double x, double y, int n_clicks,
   set_current (self, find_lane (self, y));
   if (x < hw_timeline_canvas_get_geometry (self).gutter)
     hw_timeline_canvas_pick (self, (modifiers & GDK_CONTROL_MASK) != 0);
+  else if (n_clicks == 1 && choose_frame_at (self, time))
+    return;
   else if (time < query->from || time >= query->to)
     gtk_widget_activate_action (GTK_WIDGET (self), "view.clear-range", NULL);
   else if (n_clicks == 2)
@@ -294,7 +309,11 @@ hw_timeline_canvas_describe (HwCanvas *canvas, double x, double y)
   value = hw_lane_dup_value (lane, get_timeline (self));
   if (lane->kind == HW_LANE_EVENTS)
     return g_markup_printf_escaped (_ ("<b>%s</b>\nEvents: %s"), title, value);
-  if (lane->kind == HW_LANE_CPU || lane->kind == HW_LANE_LEVEL)
+  if (lane->kind == HW_LANE_FRAMES)
+    return g_markup_printf_escaped (_ ("<b>%s</b>\n%s\nSpace selects the next slow frame"), title,
+                                    value);
+  if (lane->kind == HW_LANE_CPU || lane->kind == HW_LANE_LEVEL ||
+      lane->kind == HW_LANE_MARK_COUNTER)
     return g_markup_printf_escaped (_ ("<b>%s</b>\nPeak: %s"), title, value);
   return g_markup_printf_escaped (_ ("<b>%s</b>\nTotal: %s\nClick to pick; Ctrl+click to add"),
                                   title, value);
@@ -364,6 +383,9 @@ hw_timeline_canvas_key (HwCanvas *canvas, guint keyval, GdkModifierType modifier
     step_lane (self, keyval == GDK_KEY_Up ? -1 : 1);
   else if (keyval == GDK_KEY_Home || keyval == GDK_KEY_End)
     step_lane (self, keyval == GDK_KEY_Home ? -G_MAXINT : G_MAXINT);
+  else if (keyval == GDK_KEY_space && is_on_frames (self))
+    choose_frame (self, hw_frames_lane_find_slow (&self->current, get_timeline (self),
+                                                  get_query (self)->from));
   else if (keyval == GDK_KEY_space)
     hw_timeline_canvas_pick (self, (modifiers & GDK_CONTROL_MASK) != 0);
   else if (keyval == GDK_KEY_Return || keyval == GDK_KEY_KP_Enter)
@@ -466,6 +488,6 @@ hw_timeline_canvas_zoom_to_range (HwTimelineCanvas *self)
   /* A margin keeps the edges within reach. */
   hw_canvas_move_to (HW_CANVAS (self),
                      hw_viewport_zoom (range, hw_canvas_get_bounds (HW_CANVAS (self)), 0.5, 0.9,
-                                       SHORTEST_NANOSECONDS),
+                                       HW_SHORTEST_TIME_ZOOM),
                      TRUE);
 }

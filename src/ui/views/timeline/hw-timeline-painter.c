@@ -6,6 +6,7 @@
 #include "engine/query/hw-levels.h"
 #include "ui/views/common/hw-ruler.h"
 #include "ui/views/events/hw-event-style.h"
+#include "ui/views/timeline/hw-mark-lanes.h"
 #include "ui/views/timeline/hw-timeline-text.h"
 
 #include <glib/gi18n.h>
@@ -112,6 +113,15 @@ paint_events (cairo_t *cr, const HwTimelineScene *scene, const Bins *bins,
 }
 
 static void
+paint_mark_counter (cairo_t *cr, const HwTimelineScene *scene, const Bins *bins,
+                    const HwCounterSeries *series, double top)
+{
+  hw_counter_series_get_bins (series, bins->from, bins->to, bins->count, bins->values);
+  hw_set_source_colour (cr, hw_event_get_colour (HW_CATEGORY_MARKS, scene->palette.dark), 0.55);
+  paint_graph (cr, scene, bins->values, bins->count, fmax (series->greatest, -series->least), top);
+}
+
+static void
 read_thread (const HwTimelineScene *scene, const Bins *bins, guint32 thread)
 {
   memset (bins->values, 0, bins->count * sizeof (double));
@@ -212,6 +222,10 @@ paint_lanes (cairo_t *cr, const HwTimelineScene *scene, const Bins *bins)
             geometry->lane);
     } else if (lane->kind == HW_LANE_EVENTS) {
       paint_events (cr, scene, bins, hw_lane_get_events (lane, scene->timeline), top);
+    } else if (lane->kind == HW_LANE_FRAMES) {
+      hw_frames_lane_paint (cr, scene, lane, top);
+    } else if (lane->kind == HW_LANE_MARK_COUNTER) {
+      paint_mark_counter (cr, scene, bins, hw_counter_lane_get_series (lane, scene->timeline), top);
     } else if (lane->kind == HW_LANE_CPU) {
       paint_cpu (cr, scene, bins, top);
     } else {

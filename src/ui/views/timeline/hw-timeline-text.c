@@ -6,6 +6,7 @@
 #include "engine/query/hw-levels.h"
 #include "ui/views/common/hw-style.h"
 #include "ui/views/events/hw-event-style.h"
+#include "ui/views/timeline/hw-mark-lanes.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -20,7 +21,9 @@ hw_lane_dup_title (const HwLane *lane, const HwTimeline *timeline)
     return g_strdup (_ ("CPU Usage"));
   if (lane->kind == HW_LANE_LEVEL)
     return g_strdup (_ (hw_levels_find (lane->row)->title));
-  if (lane->kind == HW_LANE_EVENTS)
+  if (lane->kind == HW_LANE_MARK_COUNTER)
+    return hw_counter_lane_dup_title (lane, timeline);
+  if (lane->kind == HW_LANE_EVENTS || lane->kind == HW_LANE_FRAMES)
     return hw_event_dup_title (hw_lane_get_events (lane, timeline)->category);
   return hw_dup_label (
       timeline->profile,
@@ -48,6 +51,11 @@ hw_lane_dup_value (const HwLane *lane, const HwTimeline *timeline)
     return dup_reading (lane->row, (double) hw_timeline_get_counter_peak (timeline, lane->row));
   if (lane->kind == HW_LANE_EVENTS)
     return hw_text_count (hw_lane_get_events (lane, timeline)->n_counted, HW_TEXT_LOCAL);
+  if (lane->kind == HW_LANE_FRAMES)
+    return hw_frames_lane_dup_value (lane, timeline);
+  if (lane->kind == HW_LANE_MARK_COUNTER)
+    return hw_counter_dup_value (hw_counter_lane_get_series (lane, timeline)->greatest,
+                                 HW_TEXT_LOCAL);
 
   for (guint32 i = 0; i < timeline->profile->n_threads; i++) {
     if (hw_lane_has_thread (lane, timeline->profile, i))
@@ -172,6 +180,10 @@ hw_lane_dup_moment (const HwLane *lane, const HwTimeline *timeline, gint64 time,
   } else if (lane->kind == HW_LANE_EVENTS) {
     append_event (markup, timeline->profile, hw_lane_get_events (lane, timeline), time - tolerance,
                   to);
+  } else if (lane->kind == HW_LANE_FRAMES) {
+    hw_frames_lane_describe (markup, lane, timeline, time - tolerance, to);
+  } else if (lane->kind == HW_LANE_MARK_COUNTER) {
+    hw_counter_lane_describe (markup, lane, timeline, time, to);
   } else if (lane->kind == HW_LANE_THREAD) {
     stack = hw_timeline_dup_stack (timeline, lane->row, time, tolerance);
     if (timeline->has_waits)

@@ -1,0 +1,21 @@
+/* The rings that the calling thread's collectors write to: see hw-mark-ring.h. Each library has a
+ * collector of its own, so a thread may have several. None of this waits, or changes errno. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef struct _HwThreadRings HwThreadRings;
+
+/* NULL in a thread that has none. */
+extern __thread HwThreadRings *hw_thread_rings;
+
+/* Whether marks are being recorded, and a collector may make the calls that it needs. */
+bool hw_mark_rings_are_wanted (void);
+
+/* Makes a ring, and sends it to the recorder. Returns a descriptor for the collector, or -1.
+ * @copy gets another, with a high number. Both are closed by exec(). */
+int hw_mark_rings_add (int *copy);
+
+/* Call it once or more for each record, after that has its size and type but before the tail moves.
+ */
+void hw_mark_rings_note_record (void);

@@ -1,0 +1,92 @@
+/* --view=frames: the frames that the program drew, the longest first. */
+#include "config.h"
+
+#include "cli/views/hw-report.h"
+#include "engine/query/hw-frame-times.h"
+
+#include <glib/gi18n.h>
+
+static void
+print_json (const HwReport *self, const HwFrameTime *frame)
+{
+  const HwSpan *span = &self->profile->spans[frame->span];
+
+  hw_printer_begin_object (self->printer, NULL);
+  hw_report_print_mark (self, span);
+  hw_printer_boolean (self->printer, "slow", hw_span_is_slow (span));
+  if (frame->cause != HW_NONE && !frame->is_unseen) {
+    hw_printer_begin_object (self->printer, "cause");
+    hw_printer_item (self->printer, self->profile, (HwItem){ HW_ITEM_FUNCTION, frame->cause });
+    hw_printer_int (self->printer, "duration_ns", frame->cause_time);
+    hw_printer_end (self->printer);
+  }
+  hw_printer_end (self->printer);
+}
+
+static void
+add_row (const HwReport *self, HwTextTable *table, const HwFrameTime *frame)
+{
+  const HwSpan *span = &self->profile->spans[frame->span];
+
+  hw_report_add_mark (self, table, span);
+  if (frame->is_unseen || frame->cause == HW_NONE) {
+    hw_text_table_add (table, "");
+    hw_text_table_add (table, frame->is_unseen ? _ ("(not running; use --mode=wall)") : "");
+    return;
+  }
+  hw_text_table_take (table, hw_text_percent (hw_share (frame->cause_time, span->end - span->start),
+                                              HW_TEXT_PLAIN));
+  hw_text_table_add_item (table, "", self->profile, (HwItem){ HW_ITEM_FUNCTION, frame->cause });
+}
+
+/* The others would bury the slow ones, which are all that is listed, or else the longest. */
+static void
+print_text (const HwReport *self, const HwFrameTimes *times)
+{
+  g_autoptr (HwTextTable) table = hw_text_table_new ();
+  g_autofree char *summary = hw_frame_times_describe (times, HW_TEXT_PLAIN);
+  guint32 n_listed = MAX (times->n_slow, 1);
+  guint32 n_shown = MIN (n_listed, self->limit);
+
+  hw_printer_line (self->printer, "%s", summary);
+  hw_printer_blank (self->printer);
+  hw_report_add_mark_columns (table);
+  hw_text_table_add_number_column (table, _ ("Share"));
+  hw_text_table_add_text_column (table, _ ("Cause"));
+  for (guint32 i = 0; i < n_shown; i++)
+    add_row (self, table, &times->frames[i]);
+  hw_text_table_print (table, self->printer);
+  hw_report_print_omitted (self, n_listed - n_shown);
+}
+
+gboolean
+hw_report_frames (const HwReport *self, GError **error)
+{
+  g_autoptr (HwFrameTimes) times = hw_frame_times_new (self->profile, self->query, NULL, error);
+  guint32 n_shown;
+
+  if (times == NULL)
+    return FALSE;
+
+  if (!self->json && times->n_frames == 0) {
+    hw_printer_line (
+        self->printer, "%s",
+        hw_profile_has_frames (self->profile)
+            ? _ ("No frames match.")
+            : _ ("This profile has no frames. They come from a GTK 4 that is built for Sysprof, or from marks called “frame”, in a program that Hotwick starts."));
+  } else if (!self->json) {
+    print_text (self, times);
+  } else {
+    n_shown = MIN (times->n_frames, self->limit);
+    hw_printer_int (self->printer, "count", times->n_frames);
+    hw_printer_int (self->printer, "slow_count", times->n_slow);
+    hw_printer_int (self->printer, "slow_above_ns", HW_SLOW_FRAME);
+    hw_printer_int (self->printer, "median_ns", times->median);
+    hw_printer_begin_array (self->printer, "frames");
+    for (guint32 i = 0; i < n_shown; i++)
+      print_json (self, &times->frames[i]);
+    hw_printer_end (self->printer);
+    hw_report_print_omitted (self, times->n_frames - n_shown);
+  }
+  return TRUE;
+}
