@@ -191,17 +191,16 @@ arrange (HwSourcePage *self, const HwKey *key, HwLineCosts *costs)
   gboolean lacks_source = costs != NULL && (state == NULL || state->error != NULL);
   gboolean has_rows = code != NULL && code->n_rows > 0;
   gboolean offers_code = code != NULL && code->is_native && coverage == NULL;
+  gboolean wants_code = hw_analysis_get_flag (self->analysis, "disassembly");
 
   self->has_source = state != NULL && state->path != NULL;
   hw_source_pane_set_costs (self->source, self->has_source ? costs : NULL, coverage);
   hw_code_view_set_code (self->code, code);
-  gtk_widget_set_visible (
-      GTK_WIDGET (self->code),
-      offers_code &&
-          (lacks_source ? has_rows : hw_analysis_get_flag (self->analysis, "disassembly")));
+  gtk_widget_set_visible (GTK_WIDGET (self->code),
+                          offers_code && (lacks_source ? has_rows : wants_code));
   gtk_widget_set_visible (GTK_WIDGET (self->source), !lacks_source || !shows_code (self));
   gtk_widget_set_opacity (GTK_WIDGET (self->source), self->has_source);
-  gtk_widget_set_visible (self->code_button, offers_code && self->has_source);
+  gtk_widget_set_visible (self->code_button, wants_code || (offers_code && self->has_source));
   gtk_widget_set_visible (self->hot_button, coverage == NULL);
   gtk_widget_set_visible (self->header, self->has_source || shows_code (self));
 
