@@ -7,6 +7,7 @@
  * frames, and a descriptor of the list that names them follows. The caller chooses nothing else:
  * no path, no process and no other attribute of the event. */
 
+#include "wire/hw-online.h"
 #include "wire/hw-perf-event.h"
 #include "wire/hw-socket.h"
 
@@ -105,16 +106,15 @@ static bool
 hand_over_events (struct perf_event_attr event, const struct ucred *caller)
 {
   pid_t task = caller != NULL ? caller->pid : -1;
-  long n_processors = sysconf (_SC_NPROCESSORS_CONF);
 
-  for (int processor = 0; processor < n_processors; processor++) {
+  for (int processor = -1; (processor = hw_find_online_processor (processor + 1)) >= 0;) {
     long fd = syscall (SYS_perf_event_open, &event, task, processor, -1, PERF_FLAG_FD_CLOEXEC);
 
     if (fd < 0 && errno == EINVAL) {
       event.read_format = 0;
       fd = syscall (SYS_perf_event_open, &event, task, processor, -1, PERF_FLAG_FD_CLOEXEC);
     }
-    /* A processor may be offline. */
+    /* A processor may have gone offline. */
     if (fd < 0 && errno != ENODEV) {
       hand_over (HW_GRANT_FAILED, errno, -1);
       return false;

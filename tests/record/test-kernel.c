@@ -86,6 +86,23 @@ test_threads_and_children (void)
 }
 
 /* The first recording takes what any user may lock, and so one inside it gets nothing. */
+/* As a guest that could be given more processors does. */
+static void
+test_offline_processors (void)
+{
+  const char *possible = hw_test_scratch_write ("possible", "0-127\n");
+  g_autoptr (HwTestRun) run = NULL;
+
+  if (!hw_test_need_program ("bwrap") || !hw_test_need_kernel_sampler (HW_TEST_PLAIN, "--loading"))
+    return;
+  run = hw_test_run ("bwrap", "--dev-bind", "/", "/", "--ro-bind", possible,
+                     "/sys/devices/system/cpu/possible", hw_test_built ("src/cli/hotwick-cli"),
+                     "record", "--sampler=kernel", "-o", hw_test_new_session_path (), "--",
+                     "getconf", "_NPROCESSORS_CONF");
+  g_assert_cmpint (run->status, ==, 0);
+  g_assert_cmpstr (run->out, ==, "128\n");
+}
+
 static void
 test_no_locked_memory (void)
 {
@@ -267,6 +284,7 @@ main (int argc, char **argv)
   g_test_add_func ("/kernel/static", test_static);
   g_test_add_func ("/kernel/threads-and-children", test_threads_and_children);
   g_test_add_func ("/kernel/static-32-bit", test_static_32_bit);
+  g_test_add_func ("/kernel/offline-processors", test_offline_processors);
   g_test_add_func ("/kernel/no-locked-memory", test_no_locked_memory);
   g_test_add_func ("/kernel/agent-without-locked-memory", test_agent_without_locked_memory);
   g_test_add_func ("/kernel/whole-system", test_whole_system);

@@ -5,6 +5,7 @@
 #include "engine/base/hw-error.h"
 #include "engine/linux/hw-procfs.h"
 #include "engine/linux/hw-rights.h"
+#include "wire/hw-online.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>
@@ -187,19 +188,17 @@ static gboolean
 open_events (HwPerfSet *self, const HwPerfRequest *request, struct perf_event_attr *event,
              const GArray *tasks, GArray *leaders, GError **error)
 {
-  guint n_processors = sysconf (_SC_NPROCESSORS_CONF);
-
   close_events (self);
   g_array_set_size (leaders, 0);
-  for (guint processor = 0; processor < n_processors; processor++) {
+  for (int processor = -1; (processor = hw_find_online_processor (processor + 1)) >= 0;) {
     guint n_before = self->fds->len;
 
     for (guint i = 0; i < tasks->len; i++) {
       int fd = request->grant != NULL
                    ? hw_grant_take_event (request->grant, processor)
-                   : open_event (event, request, g_array_index (tasks, int, i), (int) processor);
+                   : open_event (event, request, g_array_index (tasks, int, i), processor);
 
-      /* A thread may have ended, and a processor may be offline. */
+      /* A thread may have ended, and a processor may have gone offline. */
       if (fd < 0 && errno != ESRCH && errno != ENODEV)
         return explain (request, errno, error);
       if (fd >= 0)
