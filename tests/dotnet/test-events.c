@@ -1,6 +1,7 @@
 /* The events of .NET programs, and wall-clock samples. */
 
 #include "dotnet/hw-test-dotnet.h"
+#include "wire/hw-managed-records.h"
 
 static guint
 count_thread_events (const HwProfile *profile, const char *thread, const char *name)
@@ -136,18 +137,31 @@ test_wall (const HwTestDotnet *self)
   g_assert_null (strstr (warnings, "safe points"));
 }
 
-static void
-test_other_profiler (void)
+/* Returns the classes that the program is given, as "OLDER/NEWER". */
+static char *
+ask_for_profilers (const char *switch_name, const char *enabled, const char *class_name)
 {
   g_autoptr (HwTestRecording) recording = NULL;
 
-  g_setenv ("CORECLR_ENABLE_PROFILING", "1", TRUE);
-  g_setenv ("CORECLR_PROFILER", "{theirs}", TRUE);
+  g_setenv (switch_name, enabled, TRUE);
+  g_setenv (class_name, "{theirs}", TRUE);
   recording = hw_test_record (HW_TEST_PLAIN, "--", "sh", "-c",
-                              "printf %s \"$CORECLR_PROFILER$CORECLR_PROFILER_PATH\"");
-  g_unsetenv ("CORECLR_ENABLE_PROFILING");
-  g_unsetenv ("CORECLR_PROFILER");
-  g_assert_cmpstr (recording->run->out, ==, "{theirs}");
+                              "printf %s \"$CORECLR_PROFILER/$DOTNET_PROFILER\"");
+  g_unsetenv (switch_name);
+  g_unsetenv (class_name);
+  return g_strdup (recording->run->out);
+}
+
+static void
+test_other_profiler (void)
+{
+  g_autofree char *older = ask_for_profilers ("CORECLR_ENABLE_PROFILING", "1", "CORECLR_PROFILER");
+  g_autofree char *newer = ask_for_profilers ("DOTNET_ENABLE_PROFILING", "1", "DOTNET_PROFILER");
+  g_autofree char *off = ask_for_profilers ("DOTNET_ENABLE_PROFILING", "0", "DOTNET_PROFILER");
+
+  g_assert_cmpstr (older, ==, "{theirs}/");
+  g_assert_cmpstr (newer, ==, "/{theirs}");
+  g_assert_cmpstr (off, ==, HW_CORECLR_CLASS "/");
 }
 
 void

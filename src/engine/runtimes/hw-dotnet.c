@@ -152,21 +152,44 @@ start (HwCommandLine *command, const char *file, GError **error)
   return command->program != NULL && start_apphost (command, file, error);
 }
 
+/* Every version reads CORECLR_@name. From .NET 11 on, DOTNET_@name comes first. */
+static const char *
+get_profiler_variable (char **environment, const char *name, gboolean is_new)
+{
+  g_autofree char *older = g_strconcat ("CORECLR_", name, NULL);
+  g_autofree char *newer = g_strconcat ("DOTNET_", name, NULL);
+  const char *value = is_new ? g_environ_getenv (environment, newer) : NULL;
+
+  return value != NULL && *value != '\0' ? value : g_environ_getenv (environment, older);
+}
+
+static gboolean
+has_other_profiler (char **environment, gboolean is_new)
+{
+  const char *enabled = get_profiler_variable (environment, "ENABLE_PROFILING", is_new);
+  const char *class = get_profiler_variable (environment, "PROFILER", is_new);
+
+  return enabled != NULL && g_ascii_strtoull (enabled, NULL, 16) != 0 && class != NULL &&
+         class[0] != '\0' && !g_str_equal (class, HW_CORECLR_CLASS);
+}
+
 /* The runtime takes one profiler, and one that the user has chosen stays. */
 static void
 offer_agent (HwCommandLine *command, const char *agent, const HwSettings *settings)
 {
-  static const char *const overrides[] = { "CORECLR_PROFILER_PATH_64", "CORECLR_PROFILER_PATH_32" };
-  const char *enabled = hw_command_line_get (command, "CORECLR_ENABLE_PROFILING");
-  const char *class = hw_command_line_get (command, "CORECLR_PROFILER");
+  static const char *const overrides[] = {
+    "CORECLR_PROFILER_PATH_64", "CORECLR_PROFILER_PATH_32", "DOTNET_ENABLE_PROFILING",
+    "DOTNET_PROFILER",          "DOTNET_PROFILER_PATH",     "DOTNET_PROFILER_PATH_64",
+    "DOTNET_PROFILER_PATH_32",
+  };
 
   /* .NET would turn a last call into a jump or a loop, once the method is hot. */
   if ((settings->modes & (HW_MODE_CALLS | HW_MODE_COVERAGE)) != 0) {
     hw_command_line_set (command, "DOTNET_TailCallOpt", "0");
     hw_command_line_set (command, "DOTNET_TailCallLoopOpt", "0");
   }
-  if (enabled != NULL && g_ascii_strtoull (enabled, NULL, 16) != 0 && class != NULL &&
-      class[0] != '\0' && !g_str_equal (class, HW_CORECLR_CLASS))
+  if (has_other_profiler (command->environment, FALSE) ||
+      has_other_profiler (command->environment, TRUE))
     return;
 
   hw_command_line_set (command, "CORECLR_ENABLE_PROFILING", "1");
@@ -183,7 +206,7 @@ explain_silence (const HwSilence *silence)
                                           "DOTNET_EnableDiagnostics_Profiler",
                                           "COMPlus_EnableDiagnostics_Profiler" };
   static const char framework[] = "/Microsoft.NETCore.App/";
-  const char *class = g_environ_getenv (silence->environment, "CORECLR_PROFILER");
+  const char *class = get_profiler_variable (silence->environment, "PROFILER", TRUE);
   const char *version = strstr (silence->path, framework);
 
   for (gsize i = 0; i < G_N_ELEMENTS (switches); i++) {
@@ -191,9 +214,9 @@ explain_silence (const HwSilence *silence)
       return g_strdup_printf (_ ("Diagnostics are turned off. Remove %s=0."), switches[i]);
   }
   if ((class != NULL && !g_str_equal (class, HW_CORECLR_CLASS)) ||
-      g_environ_getenv (silence->environment, "CORECLR_PROFILER_PATH_64") != NULL)
+      get_profiler_variable (silence->environment, "PROFILER_PATH_64", TRUE) != NULL)
     return g_strdup (
-        _ ("Another profiler is set, and .NET loads only one. Remove the CORECLR_ variables."));
+        _ ("Another profiler is set, and .NET loads only one. Remove the CORECLR_ and DOTNET_PROFILER variables."));
   if (version != NULL && g_ascii_strtoull (version + strlen (framework), NULL, 10) < OLDEST_DOTNET)
     return g_strdup_printf (_ ("The runtime is too old. Use .NET %d or later."), OLDEST_DOTNET);
   if (silence->is_own_environment &&
