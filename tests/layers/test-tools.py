@@ -58,6 +58,18 @@ def run_installs_builds_and_steps_aside(folder):
     assert second.stderr == "", second
 
 
+def new_packages_are_noticed(folder):
+    set_up(folder)
+    tap.write(folder / "meson.build", MESON + """
+found = meson.get_compiler('c').links('#include "@0@/new.h"'.format(meson.source_root()))
+test('new', find_program(found ? 'good' : 'mixed'), protocol: 'tap')
+""")
+    run(folder, "run", "cli")
+    tap.write(folder / "new.h", "int main (void) { return 0; }\n")
+    result = run(folder, "test", "new")
+    assert result.stdout.splitlines()[-1] == "2 passed, 0 failed, 1 skipped", result
+
+
 def test_counts_cases(folder):
     set_up(folder)
     for names, status, line in [
@@ -71,4 +83,4 @@ def test_counts_cases(folder):
     assert "for-tests" in (folder / "notes").read_text()
 
 
-tap.run(run_installs_builds_and_steps_aside, test_counts_cases)
+tap.run(run_installs_builds_and_steps_aside, new_packages_are_noticed, test_counts_cases)

@@ -74,7 +74,9 @@ test_endings (void)
   expect (1, "ended in different ways", good, timed, LENIENT);
   expect (1, "ended in different ways", terminated, timed, LENIENT);
   expect (1, "still running", good,
-          SHELL ("while [ -e /proc/$PPID/cwd ]; do sleep 0.1; done >&- 2>&- &"), LENIENT);
+          RECORD ("--mode=alloc", "--", "sh", "-c",
+                  "while [ -e \"$0\" ]; do sleep 0.1; done >&- 2>&- &", good),
+          LENIENT);
 
   expect (0, "", failed, failed, "--fail-above=0");
   expect (0, "", timed, timed, "--fail-above=0");

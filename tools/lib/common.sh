@@ -88,7 +88,11 @@ install_packages() {
   [ ${#missing[@]} -gt 0 ] || return 0
 
   say "Installing with $manager: ${missing[*]}"
-  install_with "$manager" "${missing[@]}" </dev/null >&2 && return 0
+  if install_with "$manager" "${missing[@]}" </dev/null >&2; then
+    # Meson remembers what was missing, such as the compiler for 32-bit programs.
+    if [ -f "$build/build.ninja" ]; then touch "$build/outdated"; fi
+    return 0
+  fi
   say "Could not install them. As root, install with $manager: ${missing[*]}"
   [ "${CI:-}" != true ]
 }
@@ -119,6 +123,10 @@ configure() {
 
   if [ ! -f "$build/build.ninja" ]; then
     meson setup "$build" "$root" -Dtests=false "$@" </dev/null >&2
+    return
+  fi
+  if [ -f "$build/outdated" ]; then
+    meson setup --wipe "$build" "$root" "$@" </dev/null >&2
     return
   fi
   for option; do
