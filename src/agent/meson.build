@@ -86,13 +86,14 @@ agent_sources = sampler_sources + files(
 
 # It runs inside programs that were built without sanitizers, so it never has one. It binds at load
 # time because the lazy binder is not safe in a signal handler, and starts first so that other
-# libraries' constructors are sampled.
+# libraries' constructors are sampled. It defines functions that _FORTIFY_SOURCE would rename, which
+# distributions set through -Wp, and some in assembly, which link-time optimisation cannot see.
 agent_settings = {
   'include_directories': src_inc,
   'gnu_symbol_visibility': 'hidden',
-  'c_args': ['-O2', '-U_FORTIFY_SOURCE', '-ftls-model=initial-exec'],
+  'c_args': ['-O2', '-Wp,-U_FORTIFY_SOURCE', '-fno-lto', '-ftls-model=initial-exec'],
   'link_args': ['-Wl,-z,now', '-Wl,-z,nodelete', '-Wl,-z,initfirst'],
-  'override_options': ['b_sanitize=none', 'b_coverage=false'],
+  'override_options': ['b_sanitize=none', 'b_coverage=false', 'b_lto=false'],
   'install': true,
   'install_dir': pkglibdir,
 }
@@ -148,7 +149,7 @@ attach_agent = shared_library('hotwick-attach',
   'managed/hw-numbers.c',
   link_with: attach_core,
   install_rpath: '$ORIGIN',
-  kwargs: agent_settings + {'c_args': ['-O2'], 'link_args': ['-Wl,-z,now']},
+  kwargs: agent_settings + {'c_args': ['-O2', '-fno-lto'], 'link_args': ['-Wl,-z,now']},
 )
 
 i386_args = ['-m32', '-march=i686']

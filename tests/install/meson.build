@@ -18,3 +18,10 @@ endforeach
 
 # The tests compile this as the manual says. The target is for clang-tidy.
 executable('server', 'server.c', build_by_default: false)
+
+# It has only to compile, with the flag as distributions give it.
+static_library('fortified-jumps', '../../src/agent/calls/hw-wrap-jumps.c',
+  c_args: ['-Wp,-D_FORTIFY_SOURCE=3'] + agent_settings['c_args'],
+  include_directories: src_inc,
+  override_options: agent_settings['override_options'],
+)
