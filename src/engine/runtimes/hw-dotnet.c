@@ -215,8 +215,8 @@ explain_silence (const HwSilence *silence)
   }
   if ((class != NULL && !g_str_equal (class, HW_CORECLR_CLASS)) ||
       get_profiler_variable (silence->environment, "PROFILER_PATH_64", TRUE) != NULL)
-    return g_strdup (
-        _ ("Another profiler is set, and .NET loads only one. Remove the CORECLR_ and DOTNET_PROFILER variables."));
+    return g_strdup (_ (
+        "Another profiler is set, and .NET loads only one. Remove the CORECLR_ and DOTNET_PROFILER variables."));
   if (version != NULL && g_ascii_strtoull (version + strlen (framework), NULL, 10) < OLDEST_DOTNET)
     return g_strdup_printf (_ ("The runtime is too old. Use .NET %d or later."), OLDEST_DOTNET);
   if (silence->is_own_environment &&
