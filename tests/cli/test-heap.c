@@ -54,7 +54,7 @@ test_types_and_paths (void)
   const char *path = save_leak (NULL);
 
   assert_json (CLI ("report", path, "--view=heap", "--json"), "$.types[0,2]",
-               "[{'name':'byte[]','objects':9000,'bytes':22000000,'retained':22000000},"
+               "[{'name':'System.Byte[]','objects':9000,'bytes':22000000,'retained':22000000},"
                "{'name':'Shop.Widget','objects':4000,'bytes':128000,'retained':12128000}]");
   assert_json (CLI ("report", path, "--view=heap", "--type=Session", "--json"), "$.paths[*]",
                "[{'objects':5000,'bytes':120000,"
@@ -80,7 +80,7 @@ test_comparison (void)
                "[8096000,8096000,8000000,0,0]");
   assert_json (CLI ("report", path, "--since=1", "--type=byte[]", "--json"), "$.paths[0]",
                "[{'objects':5000,'bytes':10000000,'objects_change':4000,'bytes_change':8000000,"
-               "'steps':['Shop.Cache','Shop.Session[]','Shop.Session','byte[]']}]");
+               "'steps':['Shop.Cache','Shop.Session[]','Shop.Session','System.Byte[]']}]");
 }
 
 static void
@@ -134,11 +134,11 @@ test_other_commands (void)
   const char *path = save_leak (NULL), *first = hw_test_scratch ("first.hotwick");
 
   assert_says (CLI ("export", path, "--format=folded"), 0,
-               "Shop.Cache;Shop.Session[];Shop.Session;byte[] 10000000\n");
+               "Shop.Cache;Shop.Session[];Shop.Session;System.Byte[] 10000000\n");
   assert_says (CLI ("export", path, "--to=1.5", "-o", first), 0, "");
   assert_json (CLI ("info", first, "--json"), "$.snapshots[*].bytes", "[14154000]");
   assert_says (CLI ("diff", first, path, "--fail-above=5"), 3, "");
-  assert_says (CLI ("diff", path, first, "--fail-above=5"), 0, "byte[]");
+  assert_says (CLI ("diff", path, first, "--fail-above=5"), 0, "System.Byte[]");
   assert_says (CLI ("symbolize", path, "-o", hw_test_scratch ("named.hotwick")), 0, "");
   assert_json (CLI ("info", hw_test_scratch ("named.hotwick"), "--json"), "$.snapshots[*].bytes",
                "[14154000,22250000]");

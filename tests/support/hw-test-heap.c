@@ -44,7 +44,8 @@ add_leak (HwHeapBuilder *heap, const char *field, guint64 type, guint32 n_items,
 void
 hw_test_heap_add (HwBuilder *builder, guint32 n_sessions, guint32 n_widgets, const char *partial)
 {
-  static const char *const names[] = { "byte[]", "Shop.Session", "Shop.Session[]", "Shop.Widget",
+  static const char *const names[] = { "System.Byte[]", "Shop.Session", "Shop.Session[]",
+                                       "Shop.Widget",
                                        "System.Collections.Generic.List<Shop.Widget>" };
   g_autoptr (HwHeapBuilder) heap = hw_heap_builder_new (builder);
   HwInfo *info = hw_builder_get_info (builder);

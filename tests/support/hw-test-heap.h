@@ -3,7 +3,8 @@
 
 #include "engine/model/hw-builder.h"
 
-/* A Shop.Session of 24 bytes holds a byte[] of 2,000, and a Shop.Widget of 32 one of 3,000. */
+/* A Shop.Session of 24 bytes holds a System.Byte[] of 2,000, and a Shop.Widget of 32 one of 3,000.
+ */
 #define HW_TEST_SESSION_BYTES 2024
 #define HW_TEST_WIDGET_BYTES 3032
 

@@ -15,7 +15,7 @@ static const HwMetricType types[] = {
   { "leaked", N_ ("Bytes leaked") },
   { "peak", N_ ("Bytes at peak") },
   { "temporary", N_ ("Temporary allocations") },
-  { "live", N_ ("Live bytes"), .never_negative = TRUE },
+  { "live", N_ ("Live bytes"), HW_ROLE_LIVE_BYTES, .never_negative = TRUE },
   { "objects", N_ ("Live objects"), .never_negative = TRUE },
   { "before", N_ ("Before") },
   { "after", N_ ("After") },

@@ -18,6 +18,7 @@ typedef enum {
   HW_ROLE_LINE_HITS,
   HW_ROLE_ALLOCATED_BYTES,
   HW_ROLE_ALLOCATIONS,
+  HW_ROLE_LIVE_BYTES, /* of a heap's objects, whose dominators are their stacks */
 } HwMetricRole;
 
 typedef struct {

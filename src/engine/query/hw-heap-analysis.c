@@ -9,8 +9,11 @@ typedef struct {
   const HwProfile *profile;
   const HwHeapGraph *graph;
   HwHeapTree *types;
-  guint32 *type_nodes; /* for each of the profile's strings that names a type */
   GCancellable *cancellable;
+
+  /* By place in the graph's order, so that the passes over it read memory in turn. */
+  guint32 *type_at; /* a node of @types */
+  gint64 *size_at;
 } Analysis;
 
 /* Equal names become one pointer. */
@@ -24,30 +27,33 @@ keep_name (Analysis *self, const char *name)
   return g_string_chunk_insert_const (self->heap->names, cut != NULL ? cut : name);
 }
 
-static guint32
-get_type (Analysis *self, guint32 object)
-{
-  return self->type_nodes[self->graph->objects[object].type];
-}
-
 static void
-count_object (HwHeapAmounts *amounts, const HwHeapObject *object)
+count_object (HwHeapAmounts *amounts, gint64 size)
 {
   amounts->objects++;
-  amounts->bytes += object->size;
+  amounts->bytes += size;
 }
 
 static void
 count_types (Analysis *self)
 {
-  for (guint32 i = 0; i < self->graph->n_objects; i++) {
-    const HwHeapObject *object = &self->graph->objects[i];
+  const HwHeapGraph *graph = self->graph;
+  g_autofree guint32 *nodes = hw_rows_new (self->profile->n_strings);
 
-    if (self->type_nodes[object->type] == HW_NONE)
-      self->type_nodes[object->type] = hw_heap_tree_intern (
-          self->types, HW_NONE, keep_name (self, self->profile->strings[object->type]),
-          HW_HEAP_ROW_TYPE);
-    count_object (&hw_heap_tree_get (self->types, get_type (self, i))->now, object);
+  self->type_at = hw_renew_large (guint32, NULL, graph->n_objects + 1);
+  self->size_at = hw_renew_large (gint64, NULL, graph->n_objects + 1);
+  for (guint32 i = 0; i < graph->n_objects; i++) {
+    self->type_at[i] = graph->objects[graph->order[i]].type;
+    self->size_at[i] = graph->objects[graph->order[i]].size;
+  }
+  for (guint32 i = 0; i < graph->n_objects; i++) {
+    HwString name = self->type_at[i];
+
+    if (nodes[name] == HW_NONE)
+      nodes[name] = hw_heap_tree_intern (
+          self->types, HW_NONE, keep_name (self, self->profile->strings[name]), HW_HEAP_ROW_TYPE);
+    self->type_at[i] = nodes[name];
+    count_object (&hw_heap_tree_get (self->types, nodes[name])->now, self->size_at[i]);
   }
 }
 
@@ -84,76 +90,91 @@ intern_top (Analysis *self, HwHeapTree *tree, guint32 place)
   return intern_root (self, tree, &graph->roots[holder - graph->n_objects]);
 }
 
-/* @parents has the object above each one, or a number that is no object's. */
+/* @parents has, for each place in the graph's order, the earlier place above it or HW_NONE. */
 static HwHeapRows
 merge_by_type (Analysis *self, const guint32 *parents)
 {
-  const HwHeapGraph *graph = self->graph;
   g_autoptr (HwHeapTree) tree = hw_heap_tree_new ();
-  g_autofree guint32 *nodes = hw_renew_large (guint32, NULL, graph->n_objects + 1);
+  g_autofree guint32 *nodes = hw_renew_large (guint32, NULL, self->graph->n_objects + 1);
 
-  for (guint32 i = 0; i < graph->n_objects && !hw_is_cancelled_at (i, self->cancellable, NULL);
-       i++) {
-    guint32 object = graph->order[i];
-    guint32 parent =
-        parents[object] < graph->n_objects ? nodes[parents[object]] : intern_top (self, tree, i);
+  for (guint32 i = 0;
+       i < self->graph->n_objects && !hw_is_cancelled_at (i, self->cancellable, NULL); i++) {
+    guint32 parent = parents[i] != HW_NONE ? nodes[parents[i]] : intern_top (self, tree, i);
 
-    nodes[object] = hw_heap_tree_step (
-        tree, parent, hw_heap_tree_get (self->types, get_type (self, object))->heading.name);
-    count_object (&hw_heap_tree_get (tree, nodes[object])->now, &graph->objects[object]);
+    nodes[i] = hw_heap_tree_step (tree, parent,
+                                  hw_heap_tree_get (self->types, self->type_at[i])->heading.name);
+    count_object (&hw_heap_tree_get (tree, nodes[i])->now, self->size_at[i]);
   }
   hw_heap_tree_sum (tree);
   return hw_heap_tree_dup_rows (tree);
 }
 
-/* Returns a new array of the objects in the depth-first order of the dominator tree, and fills
- * @counts with the number of objects that each retains. */
+/* Returns a new array with the place above each place, from @parents, which has the object above
+ * each object or a number that is no object's. */
 static guint32 *
-dup_depth_first (const HwHeapGraph *graph, const guint32 *dominators, guint32 *counts)
+dup_parent_places (const HwHeapGraph *graph, const guint32 *parents)
 {
-  g_autofree guint32 *next_below = hw_renew_large (guint32, NULL, graph->n_objects + 1);
-  guint32 *objects = hw_renew_large (guint32, NULL, graph->n_objects + 1);
-  guint32 next_at_top = 0;
+  g_autofree guint32 *places = hw_renew_large (guint32, NULL, graph->n_objects + 1);
+  guint32 *above = hw_renew_large (guint32, NULL, graph->n_objects + 1);
 
-  for (guint32 i = graph->n_objects; i-- > 0;) {
-    guint32 object = graph->order[i];
-
-    counts[object]++;
-    if (dominators[object] != HW_NONE)
-      counts[dominators[object]] += counts[object];
-  }
-  for (guint32 i = 0; i < graph->n_objects; i++) {
-    guint32 object = graph->order[i];
-    guint32 *next = dominators[object] != HW_NONE ? &next_below[dominators[object]] : &next_at_top;
-
-    objects[*next] = object;
-    next_below[object] = *next + 1;
-    *next += counts[object];
-  }
-  return objects;
+  for (guint32 i = 0; i < graph->n_objects; i++)
+    places[graph->order[i]] = i;
+  for (guint32 object = 0; object < graph->n_objects; object++)
+    above[places[object]] = parents[object] < graph->n_objects ? places[parents[object]] : HW_NONE;
+  return above;
 }
+
+/* Returns a new array with each place's position in the depth-first order of the dominator tree,
+ * and fills @counts with the number of objects that each retains. */
+static guint32 *
+dup_depth_first (guint32 n_objects, const guint32 *dominators, guint32 *counts)
+{
+  guint32 *positions = hw_renew_large (guint32, NULL, n_objects + 1);
+  guint32 count_at_top = 0;
+
+  /* At first a position is counted from the dominator's. */
+  for (guint32 i = n_objects; i-- > 0;) {
+    guint32 *count_above = dominators[i] != HW_NONE ? &counts[dominators[i]] : &count_at_top;
+
+    positions[i] = *count_above;
+    *count_above += ++counts[i];
+  }
+  for (guint32 i = 0; i < n_objects; i++)
+    positions[i] += dominators[i] != HW_NONE ? positions[dominators[i]] + 1 : 0;
+  return positions;
+}
+
+typedef struct {
+  gint64 bytes_before;
+  guint32 type;
+  guint32 end;
+} Range;
 
 /* In depth-first order an object retains a range. A type retains the union of its objects' ranges,
  * and two of them are either apart or one inside the other. */
 static void
 sum_retained (Analysis *self, const guint32 *dominators)
 {
-  const HwHeapGraph *graph = self->graph;
-  g_autofree guint32 *counts = g_new0 (guint32, graph->n_objects + 1);
-  g_autofree guint32 *objects = dup_depth_first (graph, dominators, counts);
-  g_autofree gint64 *bytes_before = hw_renew_large (gint64, NULL, graph->n_objects + 1);
-  g_autofree guint32 *range_ends = g_new0 (guint32, self->profile->n_strings);
+  guint32 n_objects = self->graph->n_objects;
+  g_autofree guint32 *counts = g_new0 (guint32, n_objects + 1);
+  g_autofree guint32 *positions = dup_depth_first (n_objects, dominators, counts);
+  g_autofree Range *ranges = hw_renew_large (Range, NULL, n_objects + 1);
+  g_autofree guint32 *ends = g_new0 (guint32, self->profile->n_strings);
+  gint64 sum = 0;
 
-  bytes_before[0] = 0;
-  for (guint32 i = 0; i < graph->n_objects; i++)
-    bytes_before[i + 1] = bytes_before[i] + graph->objects[objects[i]].size;
-  for (guint32 i = 0; i < graph->n_objects; i++) {
-    guint32 type = get_type (self, objects[i]);
+  for (guint32 i = 0; i < n_objects; i++)
+    ranges[positions[i]] = (Range){ self->size_at[i], self->type_at[i], positions[i] + counts[i] };
+  for (guint32 i = 0; i < n_objects; i++) {
+    sum += ranges[i].bytes_before;
+    ranges[i].bytes_before = sum - ranges[i].bytes_before;
+  }
+  ranges[n_objects].bytes_before = sum;
 
-    if (i >= range_ends[type]) {
-      range_ends[type] = i + counts[objects[i]];
-      hw_heap_tree_get (self->types, type)->now.retained +=
-          bytes_before[range_ends[type]] - bytes_before[i];
+  for (guint32 i = 0; i < n_objects; i++) {
+    if (i >= ends[ranges[i].type]) {
+      ends[ranges[i].type] = ranges[i].end;
+      hw_heap_tree_get (self->types, ranges[i].type)->now.retained +=
+          ranges[ranges[i].end].bytes_before - ranges[i].bytes_before;
     }
   }
 }
@@ -165,17 +186,25 @@ hw_heap_analyse (HwHeap *heap, const HwProfile *profile, GCancellable *cancellab
   g_autofree guint32 *dominators =
       graph != NULL ? hw_heap_graph_dup_dominators (graph, cancellable, error) : NULL;
   g_autoptr (HwHeapTree) types = hw_heap_tree_new ();
-  g_autofree guint32 *type_nodes = hw_rows_new (profile->n_strings);
-  Analysis analysis = { heap, profile, graph, types, type_nodes, cancellable };
+  Analysis analysis = { heap, profile, graph, types, cancellable };
+  guint32 *parents;
 
   if (dominators == NULL)
     return FALSE;
 
+  parents = dup_parent_places (graph, dominators);
+  g_clear_pointer (&dominators, g_free);
   heap->total.now = hw_heap_count (profile, heap->snapshot);
   count_types (&analysis);
-  sum_retained (&analysis, dominators);
+  sum_retained (&analysis, parents);
   heap->types = hw_heap_tree_dup_rows (types);
-  heap->dominators = merge_by_type (&analysis, dominators);
-  heap->holders = merge_by_type (&analysis, graph->holders);
+  heap->dominators = merge_by_type (&analysis, parents);
+  g_free (parents);
+
+  parents = dup_parent_places (graph, graph->holders);
+  heap->holders = merge_by_type (&analysis, parents);
+  g_free (parents);
+  g_free (analysis.type_at);
+  g_free (analysis.size_at);
   return !g_cancellable_set_error_if_cancelled (cancellable, error);
 }

@@ -9,17 +9,23 @@
 
 #include "engine/query/private/hw-result.h"
 
+/* A vertex in the forest. */
+typedef struct {
+  guint32 ancestor; /* the parent, until compression moves it up */
+  guint32 best;     /* the vertex with the lowest semidominator from here to below the ancestor */
+  guint32 semi;     /* that semidominator */
+} Link;
+
 /* The arrays are by vertex, except where they say otherwise. */
 typedef struct {
   const HwHeapGraph *graph;
   guint32 n_vertices;
   guint32 *objects;
-  guint32 *vertices;  /* by object; 0 until it is visited */
-  guint32 *ancestors; /* the parent, until compression moves it up */
+  guint32 *vertices; /* by object; 0 until it is visited */
+  Link *links;
   guint32 *semis;
   guint32 *first_source;
   guint32 *sources; /* of the references to each vertex */
-  guint32 *best;    /* the vertex with the lowest semidominator on the way to the ancestor */
   guint32 *path;
   GCancellable *cancellable;
 } Work;
@@ -37,7 +43,7 @@ add_vertex (Work *self, guint32 object, guint32 parent, guint32 *cursors)
 
   self->vertices[object] = vertex;
   self->objects[vertex] = object;
-  self->ancestors[vertex] = self->semis[vertex] = parent;
+  self->links[vertex].ancestor = self->semis[vertex] = parent;
   cursors[vertex] = self->graph->first_reference[object];
   return vertex;
 }
@@ -51,7 +57,7 @@ visit_root (Work *self, guint32 root, guint32 *cursors)
   self->semis[self->vertices[root]] = 0;
   while (vertex != 0) {
     if (cursors[vertex] == graph->first_reference[self->objects[vertex] + 1]) {
-      vertex = self->ancestors[vertex];
+      vertex = self->links[vertex].ancestor;
     } else {
       guint32 target = graph->references[cursors[vertex]++].object;
 
@@ -80,6 +86,7 @@ static void
 turn_references (Work *self, guint32 *sources)
 {
   const HwHeapGraph *graph = self->graph;
+  guint32 n_references = graph->first_reference[graph->n_objects];
 
   for (guint32 object = 0; object < graph->n_objects; object++) {
     guint32 from = self->vertices[object];
@@ -87,6 +94,13 @@ turn_references (Work *self, guint32 *sources)
     for (guint32 i = graph->first_reference[object]; i < graph->first_reference[object + 1]; i++) {
       guint32 to = self->vertices[graph->references[i].object];
 
+      if (i + 2 * HW_HEAP_LOOK_AHEAD < n_references) {
+        const HwHeapReference *later = &graph->references[i + HW_HEAP_LOOK_AHEAD];
+
+        __builtin_prefetch (&self->vertices[later[HW_HEAP_LOOK_AHEAD].object]);
+        __builtin_prefetch (&self->first_source[self->vertices[later->object]]);
+        __builtin_prefetch (&self->semis[self->vertices[later->object]]);
+      }
       /* A reference down the tree needs no forest, and one from garbage does not count. */
       if (from <= to)
         self->semis[to] = MIN (self->semis[to], from);
@@ -111,23 +125,25 @@ list_sources (Work *self)
   turn_references (self, self->sources);
 }
 
-/* Returns the vertex with the lowest semidominator among @vertex and its ancestors above @current.
- */
-static guint32
-find_best (Work *self, guint32 vertex, guint32 current)
+/* Returns @vertex's link, once that spans all its ancestors above @current. */
+static const Link *
+compress (Work *self, guint32 vertex, guint32 current)
 {
+  Link *links = self->links;
   guint32 length = 0;
 
-  for (guint32 v = vertex; self->ancestors[v] > current; v = self->ancestors[v])
+  for (guint32 v = vertex; links[v].ancestor > current; v = links[v].ancestor)
     self->path[length++] = v;
   while (length > 0) {
-    guint32 v = self->path[--length], ancestor = self->ancestors[v];
+    Link *link = &links[self->path[--length]];
+    const Link *above = &links[link->ancestor];
 
-    if (self->semis[self->best[ancestor]] < self->semis[self->best[v]])
-      self->best[v] = self->best[ancestor];
-    self->ancestors[v] = self->ancestors[ancestor];
+    if (above->semi < link->semi)
+      *link = *above;
+    else
+      link->ancestor = above->ancestor;
   }
-  return self->best[vertex];
+  return &links[vertex];
 }
 
 /* Until a vertex's turn comes, its entry in @dominators links it to the next one that waits for the
@@ -141,19 +157,25 @@ find_dominators (Work *self, guint32 *dominators)
     if (hw_is_cancelled_at (w, self->cancellable, NULL))
       return;
     for (guint32 v = waiting[w], next; v != 0; v = next) {
-      guint32 best = find_best (self, v, w);
+      const Link *link = compress (self, v, w);
 
       next = dominators[v];
-      dominators[v] = self->semis[best] < w ? best : w;
+      dominators[v] = link->semi < w ? link->best : w;
     }
     for (guint32 i = self->first_source[w]; i < self->first_source[w + 1]; i++) {
-      guint32 best = find_best (self, self->sources[i], w);
+      guint32 semi = compress (self, self->sources[i], w)->semi;
 
-      self->semis[w] = MIN (self->semis[w], self->semis[best]);
+      self->semis[w] = MIN (self->semis[w], semi);
+      if (i >= 2 * HW_HEAP_LOOK_AHEAD) {
+        __builtin_prefetch (&self->links[self->sources[i - 2 * HW_HEAP_LOOK_AHEAD]]);
+        __builtin_prefetch (
+            &self->links[self->links[self->sources[i - HW_HEAP_LOOK_AHEAD]].ancestor]);
+      }
     }
 
-    self->best[w] = w;
-    if (self->semis[w] == self->ancestors[w] || self->semis[w] == 0) {
+    self->links[w].best = w;
+    self->links[w].semi = self->semis[w];
+    if (self->semis[w] == self->links[w].ancestor || self->semis[w] == 0) {
       dominators[w] = self->semis[w];
     } else {
       dominators[w] = waiting[self->semis[w]];
@@ -172,17 +194,15 @@ hw_heap_graph_dup_dominators (const HwHeapGraph *self, GCancellable *cancellable
 {
   gsize length = (gsize) self->n_objects + 1;
   g_autofree guint32 *objects = new_zeros (length);
-  g_autofree guint32 *ancestors = new_zeros (length);
+  g_autofree Link *links = hw_renew_large (Link, NULL, length);
   g_autofree guint32 *semis = new_zeros (length);
   g_autofree guint32 *vertices = new_zeros (length);
   g_autofree guint32 *dominators = NULL;
-  Work work = { self, 1, objects, vertices, ancestors, semis, .cancellable = cancellable };
+  Work work = { self, 1, objects, vertices, links, semis, .cancellable = cancellable };
 
   number_vertices (&work);
   list_sources (&work);
 
-  /* The vertices of the objects are no longer needed, so their room is used twice more. */
-  work.best = vertices;
   work.path = g_new (guint32, length);
   dominators = new_zeros (length);
   find_dominators (&work, dominators);
@@ -192,6 +212,7 @@ hw_heap_graph_dup_dominators (const HwHeapGraph *self, GCancellable *cancellable
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
 
+  /* The vertices of the objects are no longer needed, so their room takes the result. */
   objects[0] = HW_NONE;
   for (guint32 vertex = 1; vertex < length; vertex++)
     vertices[objects[vertex]] = objects[dominators[vertex]];

@@ -41,8 +41,13 @@ follow_references (Search *self)
 
   while (self->n_followed < self->n_reached &&
          !hw_is_cancelled_at (self->n_followed, self->cancellable, NULL)) {
-    guint32 object = graph->order[self->n_followed++];
+    const guint32 *queue = &graph->order[self->n_followed++];
+    guint32 object = queue[0];
 
+    if (self->n_reached - self->n_followed > 2 * HW_HEAP_LOOK_AHEAD) {
+      __builtin_prefetch (&graph->first_reference[queue[2 * HW_HEAP_LOOK_AHEAD]]);
+      __builtin_prefetch (&graph->references[graph->first_reference[queue[HW_HEAP_LOOK_AHEAD]]]);
+    }
     for (guint32 i = graph->first_reference[object]; i < graph->first_reference[object + 1]; i++)
       reach (self, graph->references[i].object, object);
   }

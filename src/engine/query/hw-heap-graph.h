@@ -6,6 +6,10 @@
 
 #include <gio/gio.h>
 
+/* References lead anywhere in a heap that no cache holds, so the loops over them ask this many
+ * turns ahead for what they will read. */
+#define HW_HEAP_LOOK_AHEAD 16
+
 /* It borrows from its profile. Objects are known by their numbers in the snapshot. */
 typedef struct {
   const HwHeapObject *objects;

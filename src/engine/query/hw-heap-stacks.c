@@ -16,9 +16,6 @@ hw_heap_row_get_code_kind (const HwHeapRow *self)
     if (g_str_has_prefix (name, namespaces[i]))
       return HW_CODE_MANAGED_LIBRARY;
   }
-  /* C#'s own words, such as "string" and "byte[]". */
-  if (name[strspn (name, "abcdefghijklmnopqrstuvwxyz[],")] == '\0')
-    return HW_CODE_MANAGED_LIBRARY;
   return HW_CODE_MANAGED;
 }
 
@@ -46,7 +43,7 @@ hw_heap_dup_stacks (const HwHeap *self, const HwProfile *profile, gboolean of_ba
   g_autofree guint32 *stacks = g_new (guint32, self->dominators.n_rows + 1);
   guint32 top = self->partial ? hw_builder_intern_marker (builder, HW_NAME_PARTIAL) : HW_NONE;
 
-  hw_builder_get_info (builder)->lacks_data |= self->partial;
+  hw_builder_get_info (builder)->lacks_data = self->partial;
   for (guint32 i = 0; i < self->dominators.n_rows; i++) {
     const HwHeapRow *row = &self->dominators.rows[i];
     HwHeapAmounts amounts = of_baseline ? row->before : row->now;

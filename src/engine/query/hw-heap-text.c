@@ -5,6 +5,22 @@
 #include <glib/gi18n.h>
 
 char *
+hw_heap_dup_short_name (const char *name)
+{
+  GString *text = g_string_new (NULL);
+
+  while (*name != '\0') {
+    gsize length = strcspn (name, "<>[], +");
+    const char *dot = g_strrstr_len (name, (gssize) length, ".");
+    const char *start = g_str_has_prefix (name, "System.") ? dot + 1 : name;
+
+    name += length + (name[length] != '\0');
+    g_string_append_len (text, start, name - start);
+  }
+  return g_string_free (text, FALSE);
+}
+
+char *
 hw_heap_dup_retained (const HwHeap *heap, gint64 bytes, HwTextFlags flags)
 {
   g_autofree char *text = hw_text_bytes (bytes, flags);

@@ -32,6 +32,18 @@ hw_profile_is_heap (const HwProfile *profile)
   return profile->n_heap_snapshots > 0 || g_strcmp0 (profile->info.mode, "heap") == 0;
 }
 
+gboolean
+hw_profile_has_only_heaps (const HwProfile *profile)
+{
+  return hw_profile_is_heap (profile) && profile->n_samples == 0;
+}
+
+gboolean
+hw_heap_may_get_snapshot (const HwProfile *profile)
+{
+  return !profile->info.complete && profile->info.format_version == 0;
+}
+
 const char *
 hw_heap_explain_absence (const HwProfile *profile)
 {

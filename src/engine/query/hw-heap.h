@@ -27,6 +27,10 @@ typedef struct {
 
 /* Whether it has snapshots, or was recorded to have them. */
 gboolean hw_profile_is_heap (const HwProfile *profile);
+/* The same, and it has no stacks to show beside them. */
+gboolean hw_profile_has_only_heaps (const HwProfile *profile);
+/* Whether its recording is still under way. */
+gboolean hw_heap_may_get_snapshot (const HwProfile *profile);
 /* Returns a translated sentence on why @profile has no snapshot. */
 const char *hw_heap_explain_absence (const HwProfile *profile);
 /* Returns the snapshot to show first, or HW_NONE: a process's last whole one, and of several

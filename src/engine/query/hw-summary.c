@@ -242,10 +242,8 @@ list_notes (const HwSummary *self)
 static void
 warn_of_snapshots (GPtrArray *warnings, const HwProfile *profile)
 {
-  gboolean has_ended = profile->info.complete || profile->info.format_version != 0;
-
-  if (hw_profile_is_heap (profile) && profile->n_heap_snapshots == 0 && has_ended &&
-      warnings->len == 0)
+  if (hw_profile_is_heap (profile) && profile->n_heap_snapshots == 0 &&
+      !hw_heap_may_get_snapshot (profile) && warnings->len == 0)
     g_ptr_array_add (warnings, g_strdup (hw_heap_explain_absence (profile)));
   for (guint32 i = 0; i < profile->n_heap_snapshots; i++) {
     if (profile->heap_snapshots[i].partial != 0)

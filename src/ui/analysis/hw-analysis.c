@@ -362,6 +362,12 @@ hw_analysis_get_coverage (HwAnalysis *self)
   return hw_results_get (self->results, HW_PART_COVERAGE);
 }
 
+const HwHeapResult *
+hw_analysis_get_heap (HwAnalysis *self)
+{
+  return hw_results_get (self->results, HW_PART_HEAP);
+}
+
 const GError *
 hw_analysis_get_error (HwAnalysis *self)
 {

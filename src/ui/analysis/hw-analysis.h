@@ -15,6 +15,7 @@
 #include "engine/query/hw-summary.h"
 #include "engine/query/hw-timeline.h"
 #include "engine/query/hw-type-list.h"
+#include "ui/analysis/hw-heap-result.h"
 #include "ui/analysis/hw-parts.h"
 
 #include <gtk/gtk.h>
@@ -72,6 +73,8 @@ HwFrameTimes *hw_analysis_get_frames (HwAnalysis *self);
 /* These two stay NULL for a profile that has no such data. */
 HwTypeList *hw_analysis_get_types (HwAnalysis *self);
 HwCoverage *hw_analysis_get_coverage (HwAnalysis *self);
+/* NULL without a heap snapshot. */
+const HwHeapResult *hw_analysis_get_heap (HwAnalysis *self);
 /* Why there is no tree, or NULL. */
 const GError *hw_analysis_get_error (HwAnalysis *self);
 

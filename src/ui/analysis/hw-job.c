@@ -50,8 +50,8 @@ static gboolean
 same_question (const HwJobRequest *a, const HwJobRequest *b)
 {
   return a->baseline == b->baseline && a->search == b->search && a->thread == b->thread &&
-         a->normalise == b->normalise && a->outline == b->outline &&
-         hw_key_equal (a->function, b->function) &&
+         a->snapshot == b->snapshot && a->since == b->since && a->normalise == b->normalise &&
+         a->outline == b->outline && hw_key_equal (a->function, b->function) &&
          (a->query && b->query ? hw_query_equal (a->query, b->query) : a->query == b->query);
 }
 

@@ -16,6 +16,8 @@ typedef struct {
   HwSearch *search;
   HwKey *function;
   guint32 thread;
+  guint32 snapshot; /* of a heap, and the one that it is compared with */
+  guint32 since;
   gboolean normalise;
   gboolean outline; /* of a tree, until the whole is ready */
 

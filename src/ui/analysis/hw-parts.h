@@ -19,6 +19,7 @@ typedef enum {
   HW_PART_PROCESSES = 1 << 11,
   HW_PART_DISASSEMBLY = 1 << 12,
   HW_PART_FRAMES = 1 << 13,
+  HW_PART_HEAP = 1 << 14,
 
   HW_PART_PROFILE = 1 << 24,
   HW_PART_QUERY = 1 << 25,

@@ -11,9 +11,10 @@
 #include "engine/query/hw-process-tree.h"
 #include "engine/query/hw-summary.h"
 #include "engine/query/hw-type-list.h"
+#include "ui/analysis/hw-heap-result.h"
 #include "ui/analysis/hw-job.h"
 
-#define N_RESULTS 14
+#define N_RESULTS 15
 #define STACKS_FOR_OUTLINE 50000
 
 struct _HwResults {
@@ -342,6 +343,44 @@ make_frames (const HwJobRequest *request, GCancellable *cancellable, GError **er
   return hw_frame_times_new (request->profile, query, cancellable, error);
 }
 
+/* Returns the snapshot that the option @name chooses, or HW_NONE. */
+static guint32
+get_snapshot (const HwResults *self, const char *name)
+{
+  guint32 snapshot = g_variant_get_uint32 (hw_view_options_get (self->state->options, name)) - 1;
+
+  return snapshot < self->state->profile->n_heap_snapshots ? snapshot : HW_NONE;
+}
+
+static gboolean
+ask_heap (const HwResults *self, HwJobRequest *request)
+{
+  const HwJobRequest *last = hw_job_get_answered (get_job (self, HW_PART_HEAP));
+
+  request->query = NULL;
+  request->snapshot = get_snapshot (self, "heap-snapshot");
+  if (request->snapshot == HW_NONE)
+    request->snapshot = hw_heap_choose_snapshot (request->profile);
+  if (request->snapshot == HW_NONE)
+    return FALSE;
+
+  request->since = HW_NONE;
+  if (get_flag (self, "heap-compare") &&
+      (request->since = get_snapshot (self, "heap-baseline")) == HW_NONE)
+    request->since = hw_heap_choose_baseline (request->profile, request->snapshot);
+  /* A snapshot never changes, so a later profile with no new one has the same answer. */
+  if (last != NULL && last->profile->n_heap_snapshots == request->profile->n_heap_snapshots)
+    request->profile = last->profile;
+  return TRUE;
+}
+
+static gpointer
+make_heap (const HwJobRequest *request, GCancellable *cancellable, GError **error)
+{
+  return hw_heap_result_new (request->profile, request->snapshot, request->since, cancellable,
+                             error);
+}
+
 static const struct {
   gboolean (*ask) (const HwResults *self, HwJobRequest *request);
   HwJobFunc make;
@@ -362,6 +401,7 @@ static const struct {
   { ask_processes, make_processes, (GDestroyNotify) hw_process_tree_unref },
   { ask_disassembly, make_disassembly, (GDestroyNotify) hw_disassembly_unref },
   { ask_frames, make_frames, (GDestroyNotify) hw_frame_times_unref },
+  { ask_heap, make_heap, (GDestroyNotify) hw_heap_result_free },
 };
 
 static void

@@ -29,6 +29,12 @@ static const GActionEntry options[] = {
   { "lane-order", NULL, "s", "'activity'", change_option }, /* or 'start' or 'name' */
   { "hidden-threads", NULL, "au", "@au []", change_option },
   { "time-zoom", NULL, "(xx)", "@(xx) (0, 0)", change_option }, /* empty for all of the time */
+
+  { "heap-view", NULL, "s", "'types'", change_option }, /* or 'dominators' or 'flame' */
+  { "heap-type", NULL, "s", "''", change_option },      /* whose paths are shown */
+  { "heap-compare", NULL, NULL, "false", change_option },
+  { "heap-snapshot", NULL, "u", "@u 0", change_option }, /* from 1; 0 for the usual one */
+  { "heap-baseline", NULL, "u", "@u 0", change_option },
 };
 
 static void

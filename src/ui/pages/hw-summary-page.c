@@ -3,6 +3,7 @@
 #include "ui/pages/hw-summary-page.h"
 
 #include "engine/formats/hw-formats.h"
+#include "engine/query/hw-heap-text.h"
 #include "engine/query/hw-summary.h"
 #include "engine/query/hw-text.h"
 #include "ui/analysis/hw-analysis-watch.h"
@@ -218,6 +219,15 @@ put_counts (HwSummaryPage *self, const HwSummary *summary)
   for (guint32 i = 0; i < profile->n_metrics; i++)
     put (self, COUNTS, hw_text_metric_title (profile->strings[profile->metrics[i].name]), NULL,
          hw_text_weight (&profile->metrics[i], summary->totals[i], HW_TEXT_LOCAL));
+  for (guint32 i = profile->n_heap_snapshots;
+       i-- > 0 && self->sections[COUNTS].n_used < MAX_ROWS;) {
+    g_autofree char *title = hw_heap_dup_title (profile, i, HW_TEXT_LOCAL);
+    guint32 n_objects = profile->heap_snapshots[i].n_objects;
+    g_autofree char *count = hw_text_count (n_objects, HW_TEXT_LOCAL);
+
+    put (self, COUNTS, title, NULL,
+         g_strdup_printf (ngettext ("%s object", "%s objects", n_objects), count));
+  }
   for (guint i = 0; summary->notes[i] != NULL; i++)
     put (self, QUALITY, summary->notes[i], NULL, NULL);
 }

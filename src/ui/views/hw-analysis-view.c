@@ -13,6 +13,7 @@
 #include "ui/views/events/hw-events-page.h"
 #include "ui/views/flame/hw-flame-page.h"
 #include "ui/views/frames/hw-frames-page.h"
+#include "ui/views/heap/hw-heap-page.h"
 #include "ui/views/hw-details.h"
 #include "ui/views/source/hw-source-page.h"
 #include "ui/views/table/hw-changes-page.h"
@@ -70,6 +71,7 @@ static const struct {
 } pages[] = {
   { "coverage", N_ ("Coverage"), hw_coverage_page_new, TRUE, FALSE, hw_profile_has_coverage,
     DETAILS_NONE },
+  { "heap", N_ ("Heap"), hw_heap_page_new, TRUE, FALSE, hw_profile_is_heap, DETAILS_OWN },
   { "flame", N_ ("Flame Graph"), hw_flame_page_new, TRUE, TRUE },
   { "tree", N_ ("Call Tree"), hw_tree_page_new, TRUE, FALSE },
   { "functions", N_ ("Functions"), hw_functions_page_new, TRUE, FALSE },
@@ -168,7 +170,8 @@ find_page (HwAnalysisView *self, const char *name)
   return child != NULL ? gtk_stack_get_page (self->stack, child) : NULL;
 }
 
-/* A page appears with its data. Coverage is then shown, unless another page was asked for. */
+/* A page appears with its data. Coverage or a heap is then shown, unless another page was asked
+ * for. */
 static void
 offer_pages (HwAnalysisView *self)
 {
@@ -181,9 +184,27 @@ offer_pages (HwAnalysisView *self)
         !pages[i].applies (profile))
       continue;
     gtk_stack_page_set_visible (page, TRUE);
-    if (pages[i].applies == hw_profile_has_coverage &&
+    if ((pages[i].applies == hw_profile_has_coverage || pages[i].applies == hw_profile_is_heap) &&
         g_str_equal (hw_analysis_get_choice (self->analysis, "page"), "flame"))
       hw_analysis_set_option (self->analysis, "page", g_variant_new_string (pages[i].name));
+  }
+}
+
+static gboolean
+has_only_heaps (HwAnalysisView *self)
+{
+  const HwProfile *profile = hw_analysis_get_profile (self->analysis);
+
+  return profile != NULL && hw_profile_has_only_heaps (profile) && find_page (self, "heap") != NULL;
+}
+
+/* The pages that every other profile has all show stacks. */
+static void
+offer_stack_pages (HwAnalysisView *self)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (pages); i++) {
+    if (pages[i].applies == NULL && find_page (self, pages[i].name) != NULL)
+      gtk_stack_page_set_visible (find_page (self, pages[i].name), !has_only_heaps (self));
   }
 }
 
@@ -219,6 +240,7 @@ analysis_changed (GtkWidget *widget, HwParts changed)
   update_metrics (HW_ANALYSIS_VIEW (widget));
   offer_pages (HW_ANALYSIS_VIEW (widget));
   update_panes (HW_ANALYSIS_VIEW (widget));
+  offer_stack_pages (HW_ANALYSIS_VIEW (widget));
 }
 
 static void
@@ -462,6 +484,12 @@ HwFlameImage *
 hw_analysis_view_capture_flame (HwAnalysisView *self, GError **error)
 {
   GtkWidget *page = gtk_stack_get_child_by_name (self->stack, "flame");
+  HwFlameGraph *graph = NULL;
 
-  return hw_flame_graph_capture (hw_flame_page_get_graph (HW_FLAME_PAGE (page)), error);
+  if (has_only_heaps (self))
+    graph =
+        hw_heap_page_get_graph (HW_HEAP_PAGE (gtk_stack_get_child_by_name (self->stack, "heap")));
+  if (graph == NULL)
+    graph = hw_flame_page_get_graph (HW_FLAME_PAGE (page));
+  return hw_flame_graph_capture (graph, error);
 }

@@ -7,6 +7,8 @@
     <file>bars/hw-status-bar.ui</file>
     <file>hw-compare-view.ui</file>
     <file>flame/hw-flame-page.ui</file>
+    <file>heap/hw-heap-page.ui</file>
+    <file>heap/hw-heap-paths-pane.ui</file>
     <file>hw-analysis-view.ui</file>
     <file>hw-details.ui</file>
     <file>source/hw-source-page.ui</file>

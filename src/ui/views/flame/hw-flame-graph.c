@@ -21,6 +21,7 @@ struct _HwFlameGraph {
   HwAnalysis *analysis;
   HwFlamePainter *painter;
   HwLabels *labels; /* for the header */
+  const char *menu;
   gboolean by_time;
   gboolean icicle;
 
@@ -392,7 +393,7 @@ hw_flame_graph_show_menu (HwCanvas *canvas, double x, double y)
     x = get_width (self) / 2;
     y = get_selected (self, &box) ? get_row_top (self, box.row) + get_row_height (self) : 0;
   }
-  hw_menu_popup (GTK_WIDGET (self), "frame_menu", x, y);
+  hw_menu_popup (GTK_WIDGET (self), self->menu, x, y);
 }
 
 static void
@@ -518,6 +519,7 @@ hw_flame_graph_init (HwFlameGraph *self)
 {
   self->painter = hw_flame_painter_new (gtk_widget_get_pango_context (GTK_WIDGET (self)));
   self->labels = hw_labels_new (gtk_widget_get_pango_context (GTK_WIDGET (self)));
+  self->menu = "frame_menu";
   hw_canvas_set_gutter (HW_CANVAS (self), MARGIN);
   gtk_accessible_update_property (
       GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
@@ -536,6 +538,12 @@ hw_flame_graph_new (HwAnalysis *analysis)
                          HW_PART_SEARCH | HW_PART_OPTIONS | HW_PART_STYLE,
                      analysis_changed);
   return GTK_WIDGET (self);
+}
+
+void
+hw_flame_graph_set_menu (HwFlameGraph *self, const char *name)
+{
+  self->menu = name;
 }
 
 gboolean

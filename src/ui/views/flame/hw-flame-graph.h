@@ -11,6 +11,8 @@ G_DECLARE_FINAL_TYPE (HwFlameGraph, hw_flame_graph, HW, FLAME_GRAPH, HwCanvas)
 
 /* Borrows @analysis, as hw_analysis_watch() does. */
 GtkWidget *hw_flame_graph_new (HwAnalysis *analysis);
+/* Replaces the menu of a frame. @name is static, and an id in hw-menus.ui. */
+void hw_flame_graph_set_menu (HwFlameGraph *self, const char *name);
 
 /* Finds where the first frame in view that is called @name is drawn. */
 gboolean hw_flame_graph_locate (HwFlameGraph *self, const char *name, graphene_rect_t *area);

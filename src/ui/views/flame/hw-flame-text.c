@@ -44,6 +44,28 @@ add_count (GPtrArray *facts, const HwCallTree *tree, guint32 node)
             hw_count_dup_mean (count, &tree->metric, HW_TEXT_LOCAL));
 }
 
+/* Takes @size. What a partial heap snapshot retains is not exact. */
+static void
+add_retained (GPtrArray *facts, const HwCallTree *tree, const char *title, char *size)
+{
+  add_fact (facts, title, g_strconcat (tree->profile->info.lacks_data ? "~" : "", size, NULL));
+  g_free (size);
+}
+
+static void
+add_heap_sizes (GPtrArray *facts, const HwCallTree *tree, guint32 node, gboolean is_diff)
+{
+  const HwNode *row = &tree->nodes[node];
+
+  add_retained (facts, tree, _ ("Retained"),
+                hw_dup_cost (&tree->metric, row->total, tree->nodes[0].total));
+  if (is_diff)
+    add_retained (
+        facts, tree, _ ("Change"),
+        hw_text_bytes (row->total - tree->second[node].total, HW_TEXT_LOCAL | HW_TEXT_SIGNED));
+  add_fact (facts, _ ("Own bytes"), hw_text_bytes (row->self, HW_TEXT_LOCAL));
+}
+
 static char *
 join_facts (HwAnalysis *analysis, const HwFlameBox *box, const char *separator)
 {
@@ -55,6 +77,9 @@ join_facts (HwAnalysis *analysis, const HwFlameBox *box, const char *separator)
 
     add_fact (facts, _ ("Total"), hw_text_weight (metric, box->bar->weight, HW_TEXT_LOCAL));
     add_fact (facts, _ ("When"), hw_dup_range (box->bar->start, box->bar->end));
+  } else if (hw_metric_get_role (tree->profile, &tree->metric) == HW_ROLE_LIVE_BYTES &&
+             !tree->inverted) {
+    add_heap_sizes (facts, tree, box->node, hw_analysis_get_diff (analysis) != NULL);
   } else if (hw_analysis_get_diff (analysis) != NULL) {
     add_change (facts, hw_analysis_get_diff (analysis), box->node);
   } else {

@@ -17,6 +17,7 @@ void
 hw_cell_clear (HwCell *self)
 {
   g_free (self->text);
+  g_free (self->brief);
   g_free (self->secondary);
 }
 
@@ -184,7 +185,7 @@ hw_cell_widget_show (GtkWidget *widget, HwCellKind kind, const HwCell *cell)
   }
   hw_label_take_text (get_part (widget, "text"),
                       is_long ? hw_text_shorten (cell->text, HW_NAME_NO_TEMPLATES)
-                              : g_strdup (cell->text));
+                              : g_strdup (cell->brief != NULL ? cell->brief : cell->text));
   g_object_set_data_full (get_part (widget, "text"), "whole", g_strdup (cell->text), g_free);
   hw_widget_set_class (get_part (widget, "text"), "match", cell->matched);
   hw_widget_set_class (get_part (widget, "text"), "error", cell->missed);

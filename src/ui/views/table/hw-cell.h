@@ -22,6 +22,7 @@ typedef enum {
 /* Owns its strings, which are plain text and may be NULL. */
 typedef struct {
   char *text;
+  char *brief;     /* shown in place of a name, which is then left to the tooltip */
   char *secondary; /* the module, or the share */
   double share;
   double start; /* of a span, as a share of the axis */

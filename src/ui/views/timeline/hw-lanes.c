@@ -2,6 +2,7 @@
 
 #include "engine/base/hw-compare.h"
 #include "engine/model/hw-marks.h"
+#include "engine/query/hw-heap.h"
 #include "engine/query/hw-levels.h"
 
 typedef struct {
@@ -99,7 +100,7 @@ hw_lanes_new (const HwTimeline *timeline, const char *order, const guint32 *hidd
   for (guint32 i = 0; i < profile->n_threads; i++) {
     totals[profile->threads[i].process] += (double) timeline->thread_totals[i];
     counts[profile->threads[i].process]++;
-    if (!is_hidden[i])
+    if (!is_hidden[i] && !hw_profile_has_only_heaps (profile))
       g_array_append_val (threads, i);
   }
   g_array_sort_with_data (threads, compare_threads, &(Sorting){ timeline, order, totals });
