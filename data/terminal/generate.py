@@ -17,12 +17,13 @@ OPTION = re.compile(r"^  (?:-(\w), )?--([\w-]+)(?:=(\S+))? +(.+)$", re.MULTILINE
 # tests/install/test-terminal.py checks these against what the program accepts.
 CHOICES = {
     "mode": "cpu wall calls alloc calls,alloc coverage",
-    "events": "marks jit gc exceptions threads pool loads classes transitions async none",
+    "events": "marks jit gc exceptions threads pool locks loads classes transitions async none",
     "sampler": "auto agent kernel ptrace runtime",
     "view": "flat tree callers lines disassembly types heap dominators"
-            " events frames marks processes coverage",
+            " waits locks events frames marks processes coverage",
     "format": "html folded svg speedscope callgrind pprof lcov hotwick",
     "group": "none process thread module",
+    "wait": "running lock condition sleep io child processor other",
     "metric": "cpu wall await samples calls bytes allocations leaked",
 }
 

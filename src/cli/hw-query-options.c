@@ -7,6 +7,7 @@
 #include "engine/model/hw-function-names.h"
 #include "engine/model/hw-own-code.h"
 #include "engine/query/hw-text.h"
+#include "engine/query/hw-wait-reasons.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -112,6 +113,12 @@ on_group (const char *option, const char *value, gpointer data, GError **error)
 }
 
 static gboolean
+on_wait (const char *option, const char *value, gpointer data, GError **error)
+{
+  return hw_wait_reasons_parse (value, &((HwQueryOptions *) data)->query->reasons, error);
+}
+
+static gboolean
 on_parsed (GOptionContext *context, GOptionGroup *group, gpointer data, GError **error)
 {
   const HwQuery *query = ((HwQueryOptions *) data)->query;
@@ -156,6 +163,11 @@ add_entries (HwQueryOptions *self, GOptionGroup *group)
       N_("Keep only this thread; may be repeated"), N_("ID|NAME") },
     { "type", 0, VALUE, &self->query->type,
       N_("Keep only the .NET or Mono objects of this type"), N_("NAME") },
+    { "hide-idle", 0, G_OPTION_FLAG_IN_MAIN, G_OPTION_ARG_NONE, &self->query->hide_idle,
+      N_("Leave out the wall-clock time of threads that only idle") },
+    { "wait", 0, CALL, on_wait,
+      N_("Keep only this wall-clock time: running, lock, condition, sleep, io, child, processor or other"),
+      N_("LIST") },
     { "group", 0, CALL, on_group, N_("Split by process, thread or module (none)"), N_("BY") },
     { "invert", 0, G_OPTION_FLAG_IN_MAIN, G_OPTION_ARG_NONE, &self->query->invert,
       N_("Start stacks from the innermost function") },

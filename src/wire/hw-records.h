@@ -35,6 +35,7 @@ typedef enum {
   HW_RECORD_MANAGED_THREAD_NAME,
 
   HW_RECORD_POLL, /* HwPollRecord, in the data ring */
+  HW_RECORD_LOCK, /* HwLockRecord, likewise */
 
   HW_RECORD_JS_PLACE, /* HwJsPlaceRecord */
   HW_RECORD_ASYNC,    /* HwAsyncRecord */
@@ -129,8 +130,20 @@ typedef struct {
   HwU64 cpu;
   HwU64 delay; /* these two are the scheduler's totals, or 0 */
   HwU64 n_runs;
+  HwU64 call; /* the system call that it is blocked in, or all ones; and the first arguments */
+  HwU64 arguments[4];
   uint32_t tid;
   uint16_t state;       /* HwPollState */
   uint16_t flags;       /* HW_SAMPLE_TRUNCATED; HW_SAMPLE_COLLECTING during a pause */
   HwFrameWord frames[]; /* innermost first, if it is blocked */
 } HwPollRecord;
+
+/* A thread starts to wait for a lock of .NET's or, if the lock is 0, has stopped. */
+typedef struct {
+  HwRecord record;
+  HwU64 lock;
+  HwU64 object;  /* its address, as of the next */
+  HwU64 n_moves; /* as in HwShared */
+  uint32_t tid;
+  uint32_t holder; /* a thread's id, or 0 */
+} HwLockRecord;

@@ -63,6 +63,7 @@ typedef enum {
   HW_EVENTS_ASYNC = 1 << 7,
   HW_EVENTS_POOL = 1 << 10,
   HW_EVENTS_MARKS = 1 << 11,
+  HW_EVENTS_LOCKS = 1 << 12,
 } HwEvents;
 
 typedef struct {
@@ -93,6 +94,7 @@ typedef struct {
 
   HwU64 own_cpu;       /* what the agent's threads have told of theirs, which that leaves out */
   HwU64 is_collecting; /* a runtime holds the threads for a collection */
+  HwU64 n_moves;       /* gains one as that begins and one as it ends, if locks are recorded */
 
   HwU64 exit_status; /* with @exit_time */
 

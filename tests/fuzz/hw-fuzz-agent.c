@@ -12,6 +12,7 @@
 #include "wire/hw-records.h"
 
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 extern HwSourceNew hw_calls_source_new;
@@ -247,8 +248,9 @@ add_samples (GByteArray *seed, const HwFrameWord *words, gboolean with_wall)
           .size = 8, .method = 1);
   if (with_wall) {
     RECORD (DATA, WALL_SAMPLE, HwWallRecord, frames, .time = TIME, .weight = 900, .tid = 8);
+    RECORD (DATA, LOCK, HwLockRecord, event, .lock = 4, .object = 8, .tid = 7, .holder = 8);
     RECORD (DATA, POLL, HwPollRecord, frames, .time = TIME + 9, .cpu = thread.cpu, .n_runs = 3,
-            .tid = 7, .state = HW_POLL_BLOCKED);
+            .call = SYS_futex, .tid = 7, .state = HW_POLL_BLOCKED);
     RECORD (DATA, POLL, HwPollRecord, frames, .time = TIME + 99);
   }
   add_step (seed, STEP_DATA, HW_RECORD_THREAD_END, &thread.time, sizeof thread - sizeof (HwRecord),

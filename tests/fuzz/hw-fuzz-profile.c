@@ -8,11 +8,13 @@
 #include "engine/query/hw-heap-paths.h"
 #include "engine/query/hw-heap-stacks.h"
 #include "engine/query/hw-line-costs.h"
+#include "engine/query/hw-lock-outline.h"
 #include "engine/query/hw-process-names.h"
 #include "engine/query/hw-process-tree.h"
 #include "engine/query/hw-summary.h"
 #include "engine/query/hw-timeline.h"
 #include "engine/query/hw-type-list.h"
+#include "engine/query/hw-wait-totals.h"
 #include "engine/store/hw-store.h"
 #include "store/hw-test-random.h"
 
@@ -102,6 +104,18 @@ use_processes (HwProfile *profile, const HwQuery *query)
 }
 
 static void
+use_waits (HwProfile *profile, const HwQuery *query)
+{
+  g_autoptr (HwWaitTotals) waits = hw_wait_totals_new (profile, query, NULL, NULL);
+  g_autoptr (HwLockList) locks = hw_lock_list_new (profile, query, NULL, NULL);
+  g_autoptr (HwLockOutline) outline = locks != NULL ? hw_lock_outline_new (locks) : NULL;
+
+  g_assert_true (waits == NULL || waits->n_idle < MAX (profile->n_threads, 1));
+  for (guint32 i = 0; outline != NULL && i < outline->n_rows; i++)
+    g_assert_cmpint (outline->rows[i].total, <=, locks->total);
+}
+
+static void
 use_lists (HwProfile *profile, const HwQuery *query, const HwKey *key)
 {
   g_autoptr (HwSummary) summary = hw_summary_new (profile, NULL, NULL);
@@ -112,6 +126,7 @@ use_lists (HwProfile *profile, const HwQuery *query, const HwKey *key)
   g_autoptr (HwLineCosts) lines = hw_line_costs_new (profile, query, key, NULL, NULL);
 
   use_processes (profile, query);
+  use_waits (profile, query);
   for (guint32 i = 0; events != NULL && i < events->n_categories; i++)
     g_assert_cmpint (events->categories[i].total, >=, events->categories[i].longest);
   g_assert_true (types == NULL || types->n_rows > 0 || types->bytes == 0);

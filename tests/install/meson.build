@@ -11,7 +11,7 @@ foreach name : ['contract', 'flatpak', 'installed', 'manual', 'terminal']
     protocol: 'tap',
     env: install_env,
     depends: [hotwick, hotwick_cli, record_helpers, terminal_files, desktop_file, metainfo_file,
-              mime_file, translations, example, perf_helper, marker],
+              mime_file, translations, example, perf_helper, marker, contender],
     timeout: 600,
   )
 endforeach

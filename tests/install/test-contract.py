@@ -13,6 +13,7 @@ import tap
 from stage import CLI, run
 
 FIXTURE = tap.ROOT / "tests/store/format-1.hotwick"
+CONTENDER = stage.BUILD / "tests/record/programs/contender"
 DOCUMENTS = [
     ("info", "cpu"), ("info", "calls"), ("info", "alloc"), ("info", "fixture"),
     ("report --view=flat --search=handle", "cpu"), ("report --view=flat", "calls"),
@@ -27,6 +28,7 @@ DOCUMENTS = [
     ("report --view=callers --metric=bytes --function=Shop.Main", "types"),
     ("report --view=events", "fixture"), ("report --view=coverage", "coverage"),
     ("report --view=processes", "cpu"),
+    ("report --view=waits", "idle"), ("report --view=locks", "deadlock"),
     ("report --view=tree --search=parse", "fixture"),
     ("report --view=frames", "rough"), ("report --view=marks", "plain"),
     ("diff --fail-above=5", "fixture fixture"),
@@ -57,6 +59,8 @@ def names_and_keys_are_pinned(folder):
     (folder / "fixture").symlink_to(FIXTURE)
     for mode in ["cpu", "calls", "alloc"]:
         run(CLI, "record", f"--mode={mode}", "-o", mode, "--", "./server", cwd=folder)
+    for scene in ["idle", "deadlock"]:
+        run(CLI, "record", "--mode=wall", "-o", scene, "--", CONTENDER, scene, cwd=folder)
     marker = stage.BUILD / "tests/record/programs/marker"
     if not marker.exists():
         tap.lack("libsysprof-capture")

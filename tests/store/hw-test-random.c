@@ -78,6 +78,12 @@ add_events (Maker *self)
   ADD (SPANS, HwSpan, now, now + below (self, 9), pick_or_none (self, HW_TABLE_THREADS),
        pick_or_none (self, HW_TABLE_STACKS), invent_text (self), invent_text (self),
        invent_text (self), invent_text (self), invent_number (self, 40), invent_number (self, 40));
+  ADD (LOCKS, HwLockInfo, invent_number (self, 64), pick (self, HW_TABLE_PROCESSES),
+       below (self, HW_N_LOCK_KINDS), invent_text (self));
+  ADD (LOCK_WAITS, HwLockWait, now - below (self, 9), now, pick (self, HW_TABLE_LOCKS),
+       pick (self, HW_TABLE_THREADS), pick (self, HW_TABLE_STACKS),
+       pick_or_none (self, HW_TABLE_THREADS), pick_or_none (self, HW_TABLE_STACKS), below (self, 3),
+       below (self, 2));
   ADD (READINGS, HwReading, now, invent_number (self, 64), below (self, HW_N_COUNTERS));
   ADD (MARK_COUNTERS, HwMarkCounter, pick (self, HW_TABLE_PROCESSES), invent_text (self),
        invent_text (self), invent_text (self));
@@ -90,6 +96,8 @@ add_events (Maker *self)
   hw_builder_add_sample (self->builder, now - below (self, 9), pick (self, HW_TABLE_THREADS),
                          pick (self, HW_TABLE_STACKS),
                          below (self, 8) == 0 ? invent_text (self) : 0, weights);
+  if (below (self, 8) == 0)
+    hw_builder_set_wait (self->builder, below (self, HW_N_WAIT_REASONS));
 }
 
 static void
@@ -233,6 +241,9 @@ hw_test_assert_same_profile (const HwProfile *actual, const HwProfile *expected)
   g_assert_cmpint (actual->samples.type == NULL, ==, expected->samples.type == NULL);
   if (actual->samples.type != NULL)
     ASSERT_SAME_COLUMN (type);
+  g_assert_cmpint (actual->samples.wait == NULL, ==, expected->samples.wait == NULL);
+  if (actual->samples.wait != NULL)
+    ASSERT_SAME_COLUMN (wait);
   for (guint32 metric = 0; metric < actual->n_metrics; metric++)
     ASSERT_SAME_COLUMN (weights[metric]);
 }
@@ -282,6 +293,14 @@ assert_sound_events (const HwProfile *profile)
   TEXT (spans, category);
   TEXT (spans, name);
   TEXT (spans, detail);
+  BELOW (locks, process, profile->n_processes);
+  BELOW (locks, kind, HW_N_LOCK_KINDS);
+  TEXT (locks, name);
+  BELOW (lock_waits, lock, profile->n_locks);
+  BELOW (lock_waits, thread, profile->n_threads);
+  BELOW (lock_waits, stack, profile->n_stacks);
+  OPTIONAL (lock_waits, holder, profile->n_threads);
+  OPTIONAL (lock_waits, holder_stack, profile->n_stacks);
   BELOW (readings, counter, HW_N_COUNTERS);
   BELOW (messages, level, HW_N_MESSAGE_LEVELS);
   TEXT (messages, text);
@@ -301,6 +320,7 @@ hw_test_assert_sound (const HwProfile *profile)
     g_assert_cmpuint (profile->samples.thread[i], <, profile->n_threads);
     g_assert_cmpuint (profile->samples.stack[i], <, profile->n_stacks);
     g_assert_true (profile->samples.type == NULL || profile->samples.type[i] < profile->n_strings);
+    g_assert_true (profile->samples.wait == NULL || profile->samples.wait[i] < HW_N_WAIT_REASONS);
   }
 }
 

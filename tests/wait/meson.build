@@ -1,7 +1,8 @@
-foreach name : ['account', 'attach', 'by-time', 'cancellation', 'frames', 'remote', 'wall']
+foreach name : ['account', 'attach', 'by-time', 'cancellation', 'frames', 'locks', 'reasons',
+  'remote', 'wall']
   test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: record_test_dep),
     suite: 'wait',
-    depends: record_test_needs,
+    depends: [record_test_needs, contender],
     kwargs: gtest,
   )
 endforeach

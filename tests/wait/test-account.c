@@ -1,6 +1,6 @@
 /* A thread's time off the processor goes to the wait or the code that it belongs to. */
 
-#include "engine/sources/agent/wait/hw-wait-account.h"
+#include "engine/sources/wait/hw-wait-account.h"
 
 #define MILLISECOND G_GINT64_CONSTANT (1000000)
 

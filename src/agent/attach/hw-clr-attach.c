@@ -250,6 +250,7 @@ static const HwClrPart *const all_parts[] = {
   &hw_clr_barrier_part,
   &hw_clr_threads_part,
   &hw_clr_pool_part,
+  &hw_clr_locks_part,
   &hw_clr_polls_part,
   &hw_clr_wall_part,
   &hw_clr_pipe_part, /* last, once the others have asked for their events */

@@ -92,6 +92,7 @@ extern const HwClrPart hw_clr_events_part;
 extern const HwClrPart hw_clr_pipe_part;
 extern const HwClrPart hw_clr_inlining_part;
 extern const HwClrPart hw_clr_lines_part;
+extern const HwClrPart hw_clr_locks_part;
 extern const HwClrPart hw_clr_polls_part;
 extern const HwClrPart hw_clr_pool_part;
 extern const HwClrPart hw_clr_precompiled_part;

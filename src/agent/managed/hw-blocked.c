@@ -99,14 +99,14 @@ hw_blocked_read_counters (HwPollRecord *poll)
 
 /* The line is "running", "NUMBER ARGUMENTS… SP PC", or "-1 SP PC" outside a system call. */
 static HwPollState
-read_registers (uint32_t tid, HwRegisters *registers)
+read_registers (HwPollRecord *poll, HwRegisters *registers)
 {
   static const char digits[] = "0123456789abcdef";
   const HwArch *arch = &hw_arch_native;
   uint64_t words[N_CALL_ARGUMENTS + 2] = { 0 };
   size_t n_words = 0;
   char text[256];
-  long length = read_entry (tid, "syscall", text, sizeof text);
+  long length = read_entry (poll->tid, "syscall", text, sizeof text);
 
   if (length < 0)
     return length == -ENOENT || length == -ESRCH ? HW_POLL_UNSURE : HW_POLL_HIDDEN;
@@ -121,6 +121,8 @@ read_registers (uint32_t tid, HwRegisters *registers)
   if (n_words < 2 || words[n_words - 2] == 0)
     return HW_POLL_UNSURE;
 
+  poll->call = text[0] != '-' ? hw_digits_read (text, NULL) : UINT64_MAX;
+  memcpy (poll->arguments, words, sizeof poll->arguments);
   registers->known = 0;
   for (size_t i = 0; i < n_words - 2; i++)
     hw_registers_set (registers, arch->syscall_arguments[i], words[i]);
@@ -134,7 +136,7 @@ hw_blocked_read_state (uint32_t tid)
 {
   HwRegisters registers;
 
-  return read_registers (tid, &registers);
+  return read_registers (&(HwPollRecord){ .tid = tid }, &registers);
 }
 
 void
@@ -250,7 +252,7 @@ hw_blocked_walk (HwBlocked *self, HwPollRecord *poll, const HwFrameWord **frames
   size_t n_kept = 0;
 
   *frames = self->frames;
-  poll->state = read_registers (poll->tid, &self->first);
+  poll->state = read_registers (poll, &self->first);
   if (poll->state != HW_POLL_BLOCKED)
     return 0;
 

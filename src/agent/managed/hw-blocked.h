@@ -10,9 +10,9 @@ typedef struct _HwBlocked HwBlocked;
 HwBlocked *hw_blocked_new (const HwLink *link);
 void hw_blocked_free (HwBlocked *self);
 
-/* Sets the state and the flags of @poll, for its thread. If that is blocked, returns how many
- * frames its stack has. They last until the next call, and may be nonsense if the thread has run
- * meanwhile.
+/* Sets the state, the call and the flags of @poll, for its thread. If that is blocked, returns how
+ * many frames its stack has. They last until the next call, and may be nonsense if the thread has
+ * run meanwhile.
  */
 size_t hw_blocked_walk (HwBlocked *self, HwPollRecord *poll, const HwFrameWord **frames);
 /* Sets the scheduler's totals in @poll, if the kernel keeps them. */

@@ -31,6 +31,8 @@ gboolean hw_report_events (const HwReport *self, GError **error);
 gboolean hw_report_frames (const HwReport *self, GError **error);
 gboolean hw_report_marks (const HwReport *self, GError **error);
 gboolean hw_report_coverage (const HwReport *self, GError **error);
+gboolean hw_report_waits (const HwReport *self, GError **error);
+gboolean hw_report_locks (const HwReport *self, GError **error);
 gboolean hw_report_heap (const HwReport *self, GError **error);
 gboolean hw_report_dominators (const HwReport *self, GError **error);
 

@@ -7,6 +7,8 @@
 #include "engine/formats/hw-formats.h"
 #include "engine/query/hw-apply.h"
 #include "engine/query/hw-heap-stacks.h"
+#include "engine/query/hw-idle.h"
+#include "engine/query/hw-sample-filter.h"
 
 #include <errno.h>
 #include <gio/gunixoutputstream.h>
@@ -117,11 +119,12 @@ static guint8 *
 find_busy_threads (const HwExport *job)
 {
   const HwSamples *samples = &job->profile->samples;
-  g_autofree guint8 *chosen = hw_query_dup_thread_mask (job->query, job->profile);
+  g_autofree guint8 *chosen = hw_idle_dup_thread_mask (job->profile, job->query);
+  HwSampleFilter filter = hw_sample_filter (job->profile, job->query);
   guint8 *busy = g_new0 (guint8, job->profile->n_threads + 1);
 
   for (guint32 i = 0; i < job->profile->n_samples; i++) {
-    if (hw_query_covers (job->query, samples->time[i]))
+    if (hw_sample_filter_takes (&filter, i))
       busy[samples->thread[i]] = chosen[samples->thread[i]];
   }
   return busy;

@@ -77,7 +77,8 @@ hw_task_read_state (const HwTask *self, HwTaskPlace *place)
   if (g_str_has_prefix (text, "running"))
     return HW_TASK_RUNNING;
 
-  place->in_call = g_ascii_strtoll (text, &next, 10) >= 0;
+  place->call = g_ascii_strtoll (text, &next, 10);
+  place->in_call = place->call >= 0;
   for (gsize i = 0; place->in_call && i < HW_N_CALL_ARGUMENTS; i++)
     place->arguments[i] = g_ascii_strtoull (next, &next, 16);
   place->sp = g_ascii_strtoull (next, &next, 16);

@@ -24,6 +24,7 @@ typedef struct {
   guint64 sp;
   guint64 pc;
   gboolean in_call; /* a system call, and not a page fault or a stop */
+  gint64 call;      /* its number */
   guint64 arguments[HW_N_CALL_ARGUMENTS];
 } HwTaskPlace;
 

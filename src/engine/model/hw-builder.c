@@ -19,7 +19,7 @@ struct _HwBuilder {
   HwColumn tables[HW_N_TABLES];
   HwIndex indexes[HW_N_TABLES];
 
-  HwColumn times, threads, stacks, types;
+  HwColumn times, threads, stacks, types, waits;
   HwColumn weights[HW_MAX_METRICS];
 };
 
@@ -86,6 +86,7 @@ hw_builder_free (HwBuilder *self)
   hw_column_clear (&self->threads);
   hw_column_clear (&self->stacks);
   hw_column_clear (&self->types);
+  hw_column_clear (&self->waits);
   for (HwTable table = 0; table < HW_N_TABLES; table++) {
     hw_column_clear (&self->tables[table]);
     hw_index_clear (&self->indexes[table]);
@@ -125,6 +126,8 @@ hw_builder_snapshot (HwBuilder *self)
   profile->samples.stack = hw_column_share (&self->stacks, blocks);
   if (self->types.rows != NULL)
     profile->samples.type = hw_column_share (&self->types, blocks);
+  if (self->waits.rows != NULL)
+    profile->samples.wait = hw_column_share (&self->waits, blocks);
   for (guint32 metric = 0; metric < profile->n_metrics; metric++)
     profile->samples.weights[metric] = hw_column_share (&self->weights[metric], blocks);
 
@@ -377,6 +380,9 @@ hw_builder_extend_samples (HwBuilder *self, guint32 n_samples, HwSampleRows *row
   rows->thread = hw_column_extend (&self->threads, n_samples);
   rows->stack = hw_column_extend (&self->stacks, n_samples);
   rows->type = self->types.rows != NULL ? hw_column_extend (&self->types, n_samples) : NULL;
+  rows->wait = self->waits.rows != NULL ? memset (hw_column_extend (&self->waits, n_samples), 0,
+                                                  n_samples * sizeof *rows->wait)
+                                        : NULL;
   for (guint32 metric = 0; metric < count_metrics (self); metric++)
     rows->weights[metric] = hw_column_extend (&self->weights[metric], n_samples);
 }
@@ -407,6 +413,20 @@ hw_builder_use_types (HwBuilder *self)
 {
   if (self->types.rows == NULL)
     start_sample_column (self, &self->types, sizeof (HwString));
+}
+
+void
+hw_builder_use_waits (HwBuilder *self)
+{
+  if (self->waits.rows == NULL)
+    start_sample_column (self, &self->waits, sizeof (guint32));
+}
+
+void
+hw_builder_set_wait (HwBuilder *self, HwWaitReason reason)
+{
+  hw_builder_use_waits (self);
+  *(guint32 *) hw_column_edit (&self->waits, self->waits.length - 1) = reason;
 }
 
 guint32

@@ -13,6 +13,7 @@ typedef struct {
   guint32 *thread;
   guint32 *stack;
   HwString *type; /* NULL unless hw_builder_use_types() was called */
+  guint32 *wait;  /* NULL unless hw_builder_use_waits() was called; it starts as HW_WAIT_NONE */
   gint64 *weights[HW_MAX_METRICS];
 } HwSampleRows;
 
@@ -73,6 +74,9 @@ void hw_builder_add_sample (HwBuilder *self, gint64 time, guint32 thread, guint3
                             HwString type, const gint64 *weights);
 void hw_builder_extend_samples (HwBuilder *self, guint32 n_samples, HwSampleRows *rows);
 void hw_builder_use_types (HwBuilder *self);
+void hw_builder_use_waits (HwBuilder *self);
+/* Of the sample that was just added. */
+void hw_builder_set_wait (HwBuilder *self, HwWaitReason reason);
 guint32 hw_builder_count_samples (HwBuilder *self);
 /* Returns one metric's whole column, to change in place. */
 gint64 *hw_builder_edit_weights (HwBuilder *self, guint32 metric);

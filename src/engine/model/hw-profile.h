@@ -19,6 +19,7 @@ typedef struct {
   const guint32 *thread;
   const guint32 *stack;
   const HwString *type; /* what was allocated; NULL if no sample has a type */
+  const guint32 *wait;  /* HwWaitReason; NULL if no sample has one */
   const gint64 *weights[HW_MAX_METRICS];
 } HwSamples;
 

@@ -168,6 +168,53 @@ typedef struct {
   guint32 decimals; /* a weight of 175 with 2 decimals is 1.75 units */
 } HwMetric;
 
+/* Why a thread was off the processor, for the whole of a sample's wall-clock time. */
+typedef enum {
+  HW_WAIT_NONE, /* it ran; also, any sample of a profile that has no reasons */
+  HW_WAIT_LOCK,
+  HW_WAIT_CONDITION,
+  HW_WAIT_SLEEP,
+  HW_WAIT_IO,
+  HW_WAIT_CHILD,
+  HW_WAIT_PROCESSOR,
+  HW_WAIT_OTHER,
+  HW_N_WAIT_REASONS
+} HwWaitReason;
+
+typedef enum {
+  HW_LOCK_UNKNOWN,
+  HW_LOCK_OWNERLESS, /* it does not record who holds it */
+  HW_LOCK_MUTEX,
+  HW_LOCK_READ_WRITE, /* it records only a writer */
+  HW_LOCK_MONITOR,    /* these two are .NET's */
+  HW_LOCK_MANAGED,
+  HW_N_LOCK_KINDS
+} HwLockKind;
+
+/* A lock that a thread has waited for. */
+typedef struct {
+  guint64 address; /* for .NET, the runtime's number for it */
+  guint32 process;
+  guint32 kind;  /* HwLockKind */
+  HwString name; /* of the variable that it is in, or 0 */
+  guint32 reserved;
+} HwLockInfo;
+
+/* A stretch in which one thread waited for a lock, and its holder stayed in one place. It repeats
+ * a sample whose reason is HW_WAIT_LOCK. */
+typedef struct {
+  gint64 start;
+  gint64 end;
+  guint32 lock;
+  guint32 thread;
+  guint32 stack;
+  guint32 holder;       /* a thread, or HW_NONE if it is not known */
+  guint32 holder_stack; /* may be HW_NONE */
+  guint32 n_begun;      /* the waits that began in it */
+  guint32 is_deadlock;  /* the holders lead back to the thread */
+  guint32 reserved;
+} HwLockWait;
+
 /* Something that happened on a thread, such as a collection. An instant has end == start. */
 typedef struct {
   gint64 start;
@@ -281,6 +328,8 @@ typedef struct {
   X (THREADS, threads, HwThread)                                                                   \
   X (METRICS, metrics, HwMetric)                                                                   \
   X (SPANS, spans, HwSpan)                                                                         \
+  X (LOCKS, locks, HwLockInfo)                                                                     \
+  X (LOCK_WAITS, lock_waits, HwLockWait)                                                           \
   X (READINGS, readings, HwReading)                                                                \
   X (MARK_COUNTERS, mark_counters, HwMarkCounter)                                                  \
   X (MARK_READINGS, mark_readings, HwMarkReading)                                                  \

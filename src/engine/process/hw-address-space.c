@@ -3,6 +3,7 @@
 #include "engine/linux/hw-procfs.h"
 #include "engine/process/hw-address-tree.h"
 #include "engine/process/hw-stack-copy.h"
+#include "engine/symbols/native/hw-demangle.h"
 
 #include <sys/uio.h>
 
@@ -309,6 +310,34 @@ hw_address_space_find_address (HwAddressSpace *self, HwFrameWord word)
   const Region *region = hw_frame_word_module (word) != 0 ? find_region_of_word (self, word) : NULL;
 
   return hw_frame_word_offset (word) + (region != NULL ? region->module.bias : 0);
+}
+
+/* A module's data follows its code. */
+char *
+hw_address_space_dup_variable (HwAddressSpace *self, guint64 address)
+{
+  const Region *below = hw_address_tree_find_below (self->regions, address);
+  const Region *region = below != NULL ? find_region (self, below->start) : NULL;
+  g_autofree char *stem = NULL;
+  g_autofree char *name = NULL;
+  const char *symbol;
+  guint64 offset = 0;
+  HwElf *file;
+
+  if (region == NULL || region->kind != MODULE ||
+      (file = hw_address_space_get_file (self, &region->module)) == NULL)
+    return NULL;
+
+  hw_image_guard_begin ();
+  symbol = hw_elf_find_symbol (file, STT_OBJECT, address - region->module.bias, &offset);
+  stem = symbol != NULL ? hw_symbol_get_stem (symbol) : NULL;
+  if (!hw_image_guard_end () || stem == NULL)
+    return NULL;
+
+  name = hw_demangle (stem);
+  name[strcspn (name, "[")] = '\0'; /* as in "cache[abi:cxx11]" */
+  return offset > 0 ? g_strdup_printf ("%s+%" G_GUINT64_FORMAT, name, offset)
+                    : g_steal_pointer (&name);
 }
 
 GPtrArray *

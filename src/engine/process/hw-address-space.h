@@ -35,6 +35,9 @@ HwUnwindTarget hw_address_space_get_target (HwAddressSpace *self);
 const char *hw_address_space_find_path (HwAddressSpace *self, HwFrameWord word);
 /* Returns where @word is in the process. */
 guint64 hw_address_space_find_address (HwAddressSpace *self, HwFrameWord word);
+/* Returns the new name of the variable that holds @address, as in "cache" or "cache+40", or NULL.
+ */
+char *hw_address_space_dup_variable (HwAddressSpace *self, guint64 address);
 /* Returns NULL unless a walk has entered a module since the last call. Otherwise returns a new list
  * of the HwUnwindModules, with at least @size bytes of code, that walks have entered. */
 GPtrArray *hw_address_space_take_new_modules (HwAddressSpace *self, guint64 size);

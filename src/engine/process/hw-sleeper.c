@@ -2,6 +2,7 @@
 
 #include "engine/process/hw-frame-search.h"
 #include "engine/process/hw-python-weave.h"
+#include "engine/process/hw-wait-sites.h"
 #include "engine/symbols/common/hw-image.h"
 
 #define FIRST_COPY ((gsize) 16 * 1024)
@@ -13,6 +14,7 @@ struct _HwSleepers {
   HwBuilder *builder;
   HwSymbolizer *symbolizer;
   HwFrameSearch *search;
+  HwWaitSites *sites;
   guint8 *copy;
   guint64 *stack_pointers;
 
@@ -31,6 +33,7 @@ hw_sleepers_new (HwBuilder *builder, HwSymbolizer *symbolizer, guint max_frames)
   self->builder = builder;
   self->symbolizer = symbolizer;
   self->search = hw_frame_search_new ();
+  self->sites = hw_wait_sites_new ();
   self->walk.cache = g_malloc0 (hw_unwind_cache_size ());
   self->copy = g_malloc (LARGEST_COPY);
   self->walk.frames = g_new (HwFrameWord, max_frames);
@@ -43,6 +46,7 @@ void
 hw_sleepers_free (HwSleepers *self)
 {
   hw_frame_search_free (self->search);
+  hw_wait_sites_free (self->sites);
   g_free (self->walk.cache);
   g_free (self->copy);
   g_free (self->stack_pointers);
@@ -143,6 +147,15 @@ is_in_agent (HwSleepers *self, HwFrameWord word)
   const char *name = path != NULL ? strrchr (path, '/') : NULL;
 
   return name != NULL && g_str_has_prefix (name, AGENT_PREFIX);
+}
+
+HwWaitCause
+hw_sleepers_find_cause (HwSleepers *self)
+{
+  const HwBlockedWalk *walk = &self->walk;
+
+  return hw_wait_sites_find_cause (self->sites, self->space, &walk->place, walk->frames,
+                                   walk->n_frames);
 }
 
 guint32

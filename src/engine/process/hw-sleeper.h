@@ -4,6 +4,7 @@
 
 #include "engine/linux/hw-task.h"
 #include "engine/process/hw-process.h"
+#include "engine/process/hw-wait-cause.h"
 
 typedef struct _HwSleepers HwSleepers;
 
@@ -14,5 +15,7 @@ void hw_sleepers_free (HwSleepers *self);
 /* Copies and walks the stack. It adds no rows, since the thread may have woken in the meantime. */
 void hw_sleepers_walk (HwSleepers *self, HwProcess *process, const HwTask *task,
                        const HwTaskPlace *place, gint64 time);
+/* What the thread of the last walk waits for. Ask before its stack is interned. */
+HwWaitCause hw_sleepers_find_cause (HwSleepers *self);
 /* Returns the last walk's row in the stacks table. */
 guint32 hw_sleepers_intern_stack (HwSleepers *self, gboolean *truncated);

@@ -37,6 +37,8 @@ process_dep = declare_dependency(
     'hw-task-records.c',
     'hw-thread-table.c',
     'hw-v8-reader.c',
+    'hw-wait-cause.c',
+    'hw-wait-sites.c',
     c_pch: gio_pch,
     dependencies: process_deps,
   ),

@@ -5,6 +5,8 @@
 #include "engine/base/hw-error.h"
 #include "engine/model/hw-builder.h"
 #include "engine/query/hw-heap.h"
+#include "engine/query/hw-idle.h"
+#include "engine/query/hw-sample-filter.h"
 #include "engine/query/hw-steps.h"
 #include "engine/query/private/hw-result.h"
 
@@ -140,7 +142,7 @@ copy_threads (Copier *self)
 {
   const HwProfile *profile = self->profile;
   HwItemKind kind = hw_query_get_group_kind (self->query);
-  g_autofree guint8 *mask = hw_query_dup_thread_mask (self->query, profile);
+  g_autofree guint8 *mask = hw_idle_dup_thread_mask (profile, self->query);
   g_autofree guint32 *processes = hw_rows_new (profile->n_processes);
 
   for (guint32 i = 0; i < profile->n_threads; i++) {
@@ -286,12 +288,13 @@ copy_samples (Copier *self, GCancellable *cancellable, GError **error)
   const HwSamples *samples = &self->profile->samples;
   gint64 weights[HW_MAX_METRICS];
   guint32 calls = hw_profile_find_role (self->profile, HW_ROLE_CALLS);
+  HwSampleFilter filter = hw_sample_filter (self->profile, self->query);
 
   for (guint32 i = 0; i < self->profile->n_samples; i++) {
     guint32 thread = samples->thread[i];
     guint32 stack;
 
-    if (self->threads[thread] == HW_NONE || !hw_query_covers (self->query, samples->time[i]))
+    if (self->threads[thread] == HW_NONE || !hw_sample_filter_takes (&filter, i))
       continue;
     if (!may_go_on (self, cancellable, error))
       return FALSE;
@@ -303,10 +306,15 @@ copy_samples (Copier *self, GCancellable *cancellable, GError **error)
       gboolean is_hidden_call = self->metrics[m] == calls && self->steps.handed_up != NULL &&
                                 self->steps.handed_up[samples->stack[i]];
 
-      weights[m] = is_hidden_call ? 0 : samples->weights[self->metrics[m]][i];
+      weights[m] = is_hidden_call
+                       ? 0
+                       : hw_sample_filter_clip (&filter, i, samples->weights[self->metrics[m]][i]);
     }
-    hw_builder_add_sample (self->builder, samples->time[i], self->threads[thread], stack,
+    hw_builder_add_sample (self->builder, MIN (samples->time[i], self->query->to),
+                           self->threads[thread], stack,
                            samples->type != NULL ? samples->type[i] : 0, weights);
+    if (samples->wait != NULL)
+      hw_builder_set_wait (self->builder, samples->wait[i]);
   }
   return TRUE;
 }
@@ -331,6 +339,43 @@ copy_spans (Copier *self, GCancellable *cancellable, GError **error)
   return TRUE;
 }
 
+static guint32
+copy_lock (Copier *self, guint32 *locks, const HwLockWait *wait)
+{
+  HwLockInfo lock = self->profile->locks[wait->lock];
+  const HwThread *thread = hw_builder_get (self->builder, HW_TABLE_THREADS, wait->thread);
+
+  lock.process = thread->process;
+  if (locks[wait->lock] == HW_NONE)
+    locks[wait->lock] = hw_builder_add (self->builder, HW_TABLE_LOCKS, &lock);
+  return locks[wait->lock];
+}
+
+static void
+copy_lock_waits (Copier *self)
+{
+  const HwQuery *query = self->query;
+  g_autofree guint32 *locks = hw_rows_new (self->profile->n_locks);
+
+  for (guint32 i = 0; i < self->profile->n_lock_waits && !is_too_large (self); i++) {
+    HwLockWait wait = self->profile->lock_waits[i];
+
+    if (!hw_query_keeps_reason (query, HW_WAIT_LOCK) || self->threads[wait.thread] == HW_NONE ||
+        hw_query_overlap (query, wait.end, wait.end - wait.start) == 0 ||
+        (wait.stack = copy_stack (self, wait.stack, self->roots[wait.thread])) == HW_NONE)
+      continue;
+    wait.start = MAX (wait.start, query->from);
+    wait.end = MIN (wait.end, query->to);
+    wait.thread = self->threads[wait.thread];
+    wait.lock = copy_lock (self, locks, &wait);
+    if (wait.holder != HW_NONE)
+      wait.holder = self->threads[wait.holder];
+    if (wait.holder_stack != HW_NONE)
+      wait.holder_stack = copy_stack (self, wait.holder_stack, HW_NONE);
+    hw_builder_add (self->builder, HW_TABLE_LOCK_WAITS, &wait);
+  }
+}
+
 static gboolean
 copy (Copier *self, GCancellable *cancellable, GError **error)
 {
@@ -350,6 +395,7 @@ copy (Copier *self, GCancellable *cancellable, GError **error)
   copy_threads (self);
   if (self->query->invert)
     foresee_moves (self);
+  copy_lock_waits (self);
   return copy_samples (self, cancellable, error) && copy_spans (self, cancellable, error) &&
          may_go_on (self, cancellable, error);
 }
@@ -364,6 +410,7 @@ hw_query_apply (const HwQuery *query, HwProfile *profile, GCancellable *cancella
   if (!hw_query_check (query, profile, error))
     return NULL;
   if (!changes_stacks (query) && !hw_query_has_range (query) && query->processes->len == 0 &&
+      query->reasons == 0 && !(query->hide_idle && profile->samples.wait != NULL) &&
       query->threads->len == 0 && (metric == 0 || metric == HW_NONE))
     return hw_profile_ref (profile);
 

@@ -48,6 +48,15 @@ static const Swatch modules[] = {
   { 0xe3c9a0, 0xc8b18d }, { 0x6fa3d9, 0x628fbf }, { 0xd9c7f2, 0xbfafd5 },
 };
 
+/* Running has the colour of own code. The waits in which threads idle are faint. No text lies on
+ * these. */
+static const Swatch waits[HW_N_WAIT_REASONS] = {
+  [HW_WAIT_NONE] = { 0xf6ad4b, 0xdb8d36 },      [HW_WAIT_LOCK] = { 0xc9303c, 0xd0454f },
+  [HW_WAIT_CONDITION] = { 0xd9dadd, 0x48494f }, [HW_WAIT_SLEEP] = { 0xb3d6f5, 0x4a6684 },
+  [HW_WAIT_IO] = { 0x4a90dc, 0x62a0ea },        [HW_WAIT_CHILD] = { 0x7fcfb0, 0x3f9478 },
+  [HW_WAIT_PROCESSOR] = { 0x7a4a9e, 0xc7a6e6 }, [HW_WAIT_OTHER] = { 0x93949a, 0x8a8b91 },
+};
+
 static const Swatch more = { 0xf0705c, 0xf0705c };
 static const Swatch less = { 0x5ea3e6, 0x5eaef6 };
 static const Swatch match = { 0xfc76d1, 0xe368bd };
@@ -106,6 +115,12 @@ HwColour
 hw_colour_for_module (const char *name, gboolean dark)
 {
   return pick (modules[hash_name (name) % G_N_ELEMENTS (modules)], dark);
+}
+
+HwColour
+hw_colour_for_wait (HwWaitReason reason, gboolean dark)
+{
+  return pick (waits[reason], dark);
 }
 
 HwColour

@@ -2,6 +2,7 @@
 
 #include "engine/query/hw-lanes.h"
 #include "engine/query/hw-mark-levels.h"
+#include "engine/query/hw-sample-filter.h"
 #include "engine/query/private/hw-result.h"
 
 typedef struct {
@@ -150,7 +151,8 @@ find_rests (const HwLanes *lanes, guint32 thread)
 }
 
 static gboolean
-paint_all (Full *full, const HwLanes *lanes, GCancellable *cancellable, GError **error)
+paint_all (Full *full, const HwLanes *lanes, const HwQuery *query, GCancellable *cancellable,
+           GError **error)
 {
   HwFlameChart *chart = &full->chart;
   const HwStackSteps *steps = &lanes->steps;
@@ -159,13 +161,19 @@ paint_all (Full *full, const HwLanes *lanes, GCancellable *cancellable, GError *
   Painter self = { full->levels, steps->steps, depths, open, .max_levels = HW_NONE };
   g_autofree guint8 *rests = find_rests (lanes, chart->thread);
   guint32 first = lanes->firsts[chart->thread];
+  HwSampleFilter filter = hw_sample_filter (lanes->profile, query);
 
   for (guint32 place = first; place < lanes->firsts[chart->thread + 1]; place++) {
+    guint32 row = lanes->samples[place];
     gint64 start = hw_lanes_get_start (lanes, chart->thread, place);
     gint64 time = hw_lanes_get_time (lanes, place);
 
     if (g_cancellable_set_error_if_cancelled (cancellable, error))
       return FALSE;
+    if (hw_sample_filter_is_wait (&filter, row)) {
+      start = CLAMP (start, query->from, query->to);
+      time = MIN (time, query->to);
+    }
     if (place == first)
       chart->start = start;
 
@@ -175,7 +183,7 @@ paint_all (Full *full, const HwLanes *lanes, GCancellable *cancellable, GError *
       start = self.now;
 
     paint (&self, hw_lanes_get_leaf (lanes, place), start);
-    self.sum += lanes->weights[lanes->samples[place]];
+    self.sum += hw_sample_filter_clip (&filter, row, lanes->weights[row]);
     self.now = time;
   }
   close_from (&self, 0);
@@ -202,7 +210,7 @@ hw_flame_chart_new (HwProfile *profile, const HwQuery *query, guint32 thread,
   if (!hw_lanes_init (&lanes, profile, query, MIN (thread, profile->n_threads), cancellable, error))
     return NULL;
   self->metric = lanes.metric;
-  if (thread < profile->n_threads && !paint_all (full, &lanes, cancellable, error))
+  if (thread < profile->n_threads && !paint_all (full, &lanes, query, cancellable, error))
     return NULL;
   return g_steal_pointer (&self);
 }

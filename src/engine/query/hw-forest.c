@@ -1,6 +1,8 @@
 #include "engine/query/hw-forest.h"
 
 #include "engine/query/hw-exact.h"
+#include "engine/query/hw-idle.h"
+#include "engine/query/hw-sample-filter.h"
 #include "engine/query/private/hw-result.h"
 
 /* Samples are summed in batches that stay in the cache, and most lie wholly in or out of a range.
@@ -19,6 +21,7 @@ typedef struct {
   gboolean every_thread;
   guint32 n_samples;
   GCancellable *cancellable;
+  HwSampleFilter filter;
 } Summer;
 
 static gsize
@@ -34,6 +37,35 @@ count_in_range (const Summer *self, gsize first, gsize end)
   for (gsize i = first; i < end; i++)
     count += times[i] - from <= span;
   return count;
+}
+
+static inline guint32
+find_group (const Summer *self, guint32 row)
+{
+  return hw_sample_filter_takes (&self->filter, row)
+             ? self->groups[self->profile->samples.thread[row]]
+             : HW_NONE;
+}
+
+static inline gint64
+weigh (const Summer *self, guint column, guint32 row)
+{
+  return hw_sample_filter_clip (
+      &self->filter, row, self->profile->samples.weights[self->columns->metrics[column]][row]);
+}
+
+static void
+sum_batch_of_waits (const Summer *self, gsize first, gsize end)
+{
+  for (gsize i = first; i < end; i++) {
+    gint64 *sums =
+        self->forest->weights + (gsize) self->profile->samples.stack[i] * self->forest->n_columns;
+
+    if (find_group (self, i) == HW_NONE)
+      continue;
+    for (guint c = 0; c < self->columns->length; c++)
+      sums[c] += weigh (self, c, i);
+  }
 }
 
 static void
@@ -76,18 +108,10 @@ sum_by_stack (const Summer *self, GError **error)
   for (gsize first = 0; first < self->n_samples; first += BATCH) {
     if (hw_is_cancelled_at (first, self->cancellable, error))
       return FALSE;
-    sum_batch (self, first, MIN (first + BATCH, self->n_samples));
+    (self->filter.wall != NULL ? sum_batch_of_waits
+                               : sum_batch) (self, first, MIN (first + BATCH, self->n_samples));
   }
   return TRUE;
-}
-
-static inline guint32
-find_group (const Summer *self, guint32 row)
-{
-  const HwSamples *samples = &self->profile->samples;
-
-  return hw_query_covers (self->query, samples->time[row]) ? self->groups[samples->thread[row]]
-                                                           : HW_NONE;
 }
 
 /* Returns the chosen samples in order of group, and sets where each group's end in @ends, which is
@@ -151,7 +175,7 @@ sum_by_group (const Summer *self, HwItemKind kind, guint32 n_groups, GError **er
       }
       sums = forest->weights + (latest[stack] - 1) * n_columns;
       for (guint c = 0; c < self->columns->length; c++)
-        sums[c] = (is_new ? 0 : sums[c]) + samples->weights[self->columns->metrics[c]][rows[i]];
+        sums[c] = (is_new ? 0 : sums[c]) + weigh (self, c, rows[i]);
     }
   }
   return TRUE;
@@ -163,10 +187,12 @@ sum (HwForest *self, const HwProfile *profile, const HwQuery *query, const HwCol
 {
   HwItemKind kind = hw_query_get_group_kind (query);
   guint32 n_groups = MAX (MAX (profile->n_threads, profile->n_processes), 1);
-  g_autofree guint8 *mask = hw_query_dup_thread_mask (query, profile);
+  g_autofree guint8 *mask = hw_idle_dup_thread_mask (profile, query);
   g_autofree guint32 *groups = hw_rows_new (profile->n_threads);
   guint32 n_samples = query->from < query->to && columns->length > 0 ? profile->n_samples : 0;
-  Summer summer = { self, profile, query, columns, groups, TRUE, n_samples, cancellable };
+  Summer summer = { self,      profile,     query,
+                    columns,   groups,      TRUE,
+                    n_samples, cancellable, hw_sample_filter (profile, query) };
 
   for (guint32 i = 0; i < profile->n_threads; i++) {
     if (mask[i])

@@ -1,5 +1,7 @@
 #include "engine/query/hw-frame-costs.h"
 
+#include "engine/query/hw-idle.h"
+#include "engine/query/hw-sample-filter.h"
 #include "engine/query/hw-steps.h"
 #include "engine/query/private/hw-result.h"
 
@@ -8,13 +10,14 @@ static gint64 *
 sum_by_stack (const HwProfile *profile, const HwQuery *query)
 {
   const HwSamples *samples = &profile->samples;
-  g_autofree guint8 *threads = hw_query_dup_thread_mask (query, profile);
+  g_autofree guint8 *threads = hw_idle_dup_thread_mask (profile, query);
+  HwSampleFilter filter = hw_sample_filter (profile, query);
   gint64 *weights = g_new0 (gint64, (gsize) profile->n_stacks + 1);
   guint32 metric = hw_query_get_metric (query, profile);
 
   for (guint32 i = 0; metric != HW_NONE && i < profile->n_samples; i++) {
-    if (threads[samples->thread[i]] && hw_query_covers (query, samples->time[i]))
-      weights[samples->stack[i]] += samples->weights[metric][i];
+    if (threads[samples->thread[i]] && hw_sample_filter_takes (&filter, i))
+      weights[samples->stack[i]] += hw_sample_filter_clip (&filter, i, samples->weights[metric][i]);
   }
   return weights;
 }

@@ -1,13 +1,14 @@
 #include "engine/query/hw-lanes.h"
 
 #include "engine/query/hw-exact.h"
+#include "engine/query/hw-sample-filter.h"
 #include "engine/query/private/hw-result.h"
 
 #define DEFAULT_INTERVAL 1000000
 
 typedef struct {
   const HwLanes *lanes;
-  const HwQuery *query;
+  HwSampleFilter samples;
   guint32 thread;
 } Filter;
 
@@ -16,10 +17,10 @@ is_chosen (const Filter *filter, guint32 row)
 {
   const HwSamples *samples = &filter->lanes->profile->samples;
 
-  if (filter->thread != HW_NONE && (samples->thread[row] != filter->thread ||
-                                    !hw_query_covers (filter->query, samples->time[row])))
+  if (filter->thread != HW_NONE &&
+      (samples->thread[row] != filter->thread || !hw_sample_filter_takes (&filter->samples, row)))
     return FALSE;
-  return filter->lanes->weights[row] != 0;
+  return filter->lanes->weights[row] != 0 && hw_sample_filter_has_reason (&filter->samples, row);
 }
 
 static int
@@ -73,7 +74,7 @@ hw_lanes_init (HwLanes *self, const HwProfile *profile, const HwQuery *query, gu
   guint32 metric = hw_query_get_metric (query, profile);
   guint32 n_samples = metric != HW_NONE ? profile->n_samples : 0;
   g_autofree guint8 *stacks = g_malloc0 ((gsize) profile->n_stacks + 1);
-  Filter filter = { self, query, thread };
+  Filter filter = { self, hw_sample_filter (profile, query), thread };
   gboolean is_calls = metric != HW_NONE && hw_metric_is_calls (profile, &profile->metrics[metric]);
 
   if (!hw_query_check (query, profile, error))

@@ -3,6 +3,7 @@
 #include "engine/query/hw-process-tree.h"
 
 #include "engine/model/hw-metrics.h"
+#include "engine/query/hw-sample-filter.h"
 #include "engine/query/hw-steps.h"
 #include "engine/query/private/hw-result.h"
 
@@ -81,6 +82,7 @@ read_samples (Maker *self, const guint8 *chosen, GCancellable *cancellable, GErr
   guint32 metric = hw_query_get_metric (self->query, profile);
   guint32 cpu = hw_profile_find_role (profile, HW_ROLE_CPU_TIME);
   guint32 cost = cpu != HW_NONE ? cpu : metric;
+  HwSampleFilter filter = hw_sample_filter (profile, self->query);
   g_auto (HwStackSteps) steps = { 0 };
 
   if (metric == HW_NONE)
@@ -96,10 +98,10 @@ read_samples (Maker *self, const guint8 *chosen, GCancellable *cancellable, GErr
     if (hw_is_cancelled_at (i, cancellable, error))
       return FALSE;
     program->cpu += cpu != HW_NONE ? samples->weights[cpu][i] : 0;
-    if (chosen[samples->thread[i]] && hw_query_covers (self->query, samples->time[i]) &&
+    if (chosen[samples->thread[i]] && hw_sample_filter_takes (&filter, i) &&
         steps.leaves[samples->stack[i]] != HW_NONE) {
-      program->total += samples->weights[metric][i];
-      program->cost += samples->weights[cost][i];
+      program->total += hw_sample_filter_clip (&filter, i, samples->weights[metric][i]);
+      program->cost += hw_sample_filter_clip (&filter, i, samples->weights[cost][i]);
     }
   }
   return TRUE;

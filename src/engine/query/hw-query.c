@@ -3,6 +3,7 @@
 #include "engine/query/hw-query.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/query/hw-wait-reasons.h"
 #include "engine/query/private/hw-json-read.h"
 
 #include <glib/gi18n.h>
@@ -42,6 +43,8 @@ hw_query_copy (const HwQuery *self)
   copy->type = g_strdup (self->type);
   copy->from = self->from;
   copy->to = self->to;
+  copy->reasons = self->reasons;
+  copy->hide_idle = self->hide_idle;
   copy->group = self->group;
   copy->order = self->order;
   copy->invert = self->invert;
@@ -79,6 +82,7 @@ hw_query_equal (const HwQuery *a, const HwQuery *b)
   if (g_strcmp0 (a->metric, b->metric) != 0 || g_strcmp0 (a->type, b->type) != 0 ||
       g_strcmp0 (a->second_metric, b->second_metric) != 0 || a->from != b->from || a->to != b->to ||
       a->group != b->group || a->order != b->order || !a->invert != !b->invert ||
+      a->reasons != b->reasons || !a->hide_idle != !b->hide_idle ||
       !rows_equal (a->processes, b->processes) || !rows_equal (a->threads, b->threads) ||
       a->transforms->len != b->transforms->len)
     return FALSE;
@@ -213,6 +217,11 @@ hw_query_check (const HwQuery *self, const HwProfile *profile, GError **error)
                          _ ("This profile’s samples have no times. Leave out the time range."));
     return FALSE;
   }
+  if (self->reasons != 0 && !hw_profile_has_reasons (profile)) {
+    g_set_error_literal (error, HW_ERROR, HW_ERROR_FAILED,
+                         _ ("This profile has no reasons for waiting. Record with --mode=wall."));
+    return FALSE;
+  }
   return check_metric (self->metric, profile, error) &&
          check_metric (self->second_metric, profile, error);
 }
@@ -307,6 +316,10 @@ hw_query_to_json (const HwQuery *self)
     json_object_set_int_member (object, "to_ns", self->to);
   json_object_set_array_member (object, "processes", rows_to_json (self->processes));
   json_object_set_array_member (object, "threads", rows_to_json (self->threads));
+  if (self->reasons != 0)
+    json_object_set_int_member (object, "reasons", self->reasons);
+  if (self->hide_idle)
+    json_object_set_boolean_member (object, "hide_idle", TRUE);
   json_object_set_string_member (object, "group", group_words[self->group]);
   json_object_set_boolean_member (object, "order_by_name", self->order == HW_ORDER_NAME);
   json_object_set_boolean_member (object, "invert", self->invert);
@@ -349,6 +362,9 @@ hw_query_from_json (JsonNode *node)
   }
   rows_from_json (self->processes, hw_json_read_member (node, "processes"));
   rows_from_json (self->threads, hw_json_read_member (node, "threads"));
+  self->reasons = (guint) hw_json_read_int (hw_json_read_member (node, "reasons"), 0) &
+                  ((1U << HW_N_WAIT_REASONS) - 1);
+  self->hide_idle = hw_json_read_boolean (hw_json_read_member (node, "hide_idle"));
   self->group = MAX (group, HW_GROUP_NONE);
   if (hw_json_read_boolean (hw_json_read_member (node, "order_by_name")))
     self->order = HW_ORDER_NAME;

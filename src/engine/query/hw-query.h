@@ -34,9 +34,11 @@ typedef struct {
   char *second_metric; /* summed beside it; NULL for none */
   gint64 from;         /* the samples with from <= time < to */
   gint64 to;
-  GArray *processes; /* of guint32 rows; empty for all */
-  GArray *threads;   /* the same. A sample must be in both lists */
-  char *type;        /* only the allocations of this type; NULL for all samples */
+  GArray *processes;  /* of guint32 rows; empty for all */
+  GArray *threads;    /* the same. A sample must be in both lists */
+  char *type;         /* only the allocations of this type; NULL for all samples */
+  guint reasons;      /* a bit for each HwWaitReason to keep; 0 for all */
+  gboolean hide_idle; /* leave out the samples of threads that only idle: see hw-idle.h */
   HwGroup group;
   HwOrder order;
   gboolean invert;       /* call trees grow from the innermost function to its callers */
@@ -93,6 +95,12 @@ static inline gboolean
 hw_sample_has_type (const HwSamples *samples, gsize row, HwString type)
 {
   return type == 0 || (type != HW_NONE && samples->type[row] == type);
+}
+
+static inline gboolean
+hw_query_keeps_reason (const HwQuery *self, HwWaitReason reason)
+{
+  return self->reasons == 0 || (self->reasons >> reason & 1) != 0;
 }
 
 /* What stands between a tree's root and its functions; HW_ITEM_ROOT for nothing. */

@@ -1,6 +1,7 @@
 #include "engine/query/hw-timeline.h"
 
 #include "engine/query/hw-lanes.h"
+#include "engine/query/hw-wait-reasons.h"
 #include "engine/query/private/hw-counters.h"
 #include "engine/query/private/hw-result.h"
 #include "engine/query/private/hw-series.h"
@@ -24,6 +25,7 @@ typedef struct {
   HwSeries sums;
   HwSeries matched_sums;
   HwSeries running_sums;
+  HwSeries wait_sums[HW_N_WAIT_REASONS]; /* only for the reasons that occur, and not for none */
 
   HwCounters counters;
 } Full;
@@ -49,6 +51,8 @@ clear (gpointer data)
   hw_series_clear (&full->times);
   hw_series_clear (&full->sums);
   hw_series_clear (&full->running_sums);
+  for (HwWaitReason reason = 0; reason < HW_N_WAIT_REASONS; reason++)
+    hw_series_clear (&full->wait_sums[reason]);
   hw_counters_clear (&full->counters);
 }
 
@@ -243,11 +247,40 @@ seek (const HwSeries *times, guint32 low, guint32 high, double time)
   return low;
 }
 
+static void
+set_sums (const Full *full, HwSeries *sums, const gint64 *weights)
+{
+  hw_series_init (sums, count_points (full));
+  for (gsize block = 0; block < sums->n_blocks; block++)
+    hw_series_set_weights (sums, block, weights + block * HW_SERIES_BLOCK);
+  hw_series_join_sums (sums);
+}
+
+static void
+sum_waits (Full *full)
+{
+  const guint32 *reasons = full->timeline.profile->samples.wait;
+  g_autofree gint64 *weights = g_new0 (gint64, (gsize) count_points (full) + HW_SERIES_BLOCK);
+
+  for (HwWaitReason reason = HW_WAIT_NONE + 1; reason < HW_N_WAIT_REASONS; reason++) {
+    gboolean occurs = FALSE;
+
+    for (guint32 point = 0; point < count_points (full); point++) {
+      guint32 row = full->lanes.samples[get_place (full, point)];
+
+      weights[point] = reasons[row] == reason ? full->lanes.weights[row] : 0;
+      occurs |= reasons[row] == reason;
+    }
+    if (occurs)
+      set_sums (full, &full->wait_sums[reason], weights);
+  }
+}
+
 /* A row's CPU time is part of its wall-clock time. Where another sampler gave the one than gave the
  * other, as for .NET, it has a row of its own, which is in no lane: it goes with the next that is.
  */
 static void
-sum_running (Full *full, const gint64 *cpu)
+sum_running (Full *full, const gint64 *cpu, gboolean keeps_running)
 {
   const HwProfile *profile = full->timeline.profile;
   const guint32 *firsts = full->firsts;
@@ -260,7 +293,7 @@ sum_running (Full *full, const gint64 *cpu)
     guint32 thread = profile->samples.thread[row];
     guint32 point;
 
-    if (full->lanes.weights[row] != 0 || cpu[row] == 0)
+    if (full->lanes.weights[row] != 0 || cpu[row] == 0 || !keeps_running)
       continue;
     point = seek (&full->times, firsts[thread], firsts[thread + 1],
                   (double) profile->samples.time[row]);
@@ -268,10 +301,7 @@ sum_running (Full *full, const gint64 *cpu)
       weights[point] += cpu[row];
   }
 
-  hw_series_init (&full->running_sums, count_points (full));
-  for (gsize block = 0; block < full->running_sums.n_blocks; block++)
-    hw_series_set_weights (&full->running_sums, block, weights + block * HW_SERIES_BLOCK);
-  hw_series_join_sums (&full->running_sums);
+  set_sums (full, &full->running_sums, weights);
 }
 
 HwTimeline *
@@ -293,7 +323,9 @@ hw_timeline_new (HwProfile *profile, const HwQuery *query, const HwSearch *searc
       g_strcmp0 (profile->info.mode, "wall") == 0 && cpu != HW_NONE &&
       hw_query_get_metric (query, profile) == hw_profile_find_role (profile, HW_ROLE_WALL_TIME);
   if (self->has_waits)
-    sum_running (full, profile->samples.weights[cpu]);
+    sum_running (full, profile->samples.weights[cpu], hw_query_keeps_reason (query, HW_WAIT_NONE));
+  if (self->has_waits && hw_profile_has_reasons (profile))
+    sum_waits (full);
   hw_counters_init (&full->counters, profile);
   self->events = hw_event_lanes_new (profile);
   self->mark_counters = hw_mark_counters_new (profile, NULL);
@@ -409,6 +441,15 @@ hw_timeline_add_running_bins (const HwTimeline *self, guint32 thread, gint64 fro
   const Full *full = (const Full *) self;
 
   add_sums (full, &full->running_sums, thread, from, to, n_bins, running);
+}
+
+void
+hw_timeline_add_wait_bins (const HwTimeline *self, guint32 thread, HwWaitReason reason, gint64 from,
+                           gint64 to, guint n_bins, double *waited)
+{
+  const Full *full = (const Full *) self;
+
+  add_sums (full, &full->wait_sums[reason], thread, from, to, n_bins, waited);
 }
 
 static guint32

@@ -42,6 +42,9 @@ void hw_timeline_add_bins (const HwTimeline *self, guint32 thread, gint64 from, 
 /* With @has_waits, ADDS the part of each bin's weight during which @thread was on a processor. */
 void hw_timeline_add_running_bins (const HwTimeline *self, guint32 thread, gint64 from, gint64 to,
                                    guint n_bins, double *running);
+/* The same for the part in which it waited for @reason, if the profile says. */
+void hw_timeline_add_wait_bins (const HwTimeline *self, guint32 thread, HwWaitReason reason,
+                                gint64 from, gint64 to, guint n_bins, double *waited);
 
 /* Returns a new array of HwItem: the stack, innermost function first, of @thread's sample that
  * covers @time, or else of the nearest within @tolerance. Of a snapshot, it is the

@@ -48,6 +48,8 @@ static const HwChoice events_table[] = {
   { HW_EVENTS_EXCEPTIONS, "exceptions", N_("Exceptions"), N_("Each one’s type and stack") },
   { HW_EVENTS_THREADS, "threads", N_("Threads"), N_("When managed threads start and end") },
   { HW_EVENTS_POOL, "pool", N_("Thread Pool"), N_("Its queue and threads, and what starves it") },
+  { HW_EVENTS_LOCKS, "locks", N_("Locks"),
+    N_("Who waits for each and who holds it, with wall-clock time") },
   { HW_EVENTS_LOADS, "loads", N_("Loading"), N_("Domains, assemblies and modules") },
   { HW_EVENTS_CLASSES, "classes", N_("Class Loading"), N_("Slows the program’s start") },
   { HW_EVENTS_TRANSITIONS, "transitions", N_("Transitions"),

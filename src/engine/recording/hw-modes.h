@@ -7,7 +7,7 @@
 
 #define HW_DEFAULT_EVENTS                                                                          \
   (HW_EVENTS_JIT | HW_EVENTS_GC | HW_EVENTS_EXCEPTIONS | HW_EVENTS_THREADS | HW_EVENTS_LOADS |     \
-   HW_EVENTS_POOL | HW_EVENTS_MARKS)
+   HW_EVENTS_POOL | HW_EVENTS_MARKS | HW_EVENTS_LOCKS)
 
 typedef enum {
   HW_SAMPLER_AUTO,

@@ -120,22 +120,39 @@ mark_hold_up (HwRecording *self, gint64 time, guint32 thread, guint32 stack, gin
     hw_builder_add_sample (self->builder, since, thread, stack, 0, (gint64[HW_MAX_METRICS]){ 0 });
 }
 
+static void
+add_held_up (HwRecording *self, gint64 time, guint32 thread, guint32 stack, gint64 length)
+{
+  gint64 weights[HW_MAX_METRICS] = { 0 };
+
+  weights[self->wall_metric] = length;
+  hw_builder_add_sample (self->builder, time, thread, stack, 0, weights);
+  hw_builder_set_wait (self->builder, HW_WAIT_PROCESSOR);
+}
+
 void
 hw_recording_add_times (HwRecording *self, gint64 time, guint32 thread, guint32 stack,
                         const HwTimes *times)
 {
+  gint64 held_up = self->wall_metric != HW_NONE && times->wait == HW_WAIT_NONE && times->cpu > 0
+                       ? MAX (times->wall - times->cpu, 0)
+                       : 0;
   gint64 weights[HW_MAX_METRICS] = { 0 };
 
   if (self->cpu_metric == HW_NONE || hw_recording_was_paused (self, time))
     return;
 
+  if (held_up > 0)
+    add_held_up (self, MAX (time - times->cpu, 0), thread, stack, held_up);
   if (times->cpu > 0 && times->n_samples > 0)
     mark_hold_up (self, time, thread, stack, times->cpu);
   if (self->wall_metric != HW_NONE)
-    weights[self->wall_metric] = times->wall;
+    weights[self->wall_metric] = times->wall - held_up;
   weights[self->cpu_metric] = times->cpu;
   weights[self->samples_metric] = times->n_samples;
   hw_builder_add_sample (self->builder, time, thread, stack, 0, weights);
+  if (times->wait != HW_WAIT_NONE)
+    hw_builder_set_wait (self->builder, times->wait);
   if (times->truncated)
     hw_builder_get_info (self->builder)->truncated_samples += times->n_samples;
 }

@@ -37,6 +37,7 @@ typedef struct {
   gint64 cpu;
   gint64 n_samples;
   gboolean truncated;
+  HwWaitReason wait; /* of all the time. For HW_WAIT_NONE, what is not @cpu was for a processor */
 } HwTimes;
 
 /* @options must outlast @self. */

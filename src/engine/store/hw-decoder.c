@@ -276,12 +276,18 @@ apply_samples (HwDecoder *self, HwChunk *chunk)
 
   if (self->present[HW_SAMPLE_TYPE])
     hw_builder_use_types (self->builder);
+  if (self->present[HW_SAMPLE_WAIT])
+    hw_builder_use_waits (self->builder);
   hw_builder_extend_samples (self->builder, self->n_rows - self->n_edited, &added);
   memcpy (added.time, self->values[HW_SAMPLE_TIME] + self->n_edited,
           (self->n_rows - self->n_edited) * sizeof (gint64));
   copy_new_indices (self, HW_SAMPLE_THREAD, added.thread);
   copy_new_indices (self, HW_SAMPLE_STACK, added.stack);
   copy_new_indices (self, HW_SAMPLE_TYPE, added.type);
+  for (guint32 i = self->n_edited; added.wait != NULL && i < self->n_rows; i++)
+    *added.wait++ = self->values[HW_SAMPLE_WAIT][i] < HW_N_WAIT_REASONS
+                        ? (guint32) self->values[HW_SAMPLE_WAIT][i]
+                        : HW_WAIT_OTHER;
 
   /* Weights are all that can change in an earlier sample. */
   for (guint32 metric = 0; metric < n_metrics; metric++) {

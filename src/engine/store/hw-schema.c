@@ -96,6 +96,25 @@ static const HwField spans[] = {
   FIELD (HwSpan, group, STRING, 0),
 };
 
+static const HwField locks[] = {
+  FIELD (HwLockInfo, address, NUMBER, 0),
+  FIELD (HwLockInfo, process, ROW, HW_TABLE_PROCESSES),
+  ENUM (HwLockInfo, kind, HW_N_LOCK_KINDS, HW_LOCK_UNKNOWN),
+  FIELD (HwLockInfo, name, STRING, 0),
+};
+
+static const HwField lock_waits[] = {
+  FIELD (HwLockWait, start, TIME, 0),
+  FIELD (HwLockWait, end, TIME, 0),
+  FIELD (HwLockWait, lock, ROW, HW_TABLE_LOCKS),
+  FIELD (HwLockWait, thread, ROW, HW_TABLE_THREADS),
+  FIELD (HwLockWait, stack, ROW, HW_TABLE_STACKS),
+  FIELD (HwLockWait, holder, OPTIONAL_ROW, HW_TABLE_THREADS),
+  FIELD (HwLockWait, holder_stack, OPTIONAL_ROW, HW_TABLE_STACKS),
+  FIELD (HwLockWait, n_begun, NUMBER, 0),
+  FIELD (HwLockWait, is_deadlock, NUMBER, 0),
+};
+
 static const HwField readings[] = {
   FIELD (HwReading, time, TIME, 0),
   FIELD (HwReading, value, NUMBER, 0),
@@ -156,6 +175,7 @@ static const HwField samples[] = {
   [HW_SAMPLE_THREAD] = { HW_FIELD_ROW, HW_TABLE_THREADS, sizeof (guint32) },
   [HW_SAMPLE_STACK] = { HW_FIELD_ROW, HW_TABLE_STACKS, sizeof (guint32) },
   [HW_SAMPLE_TYPE] = { HW_FIELD_STRING, 0, sizeof (HwString) },
+  [HW_SAMPLE_WAIT] = { HW_FIELD_ENUM, HW_N_WAIT_REASONS, sizeof (guint32) },
   [HW_SAMPLE_WEIGHT... HW_MAX_FIELDS - 1] = { HW_FIELD_NUMBER, 0, sizeof (gint64) },
 };
 
@@ -175,6 +195,8 @@ static const HwSchema schemas[HW_N_SCHEMAS] = {
   [HW_TABLE_THREADS] = SCHEMA ("THRS", threads),
   [HW_TABLE_METRICS] = SCHEMA ("METS", metrics),
   [HW_TABLE_SPANS] = SCHEMA ("SPNS", spans),
+  [HW_TABLE_LOCKS] = SCHEMA ("LCKS", locks),
+  [HW_TABLE_LOCK_WAITS] = SCHEMA ("LKWT", lock_waits),
   [HW_TABLE_READINGS] = SCHEMA ("RDGS", readings),
   [HW_TABLE_MARK_COUNTERS] = SCHEMA ("MCTR", mark_counters),
   [HW_TABLE_MARK_READINGS] = SCHEMA ("MRDG", mark_readings),
@@ -211,6 +233,7 @@ hw_schema_view (guint table, const HwProfile *profile, HwColumnView *columns)
     columns[HW_SAMPLE_THREAD].values = (const guint8 *) profile->samples.thread;
     columns[HW_SAMPLE_STACK].values = (const guint8 *) profile->samples.stack;
     columns[HW_SAMPLE_TYPE].values = (const guint8 *) profile->samples.type;
+    columns[HW_SAMPLE_WAIT].values = (const guint8 *) profile->samples.wait;
     for (guint32 metric = 0; metric < profile->n_metrics; metric++)
       columns[HW_SAMPLE_WEIGHT + metric].values = (const guint8 *) profile->samples.weights[metric];
     return profile->n_samples;

@@ -196,7 +196,11 @@ HwAnalysis *
 hw_analysis_new_comparison (HwProfile *baseline)
 {
   HwAnalysis *self = hw_analysis_new ();
+  HwQuery *query = hw_query_copy (hw_analysis_get_query (self));
 
+  /* A thread may idle in only one of the two. */
+  query->hide_idle = FALSE;
+  hw_analysis_amend_query (self, query);
   self->state.baseline = hw_profile_ref (baseline);
   return self;
 }
@@ -366,6 +370,18 @@ const HwHeapResult *
 hw_analysis_get_heap (HwAnalysis *self)
 {
   return hw_results_get (self->results, HW_PART_HEAP);
+}
+
+HwWaitTotals *
+hw_analysis_get_waits (HwAnalysis *self)
+{
+  return hw_results_get (self->results, HW_PART_WAITS);
+}
+
+HwLockOutline *
+hw_analysis_get_locks (HwAnalysis *self)
+{
+  return hw_results_get (self->results, HW_PART_LOCKS);
 }
 
 const GError *

@@ -11,10 +11,12 @@
 #include "engine/query/hw-flame-chart.h"
 #include "engine/query/hw-frame-times.h"
 #include "engine/query/hw-line-costs.h"
+#include "engine/query/hw-lock-outline.h"
 #include "engine/query/hw-process-tree.h"
 #include "engine/query/hw-summary.h"
 #include "engine/query/hw-timeline.h"
 #include "engine/query/hw-type-list.h"
+#include "engine/query/hw-wait-totals.h"
 #include "ui/analysis/hw-heap-result.h"
 #include "ui/analysis/hw-parts.h"
 
@@ -70,9 +72,11 @@ HwSummary *hw_analysis_get_summary (HwAnalysis *self);
 HwEventList *hw_analysis_get_events (HwAnalysis *self);
 /* All of them, whatever the query. */
 HwFrameTimes *hw_analysis_get_frames (HwAnalysis *self);
-/* These two stay NULL for a profile that has no such data. */
+/* These stay NULL for a profile that has no such data. */
 HwTypeList *hw_analysis_get_types (HwAnalysis *self);
 HwCoverage *hw_analysis_get_coverage (HwAnalysis *self);
+HwWaitTotals *hw_analysis_get_waits (HwAnalysis *self);
+HwLockOutline *hw_analysis_get_locks (HwAnalysis *self);
 /* NULL without a heap snapshot. */
 const HwHeapResult *hw_analysis_get_heap (HwAnalysis *self);
 /* Why there is no tree, or NULL. */

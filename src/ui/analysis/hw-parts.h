@@ -20,6 +20,8 @@ typedef enum {
   HW_PART_DISASSEMBLY = 1 << 12,
   HW_PART_FRAMES = 1 << 13,
   HW_PART_HEAP = 1 << 14,
+  HW_PART_WAITS = 1 << 15,
+  HW_PART_LOCKS = 1 << 16,
 
   HW_PART_PROFILE = 1 << 24,
   HW_PART_QUERY = 1 << 25,

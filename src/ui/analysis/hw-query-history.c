@@ -16,6 +16,7 @@ hw_query_history_new (HwQueryChanged changed, gpointer user_data)
   HwQueryHistory *self = g_new (HwQueryHistory, 1);
 
   self->query = hw_query_new ();
+  self->query->hide_idle = TRUE;
   self->undo = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_query_free);
   self->redo = g_ptr_array_new_with_free_func ((GDestroyNotify) hw_query_free);
   self->changed = changed;
@@ -44,7 +45,7 @@ hw_query_history_is_filtered (const HwQueryHistory *self)
   const HwQuery *query = self->query;
 
   return hw_query_has_range (query) || query->threads->len > 0 || query->processes->len > 0 ||
-         query->transforms->len > 0;
+         query->reasons != 0 || query->transforms->len > 0;
 }
 
 /* Takes @query. The old one goes to the end of @steps. */

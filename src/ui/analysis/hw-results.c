@@ -8,13 +8,16 @@
 #include "engine/query/hw-flame-chart.h"
 #include "engine/query/hw-frame-times.h"
 #include "engine/query/hw-line-costs.h"
+#include "engine/query/hw-lock-outline.h"
 #include "engine/query/hw-process-tree.h"
 #include "engine/query/hw-summary.h"
 #include "engine/query/hw-type-list.h"
+#include "engine/query/hw-wait-reasons.h"
+#include "engine/query/hw-wait-totals.h"
 #include "ui/analysis/hw-heap-result.h"
 #include "ui/analysis/hw-job.h"
 
-#define N_RESULTS 15
+#define N_RESULTS 17
 #define STACKS_FOR_OUTLINE 50000
 
 struct _HwResults {
@@ -212,6 +215,7 @@ ask_timeline (const HwResults *self, HwJobRequest *request)
   flatten (request->query);
   request->query->from = HW_TIME_MIN;
   request->query->to = HW_TIME_MAX;
+  request->query->hide_idle = FALSE;
   g_array_set_size (request->query->processes, 0);
   g_array_set_size (request->query->threads, 0);
   request->search = get_search (self);
@@ -381,6 +385,38 @@ make_heap (const HwJobRequest *request, GCancellable *cancellable, GError **erro
                              error);
 }
 
+static gboolean
+ask_waits (const HwResults *self, HwJobRequest *request)
+{
+  flatten (request->query);
+  request->query->reasons = 0;
+  return hw_profile_has_reasons (self->state->profile) && self->state->baseline == NULL;
+}
+
+static gpointer
+make_waits (const HwJobRequest *request, GCancellable *cancellable, GError **error)
+{
+  return hw_wait_totals_new (request->profile, request->query, cancellable, error);
+}
+
+static gboolean
+ask_locks (const HwResults *self, HwJobRequest *request)
+{
+  flatten (request->query);
+  hw_query_set_metric (request->query, NULL);
+  request->query->reasons = 0;
+  return hw_profile_has_locks (self->state->profile);
+}
+
+static gpointer
+make_locks (const HwJobRequest *request, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (HwLockList) list =
+      hw_lock_list_new (request->profile, request->query, cancellable, error);
+
+  return list != NULL ? hw_lock_outline_new (list) : NULL;
+}
+
 static const struct {
   gboolean (*ask) (const HwResults *self, HwJobRequest *request);
   HwJobFunc make;
@@ -402,6 +438,8 @@ static const struct {
   { ask_disassembly, make_disassembly, (GDestroyNotify) hw_disassembly_unref },
   { ask_frames, make_frames, (GDestroyNotify) hw_frame_times_unref },
   { ask_heap, make_heap, (GDestroyNotify) hw_heap_result_free },
+  { ask_waits, make_waits, (GDestroyNotify) hw_wait_totals_unref },
+  { ask_locks, make_locks, (GDestroyNotify) hw_lock_outline_unref },
 };
 
 static void

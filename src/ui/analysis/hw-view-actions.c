@@ -1,6 +1,11 @@
 #include "ui/analysis/hw-view-actions.h"
 
+#include "engine/query/hw-wait-reasons.h"
+
 #include <gdk/gdk.h>
+
+/* Each reason for waiting has a switch, named by this and its word. */
+#define WAIT_PREFIX "wait-"
 
 struct _HwViewActions {
   GActionMap *map;
@@ -110,6 +115,14 @@ change_query (GSimpleAction *action, GVariant *value, gpointer data)
 
   if (g_str_equal (name, "invert")) {
     query->invert = g_variant_get_boolean (value);
+  } else if (g_str_equal (name, "hide-idle")) {
+    query->hide_idle = g_variant_get_boolean (value);
+  } else if (g_str_has_prefix (name, WAIT_PREFIX)) {
+    guint reason = 0;
+
+    hw_wait_reasons_parse (name + strlen (WAIT_PREFIX), &reason, NULL);
+    query->reasons =
+        g_variant_get_boolean (value) ? query->reasons | reason : query->reasons & ~reason;
   } else if (g_str_equal (name, "metric")) {
     hw_query_set_metric (query, g_variant_get_string (value, NULL));
   } else {
@@ -153,6 +166,8 @@ clear (GSimpleAction *action, GVariant *parameter, gpointer data)
     g_array_set_size (query->processes, 0);
     g_array_set_size (query->threads, 0);
   }
+  if (all || g_str_equal (name, "clear-reasons"))
+    query->reasons = 0;
   if (all)
     g_ptr_array_set_size (query->transforms, 0);
   else if (parameter != NULL && g_variant_get_uint32 (parameter) < query->transforms->len)
@@ -226,6 +241,7 @@ hw_view_actions_new (GSimpleActionGroup *group, const HwViewState *state, const 
 {
   static const GActionEntry entries[] = {
     { "invert", NULL, NULL, "false", change_query },
+    { "hide-idle", NULL, NULL, "false", change_query },
     { "metric", NULL, "s", "''", change_query },
     { "group", NULL, "s", "'none'", change_query },
     { "undo", undo },
@@ -233,6 +249,7 @@ hw_view_actions_new (GSimpleActionGroup *group, const HwViewState *state, const 
     { "clear-filters", clear },
     { "clear-range", clear },
     { "clear-threads", clear },
+    { "clear-reasons", clear },
     { "remove-transform", clear, "u" },
     { "next-match", step_through_matches },
     { "previous-match", step_through_matches },
@@ -251,6 +268,12 @@ hw_view_actions_new (GSimpleActionGroup *group, const HwViewState *state, const 
                            transforms[kind].is_switch ? "false" : NULL };
 
     g_action_map_add_action_entries (map, &entry, 1, self);
+  }
+  for (HwWaitReason reason = 0; reason < HW_N_WAIT_REASONS; reason++) {
+    g_autofree char *name = g_strconcat (WAIT_PREFIX, hw_wait_reason_get_name (reason), NULL);
+
+    g_action_map_add_action_entries (
+        map, &(GActionEntry){ name, NULL, NULL, "false", change_query }, 1, self);
   }
   hw_view_actions_update (self);
   return self;
@@ -296,6 +319,13 @@ update_states (HwViewActions *self)
     metric = profile->strings[profile->metrics[0].name];
   g_simple_action_set_state (lookup (self, "metric"), g_variant_new_string (metric ? metric : ""));
   g_simple_action_set_state (lookup (self, "invert"), g_variant_new_boolean (query->invert));
+  g_simple_action_set_state (lookup (self, "hide-idle"), g_variant_new_boolean (query->hide_idle));
+  for (HwWaitReason reason = 0; reason < HW_N_WAIT_REASONS; reason++) {
+    g_autofree char *name = g_strconcat (WAIT_PREFIX, hw_wait_reason_get_name (reason), NULL);
+
+    g_simple_action_set_state (lookup (self, name),
+                               g_variant_new_boolean ((query->reasons >> reason & 1) != 0));
+  }
   g_simple_action_set_state (
       lookup (self, "group"),
       g_variant_new_string (group_names[query->group <= HW_GROUP_THREAD ? query->group : 0]));

@@ -8,6 +8,7 @@
 #include "ui/views/bars/hw-filter-bar.h"
 #include "ui/views/bars/hw-search-bar.h"
 #include "ui/views/bars/hw-status-bar.h"
+#include "ui/views/bars/hw-wait-bar.h"
 #include "ui/views/common/hw-menu.h"
 #include "ui/views/common/hw-style.h"
 #include "ui/views/events/hw-events-page.h"
@@ -19,6 +20,7 @@
 #include "ui/views/table/hw-changes-page.h"
 #include "ui/views/table/hw-coverage-page.h"
 #include "ui/views/table/hw-functions-page.h"
+#include "ui/views/table/hw-locks-page.h"
 #include "ui/views/table/hw-processes-page.h"
 #include "ui/views/table/hw-tree-page.h"
 #include "ui/views/table/hw-types-page.h"
@@ -78,6 +80,7 @@ static const struct {
   { "types", N_ ("Types"), hw_types_page_new, TRUE, FALSE, hw_profile_has_types },
   { "processes", N_ ("Processes"), hw_processes_page_new, TRUE, FALSE,
     hw_profile_has_several_processes, DETAILS_NONE },
+  { "locks", N_ ("Locks"), hw_locks_page_new, TRUE, FALSE, hw_profile_has_locks },
   { "source", N_ ("Source"), hw_source_page_new, TRUE, FALSE },
   { "frames", N_ ("Frames"), hw_frames_page_new, TRUE, FALSE, hw_profile_has_frames, DETAILS_NONE },
   { "events", N_ ("Events"), hw_events_page_new, TRUE, FALSE, hw_events_page_applies, DETAILS_OWN },
@@ -416,6 +419,7 @@ hw_analysis_view_new (HwAnalysis *analysis)
                                   pages[i].applies == NULL);
   }
   gtk_box_append (self->bars, hw_search_bar_new (analysis));
+  gtk_box_append (self->bars, hw_wait_bar_new (analysis));
   gtk_box_append (self->bars, hw_filter_bar_new (analysis));
   adw_bin_set_child (self->status, hw_status_bar_new (analysis));
   gtk_widget_set_visible (self->details_button, !comparing);

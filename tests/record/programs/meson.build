@@ -104,5 +104,11 @@ if sysprof_dep.found()
   marker = executable('marker', 'marker.c', dependencies: sysprof_dep, kwargs: as_released)
 endif
 
+contender = executable('contender', 'contender.cc',
+  cpp_args: ['-O2', '-std=c++17'],
+  dependencies: dependency('threads'),
+  override_options: plain,
+)
+
 # Go compiles this. The target tells the linter how to read it.
 shared_module('cross', 'go/cross.c', build_by_default: false)

@@ -1,5 +1,5 @@
 shell_tests = ['setup', 'start-page', 'recording', 'modes', 'endings', 'files', 'output', 'process',
-  'async', 'attach', 'flags', 'names', 'project', 'system']
+  'async', 'attach', 'flags', 'locks', 'names', 'project', 'system']
 
 shell_test_dep = declare_dependency(
   link_with: static_library('hw-shell-test', 'hw-shell-test.c', dependencies: [harness_deps, ui_deps]),
@@ -12,6 +12,7 @@ shell_test_needs = [
   record_helpers,
   restrict,
   perf_helper,
+  contender,
   executable('counted', 'counted.c', c_args: ['-O0', '-g', '-finstrument-functions'],
     override_options: 'b_sanitize=none'),
   executable('ticker', 'ticker.c', c_args: ['-O2', '-g', '-fomit-frame-pointer']),

@@ -148,3 +148,19 @@ hw_runtime_work_mark_managed (HwBuilder *builder, guint32 stack, guint32 flags)
     return append (builder, stack, HW_CODE_GC);
   return (flags & HW_SAMPLE_COMPILING) != 0 ? append (builder, stack, HW_CODE_JIT) : stack;
 }
+
+gboolean
+hw_runtime_work_is_sleep (HwBuilder *builder, guint32 stack)
+{
+  guint32 caller = hw_runtime_work_find_caller (builder, stack);
+  const HwLocation *location;
+  const HwFunction *function;
+
+  if (caller == HW_NONE)
+    return FALSE;
+  location = hw_builder_get (builder, HW_TABLE_LOCATIONS,
+                             get_frame (builder, get_stack (builder, caller).frame)->location);
+  function = hw_builder_get (builder, HW_TABLE_FUNCTIONS, location->function);
+  return g_pattern_match_simple ("*System.Threading.Thread.*Sleep*",
+                                 hw_builder_get_string (builder, function->name));
+}

@@ -15,3 +15,5 @@ guint32 hw_runtime_work_mark_managed (HwBuilder *builder, guint32 stack, guint32
 
 /* Returns the part of @stack that ends with its innermost managed frame, or HW_NONE. */
 guint32 hw_runtime_work_find_caller (HwBuilder *builder, guint32 stack);
+/* Whether the innermost method of @stack is Thread.Sleep, as far as it has been named. */
+gboolean hw_runtime_work_is_sleep (HwBuilder *builder, guint32 stack);

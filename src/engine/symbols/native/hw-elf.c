@@ -162,3 +162,39 @@ hw_elf_find_bytes (HwElf *self, guint64 address, guint64 size)
   }
   return NULL;
 }
+
+static gboolean
+is_loaded_at (HwElf *self, guint64 address)
+{
+  GElf_Phdr segment;
+
+  for (int i = 0; gelf_getphdr (self->elf, i, &segment) != NULL; i++) {
+    if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_memsz)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+const char *
+hw_elf_find_symbol (HwElf *self, guint type, guint64 address, guint64 *offset)
+{
+  HwSection table;
+  Elf_Data *data;
+  GElf_Sym entry;
+
+  if (!is_loaded_at (self, address) ||
+      (!hw_elf_find_section (self, ".symtab", &table) &&
+       !hw_elf_find_section (self, ".dynsym", &table)) ||
+      (data = hw_section_get_data (&table)) == NULL)
+    return NULL;
+
+  for (int i = 0; gelf_getsym (data, i, &entry) != NULL; i++) {
+    if (GELF_ST_TYPE (entry.st_info) != type || entry.st_shndx == SHN_UNDEF ||
+        address - entry.st_value >= entry.st_size)
+      continue;
+    if (offset != NULL)
+      *offset = address - entry.st_value;
+    return elf_strptr (self->elf, table.header.sh_link, entry.st_name);
+  }
+  return NULL;
+}

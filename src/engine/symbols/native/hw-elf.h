@@ -28,6 +28,10 @@ gboolean hw_elf_find_section (HwElf *self, const char *name, HwSection *section)
 /* Returns NULL unless there are bytes to read. They belong to the file. */
 Elf_Data *hw_section_get_data (const HwSection *section);
 
+/* Returns the symbol of @type, such as STT_OBJECT, that holds @address, or NULL. It belongs to the
+ * file. This reads the whole table, so it is for a few addresses. @offset may be NULL. */
+const char *hw_elf_find_symbol (HwElf *self, guint type, guint64 address, guint64 *offset);
+
 /* Whether it is a program rather than a shared library. */
 gboolean hw_elf_is_program (HwElf *self);
 gboolean hw_elf_needs_libraries (HwElf *self);

@@ -36,12 +36,16 @@ copy_samples (HwBuilder *builder, const HwProfile *profile)
     return;
   if (samples->type != NULL)
     hw_builder_use_types (builder);
+  if (samples->wait != NULL)
+    hw_builder_use_waits (builder);
   hw_builder_extend_samples (builder, count, &rows);
   memcpy (rows.time, samples->time, count * sizeof *rows.time);
   memcpy (rows.thread, samples->thread, count * sizeof *rows.thread);
   memcpy (rows.stack, samples->stack, count * sizeof *rows.stack);
   if (samples->type != NULL)
     memcpy (rows.type, samples->type, count * sizeof *rows.type);
+  if (samples->wait != NULL)
+    memcpy (rows.wait, samples->wait, count * sizeof *rows.wait);
   for (guint32 i = 0; i < profile->n_metrics; i++)
     memcpy (rows.weights[i], samples->weights[i], count * sizeof (gint64));
 }

@@ -3,6 +3,7 @@
 #include "ui/views/bars/hw-filter-bar.h"
 
 #include "engine/query/hw-text.h"
+#include "engine/query/hw-wait-reasons.h"
 #include "ui/analysis/hw-analysis-watch.h"
 #include "ui/views/common/hw-style.h"
 
@@ -62,6 +63,19 @@ dup_threads (const HwProfile *profile, const HwQuery *query)
   return hw_dup_thread_count (profile, chosen);
 }
 
+static char *
+dup_reasons (const HwQuery *query)
+{
+  GString *text = g_string_new (NULL);
+
+  for (HwWaitReason reason = 0; reason < HW_N_WAIT_REASONS; reason++) {
+    if (hw_query_keeps_reason (query, reason))
+      g_string_append_printf (text, "%s%s", text->len > 0 ? " + " : "",
+                              hw_wait_reason_get_title (reason));
+  }
+  return g_string_free (text, FALSE);
+}
+
 static void
 analysis_changed (GtkWidget *widget, HwParts changed)
 {
@@ -81,6 +95,8 @@ analysis_changed (GtkWidget *widget, HwParts changed)
   if (query->threads->len > 0 || query->processes->len > 0)
     gtk_actionable_set_action_name (add_chip (self, dup_threads (profile, query)),
                                     "view.clear-threads");
+  if (query->reasons != 0)
+    gtk_actionable_set_action_name (add_chip (self, dup_reasons (query)), "view.clear-reasons");
   for (guint i = 0; i < query->transforms->len; i++) {
     GtkActionable *chip =
         add_chip (self, hw_transform_dup_label (g_ptr_array_index (query->transforms, i)));

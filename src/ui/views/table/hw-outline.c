@@ -65,6 +65,16 @@ push_sorted (HwTableView *table, GArray *pending, guint32 first, guint32 end)
     g_array_append_val (pending, g_array_index (rows, guint32, i));
 }
 
+static gboolean
+starts_open (HwOutline *self, guint32 row)
+{
+  const HwHeading *heading = get_heading (self, row);
+
+  if (HW_OUTLINE_GET_CLASS (self)->starts_open != NULL)
+    return HW_OUTLINE_GET_CLASS (self)->starts_open (self, heading);
+  return row + heading->size <= ROWS_OPENED || heading->size == PRIVATE (self)->n_rows;
+}
+
 static guint
 hw_outline_update (HwTableView *table, HwParts changed)
 {
@@ -91,7 +101,7 @@ hw_outline_update (HwTableView *table, HwParts changed)
     g_ptr_array_add (above, path);
 
     if (!g_hash_table_lookup_extended (priv->chosen, path, NULL, &open))
-      open = GINT_TO_POINTER (row + heading->size <= ROWS_OPENED || heading->size == priv->n_rows);
+      open = GINT_TO_POINTER (starts_open (HW_OUTLINE (table), row));
     if (open)
       push_sorted (table, pending, row + 1, row + heading->size);
   }

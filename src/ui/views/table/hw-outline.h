@@ -19,6 +19,8 @@ struct _HwOutlineClass {
   /* For a column of numbers. */
   void (*fill) (HwOutline *self, gconstpointer row, guint column, HwCell *cell);
   double (*get_value) (gconstpointer row, guint column);
+  /* May be NULL, for the rows near the top. */
+  gboolean (*starts_open) (HwOutline *self, gconstpointer row);
   /* Changes the cell with the name. May be NULL. */
   void (*adjust_name) (HwOutline *self, gconstpointer row, HwCell *cell);
 };

@@ -4,6 +4,7 @@
 
 #include "engine/model/hw-metrics.h"
 #include "engine/query/hw-levels.h"
+#include "engine/query/hw-wait-reasons.h"
 #include "ui/views/common/hw-ruler.h"
 #include "ui/views/events/hw-event-style.h"
 #include "ui/views/timeline/hw-mark-lanes.h"
@@ -153,6 +154,54 @@ get_full_weight (const HwTimelineScene *scene, const Bins *bins, guint first, gu
   return full;
 }
 
+/* The reasons stand on the running time. Each is painted from the floor, the topmost first. */
+static void
+paint_waits (cairo_t *cr, const HwTimelineScene *scene, const Bins *bins, guint32 row, double full,
+             double top, double alpha)
+{
+  static const HwWaitReason order[] = { HW_WAIT_PROCESSOR, HW_WAIT_LOCK,  HW_WAIT_IO,
+                                        HW_WAIT_CHILD,     HW_WAIT_OTHER, HW_WAIT_SLEEP,
+                                        HW_WAIT_CONDITION };
+  gsize count = bins->count;
+  g_autofree double *heights = g_new0 (double, (G_N_ELEMENTS (order) + 1) * count);
+
+  hw_timeline_add_running_bins (scene->timeline, row, bins->from, bins->to, count, heights);
+  for (gsize i = 0; i < G_N_ELEMENTS (order); i++)
+    hw_timeline_add_wait_bins (
+        scene->timeline, row, order[i], bins->from, bins->to, count,
+        memcpy (heights + (i + 1) * count, heights + i * count, count * sizeof *heights));
+
+  cairo_save (cr);
+  cairo_rectangle (cr, 0, top, scene->geometry.width, scene->geometry.lane);
+  cairo_clip (cr);
+  cairo_push_group (cr);
+  for (gsize i = G_N_ELEMENTS (order); i-- > 0;) {
+    hw_set_source_colour (cr, hw_colour_for_wait (order[i], scene->palette.dark), 1);
+    paint_graph (cr, scene, heights + (i + 1) * count, count, full, top);
+  }
+  hw_set_source_colour (cr, hw_colour_for_wait (HW_WAIT_NONE, scene->palette.dark), 1);
+  paint_graph (cr, scene, heights, count, full, top);
+  cairo_pop_group_to_source (cr);
+  cairo_paint_with_alpha (cr, alpha);
+  cairo_restore (cr);
+}
+
+/* What shows from behind the running time is the waiting. */
+static void
+paint_weights (cairo_t *cr, const HwTimelineScene *scene, const Bins *bins, guint32 row,
+               double full, double top, double alpha)
+{
+  if (scene->timeline->has_waits) {
+    hw_set_source_rgba (cr, &scene->palette.foreground, alpha * get_faint (scene, 0.14));
+    paint_graph (cr, scene, bins->values, bins->count, full, top);
+    memset (bins->values, 0, bins->count * sizeof (double));
+    hw_timeline_add_running_bins (scene->timeline, row, bins->from, bins->to, bins->count,
+                                  bins->values);
+  }
+  hw_set_source_colour (cr, hw_colour_for_kind (HW_CODE_OWN, scene->palette.dark), alpha);
+  paint_graph (cr, scene, bins->values, bins->count, full, top);
+}
+
 static void
 paint_thread (cairo_t *cr, const HwTimelineScene *scene, const Bins *bins, guint32 row, double full,
               double top, double alpha)
@@ -164,17 +213,10 @@ paint_thread (cairo_t *cr, const HwTimelineScene *scene, const Bins *bins, guint
   fill (cr, &scene->palette.foreground, get_faint (scene, 0.045), born, top + GRAPH_MARGIN,
         fmax (died - born, 0), scene->geometry.lane - 2 * GRAPH_MARGIN);
   read_thread (scene, bins, row);
-  if (scene->timeline->has_waits) {
-    /* What shows from behind the running time is the waiting. */
-    hw_set_source_rgba (cr, &scene->palette.foreground, alpha * get_faint (scene, 0.14));
-    paint_graph (cr, scene, bins->values, bins->count, full, top);
-    memset (bins->values, 0, bins->count * sizeof (double));
-    hw_timeline_add_running_bins (scene->timeline, row, bins->from, bins->to, bins->count,
-                                  bins->values);
-  }
-  hw_set_source_colour (cr, hw_colour_for_kind (HW_CODE_OWN, scene->palette.dark),
-                        scene->timeline->has_search ? alpha * 0.4 : alpha);
-  paint_graph (cr, scene, bins->values, bins->count, full, top);
+  (scene->timeline->has_waits && hw_profile_has_reasons (scene->timeline->profile)
+       ? paint_waits
+       : paint_weights) (cr, scene, bins, row, full, top,
+                         scene->timeline->has_search ? alpha * 0.4 : alpha);
   hw_set_source_colour (cr, hw_colour_for_match (scene->palette.dark), alpha);
   paint_graph (cr, scene, bins->matched, bins->count, full, top);
 }

@@ -4,6 +4,7 @@
 
 #include "engine/query/hw-event-facts.h"
 #include "engine/query/hw-levels.h"
+#include "engine/query/hw-wait-reasons.h"
 #include "ui/views/common/hw-style.h"
 #include "ui/views/events/hw-event-style.h"
 #include "ui/views/timeline/hw-mark-lanes.h"
@@ -80,9 +81,19 @@ append_reading (GString *markup, const HwTimeline *timeline, HwCounter counter, 
 }
 
 static void
+append_share (GString *markup, HwWaitReason reason, double part, double whole)
+{
+  g_autofree char *share = hw_text_percent (fmin (part / whole, 1), HW_TEXT_LOCAL);
+
+  if (part <= 0)
+    return;
+  g_string_append_c (markup, '\n');
+  hw_append_markup (markup, C_ ("fact", "%s: %s"), hw_wait_reason_get_title (reason), share);
+}
+
+static void
 append_running (GString *markup, const HwTimeline *timeline, guint32 thread, gint64 from, gint64 to)
 {
-  g_autofree char *share = NULL;
   double wall = 0, running = 0;
 
   hw_timeline_add_bins (timeline, thread, from, to, 1, &wall, NULL);
@@ -90,12 +101,15 @@ append_running (GString *markup, const HwTimeline *timeline, guint32 thread, gin
   if (wall <= 0)
     return;
 
-  share = hw_text_percent (fmin (running / wall, 1), HW_TEXT_LOCAL);
-  g_string_append_c (markup, '\n');
-  if (running > 0)
-    hw_append_markup (markup, C_ ("fact", "%s: %s"), _ ("Running"), share);
-  else
-    hw_append_markup (markup, "%s", _ ("Waiting"));
+  append_share (markup, HW_WAIT_NONE, running, wall);
+  for (HwWaitReason reason = HW_WAIT_NONE + 1; reason < HW_N_WAIT_REASONS; reason++) {
+    double waited = 0;
+
+    hw_timeline_add_wait_bins (timeline, thread, reason, from, to, 1, &waited);
+    append_share (markup, reason, waited, wall);
+  }
+  if (running <= 0 && !hw_profile_has_reasons (timeline->profile))
+    hw_append_markup (markup, "\n%s", _ ("Waiting"));
 }
 
 static void

@@ -1,4 +1,4 @@
-#include "engine/sources/agent/wait/hw-wait-account.h"
+#include "engine/sources/wait/hw-wait-account.h"
 
 #define MILLISECOND G_GINT64_CONSTANT (1000000)
 /* A running thread's CPU time lags by half a tick on average. */

@@ -1,0 +1,172 @@
+#include "engine/query/hw-idle.h"
+
+#include "engine/query/hw-sample-filter.h"
+#include "engine/query/hw-wait-reasons.h"
+
+#define MOST_BUSY 0.02
+/* For a thread that rests in one place of the program's own. */
+#define MOST_RUNNING_AT_REST 0.001
+#define LEAST_LIFE_AT_REST 0.9
+
+/* Time in which no processor was free says nothing about the thread, and is in none of these. */
+typedef struct {
+  gint64 total;
+  gint64 busy;
+} Share;
+
+typedef struct {
+  Share whole, in_range;
+  gint64 life, running;
+  gint64 longest; /* row, whose stack is the place */
+  guint32 place;
+  gint64 in_place;
+  gboolean is_at_rest;
+  gboolean holds_lock;
+} Tally;
+
+typedef struct {
+  const HwProfile *profile;
+  const gint64 *wall;
+  Tally *tallies;
+} Idle;
+
+/* A stack that was cut off may have had own code. */
+static guint8 *
+find_own_stacks (const HwProfile *profile)
+{
+  guint8 *own = g_malloc0 ((gsize) profile->n_stacks + 1);
+
+  for (guint32 i = 0; i < profile->n_stacks; i++) {
+    const HwStack *stack = &profile->stacks[i];
+
+    own[i] = stack->parent != HW_NONE && own[stack->parent];
+    for (guint32 at = profile->frames[stack->frame].location; at != HW_NONE && !own[i];
+         at = profile->locations[at].caller)
+      own[i] = !hw_code_kind_is_library (profile->functions[profile->locations[at].function].kind);
+  }
+  return own;
+}
+
+static void
+find_threads_at_rest (const Idle *self)
+{
+  const HwProfile *profile = self->profile;
+  const HwSamples *samples = &profile->samples;
+  g_autofree gint64 *lives = g_new0 (gint64, (gsize) profile->n_processes + 1);
+
+  for (guint32 i = 0; i < profile->n_samples; i++) {
+    Tally *tally = &self->tallies[samples->thread[i]];
+
+    tally->life += self->wall[i];
+    tally->running += samples->wait[i] == HW_WAIT_NONE ? self->wall[i] : 0;
+    if (self->wall[i] > tally->longest && samples->wait[i] != HW_WAIT_PROCESSOR) {
+      tally->longest = self->wall[i];
+      tally->place = samples->stack[i];
+    }
+  }
+  for (guint32 i = 0; i < profile->n_samples; i++) {
+    Tally *tally = &self->tallies[samples->thread[i]];
+
+    if (samples->stack[i] == tally->place || samples->wait[i] == HW_WAIT_PROCESSOR)
+      tally->in_place += self->wall[i];
+  }
+
+  for (guint32 i = 0; i < profile->n_threads; i++)
+    lives[profile->threads[i].process] =
+        MAX (lives[profile->threads[i].process], self->tallies[i].life);
+  for (guint32 i = 0; i < profile->n_threads; i++) {
+    Tally *tally = &self->tallies[i];
+    double life = (double) tally->life;
+
+    tally->is_at_rest = (double) tally->in_place >= life * (1 - MOST_BUSY) &&
+                        (double) tally->running <= life * MOST_RUNNING_AT_REST &&
+                        life >= (double) lives[profile->threads[i].process] * LEAST_LIFE_AT_REST;
+  }
+}
+
+static void
+add_share (Share *share, gint64 weight, gboolean is_idle)
+{
+  share->total += weight;
+  share->busy += is_idle ? 0 : weight;
+}
+
+static void
+sum_shares (const Idle *self, const HwQuery *query)
+{
+  const HwProfile *profile = self->profile;
+  const HwSamples *samples = &profile->samples;
+  g_autofree guint8 *own = find_own_stacks (profile);
+  HwQuery range = { .from = query->from, .to = query->to };
+  HwSampleFilter filter = hw_sample_filter (profile, &range);
+
+  for (guint32 i = 0; i < profile->n_samples; i++) {
+    Tally *tally = &self->tallies[samples->thread[i]];
+    HwWaitReason reason = samples->wait[i];
+    gboolean is_idle = reason == HW_WAIT_CONDITION || reason == HW_WAIT_CHILD ||
+                       ((reason == HW_WAIT_SLEEP || reason == HW_WAIT_IO) &&
+                        (tally->is_at_rest || !own[samples->stack[i]]));
+
+    if (reason == HW_WAIT_PROCESSOR)
+      continue;
+    add_share (&tally->whole, self->wall[i], is_idle);
+    if (hw_sample_filter_takes (&filter, i))
+      add_share (&tally->in_range, hw_sample_filter_clip (&filter, i, self->wall[i]), is_idle);
+  }
+
+  for (guint32 i = 0; i < profile->n_lock_waits; i++) {
+    const HwLockWait *wait = &profile->lock_waits[i];
+
+    if (wait->holder != HW_NONE && hw_query_overlap (query, wait->end, wait->end - wait->start) > 0)
+      self->tallies[wait->holder].holds_lock = TRUE;
+  }
+}
+
+static gboolean
+is_idle (Share share)
+{
+  return share.total > 0 && (double) share.busy <= (double) share.total * MOST_BUSY;
+}
+
+guint8 *
+hw_idle_dup_threads (const HwProfile *profile, const HwQuery *query)
+{
+  guint8 *idle = g_malloc0 ((gsize) profile->n_threads + 1);
+  guint32 wall = hw_profile_find_role (profile, HW_ROLE_WALL_TIME);
+  g_autofree Tally *tallies = NULL;
+  g_autofree guint8 *chosen = NULL;
+  gboolean is_any_left = FALSE;
+  Idle self;
+
+  if (!hw_profile_has_reasons (profile) || query->threads->len > 0 ||
+      hw_query_get_metric (query, profile) != wall)
+    return idle;
+
+  tallies = g_new0 (Tally, (gsize) profile->n_threads + 1);
+  chosen = hw_query_dup_thread_mask (query, profile);
+  self = (Idle){ profile, profile->samples.weights[wall], tallies };
+  find_threads_at_rest (&self);
+  sum_shares (&self, query);
+
+  for (guint32 i = 0; i < profile->n_threads; i++) {
+    const HwThread *thread = &profile->threads[i];
+    /* A main thread that waits for another is what makes a program stand still. */
+    gboolean is_main = thread->tid == profile->processes[thread->process].pid;
+
+    idle[i] = chosen[i] && is_idle (tallies[i].in_range) && !tallies[i].holds_lock &&
+              (!is_main || is_idle (tallies[i].whole));
+    is_any_left |= chosen[i] && !idle[i] && tallies[i].in_range.total > 0;
+  }
+  return is_any_left ? idle : memset (idle, 0, profile->n_threads);
+}
+
+guint8 *
+hw_idle_dup_thread_mask (const HwProfile *profile, const HwQuery *query)
+{
+  guint8 *mask = hw_query_dup_thread_mask (query, profile);
+  g_autofree guint8 *idle = query->hide_idle ? hw_idle_dup_threads (profile, query) : NULL;
+
+  for (guint32 i = 0; idle != NULL && i < profile->n_threads; i++)
+    mask[i] &= !idle[i];
+  return mask;
+}
