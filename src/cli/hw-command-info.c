@@ -3,7 +3,6 @@
 
 #include "cli/hw-command.h"
 #include "cli/hw-text-table.h"
-#include "cli/views/hw-report.h"
 #include "engine/formats/hw-formats.h"
 #include "engine/query/hw-heap-text.h"
 #include "engine/query/hw-process-names.h"
@@ -119,7 +118,7 @@ print_json_lists (HwPrinter *printer, const HwSummary *summary)
   hw_printer_strings (printer, "notes", summary->notes);
   print_json_processes (printer, profile);
   if (hw_profile_is_heap (profile))
-    hw_report_print_snapshots (printer, profile);
+    hw_printer_snapshots (printer, profile);
 }
 
 static void

@@ -3,6 +3,7 @@
 #include "engine/base/hw-atomic-file.h"
 #include "engine/formats/hw-json-writer.h"
 #include "engine/query/hw-colour.h"
+#include "engine/query/hw-heap.h"
 #include "engine/query/hw-text.h"
 
 #include <gio/gunixoutputstream.h>
@@ -177,5 +178,29 @@ hw_printer_strings (HwPrinter *self, const char *key, char *const *strings)
   hw_printer_begin_array (self, key);
   for (gsize i = 0; strings != NULL && strings[i] != NULL; i++)
     hw_printer_string (self, NULL, strings[i]);
+  hw_printer_end (self);
+}
+
+void
+hw_printer_snapshots (HwPrinter *self, const HwProfile *profile)
+{
+  hw_printer_begin_array (self, "snapshots");
+  for (guint32 i = 0; i < profile->n_heap_snapshots; i++) {
+    const HwHeapSnapshot *snapshot = &profile->heap_snapshots[i];
+
+    hw_printer_begin_object (self, NULL);
+    hw_printer_int (self, "time_ns", snapshot->time);
+    hw_printer_int (self, "objects", snapshot->n_objects);
+    hw_printer_int (self, "bytes", hw_heap_count (profile, i).bytes);
+    if (snapshot->process != HW_NONE)
+      hw_printer_int (self, "pid", profile->processes[snapshot->process].pid);
+    if (snapshot->pause != 0)
+      hw_printer_int (self, "pause_ns", snapshot->pause);
+    if (snapshot->runtime_bytes != 0)
+      hw_printer_int (self, "runtime_bytes", snapshot->runtime_bytes);
+    hw_printer_string (self, "partial",
+                       snapshot->partial != 0 ? profile->strings[snapshot->partial] : NULL);
+    hw_printer_end (self);
+  }
   hw_printer_end (self);
 }

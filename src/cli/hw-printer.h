@@ -33,5 +33,7 @@ void hw_printer_boolean (HwPrinter *self, const char *key, gboolean value);
 void hw_printer_item (HwPrinter *self, const HwProfile *profile, HwItem item);
 /* The members "metric", "unit" and "decimals". */
 void hw_printer_metric (HwPrinter *self, const HwProfile *profile, const HwMetric *metric);
+/* The member "snapshots", of heaps. */
+void hw_printer_snapshots (HwPrinter *self, const HwProfile *profile);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwPrinter, hw_printer_free)

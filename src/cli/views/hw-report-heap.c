@@ -102,7 +102,7 @@ print_json_head (const Printing *self)
   hw_printer_int (self->printer, "snapshot", self->heap->snapshot + 1);
   if (self->comparing)
     hw_printer_int (self->printer, "since", self->heap->baseline + 1);
-  hw_report_print_snapshots (self->printer, profile);
+  hw_printer_snapshots (self->printer, profile);
 }
 
 static void
@@ -327,30 +327,6 @@ print_largest_paths (const Printing *self)
     }
     print_path (self, paths->pdata[i]);
   }
-}
-
-void
-hw_report_print_snapshots (HwPrinter *printer, const HwProfile *profile)
-{
-  hw_printer_begin_array (printer, "snapshots");
-  for (guint32 i = 0; i < profile->n_heap_snapshots; i++) {
-    const HwHeapSnapshot *snapshot = &profile->heap_snapshots[i];
-
-    hw_printer_begin_object (printer, NULL);
-    hw_printer_int (printer, "time_ns", snapshot->time);
-    hw_printer_int (printer, "objects", snapshot->n_objects);
-    hw_printer_int (printer, "bytes", hw_heap_count (profile, i).bytes);
-    if (snapshot->process != HW_NONE)
-      hw_printer_int (printer, "pid", profile->processes[snapshot->process].pid);
-    if (snapshot->pause != 0)
-      hw_printer_int (printer, "pause_ns", snapshot->pause);
-    if (snapshot->runtime_bytes != 0)
-      hw_printer_int (printer, "runtime_bytes", snapshot->runtime_bytes);
-    hw_printer_string (printer, "partial",
-                       snapshot->partial != 0 ? profile->strings[snapshot->partial] : NULL);
-    hw_printer_end (printer);
-  }
-  hw_printer_end (printer);
 }
 
 gboolean

@@ -36,9 +36,6 @@ gboolean hw_report_locks (const HwReport *self, GError **error);
 gboolean hw_report_heap (const HwReport *self, GError **error);
 gboolean hw_report_dominators (const HwReport *self, GError **error);
 
-/* The member "snapshots". */
-void hw_report_print_snapshots (HwPrinter *printer, const HwProfile *profile);
-
 /* Returns a new key: the function that was typed, or else the hottest that the search matches. */
 HwKey *hw_report_choose_function (const HwReport *self, GError **error);
 

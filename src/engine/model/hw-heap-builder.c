@@ -2,7 +2,6 @@
 
 #include "engine/model/hw-heap-builder.h"
 
-#include "engine/base/hw-compare.h"
 #include "engine/model/hw-column.h"
 #include "engine/model/hw-index.h"
 
@@ -188,7 +187,9 @@ hw_heap_builder_add_root (HwHeapBuilder *self, guint64 address, HwHeapRootKind k
 static int
 compare_roots (gconstpointer a, gconstpointer b, gpointer data)
 {
-  return HW_COMPARE (((const Root *) a)->address, ((const Root *) b)->address);
+  const Root *first = a, *second = b;
+
+  return (first->address > second->address) - (first->address < second->address);
 }
 
 /* Returns the first of the sorted roots that is not below @address. */
