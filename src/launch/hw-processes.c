@@ -304,7 +304,7 @@ hw_processes_listen (HwProcesses *self, const char *socket_name)
   self->state = HW_STATE_RECORDING;
   self->listener = hw_socket_listen (socket_name);
   self->mark_listener = self->listener >= 0 ? hw_mark_socket_listen (socket_name) : -1;
-  return self->mark_listener >= 0;
+  return self->listener >= 0;
 }
 
 void
@@ -316,10 +316,23 @@ hw_processes_set_target (HwProcesses *self, pid_t target)
     open_unrecorded_log (self);
 }
 
+/* An agent waits for its answer, so the last descriptor is for that rather than for marks. */
+static int
+accept_agent (HwProcesses *self)
+{
+  int connection = accept4 (self->listener, NULL, NULL, SOCK_CLOEXEC);
+
+  if (connection >= 0 || errno != EMFILE || self->mark_listener < 0)
+    return connection;
+  close (self->mark_listener);
+  self->mark_listener = -1;
+  return accept4 (self->listener, NULL, NULL, SOCK_CLOEXEC);
+}
+
 void
 hw_processes_accept (HwProcesses *self)
 {
-  int connection = accept4 (self->listener, NULL, NULL, SOCK_CLOEXEC);
+  int connection = accept_agent (self);
   struct ucred peer;
   socklen_t size = sizeof peer;
 

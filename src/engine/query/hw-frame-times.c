@@ -292,6 +292,7 @@ hw_find_slow_frames (const HwSummary *summary, GCancellable *cancellable, GPtrAr
                                        "The program stutters: %u frames took over %s to draw. %s",
                                        n_notable),
                              n_notable, limit, cause);
+  finding->function = slowest->is_unseen ? HW_NONE : slowest->cause;
   finding->thread = profile->spans[slowest->span].thread;
   finding->from = profile->spans[slowest->span].start;
   finding->to = profile->spans[slowest->span].end;

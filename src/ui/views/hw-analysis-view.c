@@ -241,7 +241,8 @@ analysis_changed (GtkWidget *widget, HwParts changed)
   hw_widget_set_class (widget, "high-contrast",
                        adw_style_manager_get_high_contrast (adw_style_manager_get_default ()));
   update_metrics (HW_ANALYSIS_VIEW (widget));
-  offer_pages (HW_ANALYSIS_VIEW (widget));
+  if (changed & HW_PART_PROFILE)
+    offer_pages (HW_ANALYSIS_VIEW (widget));
   update_panes (HW_ANALYSIS_VIEW (widget));
   offer_stack_pages (HW_ANALYSIS_VIEW (widget));
 }
