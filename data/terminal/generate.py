@@ -19,12 +19,13 @@ CHOICES = {
     "mode": "cpu wall calls alloc calls,alloc coverage",
     "events": "marks jit gc exceptions threads pool locks loads classes transitions async none",
     "sampler": "auto agent kernel ptrace runtime",
-    "view": "flat tree callers lines disassembly types heap dominators"
+    "view": "flat tree callers lines disassembly types memory heap dominators"
             " waits locks events frames marks processes coverage",
     "format": "html folded svg speedscope callgrind pprof lcov hotwick",
     "group": "none process thread module",
     "wait": "running lock condition sleep io child processor other",
-    "metric": "cpu wall await samples calls bytes allocations leaked",
+    "metric": "cpu wall await samples calls bytes allocations leaked"
+              " suppressed peak temporary mmap mmap-leaked",
 }
 
 

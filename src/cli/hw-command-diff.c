@@ -76,6 +76,12 @@ print_text (HwPrinter *printer, const HwDiff *diff, const Settings *settings)
   g_autoptr (HwTextTable) table = hw_text_table_new ();
   const HwMetric *metric = &diff->tree->metric;
 
+  if (hw_doubts_is_unmeasured (diff->doubts)) {
+    hw_printer_line (printer, "%s: %s",
+                     hw_text_metric_title (diff->tree->profile->strings[metric->name]),
+                     _ ("Not measured"));
+    return;
+  }
   print_head (printer, diff);
   hw_printer_blank (printer);
   if (diff->n_changes == 0) {
@@ -113,20 +119,38 @@ print_change (HwPrinter *printer, const char *key, gint64 before, gint64 after, 
 }
 
 static void
+print_unmeasured_total (HwPrinter *printer)
+{
+  hw_printer_begin_object (printer, "total");
+  hw_printer_string (printer, "before", NULL);
+  hw_printer_string (printer, "after", NULL);
+  hw_printer_string (printer, "change", NULL);
+  hw_printer_boolean (printer, "noise", FALSE);
+  hw_printer_end (printer);
+}
+
+static void
 print_json (HwPrinter *printer, const HwDiff *diff, const Settings *settings)
 {
   g_auto (GStrv) doubts = hw_doubts_list (diff->doubts, settings->threshold);
+  gboolean is_measured = !hw_doubts_is_unmeasured (diff->doubts);
+  guint32 n_shown = is_measured ? MIN (diff->n_changes, settings->limit) : 0;
 
   hw_printer_begin_object (printer, NULL);
   hw_printer_metric (printer, diff->tree->profile, &diff->tree->metric);
-  print_change (printer, "total", diff->before_total, diff->after_total, diff->total_is_noise);
-  hw_printer_double (printer, "growth_percent", hw_diff_get_growth (diff) * 100);
-  hw_printer_boolean (printer, "over_threshold", is_over (diff, settings->threshold));
+  if (is_measured)
+    print_change (printer, "total", diff->before_total, diff->after_total, diff->total_is_noise);
+  else
+    print_unmeasured_total (printer);
+  hw_printer_double (printer, "growth_percent",
+                     is_measured ? hw_diff_get_growth (diff) * 100 : NAN);
+  hw_printer_boolean (printer, "over_threshold",
+                      is_measured && is_over (diff, settings->threshold));
   hw_printer_boolean (printer, "normalised", diff->normalised);
   hw_printer_strings (printer, "doubts", doubts);
 
   hw_printer_begin_array (printer, "functions");
-  for (guint32 i = 0; i < MIN (diff->n_changes, settings->limit); i++) {
+  for (guint32 i = 0; i < n_shown; i++) {
     const HwChange *change = &diff->changes[i];
 
     hw_printer_begin_object (printer, NULL);
@@ -137,7 +161,7 @@ print_json (HwPrinter *printer, const HwDiff *diff, const Settings *settings)
     hw_printer_end (printer);
   }
   hw_printer_end (printer);
-  hw_printer_int (printer, "omitted", diff->n_changes - MIN (diff->n_changes, settings->limit));
+  hw_printer_int (printer, "omitted", diff->n_changes - n_shown);
   hw_printer_end (printer);
 }
 

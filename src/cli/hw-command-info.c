@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "cli/hw-command.h"
+#include "cli/hw-suppression-options.h"
 #include "cli/hw-text-table.h"
 #include "engine/formats/hw-formats.h"
 #include "engine/query/hw-heap-text.h"
@@ -91,7 +92,8 @@ print_json_lists (HwPrinter *printer, const HwSummary *summary)
 
   hw_printer_begin_object (printer, "totals");
   for (guint32 i = 0; i < profile->n_metrics; i++)
-    hw_printer_int (printer, profile->strings[profile->metrics[i].name], summary->totals[i]);
+    print_json_if (printer, profile->strings[profile->metrics[i].name],
+                   summary->measured[i].extent != HW_MEASURED_NOT, summary->totals[i]);
   hw_printer_end (printer);
 
   hw_printer_begin_array (printer, "hottest");
@@ -147,7 +149,8 @@ print_json (HwPrinter *printer, const HwSummary *summary)
   hw_printer_int (printer, "in_step_cpu_ns", info->in_step_cpu);
   hw_printer_double (printer, "rate_hz", summary->rate);
   hw_printer_metric (printer, summary->profile, &summary->metric);
-  hw_printer_int (printer, "total", summary->total);
+  print_json_if (printer, "total", summary->measured[0].extent != HW_MEASURED_NOT, summary->total);
+  hw_printer_boolean (printer, "estimated", info->is_estimate);
   print_json_lists (printer, summary);
   hw_printer_end (printer);
 }
@@ -185,9 +188,12 @@ add_exact_facts (HwTextTable *table, const HwSummary *summary)
 {
   const HwProfile *profile = summary->profile;
 
-  for (guint32 i = 1; i < profile->n_metrics; i++)
-    add_fact (table, hw_text_metric_title (profile->strings[profile->metrics[i].name]),
-              hw_text_weight (&profile->metrics[i], summary->totals[i], HW_TEXT_PLAIN));
+  for (guint32 i = 1; i < profile->n_metrics; i++) {
+    char *total = hw_summary_dup_total (summary, i, HW_TEXT_PLAIN);
+
+    if (total != NULL)
+      add_fact (table, hw_text_metric_title (profile->strings[profile->metrics[i].name]), total);
+  }
   if (summary->functions.found > 0)
     add_fact (table, _ ("Functions run"), hw_hits_dup_text (summary->functions, HW_TEXT_PLAIN));
   if (summary->lines.found > 0)
@@ -227,7 +233,8 @@ add_sample_facts (HwTextTable *table, const HwSummary *summary)
 
   if (profile->n_metrics > 0)
     add_fact (table, hw_text_metric_title (profile->strings[summary->metric.name]),
-              hw_text_weight (&summary->metric, summary->total, HW_TEXT_PLAIN));
+              hw_measured_dup_total (profile, &summary->metric, summary->measured[0].extent,
+                                     summary->total, HW_TEXT_PLAIN));
   if (summary->exact) {
     add_exact_facts (table, summary);
   } else if (profile->info.origin == NULL) {
@@ -322,7 +329,7 @@ print_text (HwPrinter *printer, const HwSummary *summary)
   if (summary->n_hottest > 0)
     print_hottest (printer, summary);
   /* Folded stacks and their like have one thread, of which nothing is known. */
-  if (!hw_profile_is_heap (summary->profile) &&
+  if (!hw_profile_is_heap (summary->profile) && summary->measured[0].extent != HW_MEASURED_NOT &&
       (summary->n_busiest > 1 ||
        (summary->n_busiest == 1 && summary->profile->threads[0].tid != 0)))
     print_threads (printer, summary);
@@ -338,9 +345,12 @@ print_text (HwPrinter *printer, const HwSummary *summary)
 }
 
 static gboolean
-print (const char *path, const char *output, gboolean json, GError **error)
+print (const char *path, const HwSuppressionOptions *suppressions, const char *output,
+       gboolean json, GError **error)
 {
-  g_autoptr (HwProfile) profile = hw_formats_load (path, NULL, NULL, NULL, error);
+  g_autoptr (HwProfile) loaded = hw_formats_load (path, NULL, NULL, NULL, error);
+  g_autoptr (HwProfile) profile =
+      loaded != NULL ? hw_suppression_options_apply (suppressions, loaded, error) : NULL;
   g_autoptr (HwSummary) summary = profile != NULL ? hw_summary_new (profile, NULL, error) : NULL;
   g_autoptr (HwPrinter) printer = summary != NULL ? hw_printer_new (output, error) : NULL;
 
@@ -361,10 +371,12 @@ hw_command_info (int argc, char **argv)
   g_autoptr (GOptionContext) context = hw_command_new_context (
       _ ("FILE"), _ ("Says what ran, how it ended, how well it was sampled, and what was hottest."),
       "  hotwick-cli info run.hotwick\n", entries);
+  HwSuppressionOptions *suppressions = hw_suppression_options_add (context);
   g_autoptr (GError) error = NULL;
 
   if (!hw_command_parse (context, argc, argv, 1, &error) ||
-      !hw_command_spare_input (argv[1], output, &error) || !print (argv[1], output, json, &error))
+      !hw_command_spare_input (argv[1], output, &error) ||
+      !print (argv[1], suppressions, output, json, &error))
     return hw_command_fail (error);
   return HW_EXIT_OK;
 }

@@ -31,6 +31,7 @@ static const View views[] = {
   { "marks", hw_report_marks },
   { "waits", hw_report_waits },
   { "locks", hw_report_locks },
+  { "memory", hw_report_memory },
 };
 
 static const View *
@@ -119,7 +120,7 @@ hw_command_report (int argc, char **argv)
   /* clang-format off */
   const GOptionEntry entries[] = {
     { "view", 0, 0, G_OPTION_ARG_FILENAME, &view_name,
-      N_("flat, tree, callers, lines, disassembly, types, heap, dominators, waits, locks, events, frames, marks, processes or coverage (flat)"), N_("VIEW") },
+      N_("flat, tree, callers, lines, disassembly, types, memory, heap, dominators, waits, locks, events, frames, marks, processes or coverage (flat)"), N_("VIEW") },
     { "function", 0, 0, G_OPTION_ARG_FILENAME, &function,
       N_("Whose callers and callees, lines or instructions to show (the hottest)"), N_("FUNCTION") },
     { "snapshot", 0, 0, G_OPTION_ARG_INT, &report.snapshot,

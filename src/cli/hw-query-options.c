@@ -3,6 +3,7 @@
 #include "cli/hw-query-options.h"
 
 #include "cli/hw-command.h"
+#include "cli/hw-suppression-options.h"
 #include "engine/base/hw-error.h"
 #include "engine/model/hw-function-names.h"
 #include "engine/model/hw-own-code.h"
@@ -20,6 +21,7 @@ struct _HwQueryOptions {
   GStrv processes;
   GStrv threads;
   GPtrArray *corrections; /* ends with a NULL */
+  HwSuppressionOptions *suppressions;
 };
 
 static const struct {
@@ -206,6 +208,7 @@ hw_query_options_add (GOptionContext *context)
   g_option_group_set_translation_domain (group, GETTEXT_PACKAGE);
   g_option_group_set_parse_hooks (group, NULL, on_parsed);
   g_option_context_add_group (context, group);
+  self->suppressions = hw_suppression_options_add (context);
   return self;
 }
 
@@ -213,10 +216,12 @@ HwProfile *
 hw_query_options_load (const HwQueryOptions *self, const char *path, GError **error)
 {
   g_autoptr (HwProfile) profile = hw_command_load (path, error);
+  g_autoptr (HwProfile) corrected = NULL;
 
   if (profile == NULL)
     return NULL;
-  return hw_own_code_correct (profile, (const char *const *) self->corrections->pdata);
+  corrected = hw_own_code_correct (profile, (const char *const *) self->corrections->pdata);
+  return hw_suppression_options_apply (self->suppressions, corrected, error);
 }
 
 static gboolean
@@ -236,6 +241,32 @@ check_corrections (const HwQueryOptions *self, const HwProfile *profile, const H
     return FALSE;
   }
   return TRUE;
+}
+
+static gboolean
+has_type (const HwQuery *query, const HwProfile *profile)
+{
+  HwString type = hw_query_find_type (query, profile);
+
+  for (guint32 i = 0; type != HW_NONE && i < profile->n_samples; i++) {
+    if (hw_sample_has_type (&profile->samples, i, type))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* In a session of heap snapshots, the view looks for the type itself. */
+static gboolean
+check_type (const HwQuery *query, const HwProfile *profile, const HwProfile *earlier,
+            GError **error)
+{
+  if (query->type == NULL || g_strcmp0 (profile->info.mode, "heap") == 0 ||
+      has_type (query, profile) || (earlier != NULL && has_type (query, earlier)))
+    return TRUE;
+  g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
+               _ ("No object has the type “%s”. List them with “hotwick-cli report --view=types”."),
+               query->type);
+  return FALSE;
 }
 
 static gboolean
@@ -345,7 +376,9 @@ hw_query_options_resolve (const HwQueryOptions *self, const HwProfile *profile,
 {
   g_autoptr (HwQuery) query = hw_query_copy (self->query);
 
-  if (!hw_query_check (query, profile, error) || !check_corrections (self, profile, earlier, error))
+  if (!hw_query_check (query, profile, error) ||
+      !check_corrections (self, profile, earlier, error) ||
+      !check_type (query, profile, earlier, error))
     return NULL;
 
   for (gsize i = 0; self->processes != NULL && self->processes[i] != NULL; i++) {

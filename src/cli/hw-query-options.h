@@ -9,7 +9,7 @@ typedef struct _HwQueryOptions HwQueryOptions;
 /* Adds the options to @context, which owns the result. */
 HwQueryOptions *hw_query_options_add (GOptionContext *context);
 
-/* As hw_command_load(), with the corrections of --own and --not-own. */
+/* As hw_command_load(), with the corrections of --own and --not-own, and the suppressions. */
 HwProfile *hw_query_options_load (const HwQueryOptions *self, const char *path, GError **error);
 
 /* Returns a new query for @profile. It fails if an option names what is neither there nor in

@@ -7,6 +7,7 @@
 
 #include "wire/hw-frame-word.h"
 #include "wire/hw-ring.h"
+#include "wire/hw-size-class.h"
 
 #define HW_ALLOC_SITE_BITS 24
 
@@ -19,8 +20,16 @@ enum {
   HW_ALLOC_MANAGED = 1 << 0,       /* a runtime reports objects, and malloc() no longer counts */
   HW_ALLOC_OWN_ALLOCATOR = 1 << 1, /* the program defines malloc() itself */
   HW_ALLOC_NO_MEMORY = 1 << 2,     /* some blocks could not be remembered, and count as freed */
-  HW_ALLOC_ALL_FLAGS = (1 << 3) - 1,
+  HW_ALLOC_SAMPLED = 1 << 3,       /* the runtime picks the objects, about one in 100 KB */
+  HW_ALLOC_ALL_FLAGS = (1 << 4) - 1,
 };
+
+typedef enum {
+  HW_SITE_BLOCKS,   /* from malloc() and its like */
+  HW_SITE_OBJECTS,  /* of a managed runtime. They have only a count and bytes */
+  HW_SITE_MAPPINGS, /* from mmap(). They are no part of the heap */
+  HW_N_SITE_KINDS
+} HwSiteKind;
 
 typedef struct {
   HwU64 word;      /* an HwFrameWord */
@@ -28,12 +37,13 @@ typedef struct {
   uint32_t reserved;
 } HwAllocNode;
 
-/* One stack on one thread, and for objects one type. */
+/* One stack on one thread, with one class of size, and for objects one type. */
 typedef struct {
   uint32_t node;
   uint32_t tid;
   uint32_t type;
-  uint32_t is_managed;
+  uint16_t kind; /* HwSiteKind */
+  uint16_t size; /* see hw-size-class.h */
 
   HwU64 count;
   HwU64 bytes;
@@ -43,7 +53,7 @@ typedef struct {
    * when it first changes afterwards. */
   HwU64 saved_live;
   HwU64 saved_for; /* the peak that @saved_live belongs to */
-  HwU64 reserved;
+  HwU64 temporary; /* how many were freed before the thread allocated again */
 } HwAllocSite;
 
 typedef struct {

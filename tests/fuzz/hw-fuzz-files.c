@@ -88,13 +88,15 @@ unwrap_chunks (GBytes *file, guint32 choice)
 
 /* Its numbers are as large as a session allows, under the names that analyses look for. */
 static HwBuilder *
-build_extremes (void)
+build_extremes (HwString type)
 {
-  static const char *const names[] = { "wall", "cpu", "samples", "calls", "bytes", "allocations" };
+  static const char *const names[] = { "wall",        "cpu",    "samples", "calls",    "bytes",
+                                       "allocations", "leaked", "peak",    "temporary" };
   const gint64 large = G_GINT64_CONSTANT (1) << 60;
   HwBuilder *builder = hw_builder_new ();
   HwInfo *info = hw_builder_get_info (builder);
 
+  info->suppressions = g_strsplit ("^b$", " ", -1);
   info->duration = info->interval = info->lost_samples = info->truncated_samples = large;
   for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
     hw_builder_intern_metric (builder, names[i], i < 2 ? HW_UNIT_NANOSECONDS : HW_UNIT_COUNT);
@@ -104,8 +106,10 @@ build_extremes (void)
     guint32 stack = hw_test_intern_path (builder, i == 0 ? "a;b;a;b" : "a;b");
     gint64 weight = i < 0 ? 5 * large : large - i;
 
-    hw_builder_add_sample (builder, i * large, 0, stack, 1,
-                           (gint64[]){ weight, weight, weight, weight, weight, -i * weight });
+    hw_builder_add_sample (
+        builder, i * large, 0, stack, type,
+        (gint64[]){ weight, weight, weight, weight, weight, -i * weight, weight, weight, weight });
+    hw_builder_set_size (builder, i < 0 ? G_MAXUINT32 : 60 + 7 * i);
     hw_builder_add (builder, HW_TABLE_SPANS, &(HwSpan){ -large, large, 0, stack, 1, 1 });
     hw_builder_add (builder, HW_TABLE_READINGS, &(HwReading){ i * large, i * G_MAXINT64 });
   }
@@ -119,7 +123,7 @@ add_exports (const char *format, GPtrArray *files)
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
   g_autoptr (HwQuery) query = hw_query_new ();
   HwBuilder *builders[] = { hw_test_counts_new (), hw_test_coverage_new ("a.cs"), hw_builder_new (),
-                            build_extremes () };
+                            build_extremes (1), build_extremes (0) };
 
   hw_test_grow_randomly (builders[2], rand, 4);
   for (gsize i = 0; i < G_N_ELEMENTS (builders); i++) {

@@ -9,6 +9,7 @@
 #include "engine/query/hw-heap-stacks.h"
 #include "engine/query/hw-line-costs.h"
 #include "engine/query/hw-lock-outline.h"
+#include "engine/query/hw-memory-use.h"
 #include "engine/query/hw-process-names.h"
 #include "engine/query/hw-process-tree.h"
 #include "engine/query/hw-summary.h"
@@ -185,6 +186,16 @@ use_export (HwProfile *profile, const HwQuery *query, guint32 *choice)
                                names[take (choice, G_N_ELEMENTS (names))], stream, NULL);
 }
 
+static void
+use_memory (HwProfile *original, const HwQuery *query)
+{
+  g_autoptr (HwProfile) profile = hw_suppressions_apply (original, NULL, TRUE);
+  g_autoptr (HwMemoryUse) use = hw_memory_use_new (profile, query, NULL, NULL);
+
+  for (guint32 i = 1; use != NULL && i < use->chart.n_points; i++)
+    g_assert_cmpint (use->chart.points[i - 1].time, <=, use->chart.points[i].time);
+}
+
 void
 hw_fuzz_use_profile (HwProfile *profile, guint32 choice)
 {
@@ -208,6 +219,7 @@ hw_fuzz_use_profile (HwProfile *profile, guint32 choice)
   if (kind != HW_TRANSFORM_FOCUS_SUBTREE)
     hw_query_add_transform (
         query, hw_transform_new (kind, kind < HW_TRANSFORM_FOLD_RECURSION ? key : NULL));
+  use_memory (profile, query);
   if (use == 0)
     check_saving (profile);
   else if (use == 1)

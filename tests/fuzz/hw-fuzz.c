@@ -20,6 +20,7 @@ const HwFuzzTarget hw_fuzz_targets[] = {
   TARGET ("trace-events", importer),
   TARGET ("cpuprofile", importer),
   { "nettrace", hw_fuzz_run_importer, hw_fuzz_seed_nettrace },
+  TARGET ("suppressions", suppressions),
   TARGET ("agent", agent),
   TARGET ("marks", marks),
   TARGET ("perf-map", perf_map),

@@ -23,6 +23,7 @@ HW_FUZZ_DECLARE (session);
 HW_FUZZ_DECLARE (view);
 HW_FUZZ_DECLARE (importer);
 HW_FUZZ_DECLARE (input);
+HW_FUZZ_DECLARE (suppressions);
 HW_FUZZ_DECLARE (agent);
 HW_FUZZ_DECLARE (marks);
 HW_FUZZ_DECLARE (perf_map);

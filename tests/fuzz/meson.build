@@ -5,6 +5,7 @@ fuzz_targets = static_library('hw-fuzz', 'hw-fuzz.c', 'hw-fuzz-agent.c', 'hw-fuz
   'hw-fuzz-il.c', '../../src/agent/coreclr/hw-clr-il.c', '../../src/agent/coreclr/hw-clr-rewrite.c',
   'hw-fuzz-jit.c', 'hw-fuzz-launch.c', '../../src/agent/core/hw-bpf.c',
   'hw-fuzz-files.c', 'hw-fuzz-profile.c', 'hw-fuzz-publish.c',
+  'hw-fuzz-suppressions.c',
   'hw-fuzz-debug.c', 'hw-fuzz-python.c', 'hw-fuzz-unwind.c', dependencies: fuzz_deps)
 
 test('replay',

@@ -29,6 +29,7 @@ DOCUMENTS = [
     ("report --view=events", "fixture"), ("report --view=coverage", "coverage"),
     ("report --view=processes", "cpu"),
     ("report --view=waits", "idle"), ("report --view=locks", "deadlock"),
+    ("report --view=memory", "alloc"), ("report --view=flat --metric=leaked", "types"),
     ("report --view=tree --search=parse", "fixture"),
     ("report --view=frames", "rough"), ("report --view=marks", "plain"),
     ("diff --fail-above=5", "fixture fixture"),

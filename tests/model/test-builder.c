@@ -71,7 +71,7 @@ test_metrics_have_roles (void)
     { "calls", HW_UNIT_COUNT, HW_ROLE_CALLS, HW_NONE },
     { "bytes", HW_UNIT_BYTES, HW_ROLE_ALLOCATED_BYTES, 3 },
     { "allocations", HW_UNIT_COUNT, HW_ROLE_ALLOCATIONS, HW_NONE },
-    { "leaked", HW_UNIT_BYTES, HW_ROLE_COST, HW_NONE },
+    { "leaked", HW_UNIT_BYTES, HW_ROLE_LEAKED_BYTES, HW_NONE },
     { "delay", HW_UNIT_NANOSECONDS, HW_ROLE_COST, 1 },
     { "alloc_space", HW_UNIT_BYTES, HW_ROLE_ALLOCATED_BYTES, HW_NONE },
   };

@@ -19,6 +19,15 @@ foreach name : ['accuracy', 'aliasing', 'alloc', 'command', 'followed', 'gate', 
   )
 endforeach
 
+foreach name : ['memory', 'managed-memory']
+  test(name,
+    executable('test-' + name, 'test-@0@.c'.format(name), dependencies: [record_test_dep, json_dep]),
+    suite: 'record',
+    depends: record_test_needs,
+    kwargs: gtest,
+  )
+endforeach
+
 # Each sanitizer builds this one again, so it asks only for what it runs.
 test('session', executable('test-session', 'test-session.c', dependencies: record_test_dep),
   suite: ['record', 'threads'],

@@ -238,6 +238,7 @@ hw_test_assert_same_profile (const HwProfile *actual, const HwProfile *expected)
   ASSERT_SAME_COLUMN (time);
   ASSERT_SAME_COLUMN (thread);
   ASSERT_SAME_COLUMN (stack);
+  g_assert_cmpint (actual->samples.size == NULL, ==, expected->samples.size == NULL);
   g_assert_cmpint (actual->samples.type == NULL, ==, expected->samples.type == NULL);
   if (actual->samples.type != NULL)
     ASSERT_SAME_COLUMN (type);

@@ -62,6 +62,13 @@ def test_other_tools_names(folder):
         "main;core::run() 5\n")
 
 
+def test_return_types(folder):
+    (folder / "a.folded").write_text(
+        "main;std::string show<int>(int);char*& std::vector<char*>::emplace_back<int>(int) 5\n")
+    assert naming.run(folder, "export", "a.folded", "--format=folded", "--own-code").stdout == (
+        "main;std::string show<int>(int) 5\n")
+
+
 def test_first_release(folder):
     """Its sessions have minor version 0, and std:: code as the program's own."""
     naming.run(record_cplusplus(), "export", "s", "--own=std", "--format=hotwick",
@@ -149,4 +156,4 @@ def test_inlined_marks(folder):
 
 tap.run(test_standard_library, test_corrections, test_other_tools_names, test_first_release,
         test_moved_lambdas, test_lambdas_that_cannot_be_paired, test_rust, test_namesakes,
-        test_static_and_public_namesakes, test_inlined_marks)
+        test_static_and_public_namesakes, test_inlined_marks, test_return_types)

@@ -8,11 +8,10 @@
 
 /* A block's receipt is its size above its site. */
 #define MAX_BLOCK_SIZE (UINT64_MAX >> HW_ALLOC_SITE_BITS)
-#define SITE_MASK ((1u << HW_ALLOC_SITE_BITS) - 1)
 /* Sites kept back for when the stacks no longer fit, so that threads and types are still told
- * apart. The last two take what is left after that. */
+ * apart. The last few take what is left after that. */
 #define RESERVED_SHARE 16
-#define N_LAST_SITES 2
+#define N_LAST_SITES HW_N_SITE_KINDS
 
 struct _HwAllocTracker {
   HwLock lock;
@@ -31,28 +30,11 @@ struct _HwAllocTracker {
 static HwAllocTracker *current;
 static uint32_t lasting_flags;
 
-static HwAllocTracker *
-map_tracker (void)
-{
-  HwAllocTracker *self =
-      hw_map (NULL, HW_PAGE_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
-  HwAllocTracker *other = NULL;
-
-  if (self == NULL)
-    return NULL;
-  hw_syscall (SYS_madvise, self, HW_PAGE_SIZE, MADV_WIPEONFORK);
-  if (__atomic_compare_exchange_n (&current, &other, self, false, __ATOMIC_ACQ_REL,
-                                   __ATOMIC_ACQUIRE))
-    return self;
-
-  hw_syscall (SYS_munmap, self, HW_PAGE_SIZE);
-  return other;
-}
-
 static __attribute__ ((noinline)) HwAllocTracker *
 open_tracker (const HwLink *link, HwAllocTracker *self)
 {
-  if (link->settings.alloc_size == 0 || (self == NULL && (self = map_tracker ()) == NULL))
+  if (link->settings.alloc_size == 0 ||
+      (self == NULL && (self = hw_map_once ((void **) &current, HW_PAGE_SIZE)) == NULL))
     return NULL;
 
   hw_lock (&self->lock);
@@ -76,6 +58,18 @@ hw_alloc_tracker_get (const HwLink *link)
   if (self != NULL && __atomic_load_n (&self->is_open, __ATOMIC_ACQUIRE))
     return self;
   return open_tracker (link, self);
+}
+
+void
+hw_alloc_tracker_close (void)
+{
+  if (current == NULL)
+    return;
+  hw_word_map_clear (&current->blocks);
+  hw_word_map_clear (&current->nodes);
+  hw_word_map_clear (&current->sites);
+  hw_syscall (SYS_munmap, current, HW_PAGE_SIZE);
+  current = NULL;
 }
 
 void
@@ -112,14 +106,15 @@ intern_node (HwAllocTracker *self, uint32_t parent, HwFrameWord word, uint64_t g
 }
 
 static uint32_t
-add_site (HwAllocTracker *self, uint32_t node, const HwSiteKey *key, uint32_t type)
+add_site (HwAllocTracker *self, uint32_t node, const HwSiteKey *key)
 {
   HwAllocSite *site = &self->area.sites[++self->n_sites];
 
   site->node = node;
   site->tid = key->tid;
-  site->type = type;
-  site->is_managed = key->is_managed;
+  site->type = key->type;
+  site->kind = key->kind;
+  site->size = key->size;
   __atomic_store_n (&self->area.header->n_sites, self->n_sites, __ATOMIC_RELEASE);
   return self->n_sites;
 }
@@ -128,14 +123,14 @@ add_site (HwAllocTracker *self, uint32_t node, const HwSiteKey *key, uint32_t ty
 static uint32_t
 intern_site_within (HwAllocTracker *self, uint32_t node, const HwSiteKey *key, uint32_t limit)
 {
-  uint64_t hash =
-      hash_pair (hash_pair (node, key->tid), (uint64_t) key->type << 1 | key->is_managed);
+  uint64_t hash = hash_pair (hash_pair (node, key->tid),
+                             (uint64_t) key->type << 32 | key->size << 16 | key->kind);
   uint32_t site = hw_word_map_lookup (&self->sites, hash);
   uint64_t *place;
 
   if (site == 0 && self->n_sites < limit &&
       (place = hw_word_map_intern (&self->sites, hash)) != NULL)
-    *place = site = add_site (self, node, key, key->type);
+    *place = site = add_site (self, node, key);
   return site;
 }
 
@@ -144,7 +139,7 @@ hw_alloc_tracker_intern_site (HwAllocTracker *self, const HwSiteKey *key)
 {
   uint32_t max_sites = self->area.max_sites - N_LAST_SITES;
   uint32_t node = key->complete ? HW_ALLOC_ROOT : HW_ALLOC_TRUNCATED;
-  uint32_t *last = &self->last_sites[key->is_managed];
+  uint32_t *last = &self->last_sites[key->kind];
   uint32_t site;
 
   hw_lock (&self->lock);
@@ -154,8 +149,10 @@ hw_alloc_tracker_intern_site (HwAllocTracker *self, const HwSiteKey *key)
   site = intern_site_within (self, node, key, max_sites - max_sites / RESERVED_SHARE);
   if (site == 0)
     site = intern_site_within (self, HW_ALLOC_OVERFLOW, key, max_sites);
+  if (site == 0 && *last == 0)
+    *last = add_site (self, HW_ALLOC_OVERFLOW, &(HwSiteKey){ .tid = key->tid, .kind = key->kind });
   if (site == 0)
-    site = *last = *last != 0 ? *last : add_site (self, HW_ALLOC_OVERFLOW, key, 0);
+    site = *last;
   hw_unlock (&self->lock);
   return site;
 }
@@ -165,7 +162,7 @@ static inline void
 change_live (HwAllocTracker *self, uint64_t receipt, uint64_t change)
 {
   HwAllocHeader *header = self->area.header;
-  HwAllocSite *site = &self->area.sites[receipt & SITE_MASK];
+  HwAllocSite *site = &self->area.sites[hw_receipt_get_site (receipt)];
   uint64_t live = header->live + change;
   uint64_t peak = header->peak;
 
@@ -196,19 +193,35 @@ remember_block (HwAllocTracker *self, const void *block, uint64_t receipt)
   change_live (self, receipt, receipt >> HW_ALLOC_SITE_BITS);
 }
 
+/* Only the last sites are shared between threads. */
 static inline void
-add_weight (HwAllocTracker *self, uint32_t site, HwWeight weight)
+raise_count (const HwAllocSite *site, HwU64 *count, uint64_t amount)
 {
-  self->area.sites[site].count += weight.count;
-  self->area.sites[site].bytes += weight.bytes;
+  if (__builtin_expect (site->node == HW_ALLOC_OVERFLOW, false))
+    __atomic_fetch_add (count, amount, __ATOMIC_RELAXED);
+  else
+    __atomic_store_n (count, *count + amount, __ATOMIC_RELAXED);
 }
 
 void
-hw_alloc_tracker_add_object (HwAllocTracker *self, uint32_t site, HwWeight weight)
+hw_alloc_tracker_add (HwAllocTracker *self, uint32_t site, HwWeight weight)
 {
-  hw_lock (&self->lock);
-  add_weight (self, site, weight);
-  hw_unlock (&self->lock);
+  HwAllocSite *row = &self->area.sites[site];
+
+  raise_count (row, &row->count, weight.count);
+  raise_count (row, &row->bytes, weight.bytes);
+}
+
+void
+hw_alloc_tracker_add_temporary (HwAllocTracker *self, uint32_t site, uint64_t count)
+{
+  raise_count (&self->area.sites[site], &self->area.sites[site].temporary, count);
+}
+
+void
+hw_alloc_tracker_add_mapped (HwAllocTracker *self, uint32_t site, uint64_t bytes)
+{
+  raise_count (&self->area.sites[site], &self->area.sites[site].live, bytes);
 }
 
 void
@@ -216,8 +229,8 @@ hw_alloc_tracker_add_block (HwAllocTracker *self, uint32_t site, HwWeight weight
 {
   uint64_t size = weight.bytes < MAX_BLOCK_SIZE ? weight.bytes : MAX_BLOCK_SIZE;
 
+  hw_alloc_tracker_add (self, site, weight);
   hw_lock (&self->lock);
-  add_weight (self, site, weight);
   remember_block (self, block, size << HW_ALLOC_SITE_BITS | site);
   hw_unlock (&self->lock);
 }

@@ -113,6 +113,7 @@ hw_allocator_find (void)
 
   is_finding = true;
   is_outermost = hw_wrapper_enter ();
+  hw_mmaps_find ();
   next_malloc = dlsym (RTLD_NEXT, "malloc");
   /* Their wrappers rely on arguments being in registers. */
 #ifndef __i386__

@@ -47,6 +47,7 @@ void hw_allocator_find_libc (HwAllocator *libc);
 /* These are beside their wrappers. @is_bypassed if the program itself defines malloc(). */
 void hw_operators_find (bool is_bypassed);
 void hw_frees_find (bool is_bypassed);
+void hw_mmaps_find (void);
 /* These have a lookup that passes the agent by, as under RTLD_DEEPBIND, find a wrapper too. */
 void hw_mallocs_redirect (void);
 void hw_operators_redirect (void);

@@ -6,6 +6,13 @@
  * above every site's, plus the interpreter's, and the site is known by a hash of both stacks. */
 #define INTERPRETED (1u << HW_ALLOC_SITE_BITS)
 
+/* The thread's latest allocation, which is temporary if the thread frees it before its next. */
+static __thread struct {
+  const void *block;
+  uint32_t site;
+  uint32_t count;
+} latest;
+
 static bool is_stopped;
 static HwInterpreterObserver observer;
 
@@ -37,13 +44,15 @@ note_interpreter (HwAllocThread *state, uint64_t fingerprint)
   return add_interpreted (state, fingerprint, interpreter->found);
 }
 
-static inline uint32_t
-find_site (const HwAllocCounter *count, const HwCallFrame *frame)
+/* Only mappings have no @size. */
+static inline __attribute__ ((always_inline)) uint32_t
+find_site (const HwAllocCounter *count, uint32_t size, const HwCallFrame *frame)
 {
   HwAllocThread *state = count->state;
-  uint64_t fingerprint = hw_fingerprint_take (&state->walker, count->link, frame);
+  uint64_t stack = hw_fingerprint_take (&state->walker, count->link, frame);
+  uint64_t fingerprint = stack != 0 ? hw_hash_add (stack, size) : 0;
   uint32_t site = hw_alloc_counter_recall (count, fingerprint);
-  HwSiteKey key = { 0 };
+  HwSiteKey key;
 
   if (site > INTERPRETED)
     site =
@@ -51,6 +60,8 @@ find_site (const HwAllocCounter *count, const HwCallFrame *frame)
   if (site != 0)
     return site;
 
+  key = (HwSiteKey){ .kind = size != HW_SIZE_UNKNOWN ? HW_SITE_BLOCKS : HW_SITE_MAPPINGS,
+                     .size = size };
   key.n_frames = hw_walker_walk_here (&state->walker, count->link, state->frames,
                                       count->link->settings.depth + HW_SPARE_FRAMES, &key.complete);
   if (state->walker.interpreter.found != 0)
@@ -66,15 +77,36 @@ hw_blocks_count (const void *block, size_t size, const HwCallFrame *frame)
   HwWeight weight;
   HwAllocCounter count;
 
+  latest.block = NULL;
   if (__atomic_load_n (&is_stopped, __ATOMIC_RELAXED) || !hw_alloc_counter_begin (&count))
     return;
 
   weight = hw_alloc_counter_weigh (&count, size);
-  if (weight.count > 0 && hw_interpreter_is_exiting ())
-    hw_alloc_tracker_add_object (count.tracker, find_site (&count, frame), weight);
-  else if (weight.count > 0)
-    hw_alloc_tracker_add_block (count.tracker, find_site (&count, frame), weight, block);
+  if (weight.count > 0) {
+    latest.site = find_site (&count, hw_size_class_of (size), frame);
+    latest.count = (uint32_t) weight.count;
+    latest.block = block;
+    if (hw_interpreter_is_exiting ())
+      hw_alloc_tracker_add (count.tracker, latest.site, weight);
+    else
+      hw_alloc_tracker_add_block (count.tracker, latest.site, weight, block);
+  }
   hw_alloc_counter_end (&count);
+}
+
+uint32_t
+hw_blocks_count_mapping (size_t size, const HwCallFrame *frame)
+{
+  HwAllocCounter count;
+  uint32_t site;
+
+  if (__atomic_load_n (&is_stopped, __ATOMIC_RELAXED) || !hw_alloc_counter_begin (&count))
+    return 0;
+
+  site = find_site (&count, HW_SIZE_UNKNOWN, frame);
+  hw_alloc_tracker_add (count.tracker, site, (HwWeight){ size, 1 });
+  hw_alloc_counter_end (&count);
+  return site;
 }
 
 /* An interpreter frees all that a script has left, so the heap is kept as it was before that. */
@@ -86,12 +118,22 @@ get_tracker (void)
              : hw_alloc_tracker_get (hw_link_get ());
 }
 
+/* Another thread may have freed the latest block, and been given its address. */
+static inline bool
+is_latest (const void *block, uint64_t receipt)
+{
+  return block == latest.block && hw_receipt_get_site (receipt) == latest.site;
+}
+
 uint64_t
 hw_blocks_count_free (const void *block)
 {
   HwAllocTracker *tracker = get_tracker ();
+  uint64_t receipt = tracker != NULL ? hw_alloc_tracker_remove_block (tracker, block) : 0;
 
-  return tracker != NULL ? hw_alloc_tracker_remove_block (tracker, block) : 0;
+  if (is_latest (block, receipt))
+    hw_alloc_tracker_add_temporary (tracker, latest.site, latest.count);
+  return receipt;
 }
 
 void
@@ -99,8 +141,11 @@ hw_blocks_undo_free (const void *block, uint64_t receipt)
 {
   HwAllocTracker *tracker = get_tracker ();
 
-  if (tracker != NULL && receipt != 0)
-    hw_alloc_tracker_restore_block (tracker, block, receipt);
+  if (tracker == NULL || receipt == 0)
+    return;
+  hw_alloc_tracker_restore_block (tracker, block, receipt);
+  if (is_latest (block, receipt))
+    hw_alloc_tracker_add_temporary (tracker, latest.site, -(uint64_t) latest.count);
 }
 
 void

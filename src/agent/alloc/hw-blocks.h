@@ -10,6 +10,9 @@ void hw_blocks_count (const void *block, size_t size, const HwCallFrame *frame);
 uint64_t hw_blocks_count_free (const void *block);
 void hw_blocks_undo_free (const void *block, uint64_t receipt);
 
+/* The same for @size bytes from mmap(), which are whole pages. Returns their site, or 0. */
+uint32_t hw_blocks_count_mapping (size_t size, const HwCallFrame *frame);
+
 /* @observe is called, inside the wrapper, for each new stack that has an interpreter in it. */
 typedef void (*HwInterpreterObserver) (HwInterpreterState *state);
 void hw_blocks_set_observer (HwInterpreterObserver observe);

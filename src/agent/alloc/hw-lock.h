@@ -3,6 +3,8 @@
 
 #include "agent/core/hw-arch.h"
 
+#include <sys/mman.h>
+
 #define HW_LOCK_SPINS 200
 #define HW_LOCK_YIELDS 8
 
@@ -33,4 +35,24 @@ static inline void
 hw_unlock (HwLock *self)
 {
   __atomic_store_n (self, false, __ATOMIC_RELEASE);
+}
+
+/* Maps zeros for a lock and what it covers, and stores them at @place unless another thread was
+ * first. A fork wipes them, so the child finds the lock free. Returns NULL if there is no memory.
+ */
+static inline void *
+hw_map_once (void **place, size_t size)
+{
+  void *bytes =
+      hw_map (NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
+  void *other = NULL;
+
+  if (bytes == NULL)
+    return NULL;
+  hw_syscall (SYS_madvise, bytes, size, MADV_WIPEONFORK);
+  if (__atomic_compare_exchange_n (place, &other, bytes, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+    return bytes;
+
+  hw_syscall (SYS_munmap, bytes, size);
+  return other;
 }

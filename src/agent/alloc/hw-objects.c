@@ -75,11 +75,12 @@ hw_object_stack_add (HwObjectStack *self, HwFrameWord word, uintptr_t place)
 }
 
 static uint32_t
-find_site (const HwAllocCounter *count, uint32_t type, const HwCallFrame *frame)
+find_site (const HwAllocCounter *count, uint32_t type, uint32_t size, const HwCallFrame *frame)
 {
   HwAllocThread *state = count->state;
   uint64_t fingerprint = hw_fingerprint_trace (&state->walker, count->link, frame, state->trace);
-  uint64_t known_as = fingerprint != 0 ? hw_hash_add (fingerprint, type) : 0;
+  uint64_t known_as =
+      fingerprint != 0 ? hw_hash_add (fingerprint, (uint64_t) size << 32 | type) : 0;
   uint32_t site = hw_alloc_counter_recall (count, known_as);
   HwObjectStack stack;
   HwSiteKey key;
@@ -97,7 +98,7 @@ find_site (const HwAllocCounter *count, uint32_t type, const HwCallFrame *frame)
     .hidden = state->hidden,
     .is_covered = true,
   };
-  key = (HwSiteKey){ .type = type, .is_managed = true };
+  key = (HwSiteKey){ .type = type, .kind = HW_SITE_OBJECTS, .size = size };
   key.generation = __atomic_load_n (&n_unloads, __ATOMIC_RELAXED);
   key.complete = runtime->walk (&stack);
   key.n_frames = stack.n_frames;
@@ -106,17 +107,18 @@ find_site (const HwAllocCounter *count, uint32_t type, const HwCallFrame *frame)
 }
 
 void
-hw_objects_count (uint32_t type, size_t size)
+hw_objects_count (uint32_t type, size_t size, bool is_large)
 {
+  size_t padded = (size + OBJECT_ALIGNMENT - 1) & -(size_t) OBJECT_ALIGNMENT;
+  uint32_t class = hw_size_class_of (padded) | (is_large ? HW_SIZE_LARGE : 0);
   HwWeight weight;
   HwAllocCounter count;
 
   if (!hw_alloc_counter_begin (&count))
     return;
 
-  weight =
-      hw_alloc_counter_weigh (&count, (size + OBJECT_ALIGNMENT - 1) & -(size_t) OBJECT_ALIGNMENT);
+  weight = hw_alloc_counter_weigh (&count, padded);
   if (weight.count > 0)
-    hw_alloc_tracker_add_object (count.tracker, find_site (&count, type, HW_THIS_FRAME), weight);
+    hw_alloc_tracker_add (count.tracker, find_site (&count, type, class, HW_THIS_FRAME), weight);
   hw_alloc_counter_end (&count);
 }

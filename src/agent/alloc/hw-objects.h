@@ -24,8 +24,8 @@ typedef struct {
  * malloc() does not count, since that would drown them. @runtime must last. */
 bool hw_objects_start (const HwObjectRuntime *runtime);
 
-/* @type is an announced type's number. */
-void hw_objects_count (uint32_t type, size_t size);
+/* @type is an announced type's number. @is_large if the object is on a large object heap. */
+void hw_objects_count (uint32_t type, size_t size, bool is_large);
 
 bool hw_object_stack_is_empty (const HwObjectStack *self);
 /* Returns whether more frames are wanted. */

@@ -246,6 +246,7 @@ static const HwClrPart *const all_parts[] = {
   &hw_clr_collections_part,
   &attach_part,
   &hw_clr_code_part,
+  &hw_clr_alloc_samples_part,
   &hw_clr_async_part,
   &hw_clr_barrier_part,
   &hw_clr_threads_part,

@@ -9,6 +9,8 @@
 
 #define MONITOR_OBJECT_ALLOCATED UINT64_C (0x100)
 #define ENABLE_OBJECT_ALLOCATED UINT64_C (0x800000)
+#define LARGE_OBJECT_HEAP 3
+#define LEAST_LARGE_SIZE 85000
 #define WALK_ABORTED ((HwClrResult) 0x80131361)
 
 /* An address gives a line, but tells apart the tiers of a method and costs a place in the tree for
@@ -67,13 +69,23 @@ name_hidden (uintptr_t address)
   return hw_method_word (hw_clr_announce_function (function), HW_NO_IL_OFFSET);
 }
 
+/* A program can raise the threshold, and a pinned object goes elsewhere. */
+static bool
+is_large (HwClrId object, size_t size)
+{
+  HwClrGenerationRange range;
+
+  return size >= LEAST_LARGE_SIZE && (HW_CLR (GetObjectGeneration, object, &range) < 0 ||
+                                      range.generation == LARGE_OBJECT_HEAP);
+}
+
 static void
 on_object_allocated (HwClrId object, HwClrId class)
 {
   size_t size = 0;
 
   if (hw_link_get () != NULL && HW_CLR (GetObjectSize2, object, &size) >= 0)
-    hw_objects_count (hw_clr_announce_class (class), size);
+    hw_objects_count (hw_clr_announce_class (class), size, is_large (object, size));
 }
 
 static void

@@ -138,6 +138,7 @@ HW_CLR_METHOD (59, SetFunctionIDMapper2, uintptr_t (*map) (HwClrId, void *data, 
                void *data);
 HW_CLR_METHOD (61, SetEnterLeaveFunctionHooks3, void (*enter) (void), void (*leave) (void),
                void (*tail_call) (void));
+HW_CLR_METHOD (55, GetObjectGeneration, HwClrId object, HwClrGenerationRange *range);
 HW_CLR_METHOD (67, GetRuntimeInformation, uint16_t *instance, uint32_t *kind, uint16_t *major,
                uint16_t *minor, uint16_t *build, uint16_t *patch, uint32_t room, uint32_t *length,
                HwClrChar *version);

@@ -83,6 +83,7 @@ typedef struct {
 extern const HwClrWay hw_clr_way;
 
 extern const HwClrPart hw_clr_alloc_part;
+extern const HwClrPart hw_clr_alloc_samples_part;
 extern const HwClrPart hw_clr_async_part;
 extern const HwClrPart hw_clr_code_part;
 extern const HwClrPart hw_clr_calls_part;

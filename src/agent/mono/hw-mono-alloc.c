@@ -9,6 +9,9 @@
 typedef int32_t (*FrameFunc) (MonoMethod *method, int32_t native_offset, int32_t il_offset,
                               int32_t is_managed, void *data);
 
+/* SGen keeps anything larger in its large object space. */
+#define MAX_SMALL_OBJECT_SIZE 8000
+
 static void (*stack_walk) (FrameFunc func, void *data);
 static void (*stack_walk_with_il) (FrameFunc func, void *data);
 static unsigned (*object_get_size) (MonoObject *object);
@@ -57,9 +60,12 @@ find_layout (uintptr_t address, HwLayout *layout)
 static void
 on_allocation (MonoProfiler *profiler, MonoObject *object)
 {
-  if (hw_link_get () != NULL)
-    hw_objects_count (hw_mono_announce_class (hw_mono.object_get_class (object)),
-                      object_get_size (object));
+  if (hw_link_get () != NULL) {
+    size_t size = object_get_size (object);
+
+    hw_objects_count (hw_mono_announce_class (hw_mono.object_get_class (object)), size,
+                      size > MAX_SMALL_OBJECT_SIZE);
+  }
 }
 
 static void

@@ -29,7 +29,10 @@ print_json (const HwReport *self, const HwProcessNode *node, const char *label)
                     (gint64) node->status + (node->fate == HW_FATE_KILLED ? 128 : 0));
   else
     hw_printer_string (printer, "exit_status", NULL);
-  hw_printer_int (printer, "total", node->total);
+  if (node->is_unmeasured)
+    hw_printer_string (printer, "total", NULL);
+  else
+    hw_printer_int (printer, "total", node->total);
   if (hw_profile_find_role (self->profile, HW_ROLE_CPU_TIME) != HW_NONE) {
     hw_printer_int (printer, "cpu_ns", node->cost);
     hw_printer_int (printer, "cpu_with_children_ns", node->cost_with_children);
@@ -64,9 +67,15 @@ static void
 add_row (HwTextTable *table, const HwProcessTree *tree, const HwProcessNode *node,
          const char *label)
 {
-  hw_text_table_add_share (table, &tree->cost_metric, node->cost, tree->cost);
-  hw_text_table_take (table,
-                      hw_text_weight (&tree->cost_metric, node->cost_with_children, HW_TEXT_PLAIN));
+  if (node->is_unmeasured) {
+    hw_text_table_add (table, _ ("Not measured"));
+    hw_text_table_add (table, "");
+    hw_text_table_add (table, "");
+  } else {
+    hw_text_table_add_share (table, &tree->cost_metric, node->cost, tree->cost);
+    hw_text_table_take (
+        table, hw_text_weight (&tree->cost_metric, node->cost_with_children, HW_TEXT_PLAIN));
+  }
   if (has_two_metrics (tree))
     hw_text_table_take (table, hw_text_weight (&tree->metric, node->total, HW_TEXT_PLAIN));
   hw_text_table_take (table, hw_text_duration (node->start, HW_TEXT_PLAIN));

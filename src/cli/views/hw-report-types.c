@@ -26,6 +26,10 @@ add_row (const Printing *self, const HwTypeRow *row)
   hw_text_table_add_share (self->table, &bytes, row->bytes, self->list->bytes);
   hw_text_table_add_share (self->table, &count, row->count, self->list->count);
   hw_text_table_take (self->table, hw_text_bytes (mean, HW_TEXT_PLAIN));
+  if (self->list->large_bytes != 0)
+    hw_text_table_take (self->table, row->large_bytes != 0
+                                         ? hw_text_bytes (row->large_bytes, HW_TEXT_PLAIN)
+                                         : g_strdup (""));
   if (row->heading.item.kind == HW_ITEM_FUNCTION)
     hw_text_table_add_item (self->table, indent, self->list->profile, row->heading.item);
   else
@@ -49,6 +53,10 @@ begin_row (const Printing *self, const HwTypeRow *row)
     hw_printer_string (printer, "name", row->heading.name);
   hw_printer_int (printer, "bytes", row->bytes);
   hw_printer_int (printer, "allocations", row->count);
+  if (self->list->profile->samples.size != NULL) {
+    hw_printer_int (printer, "large_bytes", row->large_bytes);
+    hw_printer_int (printer, "large_allocations", row->large_count);
+  }
 }
 
 static void
@@ -139,6 +147,8 @@ hw_report_types (const HwReport *self, GError **error)
     hw_text_table_add_share_columns (table, _ ("Bytes"));
     hw_text_table_add_share_columns (table, _ ("Objects"));
     hw_text_table_add_number_column (table, _ ("Average"));
+    if (list->large_bytes != 0)
+      hw_text_table_add_number_column (table, _ ("Large objects"));
     hw_text_table_add_text_column (table, self->query->invert ? _ ("Function, then its types")
                                                               : _ ("Type, then who allocates it"));
     print_rows (&printing);

@@ -2,7 +2,7 @@
 
 #include "cli/views/hw-report.h"
 
-#include "engine/query/hw-text.h"
+#include "engine/query/hw-measured.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -40,11 +40,24 @@ gboolean
 hw_report_print_head (const HwReport *self, const HwMetric *metric, gint64 total, gboolean is_empty,
                       GError **error)
 {
-  g_autofree char *weight = hw_text_weight (metric, total, HW_TEXT_PLAIN);
+  HwMeasured measured = hw_measured_find_chosen (self->query, self->profile);
+  g_autofree char *weight =
+      hw_measured_dup_total (self->profile, metric, measured.extent, total, HW_TEXT_PLAIN);
 
   if (self->json) {
     hw_printer_metric (self->printer, self->profile, metric);
-    hw_printer_int (self->printer, "total", total);
+    if (measured.extent != HW_MEASURED_NOT)
+      hw_printer_int (self->printer, "total", total);
+    else
+      hw_printer_string (self->printer, "total", NULL);
+    if (measured.reason != NULL)
+      hw_printer_string (self->printer, "not_measured", measured.reason);
+  } else if (measured.reason != NULL) {
+    hw_printer_line (self->printer, "%s: %s",
+                     hw_text_metric_title (self->profile->strings[metric->name]), weight);
+    hw_printer_line (self->printer, "%s", measured.reason);
+    if (measured.extent == HW_MEASURED_NOT)
+      return TRUE;
   } else if (is_empty) {
     hw_printer_line (self->printer, "%s",
                      self->profile->n_samples == 0

@@ -27,6 +27,7 @@ gboolean hw_report_lines (const HwReport *self, GError **error);
 gboolean hw_report_processes (const HwReport *self, GError **error);
 gboolean hw_report_disassembly (const HwReport *self, GError **error);
 gboolean hw_report_types (const HwReport *self, GError **error);
+gboolean hw_report_memory (const HwReport *self, GError **error);
 gboolean hw_report_events (const HwReport *self, GError **error);
 gboolean hw_report_frames (const HwReport *self, GError **error);
 gboolean hw_report_marks (const HwReport *self, GError **error);

@@ -16,6 +16,7 @@ typedef enum {
   HW_ERROR_DAMAGED,      /* a file of a known kind that cannot be read */
   HW_ERROR_TOO_NEW,      /* a session from a later release */
   HW_ERROR_UNKNOWN_FORMAT,
+  HW_ERROR_NOT_MEASURED, /* a metric whose zeros mean nothing */
 } HwError;
 
 GQuark hw_error_quark (void);

@@ -8,6 +8,7 @@
 #include "engine/query/hw-apply.h"
 #include "engine/query/hw-heap-stacks.h"
 #include "engine/query/hw-idle.h"
+#include "engine/query/hw-measured.h"
 #include "engine/query/hw-sample-filter.h"
 
 #include <errno.h>
@@ -60,6 +61,9 @@ run_exporter (const HwFormat *format, const HwExport *job, GOutputStream *stream
   g_autoptr (HwQuery) query = NULL;
   HwExport part = *job;
 
+  /* No format can say that a metric was not measured. */
+  if (job->query->metric != NULL && !hw_measured_check (job->query, job->profile, error))
+    return FALSE;
   if (job->profile->n_heap_snapshots == 0 || job->profile->n_samples > 0 ||
       g_str_equal (format->name, "hotwick"))
     return format->export(job, stream, error);

@@ -28,9 +28,9 @@ find_file (const char *path)
   return g_strdup (g_file_test (first_part, G_FILE_TEST_EXISTS) ? header : path);
 }
 
-static HwInput *
-open_input (const char *path, HwProgress progress, gpointer data, GCancellable *cancellable,
-            GError **error)
+HwInput *
+hw_formats_open (const char *path, HwProgress progress, gpointer data, GCancellable *cancellable,
+                 GError **error)
 {
   gboolean standard = hw_is_standard_stream (path);
   int fd = standard ? STDIN_FILENO : open (path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
@@ -84,7 +84,7 @@ hw_formats_load (const char *path, HwProgress progress, gpointer data, GCancella
                  GError **error)
 {
   g_autofree char *file = find_file (path);
-  g_autoptr (HwInput) input = open_input (file, progress, data, cancellable, error);
+  g_autoptr (HwInput) input = hw_formats_open (file, progress, data, cancellable, error);
   HwProfile *profile = input != NULL ? import (input, error) : NULL;
 
   if (profile != NULL && !hw_limits_check_profile (profile, error))

@@ -67,6 +67,9 @@ hw_is_standard_stream (const char *path)
  * file is a session. */
 HwProfile *hw_formats_load (const char *path, HwProgress progress, gpointer data,
                             GCancellable *cancellable, GError **error);
+/* Returns a new input for any file, or for standard input. The error does not name it. */
+HwInput *hw_formats_open (const char *path, HwProgress progress, gpointer data,
+                          GCancellable *cancellable, GError **error);
 
 /* Writes @job in the format called @name. @path may be NULL or "-" for standard output. A failure
  * leaves an existing file as it was. */

@@ -38,6 +38,7 @@ formats_dep = declare_dependency(
     'hw-limits.c',
     'hw-output.c',
     'hw-pairs.c',
+    'hw-suppression-file.c',
     'hw-svg.c',
     'hw-totals.c',
     'hw-units.c',

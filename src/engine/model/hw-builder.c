@@ -19,7 +19,7 @@ struct _HwBuilder {
   HwColumn tables[HW_N_TABLES];
   HwIndex indexes[HW_N_TABLES];
 
-  HwColumn times, threads, stacks, types, waits;
+  HwColumn times, threads, stacks, types, waits, sizes;
   HwColumn weights[HW_MAX_METRICS];
 };
 
@@ -87,6 +87,7 @@ hw_builder_free (HwBuilder *self)
   hw_column_clear (&self->stacks);
   hw_column_clear (&self->types);
   hw_column_clear (&self->waits);
+  hw_column_clear (&self->sizes);
   for (HwTable table = 0; table < HW_N_TABLES; table++) {
     hw_column_clear (&self->tables[table]);
     hw_index_clear (&self->indexes[table]);
@@ -128,6 +129,8 @@ hw_builder_snapshot (HwBuilder *self)
     profile->samples.type = hw_column_share (&self->types, blocks);
   if (self->waits.rows != NULL)
     profile->samples.wait = hw_column_share (&self->waits, blocks);
+  if (self->sizes.rows != NULL)
+    profile->samples.size = hw_column_share (&self->sizes, blocks);
   for (guint32 metric = 0; metric < profile->n_metrics; metric++)
     profile->samples.weights[metric] = hw_column_share (&self->weights[metric], blocks);
 
@@ -383,6 +386,9 @@ hw_builder_extend_samples (HwBuilder *self, guint32 n_samples, HwSampleRows *row
   rows->wait = self->waits.rows != NULL ? memset (hw_column_extend (&self->waits, n_samples), 0,
                                                   n_samples * sizeof *rows->wait)
                                         : NULL;
+  rows->size = self->sizes.rows != NULL ? memset (hw_column_extend (&self->sizes, n_samples), 0,
+                                                  n_samples * sizeof (guint32))
+                                        : NULL;
   for (guint32 metric = 0; metric < count_metrics (self); metric++)
     rows->weights[metric] = hw_column_extend (&self->weights[metric], n_samples);
 }
@@ -427,6 +433,22 @@ hw_builder_set_wait (HwBuilder *self, HwWaitReason reason)
 {
   hw_builder_use_waits (self);
   *(guint32 *) hw_column_edit (&self->waits, self->waits.length - 1) = reason;
+}
+
+void
+hw_builder_use_sizes (HwBuilder *self)
+{
+  if (self->sizes.rows == NULL)
+    start_sample_column (self, &self->sizes, sizeof (guint32));
+}
+
+void
+hw_builder_set_size (HwBuilder *self, guint32 size)
+{
+  if (size == 0)
+    return;
+  hw_builder_use_sizes (self);
+  *(guint32 *) hw_column_edit (&self->sizes, self->sizes.length - 1) = size;
 }
 
 guint32

@@ -14,6 +14,7 @@ typedef struct {
   guint32 *stack;
   HwString *type; /* NULL unless hw_builder_use_types() was called */
   guint32 *wait;  /* NULL unless hw_builder_use_waits() was called; it starts as HW_WAIT_NONE */
+  guint32 *size;  /* the same for hw_builder_use_sizes(); they start as 0 */
   gint64 *weights[HW_MAX_METRICS];
 } HwSampleRows;
 
@@ -77,6 +78,9 @@ void hw_builder_use_types (HwBuilder *self);
 void hw_builder_use_waits (HwBuilder *self);
 /* Of the sample that was just added. */
 void hw_builder_set_wait (HwBuilder *self, HwWaitReason reason);
+void hw_builder_use_sizes (HwBuilder *self);
+/* Gives the sample that was just added its size, as in hw-size-class.h. */
+void hw_builder_set_size (HwBuilder *self, guint32 size);
 guint32 hw_builder_count_samples (HwBuilder *self);
 /* Returns one metric's whole column, to change in place. */
 gint64 *hw_builder_edit_weights (HwBuilder *self, guint32 metric);

@@ -11,6 +11,7 @@ hw_info_copy (const HwInfo *self, HwInfo *copy)
 {
   *copy = *self;
   copy->command = g_strdupv (self->command);
+  copy->suppressions = g_strdupv (self->suppressions);
   copy->folder = g_strdup (self->folder);
   copy->mode = g_strdup (self->mode);
   copy->sampler = g_strdup (self->sampler);
@@ -22,6 +23,7 @@ void
 hw_info_clear (HwInfo *self)
 {
   g_strfreev (self->command);
+  g_strfreev (self->suppressions);
   g_free (self->folder);
   g_free (self->mode);
   g_free (self->sampler);

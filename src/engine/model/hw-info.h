@@ -16,10 +16,11 @@ typedef enum {
 typedef struct {
   GStrv command;
   char *folder;
-  char *mode;       /* as --mode takes it */
-  char *sampler;    /* the clock in use: "perf", "timer" or "suspend" */
-  char *origin;     /* the foreign format it was imported from */
-  char *view_state; /* JSON, private to the window */
+  char *mode;         /* as --mode takes it */
+  char *sampler;      /* the clock in use: "perf", "timer" or "suspend" */
+  char *origin;       /* the foreign format it was imported from */
+  char *view_state;   /* JSON, private to the window */
+  GStrv suppressions; /* patterns for leaks that are not to count: see hw-suppressions.h */
 
   gint64 started_at; /* microseconds since 1970; 0 if unknown */
   gint64 duration;
@@ -37,6 +38,7 @@ typedef struct {
   gboolean complete;      /* nothing is missing from the end */
   gboolean untimed;       /* the samples' times mean nothing, as in folded stacks */
   gboolean lacks_data;    /* an unknown amount: it was paused, or a warning says what is missing */
+  gboolean is_estimate;   /* allocations were sampled, not counted */
   gboolean left_children; /* the program exited, and children of it outlived the recording */
 } HwInfo;
 

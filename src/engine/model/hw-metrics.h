@@ -19,6 +19,11 @@ typedef enum {
   HW_ROLE_ALLOCATED_BYTES,
   HW_ROLE_ALLOCATIONS,
   HW_ROLE_LIVE_BYTES, /* of a heap's objects, whose dominators are their stacks */
+  HW_ROLE_LEAKED_BYTES,
+  HW_ROLE_SUPPRESSED_BYTES,
+  HW_ROLE_PEAK_BYTES,
+  HW_ROLE_TEMPORARY,
+  HW_ROLE_MAPPED_BYTES,
 } HwMetricRole;
 
 typedef struct {

@@ -32,6 +32,25 @@ skip_to_scope (const char *name)
   return trait != NULL && trait < scope ? trait + strlen (" as ") : name;
 }
 
+/* Other tools keep the return type that a C++ template's name is mangled with. */
+static const char *
+skip_return_type (const char *name)
+{
+  const char *start = name;
+  int depth = 0;
+
+  for (const char *c = name; *c != '\0' && c < name + MAX_LOOKED_AT; c++) {
+    if (depth == 0 && g_str_has_prefix (c, "operator"))
+      return start;
+    if (depth == 0 && *c == '(')
+      return c > name && c[-1] == '>' ? start : name;
+    depth += (*c == '<') - (*c == '>');
+    if (depth == 0 && *c == ' ')
+      start = c + 1;
+  }
+  return depth > 0 ? start : name;
+}
+
 static gboolean
 has_borrowed_name (const char *name)
 {
@@ -40,7 +59,7 @@ has_borrowed_name (const char *name)
     "__rust", "__rdl_", "operator new", "operator delete", NULL,
   };
   static const char *const rust_crates[] = { "core::", "alloc::", NULL };
-  const char *scope = skip_to_scope (name);
+  const char *scope = skip_to_scope (skip_return_type (name));
   const char *end = name + strnlen (name, MAX_LOOKED_AT);
 
   /* C++ programs have namespaces of these names too, but their functions have parameters. */

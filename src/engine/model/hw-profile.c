@@ -39,6 +39,48 @@ hw_profile_new_corrected (HwProfile *original, HwModule *modules, HwFunction *fu
   return self;
 }
 
+/* Returns @block, which @self now owns. */
+static gpointer
+adopt (HwProfile *self, gpointer block, GDestroyNotify free_block)
+{
+  g_ptr_array_add (self->blocks, g_bytes_new_with_free_func (block, 0, free_block, block));
+  return block;
+}
+
+static gpointer
+dup_with_room (HwProfile *self, gconstpointer rows, gsize n_rows, gsize row_size)
+{
+  return adopt (self, memcpy (g_malloc_n (n_rows + 1, row_size), rows, n_rows * row_size), g_free);
+}
+
+HwProfile *
+hw_profile_new_split (HwProfile *base, guint32 metric, gint64 *kept, const char *name,
+                      gint64 *moved)
+{
+  HwProfile *self = g_atomic_rc_box_dup (sizeof *base, base);
+  guint32 other = hw_profile_find_metric (base, name);
+
+  hw_info_copy (&base->info, &self->info);
+  self->original = hw_profile_ref (hw_profile_get_original (base));
+  self->blocks = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref);
+  adopt (self, hw_profile_ref (base), (GDestroyNotify) hw_profile_unref);
+
+  if (other == HW_NONE) {
+    const char **strings = dup_with_room (self, base->strings, base->n_strings, sizeof *strings);
+    HwMetric *metrics = dup_with_room (self, base->metrics, base->n_metrics, sizeof *metrics);
+
+    other = self->n_metrics++;
+    metrics[other] = metrics[metric];
+    metrics[other].name = self->n_strings;
+    strings[self->n_strings++] = name;
+    self->strings = strings;
+    self->metrics = metrics;
+  }
+  self->samples.weights[metric] = adopt (self, kept, g_free);
+  self->samples.weights[other] = adopt (self, moved, g_free);
+  return self;
+}
+
 HwProfile *
 hw_profile_get_original (HwProfile *self)
 {

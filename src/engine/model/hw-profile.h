@@ -20,6 +20,7 @@ typedef struct {
   const guint32 *stack;
   const HwString *type; /* what was allocated; NULL if no sample has a type */
   const guint32 *wait;  /* HwWaitReason; NULL if no sample has one */
+  const guint32 *size;  /* of each allocation, as in hw-size-class.h; NULL if no sample has one */
   const gint64 *weights[HW_MAX_METRICS];
 } HwSamples;
 
@@ -54,6 +55,10 @@ void hw_profile_unref (HwProfile *self);
 
 /* Returns a new profile that is @original but for the two tables, which it takes. */
 HwProfile *hw_profile_new_corrected (HwProfile *original, HwModule *modules, HwFunction *functions);
+/* Returns a new profile that corrects @base: @metric has the weights @kept, and the metric @name,
+ * which is added if need be, has @moved. It takes both. @name must last, and there must be room. */
+HwProfile *hw_profile_new_split (HwProfile *base, guint32 metric, gint64 *kept, const char *name,
+                                 gint64 *moved);
 /* Returns @self, or the profile that it corrects, which belongs to it. */
 HwProfile *hw_profile_get_original (HwProfile *self);
 

@@ -6,6 +6,7 @@
 #include "engine/model/hw-builder.h"
 #include "engine/query/hw-heap.h"
 #include "engine/query/hw-idle.h"
+#include "engine/query/hw-measured.h"
 #include "engine/query/hw-sample-filter.h"
 #include "engine/query/hw-steps.h"
 #include "engine/query/private/hw-result.h"
@@ -30,6 +31,7 @@ typedef struct {
   guint32 *stack_roots;            /* and the root that was under */
   GArray *way;                     /* of steps, as scratch */
   guint64 n_moves;
+  guint32 n_metrics;
 } Copier;
 
 static gboolean
@@ -45,12 +47,29 @@ copy_table (Copier *self, HwTable table)
   hw_builder_copy_table (self->builder, self->profile, table);
 }
 
+/* The chosen metric comes first. Those that were not measured are left out, as no other format
+ * could tell them from zero. Returns how many there are. */
+static guint32
+choose_metrics (const HwQuery *query, const HwProfile *profile, guint32 *rows)
+{
+  g_autofree guint8 *threads = hw_query_dup_thread_mask (query, profile);
+  guint32 first = hw_query_get_metric (query, profile);
+  guint32 n_rows = 0;
+
+  if (first != HW_NONE)
+    rows[n_rows++] = first;
+  for (guint32 i = 0; i < profile->n_metrics; i++) {
+    if (i != first && hw_measured_find (profile, i, threads).extent != HW_MEASURED_NOT)
+      rows[n_rows++] = i;
+  }
+  return n_rows;
+}
+
 static void
 copy_definitions (Copier *self)
 {
   const HwProfile *profile = self->profile;
   HwInfo *info = hw_builder_get_info (self->builder);
-  guint32 first = hw_query_get_metric (self->query, profile);
 
   /* It speaks of rows and functions that may be gone. */
   g_clear_pointer (&info->view_state, g_free);
@@ -63,12 +82,12 @@ copy_definitions (Copier *self)
     copy_table (self, HW_TABLE_STACKS);
   }
 
-  for (guint32 i = 0; i < profile->n_metrics; i++) {
-    self->metrics[i] = i == 0 ? first : i - (i <= first);
+  self->n_metrics = choose_metrics (self->query, profile, self->metrics);
+  for (guint32 i = 0; i < self->n_metrics; i++)
     hw_builder_add (self->builder, HW_TABLE_METRICS, &profile->metrics[self->metrics[i]]);
-  }
   for (guint32 i = 0; i < profile->n_readings; i++) {
-    if (hw_query_covers (self->query, profile->readings[i].time))
+    if (hw_query_covers (self->query, profile->readings[i].time) &&
+        hw_measured_has_counter (profile, profile->readings[i].counter))
       hw_builder_add (self->builder, HW_TABLE_READINGS, &profile->readings[i]);
   }
 }
@@ -302,7 +321,7 @@ copy_samples (Copier *self, GCancellable *cancellable, GError **error)
     if (stack == HW_NONE)
       continue;
 
-    for (guint32 m = 0; m < self->profile->n_metrics; m++) {
+    for (guint32 m = 0; m < self->n_metrics; m++) {
       gboolean is_hidden_call = self->metrics[m] == calls && self->steps.handed_up != NULL &&
                                 self->steps.handed_up[samples->stack[i]];
 
@@ -315,6 +334,8 @@ copy_samples (Copier *self, GCancellable *cancellable, GError **error)
                            samples->type != NULL ? samples->type[i] : 0, weights);
     if (samples->wait != NULL)
       hw_builder_set_wait (self->builder, samples->wait[i]);
+    if (samples->size != NULL)
+      hw_builder_set_size (self->builder, samples->size[i]);
   }
   return TRUE;
 }
@@ -406,12 +427,14 @@ hw_query_apply (const HwQuery *query, HwProfile *profile, GCancellable *cancella
   g_autoptr (HwBuilder) builder = NULL;
   g_auto (HwStackSteps) steps = { 0 };
   guint32 metric = hw_query_get_metric (query, profile);
+  guint32 metrics[HW_MAX_METRICS];
 
   if (!hw_query_check (query, profile, error))
     return NULL;
   if (!changes_stacks (query) && !hw_query_has_range (query) && query->processes->len == 0 &&
       query->reasons == 0 && !(query->hide_idle && profile->samples.wait != NULL) &&
-      query->threads->len == 0 && (metric == 0 || metric == HW_NONE))
+      query->threads->len == 0 && query->type == NULL && (metric == 0 || metric == HW_NONE) &&
+      choose_metrics (query, profile, metrics) == profile->n_metrics)
     return hw_profile_ref (profile);
 
   if (changes_stacks (query) && !hw_steps_init (&steps, profile, query, NULL, cancellable, error))

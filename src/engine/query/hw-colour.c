@@ -124,6 +124,12 @@ hw_colour_for_wait (HwWaitReason reason, gboolean dark)
 }
 
 HwColour
+hw_colour_for_series (guint number, gboolean dark)
+{
+  return pick (modules[number % G_N_ELEMENTS (modules)], dark);
+}
+
+HwColour
 hw_colour_for_change (double change, gboolean dark)
 {
   /* The root makes a small change visible. */

@@ -27,6 +27,8 @@ HwColour hw_colour_for_item (const HwProfile *profile, HwItem item, HwColourSche
 HwColour hw_colour_for_kind (HwCodeKind kind, gboolean dark);
 HwColour hw_colour_for_module (const char *name, gboolean dark);
 HwColour hw_colour_for_wait (HwWaitReason reason, gboolean dark);
+/* For the parts of a chart, in order. */
+HwColour hw_colour_for_series (guint number, gboolean dark);
 /* Blue at -1 (less), grey at 0, red at 1 (more). */
 HwColour hw_colour_for_change (double change, gboolean dark);
 /* The fill of what a search matches. */

@@ -2,6 +2,7 @@
 
 #include "engine/query/hw-doubts.h"
 
+#include "engine/query/hw-measured.h"
 #include "engine/query/hw-overlay.h"
 #include "engine/query/hw-summary.h"
 #include "engine/query/private/hw-missing.h"
@@ -29,6 +30,7 @@ struct _HwDoubts {
   gint64 totals[N_SIDES];
   GPtrArray *flaws; /* sentences that hold whatever the figures are */
   GArray *gaps;
+  gboolean is_unmeasured;
 };
 
 /* What stands in for all or part of a stack that is not known. */
@@ -181,6 +183,24 @@ find_absent (HwDoubts *self, guint side, const HwProfile *profile, const char *n
   }
 }
 
+/* The rows of @query's threads are those of the run after. */
+static void
+find_unmeasured (HwDoubts *self, guint side, const HwProfile *profile, const HwQuery *query,
+                 const char *name)
+{
+  g_autofree guint8 *threads = side == AFTER ? hw_query_dup_thread_mask (query, profile) : NULL;
+  HwMeasured measured = hw_measured_find (profile, hw_profile_find_metric (profile, name), threads);
+
+  if (measured.extent == HW_MEASURED_NOT)
+    self->is_unmeasured = TRUE;
+  if (measured.extent == HW_MEASURED_NOT ||
+      (measured.extent == HW_MEASURED_PARTLY &&
+       (side == AFTER || query->processes->len + query->threads->len == 0)))
+    g_ptr_array_add (self->flaws, say_of_side (side, g_strdup_printf (_ ("%s: not measured. %s"),
+                                                                      hw_text_metric_title (name),
+                                                                      measured.reason)));
+}
+
 static gboolean
 has_transform (const HwQuery *query, guint kinds)
 {
@@ -286,8 +306,10 @@ hw_doubts_new (HwProfile *before, HwProfile *after, const HwQuery *query, const 
   g_array_set_clear_func (self->gaps, clear_gap);
 
   find_flaws (self, profiles);
-  for (guint side = 0; side < N_SIDES; side++)
+  for (guint side = 0; side < N_SIDES; side++) {
+    find_unmeasured (self, side, profiles[side], query, name);
     find_absent (self, side, profiles[side], name, metric->decimals);
+  }
   return find_unplaced (self, profiles, query, metric, cancellable, error) ? g_steal_pointer (&self)
                                                                            : NULL;
 }
@@ -298,6 +320,12 @@ hw_doubts_free (HwDoubts *self)
   g_ptr_array_unref (self->flaws);
   g_array_unref (self->gaps);
   g_free (self);
+}
+
+gboolean
+hw_doubts_is_unmeasured (const HwDoubts *self)
+{
+  return self->is_unmeasured;
 }
 
 /* Without dividing, so that a growth of exactly the threshold passes. */

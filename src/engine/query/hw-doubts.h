@@ -12,6 +12,9 @@ HwDoubts *hw_doubts_new (HwProfile *before, HwProfile *after, const HwQuery *que
                          GError **error);
 void hw_doubts_free (HwDoubts *self);
 
+/* Whether a run has no figure at all in the metric, so that its total means nothing. */
+gboolean hw_doubts_is_unmeasured (const HwDoubts *self);
+
 /* Whether the total grew by more than @threshold per cent. */
 gboolean hw_is_over_threshold (long double before, long double after, double threshold);
 

@@ -1,6 +1,7 @@
 #include "engine/query/hw-finders.h"
 
 #include "engine/query/hw-frame-times.h"
+#include "engine/query/hw-growth.h"
 #include "engine/query/hw-heap-findings.h"
 #include "engine/query/hw-starvation.h"
 #include "engine/query/hw-wait-findings.h"
@@ -10,13 +11,10 @@ static const struct {
   const char *kind;
   HwFinder *find;
 } finders[] = {
-  { "deadlock", hw_find_deadlocks },
-  { "starvation", hw_find_starvation },
-  { "slow-frames", hw_find_slow_frames },
-  { "heap-growth", hw_find_heap_growth },
-  { "heap-holder", hw_find_heap_holders },
-  { "lock", hw_find_contention },
-  { "waiting", hw_find_waiting },
+  { "deadlock", hw_find_deadlocks },       { "starvation", hw_find_starvation },
+  { "slow-frames", hw_find_slow_frames },  { "heap-growth", hw_find_heap_growth },
+  { "heap-holder", hw_find_heap_holders }, { "growing-memory", hw_find_growth },
+  { "lock", hw_find_contention },          { "waiting", hw_find_waiting },
 };
 
 GPtrArray *

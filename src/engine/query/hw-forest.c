@@ -55,7 +55,7 @@ weigh (const Summer *self, guint column, guint32 row)
 }
 
 static void
-sum_batch_of_waits (const Summer *self, gsize first, gsize end)
+sum_batch_filtered (const Summer *self, gsize first, gsize end)
 {
   for (gsize i = first; i < end; i++) {
     gint64 *sums =
@@ -108,8 +108,8 @@ sum_by_stack (const Summer *self, GError **error)
   for (gsize first = 0; first < self->n_samples; first += BATCH) {
     if (hw_is_cancelled_at (first, self->cancellable, error))
       return FALSE;
-    (self->filter.wall != NULL ? sum_batch_of_waits
-                               : sum_batch) (self, first, MIN (first + BATCH, self->n_samples));
+    (self->filter.wall != NULL || self->filter.type != 0 ? sum_batch_filtered : sum_batch) (
+        self, first, MIN (first + BATCH, self->n_samples));
   }
   return TRUE;
 }

@@ -20,7 +20,8 @@ is_chosen (const Filter *filter, guint32 row)
   if (filter->thread != HW_NONE &&
       (samples->thread[row] != filter->thread || !hw_sample_filter_takes (&filter->samples, row)))
     return FALSE;
-  return filter->lanes->weights[row] != 0 && hw_sample_filter_has_reason (&filter->samples, row);
+  return filter->lanes->weights[row] != 0 && hw_sample_filter_has_reason (&filter->samples, row) &&
+         hw_sample_has_type (samples, row, filter->samples.type);
 }
 
 static int

@@ -3,6 +3,7 @@
 #include "engine/query/hw-process-tree.h"
 
 #include "engine/model/hw-metrics.h"
+#include "engine/query/hw-measured.h"
 #include "engine/query/hw-sample-filter.h"
 #include "engine/query/hw-steps.h"
 #include "engine/query/private/hw-result.h"
@@ -26,6 +27,7 @@ typedef struct {
   guint32 life;
   gboolean has_threads;
   gboolean is_chosen;
+  gboolean is_unmeasured;
   gint64 start;
   gint64 end; /* G_MAXINT64 if a thread outlived the recording */
   gint64 cpu; /* whatever the query */
@@ -82,6 +84,7 @@ read_samples (Maker *self, const guint8 *chosen, GCancellable *cancellable, GErr
   guint32 metric = hw_query_get_metric (self->query, profile);
   guint32 cpu = hw_profile_find_role (profile, HW_ROLE_CPU_TIME);
   guint32 cost = cpu != HW_NONE ? cpu : metric;
+  g_autofree guint8 *measured = hw_measured_dup_threads (profile, metric);
   HwSampleFilter filter = hw_sample_filter (profile, self->query);
   g_auto (HwStackSteps) steps = { 0 };
 
@@ -92,6 +95,8 @@ read_samples (Maker *self, const guint8 *chosen, GCancellable *cancellable, GErr
   if (!hw_steps_init (&steps, profile, self->query, NULL, cancellable, error))
     return FALSE;
 
+  for (guint32 i = 0; i < profile->n_threads; i++)
+    self->programs[profile->threads[i].process].is_unmeasured = !measured[i];
   for (guint32 i = 0; i < profile->n_samples; i++) {
     Program *program = &self->programs[profile->threads[samples->thread[i]].process];
 
@@ -155,6 +160,7 @@ add_program (Maker *self, guint32 index)
   node->status = row->status;
   node->end = MAX (program->end != G_MAXINT64 ? program->end : self->tree->profile->info.duration,
                    node->start);
+  node->is_unmeasured |= program->is_unmeasured;
   node->total += program->total;
   node->cost += program->cost;
   self->lives[program->life].is_kept |=

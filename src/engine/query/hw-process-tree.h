@@ -16,8 +16,9 @@ typedef struct {
   gint64 start;
   gint64 end; /* the recording's, if it outlived that */
 
-  gint64 total; /* in the query's metric */
-  gint64 cost;  /* CPU time, if that was measured; otherwise the same */
+  gboolean is_unmeasured; /* the next four then mean nothing */
+  gint64 total;           /* in the query's metric */
+  gint64 cost;            /* CPU time, if that was measured; otherwise the same */
   gint64 cost_with_children;
   gint64 highest_cost; /* of it and its descendants */
 

@@ -1,5 +1,5 @@
-/* Applies a query's range and reasons to samples. A wait can be far longer than the range, so it
- * counts with the part that lies inside. Any thread. */
+/* Applies a query's range, reasons and type to samples. A wait can be far longer than the range, so
+ * it counts with the part that lies inside. Any thread. */
 #pragma once
 
 #include "engine/query/hw-query.h"
@@ -9,6 +9,7 @@ typedef struct {
   const HwQuery *query;
   const HwSamples *samples;
   const gint64 *wall; /* NULL unless there are waits, and the query may treat them specially */
+  HwString type;      /* see hw_query_find_type() */
 } HwSampleFilter;
 
 static inline HwSampleFilter
@@ -19,7 +20,8 @@ hw_sample_filter (const HwProfile *profile, const HwQuery *query)
                          (query->reasons != 0 || hw_query_has_range (query));
 
   return (HwSampleFilter){ query, &profile->samples,
-                           minds_waits ? profile->samples.weights[wall] : NULL };
+                           minds_waits ? profile->samples.weights[wall] : NULL,
+                           hw_query_find_type (query, profile) };
 }
 
 /* How much of the @length that leads up to @end is in the range. */
@@ -51,7 +53,8 @@ hw_sample_filter_takes (const HwSampleFilter *self, guint32 row)
 {
   gint64 time = self->samples->time[row];
 
-  if (!hw_sample_filter_has_reason (self, row))
+  if (!hw_sample_filter_has_reason (self, row) ||
+      !hw_sample_has_type (self->samples, row, self->type))
     return FALSE;
   return hw_sample_filter_is_wait (self, row)
              ? hw_query_overlap (self->query, time, self->wall[row]) > 0

@@ -100,6 +100,7 @@ sum_metrics (HwSummary *self)
     for (guint32 i = 0; i < profile->n_samples; i++)
       total += profile->samples.weights[metric][i];
     self->totals[metric] = total;
+    self->measured[metric] = hw_measured_find (profile, metric, NULL);
   }
 }
 
@@ -227,6 +228,12 @@ list_notes (const HwSummary *self)
   GPtrArray *notes =
       self->exact ? list_messages (self->profile, HW_MESSAGE_INFO) : g_ptr_array_new ();
 
+  for (guint32 i = 0; i < self->profile->n_metrics; i++) {
+    const char *reason = self->measured[i].reason;
+
+    if (reason != NULL && !g_ptr_array_find_with_equal_func (notes, reason, g_str_equal, NULL))
+      g_ptr_array_add (notes, g_strdup (reason));
+  }
   for (guint32 i = 0; i < self->n_hottest; i++) {
     if (g_str_equal (hw_item_get_name (self->profile, self->hottest[i].item), HW_NAME_UNSAMPLED))
       warn_of_share (
@@ -310,6 +317,19 @@ hw_summary_new (HwProfile *profile, GCancellable *cancellable, GError **error)
   return self;
 }
 
+char *
+hw_summary_dup_total (const HwSummary *self, guint32 metric, HwTextFlags flags)
+{
+  const HwMetric *row = &self->profile->metrics[metric];
+  HwMetricRole role = hw_metric_get_role (self->profile, row);
+
+  if (self->totals[metric] == 0 && self->measured[metric].extent != HW_MEASURED_WHOLLY &&
+      (role == HW_ROLE_SUPPRESSED_BYTES || role == HW_ROLE_MAPPED_BYTES))
+    return NULL;
+  return hw_measured_dup_total (self->profile, row, self->measured[metric].extent,
+                                self->totals[metric], flags);
+}
+
 /* Takes @amount. */
 static void
 append_count (GString *line, const char *format, char *amount)
@@ -340,8 +360,14 @@ hw_summary_dup_counts (const HwSummary *self, HwTextFlags flags)
   if (self->lines.found > 0)
     append_count (line, ngettext ("%s line ran", "%s lines ran", self->lines.found),
                   hw_hits_dup_text (self->lines, flags));
-  if (allocations != HW_NONE)
-    append_count (line, ngettext ("%s allocation", "%s allocations", self->totals[allocations]),
+  if (allocations != HW_NONE && self->measured[allocations].extent == HW_MEASURED_NOT)
+    append_count (line, "%s", g_strdup (_ ("Allocations not measured")));
+  else if (allocations != HW_NONE)
+    append_count (line,
+                  self->profile->info.is_estimate
+                      ? ngettext ("%s allocation (estimate)", "%s allocations (estimate)",
+                                  self->totals[allocations])
+                      : ngettext ("%s allocation", "%s allocations", self->totals[allocations]),
                   hw_text_count (self->totals[allocations], flags));
   return g_string_free (line, FALSE);
 }

@@ -6,7 +6,7 @@
 #include "engine/query/hw-coverage.h"
 #include "engine/query/hw-finding.h"
 #include "engine/query/hw-function-list.h"
-#include "engine/query/hw-text.h"
+#include "engine/query/hw-measured.h"
 
 #define HW_SUMMARY_N_HOTTEST 5
 #define HW_SUMMARY_N_BUSIEST 10
@@ -40,7 +40,8 @@ typedef struct {
 
   gboolean exact;                /* see hw-exact.h. Rates and counts of samples then mean nothing */
   gint64 totals[HW_MAX_METRICS]; /* of every metric */
-  HwHits functions;              /* these two are zero but for coverage */
+  HwMeasured measured[HW_MAX_METRICS];
+  HwHits functions; /* these two are zero but for coverage */
   HwHits lines;
 
   HwFunctionRow hottest[HW_SUMMARY_N_HOTTEST]; /* by self weight */
@@ -61,6 +62,9 @@ void hw_summary_unref (HwSummary *self);
 
 /* Returns new, translated text: "Exited with status 0". */
 char *hw_summary_describe_ending (const HwInfo *info);
+
+/* Returns the total of a metric as new, translated text, or NULL if it needs no mention. */
+char *hw_summary_dup_total (const HwSummary *self, guint32 metric, HwTextFlags flags);
 
 /* Returns a new, translated line with what an exact mode counted: "21,891 calls". */
 char *hw_summary_dup_counts (const HwSummary *self, HwTextFlags flags);

@@ -1,6 +1,7 @@
 #include "engine/query/hw-timeline.h"
 
 #include "engine/query/hw-lanes.h"
+#include "engine/query/hw-measured.h"
 #include "engine/query/hw-wait-reasons.h"
 #include "engine/query/private/hw-counters.h"
 #include "engine/query/private/hw-result.h"
@@ -44,6 +45,7 @@ clear (gpointer data)
   hw_lanes_clear (&full->lanes);
   hw_profile_unref (full->timeline.profile);
   g_free ((gpointer) full->timeline.thread_totals);
+  g_free ((gpointer) full->timeline.measured);
   g_clear_pointer (&full->timeline.events, g_array_unref);
   g_clear_pointer (&full->timeline.mark_counters, g_array_unref);
   g_free (full->firsts);
@@ -317,6 +319,7 @@ hw_timeline_new (HwProfile *profile, const HwQuery *query, const HwSearch *searc
     return NULL;
 
   self->metric = full->lanes.metric;
+  self->measured = hw_measured_dup_threads (profile, hw_query_get_metric (query, profile));
   find_points (full);
   sum_lanes (full);
   self->has_waits =

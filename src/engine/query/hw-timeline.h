@@ -16,8 +16,9 @@ typedef struct {
   gint64 start; /* 0, or the first sample if that is earlier */
   gint64 end;   /* the duration, or just after the last sample if that is later */
   const gint64 *thread_totals;
-  GArray *events;        /* of HwEventLane */
-  GArray *mark_counters; /* of HwCounterSeries */
+  GArray *events;         /* of HwEventLane */
+  GArray *mark_counters;  /* of HwCounterSeries */
+  const guint8 *measured; /* for each thread: whether its total means anything */
   gboolean has_search;
   /* The metric is wall-clock time, and it is known how much of it was CPU time. */
   gboolean has_waits;

@@ -4,6 +4,7 @@
 #include "engine/query/hw-exact.h"
 #include "engine/query/hw-tree-build.h"
 #include "engine/query/private/hw-result.h"
+#include "wire/hw-size-class.h"
 
 /* A row as it is summed. Keys are types' strings or functions, as the depth and the order say. */
 typedef struct {
@@ -69,6 +70,8 @@ add (Summer *self, guint32 parent, guint32 key, gboolean is_type, const HwTypeRo
   }
   get_sum (self, row)->row.bytes += amount->bytes;
   get_sum (self, row)->row.count += amount->count;
+  get_sum (self, row)->row.large_bytes += amount->large_bytes;
+  get_sum (self, row)->row.large_count += amount->large_count;
   return row;
 }
 
@@ -80,6 +83,7 @@ sum_samples (Summer *self, const HwQuery *query, GCancellable *cancellable, GErr
   const gint64 *bytes = samples->weights[hw_profile_find_role (profile, HW_ROLE_ALLOCATED_BYTES)];
   const gint64 *counts = samples->weights[hw_profile_find_role (profile, HW_ROLE_ALLOCATIONS)];
   g_autofree guint8 *chosen = hw_query_dup_thread_mask (query, profile);
+  HwString type = hw_query_find_type (query, profile);
   g_auto (HwStackSteps) steps = { 0 };
 
   if (!hw_steps_init (&steps, profile, query, NULL, cancellable, error))
@@ -94,9 +98,14 @@ sum_samples (Summer *self, const HwQuery *query, GCancellable *cancellable, GErr
     if (hw_is_cancelled_at (i, cancellable, error))
       return FALSE;
     if (keys[0] == 0 || leaf == HW_NONE || (amount.bytes == 0 && amount.count == 0) ||
-        !chosen[samples->thread[i]] || !hw_query_covers (query, samples->time[i]))
+        !chosen[samples->thread[i]] || !hw_query_covers (query, samples->time[i]) ||
+        !hw_sample_has_type (samples, i, type))
       continue;
 
+    if (samples->size != NULL && (samples->size[i] & HW_SIZE_LARGE) != 0) {
+      amount.large_bytes = amount.bytes;
+      amount.large_count = amount.count;
+    }
     keys[1] = steps.steps[leaf].function;
     for (guint depth = 0; depth < 2; depth++) {
       guint which = query->invert ? 1 - depth : depth;
@@ -159,6 +168,7 @@ hw_type_list_new (HwProfile *profile, const HwQuery *query, GCancellable *cancel
     rows[i] = sorted[i].row;
     self->bytes += sorted[i].parent == HW_NONE ? rows[i].bytes : 0;
     self->count += sorted[i].parent == HW_NONE ? rows[i].count : 0;
+    self->large_bytes += sorted[i].parent == HW_NONE ? rows[i].large_bytes : 0;
   }
   return self;
 }

@@ -13,6 +13,8 @@ typedef struct {
   HwHeading heading;
   gint64 bytes;
   gint64 count;
+  gint64 large_bytes; /* the part of those that went to a large object heap */
+  gint64 large_count;
 } HwTypeRow;
 
 typedef struct {
@@ -23,6 +25,7 @@ typedef struct {
   guint32 n_rows;
   gint64 bytes;
   gint64 count;
+  gint64 large_bytes;
 } HwTypeList;
 
 HwTypeList *hw_type_list_new (HwProfile *profile, const HwQuery *query, GCancellable *cancellable,

@@ -7,7 +7,7 @@
 
 #include <glib/gi18n.h>
 
-/* Waiting time needs the agent, and the exact modes need it from the program's start. */
+/* Waiting time needs the agent, and counting calls needs it from the program's start. */
 /* clang-format off */
 static const HwChoice modes_table[] = {
   { HW_MODE_CPU, "cpu", N_("CPU Time"),
@@ -21,7 +21,7 @@ static const HwChoice modes_table[] = {
     HW_FOR_PROGRAM },
   { HW_MODE_ALLOC, "alloc", N_("Allocations"),
     N_("Who allocates memory, and what leaks. Slows code that allocates a lot."),
-    HW_FOR_PROGRAM },
+    HW_FOR_PROGRAM | HW_FOR_AGENT_PROCESS },
   { HW_MODE_CALLS | HW_MODE_ALLOC, "calls,alloc", N_("Calls and Allocations"),
     N_("Both in one run. The times then include the cost of counting allocations."),
     HW_FOR_PROGRAM },

@@ -34,6 +34,7 @@ static const HwOption table[] = {
     N_("Estimate allocations from one sample in this many bytes"), N_("BYTES"),
     .targets = HW_FOR_PROGRAM, .modes = HW_MODE_ALLOC,
     .refusal_for_mode = N_("An interval between allocations needs the mode “alloc”."),
+    .refusal_for_process = N_("A running .NET process picks its own samples, about one in 100 KB. Leave out --alloc-interval."),
     .row = { 10, N_("Allocation Interval"),
              N_("Bytes between samples for an estimate, or 0 to count exactly"),
              .step = 65536, .max = 1 << 30 } },

@@ -278,6 +278,8 @@ apply_samples (HwDecoder *self, HwChunk *chunk)
     hw_builder_use_types (self->builder);
   if (self->present[HW_SAMPLE_WAIT])
     hw_builder_use_waits (self->builder);
+  if (self->present[HW_SAMPLE_SIZE])
+    hw_builder_use_sizes (self->builder);
   hw_builder_extend_samples (self->builder, self->n_rows - self->n_edited, &added);
   memcpy (added.time, self->values[HW_SAMPLE_TIME] + self->n_edited,
           (self->n_rows - self->n_edited) * sizeof (gint64));
@@ -288,6 +290,7 @@ apply_samples (HwDecoder *self, HwChunk *chunk)
     *added.wait++ = self->values[HW_SAMPLE_WAIT][i] < HW_N_WAIT_REASONS
                         ? (guint32) self->values[HW_SAMPLE_WAIT][i]
                         : HW_WAIT_OTHER;
+  copy_new_indices (self, HW_SAMPLE_SIZE, added.size);
 
   /* Weights are all that can change in an earlier sample. */
   for (guint32 metric = 0; metric < n_metrics; metric++) {

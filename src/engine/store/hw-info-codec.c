@@ -45,6 +45,8 @@ static const Fact facts[] = {
   { offsetof (HwInfo, in_step_cpu), FACT_INT64, 0, HW_MAX_TIME },
   { offsetof (HwInfo, lacks_data), FACT_INT, FALSE, TRUE },
   { offsetof (HwInfo, left_children), FACT_INT, FALSE, TRUE },
+  { offsetof (HwInfo, suppressions), FACT_TEXTS },
+  { offsetof (HwInfo, is_estimate), FACT_INT, FALSE, TRUE },
 };
 
 static void

@@ -176,6 +176,7 @@ static const HwField samples[] = {
   [HW_SAMPLE_STACK] = { HW_FIELD_ROW, HW_TABLE_STACKS, sizeof (guint32) },
   [HW_SAMPLE_TYPE] = { HW_FIELD_STRING, 0, sizeof (HwString) },
   [HW_SAMPLE_WAIT] = { HW_FIELD_ENUM, HW_N_WAIT_REASONS, sizeof (guint32) },
+  [HW_SAMPLE_SIZE] = { HW_FIELD_NUMBER, 0, sizeof (guint32) },
   [HW_SAMPLE_WEIGHT... HW_MAX_FIELDS - 1] = { HW_FIELD_NUMBER, 0, sizeof (gint64) },
 };
 
@@ -234,6 +235,7 @@ hw_schema_view (guint table, const HwProfile *profile, HwColumnView *columns)
     columns[HW_SAMPLE_STACK].values = (const guint8 *) profile->samples.stack;
     columns[HW_SAMPLE_TYPE].values = (const guint8 *) profile->samples.type;
     columns[HW_SAMPLE_WAIT].values = (const guint8 *) profile->samples.wait;
+    columns[HW_SAMPLE_SIZE].values = (const guint8 *) profile->samples.size;
     for (guint32 metric = 0; metric < profile->n_metrics; metric++)
       columns[HW_SAMPLE_WEIGHT + metric].values = (const guint8 *) profile->samples.weights[metric];
     return profile->n_samples;

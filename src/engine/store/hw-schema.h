@@ -21,6 +21,7 @@ enum {
   HW_SAMPLE_STACK,
   HW_SAMPLE_TYPE,
   HW_SAMPLE_WAIT,
+  HW_SAMPLE_SIZE,
   HW_SAMPLE_WEIGHT = 16, /* the first metric's; lower numbers are free */
   HW_MAX_FIELDS = HW_SAMPLE_WEIGHT + HW_MAX_METRICS
 };

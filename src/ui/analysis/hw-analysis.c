@@ -95,14 +95,21 @@ hw_analysis_get_property (GObject *object, guint id, GValue *value, GParamSpec *
     g_value_set_boolean (value, self->busy);
 }
 
-/* Replaces *@held with @profile, corrected. */
+/* Replaces *@held with @profile, corrected and with its leaks suppressed. */
 static void
 hold_corrected (HwAnalysis *self, HwProfile **held, HwProfile *profile)
 {
   g_autoptr (HwProfile) old = *held;
+  g_autoptr (HwProfile) corrected =
+      profile != NULL ? hw_own_code_correct (profile, (const char *const *) self->corrections)
+                      : NULL;
+  g_autofree const char **patterns =
+      g_variant_get_strv (hw_analysis_get_option (self, "suppressions"), NULL);
 
-  *held = profile != NULL ? hw_own_code_correct (profile, (const char *const *) self->corrections)
-                          : NULL;
+  *held = corrected != NULL
+              ? hw_suppressions_apply (corrected, patterns,
+                                       hw_analysis_get_flag (self, "builtin-suppressions"))
+              : NULL;
 }
 
 static void
@@ -114,15 +121,29 @@ show_profile (HwAnalysis *self, HwProfile *profile)
 }
 
 static void
+correct_again (HwAnalysis *self)
+{
+  hold_corrected (self, &self->state.baseline, self->state.baseline);
+  if (self->state.profile != NULL)
+    show_profile (self, self->state.profile);
+}
+
+static void
+option_changed (HwParts parts, gpointer data)
+{
+  if (parts & HW_PART_PROFILE)
+    correct_again (data);
+  state_changed (parts & ~HW_PART_PROFILE, data);
+}
+
+static void
 hw_analysis_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
   HwAnalysis *self = HW_ANALYSIS (object);
 
   g_strfreev (self->corrections);
   self->corrections = g_value_dup_boxed (value);
-  hold_corrected (self, &self->state.baseline, self->state.baseline);
-  if (self->state.profile != NULL)
-    show_profile (self, self->state.profile);
+  correct_again (self);
 }
 
 static void
@@ -172,7 +193,7 @@ hw_analysis_init (HwAnalysis *self)
   self->group = g_simple_action_group_new ();
   self->state.history = hw_query_history_new (query_changed, self);
   self->state.selection = hw_selection_new (state_changed, self);
-  self->state.options = hw_view_options_new (self->group, state_changed, self);
+  self->state.options = hw_view_options_new (self->group, option_changed, self);
   self->results = hw_results_new (&self->state, result_arrived, self);
   self->actions = hw_view_actions_new (self->group, &self->state, self->results);
 
@@ -201,7 +222,7 @@ hw_analysis_new_comparison (HwProfile *baseline)
   /* A thread may idle in only one of the two. */
   query->hide_idle = FALSE;
   hw_analysis_amend_query (self, query);
-  self->state.baseline = hw_profile_ref (baseline);
+  hold_corrected (self, &self->state.baseline, baseline);
   return self;
 }
 
@@ -358,6 +379,12 @@ HwTypeList *
 hw_analysis_get_types (HwAnalysis *self)
 {
   return hw_results_get (self->results, HW_PART_TYPES);
+}
+
+HwMemoryUse *
+hw_analysis_get_memory (HwAnalysis *self)
+{
+  return hw_results_get (self->results, HW_PART_MEMORY);
 }
 
 HwCoverage *

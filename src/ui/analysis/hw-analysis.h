@@ -12,6 +12,7 @@
 #include "engine/query/hw-frame-times.h"
 #include "engine/query/hw-line-costs.h"
 #include "engine/query/hw-lock-outline.h"
+#include "engine/query/hw-memory-use.h"
 #include "engine/query/hw-process-tree.h"
 #include "engine/query/hw-summary.h"
 #include "engine/query/hw-timeline.h"
@@ -79,6 +80,7 @@ HwWaitTotals *hw_analysis_get_waits (HwAnalysis *self);
 HwLockOutline *hw_analysis_get_locks (HwAnalysis *self);
 /* NULL without a heap snapshot. */
 const HwHeapResult *hw_analysis_get_heap (HwAnalysis *self);
+HwMemoryUse *hw_analysis_get_memory (HwAnalysis *self);
 /* Why there is no tree, or NULL. */
 const GError *hw_analysis_get_error (HwAnalysis *self);
 

@@ -22,6 +22,7 @@ typedef enum {
   HW_PART_HEAP = 1 << 14,
   HW_PART_WAITS = 1 << 15,
   HW_PART_LOCKS = 1 << 16,
+  HW_PART_MEMORY = 1 << 17,
 
   HW_PART_PROFILE = 1 << 24,
   HW_PART_QUERY = 1 << 25,

@@ -45,7 +45,7 @@ hw_query_history_is_filtered (const HwQueryHistory *self)
   const HwQuery *query = self->query;
 
   return hw_query_has_range (query) || query->threads->len > 0 || query->processes->len > 0 ||
-         query->reasons != 0 || query->transforms->len > 0;
+         query->reasons != 0 || query->type != NULL || query->transforms->len > 0;
 }
 
 /* Takes @query. The old one goes to the end of @steps. */

@@ -9,6 +9,7 @@
 #include "engine/query/hw-frame-times.h"
 #include "engine/query/hw-line-costs.h"
 #include "engine/query/hw-lock-outline.h"
+#include "engine/query/hw-memory-use.h"
 #include "engine/query/hw-process-tree.h"
 #include "engine/query/hw-summary.h"
 #include "engine/query/hw-type-list.h"
@@ -17,7 +18,7 @@
 #include "ui/analysis/hw-heap-result.h"
 #include "ui/analysis/hw-job.h"
 
-#define N_RESULTS 17
+#define N_RESULTS 18
 #define STACKS_FOR_OUTLINE 50000
 
 struct _HwResults {
@@ -107,6 +108,17 @@ ask_tree (const HwResults *self, HwJobRequest *request)
   return TRUE;
 }
 
+/* Zeros that were never measured give an error, which the views show in their place. */
+static gboolean
+is_measured (const HwJobRequest *request, GError **error)
+{
+  g_autoptr (HwQuery) earlier = hw_query_new ();
+
+  hw_query_set_metric (earlier, request->query->metric);
+  return hw_measured_check (request->query, request->profile, error) &&
+         (request->baseline == NULL || hw_measured_check (earlier, request->baseline, error));
+}
+
 static void
 tree_result_free (TreeResult *result)
 {
@@ -119,8 +131,12 @@ tree_result_free (TreeResult *result)
 static gpointer
 make_tree (const HwJobRequest *request, GCancellable *cancellable, GError **error)
 {
-  TreeResult *result = g_new0 (TreeResult, 1);
+  TreeResult *result;
 
+  if (!is_measured (request, error))
+    return NULL;
+
+  result = g_new0 (TreeResult, 1);
   if (request->tree != NULL) {
     result->tree = hw_call_tree_ref (request->tree);
     result->diff = request->diff ? hw_diff_ref (request->diff) : NULL;
@@ -154,6 +170,8 @@ ask_functions (const HwResults *self, HwJobRequest *request)
 static gpointer
 make_functions (const HwJobRequest *request, GCancellable *cancellable, GError **error)
 {
+  if (!is_measured (request, error))
+    return NULL;
   return hw_function_list_new (request->profile, request->query, cancellable, error);
 }
 
@@ -185,12 +203,16 @@ ask_about_selection (const HwResults *self, HwJobRequest *request)
 static gpointer
 make_callers (const HwJobRequest *request, GCancellable *cancellable, GError **error)
 {
+  if (!is_measured (request, error))
+    return NULL;
   return hw_callers_new (request->profile, request->query, request->function, cancellable, error);
 }
 
 static gpointer
 make_lines (const HwJobRequest *request, GCancellable *cancellable, GError **error)
 {
+  if (!is_measured (request, error))
+    return NULL;
   return hw_line_costs_new (request->profile, request->query, request->function, cancellable,
                             error);
 }
@@ -205,6 +227,8 @@ ask_disassembly (const HwResults *self, HwJobRequest *request)
 static gpointer
 make_disassembly (const HwJobRequest *request, GCancellable *cancellable, GError **error)
 {
+  if (!is_measured (request, error))
+    return NULL;
   return hw_disassembly_new (request->profile, request->query, request->function,
                              request->disassembly, cancellable, error);
 }
@@ -417,6 +441,20 @@ make_locks (const HwJobRequest *request, GCancellable *cancellable, GError **err
   return list != NULL ? hw_lock_outline_new (list) : NULL;
 }
 
+static gboolean
+ask_memory (const HwResults *self, HwJobRequest *request)
+{
+  flatten (request->query);
+  hw_query_set_metric (request->query, NULL);
+  return hw_profile_has_memory_use (self->state->profile);
+}
+
+static gpointer
+make_memory (const HwJobRequest *request, GCancellable *cancellable, GError **error)
+{
+  return hw_memory_use_new (request->profile, request->query, cancellable, error);
+}
+
 static const struct {
   gboolean (*ask) (const HwResults *self, HwJobRequest *request);
   HwJobFunc make;
@@ -440,6 +478,7 @@ static const struct {
   { ask_heap, make_heap, (GDestroyNotify) hw_heap_result_free },
   { ask_waits, make_waits, (GDestroyNotify) hw_wait_totals_unref },
   { ask_locks, make_locks, (GDestroyNotify) hw_lock_outline_unref },
+  { ask_memory, make_memory, (GDestroyNotify) hw_memory_use_unref },
 };
 
 static void

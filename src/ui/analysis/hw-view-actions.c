@@ -168,6 +168,8 @@ clear (GSimpleAction *action, GVariant *parameter, gpointer data)
   }
   if (all || g_str_equal (name, "clear-reasons"))
     query->reasons = 0;
+  if (all || g_str_equal (name, "clear-type"))
+    hw_query_set_type (query, NULL);
   if (all)
     g_ptr_array_set_size (query->transforms, 0);
   else if (parameter != NULL && g_variant_get_uint32 (parameter) < query->transforms->len)
@@ -250,6 +252,7 @@ hw_view_actions_new (GSimpleActionGroup *group, const HwViewState *state, const 
     { "clear-range", clear },
     { "clear-threads", clear },
     { "clear-reasons", clear },
+    { "clear-type", clear },
     { "remove-transform", clear, "u" },
     { "next-match", step_through_matches },
     { "previous-match", step_through_matches },

@@ -26,6 +26,8 @@ static const GActionEntry options[] = {
   { "search", NULL, NULL, "false", change_option },
   { "search-text", NULL, "s", "''", change_option },
   { "search-regex", NULL, NULL, "false", change_option },
+  { "suppressions", NULL, "as", "@as []", change_option }, /* patterns, without "leak:" */
+  { "builtin-suppressions", NULL, NULL, "true", change_option },
   { "lane-order", NULL, "s", "'activity'", change_option }, /* or 'start' or 'name' */
   { "hidden-threads", NULL, "au", "@au []", change_option },
   { "time-zoom", NULL, "(xx)", "@(xx) (0, 0)", change_option }, /* empty for all of the time */
@@ -64,6 +66,8 @@ change_option (GSimpleAction *action, GVariant *value, gpointer data)
     compile_search (self);
     parts = HW_PART_SEARCH;
   }
+  if (g_str_has_suffix (name, "suppressions"))
+    parts |= HW_PART_PROFILE;
   self->changed (parts, self->user_data);
 }
 

@@ -216,9 +216,15 @@ put_counts (HwSummaryPage *self, const HwSummary *summary)
          hw_hits_dup_text (summary->functions, HW_TEXT_LOCAL));
   if (summary->lines.found > 0)
     put (self, COUNTS, _ ("Lines Run"), NULL, hw_hits_dup_text (summary->lines, HW_TEXT_LOCAL));
-  for (guint32 i = 0; i < profile->n_metrics; i++)
-    put (self, COUNTS, hw_text_metric_title (profile->strings[profile->metrics[i].name]), NULL,
-         hw_text_weight (&profile->metrics[i], summary->totals[i], HW_TEXT_LOCAL));
+  for (guint32 i = 0; i < profile->n_metrics; i++) {
+    const char *title = hw_text_metric_title (profile->strings[profile->metrics[i].name]);
+    g_autofree char *total = hw_summary_dup_total (summary, i, HW_TEXT_LOCAL);
+
+    if (total != NULL && summary->measured[i].extent == HW_MEASURED_PARTLY)
+      put (self, COUNTS, title, total, NULL);
+    else if (total != NULL)
+      put (self, COUNTS, title, NULL, g_steal_pointer (&total));
+  }
   for (guint32 i = profile->n_heap_snapshots;
        i-- > 0 && self->sections[COUNTS].n_used < MAX_ROWS;) {
     g_autofree char *title = hw_heap_dup_title (profile, i, HW_TEXT_LOCAL);

@@ -16,6 +16,7 @@
 #include "ui/views/frames/hw-frames-page.h"
 #include "ui/views/heap/hw-heap-page.h"
 #include "ui/views/hw-details.h"
+#include "ui/views/memory/hw-memory-page.h"
 #include "ui/views/source/hw-source-page.h"
 #include "ui/views/table/hw-changes-page.h"
 #include "ui/views/table/hw-coverage-page.h"
@@ -81,6 +82,7 @@ static const struct {
   { "processes", N_ ("Processes"), hw_processes_page_new, TRUE, FALSE,
     hw_profile_has_several_processes, DETAILS_NONE },
   { "locks", N_ ("Locks"), hw_locks_page_new, TRUE, FALSE, hw_profile_has_locks },
+  { "memory", N_ ("Memory"), hw_memory_page_new, TRUE, FALSE, hw_profile_has_memory_use },
   { "source", N_ ("Source"), hw_source_page_new, TRUE, FALSE },
   { "frames", N_ ("Frames"), hw_frames_page_new, TRUE, FALSE, hw_profile_has_frames, DETAILS_NONE },
   { "events", N_ ("Events"), hw_events_page_new, TRUE, FALSE, hw_events_page_applies, DETAILS_OWN },

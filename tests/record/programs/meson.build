@@ -55,6 +55,8 @@ record_programs += [
     cpp_args: literal + '-std=c++17', link_args: '-Wl,-z,now', override_options: plain),
   shared_module('heap-operators', 'heap-operators.cc', cpp_args: literal + '-std=c++17',
     override_options: plain),
+  executable('memory', 'memory.cc', override_options: plain,
+    cpp_args: ['-O2', '-g', '-std=c++17', '-fno-builtin', '-fno-optimize-sibling-calls']),
   shared_module('heap-deep', 'heap-deep.c', c_args: literal, override_options: plain),
   shared_module('sized-frees', 'sized-frees.c', override_options: plain),
   shared_module('heap-a', 'heap-plugin.c', c_args: literal + ['-DNAME=plugin_a', '-DSIZE=100'],

@@ -6,6 +6,8 @@
 #include "engine/recording/hw-modes.h"
 #include "support/hw-test-managed.h"
 #include "ui/shell/hw-window-private.h"
+#include "ui/views/memory/hw-heap-plot.h"
+#include "ui/views/memory/hw-suppression-tools.h"
 #include "ui/views/source/hw-cost-gutter.h"
 #include "ui/views/timeline/hw-timeline-canvas.h"
 
@@ -95,6 +97,14 @@ choose_metric (HwWindow *window, const char *name)
                           g_variant_new_string (name));
 }
 
+/* Its tab may be scrolled out of the smallest window. */
+static void
+show_page (HwWindow *window, const char *name)
+{
+  hw_analysis_set_option (hw_window_get_document (window)->analysis, "page",
+                          g_variant_new_string (name));
+}
+
 static void
 test_alloc (gconstpointer mode)
 {
@@ -115,6 +125,32 @@ test_alloc (gconstpointer mode)
   hw_ui_wait_until (hw_ui_shows (window, "Total\n100 KiB\n"));
   choose_metric (window, "peak");
   hw_ui_wait_until (hw_ui_shows (window, "Total\n0.98 MiB\n"));
+  finish (window);
+}
+
+static void
+test_memory (void)
+{
+  HwWindow *window = record ("alloc", COUNTED);
+  HwSuppressionTools *tools;
+
+  hw_ui_click_label (window, "Memory");
+  hw_ui_wait_until (hw_ui_shows (window, "Leaks\n100 KiB\n") &&
+                    hw_ui_shows (window, "At most 0.98 MiB"));
+  g_assert_true (hw_ui_shows (window, "Up to 128 KiB\n0.98 MiB\n10\n"));
+  hw_ui_screenshot (window, "memory");
+
+  gtk_widget_grab_focus (hw_ui_find_type (window, HW_TYPE_HEAP_PLOT));
+  hw_ui_key (window, "End");
+  hw_ui_wait_until (hw_ui_shows (window, "100 KiB at "));
+
+  tools = hw_ui_find_type (window, HW_TYPE_SUPPRESSION_TOOLS);
+  hw_suppression_tools_load (tools, hw_test_scratch_write ("bad.supp", "leak:hoard\n<b>\n"));
+  hw_ui_wait_until (hw_ui_shows (window, "Line 2: "));
+  hw_suppression_tools_load (tools, hw_test_scratch_write ("good.supp", "leak:hoard\n"));
+  hw_ui_wait_until (hw_ui_shows (window, "leak:hoard\n100 KiB") &&
+                    hw_ui_shows (window, "Leaks\n0 B\n"));
+  g_assert_false (hw_ui_shows (window, "Line 2: "));
   finish (window);
 }
 
@@ -205,6 +241,20 @@ test_types (void)
   hw_ui_click_label (wait_for_table (window, "\n50000\n24 B\nLink\n"), "Counted.Build");
   hw_ui_wait_until (hw_ui_shows (window, "50000 allocations · 24 B each"));
   hw_ui_screenshot (window, "types-recorded");
+
+  hw_ui_click_label (wait_for_table (window, "\nLink\n"), "Link");
+  hw_ui_click_label (window, "Focus on Type");
+  hw_ui_wait_until (hw_ui_shows (window, "Type: Link"));
+  show_page (window, "memory");
+  hw_ui_wait_until (hw_ui_shows (window, "Sizes\n50000\n") && hw_ui_shows (window, "--mode=heap"));
+  g_assert_false (has_heap_lane (window));
+
+  show_page (window, "flame");
+  choose_metric (window, "leaked");
+  hw_ui_wait_until (hw_ui_shows (window, "Not Measured"));
+  hw_ui_screenshot (window, "not-measured");
+  show_page (window, "summary");
+  hw_ui_wait_until (hw_ui_shows (window, "Bytes leaked\nNot measured"));
   finish (window);
 }
 
@@ -263,6 +313,7 @@ main (int argc, char **argv)
   g_test_add_func ("/modes/wall", test_wall);
   g_test_add_func ("/modes/calls", test_calls);
   g_test_add_data_func ("/modes/alloc", "alloc", test_alloc);
+  g_test_add_func ("/modes/memory", test_memory);
   g_test_add_data_func ("/modes/calls-and-alloc", "calls,alloc", test_alloc);
   g_test_add_func ("/modes/coverage", test_coverage);
   g_test_add_func ("/modes/types", test_types);

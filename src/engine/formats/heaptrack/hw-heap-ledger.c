@@ -2,6 +2,9 @@
 
 #include "engine/formats/heaptrack/hw-heap-ledger.h"
 
+#include "engine/formats/hw-pairs.h"
+#include "wire/hw-size-class.h"
+
 #include <glib/gi18n.h>
 
 /* A stretch lasts at least this part of the time before it, so that hours fit as well as seconds.
@@ -17,6 +20,7 @@ enum {
 };
 
 typedef struct {
+  guint32 stack, size;
   gint64 sums[N_SUMS]; /* in this stretch */
   gint64 held;
   /* A new peak does not visit every account. Each saves what it held when it next changes. */
@@ -31,9 +35,10 @@ struct _HwHeapLedger {
   guint32 thread;
   guint32 metrics[N_SUMS], peak_metric;
 
-  GArray *accounts; /* for each stack */
-  GArray *changed;  /* guint32: stacks */
-  gint64 turnover;  /* no sum is larger than this */
+  HwPairs numbers; /* of accounts, by stack and size */
+  GArray *accounts;
+  GArray *changed; /* guint32: accounts */
+  gint64 turnover; /* no sum is larger than this */
   gint64 held, peak, peak_time;
   guint64 peak_number;
   gboolean peak_is_new;
@@ -66,9 +71,30 @@ hw_heap_ledger_new (HwImport *import, guint32 thread)
 void
 hw_heap_ledger_free (HwHeapLedger *self)
 {
+  hw_pairs_clear (&self->numbers);
   g_array_unref (self->accounts);
   g_array_unref (self->changed);
   g_free (self);
+}
+
+guint32
+hw_heap_ledger_find_account (HwHeapLedger *self, guint32 stack, gint64 size)
+{
+  Account account = { stack, hw_size_class_of (size) };
+  guint32 number = hw_pairs_intern (&self->numbers, account.stack, account.size);
+
+  if (number == self->accounts->len)
+    g_array_append_val (self->accounts, account);
+  return number;
+}
+
+static guint32
+add_sample (HwHeapLedger *self, gint64 time, const Account *account)
+{
+  guint32 sample = hw_import_sample (self->import, time, self->thread, account->stack);
+
+  hw_builder_set_size (self->builder, account->size);
+  return sample;
 }
 
 static gint64
@@ -79,7 +105,7 @@ get_held_at_peak (HwHeapLedger *self, const Account *account)
 
 /* Returns NULL after a failure. */
 static Account *
-post (HwHeapLedger *self, guint32 stack, gint64 change)
+post (HwHeapLedger *self, guint32 number, gint64 change)
 {
   Account *account;
 
@@ -89,12 +115,10 @@ post (HwHeapLedger *self, guint32 stack, gint64 change)
                     "bytes");
     return NULL;
   }
-  if (stack >= self->accounts->len)
-    g_array_set_size (self->accounts, stack + 1);
 
-  account = &g_array_index (self->accounts, Account, stack);
+  account = &g_array_index (self->accounts, Account, number);
   if (!account->is_changed)
-    g_array_append_val (self->changed, stack);
+    g_array_append_val (self->changed, number);
   account->is_changed = TRUE;
   account->held_at_peak = get_held_at_peak (self, account);
   account->peak_number = self->peak_number;
@@ -105,9 +129,9 @@ post (HwHeapLedger *self, guint32 stack, gint64 change)
 }
 
 void
-hw_heap_ledger_allocate (HwHeapLedger *self, guint32 stack, gint64 size)
+hw_heap_ledger_allocate (HwHeapLedger *self, guint32 number, gint64 size)
 {
-  Account *account = post (self, stack, size);
+  Account *account = post (self, number, size);
 
   if (account == NULL)
     return;
@@ -122,9 +146,9 @@ hw_heap_ledger_allocate (HwHeapLedger *self, guint32 stack, gint64 size)
 }
 
 void
-hw_heap_ledger_release (HwHeapLedger *self, guint32 stack, gint64 size, gboolean is_temporary)
+hw_heap_ledger_release (HwHeapLedger *self, guint32 number, gint64 size, gboolean is_temporary)
 {
-  Account *account = post (self, stack, -size);
+  Account *account = post (self, number, -size);
 
   if (account != NULL)
     account->sums[TEMPORARY] += is_temporary;
@@ -149,9 +173,9 @@ end_stretch (HwHeapLedger *self)
     return;
 
   for (guint i = 0; i < self->changed->len; i++) {
-    guint32 stack = g_array_index (self->changed, guint32, i);
-    Account *account = &g_array_index (self->accounts, Account, stack);
-    guint32 sample = hw_import_sample (self->import, self->now, self->thread, stack);
+    guint32 number = g_array_index (self->changed, guint32, i);
+    Account *account = &g_array_index (self->accounts, Account, number);
+    guint32 sample = add_sample (self, self->now, account);
 
     for (int sum = 0; sum < N_SUMS; sum++) {
       hw_import_weigh (self->import, sample, self->metrics[sum], (HwDecimal){ account->sums[sum] });
@@ -184,12 +208,12 @@ void
 hw_heap_ledger_finish (HwHeapLedger *self)
 {
   end_stretch (self);
-  for (guint32 stack = 0; stack < self->accounts->len; stack++) {
-    gint64 held = get_held_at_peak (self, &g_array_index (self->accounts, Account, stack));
+  for (guint i = 0; i < self->accounts->len; i++) {
+    const Account *account = &g_array_index (self->accounts, Account, i);
+    gint64 held = get_held_at_peak (self, account);
 
     if (held != 0)
-      hw_import_weigh (self->import,
-                       hw_import_sample (self->import, self->peak_time, self->thread, stack),
-                       self->peak_metric, (HwDecimal){ held });
+      hw_import_weigh (self->import, add_sample (self, self->peak_time, account), self->peak_metric,
+                       (HwDecimal){ held });
   }
 }

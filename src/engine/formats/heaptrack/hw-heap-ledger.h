@@ -1,7 +1,7 @@
 /* Turns a log of allocations and frees into samples and readings of the heap. One thread at a time.
  *
- * A log has far more entries than a profile needs, so they are summed by stack over short stretches
- * of time. */
+ * A log has far more entries than a profile needs, so they are summed by stack and size over short
+ * stretches of time. */
 #pragma once
 
 #include "engine/formats/hw-import.h"
@@ -12,10 +12,12 @@ typedef struct _HwHeapLedger HwHeapLedger;
 HwHeapLedger *hw_heap_ledger_new (HwImport *import, guint32 thread);
 void hw_heap_ledger_free (HwHeapLedger *self);
 
-/* @stack is a row of the import's, and @size is not negative. */
-void hw_heap_ledger_allocate (HwHeapLedger *self, guint32 stack, gint64 size);
-/* @stack is the one that allocated the block. */
-void hw_heap_ledger_release (HwHeapLedger *self, guint32 stack, gint64 size, gboolean is_temporary);
+/* Returns the account for blocks like this. @stack is a row of the import's, and @size is not
+ * negative. */
+guint32 hw_heap_ledger_find_account (HwHeapLedger *self, guint32 stack, gint64 size);
+void hw_heap_ledger_allocate (HwHeapLedger *self, guint32 number, gint64 size);
+void hw_heap_ledger_release (HwHeapLedger *self, guint32 number, gint64 size,
+                             gboolean is_temporary);
 void hw_heap_ledger_note_resident (HwHeapLedger *self, gint64 bytes);
 /* Says that the entries so far were made by @time, unless that is earlier than the last. */
 void hw_heap_ledger_advance (HwHeapLedger *self, gint64 time);

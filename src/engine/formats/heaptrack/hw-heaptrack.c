@@ -7,6 +7,7 @@
 
 #include "engine/formats/heaptrack/hw-heap-ledger.h"
 #include "engine/formats/hw-function-files.h"
+#include "engine/formats/hw-suppression-file.h"
 
 #include <glib/gi18n.h>
 #include <string.h>
@@ -20,7 +21,7 @@
 
 typedef struct {
   gint64 size;
-  guint32 stack;
+  guint32 account;
 } Block;
 
 typedef struct {
@@ -33,7 +34,8 @@ typedef struct {
 
   GArray *strings, *frames, *stacks; /* guint32: the builder's row for each of the file's */
   GArray *blocks;
-  gint64 last_allocated; /* -1 if a free came since */
+  GPtrArray *suppressions;
+  gint64 last_allocated; /* -1 once it has been freed */
 } Reader;
 
 static gboolean
@@ -223,18 +225,21 @@ find_caller_of_new (Reader *self, guint32 stack)
 static gboolean
 read_block (Reader *self, const char *text)
 {
+  guint32 stack;
   Block block;
 
-  if (!take_number (&text, &block.size) || !take_row (&text, self->stacks, &block.stack))
+  if (!take_number (&text, &block.size) || !take_row (&text, self->stacks, &stack))
     return FALSE;
-  block.stack = block.stack != HW_NONE
-                    ? find_caller_of_new (self, block.stack)
-                    : hw_builder_intern_stack (self->builder, HW_NONE, intern_unknown_frame (self));
+  stack = stack != HW_NONE
+              ? find_caller_of_new (self, stack)
+              : hw_builder_intern_stack (self->builder, HW_NONE, intern_unknown_frame (self));
+  block.account = hw_heap_ledger_find_account (self->ledger, stack, block.size);
   g_array_append_val (self->blocks, block);
   return TRUE;
 }
 
-/* A block is temporary if it is freed before anything else happens. */
+/* A block is temporary if it is freed before the next allocation. The file has no threads or
+ * addresses, so one of the same size and stack passes for it. */
 static gboolean
 read_change (Reader *self, const char *text, gboolean is_allocation)
 {
@@ -246,11 +251,12 @@ read_change (Reader *self, const char *text, gboolean is_allocation)
 
   block = &g_array_index (self->blocks, Block, number);
   if (is_allocation)
-    hw_heap_ledger_allocate (self->ledger, block->stack, block->size);
+    hw_heap_ledger_allocate (self->ledger, block->account, block->size);
   else
-    hw_heap_ledger_release (self->ledger, block->stack, block->size,
+    hw_heap_ledger_release (self->ledger, block->account, block->size,
                             number == self->last_allocated);
-  self->last_allocated = is_allocation ? number : -1;
+  if (is_allocation || number == self->last_allocated)
+    self->last_allocated = is_allocation ? number : -1;
   return TRUE;
 }
 
@@ -274,6 +280,17 @@ read_resident (Reader *self, const char *text)
   if (!take_number (&text, &size) || __builtin_mul_overflow (size, self->page_size, &size))
     return FALSE;
   hw_heap_ledger_note_resident (self->ledger, size);
+  return TRUE;
+}
+
+/* These are the program's own, from __lsan_default_suppressions(). */
+static gboolean
+read_suppression (Reader *self, const char *text)
+{
+  if (!hw_suppression_file_add_line (text, strlen (text), self->suppressions, NULL))
+    hw_import_warn (
+        self->import,
+        _ ("Some of the program’s suppressions cannot be used, so their leaks are counted."));
   return TRUE;
 }
 
@@ -310,10 +327,7 @@ read_line (Reader *self, const char *line)
   case 'I':
     return take_number (&(const char *){ line + 1 }, &self->page_size);
   case 'S':
-    hw_import_warn (
-        self->import,
-        _ ("The program names leaks for heaptrack to suppress. They are counted here."));
-    return TRUE;
+    return read_suppression (self, line + 1);
   case 'x':
   case 'm':
     hw_import_fail (
@@ -370,6 +384,7 @@ hw_heaptrack_import (HwInput *input, GError **error)
   g_autoptr (GArray) frames = new_table (HW_NONE);
   g_autoptr (GArray) stacks = new_table (HW_NONE);
   g_autoptr (GArray) blocks = g_array_new (FALSE, FALSE, sizeof (Block));
+  g_autoptr (GPtrArray) suppressions = g_ptr_array_new_null_terminated (0, g_free, TRUE);
   Reader self = {
     .import = import,
     .builder = hw_import_get_builder (import),
@@ -380,11 +395,13 @@ hw_heaptrack_import (HwInput *input, GError **error)
     .frames = frames,
     .stacks = stacks,
     .blocks = blocks,
+    .suppressions = suppressions,
     .last_allocated = -1,
   };
 
   hw_builder_get_info (self.builder)->mode = g_strdup ("alloc");
   read_lines (&self, input);
+  hw_builder_get_info (self.builder)->suppressions = g_strdupv ((GStrv) suppressions->pdata);
   g_free (hw_function_files_settle (functions));
   hw_heap_ledger_finish (ledger);
   return hw_import_finish (import, error);

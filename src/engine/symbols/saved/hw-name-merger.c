@@ -38,6 +38,8 @@ copy_samples (HwBuilder *builder, const HwProfile *profile)
     hw_builder_use_types (builder);
   if (samples->wait != NULL)
     hw_builder_use_waits (builder);
+  if (samples->size != NULL)
+    hw_builder_use_sizes (builder);
   hw_builder_extend_samples (builder, count, &rows);
   memcpy (rows.time, samples->time, count * sizeof *rows.time);
   memcpy (rows.thread, samples->thread, count * sizeof *rows.thread);
@@ -46,6 +48,8 @@ copy_samples (HwBuilder *builder, const HwProfile *profile)
     memcpy (rows.type, samples->type, count * sizeof *rows.type);
   if (samples->wait != NULL)
     memcpy (rows.wait, samples->wait, count * sizeof *rows.wait);
+  if (samples->size != NULL)
+    memcpy (rows.size, samples->size, count * sizeof *rows.size);
   for (guint32 i = 0; i < profile->n_metrics; i++)
     memcpy (rows.weights[i], samples->weights[i], count * sizeof (gint64));
 }

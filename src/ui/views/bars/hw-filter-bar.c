@@ -97,6 +97,9 @@ analysis_changed (GtkWidget *widget, HwParts changed)
                                     "view.clear-threads");
   if (query->reasons != 0)
     gtk_actionable_set_action_name (add_chip (self, dup_reasons (query)), "view.clear-reasons");
+  if (query->type != NULL)
+    gtk_actionable_set_action_name (add_chip (self, g_strdup_printf (_ ("Type: %s"), query->type)),
+                                    "view.clear-type");
   for (guint i = 0; i < query->transforms->len; i++) {
     GtkActionable *chip =
         add_chip (self, hw_transform_dup_label (g_ptr_array_index (query->transforms, i)));

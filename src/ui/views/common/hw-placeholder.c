@@ -2,6 +2,7 @@
 
 #include "ui/views/common/hw-placeholder.h"
 
+#include "engine/base/hw-error.h"
 #include "engine/query/hw-exact.h"
 
 #include <glib/gi18n.h>
@@ -78,7 +79,11 @@ hw_placeholder_check (HwPlaceholder *self, HwAnalysis *analysis)
   const HwQuery *query = hw_analysis_get_query (analysis);
   GActionGroup *actions = hw_analysis_get_actions (analysis);
 
-  if (error != NULL)
+  if (g_error_matches (error, HW_ERROR, HW_ERROR_NOT_MEASURED))
+    hw_placeholder_show (self, "dialog-information-symbolic", _ ("Not Measured"), error->message,
+                         g_action_group_get_action_enabled (actions, "undo") ? _ ("Undo") : NULL,
+                         "view.undo");
+  else if (error != NULL)
     hw_placeholder_show (self, "dialog-warning-symbolic",
                          hw_analysis_is_comparison (analysis) ? _ ("Cannot Compare These Sessions")
                                                               : _ ("Cannot Show This View"),

@@ -227,3 +227,9 @@ hw_outline_set_rows (HwOutline *self, const HwProfile *profile, gconstpointer ro
   PRIVATE (self)->rows = rows;
   PRIVATE (self)->n_rows = n_rows;
 }
+
+gconstpointer
+hw_outline_get_row (HwOutline *self, guint position)
+{
+  return get_shown (HW_TABLE_VIEW (self), position);
+}

@@ -25,6 +25,9 @@ struct _HwOutlineClass {
   void (*adjust_name) (HwOutline *self, gconstpointer row, HwCell *cell);
 };
 
+/* Returns the row that is shown at @position. */
+gconstpointer hw_outline_get_row (HwOutline *self, guint position);
+
 /* @profile and @rows must last until the next call. */
 void hw_outline_set_rows (HwOutline *self, const HwProfile *profile, gconstpointer rows,
                           guint32 n_rows);

@@ -261,7 +261,9 @@ hw_processes_page_fill (HwTableView *table, guint position, guint column, HwCell
   const HwProcessTree *tree = self->tree;
   const HwProcessNode *node = &tree->nodes[get_shown (self, position)];
 
-  if (column == COST) {
+  if (node->is_unmeasured && (column == COST || column == WITH_CHILDREN)) {
+    cell->text = g_strdup (column == COST ? _ ("Not measured") : "");
+  } else if (column == COST) {
     hw_cell_set_cost (cell, &tree->cost_metric, node->cost, tree->cost);
   } else if (column == WITH_CHILDREN) {
     hw_cell_set_number (cell, &tree->cost_metric, node->cost_with_children);

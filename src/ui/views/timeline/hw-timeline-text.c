@@ -42,6 +42,7 @@ dup_reading (HwCounter counter, double value)
 char *
 hw_lane_dup_value (const HwLane *lane, const HwTimeline *timeline)
 {
+  gboolean is_measured = FALSE;
   gint64 total = 0;
 
   /* A recording of the whole system has no program of its own. */
@@ -59,10 +60,12 @@ hw_lane_dup_value (const HwLane *lane, const HwTimeline *timeline)
                                  HW_TEXT_LOCAL);
 
   for (guint32 i = 0; i < timeline->profile->n_threads; i++) {
-    if (hw_lane_has_thread (lane, timeline->profile, i))
+    if (hw_lane_has_thread (lane, timeline->profile, i)) {
       total += timeline->thread_totals[i];
+      is_measured |= timeline->measured[i];
+    }
   }
-  return hw_text_weight (&timeline->metric, total, HW_TEXT_LOCAL);
+  return is_measured ? hw_text_weight (&timeline->metric, total, HW_TEXT_LOCAL) : g_strdup ("–");
 }
 
 static void

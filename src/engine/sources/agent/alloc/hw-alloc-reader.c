@@ -23,14 +23,31 @@ typedef enum {
   METRIC_ALLOCATIONS,
   METRIC_LEAKED,
   METRIC_PEAK,
+  METRIC_TEMPORARY,
+  METRIC_MAPPED,
+  METRIC_LEFT_MAPPED,
   N_METRICS
 } Metric;
+
+/* Sets of them, with a bit each. */
+#define AT_THE_END (1u << METRIC_PEAK)
+#define IN_SNAPSHOTS (~AT_THE_END)
+
+static const struct {
+  const char *name;
+  HwUnit unit;
+} metrics[N_METRICS] = {
+  { "bytes", HW_UNIT_BYTES },       { "allocations", HW_UNIT_COUNT }, { "leaked", HW_UNIT_BYTES },
+  { "peak", HW_UNIT_BYTES },        { "temporary", HW_UNIT_COUNT },   { "mmap", HW_UNIT_BYTES },
+  { "mmap-leaked", HW_UNIT_BYTES },
+};
 
 typedef struct {
   guint32 stack;
   guint32 thread;
   HwString type;
-  gboolean is_managed;
+  guint16 kind; /* HwSiteKind */
+  guint16 size;
   gint64 reported[N_METRICS];
 } Site;
 
@@ -92,16 +109,14 @@ create (HwAgentContext *agent)
   self->recording = agent->recording;
   self->area = hw_alloc_area_divide (hw_shared_get_alloc_area (agent->memory.shared, settings),
                                      settings->alloc_size);
-  self->metrics[METRIC_BYTES] = hw_builder_intern_metric (builder, "bytes", HW_UNIT_BYTES);
-  self->metrics[METRIC_ALLOCATIONS] =
-      hw_builder_intern_metric (builder, "allocations", HW_UNIT_COUNT);
-  self->metrics[METRIC_LEAKED] = hw_builder_intern_metric (builder, "leaked", HW_UNIT_BYTES);
-  self->metrics[METRIC_PEAK] = hw_builder_intern_metric (builder, "peak", HW_UNIT_BYTES);
+  for (Metric i = 0; i < N_METRICS; i++)
+    self->metrics[i] = hw_builder_intern_metric (builder, metrics[i].name, metrics[i].unit);
   self->stacks = g_array_new (FALSE, TRUE, sizeof (guint32));
   self->path = g_array_new (FALSE, FALSE, sizeof (guint32));
   self->sites = g_array_new (FALSE, TRUE, sizeof (Site));
   self->last_snapshot = hw_recording_now (self->recording);
 
+  hw_builder_get_info (builder)->is_estimate |= settings->alloc_interval > 0;
   if (settings->alloc_interval > 0)
     hw_recording_say (
         self->recording, HW_MESSAGE_WARNING,
@@ -173,9 +188,9 @@ intern_stack (AllocReader *self, guint32 node, gint64 time)
 }
 
 static gboolean
-is_left_out (AllocReader *self, gboolean is_managed)
+is_left_out (AllocReader *self, HwSiteKind kind)
 {
-  return !is_managed && (self->flags & HW_ALLOC_MANAGED) != 0;
+  return kind != HW_SITE_OBJECTS && (self->flags & HW_ALLOC_MANAGED) != 0;
 }
 
 static gboolean
@@ -189,9 +204,11 @@ adopt_sites (AllocReader *self, guint32 n_sites, gint64 time)
 
   while (self->sites->len < n_sites) {
     HwAllocSite shared = self->area.sites[self->sites->len + 1];
-    Site site = { .is_managed = shared.is_managed != 0, .stack = HW_NONE };
+    Site site = { .kind = shared.kind, .size = shared.size, .stack = HW_NONE };
 
-    if (!is_left_out (self, site.is_managed)) {
+    if (site.kind >= HW_N_SITE_KINDS)
+      return FALSE;
+    if (!is_left_out (self, site.kind)) {
       site.stack = shared.node == HW_ALLOC_ROOT
                        ? hw_builder_intern_marker (self->recording->builder, NAME_RUNTIME)
                        : intern_stack (self, shared.node, time);
@@ -199,7 +216,7 @@ adopt_sites (AllocReader *self, guint32 n_sites, gint64 time)
         return FALSE;
       site.thread = hw_thread_table_get_row (self->agent->process->threads, shared.tid);
     }
-    if (site.is_managed) {
+    if (site.kind == HW_SITE_OBJECTS) {
       hw_builder_use_types (self->recording->builder);
       site.type = hw_managed_names_intern_type (hw_jit_code_get_names (self->agent->process->jit),
                                                 shared.type);
@@ -226,17 +243,18 @@ follow_sites (AllocReader *self, gint64 time, gboolean last)
   return adopt_sites (self, n_ready, time);
 }
 
-/* Adds a row that brings the site's figures from @first to @last up to @figures. */
+/* Adds a row that brings the site's figures in @set up to @figures. */
 static gboolean
-report (AllocReader *self, Site *site, gint64 time, const guint64 *figures, Metric first,
-        Metric last)
+report (AllocReader *self, Site *site, gint64 time, const guint64 *figures, guint set)
 {
   gint64 weights[HW_MAX_METRICS];
   gboolean changed = FALSE;
 
-  for (Metric metric = first; metric <= last; metric++) {
+  for (Metric metric = 0; metric < N_METRICS; metric++) {
     guint64 reported = site->reported[metric];
 
+    if ((set & 1u << metric) == 0)
+      continue;
     if (figures[metric] > MAX_FIGURE)
       return FALSE;
     self->changes[metric] += MAX (figures[metric], reported) - MIN (figures[metric], reported);
@@ -248,33 +266,46 @@ report (AllocReader *self, Site *site, gint64 time, const guint64 *figures, Metr
     return TRUE;
 
   memset (weights, 0, sizeof weights);
-  for (Metric metric = first; metric <= last; metric++) {
+  for (Metric metric = 0; metric < N_METRICS; metric++) {
+    if ((set & 1u << metric) == 0)
+      continue;
     weights[self->metrics[metric]] = (gint64) figures[metric] - site->reported[metric];
     site->reported[metric] = (gint64) figures[metric];
   }
   hw_builder_add_sample (self->recording->builder, time, site->thread, site->stack, site->type,
                          weights);
+  hw_builder_set_size (self->recording->builder, site->size);
   return TRUE;
+}
+
+static void
+read_figures (AllocReader *self, const HwAllocSite *shared, HwSiteKind kind, guint64 *figures)
+{
+  if (kind == HW_SITE_MAPPINGS) {
+    figures[METRIC_MAPPED] = LOAD (shared->bytes);
+    figures[METRIC_LEFT_MAPPED] = LOAD (shared->live);
+    return;
+  }
+  figures[METRIC_TEMPORARY] = LOAD (shared->temporary);
+  figures[METRIC_LEAKED] = LOAD (shared->live);
+  figures[METRIC_BYTES] = LOAD (shared->bytes);
+  figures[METRIC_ALLOCATIONS] = LOAD (shared->count);
+  figures[METRIC_PEAK] = hw_alloc_site_get_live_at (shared, self->peak);
 }
 
 /* If a runtime turns up after a snapshot, what was reported of malloc() is taken back. */
 static gboolean
-take_snapshot (AllocReader *self, gint64 time, Metric first, Metric last)
+take_snapshot (AllocReader *self, gint64 time, guint set)
 {
   for (guint i = 0; i < self->sites->len; i++) {
     Site *site = &g_array_index (self->sites, Site, i);
-    const HwAllocSite *shared = &self->area.sites[i + 1];
     guint64 figures[N_METRICS] = { 0 };
 
     if (site->stack == HW_NONE)
       continue;
-    if (!is_left_out (self, site->is_managed)) {
-      figures[METRIC_BYTES] = LOAD (shared->bytes);
-      figures[METRIC_ALLOCATIONS] = LOAD (shared->count);
-      figures[METRIC_LEAKED] = LOAD (shared->live);
-      figures[METRIC_PEAK] = hw_alloc_site_get_live_at (shared, self->peak);
-    }
-    if (!report (self, site, time, figures, first, last))
+    if (!is_left_out (self, site->kind))
+      read_figures (self, &self->area.sites[i + 1], site->kind, figures);
+    if (!report (self, site, time, figures, set))
       return FALSE;
   }
   return TRUE;
@@ -306,7 +337,7 @@ follow_heap (AllocReader *self, gint64 time, gboolean last)
   guint64 live = LOAD (header->live);
   guint64 peak = LOAD (header->peak);
 
-  if (is_left_out (self, FALSE))
+  if (is_left_out (self, HW_SITE_BLOCKS))
     recent_peak = live = 0;
   if (peak != self->peak) {
     self->peak = peak;
@@ -329,10 +360,18 @@ follow_flags (AllocReader *self)
 
   self->flags |= fresh;
   if ((fresh & HW_ALLOC_MANAGED) != 0)
+    hw_builder_use_types (self->recording->builder);
+  if ((fresh & HW_ALLOC_SAMPLED) != 0) {
+    hw_builder_get_info (self->recording->builder)->is_estimate = TRUE;
+    hw_recording_say (
+        self->recording, HW_MESSAGE_WARNING, "%s",
+        _ ("The figures for allocations are estimates: a .NET process that is already running reports about one object in every 100 KB. To count them all, have Hotwick start the program."));
+  } else if ((fresh & HW_ALLOC_MANAGED) != 0) {
     hw_recording_say (
         self->recording, HW_MESSAGE_INFO,
-        _ ("“%s” runs managed code, so its objects are counted and its calls to malloc() are not. Objects have no figures for leaks or the peak."),
+        _ ("“%s” runs managed code, so its objects are counted and its calls to malloc() are not."),
         name);
+  }
   if ((fresh & (HW_ALLOC_OWN_ALLOCATOR | HW_ALLOC_NO_MEMORY)) != 0)
     hw_builder_get_info (self->recording->builder)->lacks_data = TRUE;
   if ((fresh & HW_ALLOC_OWN_ALLOCATOR) != 0)
@@ -367,8 +406,8 @@ drain (gpointer data, gboolean last)
   follow_flags (self);
   follow_heap (self, time, last);
   is_sound = follow_sites (self, time, last) &&
-             (!is_due || take_snapshot (self, time, METRIC_BYTES, METRIC_LEAKED)) &&
-             (!last || take_snapshot (self, self->peak_time, METRIC_PEAK, METRIC_PEAK));
+             (!is_due || take_snapshot (self, time, IN_SNAPSHOTS)) &&
+             (!last || take_snapshot (self, self->peak_time, AT_THE_END));
 
   if (is_due)
     self->last_snapshot = hw_recording_now (self->recording);
