@@ -67,6 +67,8 @@ test_types_and_paths (void)
   assert_says (CLI ("report", path), 0, "Shop.Tick (static field)");
   assert_says (CLI ("report", path, "--type=List"), 0, "List<Shop.Widget>");
   assert_says (CLI ("report", path, "--type=Sess"), 2, "no type “Sess”");
+  assert_says (CLI ("report", path, "--view=dominators", "--type=Session"), 2, "--search");
+  assert_says (CLI ("report", path, "--view=tree"), 0, "See --view=heap");
   assert_says (CLI ("report", path, "--snapshot=3"), 2, "This session has 2 snapshots");
   assert_says (CLI ("report", path, "--view=flat", "--since=1"), 2, "are for --view=heap");
 }

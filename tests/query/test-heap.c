@@ -2,6 +2,7 @@
 #include "engine/model/hw-heap-builder.h"
 #include "engine/query/hw-heap-graph.h"
 #include "engine/query/hw-heap-paths.h"
+#include "engine/query/hw-heap-text.h"
 #include "engine/query/hw-heap-tree.h"
 
 #define MAX_OBJECTS 60
@@ -319,6 +320,22 @@ test_lasting_roots (void)
 }
 
 static void
+test_short_names (void)
+{
+  static const char *const names[][2] = {
+    { "System.Collections.List<System.Int32, Shop.A>.Entry[]", "List<Int32, Shop.A>.Entry[]" },
+    { "System.Linq.Enumerable.<>c", "Enumerable.<>c" },
+    { "System.", "System." },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++) {
+    g_autofree char *name = hw_heap_dup_short_name (names[i][0]);
+
+    g_assert_cmpstr (name, ==, names[i][1]);
+  }
+}
+
+static void
 test_cancel (void)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
@@ -346,6 +363,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/heap/limits/steps", GUINT_TO_POINTER (1), test_limits);
   g_test_add_data_func ("/heap/limits/nodes", GUINT_TO_POINTER (3), test_limits);
   g_test_add_func ("/heap/lasting-roots", test_lasting_roots);
+  g_test_add_func ("/heap/short-names", test_short_names);
   g_test_add_func ("/heap/cancel", test_cancel);
   return g_test_run ();
 }

@@ -359,6 +359,11 @@ hw_report_dominators (const HwReport *self, GError **error)
 
   if (heap == NULL)
     return FALSE;
+  if (self->query->type != NULL) {
+    g_set_error_literal (error, HW_ERROR, HW_ERROR_USAGE,
+                         _ ("To find a type in the dominator tree, use --search."));
+    return FALSE;
+  }
   printing = start (self, heap);
   print_rows (&printing, heap->dominators, TRUE, self->limit,
               is_abridged (self) && self->search == NULL ? USUAL_SHARE : 0);

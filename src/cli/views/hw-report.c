@@ -2,6 +2,7 @@
 
 #include "cli/views/hw-report.h"
 
+#include "engine/query/hw-heap.h"
 #include "engine/query/hw-measured.h"
 
 #include <glib/gi18n.h>
@@ -58,6 +59,9 @@ hw_report_print_head (const HwReport *self, const HwMetric *metric, gint64 total
     hw_printer_line (self->printer, "%s", measured.reason);
     if (measured.extent == HW_MEASURED_NOT)
       return TRUE;
+  } else if (hw_profile_has_only_heaps (self->profile)) {
+    hw_printer_line (self->printer, "%s", _ ("A heap session has no samples. See --view=heap."));
+    return TRUE;
   } else if (is_empty) {
     hw_printer_line (self->printer, "%s",
                      self->profile->n_samples == 0

@@ -11,8 +11,9 @@ hw_heap_dup_short_name (const char *name)
 
   while (*name != '\0') {
     gsize length = strcspn (name, "<>[], +");
-    const char *dot = g_strrstr_len (name, (gssize) length, ".");
-    const char *start = g_str_has_prefix (name, "System.") ? dot + 1 : name;
+    /* A compiler's class, such as "Outer.<>c", keeps the one that it is in. */
+    const char *dot = length > 0 ? g_strrstr_len (name, (gssize) length - 1, ".") : NULL;
+    const char *start = dot != NULL && g_str_has_prefix (name, "System.") ? dot + 1 : name;
 
     name += length + (name[length] != '\0');
     g_string_append_len (text, start, name - start);
@@ -34,6 +35,8 @@ hw_heap_dup_amounts (HwHeapAmounts amounts, HwTextFlags flags)
   g_autofree char *bytes = hw_text_bytes (amounts.bytes, flags);
   g_autofree char *objects = hw_text_count (amounts.objects, flags);
 
+  if (amounts.objects == 0 && (flags & HW_TEXT_SIGNED))
+    return g_steal_pointer (&bytes);
   return g_strdup_printf (ngettext ("%s in %s object", "%s in %s objects", ABS (amounts.objects)),
                           bytes, objects);
 }

@@ -5,7 +5,7 @@
 #include "engine/query/hw-heap.h"
 #include "engine/query/hw-text.h"
 
-/* @name without the framework's namespaces: "Dictionary<int, Shop.Order>". */
+/* A type's @name without the framework's namespaces: "Dictionary<int, Shop.Order>". */
 char *hw_heap_dup_short_name (const char *name);
 /* "4.00 MiB", or "~4.00 MiB" if @heap is partial. */
 char *hw_heap_dup_retained (const HwHeap *heap, gint64 bytes, HwTextFlags flags);

@@ -66,6 +66,7 @@ test_dominators (void)
   g_assert_cmpfloat_with_epsilon (tick.size.width / cache.size.width,
                                   400.0 * HW_TEST_WIDGET_BYTES / (500 * HW_TEST_SESSION_BYTES),
                                   0.02);
+  g_assert_true (hw_flame_graph_locate (GRAPH, "System.Byte[]", &cache));
   hw_ui_click_at (GRAPH, tick.origin.x + 20, tick.origin.y + 5, 1, 1);
   hw_ui_wait_until (hw_ui_shows (PATHS, "Paths to Shop.Widget\n"));
 }

@@ -57,7 +57,8 @@ list_snapshots (GtkMenuButton *button, gpointer data)
   const char *action = is_baseline ? "view.heap-baseline" : "view.heap-snapshot";
   g_autoptr (GMenu) menu = g_menu_new ();
 
-  add_choice (menu, is_baseline ? _ ("First Snapshot") : _ ("Latest Snapshot"), action, 0);
+  add_choice (menu, is_baseline ? _ ("First Complete Snapshot") : _ ("Latest Complete Snapshot"),
+              action, 0);
   for (guint32 i = 0; i < profile->n_heap_snapshots; i++) {
     g_autofree char *title = NULL, *partial = NULL;
 

@@ -30,7 +30,8 @@ add_step (GtkBox *box, const HwHeapRow *step)
   g_autofree char *name = hw_text_printable (step->heading.name);
   g_autofree char *brief = hw_heap_dup_short_name (name);
   GtkBox *line = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6));
-  GtkWidget *label = hw_label_new (brief, step->parent == HW_NONE ? "heap-root" : NULL);
+  GtkWidget *label = hw_label_new (step->kind == HW_HEAP_ROW_TYPE ? brief : name,
+                                   step->parent == HW_NONE ? "heap-root" : NULL);
 
   g_object_set (label, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "tooltip-text", name, NULL);
   if (step->parent != HW_NONE)

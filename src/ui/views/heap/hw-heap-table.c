@@ -9,8 +9,9 @@
 
 #include <glib/gi18n.h>
 
-#define OPEN_SHARE 0.1 /* a row that retains this much of the heap, or of its growth, starts open  \
-                        */
+#define OPEN_SHARE                                                                                 \
+  0.1 /* a row that retains this much of the heap, or of its growth, starts open                   \
+       */
 
 typedef struct {
   guint32 row;
@@ -160,7 +161,7 @@ fill_name (HwHeapTable *self, const Shown *shown, HwCell *cell)
       hw_analysis_get_search (hw_table_view_get_analysis (HW_TABLE_VIEW (self)));
 
   cell->text = hw_text_printable (row->heading.name);
-  cell->brief = hw_heap_dup_short_name (cell->text);
+  cell->brief = row->kind == HW_HEAP_ROW_TYPE ? hw_heap_dup_short_name (cell->text) : NULL;
   cell->secondary = row->kind == HW_HEAP_ROW_STATIC ? g_strdup (_ ("static field")) : NULL;
   cell->colour =
       hw_colour_for_kind (hw_heap_row_get_code_kind (row), hw_palette_of (GTK_WIDGET (self)).dark);
@@ -186,6 +187,8 @@ hw_heap_table_fill (HwTableView *table, guint position, guint column, HwCell *ce
     fill_name (self, get_shown (self, position), cell);
     return;
   }
+  if (column != RETAINED && row->kind != HW_HEAP_ROW_TYPE)
+    return;
   amount = get_amount (row, column);
   cell->faint = amount == 0;
   if (column != RETAINED) {
