@@ -16,7 +16,7 @@ OPTION = re.compile(r"^  (?:-(\w), )?--([\w-]+)(?:=(\S+))? +(.+)$", re.MULTILINE
 
 # tests/install/test-terminal.py checks these against what the program accepts.
 CHOICES = {
-    "mode": "cpu wall calls alloc calls,alloc coverage",
+    "mode": "cpu wall calls alloc calls,alloc coverage heap",
     "events": "marks jit gc exceptions threads pool locks loads classes transitions async none",
     "sampler": "auto agent kernel ptrace runtime",
     "view": "flat tree callers lines disassembly types memory heap dominators"

@@ -10,11 +10,13 @@
 #include "engine/base/hw-host.h"
 #include "engine/model/hw-metrics.h"
 #include "engine/query/hw-continuations.h"
+#include "engine/query/hw-text.h"
 #include "engine/session/hw-build.h"
 #include "engine/session/hw-session.h"
 
 #include <glib/gi18n.h>
 #include <stdio.h>
+#include <unistd.h>
 
 enum {
   EXIT_FAILED = 125,
@@ -25,6 +27,7 @@ enum {
 typedef struct {
   HwSession *session;
   GPtrArray *said;
+  guint32 n_snapshots; /* that have been told of */
 } Run;
 
 static void
@@ -55,6 +58,26 @@ tell_download (HwSession *session, Run *run)
                           download.name);
   say_once (run, text);
   g_free (download.name);
+}
+
+static void
+tell_snapshots (HwSession *session, Run *run)
+{
+  const HwProfile *profile = hw_session_get_profile (session);
+
+  while (run->n_snapshots < profile->n_heap_snapshots) {
+    const HwHeapSnapshot *snapshot = &profile->heap_snapshots[run->n_snapshots++];
+    g_autofree char *pause = hw_text_duration (snapshot->pause, HW_TEXT_LOCAL);
+
+    if (snapshot->partial != 0)
+      hw_command_say (_ ("Snapshot %u is partial. %s"), run->n_snapshots,
+                      profile->strings[snapshot->partial]);
+    else
+      hw_command_say (ngettext ("Snapshot %u has %u object, and paused the program for %s.",
+                                "Snapshot %u has %u objects, and paused the program for %s.",
+                                snapshot->n_objects),
+                      run->n_snapshots, snapshot->n_objects, pause);
+  }
 }
 
 static gint64
@@ -151,9 +174,19 @@ fail_to_attach (const GError *error)
 }
 
 static void
-on_program_starting (HwSession *session)
+catch_signals (HwSession *session)
 {
   hw_record_signals_catch (session);
+  if (hw_session_get_options (session)->modes == HW_MODE_HEAP)
+    hw_command_say (
+        _ ("A snapshot of the heap is taken at the end, and at each “kill -USR1 %d”. Each one pauses the program."),
+        getpid ());
+}
+
+static void
+on_program_starting (HwSession *session)
+{
+  catch_signals (session);
   hw_record_streams_release ();
 }
 
@@ -171,12 +204,13 @@ record (const HwOptions *options)
   g_signal_connect (session, "register-failed", G_CALLBACK (on_failure), &run);
   g_signal_connect (session, "deregister-failed", G_CALLBACK (on_failure), &run);
   g_signal_connect (session, "profile-updated", G_CALLBACK (tell_download), &run);
+  g_signal_connect (session, "profile-updated", G_CALLBACK (tell_snapshots), &run);
   g_signal_connect_swapped (session, "session-ended", G_CALLBACK (g_main_loop_quit), loop);
   if (!hw_session_start (session, &error))
     return options->target.kind == HW_TARGET_PROCESS ? fail_to_attach (error) : fail (error);
 
   if (!hw_target_has_program (&options->target))
-    hw_record_signals_catch (session);
+    catch_signals (session);
   else if (!hw_host_is_outside ())
     hw_record_streams_follow_errors (hw_session_get_pid (session));
   g_main_loop_run (loop);

@@ -96,7 +96,9 @@ on_interruption (int fd, GIOCondition condition, gpointer session)
   if (read (fd, &interruption, sizeof interruption) != sizeof interruption)
     return G_SOURCE_CONTINUE;
 
-  if (interruption.number == SIGINT && interruption.from_terminal && program_runs) {
+  if (interruption.number == SIGUSR1) {
+    hw_session_take_snapshot (session);
+  } else if (interruption.number == SIGINT && interruption.from_terminal && program_runs) {
     pressed_lately = TRUE;
     if (hw_host_is_outside () && !deaf_to_interrupt)
       hw_session_send_signal (session, SIGINT);
@@ -149,6 +151,8 @@ hw_record_signals_catch (HwSession *session)
   sigaction (SIGTERM, &action, NULL);
   if (!is_ignored (SIGHUP))
     sigaction (SIGHUP, &action, NULL);
+  if (hw_session_get_options (session)->modes == HW_MODE_HEAP)
+    sigaction (SIGUSR1, &action, NULL);
 
   /* A program on the host of a Flatpak has no terminal, and gets neither of these. */
   if (!program_runs || hw_host_is_outside ())

@@ -50,18 +50,28 @@ hw_path_starts_like (const char *path, const char *pattern)
   return true;
 }
 
+static inline bool
+hw_path_is_in_dotnet_sdk (const char *path)
+{
+  for (; (path = strchr (path, '/')) != NULL; path++) {
+    if (hw_path_starts_like (path, "/sdk/#.#.###") || hw_path_starts_like (path, "/sdk/##.#.###"))
+      return true;
+  }
+  return false;
+}
+
 /* The .NET SDK, NuGet's cache, and where a build puts a package's files for one platform. */
 static inline bool
 hw_path_is_in_dotnet_package (const char *path)
 {
   static const char *const patterns[] = {
-    "/sdk/#.#.###",
-    "/sdk/##.#.###",
     "/.nuget/packages/",
     "/runtimes/*/lib/net",
     "/runtimes/linux*/native/",
   };
 
+  if (hw_path_is_in_dotnet_sdk (path))
+    return true;
   for (; (path = strchr (path, '/')) != NULL; path++) {
     for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++) {
       if (hw_path_starts_like (path, patterns[i]))

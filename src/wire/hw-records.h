@@ -46,6 +46,15 @@ typedef enum {
   /* HwTextRecord, in the log: words that each follow HW_COMMAND_MARK. Its number is the process
    * that forked this one, or 0 after an exec(). */
   HW_RECORD_COMMAND,
+
+  /* See hw-heap-records.h. */
+  HW_RECORD_HEAP_STEP,
+  HW_RECORD_HEAP_OBJECTS,
+  HW_RECORD_HEAP_REFERENCES,
+  HW_RECORD_HEAP_DEPENDENT,
+  HW_RECORD_HEAP_TYPE,
+  HW_RECORD_HEAP_ROOT,
+  HW_RECORD_HEAP_SLOTS,
 } HwRecordType;
 
 /* The recorder words these, in the user's language. */

@@ -50,6 +50,7 @@ typedef enum {
   HW_MODE_CALLS = 1 << 2,
   HW_MODE_ALLOC = 1 << 3,
   HW_MODE_COVERAGE = 1 << 4,
+  HW_MODE_HEAP = 1 << 5,
 } HwModes;
 
 typedef enum {
@@ -72,6 +73,7 @@ typedef struct {
   uint32_t events;   /* HwEvents */
   uint32_t interval; /* nanoseconds */
   uint32_t depth;
+  uint32_t heap_limit; /* MiB */
   uint32_t data_size;  /* a power of two */
   uint32_t calls_size; /* these two are whole pages */
   uint32_t alloc_size;
@@ -95,6 +97,7 @@ typedef struct {
   HwU64 own_cpu;       /* what the agent's threads have told of theirs, which that leaves out */
   HwU64 is_collecting; /* a runtime holds the threads for a collection */
   HwU64 n_moves;       /* gains one as that begins and one as it ends, if locks are recorded */
+  HwU64 heap_request;  /* see hw-heap-records.h */
 
   HwU64 exit_status; /* with @exit_time */
 

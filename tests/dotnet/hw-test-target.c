@@ -1,5 +1,7 @@
 #include "dotnet/hw-test-target.h"
 
+#include "engine/linux/hw-procfs.h"
+
 #include <unistd.h>
 
 HwTestTarget
@@ -41,4 +43,56 @@ hw_test_target_finish (HwTestTarget *target)
   g_subprocess_wait_check (target->process, NULL, &error);
   g_assert_no_error (error);
   g_object_unref (target->process);
+}
+
+guint
+hw_test_target_count (const HwTestTarget *target, const char *name, const char *part)
+{
+  g_autofree char *text = hw_procfs_read (target->pid, name, NULL);
+  guint count = 0;
+
+  for (const char *at = text; at != NULL && (at = strstr (at, part)) != NULL; at++)
+    count++;
+  return count;
+}
+
+static guint
+count_entries (const HwTestTarget *target, const char *name)
+{
+  g_autofree char *path = g_strdup_printf ("/proc/%u/%s", target->pid, name);
+  g_autoptr (GDir) folder = g_dir_open (path, 0, NULL);
+  guint count = 0;
+
+  while (g_dir_read_name (folder) != NULL)
+    count++;
+  return count;
+}
+
+static gint64
+get_memory (const HwTestTarget *target, const char *key)
+{
+  g_autofree char *status = hw_procfs_read (target->pid, "status", NULL);
+
+  return g_ascii_strtoll (strstr (status, key) + strlen (key), NULL, 10) * 1024;
+}
+
+/* The program opens and maps files as it goes, so the lowest of some readings counts. */
+HwTestLevel
+hw_test_target_measure (const HwTestTarget *target)
+{
+  HwTestLevel level = { G_MAXINT64, G_MAXINT64, G_MAXINT64, G_MAXINT64 };
+
+  for (int i = 0; i < 50; i++, g_usleep (2000)) {
+    HwTestLevel now = { count_entries (target, "task"), count_entries (target, "fd"),
+                        get_memory (target, "RssAnon:"),
+                        hw_test_target_count (target, "maps", "\n") };
+
+    level =
+        (HwTestLevel){ MIN (level.threads, now.threads), MIN (level.descriptors, now.descriptors),
+                       MIN (level.resident, now.resident), MIN (level.mappings, now.mappings) };
+  }
+  g_test_message ("%d threads, %d descriptors, %.1f MiB, %d mappings", (int) level.threads,
+                  (int) level.descriptors, (double) level.resident / (1 << 20),
+                  (int) level.mappings);
+  return level;
 }

@@ -19,3 +19,12 @@ HwTestTarget hw_test_target_start (const HwTestDotnet *self, const char *scenari
                                    const char *const *prefix);
 /* The scenarios exit with an error if a sleep is cut short or an alternate stack is touched. */
 void hw_test_target_finish (HwTestTarget *target);
+
+/* How often @part is in the file @name of its folder in /proc. */
+guint hw_test_target_count (const HwTestTarget *target, const char *name, const char *part);
+
+typedef struct {
+  gint64 threads, descriptors, resident, mappings;
+} HwTestLevel;
+
+HwTestLevel hw_test_target_measure (const HwTestTarget *target);

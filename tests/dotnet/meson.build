@@ -22,6 +22,12 @@ test('dotnet-attach', executable('test-dotnet-attach', 'test-attach.c', dependen
   depends: [record_test_needs, other_profiler],
   kwargs: gtest,
 )
+test('heap-snapshots',
+  executable('test-heap-snapshots', 'test-heap-snapshots.c', dependencies: [dotnet_test_dep, json_dep]),
+  suite: 'dotnet',
+  depends: record_test_needs,
+  kwargs: gtest,
+)
 test('method-names', executable('test-method-names', 'test-method-names.c', dependencies: record_test_dep),
   suite: 'dotnet',
   depends: record_test_needs,

@@ -25,21 +25,10 @@
 #define start(self, scenario, ...)                                                                 \
   hw_test_target_start ((self), (scenario), (const char *const[]){ __VA_ARGS__, NULL })
 
-static guint
-count_in_file (const HwTestTarget *target, const char *name, const char *part)
-{
-  g_autofree char *text = hw_procfs_read (target->pid, name, NULL);
-  guint count = 0;
-
-  for (const char *at = text; at != NULL && (at = strstr (at, part)) != NULL; at++)
-    count++;
-  return count;
-}
-
 static gboolean
 has_mapped (const HwTestTarget *target, const char *part)
 {
-  return count_in_file (target, "maps", part) > 0;
+  return hw_test_target_count (target, "maps", part) > 0;
 }
 
 static void
@@ -61,7 +50,7 @@ assert_detached (const HwTestTarget *target)
   g_assert_true (has_mapped (target, CORE));
   g_assert_false (has_mapped (target, "/memfd:hotwick"));
   g_assert_false (has_mapped (target, "[perf_event]"));
-  g_assert_cmpuint (count_in_file (target, "timers", "ID:"), ==, 0);
+  g_assert_cmpuint (hw_test_target_count (target, "timers", "ID:"), ==, 0);
   for (guint i = 0; i < tids->len; i++) {
     g_autofree char *name =
         hw_procfs_get_thread_name (target->pid, g_array_index (tids, guint32, i));
@@ -219,48 +208,6 @@ test_first_instruction (const HwTestDotnet *self)
   hw_test_target_finish (&target);
 }
 
-static guint
-count_entries (const HwTestTarget *target, const char *name)
-{
-  g_autofree char *path = g_strdup_printf ("/proc/%u/%s", target->pid, name);
-  g_autoptr (GDir) folder = g_dir_open (path, 0, NULL);
-  guint count = 0;
-
-  while (g_dir_read_name (folder) != NULL)
-    count++;
-  return count;
-}
-
-static gint64
-get_memory (const HwTestTarget *target, const char *key)
-{
-  g_autofree char *status = hw_procfs_read (target->pid, "status", NULL);
-
-  return g_ascii_strtoll (strstr (status, key) + strlen (key), NULL, 10) * 1024;
-}
-
-typedef struct {
-  gint64 threads, descriptors, resident, mappings;
-} Level;
-
-/* The program opens and maps files as it goes, so the lowest of some readings counts. */
-static Level
-measure (const HwTestTarget *target)
-{
-  Level level = { G_MAXINT64, G_MAXINT64, G_MAXINT64, G_MAXINT64 };
-
-  for (int i = 0; i < 50; i++, g_usleep (2000)) {
-    Level now = { count_entries (target, "task"), count_entries (target, "fd"),
-                  get_memory (target, "RssAnon:"), count_in_file (target, "maps", "\n") };
-
-    level = (Level){ MIN (level.threads, now.threads), MIN (level.descriptors, now.descriptors),
-                     MIN (level.resident, now.resident), MIN (level.mappings, now.mappings) };
-  }
-  g_test_message ("%d threads, %d descriptors, %.1f MiB, %d mappings", (int) level.threads,
-                  (int) level.descriptors, (double) level.resident / MIB, (int) level.mappings);
-  return level;
-}
-
 /* HW_TEST_ROUNDS says how many there are. The program faults, collects, unloads and awaits
  * meanwhile. So that it is level by itself, tiers are off, its pool is fixed, and it collects after
  * 1 MiB rather than after an amount that grows with the processor's cache. */
@@ -273,14 +220,14 @@ test_rounds (const HwTestDotnet *self)
                                "DOTNET_ThreadPool_ForceMaxWorkerThreads=2",
                                "DOTNET_GCgen0size=100000", "DOTNET_GCgen0MaxBudget=100000");
   guint n_rounds = hw_test_get_rounds (2);
-  Level before = { 0 }, after;
+  HwTestLevel before = { 0 }, after;
 
   for (guint round = 0; round < G_N_ELEMENTS (modes) + n_rounds; round++) {
     if (round == G_N_ELEMENTS (modes))
-      before = measure (&target);
+      before = hw_test_target_measure (&target);
     hw_test_recording_free (record_enough (&target, modes[round % 2], "Shop\\.Program\\.", 100));
   }
-  after = measure (&target);
+  after = hw_test_target_measure (&target);
   g_assert_cmpint (after.threads, <=, before.threads);
   g_assert_cmpint (after.descriptors, <=, before.descriptors);
   g_assert_cmpint (after.resident, <, before.resident + 8 * MIB);
@@ -395,7 +342,7 @@ test_deregister_failed (const HwTestDotnet *self)
     g_main_context_iteration (NULL, TRUE);
 
   g_subprocess_send_signal (target.process, SIGSTOP);
-  wait_until (count_in_file (&target, "status", "State:\tT") > 0);
+  wait_until (hw_test_target_count (&target, "status", "State:\tT") > 0);
   hw_session_stop (session);
   g_main_loop_run (loop);
   g_assert_nonnull (message);

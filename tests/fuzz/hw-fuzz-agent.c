@@ -8,6 +8,7 @@
 #include "wire/hw-async-records.h"
 #include "wire/hw-call-nodes.h"
 #include "wire/hw-event-records.h"
+#include "wire/hw-heap-records.h"
 #include "wire/hw-managed-records.h"
 #include "wire/hw-records.h"
 
@@ -20,7 +21,7 @@ extern HwSourceNew hw_calls_source_new;
 #define AREA_SIZE 4096
 #define ORIGIN (8 * HW_SECOND)
 #define TIME (ORIGIN + HW_MILLISECOND)
-#define N_MODES 6
+#define N_MODES 7
 
 /* An input is a byte for the mode, a byte for the analysis, and then steps that each start with a
  * Step. */
@@ -171,7 +172,7 @@ hw_fuzz_run_agent (const char *name, const guint8 *data, gsize size)
   profile = hw_builder_snapshot (recording.builder);
   hw_recording_clear (&recording);
   hw_fuzz_use_profile (profile, data[1] * 7919U);
-  return !is_damaged && profile->n_samples > 0;
+  return !is_damaged && (profile->n_samples > 0 || profile->n_heap_snapshots > 0);
 }
 
 /* The step's bytes are @head and then @tail. */
@@ -303,6 +304,41 @@ add_trees (GByteArray *seed, const HwFrameWord *words, guint64 count)
   add_step (seed, STEP_DRAIN, 0, NULL, 0, NULL, 0);
 }
 
+static void
+add_list (GByteArray *seed, HwRecordType type, const guint8 *bytes, guint32 length)
+{
+  add_step (seed, STEP_DATA, type, &length, sizeof length, bytes, length);
+}
+
+/* A table of static fields, and two objects in a circle. The second snapshot has no end. */
+static void
+add_heaps (GByteArray *seed)
+{
+  static const guint8 objects[] = { 16, 32, 4, 1, 64, 24, 2, 1, 48, 24, 3, 1 };
+  static const guint8 references[] = { 80, 48, 49 };
+
+  RECORD (DATA, HEAP_STEP, HwHeapStepRecord, (char[0]){}, .step = HW_HEAP_STEP_READY);
+  for (guint i = 0; i < 2; i++) {
+    RECORD (DATA, HEAP_STEP, HwHeapStepRecord, (char[0]){}, .time = TIME,
+            .step = HW_HEAP_STEP_BEGUN);
+    RECORD (DATA, HEAP_ROOT, HwHeapRootRecord, "", .address = 24, .value = 40,
+            .holder = HW_HOLDER_UNNAMED_STATIC);
+    RECORD (DATA, HEAP_ROOT, HwHeapRootRecord, "", .value = 8, .holder = HW_HOLDER_HANDLE);
+    RECORD (DATA, HEAP_ROOT, HwHeapRootRecord, "", .value = 64, .holder = HW_HOLDER_STACK,
+            .owner = 1);
+    add_list (seed, HW_RECORD_HEAP_REFERENCES, references, sizeof references);
+    add_list (seed, HW_RECORD_HEAP_OBJECTS, objects, sizeof objects);
+    RECORD (DATA, HEAP_DEPENDENT, HwHeapPairRecord, (char[0]){}, .key = 8, .value = 64);
+    RECORD (DATA, HEAP_TYPE, HwHeapPairRecord, (char[0]){}, .key = 3, .value = 1);
+    RECORD (DATA, HEAP_SLOTS, HwHeapRootRecord, "<Cache>k__BackingField", .address = 24, .value = 8,
+            .holder = HW_HOLDER_STATIC, .owner = 1);
+    if (i == 0)
+      RECORD (DATA, HEAP_STEP, HwHeapStepRecord, (char[0]){}, .detail = 9,
+              .step = HW_HEAP_STEP_DONE);
+    add_step (seed, STEP_DRAIN, 0, NULL, 0, NULL, 0);
+  }
+}
+
 void
 hw_fuzz_seed_agent (const char *name, GPtrArray *seeds)
 {
@@ -313,6 +349,8 @@ hw_fuzz_seed_agent (const char *name, GPtrArray *seeds)
     GByteArray *seed = g_byte_array_append (g_byte_array_new (), (guint8[]){ i, i }, 2);
 
     add_names (seed);
+    if (hw_modes_list ()[i % N_MODES].flags == HW_MODE_HEAP)
+      add_heaps (seed);
     if ((hw_modes_list ()[i % N_MODES].flags & (HW_MODE_CPU | HW_MODE_WALL)) != 0)
       add_tasks (seed, words);
     add_samples (seed, words, hw_modes_list ()[i % N_MODES].flags == HW_MODE_WALL);

@@ -105,6 +105,7 @@ HW_CLR_METHOD (2, Release);
 
 /* ICorProfilerInfo and its successors */
 HW_CLR_METHOD (3, GetClassFromObject, HwClrId object, HwClrId *class);
+HW_CLR_METHOD (4, GetClassFromToken, HwClrId module, uint32_t token, HwClrId *class);
 HW_CLR_METHOD (11, IsArrayClass, HwClrId class, uint32_t *element_kind, HwClrId *element,
                uint32_t *rank);
 HW_CLR_METHOD (12, GetThreadInfo, HwClrId thread, uint32_t *tid);
@@ -120,6 +121,7 @@ HW_CLR_METHOD (25, GetAppDomainInfo, HwClrId domain, uint32_t room, uint32_t *le
                HwClrChar *name, HwClrId *process);
 HW_CLR_METHOD (26, GetAssemblyInfo, HwClrId assembly, uint32_t room, uint32_t *length,
                HwClrChar *name, HwClrId *domain, HwClrId *module);
+HW_CLR_METHOD (28, ForceGC);
 HW_CLR_METHOD (29, SetILInstrumentedCodeMap, HwClrId function, int32_t is_first,
                uint32_t n_entries, const HwClrIlMapEntry *entries);
 HW_CLR_METHOD (36, DoStackSnapshot, HwClrId thread, HwClrFrameFunc func, uint32_t flags, void *data,
@@ -131,6 +133,8 @@ HW_CLR_METHOD (41, GetClassIDInfo2, HwClrId class, HwClrId *module, uint32_t *to
                HwClrId *parent, uint32_t room, uint32_t *n_arguments, HwClrId *arguments);
 HW_CLR_METHOD (42, GetCodeInfo2, HwClrId function, uint32_t room, uint32_t *n_parts,
                HwClrCodeInfo *parts);
+HW_CLR_METHOD (50, GetAppDomainStaticAddress, HwClrId class, uint32_t field, HwClrId domain,
+               uintptr_t *address);
 HW_CLR_METHOD (54, GetGenerationBounds, uint32_t room, uint32_t *n_ranges,
                HwClrGenerationRange *ranges);
 HW_CLR_METHOD (58, RequestProfilerDetach, uint32_t milliseconds);
@@ -139,6 +143,7 @@ HW_CLR_METHOD (59, SetFunctionIDMapper2, uintptr_t (*map) (HwClrId, void *data, 
 HW_CLR_METHOD (61, SetEnterLeaveFunctionHooks3, void (*enter) (void), void (*leave) (void),
                void (*tail_call) (void));
 HW_CLR_METHOD (55, GetObjectGeneration, HwClrId object, HwClrGenerationRange *range);
+HW_CLR_METHOD (66, EnumModules, HwClrObject **modules);
 HW_CLR_METHOD (67, GetRuntimeInformation, uint16_t *instance, uint32_t *kind, uint16_t *major,
                uint16_t *minor, uint16_t *build, uint16_t *patch, uint32_t room, uint32_t *length,
                HwClrChar *version);
@@ -162,6 +167,8 @@ HW_CLR_METHOD (91, GetILToNativeMapping3, uintptr_t start, uint32_t room, uint32
                HwClrMapEntry *entries);
 HW_CLR_METHOD (92, GetCodeInfo4, uintptr_t start, uint32_t room, uint32_t *n_parts,
                HwClrCodeInfo *parts);
+HW_CLR_METHOD (93, EnumerateObjectReferences, HwClrId object,
+               int32_t (*func) (HwClrId object, const HwClrId *slot, void *data), void *data);
 HW_CLR_METHOD (97, SuspendRuntime);
 HW_CLR_METHOD (98, ResumeRuntime);
 /* ICorProfilerInfo12, which .NET 5 and later have */
@@ -174,7 +181,7 @@ HW_CLR_METHOD (105, EventPipeGetProviderInfo, uintptr_t provider, uint32_t room,
 HW_CLR_METHOD (113, EventPipeCreateProvider2, const HwClrChar *name, void (*changed) (void),
                uintptr_t *provider);
 
-/* ICorProfilerThreadEnum */
+/* ICorProfilerThreadEnum and ICorProfilerModuleEnum */
 HW_CLR_METHOD (7, Next, uint32_t room, HwClrId *ids, uint32_t *n_ids);
 
 /* ICorProfilerMethodEnum */

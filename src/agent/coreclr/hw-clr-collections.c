@@ -6,15 +6,14 @@
  * but slows a program's start, so it begins with the first collection that is not asked for. */
 
 #include "agent/core/hw-arch.h"
+#include "agent/coreclr/hw-clr-generations.h"
+#include "agent/coreclr/hw-clr-heap.h"
 #include "agent/coreclr/hw-clr-profiler.h"
 #include "agent/managed/hw-events.h"
 #include "wire/hw-event-records.h"
 
-#include <sys/mman.h>
-
 #define GC_KEYWORD 1
 #define OLDEST_GENERATION 2
-#define FEW_RANGES 128
 #define MAX_FRAMES 512
 
 /* The runtime's events, and the offsets of their fields. */
@@ -62,31 +61,6 @@ static bool is_background;
 static bool has_finished;
 static uint32_t background_count; /* its number among all collections */
 
-/* The size of all generations, gaps included, at the last start or end of a collection. */
-static uint64_t
-measure_heap (void)
-{
-  HwClrGenerationRange few[FEW_RANGES], *ranges = few;
-  uint32_t room = FEW_RANGES, n_ranges = 0;
-  uint64_t size = 0;
-
-  if (HW_CLR (GetGenerationBounds, room, &n_ranges, ranges) < 0)
-    return 0;
-  if (n_ranges > room) {
-    room = n_ranges;
-    ranges = hw_map (NULL, room * sizeof *ranges, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS, -1);
-    if (ranges == NULL)
-      return 0;
-    HW_CLR (GetGenerationBounds, room, &n_ranges, ranges);
-  }
-  for (uint32_t i = 0; i < room && i < n_ranges; i++)
-    size += ranges[i].length;
-  if (ranges != few)
-    hw_syscall (SYS_munmap, ranges, room * sizeof *ranges);
-  return size;
-}
-
 /* With server GC, the thread that triggers a collection is not the one that makes it. */
 static void
 note_trigger (void)
@@ -103,6 +77,8 @@ send_collection (void)
   HwEvent event = pause_so_far;
 
   event.end = hw_events_now ();
+  if (event.name == names[OLDEST_GENERATION] && hw_clr_heap_is_collecting ())
+    event.detail = "For a heap snapshot";
   if (trigger.tid != 0) {
     event.tid = trigger.tid;
     event.frames = trigger.frames;
@@ -110,7 +86,7 @@ send_collection (void)
     event.is_truncated = trigger.is_truncated;
   }
   if (!is_background && __atomic_load_n (&has_finished, __ATOMIC_SEQ_CST))
-    event.values[HW_EVENT_SIZE_AFTER] = measure_heap ();
+    event.values[HW_EVENT_SIZE_AFTER] = hw_clr_measure_heap ();
   hw_events_send (&event);
   pause_so_far = (HwEvent){ HW_EVENTS_GC, event.end, .tid = pause_so_far.tid };
 }
@@ -142,7 +118,7 @@ on_gc_started (int n_generations, const int32_t *collected, uint32_t reason)
     generation++;
   pause_so_far.name = names[generation];
   pause_so_far.detail = reason == REASON_INDUCED ? ASKED_FOR : NULL;
-  pause_so_far.values[HW_EVENT_SIZE_BEFORE] = measure_heap ();
+  pause_so_far.values[HW_EVENT_SIZE_BEFORE] = hw_clr_measure_heap ();
   is_background = false;
   __atomic_store_n (&has_finished, false, __ATOMIC_SEQ_CST);
   __atomic_store_n (&is_collecting, true, __ATOMIC_SEQ_CST);
@@ -180,7 +156,7 @@ static void
 end_background (void)
 {
   hw_events_send (&(HwEvent){ HW_EVENTS_GC, .name = HW_EVENT_BACKGROUND_ENDED,
-                              .values[HW_EVENT_SIZE_AFTER] = measure_heap () });
+                              .values[HW_EVENT_SIZE_AFTER] = hw_clr_measure_heap () });
 }
 
 /* The callback cannot tell a background collection's end from that of a younger one under way. One
@@ -198,7 +174,7 @@ read_end (const HwClrPipeEvent *event)
 
   send_collection ();
   put_off.start = pause_so_far.start;
-  put_off.values[HW_EVENT_SIZE_BEFORE] = measure_heap ();
+  put_off.values[HW_EVENT_SIZE_BEFORE] = hw_clr_measure_heap ();
   pause_so_far = put_off;
   put_off.name = NULL;
   is_background = true;

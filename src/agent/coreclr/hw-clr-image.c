@@ -180,6 +180,48 @@ hw_clr_image_read_method (const HwClrImage *self, uint32_t token, HwClrMethodRow
   return true;
 }
 
+bool
+hw_clr_image_list_fields (const HwClrImage *self, uint32_t type, uint32_t *first, uint32_t *end)
+{
+  uint32_t counts[N_TABLES];
+  const uint8_t *row = count_rows (self, counts), *list;
+  size_t sizes[MEMBER_REF + 1];
+
+  if (type == 0 || type > counts[TYPE_DEF] || counts[FIELD_POINTER] != 0)
+    return false;
+  measure_rows (self, counts, sizes);
+  row += counts[MODULE] * sizes[MODULE] + counts[TYPE_REF] * sizes[TYPE_REF];
+  if (row + counts[TYPE_DEF] * sizes[TYPE_DEF] > self->tables.start + self->tables.size)
+    return false;
+
+  list = row + type * sizes[TYPE_DEF] - sizes[METHOD_POINTER] - sizes[FIELD_POINTER];
+  *first = hw_clr_peek (list, sizes[FIELD_POINTER]);
+  *end = type < counts[TYPE_DEF] ? hw_clr_peek (list + sizes[TYPE_DEF], sizes[FIELD_POINTER])
+                                 : UINT32_MAX;
+  if (*end > counts[FIELD])
+    *end = counts[FIELD] + 1;
+  return true;
+}
+
+const char *
+hw_clr_image_name_field (const HwClrImage *self, uint32_t field)
+{
+  uint32_t counts[N_TABLES], name;
+  const uint8_t *row = count_rows (self, counts);
+  size_t sizes[MEMBER_REF + 1];
+
+  measure_rows (self, counts, sizes);
+  for (uint32_t i = 0; i <= FIELD; i++)
+    row += (i < FIELD ? counts[i] : field - 1) * sizes[i];
+  if (field == 0 || row + sizes[FIELD] > self->tables.start + self->tables.size)
+    return "";
+
+  name = hw_clr_peek (row + 2, measure_heap_index (self, STRING_HEAP));
+  if (name >= self->strings.size || self->strings.start[self->strings.size - 1] != '\0')
+    return "";
+  return (const char *) self->strings.start + name;
+}
+
 /* The runtime has no use for these entries, so it has not checked them. */
 static void
 read_debug_entries (HwClrImage *self, const Layout *layout, const uint8_t *directory)

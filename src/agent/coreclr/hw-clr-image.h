@@ -39,6 +39,12 @@ hw_clr_peek (const uint8_t *bytes, unsigned size)
 bool hw_clr_image_read (HwClrImage *self, const uint8_t *base, bool is_flat);
 /* Fails unless @token is a MethodDef's, or a MemberRef's, which has only a name. */
 bool hw_clr_image_read_method (const HwClrImage *self, uint32_t token, HwClrMethodRow *method);
+/* Sets the rows of the fields of the type in row @type, from @first up to @end. Fails past the last
+ * type. */
+bool hw_clr_image_list_fields (const HwClrImage *self, uint32_t type, uint32_t *first,
+                               uint32_t *end);
+/* The name of the field in one of those rows, which points into the image. */
+const char *hw_clr_image_name_field (const HwClrImage *self, uint32_t field);
 
 /* @path may be NULL. */
 bool hw_clr_file_exists (const char *path);

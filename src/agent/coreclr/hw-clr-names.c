@@ -344,3 +344,13 @@ hw_clr_announce_class (HwClrId class)
 {
   return announce_class (class, 0);
 }
+
+uint32_t
+hw_clr_announce_definition (HwClrId module, uint32_t token)
+{
+  uint32_t assembly = hw_clr_announce_module (module);
+
+  if (hw_managed_find (HW_MANAGED_FILE, module) == 0)
+    return announce_fileless_class (0, module, token);
+  return hw_managed_announce_type (0, &(HwManagedType){ assembly, token });
+}

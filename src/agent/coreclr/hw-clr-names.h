@@ -13,6 +13,8 @@ uint32_t hw_clr_announce_module (HwClrId module);
 /* For a stack, pass the result to hw_method_word(). */
 uint32_t hw_clr_announce_function (HwClrId function);
 uint32_t hw_clr_announce_class (HwClrId class);
+/* The same for a TypeDef, which need not be loaded. It gets a new number each time. */
+uint32_t hw_clr_announce_definition (HwClrId module, uint32_t token);
 
 /* Whether the recorder could find source lines for the code of @module, once that is announced. */
 bool hw_clr_module_has_lines (HwClrId module);

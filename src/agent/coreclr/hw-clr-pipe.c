@@ -2,6 +2,7 @@
 
 #include "agent/core/hw-thread.h"
 #include "agent/coreclr/hw-clr-profiler.h"
+#include "agent/managed/hw-managed.h"
 
 #include <errno.h>
 #include <semaphore.h>
@@ -18,7 +19,11 @@ static const HwClrChar names[HW_CLR_N_PROVIDERS][MAX_NAME_LENGTH] = {
 static HwClrProviderConfig asked[HW_CLR_N_PROVIDERS];
 static uintptr_t handles[HW_CLR_N_PROVIDERS];
 static uint64_t session;
+static bool has_started;
 static bool is_abandoned;
+
+static uint64_t apart_keywords;
+static uint64_t apart_session;
 
 static const HwClrChar own_name[] = u"Hotwick";
 static uint64_t late_keywords;
@@ -67,17 +72,21 @@ hw_clr_pipe_identify (uintptr_t handle)
   return provider;
 }
 
+static void
+stop_session (uint64_t *which)
+{
+  uint64_t ending = __atomic_exchange_n (which, 0, __ATOMIC_SEQ_CST);
+
+  if (ending != 0 && !hw_clr_has_shut_down ())
+    HW_CLR (EventPipeStopSession, ending);
+}
+
 static void *
 run_stopper (void *unused)
 {
-  uint64_t *const sessions[] = { &session, &late_session };
-
-  for (size_t i = 0; i < sizeof sessions / sizeof *sessions; i++) {
-    uint64_t ending = __atomic_exchange_n (sessions[i], 0, __ATOMIC_SEQ_CST);
-
-    if (ending != 0 && !hw_clr_has_shut_down ())
-      HW_CLR (EventPipeStopSession, ending);
-  }
+  stop_session (&apart_session);
+  stop_session (&session);
+  stop_session (&late_session);
   return NULL;
 }
 
@@ -99,7 +108,7 @@ run_aside (Routine routine, bool waits)
 {
   pthread_t thread;
 
-  if (!hw_clr_start_thread_with (run_managed, (void *) routine, &thread))
+  if (!hw_managed_start_thread (run_managed, (void *) routine, &thread))
     return false;
   if (waits)
     pthread_join (thread, NULL);
@@ -121,6 +130,33 @@ hw_clr_pipe_abandon (void)
 {
   if (!__atomic_exchange_n (&is_abandoned, true, __ATOMIC_SEQ_CST))
     run_aside (run_stopper, false);
+}
+
+void
+hw_clr_pipe_ask_apart (uint64_t keywords)
+{
+  apart_keywords = keywords;
+}
+
+/* The runtime acts on a stopped session's keywords until the next session starts. */
+static void *
+run_apart_stopper (void *unused)
+{
+  uint64_t next = 0;
+
+  stop_session (&apart_session);
+  if (HW_CLR (EventPipeStartSession, 1, &asked[HW_CLR_PROVIDER_RUNTIME], false, &next) >= 0)
+    apart_keywords = 0;
+  stop_session (&next);
+  return NULL;
+}
+
+bool
+hw_clr_pipe_stop_apart (void)
+{
+  if (apart_keywords != 0)
+    run_aside (run_apart_stopper, true);
+  return apart_keywords == 0;
 }
 
 static void
@@ -233,6 +269,12 @@ run_starter (void *unused)
   if (n_providers > 0 &&
       (result = HW_CLR (EventPipeStartSession, n_providers, providers, false, &session)) < 0)
     notify (HW_NOTICE_NO_EVENT_PIPE, (uint32_t) result);
+
+  providers[0] = (HwClrProviderConfig){ names[HW_CLR_PROVIDER_RUNTIME], apart_keywords,
+                                        HW_CLR_LEVEL_INFORMATIONAL };
+  if (apart_keywords != 0 &&
+      (result = HW_CLR (EventPipeStartSession, 1, providers, false, &apart_session)) < 0)
+    notify (HW_NOTICE_NO_EVENT_PIPE, (uint32_t) result);
   return NULL;
 }
 
@@ -244,6 +286,13 @@ started (void)
     run_aside (run_starter, true);
   else
     run_starter (NULL);
+  __atomic_store_n (&has_started, true, __ATOMIC_SEQ_CST);
+}
+
+bool
+hw_clr_pipe_has_started (void)
+{
+  return __atomic_load_n (&has_started, __ATOMIC_SEQ_CST);
 }
 
 const HwClrPart hw_clr_pipe_part = { .start = start, .started = started, .stop = stop };

@@ -2,6 +2,7 @@
  * serves them all. There is none unless a part asks, since it slows the program's start. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef enum {
@@ -26,8 +27,14 @@ typedef struct {
 
 /* Only from a part's start(). What several parts ask for is combined. */
 void hw_clr_pipe_ask (HwClrProvider provider, uint64_t keywords, HwClrLevel level);
+/* After that, for informational events of the runtime's that may have to be turned off again. */
+void hw_clr_pipe_ask_apart (uint64_t keywords);
+/* Does so, from a thread of ours that is in no callback. Fails if they still come. */
+bool hw_clr_pipe_stop_apart (void);
+/* Whether those events have begun to come, or have been refused. Any thread. */
+bool hw_clr_pipe_has_started (void);
 
-/* The same for the runtime's own informational events, if they can wait for
+/* Asks for the runtime's own informational events, if they can wait for
  * hw_clr_pipe_start_late(). After an attach, and before .NET 8, they come from the start. */
 void hw_clr_pipe_ask_late (uint64_t keywords);
 /* From any callback, even within a collection. The runtime's native events come once it returns. */

@@ -3,11 +3,10 @@
 #include "agent/core/hw-thread.h"
 #include "agent/coreclr/hw-clr-names.h"
 #include "agent/managed/hw-managed.h"
-#include "agent/native/hw-next.h"
 
 #define N_CALLBACK_SLOTS 97
 #define PIPE_EVENT_SLOT 95
-#define MAX_PARTS 16
+#define MAX_PARTS 24
 #define MAX_OWN_THREADS 4
 #define NO_INTERFACE ((HwClrResult) 0x80004002)
 #define SECOND 1000000000
@@ -63,19 +62,7 @@ on_pipe_event (HwClrObject *self, uintptr_t provider, uint32_t id, uint32_t vers
 bool
 hw_clr_start_thread (void *(*routine) (void *), pthread_t *thread)
 {
-  return hw_clr_start_thread_with (routine, NULL, thread);
-}
-
-bool
-hw_clr_start_thread_with (void *(*routine) (void *), void *argument, pthread_t *thread)
-{
-  HwSignalMask mask = hw_change_mask (SIG_BLOCK, HW_ALL_SIGNALS);
-  bool started = HW_NEXT (pthread_create) (thread, NULL, routine, argument) == 0;
-
-  hw_change_mask (SIG_SETMASK, mask);
-  if (started)
-    HW_NEXT (pthread_setname_np) (*thread, HW_OWN_THREAD_NAME);
-  return started;
+  return hw_managed_start_thread (routine, NULL, thread);
 }
 
 /* The runtime makes exceptions of faults, and stops a thread for a collection with a signal. */

@@ -90,6 +90,7 @@ extern const HwClrPart hw_clr_calls_part;
 extern const HwClrPart hw_clr_barrier_part;
 extern const HwClrPart hw_clr_collections_part;
 extern const HwClrPart hw_clr_events_part;
+extern const HwClrPart hw_clr_heap_part;
 extern const HwClrPart hw_clr_pipe_part;
 extern const HwClrPart hw_clr_inlining_part;
 extern const HwClrPart hw_clr_lines_part;
@@ -107,7 +108,6 @@ void hw_clr_stop_parts (void);
 
 /* Starts a thread that is not sampled and takes no signals. */
 bool hw_clr_start_thread (void *(*routine) (void *), pthread_t *thread);
-bool hw_clr_start_thread_with (void *(*routine) (void *), void *argument, pthread_t *thread);
 /* Such a thread calls this before it runs managed code, which then is no part of the profile. */
 void hw_clr_prepare_managed_thread (void);
 bool hw_clr_is_own_thread (uint32_t tid);

@@ -14,6 +14,7 @@ static const HwClrPart *const all_parts[] = {
   &hw_clr_alloc_part,
   &hw_clr_async_part,
   &hw_clr_barrier_part,
+  &hw_clr_heap_part,
   &hw_clr_threads_part,
   &hw_clr_pool_part,
   &hw_clr_locks_part,

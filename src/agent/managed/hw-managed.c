@@ -1,7 +1,9 @@
 #include "agent/managed/hw-managed.h"
 
 #include "agent/core/hw-arch.h"
+#include "agent/core/hw-thread.h"
 #include "agent/managed/hw-numbers.h"
+#include "agent/native/hw-next.h"
 
 #include <string.h>
 
@@ -144,4 +146,16 @@ hw_managed_announce_code (uint32_t method, uintptr_t start, size_t size, const H
     memcpy (record->map, map, map_size);
   hw_ring_commit (record, HW_RECORD_CODE);
   return true;
+}
+
+bool
+hw_managed_start_thread (void *(*routine) (void *), void *argument, pthread_t *thread)
+{
+  HwSignalMask mask = hw_change_mask (SIG_BLOCK, HW_ALL_SIGNALS);
+  bool started = HW_NEXT (pthread_create) (thread, NULL, routine, argument) == 0;
+
+  hw_change_mask (SIG_SETMASK, mask);
+  if (started)
+    HW_NEXT (pthread_setname_np) (*thread, HW_OWN_THREAD_NAME);
+  return started;
 }

@@ -9,6 +9,8 @@
 #include "agent/core/hw-link.h"
 #include "wire/hw-managed-records.h"
 
+#include <pthread.h>
+
 typedef enum {
   HW_MANAGED_ASSEMBLY,
   HW_MANAGED_METHOD,
@@ -70,3 +72,7 @@ bool hw_managed_announce_code (uint32_t method, uintptr_t start, size_t size,
 
 /* The name outranks the kernel's, which is cut to 15 bytes. */
 void hw_managed_name_thread (uint32_t tid, const char *name);
+
+/* Starts a thread that is not sampled and takes no signals. This alone is not for a signal handler.
+ */
+bool hw_managed_start_thread (void *(*routine) (void *), void *argument, pthread_t *thread);

@@ -8,6 +8,7 @@
 
 typedef struct _MonoAssembly MonoAssembly;
 typedef struct _MonoClass MonoClass;
+typedef struct _MonoClassField MonoClassField;
 typedef struct _MonoDomain MonoDomain;
 typedef struct _MonoImage MonoImage;
 typedef struct _MonoJitInfo MonoJitInfo;
@@ -16,6 +17,7 @@ typedef struct _MonoObject MonoObject;
 typedef struct _MonoProfiler MonoProfiler;
 typedef struct _MonoProfilerDesc *MonoProfilerHandle;
 typedef struct _MonoType MonoType;
+typedef struct _MonoVTable MonoVTable;
 
 typedef struct {
   uint32_t id;
@@ -50,6 +52,7 @@ typedef struct {
   X (MonoClass *, class_from_mono_type, (MonoType *) )                                             \
   X (MonoGenericContext *, class_get_context, (MonoClass *) )                                      \
   X (MonoClass *, class_get_element_class, (MonoClass *) )                                         \
+  X (MonoClassField *, class_get_fields, (MonoClass *, void **) )                                  \
   X (MonoImage *, class_get_image, (MonoClass *) )                                                 \
   X (const char *, class_get_name, (MonoClass *) )                                                 \
   X (const char *, class_get_namespace, (MonoClass *) )                                            \
@@ -62,6 +65,10 @@ typedef struct {
   X (void, debug_free_method_jit_info, (MonoDebugMethodJitInfo *) )                                \
   X (MonoDomain *, domain_get, (void) )                                                            \
   X (const char *, domain_get_friendly_name, (MonoDomain *) )                                      \
+  X (uint32_t, field_get_flags, (MonoClassField *) )                                               \
+  X (const char *, field_get_name, (MonoClassField *) )                                            \
+  X (uint32_t, field_get_offset, (MonoClassField *) )                                              \
+  X (MonoType *, field_get_type, (MonoClassField *) )                                              \
   X (void, free, (void *) )                                                                        \
   X (char *, get_runtime_build_info, (void) )                                                      \
   X (const char *, image_get_filename, (MonoImage *) )                                             \
@@ -77,6 +84,8 @@ typedef struct {
   X (uint32_t, method_get_token, (MonoMethod *) )                                                  \
   X (MonoClass *, object_get_class, (MonoObject *) )                                               \
   X (MonoProfilerHandle, profiler_create, (MonoProfiler *) )                                       \
+  X (int, type_size, (MonoType *, int *) )                                                         \
+  X (MonoClass *, vtable_class, (MonoVTable *) )                                                   \
   X (char *, type_get_name, (MonoType *) )
 
 typedef struct {

@@ -5,7 +5,7 @@
 
 static HwMonoStart *const parts[] = {
   hw_mono_names_start,  hw_mono_code_start,        hw_mono_calls_start, hw_mono_lines_start,
-  hw_mono_events_start, hw_mono_transitions_start, hw_mono_alloc_start,
+  hw_mono_events_start, hw_mono_transitions_start, hw_mono_alloc_start, hw_mono_heap_start,
 };
 
 /* Mono calls this for --profile=hotwick, as often as the option is given. */

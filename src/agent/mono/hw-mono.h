@@ -16,6 +16,7 @@ HwMonoStart hw_mono_code_start;
 HwMonoStart hw_mono_calls_start;
 HwMonoStart hw_mono_lines_start;
 HwMonoStart hw_mono_alloc_start;
+HwMonoStart hw_mono_heap_start;
 HwMonoStart hw_mono_events_start;
 HwMonoStart hw_mono_transitions_start;
 

@@ -28,6 +28,9 @@ static const HwChoice modes_table[] = {
   { HW_MODE_COVERAGE, "coverage", N_("Coverage"),
     N_("Which methods run and which never do. Slows short functions. Native code needs -finstrument-functions."),
     HW_FOR_PROGRAM },
+  { HW_MODE_HEAP, "heap", N_("Heap Snapshots"),
+    N_("What keeps .NET or Mono objects alive. Snapshots pause the program."),
+    HW_FOR_PROGRAM | HW_FOR_AGENT_PROCESS },
   { 0 },
 };
 

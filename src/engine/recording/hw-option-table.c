@@ -16,7 +16,7 @@ static const HwOption table[] = {
     N_("Write the session to this file (profile.hotwick)"), N_("FILE"), 'o' },
 
   { "mode", HW_OPTION_MODE, FIELD (modes),
-    N_("cpu, wall, calls, alloc, calls,alloc or coverage (cpu)"), N_("MODE"),
+    N_("cpu, wall, calls, alloc, calls,alloc, coverage or heap (cpu)"), N_("MODE"),
     .initial = HW_MODE_CPU },
 
   { "events", HW_OPTION_EVENTS, FIELD (events),
@@ -38,6 +38,16 @@ static const HwOption table[] = {
     .row = { 10, N_("Allocation Interval"),
              N_("Bytes between samples for an estimate, or 0 to count exactly"),
              .step = 65536, .max = 1 << 30 } },
+
+  { "heap-limit", HW_OPTION_COUNT, FIELD (heap_limit_mib),
+    N_("Take no snapshot of a heap that is larger than this (4096)"), N_("MIB"),
+    .initial = 4096, .min = 1, .max = 1 << 20,
+    .out_of_range = N_("The heap limit must be from %u to %u MiB, not %u."),
+    .modes = HW_MODE_HEAP,
+    .refusal_for_mode = N_("--heap-limit needs --mode=heap."),
+    .row = { 10, N_("Heap Limit"),
+             N_("MiB of heap beyond which the program is not paused for a snapshot"),
+             .step = 1024 } },
 
   /* Every interval must be one that the helper grants. */
   { "interval", HW_OPTION_COUNT, FIELD (interval_us),

@@ -26,6 +26,7 @@ typedef struct {
   guint interval_us;
   guint snapshot_interval_ms; /* between the exact modes' snapshots */
   guint alloc_interval;       /* bytes between sampled allocations; 0 to count them all */
+  guint heap_limit_mib;       /* the largest heap to take a snapshot of */
   guint depth;
   guint buffer_mib; /* for each process; 0 for the mode's default */
   gint64 duration;  /* nanoseconds until the program is ended or let go of; 0 for no limit */

@@ -119,6 +119,13 @@ plan_attach (HwPlan *self, const HwOptions *options, GError **error)
   if (maps == NULL || maps[0] == '\0')
     return TRUE;
 
+  if (options->modes == HW_MODE_HEAP) {
+    g_set_error (
+        error, HW_ERROR, HW_ERROR_UNSUPPORTED,
+        _ ("Cannot take snapshots of %u: it is not a .NET process. Have Hotwick start a Mono program. To find the leaks of a native one, start it with --mode=alloc."),
+        options->target.pid);
+    return FALSE;
+  }
   g_set_error (
       error, HW_ERROR, HW_ERROR_UNSUPPORTED,
       options->modes == HW_MODE_CPU

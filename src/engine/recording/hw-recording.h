@@ -4,6 +4,7 @@
 
 #include "engine/process/hw-hold-ups.h"
 #include "engine/process/hw-process-table.h"
+#include "engine/recording/hw-heap-requests.h"
 #include "engine/recording/hw-options.h"
 
 #define HW_MILLISECOND G_GINT64_CONSTANT (1000000)
@@ -25,6 +26,7 @@ typedef struct {
   guint32 samples_metric;
   guint32 wall_metric; /* HW_NONE outside wall-clock mode */
 
+  HwHeapRequests heap;
   GData *shared; /* what the readers of one kind of data keep for all processes, by name */
 
   gboolean has_data; /* a source is working, so the file is worth keeping */

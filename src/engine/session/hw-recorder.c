@@ -51,6 +51,7 @@ struct _HwRecorder {
   gpointer data;
 
   gint64 stop_deadline; /* 0 unless a stop has been asked for */
+  GArray *endings;      /* Orders that wait for the last heap snapshot; NULL before the first */
   gboolean ending_program;
   gboolean over;
   gboolean skip_symbols;
@@ -151,6 +152,7 @@ hw_recorder_free (HwRecorder *self)
   hw_recording_clear (&self->recording);
   hw_socket_close_fds (self->orders);
   g_clear_error (&self->write_error);
+  g_clear_pointer (&self->endings, g_array_unref);
   g_free (self);
 }
 
@@ -199,6 +201,61 @@ end_program (HwRecorder *self)
   self->ending_program = TRUE;
 }
 
+/* The agent may not have reported in yet. But an ending waits only for one that is sure to come. */
+static void
+ask_for_heap (HwRecorder *self, gboolean is_last)
+{
+  HwRecording *recording = &self->recording;
+  gboolean stays_open = !is_last || recording->options->target.kind == HW_TARGET_PROCESS;
+
+  CALL_SOURCES (self, drain)
+  hw_heap_requests_add (&recording->heap, is_last,
+                        stays_open ? hw_recording_now (recording) + HW_TIME_TO_BEGIN_SNAPSHOT : 0);
+  CALL_SOURCES (self, drain)
+}
+
+static gboolean
+awaits_heap (HwRecorder *self)
+{
+  const HwHeapRequests *requests = &self->recording.heap;
+
+  return !self->skip_symbols &&
+         (requests->n_awaited > 0 ||
+          hw_heap_requests_are_open (requests, hw_recording_now (&self->recording)));
+}
+
+static void
+end_if_due (HwRecorder *self)
+{
+  if (self->endings == NULL || self->over || awaits_heap (self))
+    return;
+
+  for (guint i = 0; i < self->endings->len; i++) {
+    const Order *order = &g_array_index (self->endings, Order, i);
+
+    if (order->order == HW_ORDER_STOP)
+      stop (self);
+    else if (order->order == HW_ORDER_END_PROGRAM)
+      end_program (self);
+    else
+      hw_launcher_send (self->launcher, HW_CONTROL_SIGNAL, order->value);
+  }
+  g_array_set_size (self->endings, 0);
+}
+
+/* Takes an order to stop, to end the program or to signal it. */
+static void
+end (HwRecorder *self, Order order)
+{
+  if (self->endings == NULL) {
+    self->endings = g_array_new (FALSE, FALSE, sizeof order);
+    if (self->recording.options->modes == HW_MODE_HEAP && !self->skip_symbols)
+      ask_for_heap (self, TRUE);
+  }
+  g_array_append_val (self->endings, order);
+  end_if_due (self);
+}
+
 static void
 obey (HwRecorder *self)
 {
@@ -216,12 +273,11 @@ obey (HwRecorder *self)
                         order.value ? HW_STATE_PAUSED : HW_STATE_RECORDING);
       /* Counters run on, so what falls on each side is decided by when they are read. */
       CALL_SOURCES (self, drain)
-    } else if (order.order == HW_ORDER_STOP) {
-      stop (self);
-    } else if (order.order == HW_ORDER_END_PROGRAM) {
-      end_program (self);
-    } else if (order.order == HW_ORDER_SIGNAL) {
-      hw_launcher_send (self->launcher, HW_CONTROL_SIGNAL, order.value);
+    } else if (order.order == HW_ORDER_STOP || order.order == HW_ORDER_END_PROGRAM ||
+               order.order == HW_ORDER_SIGNAL) {
+      end (self, order);
+    } else if (order.order == HW_ORDER_TAKE_SNAPSHOT && self->endings == NULL) {
+      ask_for_heap (self, FALSE);
     }
   }
 }
@@ -378,8 +434,11 @@ record (HwRecorder *self)
     listen_until (self, MIN (next_poll, timed ? MIN (next_drain, duration) : next_drain));
     hw_symbolizer_apply (self->recording.symbolizer);
     now = hw_recording_now (&self->recording);
-    if (timed && now >= duration)
-      end_program (self);
+    if (timed && now >= duration) {
+      end (self, (Order){ HW_ORDER_END_PROGRAM });
+      duration = 0;
+    }
+    end_if_due (self);
     if (now >= next_poll && !self->over)
       next_poll = poll_sources (self, now);
     if (now < next_drain || self->over)

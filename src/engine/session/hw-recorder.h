@@ -15,6 +15,7 @@ typedef enum {
   HW_ORDER_END_PROGRAM,
   HW_ORDER_SIGNAL, /* the value is its number */
   HW_ORDER_SKIP_SYMBOLS,
+  HW_ORDER_TAKE_SNAPSHOT,
 } HwRecorderOrder;
 
 /* Called on the recorder's thread. Each takes over the error or the reference that it is given. */

@@ -319,6 +319,12 @@ hw_session_get_paused (HwSession *self)
 }
 
 void
+hw_session_take_snapshot (HwSession *self)
+{
+  order (self, HW_ORDER_TAKE_SNAPSHOT, 0);
+}
+
+void
 hw_session_stop (HwSession *self)
 {
   order (self, HW_ORDER_STOP, 0);

@@ -44,6 +44,10 @@ guint32 hw_session_get_pid (HwSession *self);
 void hw_session_set_paused (HwSession *self, gboolean paused);
 gboolean hw_session_get_paused (HwSession *self);
 
+/* In heap mode, asks each .NET or Mono program for a snapshot, which comes with a later profile. */
+void hw_session_take_snapshot (HwSession *self);
+
+/* In heap mode, these three first wait for a last snapshot, unless symbols are skipped. */
 /* Ends the recording and leaves the program running. */
 void hw_session_stop (HwSession *self);
 /* Ends the program and its descendants, with SIGTERM and then SIGKILL, and so the recording. */

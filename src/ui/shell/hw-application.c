@@ -80,12 +80,13 @@ startup (GApplication *application)
   };
   /* shortcuts.ui lists these for the user. */
   static const char *const shortcuts[][4] = {
-    { "app.new-window", "<Control>n" }, { "app.preferences", "<Control>comma" },
-    { "app.quit", "<Control>q" },       { "win.close", "<Control>w" },
-    { "win.open", "<Control>o" },       { "win.compare", "<Control>d" },
-    { "win.save", "<Control>s" },       { "win.save-as", "<Control><Shift>s" },
-    { "win.pause", "<Control>p" },      { "win.record", "F5", "<Control>r" },
-    { "win.stop", "<Control>e" },       { "win.end-program", "<Control>k" },
+    { "app.new-window", "<Control>n" },    { "app.preferences", "<Control>comma" },
+    { "app.quit", "<Control>q" },          { "win.close", "<Control>w" },
+    { "win.open", "<Control>o" },          { "win.compare", "<Control>d" },
+    { "win.save", "<Control>s" },          { "win.save-as", "<Control><Shift>s" },
+    { "win.pause", "<Control>p" },         { "win.record", "F5", "<Control>r" },
+    { "win.stop", "<Control>e" },          { "win.end-program", "<Control>k" },
+    { "win.take-snapshot", "<Control>t" },
   };
 
   G_APPLICATION_CLASS (hw_application_parent_class)->startup (application);

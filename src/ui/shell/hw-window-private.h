@@ -50,6 +50,8 @@ struct _HwWindow {
   GtkWidget *recording_controls;
   GtkWidget *stop_button;
   GtkButton *pause_button;
+  GtkWidget *snapshot_button;
+  guint32 n_snapshots; /* of this recording, that have been told of */
   GtkWidget *end_button;
   GtkWidget *save_button;
   GtkMenuButton *menu_button;

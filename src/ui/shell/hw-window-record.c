@@ -6,6 +6,7 @@
 
 #include "engine/base/hw-host.h"
 #include "engine/base/hw-paths.h"
+#include "engine/query/hw-text.h"
 
 #include <glib/gi18n.h>
 
@@ -21,6 +22,23 @@ take_output (HwWindow *self, HwSession *session)
   g_autofree char *text = hw_session_take_output (session);
 
   hw_output_page_append (self->output, text != NULL ? text : "");
+}
+
+/* The last one needs no word, since the recording ends with it. */
+static void
+tell_snapshot (HwWindow *self, HwSession *session)
+{
+  const HwProfile *profile = hw_session_get_profile (session);
+
+  if (profile->n_heap_snapshots > self->n_snapshots && hw_document_is_recording (self->document)) {
+    g_autofree char *pause = hw_text_duration (
+        profile->heap_snapshots[profile->n_heap_snapshots - 1].pause, HW_TEXT_LOCAL);
+    g_autofree char *text = g_strdup_printf (_ ("Snapshot %u paused the program for %s"),
+                                             profile->n_heap_snapshots, pause);
+
+    hw_window_toast (self, text);
+  }
+  self->n_snapshots = profile->n_heap_snapshots;
 }
 
 static void
@@ -85,12 +103,14 @@ follow (HwWindow *self, HwDocument *document)
     GCallback handler;
   } handlers[] = {
     { "profile-updated", G_CALLBACK (hw_window_update) },
+    { "profile-updated", G_CALLBACK (tell_snapshot) },
     { "output-updated", G_CALLBACK (take_output) },
     { "register-failed", G_CALLBACK (show_problem) },
     { "deregister-failed", G_CALLBACK (show_problem) },
     { "session-ended", G_CALLBACK (on_ended) },
   };
 
+  self->n_snapshots = 0;
   hw_window_set_document (self, document);
   for (gsize i = 0; i < G_N_ELEMENTS (handlers); i++)
     g_signal_connect_swapped (document->session, handlers[i].signal, handlers[i].handler, self);
@@ -250,6 +270,12 @@ toggle_pause (GtkWidget *widget, const char *action, GVariant *unused)
 }
 
 static void
+take_snapshot (GtkWidget *widget, const char *action, GVariant *unused)
+{
+  hw_session_take_snapshot (HW_WINDOW (widget)->document->session);
+}
+
+static void
 stop (GtkWidget *widget, const char *action, GVariant *unused)
 {
   hw_document_stop (HW_WINDOW (widget)->document, g_str_equal (action, "win.end-program"));
@@ -263,6 +289,7 @@ hw_window_install_record_actions (GtkWidgetClass *widget_class)
   gtk_widget_class_install_action (widget_class, "win.record-async", NULL, record_async);
   gtk_widget_class_install_action (widget_class, "win.record-example", NULL, record_example);
   gtk_widget_class_install_action (widget_class, "win.pause", NULL, toggle_pause);
+  gtk_widget_class_install_action (widget_class, "win.take-snapshot", NULL, take_snapshot);
   gtk_widget_class_install_action (widget_class, "win.stop", NULL, stop);
   gtk_widget_class_install_action (widget_class, "win.end-program", NULL, stop);
 }

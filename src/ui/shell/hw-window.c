@@ -10,6 +10,12 @@
 
 G_DEFINE_FINAL_TYPE (HwWindow, hw_window, ADW_TYPE_APPLICATION_WINDOW)
 
+static gboolean
+takes_snapshots (HwDocument *document)
+{
+  return hw_session_get_options (document->session)->modes == HW_MODE_HEAP;
+}
+
 static void
 update_actions (HwWindow *self)
 {
@@ -28,7 +34,8 @@ update_actions (HwWindow *self)
     { "win.record", idle && (document == NULL || repeatable) },
     { "win.record-async", idle && repeatable },
     { "win.record-example", idle && document == NULL },
-    { "win.pause", recording },
+    { "win.pause", recording && !takes_snapshots (document) },
+    { "win.take-snapshot", recording && takes_snapshots (document) },
     { "win.stop", recording },
     { "win.end-program", recording && hw_document_has_program (document) },
     { "win.recover", idle },
@@ -101,6 +108,8 @@ hw_window_update (HwWindow *self)
   gtk_widget_set_visible (self->back_button, document != NULL);
   gtk_widget_set_visible (GTK_WIDGET (self->open_button), !live);
   gtk_widget_set_visible (self->recording_controls, live);
+  gtk_widget_set_visible (GTK_WIDGET (self->pause_button), live && !takes_snapshots (document));
+  gtk_widget_set_visible (self->snapshot_button, live && takes_snapshots (document));
   gtk_widget_set_visible (self->end_button, live && hw_document_has_program (document));
   if (live)
     gtk_widget_set_tooltip_text (self->stop_button,
@@ -402,6 +411,7 @@ hw_window_class_init (HwWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HwWindow, recording_controls);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, stop_button);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, pause_button);
+  gtk_widget_class_bind_template_child (widget_class, HwWindow, snapshot_button);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, end_button);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, save_button);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, menu_button);

@@ -3,6 +3,7 @@
  * Its actions:
  *
  *   win.record   win.record-example   win.pause   win.stop   win.end-program
+ *   win.take-snapshot
  *   win.open     win.open-path (ay)   win.recover (ay)       win.close
  *   win.save     win.save-as          win.export (s)         win.export-threads (s)
  *   win.export-image                  win.show-output

@@ -228,7 +228,8 @@ hw_document_needs_saving (HwDocument *self)
 
   if (self->draft == NULL)
     return self->has_new_names;
-  return self->live || (profile != NULL && (profile->n_spans > 0 || count_samples (profile) > 0));
+  return self->live || (profile != NULL && (profile->n_spans > 0 || profile->n_heap_snapshots > 0 ||
+                                            count_samples (profile) > 0));
 }
 
 gboolean

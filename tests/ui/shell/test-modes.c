@@ -278,6 +278,42 @@ test_lines (gconstpointer runtime)
 }
 
 static void
+test_heap (void)
+{
+  const char *assembly = hw_test_compile_csharp (
+      HW_TEST_RUNTIME_MONO, g_test_get_filename (G_TEST_DIST, "dotnet", "Leaks.cs", NULL), NULL);
+  HwDocument *document;
+  HwWindow *window;
+
+  if (assembly == NULL)
+    return;
+  window = hw_shell_launch_small ();
+  gtk_editable_set_text (hw_ui_find_id (window, "program"), assembly);
+  gtk_editable_set_text (hw_ui_find_id (window, "arguments"), "chain=1000 sleep");
+  adw_combo_row_set_selected (hw_ui_find_id (window, "mode"),
+                              hw_choices_find (hw_modes_list (), HW_MODE_HEAP) - hw_modes_list ());
+  hw_ui_wait_until (hw_ui_shows (window, "Snapshots pause the program"));
+  hw_ui_screenshot (window, "heap-start");
+  hw_ui_key (window, "F5");
+  document = hw_shell_wait_for_document (window);
+  hw_ui_wait_until (hw_document_get_profile (document)->n_spans > 0);
+  g_assert_null (hw_ui_find_id (window, "pause_button"));
+
+  hw_ui_click (hw_ui_find_id (window, "snapshot_button"));
+  hw_ui_wait_until (hw_document_get_profile (document)->n_heap_snapshots == 1);
+  hw_shell_assert_small (window);
+  hw_ui_key (window, "ctrl+t");
+  hw_ui_wait_until (hw_document_get_profile (document)->n_heap_snapshots == 2);
+  hw_ui_screenshot (window, "heap-recording");
+
+  hw_ui_key (window, "ctrl+k");
+  hw_shell_wait_for_end (window);
+  g_assert_cmpuint (hw_document_get_profile (document)->n_heap_snapshots, ==, 3);
+  g_assert_true (hw_document_needs_saving (document));
+  finish (window);
+}
+
+static void
 test_only_events (void)
 {
   const char *assembly = compile_managed (HW_TEST_RUNTIME_MONO);
@@ -320,6 +356,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/modes/lines/mono", GINT_TO_POINTER (HW_TEST_RUNTIME_MONO), test_lines);
   g_test_add_data_func ("/modes/lines/dotnet10", GINT_TO_POINTER (HW_TEST_RUNTIME_DOTNET10),
                         test_lines);
+  g_test_add_func ("/modes/heap", test_heap);
   g_test_add_func ("/modes/only-events", test_only_events);
   return g_test_run ();
 }

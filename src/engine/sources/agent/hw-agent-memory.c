@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#define RELEASE_STEP G_GUINT64_CONSTANT (65536)
+
 gboolean
 hw_agent_memory_map (HwAgentMemory *self, int fd, const HwSettings *settings)
 {
@@ -48,6 +50,24 @@ drain_ring (HwRing *ring, guint64 limit, gboolean last, HwRecord *scratch, HwRec
   return status;
 }
 
+/* The writers get the room only once its pages are gone, since that wipes them. */
+static HwRingStatus
+drain_and_release (HwRing *ring, guint64 limit, HwRecord *scratch, HwRecordHandler handler,
+                   gpointer data)
+{
+  HwRingCursors *cursors = ring->cursors, held;
+  guint64 start = ring->position & -RELEASE_STEP;
+  HwRingStatus status;
+
+  ring->cursors = &held;
+  status = drain_ring (ring, limit, FALSE, scratch, handler, data);
+  ring->cursors = cursors;
+  for (; start + RELEASE_STEP <= ring->position; start += RELEASE_STEP)
+    madvise (ring->bytes + (start & (ring->size - 1)), RELEASE_STEP, MADV_REMOVE);
+  __atomic_store_n (&cursors->tail, start, __ATOMIC_RELEASE);
+  return status;
+}
+
 void
 hw_agent_memory_drain (HwAgentMemory *self, gboolean last, HwRecord *scratch,
                        HwRecordHandler handler, gpointer data)
@@ -60,7 +80,11 @@ hw_agent_memory_drain (HwAgentMemory *self, gboolean last, HwRecord *scratch,
     return;
 
   status = drain_ring (&self->log, hw_ring_get_head (&self->log), last, scratch, handler, data);
-  if (status == HW_RING_EMPTY || (status == HW_RING_BUSY && last))
+  /* The ring for heap snapshots is large, and seldom in use. */
+  if (status == HW_RING_EMPTY && !last && self->settings.modes == HW_MODE_HEAP &&
+      self->data.size > RELEASE_STEP)
+    status = drain_and_release (&self->data, data_limit, scratch, handler, data);
+  else if (status == HW_RING_EMPTY || (status == HW_RING_BUSY && last))
     status = drain_ring (&self->data, data_limit, last, scratch, handler, data);
   self->damaged = status == HW_RING_DAMAGED;
 }

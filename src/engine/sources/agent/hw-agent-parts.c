@@ -5,6 +5,7 @@ extern const HwAgentPart hw_managed_part, hw_wall_part, hw_event_part, hw_silent
 extern const HwAgentPart hw_js_part, hw_async_part, hw_python_part;
 extern const HwAgentPart hw_command_part;
 extern const HwAgentPart hw_mark_part;
+extern const HwAgentPart hw_heap_part;
 
 static const HwAgentPart *const parts[] = {
   &hw_command_part,        /* the command line */
@@ -17,6 +18,7 @@ static const HwAgentPart *const parts[] = {
   &hw_python_part,         /* the names of Python code */
   &hw_call_part,           /* calls and coverage */
   &hw_alloc_part,          /* allocations */
+  &hw_heap_part,           /* snapshots of a managed heap */
   &hw_wait_part,           /* time off the processor */
   &hw_async_part,          /* chains of async methods, and their waits */
 };

@@ -192,10 +192,11 @@ drain (HwAgentReader *self, HwRecord *scratch, gboolean last)
     return;
 
   if (version == HW_WIRE_VERSION) {
-    agent->recording->has_data = TRUE;
     hw_agent_parts_peek (self->parts, last);
     hw_agent_memory_drain (&agent->memory, last, scratch, read_record, self);
     hw_agent_parts_drain (self->parts, last);
+    agent->recording->has_data |=
+        agent->recording->options->modes != HW_MODE_HEAP || agent->runtime != NULL;
   } else if (agent->first_tid != 0) {
     agent->memory.damaged = TRUE;
   } else if (version != 0) {
