@@ -89,6 +89,21 @@ test_plain (gconstpointer option)
 }
 
 static void
+test_export (void)
+{
+  g_autoptr (HwTestRecording) recording = record ("--events=marks", "plain");
+  const char *path = hw_test_new_session_path ();
+  g_autoptr (HwTestRun) run =
+      hw_test_run (CLI, "export", recording->path, "--format=hotwick", "--from=0", "-o", path);
+  g_autoptr (HwProfile) copy = hw_test_open_session (path);
+
+  g_assert_cmpint (run->status, ==, 0);
+  g_assert_cmpstr (copy->strings[copy->spans[0].group], ==, "test");
+  g_assert_cmpuint (copy->n_mark_counters, ==, 2);
+  g_assert_cmpuint (copy->n_mark_readings, ==, 3);
+}
+
+static void
 test_off (void)
 {
   g_autoptr (HwTestRecording) recording = record ("--events=none", "plain");
@@ -203,7 +218,9 @@ test_smooth (void)
 {
   g_autoptr (HwTestRecording) recording = record ("--events=marks", "smooth");
   g_autoptr (JsonObject) document = report (recording, "--view=frames");
+  g_autoptr (HwTestRun) text = hw_test_run (CLI, "report", recording->path, "--view=frames");
 
+  hw_assert_contains (text->out, "not running");
   g_assert_cmpint (json_object_get_int_member (document, "slow_count"), ==, 2);
   for (guint i = 0; i < 3; i++)
     g_assert_cmpint (json_object_get_int_member (get_item (document, "frames", i), "duration_ns"),
@@ -244,6 +261,7 @@ main (int argc, char **argv)
 
   g_test_add_data_func ("/marks/plain/cpu", "--mode=cpu", test_plain);
   g_test_add_data_func ("/marks/plain/alloc", "--mode=alloc", test_plain);
+  g_test_add_func ("/marks/export", test_export);
   g_test_add_func ("/marks/off", test_off);
   g_test_add_func ("/marks/laps", test_laps);
   g_test_add_func ("/marks/killed", test_killed);

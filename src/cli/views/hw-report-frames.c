@@ -14,7 +14,7 @@ print_json (const HwReport *self, const HwFrameTime *frame)
   hw_printer_begin_object (self->printer, NULL);
   hw_report_print_mark (self, span);
   hw_printer_boolean (self->printer, "slow", hw_span_is_slow (span));
-  if (frame->cause != HW_NONE && !frame->is_unseen) {
+  if (frame->cause != HW_NONE) {
     hw_printer_begin_object (self->printer, "cause");
     hw_printer_item (self->printer, self->profile, (HwItem){ HW_ITEM_FUNCTION, frame->cause });
     hw_printer_int (self->printer, "duration_ns", frame->cause_time);
@@ -29,7 +29,7 @@ add_row (const HwReport *self, HwTextTable *table, const HwFrameTime *frame)
   const HwSpan *span = &self->profile->spans[frame->span];
 
   hw_report_add_mark (self, table, span);
-  if (frame->is_unseen || frame->cause == HW_NONE) {
+  if (frame->cause == HW_NONE) {
     hw_text_table_add (table, "");
     hw_text_table_add (table, frame->is_unseen ? _ ("(not running; use --mode=wall)") : "");
     return;

@@ -146,9 +146,10 @@ find_cause (Causes *causes, HwFrameTime *frame, const HwSpan *span)
     if (end >= span->end || causes->n_looks_left <= 0)
       break;
   }
-  choose_cause (causes, frame, seen);
   frame->is_unseen = seen < (span->end - span->start) / 2 &&
                      hw_metric_get_role (lanes->profile, &lanes->metric) != HW_ROLE_WALL_TIME;
+  if (!frame->is_unseen)
+    choose_cause (causes, frame, seen);
 }
 
 static gboolean
@@ -292,7 +293,7 @@ hw_find_slow_frames (const HwSummary *summary, GCancellable *cancellable, GPtrAr
                                        "The program stutters: %u frames took over %s to draw. %s",
                                        n_notable),
                              n_notable, limit, cause);
-  finding->function = slowest->is_unseen ? HW_NONE : slowest->cause;
+  finding->function = slowest->cause;
   finding->thread = profile->spans[slowest->span].thread;
   finding->from = profile->spans[slowest->span].start;
   finding->to = profile->spans[slowest->span].end;

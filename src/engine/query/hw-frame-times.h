@@ -11,7 +11,7 @@ typedef struct {
   guint32 span;
   /* The rest is only for a slow frame. Its cause is the innermost function that has a name and
    * over half of its sampled time: if possible, one of the user's inside the main loop. */
-  guint32 cause; /* or HW_NONE */
+  guint32 cause; /* or HW_NONE, as it is if the frame is unseen */
   gint64 cause_time;
   gboolean is_unseen; /* only CPU time was sampled, and for most of the frame its thread had none */
 } HwFrameTime;

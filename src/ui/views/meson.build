@@ -27,6 +27,7 @@ ui_sources += files(
   'flame/hw-flame-page.c',
   'flame/hw-flame-painter.c',
   'flame/hw-flame-text.c',
+  'frames/hw-frame-choice.c',
   'frames/hw-frames-page.c',
   'heap/hw-heap-flame.c',
   'heap/hw-heap-page.c',

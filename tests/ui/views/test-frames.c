@@ -121,6 +121,7 @@ test_lane (void)
                   geometry.ruler + geometry.lane / 2.0, 1, 1);
   wait_for_range (&view, 600, 900);
   g_assert_cmpint (hw_test_view_total (&view), ==, 300);
+  g_assert_cmpstr (hw_test_view_selected (&view), ==, "draw");
 
   hw_test_view_key (&view, "space");
   wait_for_range (&view, 100, 300);

@@ -5,6 +5,7 @@
 #include "engine/base/hw-compare.h"
 #include "ui/views/common/hw-style.h"
 #include "ui/views/flame/hw-flame-page.h"
+#include "ui/views/frames/hw-frame-choice.h"
 
 #include <glib/gi18n.h>
 
@@ -48,7 +49,7 @@ get_span (HwFramesPage *self, const HwFrameTime *frame)
 static gboolean
 has_cause (const HwFrameTime *frame)
 {
-  return frame->cause != HW_NONE && !frame->is_unseen;
+  return frame->cause != HW_NONE;
 }
 
 static int
@@ -138,17 +139,9 @@ static void
 hw_frames_page_select (HwTableView *table, guint position)
 {
   HwFramesPage *self = HW_FRAMES_PAGE (table);
-  HwAnalysis *analysis = hw_table_view_get_analysis (table);
-  const HwFrameTime *frame = get_frame (self, position);
 
-  hw_analysis_set_zoom (analysis, 0);
-  hw_analysis_set_query (
-      analysis, hw_span_narrow_query (get_span (self, frame), hw_analysis_get_query (analysis)));
-  if (has_cause (frame))
-    hw_analysis_select_item (analysis, self->times->profile,
-                             (HwItem){ HW_ITEM_FUNCTION, frame->cause });
-  else
-    hw_analysis_select_node (analysis, HW_NONE);
+  hw_frame_choose (hw_table_view_get_analysis (table), self->times->profile,
+                   get_frame (self, position)->span);
 }
 
 /* Most profiles have no frames, and need no second graph. */

@@ -5,6 +5,7 @@
 #include "ui/analysis/hw-analysis-watch.h"
 #include "ui/views/common/hw-menu.h"
 #include "ui/views/common/hw-time-zoom.h"
+#include "ui/views/frames/hw-frame-choice.h"
 #include "ui/views/timeline/hw-mark-lanes.h"
 #include "ui/views/timeline/hw-timeline-text.h"
 
@@ -257,8 +258,10 @@ is_on_frames (HwTimelineCanvas *self)
 static gboolean
 choose_frame (HwTimelineCanvas *self, const HwSpan *frame)
 {
+  const HwProfile *profile = get_timeline (self)->profile;
+
   if (frame != NULL)
-    hw_analysis_set_query (self->analysis, hw_span_narrow_query (frame, get_query (self)));
+    hw_frame_choose (self->analysis, profile, frame - profile->spans);
   return frame != NULL;
 }
 
@@ -453,7 +456,8 @@ hw_timeline_canvas_new (HwAnalysis *analysis)
 
   self->analysis = analysis;
   hw_analysis_watch (analysis, GTK_WIDGET (self),
-                     HW_PART_TIMELINE | HW_PART_QUERY | HW_PART_OPTIONS | HW_PART_STYLE,
+                     HW_PART_TIMELINE | HW_PART_FRAMES | HW_PART_QUERY | HW_PART_OPTIONS |
+                         HW_PART_STYLE,
                      analysis_changed);
   return GTK_WIDGET (self);
 }
