@@ -1,9 +1,11 @@
 // Threads that wait for .NET's locks. The argument names a scene. With a second one, it says that it
-// is ready and waits for a line first.
+// is ready, and waits until a profiler listens for contention.
 using System;
 using System.Collections.Generic;
 using System.Diagnostics;
+using System.Diagnostics.Tracing;
 using System.IO;
+using System.Linq;
 using System.Runtime.CompilerServices;
 using System.Threading;
 
@@ -94,7 +96,9 @@ static class Contender
         if (arguments.Length > 1)
         {
             Console.WriteLine("ready");
-            Console.ReadLine();
+            while (!EventSource.GetSources().Any(source => source.Name == "Microsoft-Windows-DotNETRuntime"
+                && source.IsEnabled(EventLevel.Informational, (EventKeywords)0x4000)))
+                Thread.Sleep(10);
         }
         if (arguments[0] == "deadlock")
             Deadlock();

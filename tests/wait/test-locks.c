@@ -334,6 +334,28 @@ test_managed (gconstpointer managed)
     assert_managed_lock (managed, recording, recording->run->out);
 }
 
+/* Under Yama the recorder cannot read the lock. */
+static void
+test_attached (gconstpointer data)
+{
+  const Managed *managed = data;
+  const char *assembly = compile (managed);
+  g_autoptr (HwTestRecording) recording = NULL;
+  g_autoptr (GSubprocess) target = NULL;
+  g_autofree char *printed = NULL;
+
+  if (assembly == NULL)
+    return;
+  target = hw_test_start_target (HW_TEST_AS_MOST_USERS, hw_test_need_runtime (managed->runtime),
+                                 assembly, "contend", "attached");
+  g_free (hw_test_read_line (target));
+  recording = hw_test_record (HW_TEST_AS_MOST_USERS | HW_TEST_DENY_TRACE | HW_TEST_DENY_DEBUGGING,
+                              "--mode=wall", "--pid", g_subprocess_get_identifier (target));
+  hw_test_assert_recorded (recording, 0);
+  printed = hw_test_read_line (target);
+  assert_managed_lock (managed, recording, printed);
+}
+
 static void
 test_managed_deadlock (gconstpointer managed)
 {
@@ -363,6 +385,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/dotnet10/monitor", &monitor10, test_managed);
   g_test_add_data_func ("/dotnet10/lock", &lock10, test_managed);
   g_test_add_data_func ("/dotnet10/deadlock", &monitor10, test_managed_deadlock);
+  g_test_add_data_func ("/dotnet10/attached", &monitor10, test_attached);
   g_test_add_data_func ("/dotnet8/monitor", &monitor8, test_managed);
   return g_test_run ();
 }

@@ -222,6 +222,28 @@ test_idle_in_range (void)
   assert_idle (hung, 0, 300, "000");
 }
 
+/* It rests in one place for the whole run, and yet is the cause of it all. */
+static void
+test_holder_is_not_idle (void)
+{
+  g_autoptr (HwTestRecording) recording = record ("reasons");
+  g_autoptr (HwQuery) query = hw_query_new ();
+  g_autoptr (HwWaitTotals) waits = hw_wait_totals_new (recording->profile, query, NULL, NULL);
+  const HwProfile *profile = recording->profile;
+  guint n_held = 0;
+
+  for (guint32 i = 0; i < profile->n_lock_waits; i++) {
+    const HwLockWait *wait = &profile->lock_waits[i];
+
+    if (wait->holder != HW_NONE &&
+        g_str_equal (profile->strings[profile->locks[wait->lock].name], "first_lock")) {
+      g_assert_false (waits->idle[wait->holder] || waits->idle[wait->thread]);
+      n_held++;
+    }
+  }
+  g_assert_cmpuint (n_held, >, 0);
+}
+
 /* How much a real program waits for a processor is up to the machine. */
 static void
 test_running_is_no_finding (void)
@@ -248,6 +270,7 @@ main (int argc, char **argv)
   g_test_add_func ("/no-free-processor", test_no_free_processor);
   g_test_add_func ("/idle/recorded", test_idle);
   g_test_add_func ("/idle/in-range", test_idle_in_range);
+  g_test_add_func ("/idle/holder", test_holder_is_not_idle);
   g_test_add_func ("/running-is-no-finding", test_running_is_no_finding);
   return g_test_run ();
 }

@@ -10,18 +10,19 @@
 
 /* Time in which no processor was free says nothing about the thread, and is in none of these. */
 typedef struct {
-  gint64 total;
-  gint64 busy;
+  double total;
+  double busy; /* with the time for which it kept others waiting for a lock */
 } Share;
 
 typedef struct {
   Share whole, in_range;
-  gint64 life, running;
+  gint64 life;
   gint64 longest; /* row, whose stack is the place */
   guint32 place;
-  gint64 in_place;
+  guint32 arrival; /* the first row there, plus one */
+  gint64 before;
+  gint64 settled, in_place, running; /* from then on, since starting up takes some work */
   gboolean is_at_rest;
-  gboolean holds_lock;
 } Tally;
 
 typedef struct {
@@ -58,7 +59,6 @@ find_threads_at_rest (const Idle *self)
     Tally *tally = &self->tallies[samples->thread[i]];
 
     tally->life += self->wall[i];
-    tally->running += samples->wait[i] == HW_WAIT_NONE ? self->wall[i] : 0;
     if (self->wall[i] > tally->longest && samples->wait[i] != HW_WAIT_PROCESSOR) {
       tally->longest = self->wall[i];
       tally->place = samples->stack[i];
@@ -67,8 +67,17 @@ find_threads_at_rest (const Idle *self)
   for (guint32 i = 0; i < profile->n_samples; i++) {
     Tally *tally = &self->tallies[samples->thread[i]];
 
-    if (samples->stack[i] == tally->place || samples->wait[i] == HW_WAIT_PROCESSOR)
-      tally->in_place += self->wall[i];
+    if (tally->arrival == 0 && samples->stack[i] == tally->place)
+      tally->arrival = i + 1;
+    if (samples->wait[i] == HW_WAIT_PROCESSOR)
+      continue;
+    if (tally->arrival == 0) {
+      tally->before += self->wall[i];
+      continue;
+    }
+    tally->settled += self->wall[i];
+    tally->in_place += samples->stack[i] == tally->place ? self->wall[i] : 0;
+    tally->running += samples->wait[i] == HW_WAIT_NONE ? self->wall[i] : 0;
   }
 
   for (guint32 i = 0; i < profile->n_threads; i++)
@@ -76,19 +85,21 @@ find_threads_at_rest (const Idle *self)
         MAX (lives[profile->threads[i].process], self->tallies[i].life);
   for (guint32 i = 0; i < profile->n_threads; i++) {
     Tally *tally = &self->tallies[i];
-    double life = (double) tally->life;
+    double settled = (double) tally->settled;
 
-    tally->is_at_rest = (double) tally->in_place >= life * (1 - MOST_BUSY) &&
-                        (double) tally->running <= life * MOST_RUNNING_AT_REST &&
-                        life >= (double) lives[profile->threads[i].process] * LEAST_LIFE_AT_REST;
+    tally->is_at_rest =
+        (double) tally->in_place >= settled * (1 - MOST_BUSY) &&
+        (double) tally->running <= settled * MOST_RUNNING_AT_REST &&
+        settled >= (settled + (double) tally->before) * LEAST_LIFE_AT_REST &&
+        (double) tally->life >= (double) lives[profile->threads[i].process] * LEAST_LIFE_AT_REST;
   }
 }
 
 static void
 add_share (Share *share, gint64 weight, gboolean is_idle)
 {
-  share->total += weight;
-  share->busy += is_idle ? 0 : weight;
+  share->total += (double) weight;
+  share->busy += is_idle ? 0 : (double) weight;
 }
 
 static void
@@ -107,7 +118,9 @@ sum_shares (const Idle *self, const HwQuery *query)
                        ((reason == HW_WAIT_SLEEP || reason == HW_WAIT_IO) &&
                         (tally->is_at_rest || !own[samples->stack[i]]));
 
-    if (reason == HW_WAIT_PROCESSOR)
+    /* Threads that start together get in each other's way. */
+    if (reason == HW_WAIT_PROCESSOR ||
+        (tally->is_at_rest && i + 1 < tally->arrival && reason != HW_WAIT_NONE))
       continue;
     add_share (&tally->whole, self->wall[i], is_idle);
     if (hw_sample_filter_takes (&filter, i))
@@ -117,15 +130,16 @@ sum_shares (const Idle *self, const HwQuery *query)
   for (guint32 i = 0; i < profile->n_lock_waits; i++) {
     const HwLockWait *wait = &profile->lock_waits[i];
 
-    if (wait->holder != HW_NONE && hw_query_overlap (query, wait->end, wait->end - wait->start) > 0)
-      self->tallies[wait->holder].holds_lock = TRUE;
+    if (wait->holder != HW_NONE)
+      self->tallies[wait->holder].in_range.busy +=
+          (double) hw_query_overlap (query, wait->end, wait->end - wait->start);
   }
 }
 
 static gboolean
 is_idle (Share share)
 {
-  return share.total > 0 && (double) share.busy <= (double) share.total * MOST_BUSY;
+  return share.total > 0 && share.busy <= share.total * MOST_BUSY;
 }
 
 guint8 *
@@ -153,8 +167,8 @@ hw_idle_dup_threads (const HwProfile *profile, const HwQuery *query)
     /* A main thread that waits for another is what makes a program stand still. */
     gboolean is_main = thread->tid == profile->processes[thread->process].pid;
 
-    idle[i] = chosen[i] && is_idle (tallies[i].in_range) && !tallies[i].holds_lock &&
-              (!is_main || is_idle (tallies[i].whole));
+    idle[i] =
+        chosen[i] && is_idle (tallies[i].in_range) && (!is_main || is_idle (tallies[i].whole));
     is_any_left |= chosen[i] && !idle[i] && tallies[i].in_range.total > 0;
   }
   return is_any_left ? idle : memset (idle, 0, profile->n_threads);

@@ -151,7 +151,7 @@ new_party (Side *side, const HwProfile *profile, guint32 leaf)
   const HwStackStep *steps = side->steps.steps;
   guint most = side->n_frames < MAX_ALL_FRAMES ? MAX_FRAMES : FEW_FRAMES;
   HwLockParty *party = g_new0 (HwLockParty, 1);
-  guint depth = 0, cause = HW_NONE;
+  guint depth = 0, cause = HW_NONE, caller = HW_NONE;
 
   for (guint32 step = leaf; step != HW_NONE && depth < most; step = steps[step].parent)
     depth++;
@@ -164,8 +164,13 @@ new_party (Side *side, const HwProfile *profile, guint32 leaf)
     g_array_index (party->stack, HwItem, place) = item;
     if (cause == HW_NONE && hw_lock_may_blame (profile, item))
       cause = place;
+    if (caller == HW_NONE &&
+        !g_str_equal (
+            hw_item_get_module (profile, item),
+            hw_item_get_module (profile, g_array_index (party->stack, HwItem, depth - 1))))
+      caller = place;
   }
-  party->cause = cause != HW_NONE ? cause : MAX (depth, 1) - 1;
+  party->cause = cause != HW_NONE ? cause : caller != HW_NONE ? caller : MAX (depth, 1) - 1;
   return party;
 }
 

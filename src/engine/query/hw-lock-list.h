@@ -10,7 +10,7 @@
 /* The waiters of a lock, or its holders, that have one stack. */
 typedef struct {
   GArray *stack;   /* of functions from the root, as HwItems; empty if no sample saw the holder */
-  guint cause;     /* the place in that of the innermost own function, or else of the innermost */
+  guint cause;     /* the place in that of the innermost own function, or else of libc's caller */
   GArray *threads; /* of guint32 rows */
   gint64 total;    /* of waiting. For a holder, that of the threads that it kept waiting */
   gint64 count;    /* of the waits that began so */

@@ -344,9 +344,11 @@ static pthread_barrier_t barrier;
 SEEN void
 on_condition ()
 {
-  std::unique_lock<std::mutex> guard (idle_lock);
+  std::mutex mutex;
+  std::condition_variable never;
+  std::unique_lock<std::mutex> guard (mutex);
 
-  condition.wait (guard, [] { return false; });
+  never.wait (guard, [] { return false; });
 }
 
 /* Only its function's name tells this from a lock. */

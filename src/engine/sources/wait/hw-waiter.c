@@ -5,6 +5,8 @@
 #define SHORTEST_ROW (20 * HW_MILLISECOND)
 #define LONGEST_ROW (30 * HW_SECOND)
 #define AGE_PER_ROW 16
+/* A thread can run for as long as a tick before a poll notices. */
+#define LONGEST_UNNOTICED (10 * HW_MILLISECOND)
 
 HwWaiter *
 hw_waiter_new (HwRecording *recording, HwProcess *process, guint32 tid, gint64 time, gint64 cpu)
@@ -48,6 +50,18 @@ flush (HwWaiter *self, gint64 time)
   self->waited = self->n_polls = self->n_begun = 0;
 }
 
+/* For a wait that is over. A lane draws a row only back to the sample before it, so a long one has
+ * to end before any sample of what followed. */
+static void
+flush_long_wait (HwWaiter *self)
+{
+  if (self->waited <= SHORTEST_ROW)
+    return;
+  self->waited -= LONGEST_UNNOTICED;
+  flush (self, MAX (self->account.time - LONGEST_UNNOTICED, 0));
+  self->waited = LONGEST_UNNOTICED;
+}
+
 static void
 charge_latest_sample (const HwWaiter *self, gint64 time, gint64 held_up)
 {
@@ -83,6 +97,7 @@ hw_waiter_settle (HwWaiter *self, gint64 time, gint64 cpu)
   gint64 rest = account->balance + time - account->time - MAX (cpu - account->counters.cpu, 0);
 
   mind_pauses (self);
+  flush_long_wait (self);
   if (account->blocked)
     self->waited += rest;
   else
@@ -114,6 +129,8 @@ hw_waiter_enter (HwWaiter *self, gint64 time, const HwTaskCounters *counters,
   HwWaitShares shares;
 
   mind_pauses (self);
+  if (!is_still)
+    flush_long_wait (self);
   if (blocked && !is_still)
     self->n_blocks++;
   if (hw_wait_account_has_excess (&self->account, blocked))
