@@ -107,7 +107,7 @@ assert_ranges_are_exact (HwProfile *profile, guint32 idler)
   guint n_rows = 0;
 
   for (guint32 i = 0; i < profile->n_samples; i++) {
-    if (profile->samples.thread[i] != idler)
+    if (profile->samples.thread[i] != idler || profile->samples.wait[i] == HW_WAIT_PROCESSOR)
       continue;
     n_rows++;
     if (longest == HW_NONE || profile->samples.weights[0][i] > profile->samples.weights[0][longest])
@@ -117,7 +117,7 @@ assert_ranges_are_exact (HwProfile *profile, guint32 idler)
   g_assert_cmpuint (n_rows, <, 100);
 
   g_array_append_val (query->threads, idler);
-  query->to = profile->samples.time[longest] - 10 * MILLISECOND;
+  query->to = profile->samples.time[longest] - profile->samples.weights[0][longest] / 2;
   query->from = query->to - 7 * MILLISECOND;
   for (query->group = HW_GROUP_NONE; query->group <= HW_GROUP_THREAD; query->group++) {
     g_clear_pointer (&tree, hw_call_tree_unref);
