@@ -142,6 +142,7 @@ print_json (HwPrinter *printer, const HwSummary *summary)
   hw_printer_int (printer, "lost_samples", summary->lost_samples);
   hw_printer_int (printer, "truncated_samples", summary->truncated_samples);
   hw_printer_double (printer, "complete_percent", summary->complete_share * 100);
+  hw_printer_double (printer, "complete_stacks_percent", summary->whole_share * 100);
   hw_printer_int (printer, "unsampled", summary->unsampled);
   hw_printer_int (printer, "kernel_not_sampled", summary->kernel_not_sampled);
   hw_printer_int (printer, "unrecorded_processes", info->n_unrecorded);
@@ -228,7 +229,7 @@ static void
 add_sample_facts (HwTextTable *table, const HwSummary *summary)
 {
   const HwProfile *profile = summary->profile;
-  g_autofree char *complete = hw_text_percent (summary->complete_share, HW_TEXT_PLAIN);
+  g_autofree char *complete = hw_text_percent (summary->whole_share, HW_TEXT_PLAIN);
   g_autoptr (GString) metrics = g_string_new (NULL);
 
   if (profile->n_metrics > 0)

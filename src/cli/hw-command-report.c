@@ -7,6 +7,7 @@
 #include "engine/base/hw-error.h"
 #include "engine/formats/hw-comparison.h"
 #include "engine/query/hw-heap.h"
+#include "engine/query/hw-spare.h"
 
 #include <glib/gi18n.h>
 
@@ -92,6 +93,7 @@ print (HwReport report, const View *view, const HwQueryOptions *options, const c
         _ ("%s holds two profiles, as the metrics “before” and “after”. “hotwick-cli diff” compares them."),
         path);
   hw_query_add_count (query, profile);
+  hw_query_spare_matches (query, report.search);
   report.profile = profile;
   report.query = query;
   report.printer = printer;

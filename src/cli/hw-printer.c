@@ -7,16 +7,30 @@
 #include "engine/query/hw-text.h"
 
 #include <gio/gunixoutputstream.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #define BUFFER_SIZE 65536
+#define USUAL_WIDTH 80       /* of a terminal that does not say */
+#define FEWEST_NAME_CHARS 24 /* rather than lose the name, a row wraps */
 
 struct _HwPrinter {
   GOutputStream *stream;
   GString *buffer;
   GError *error;
   HwJsonWriter *json;
+  guint width;
 };
+
+static guint
+measure_terminal (void)
+{
+  struct winsize size;
+
+  if (ioctl (STDOUT_FILENO, TIOCGWINSZ, &size) != 0)
+    return 0;
+  return size.ws_col > 0 ? size.ws_col : USUAL_WIDTH;
+}
 
 HwPrinter *
 hw_printer_new (const char *path, GError **error)
@@ -34,7 +48,24 @@ hw_printer_new (const char *path, GError **error)
   self->stream = stream;
   self->buffer = g_string_new (NULL);
   self->json = hw_json_writer_new (self->buffer, HW_JSON_READABLE);
+  self->width = HW_IS_ATOMIC_FILE (stream) ? 0 : measure_terminal ();
+  if (self->width > 0)
+    hw_text_group_plain_digits ();
   return self;
+}
+
+guint
+hw_printer_get_width (HwPrinter *self)
+{
+  return self->width;
+}
+
+char *
+hw_printer_fit_name (HwPrinter *self, const char *name, gsize n_others)
+{
+  if (self->width == 0)
+    return g_strdup (name);
+  return hw_text_fit (name, MAX (self->width - MIN (n_others, self->width), FEWEST_NAME_CHARS));
 }
 
 static void

@@ -14,6 +14,12 @@ HwPrinter *hw_printer_new (const char *path, GError **error);
 gboolean hw_printer_finish (HwPrinter *self, GError **error);
 void hw_printer_free (HwPrinter *self);
 
+/* The columns of the terminal that it prints to, or 0 for a pipe or a file. */
+guint hw_printer_get_width (HwPrinter *self);
+/* Returns a new string: @name, shortened if on a terminal it would not fit beside @n_others
+ * characters. */
+char *hw_printer_fit_name (HwPrinter *self, const char *name, gsize n_others);
+
 /* Prints a line, with its control characters escaped. */
 void hw_printer_line (HwPrinter *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 void hw_printer_blank (HwPrinter *self);

@@ -35,6 +35,7 @@ static const struct {
   { "--collapse-module", HW_TRANSFORM_COLLAPSE_MODULE },
   { "--fold-recursion", HW_TRANSFORM_FOLD_RECURSION },
   { "--own-code", HW_TRANSFORM_OWN_CODE },
+  { "--simplify", HW_TRANSFORM_SIMPLIFY },
   { "--managed", HW_TRANSFORM_KEEP_MANAGED },
   { "--external", HW_TRANSFORM_KEEP_EXTERNAL },
 };
@@ -182,6 +183,8 @@ add_entries (HwQueryOptions *self, GOptionGroup *group)
     { "collapse-module", 0, CALL, on_transform,
       N_("Hide this module’s calls to itself"), N_("MODULE") },
     { "fold-recursion", 0, CALL_BARE, on_transform, N_("Show a function once in each stack") },
+    { "simplify", 0, CALL_BARE, on_transform,
+      N_("Fold start-up code, runs of nameless frames and plumbing") },
     { "own-code", 0, CALL_BARE, on_transform, N_("Hide libraries, runtimes and the kernel") },
     { "own", 0, CALL, on_correction,
       N_("Count this module, namespace or folder as own code; may be repeated"), N_("PLACE") },

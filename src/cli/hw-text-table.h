@@ -22,6 +22,10 @@ void hw_text_table_take (HwTextTable *self, char *text);
 /* Two cells: @weight, and its share of @whole. */
 void hw_text_table_add_share (HwTextTable *self, const HwMetric *metric, gint64 weight,
                               gint64 whole);
+/* A cell with a function's or type's @name, which is shortened to fit a terminal. @prefix has no
+ * control characters. */
+void hw_text_table_add_name (HwTextTable *self, const char *prefix, const char *name,
+                             const char *suffix);
 /* A cell with the item's label between @prefix and its module. */
 void hw_text_table_add_item (HwTextTable *self, const char *prefix, const HwProfile *profile,
                              HwItem item);

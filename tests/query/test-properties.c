@@ -87,7 +87,7 @@ make_query (GRand *random)
   query->group = PICK (2) ? HW_GROUP_THREAD : HW_GROUP_NONE;
 
   for (int n = PICK (4); n > 0; n--) {
-    HwTransformKind kind = PICK (HW_N_TRANSFORMS);
+    HwTransformKind kind = PICK (HW_TRANSFORM_SIMPLIFY); /* which has a test of its own */
     g_autoptr (HwKey) module = hw_key_new_module ((char[]){ "012"[PICK (3)], 0 });
     g_autoptr (HwPath) path = hw_path_new ();
 

@@ -24,6 +24,13 @@ test_text (void)
     { "(anonymous namespace)::run(int)", "run" },
     { "<alloc::vec::Vec<T> as core::ops::Drop>::drop", "Vec::drop" },
     { "System.Collections.List<int>.Add(int)", "List.Add" },
+    { "a::B<(1)<(2), ((3)>(4)), (5)>=(6), (1)<<(2)>::run(int)", "B::run" },
+    { "a::B<void (int)>::operator()<(char)1>(int)", "B::operator()" },
+    { "run()::{lambda at line 6}::operator()(int) const", "run::{lambda at line 6}" },
+    { "main::$_2::operator()(int, int) const", "main::$_2" },
+    { "A.Builder<T>.Start<M> (T = System.UInt64, M = Shop.Pricing.<QuoteAsync>d__0)",
+      "Builder.Start (T = System.UInt64, M = Shop.Pri…)" },
+    { "System.Globalization.CultureInfo.static CultureInfo", "CultureInfo.static CultureInfo" },
     { "libc.so.6+0x10", "libc.so.6+0x10" },
     { "broken<(", "broken<(" },
   };
@@ -31,6 +38,12 @@ test_text (void)
   for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
     assert_text (hw_text_shorten (names[i][0], HW_NAME_NO_NAMESPACES), names[i][1]);
   assert_text (hw_text_fit ("ns::function(int)", 5), "func…");
+  assert_text (hw_text_fit ("System.Threading.ManualResetEventSlim.Wait", 14), "ManualRes…Wait");
+  assert_text (hw_text_fit ("shop::ByDescendingPrice::operator()(int)", 20),
+               "ByDescend…operator()");
+  assert_text (hw_text_fit ("warehouse::find_price(int)", 18), "find_price");
+  assert_text (hw_text_count (-1234567, HW_TEXT_LOCAL), "-1,234,567");
+  assert_text (hw_text_count (1234567, HW_TEXT_PLAIN), "1234567");
   assert_text (hw_text_duration (999600000, HW_TEXT_PLAIN), "1.00 s");
   assert_text (hw_text_bytes (4 << 20, HW_TEXT_SIGNED), "+4.00 MiB");
   assert_text (hw_text_percent (-0.0001, HW_TEXT_PLAIN), "0.0%");

@@ -51,7 +51,10 @@ add_row (HwTextTable *table, const HwCoverage *coverage, const HwCoverageRow *ro
   if (coverage->total.lines.found > 0)
     add_hits (table, row->lines);
   hw_text_table_take (table, hw_text_count (row->calls, HW_TEXT_PLAIN));
-  hw_text_table_take (table, g_strdup_printf ("%*s%s", (int) row->heading.depth * 2, "", name));
+  if (row->heading.depth == HW_COVERAGE_FUNCTION)
+    hw_text_table_add_name (table, "    ", name, "");
+  else
+    hw_text_table_take (table, g_strdup_printf ("%*s%s", (int) row->heading.depth * 2, "", name));
 }
 
 static void

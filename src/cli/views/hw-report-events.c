@@ -16,7 +16,7 @@ print_row (const HwReport *self, HwTextTable *table, const HwEventRow *row)
     hw_text_table_take (table, hw_text_duration (row->total, HW_TEXT_PLAIN));
     hw_text_table_take (table, hw_text_duration (row->longest, HW_TEXT_PLAIN));
     hw_text_table_add (table, row->category);
-    hw_text_table_add (table, row->name != NULL ? row->name : _ ("(all)"));
+    hw_text_table_add_name (table, "", row->name != NULL ? row->name : _ ("(all)"), "");
     return;
   }
   hw_printer_begin_object (self->printer, NULL);

@@ -63,6 +63,7 @@ hw_report_lines (const HwReport *self, GError **error)
   g_autoptr (HwKey) key = hw_report_choose_function (self, error);
   g_autoptr (HwLineCosts) costs =
       key != NULL ? hw_line_costs_new (self->profile, self->query, key, NULL, error) : NULL;
+  g_autofree char *name = key != NULL ? hw_printer_fit_name (self->printer, key->name, 0) : NULL;
   const char *path;
 
   if (costs == NULL ||
@@ -75,12 +76,11 @@ hw_report_lines (const HwReport *self, GError **error)
     hw_printer_string (self->printer, "file", path);
     hw_printer_int (self->printer, "function_total", costs->function_total);
   } else if (costs->n_lines > 0) {
-    hw_printer_line (self->printer, _ ("%s, in %s"), key->name, path);
+    hw_printer_line (self->printer, _ ("%s, in %s"), name, path);
   } else if (costs->function_total != 0) {
     hw_printer_line (
         self->printer,
-        _ ("No lines of “%s” are known. Build it with debug information, and record again."),
-        key->name);
+        _ ("No lines of “%s” are known. Build it with debug information, and record again."), name);
   }
   print_rows (self, costs);
   return TRUE;

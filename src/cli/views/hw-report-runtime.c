@@ -162,7 +162,8 @@ print_collections (const HwReport *self)
     add_size (table, span->size_after);
     hw_text_table_add (table, profile->strings[span->name]);
     hw_text_table_add (table, profile->strings[span->detail]);
-    hw_text_table_add (table, get_name (profile, hw_event_find_cause (profile, span->stack)));
+    hw_text_table_add_name (table, "",
+                            get_name (profile, hw_event_find_cause (profile, span->stack)), "");
   }
   hw_printer_blank (self->printer);
   hw_text_table_print (table, self->printer);
@@ -210,9 +211,12 @@ print_starvation (const HwReport *self)
                    _ ("In the longest starvation, the pool’s threads were blocked here:"));
   functions =
       hw_event_list_functions (profile, profile->spans[g_array_index (rows, guint32, 0)].stack);
-  for (guint i = 0; i < functions->len; i++)
-    hw_printer_line (self->printer, "  %s",
-                     get_name (profile, g_array_index (functions, guint32, i)));
+  for (guint i = 0; i < functions->len; i++) {
+    g_autofree char *name = hw_printer_fit_name (
+        self->printer, get_name (profile, g_array_index (functions, guint32, i)), 2);
+
+    hw_printer_line (self->printer, "  %s", name);
+  }
 }
 
 void

@@ -33,7 +33,7 @@ add_row (const Printing *self, const HwTypeRow *row)
   if (row->heading.item.kind == HW_ITEM_FUNCTION)
     hw_text_table_add_item (self->table, indent, self->list->profile, row->heading.item);
   else
-    hw_text_table_take (self->table, g_strconcat (indent, row->heading.name, NULL));
+    hw_text_table_add_name (self->table, indent, row->heading.name, "");
 }
 
 /* For JSON, it leaves the row's object open. */

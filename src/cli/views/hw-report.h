@@ -11,11 +11,11 @@
 typedef struct {
   HwProfile *profile;
   const HwQuery *query;
-  const HwSearch *search; /* may be NULL */
-  const char *function;   /* as typed; may be NULL */
-  int snapshot, since;    /* heap snapshots, counted from 1; 0 if not given */
-  guint32 limit;          /* the most rows to print */
-  double min_share;       /* rows with a smaller share of the total are left out */
+  HwSearch *search;     /* may be NULL */
+  const char *function; /* as typed; may be NULL */
+  int snapshot, since;  /* heap snapshots, counted from 1; 0 if not given */
+  guint32 limit;        /* the most rows to print */
+  double min_share;     /* rows with a smaller share of the total are left out */
   gboolean json;
   HwPrinter *printer;
 } HwReport;

@@ -1,5 +1,6 @@
 #include "engine/query/hw-callers.h"
 
+#include "engine/query/hw-spare.h"
 #include "engine/query/hw-text.h"
 #include "engine/query/hw-tree-build.h"
 #include "engine/query/private/hw-result.h"
@@ -105,10 +106,13 @@ HwCallers *
 hw_callers_new (HwProfile *profile, const HwQuery *query, const HwKey *function,
                 GCancellable *cancellable, GError **error)
 {
-  g_autoptr (HwCallTree) tree = hw_tree_build (
-      profile, query, NULL, HW_TREE_TOP_DOWN | HW_TREE_UNGROUPED, cancellable, error);
+  g_autoptr (HwQuery) sparing = hw_query_copy (query);
+  g_autoptr (HwCallTree) tree = NULL;
   HwCallers *self;
 
+  hw_query_spare_function (sparing, function);
+  tree = hw_tree_build (profile, sparing, NULL, HW_TREE_TOP_DOWN | HW_TREE_UNGROUPED, cancellable,
+                        error);
   if (tree == NULL)
     return NULL;
 

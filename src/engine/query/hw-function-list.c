@@ -1,5 +1,6 @@
 #include "engine/query/hw-function-list.h"
 
+#include "engine/query/hw-spare.h"
 #include "engine/query/hw-tally.h"
 #include "engine/query/private/hw-result.h"
 
@@ -29,12 +30,20 @@ compare_rows (gconstpointer first, gconstpointer second, gpointer profile)
   return order != 0 ? order : HW_COMPARE (a->group.row, b->group.row);
 }
 
+static HwCallTree *
+build_tree (HwProfile *profile, const HwQuery *query, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (HwQuery) sparing = hw_query_copy (query);
+
+  (query->group == HW_GROUP_MODULE ? hw_query_spare_all : hw_query_spare_totals) (sparing);
+  return hw_tree_build (profile, sparing, NULL, HW_TREE_TOP_DOWN, cancellable, error);
+}
+
 HwFunctionList *
 hw_function_list_new (HwProfile *profile, const HwQuery *query, GCancellable *cancellable,
                       GError **error)
 {
-  g_autoptr (HwCallTree) tree =
-      hw_tree_build (profile, query, NULL, HW_TREE_TOP_DOWN, cancellable, error);
+  g_autoptr (HwCallTree) tree = build_tree (profile, query, cancellable, error);
   g_autoptr (GArray) tallies = NULL;
   HwFunctionList *self;
   GArray *rows;

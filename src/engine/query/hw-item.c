@@ -44,6 +44,20 @@ hw_item_get_code_kind (const HwProfile *profile, HwItem item)
   return HW_CODE_MARKER;
 }
 
+gboolean
+hw_item_is_nameless (const HwProfile *profile, HwItem item)
+{
+  const char *module = hw_item_get_module (profile, item);
+  const char *name = hw_item_get_name (profile, item);
+  gsize length = strlen (module);
+
+  if (item.kind != HW_ITEM_FUNCTION)
+    return FALSE;
+  /* The last two are other tools' words. */
+  return (strncmp (name, module, length) == 0 && strncmp (name + length, "+0x", 3) == 0) ||
+         strncmp (name, "0x", 2) == 0 || g_str_equal (name, "[unknown]");
+}
+
 char *
 hw_item_dup_label (const HwProfile *profile, HwItem item)
 {

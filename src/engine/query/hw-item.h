@@ -24,6 +24,13 @@ typedef struct {
   guint32 row;  /* in the table of that kind */
 } HwItem;
 
+static inline gboolean
+hw_code_kind_is_own (HwCodeKind kind)
+{
+  return kind == HW_CODE_OWN || kind == HW_CODE_MANAGED || kind == HW_CODE_PYTHON ||
+         kind == HW_CODE_JAVASCRIPT || kind == HW_CODE_JAVA || kind == HW_CODE_GO;
+}
+
 /* The word for each kind in files: "thread". */
 extern const char *const hw_item_kind_names[];
 
@@ -33,6 +40,8 @@ const char *hw_item_get_name (const HwProfile *profile, HwItem item);
 const char *hw_item_get_module (const HwProfile *profile, HwItem item);
 /* HW_CODE_MARKER for the root, a process or a thread. */
 HwCodeKind hw_item_get_code_kind (const HwProfile *profile, HwItem item);
+/* Whether it is a function that is known only by its place, as "libc.so.6+0x2a10" is. */
+gboolean hw_item_is_nameless (const HwProfile *profile, HwItem item);
 /* Returns a new string: the name, with the id of a process or thread, as in "worker (4711)". */
 char *hw_item_dup_label (const HwProfile *profile, HwItem item);
 

@@ -1,5 +1,6 @@
 #include "engine/query/hw-line-costs.h"
 
+#include "engine/query/hw-spare.h"
 #include "engine/query/hw-tree-build.h"
 #include "engine/query/private/hw-result.h"
 
@@ -134,13 +135,16 @@ HwLineCosts *
 hw_line_costs_new (HwProfile *profile, const HwQuery *query, const HwKey *function,
                    GCancellable *cancellable, GError **error)
 {
-  g_autoptr (HwCallTree) tree = hw_tree_build (
-      profile, query, NULL, HW_TREE_TOP_DOWN | HW_TREE_UNGROUPED | HW_TREE_BY_LOCATION, cancellable,
-      error);
+  g_autoptr (HwQuery) sparing = hw_query_copy (query);
+  g_autoptr (HwCallTree) tree = NULL;
   g_autofree guint8 *marks = hw_dup_function_marks (profile, function);
   HwLineCosts *self;
   GArray *lines;
 
+  hw_query_spare_function (sparing, function);
+  tree = hw_tree_build (profile, sparing, NULL,
+                        HW_TREE_TOP_DOWN | HW_TREE_UNGROUPED | HW_TREE_BY_LOCATION, cancellable,
+                        error);
   if (tree == NULL)
     return NULL;
 

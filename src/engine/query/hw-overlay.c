@@ -34,11 +34,13 @@ loosen_key (const HwKey *key)
 
 /* Returns a new transform that goes by names alone. */
 static HwTransform *
-loosen (const HwTransform *transform)
+loosen (HwTransform *transform)
 {
   g_autoptr (HwKey) key = loosen_key (transform->key);
   g_autoptr (HwPath) path = hw_path_new ();
 
+  if (transform->kind == HW_TRANSFORM_SIMPLIFY)
+    return hw_transform_ref (transform);
   if (transform->path == NULL)
     return hw_transform_new (transform->kind, key);
 

@@ -98,8 +98,8 @@ clear_matches (gpointer data)
 
 HW_DEFINE_RESULT (HwMatches, hw_matches, clear_matches)
 
-static gboolean
-has_item (const HwMatches *self, HwItem item)
+gboolean
+hw_matches_has_item (const HwMatches *self, HwItem item)
 {
   return item.kind == HW_ITEM_FUNCTION && item.row < self->tree->profile->n_functions &&
          self->functions[item.row];
@@ -125,7 +125,7 @@ hw_matches_new (HwCallTree *tree, const HwSearch *search, GCancellable *cancella
   for (guint32 node = 1; node < tree->n_nodes; node++) {
     HwItem item = tree->nodes[node].item;
 
-    if (!has_item (self, item))
+    if (!hw_matches_has_item (self, item))
       continue;
     g_array_append_val (nodes, node);
     self->n_functions += !seen[item.row];
@@ -153,4 +153,20 @@ hw_matches_step (const HwMatches *self, guint32 node, gboolean backward)
   if (n_before < self->n_nodes && self->nodes[n_before] == node)
     n_before++;
   return self->nodes[n_before % self->n_nodes];
+}
+
+guint32
+hw_matches_find_heaviest (const HwMatches *self, guint32 under)
+{
+  const HwNode *nodes = self->tree->nodes;
+  guint32 found[2] = { HW_NONE, HW_NONE }; /* elsewhere, and under that node */
+
+  for (guint32 i = 0; i < self->n_nodes; i++) {
+    guint32 node = self->nodes[i];
+    guint32 *best = &found[node >= under && node - under < nodes[under].size];
+
+    if (*best == HW_NONE || nodes[node].total > nodes[*best].total)
+      *best = node;
+  }
+  return found[found[1] != HW_NONE];
 }

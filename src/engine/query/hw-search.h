@@ -31,6 +31,9 @@ HwMatches *hw_matches_new (HwCallTree *tree, const HwSearch *search, GCancellabl
 HwMatches *hw_matches_ref (HwMatches *self);
 void hw_matches_unref (HwMatches *self);
 
+gboolean hw_matches_has_item (const HwMatches *self, HwItem item);
+/* Returns the heaviest match in the subtree of @under, or else anywhere, or else HW_NONE. */
+guint32 hw_matches_find_heaviest (const HwMatches *self, guint32 under);
 /* Returns the match after or before @node, going round at the ends; HW_NONE if there is none.
  * @node may be HW_NONE, for the first or the last. */
 guint32 hw_matches_step (const HwMatches *self, guint32 node, gboolean backward);

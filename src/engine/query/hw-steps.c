@@ -4,6 +4,8 @@
 
 #include "engine/base/hw-error.h"
 #include "engine/model/hw-index.h"
+#include "engine/query/hw-plumbing.h"
+#include "engine/query/hw-simplify.h"
 #include "engine/query/private/hw-result.h"
 
 #include <glib/gi18n.h>
@@ -205,6 +207,16 @@ follow_path (Pass *pass, guint32 old, guint32 parent)
   return pass->state[old] + 1 == pass->n_keys ? keep (pass, old, EMPTY) : EMPTY;
 }
 
+/* The body of an async method takes the place of the stub that started it. */
+static guint32
+keep_own (Pass *pass, guint32 old, guint32 parent)
+{
+  if (parent != EMPTY &&
+      hw_plumbing_is_async_body (pass->profile, pass->old, old, pass->steps[parent].function))
+    parent = pass->steps[parent].parent;
+  return keep (pass, old, parent);
+}
+
 /* @parent is what the stack above @old has become. */
 static guint32
 transform_step (Pass *pass, guint32 old, guint32 parent)
@@ -223,6 +235,8 @@ transform_step (Pass *pass, guint32 old, guint32 parent)
     return marked ? parent : keep (pass, old, parent);
   case HW_TRANSFORM_FOLD_RECURSION:
     return fold (pass, old, parent);
+  case HW_TRANSFORM_OWN_CODE:
+    return marked ? parent : keep_own (pass, old, parent);
   default:
     return marked ? parent : keep (pass, old, parent);
   }
@@ -362,7 +376,11 @@ hw_steps_init (HwStackSteps *self, const HwProfile *profile, const HwQuery *quer
     return FALSE;
 
   for (guint i = 0; i < query->transforms->len; i++) {
-    if (!apply (self, profile, query->transforms->pdata[i], cancellable, error))
+    const HwTransform *transform = query->transforms->pdata[i];
+
+    if (transform->kind == HW_TRANSFORM_SIMPLIFY
+            ? !hw_simplify_steps (self, profile, query, i, cancellable, error)
+            : !apply (self, profile, transform, cancellable, error))
       return FALSE;
   }
   return !g_cancellable_set_error_if_cancelled (cancellable, error);

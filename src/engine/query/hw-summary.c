@@ -75,18 +75,29 @@ get_lost_share (const HwSummary *self)
 }
 
 /* The time of lost samples is mostly under [unsampled] too, so the two are not added. */
+static double
+get_complete_share (const HwSummary *self, gint64 missing, gint64 total)
+{
+  const HwInfo *info = &self->profile->info;
+  double share = MAX (hw_share (missing, total), get_lost_share (self));
+  double complete = (1 - CLAMP (share, 0, 1)) * (1 - self->truncated_share);
+
+  if (complete < 1 || info->n_unrecorded > 0 || info->lacks_data ||
+      (!info->complete && info->format_version != 0))
+    return MIN (complete, NEARLY_ALL);
+  return complete;
+}
+
 static void
 count_missing (HwSummary *self, const HwMissing *missing)
 {
-  const HwInfo *info = &self->profile->info;
-  double share = MAX (hw_share (hw_missing_get_all (missing), self->total), get_lost_share (self));
+  gint64 all = hw_missing_get_all (missing);
 
   self->unsampled = missing->unsampled;
   self->kernel_not_sampled = missing->kernel;
-  self->complete_share = (1 - CLAMP (share, 0, 1)) * (1 - self->truncated_share);
-  if (self->complete_share < 1 || info->n_unrecorded > 0 || info->lacks_data ||
-      (!info->complete && info->format_version != 0))
-    self->complete_share = MIN (self->complete_share, NEARLY_ALL);
+  self->complete_share = get_complete_share (self, all, self->total);
+  self->whole_share =
+      get_complete_share (self, all - missing->unsampled, self->total - missing->unsampled);
 }
 
 static void
@@ -186,11 +197,9 @@ find_unnamed (HwSummary *self, const HwFunctionList *list)
   for (guint32 i = 0; i < list->n_rows; i++) {
     HwItem item = list->rows[i].item;
     const char *module = hw_item_get_module (profile, item);
-    const char *name = hw_item_get_name (profile, item);
 
     /* The kernel's vDSO has no file, and no package names its insides. */
-    if (*module != '\0' && *module != '[' && g_str_has_prefix (name, module) &&
-        g_str_has_prefix (name + strlen (module), "+0x"))
+    if (*module != '\0' && *module != '[' && hw_item_is_nameless (profile, item))
       weights[profile->functions[item.row].module] += list->rows[i].self;
   }
   for (guint32 i = 0; i < profile->n_modules; i++) {

@@ -34,6 +34,7 @@ typedef struct {
   gint64 kernel_not_sampled; /* the same, under [kernel, not sampled] */
   double truncated_share;    /* of the stacks that were taken */
   double complete_share;     /* of the weight, with a whole stack; under 1 if anything is missing */
+  double whole_share;        /* the same, of the weight that is not under [unsampled] */
   double rate;               /* samples for each second of the metric; 0 if unknown */
   double asked_rate;         /* 0 if unknown */
   char *ending;              /* translated: "Exited with status 0" */

@@ -6,6 +6,10 @@
 
 #define OPERATOR "operator"
 #define ANONYMOUS "(anonymous namespace)::"
+#define CALL "::operator()"
+#define MAX_INSTANCE_CHARS 32
+#define MAX_WORD_CHARS 8
+#define FEWEST_CLASS_CHARS 3
 
 /* GLib's two measure the whole text, and these run at each token of a name that may be huge. */
 static gboolean
@@ -42,20 +46,33 @@ measure_token (const char *name, const char *at)
   return 1;
 }
 
-/* Returns the end of the token or bracketed group at @at, or NULL if it is never closed. */
+/* Whether @at is the sign of a comparison or shift in a template's argument: "<(1)<(2)>". */
+static gboolean
+is_sign (const char *name, const char *at)
+{
+  const char *before = at > name && at[-1] == *at ? at - 1 : at;
+
+  return before - name > 2 && before[-1] == ')' && before[-2] != '(' &&
+         (*at == '<' || at[1] == '=');
+}
+
+/* Returns the end of the token or bracketed group at @at, or NULL if it is never closed. Angle
+ * brackets are not counted inside others, where they may be signs. */
 static const char *
 skip (const char *name, const char *at)
 {
   int depth = 0;
+  int angles = 0;
 
   do {
     if (*at == '\0')
       return NULL;
-    depth += (*at == '<' || *at == '(' || *at == '[' || *at == '{') -
-             (*at == '>' || *at == ')' || *at == ']' || *at == '}');
+    depth += (*at == '(' || *at == '[' || *at == '{') - (*at == ')' || *at == ']' || *at == '}');
+    if (depth == 0 && (*at == '<' || *at == '>') && (angles == 0 || !is_sign (name, at)))
+      angles += *at == '<' ? 1 : -1;
     at += measure_token (name, at);
-  } while (depth > 0);
-  return depth == 0 ? at : NULL;
+  } while (depth > 0 || (depth == 0 && angles > 0));
+  return depth == 0 && angles == 0 ? at : NULL;
 }
 
 static gboolean
@@ -99,6 +116,24 @@ append_self_type (GString *text, const char *name, const char *open, const char 
   }
 }
 
+/* Whether the group from @at to @end holds a C# method's type arguments: "(T = System.Int32)". */
+static gboolean
+is_instance (const char *name, const char *at, const char *end)
+{
+  return *at == '(' && at > name && at[-1] == ' ' && g_strstr_len (at, end - at, " = ") != NULL;
+}
+
+/* They tell instances apart, but may be many times as long as the name. */
+static void
+append_instance (GString *text, const char *at, const char *end)
+{
+  gboolean is_long = g_utf8_strlen (at, end - at) > MAX_INSTANCE_CHARS + 2;
+
+  g_string_append_len (text, at,
+                       (is_long ? g_utf8_offset_to_pointer (at, MAX_INSTANCE_CHARS) : end) - at);
+  g_string_append (text, is_long ? "…)" : "");
+}
+
 static char *
 drop_templates (const char *name)
 {
@@ -108,6 +143,8 @@ drop_templates (const char *name)
     end = skip (name, at);
     if (*at == '<' && at == name && starts_with (end, "::"))
       append_self_type (text, name, at, end - 1);
+    else if (is_instance (name, at, end))
+      append_instance (text, at, end);
     else if (*at != '<' || at == name || strchr (".+", at[-1]) != NULL) /* C#'s "Program.<Main>$" */
       g_string_append_len (text, at, end - at);
     else if (ends_with (text, "::")) /* Rust's "parse::<T>" */
@@ -125,7 +162,8 @@ is_dotted (const char *name)
   const char *space = strchr (name, ' ');
 
   return g_ascii_isupper (name[0]) && strstr (name, "+0x") == NULL &&
-         (space == NULL || space[1] == '(') && strstr (name, "::") == NULL;
+         (space == NULL || space[1] == '(' || memchr (name, '.', space - name) != NULL) &&
+         strstr (name, "::") == NULL;
 }
 
 /* Keeps the last @n_parts parts. One such as "{lambda#1}" says too little to count. */
@@ -143,17 +181,21 @@ keep_last_parts (const char *name, guint n_parts)
       next = at + 2;
     else if (dotted && at[0] == '.' && at > name && at[-1] != '.' &&
              (g_ascii_isupper (at[1]) || at[1] == '.' || at[1] == '<' ||
-              starts_with (at, ".get_") || starts_with (at, ".set_")))
+              starts_with (at, ".get_") || starts_with (at, ".set_") ||
+              starts_with (at, ".static ") || starts_with (at, "." OPERATOR)))
       next = at + 1;
 
     if (next == NULL || *next == '\0')
       continue;
-    in_closure = in_closure || *next == '{';
+    in_closure = in_closure || *next == '{' || starts_with (next, "$_");
     if (!in_closure) {
       starts[1] = starts_with (starts[0], ANONYMOUS) ? next : starts[0];
       starts[0] = next;
     }
   }
+  /* Every lambda has that function. */
+  if (in_closure && g_str_has_suffix (starts[0], CALL))
+    return g_strndup (starts[n_parts - 1], strlen (starts[n_parts - 1]) - strlen (CALL));
   return g_strdup (starts[n_parts - 1]);
 }
 
@@ -178,6 +220,31 @@ hw_text_shorten (const char *name, HwNameForm form)
   return keep_last_parts (simple, form == HW_NAME_NO_NAMESPACES ? 2 : 1);
 }
 
+gboolean
+hw_text_needs_class (const char *bare)
+{
+  const char *at = bare;
+
+  if (starts_with (bare, OPERATOR) && !is_word (bare[strlen (OPERATOR)]))
+    return TRUE;
+  while (g_ascii_isalpha (*at))
+    at++;
+  return *at == '\0' && at - bare <= MAX_WORD_CHARS;
+}
+
+/* Returns the start of the class and then @bare, or NULL if too little of the class would fit. */
+static char *
+fit_class (const char *name, const char *bare, guint max_chars)
+{
+  g_autofree char *whole = hw_text_shorten (name, HW_NAME_NO_NAMESPACES);
+  glong n_chars = (glong) max_chars - g_utf8_strlen (bare, -1) - 1;
+
+  if (n_chars < FEWEST_CLASS_CHARS || !hw_text_needs_class (bare))
+    return NULL;
+  *g_utf8_offset_to_pointer (whole, n_chars) = '\0';
+  return g_strconcat (whole, "…", bare, NULL);
+}
+
 char *
 hw_text_fit (const char *name, guint max_chars)
 {
@@ -188,8 +255,11 @@ hw_text_fit (const char *name, guint max_chars)
   for (HwNameForm form = HW_NAME_FULL; form < HW_N_NAME_FORMS; form++) {
     g_free (text);
     text = hw_text_shorten (name, form);
-    if (g_utf8_strlen (text, -1) <= max_chars)
-      return g_steal_pointer (&text);
+    if (g_utf8_strlen (text, -1) <= max_chars) {
+      char *with_class = form == HW_NAME_BARE ? fit_class (name, text, max_chars) : NULL;
+
+      return with_class != NULL ? with_class : g_steal_pointer (&text);
+    }
   }
   *g_utf8_offset_to_pointer (text, max_chars - 1) = '\0';
   return g_strconcat (text, "…", NULL);

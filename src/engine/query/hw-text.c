@@ -3,9 +3,11 @@
 #include "engine/query/hw-text.h"
 
 #include <glib/gi18n.h>
+#include <langinfo.h>
 #include <math.h>
 
 #define MAX_DECIMALS 18
+#define MOST_UNGROUPED_DIGITS 4
 
 typedef struct {
   double size;
@@ -21,6 +23,24 @@ static const Unit byte_units[] = {
   { 1, "B", "B" },          { 0x1p10, "KiB", "KiB" }, { 0x1p20, "MiB", "MiB" },
   { 0x1p30, "GiB", "GiB" }, { 0x1p40, "TiB", "TiB" }, { 0 },
 };
+
+static gboolean groups_plain_digits; /* atomic */
+
+void
+hw_text_group_plain_digits (void)
+{
+  g_atomic_int_set (&groups_plain_digits, TRUE);
+}
+
+static void
+group_digits (GString *text, const char *separator)
+{
+  gsize start = strspn (text->str, "+-");
+  gsize n_digits = strspn (text->str + start, "0123456789");
+
+  for (gsize after = 3; n_digits > MOST_UNGROUPED_DIGITS && after < n_digits; after += 3)
+    g_string_insert (text, (gssize) (start + n_digits - after), separator);
+}
 
 /* A long double holds any weight exactly. */
 static GString *
@@ -39,6 +59,12 @@ format_number (long double value, int decimals, HwTextFlags flags)
     g_snprintf (format, sizeof format, "%%.%df", decimals);
     g_string_append (text, g_ascii_formatd (digits, sizeof digits, format, (double) value));
   }
+
+  /* Some locales, such as C.UTF-8, have no separator. */
+  if ((flags & HW_TEXT_LOCAL) && *nl_langinfo (THOUSEP) == '\0')
+    group_digits (text, *nl_langinfo (RADIXCHAR) == '.' ? "," : "\u202f");
+  else if (!(flags & HW_TEXT_LOCAL) && g_atomic_int_get (&groups_plain_digits))
+    group_digits (text, ",");
   return text;
 }
 

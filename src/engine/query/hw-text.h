@@ -9,6 +9,9 @@ typedef enum {
   HW_TEXT_SIGNED = 1 << 1, /* a change: what is above zero gets a plus */
 } HwTextFlags;
 
+/* From now on, plain numbers of five digits or more have commas: for a person at a terminal. */
+void hw_text_group_plain_digits (void);
+
 /* "1.25 s", "310 ms", "4.00 MiB", "12,380". */
 char *hw_text_weight (const HwMetric *metric, gint64 weight, HwTextFlags flags);
 char *hw_text_duration (gint64 nanoseconds, HwTextFlags flags);
@@ -39,5 +42,8 @@ typedef enum {
 
 /* Shortens a C++, Rust or C# function's name. Other names come back as they are. */
 char *hw_text_shorten (const char *name, HwNameForm form);
-/* The longest form that has at most @max_chars characters, or else the last, cut with "…". */
+/* Whether a name of the last form, such as "operator()" or "Wait", says too little by itself. */
+gboolean hw_text_needs_class (const char *bare);
+/* The longest form that has at most @max_chars characters, or else the last, cut with "…". One that
+ * needs its class keeps what fits of that: "ManualRes…Wait". */
 char *hw_text_fit (const char *name, guint max_chars);

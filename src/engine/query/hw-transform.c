@@ -2,6 +2,7 @@
 
 #include "engine/query/hw-transform.h"
 
+#include "engine/query/hw-search.h"
 #include "engine/query/hw-text.h"
 #include "engine/query/private/hw-json-read.h"
 #include "engine/query/private/hw-result.h"
@@ -12,7 +13,7 @@
 
 static const char *const words[] = {
   "focus",          "focus-subtree", "merge",        "drop",          "collapse-module",
-  "fold-recursion", "own-code",      "keep-managed", "keep-external",
+  "fold-recursion", "own-code",      "keep-managed", "keep-external", "simplify",
 };
 G_STATIC_ASSERT (G_N_ELEMENTS (words) == HW_N_TRANSFORMS);
 
@@ -30,6 +31,7 @@ clear (gpointer data)
 
   hw_key_free (self->key);
   g_clear_pointer (&self->path, hw_path_unref);
+  g_clear_pointer (&self->search, hw_search_unref);
 }
 
 HW_DEFINE_RESULT (HwTransform, hw_transform, clear)
@@ -63,7 +65,8 @@ gboolean
 hw_transform_equal (const HwTransform *a, const HwTransform *b)
 {
   return a->kind == b->kind && a->inverted == b->inverted && hw_key_equal (a->key, b->key) &&
-         hw_path_equal (a->path, b->path);
+         hw_path_equal (a->path, b->path) && a->search == b->search &&
+         a->keeps_totals == b->keeps_totals;
 }
 
 char *
@@ -92,6 +95,8 @@ hw_transform_dup_label (const HwTransform *self)
     return g_strdup (_ ("Own code only"));
   case HW_TRANSFORM_KEEP_MANAGED:
     return g_strdup (_ ("Managed samples only"));
+  case HW_TRANSFORM_SIMPLIFY:
+    return g_strdup (_ ("Simplified"));
   default:
     return g_strdup (_ ("External samples only"));
   }

@@ -24,6 +24,8 @@ typedef enum {
   /* Keep the samples whose innermost function, as recorded, is managed; or all the others. */
   HW_TRANSFORM_KEEP_MANAGED,
   HW_TRANSFORM_KEEP_EXTERNAL,
+  /* Folds start-up code, nameless runs and plumbing. Every sample keeps its innermost function. */
+  HW_TRANSFORM_SIMPLIFY,
   HW_N_TRANSFORMS
 } HwTransformKind;
 
@@ -32,6 +34,10 @@ typedef struct {
   HwKey *key;        /* the function or module, or NULL if the kind takes none */
   HwPath *path;      /* of HW_TRANSFORM_FOCUS_SUBTREE, or else NULL */
   gboolean inverted; /* the path is from an inverted tree, and its end becomes the leaf */
+
+  /* What HW_TRANSFORM_SIMPLIFY leaves alone, with the key: see hw-spare.h. They are not saved. */
+  struct _HwSearch *search;
+  gboolean keeps_totals;
 } HwTransform;
 
 /* Copies @key, which is NULL for the kinds that take none. */

@@ -249,6 +249,12 @@ hw_analysis_get_busy (HwAnalysis *self)
 }
 
 gboolean
+hw_analysis_is_current (HwAnalysis *self, HwParts parts)
+{
+  return hw_results_is_current (self->results, parts);
+}
+
+gboolean
 hw_analysis_is_comparison (HwAnalysis *self)
 {
   return self->state.baseline != NULL;

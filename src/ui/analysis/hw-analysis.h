@@ -41,6 +41,9 @@ HwProfile *hw_analysis_get_profile (HwAnalysis *self);
 
 /* Whether any result is still to come. */
 gboolean hw_analysis_get_busy (HwAnalysis *self);
+/* Whether the results among @parts answer the present query and search, if not for the latest
+ * snapshot. */
+gboolean hw_analysis_is_current (HwAnalysis *self, HwParts parts);
 
 /* Only the tree and the results that are held are computed. Widgets use hw_analysis_watch(). */
 void hw_analysis_hold (HwAnalysis *self, HwParts parts);
@@ -48,7 +51,7 @@ void hw_analysis_release (HwAnalysis *self, HwParts parts);
 
 /* The query. */
 const HwQuery *hw_analysis_get_query (HwAnalysis *self);
-/* Whether it has a range, a choice of threads or a transform. */
+/* Whether it has a range, a choice of threads or a transform other than simplifying. */
 gboolean hw_analysis_is_filtered (HwAnalysis *self);
 /* Takes @query, as a step that can be undone. */
 void hw_analysis_set_query (HwAnalysis *self, HwQuery *query);

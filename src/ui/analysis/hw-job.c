@@ -162,6 +162,14 @@ hw_job_is_busy (HwJob *self)
   return self->running != NULL;
 }
 
+gboolean
+hw_job_is_current (HwJob *self)
+{
+  const HwJobRequest *last = self->waiting ? self->waiting : self->running;
+
+  return last == NULL || (self->answered != NULL && same_question (last, self->answered));
+}
+
 gpointer
 hw_job_get_result (HwJob *self)
 {

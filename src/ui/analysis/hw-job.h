@@ -43,6 +43,8 @@ void hw_job_free (HwJob *self);
  * never finish while recording. */
 void hw_job_submit (HwJob *self, const HwJobRequest *request, gboolean urgent);
 gboolean hw_job_is_busy (HwJob *self);
+/* Whether the result answers the last question, if perhaps for an earlier snapshot. */
+gboolean hw_job_is_current (HwJob *self);
 
 /* These belong to @self until its next result, and are NULL before the first. */
 gpointer hw_job_get_result (HwJob *self);

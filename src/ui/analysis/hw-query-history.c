@@ -44,8 +44,12 @@ hw_query_history_is_filtered (const HwQueryHistory *self)
 {
   const HwQuery *query = self->query;
 
+  for (guint i = 0; i < query->transforms->len; i++) {
+    if (((HwTransform *) query->transforms->pdata[i])->kind != HW_TRANSFORM_SIMPLIFY)
+      return TRUE;
+  }
   return hw_query_has_range (query) || query->threads->len > 0 || query->processes->len > 0 ||
-         query->reasons != 0 || query->type != NULL || query->transforms->len > 0;
+         query->reasons != 0 || query->type != NULL;
 }
 
 /* Takes @query. The old one goes to the end of @steps. */

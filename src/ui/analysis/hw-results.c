@@ -11,6 +11,7 @@
 #include "engine/query/hw-lock-outline.h"
 #include "engine/query/hw-memory-use.h"
 #include "engine/query/hw-process-tree.h"
+#include "engine/query/hw-spare.h"
 #include "engine/query/hw-summary.h"
 #include "engine/query/hw-type-list.h"
 #include "engine/query/hw-wait-reasons.h"
@@ -97,6 +98,7 @@ ask_tree (const HwResults *self, HwJobRequest *request)
     hw_query_add_count (request->query, self->state->profile);
   request->query->order = HW_ORDER_NAME;
   request->search = get_search (self);
+  hw_query_spare_matches (request->query, request->search);
   request->baseline = self->state->baseline;
   request->normalise = get_flag (self, "normalise");
   request->outline = wants_outline (self, request->query);
@@ -161,6 +163,7 @@ static gboolean
 ask_functions (const HwResults *self, HwJobRequest *request)
 {
   hw_query_add_count (request->query, self->state->profile);
+  hw_query_spare_matches (request->query, get_search (self));
   request->query->invert = FALSE;
   if (get_flag (self, "by-module"))
     request->query->group = HW_GROUP_MODULE;
@@ -237,6 +240,7 @@ static gboolean
 ask_timeline (const HwResults *self, HwJobRequest *request)
 {
   flatten (request->query);
+  hw_query_spare_all (request->query);
   request->query->from = HW_TIME_MIN;
   request->query->to = HW_TIME_MAX;
   request->query->hide_idle = FALSE;
@@ -266,6 +270,7 @@ ask_chart (const HwResults *self, HwJobRequest *request)
     return FALSE;
 
   flatten (request->query);
+  hw_query_spare_matches (request->query, get_search (self));
   chosen =
       hw_query_dup_thread_mask (hw_query_history_get (self->state->history), timeline->profile);
   request->thread = HW_NONE;
@@ -555,6 +560,16 @@ hw_results_is_busy (const HwResults *self)
       return TRUE;
   }
   return FALSE;
+}
+
+gboolean
+hw_results_is_current (const HwResults *self, HwParts parts)
+{
+  for (guint i = 0; i < N_RESULTS; i++) {
+    if ((parts & (1U << i)) && !hw_job_is_current (self->jobs[i]))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 gpointer

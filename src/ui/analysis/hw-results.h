@@ -22,6 +22,8 @@ void hw_results_release (HwResults *self, HwParts parts);
  * are cancelled. */
 void hw_results_update (HwResults *self, gboolean urgent);
 gboolean hw_results_is_busy (const HwResults *self);
+/* As hw_job_is_current(), for all of @parts. */
+gboolean hw_results_is_current (const HwResults *self, HwParts parts);
 
 /* The result of any one part but the tree. It is NULL until it is first computed, after an error,
  * and if it does not apply to the selection. */

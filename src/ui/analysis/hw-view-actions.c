@@ -29,6 +29,7 @@ static const struct {
   [HW_TRANSFORM_OWN_CODE] = { "own-code", TRUE },
   [HW_TRANSFORM_KEEP_MANAGED] = { "keep-managed", TRUE },
   [HW_TRANSFORM_KEEP_EXTERNAL] = { "keep-external", TRUE },
+  [HW_TRANSFORM_SIMPLIFY] = { "simplify", TRUE },
 };
 
 static const HwQuery *
@@ -170,9 +171,11 @@ clear (GSimpleAction *action, GVariant *parameter, gpointer data)
     query->reasons = 0;
   if (all || g_str_equal (name, "clear-type"))
     hw_query_set_type (query, NULL);
-  if (all)
-    g_ptr_array_set_size (query->transforms, 0);
-  else if (parameter != NULL && g_variant_get_uint32 (parameter) < query->transforms->len)
+  for (guint i = query->transforms->len; all && i-- > 0;) {
+    if (((HwTransform *) query->transforms->pdata[i])->kind != HW_TRANSFORM_SIMPLIFY)
+      g_ptr_array_remove_index (query->transforms, i);
+  }
+  if (parameter != NULL && g_variant_get_uint32 (parameter) < query->transforms->len)
     g_ptr_array_remove_index (query->transforms, g_variant_get_uint32 (parameter));
   hw_query_history_push (self->state->history, query);
 }

@@ -1,5 +1,7 @@
 #include "ui/pages/hw-plain-text.h"
 
+#include "ui/views/common/hw-style.h"
+
 #define MAX_LABEL_CHARS 56
 
 AdwActionRow *
@@ -10,6 +12,7 @@ hw_plain_row_new (const char *title, const char *subtitle)
   /* Not at construction: the labels would get the text before they heard that it is no markup. */
   adw_preferences_row_set_title (ADW_PREFERENCES_ROW (row), title);
   adw_action_row_set_subtitle (row, subtitle != NULL ? subtitle : "");
+  hw_forbid_hyphens (row);
   return row;
 }
 

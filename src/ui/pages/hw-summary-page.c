@@ -254,7 +254,7 @@ put_quality (HwSummaryPage *self, const HwSummary *summary)
        hw_text_count (summary->truncated_samples, HW_TEXT_LOCAL));
   if (summary->n_samples > 0 && summary->profile->info.origin == NULL)
     put (self, QUALITY, _ ("Complete Stacks"), NULL,
-         hw_text_percent (summary->complete_share, HW_TEXT_LOCAL));
+         hw_text_percent (summary->whole_share, HW_TEXT_LOCAL));
 }
 
 static void

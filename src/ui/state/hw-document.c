@@ -61,6 +61,18 @@ dup_target_name (const HwOptions *options)
   return g_strdelimit (g_steal_pointer (&name), "/", '_');
 }
 
+static HwAnalysis *
+analysis_new (void)
+{
+  HwAnalysis *analysis = hw_analysis_new ();
+  HwQuery *query = hw_query_new ();
+
+  hw_query_add_transform (query, hw_transform_new (HW_TRANSFORM_SIMPLIFY, NULL));
+  hw_analysis_amend_query (analysis, query);
+  hw_settings_bind_corrections (analysis);
+  return analysis;
+}
+
 HwDocument *
 hw_document_new_recording (const HwOptions *options, GError **error)
 {
@@ -82,8 +94,7 @@ hw_document_new_recording (const HwOptions *options, GError **error)
       g_settings_get_boolean (hw_settings_get (), "debuginfod") && hw_downloads_check (NULL);
 
   self = g_new (HwDocument, 1);
-  *self = (HwDocument){ hw_analysis_new (), .session = hw_session_new (own), .draft = draft };
-  hw_settings_bind_corrections (self->analysis);
+  *self = (HwDocument){ analysis_new (), .session = hw_session_new (own), .draft = draft };
   take_name (self, name, FALSE);
   if (options->target.kind == HW_TARGET_SYSTEM)
     hw_analysis_set_option (self->analysis, "group", g_variant_new_string ("process"));
@@ -119,8 +130,7 @@ hw_document_new_opened (HwProfile *profile, const char *path, HwDraft *draft)
   const HwInfo *info = &profile->info;
   HwDocument *self = g_new (HwDocument, 1);
 
-  *self = (HwDocument){ hw_analysis_new (), .draft = draft };
-  hw_settings_bind_corrections (self->analysis);
+  *self = (HwDocument){ analysis_new (), .draft = draft };
   take_name (self, path, draft != NULL);
   hw_analysis_set_profile (self->analysis, profile);
   if (draft != NULL)

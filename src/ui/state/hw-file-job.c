@@ -4,6 +4,7 @@
 
 #include "engine/base/hw-atomic-file.h"
 #include "engine/formats/hw-formats.h"
+#include "engine/query/hw-spare.h"
 #include "engine/store/hw-store.h"
 
 #include <glib/gi18n.h>
@@ -120,6 +121,9 @@ hw_file_job_new_export (const char *path, HwProfile *profile, const HwQuery *que
 
   self->profile = hw_profile_ref (profile);
   self->query = hw_query_copy (query);
+  /* Simplifying is on unasked, so it shapes a picture but takes no frames out of data. */
+  if (!g_str_equal (format, "svg") && !g_str_equal (format, "html"))
+    hw_query_spare_all (self->query);
   self->format = g_strdup (format);
   self->per_thread = per_thread;
   self->include_arguments = include_arguments;

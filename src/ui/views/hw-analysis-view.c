@@ -473,8 +473,11 @@ void
 hw_analysis_view_show_finding (HwAnalysisView *self, const HwFinding *finding)
 {
   const HwProfile *profile = hw_analysis_get_profile (self->analysis);
+  HwQuery *query = hw_finding_dup_query (finding);
 
-  hw_analysis_set_query (self->analysis, hw_finding_dup_query (finding));
+  if (hw_analysis_get_flag (self->analysis, "simplify"))
+    hw_query_add_transform (query, hw_transform_new (HW_TRANSFORM_SIMPLIFY, NULL));
+  hw_analysis_set_query (self->analysis, query);
   if (hw_analysis_get_tree (self->analysis) != NULL)
     hw_analysis_set_zoom (self->analysis, 0);
   if (finding->function != HW_NONE)

@@ -302,6 +302,8 @@ static void
 hw_details_init (HwDetails *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  hw_forbid_hyphens (self->name);
+  hw_forbid_hyphens (self->signature);
   g_signal_connect_swapped (self->callers, "row-activated", G_CALLBACK (row_activated), self);
   g_signal_connect_swapped (self->callees, "row-activated", G_CALLBACK (row_activated), self);
   g_signal_connect_swapped (self->hottest, "row-activated", G_CALLBACK (row_activated), self);

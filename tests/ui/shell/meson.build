@@ -1,5 +1,5 @@
 shell_tests = ['setup', 'start-page', 'recording', 'modes', 'endings', 'files', 'output', 'process',
-  'async', 'attach', 'flags', 'locks', 'names', 'project', 'system']
+  'async', 'attach', 'first-screen', 'flags', 'locks', 'names', 'project', 'system']
 
 shell_test_dep = declare_dependency(
   link_with: static_library('hw-shell-test', 'hw-shell-test.c', dependencies: [harness_deps, ui_deps]),
@@ -15,6 +15,8 @@ shell_test_needs = [
   contender,
   executable('counted', 'counted.c', c_args: ['-O0', '-g', '-finstrument-functions'],
     override_options: 'b_sanitize=none'),
+  executable('plot', '../../reading/programs/plot.c', dependencies: dependency('gtk4'),
+    kwargs: as_released),
   executable('ticker', 'ticker.c', c_args: ['-O2', '-g', '-fomit-frame-pointer']),
   executable('ticker-static', 'ticker.c', link_args: '-static', override_options: 'b_sanitize=none'),
 ]

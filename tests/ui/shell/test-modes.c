@@ -51,14 +51,14 @@ test_calls (void)
 {
   HwWindow *window = record ("calls", COUNTED);
 
-  hw_ui_wait_until (hw_ui_shows (window, "21893 calls"));
+  hw_ui_wait_until (hw_ui_shows (window, "21,893 calls"));
   g_assert_false (hw_ui_shows (window, "Hz"));
   g_assert_false (hw_ui_shows (window, "samples"));
   g_assert_null (hw_ui_find_label (window, "Coverage"));
 
   hw_ui_click_label (window, "Functions");
-  hw_ui_click_label (wait_for_table (window, "\n21891\n"), "fib");
-  hw_ui_wait_until (hw_ui_shows (window, "21890 calls (100.0%)"));
+  hw_ui_click_label (wait_for_table (window, "\n21,891\n"), "fib");
+  hw_ui_wait_until (hw_ui_shows (window, "21,890 calls (100.0%)"));
   g_assert_true (hw_ui_shows (window, "1 call (0.0%)"));
   hw_ui_screenshot (window, "calls-functions");
 
@@ -66,10 +66,10 @@ test_calls (void)
   wait_for_table (window, "main");
   hw_ui_screenshot (window, "calls-tree");
   hw_ui_click_label (window, "Inverted");
-  wait_for_table (window, "\n21891\n");
+  wait_for_table (window, "\n21,891\n");
 
   hw_ui_click_label (window, "Summary");
-  hw_ui_wait_until (hw_ui_shows (window, "Calls\n21893"));
+  hw_ui_wait_until (hw_ui_shows (window, "Calls\n21,893"));
   g_assert_false (hw_ui_shows (window, "Samples"));
   hw_ui_screenshot (window, "calls-summary");
   finish (window);
@@ -114,7 +114,7 @@ test_alloc (gconstpointer mode)
   g_assert_null (hw_ui_find_label (window, "Types"));
   hw_ui_click_label (window, "Functions");
   if (g_str_equal (mode, "calls,alloc"))
-    wait_for_table (window, "\n21891\n");
+    wait_for_table (window, "\n21,891\n");
 
   choose_metric (window, "bytes");
   hw_ui_click_label (wait_for_table (window, "\n10\nhoard"), "hoard");
@@ -177,13 +177,13 @@ test_coverage (void)
   HwWindow *window = record ("coverage", COUNTED);
 
   hw_ui_click_label (wait_for_table (window, "Not run\n0\nunreached"), "unreached");
-  wait_for_table (window, "Ran\n21891\nfib");
+  wait_for_table (window, "Ran\n21,891\nfib");
   hw_ui_wait_until (hw_ui_shows (window, "3 of 4 functions ran"));
   hw_ui_screenshot (window, "coverage");
 
   show_source (window, "shell/counted.c");
   hw_ui_screenshot (window, "coverage-source");
-  assert_mark (window, 7, "21891×");
+  assert_mark (window, 7, "21,891×");
   assert_mark (window, 22, "not run");
   finish (window);
 }
@@ -238,15 +238,15 @@ test_types (void)
   if (window == NULL)
     return;
   hw_ui_click_label (window, "Types");
-  hw_ui_click_label (wait_for_table (window, "\n50000\n24 B\nLink\n"), "Counted.Build");
-  hw_ui_wait_until (hw_ui_shows (window, "50000 allocations · 24 B each"));
+  hw_ui_click_label (wait_for_table (window, "\n50,000\n24 B\nLink\n"), "Counted.Build");
+  hw_ui_wait_until (hw_ui_shows (window, "50,000 allocations · 24 B each"));
   hw_ui_screenshot (window, "types-recorded");
 
   hw_ui_click_label (wait_for_table (window, "\nLink\n"), "Link");
   hw_ui_click_label (window, "Focus on Type");
   hw_ui_wait_until (hw_ui_shows (window, "Type: Link"));
   show_page (window, "memory");
-  hw_ui_wait_until (hw_ui_shows (window, "Sizes\n50000\n") && hw_ui_shows (window, "--mode=heap"));
+  hw_ui_wait_until (hw_ui_shows (window, "Sizes\n50,000\n") && hw_ui_shows (window, "--mode=heap"));
   g_assert_false (has_heap_lane (window));
 
   show_page (window, "flame");
@@ -272,7 +272,7 @@ test_lines (gconstpointer runtime)
   hw_ui_screenshot (window, "lines-recorded");
   show_source (window, "shell/Counted.cs");
   hw_ui_screenshot (window, "lines-source");
-  assert_mark (window, 10, "50000×");
+  assert_mark (window, 10, "50,000×");
   assert_mark (window, 15, "not run");
   finish (window);
 }

@@ -264,7 +264,7 @@ test_in_step (void)
   if (!hw_test_need_root ())
     return;
   window = open_in_step (file, 9);
-  g_assert_true (hw_ui_shows (window, "91.0% of stacks complete"));
+  g_assert_true (hw_ui_shows (window, "100.0% of stacks complete · 9.0% unsampled"));
   g_assert_false (hw_ui_shows (window, "in step with"));
   hw_shell_reset ();
 

@@ -316,6 +316,7 @@ test_deep (void)
     g_string_append (path, ";descend");
   hw_test_server_add (builder, 0, 1000, 3000, g_string_append (path, ";bottom")->str);
   hw_test_view_update (&view, builder);
+  hw_canvas_scroll_to (HW_CANVAS (hw_test_view_graph (&view)), 0, 0);
   g_assert_cmpfloat (WIDTH (&view, "bottom"), ==, 0);
 
   hw_ui_click_label (hw_ui_find_id (view.view, "hottest"), "bottom");

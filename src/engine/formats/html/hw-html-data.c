@@ -87,8 +87,11 @@ put_facts (Writer *self, const HwSummary *summary)
   } else if (info->origin == NULL) {
     put_fact (self, "Samples", hw_text_count (summary->n_samples, HW_TEXT_PLAIN));
     put_fact (self, "Lost samples", hw_text_count (summary->lost_samples, HW_TEXT_PLAIN));
-    put_fact (self, "Complete stacks", hw_text_percent (summary->complete_share, HW_TEXT_PLAIN));
+    put_fact (self, "Complete stacks", hw_text_percent (summary->whole_share, HW_TEXT_PLAIN));
   }
+  if (summary->unsampled > 0)
+    put_fact (self, "Unsampled",
+              hw_text_weight (&summary->metric, summary->unsampled, HW_TEXT_PLAIN));
   if (summary->rate > 0 && summary->asked_rate > 0)
     put_fact (
         self, "Rate",

@@ -15,6 +15,8 @@ struct _HwFilterBar {
   HwAnalysis *analysis;
   GtkRevealer *revealer;
   GtkBox *chips;
+  GtkWidget *buttons;
+  gboolean is_stale; /* the chips are of an earlier query */
 };
 
 G_DEFINE_FINAL_TYPE (HwFilterBar, hw_filter_bar, ADW_TYPE_BIN)
@@ -76,6 +78,15 @@ dup_reasons (const HwQuery *query)
   return g_string_free (text, FALSE);
 }
 
+/* On other pages, a bar that only said "Simplified" would take room and mean nothing. */
+static gboolean
+shows_stacks (HwFilterBar *self)
+{
+  static const char *const pages[] = { "flame", "tree", "functions", "changes", NULL };
+
+  return g_strv_contains (pages, hw_analysis_get_choice (self->analysis, "page"));
+}
+
 static void
 analysis_changed (GtkWidget *widget, HwParts changed)
 {
@@ -83,11 +94,16 @@ analysis_changed (GtkWidget *widget, HwParts changed)
   const HwProfile *profile = hw_analysis_get_profile (self->analysis);
   const HwQuery *query = hw_analysis_get_query (self->analysis);
   gboolean filtered = hw_analysis_is_filtered (self->analysis);
+  gboolean has_chips = filtered || (query->transforms->len > 0 && shows_stacks (self));
 
-  gtk_revealer_set_reveal_child (self->revealer, filtered);
-  if (!filtered || profile == NULL)
+  gtk_revealer_set_reveal_child (self->revealer, has_chips);
+  /* Only a new query may take a chip from under the pointer or the focus. */
+  self->is_stale |= (changed & HW_PART_QUERY) != 0;
+  if (!has_chips || profile == NULL || !self->is_stale)
     return;
+  self->is_stale = FALSE;
 
+  gtk_widget_set_visible (self->buttons, filtered);
   hw_box_remove_all (self->chips);
   if (hw_query_has_range (query))
     gtk_actionable_set_action_name (
@@ -130,8 +146,10 @@ hw_filter_bar_init (HwFilterBar *self)
   gtk_box_append (box, g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->chips, "hexpand",
                                      TRUE, "hscrollbar-policy", GTK_POLICY_EXTERNAL,
                                      "vscrollbar-policy", GTK_POLICY_NEVER, NULL));
-  gtk_box_append (box, new_button (_ ("Undo"), "view.undo"));
-  gtk_box_append (box, new_button (_ ("Clear All"), "view.clear-filters"));
+  self->buttons = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 3);
+  gtk_box_append (box, self->buttons);
+  gtk_box_append (GTK_BOX (self->buttons), new_button (_ ("Undo"), "view.undo"));
+  gtk_box_append (GTK_BOX (self->buttons), new_button (_ ("Clear All"), "view.clear-filters"));
   gtk_widget_add_css_class (GTK_WIDGET (box), "filter-bar");
   self->revealer = g_object_new (GTK_TYPE_REVEALER, "child", box, NULL);
   adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->revealer));
@@ -143,6 +161,7 @@ hw_filter_bar_new (HwAnalysis *analysis)
   HwFilterBar *self = g_object_new (HW_TYPE_FILTER_BAR, NULL);
 
   self->analysis = analysis;
-  hw_analysis_watch (analysis, GTK_WIDGET (self), HW_PART_QUERY, analysis_changed);
+  hw_analysis_watch (analysis, GTK_WIDGET (self), HW_PART_PROFILE | HW_PART_QUERY | HW_PART_OPTIONS,
+                     analysis_changed);
   return GTK_WIDGET (self);
 }

@@ -11,6 +11,7 @@
 #include <math.h>
 
 #define MAX_CRUMBS 4
+#define NOTABLE 0.01 /* of the weight */
 #define CRUMB_CHARS 28
 #define SPINNER_DELAY_MILLISECONDS 400
 
@@ -94,7 +95,7 @@ dup_quality (const HwSummary *summary)
   g_autofree char *samples = hw_text_count (summary->n_samples, HW_TEXT_LOCAL);
   g_autofree char *rate = hw_text_count (llround (summary->rate), HW_TEXT_LOCAL);
   g_autofree char *lost = hw_text_count (summary->lost_samples, HW_TEXT_LOCAL);
-  g_autofree char *complete = hw_text_percent (summary->complete_share, HW_TEXT_LOCAL);
+  g_autofree char *complete = hw_text_percent (summary->whole_share, HW_TEXT_LOCAL);
   GString *text = g_string_new (NULL);
 
   if (summary->rate > 0)
@@ -106,6 +107,13 @@ dup_quality (const HwSummary *summary)
   if (summary->n_samples > 0 && summary->profile->info.origin == NULL) {
     g_string_append (text, " · ");
     g_string_append_printf (text, _ ("%s of stacks complete"), complete);
+  }
+  if (hw_share (summary->unsampled, summary->total) >= NOTABLE) {
+    g_autofree char *share =
+        hw_text_percent (hw_share (summary->unsampled, summary->total), HW_TEXT_LOCAL);
+
+    g_string_append (text, " · ");
+    g_string_append_printf (text, _ ("%s unsampled"), share);
   }
   if (summary->profile->info.origin == NULL || summary->lost_samples > 0) {
     g_string_append (text, " · ");

@@ -27,6 +27,7 @@ typedef struct {
   gboolean allocating;
   guint resize_idle;
   double offset;
+  HwViewport home; /* what stays in view until the user scrolls; empty for nothing */
   gboolean from_bottom;
   gboolean configuring;
 
@@ -70,6 +71,8 @@ configure_scrolling (HwCanvas *self)
   double page = gtk_widget_get_height (GTK_WIDGET (self));
   double overflow = get_overflow (self);
 
+  if (priv->home.end > priv->home.start)
+    priv->offset = fmin (priv->home.end - page, priv->home.start);
   priv->offset = CLAMP (priv->offset, 0, overflow);
   if (priv->vadjustment != NULL) {
     priv->configuring = TRUE;
@@ -87,8 +90,10 @@ scrolled (HwCanvas *self, GtkAdjustment *adjustment)
   HwCanvasPrivate *priv = PRIVATE (self);
   double value = gtk_adjustment_get_value (adjustment);
 
-  if (!priv->configuring)
+  if (!priv->configuring) {
     priv->offset = round (priv->from_bottom ? get_overflow (self) - value : value);
+    hw_canvas_leave_home (self);
+  }
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
@@ -202,6 +207,7 @@ dragged (HwCanvas *self, double dx, double dy, GtkGestureDrag *gesture)
       klass->drag (self, x, x + dx, is_first))
     return;
 
+  hw_canvas_leave_home (self);
   priv->offset = round (priv->grabbed_value + (priv->from_bottom ? dy : -dy));
   configure_scrolling (self);
   pan_by (self, priv->grabbed, -dx);
@@ -528,8 +534,28 @@ hw_canvas_scroll_to (HwCanvas *self, double start, double end)
 
   if (height == 0)
     return;
+  hw_canvas_leave_home (self);
   priv->offset = fmin (fmax (priv->offset, end - height), start);
   configure_scrolling (self);
+}
+
+void
+hw_canvas_set_home (HwCanvas *self, double start, double end)
+{
+  PRIVATE (self)->home = (HwViewport){ start, end };
+  configure_scrolling (self);
+}
+
+void
+hw_canvas_leave_home (HwCanvas *self)
+{
+  PRIVATE (self)->home = (HwViewport){ 0, 0 };
+}
+
+gboolean
+hw_canvas_is_at_home (HwCanvas *self)
+{
+  return PRIVATE (self)->home.end > PRIVATE (self)->home.start;
 }
 
 gboolean

@@ -50,6 +50,10 @@ void hw_canvas_set_content (HwCanvas *self, double height, gboolean from_bottom)
 double hw_canvas_get_offset (HwCanvas *self);
 /* Scrolls just far enough to show from @start to @end, which count as the offset does. */
 void hw_canvas_scroll_to (HwCanvas *self, double start, double end);
+/* Shows that stretch at the least offset, whatever the size, until anything else scrolls. */
+void hw_canvas_set_home (HwCanvas *self, double start, double end);
+void hw_canvas_leave_home (HwCanvas *self);
+gboolean hw_canvas_is_at_home (HwCanvas *self);
 
 /* Returns whether the pointer is over @self, and where. */
 gboolean hw_canvas_get_pointer (HwCanvas *self, double *x, double *y);

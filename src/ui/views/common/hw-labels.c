@@ -7,6 +7,7 @@
 #define MAX_LABELS 4000
 #define MAX_CHARS 300
 #define FEWEST_GLYPHS 2
+#define FEWEST_CLASS_GLYPHS 3
 #define NARROW_CHAR 0.25 /* of a line's height; names average about 0.4 */
 
 typedef struct {
@@ -173,6 +174,23 @@ hw_labels_measure (HwLabels *self, const char *text)
   return pango_units_to_double (get_form (self, get_label (self, text), text, HW_NAME_FULL)->width);
 }
 
+/* Draws what fits of the class before a bare name that needs it, and returns the width. */
+static int
+draw_class (HwLabels *self, cairo_t *cr, const char *text, double x, double baseline, int room)
+{
+  Label *label = get_label (self, text);
+  const Shaped *bare = &label->forms[HW_NAME_BARE];
+  int used;
+
+  if (!hw_text_needs_class (pango_layout_get_text (bare->layout)))
+    return 0;
+  used = draw_glyphs (cr, get_form (self, label, text, HW_NAME_NO_NAMESPACES), x, baseline,
+                      room - bare->width - self->ellipsis.width, FEWEST_CLASS_GLYPHS);
+  if (used > 0)
+    used += draw_glyphs (cr, &self->ellipsis, x + pango_units_to_double (used), baseline, room, 0);
+  return used;
+}
+
 static double
 draw (HwLabels *self, cairo_t *cr, const char *text, double x, double y, double width,
       HwNameForm shortest)
@@ -192,8 +210,14 @@ draw (HwLabels *self, cairo_t *cr, const char *text, double x, double y, double 
     if (form < shortest && is_hopeless (self, label, text, form, width))
       continue;
     shaped = get_form (self, label, text, form);
-    if (shaped->width <= room)
-      return pango_units_to_double (draw_glyphs (cr, shaped, x, baseline, G_MAXINT, 0));
+    if (shaped->width > room)
+      continue;
+    /* The form before may have been passed over unmeasured, and be the same. */
+    used = form == HW_NAME_BARE && get_form (self, label, text, HW_NAME_NO_NAMESPACES)->width > room
+               ? draw_class (self, cr, text, x, baseline, room)
+               : 0;
+    used += draw_glyphs (cr, shaped, x + pango_units_to_double (used), baseline, G_MAXINT, 0);
+    return pango_units_to_double (used);
   }
 
   used = draw_glyphs (cr, shaped, x, baseline, room - self->ellipsis.width, FEWEST_GLYPHS);

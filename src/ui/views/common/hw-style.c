@@ -105,12 +105,28 @@ hw_label_new (const char *text, const char *css_class)
 }
 
 void
+hw_forbid_hyphens (gpointer widget)
+{
+  if (GTK_IS_LABEL (widget)) {
+    g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
+
+    pango_attr_list_insert (attributes, pango_attr_insert_hyphens_new (FALSE));
+    gtk_label_set_attributes (widget, attributes);
+  }
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
+       child = gtk_widget_get_next_sibling (child))
+    hw_forbid_hyphens (child);
+}
+
+void
 hw_tooltip_show_names (GtkTooltip *tooltip, const char *text, gboolean is_markup)
 {
-  gtk_tooltip_set_custom (tooltip, g_object_new (GTK_TYPE_LABEL, "use-markup", is_markup, "label",
-                                                 text, "xalign", 0.0F, "wrap", TRUE, "wrap-mode",
-                                                 PANGO_WRAP_WORD_CHAR, "max-width-chars",
-                                                 TOOLTIP_CHARS, NULL));
+  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "use-markup", is_markup, "label", text, "xalign",
+                                   0.0F, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
+                                   "max-width-chars", TOOLTIP_CHARS, NULL);
+
+  hw_forbid_hyphens (label);
+  gtk_tooltip_set_custom (tooltip, label);
 }
 
 void

@@ -31,6 +31,8 @@ void hw_rounded_rectangle (cairo_t *cr, double x, double y, double width, double
 /* Returns a new label for plain text that starts at the start, and is cut short if need be. @text
  * and @css_class may be NULL. */
 GtkWidget *hw_label_new (const char *text, const char *css_class);
+/* A name that wraps in @widget, or in a label inside it, gains no hyphen that it does not have. */
+void hw_forbid_hyphens (gpointer widget);
 /* Takes @text, and hides @label if that is NULL or empty. */
 void hw_label_take_text (GtkLabel *label, char *text);
 /* GTK's own label breaks only between words, which a template's name may not have. */

@@ -92,6 +92,7 @@ new_label (char kind, const char *text)
   else
     g_object_set (label, "ellipsize", PANGO_ELLIPSIZE_NONE, "wrap", TRUE, "wrap-mode",
                   PANGO_WRAP_WORD_CHAR, "margin-top", kind == HEADING ? 12 : 0, NULL);
+  hw_forbid_hyphens (label);
   return label;
 }
 

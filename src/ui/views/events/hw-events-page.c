@@ -145,6 +145,9 @@ fill_name (HwEventsPage *self, guint position, HwCell *cell)
       row->name != NULL ? hw_text_printable (row->name) : hw_event_dup_title (row->category);
   cell->colour = hw_event_get_colour (row->category, hw_palette_of (GTK_WIDGET (self)).dark);
   cell->has_colour = TRUE;
+  cell->matched =
+      row->name != NULL &&
+      hw_analysis_get_search (hw_table_view_get_analysis (HW_TABLE_VIEW (self))) != NULL;
   cell->depth = row->name != NULL;
   cell->branch = row->name != NULL ? HW_BRANCH_LEAF : has_names ? HW_BRANCH_OPEN : HW_BRANCH_CLOSED;
 }

@@ -24,6 +24,8 @@ struct _HwFlameGraph {
   const char *menu;
   gboolean by_time;
   gboolean icicle;
+  HwQuery *placed; /* the query whose hot frames were last brought into view */
+  gboolean seeks;  /* a new search's match is still to be shown */
 
   /* The selected bar of a chart. Its time and level still find it in the next chart. */
   gint64 bar_time;
@@ -249,16 +251,12 @@ hw_flame_graph_moved (HwCanvas *canvas)
 }
 
 static void
-reveal_selection (HwFlameGraph *self)
+reveal (HwFlameGraph *self, HwFlameBox box)
 {
   HwCanvas *canvas = HW_CANVAS (self);
   const HwCallTree *tree = get_tree (self);
   guint32 zoom = hw_analysis_get_zoom (self->analysis);
   HwViewport view;
-  HwFlameBox box;
-
-  if (!get_selected (self, &box))
-    return;
 
   /* Zoom out to the nearest frame that holds both. */
   if (tree != NULL && (box.node > zoom || box.node + tree->nodes[box.node].size <= zoom)) {
@@ -274,6 +272,51 @@ reveal_selection (HwFlameGraph *self)
   hw_canvas_scroll_to (canvas, (double) box.row * get_row_height (self),
                        (box.row + 1.0) * get_row_height (self) + 2 * MARGIN +
                            get_header_height (self));
+}
+
+static void
+reveal_match (HwFlameGraph *self)
+{
+  const HwMatches *matches = hw_analysis_get_matches (self->analysis);
+  const HwFlameChart *chart = get_chart (self);
+  HwFlameBox box = { .node = HW_NONE };
+
+  self->seeks = FALSE;
+  if (chart != NULL) {
+    box.bar = hw_flame_layout_find_match (chart, matches, &box.row);
+  } else if (matches->n_nodes > 0) {
+    box.node = hw_matches_find_heaviest (matches, hw_analysis_get_zoom (self->analysis));
+    box.row = matches->tree->nodes[box.node].depth;
+  }
+  if (box.bar != NULL || box.node != HW_NONE)
+    reveal (self, box);
+}
+
+/* A new question opens on its hot frames. They are followed while a recording grows, until the user
+ * scrolls, and never under the pointer. */
+static void
+show_hot_frames (HwFlameGraph *self)
+{
+  HwCanvas *canvas = HW_CANVAS (self);
+  const HwQuery *query = hw_analysis_get_query (self->analysis);
+  const HwCallTree *tree = get_tree (self);
+  gboolean is_new = self->placed == NULL || !hw_query_equal (self->placed, query);
+  HwFlameRows rows = { 0, 0 };
+  double x, y;
+
+  if (tree == NULL || tree->nodes[0].total <= 0 ||
+      hw_analysis_get_search (self->analysis) != NULL ||
+      (!is_new && (!hw_canvas_is_at_home (canvas) || hw_canvas_get_pointer (canvas, &x, &y))))
+    return;
+
+  hw_query_free (self->placed);
+  self->placed = hw_query_copy (query);
+  if (hw_analysis_get_selected_node (self->analysis) != HW_NONE)
+    rows.first = rows.last = tree->nodes[hw_analysis_get_selected_node (self->analysis)].depth;
+  else if (!tree->inverted)
+    rows = hw_flame_layout_find_hot_rows (tree);
+  hw_canvas_set_home (canvas, (double) rows.first * get_row_height (self),
+                      (rows.last + 2.0) * get_row_height (self) + 2 * MARGIN);
 }
 
 static void
@@ -298,6 +341,7 @@ analysis_changed (GtkWidget *widget, HwParts changed)
   gboolean by_time = hw_analysis_get_flag (self->analysis, "by-time");
   gboolean switched = by_time != self->by_time;
   gboolean zoomed = !by_time && (changed & HW_PART_ZOOM);
+  HwFlameBox selected;
 
   self->by_time = by_time;
   self->icicle = hw_analysis_get_flag (self->analysis, "icicle");
@@ -306,8 +350,22 @@ analysis_changed (GtkWidget *widget, HwParts changed)
   else if (switched || zoomed || (changed & (HW_PART_TREE | HW_PART_CHART)))
     update_axis (self, switched || zoomed, zoomed && changed == HW_PART_ZOOM);
   update_height (HW_CANVAS (self));
-  if (changed & HW_PART_SELECTION)
-    reveal_selection (self);
+  if (switched) {
+    g_clear_pointer (&self->placed, hw_query_free);
+    hw_canvas_scroll_to (HW_CANVAS (self), 0, 0);
+  }
+  if ((switched || (changed & HW_PART_TREE)) &&
+      hw_analysis_is_current (self->analysis, HW_PART_TREE))
+    show_hot_frames (self);
+  if ((changed & HW_PART_SELECTION) && get_selected (self, &selected))
+    reveal (self, selected);
+  if (changed & HW_PART_SEARCH)
+    self->seeks = TRUE;
+  if (self->seeks && hw_analysis_get_matches (self->analysis) != NULL &&
+      hw_analysis_is_current (self->analysis,
+                              by_time ? HW_PART_CHART | HW_PART_TREE : HW_PART_TREE) &&
+      get_profile (self) != NULL)
+    reveal_match (self);
   expose_selection (self);
 }
 
@@ -496,6 +554,7 @@ hw_flame_graph_finalize (GObject *object)
 {
   hw_flame_painter_free (HW_FLAME_GRAPH (object)->painter);
   hw_labels_free (HW_FLAME_GRAPH (object)->labels);
+  hw_query_free (HW_FLAME_GRAPH (object)->placed);
   G_OBJECT_CLASS (hw_flame_graph_parent_class)->finalize (object);
 }
 
@@ -550,18 +609,19 @@ gboolean
 hw_flame_graph_locate (HwFlameGraph *self, const char *name, graphene_rect_t *area)
 {
   g_autoptr (GArray) boxes = lay_out_view (self);
+  double widest = 0;
 
   for (guint i = 0; i < boxes->len; i++) {
     const HwFlameBox *box = &g_array_index (boxes, HwFlameBox, i);
 
-    if (hw_flame_box_is_frame (box) &&
+    if (hw_flame_box_is_frame (box) && box->right - box->left > widest &&
         g_str_equal (hw_item_get_name (get_profile (self), box->item), name)) {
       graphene_rect_init (area, (float) (box->left + MARGIN), (float) get_row_top (self, box->row),
                           (float) (box->right - box->left), (float) get_row_height (self));
-      return TRUE;
+      widest = box->right - box->left;
     }
   }
-  return FALSE;
+  return widest > 0;
 }
 
 HwFlameImage *

@@ -14,7 +14,7 @@ GtkWidget *hw_flame_graph_new (HwAnalysis *analysis);
 /* Replaces the menu of a frame. @name is static, and an id in hw-menus.ui. */
 void hw_flame_graph_set_menu (HwFlameGraph *self, const char *name);
 
-/* Finds where the first frame in view that is called @name is drawn. */
+/* Finds where the widest frame in view that is called @name is drawn. */
 gboolean hw_flame_graph_locate (HwFlameGraph *self, const char *name, graphene_rect_t *area);
 
 /* Returns a new image of what is in view from side to side. */

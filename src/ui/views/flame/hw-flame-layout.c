@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+/* The search for hot rows takes a frame under one of so many parts of the whole as a leaf. */
+#define HOT_PARTS 200
+
 /* A node whose children are still to be placed, and its edges in pixels. */
 typedef struct {
   guint32 node;
@@ -172,6 +175,69 @@ hw_flame_layout_get_extent (const HwCallTree *tree, guint32 node)
     extent.end = fmin (extent.start + (double) MAX (nodes[at].total, 0), extent.end);
   }
   return (HwViewport){ extent.start / whole, extent.end / whole };
+}
+
+const HwBar *
+hw_flame_layout_find_match (const HwFlameChart *chart, const HwMatches *matches, guint32 *level)
+{
+  const HwBar *found = NULL;
+
+  for (guint32 row = 0; row < chart->n_levels; row++) {
+    guint32 n_bars;
+    const HwBar *bars = hw_flame_chart_get_bars (chart, row, HW_TIME_MIN, HW_TIME_MAX, &n_bars);
+
+    for (guint32 i = 0; i < n_bars; i++) {
+      if (hw_matches_has_item (matches, bars[i].item) &&
+          (found == NULL || bars[i].weight > found->weight)) {
+        found = &bars[i];
+        *level = row;
+      }
+    }
+  }
+  return found;
+}
+
+typedef struct {
+  guint32 node;
+  gint64 weight;
+  guint32 hottest; /* of the nodes that are charged to it */
+} Charge;
+
+HwFlameRows
+hw_flame_layout_find_hot_rows (const HwCallTree *tree)
+{
+  const HwNode *nodes = tree->nodes;
+  g_autoptr (GArray) charges = g_array_new (FALSE, FALSE, sizeof (Charge));
+  g_autofree guint *owners = g_new0 (guint, (gsize) tree->max_depth + 1); /* for each depth */
+  Charge best;
+
+  g_array_append_vals (charges, &(Charge){ 0 }, 1);
+  for (guint32 at = 1, next; at < tree->n_nodes; at = next) {
+    gboolean is_narrow = nodes[at].total <= nodes[0].total / HOT_PARTS;
+    Charge *charge;
+
+    next = at + (is_narrow ? nodes[at].size : 1);
+    owners[nodes[at].depth] = owners[nodes[at].depth - 1];
+    if (is_narrow)
+      continue;
+    if (hw_code_kind_is_own (hw_call_tree_get_code_kind (tree, at))) {
+      owners[nodes[at].depth] = charges->len;
+      g_array_append_vals (charges, &(Charge){ at, 0, at }, 1);
+    }
+    charge = &g_array_index (charges, Charge, owners[nodes[at].depth]);
+    charge->weight += CLAMP (nodes[at].self, 0, G_MAXINT64 - charge->weight);
+    if (nodes[at].self > nodes[charge->hottest].self)
+      charge->hottest = at;
+  }
+
+  /* The root stands in where no own code is charged anything. */
+  best = (Charge){ g_array_index (charges, Charge, 0).hottest };
+  best.hottest = best.node;
+  for (guint i = 1; i < charges->len; i++) {
+    if (g_array_index (charges, Charge, i).weight > best.weight)
+      best = g_array_index (charges, Charge, i);
+  }
+  return (HwFlameRows){ nodes[best.node].depth, nodes[best.hottest].depth };
 }
 
 guint32

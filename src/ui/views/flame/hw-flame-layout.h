@@ -6,6 +6,7 @@
 
 #include "engine/query/hw-call-tree.h"
 #include "engine/query/hw-flame-chart.h"
+#include "engine/query/hw-search.h"
 #include "ui/views/common/hw-viewport.h"
 
 /* Frames narrower than this many pixels are not drawn one by one. */
@@ -48,6 +49,19 @@ const HwFlameBox *hw_flame_layout_find (const GArray *boxes, double x, guint32 r
 
 /* Returns the part of the axis that @node covers. */
 HwViewport hw_flame_layout_get_extent (const HwCallTree *tree, guint32 node);
+
+/* Returns the heaviest bar that @matches has the function of, and sets its @level; or NULL. */
+const HwBar *hw_flame_layout_find_match (const HwFlameChart *chart, const HwMatches *matches,
+                                         guint32 *level);
+
+typedef struct {
+  guint32 first;
+  guint32 last;
+} HwFlameRows;
+
+/* The rows to show first: from the frame of own code that is charged most, with the libraries that
+ * it calls, up to the frame above it in which most samples were taken. */
+HwFlameRows hw_flame_layout_find_hot_rows (const HwCallTree *tree);
 
 typedef enum {
   HW_FLAME_STEP_PARENT,

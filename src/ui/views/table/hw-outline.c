@@ -75,12 +75,24 @@ starts_open (HwOutline *self, guint32 row)
   return row + heading->size <= ROWS_OPENED || heading->size == PRIVATE (self)->n_rows;
 }
 
+static gboolean
+has_match_below (HwTableView *table, guint32 row, const HwSearch *search)
+{
+  for (guint32 i = 1; i < get_heading (table, row)->size; i++) {
+    if (hw_search_matches (search, get_heading (table, row + i)->name))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static guint
 hw_outline_update (HwTableView *table, HwParts changed)
 {
   HwOutlinePrivate *priv = PRIVATE (table);
   g_autoptr (GArray) pending = g_array_new (FALSE, FALSE, sizeof (guint32));
   g_autoptr (GPtrArray) above = g_ptr_array_new ();
+  const HwSearch *search = hw_analysis_get_search (hw_table_view_get_analysis (table));
+  gboolean seeks = search != NULL && hw_table_view_is_seeking (table);
 
   HW_OUTLINE_GET_CLASS (table)->load (HW_OUTLINE (table));
   g_array_set_size (priv->shown, 0);
@@ -100,6 +112,10 @@ hw_outline_update (HwTableView *table, HwParts changed)
     g_ptr_array_set_size (above, (int) heading->depth);
     g_ptr_array_add (above, path);
 
+    /* A new search opens the way to its first match. */
+    if (seeks && has_match_below (table, row, search))
+      g_hash_table_insert (priv->chosen, g_strdup (path), GINT_TO_POINTER (TRUE));
+    seeks = seeks && !hw_search_matches (search, heading->name);
     if (!g_hash_table_lookup_extended (priv->chosen, path, NULL, &open))
       open = GINT_TO_POINTER (starts_open (HW_OUTLINE (table), row));
     if (open)

@@ -18,6 +18,8 @@ typedef struct {
   guint current;  /* the position of the analysis's selection */
   gboolean moved; /* that position has changed without the focus */
   gboolean unrevealed;
+  gboolean seeks; /* a new search's match is still to be shown */
+  guint match;    /* the position to scroll to in place of the selection's, or HW_NONE */
   guint frames_to_reveal;
   gboolean narrow;
   guint fit_idle;

@@ -117,18 +117,55 @@ reveal_after_layout (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
 
   if (--priv->frames_to_reveal > 0)
     return G_SOURCE_CONTINUE;
-  if (priv->current < get_length (HW_TABLE_VIEW (widget)) && gtk_widget_get_mapped (widget))
+  if (!gtk_widget_get_mapped (widget))
+    return G_SOURCE_REMOVE;
+  if (priv->match < get_length (HW_TABLE_VIEW (widget)))
+    hw_column_view_scroll_to (priv->view, priv->match);
+  else if (priv->current < get_length (HW_TABLE_VIEW (widget)))
     hw_table_view_reveal (HW_TABLE_VIEW (widget), priv->current);
   return G_SOURCE_REMOVE;
 }
 
 /* A list cannot scroll to rows that it has not laid out, and a frame ticks before its layout. */
 static void
-queue_reveal (HwTableView *self)
+queue_reveal (HwTableView *self, guint match)
 {
+  PRIVATE (self)->match = match;
   if (PRIVATE (self)->frames_to_reveal == 0)
     gtk_widget_add_tick_callback (GTK_WIDGET (self), reveal_after_layout, NULL, NULL);
   PRIVATE (self)->frames_to_reveal = 2;
+}
+
+static gboolean
+is_match (HwTableView *self, guint position)
+{
+  g_auto (HwCell) cell = hw_table_view_get_name_cell (self, position);
+
+  return cell.matched;
+}
+
+/* The selection, if that matches, or else the first row that does. */
+static void
+reveal_match (HwTableView *self)
+{
+  HwTableViewPrivate *priv = PRIVATE (self);
+  guint position = priv->current;
+
+  priv->seeks = FALSE;
+  if (hw_analysis_get_search (priv->analysis) == NULL)
+    return;
+  if (position >= get_length (self) || !is_match (self, position)) {
+    for (position = 0; position < get_length (self) && !is_match (self, position);)
+      position++;
+  }
+  if (position < get_length (self))
+    queue_reveal (self, position);
+}
+
+gboolean
+hw_table_view_is_seeking (HwTableView *self)
+{
+  return PRIVATE (self)->seeks;
 }
 
 gboolean
@@ -168,6 +205,7 @@ hw_table_view_update (GtkWidget *widget, HwParts changed)
   if (priv->syncing)
     return;
 
+  priv->seeks |= (changed & HW_PART_SEARCH) != 0;
   priv->syncing = TRUE;
   priv->stale = TRUE;
   hw_row_list_set_length (priv->rows, klass->update (self, changed));
@@ -188,9 +226,11 @@ hw_table_view_update (GtkWidget *widget, HwParts changed)
   priv->unrevealed |= (changed & HW_PART_SELECTION) != 0;
   if (position != HW_NONE && priv->unrevealed) {
     priv->unrevealed = FALSE;
-    queue_reveal (self);
+    queue_reveal (self, HW_NONE);
   }
   priv->current = position;
+  if (priv->seeks && hw_analysis_is_current (priv->analysis, klass->result | HW_PART_TREE))
+    reveal_match (self);
   priv->syncing = FALSE;
 }
 

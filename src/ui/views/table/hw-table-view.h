@@ -47,6 +47,8 @@ void hw_table_view_start (HwTableView *self, HwAnalysis *analysis, const char *t
 GtkWidget *hw_table_view_new_tools (const char *label, const char *tooltip, const char *action);
 
 HwAnalysis *hw_table_view_get_analysis (HwTableView *self);
+/* Whether the search has changed, and the table is still to scroll to a matched cell. */
+gboolean hw_table_view_is_seeking (HwTableView *self);
 /* Hides @column if @title is NULL. */
 void hw_table_view_set_column_title (HwTableView *self, guint column, const char *title);
 

@@ -62,6 +62,16 @@ sort_children (guint32 *nodes, guint n_nodes, gpointer table)
   hw_table_view_sort (table, nodes, n_nodes, compare);
 }
 
+static void
+open_match (HwTreePage *self)
+{
+  HwAnalysis *analysis = hw_table_view_get_analysis (HW_TABLE_VIEW (self));
+  const HwMatches *matches = hw_analysis_get_matches (analysis);
+
+  if (matches != NULL && matches->n_nodes > 0 && hw_analysis_is_current (analysis, HW_PART_TREE))
+    hw_tree_rows_reveal (self->rows, hw_matches_find_heaviest (matches, 0));
+}
+
 static guint
 hw_tree_page_update (HwTableView *table, HwParts changed)
 {
@@ -83,6 +93,8 @@ hw_tree_page_update (HwTableView *table, HwParts changed)
   }
   if (selected != HW_NONE && (is_new || (changed & HW_PART_SELECTION)))
     hw_tree_rows_reveal (self->rows, selected);
+  if (hw_table_view_is_seeking (table))
+    open_match (self);
 
   hw_table_view_set_count_titles (table, COUNT, tree->profile,
                                   tree->second ? &tree->second_metric : NULL);

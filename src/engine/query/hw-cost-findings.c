@@ -1,0 +1,285 @@
+#include "config.h"
+
+#include "engine/query/hw-cost-findings.h"
+
+#include "wire/hw-code-paths.h"
+
+#include <glib/gi18n.h>
+
+#define HOT_SHARE 0.25
+#define COLLECTION_SHARE 0.1
+#define COLLECTION_NS 20000000
+#define UNNAMED_SHARE 0.2
+/* A share of fewer samples is chance. */
+#define FEWEST_SAMPLES 20
+
+typedef gboolean (*Test) (const HwProfile *profile, guint32 function);
+
+/* The weight of the samples that have a function of some sort on their stack. Each is charged to
+ * the innermost such function. */
+typedef struct {
+  gint64 total;
+  guint32 heaviest; /* HW_NONE if there is none */
+  gint64 weight;    /* of that one */
+  guint32 leaf;     /* the function in which most of that was sampled */
+  gint64 leaf_weight;
+} Charges;
+
+static guint32
+get_leaf (const HwProfile *profile, guint32 stack)
+{
+  return profile->locations[profile->frames[profile->stacks[stack].frame].location].function;
+}
+
+/* Returns a new array with the innermost function of each stack that passes @test, or HW_NONE. It
+ * is NULL if no function does. */
+static guint32 *
+dup_owners (const HwProfile *profile, Test test)
+{
+  g_autofree guint8 *passes = g_malloc0 ((gsize) profile->n_functions + 1);
+  g_autofree guint32 *locations = NULL;
+  gboolean has_any = FALSE;
+  guint32 *owners;
+
+  for (guint32 i = 0; i < profile->n_functions; i++)
+    has_any |= passes[i] = test (profile, i);
+  if (!has_any)
+    return NULL;
+
+  locations = g_new (guint32, (gsize) profile->n_locations + 1);
+  for (guint32 i = 0; i < profile->n_locations; i++) {
+    const HwLocation *row = &profile->locations[i];
+
+    locations[i] = row->caller != HW_NONE ? locations[row->caller] : HW_NONE;
+    if (passes[row->function])
+      locations[i] = row->function;
+  }
+  owners = g_new (guint32, (gsize) profile->n_stacks + 1);
+  for (guint32 i = 0; i < profile->n_stacks; i++) {
+    const HwStack *row = &profile->stacks[i];
+
+    owners[i] = locations[profile->frames[row->frame].location];
+    if (owners[i] == HW_NONE && row->parent != HW_NONE)
+      owners[i] = owners[row->parent];
+  }
+  return owners;
+}
+
+/* Returns the place of the largest of @sums that is above zero, or HW_NONE. It clears them. */
+static guint32
+take_largest (gint64 *sums, guint32 n_sums, gint64 *largest)
+{
+  guint32 place = HW_NONE;
+
+  for (guint32 i = 0; i < n_sums; i++) {
+    if (sums[i] > *largest) {
+      *largest = sums[i];
+      place = i;
+    }
+    sums[i] = 0;
+  }
+  return place;
+}
+
+static Charges
+charge (const HwProfile *profile, guint32 metric, Test test)
+{
+  const HwSamples *samples = &profile->samples;
+  g_autofree guint32 *owners = dup_owners (profile, test);
+  g_autofree guint32 *lowest = NULL;
+  g_autofree gint64 *sums = NULL;
+  Charges self = { .heaviest = HW_NONE };
+
+  if (owners == NULL)
+    return self;
+
+  lowest = hw_dup_lowest_rows (profile, HW_ITEM_FUNCTION);
+  sums = g_new0 (gint64, profile->n_functions);
+  for (guint32 i = 0; i < profile->n_samples; i++) {
+    if (owners[samples->stack[i]] != HW_NONE) {
+      sums[lowest[owners[samples->stack[i]]]] += samples->weights[metric][i];
+      self.total += samples->weights[metric][i];
+    }
+  }
+  self.heaviest = take_largest (sums, profile->n_functions, &self.weight);
+
+  for (guint32 i = 0; i < profile->n_samples; i++) {
+    guint32 owner = owners[samples->stack[i]];
+
+    if (owner != HW_NONE && lowest[owner] == self.heaviest)
+      sums[lowest[get_leaf (profile, samples->stack[i])]] += samples->weights[metric][i];
+  }
+  self.leaf = take_largest (sums, profile->n_functions, &self.leaf_weight);
+  return self;
+}
+
+/* Weights of both signs can make a part larger than the whole, which no sentence could explain. */
+static gboolean
+stands_out (const HwSummary *summary, gint64 part, gint64 whole, double threshold)
+{
+  gboolean is_sampled = hw_profile_find_role (summary->profile, HW_ROLE_SAMPLES) != HW_NONE;
+
+  return whole > 0 && part <= whole && hw_share (part, whole) >= threshold &&
+         (!is_sampled || summary->n_samples >= FEWEST_SAMPLES);
+}
+
+static gboolean
+is_own (const HwProfile *profile, guint32 function)
+{
+  return hw_code_kind_is_own (profile->functions[function].kind);
+}
+
+static Charges
+find_hottest (const HwSummary *summary)
+{
+  Charges own = charge (summary->profile, 0, is_own);
+
+  for (guint32 i = 0; i < summary->n_hottest; i++) {
+    const HwFunctionRow *row = &summary->hottest[i];
+
+    if (row->self > own.weight && !stands_out (summary, own.weight, summary->total, HOT_SHARE) &&
+        hw_item_get_code_kind (summary->profile, row->item) != HW_CODE_MARKER)
+      return (Charges){ 0, row->item.row, row->self, row->item.row, row->self };
+  }
+  return own;
+}
+
+/* Returns NULL for a metric that is no cost. */
+static const char *
+get_hot_format (HwMetricRole role)
+{
+  switch (role) {
+  case HW_ROLE_CPU_TIME:
+    return _ ("“%s” uses %s of the CPU time.");
+  case HW_ROLE_WALL_TIME:
+    return _ ("“%s” takes %s of the wall-clock time.");
+  case HW_ROLE_ALLOCATED_BYTES:
+    return _ ("“%s” allocates %s of the bytes.");
+  case HW_ROLE_CALLS:
+  case HW_ROLE_LINE_HITS:
+    return NULL;
+  default:
+    return _ ("“%s” accounts for %s of the total.");
+  }
+}
+
+void
+hw_find_hot_function (const HwSummary *summary, GCancellable *cancellable, GPtrArray *findings)
+{
+  const HwProfile *profile = summary->profile;
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_autofree char *percent = NULL;
+  g_autofree char *name = NULL;
+  const char *format;
+  Charges hot;
+
+  if (summary->total <= 0)
+    return;
+  format = get_hot_format (hw_metric_get_role (profile, &summary->metric));
+  if (format == NULL)
+    return;
+  hot = find_hottest (summary);
+  if (!stands_out (summary, hot.weight, summary->total, HOT_SHARE))
+    return;
+
+  name = hw_finding_dup_name (profile, hot.heaviest);
+  percent = hw_text_percent (hw_share (hot.weight, summary->total), HW_TEXT_PLAIN);
+  g_string_printf (text, format, name, percent);
+  if (hot.leaf != hot.heaviest && hot.leaf_weight > hot.weight / 2) {
+    g_autofree char *leaf = hw_finding_dup_name (profile, hot.leaf);
+
+    g_string_append_c (text, ' ');
+    g_string_append_printf (text, _ ("Most of that is in “%s”."), leaf);
+  } else if (hot.leaf != hot.heaviest || hot.leaf_weight < hot.weight - hot.weight / 10) {
+    g_string_append_c (text, ' ');
+    g_string_append (text, _ ("That includes the libraries that it calls."));
+  }
+  hw_findings_add (findings, "flame", "%s", text->str)->function = hot.heaviest;
+}
+
+static gboolean
+collects (const HwProfile *profile, guint32 function)
+{
+  /* The runtimes whose collector has no frame of ours above it: Go and V8. */
+  static const char *const starts[] = {
+    "runtime.gcBgMarkWorker",
+    "runtime.gcAssistAlloc",
+    "runtime.bgsweep",
+    "v8::internal::Heap::CollectGarbage(",
+    "v8::internal::ConcurrentMarking::Run",
+    "v8::internal::ScavengerCollector::JobTask::Run(",
+    "(garbage collector)",
+    NULL,
+  };
+
+  return profile->functions[function].kind == HW_CODE_GC ||
+         hw_text_starts_with_any (hw_profile_get_function_name (profile, function), starts);
+}
+
+void
+hw_find_collection (const HwSummary *summary, GCancellable *cancellable, GPtrArray *findings)
+{
+  const HwProfile *profile = summary->profile;
+  guint32 cpu = hw_profile_find_role (profile, HW_ROLE_CPU_TIME);
+  g_autofree char *percent = NULL;
+  HwFinding *finding;
+  Charges charges;
+
+  if (cpu == HW_NONE)
+    return;
+  charges = charge (profile, cpu, collects);
+  if (charges.total < COLLECTION_NS ||
+      !stands_out (summary, charges.total, summary->totals[cpu], COLLECTION_SHARE))
+    return;
+
+  percent = hw_text_percent (hw_share (charges.total, summary->totals[cpu]), HW_TEXT_PLAIN);
+  finding = hw_findings_add (
+      findings, "flame",
+      _ ("Garbage collection uses %s of the CPU time. Allocate less, or keep fewer objects alive."),
+      percent);
+  finding->function = charges.heaviest;
+  finding->metric = profile->strings[profile->metrics[cpu].name];
+}
+
+static gboolean
+is_runtime_work (const HwProfile *profile, guint32 function)
+{
+  return profile->functions[function].kind == HW_CODE_GC ||
+         profile->functions[function].kind == HW_CODE_JIT;
+}
+
+/* [GC] and [JIT] say enough about the nameless functions that they call. */
+static gint64
+sum_explained (const HwProfile *profile)
+{
+  g_autofree guint32 *owners = dup_owners (profile, is_runtime_work);
+  gint64 sum = 0;
+
+  for (guint32 i = 0; owners != NULL && i < profile->n_samples; i++) {
+    guint32 stack = profile->samples.stack[i];
+
+    if (owners[stack] != HW_NONE &&
+        hw_item_is_nameless (profile, (HwItem){ HW_ITEM_FUNCTION, get_leaf (profile, stack) }))
+      sum += profile->samples.weights[0][i];
+  }
+  return sum;
+}
+
+void
+hw_find_missing_names (const HwSummary *summary, GCancellable *cancellable, GPtrArray *findings)
+{
+  g_autofree char *percent = NULL;
+  gint64 weight = 0;
+
+  for (guint32 i = 0; i < summary->n_unnamed; i++)
+    weight += summary->unnamed[i].weight;
+  if (weight <= 0)
+    return;
+  weight -= sum_explained (summary->profile);
+  if (!stands_out (summary, weight, summary->total, UNNAMED_SHARE))
+    return;
+
+  percent = hw_text_percent (hw_share (weight, summary->total), HW_TEXT_PLAIN);
+  hw_findings_add (findings, "functions", _ ("%s of the total is in functions without names. %s"),
+                   percent, summary->unnamed[0].advice);
+}
