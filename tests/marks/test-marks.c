@@ -182,11 +182,10 @@ static void
 test_orphaned (void)
 {
   const char *path = hw_test_scratch ("orphan");
+  const char *script = "mkfifo \"$3\"; cat \"$3\" & \"$0\" record -o \"$2\" -- "
+                       "sh -c 'exec \"$0\" orphaned > \"$1\"' \"$1\" \"$3\"; wait";
   g_autoptr (HwTestRun) run =
-      hw_test_run ("sh", "-c",
-                   "mkfifo \"$3\"; cat \"$3\" & \"$0\" record -o \"$2\" -- "
-                   "sh -c 'exec \"$0\" orphaned > \"$1\"' \"$1\" \"$3\"; wait",
-                   CLI, MARKER, hw_test_new_session_path (), path);
+      hw_test_run ("sh", "-c", script, CLI, MARKER, hw_test_new_session_path (), path);
 
   hw_assert_contains (run->out, "done");
 }

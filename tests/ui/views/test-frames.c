@@ -55,6 +55,7 @@ test_stutter (void)
   }
   hw_analysis_set_profile (view.analysis, profile);
   hw_test_view_wait (&view);
+  hw_test_view_act (&view, "view.simplify");
   hw_test_view_act (&view, "view.page::frames");
   hw_ui_screenshot (view.view, "frames");
 
