@@ -44,6 +44,9 @@ subdir('po')
 subdir('src')
 subdir('data/terminal')
 install_subdir('docs', install_dir: datadir / 'doc/hotwick', strip_directory: true)
+# Help finds the manual here when the window runs from the build tree.
+run_command('ln', '-sfT', meson.project_source_root() / 'docs',
+  meson.project_build_root() / 'manual', check: true)
 if get_option('tests')
   subdir('tests')
   subdir('bench')

@@ -15,6 +15,10 @@
       <default>5000</default>
       <summary>Lines of a program’s output to keep</summary>
     </key>
+    <key name="terminal" type="b">
+      <default>true</default>
+      <summary>Give a recorded program a terminal</summary>
+    </key>
     <key name="keep-history" type="b">
       <default>true</default>
       <summary>Remember recent sessions and the last set-up</summary>

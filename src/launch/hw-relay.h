@@ -8,7 +8,7 @@
 
 typedef struct {
   HwSendQueue *queue;
-  int pipe;           /* not blocking; -1 if there is none, or it has ended */
+  int pipe;           /* or terminal; not blocking; -1 if there is none, or it has ended */
   uint64_t n_dropped; /* just before what is held */
   size_t n_held;
   char held[HW_RELAY_SIZE];

@@ -1,5 +1,6 @@
 #include "launch/hw-spawn.h"
 
+#include "launch/hw-terminal.h"
 #include "wire/hw-perf-clock.h"
 
 #include <errno.h>
@@ -28,12 +29,22 @@ hw_strings_append (HwStrings *self, const char *text)
 }
 
 static bool
-redirect (int output)
+redirect (const HwSpawn *self, int output)
 {
-  int nothing = open ("/dev/null", O_RDONLY | O_CLOEXEC);
+  int input = self->terminal ? output : open ("/dev/null", O_RDONLY | O_CLOEXEC);
 
-  return nothing >= 0 && setsid () >= 0 && dup2 (nothing, STDIN_FILENO) >= 0 &&
-         dup2 (output, STDOUT_FILENO) >= 0 && dup2 (output, STDERR_FILENO) >= 0;
+  return input >= 0 && (self->terminal ? hw_terminal_enter (output) : setsid () >= 0) &&
+         dup2 (input, STDIN_FILENO) >= 0 && dup2 (output, STDOUT_FILENO) >= 0 &&
+         dup2 (output, STDERR_FILENO) >= 0;
+}
+
+/* Opening a named pipe would wait for its writer, and the recorder waits for us. */
+static bool
+read_from (const char *path)
+{
+  int input = open (path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+
+  return input >= 0 && fcntl (input, F_SETFL, 0) == 0 && dup2 (input, STDIN_FILENO) >= 0;
 }
 
 /* posix_spawn() left us ignoring the signals that glibc keeps for itself, and sigaction() refuses
@@ -71,10 +82,12 @@ get_traced (pid_t tracer)
 static HwStartStep
 become_target (const HwSpawn *self, int output)
 {
-  if (self->capture && !redirect (output))
+  if (self->capture && !redirect (self, output))
     return HW_STEP_PREPARE;
   if (self->folder != NULL && chdir (self->folder) != 0)
     return HW_STEP_FOLDER;
+  if (self->input != NULL && !read_from (self->input))
+    return HW_STEP_INPUT;
   if (self->tracer != 0 && !get_traced (self->tracer))
     return HW_STEP_TRACE;
 
@@ -86,6 +99,12 @@ become_target (const HwSpawn *self, int output)
   return HW_STEP_EXEC;
 }
 
+static bool
+open_output (const HwSpawn *self, int ends[2])
+{
+  return self->terminal ? hw_terminal_open (ends) : pipe2 (ends, O_CLOEXEC) == 0;
+}
+
 pid_t
 hw_spawn_start (const HwSpawn *self, int *output, HwControl *failure)
 {
@@ -94,7 +113,7 @@ hw_spawn_start (const HwSpawn *self, int *output, HwControl *failure)
   pid_t pid = -1;
 
   *failure = (HwControl){ .type = HW_CONTROL_FAILED, .failure.step = HW_STEP_PREPARE };
-  if ((self->capture && pipe2 (printed, O_CLOEXEC) != 0) || pipe2 (report, O_CLOEXEC) != 0 ||
+  if ((self->capture && !open_output (self, printed)) || pipe2 (report, O_CLOEXEC) != 0 ||
       (pid = fork ()) < 0) {
     failure->failure.error = errno;
     return -1;
@@ -107,7 +126,7 @@ hw_spawn_start (const HwSpawn *self, int *output, HwControl *failure)
   }
 
   close (report[1]);
-  if (self->capture)
+  if (self->capture && !self->terminal)
     close (printed[1]);
   *output = printed[0];
   if (read (report[0], failure, sizeof *failure) > 0) {

@@ -10,6 +10,7 @@
 #include "launch/hw-processes.h"
 #include "launch/hw-relay.h"
 #include "launch/hw-spawn.h"
+#include "launch/hw-terminal.h"
 #include "wire/hw-digits.h"
 
 #include <errno.h>
@@ -89,6 +90,9 @@ read_plan (Supervisor *self)
     case HW_CONTROL_FOLDER:
       good = keep_text (&target->folder);
       break;
+    case HW_CONTROL_INPUT:
+      good = keep_text (&target->input);
+      break;
     case HW_CONTROL_SOCKET:
       good = keep_text (&self->socket_name);
       break;
@@ -158,8 +162,10 @@ start (Supervisor *self)
 {
   HwControl order = packet.control;
   HwControl failure = { .type = HW_CONTROL_FAILED, .failure.step = HW_STEP_PREPARE };
+  int terminal;
 
   self->target.capture = (order.start.flags & HW_START_CAPTURE) != 0;
+  self->target.terminal = (order.start.flags & HW_START_TERMINAL) != 0;
   self->target.tracer = (pid_t) order.start.tracer;
   if (self->target.capture)
     setsid ();
@@ -189,13 +195,14 @@ start (Supervisor *self)
     return false;
   }
 
+  if (self->relay.pipe >= 0)
+    fcntl (self->relay.pipe, F_SETFL, O_NONBLOCK);
+  terminal = self->target.terminal ? fcntl (self->relay.pipe, F_DUPFD_CLOEXEC, 0) : -1;
   order.type = HW_CONTROL_STARTED;
-  post (self, order);
+  hw_send_queue_push (&self->queue, order, NULL, 0, (int[]){ terminal, -1 });
   if (order.pid != 0)
     hw_processes_set_target (&self->processes, (pid_t) order.pid);
   let_go_of_inheritance ();
-  if (self->relay.pipe >= 0)
-    fcntl (self->relay.pipe, F_SETFL, O_NONBLOCK);
   return true;
 }
 
@@ -224,6 +231,8 @@ reap (Supervisor *self)
     return;
 
   while ((pid = waitpid (-1, &status, WNOHANG | WUNTRACED | WCONTINUED)) > 0) {
+    if (self->target.terminal)
+      hw_terminal_follow (pid, status);
     if (pid == self->pid)
       hw_job_control_follow (&self->job, status);
     if (pid == self->pid && (WIFEXITED (status) || WIFSIGNALED (status))) {

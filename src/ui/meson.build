@@ -11,6 +11,10 @@ gtk_dep = declare_dependency(
   ],
 )
 
+vte_dep = dependency('vte-2.91-gtk4', version: '>= 0.70', include_type: 'system',
+  required: get_option('vte'))
+configure_file(output: 'hw-features.h', configuration: {'HW_HAVE_VTE': vte_dep.found().to_int()})
+
 # Each folder appends its files() and resources, and what they need.
 ui_sources = []
 ui_deps = [gtk_dep, json_dep, model_dep]

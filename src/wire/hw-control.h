@@ -10,11 +10,12 @@
 #define HW_TRACE_SIGNAL SIGRTMIN
 
 typedef enum {
-  /* To the supervisor. The first five carry text, and come before HW_CONTROL_START. */
+  /* To the supervisor. The first six carry text, and come before HW_CONTROL_START. */
   HW_CONTROL_PROGRAM,
   HW_CONTROL_ARGUMENT,
   HW_CONTROL_VARIABLE,
   HW_CONTROL_FOLDER,
+  HW_CONTROL_INPUT, /* the path of a file */
   HW_CONTROL_SOCKET,
   HW_CONTROL_START,     /* start; with no program, pid is a process to watch, or 0 */
   HW_CONTROL_SET_STATE, /* number is an HwState; stopping is answered with HW_CONTROL_STOPPED */
@@ -22,9 +23,9 @@ typedef enum {
   HW_CONTROL_END_PROGRAM,
 
   /* To the recorder. */
-  HW_CONTROL_STARTED,       /* start, with the flags that turned out to hold */
-  HW_CONTROL_FAILED,        /* failure */
-  HW_CONTROL_PROCESS,       /* process, with its memfd and maybe its executable */
+  HW_CONTROL_STARTED, /* start, with the flags that turned out to hold, and maybe the terminal */
+  HW_CONTROL_FAILED,  /* failure */
+  HW_CONTROL_PROCESS, /* process, with its memfd and maybe its executable */
   HW_CONTROL_PROCESS_ENDED, /* exit, with only the status, which is -1 if unknown */
   HW_CONTROL_UNRECORDED,    /* unrecorded, again and again until the process ends or has an agent */
   HW_CONTROL_REFUSED,       /* failure: a process could not be given memory */
@@ -39,12 +40,14 @@ typedef enum {
 enum {
   HW_START_CHILDREN = 1 << 0,
   HW_START_CAPTURE = 1 << 1,
-  HW_START_IN_JOB = 1 << 2, /* the recorder is the supervisor's parent, and shares its terminal */
+  HW_START_IN_JOB = 1 << 2,   /* the recorder is the supervisor's parent, and shares its terminal */
+  HW_START_TERMINAL = 1 << 3, /* capture through a terminal, and not through a pipe */
 };
 
 typedef enum {
   HW_STEP_PREPARE,
   HW_STEP_FOLDER,
+  HW_STEP_INPUT,
   HW_STEP_TRACE,
   HW_STEP_EXEC,
 } HwStartStep;

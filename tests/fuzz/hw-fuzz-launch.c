@@ -1,6 +1,8 @@
-/* The targets for what the agent reads before a child starts: its program, and seccomp filters. */
+/* The targets for what is read before a program starts: its command, its file, and seccomp filters.
+ */
 
 #include "agent/core/hw-bpf.h"
+#include "engine/recording/hw-shell-line.h"
 #include "fuzz/hw-fuzz.h"
 #include "wire/hw-obstacle.h"
 
@@ -75,4 +77,33 @@ hw_fuzz_seed_seccomp (const char *name, GPtrArray *seeds)
   };
 
   g_ptr_array_add (seeds, g_bytes_new_static (steps, sizeof steps));
+}
+
+gboolean
+hw_fuzz_run_shell_line (const char *name, const guint8 *data, gsize size)
+{
+  g_autofree char *text = g_strndup (size > 0 ? (const char *) data : "", size);
+  g_auto (HwShellLine) line = { 0 };
+  g_auto (GStrv) words = NULL;
+
+  if (!hw_shell_line_parse (&line, text))
+    return FALSE;
+  if (line.needs_shell) {
+    g_assert_true (g_shell_parse_argv (line.arguments, NULL, &words, NULL));
+    g_assert_cmpuint (g_strv_length (words), ==, 2);
+    g_assert_nonnull (strstr (text, words[1]));
+  }
+  return TRUE;
+}
+
+void
+hw_fuzz_seed_shell_line (const char *name, GPtrArray *seeds)
+{
+  static const char *const lines[] = {
+    "$ cd ~/'a b' && env A=\"1 \\\"2\" ./server -v \\\n --port=80 <in # why",
+    "sort 'it'\\''s' 2<file | uniq > \"$OUT\"",
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (lines); i++)
+    g_ptr_array_add (seeds, g_bytes_new_static (lines[i], strlen (lines[i])));
 }

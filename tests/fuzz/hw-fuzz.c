@@ -28,6 +28,7 @@ const HwFuzzTarget hw_fuzz_targets[] = {
   TARGET ("v8", v8),
   TARGET ("program", program),
   TARGET ("seccomp", seccomp),
+  TARGET ("shell-line", shell_line),
   TARGET ("unwind", unwind),
   TARGET ("python", python),
   TARGET ("elf", elf),

@@ -31,6 +31,7 @@ HW_FUZZ_DECLARE (jitdump);
 HW_FUZZ_DECLARE (v8);
 HW_FUZZ_DECLARE (program);
 HW_FUZZ_DECLARE (seccomp);
+HW_FUZZ_DECLARE (shell_line);
 HW_FUZZ_DECLARE (unwind);
 HW_FUZZ_DECLARE (python);
 HW_FUZZ_DECLARE (elf);

@@ -28,6 +28,7 @@ hw_options_copy (const HwOptions *self)
 
   copy->target.command = g_strdupv (self->target.command);
   copy->folder = g_strdup (self->folder);
+  copy->input = g_strdup (self->input);
   copy->built = g_strdup (self->built);
   copy->environment = g_strdupv (self->environment);
   for (const HwOption *option = hw_option_table_list (); option->name != NULL; option++) {
@@ -43,6 +44,7 @@ hw_options_free (HwOptions *self)
 {
   g_strfreev (self->target.command);
   g_free (self->folder);
+  g_free (self->input);
   g_free (self->built);
   g_strfreev (self->environment);
   for (const HwOption *option = hw_option_table_list (); option->name != NULL; option++) {

@@ -9,6 +9,7 @@
 typedef struct {
   HwTarget target;
   char *folder;      /* the working folder; NULL for ours */
+  char *input;       /* the file that the program reads, relative to that folder; or NULL */
   char *built;       /* if the command names a project: the program that its build made */
   GStrv environment; /* NAME=VALUE, laid over our own; may be NULL */
   char *output;      /* the session file */
@@ -38,6 +39,7 @@ typedef struct {
   gboolean fold_recursion; /* these two cut the cost of counting calls */
   gboolean own_code;
   gboolean capture_output; /* detach it from our terminal, and keep what it prints */
+  gboolean terminal;       /* with that, give it a terminal of its own */
   gboolean debuginfod;     /* download the debug information that this machine lacks */
 } HwOptions;
 

@@ -166,6 +166,13 @@ hw_plan_init_environment (HwPlan *self, const HwOptions *options, GError **error
     hw_command_line_set (&self->command, "PWD", absolute);
   }
 
+  if (options->terminal) {
+    hw_command_line_set (&self->command, "TERM", "xterm-256color");
+    hw_command_line_set (&self->command, "COLORTERM", "truecolor");
+    self->command.environment = g_environ_unsetenv (self->command.environment, "COLUMNS");
+    self->command.environment = g_environ_unsetenv (self->command.environment, "LINES");
+  }
+
   self->command.environment = hw_options_add_environment (options, self->command.environment);
   return TRUE;
 }

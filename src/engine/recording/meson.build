@@ -7,6 +7,7 @@ recording_dep = declare_dependency(
     'hw-options.c',
     'hw-plan.c',
     'hw-recording.c',
+    'hw-shell-line.c',
     'hw-target.c',
     c_pch: gio_pch,
     dependencies: recording_deps,

@@ -7,6 +7,8 @@
 #define MAX_WAITING ((gsize) 1024 * 1024)
 #define ESCAPE 0x1b
 #define BELL 0x07
+/* Ends an escape code whose rest was dropped. */
+#define CANCEL "\030"
 
 typedef enum {
   IN_TEXT,
@@ -112,6 +114,37 @@ decode (const char *next, gsize length, gunichar *c)
   return 1;
 }
 
+static void
+tell_dropped (HwConsole *self, GString *text, const char *line_break)
+{
+  g_autofree char *size = NULL;
+
+  if (self->n_dropped == 0)
+    return;
+  size = g_format_size (self->n_dropped);
+  g_string_append (text, line_break);
+  /* Translators: %s is a size, such as "2.1 MB". */
+  g_string_append_printf (text, _ ("[%s of output left out]"), size);
+  g_string_append (text, line_break);
+  self->n_dropped = 0;
+}
+
+GBytes *
+hw_console_take_bytes (HwConsole *self, gsize most)
+{
+  GString *bytes = g_string_new (NULL);
+  gssize length;
+
+  g_mutex_lock (&self->lock);
+  tell_dropped (self, bytes, CANCEL "\r\n");
+  length = (gssize) MIN (most, self->waiting->len);
+  g_string_append_len (bytes, self->waiting->str, length);
+  g_string_erase (self->waiting, 0, length);
+  g_mutex_unlock (&self->lock);
+
+  return g_string_free_to_bytes (bytes);
+}
+
 char *
 hw_console_take (HwConsole *self)
 {
@@ -122,16 +155,7 @@ hw_console_take (HwConsole *self)
   gunichar c;
 
   g_mutex_lock (&self->lock);
-  if (self->n_dropped > 0) {
-    g_autofree char *size = g_format_size (self->n_dropped);
-
-    g_string_append_c (text, '\n');
-    /* Translators: %s is a size, such as "2.1 MB". */
-    g_string_append_printf (text, _ ("[%s of output left out]"), size);
-    g_string_append_c (text, '\n');
-    self->n_dropped = 0;
-  }
-
+  tell_dropped (self, text, "\n");
   while (used < waiting->len &&
          (length = decode (waiting->str + used, waiting->len - used, &c)) > 0) {
     self->state = show (self->state, c, text);

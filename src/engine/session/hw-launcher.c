@@ -107,6 +107,8 @@ send_program (HwLauncher *self, const HwPlan *plan, const HwOptions *options)
   send_text (self, HW_CONTROL_PROGRAM, plan->command.program);
   if (options->folder != NULL)
     send_text (self, HW_CONTROL_FOLDER, options->folder);
+  if (options->input != NULL)
+    send_text (self, HW_CONTROL_INPUT, options->input);
   for (gsize i = 0; plan->command.arguments[i] != NULL; i++)
     send_text (self, HW_CONTROL_ARGUMENT, plan->command.arguments[i]);
   for (gsize i = 0; plan->command.environment[i] != NULL; i++)
@@ -125,6 +127,8 @@ send_plan (HwLauncher *self, const HwPlan *plan, const HwOptions *options)
   order.start.tracer = plan->tracer;
   order.start.flags = (options->children ? HW_START_CHILDREN : 0) |
                       (options->capture_output ? HW_START_CAPTURE : 0);
+  if (plan->command.program != NULL && options->capture_output && options->terminal)
+    order.start.flags |= HW_START_TERMINAL;
   if (plan->command.program != NULL && !options->capture_output && !hw_host_is_outside ())
     order.start.flags |= HW_START_IN_JOB;
   hw_socket_send (self->socket, &order, sizeof order, NULL, 0);
@@ -152,6 +156,16 @@ receive (HwLauncher *self, int flags)
 }
 
 static void
+refuse_input (const char *path, int number, GError **error)
+{
+  g_autofree char *name = g_filename_display_name (path);
+
+  g_set_error (error, HW_ERROR, HW_ERROR_FAILED,
+               _ ("Cannot use “%s” as the input: %s. Choose another file."), name,
+               g_strerror (number));
+}
+
+static void
 explain_failure (const HwDelivery *delivery, const HwPlan *plan, const HwOptions *options,
                  GError **error)
 {
@@ -162,6 +176,8 @@ explain_failure (const HwDelivery *delivery, const HwPlan *plan, const HwOptions
     g_propagate_error (error, hw_program_explain_failure (plan->command.program, number));
   else if (step == HW_STEP_FOLDER)
     hw_plan_refuse_folder (options->folder, number, error);
+  else if (step == HW_STEP_INPUT)
+    refuse_input (options->input, number, error);
   else if (step == HW_STEP_TRACE)
     g_set_error (
         error, HW_ERROR, HW_ERROR_UNSUPPORTED,
@@ -204,6 +220,12 @@ hw_launcher_start (HwLauncher *self, const HwPlan *plan, const HwOptions *option
 
   *started = delivery->packet.control;
   return TRUE;
+}
+
+int
+hw_launcher_take_terminal (HwLauncher *self)
+{
+  return g_steal_fd (&self->delivery.fds[0]);
 }
 
 static gpointer

@@ -12,6 +12,8 @@ guint32 hw_launcher_get_supervisor (HwLauncher *self);
 /* Returns once the target is running, with the HW_CONTROL_STARTED packet in @started. */
 gboolean hw_launcher_start (HwLauncher *self, const HwPlan *plan, const HwOptions *options,
                             HwControl *started, GError **error);
+/* Right after the start. Returns a new descriptor for the program's terminal, or -1. */
+int hw_launcher_take_terminal (HwLauncher *self);
 /* The target, if it is still running, goes on. */
 void hw_launcher_free (HwLauncher *self);
 

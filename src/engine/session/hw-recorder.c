@@ -6,7 +6,6 @@
 #include "engine/base/hw-error.h"
 #include "engine/linux/hw-clock.h"
 #include "engine/model/hw-function-names.h"
-#include "engine/session/hw-launcher.h"
 #include "engine/sources/hw-sources.h"
 #include "engine/store/hw-writer.h"
 
@@ -19,6 +18,7 @@
 
 #define DRAIN_INTERVAL (50 * HW_MILLISECOND)
 #define PUBLISH_INTERVAL (500 * HW_MILLISECOND)
+#define OUTPUT_INTERVAL (20 * HW_MILLISECOND)
 #define TIME_TO_STOP (5 * HW_SECOND)
 #define NAMING_STEP_US 50000
 #define PACKETS_AT_ONCE 256
@@ -56,6 +56,8 @@ struct _HwRecorder {
   gboolean over;
   gboolean skip_symbols;
   gboolean has_output;
+  gint64 next_output;
+  gboolean runs_on;    /* the supervisor has confirmed a stop */
   GError *write_error; /* of the latest attempt */
   HwOutcome outcome;
 };
@@ -160,6 +162,12 @@ guint32
 hw_recorder_get_pid (HwRecorder *self)
 {
   return self->pid;
+}
+
+int
+hw_recorder_take_terminal (HwRecorder *self)
+{
+  return hw_launcher_take_terminal (self->launcher);
 }
 
 HwProfile *
@@ -295,8 +303,11 @@ note_exit (HwRecorder *self, const HwControl *control)
     info->end = HW_END_ENDED;
 
   self->outcome.left_children = control->exit.children_left != 0;
-  if (self->outcome.left_children && !self->recording.options->wait_children &&
-      !self->ending_program)
+  if (!self->outcome.left_children || self->ending_program)
+    return;
+  if (self->recording.options->wait_children)
+    self->listener->only_children_left (self->data);
+  else
     stop (self);
 }
 
@@ -318,7 +329,7 @@ hear (HwRecorder *self, HwDelivery *delivery)
     self->outcome.left_children = FALSE;
     self->over = TRUE;
   } else if (control->type == HW_CONTROL_STOPPED) {
-    self->over = TRUE;
+    self->over = self->runs_on = TRUE;
   }
 }
 
@@ -388,15 +399,23 @@ publish (HwRecorder *self, gboolean naming)
 }
 
 static void
+pass_on_output (HwRecorder *self)
+{
+  if (!self->has_output)
+    return;
+  self->listener->output_updated (self->data);
+  self->has_output = FALSE;
+  self->next_output = hw_recording_now (&self->recording) + OUTPUT_INTERVAL;
+}
+
+static void
 pass_on_news (HwRecorder *self)
 {
   GError *error;
 
   while ((error = g_queue_pop_head (&self->recording.failures)) != NULL)
     self->listener->register_failed (self->data, error);
-  if (self->has_output)
-    self->listener->output_updated (self->data);
-  self->has_output = FALSE;
+  pass_on_output (self);
 }
 
 /* Returns when to look again. The jitter keeps looks out of step with a program's own timers. */
@@ -434,6 +453,9 @@ record (HwRecorder *self)
     listen_until (self, MIN (next_poll, timed ? MIN (next_drain, duration) : next_drain));
     hw_symbolizer_apply (self->recording.symbolizer);
     now = hw_recording_now (&self->recording);
+    /* The echo of a key does not wait for the next drain. */
+    if (now >= self->next_output)
+      pass_on_output (self);
     if (timed && now >= duration) {
       end (self, (Order){ HW_ORDER_END_PROGRAM });
       duration = 0;
@@ -481,6 +503,16 @@ detach (HwRecorder *self)
       self->listener->deregister_failed (self->data, error);
     }
   }
+}
+
+static void
+release_program (HwRecorder *self)
+{
+  const HwOptions *options = self->recording.options;
+
+  if (!self->runs_on || !options->capture_output || !hw_target_has_program (&options->target))
+    g_clear_pointer (&self->launcher, hw_launcher_free);
+  self->listener->released (self->data, g_steal_pointer (&self->launcher));
 }
 
 static void
@@ -534,7 +566,7 @@ hw_recorder_run (HwRecorder *self, const HwRecorderListener *listener, gpointer 
                      hw_target_has_program (&self->recording.options->target) ? self->pid : 0,
                      self->status, hw_recording_now (&self->recording));
   hw_unnamed_runtime_warn (self->recording.builder, hw_recording_now (&self->recording));
-  g_clear_pointer (&self->launcher, hw_launcher_free);
+  release_program (self);
   info->duration = hw_recording_now (&self->recording);
   if (info->end == HW_END_UNKNOWN && self->stop_deadline != 0)
     info->end = HW_END_STOPPED;

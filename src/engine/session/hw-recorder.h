@@ -5,6 +5,7 @@
 #include "engine/model/hw-profile.h"
 #include "engine/recording/hw-options.h"
 #include "engine/session/hw-console.h"
+#include "engine/session/hw-launcher.h"
 #include "engine/symbols/common/hw-downloads.h"
 
 typedef struct _HwRecorder HwRecorder;
@@ -24,6 +25,10 @@ typedef struct {
   void (*deregister_failed) (gpointer data, GError *error);
   void (*output_updated) (gpointer data);
   void (*profile_updated) (gpointer data, HwProfile *profile, gboolean naming);
+  /* The program has exited, and the recording goes on for its descendants. */
+  void (*only_children_left) (gpointer data);
+  /* The recording is over. @launcher is NULL unless a program whose output is captured runs on. */
+  void (*released) (gpointer data, HwLauncher *launcher);
 } HwRecorderListener;
 
 typedef struct {
@@ -41,6 +46,9 @@ void hw_recorder_free (HwRecorder *self);
 
 /* Of the program or the process that is attached to, or 0. Any thread. */
 guint32 hw_recorder_get_pid (HwRecorder *self);
+
+/* Before hw_recorder_run(). Returns a new descriptor for the program's terminal, or -1. */
+int hw_recorder_take_terminal (HwRecorder *self);
 
 /* Returns a new snapshot. Not while hw_recorder_run() is at work. */
 HwProfile *hw_recorder_snapshot (HwRecorder *self);

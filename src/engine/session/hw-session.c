@@ -11,7 +11,10 @@ enum {
   OUTPUT_UPDATED,
   PROFILE_UPDATED,
   SESSION_ENDED,
-  N_SIGNALS
+  N_SIGNALS,
+  /* News that is no signal. */
+  ONLY_CHILDREN_LEFT,
+  RELEASED,
 };
 
 /* A signal on its way from the recorder's thread. */
@@ -20,6 +23,7 @@ typedef struct {
   GError *error;
   HwProfile *profile;
   gboolean naming;
+  HwLauncher *launcher;
 } News;
 
 struct _HwSession {
@@ -27,7 +31,7 @@ struct _HwSession {
 
   HwOptions *options;
   GMainContext *context;
-  HwConsole *output;
+  HwStartedProgram *program;
 
   HwRecorder *recorder; /* from the start until session-ended */
   GThread *thread;
@@ -35,6 +39,7 @@ struct _HwSession {
   HwProfile *profile;
   gboolean naming;
   gboolean paused;
+  gboolean outlasts_program;
 
   GMutex lock; /* guards the news */
   GQueue news;
@@ -55,7 +60,13 @@ free_news (News *news)
 static void
 announce (HwSession *self, News *news)
 {
-  if (news->signal == PROFILE_UPDATED) {
+  if (news->signal == ONLY_CHILDREN_LEFT) {
+    self->outlasts_program = TRUE;
+  } else if (news->signal == RELEASED) {
+    hw_started_program_take_over (self->program, news->launcher);
+  } else if (news->signal == OUTPUT_UPDATED) {
+    hw_started_program_announce_output (self->program);
+  } else if (news->signal == PROFILE_UPDATED) {
     hw_profile_unref (self->profile);
     self->profile = g_steal_pointer (&news->profile);
     self->naming = news->naming;
@@ -67,7 +78,8 @@ announce (HwSession *self, News *news)
     g_clear_pointer (&self->recorder, hw_recorder_free);
   }
 
-  g_signal_emit (self, signals[news->signal], 0, news->error);
+  if (news->signal < N_SIGNALS)
+    g_signal_emit (self, signals[news->signal], 0, news->error);
   if (news->signal == SESSION_ENDED)
     g_object_unref (self);
 }
@@ -140,14 +152,24 @@ on_profile_updated (gpointer data, HwProfile *profile, gboolean naming)
   post (data, (News){ .signal = PROFILE_UPDATED, .profile = profile, .naming = naming });
 }
 
+static void
+on_only_children_left (gpointer data)
+{
+  post (data, (News){ .signal = ONLY_CHILDREN_LEFT });
+}
+
+static void
+on_released (gpointer data, HwLauncher *launcher)
+{
+  post (data, (News){ .signal = RELEASED, .launcher = launcher });
+}
+
 static gpointer
 run_recorder (gpointer data)
 {
   static const HwRecorderListener listener = {
-    on_register_failed,
-    on_deregister_failed,
-    on_output_updated,
-    on_profile_updated,
+    on_register_failed, on_deregister_failed,  on_output_updated,
+    on_profile_updated, on_only_children_left, on_released,
   };
   HwSession *self = data;
   HwOutcome outcome = hw_recorder_run (self->recorder, &listener, self);
@@ -165,7 +187,7 @@ hw_session_finalize (GObject *object)
   g_clear_pointer (&self->profile, hw_profile_unref);
   g_clear_error (&self->outcome.error);
   g_free (self->outcome.backup);
-  hw_console_free (self->output);
+  g_object_unref (self->program);
   g_main_context_unref (self->context);
   g_mutex_clear (&self->lock);
 
@@ -196,7 +218,7 @@ static void
 hw_session_init (HwSession *self)
 {
   self->context = g_main_context_ref_thread_default ();
-  self->output = hw_console_new ();
+  self->program = hw_started_program_new ();
   g_mutex_init (&self->lock);
 }
 
@@ -230,7 +252,8 @@ prepare (HwSession *self, GError **error)
   if (self->options->target.birth != 0 &&
       !hw_process_list_check_birth (self->options->target.pid, self->options->target.birth, error))
     return NULL;
-  return hw_recorder_new (self->options, self->output, on_starting, self, error);
+  return hw_recorder_new (self->options, hw_started_program_get_console (self->program),
+                          on_starting, self, error);
 }
 
 /* Takes @recorder, which is NULL after a failure. */
@@ -241,6 +264,7 @@ begin (HwSession *self, HwRecorder *recorder)
     return FALSE;
 
   self->recorder = recorder;
+  hw_started_program_set_terminal (self->program, hw_recorder_take_terminal (recorder));
   self->profile = hw_recorder_snapshot (self->recorder);
   post (self, (News){ .signal = SESSION_STARTED });
   self->thread = g_thread_new ("hw-recorder", run_recorder, g_object_ref (self));
@@ -374,10 +398,22 @@ hw_session_get_profile (HwSession *self)
   return self->profile;
 }
 
+HwStartedProgram *
+hw_session_get_program (HwSession *self)
+{
+  return self->program;
+}
+
+gboolean
+hw_session_outlasts_program (HwSession *self)
+{
+  return self->outlasts_program;
+}
+
 char *
 hw_session_take_output (HwSession *self)
 {
-  return hw_console_take (self->output);
+  return hw_console_take (hw_started_program_get_console (self->program));
 }
 
 const GError *

@@ -19,6 +19,7 @@
 
 #include "engine/model/hw-profile.h"
 #include "engine/recording/hw-options.h"
+#include "engine/session/hw-started-program.h"
 #include "engine/symbols/common/hw-downloads.h"
 
 #include <gio/gio.h>
@@ -69,9 +70,13 @@ void hw_session_cancel_downloads (HwSession *self);
  * messages. */
 HwProfile *hw_session_get_profile (HwSession *self);
 
-/* Returns what the program printed since the last call, as a new string of valid UTF-8 with no
- * escape codes. When more than a megabyte is waiting, a line that says so replaces the oldest. */
+/* It belongs to @self, and is of use only if the output is captured. */
+HwStartedProgram *hw_session_get_program (HwSession *self);
+/* As hw_console_take() for that program. */
 char *hw_session_take_output (HwSession *self);
+/* Whether the program has exited, and the recording went on for its descendants. Ask with each
+ * profile-updated. */
+gboolean hw_session_outlasts_program (HwSession *self);
 
 /* After session-ended: why the recording failed or the file is not whole, or NULL. The profile
  * still holds all that was recorded. */

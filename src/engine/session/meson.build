@@ -7,6 +7,7 @@ session_dep = declare_dependency(
     'hw-launcher.c',
     'hw-recorder.c',
     'hw-session.c',
+    'hw-started-program.c',
     c_pch: gio_pch,
     dependencies: session_deps,
   ),

@@ -5,6 +5,7 @@
 #include "engine/base/hw-error.h"
 #include "engine/base/hw-host.h"
 #include "ui/compat/hw-file-dialog.h"
+#include "ui/pages/hw-application-button.h"
 #include "ui/pages/hw-choice-rows.h"
 #include "ui/pages/hw-option-rows.h"
 #include "ui/pages/hw-preset-button.h"
@@ -28,6 +29,7 @@ struct _HwLaunchForm {
   GtkOverlay *overlay;
   AdwPreferencesGroup *group;
   GtkWidget *program_group;
+  HwApplicationButton *application_button;
   HwProcessPicker *process;
   GtkWidget *system_group;
   AdwExpanderRow *more;
@@ -129,6 +131,12 @@ set_folder (gpointer self, const char *path)
   set_path (self, "folder", path);
 }
 
+static void
+set_input (gpointer self, const char *path)
+{
+  set_path (self, "input", path);
+}
+
 static char *
 dup_path (HwLaunchForm *self, const char *field)
 {
@@ -152,6 +160,21 @@ choose_folder (HwLaunchForm *self)
   HwFileDialog dialog = { HW_FILE_FOLDER, _ ("Choose a Working Folder"), _ ("_Select"), folder };
 
   hw_file_dialog_present (&dialog, self, set_folder);
+}
+
+static void
+choose_input (HwLaunchForm *self)
+{
+  g_autofree char *folder = dup_path (self, "folder");
+  HwFileDialog dialog = { HW_FILE_OPEN, _ ("Choose an Input File"), _ ("_Select"), folder };
+
+  hw_file_dialog_present (&dialog, self, set_input);
+}
+
+static void
+on_pasted (HwLaunchForm *self)
+{
+  hw_setup_split_program (self->setup, TRUE);
 }
 
 static void
@@ -284,6 +307,7 @@ hw_launch_form_class_init (HwLaunchFormClass *klass)
   G_OBJECT_CLASS (klass)->dispose = dispose;
   widget_class->grab_focus = grab_focus;
 
+  g_type_ensure (HW_TYPE_APPLICATION_BUTTON);
   g_type_ensure (HW_TYPE_PROCESS_PICKER);
   g_type_ensure (HW_TYPE_PROGRAM_ROW);
   gtk_widget_class_set_template_from_resource (widget_class,
@@ -295,6 +319,7 @@ hw_launch_form_class_init (HwLaunchFormClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, overlay);
   gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, group);
   gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, program_group);
+  gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, application_button);
   gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, process);
   gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, system_group);
   gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, more);
@@ -302,6 +327,8 @@ hw_launch_form_class_init (HwLaunchFormClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HwLaunchForm, problem_label);
   gtk_widget_class_bind_template_callback (widget_class, choose_program);
   gtk_widget_class_bind_template_callback (widget_class, choose_folder);
+  gtk_widget_class_bind_template_callback (widget_class, choose_input);
+  gtk_widget_class_bind_template_callback (widget_class, on_pasted);
   gtk_widget_class_bind_template_callback (widget_class, on_process_changed);
 }
 
@@ -316,6 +343,7 @@ hw_launch_form_init (HwLaunchForm *self)
   hw_option_rows_add (self->more, self->option_fields);
   gtk_widget_set_visible (get_field (self, "target"), !hw_host_is_outside ());
   self->setup = hw_setup_new ();
+  hw_application_button_set_setup (self->application_button, self->setup);
   for (gsize i = 0; fields[i] != NULL; i++)
     bind_field (self, fields[i]);
   g_signal_connect_object (self->setup, "notify", G_CALLBACK (clear_problem), self,
@@ -359,6 +387,8 @@ hw_launch_form_read (HwLaunchForm *self)
       gtk_spin_button_update (GTK_SPIN_BUTTON (get_field (self, fields[i]->name)));
   }
 
+  if (hw_setup_uses (self->setup, "program"))
+    hw_setup_split_program (self->setup, FALSE);
   clear_problem (self);
   options = hw_setup_to_options (self->setup, &field, &error);
   if (options == NULL)

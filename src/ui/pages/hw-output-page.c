@@ -3,13 +3,17 @@
 #include "ui/pages/hw-output-page.h"
 
 #include "engine/query/hw-text.h"
+#include "ui/hw-features.h"
 #include "ui/pages/hw-log-view.h"
+#include "ui/pages/hw-terminal-view.h"
 
 #include <glib/gi18n.h>
 
 struct _HwOutputPage {
   AdwBin parent_instance;
   guint32 n_messages; /* that are in the log */
+  HwStartedProgram *program;
+  GtkWidget *terminal; /* or NULL; in the stack, in place of the output */
 
   GtkStack *stack;
   AdwStatusPage *empty;
@@ -38,10 +42,30 @@ update_log (HwOutputPage *self, GParamSpec *unused, HwAnalysis *analysis)
 }
 
 static void
+take_output (HwOutputPage *self)
+{
+  g_autofree char *text = hw_console_take (hw_started_program_get_console (self->program));
+
+  hw_output_page_append (self, text);
+}
+
+static void
+dispose (GObject *object)
+{
+  HwOutputPage *self = HW_OUTPUT_PAGE (object);
+
+  if (self->program != NULL)
+    g_signal_handlers_disconnect_by_data (self->program, self);
+  g_clear_object (&self->program);
+  G_OBJECT_CLASS (hw_output_page_parent_class)->dispose (object);
+}
+
+static void
 hw_output_page_class_init (HwOutputPageClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
+  G_OBJECT_CLASS (klass)->dispose = dispose;
   g_type_ensure (HW_TYPE_LOG_VIEW);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                "/org/hotwick/Hotwick/pages/hw-output-page.ui");
@@ -58,6 +82,7 @@ hw_output_page_init (HwOutputPage *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   hw_log_view_set_label (self->output, _ ("Output"));
   hw_log_view_set_label (self->log, _ ("Profiler Log"));
+  g_signal_connect_after (self, "map", G_CALLBACK (hw_output_page_focus_if_wanted), NULL);
 }
 
 GtkWidget *
@@ -72,11 +97,63 @@ hw_output_page_new (HwAnalysis *analysis, const char *why_empty)
   return GTK_WIDGET (self);
 }
 
+static void
+show_program (HwOutputPage *self, HwStartedProgram *program, GtkWidget *terminal)
+{
+  self->program = g_object_ref (program);
+  self->terminal = terminal;
+  if (terminal != NULL) {
+    gtk_stack_add_child (self->stack, terminal);
+    gtk_stack_set_visible_child (self->stack, terminal);
+  } else {
+    g_signal_connect_swapped (program, "output-updated", G_CALLBACK (take_output), self);
+  }
+}
+
+void
+hw_output_page_follow (HwOutputPage *self, HwStartedProgram *program)
+{
+  GtkWidget *terminal = NULL;
+
+#if HW_HAVE_VTE
+  if (hw_started_program_takes_input (program))
+    terminal = hw_terminal_view_new (program);
+#endif
+  show_program (self, program, terminal);
+}
+
+void
+hw_output_page_take_over (HwOutputPage *self, HwOutputPage *earlier)
+{
+  g_autoptr (GtkWidget) terminal = NULL;
+
+  g_signal_handlers_disconnect_by_data (earlier->program, earlier);
+  if (g_set_object (&terminal, g_steal_pointer (&earlier->terminal)))
+    gtk_stack_remove (earlier->stack, terminal);
+  show_program (self, earlier->program, terminal);
+}
+
+void
+hw_output_page_focus_if_wanted (HwOutputPage *self)
+{
+#if HW_HAVE_VTE
+  if (self->terminal != NULL && gtk_widget_get_mapped (self->terminal) &&
+      hw_started_program_wants_input (self->program))
+    hw_terminal_view_focus (self->terminal);
+#endif
+}
+
 void
 hw_output_page_append (HwOutputPage *self, const char *text)
 {
   if (*text == '\0')
     return;
+#if HW_HAVE_VTE
+  if (self->terminal != NULL) {
+    hw_terminal_view_append (self->terminal, text);
+    return;
+  }
+#endif
   hw_log_view_append (self->output, text);
   gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->output));
 }

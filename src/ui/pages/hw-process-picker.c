@@ -12,6 +12,8 @@
 #define FIRST_PAUSE_MS 400
 #define PAUSE_MS 1500
 #define MAX_ROWS 100
+#define LEAST_HEIGHT 200
+#define OTHERS_HEIGHT 480 /* of the window, for what lies above and below the list */
 
 struct _HwProcessPicker {
   AdwBin parent_instance;
@@ -22,6 +24,7 @@ struct _HwProcessPicker {
   guint n_left_out; /* matches that have no row */
 
   GtkEditable *search;
+  GtkWidget *scroller;
   GtkListBox *list;
   GtkAdjustment *scroll;
   GtkEventControllerMotion *pointer;
@@ -215,12 +218,29 @@ read_processes (HwProcessPicker *self)
   g_task_run_in_thread (task, read_in_thread);
 }
 
+static GdkSurface *
+get_surface (GtkWidget *widget)
+{
+  return gtk_native_get_surface (gtk_widget_get_native (widget));
+}
+
+/* The page around the list scrolls, and so has no spare room to hand down. */
+static void
+fit_window (HwProcessPicker *self)
+{
+  int room = gdk_surface_get_height (get_surface (GTK_WIDGET (self))) - OTHERS_HEIGHT;
+
+  gtk_widget_set_size_request (self->scroller, -1, MAX (room, LEAST_HEIGHT));
+}
+
 static void
 map (GtkWidget *widget)
 {
   HwProcessPicker *self = HW_PROCESS_PICKER (widget);
 
   GTK_WIDGET_CLASS (hw_process_picker_parent_class)->map (widget);
+  g_signal_connect_swapped (get_surface (widget), "notify::height", G_CALLBACK (fit_window), self);
+  fit_window (self);
   self->cancellable = g_cancellable_new ();
   read_processes (self);
 }
@@ -230,6 +250,7 @@ unmap (GtkWidget *widget)
 {
   HwProcessPicker *self = HW_PROCESS_PICKER (widget);
 
+  g_signal_handlers_disconnect_by_func (get_surface (widget), fit_window, self);
   g_cancellable_cancel (self->cancellable);
   g_clear_object (&self->cancellable);
   g_clear_handle_id (&self->timer, g_source_remove);
@@ -303,6 +324,7 @@ hw_process_picker_class_init (HwProcessPickerClass *klass)
   gtk_widget_class_set_template_from_resource (widget_class,
                                                "/org/hotwick/Hotwick/pages/hw-process-picker.ui");
   gtk_widget_class_bind_template_child (widget_class, HwProcessPicker, search);
+  gtk_widget_class_bind_template_child (widget_class, HwProcessPicker, scroller);
   gtk_widget_class_bind_template_child (widget_class, HwProcessPicker, list);
   gtk_widget_class_bind_template_child (widget_class, HwProcessPicker, scroll);
   gtk_widget_class_bind_template_child (widget_class, HwProcessPicker, pointer);

@@ -8,10 +8,14 @@ struct _HwProgramRow {
   AdwEntryRow parent_instance;
   GtkListBox *list; /* not in a popover: one that is on screen does not shrink under X11 */
   GCancellable *search;
-  gboolean typing; /* the last change to the text came from a key */
+  gboolean typing;  /* the last change to the text came from a key */
+  gboolean pasting; /* the next one comes from the clipboard */
+  guint paste_idle;
 };
 
 G_DEFINE_FINAL_TYPE (HwProgramRow, hw_program_row, ADW_TYPE_ENTRY_ROW)
+
+static guint pasted_signal;
 
 static void
 cancel_search (HwProgramRow *self)
@@ -63,8 +67,27 @@ show_suggestions (GObject *source, GAsyncResult *result, gpointer data)
                                  &bounds))
     gtk_widget_set_margin_top (GTK_WIDGET (self->list),
                                (int) (bounds.origin.y + bounds.size.height));
-  useful = names[0] != NULL && (names[1] != NULL || !g_str_equal (names[0], typed));
+  /* After a whole name, the next click is meant for the row that the list would cover. */
+  useful = names[0] != NULL && !g_strv_contains ((const char *const *) names, typed);
   gtk_widget_set_visible (GTK_WIDGET (self->list), useful);
+}
+
+static void
+announce_paste (gpointer data)
+{
+  HwProgramRow *self = data;
+
+  self->paste_idle = 0;
+  self->pasting = FALSE;
+  dismiss (self);
+  g_signal_emit (self, pasted_signal, 0);
+  gtk_editable_set_position (GTK_EDITABLE (self), -1);
+}
+
+static void
+on_paste (HwProgramRow *self)
+{
+  self->pasting = TRUE;
 }
 
 static void
@@ -72,6 +95,9 @@ on_changed (HwProgramRow *self)
 {
   g_autoptr (GTask) task = NULL;
 
+  /* Not at once: the entry is in the midst of its change. */
+  if (self->pasting && self->paste_idle == 0)
+    self->paste_idle = g_idle_add_once (announce_paste, self);
   if (!self->typing)
     return;
   cancel_search (self);
@@ -112,6 +138,12 @@ on_key_pressed (HwProgramRow *self, guint key)
   int index = selected != NULL ? gtk_list_box_row_get_index (selected) : -1;
   gboolean shown = gtk_widget_get_visible (GTK_WIDGET (self->list));
 
+  /* The key is for one of the row's buttons. */
+  if (!gtk_widget_is_focus (GTK_WIDGET (gtk_editable_get_delegate (GTK_EDITABLE (self))))) {
+    dismiss (self);
+    return FALSE;
+  }
+
   switch (key) {
   case GDK_KEY_Down:
   case GDK_KEY_Up:
@@ -140,6 +172,8 @@ static void
 unmap (GtkWidget *widget)
 {
   dismiss (HW_PROGRAM_ROW (widget));
+  HW_PROGRAM_ROW (widget)->pasting = FALSE;
+  g_clear_handle_id (&HW_PROGRAM_ROW (widget)->paste_idle, g_source_remove);
   GTK_WIDGET_CLASS (hw_program_row_parent_class)->unmap (widget);
 }
 
@@ -158,6 +192,8 @@ hw_program_row_class_init (HwProgramRowClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = finalize;
   GTK_WIDGET_CLASS (klass)->unmap = unmap;
+  pasted_signal = g_signal_new ("pasted", HW_TYPE_PROGRAM_ROW, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                NULL, G_TYPE_NONE, 0);
 }
 
 static void
@@ -181,6 +217,8 @@ hw_program_row_init (HwProgramRow *self)
   gtk_widget_add_controller (GTK_WIDGET (self), keys);
   gtk_widget_add_controller (GTK_WIDGET (self), focus);
   g_signal_connect (self, "changed", G_CALLBACK (on_changed), NULL);
+  g_signal_connect_swapped (gtk_editable_get_delegate (GTK_EDITABLE (self)), "paste-clipboard",
+                            G_CALLBACK (on_paste), self);
 }
 
 GtkWidget *

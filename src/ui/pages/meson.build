@@ -1,4 +1,5 @@
 ui_sources += files(
+  'hw-application-button.c',
   'hw-choice-rows.c',
   'hw-launch-form.c',
   'hw-log-view.c',
@@ -15,3 +16,11 @@ ui_sources += files(
   'hw-summary-page.c',
 )
 ui_sources += gnome.compile_resources('hw-pages', 'pages.gresource.xml', c_name: 'hw_pages')
+
+# Nothing else sees VTE's headers.
+if vte_dep.found()
+  ui_deps += declare_dependency(
+    link_with: static_library('hw-terminal-view', 'hw-terminal-view.c',
+      dependencies: [ui_deps, vte_dep]),
+  )
+endif

@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/org/hotwick/Hotwick/pages">
+    <file>hw-application-button.ui</file>
     <file>hw-launch-form.ui</file>
     <file>hw-log-view.ui</file>
     <file>hw-names-form.ui</file>

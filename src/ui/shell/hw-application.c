@@ -2,6 +2,7 @@
 
 #include "ui/shell/hw-application.h"
 
+#include "engine/base/hw-paths.h"
 #include "ui/compat/hw-button-names.h"
 #include "ui/compat/hw-dialogs.h"
 #include "ui/shell/hw-preferences.h"
@@ -32,6 +33,38 @@ static void
 show_preferences (GSimpleAction *action, GVariant *unused, gpointer self)
 {
   hw_preferences_present (gtk_application_get_active_window (self));
+}
+
+static void
+on_help_opened (GObject *unused, GAsyncResult *result, gpointer data)
+{
+  g_autofree char *path = data;
+  g_autofree char *shown = g_filename_display_name (path);
+  g_autofree char *body = NULL;
+  g_autoptr (GError) error = NULL;
+  GApplication *self = g_application_get_default ();
+  GtkWindow *window =
+      self != NULL ? gtk_application_get_active_window (GTK_APPLICATION (self)) : NULL;
+
+  if (g_app_info_launch_default_for_uri_finish (result, &error) || window == NULL)
+    return;
+  /* Translators: the cause, and the path of a file. */
+  body = g_strdup_printf (_ ("%s. The manual begins at “%s”, which any text editor can show."),
+                          error->message, shown);
+  hw_alert_present_error (GTK_WIDGET (window), _ ("Could Not Open the Manual"), body);
+}
+
+static void
+show_help (GSimpleAction *action, GVariant *unused, gpointer self)
+{
+  char *path =
+      hw_paths_find (HW_PATH_DATA, "doc/hotwick/first-profile.md", "manual/first-profile.md");
+  g_autofree char *uri = g_filename_to_uri (path, NULL, NULL);
+  g_autoptr (GdkAppLaunchContext) context =
+      gdk_display_get_app_launch_context (gdk_display_get_default ());
+
+  g_app_info_launch_default_for_uri_async (uri, G_APP_LAUNCH_CONTEXT (context), NULL,
+                                           on_help_opened, path);
 }
 
 static void
@@ -75,6 +108,7 @@ startup (GApplication *application)
   static const GActionEntry actions[] = {
     { "new-window", new_window },
     { "preferences", show_preferences },
+    { "help", show_help },
     { "about", show_about },
     { "quit", quit },
   };
@@ -86,7 +120,7 @@ startup (GApplication *application)
     { "win.save", "<Control>s" },          { "win.save-as", "<Control><Shift>s" },
     { "win.pause", "<Control>p" },         { "win.record", "F5", "<Control>r" },
     { "win.stop", "<Control>e" },          { "win.end-program", "<Control>k" },
-    { "win.take-snapshot", "<Control>t" },
+    { "win.take-snapshot", "<Control>t" }, { "app.help", "F1" },
   };
 
   G_APPLICATION_CLASS (hw_application_parent_class)->startup (application);

@@ -4,6 +4,7 @@
 
 #include "engine/symbols/common/hw-downloads.h"
 #include "ui/compat/hw-dialogs.h"
+#include "ui/hw-features.h"
 #include "ui/state/hw-settings.h"
 
 #include <glib/gi18n.h>
@@ -11,6 +12,8 @@
 struct _HwPreferences {
   AdwPreferencesPage parent_instance;
   GtkWidget *style;
+  GtkWidget *terminal_row;
+  GtkWidget *terminal;
   GtkWidget *output_lines;
   GtkWidget *keep_history;
   AdwActionRow *debuginfod_row;
@@ -77,6 +80,8 @@ hw_preferences_class_init (HwPreferencesClass *klass)
   gtk_widget_class_set_template_from_resource (widget_class,
                                                "/org/hotwick/Hotwick/shell/hw-preferences.ui");
   gtk_widget_class_bind_template_child (widget_class, HwPreferences, style);
+  gtk_widget_class_bind_template_child (widget_class, HwPreferences, terminal_row);
+  gtk_widget_class_bind_template_child (widget_class, HwPreferences, terminal);
   gtk_widget_class_bind_template_child (widget_class, HwPreferences, output_lines);
   gtk_widget_class_bind_template_child (widget_class, HwPreferences, keep_history);
   gtk_widget_class_bind_template_child (widget_class, HwPreferences, debuginfod_row);
@@ -92,6 +97,8 @@ hw_preferences_init (HwPreferences *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   g_settings_bind_with_mapping (settings, "style", self->style, "selected", G_SETTINGS_BIND_DEFAULT,
                                 style_to_position, position_to_style, NULL, NULL);
+  g_settings_bind (settings, "terminal", self->terminal, "active", G_SETTINGS_BIND_DEFAULT);
+  gtk_widget_set_visible (self->terminal_row, HW_HAVE_VTE);
   g_settings_bind (settings, "output-lines", self->output_lines, "value", G_SETTINGS_BIND_DEFAULT);
   g_settings_bind (settings, "keep-history", self->keep_history, "active", G_SETTINGS_BIND_DEFAULT);
   bind_debuginfod (self);

@@ -96,7 +96,7 @@ ask (HwWindow *self)
   GtkWidget *end_program = NULL;
   GtkWidget *alert;
 
-  if (recording && hw_document_has_program (self->document)) {
+  if (hw_document_can_end_program (self->document)) {
     end_program = gtk_check_button_new_with_mnemonic (_ ("Also _end the program"));
     gtk_widget_set_halign (end_program, GTK_ALIGN_CENTER);
   }

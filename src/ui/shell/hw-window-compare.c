@@ -5,6 +5,7 @@
 #include "ui/shell/hw-window-private.h"
 
 #include "engine/formats/hw-comparison.h"
+#include "ui/compat/hw-dialogs.h"
 #include "ui/compat/hw-file-dialog.h"
 #include "ui/pages/hw-plain-text.h"
 #include "ui/shell/hw-compare-window.h"
@@ -78,6 +79,35 @@ compare_previous (GtkWidget *widget, const char *action, GVariant *unused)
     compare (self, self->previous, _ ("Previous recording"));
 }
 
+static void
+on_answer (GtkWidget *self, const char *action)
+{
+  if (!g_str_equal (action, "cancel"))
+    gtk_widget_activate_action (self, action, NULL);
+}
+
+/* After Record Again, the previous recording is most likely what is meant. */
+static void
+offer_choices (GtkWidget *widget, const char *action, GVariant *unused)
+{
+  const HwResponse responses[] = {
+    { "cancel", _ ("_Cancel") },
+    { "win.compare-file", _ ("Another _File…") },
+    { "win.compare-previous", _ ("_Previous Recording"), ADW_RESPONSE_SUGGESTED },
+    { NULL },
+  };
+  GtkWidget *alert;
+
+  if (HW_WINDOW (widget)->previous == NULL) {
+    compare_file (widget, action, NULL);
+    return;
+  }
+  alert = hw_alert_present (widget, _ ("Compare With the Previous Recording?"),
+                            _ ("It is the one that Record Again replaced in this window."), NULL,
+                            responses);
+  g_signal_connect_object (alert, "response", G_CALLBACK (on_answer), widget, G_CONNECT_SWAPPED);
+}
+
 void
 hw_window_compare_sides (HwWindow *self)
 {
@@ -126,7 +156,7 @@ hw_window_add_compare_item (HwWindow *self, GMenu *menu)
   if (g_menu_model_get_n_items (G_MENU_MODEL (choices)) == 0) {
     g_menu_append (menu, _ ("_Compare With…"), "win.compare");
   } else {
-    g_menu_append (choices, _ ("Another _File…"), "win.compare");
+    g_menu_append (choices, _ ("Another _File…"), "win.compare-file");
     g_menu_append_submenu (menu, _ ("_Compare With"), G_MENU_MODEL (choices));
   }
 }
@@ -134,7 +164,8 @@ hw_window_add_compare_item (HwWindow *self, GMenu *menu)
 void
 hw_window_install_compare_actions (GtkWidgetClass *widget_class)
 {
-  gtk_widget_class_install_action (widget_class, "win.compare", NULL, compare_file);
+  gtk_widget_class_install_action (widget_class, "win.compare", NULL, offer_choices);
+  gtk_widget_class_install_action (widget_class, "win.compare-file", NULL, compare_file);
   gtk_widget_class_install_action (widget_class, "win.compare-window", "u", compare_window);
   gtk_widget_class_install_action (widget_class, "win.compare-previous", NULL, compare_previous);
   gtk_widget_class_install_action (widget_class, "win.compare-sides", NULL, compare_sides);

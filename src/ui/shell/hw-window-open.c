@@ -181,7 +181,7 @@ hw_window_init_opening (HwWindow *self)
   /* Ahead of the entries, which would take a file's name as text. */
   gtk_event_controller_set_propagation_phase (GTK_EVENT_CONTROLLER (target), GTK_PHASE_CAPTURE);
   g_signal_connect_swapped (target, "drop", G_CALLBACK (on_drop), self);
-  gtk_widget_add_controller (GTK_WIDGET (self->toasts), GTK_EVENT_CONTROLLER (target));
+  gtk_widget_add_controller (self->overlay, GTK_EVENT_CONTROLLER (target));
 
   g_signal_connect_object (hw_settings_get (), "changed::recent-sessions",
                            G_CALLBACK (update_recent_menu), self, G_CONNECT_SWAPPED);

@@ -29,6 +29,11 @@ struct _HwWindow {
   char *problem;       /* the first in the banner, or NULL */
   HwProfile *previous; /* what Record Again replaced, or NULL */
 
+  HwListedProcess copy;      /* that the program handed over to; its pid is 0 if none */
+  HwListedProcess attaching; /* what a question offers to attach to */
+  gboolean restarting;       /* what is proposed waits for the program to end */
+  gboolean told_of_input;
+
   HwOptions *proposed;  /* while its start waits for the user, or for the process */
   GCancellable *asking; /* for a build, rights or an attach; NULL unless one is going on */
   char *build_output;   /* for the recording that follows the build */
@@ -47,6 +52,8 @@ struct _HwWindow {
   GtkWidget *back_button;
   AdwSplitButton *open_button;
   GtkWidget *again_button;
+  GMenu *modes_menu;
+  HwTargetSet modes_for; /* what that menu was filled for */
   GtkWidget *recording_controls;
   GtkWidget *stop_button;
   GtkButton *pause_button;
@@ -59,9 +66,11 @@ struct _HwWindow {
   HwBanner *problem_banner;
   HwBanner *in_step_banner;
   HwBanner *flags_banner;
+  HwBanner *program_banner;
   HwBanner *naming_banner;
   HwBanner *download_banner;
   HwBanner *asking_banner;
+  GtkWidget *overlay;
   AdwToastOverlay *toasts;
   GtkStack *stack;
   HwStartPage *start_page;
@@ -93,6 +102,8 @@ void hw_window_show_start_error (HwWindow *self, const GError *error);
 
 /* Starts as hw_window_start() does, first asking the user for whatever that takes. */
 void hw_window_start_asking (HwWindow *self, const HwOptions *wanted);
+/* The same, once the user has been asked about copies that are running. */
+void hw_window_start_anyway (HwWindow *self, const HwOptions *wanted);
 /* The two halves of that for a project. The first calls the second. */
 void hw_window_build (HwWindow *self, const HwOptions *options);
 void hw_window_start_built (HwWindow *self, const HwOptions *wanted);
@@ -102,8 +113,30 @@ void hw_window_record_with_kernel (HwWindow *self);
 /* Likewise for the flags with which a runtime names its code. */
 void hw_window_offer_flags (HwWindow *self, gboolean can_record);
 void hw_window_record_with_flags (HwWindow *self);
+/* Holds the start page, and says what for. Takes @options. */
+void hw_window_begin_waiting (HwWindow *self, HwOptions *options, const char *title);
+/* Ends the wait. Returns the new options, or NULL if the start was given up. */
+HwOptions *hw_window_take_proposed (HwWindow *self);
 /* Gives up a start that is waiting. */
 void hw_window_stop_asking (HwWindow *self);
+
+void hw_window_install_again_actions (GtkWidgetClass *widget_class);
+/* Lists the modes in which the document can be recorded again. */
+void hw_window_fill_modes (HwWindow *self);
+/* Shows a file's command in the form of a new window, and returns that form's set-up. */
+HwSetup *hw_window_propose_command (HwWindow *self);
+
+void hw_window_install_program_actions (GtkWidgetClass *widget_class);
+/* Brings the banner about the program, and its actions, up to date. */
+void hw_window_update_program (HwWindow *self, gboolean can_record);
+void hw_window_answer_program_banner (HwWindow *self);
+/* Call these when the recording has ended, and when the program has exited after that. */
+void hw_window_notice_handover (HwWindow *self);
+void hw_window_notice_exit (HwWindow *self);
+/* Returns whether a copy of the program is running, and the user is being asked what to do. */
+gboolean hw_window_ask_about_copy (HwWindow *self, const HwOptions *wanted);
+/* Whether @document attaches to what the open document's program left running. */
+gboolean hw_window_is_reattaching (HwWindow *self, HwDocument *document);
 
 void hw_window_install_open_actions (GtkWidgetClass *widget_class);
 void hw_window_init_opening (HwWindow *self);

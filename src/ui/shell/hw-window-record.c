@@ -17,11 +17,25 @@ show_problem (HwWindow *self, const GError *error)
 }
 
 static void
-take_output (HwWindow *self, HwSession *session)
+offer_output (AdwToast *toast)
 {
-  g_autofree char *text = hw_session_take_output (session);
+  adw_toast_set_button_label (toast, _ ("Show _Output"));
+  adw_toast_set_action_name (toast, "win.show-output");
+}
 
-  hw_output_page_append (self->output, text != NULL ? text : "");
+/* Once: a program that waits for input would otherwise seem to hang. */
+static void
+tell_of_input (HwWindow *self)
+{
+  if (self->told_of_input || self->document->program == NULL ||
+      !hw_started_program_wants_input (self->document->program))
+    return;
+
+  self->told_of_input = TRUE;
+  if (gtk_widget_get_mapped (GTK_WIDGET (self->output)))
+    hw_output_page_focus_if_wanted (self->output);
+  else
+    offer_output (hw_window_toast (self, _ ("The program is waiting for input")));
 }
 
 /* The last one needs no word, since the recording ends with it. */
@@ -53,26 +67,23 @@ tell_ending (HwWindow *self, const HwProfile *profile)
                             g_strsignal (info->exit_status - 128));
   else if (info->end == HW_END_EXITED && info->exit_status != 0)
     text = g_strdup_printf (_ ("The program exited with status %d"), info->exit_status);
-  else if (info->end == HW_END_STOPPED)
-    text = g_strdup (_ ("Recording stopped; the program is still running"));
   if (text == NULL)
     return;
 
   toast = hw_window_toast (self, text);
-  if (info->end == HW_END_STOPPED)
-    return;
   /* With nothing to look at, what the program said is the best clue. */
-  if (!hw_document_needs_saving (self->document)) {
+  if (!hw_document_needs_saving (self->document))
     hw_analysis_view_show_page (self->view, "output");
-  } else {
-    adw_toast_set_button_label (toast, _ ("Show _Output"));
-    adw_toast_set_action_name (toast, "win.show-output");
-  }
+  else
+    offer_output (toast);
 }
 
 static void
 tell_detaching (HwWindow *self, const HwProfile *profile)
 {
+  /* Then the banner says it. */
+  if (self->document->program != NULL)
+    return;
   hw_window_toast (self, profile->info.end == HW_END_STOPPED
                              ? _ ("Recording stopped; the process is still running")
                              : _ ("The process has exited"));
@@ -83,7 +94,7 @@ on_ended (HwWindow *self, HwSession *session)
 {
   const GError *error = hw_session_get_error (session);
 
-  take_output (self, session);
+  hw_window_notice_handover (self);
   hw_window_update (self);
   if (error != NULL)
     show_problem (self, error);
@@ -104,14 +115,27 @@ follow (HwWindow *self, HwDocument *document)
   } handlers[] = {
     { "profile-updated", G_CALLBACK (hw_window_update) },
     { "profile-updated", G_CALLBACK (tell_snapshot) },
-    { "output-updated", G_CALLBACK (take_output) },
+    { "profile-updated", G_CALLBACK (tell_of_input) },
     { "register-failed", G_CALLBACK (show_problem) },
     { "deregister-failed", G_CALLBACK (show_problem) },
     { "session-ended", G_CALLBACK (on_ended) },
   };
+  g_autoptr (HwOutputPage) earlier = NULL;
 
   self->n_snapshots = 0;
+  if (hw_window_is_reattaching (self, document)) {
+    earlier = g_object_ref (self->output);
+    document->program = g_object_ref (self->document->program);
+  }
   hw_window_set_document (self, document);
+  if (earlier != NULL)
+    hw_output_page_take_over (self->output, earlier);
+  else if (document->program != NULL)
+    hw_output_page_follow (self->output, document->program);
+
+  if (document->program != NULL)
+    g_signal_connect_swapped (document->program, "exited", G_CALLBACK (hw_window_notice_exit),
+                              self);
   for (gsize i = 0; i < G_N_ELEMENTS (handlers); i++)
     g_signal_connect_swapped (document->session, handlers[i].signal, handlers[i].handler, self);
 }
@@ -195,15 +219,15 @@ hw_window_record_command (HwWindow *self, const char *const *command)
 }
 
 /* A file may come from anyone, so its command is shown, and never run unseen. */
-static HwWindow *
-propose_command (HwWindow *self)
+HwSetup *
+hw_window_propose_command (HwWindow *self)
 {
   const HwInfo *info = &hw_document_get_profile (self->document)->info;
   HwWindow *other = hw_window_new (gtk_window_get_application (GTK_WINDOW (self)));
 
   fill_form (other, (const char *const *) info->command, info->folder);
   gtk_window_present (GTK_WINDOW (other));
-  return other;
+  return hw_launch_form_get_setup (hw_start_page_get_form (other->start_page));
 }
 
 static void
@@ -219,26 +243,7 @@ record (GtkWidget *widget, const char *action, GVariant *unused)
   } else if (self->document->session != NULL) {
     hw_window_start_asking (self, hw_session_get_options (self->document->session));
   } else {
-    propose_command (self);
-  }
-}
-
-static void
-record_async (GtkWidget *widget, const char *action, GVariant *unused)
-{
-  HwWindow *self = HW_WINDOW (widget);
-
-  if (self->document->session != NULL) {
-    g_autoptr (HwOptions) options =
-        hw_options_copy (hw_session_get_options (self->document->session));
-
-    options->events |= HW_EVENTS_ASYNC;
-    hw_window_start_asking (self, options);
-  } else {
-    g_autofree char *events = hw_events_to_string (HW_DEFAULT_EVENTS | HW_EVENTS_ASYNC);
-    HwLaunchForm *form = hw_start_page_get_form (propose_command (self)->start_page);
-
-    g_object_set (hw_launch_form_get_setup (form), "events", events, NULL);
+    hw_window_propose_command (self);
   }
 }
 
@@ -286,7 +291,6 @@ void
 hw_window_install_record_actions (GtkWidgetClass *widget_class)
 {
   gtk_widget_class_install_action (widget_class, "win.record", NULL, record);
-  gtk_widget_class_install_action (widget_class, "win.record-async", NULL, record_async);
   gtk_widget_class_install_action (widget_class, "win.record-example", NULL, record_example);
   gtk_widget_class_install_action (widget_class, "win.pause", NULL, toggle_pause);
   gtk_widget_class_install_action (widget_class, "win.take-snapshot", NULL, take_snapshot);

@@ -33,12 +33,12 @@ show_banner (gpointer data)
   hw_window_update (self);
 }
 
-/* Returns NULL if the start was given up. */
-static HwOptions *
-take_proposed (HwWindow *self)
+HwOptions *
+hw_window_take_proposed (HwWindow *self)
 {
   HwOptions *options = g_steal_pointer (&self->proposed);
 
+  self->restarting = FALSE;
   g_clear_object (&self->asking);
   g_clear_handle_id (&self->asking_timer, g_source_remove);
   if (options != NULL)
@@ -52,13 +52,12 @@ hw_window_stop_asking (HwWindow *self)
   HwOptions *options;
 
   g_cancellable_cancel (self->asking);
-  options = take_proposed (self);
+  options = hw_window_take_proposed (self);
   g_clear_pointer (&options, hw_options_free);
 }
 
-/* Holds the start page, and says what for. Takes @options. */
-static void
-begin_waiting (HwWindow *self, HwOptions *options, const char *title)
+void
+hw_window_begin_waiting (HwWindow *self, HwOptions *options, const char *title)
 {
   self->proposed = options;
   self->asking = g_cancellable_new ();
@@ -78,7 +77,7 @@ on_granted (GObject *source, GAsyncResult *result, gpointer data)
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return;
 
-  options = take_proposed (self);
+  options = hw_window_take_proposed (self);
   options->grant = grant;
   if (grant != NULL)
     hw_window_start (self, options);
@@ -89,7 +88,7 @@ on_granted (GObject *source, GAsyncResult *result, gpointer data)
 static void
 on_ptrace_answer (HwWindow *self, const char *answer)
 {
-  g_autoptr (HwOptions) options = take_proposed (self);
+  g_autoptr (HwOptions) options = hw_window_take_proposed (self);
 
   if (options != NULL && g_str_equal (answer, "ptrace")) {
     options->sampler = HW_SAMPLER_PTRACE;
@@ -148,7 +147,7 @@ on_attached (GObject *session, GAsyncResult *result, gpointer data)
   gboolean started = hw_document_start_finish (attempt->document, result, &error);
 
   if (wanted)
-    options = take_proposed (self);
+    options = hw_window_take_proposed (self);
   if (wanted && started) {
     hw_window_adopt (self, attempt->document);
   } else {
@@ -176,7 +175,7 @@ attach (HwWindow *self, const HwOptions *options)
   }
 
   title = g_strdup_printf (_ ("Attaching to “%s”…"), document->name);
-  begin_waiting (self, hw_options_copy (options), title);
+  hw_window_begin_waiting (self, hw_options_copy (options), title);
   attempt = (Attempt){ g_object_ref (self), g_application_get_default (),
                        g_object_ref (self->asking), document };
   g_application_hold (attempt.application);
@@ -185,6 +184,13 @@ attach (HwWindow *self, const HwOptions *options)
 
 void
 hw_window_start_asking (HwWindow *self, const HwOptions *wanted)
+{
+  if (!hw_window_ask_about_copy (self, wanted))
+    hw_window_start_anyway (self, wanted);
+}
+
+void
+hw_window_start_anyway (HwWindow *self, const HwOptions *wanted)
 {
   g_clear_pointer (&self->build_output, g_free);
   if (hw_build_is_needed (wanted))
@@ -203,9 +209,10 @@ hw_window_start_built (HwWindow *self, const HwOptions *wanted)
   g_clear_pointer (&options->grant, hw_grant_unref);
 
   if (hw_grant_is_needed (request)) {
-    begin_waiting (self, g_steal_pointer (&options),
-                   request.system ? _ ("Waiting for the rights to record the whole system…")
-                                  : _ ("Waiting for the rights to use the kernel sampler…"));
+    hw_window_begin_waiting (self, g_steal_pointer (&options),
+                             request.system
+                                 ? _ ("Waiting for the rights to record the whole system…")
+                                 : _ ("Waiting for the rights to use the kernel sampler…"));
     hw_grant_ask (request, self->asking, on_granted, g_object_ref (self));
   } else if (options->target.kind == HW_TARGET_PROCESS) {
     attach (self, options);
@@ -247,7 +254,7 @@ hw_window_offer_kernel (HwWindow *self, gboolean can_record)
 static void
 on_run_answer (HwWindow *self, const char *answer)
 {
-  g_autoptr (HwOptions) options = take_proposed (self);
+  g_autoptr (HwOptions) options = hw_window_take_proposed (self);
 
   if (options != NULL && g_str_equal (answer, "record"))
     hw_window_start_asking (self, options);

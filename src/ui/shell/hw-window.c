@@ -8,6 +8,8 @@
 
 #include <glib/gi18n.h>
 
+#define TOAST_MARGIN 6
+
 G_DEFINE_FINAL_TYPE (HwWindow, hw_window, ADW_TYPE_APPLICATION_WINDOW)
 
 static gboolean
@@ -33,11 +35,12 @@ update_actions (HwWindow *self)
   } actions[] = {
     { "win.record", idle && (document == NULL || repeatable) },
     { "win.record-async", idle && repeatable },
+    { "win.record-mode", idle && repeatable },
     { "win.record-example", idle && document == NULL },
     { "win.pause", recording && !takes_snapshots (document) },
     { "win.take-snapshot", recording && takes_snapshots (document) },
     { "win.stop", recording },
-    { "win.end-program", recording && hw_document_has_program (document) },
+    { "win.end-program", document != NULL && hw_document_can_end_program (document) },
     { "win.recover", idle },
     { "win.save", idle && finished },
     { "win.save-as", idle && finished },
@@ -45,6 +48,7 @@ update_actions (HwWindow *self)
     { "win.export-threads", idle && document != NULL },
     { "win.export-image", idle && document != NULL },
     { "win.compare", idle && document != NULL },
+    { "win.compare-file", idle && document != NULL },
     { "win.get-names",
       idle && finished && hw_resymbolize_suits (hw_document_get_profile (document)) },
     { "win.choose-own-code", document != NULL },
@@ -57,6 +61,7 @@ update_actions (HwWindow *self)
   gtk_widget_set_visible (self->save_button, finished);
   hw_window_offer_kernel (self, idle && repeatable);
   hw_window_offer_flags (self, idle && repeatable);
+  hw_window_update_program (self, idle && repeatable);
 }
 
 static const char *
@@ -110,7 +115,7 @@ hw_window_update (HwWindow *self)
   gtk_widget_set_visible (self->recording_controls, live);
   gtk_widget_set_visible (GTK_WIDGET (self->pause_button), live && !takes_snapshots (document));
   gtk_widget_set_visible (self->snapshot_button, live && takes_snapshots (document));
-  gtk_widget_set_visible (self->end_button, live && hw_document_has_program (document));
+  gtk_widget_set_visible (self->end_button, live && document->program != NULL);
   if (live)
     gtk_widget_set_tooltip_text (self->stop_button,
                                  describe_stop (hw_session_get_options (document->session)));
@@ -131,7 +136,7 @@ hw_window_update (HwWindow *self)
 static const char *
 explain_no_output (HwDocument *document)
 {
-  if (hw_document_has_program (document))
+  if (document->program != NULL)
     return _ ("What the program prints appears here");
   return document->session != NULL ? _ ("Only a program that Hotwick starts prints here")
                                    : _ ("Files do not keep what the program printed");
@@ -183,6 +188,8 @@ close_document (HwWindow *self)
 {
   if (self->document != NULL && self->document->session != NULL)
     g_signal_handlers_disconnect_by_data (self->document->session, self);
+  if (self->document != NULL && self->document->program != NULL)
+    g_signal_handlers_disconnect_by_data (self->document->program, self);
   g_clear_pointer (&self->document, hw_document_close);
 }
 
@@ -197,12 +204,15 @@ hw_window_set_document (HwWindow *self, HwDocument *document)
   self->document = document;
   self->summary = NULL;
   self->output = NULL;
+  self->copy.pid = 0;
+  self->told_of_input = FALSE;
   dismiss_toast (self);
   dismiss_banner (self);
   hw_window_reset_export_options (self);
 
   if (document != NULL) {
     add_view (self);
+    hw_window_fill_modes (self);
   } else {
     g_clear_pointer (&self->previous, hw_profile_unref);
     gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->start_page));
@@ -211,6 +221,30 @@ hw_window_set_document (HwWindow *self, HwDocument *document)
   if (old_view != NULL)
     gtk_stack_remove (self->stack, old_view);
   hw_window_update (self);
+}
+
+/* Toasts lie at the bottom, unless a graph has its root there. Their widget is no larger than they
+ * are, so that clicks beside them get through. */
+static gboolean
+place_toasts (HwWindow *self, GtkWidget *child, GdkRectangle *place)
+{
+  GtkWidget *graph = self->view != NULL ? hw_analysis_view_get_upright_graph (self->view) : NULL;
+  int room = gtk_widget_get_width (self->overlay);
+  graphene_rect_t bounds;
+  int least, wanted;
+
+  if (child != GTK_WIDGET (self->toasts))
+    return FALSE;
+
+  gtk_widget_measure (child, GTK_ORIENTATION_HORIZONTAL, -1, &least, &wanted, NULL, NULL);
+  place->width = MAX (least, MIN (wanted, room));
+  gtk_widget_measure (child, GTK_ORIENTATION_VERTICAL, place->width, NULL, &place->height, NULL,
+                      NULL);
+  place->x = (room - place->width) / 2;
+  place->y = graph != NULL && gtk_widget_compute_bounds (graph, self->overlay, &bounds)
+                 ? (int) bounds.origin.y + TOAST_MARGIN
+                 : gtk_widget_get_height (self->overlay) - place->height;
+  return TRUE;
 }
 
 AdwToast *
@@ -408,6 +442,7 @@ hw_window_class_init (HwWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HwWindow, back_button);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, open_button);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, again_button);
+  gtk_widget_class_bind_template_child (widget_class, HwWindow, modes_menu);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, recording_controls);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, stop_button);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, pause_button);
@@ -419,9 +454,11 @@ hw_window_class_init (HwWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HwWindow, problem_banner);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, in_step_banner);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, flags_banner);
+  gtk_widget_class_bind_template_child (widget_class, HwWindow, program_banner);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, naming_banner);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, download_banner);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, asking_banner);
+  gtk_widget_class_bind_template_child (widget_class, HwWindow, overlay);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, toasts);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, stack);
   gtk_widget_class_bind_template_child (widget_class, HwWindow, start_page);
@@ -432,12 +469,16 @@ hw_window_class_init (HwWindowClass *klass)
   gtk_widget_class_bind_template_callback (widget_class, hw_window_stop_asking);
   gtk_widget_class_bind_template_callback (widget_class, hw_window_record_with_kernel);
   gtk_widget_class_bind_template_callback (widget_class, hw_window_record_with_flags);
+  gtk_widget_class_bind_template_callback (widget_class, hw_window_answer_program_banner);
+  gtk_widget_class_bind_template_callback (widget_class, place_toasts);
   gtk_widget_class_bind_template_callback (widget_class, on_active_changed);
   gtk_widget_class_bind_template_callback (widget_class, on_focus_changed);
 
   gtk_widget_class_install_action (widget_class, "win.close", NULL, close_action);
   gtk_widget_class_install_action (widget_class, "win.show-output", NULL, show_output);
   hw_window_install_record_actions (widget_class);
+  hw_window_install_again_actions (widget_class);
+  hw_window_install_program_actions (widget_class);
   hw_window_install_open_actions (widget_class);
   hw_window_install_save_actions (widget_class);
   hw_window_install_name_actions (widget_class);

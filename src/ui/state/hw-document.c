@@ -6,6 +6,7 @@
 #include "engine/query/hw-exact.h"
 #include "engine/query/hw-text.h"
 #include "engine/recording/hw-modes.h"
+#include "ui/hw-features.h"
 #include "ui/state/hw-settings.h"
 
 #include <glib/gi18n.h>
@@ -89,12 +90,15 @@ hw_document_new_recording (const HwOptions *options, GError **error)
   own->output = g_strdup (hw_draft_get_path (draft));
   own->wait_children = TRUE;
   own->capture_output = TRUE;
+  own->terminal = HW_HAVE_VTE && g_settings_get_boolean (hw_settings_get (), "terminal");
   /* Preferences says why a download is not possible, which must not stop a recording. */
   own->debuginfod =
       g_settings_get_boolean (hw_settings_get (), "debuginfod") && hw_downloads_check (NULL);
 
   self = g_new (HwDocument, 1);
   *self = (HwDocument){ analysis_new (), .session = hw_session_new (own), .draft = draft };
+  if (hw_document_has_program (self))
+    self->program = g_object_ref (hw_session_get_program (self->session));
   take_name (self, name, FALSE);
   if (options->target.kind == HW_TARGET_SYSTEM)
     hw_analysis_set_option (self->analysis, "group", g_variant_new_string ("process"));
@@ -171,6 +175,7 @@ hw_document_close (HwDocument *self)
     let_go (self->draft);
   }
 
+  g_clear_object (&self->program);
   g_clear_object (&self->session);
   g_object_unref (self->analysis);
   g_free (self->name);
@@ -195,6 +200,8 @@ hw_document_take_names (HwDocument *self, HwProfile *profile)
 void
 hw_document_stop (HwDocument *self, gboolean end_program)
 {
+  if (end_program && self->program != NULL)
+    hw_started_program_end (self->program);
   if (!hw_document_is_recording (self))
     return;
   self->stopping = TRUE;
@@ -209,6 +216,13 @@ hw_document_has_program (HwDocument *self)
 {
   return self->session != NULL &&
          hw_target_has_program (&hw_session_get_options (self->session)->target);
+}
+
+gboolean
+hw_document_can_end_program (HwDocument *self)
+{
+  return (hw_document_has_program (self) && hw_document_is_recording (self)) ||
+         (self->program != NULL && hw_started_program_runs_on (self->program));
 }
 
 gboolean

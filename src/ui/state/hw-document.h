@@ -9,15 +9,16 @@
 /* Owns its members. Others only read them, but for `unwanted`. */
 typedef struct {
   HwAnalysis *analysis;
-  char *name;             /* to show */
-  HwSession *session;     /* NULL unless it was recorded here */
-  HwDraft *draft;         /* NULL unless it is unsaved */
-  char *path;             /* where Save writes; NULL if it must ask */
-  char *source;           /* the file it was opened from, or NULL */
-  gboolean live;          /* the session has yet to end */
-  gboolean stopping;      /* and has been asked to */
-  gboolean has_new_names; /* that are not saved */
-  gboolean unwanted;      /* the user chose to discard it */
+  char *name;                /* to show */
+  HwSession *session;        /* NULL unless it was recorded here */
+  HwStartedProgram *program; /* what that started or, after a stop, attached to again; or NULL */
+  HwDraft *draft;            /* NULL unless it is unsaved */
+  char *path;                /* where Save writes; NULL if it must ask */
+  char *source;              /* the file it was opened from, or NULL */
+  gboolean live;             /* the session has yet to end */
+  gboolean stopping;         /* and has been asked to */
+  gboolean has_new_names;    /* that are not saved */
+  gboolean unwanted;         /* the user chose to discard it */
 } HwDocument;
 
 /* Makes the draft and a session that has not started. The options' output is ignored. */
@@ -36,9 +37,12 @@ void hw_document_close (HwDocument *self);
 HwProfile *hw_document_get_profile (HwDocument *self);
 /* @profile is its own, named again. */
 void hw_document_take_names (HwDocument *self, HwProfile *profile);
+/* With @end_program, it also ends one that runs on after its recording. */
 void hw_document_stop (HwDocument *self, gboolean end_program);
 /* Whether it started a program, which is then its to end and to show the output of. */
 gboolean hw_document_has_program (HwDocument *self);
+/* Whether its program is still running, whatever has become of the recording. */
+gboolean hw_document_can_end_program (HwDocument *self);
 /* Whether samples are being taken, or could be after a pause. */
 gboolean hw_document_is_recording (HwDocument *self);
 /* Whether discarding it would lose something. */

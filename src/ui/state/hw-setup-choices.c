@@ -18,8 +18,8 @@ static const char *const target_names[] = {
 };
 
 /* The properties that describe a program. The engine's table has the rules for the options. */
-static const char *const program_fields[] = { "program", "arguments", "folder", "environment",
-                                              NULL };
+static const char *const program_fields[] = { "program",     "arguments", "folder",
+                                              "environment", "input",     NULL };
 
 static gboolean
 parse_target (HwSetup *self, HwTargetKind *target, GError **error)

@@ -147,6 +147,23 @@ read_environment (HwSetup *self, HwOptions *options, GError **error)
 }
 
 static gboolean
+read_input (HwSetup *self, HwOptions *options, GError **error)
+{
+  g_autofree char *text = g_strstrip (dup_text (self, "input"));
+  g_autofree char *path = hw_user_path_expand (text);
+
+  if (*text == '\0')
+    return TRUE;
+  options->input = g_canonicalize_filename (path, options->folder);
+  if (hw_host_test (options->input, G_FILE_TEST_EXISTS) &&
+      !hw_host_test (options->input, G_FILE_TEST_IS_DIR))
+    return TRUE;
+  g_set_error (error, HW_ERROR, HW_ERROR_USAGE,
+               _ ("There is no file “%s”. Choose another, or leave the field empty."), text);
+  return FALSE;
+}
+
+static gboolean
 read_process (HwSetup *self, HwOptions *options, GError **error)
 {
   if (hw_setup_get_target (self) != HW_TARGET_PROCESS)
@@ -207,7 +224,8 @@ hw_setup_to_options (HwSetup *self, const char **field, GError **error)
   } readers[] = {
     { "folder", read_folder },       { "program", read_program },
     { "arguments", read_arguments }, { "environment", read_environment },
-    { "process", read_process },     { "mode", read_mode },
+    { "input", read_input },         { "process", read_process },
+    { "mode", read_mode },
   };
   g_autoptr (HwOptions) options = hw_options_new ();
 

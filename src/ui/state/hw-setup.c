@@ -77,8 +77,13 @@ static void
 hw_setup_class_init (HwSetupClass *klass)
 {
   const char *const texts[][2] = {
-    { "target", "program" }, { "program", "" },     { "arguments", "" },
-    { "folder", "" },        { "environment", "" }, { "mode", hw_modes_list ()->name },
+    { "target", "program" },
+    { "program", "" },
+    { "arguments", "" },
+    { "folder", "" },
+    { "environment", "" },
+    { "input", "" },
+    { "mode", hw_modes_list ()->name },
   };
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
 

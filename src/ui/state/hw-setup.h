@@ -3,7 +3,8 @@
  * Each value is a property, and a member of the same name in a preset's JSON:
  *
  *   target                                     "program", "process" or "system"
- *   program, arguments, folder, environment    strings
+ *   program, arguments, folder, environment,
+ *   input                                      strings
  *   mode                                       a string, as the command line takes it
  *   each option that has a row in the form     a boolean, a whole number, or such a string
  *
@@ -27,6 +28,14 @@ gboolean hw_setup_load_json (HwSetup *self, const char *json, GError **error);
 
 /* Sets everything to its default but for these. @folder may be NULL. */
 void hw_setup_set_command (HwSetup *self, const char *const *command, const char *folder);
+
+/* Sets the program's five fields from a line for a shell, and leaves the rest. @folder may be NULL.
+ */
+void hw_setup_set_line (HwSetup *self, const char *text, const char *folder);
+/* If "program" holds a whole command, and not a path with spaces, spreads it over those fields. One
+ * that was @pasted replaces the arguments and the input. One that was typed goes before the
+ * arguments, and is left alone unless its program exists and it needs no shell. */
+void hw_setup_split_program (HwSetup *self, gboolean pasted);
 
 /* @process may be NULL. "target" is notified. */
 void hw_setup_set_process (HwSetup *self, const HwListedProcess *process);

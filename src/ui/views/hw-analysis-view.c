@@ -30,7 +30,10 @@
 #include <glib/gi18n.h>
 
 #define TIMELINE_SHARE 0.3 /* of the height, at most, until the user moves the divider */
-#define TAB_MARGIN 32      /* keeps the current tab clear of the fade at an edge */
+#define LOW 520            /* a view of less height gives it the next share */
+#define LOW_TIMELINE_SHARE 0.22
+#define NARROW 780    /* a view of less width folds its details away */
+#define TAB_MARGIN 32 /* keeps the current tab clear of the fade at an edge */
 
 struct _HwAnalysisView {
   AdwBin parent_instance;
@@ -50,6 +53,8 @@ struct _HwAnalysisView {
   GtkWidget *timeline; /* these two are NULL in a comparison */
   GtkWidget *details;
   int fitted_position; /* where the divider was last put by fit_timeline(), or -1 */
+  gboolean narrow;
+  gboolean folded; /* the details were on show until it became narrow */
   guint fit_idle;
   guint tabs_idle;
 };
@@ -118,7 +123,8 @@ static void
 fit_timeline (gpointer data)
 {
   HwAnalysisView *self = data;
-  int room = (int) (gtk_widget_get_height (GTK_WIDGET (self)) * TIMELINE_SHARE);
+  int height = gtk_widget_get_height (GTK_WIDGET (self));
+  int room = (int) (height * (height < LOW ? LOW_TIMELINE_SHARE : TIMELINE_SHARE));
   int wanted = hw_timeline_view_get_wanted_height (HW_TIMELINE_VIEW (self->timeline), room);
 
   self->fit_idle = 0;
@@ -266,6 +272,21 @@ list_pages (GtkMenuButton *button, gpointer data)
   gtk_menu_button_set_menu_model (button, G_MENU_MODEL (menu));
 }
 
+/* Only as the width crosses the limit, so that the user can still open them. */
+static void
+fold_details (HwAnalysisView *self)
+{
+  gboolean narrow = gtk_widget_get_width (GTK_WIDGET (self)) < NARROW;
+
+  if (narrow == self->narrow || gtk_widget_get_width (GTK_WIDGET (self)) == 0)
+    return;
+  self->narrow = narrow;
+  if (narrow)
+    self->folded = hw_analysis_get_flag (self->analysis, "show-details");
+  if (self->folded)
+    hw_analysis_set_option (self->analysis, "show-details", g_variant_new_boolean (!narrow));
+}
+
 /* If the tabs do not all fit, a menu lists them, and the current one is scrolled into view. */
 static void
 fit_tabs (gpointer data)
@@ -279,6 +300,7 @@ fit_tabs (gpointer data)
   graphene_rect_t area;
 
   self->tabs_idle = 0;
+  fold_details (self);
   if (gtk_widget_get_visible (button))
     room += gtk_widget_get_width (button);
   gtk_widget_set_visible (button, gtk_widget_get_width (switcher) > room);
@@ -328,18 +350,24 @@ static void
 add_shortcuts (HwAnalysisView *self)
 {
   GtkShortcutController *controller = GTK_SHORTCUT_CONTROLLER (gtk_shortcut_controller_new ());
+  GtkShortcutController *first = GTK_SHORTCUT_CONTROLLER (gtk_shortcut_controller_new ());
 
   gtk_shortcut_controller_set_scope (controller, GTK_SHORTCUT_SCOPE_GLOBAL);
   for (guint i = 0; i < G_N_ELEMENTS (shortcuts); i++)
     gtk_shortcut_controller_add_shortcut (
         controller, gtk_shortcut_new (gtk_shortcut_trigger_parse_string (shortcuts[i].keys),
                                       gtk_named_action_new (shortcuts[i].action)));
+  gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (controller));
+
+  /* These go before the focus, since a terminal would take them. */
+  gtk_shortcut_controller_set_scope (first, GTK_SHORTCUT_SCOPE_GLOBAL);
+  gtk_event_controller_set_propagation_phase (GTK_EVENT_CONTROLLER (first), GTK_PHASE_CAPTURE);
   for (guint i = 0; i < 9; i++)
     gtk_shortcut_controller_add_shortcut (
-        controller,
+        first,
         gtk_shortcut_new (gtk_keyval_trigger_new (GDK_KEY_1 + i, GDK_ALT_MASK),
                           gtk_callback_action_new (show_nth_page, GUINT_TO_POINTER (i), NULL)));
-  gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (controller));
+  gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (first));
 }
 
 static void
@@ -455,6 +483,14 @@ const char *
 hw_analysis_view_get_page (HwAnalysisView *self)
 {
   return gtk_stack_get_visible_child_name (self->stack);
+}
+
+GtkWidget *
+hw_analysis_view_get_upright_graph (HwAnalysisView *self)
+{
+  GtkWidget *page = gtk_stack_get_visible_child (self->stack);
+
+  return HW_IS_FLAME_PAGE (page) && !hw_analysis_get_flag (self->analysis, "icicle") ? page : NULL;
 }
 
 void

@@ -30,6 +30,9 @@ void hw_analysis_view_add_page (HwAnalysisView *self, GtkWidget *page, const cha
 void hw_analysis_view_show_page (HwAnalysisView *self, const char *name);
 const char *hw_analysis_view_get_page (HwAnalysisView *self);
 
+/* Returns the page on show if it is a graph with its root at the bottom, or NULL. */
+GtkWidget *hw_analysis_view_get_upright_graph (HwAnalysisView *self);
+
 /* Selects one of the profile's functions, and shows it in the list of functions. */
 void hw_analysis_view_show_function (HwAnalysisView *self, guint32 function);
 /* Follows the link of a finding about the profile. The old query is one step back. */

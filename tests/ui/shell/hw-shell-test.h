@@ -32,6 +32,13 @@ HwDocument *hw_shell_wait_for_end (HwWindow *window);
 /* Sums the first metric over the stacks that match the regular expression @pattern. */
 gint64 hw_shell_sum (HwWindow *window, const char *pattern);
 
+/* Returns new text: all that the Output page keeps, in a terminal or not. It is empty unless the
+ * page is on screen. */
+char *hw_shell_dup_output (HwWindow *window);
+gboolean hw_shell_shows_output (HwWindow *window, const char *part);
+/* Returns NULL unless one is on screen. */
+GtkWidget *hw_shell_find_terminal (HwWindow *window);
+
 /* A ticker is known by the scratch file that keeps it running. This makes the file. */
 const char *hw_ticker_prepare (const char *name);
 int hw_ticker_get_pid (const char *file);

@@ -1,8 +1,9 @@
-/* The Output page under a real program's output, of ordinary and of absurd size. */
+/* The Output page as plain text, under a real program's output, of ordinary and of absurd size. */
 
 #include "ui/shell/hw-shell-test.h"
 
 #include "ui/pages/hw-log-view.h"
+#include "ui/state/hw-settings.h"
 
 /* The setting's default. */
 #define MAX_LINES 5000
@@ -129,6 +130,7 @@ int
 main (int argc, char **argv)
 {
   hw_ui_test_init (&argc, &argv);
+  g_settings_set_boolean (hw_settings_get (), "terminal", FALSE);
   g_test_add_func ("/output/flood", test_flood);
   g_test_add_func ("/output/endless-line", test_endless_line);
   g_test_add_func ("/output/text", test_text);

@@ -123,7 +123,7 @@ test_recorded (void)
   hw_ui_screenshot (window, "project-collections");
 
   hw_ui_click_label (window, "Output");
-  hw_ui_wait_until (log_shows ("/bin/Release/net10.0/Shop.dll"));
+  hw_ui_wait_until (hw_shell_shows_output (window, "/bin/Release/net10.0/Shop.dll"));
   hw_shell_reset ();
 }
 

@@ -279,6 +279,46 @@ test_stale_draft (void)
   g_assert_false (g_file_test (folder, G_FILE_TEST_EXISTS));
 }
 
+static void
+test_whole_commands (void)
+{
+  /* The text; then the folder, environment, program, arguments and input, if pasted and if typed.
+   */
+  static const char *const cases[][3] = {
+    { "ls -l 'a b'", "¦¦ls¦-l 'a b'¦", "¦¦ls¦-l 'a b' old¦" },
+    { "ls", "¦¦ls¦old¦", "¦¦ls¦old¦" },
+    { "/no/such program", "¦¦/no/such¦program¦", "¦¦/no/such program¦old¦" },
+    { "A=1 B='x y' ls C=2", "¦A=1 B='x y'¦ls¦C=2¦", "¦A=1 B='x y'¦ls¦C=2 old¦" },
+    { "env A=1 ls", "¦A=1¦ls¦¦" },
+    { "env -i ls", "¦¦env¦-i ls¦" },
+    { "cd /usr&&bin/env -0", "/usr¦¦bin/env¦-0¦", "/usr¦¦bin/env¦-0 old¦" },
+    { "'./my tool' \\\n  a\\ b#c < \"in put\" # why", "¦¦./my tool¦a\\ b#c¦in put" },
+    { "$ grep '$|*' x\n", "¦¦grep¦'$|*' x¦" },
+    { "ls | wc", "¦¦sh¦-c 'ls | wc'¦", "¦¦ls | wc¦old¦" },
+    { "ls *.c", "¦¦sh¦-c 'ls *.c'¦" },
+    { "ls \"$HOME\"", "¦¦sh¦-c 'ls \"$HOME\"'¦" },
+    { "make && ./run", "¦¦sh¦-c 'make && ./run'¦" },
+    { "cat 3<x", "¦¦sh¦-c 'cat 3<x'¦" },
+    { "cat <<END", "¦¦sh¦-c 'cat <<END'¦" },
+    { "ls a\nls b", "¦¦sh¦-c 'ls a\nls b'¦" },
+    { "ls 'open", "¦¦ls 'open¦old¦" },
+    { "A=1 B=2", "¦¦A=1 B=2¦old¦" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    for (gsize way = 1; way < 3 && cases[i][way] != NULL; way++) {
+      g_autoptr (HwSetup) setup =
+          g_object_new (HW_TYPE_SETUP, "program", cases[i][0], "arguments", "old", NULL);
+      g_auto (GStrv) fields = g_new0 (char *, 6);
+
+      hw_setup_split_program (setup, way == 1);
+      g_object_get (setup, "folder", &fields[0], "environment", &fields[1], "program", &fields[2],
+                    "arguments", &fields[3], "input", &fields[4], NULL);
+      assert_words (fields, cases[i][way]);
+    }
+  }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -288,6 +328,7 @@ main (int argc, char **argv)
   g_setenv ("XDG_STATE_HOME", hw_test_scratch ("state"), TRUE);
   g_test_add_func ("/setup/words", test_words);
   g_test_add_func ("/setup/command-round-trip", test_command_round_trip);
+  g_test_add_func ("/setup/whole-commands", test_whole_commands);
   g_test_add_func ("/setup/options", test_options);
   g_test_add_func ("/setup/targets", test_targets);
   g_test_add_func ("/setup/option-table", test_option_table);

@@ -88,6 +88,14 @@ previous_match (GtkWidget *self)
   gtk_widget_activate_action (self, "view.previous-match", NULL);
 }
 
+/* The entry's own use of the key is to erase the search. */
+static gboolean
+show_source (GtkWidget *self, GVariant *unused, gpointer data)
+{
+  gtk_widget_activate_action (self, "view.show-source", NULL);
+  return TRUE;
+}
+
 static void
 hw_search_bar_class_init (HwSearchBarClass *klass)
 {
@@ -103,6 +111,15 @@ hw_search_bar_class_init (HwSearchBarClass *klass)
 static void
 hw_search_bar_init (HwSearchBar *self)
 {
+  GtkEventController *keys = gtk_shortcut_controller_new ();
+
+  gtk_event_controller_set_propagation_phase (keys, GTK_PHASE_CAPTURE);
+  gtk_shortcut_controller_add_shortcut (
+      GTK_SHORTCUT_CONTROLLER (keys),
+      gtk_shortcut_new (gtk_keyval_trigger_new (GDK_KEY_u, GDK_CONTROL_MASK),
+                        gtk_callback_action_new (show_source, NULL, NULL)));
+  gtk_widget_add_controller (GTK_WIDGET (self), keys);
+
   gtk_widget_init_template (GTK_WIDGET (self));
   gtk_search_bar_connect_entry (self->bar, self->entry);
   g_signal_connect_swapped (self->bar, "notify::search-mode-enabled", G_CALLBACK (mode_changed),
