@@ -5,6 +5,7 @@
 #include "engine/base/hw-paths.h"
 #include "ui/compat/hw-button-names.h"
 #include "ui/compat/hw-dialogs.h"
+#include "ui/compat/hw-menu-tooltips.h"
 #include "ui/shell/hw-preferences.h"
 #include "ui/shell/hw-window.h"
 #include "ui/state/hw-settings.h"
@@ -127,6 +128,7 @@ startup (GApplication *application)
 
   hw_settings_remove_environment ();
   hw_button_names_install ();
+  hw_menu_tooltips_install ();
   gtk_window_set_default_icon_name (HW_APP_ID);
   g_action_map_add_action_entries (G_ACTION_MAP (application), actions, G_N_ELEMENTS (actions),
                                    application);

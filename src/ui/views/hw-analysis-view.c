@@ -131,6 +131,9 @@ fit_timeline (gpointer data)
   if (room > 0 && (self->fitted_position < 0 ||
                    self->fitted_position == gtk_paned_get_position (self->paned))) {
     self->fitted_position = wanted;
+    /* What lies over the pages is placed by the window. */
+    if (wanted != gtk_paned_get_position (self->paned))
+      gtk_widget_queue_resize (GTK_WIDGET (self));
     gtk_paned_set_position (self->paned, wanted);
   }
 }

@@ -2,6 +2,8 @@
 
 #include "ui/harness/hw-ui-test.h"
 
+#include "ui/compat/hw-menu-tooltips.h"
+
 #include <cairo-xlib.h>
 #include <gdk/x11/gdkx.h>
 #include <signal.h>
@@ -87,6 +89,7 @@ hw_ui_test_init (int *argc, char ***argv)
   isolate ();
   start_server ();
   adw_init ();
+  hw_menu_tooltips_install ();
 
   g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, "gtk-font-name",
                 "Cantarell 11", "gtk-cursor-blink", FALSE, NULL);

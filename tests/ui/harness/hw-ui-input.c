@@ -107,14 +107,6 @@ hw_ui_move (gpointer widget, double x, double y)
   aim (held, x, y);
 }
 
-static gboolean
-is_under_pointer (GtkWidget *widget, double x, double y)
-{
-  GtkWidget *picked = gtk_widget_pick (widget, x, y, GTK_PICK_DEFAULT);
-
-  return picked == NULL || (gtk_widget_get_state_flags (picked) & GTK_STATE_FLAG_PRELIGHT) != 0;
-}
-
 void
 hw_ui_click_at (gpointer widget, double x, double y, int button, int count)
 {
@@ -124,11 +116,6 @@ hw_ui_click_at (gpointer widget, double x, double y, int button, int count)
 
   /* A live recording moves the tabs down as its timeline gains lanes. */
   hw_ui_wait_until (aim (held, x, y));
-  /* After a menu that had a tooltip over it, GTK misses one motion. A real pointer makes many. */
-  if (!is_under_pointer (held, x, y)) {
-    hw_ui_xdotool ("mousemove_relative", "1", "0", NULL);
-    hw_ui_wait_until (aim (held, x, y));
-  }
   hw_ui_xdotool ("click", "--repeat", repeat, "--delay", "1", which, NULL);
   hw_ui_settle (held);
 }

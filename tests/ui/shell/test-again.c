@@ -32,6 +32,7 @@ use_again_menu (HwWindow *window, const char *item)
   hw_ui_click (arrow);
   hw_ui_wait_until (hw_ui_find_label (arrow, item) != NULL);
   hw_ui_screenshot (window, "again-menu");
+  g_assert_false (gtk_widget_get_has_tooltip (arrow));
   hw_ui_click_label (arrow, item);
 }
 
