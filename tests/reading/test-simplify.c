@@ -2,6 +2,7 @@
 
 #include "engine/query/hw-apply.h"
 #include "engine/query/hw-callers.h"
+#include "engine/query/hw-frame-costs.h"
 #include "engine/query/hw-function-list.h"
 #include "engine/query/hw-spare.h"
 #include "support/hw-test-profile.h"
@@ -87,6 +88,8 @@ test_stacks (void)
     { "[truncated];-dispatch;draw", "[truncated];draw" },
     { "main;-qsort;-sort;[GC];-sweep;finalize", "main;qsort;[GC];finalize" },
     { "#A.Get;" START ";#A.Get;#A.Get;" START ";#A.Get", "A.Get;A.Get" },
+    { "f;-runtime.newobject;-runtime.mallocgc;-runtime.gcAssistAlloc;-runtime.drain;-runtime.scan",
+      "f;runtime.newobject;runtime.gcAssistAlloc;runtime.scan" },
     { "-__libc_start_main", "__libc_start_main" },
     { "walk;walk;walk", "walk;walk;walk" },
   };
@@ -164,10 +167,14 @@ assert_same_figures (HwProfile *profile, const HwQuery *query, guint *n_folded)
   for (const HwFunctionRow *row = all->rows; row < all->rows + all->n_rows; row++) {
     g_autoptr (HwKey) key = hw_key_new (profile, row->item);
     g_autoptr (HwCallers) callers = hw_callers_new (profile, query, key, NULL, NULL);
-    gint64 self = 0;
+    gint64 self = 0, total, in_frames = 0;
+    g_autoptr (GArray) frames = hw_frame_costs_new (profile, query, key, &total, NULL, NULL);
 
     for (guint32 node = 1; node < tree->n_nodes; node++)
       self += tree->nodes[node].item.row == row->item.row ? tree->nodes[node].self : 0;
+    for (guint i = 0; i < frames->len; i++)
+      in_frames += g_array_index (frames, HwFrameCost, i).total;
+    g_assert_cmpint (in_frames, ==, row->total);
     g_assert_cmpint (self, ==, row->self);
     g_assert_cmpint (callers->cost.total, ==, row->total);
     if (n_found == left->n_rows || left->rows[n_found].item.row != row->item.row) {

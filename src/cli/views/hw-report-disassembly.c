@@ -111,7 +111,9 @@ hw_report_disassembly (const HwReport *self, GError **error)
     hw_printer_int (self->printer, "function_total", code->function_total);
     hw_printer_int (self->printer, "unlisted", code->unlisted);
   } else if (code->n_rows > 0) {
-    hw_printer_line (self->printer, "%s", key->name);
+    g_autofree char *name = hw_printer_fit_name (self->printer, key->name, 0);
+
+    hw_printer_line (self->printer, "%s", name);
   }
   print_rows (self, code);
   if (code->problem != NULL && !self->json) {

@@ -183,6 +183,7 @@ add_row (const Printing *self, HwTextTable *table, const HwHeapRow *row)
 {
   const HwHeap *heap = self->heap;
   HwHeapAmounts growth = hw_heap_row_get_growth (row);
+  g_autofree char *indent = g_strnfill ((gsize) row->heading.depth * 2, ' ');
 
   hw_text_table_take (table, hw_heap_dup_retained (heap, row->now.retained, HW_TEXT_PLAIN));
   hw_text_table_take (
@@ -195,8 +196,7 @@ add_row (const Printing *self, HwTextTable *table, const HwHeapRow *row)
   hw_text_table_take (table, hw_text_count (row->now.objects, HW_TEXT_PLAIN));
   if (self->comparing)
     hw_text_table_take (table, hw_text_count (growth.objects, HW_TEXT_SIGNED));
-  hw_text_table_take (
-      table, g_strdup_printf ("%*s%s", (int) row->heading.depth * 2, "", row->heading.name));
+  hw_text_table_add_name (table, indent, row->heading.name, "");
 }
 
 static void

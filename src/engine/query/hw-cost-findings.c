@@ -2,7 +2,7 @@
 
 #include "engine/query/hw-cost-findings.h"
 
-#include "wire/hw-code-paths.h"
+#include "engine/query/hw-plumbing.h"
 
 #include <glib/gi18n.h>
 
@@ -200,20 +200,8 @@ hw_find_hot_function (const HwSummary *summary, GCancellable *cancellable, GPtrA
 static gboolean
 collects (const HwProfile *profile, guint32 function)
 {
-  /* The runtimes whose collector has no frame of ours above it: Go and V8. */
-  static const char *const starts[] = {
-    "runtime.gcBgMarkWorker",
-    "runtime.gcAssistAlloc",
-    "runtime.bgsweep",
-    "v8::internal::Heap::CollectGarbage(",
-    "v8::internal::ConcurrentMarking::Run",
-    "v8::internal::ScavengerCollector::JobTask::Run(",
-    "(garbage collector)",
-    NULL,
-  };
-
-  return profile->functions[function].kind == HW_CODE_GC ||
-         hw_text_starts_with_any (hw_profile_get_function_name (profile, function), starts);
+  return hw_plumbing_is_collector (hw_profile_get_function_name (profile, function),
+                                   profile->functions[function].kind);
 }
 
 void

@@ -2,6 +2,7 @@
 
 #include "engine/query/hw-idle.h"
 #include "engine/query/hw-sample-filter.h"
+#include "engine/query/hw-spare.h"
 #include "engine/query/hw-steps.h"
 #include "engine/query/private/hw-result.h"
 
@@ -65,10 +66,12 @@ hw_frame_costs_new (const HwProfile *profile, const HwQuery *query, const HwKey 
   g_autofree gint64 *weights = NULL;
   g_autofree guint8 *inside = NULL;
   g_auto (HwStackSteps) steps = { 0 };
+  g_autoptr (HwQuery) sparing = hw_query_copy (query);
   GArray *costs;
 
+  hw_query_spare_function (sparing, function);
   if (!hw_query_check (query, profile, error) ||
-      !hw_steps_init (&steps, profile, query, NULL, cancellable, error))
+      !hw_steps_init (&steps, profile, sparing, NULL, cancellable, error))
     return NULL;
   weights = sum_by_stack (profile, query);
   inside = find_steps_inside (&steps, marks);

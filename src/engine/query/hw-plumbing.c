@@ -50,6 +50,16 @@ static const char *const standard[] = {
   "__rdl_", "hashbrown::", "System.Threading.", "runtime.", "v8::", "node::",
   NULL,
 };
+
+/* Go and V8 collect with no frame of ours above. The last is Chrome's name for all of it. */
+static const char *const collectors[] = {
+  "runtime.gcBgMarkWorker", "runtime.gcAssistAlloc", "runtime.bgsweep",
+  "v8::internal::Heap::CollectGarbage(", "v8::internal::IncrementalMarking::Step(",
+  "v8::internal::ConcurrentMarking::JobTask", "v8::internal::ScavengerCollector::JobTask::Run(",
+  "v8::internal::ScavengerJobTask::Run(", "v8::internal::Sweeper::SweeperJob::",
+  "v8::internal::Sweeper::MajorSweeperJob::", "(garbage collector)",
+  NULL,
+};
 /* clang-format on */
 
 HwPlumbing
@@ -64,6 +74,12 @@ hw_plumbing_classify (const char *name, HwCodeKind kind)
   if (hw_text_starts_with_any (name, glue))
     return HW_PLUMBING_GLUE;
   return hw_text_starts_with_any (name, standard) ? HW_PLUMBING_STANDARD : HW_PLUMBING_NONE;
+}
+
+gboolean
+hw_plumbing_is_collector (const char *name, HwCodeKind kind)
+{
+  return kind == HW_CODE_GC || hw_text_starts_with_any (name, collectors);
 }
 
 gboolean

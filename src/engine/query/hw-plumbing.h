@@ -13,6 +13,9 @@ typedef enum {
 
 HwPlumbing hw_plumbing_classify (const char *name, HwCodeKind kind);
 
+/* Whether all that runs under the function is garbage collection. */
+gboolean hw_plumbing_is_collector (const char *name, HwCodeKind kind);
+
 /* Whether the step @body is the second of the two frames that a C# compiler makes of one call to an
  * async method. @above is the function of the nearest frame above it that is not plumbing. */
 gboolean hw_plumbing_is_async_body (const HwProfile *profile, const HwStackStep *steps,

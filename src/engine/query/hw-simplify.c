@@ -67,7 +67,7 @@ get_role (Pass *pass, guint32 function)
   kind = hw_item_get_code_kind (pass->profile, item);
   role->is_known = TRUE;
   role->is_pinned = hw_is_marked (pass->spared, function) || kind == HW_CODE_MARKER ||
-                    kind == HW_CODE_GC || kind == HW_CODE_JIT;
+                    kind == HW_CODE_JIT || hw_plumbing_is_collector (name, kind);
   role->is_nameless = hw_item_is_nameless (pass->profile, item);
   role->plumbing = hw_plumbing_classify (name, kind);
   role->is_hosted = kind == HW_CODE_MANAGED_LIBRARY || kind == HW_CODE_PYTHON_LIBRARY ||

@@ -82,7 +82,7 @@ dup_reasons (const HwQuery *query)
 static gboolean
 shows_stacks (HwFilterBar *self)
 {
-  static const char *const pages[] = { "flame", "tree", "functions", "changes", NULL };
+  static const char *const pages[] = { "flame", "tree", "functions", "locks", "changes", NULL };
 
   return g_strv_contains (pages, hw_analysis_get_choice (self->analysis, "page"));
 }

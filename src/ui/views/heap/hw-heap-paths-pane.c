@@ -137,6 +137,7 @@ static void
 hw_heap_paths_pane_init (HwHeapPathsPane *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  hw_forbid_hyphens (self);
 }
 
 GtkWidget *

@@ -147,6 +147,7 @@ hw_locks_page_init (HwLocksPage *self)
   self->notice = g_object_new (GTK_TYPE_LABEL, "name", "locks_notice", "xalign", 0.0F, "wrap", TRUE,
                                "wrap-mode", PANGO_WRAP_WORD_CHAR, "visible", FALSE, "margin-start",
                                12, "margin-end", 12, "margin-top", 6, "margin-bottom", 6, NULL);
+  hw_forbid_hyphens (self->notice);
 }
 
 GtkWidget *
