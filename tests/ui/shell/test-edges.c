@@ -10,6 +10,8 @@
 
 #include <glib/gstdio.h>
 
+#define TEN_ROWS 210 /* of the flame graph, in the tests' font */
+
 static HwWindow *
 launch (int width, int height)
 {
@@ -52,7 +54,8 @@ test_small (void)
   hw_shell_wait_for_end (window);
   graph = hw_ui_find_type (window, HW_TYPE_FLAME_GRAPH);
   hw_ui_wait_until (!has_sidebar (window));
-  hw_ui_wait_until (gtk_widget_get_width (graph) > 660 && gtk_widget_get_height (graph) > 250);
+  hw_ui_wait_until (gtk_widget_get_width (graph) > 660 &&
+                    gtk_widget_get_height (graph) >= TEN_ROWS);
   hw_ui_screenshot (window, "720-folded");
   hw_ui_key (window, "F9");
   hw_ui_wait_until (has_sidebar (window));
