@@ -30,6 +30,8 @@ DOCUMENTS = [
     ("report --view=processes", "cpu"),
     ("report --view=waits", "idle"), ("report --view=locks", "deadlock"),
     ("report --view=memory", "alloc"), ("report --view=flat --metric=leaked", "types"),
+    ("report --view=heap --since=1 --type=System.String", "heap"), ("info", "heap"),
+    ("report --view=dominators", "heap"),
     ("report --view=tree --search=parse", "fixture"),
     ("report --view=frames", "rough"), ("report --view=marks", "plain"),
     ("diff --fail-above=5", "fixture fixture"),
@@ -72,6 +74,7 @@ def names_and_keys_are_pinned(folder):
     run("mcs", "-debug", "-out:Shop.exe", stage.HERE / "Shop.cs", cwd=folder)
     run(CLI, "record", "--mode=coverage", "-o", "coverage", "--", "Shop.exe", cwd=folder)
     run(CLI, "record", "--mode=alloc", "-o", "types", "--", "Shop.exe", cwd=folder)
+    run(CLI, "record", "--mode=heap", "-o", "heap", "--", "Shop.exe", cwd=folder)
 
     found = set(list_names())
     for command, files in DOCUMENTS:
