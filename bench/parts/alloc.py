@@ -23,7 +23,8 @@ def compare(folder: str, title: str, rounds: int) -> Row:
     results = run_in_turn({name: prefix + load for name, prefix in profilers.items()}, rounds)
     added = compare_costs(title, results, "pair", decimals=0)
     return Row(f"An allocation, {title}: of heaptrack's cost",
-               ratio(added["Hotwick"], added["heaptrack"]), 0.5)
+               ratio(added["Hotwick"], added["heaptrack"]),
+               0.25 if "threads" in title else 0.5)
 
 
 def run(folder: str, rounds: int) -> list[Row]:

@@ -10,6 +10,7 @@
 #include "wire/hw-size-class.h"
 
 #define HW_ALLOC_SITE_BITS 24
+#define HW_ALLOC_N_REGIONS 64
 
 /* Parents that are not nodes. */
 #define HW_ALLOC_ROOT 0u
@@ -61,9 +62,14 @@ typedef struct {
   uint32_t n_nodes;
   uint32_t n_sites;
 
-  _Alignas(64) HwU64 live;
+  _Alignas(64) HwU64 reserved; /* the live bytes, and the regions' credit */
   HwU64 peak;
   HwU64 recent_peak; /* the recorder clears it as it reads it */
+
+  /* See agent/alloc/hw-live-blocks.c. Processors fetch their lines in pairs. */
+  struct {
+    _Alignas(128) HwU64 bytes;
+  } credits[HW_ALLOC_N_REGIONS];
 } HwAllocHeader;
 
 /* Each side keeps this in its own memory. Row 0 of each table is unused. */
@@ -93,4 +99,17 @@ static inline uint64_t
 hw_alloc_site_get_live_at (const HwAllocSite *self, uint64_t peak)
 {
   return self->saved_for == peak ? self->saved_live : self->live;
+}
+
+static inline uint64_t
+hw_alloc_header_get_live (const HwAllocHeader *self)
+{
+  uint64_t live = __atomic_load_n (&self->reserved, __ATOMIC_ACQUIRE);
+
+  for (size_t i = 0; i < HW_ALLOC_N_REGIONS; i++) {
+    uint64_t credit = __atomic_load_n (&self->credits[i].bytes, __ATOMIC_RELAXED);
+
+    live -= credit < live ? credit : live;
+  }
+  return live;
 }

@@ -28,7 +28,7 @@ ASSERT_AT (HwSampleRecord, frames, 56);
 ASSERT_AT (HwUnrecordedLog, inodes, 8);
 ASSERT_SIZE (HwUnrecordedEntry, 48);
 
-ASSERT_SIZE (HwAllocHeader, 128);
-ASSERT_AT (HwAllocHeader, live, 64);
+ASSERT_SIZE (HwAllocHeader, 128 + 128 * HW_ALLOC_N_REGIONS);
+ASSERT_AT (HwAllocHeader, reserved, 64);
 ASSERT_SIZE (HwAllocNode, 16);
 ASSERT_SIZE (HwAllocSite, 64);

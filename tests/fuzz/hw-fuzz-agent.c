@@ -18,7 +18,7 @@
 
 extern HwSourceNew hw_calls_source_new;
 
-#define AREA_SIZE 4096
+#define AREA_SIZE 16384
 #define ORIGIN (8 * HW_SECOND)
 #define TIME (ORIGIN + HW_MILLISECOND)
 #define N_MODES 7
@@ -289,16 +289,17 @@ add_tasks (GByteArray *seed, const HwFrameWord *words)
 static void
 add_trees (GByteArray *seed, const HwFrameWord *words, guint64 count)
 {
-  static guint8 bytes[AREA_SIZE] __attribute__ ((aligned (64)));
+  static guint8 bytes[AREA_SIZE] __attribute__ ((aligned (128)));
   HwAllocArea area = hw_alloc_area_divide (bytes, sizeof bytes);
+  HwAllocHeader header = { .n_nodes = 3, .n_sites = 3, .reserved = count, .peak = 2 * count };
 
   WRITE (CALLS, 0, HwCallArea, .n_nodes = 4, .hook_cost = 9);
-  WRITE (ALLOC, 0, HwAllocHeader, .n_nodes = 3, .n_sites = 3, .live = count, .peak = 2 * count);
+  add_step (seed, STEP_WRITE_ALLOC, 0, &header, offsetof (HwAllocHeader, credits), NULL, 0);
   for (guint32 i = 1; i <= 3; i++) {
     WRITE (CALLS, offsetof (HwCallArea, nodes[i]), HwCallNode, words[i - 1], count, { 200 * count },
            i - 1, 7);
     WRITE (ALLOC, (guint8 *) &area.nodes[i] - bytes, HwAllocNode, words[i - 1], i - 1);
-    WRITE (ALLOC, (guint8 *) &area.sites[i] - bytes, HwAllocSite, i, 7, i, i > 1, count, 8 * count,
+    WRITE (ALLOC, (guint8 *) &area.sites[i] - bytes, HwAllocSite, i, 7, i, i - 1, i, count, 8 * count,
            count);
   }
   add_step (seed, STEP_DRAIN, 0, NULL, 0, NULL, 0);

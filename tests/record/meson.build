@@ -28,6 +28,15 @@ foreach name : ['memory', 'managed-memory']
   )
 endforeach
 
+test('live-blocks',
+  executable('test-live-blocks', 'test-live-blocks.c', '../../src/agent/alloc/hw-live-blocks.c',
+    '../../src/agent/alloc/hw-word-map.c',
+    dependencies: record_test_dep,
+  ),
+  suite: 'record',
+  kwargs: gtest,
+)
+
 # Each sanitizer builds this one again, so it asks only for what it runs.
 test('session', executable('test-session', 'test-session.c', dependencies: record_test_dep),
   suite: ['record', 'threads'],

@@ -6,27 +6,26 @@
 
 #include <sys/mman.h>
 
-/* A block's receipt is its size above its site. */
-#define MAX_BLOCK_SIZE (UINT64_MAX >> HW_ALLOC_SITE_BITS)
 /* Sites kept back for when the stacks no longer fit, so that threads and types are still told
  * apart. The last few take what is left after that. */
 #define RESERVED_SHARE 16
 #define N_LAST_SITES HW_N_SITE_KINDS
 
 struct _HwAllocTracker {
-  HwLock lock;
   bool is_open;
   HwAllocArea area;
+  HwLiveBlocks live;
+
+  HwLock lock; /* for the rest */
   uint32_t n_nodes;
   uint32_t n_sites;
   uint32_t last_sites[N_LAST_SITES];
-  HwWordMap blocks;
   /* These two know a row by a 64-bit hash of what it is. */
   HwWordMap nodes;
   HwWordMap sites;
 };
 
-/* In a page that a fork wipes: the child starts with no blocks, and with the lock free. */
+/* In pages that a fork wipes: the child starts with no blocks, and with the locks free. */
 static HwAllocTracker *current;
 static uint32_t lasting_flags;
 
@@ -34,13 +33,15 @@ static __attribute__ ((noinline)) HwAllocTracker *
 open_tracker (const HwLink *link, HwAllocTracker *self)
 {
   if (link->settings.alloc_size == 0 ||
-      (self == NULL && (self = hw_map_once ((void **) &current, HW_PAGE_SIZE)) == NULL))
+      (self == NULL && (self = hw_map_once ((void **) &current, sizeof *self)) == NULL))
     return NULL;
 
   hw_lock (&self->lock);
   if (!self->is_open) {
     self->area = hw_alloc_area_divide (hw_shared_get_alloc_area (link->shared, &link->settings),
                                        link->settings.alloc_size);
+    self->live.header = self->area.header;
+    self->live.sites = self->area.sites;
     self->area.header->flags = lasting_flags;
     __atomic_store_n (&self->is_open, true, __ATOMIC_RELEASE);
   }
@@ -65,10 +66,11 @@ hw_alloc_tracker_close (void)
 {
   if (current == NULL)
     return;
-  hw_word_map_clear (&current->blocks);
+  for (size_t i = 0; i < HW_ALLOC_N_REGIONS; i++)
+    hw_word_map_clear (&current->live.regions[i].blocks);
   hw_word_map_clear (&current->nodes);
   hw_word_map_clear (&current->sites);
-  hw_syscall (SYS_munmap, current, HW_PAGE_SIZE);
+  hw_syscall (SYS_munmap, current, sizeof *current);
   current = NULL;
 }
 
@@ -157,42 +159,6 @@ hw_alloc_tracker_intern_site (HwAllocTracker *self, const HwSiteKey *key)
   return site;
 }
 
-/* @change wraps around for a free. */
-static inline void
-change_live (HwAllocTracker *self, uint64_t receipt, uint64_t change)
-{
-  HwAllocHeader *header = self->area.header;
-  HwAllocSite *site = &self->area.sites[hw_receipt_get_site (receipt)];
-  uint64_t live = header->live + change;
-  uint64_t peak = header->peak;
-
-  site->saved_live = hw_alloc_site_get_live_at (site, peak);
-  site->saved_for = peak;
-  site->live += change;
-
-  header->live = live;
-  if (live > header->recent_peak)
-    header->recent_peak = live;
-  if (live > peak)
-    header->peak = live;
-}
-
-static inline void
-remember_block (HwAllocTracker *self, const void *block, uint64_t receipt)
-{
-  uint64_t *place = hw_word_map_intern (&self->blocks, (uintptr_t) block);
-
-  if (place == NULL) {
-    hw_alloc_tracker_set_flag (self, HW_ALLOC_NO_MEMORY);
-    return;
-  }
-  /* The block that was here has been freed in a way that is not wrapped. */
-  if (*place != 0)
-    change_live (self, *place, -(*place >> HW_ALLOC_SITE_BITS));
-  *place = receipt;
-  change_live (self, receipt, receipt >> HW_ALLOC_SITE_BITS);
-}
-
 /* Only the last sites are shared between threads. */
 static inline void
 raise_count (const HwAllocSite *site, HwU64 *count, uint64_t amount)
@@ -227,31 +193,19 @@ hw_alloc_tracker_add_mapped (HwAllocTracker *self, uint32_t site, uint64_t bytes
 void
 hw_alloc_tracker_add_block (HwAllocTracker *self, uint32_t site, HwWeight weight, const void *block)
 {
-  uint64_t size = weight.bytes < MAX_BLOCK_SIZE ? weight.bytes : MAX_BLOCK_SIZE;
-
   hw_alloc_tracker_add (self, site, weight);
-  hw_lock (&self->lock);
-  remember_block (self, block, size << HW_ALLOC_SITE_BITS | site);
-  hw_unlock (&self->lock);
+  hw_alloc_tracker_restore_block (self, block, hw_receipt (weight.bytes, site));
 }
 
 uint64_t
 hw_alloc_tracker_remove_block (HwAllocTracker *self, const void *block)
 {
-  uint64_t receipt;
-
-  hw_lock (&self->lock);
-  receipt = hw_word_map_remove (&self->blocks, (uintptr_t) block);
-  if (receipt != 0)
-    change_live (self, receipt, -(receipt >> HW_ALLOC_SITE_BITS));
-  hw_unlock (&self->lock);
-  return receipt;
+  return hw_live_blocks_remove (&self->live, block);
 }
 
 void
 hw_alloc_tracker_restore_block (HwAllocTracker *self, const void *block, uint64_t receipt)
 {
-  hw_lock (&self->lock);
-  remember_block (self, block, receipt);
-  hw_unlock (&self->lock);
+  if (!hw_live_blocks_add (&self->live, block, receipt))
+    hw_alloc_tracker_set_flag (self, HW_ALLOC_NO_MEMORY);
 }

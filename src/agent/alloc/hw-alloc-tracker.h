@@ -1,13 +1,12 @@
 /* This process's account of its allocations: the sites in shared memory, and in private the blocks
  * that are alive. Any thread, but never from a signal handler that has interrupted one of these.
  *
- * One lock covers all that is alive, which is what makes the heap at its peak one true moment. No
- * stack is walked while it is held, and the recorder never takes it. A site's other counts are only
- * ever raised by its own thread, and need no lock. */
+ * No stack is walked under a lock, and the recorder takes none. A site's counts are only ever
+ * raised by its own thread, and need none. */
 #pragma once
 
+#include "agent/alloc/hw-live-blocks.h"
 #include "agent/core/hw-link.h"
-#include "wire/hw-alloc-area.h"
 
 typedef struct _HwAllocTracker HwAllocTracker;
 
@@ -52,9 +51,3 @@ void hw_alloc_tracker_add_block (HwAllocTracker *self, uint32_t site, HwWeight w
 /* Returns a receipt for hw_alloc_tracker_restore_block(), or 0 if @block is unknown. */
 uint64_t hw_alloc_tracker_remove_block (HwAllocTracker *self, const void *block);
 void hw_alloc_tracker_restore_block (HwAllocTracker *self, const void *block, uint64_t receipt);
-
-static inline uint32_t
-hw_receipt_get_site (uint64_t receipt)
-{
-  return receipt & ((1u << HW_ALLOC_SITE_BITS) - 1);
-}

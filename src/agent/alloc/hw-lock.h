@@ -24,10 +24,16 @@ hw_lock_wait (const HwLock *self)
   }
 }
 
+static inline bool
+hw_try_lock (HwLock *self)
+{
+  return !__atomic_exchange_n (self, true, __ATOMIC_ACQUIRE);
+}
+
 static inline void
 hw_lock (HwLock *self)
 {
-  while (__builtin_expect (__atomic_exchange_n (self, true, __ATOMIC_ACQUIRE), false))
+  while (__builtin_expect (!hw_try_lock (self), false))
     hw_lock_wait (self);
 }
 

@@ -334,7 +334,7 @@ follow_heap (AllocReader *self, gint64 time, gboolean last)
 {
   HwAllocHeader *header = self->area.header;
   guint64 recent_peak = __atomic_exchange_n (&header->recent_peak, 0, __ATOMIC_RELAXED);
-  guint64 live = LOAD (header->live);
+  guint64 live = hw_alloc_header_get_live (header);
   guint64 peak = LOAD (header->peak);
 
   if (is_left_out (self, HW_SITE_BLOCKS))
