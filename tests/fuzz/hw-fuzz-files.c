@@ -130,8 +130,8 @@ add_exports (const char *format, GPtrArray *files)
     g_autoptr (HwProfile) profile = hw_builder_snapshot (builders[i]);
     g_autoptr (GOutputStream) stream = g_memory_output_stream_new_resizable ();
 
-    /* The last one's times do not fit other formats. */
-    if ((i + 1 < G_N_ELEMENTS (builders) || g_str_equal (format, "hotwick")) &&
+    /* The last two have times that do not fit other formats. */
+    if ((i + 2 < G_N_ELEMENTS (builders) || g_str_equal (format, "hotwick")) &&
         hw_formats_export_to_stream (&(HwExport){ profile, query }, format, stream, NULL))
       g_ptr_array_add (files, close_stream (stream));
     hw_builder_free (builders[i]);

@@ -45,3 +45,10 @@ guint32 hw_profile_find_role (const HwProfile *profile, HwMetricRole role);
 /* Returns the index of the metric that counts how often @metric's cost was paid, or HW_NONE. For a
  * time that names no companion, it is the calls. */
 guint32 hw_metric_find_count (const HwProfile *profile, const HwMetric *metric);
+
+/* The heap's readings are the sum of all processes, and a managed one's heap is not among them. */
+static inline gboolean
+hw_counter_is_measured (const HwProfile *profile, HwCounter counter)
+{
+  return counter != HW_COUNTER_HEAP || profile->samples.type == NULL;
+}

@@ -87,7 +87,7 @@ copy_definitions (Copier *self)
     hw_builder_add (self->builder, HW_TABLE_METRICS, &profile->metrics[self->metrics[i]]);
   for (guint32 i = 0; i < profile->n_readings; i++) {
     if (hw_query_covers (self->query, profile->readings[i].time) &&
-        hw_measured_has_counter (profile, profile->readings[i].counter))
+        hw_counter_is_measured (profile, profile->readings[i].counter))
       hw_builder_add (self->builder, HW_TABLE_READINGS, &profile->readings[i]);
   }
 }

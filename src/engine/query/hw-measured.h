@@ -34,10 +34,3 @@ gboolean hw_metric_is_native_only (const HwProfile *profile, const HwMetric *met
 /* Returns @total as new, translated text, with what it lacks: "Not measured". */
 char *hw_measured_dup_total (const HwProfile *profile, const HwMetric *metric, HwExtent extent,
                              gint64 total, HwTextFlags flags);
-
-/* The heap's readings are the sum of all processes, and a managed one's heap is not among them. */
-static inline gboolean
-hw_measured_has_counter (const HwProfile *profile, HwCounter counter)
-{
-  return counter != HW_COUNTER_HEAP || profile->samples.type == NULL;
-}

@@ -2,8 +2,8 @@
 
 #include "engine/query/hw-memory-use.h"
 
+#include "engine/query/hw-memory-chart.h"
 #include "engine/query/hw-steps.h"
-#include "engine/query/private/hw-heap-chart.h"
 #include "engine/query/private/hw-result.h"
 #include "wire/hw-size-class.h"
 

@@ -1,6 +1,6 @@
 #include "engine/query/private/hw-counters.h"
 
-#include "engine/query/hw-measured.h"
+#include "engine/model/hw-metrics.h"
 
 #include <math.h>
 
@@ -13,7 +13,7 @@ hw_counters_init (HwCounters *self, const HwProfile *profile)
   for (guint32 i = 0; i < profile->n_readings; i++) {
     const HwReading *reading = &profile->readings[i];
 
-    if (reading->counter >= HW_N_COUNTERS || !hw_measured_has_counter (profile, reading->counter))
+    if (reading->counter >= HW_N_COUNTERS || !hw_counter_is_measured (profile, reading->counter))
       continue;
     g_array_append_vals (self->readings[reading->counter], reading, 1);
     self->peaks[reading->counter] = MAX (self->peaks[reading->counter], reading->value);

@@ -1,4 +1,4 @@
-#include "engine/query/private/hw-heap-chart.h"
+#include "engine/query/hw-memory-chart.h"
 
 #include "engine/query/private/hw-result.h"
 
