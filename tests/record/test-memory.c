@@ -262,6 +262,22 @@ test_bad_files (void)
   assert_refused (huge, "1 MiB");
 }
 
+/* Returns a new string with the functions that are found to grow, each ending in a semicolon. */
+static char *
+list_growing (const char *path)
+{
+  g_autoptr (JsonObject) info = hw_test_ask ("info", path);
+  GString *names = g_string_new (NULL);
+
+  for (guint i = 0; i < hw_test_count_rows (info, "findings"); i++) {
+    JsonObject *finding = hw_test_get_row (info, "findings", i);
+
+    if (g_str_equal (json_object_get_string_member (finding, "kind"), "growing-memory"))
+      g_string_append_printf (names, "%s;", json_object_get_string_member (finding, "function"));
+  }
+  return g_string_free (names, FALSE);
+}
+
 static void
 test_growth (void)
 {
@@ -269,19 +285,17 @@ test_growth (void)
   g_autoptr (GSubprocess) other = hw_test_start_recorder (
       HW_TEST_AS_MOST_USERS, path, "--mode=alloc", "--snapshot-interval=50", "--", MEMORY, "level");
   g_autoptr (HwTestRecording) growing = record ("--snapshot-interval=50", "--", MEMORY, "growing");
-  g_autoptr (JsonObject) info = hw_test_ask ("info", growing->path);
+  g_autofree char *found = list_growing (growing->path);
   g_autoptr (JsonObject) view = hw_test_ask ("report", growing->path, "--view=memory");
-  g_autoptr (JsonObject) level = NULL;
+  g_autofree char *level = NULL;
 
   assert_site (view, "leaks", 0, "track_request", 1200000);
   assert_site (view, "leaks", 1, "fill_cache", 8000000);
-  g_assert_cmpuint (hw_test_count_rows (info, "findings"), ==, 1);
-  hw_assert_contains (json_object_get_string_member (hw_test_get_row (info, "findings", 0), "text"),
-                      "track_request");
+  g_assert_cmpstr (found, ==, "track_request;");
 
   g_assert_true (g_subprocess_wait_check (other, NULL, NULL));
-  level = hw_test_ask ("info", path);
-  g_assert_cmpuint (hw_test_count_rows (level, "findings"), ==, 0);
+  level = list_growing (path);
+  g_assert_cmpstr (level, ==, "");
 }
 
 /* What each leaves behind goes with it, so the heap is never that of all three. */
