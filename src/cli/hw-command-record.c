@@ -206,6 +206,7 @@ record (const HwOptions *options)
   g_signal_connect (session, "profile-updated", G_CALLBACK (tell_download), &run);
   g_signal_connect (session, "profile-updated", G_CALLBACK (tell_snapshots), &run);
   g_signal_connect_swapped (session, "session-ended", G_CALLBACK (g_main_loop_quit), loop);
+  hw_record_signals_hold (options);
   if (!hw_session_start (session, &error))
     return options->target.kind == HW_TARGET_PROCESS ? fail_to_attach (error) : fail (error);
 

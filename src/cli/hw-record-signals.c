@@ -132,6 +132,23 @@ is_ignored (int number)
   return sigaction (number, NULL, &old) == 0 && old.sa_handler == SIG_IGN;
 }
 
+static void
+mask_requests (int how)
+{
+  sigset_t set;
+
+  sigemptyset (&set);
+  sigaddset (&set, SIGUSR1);
+  pthread_sigmask (how, &set, NULL);
+}
+
+void
+hw_record_signals_hold (const HwOptions *options)
+{
+  if (options->modes == HW_MODE_HEAP && !hw_target_has_program (&options->target))
+    mask_requests (SIG_BLOCK);
+}
+
 void
 hw_record_signals_catch (HwSession *session)
 {
@@ -151,8 +168,11 @@ hw_record_signals_catch (HwSession *session)
   sigaction (SIGTERM, &action, NULL);
   if (!is_ignored (SIGHUP))
     sigaction (SIGHUP, &action, NULL);
-  if (hw_session_get_options (session)->modes == HW_MODE_HEAP)
+  if (hw_session_get_options (session)->modes == HW_MODE_HEAP) {
     sigaction (SIGUSR1, &action, NULL);
+    if (!program_runs)
+      mask_requests (SIG_UNBLOCK);
+  }
 
   /* A program on the host of a Flatpak has no terminal, and gets neither of these. */
   if (!program_runs || hw_host_is_outside ())

@@ -5,6 +5,9 @@
 
 #include "engine/session/hw-session.h"
 
+/* Before an attach, which can be slow: a request for a snapshot waits until it can be caught. */
+void hw_record_signals_hold (const HwOptions *options);
+
 /* Not before the supervisor has started, so that the program inherits the dispositions that we were
  * given. */
 void hw_record_signals_catch (HwSession *session);

@@ -1,9 +1,12 @@
 /* Takes snapshots of a heap that is known, in Leaks.cs, on each runtime. */
 
 #include "dotnet/hw-test-target.h"
+#include "engine/sources/agent/hw-agent-reader.h"
 
 #include <json-glib/json-glib.h>
 #include <signal.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #define CLI hw_test_built ("src/cli/hotwick-cli")
 #define N_LEAKS 4000
@@ -366,6 +369,48 @@ test_killed (void)
   hw_assert_contains (recording->run->err, "Each one pauses the program");
 }
 
+/* No test can choose the moment within a real walk, so this leaves what one would. */
+static void
+test_died_in_walk (void)
+{
+  static const guint8 object[] = { 16, 24, 2, 0 };
+  g_autoptr (HwOptions) options = hw_options_new ();
+  g_autoptr (HwProfile) profile = NULL;
+  HwSettings settings = { .modes = HW_MODE_HEAP, .data_size = 4096 };
+  g_autofree HwRecord *scratch = hw_agent_memory_new_scratch (&settings);
+  int fd = memfd_create ("agent", MFD_CLOEXEC);
+  HwHeapStepRecord *step;
+  HwHeapListRecord *list;
+  HwRecording recording;
+  HwAgentMemory memory;
+  HwAgentReader *reader;
+
+  options->modes = HW_MODE_HEAP;
+  options->target.command = g_strsplit ("target", " ", -1);
+  hw_recording_init (&recording, options);
+  g_assert_no_errno (ftruncate (fd, (off_t) hw_shared_size (&settings)));
+  g_assert_true (hw_agent_memory_map (&memory, fd, &settings));
+  close (fd);
+  memory.shared->agent_version = HW_WIRE_VERSION;
+
+  step = hw_ring_reserve (&memory.data, sizeof *step);
+  step->step = HW_HEAP_STEP_BEGUN;
+  hw_ring_commit (step, HW_RECORD_HEAP_STEP);
+  list = hw_ring_reserve (&memory.data, sizeof *list + sizeof object);
+  list->length = sizeof object;
+  memcpy (list->bytes, object, sizeof object);
+  hw_ring_commit (list, HW_RECORD_HEAP_OBJECTS);
+
+  reader = hw_agent_reader_new (&recording, &memory, getpid (), "target", -1, NULL);
+  hw_agent_reader_finish (reader, scratch, 0);
+  hw_agent_reader_free (reader);
+  profile = hw_builder_snapshot (recording.builder);
+  hw_recording_clear (&recording);
+  g_assert_cmpuint (profile->n_heap_snapshots, ==, 1);
+  g_assert_cmpuint (profile->heap_snapshots[0].n_objects, ==, 1);
+  hw_assert_contains (profile->strings[profile->heap_snapshots[0].partial], "during the snapshot");
+}
+
 static void
 test_native (void)
 {
@@ -415,6 +460,7 @@ main (int argc, char **argv)
   hw_test_add_for_runtimes ("heap", "stopped-recorder", HW_TEST_N_RUNTIMES, test_stopped_recorder);
   g_test_add_func ("/heap/ring-reused", test_ring_reused);
   g_test_add_func ("/heap/killed", test_killed);
+  g_test_add_func ("/heap/died-in-walk", test_died_in_walk);
   g_test_add_func ("/heap/native", test_native);
   g_test_add_func ("/heap/launcher", test_launcher);
   return g_test_run ();
