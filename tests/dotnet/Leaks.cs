@@ -64,14 +64,17 @@ static class Leak {
 
 static class Program {
   static readonly ManualResetEvent Unloading = new ManualResetEvent (false);
+  static readonly object Churning = new object ();
   static volatile object sink;
 
   static void Churn () {
     var kept = new object[2000];
     for (int i = 0;; i++) {
       kept[i % kept.Length] = sink = new byte[100 + i % 400];
-      if (i % 5000 == 0)
+      if (i % 5000 == 0) {
+        lock (Churning) { }
         Thread.Sleep (1);
+      }
     }
   }
 
@@ -96,6 +99,14 @@ static class Program {
       GC.Collect (2, GCCollectionMode.Forced, false);
       Thread.Sleep (20);
     }
+#endif
+  }
+
+  // The churning waits, and the collector gives back all that it can.
+  static void Rest () {
+    Monitor.Enter (Churning);
+#if DOTNET
+    GC.Collect (2, GCCollectionMode.Aggressive, true, true);
 #endif
   }
 
@@ -124,6 +135,8 @@ static class Program {
       new Thread (LoadAndUnload) { IsBackground = true }.Start ();
       Unloading.WaitOne ();
       break;
+    case "rest": Rest (); break;
+    case "go-on": Monitor.Exit (Churning); break;
     case "exit": Environment.Exit (3); break;
     case "kill": kill (getpid (), 9); break;
     }

@@ -259,13 +259,24 @@ test_attached (gconstpointer runtime)
   finish (&leaks, 0);
 }
 
+/* What the collector happens to hold in reserve does not count. */
+static HwTestLevel
+measure (Leaks *leaks)
+{
+  HwTestLevel level;
+
+  obey (leaks, "rest");
+  level = hw_test_target_measure (&(HwTestTarget){ .pid = leaks->pid });
+  obey (leaks, "go-on");
+  return level;
+}
+
 /* Another thread sets off collections all the time, which the runtime may walk too. So that the
  * program is level by itself, tiers are off and it collects after each MiB. */
 static void
 test_rounds (gconstpointer runtime)
 {
   HwTestLevel before = { 0 }, after;
-  HwTestTarget target;
   HwTestDotnet self;
   Leaks leaks;
 
@@ -275,7 +286,6 @@ test_rounds (gconstpointer runtime)
       self.setting, "env", "DOTNET_TieredCompilation=0", "DOTNET_GCgen0size=100000",
       "DOTNET_GCgen0MaxBudget=100000", self.launcher, self.assembly, "chain=1000", "churn") };
   hear (&leaks);
-  target = (HwTestTarget){ .pid = leaks.pid };
 
   for (guint round = 0; round <= hw_test_get_rounds (20); round++) {
     g_autoptr (HwTestRecording) recording = attach (&self, &leaks, NULL);
@@ -285,13 +295,13 @@ test_rounds (gconstpointer runtime)
     g_assert_cmpuint (count_objects (recording->profile, 0, "Link"), ==, 1000);
     g_assert_cmpuint (count_objects (recording->profile, 0, "System.Byte[]"), <, 2100);
     if (round == 0)
-      before = hw_test_target_measure (&target);
+      before = measure (&leaks);
   }
-  after = hw_test_target_measure (&target);
+  after = measure (&leaks);
   /* The collector starts its thread for the background when it first needs one. */
   g_assert_cmpint (after.threads, <=, before.threads + 1);
   g_assert_cmpint (after.descriptors, <=, before.descriptors);
-  g_assert_cmpint (after.resident, <, before.resident + 8 * MIB);
+  g_assert_cmpint (after.resident, <, before.resident + 4 * MIB);
   finish (&leaks, 0);
 }
 
