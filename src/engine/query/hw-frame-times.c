@@ -19,7 +19,7 @@ typedef struct {
   guint32 function;
   guint32 place; /* of the sample that it was last seen in */
   gint64 time;
-  guint32 height;  /* the fewest calls between it and a leaf */
+  double height;   /* the calls between it and the leaf, times each sample's time */
   gboolean is_own; /* the user's, and called by the main loop rather than its caller */
 } Share;
 
@@ -86,30 +86,32 @@ add_sample (Causes *causes, guint32 place, gint64 time)
     Share *share = g_hash_table_lookup (causes->shares, GUINT_TO_POINTER (function));
 
     if (share == NULL) {
-      share = g_memdup2 (&(Share){ function, HW_NONE, .height = height }, sizeof *share);
+      share = g_memdup2 (&(Share){ function, HW_NONE }, sizeof *share);
       g_hash_table_insert (causes->shares, GUINT_TO_POINTER (function), share);
     }
     is_in_loop &= !g_str_has_prefix (hw_profile_get_function_name (profile, function), "g_main_");
     share->is_own |= is_in_loop && is_own (profile->functions[function].kind);
-    share->time += share->place != place ? time : 0;
+    if (share->place != place) {
+      share->time += time;
+      share->height += (double) time * height;
+    }
     share->place = place;
-    share->height = MIN (share->height, height);
     height++;
   }
   causes->n_looks_left -= height;
 }
 
-/* Of two that each have most of the time, the callee has no more, and is nearer to a leaf. */
+/* The callee is nearer to the leaves. It may well have more time, since others call it too. */
 static gboolean
 is_better (const Share *share, const Share *other)
 {
   if (share->is_own != other->is_own)
     return share->is_own;
-  return share->time != other->time ? share->time < other->time : share->height < other->height;
+  return share->height / (double) share->time < other->height / (double) other->time;
 }
 
 static void
-choose_cause (const Causes *causes, HwFrameTime *frame, gint64 seen)
+choose_cause (const Causes *causes, HwFrameTime *frame, gint64 least)
 {
   const Share *best = NULL;
   const Share *share;
@@ -119,7 +121,7 @@ choose_cause (const Causes *causes, HwFrameTime *frame, gint64 seen)
   while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &share)) {
     const char *name = hw_profile_get_function_name (causes->lanes.profile, share->function);
 
-    if (share->time > seen / 2 && strstr (name, "+0x") == NULL &&
+    if (share->time > least && strstr (name, "+0x") == NULL &&
         (best == NULL || is_better (share, best)))
       best = share;
   }
@@ -149,7 +151,7 @@ find_cause (Causes *causes, HwFrameTime *frame, const HwSpan *span)
   frame->is_unseen = seen < (span->end - span->start) / 2 &&
                      hw_metric_get_role (lanes->profile, &lanes->metric) != HW_ROLE_WALL_TIME;
   if (!frame->is_unseen)
-    choose_cause (causes, frame, seen);
+    choose_cause (causes, frame, MAX (seen / 2, (span->end - span->start) / 4));
 }
 
 static gboolean

@@ -101,6 +101,24 @@ open_server (void)
   return hw_test_view_open (builder);
 }
 
+/* A function with several callers can have more time than any of them. */
+static void
+test_shared_callee (void)
+{
+  g_autoptr (HwBuilder) builder = hw_test_server_new ();
+  g_autoptr (HwQuery) query = hw_query_new ();
+  g_autoptr (HwProfile) profile = NULL;
+  g_autoptr (HwFrameTimes) times = NULL;
+
+  hw_test_server_add (builder, 0, 1000, 1090, "main;render;paint");
+  hw_test_server_add (builder, 0, 1090, 1095, "main;present;paint");
+  hw_test_server_add (builder, 0, 1095, 1100, "main;present");
+  add_mark (builder, HW_CATEGORY_FRAMES, "frame", 1000, 1100);
+  profile = hw_builder_snapshot (builder);
+  times = hw_frame_times_new (profile, query, NULL, NULL);
+  g_assert_cmpstr (hw_profile_get_function_name (profile, times->frames[0].cause), ==, "paint");
+}
+
 static void
 wait_for_range (HwTestView *view, int from, int to)
 {
@@ -161,6 +179,7 @@ main (int argc, char **argv)
 {
   hw_test_views_init (&argc, &argv);
   g_test_add_func ("/frames/stutter", test_stutter);
+  g_test_add_func ("/frames/shared-callee", test_shared_callee);
   g_test_add_func ("/frames/lane", test_lane);
   g_test_add_func ("/frames/by-time", test_by_time);
   return g_test_run ();
