@@ -66,7 +66,7 @@ static HwAnalysis *
 analysis_new (void)
 {
   HwAnalysis *analysis = hw_analysis_new ();
-  HwQuery *query = hw_query_new ();
+  HwQuery *query = hw_query_copy (hw_analysis_get_query (analysis));
 
   hw_query_add_transform (query, hw_transform_new (HW_TRANSFORM_SIMPLIFY, NULL));
   hw_analysis_amend_query (analysis, query);
