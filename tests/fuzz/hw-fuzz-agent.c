@@ -299,8 +299,8 @@ add_trees (GByteArray *seed, const HwFrameWord *words, guint64 count)
     WRITE (CALLS, offsetof (HwCallArea, nodes[i]), HwCallNode, words[i - 1], count, { 200 * count },
            i - 1, 7);
     WRITE (ALLOC, (guint8 *) &area.nodes[i] - bytes, HwAllocNode, words[i - 1], i - 1);
-    WRITE (ALLOC, (guint8 *) &area.sites[i] - bytes, HwAllocSite, i, 7, i, i - 1, i, count, 8 * count,
-           count);
+    WRITE (ALLOC, (guint8 *) &area.sites[i] - bytes, HwAllocSite, i, 7, i, i - 1, i, count,
+           8 * count, count);
   }
   add_step (seed, STEP_DRAIN, 0, NULL, 0, NULL, 0);
 }
