@@ -1,5 +1,5 @@
 foreach name : ['account', 'attach', 'by-time', 'cancellation', 'frames', 'locks', 'reasons',
-  'remote', 'wall']
+  'remote', 'running', 'wall']
   test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: record_test_dep),
     suite: 'wait',
     depends: [record_test_needs, contender],

@@ -7,7 +7,7 @@
 
 #include <glib/gi18n.h>
 
-/* Waiting time needs the agent, and counting calls needs it from the program's start. */
+/* Counting calls needs the agent from the program's start. */
 /* clang-format off */
 static const HwChoice modes_table[] = {
   { HW_MODE_CPU, "cpu", N_("CPU Time"),
@@ -15,7 +15,7 @@ static const HwChoice modes_table[] = {
     HW_FOR_ANY },
   { HW_MODE_WALL, "wall", N_("Wall-Clock Time"),
     N_("Where every thread’s time goes, whether it runs or waits."),
-    HW_FOR_PROGRAM | HW_FOR_AGENT_PROCESS, .reads_proc = TRUE },
+    HW_FOR_PROGRAM | HW_FOR_PROCESS, .reads_proc = TRUE },
   { HW_MODE_CALLS, "calls", N_("Calls"),
     N_("How often each function is called, and for how long. Slows short functions a lot. Native code needs -finstrument-functions."),
     HW_FOR_PROGRAM },

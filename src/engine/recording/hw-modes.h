@@ -15,6 +15,7 @@ typedef enum {
   HW_SAMPLER_KERNEL,
   HW_SAMPLER_PTRACE,
   HW_SAMPLER_RUNTIME, /* the agent, with wall-clock samples from a runtime that can give them */
+  HW_SAMPLER_WAITS,   /* only a plan chooses it: it sees no running code */
 } HwSampler;
 
 /* A row whose name is NULL ends a table. Translate the title and the description. */

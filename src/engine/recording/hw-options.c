@@ -66,6 +66,12 @@ find_kernel_option (const HwOptions *self)
   return NULL;
 }
 
+static gboolean
+waits_from_outside (const HwOptions *self)
+{
+  return self->modes == HW_MODE_WALL && self->target.kind == HW_TARGET_PROCESS;
+}
+
 HwSampler
 hw_options_get_sampler (const HwOptions *self)
 {
@@ -75,7 +81,8 @@ hw_options_get_sampler (const HwOptions *self)
     return self->sampler;
   if (find_kernel_option (self) != NULL)
     return HW_SAMPLER_KERNEL;
-  return self->modes == HW_MODE_CPU ? HW_SAMPLER_AUTO : HW_SAMPLER_AGENT;
+  return self->modes == HW_MODE_CPU || waits_from_outside (self) ? HW_SAMPLER_AUTO
+                                                                 : HW_SAMPLER_AGENT;
 }
 
 HwGrantRequest
@@ -141,7 +148,8 @@ check_sampler (const HwOptions *self, GError **error)
   if (kernel_option != NULL && sampler != HW_SAMPLER_KERNEL)
     return refuse (error, _ ("--%s needs the kernel sampler. Leave out --sampler."),
                    kernel_option->name);
-  if (self->modes != HW_MODE_CPU && sampler != HW_SAMPLER_AGENT)
+  if (self->modes != HW_MODE_CPU && sampler != HW_SAMPLER_AGENT &&
+      (!waits_from_outside (self) || sampler == HW_SAMPLER_PTRACE))
     return refuse (
         error,
         _ ("This mode needs the agent. The kernel and ptrace samplers measure only CPU time. Leave out --%s."),

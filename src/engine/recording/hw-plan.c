@@ -109,8 +109,11 @@ plan_attach (HwPlan *self, const HwOptions *options, GError **error)
   gboolean takes_agent = hw_runtimes_can_attach (options->target.pid);
   g_autofree char *maps = NULL;
 
-  if (self->sampler == HW_SAMPLER_AUTO)
-    self->sampler = takes_agent ? HW_SAMPLER_AGENT : HW_SAMPLER_KERNEL;
+  if (self->sampler == HW_SAMPLER_AUTO && takes_agent)
+    self->sampler = HW_SAMPLER_AGENT;
+  else if (self->sampler == HW_SAMPLER_AUTO)
+    self->sampler = options->modes == HW_MODE_CPU || hw_rights_allow_perf () ? HW_SAMPLER_KERNEL
+                                                                             : HW_SAMPLER_WAITS;
   if (takes_agent || self->sampler != HW_SAMPLER_AGENT)
     return TRUE;
 
@@ -128,9 +131,7 @@ plan_attach (HwPlan *self, const HwOptions *options, GError **error)
   }
   g_set_error (
       error, HW_ERROR, HW_ERROR_UNSUPPORTED,
-      options->modes == HW_MODE_CPU
-          ? _ ("Cannot attach to %u with the agent: only a .NET process can load it once it is running, and this is not one. Leave out --sampler, or have Hotwick start the program.")
-          : _ ("Cannot attach to %u in this mode: it needs the agent, which only a .NET process can load once it is running. Measure CPU time, or have Hotwick start the program."),
+      _ ("Cannot attach to %u with the agent: only a .NET process can load it once it is running, and this is not one. Leave out --sampler, or have Hotwick start the program."),
       options->target.pid);
   return FALSE;
 }

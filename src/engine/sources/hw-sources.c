@@ -2,7 +2,7 @@
 
 extern HwSourceNew hw_agent_source_new, hw_kernel_source_new, hw_ptrace_source_new,
     hw_timer_source_new, hw_calls_source_new, hw_dotnet_attach_source_new, hw_dither_source_new,
-    hw_usage_source_new;
+    hw_usage_source_new, hw_wait_source_new;
 extern HwSourceNew hw_heap_source_new;
 
 /* In the order in which they are called. */
@@ -15,6 +15,7 @@ static const struct {
   { hw_ptrace_source_new, HW_SAMPLER_PTRACE }, /* samples from stopping threads */
   { hw_timer_source_new, HW_SAMPLER_PTRACE },  /* samples from timers in a traced program */
   { hw_dither_source_new, HW_SAMPLER_PTRACE },
+  { hw_wait_source_new, HW_SAMPLER_WAITS },          /* waits alone */
   { hw_calls_source_new, HW_SAMPLER_AGENT },         /* what the readers of calls share */
   { hw_heap_source_new, HW_SAMPLER_AGENT },          /* says why there is no snapshot */
   { hw_dotnet_attach_source_new, HW_SAMPLER_AGENT }, /* gets the agent into a running process */

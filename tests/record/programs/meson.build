@@ -88,6 +88,12 @@ if has_i386
   endforeach
 endif
 
+record_programs += executable('served', 'served.c',
+  c_args: ['-O2', '-fno-ipa-icf'],
+  dependencies: dependency('threads'),
+  override_options: plain,
+)
+
 foreach build, flags : {
   'O2': ['-O2', '-fomit-frame-pointer'],
   'O0': ['-O0', '-U_FORTIFY_SOURCE', '-fno-omit-frame-pointer'],

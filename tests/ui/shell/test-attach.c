@@ -79,7 +79,7 @@ test_twice (void)
   g_assert_true (hw_ui_shows (window, "/<b>twice\nNative\n"));
   g_assert_null (hw_ui_find_id (window, "problem"));
   g_assert_cmpuint (
-      g_list_model_get_n_items (adw_combo_row_get_model (hw_ui_find_id (window, "mode"))), ==, 1);
+      g_list_model_get_n_items (adw_combo_row_get_model (hw_ui_find_id (window, "mode"))), ==, 2);
   hw_ui_screenshot (window, "process-chosen");
 
   hw_ui_key (window, "Return");

@@ -103,7 +103,8 @@ test_targets (void)
     for (const HwChoice *mode = hw_modes_list (); mode->name != NULL; mode++) {
       g_autoptr (HwOptions) options = read_as (setup, targets[target], mode->name);
       gboolean starts = target == HW_TARGET_PROGRAM;
-      guint modes = starts ? mode->flags : HW_MODE_CPU;
+      gboolean waits = target == HW_TARGET_PROCESS && mode->flags == HW_MODE_WALL;
+      guint modes = starts || waits ? mode->flags : HW_MODE_CPU;
 
       g_assert_cmpuint (options->modes, ==, modes);
       g_assert_cmpint (hw_target_has_program (&options->target), ==, starts);
@@ -112,7 +113,7 @@ test_targets (void)
       g_assert_cmpint (options->target.kind == HW_TARGET_SYSTEM, ==, target == HW_TARGET_SYSTEM);
       g_assert_cmpint (options->kernel, ==, modes == HW_MODE_CPU);
       g_assert_cmpint (options->sampler, ==,
-                       modes == HW_MODE_WALL ? HW_SAMPLER_RUNTIME : HW_SAMPLER_AUTO);
+                       starts && modes == HW_MODE_WALL ? HW_SAMPLER_RUNTIME : HW_SAMPLER_AUTO);
       g_assert_cmpint (options->loading, ==, starts && modes == HW_MODE_CPU);
       g_assert_cmpint (options->fold_recursion, ==, (modes & HW_MODE_CALLS) != 0);
       g_assert_cmpint (options->own_code, ==, (modes & HW_MODE_CALLS) != 0);

@@ -4,6 +4,7 @@
 #include "config.h"
 
 #include "engine/base/hw-error.h"
+#include "engine/linux/hw-procfs.h"
 #include "engine/linux/hw-rights.h"
 #include "engine/process/hw-copy-walker.h"
 #include "engine/process/hw-kernel-symbols.h"
@@ -11,6 +12,7 @@
 #include "engine/recording/hw-source.h"
 #include "engine/sources/kernel/hw-missed-time.h"
 #include "engine/sources/kernel/hw-perf-events.h"
+#include "engine/sources/wait/hw-attached-waits.h"
 
 #include <glib/gi18n.h>
 
@@ -25,6 +27,7 @@ typedef struct {
   HwCopyWalker *walker;
   HwKernelSymbols *symbols; /* NULL unless kernel frames are shown */
   HwMissedTime *missed;     /* NULL for the whole system, whose events miss no thread */
+  HwAttachedWaits *waits;   /* NULL outside wall-clock mode */
   /* The helper's events for a program follow all that we start. These are the ids of the processes
    * that they have told of, each with whether it is the program's. NULL for other events. */
   GHashTable *is_ours;
@@ -93,6 +96,8 @@ connect_to (HwSource *source, const HwPlan *plan, guint32 supervisor, GError **e
     .max_frames = options->depth,
   };
 
+  if (self->waits != NULL && !hw_attached_waits_check (target->pid, error))
+    return FALSE;
   self->events = hw_perf_events_open (&request, error);
   if (self->events == NULL) {
     if (plan->why_no_agent != NULL)
@@ -118,6 +123,21 @@ connect_to (HwSource *source, const HwPlan *plan, guint32 supervisor, GError **e
   return TRUE;
 }
 
+/* Those that start later are in the events' records. */
+static void
+follow_first_waits (KernelSource *self, guint32 pid)
+{
+  g_autoptr (GArray) tids = hw_procfs_list_threads (pid);
+
+  for (guint i = 0; i < tids->len; i++) {
+    guint32 tid = g_array_index (tids, guint32, i);
+    gint64 cpu = hw_procfs_get_thread_cpu (pid, tid);
+
+    if (cpu >= 0 && is_wanted (self, pid, tid))
+      hw_attached_waits_start_thread (self->waits, get_process (self, pid), tid, 0, cpu);
+  }
+}
+
 static void
 start (KernelSource *self)
 {
@@ -126,6 +146,8 @@ start (KernelSource *self)
 
   recording->has_data = TRUE;
   hw_builder_get_info (recording->builder)->sampler = g_strdup ("kernel");
+  if (self->waits != NULL)
+    follow_first_waits (self, self->target);
 
   if (!hw_perf_events_see_kernel (self->events))
     hw_recording_say (
@@ -171,7 +193,8 @@ read_sample (KernelSource *self, gint64 time, const HwPerfSample *sample)
 {
   HwRecording *recording = self->source.recording;
   guint32 row = get_row (self, sample->pid, sample->tid);
-  gboolean truncated = FALSE;
+  gint64 cpu = (gint64) recording->options->interval_us * 1000;
+  HwTimes times = { cpu, cpu, 1 };
   guint32 stack = HW_NONE;
 
   if (row == HW_NONE)
@@ -184,14 +207,15 @@ read_sample (KernelSource *self, gint64 time, const HwPerfSample *sample)
   if (sample->in_kernel ? hw_process_has_stack (get_process (self, sample->pid), &sample->user)
                         : sample->user.arch != NULL)
     stack = hw_copy_walker_intern_stack (self->walker, get_process (self, sample->pid),
-                                         &sample->user, time, &truncated);
+                                         &sample->user, time, &times.truncated);
   if (self->symbols != NULL)
     stack = add_kernel_frames (self, stack, sample);
   if (stack == HW_NONE)
     stack = hw_builder_intern_marker (recording->builder, HW_NAME_KERNEL);
 
-  hw_recording_add_sample (recording, time, row, stack,
-                           (gint64) recording->options->interval_us * 1000, truncated);
+  if (self->waits != NULL)
+    times.wall = hw_attached_waits_weigh (self->waits, sample->pid, sample->tid, stack, time, cpu);
+  hw_recording_add_times (recording, time, row, stack, &times);
 }
 
 static void
@@ -232,11 +256,39 @@ follow_lineage (KernelSource *self, const struct perf_event_header *record)
   }
 }
 
+/* Takes the place of hw_task_record_apply(), which may replace a process that is being polled. */
+static void
+apply_with_waits (KernelSource *self, const struct perf_event_header *record, gint64 time)
+{
+  const HwTaskRecord *task = (gconstpointer) record;
+  const HwCommRecord *name = (gconstpointer) record;
+  gboolean is_exec = hw_task_record_is_exec (record);
+  guint32 tid;
+  gint64 cpu;
+
+  if (!is_exec && record->type != PERF_RECORD_FORK && record->type != PERF_RECORD_EXIT) {
+    hw_task_record_apply (record, self->processes, time);
+    return;
+  }
+
+  tid = is_exec ? name->tid : task->tid;
+  cpu = is_exec ? hw_attached_waits_get_cpu (self->waits, task->pid, tid) : 0;
+  if (is_exec || (record->type == PERF_RECORD_FORK && task->pid != task->parent_pid))
+    hw_attached_waits_end_process (self->waits, task->pid, time);
+  else
+    hw_attached_waits_end_thread (self->waits, task->pid, tid, time);
+  hw_task_record_apply (record, self->processes, time);
+  if (record->type != PERF_RECORD_EXIT && is_wanted (self, task->pid, tid))
+    hw_attached_waits_start_thread (self->waits, get_process (self, task->pid), tid, time, cpu);
+}
+
 static void
 forget_process (gpointer data, guint32 pid)
 {
   KernelSource *self = data;
 
+  if (self->waits != NULL)
+    hw_attached_waits_end_process (self->waits, pid, hw_recording_now (self->source.recording));
   if (self->is_ours != NULL)
     g_hash_table_remove (self->is_ours, GUINT_TO_POINTER (pid));
 }
@@ -292,7 +344,10 @@ read_record (gpointer data, guint64 monotonic, const struct perf_event_header *r
   default:
     if (self->is_ours != NULL)
       follow_ownership (self, record);
-    hw_task_record_apply (record, self->processes, time);
+    if (self->waits != NULL)
+      apply_with_waits (self, record, time);
+    else
+      hw_task_record_apply (record, self->processes, time);
     follow_lineage (self, record);
     break;
   }
@@ -331,6 +386,18 @@ drain (HwSource *source)
     hw_missed_time_poll (self->missed);
 }
 
+static gboolean
+poll_waits (HwSource *source)
+{
+  KernelSource *self = (KernelSource *) source;
+
+  if (self->waits == NULL)
+    return FALSE;
+  take_records (self, FALSE);
+  hw_attached_waits_poll (self->waits);
+  return TRUE;
+}
+
 static void
 add_missed_time (KernelSource *self)
 {
@@ -354,6 +421,8 @@ stop (HwSource *source)
   HwBuilder *builder = source->recording->builder;
 
   take_records (self, TRUE);
+  if (self->waits != NULL)
+    hw_attached_waits_end_all (self->waits, hw_recording_now (source->recording));
   if (self->missed != NULL)
     add_missed_time (self);
   if (hw_builder_get_info (builder)->truncated_samples * 100 > hw_builder_count_samples (builder))
@@ -374,6 +443,7 @@ free_source (HwSource *source)
   KernelSource *self = (KernelSource *) source;
 
   g_clear_pointer (&self->missed, hw_missed_time_free);
+  g_clear_pointer (&self->waits, hw_attached_waits_free);
   g_clear_pointer (&self->is_ours, g_hash_table_unref);
   g_clear_pointer (&self->events, hw_perf_events_free);
   g_clear_pointer (&self->symbols, hw_kernel_symbols_free);
@@ -392,11 +462,14 @@ hw_kernel_source_new (HwRecording *recording)
     .drain = drain,
     .stop = stop,
     .free = free_source,
+    .poll = poll_waits,
   };
   KernelSource *self = g_new0 (KernelSource, 1);
 
   self->source = (HwSource){ &class, recording };
   self->processes = recording->processes;
+  if (recording->wall_metric != HW_NONE)
+    self->waits = hw_attached_waits_new (recording);
   self->walker =
       hw_copy_walker_new (recording->builder, recording->symbolizer, recording->options->depth);
   return &self->source;

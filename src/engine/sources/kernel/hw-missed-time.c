@@ -185,7 +185,7 @@ add_time (HwMissedTime *self, guint32 row, const char *name, gint64 cpu, gint64 
     self->unsampled += cpu;
   stack = hw_builder_intern_marker (self->recording->builder, name);
   for (gint64 left = n_slices; left > 0; left--) {
-    HwTimes times = { .cpu = cpu / left };
+    HwTimes times = { .wall = cpu / left, .cpu = cpu / left };
 
     hw_recording_add_times (self->recording, to - (to - from) / n_slices * (left - 1), row, stack,
                             &times);

@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #define MAX_LOCKS 65536
+#define N_HOLDS 256
 #define MAX_CYCLE 1024
 /* Each thread of a cycle has then been seen to stand still after the others' locks were read. */
 #define TIME_TO_DEADLOCK (100 * HW_MILLISECOND)
@@ -21,12 +22,21 @@ typedef struct {
   GHashTable *stacks; /* a thread's id → its latest sample while it held the lock, + 1; or NULL */
 } Lock;
 
+/* A thread had a lock at two looks, and its waiter slept through. */
+typedef struct {
+  Lock *lock;
+  guint32 tid;
+  gint64 from, to;
+} Hold;
+
 struct _HwLockWatch {
   HwRecording *recording;
   HwProcess *process;
   GHashTable *waiters;
-  GHashTable *locks;  /* a set, by address and kind */
-  GHashTable *by_row; /* the same */
+  GHashTable *locks;   /* a set, by address and kind */
+  GHashTable *by_row;  /* the same */
+  Hold holds[N_HOLDS]; /* a ring of the latest */
+  guint64 n_holds;
 };
 
 static void
@@ -154,6 +164,34 @@ has_run_since (HwWaiter *waiter, const HwTaskCounters *counters)
   return !hw_task_read_counters (&waiter->task, &now) || now.n_runs != counters->n_runs;
 }
 
+static void
+set_holder_stack (Lock *lock, guint32 tid, guint32 stack)
+{
+  if (lock->stacks == NULL)
+    lock->stacks = g_hash_table_new (NULL, NULL);
+  g_hash_table_insert (lock->stacks, GUINT_TO_POINTER (tid), GUINT_TO_POINTER (stack + 1));
+}
+
+static void
+note_hold (HwLockWatch *self, Hold hold)
+{
+  Hold *last = &self->holds[(self->n_holds - 1) % N_HOLDS];
+
+  if (last->lock == hold.lock && last->tid == hold.tid && last->to >= hold.from)
+    last->to = hold.to;
+  else
+    self->holds[self->n_holds++ % N_HOLDS] = hold;
+}
+
+void
+hw_lock_watch_take_late_sample (HwLockWatch *self, guint32 tid, guint32 stack, gint64 time)
+{
+  for (const Hold *hold = self->holds; hold < self->holds + MIN (self->n_holds, N_HOLDS); hold++) {
+    if (hold->tid == tid && hold->from < time && time < hold->to)
+      set_holder_stack (hold->lock, tid, stack);
+  }
+}
+
 /* A holder that runs is seen only in its samples. One counts if the thread held the lock at the
  * looks before and after it, and then stands for it until there is another. */
 static guint32
@@ -161,11 +199,8 @@ find_holder_stack (Lock *lock, HwWaiter *holder)
 {
   gpointer tid = GUINT_TO_POINTER (holder->task.tid);
 
-  if (lock->holder == holder->task.tid && lock->n_samples != holder->n_samples) {
-    if (lock->stacks == NULL)
-      lock->stacks = g_hash_table_new (NULL, NULL);
-    g_hash_table_insert (lock->stacks, tid, GUINT_TO_POINTER (holder->running_stack + 1));
-  }
+  if (lock->holder == holder->task.tid && lock->n_samples != holder->n_samples)
+    set_holder_stack (lock, holder->task.tid, holder->running_stack);
   lock->n_samples = holder->n_samples;
 
   if (holder->account.blocked && !has_run_since (holder, &holder->account.counters))
@@ -226,6 +261,8 @@ hw_lock_watch_look (HwLockWatch *self, HwWaiter *waiter, const HwTaskCounters *c
   if (holder != NULL && has_run_since (waiter, counters))
     holder = NULL;
   if (holder != NULL) {
+    if (is_still && tid == waiter->holder_tid)
+      note_hold (self, (Hold){ lock, tid, waiter->account.time, time });
     state->holder = holder->row;
     state->holder_stack = holder != waiter ? find_holder_stack (lock, holder) : state->stack;
     state->is_deadlock = is_still && tid == waiter->holder_tid && is_in_cycle (self, waiter, time);

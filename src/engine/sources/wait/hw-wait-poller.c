@@ -121,6 +121,19 @@ hw_wait_poller_take_sample (HwWaitPoller *self, guint32 tid, guint32 stack)
   return hw_wait_account_take_held_up (&waiter->account);
 }
 
+gint64
+hw_wait_poller_take_late_sample (HwWaitPoller *self, guint32 tid, guint32 stack, gint64 time)
+{
+  HwWaiter *waiter = find_waiter (self, tid);
+
+  if (waiter == NULL)
+    return 0;
+  waiter->running_stack = stack;
+  if (self->locks != NULL)
+    hw_lock_watch_take_late_sample (self->locks, tid, stack, time);
+  return hw_wait_account_take_held_up (&waiter->account);
+}
+
 void
 hw_wait_poller_announce_lock (HwWaitPoller *self, guint32 tid, const HwLockNews *news)
 {

@@ -47,6 +47,10 @@ void hw_wait_poller_end_threads (HwWaitPoller *self, gint64 time);
  * that it has beyond its CPU time. */
 gint64 hw_wait_poller_take_sample (HwWaitPoller *self, guint32 tid, guint32 stack);
 
+/* The same for a sample that was taken at @time, which polls since may have passed. */
+gint64 hw_wait_poller_take_late_sample (HwWaitPoller *self, guint32 tid, guint32 stack,
+                                        gint64 time);
+
 /* Looks at every thread. Call it at each interval. */
 void hw_wait_poller_poll (HwWaitPoller *self);
 
