@@ -9,6 +9,7 @@
 
 #include <math.h>
 
+#define PROBES_IN_BIN 6
 #define SAMPLES_IN_CACHE 16384
 #define POINTS_FOR_TWO_THREADS 1000000
 
@@ -49,6 +50,7 @@ clear (gpointer data)
   g_clear_pointer (&full->timeline.events, g_array_unref);
   g_clear_pointer (&full->timeline.mark_counters, g_array_unref);
   g_free (full->firsts);
+  hw_thread_groups_clear (&full->timeline.groups);
   g_free (full->places);
   hw_series_clear (&full->times);
   hw_series_clear (&full->sums);
@@ -320,6 +322,7 @@ hw_timeline_new (HwProfile *profile, const HwQuery *query, const HwSearch *searc
 
   self->metric = full->lanes.metric;
   self->measured = hw_measured_dup_threads (profile, hw_query_get_metric (query, profile));
+  hw_thread_groups_init (&self->groups, profile);
   find_points (full);
   sum_lanes (full);
   self->has_waits =
@@ -408,6 +411,19 @@ weigh (const HwSeries *sums, Edge left, Edge right)
          weigh_part (sums, left);
 }
 
+/* Among thousands of brief threads, most bins come before a thread's first sample. */
+static guint
+find_first_bin (const Full *full, guint32 thread, gint64 from, gint64 to, guint n_bins)
+{
+  double start;
+
+  if (full->firsts[thread] == full->firsts[thread + 1])
+    return n_bins;
+  start = (double) get_start (full, thread, full->firsts[thread]);
+  return (guint) CLAMP ((start - (double) from) / ((double) to - (double) from) * n_bins - 1, 0,
+                        n_bins);
+}
+
 static void
 add_sums (const Full *full, const HwSeries *sums, guint32 thread, gint64 from, gint64 to,
           guint n_bins, double *bins)
@@ -419,7 +435,7 @@ add_sums (const Full *full, const HwSeries *sums, guint32 thread, gint64 from, g
     return;
 
   left = find_edge (full, thread, full->firsts[thread], (double) from);
-  for (guint bin = 0; bin < n_bins && left.point < full->firsts[thread + 1]; bin++) {
+  for (guint bin = find_first_bin (full, thread, from, to, n_bins); bin < n_bins && left.point < full->firsts[thread + 1]; bin++) {
     Edge right = find_edge (full, thread, left.point, hw_get_bin_edge (from, to, bin + 1, n_bins));
 
     bins[bin] += weigh (sums, left, right);
@@ -487,6 +503,74 @@ find_heaviest_place (const Full *full, guint32 point)
   return heaviest;
 }
 
+gint64
+hw_timeline_get_total (const HwTimeline *self, guint32 thread, gint64 from, gint64 to)
+{
+  const Full *full = (const Full *) self;
+  guint32 end = full->firsts[thread + 1];
+  guint32 first = seek (&full->times, full->firsts[thread], end, (double) from);
+
+  return sum_points (&full->sums, first, seek (&full->times, first, end, (double) to));
+}
+
+/* Of the points from @first to @last that have weight in @sums. A function gets a vote from each
+ * probe in its module, and another from each in itself. */
+static guint32
+elect_function (const Full *full, const HwSeries *sums, guint32 first, guint32 last)
+{
+  const HwFunction *rows = full->timeline.profile->functions;
+  guint32 stride = (last - first) / PROBES_IN_BIN + 1;
+  guint32 functions[PROBES_IN_BIN], best = HW_NONE;
+  guint n_probes = 0, most = 0;
+
+  for (guint64 point = first; point <= last; point += stride) {
+    guint32 at = point;
+
+    while (at < MIN (point + stride - 1, last) && at < point + PROBES_IN_BIN &&
+           sum_points (sums, at, at + 1) == 0)
+      at++;
+    if (sum_points (sums, at, at + 1) != 0)
+      functions[n_probes++] =
+          full->lanes.steps.steps[hw_lanes_get_leaf (&full->lanes, find_heaviest_place (full, at))]
+              .function;
+  }
+
+  for (guint i = 0; i < n_probes; i++) {
+    guint votes = 0;
+
+    for (guint j = 0; functions[i] != HW_NONE && j < n_probes; j++)
+      votes += (functions[j] == functions[i]) +
+               (functions[j] != HW_NONE && rows[functions[j]].module == rows[functions[i]].module);
+    if (votes > most) {
+      most = votes;
+      best = functions[i];
+    }
+  }
+  return best;
+}
+
+void
+hw_timeline_add_code_bins (const HwTimeline *self, guint32 thread, gint64 from, gint64 to,
+                           guint n_bins, HwCodeBin *bins)
+{
+  const Full *full = (const Full *) self;
+  const HwSeries *sums = self->has_waits ? &full->running_sums : &full->sums;
+  guint32 end = full->firsts[thread + 1];
+  Edge left = find_edge (full, thread, full->firsts[thread], (double) from);
+
+  for (guint bin = find_first_bin (full, thread, from, to, n_bins); bin < n_bins && left.point < end;
+       bin++) {
+    Edge right = find_edge (full, thread, left.point, hw_get_bin_edge (from, to, bin + 1, n_bins));
+    double weight = fabs (weigh (sums, left, right));
+
+    if (weight > bins[bin].weight)
+      bins[bin] = (HwCodeBin){
+        weight, elect_function (full, sums, left.point, right.point - (right.part == 0))
+      };
+    left = right;
+  }
+}
+
 GArray *
 hw_timeline_dup_stack (const HwTimeline *self, guint32 thread, gint64 time, gint64 tolerance)
 {
@@ -517,6 +601,12 @@ gint64
 hw_timeline_get_counter_peak (const HwTimeline *self, HwCounter counter)
 {
   return ((const Full *) self)->counters.peaks[counter];
+}
+
+gint64
+hw_timeline_find_counter_peak (const HwTimeline *self, HwCounter counter, gint64 from, gint64 to)
+{
+  return hw_counters_find_peak (&((const Full *) self)->counters, counter, from, to);
 }
 
 void

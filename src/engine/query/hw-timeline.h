@@ -9,12 +9,14 @@
 #include "engine/query/hw-event-lanes.h"
 #include "engine/query/hw-mark-counters.h"
 #include "engine/query/hw-search.h"
+#include "engine/query/hw-thread-groups.h"
 
 typedef struct {
   HwProfile *profile;
   HwMetric metric;
   gint64 start; /* 0, or the first sample if that is earlier */
   gint64 end;   /* the duration, or just after the last sample if that is later */
+  HwThreadGroups groups;
   const gint64 *thread_totals;
   GArray *events;         /* of HwEventLane */
   GArray *mark_counters;  /* of HwCounterSeries */
@@ -47,6 +49,20 @@ void hw_timeline_add_running_bins (const HwTimeline *self, guint32 thread, gint6
 void hw_timeline_add_wait_bins (const HwTimeline *self, guint32 thread, HwWaitReason reason,
                                 gint64 from, gint64 to, guint n_bins, double *waited);
 
+/* The weight of @thread's samples from @from and before @to, as a query with that range has it. */
+gint64 hw_timeline_get_total (const HwTimeline *self, guint32 thread, gint64 from, gint64 to);
+
+/* What mostly ran in a bin. Start with zeros. */
+typedef struct {
+  double weight;    /* of the busiest thread so far; with @has_waits, only its running time */
+  guint32 function; /* innermost, in that thread. Only if there is a weight */
+} HwCodeBin;
+
+/* Cuts the time as hw_timeline_add_bins() does, and sets the bins in which @thread is busier than
+ * those before it. It looks at a few samples of each. */
+void hw_timeline_add_code_bins (const HwTimeline *self, guint32 thread, gint64 from, gint64 to,
+                                guint n_bins, HwCodeBin *bins);
+
 /* Returns a new array of HwItem: the stack, innermost function first, of @thread's sample that
  * covers @time, or else of the nearest within @tolerance. Of a snapshot, it is the
  * heaviest. Returns NULL if there is none. */
@@ -56,6 +72,9 @@ GArray *hw_timeline_dup_stack (const HwTimeline *self, guint32 thread, gint64 ti
 gboolean hw_timeline_has_counter (const HwTimeline *self, HwCounter counter);
 /* The largest reading, or 0. */
 gint64 hw_timeline_get_counter_peak (const HwTimeline *self, HwCounter counter);
+/* The same, of the readings that cover any of the time from @from to @to. */
+gint64 hw_timeline_find_counter_peak (const HwTimeline *self, HwCounter counter, gint64 from,
+                                      gint64 to);
 /* SETS each bin to the mean of a CPU counter or the peak of a memory counter; NAN where nothing
  * was read. */
 void hw_timeline_get_counter_bins (const HwTimeline *self, HwCounter counter, gint64 from,

@@ -17,6 +17,7 @@ struct _HwAnalysis {
   HwViewActions *actions;
   GStrv corrections;
   gboolean busy;
+  gboolean live;
 };
 
 G_DEFINE_FINAL_TYPE (HwAnalysis, hw_analysis, G_TYPE_OBJECT)
@@ -367,6 +368,19 @@ HwEventList *
 hw_analysis_get_events (HwAnalysis *self)
 {
   return hw_results_get (self->results, HW_PART_EVENTS);
+}
+
+void
+hw_analysis_set_live (HwAnalysis *self, gboolean live)
+{
+  self->live = live;
+  announce (self, HW_PART_OPTIONS, FALSE);
+}
+
+gboolean
+hw_analysis_is_live (HwAnalysis *self)
+{
+  return self->live;
 }
 
 HwProcessTree *

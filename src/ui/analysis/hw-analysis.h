@@ -39,6 +39,10 @@ void hw_analysis_set_profile (HwAnalysis *self, HwProfile *profile);
 /* The latest snapshot, or NULL. A result may still be of an earlier one. */
 HwProfile *hw_analysis_get_profile (HwAnalysis *self);
 
+/* Whether later snapshots are to come. Views then keep their parts where they are. */
+void hw_analysis_set_live (HwAnalysis *self, gboolean live);
+gboolean hw_analysis_is_live (HwAnalysis *self);
+
 /* Whether any result is still to come. */
 gboolean hw_analysis_get_busy (HwAnalysis *self);
 /* Whether the results among @parts answer the present query and search, if not for the latest

@@ -44,6 +44,7 @@ on_ended (HwDocument *self)
 {
   self->live = FALSE;
   take_snapshot (self);
+  hw_analysis_set_live (self->analysis, FALSE);
 }
 
 /* Returns a new path or name. A process's own may have a slash in it. */
@@ -111,6 +112,7 @@ static gboolean
 note_start (HwDocument *self, gboolean started)
 {
   self->live = started;
+  hw_analysis_set_live (self->analysis, started);
   if (started)
     take_snapshot (self);
   return started;

@@ -184,6 +184,17 @@ find_page (HwAnalysisView *self, const char *name)
   return child != NULL ? gtk_stack_get_page (self->stack, child) : NULL;
 }
 
+/* A tab that came in among the others would push them from under the pointer. */
+static GtkStackPage *
+move_to_end (HwAnalysisView *self, guint index)
+{
+  g_autoptr (GtkWidget) child =
+      g_object_ref (gtk_stack_get_child_by_name (self->stack, pages[index].name));
+
+  gtk_stack_remove (self->stack, child);
+  return gtk_stack_add_titled (self->stack, child, pages[index].name, _ (pages[index].title));
+}
+
 /* A page appears with its data. Coverage or a heap is then shown, unless another page was asked
  * for. */
 static void
@@ -197,6 +208,8 @@ offer_pages (HwAnalysisView *self)
     if (page == NULL || pages[i].applies == NULL || gtk_stack_page_get_visible (page) ||
         !pages[i].applies (profile))
       continue;
+    if (hw_analysis_is_live (self->analysis) && gtk_widget_get_mapped (GTK_WIDGET (self)))
+      page = move_to_end (self, i);
     gtk_stack_page_set_visible (page, TRUE);
     if ((pages[i].applies == hw_profile_has_coverage || pages[i].applies == hw_profile_is_heap) &&
         g_str_equal (hw_analysis_get_choice (self->analysis, "page"), "flame"))
@@ -460,6 +473,7 @@ hw_analysis_view_new (HwAnalysis *analysis)
   if (!comparing)
     add_panes (self);
 
+  offer_pages (self);
   g_signal_connect_swapped (self->stack, "notify::visible-child", G_CALLBACK (page_changed), self);
   hw_analysis_watch (analysis, GTK_WIDGET (self),
                      HW_PART_PROFILE | HW_PART_QUERY | HW_PART_OPTIONS | HW_PART_STYLE,

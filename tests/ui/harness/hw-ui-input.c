@@ -77,34 +77,22 @@ hw_ui_show (gpointer child, int width, int height)
   return window;
 }
 
-/* Returns whether the widget is still where it was aimed at. */
-static gboolean
-aim (gpointer widget, double x, double y)
-{
-  g_autoptr (GtkNative) native = g_object_ref (gtk_widget_get_native (widget));
-  char words[3][24];
-  double left, top, at_x, at_y;
-
-  bring_forward (widget);
-  hw_ui_settle (widget);
-  g_assert_true (
-      gtk_widget_translate_coordinates (widget, GTK_WIDGET (native), x, y, &at_x, &at_y));
-  gtk_native_get_surface_transform (native, &left, &top);
-  g_snprintf (words[0], sizeof words[0], "%lu", get_xid (native));
-  g_snprintf (words[1], sizeof words[1], "%d", (int) (left + at_x));
-  g_snprintf (words[2], sizeof words[2], "%d", (int) (top + at_y));
-  hw_ui_xdotool ("mousemove", "--window", words[0], words[1], words[2], NULL);
-  hw_ui_settle (widget);
-  return !gtk_widget_translate_coordinates (widget, GTK_WIDGET (native), x, y, &x, &y) ||
-         ((int) x == (int) at_x && (int) y == (int) at_y);
-}
-
 void
 hw_ui_move (gpointer widget, double x, double y)
 {
-  g_autoptr (GtkWidget) held = g_object_ref (widget);
+  GtkNative *native = gtk_widget_get_native (widget);
+  char words[3][24];
+  double left, top;
 
-  aim (held, x, y);
+  bring_forward (widget);
+  hw_ui_settle (widget);
+  g_assert_true (gtk_widget_translate_coordinates (widget, GTK_WIDGET (native), x, y, &x, &y));
+  gtk_native_get_surface_transform (native, &left, &top);
+  g_snprintf (words[0], sizeof words[0], "%lu", get_xid (native));
+  g_snprintf (words[1], sizeof words[1], "%d", (int) (left + x));
+  g_snprintf (words[2], sizeof words[2], "%d", (int) (top + y));
+  hw_ui_xdotool ("mousemove", "--window", words[0], words[1], words[2], NULL);
+  hw_ui_settle (widget);
 }
 
 void
@@ -114,8 +102,7 @@ hw_ui_click_at (gpointer widget, double x, double y, int button, int count)
   g_autofree char *which = g_strdup_printf ("%d", button);
   g_autofree char *repeat = g_strdup_printf ("%d", count);
 
-  /* A live recording moves the tabs down as its timeline gains lanes. */
-  hw_ui_wait_until (aim (held, x, y));
+  hw_ui_move (held, x, y);
   hw_ui_xdotool ("click", "--repeat", repeat, "--delay", "1", which, NULL);
   hw_ui_settle (held);
 }

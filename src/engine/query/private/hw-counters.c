@@ -71,6 +71,22 @@ read_slope (const GArray *readings, guint next, double left, double right)
   return peak;
 }
 
+gint64
+hw_counters_find_peak (const HwCounters *self, HwCounter counter, gint64 from, gint64 to)
+{
+  const GArray *readings = self->readings[counter];
+  guint next = 0;
+  double peak;
+
+  while (next < readings->len && g_array_index (readings, HwReading, next).time <= from)
+    next++;
+  peak = counter == HW_COUNTER_MANAGED_HEAP
+             ? read_slope (readings, next, (double) from, (double) to)
+             : read_bin (readings, next, (double) from, (double) to, FALSE);
+  /* Rounding may have taken it past what a gint64 holds. */
+  return peak >= (double) self->peaks[counter] ? self->peaks[counter] : (gint64) fmax (peak, 0);
+}
+
 void
 hw_counters_get_bins (const HwCounters *self, HwCounter counter, gint64 from, gint64 to,
                       guint n_bins, double *values)

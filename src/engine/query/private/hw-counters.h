@@ -12,6 +12,8 @@ typedef struct {
 void hw_counters_init (HwCounters *self, const HwProfile *profile);
 void hw_counters_clear (HwCounters *self);
 
+/* See hw_timeline_find_counter_peak(). */
+gint64 hw_counters_find_peak (const HwCounters *self, HwCounter counter, gint64 from, gint64 to);
 /* See hw_timeline_get_counter_bins(). */
 void hw_counters_get_bins (const HwCounters *self, HwCounter counter, gint64 from, gint64 to,
                            guint n_bins, double *values);

@@ -341,7 +341,7 @@ draw_ruler (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer d
   if (tree == NULL)
     return;
   step = hw_ruler_choose_step ((double) (tree->end - tree->start) / axis * MARK_SPACING);
-  hw_set_source_rgba (cr, &palette.foreground, palette.high_contrast ? 1 : 0.55);
+  hw_set_source_rgba (cr, &palette.foreground, 1);
   for (gint64 mark = (tree->start + step - 1) / step; mark <= tree->end / step; mark++) {
     g_autofree char *text = hw_ruler_dup_label (mark * step, step);
     g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (widget, text);

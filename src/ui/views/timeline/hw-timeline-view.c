@@ -3,12 +3,14 @@
 #include "ui/views/timeline/hw-timeline-canvas.h"
 
 #define FEWEST_LANES 2
+#define LIVE_LANES 6
 
 struct _HwTimelineView {
   AdwBin parent_instance;
 
   HwAnalysis *analysis;
   HwTimelineCanvas *canvas;
+  gboolean was_live;
 };
 
 G_DEFINE_FINAL_TYPE (HwTimelineView, hw_timeline_view, ADW_TYPE_BIN)
@@ -120,6 +122,7 @@ hw_timeline_view_new (HwAnalysis *analysis)
   HwTimelineView *self = g_object_new (HW_TYPE_TIMELINE_VIEW, NULL);
 
   self->analysis = analysis;
+  self->was_live = hw_analysis_is_live (analysis);
   self->canvas = HW_TIMELINE_CANVAS (hw_timeline_canvas_new (analysis));
   adw_bin_set_child (ADW_BIN (self), g_object_new (GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy",
                                                    GTK_POLICY_NEVER, "child", self->canvas, NULL));
@@ -135,8 +138,10 @@ hw_timeline_view_get_wanted_height (HwTimelineView *self, int room)
   int n_lanes = (int) MAX (hw_timeline_canvas_get_lanes (self->canvas)->len, FEWEST_LANES);
   int n_fitting = MAX ((room - geometry.ruler) / geometry.lane, FEWEST_LANES);
 
+  if (self->was_live)
+    n_fitting = MIN (n_fitting, LIVE_LANES);
   /* A lane cut in half shows that there are more. */
-  if (n_lanes > n_fitting + 1)
+  if (self->was_live || n_lanes > n_fitting + 1)
     return geometry.ruler + n_fitting * geometry.lane + geometry.lane / 2;
   return geometry.ruler + n_lanes * geometry.lane + 2;
 }
