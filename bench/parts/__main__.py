@@ -4,12 +4,13 @@ import argparse
 import tempfile
 from typing import Callable
 
-from . import (alloc, awaiting, calls, heap, importing, managed, marks, node, opening, python,
-               sampling, scaling, sessions, window)
+from . import (alloc, awaiting, calls, heap, importing, managed, marks, node, opening, processes,
+               python, sampling, scaling, sessions, window)
 from .timing import Row
 
 PARTS: dict[str, Callable[[str, int], list[Row]]] = {
     "sampling": sampling.run,
+    "processes": processes.run,
     "managed": managed.run,
     "async": awaiting.run,
     "node": node.run,

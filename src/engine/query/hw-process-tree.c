@@ -86,6 +86,7 @@ read_samples (Maker *self, const guint8 *chosen, GCancellable *cancellable, GErr
   guint32 cost = cpu != HW_NONE ? cpu : metric;
   g_autofree guint8 *measured = hw_measured_dup_threads (profile, metric);
   HwSampleFilter filter = hw_sample_filter (profile, self->query);
+  HwString type = hw_query_find_type (self->query, profile);
   g_auto (HwStackSteps) steps = { 0 };
 
   if (metric == HW_NONE)
@@ -104,7 +105,7 @@ read_samples (Maker *self, const guint8 *chosen, GCancellable *cancellable, GErr
       return FALSE;
     program->cpu += cpu != HW_NONE ? samples->weights[cpu][i] : 0;
     if (chosen[samples->thread[i]] && hw_sample_filter_takes (&filter, i) &&
-        steps.leaves[samples->stack[i]] != HW_NONE) {
+        hw_sample_has_type (samples, i, type) && steps.leaves[samples->stack[i]] != HW_NONE) {
       program->total += hw_sample_filter_clip (&filter, i, samples->weights[metric][i]);
       program->cost += hw_sample_filter_clip (&filter, i, samples->weights[cost][i]);
     }

@@ -9,8 +9,8 @@
 /* Each has an entry for every thread. A group is known by its first thread, which it keeps as a
  * recording grows. */
 typedef struct {
-  guint32 *first; /* HW_NONE for a thread that is in no group */
-  guint32 *next;  /* in the group, or HW_NONE */
+  guint32 *first;   /* HW_NONE for a thread that is in no group */
+  guint32 *next;    /* in the group, or HW_NONE */
   guint8 *is_alone; /* in its process */
 } HwThreadGroups;
 

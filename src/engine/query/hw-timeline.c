@@ -2,6 +2,7 @@
 
 #include "engine/query/hw-lanes.h"
 #include "engine/query/hw-measured.h"
+#include "engine/query/hw-sample-filter.h"
 #include "engine/query/hw-wait-reasons.h"
 #include "engine/query/private/hw-counters.h"
 #include "engine/query/private/hw-result.h"
@@ -9,6 +10,7 @@
 
 #include <math.h>
 
+#define NEAR_EDGE 8
 #define PROBES_IN_BIN 6
 #define SAMPLES_IN_CACHE 16384
 #define POINTS_FOR_TWO_THREADS 1000000
@@ -435,7 +437,8 @@ add_sums (const Full *full, const HwSeries *sums, guint32 thread, gint64 from, g
     return;
 
   left = find_edge (full, thread, full->firsts[thread], (double) from);
-  for (guint bin = find_first_bin (full, thread, from, to, n_bins); bin < n_bins && left.point < full->firsts[thread + 1]; bin++) {
+  for (guint bin = find_first_bin (full, thread, from, to, n_bins);
+       bin < n_bins && left.point < full->firsts[thread + 1]; bin++) {
     Edge right = find_edge (full, thread, left.point, hw_get_bin_edge (from, to, bin + 1, n_bins));
 
     bins[bin] += weigh (sums, left, right);
@@ -509,8 +512,21 @@ hw_timeline_get_total (const HwTimeline *self, guint32 thread, gint64 from, gint
   const Full *full = (const Full *) self;
   guint32 end = full->firsts[thread + 1];
   guint32 first = seek (&full->times, full->firsts[thread], end, (double) from);
+  guint32 after = seek (&full->times, first, end, (double) to);
+  gint64 total = sum_points (&full->sums, first, after);
+  HwQuery range = { .from = from, .to = to };
+  HwSampleFilter filter = hw_sample_filter (self->profile, &range);
 
-  return sum_points (&full->sums, first, seek (&full->times, first, end, (double) to));
+  /* A wait that reaches across an edge is among the next few points. */
+  for (guint32 point = first; filter.wall != NULL && point < end && point < after + NEAR_EDGE;
+       point = point + 1 < first + NEAR_EDGE ? point + 1 : MAX (point + 1, after)) {
+    guint32 row = full->lanes.samples[get_place (full, point)];
+    gint64 weight = full->lanes.weights[row];
+
+    if (hw_sample_filter_is_wait (&filter, row))
+      total += hw_sample_filter_clip (&filter, row, weight) - (point < after ? weight : 0);
+  }
+  return total;
 }
 
 /* Of the points from @first to @last that have weight in @sums. A function gets a vote from each
@@ -558,15 +574,14 @@ hw_timeline_add_code_bins (const HwTimeline *self, guint32 thread, gint64 from, 
   guint32 end = full->firsts[thread + 1];
   Edge left = find_edge (full, thread, full->firsts[thread], (double) from);
 
-  for (guint bin = find_first_bin (full, thread, from, to, n_bins); bin < n_bins && left.point < end;
-       bin++) {
+  for (guint bin = find_first_bin (full, thread, from, to, n_bins);
+       bin < n_bins && left.point < end; bin++) {
     Edge right = find_edge (full, thread, left.point, hw_get_bin_edge (from, to, bin + 1, n_bins));
     double weight = fabs (weigh (sums, left, right));
 
     if (weight > bins[bin].weight)
-      bins[bin] = (HwCodeBin){
-        weight, elect_function (full, sums, left.point, right.point - (right.part == 0))
-      };
+      bins[bin] = (HwCodeBin){ weight, elect_function (full, sums, left.point,
+                                                       right.point - (right.part == 0)) };
     left = right;
   }
 }

@@ -30,6 +30,7 @@ static const GActionEntry options[] = {
   { "builtin-suppressions", NULL, NULL, "true", change_option },
   { "lane-order", NULL, "s", "'activity'", change_option }, /* or 'start' or 'name' */
   { "hidden-threads", NULL, "au", "@au []", change_option },
+  { "open-lanes", NULL, "au", "@au []", change_option },
   { "time-zoom", NULL, "(xx)", "@(xx) (0, 0)", change_option }, /* empty for all of the time */
 
   { "heap-view", NULL, "s", "'types'", change_option }, /* or 'dominators' or 'flame' */

@@ -195,7 +195,10 @@ put_run (HwSummaryPage *self, const HwSummary *summary)
          hw_text_weight (&summary->metric, summary->total, HW_TEXT_LOCAL));
   }
   put (self, RUN, _ ("Processes"), NULL, hw_text_count (profile->n_processes, HW_TEXT_LOCAL));
-  put (self, RUN, _ ("Threads"), NULL, hw_text_count (profile->n_threads, HW_TEXT_LOCAL));
+  if (hw_profile_has_several_processes (profile))
+    put (self, RUN, _ ("Processes"), NULL, hw_dup_thread_count (profile, NULL));
+  else
+    put (self, RUN, _ ("Threads"), NULL, hw_text_count (profile->n_threads, HW_TEXT_LOCAL));
 }
 
 static char *

@@ -184,15 +184,26 @@ find_page (HwAnalysisView *self, const char *name)
   return child != NULL ? gtk_stack_get_page (self->stack, child) : NULL;
 }
 
-/* A tab that came in among the others would push them from under the pointer. */
-static GtkStackPage *
-move_to_end (HwAnalysisView *self, guint index)
+static GtkWidget *
+get_switcher (HwAnalysisView *self)
 {
-  g_autoptr (GtkWidget) child =
-      g_object_ref (gtk_stack_get_child_by_name (self->stack, pages[index].name));
+  return gtk_viewport_get_child (GTK_VIEWPORT (gtk_scrolled_window_get_child (self->tabs)));
+}
 
-  gtk_stack_remove (self->stack, child);
-  return gtk_stack_add_titled (self->stack, child, pages[index].name, _ (pages[index].title));
+/* A tab that came in among the others would push them from under the pointer. */
+static void
+move_tab_to_end (HwAnalysisView *self, const char *title)
+{
+  GtkWidget *switcher = get_switcher (self);
+
+  for (GtkWidget *tab = gtk_widget_get_first_child (switcher); tab != NULL;
+       tab = gtk_widget_get_next_sibling (tab)) {
+    if (g_str_equal (gtk_label_get_text (GTK_LABEL (gtk_button_get_child (GTK_BUTTON (tab)))),
+                     title)) {
+      gtk_widget_insert_before (tab, switcher, NULL);
+      return;
+    }
+  }
 }
 
 /* A page appears with its data. Coverage or a heap is then shown, unless another page was asked
@@ -209,7 +220,7 @@ offer_pages (HwAnalysisView *self)
         !pages[i].applies (profile))
       continue;
     if (hw_analysis_is_live (self->analysis) && gtk_widget_get_mapped (GTK_WIDGET (self)))
-      page = move_to_end (self, i);
+      move_tab_to_end (self, _ (pages[i].title));
     gtk_stack_page_set_visible (page, TRUE);
     if ((pages[i].applies == hw_profile_has_coverage || pages[i].applies == hw_profile_is_heap) &&
         g_str_equal (hw_analysis_get_choice (self->analysis, "page"), "flame"))
@@ -309,8 +320,7 @@ fit_tabs (gpointer data)
 {
   HwAnalysisView *self = data;
   GtkAdjustment *scroll = gtk_scrolled_window_get_hadjustment (self->tabs);
-  GtkWidget *switcher =
-      gtk_viewport_get_child (GTK_VIEWPORT (gtk_scrolled_window_get_child (self->tabs)));
+  GtkWidget *switcher = get_switcher (self);
   GtkWidget *button = GTK_WIDGET (self->pages_button);
   double room = gtk_adjustment_get_page_size (scroll);
   graphene_rect_t area;
@@ -350,14 +360,14 @@ page_changed (HwAnalysisView *self)
 static gboolean
 show_nth_page (GtkWidget *widget, GVariant *position, gpointer data)
 {
-  g_autoptr (GtkSelectionModel) model = gtk_stack_get_pages (HW_ANALYSIS_VIEW (widget)->stack);
   guint wanted = GPOINTER_TO_UINT (data);
 
-  for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (model)); i++) {
-    g_autoptr (GObject) page = g_list_model_get_item (G_LIST_MODEL (model), i);
-
-    if (gtk_stack_page_get_visible (GTK_STACK_PAGE (page)) && wanted-- == 0)
-      return gtk_selection_model_select_item (model, i, TRUE);
+  for (GtkWidget *tab = gtk_widget_get_first_child (get_switcher (HW_ANALYSIS_VIEW (widget)));
+       tab != NULL; tab = gtk_widget_get_next_sibling (tab)) {
+    if (gtk_widget_get_visible (tab) && wanted-- == 0) {
+      gtk_toggle_button_set_active (GTK_TOGGLE_BUTTON (tab), TRUE);
+      return TRUE;
+    }
   }
   return FALSE;
 }

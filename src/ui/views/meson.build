@@ -63,10 +63,13 @@ ui_sources += files(
   'table/hw-tree-page.c',
   'table/hw-tree-rows.c',
   'table/hw-types-page.c',
+  'timeline/hw-counter-lanes.c',
   'timeline/hw-lanes.c',
   'timeline/hw-mark-lanes.c',
+  'timeline/hw-thread-lanes.c',
   'timeline/hw-timeline-canvas.c',
   'timeline/hw-timeline-painter.c',
+  'timeline/hw-timeline-scene.c',
   'timeline/hw-timeline-text.c',
   'timeline/hw-timeline-view.c',
 )

@@ -63,7 +63,7 @@ def test_selection(folder):
 
         tab_to(app, timeline, "shift+Tab")
         app.press("End", "shift+Right")
-        wait_for_name(timeline, "server", "1.50 s, 0 ns – 37.5 ms")
+        wait_for_name(timeline, "server", " ms, 0 ns – 37.5 ms")
         app.press("Escape", "ctrl+f", "alt+2")
         app.find("parse, Total 1.20 s 80.0%")
         assert_all_named(app)

@@ -122,9 +122,12 @@ scroll_into_view (GtkWidget *widget)
   graphene_rect_t area;
 
   if (viewport != NULL && gtk_widget_get_native (viewport) == gtk_widget_get_native (widget) &&
-      gtk_widget_compute_bounds (widget, gtk_viewport_get_child (GTK_VIEWPORT (viewport)), &area))
+      gtk_widget_compute_bounds (widget, gtk_viewport_get_child (GTK_VIEWPORT (viewport)), &area)) {
+    gtk_adjustment_clamp_page (gtk_scrollable_get_hadjustment (GTK_SCROLLABLE (viewport)),
+                               area.origin.x, area.origin.x + area.size.width);
     gtk_adjustment_clamp_page (gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (viewport)),
                                area.origin.y, area.origin.y + area.size.height);
+  }
 }
 
 void

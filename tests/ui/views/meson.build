@@ -3,8 +3,8 @@ views_test_dep = declare_dependency(
   dependencies: [ui_test_dep, formats_dep],
 )
 
-views_tests = ['access', 'events', 'flame', 'frames', 'heap', 'layout', 'outlines', 'recorded', 'seek', 'source', 'tables',
-  'timeline']
+views_tests = ['access', 'events', 'flame', 'frames', 'heap', 'layout', 'outlines', 'processes',
+  'recorded', 'seek', 'source', 'tables', 'timeline']
 views_test_needs = [
   agent,
   hotwick_cli,

@@ -429,7 +429,7 @@ test_small_window (void)
   hw_analysis_view_add_page (view.view, gtk_label_new ("Extra"), "extra", "Summary");
   hw_test_view_act (&view, "view.search");
   hw_test_view_act (&view, "view.own-code");
-  for (char key[] = "alt+1"; key[4] <= '5'; key[4]++) {
+  for (char key[] = "alt+1"; key[4] <= '6'; key[4]++) {
     hw_test_view_key (&view, key);
     gtk_widget_measure (GTK_WIDGET (view.view), GTK_ORIENTATION_HORIZONTAL, -1, &minimum, NULL,
                         NULL, NULL);

@@ -197,16 +197,23 @@ hw_dup_process_title (const HwProfile *profile, guint32 process)
   return hw_text_printable (title);
 }
 
-char *
-hw_dup_thread_title (const HwProfile *profile, guint32 thread)
+gboolean
+hw_thread_goes_by_process (const HwProfile *profile, guint32 thread)
 {
   guint32 process = profile->threads[thread].process;
   gboolean is_alone = profile->n_threads > 1 && profile->processes[process].command != 0;
 
   for (guint32 i = 0; is_alone && i < profile->n_threads; i++)
     is_alone = i == thread || profile->threads[i].process != process;
-  return is_alone ? hw_dup_process_title (profile, process)
-                  : hw_dup_label (profile, (HwItem){ HW_ITEM_THREAD, thread });
+  return is_alone;
+}
+
+char *
+hw_dup_thread_title (const HwProfile *profile, guint32 thread)
+{
+  return hw_thread_goes_by_process (profile, thread)
+             ? hw_dup_process_title (profile, profile->threads[thread].process)
+             : hw_dup_label (profile, (HwItem){ HW_ITEM_THREAD, thread });
 }
 
 char *

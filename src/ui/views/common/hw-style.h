@@ -50,6 +50,7 @@ char *hw_dup_label (const HwProfile *profile, HwItem item);
 /* "cc1plus parser.cc (2824)". These two tell of arguments, so they are for no export. */
 char *hw_dup_process_title (const HwProfile *profile, guint32 process);
 /* A thread that is all of its process, among others, goes by that. */
+gboolean hw_thread_goes_by_process (const HwProfile *profile, guint32 thread);
 char *hw_dup_thread_title (const HwProfile *profile, guint32 thread);
 /* "3 threads", "2 processes" or "2 processes, 5 threads", of those set in @mask, or of all. */
 char *hw_dup_thread_count (const HwProfile *profile, const guint8 *mask);

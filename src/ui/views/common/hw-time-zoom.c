@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#define FIRST_LIVE_END 5e9
 #define LONGEST_NANOSECONDS 1e18 /* so that sums of times from a damaged file cannot overflow */
 
 HwViewport
@@ -14,11 +15,15 @@ hw_time_zoom_get_bounds (const HwTimeline *timeline)
 void
 hw_time_zoom_follow (HwCanvas *canvas, HwAnalysis *analysis, const HwTimeline *timeline)
 {
+  HwViewport bounds = hw_time_zoom_get_bounds (timeline);
   gint64 from;
   gint64 to;
 
+  /* An axis that grew with each snapshot would keep all that is on it moving. */
+  if (hw_analysis_is_live (analysis))
+    bounds.end = FIRST_LIVE_END * exp2 (ceil (log2 (fmax (bounds.end / FIRST_LIVE_END, 1))));
   g_variant_get (hw_analysis_get_option (analysis, "time-zoom"), "(xx)", &from, &to);
-  hw_canvas_set_axis (canvas, hw_time_zoom_get_bounds (timeline), HW_SHORTEST_TIME_ZOOM,
+  hw_canvas_set_axis (canvas, bounds, HW_SHORTEST_TIME_ZOOM,
                       (HwViewport){ (double) from, (double) to }, FALSE);
 }
 

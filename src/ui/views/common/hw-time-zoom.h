@@ -9,7 +9,7 @@
 
 /* All of @timeline's time. */
 HwViewport hw_time_zoom_get_bounds (const HwTimeline *timeline);
-/* Gives @canvas those bounds, and shows the shared stretch. */
+/* Gives @canvas those bounds, with room to spare while recording, and shows the shared stretch. */
 void hw_time_zoom_follow (HwCanvas *canvas, HwAnalysis *analysis, const HwTimeline *timeline);
 /* Makes what @canvas shows the shared stretch. */
 void hw_time_zoom_share (HwCanvas *canvas, HwAnalysis *analysis);

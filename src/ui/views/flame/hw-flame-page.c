@@ -124,7 +124,10 @@ dup_note (HwFlamePage *self, gboolean by_time)
   if (chart == NULL)
     return tree && tree->cut ? g_strdup (_ ("The most distant callers are left out")) : NULL;
 
-  thread = hw_dup_label (chart->profile, (HwItem){ HW_ITEM_THREAD, chart->thread });
+  thread = hw_dup_thread_title (chart->profile, chart->thread);
+  if (hw_thread_goes_by_process (chart->profile, chart->thread))
+    return g_strdup_printf (
+        chart->cut ? _ ("Process %s, without its deepest calls") : _ ("Process %s"), thread);
   if (chart->cut)
     return g_strdup_printf (_ ("Thread %s, without its deepest calls"), thread);
   return g_strdup_printf (_ ("Thread %s"), thread);

@@ -165,6 +165,7 @@ show_command (HwProcessesPage *self)
   g_auto (GStrv) words = NULL;
   g_autofree char *line = NULL;
 
+  hw_widget_set_class (self->command, "monospace", position != HW_NONE);
   gtk_widget_set_sensitive (self->footer, position != HW_NONE);
   if (position != HW_NONE) {
     words = hw_process_dup_command (self->tree->profile,
@@ -404,7 +405,7 @@ new_footer (HwProcessesPage *self)
       g_object_new (GTK_TYPE_BUTTON, "label", _ ("Show Flame Graph"), "has-frame", FALSE,
                     "tooltip-text", _ ("Pick This Process and Its Children"), NULL);
 
-  self->command = GTK_LABEL (hw_label_new (NULL, "monospace"));
+  self->command = GTK_LABEL (hw_label_new (NULL, NULL));
   g_object_set (self->command, "selectable", TRUE, "hexpand", TRUE, "ellipsize",
                 PANGO_ELLIPSIZE_MIDDLE, NULL);
   g_signal_connect_swapped (button, "clicked", G_CALLBACK (activate_picked), self);

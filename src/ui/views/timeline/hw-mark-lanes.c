@@ -83,14 +83,15 @@ hw_frames_lane_find_slow (const HwLane *lane, const HwTimeline *timeline, gint64
 }
 
 char *
-hw_frames_lane_dup_value (const HwLane *lane, const HwTimeline *timeline)
+hw_frames_lane_dup_value (const HwLane *lane, const HwTimeline *timeline, const HwQuery *query)
 {
   const HwEventLane *frames = hw_lane_get_events (lane, timeline);
   g_autofree char *count = NULL;
   guint n_slow = 0;
 
   for (guint i = 0; i < frames->spans->len; i++)
-    n_slow += hw_span_is_slow (get_frame (frames, timeline, i));
+    n_slow += hw_span_is_slow (get_frame (frames, timeline, i)) &&
+              hw_query_covers (query, get_frame (frames, timeline, i)->start);
   count = hw_text_count (n_slow, HW_TEXT_LOCAL);
   /* Translators: a number of frames that a program drew. */
   return g_strdup_printf (ngettext ("%s slow", "%s slow", n_slow), count);

@@ -12,7 +12,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#define GUTTER_IN_LINES 13
+#define GUTTER_IN_LINES 17
 #define EDGE_REACH 5 /* how near an edge of the range a drag takes hold of it */
 #define KEY_STEPS 40 /* across the width */
 
@@ -22,9 +22,11 @@ struct _HwTimelineCanvas {
   HwAnalysis *analysis;
   HwLabels *labels;
   GArray *lanes;
-  HwLane current; /* kept by value, since lanes change place as a recording grows */
-  gint64 anchor;  /* the end of the range that a drag leaves where it is */
-  HwQuery *moved; /* what the gesture under way last set */
+  char *corner;
+  gboolean is_held; /* the lanes and the axis are behind, because the pointer is on them */
+  HwLane current;   /* kept by value, since lanes change place as a recording grows */
+  gint64 anchor;    /* the end of the range that a drag leaves where it is */
+  HwQuery *moved;   /* what the gesture under way last set */
 };
 
 G_DEFINE_FINAL_TYPE (HwTimelineCanvas, hw_timeline_canvas, HW_TYPE_CANVAS)
@@ -83,11 +85,11 @@ static const HwLane *
 find_lane (HwTimelineCanvas *self, double y)
 {
   HwTimelineGeometry geometry = hw_timeline_canvas_get_geometry (self);
-  double index = (y - geometry.ruler + geometry.offset) / geometry.lane;
+  guint index = hw_lanes_find (self->lanes, (y - geometry.ruler + geometry.offset) / geometry.lane);
 
   if (y < geometry.ruler || index >= self->lanes->len)
     return NULL;
-  return &g_array_index (self->lanes, HwLane, (guint) index);
+  return &g_array_index (self->lanes, HwLane, index);
 }
 
 static guint
@@ -112,9 +114,14 @@ expose_selection (HwTimelineCanvas *self)
   g_autofree char *range = NULL;
 
   if (has_lane) {
-    g_autofree char *total = hw_lane_dup_value (&self->current, get_timeline (self));
+    g_autofree char *total = hw_lane_dup_value (&self->current, get_timeline (self), query);
 
     g_string_printf (value, "%s, ", total);
+    if (hw_lane_can_open (&self->current))
+      g_string_append_printf (value, "%s, ",
+                              g_array_index (self->lanes, HwLane, find_current (self)).is_open
+                                  ? C_ ("lane", "open")
+                                  : C_ ("lane", "closed"));
   }
   if (hw_query_has_range (query))
     range = hw_dup_query_range (query, (gint64) hw_canvas_get_bounds (HW_CANVAS (self)).end);
@@ -142,7 +149,8 @@ hw_timeline_canvas_draw (HwCanvas *canvas, cairo_t *cr)
     .geometry = hw_timeline_canvas_get_geometry (self),
     .palette = hw_palette_of (GTK_WIDGET (self)),
     .labels = self->labels,
-    .n_hidden = g_variant_n_children (hw_analysis_get_option (self->analysis, "hidden-threads")),
+    .scheme = hw_style_get_scheme (self->analysis),
+    .corner = self->corner,
     .focused_lane =
         gtk_widget_has_visible_focus (GTK_WIDGET (self)) ? find_current (self) : HW_NONE,
   };
@@ -161,7 +169,8 @@ update_size (HwCanvas *canvas)
   HwTimelineGeometry geometry = hw_timeline_canvas_get_geometry (self);
 
   hw_canvas_set_gutter (canvas, geometry.gutter);
-  hw_canvas_set_content (canvas, geometry.ruler + (double) self->lanes->len * geometry.lane, FALSE);
+  hw_canvas_set_content (
+      canvas, geometry.ruler + (double) hw_lanes_get_height (self->lanes) * geometry.lane, FALSE);
 }
 
 static void
@@ -170,19 +179,47 @@ hw_timeline_canvas_moved (HwCanvas *canvas)
   hw_time_zoom_share (canvas, HW_TIMELINE_CANVAS (canvas)->analysis);
 }
 
-static void
-update_lanes (HwTimelineCanvas *self, const HwTimeline *timeline)
+static const guint32 *
+get_rows (HwTimelineCanvas *self, const char *option, gsize *length)
 {
-  gsize n_hidden;
-  const guint32 *hidden = g_variant_get_fixed_array (
-      hw_analysis_get_option (self->analysis, "hidden-threads"), &n_hidden, sizeof (guint32));
-  guint old_length = self->lanes->len;
+  return g_variant_get_fixed_array (hw_analysis_get_option (self->analysis, option), length,
+                                    sizeof (guint32));
+}
 
-  g_array_unref (self->lanes);
-  self->lanes = hw_lanes_new (timeline, hw_analysis_get_choice (self->analysis, "lane-order"),
-                              hidden, n_hidden);
-  hw_time_zoom_follow (HW_CANVAS (self), self->analysis, timeline);
-  if (self->lanes->len != old_length)
+static void
+update_corner (HwTimelineCanvas *self, const HwProfile *profile, gsize n_hidden)
+{
+  g_autofree char *count = hw_dup_thread_count (profile, NULL);
+
+  g_free (self->corner);
+  /* Translators: as in "12 threads, 3 hidden". */
+  self->corner = n_hidden > 0
+                     ? g_strdup_printf (ngettext ("%s, %u hidden", "%s, %u hidden", n_hidden),
+                                        count, (guint) MIN (n_hidden, profile->n_threads))
+                     : g_steal_pointer (&count);
+}
+
+/* With @holds, nothing that is shown moves. */
+static void
+update_lanes (HwTimelineCanvas *self, const HwTimeline *timeline, gboolean holds)
+{
+  HwLaneChoices choices = { hw_analysis_get_choice (self->analysis, "lane-order") };
+  guint old_height = hw_lanes_get_height (self->lanes);
+  g_autoptr (GArray) lanes = NULL;
+
+  choices.hidden = get_rows (self, "hidden-threads", &choices.n_hidden);
+  choices.open = get_rows (self, "open-lanes", &choices.n_open);
+  lanes = hw_lanes_new (timeline, &choices);
+  self->is_held = holds;
+  if (!holds) {
+    g_array_set_size (self->lanes, 0);
+    g_array_append_vals (self->lanes, lanes->data, lanes->len);
+    hw_time_zoom_follow (HW_CANVAS (self), self->analysis, timeline);
+  } else {
+    hw_lanes_extend (self->lanes, lanes);
+  }
+  update_corner (self, timeline->profile, choices.n_hidden);
+  if (hw_lanes_get_height (self->lanes) != old_height)
     g_signal_emit (self, lanes_changed_signal, 0);
 }
 
@@ -190,13 +227,24 @@ static void
 analysis_changed (GtkWidget *widget, HwParts changed)
 {
   HwTimelineCanvas *self = HW_TIMELINE_CANVAS (widget);
+  double x, y;
+  gboolean holds = hw_analysis_is_live (self->analysis) && self->lanes->len > 0 &&
+                   (changed & HW_PART_OPTIONS) == 0 &&
+                   hw_canvas_get_pointer (HW_CANVAS (self), &x, &y);
 
   if (get_timeline (self) == NULL)
     g_array_set_size (self->lanes, 0);
   else if (changed & (HW_PART_TIMELINE | HW_PART_OPTIONS))
-    update_lanes (self, get_timeline (self));
+    update_lanes (self, get_timeline (self), holds);
   update_size (HW_CANVAS (self));
   expose_selection (self);
+}
+
+static void
+pointer_left (HwTimelineCanvas *self)
+{
+  if (self->is_held && gtk_widget_get_mapped (GTK_WIDGET (self)))
+    analysis_changed (GTK_WIDGET (self), HW_PART_OPTIONS);
 }
 
 static void
@@ -284,7 +332,10 @@ hw_timeline_canvas_click (HwCanvas *canvas, double x, double y, int n_clicks,
   gint64 time = get_time (self, x);
 
   set_current (self, find_lane (self, y));
-  if (x < hw_timeline_canvas_get_geometry (self).gutter)
+  if (x < hw_timeline_canvas_get_geometry (self).gutter && hw_timeline_canvas_can_open (self) &&
+      (hw_lane_is_counter (&self->current) || x < hw_lane_get_indent (&self->current)))
+    hw_timeline_canvas_toggle_open (self);
+  else if (x < hw_timeline_canvas_get_geometry (self).gutter)
     hw_timeline_canvas_pick (self, (modifiers & GDK_CONTROL_MASK) != 0);
   else if (n_clicks == 1 && choose_frame_at (self, time))
     return;
@@ -309,15 +360,15 @@ hw_timeline_canvas_describe (HwCanvas *canvas, double x, double y)
                                (gint64) (2 * get_pixel (self)));
 
   title = hw_lane_dup_title (lane, get_timeline (self));
-  value = hw_lane_dup_value (lane, get_timeline (self));
+  value = hw_lane_dup_value (lane, get_timeline (self), get_query (self));
   if (lane->kind == HW_LANE_EVENTS)
     return g_markup_printf_escaped (_ ("<b>%s</b>\nEvents: %s"), title, value);
   if (lane->kind == HW_LANE_FRAMES)
     return g_markup_printf_escaped (_ ("<b>%s</b>\n%s\nSpace selects the next slow frame"), title,
                                     value);
-  if (lane->kind == HW_LANE_CPU || lane->kind == HW_LANE_LEVEL ||
-      lane->kind == HW_LANE_MARK_COUNTER)
-    return g_markup_printf_escaped (_ ("<b>%s</b>\nPeak: %s"), title, value);
+  if (hw_lane_is_counter (lane))
+    return g_markup_printf_escaped ("<b>%s</b>\n%s\n%s", title, value,
+                                    lane->is_open ? _ ("Click to shrink") : _ ("Click to enlarge"));
   return g_markup_printf_escaped (_ ("<b>%s</b>\nTotal: %s\nClick to pick; Ctrl+click to add"),
                                   title, value);
 }
@@ -346,8 +397,9 @@ step_lane (HwTimelineCanvas *self, int step)
     return;
   index = CLAMP (index, 0, self->lanes->len - 1);
   set_current (self, &g_array_index (self->lanes, HwLane, index));
-  hw_canvas_scroll_to (HW_CANVAS (self), (double) index * geometry.lane,
-                       geometry.ruler + (double) (index + 1) * geometry.lane);
+  hw_canvas_scroll_to (HW_CANVAS (self), (double) self->current.top * geometry.lane,
+                       geometry.ruler +
+                           (double) (self->current.top + self->current.height) * geometry.lane);
 }
 
 /* Moves the range, or with @resize only its end. The first resize starts one. */
@@ -389,6 +441,10 @@ hw_timeline_canvas_key (HwCanvas *canvas, guint keyval, GdkModifierType modifier
   else if (keyval == GDK_KEY_space && is_on_frames (self))
     choose_frame (self, hw_frames_lane_find_slow (&self->current, get_timeline (self),
                                                   get_query (self)->from));
+  else if (hw_timeline_canvas_can_open (self) &&
+           (keyval == GDK_KEY_asterisk || keyval == GDK_KEY_KP_Multiply ||
+            (keyval == GDK_KEY_space && hw_lane_is_counter (&self->current))))
+    hw_timeline_canvas_toggle_open (self);
   else if (keyval == GDK_KEY_space)
     hw_timeline_canvas_pick (self, (modifiers & GDK_CONTROL_MASK) != 0);
   else if (keyval == GDK_KEY_Return || keyval == GDK_KEY_KP_Enter)
@@ -413,6 +469,7 @@ hw_timeline_canvas_finalize (GObject *object)
   end_gesture (HW_TIMELINE_CANVAS (object));
   hw_labels_free (HW_TIMELINE_CANVAS (object)->labels);
   g_array_unref (HW_TIMELINE_CANVAS (object)->lanes);
+  g_free (HW_TIMELINE_CANVAS (object)->corner);
   G_OBJECT_CLASS (hw_timeline_canvas_parent_class)->finalize (object);
 }
 
@@ -439,12 +496,16 @@ hw_timeline_canvas_class_init (HwTimelineCanvasClass *klass)
 static void
 hw_timeline_canvas_init (HwTimelineCanvas *self)
 {
+  GtkEventController *motion = gtk_event_controller_motion_new ();
+
+  g_signal_connect_swapped (motion, "leave", G_CALLBACK (pointer_left), self);
+  gtk_widget_add_controller (GTK_WIDGET (self), motion);
   self->labels = hw_labels_new (gtk_widget_get_pango_context (GTK_WIDGET (self)));
   self->lanes = g_array_new (FALSE, FALSE, sizeof (HwLane));
   self->current.row = HW_NONE;
   gtk_accessible_update_property (
       GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
-      _ ("Timeline. Up and Down choose a lane, and Space picks it. Shift with Left and Right selects a range."),
+      _ ("Timeline. Up and Down choose a lane, Space picks it, and an asterisk opens it. Shift with Left and Right selects a range."),
       -1);
   g_signal_connect (self, "notify::has-focus", G_CALLBACK (focus_changed), NULL);
 }
@@ -479,9 +540,33 @@ void
 hw_timeline_canvas_pick (HwTimelineCanvas *self, gboolean toggle)
 {
   if (hw_timeline_canvas_get_current (self) != NULL)
-    hw_analysis_set_query (
-        self->analysis,
-        hw_lane_pick (&self->current, get_timeline (self)->profile, get_query (self), toggle));
+    hw_analysis_set_query (self->analysis, hw_lane_pick (&self->current, get_timeline (self),
+                                                         get_query (self), toggle));
+}
+
+gboolean
+hw_timeline_canvas_can_open (HwTimelineCanvas *self)
+{
+  return hw_lane_can_open (&self->current) && find_current (self) != HW_NONE;
+}
+
+void
+hw_timeline_canvas_toggle_open (HwTimelineCanvas *self)
+{
+  g_autoptr (GArray) open = g_array_new (FALSE, FALSE, sizeof (guint32));
+  guint32 id = hw_lane_get_id (&self->current);
+  gsize n_old;
+  const guint32 *old = get_rows (self, "open-lanes", &n_old);
+
+  for (gsize i = 0; i < n_old; i++) {
+    if (old[i] != id)
+      g_array_append_val (open, old[i]);
+  }
+  if (open->len == n_old)
+    g_array_append_val (open, id);
+  hw_analysis_set_option (
+      self->analysis, "open-lanes",
+      g_variant_new_fixed_array (G_VARIANT_TYPE_UINT32, open->data, open->len, sizeof (guint32)));
 }
 
 void

@@ -8,7 +8,7 @@
 #define HW_TYPE_TIMELINE_CANVAS (hw_timeline_canvas_get_type ())
 G_DECLARE_FINAL_TYPE (HwTimelineCanvas, hw_timeline_canvas, HW, TIMELINE_CANVAS, HwCanvas)
 
-/* Signals: "lanes-changed", when their number does, and "menu-opening". */
+/* Signals: "lanes-changed", when their height does, and "menu-opening". */
 
 /* Borrows @analysis, as hw_analysis_watch() does. */
 GtkWidget *hw_timeline_canvas_new (HwAnalysis *analysis);
@@ -16,8 +16,11 @@ GtkWidget *hw_timeline_canvas_new (HwAnalysis *analysis);
 HwTimelineGeometry hw_timeline_canvas_get_geometry (HwTimelineCanvas *self);
 /* Of HwLane. It belongs to @self. */
 const GArray *hw_timeline_canvas_get_lanes (HwTimelineCanvas *self);
-/* The thread or process that the keys and the menu act on, or NULL. */
+/* The thread, group or process that the keys and the menu act on, or NULL. */
 const HwLane *hw_timeline_canvas_get_current (HwTimelineCanvas *self);
 /* As hw_lane_pick(), for the current lane. */
 void hw_timeline_canvas_pick (HwTimelineCanvas *self, gboolean toggle);
+/* Whether the current lane is a group or a counter. */
+gboolean hw_timeline_canvas_can_open (HwTimelineCanvas *self);
+void hw_timeline_canvas_toggle_open (HwTimelineCanvas *self);
 void hw_timeline_canvas_zoom_to_range (HwTimelineCanvas *self);

@@ -4,6 +4,7 @@
 
 #include "engine/query/hw-event-facts.h"
 #include "engine/query/hw-levels.h"
+#include "engine/query/hw-process-names.h"
 #include "engine/query/hw-wait-reasons.h"
 #include "ui/views/common/hw-style.h"
 #include "ui/views/events/hw-event-style.h"
@@ -14,6 +15,25 @@
 
 #define MAX_FRAMES 12
 #define NAME_CHARS 48
+
+static char *
+dup_group_title (const HwLane *lane, const HwTimeline *timeline)
+{
+  const HwProfile *profile = timeline->profile;
+  g_autofree char *name =
+      timeline->groups.is_alone[lane->row]
+          ? hw_process_dup_label (profile, profile->threads[lane->row].process)
+          : g_strdup (hw_item_get_name (profile, (HwItem){ HW_ITEM_THREAD, lane->row }));
+  g_autofree char *printable = hw_text_printable (name);
+  g_autofree char *count = NULL;
+  guint n_threads = 0;
+
+  for (guint32 i = lane->row; i != HW_NONE; i = hw_lane_get_next_thread (lane, timeline, i))
+    n_threads++;
+  count = hw_text_count (n_threads, HW_TEXT_LOCAL);
+  /* Translators: so many threads or processes of one name. */
+  return g_strdup_printf (C_ ("group of lanes", "%s × %s"), count, printable);
+}
 
 char *
 hw_lane_dup_title (const HwLane *lane, const HwTimeline *timeline)
@@ -26,9 +46,10 @@ hw_lane_dup_title (const HwLane *lane, const HwTimeline *timeline)
     return hw_counter_lane_dup_title (lane, timeline);
   if (lane->kind == HW_LANE_EVENTS || lane->kind == HW_LANE_FRAMES)
     return hw_event_dup_title (hw_lane_get_events (lane, timeline)->category);
-  return hw_dup_label (
-      timeline->profile,
-      (HwItem){ lane->kind == HW_LANE_THREAD ? HW_ITEM_THREAD : HW_ITEM_PROCESS, lane->row });
+  if (lane->kind == HW_LANE_GROUP)
+    return dup_group_title (lane, timeline);
+  return (lane->kind == HW_LANE_THREAD ? hw_dup_thread_title
+                                       : hw_dup_process_title) (timeline->profile, lane->row);
 }
 
 static char *
@@ -36,32 +57,75 @@ dup_reading (HwCounter counter, double value)
 {
   if (counter == HW_COUNTER_TARGET_CPU || counter == HW_COUNTER_SYSTEM_CPU)
     return hw_text_percent (value / 1000, HW_TEXT_LOCAL);
-  return hw_level_dup_value (hw_levels_find (counter), (gint64) value, HW_TEXT_LOCAL);
+  return hw_level_dup_value (hw_levels_find (counter), (gint64) fmin (value, 9e18), HW_TEXT_LOCAL);
 }
 
 char *
-hw_lane_dup_value (const HwLane *lane, const HwTimeline *timeline)
+hw_lane_dup_reading (const HwLane *lane, double value)
+{
+  return lane->kind == HW_LANE_MARK_COUNTER ? hw_counter_dup_value (value, HW_TEXT_LOCAL)
+                                            : dup_reading (lane->row, value);
+}
+
+static double
+find_peak (const HwLane *lane, const HwTimeline *timeline, const HwQuery *query)
+{
+  HwCounter counter = lane->row;
+  double peak;
+
+  if (lane->kind == HW_LANE_MARK_COUNTER) {
+    if (!hw_query_has_range (query))
+      return hw_counter_lane_get_series (lane, timeline)->greatest;
+    hw_counter_series_get_bins (hw_counter_lane_get_series (lane, timeline),
+                                MAX (query->from, timeline->start), MIN (query->to, timeline->end),
+                                1, &peak);
+    return isnan (peak) ? 0 : peak;
+  }
+  /* A recording of the whole system has no program of its own. */
+  if (lane->kind == HW_LANE_CPU && !hw_timeline_has_counter (timeline, counter))
+    counter = HW_COUNTER_SYSTEM_CPU;
+  return (double) (hw_query_has_range (query)
+                       ? hw_timeline_find_counter_peak (timeline, counter, query->from, query->to)
+                       : hw_timeline_get_counter_peak (timeline, counter));
+}
+
+static guint
+count_events (const HwEventLane *events, const HwProfile *profile, const HwQuery *query)
+{
+  guint first = hw_event_lane_count (events, profile, HW_TIME_MIN, query->from);
+  guint end = first + hw_event_lane_count (events, profile, query->from, query->to);
+  guint count = end - first;
+
+  if (!hw_query_has_range (query))
+    return events->n_counted;
+  for (guint i = first; events->n_counted < events->spans->len && i < end; i++)
+    count -=
+        !hw_span_is_counted (&profile->spans[g_array_index (events->spans, guint32, i)], profile);
+  return count;
+}
+
+char *
+hw_lane_dup_value (const HwLane *lane, const HwTimeline *timeline, const HwQuery *query)
 {
   gboolean is_measured = FALSE;
   gint64 total = 0;
 
-  /* A recording of the whole system has no program of its own. */
-  if (lane->kind == HW_LANE_CPU && !hw_timeline_has_counter (timeline, lane->row))
-    return dup_reading (lane->row,
-                        (double) hw_timeline_get_counter_peak (timeline, HW_COUNTER_SYSTEM_CPU));
-  if (lane->kind == HW_LANE_CPU || lane->kind == HW_LANE_LEVEL)
-    return dup_reading (lane->row, (double) hw_timeline_get_counter_peak (timeline, lane->row));
+  if (hw_lane_is_counter (lane)) {
+    g_autofree char *peak = hw_lane_dup_reading (lane, find_peak (lane, timeline, query));
+
+    /* Translators: a counter's highest value. There is little room. */
+    return g_strdup_printf (_ ("peak %s"), peak);
+  }
   if (lane->kind == HW_LANE_EVENTS)
-    return hw_text_count (hw_lane_get_events (lane, timeline)->n_counted, HW_TEXT_LOCAL);
+    return hw_text_count (
+        count_events (hw_lane_get_events (lane, timeline), timeline->profile, query),
+        HW_TEXT_LOCAL);
   if (lane->kind == HW_LANE_FRAMES)
-    return hw_frames_lane_dup_value (lane, timeline);
-  if (lane->kind == HW_LANE_MARK_COUNTER)
-    return hw_counter_dup_value (hw_counter_lane_get_series (lane, timeline)->greatest,
-                                 HW_TEXT_LOCAL);
+    return hw_frames_lane_dup_value (lane, timeline, query);
 
   for (guint32 i = 0; i < timeline->profile->n_threads; i++) {
-    if (hw_lane_has_thread (lane, timeline->profile, i)) {
-      total += timeline->thread_totals[i];
+    if (hw_lane_has_thread (lane, timeline, i)) {
+      total += hw_timeline_get_total (timeline, i, query->from, query->to);
       is_measured |= timeline->measured[i];
     }
   }
@@ -178,6 +242,26 @@ append_event (GString *markup, const HwProfile *profile, const HwEventLane *even
   }
 }
 
+/* Of the lane's threads, the one that ran most from @from to @to, or else the one that waited. */
+static guint32
+find_busiest (const HwLane *lane, const HwTimeline *timeline, gint64 from, gint64 to)
+{
+  guint32 busiest = lane->row;
+  double most = 0;
+
+  for (guint32 i = lane->row; i != HW_NONE; i = hw_lane_get_next_thread (lane, timeline, i)) {
+    double weight = 0, running = 0;
+
+    hw_timeline_add_bins (timeline, i, from, to, 1, &weight, NULL);
+    hw_timeline_add_running_bins (timeline, i, from, to, 1, &running);
+    if (fabs (weight) + running > most) {
+      most = fabs (weight) + running;
+      busiest = i;
+    }
+  }
+  return busiest;
+}
+
 char *
 hw_lane_dup_moment (const HwLane *lane, const HwTimeline *timeline, gint64 time, gint64 tolerance)
 {
@@ -201,10 +285,15 @@ hw_lane_dup_moment (const HwLane *lane, const HwTimeline *timeline, gint64 time,
     hw_frames_lane_describe (markup, lane, timeline, time - tolerance, to);
   } else if (lane->kind == HW_LANE_MARK_COUNTER) {
     hw_counter_lane_describe (markup, lane, timeline, time, to);
-  } else if (lane->kind == HW_LANE_THREAD) {
-    stack = hw_timeline_dup_stack (timeline, lane->row, time, tolerance);
+  } else if (lane->kind >= HW_LANE_GROUP) {
+    guint32 thread = find_busiest (lane, timeline, time - tolerance, to);
+    g_autofree char *member = hw_dup_thread_title (timeline->profile, thread);
+
+    stack = hw_timeline_dup_stack (timeline, thread, time, tolerance);
+    if (lane->kind == HW_LANE_GROUP && stack != NULL)
+      hw_append_markup (markup, "\n<span alpha='70%%'>%s</span>", member);
     if (timeline->has_waits)
-      append_running (markup, timeline, lane->row, time - tolerance, to);
+      append_running (markup, timeline, thread, time - tolerance, to);
     if (stack != NULL)
       append_stack (markup, timeline->profile, stack);
     else

@@ -29,25 +29,32 @@ hide (GtkWidget *widget, const char *action, GVariant *parameter)
   HwTimelineView *self = HW_TIMELINE_VIEW (widget);
   const HwTimeline *timeline = hw_analysis_get_timeline (self->analysis);
   const HwLane *current = hw_timeline_canvas_get_current (self->canvas);
-  const GArray *lanes = hw_timeline_canvas_get_lanes (self->canvas);
+  g_autofree guint8 *was_hidden = NULL;
   g_autoptr (GArray) hidden = g_array_new (FALSE, FALSE, sizeof (guint32));
   gboolean idle_ones = g_str_equal (action, "lanes.hide-idle");
   gsize n_old;
-  gconstpointer old = g_variant_get_fixed_array (
+  const guint32 *old = g_variant_get_fixed_array (
       hw_analysis_get_option (self->analysis, "hidden-threads"), &n_old, sizeof (guint32));
 
-  g_array_append_vals (hidden, old, n_old);
-  for (guint i = 0; i < lanes->len; i++) {
-    const HwLane *lane = &g_array_index (lanes, HwLane, i);
-
-    if (lane->kind == HW_LANE_THREAD &&
-        (idle_ones ? timeline->thread_totals[lane->row] == 0
-                   : current && hw_lane_has_thread (current, timeline->profile, lane->row)))
-      g_array_append_val (hidden, lane->row);
+  if (timeline == NULL)
+    return;
+  was_hidden = g_malloc0 ((gsize) timeline->profile->n_threads + 1);
+  for (gsize i = 0; i < n_old; i++)
+    was_hidden[MIN (old[i], timeline->profile->n_threads)] = TRUE;
+  for (guint32 i = 0; i < timeline->profile->n_threads; i++) {
+    if (was_hidden[i] || (idle_ones ? timeline->thread_totals[i] == 0
+                                    : current && hw_lane_has_thread (current, timeline, i)))
+      g_array_append_val (hidden, i);
   }
   hw_analysis_set_option (self->analysis, "hidden-threads",
                           g_variant_new_fixed_array (G_VARIANT_TYPE_UINT32, hidden->data,
                                                      hidden->len, sizeof (guint32)));
+}
+
+static void
+toggle_open (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  hw_timeline_canvas_toggle_open (HW_TIMELINE_VIEW (widget)->canvas);
 }
 
 static void
@@ -82,6 +89,7 @@ menu_opening (HwTimelineView *self)
 
   g_variant_get (hw_analysis_get_option (self->analysis, "time-zoom"), "(xx)", &from, &to);
   gtk_widget_action_set_enabled (widget, "lanes.pick", has_lane);
+  gtk_widget_action_set_enabled (widget, "lanes.open", hw_timeline_canvas_can_open (self->canvas));
   gtk_widget_action_set_enabled (widget, "lanes.hide", has_lane);
   gtk_widget_action_set_enabled (widget, "lanes.show-all", g_variant_n_children (hidden) > 0);
   gtk_widget_action_set_enabled (widget, "lanes.zoom-out", from < to);
@@ -101,6 +109,7 @@ hw_timeline_view_class_init (HwTimelineViewClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   gtk_widget_class_install_action (widget_class, "lanes.pick", NULL, pick);
+  gtk_widget_class_install_action (widget_class, "lanes.open", NULL, toggle_open);
   gtk_widget_class_install_action (widget_class, "lanes.hide", NULL, hide);
   gtk_widget_class_install_action (widget_class, "lanes.hide-idle", NULL, hide);
   gtk_widget_class_install_action (widget_class, "lanes.show-all", NULL, show_all);
@@ -135,13 +144,16 @@ int
 hw_timeline_view_get_wanted_height (HwTimelineView *self, int room)
 {
   HwTimelineGeometry geometry = hw_timeline_canvas_get_geometry (self->canvas);
-  int n_lanes = (int) MAX (hw_timeline_canvas_get_lanes (self->canvas)->len, FEWEST_LANES);
+  const GArray *lanes = hw_timeline_canvas_get_lanes (self->canvas);
+  int n_lanes = (int) MAX (lanes->len, FEWEST_LANES);
+  /* Large counters get room of their own. */
+  int extra = MIN ((int) (hw_lanes_get_height (lanes) - lanes->len) * geometry.lane, room);
   int n_fitting = MAX ((room - geometry.ruler) / geometry.lane, FEWEST_LANES);
 
   if (self->was_live)
     n_fitting = MIN (n_fitting, LIVE_LANES);
   /* A lane cut in half shows that there are more. */
   if (self->was_live || n_lanes > n_fitting + 1)
-    return geometry.ruler + n_fitting * geometry.lane + geometry.lane / 2;
-  return geometry.ruler + n_lanes * geometry.lane + 2;
+    return geometry.ruler + extra + n_fitting * geometry.lane + geometry.lane / 2;
+  return geometry.ruler + extra + n_lanes * geometry.lane + 2;
 }

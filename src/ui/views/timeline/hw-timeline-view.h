@@ -13,5 +13,6 @@ G_DECLARE_FINAL_TYPE (HwTimelineView, hw_timeline_view, HW, TIMELINE_VIEW, AdwBi
 /* Borrows @analysis, as hw_analysis_watch() does. */
 GtkWidget *hw_timeline_view_new (HwAnalysis *analysis);
 
-/* The height that shows every lane, or as many as fit in @room and half of the next. */
+/* The height that shows every lane, or as many as fit in @room and half of the next. For a
+ * recording made here it does not depend on their number, so that nothing below it moves. */
 int hw_timeline_view_get_wanted_height (HwTimelineView *self, int room);
