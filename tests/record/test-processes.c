@@ -234,6 +234,36 @@ test_system (void)
   g_assert_false (has_text (recording->profile, "open-sesame"));
 }
 
+/* Five processes each use the seconds that they are given, by their own clocks. */
+static char *
+dup_info (const char *first, const char *others)
+{
+  const char *script = hw_test_scratch_write (
+      "burn.py", "import sys, time\nwhile time.process_time() < float(sys.argv[1]): pass\n");
+  g_autoptr (HwTestRecording) recording = hw_test_record (
+      HW_TEST_PLAIN, "--", "sh", "-c",
+      "for s in $1 $2 $2 $2 $2; do /usr/bin/python3 -S \"$0\" $s; done", script, first, others);
+  g_autoptr (HwTestRun) run = NULL;
+
+  hw_test_assert_recorded (recording, 0);
+  run = hw_test_run (CLI, "info", recording->path);
+  g_assert_cmpint (run->status, ==, 0);
+  return g_steal_pointer (&run->out);
+}
+
+static void
+test_finding (void)
+{
+  g_autofree char *uneven = NULL, *even = NULL;
+
+  if (!hw_test_need_program ("/usr/bin/python3"))
+    return;
+  uneven = dup_info ("0.4", "0.05");
+  even = dup_info ("0.15", "0.15");
+  hw_assert_contains (uneven, "“python3 burn.py” used ");
+  g_assert_null (strstr (even, "of the CPU time of"));
+}
+
 static void
 test_long_command (void)
 {
@@ -329,6 +359,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/processes/family/ptrace", "--sampler=ptrace", test_family);
   g_test_add_func ("/processes/exports", test_exports);
   g_test_add_func ("/processes/system", test_system);
+  g_test_add_func ("/processes/finding", test_finding);
   g_test_add_func ("/processes/long-command", test_long_command);
   g_test_add_data_func ("/processes/flood/many", GUINT_TO_POINTER (16), test_flood);
   g_test_add_data_func ("/processes/flood/large", GUINT_TO_POINTER (8192), test_flood);

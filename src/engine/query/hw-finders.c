@@ -4,6 +4,7 @@
 #include "engine/query/hw-frame-times.h"
 #include "engine/query/hw-growth.h"
 #include "engine/query/hw-heap-findings.h"
+#include "engine/query/hw-process-finding.h"
 #include "engine/query/hw-starvation.h"
 #include "engine/query/hw-wait-findings.h"
 
@@ -16,8 +17,8 @@ static const struct {
   { "slow-frames", hw_find_slow_frames },  { "heap-growth", hw_find_heap_growth },
   { "heap-holder", hw_find_heap_holders }, { "growing-memory", hw_find_growth },
   { "lock", hw_find_contention },          { "waiting", hw_find_waiting },
-  { "collection", hw_find_collection },    { "hot", hw_find_hot_function },
-  { "names", hw_find_missing_names },
+  { "process", hw_find_costly_process },   { "collection", hw_find_collection },
+  { "hot", hw_find_hot_function },         { "names", hw_find_missing_names },
 };
 
 GPtrArray *

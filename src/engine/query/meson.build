@@ -46,6 +46,7 @@ query_dep = declare_dependency(
     'hw-memory-use.c',
     'hw-overlay.c',
     'hw-plumbing.c',
+    'hw-process-finding.c',
     'hw-process-names.c',
   'hw-process-tree.c',
   'hw-query.c',
