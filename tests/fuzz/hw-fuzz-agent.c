@@ -204,6 +204,7 @@ add_names (GByteArray *seed)
   RECORD (LOG, MODULE, HwModuleRecord, "gone (deleted)", .id = 2, .flags = HW_MODULE_WITH_IMAGE,
           .build_id_size = 4);
   RECORD (LOG, NOTICE, HwTextRecord, "", .number = HW_NOTICE_NO_PERF, .detail = 1);
+  RECORD (LOG, COMMAND, HwTextRecord, "\037cc\037a.c", .number = 6);
   RECORD (LOG, THREAD_NAME, HwTextRecord, "main", .number = 7);
   RECORD (LOG, RUNTIME, HwTextRecord, "10.0", .number = HW_RUNTIME_DOTNET);
   RECORD (LOG, MANAGED_THREAD_NAME, HwTextRecord, "pool", .number = 8);

@@ -104,8 +104,10 @@ test_make (gconstpointer setting)
   g_assert_cmpint (sum, ==, json_object_get_int_member (process, "cpu_with_children_ns"));
 }
 
-/* The last child stays until the session holds its command, which some samplers read late. */
+/* The children wait for the recording to begin, since all that comes before has the time 0. The
+ * last stays until the session holds its command, which some samplers read late. */
 static const char family[] =
+    "until [ -e \"$1\" ]; do sleep 0.05; done; "
     "echo $$; sh -c 'echo $$; exit 3'; (sh -c 'echo $PPID'; exit 4); "
     "sh -c 'echo $$; until \"$0\" report \"$1\" --view=processes --json | grep -q \"^ *.*\\\"a b\\\"\"; "
     "do sleep 0.1; done 2>/dev/null; kill -TERM $$' \"$0\" \"$1\" 'a b' ''; exit 5";
