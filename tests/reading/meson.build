@@ -7,7 +7,7 @@ foreach name : ['findings', 'simplify', 'terminal-rows']
   test(name,
     executable('test-' + name, 'test-@0@.c'.format(name), dependencies: [record_test_dep, query_dep]),
     suite: 'reading',
-    depends: [record_test_needs, reading_programs],
+    depends: [record_test_needs, contender, reading_programs],
     kwargs: gtest,
   )
 endforeach

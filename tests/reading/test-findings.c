@@ -46,6 +46,18 @@ test_hot (void)
 }
 
 static void
+test_idle (void)
+{
+  g_autoptr (JsonObject) finding = find (
+      hw_test_record (HW_TEST_PLAIN, "--mode=wall", "--", HW_TEST_PROGRAM ("contender"), "idle"),
+      "hot");
+
+  hw_assert_contains (get_text (finding, "text"), "Idle threads are left out.");
+  g_assert_cmpstr (get_text (finding, "function"), !=, "on_condition");
+  g_assert_cmpstr (get_text (finding, "function"), !=, "on_signal");
+}
+
+static void
 test_threshold (void)
 {
   g_autoptr (JsonObject) at =
@@ -95,6 +107,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/findings/nothing", test_nothing);
   g_test_add_func ("/findings/hot", test_hot);
+  g_test_add_func ("/findings/idle", test_idle);
   g_test_add_func ("/findings/threshold", test_threshold);
   g_test_add_func ("/findings/names", test_names);
   g_test_add_func ("/findings/collection", test_collection);

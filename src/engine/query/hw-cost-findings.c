@@ -2,6 +2,7 @@
 
 #include "engine/query/hw-cost-findings.h"
 
+#include "engine/query/hw-idle.h"
 #include "engine/query/hw-plumbing.h"
 
 #include <glib/gi18n.h>
@@ -81,8 +82,9 @@ take_largest (gint64 *sums, guint32 n_sums, gint64 *largest)
   return place;
 }
 
+/* @left_out is set for each thread to pass over. It may be NULL. */
 static Charges
-charge (const HwProfile *profile, guint32 metric, Test test)
+charge (const HwProfile *profile, guint32 metric, Test test, const guint8 *left_out)
 {
   const HwSamples *samples = &profile->samples;
   g_autofree guint32 *owners = dup_owners (profile, test);
@@ -96,7 +98,7 @@ charge (const HwProfile *profile, guint32 metric, Test test)
   lowest = hw_dup_lowest_rows (profile, HW_ITEM_FUNCTION);
   sums = g_new0 (gint64, profile->n_functions);
   for (guint32 i = 0; i < profile->n_samples; i++) {
-    if (owners[samples->stack[i]] != HW_NONE) {
+    if (owners[samples->stack[i]] != HW_NONE && !(left_out && left_out[samples->thread[i]])) {
       sums[lowest[owners[samples->stack[i]]]] += samples->weights[metric][i];
       self.total += samples->weights[metric][i];
     }
@@ -106,7 +108,8 @@ charge (const HwProfile *profile, guint32 metric, Test test)
   for (guint32 i = 0; i < profile->n_samples; i++) {
     guint32 owner = owners[samples->stack[i]];
 
-    if (owner != HW_NONE && lowest[owner] == self.heaviest)
+    if (owner != HW_NONE && lowest[owner] == self.heaviest &&
+        !(left_out && left_out[samples->thread[i]]))
       sums[lowest[get_leaf (profile, samples->stack[i])]] += samples->weights[metric][i];
   }
   self.leaf = take_largest (sums, profile->n_functions, &self.leaf_weight);
@@ -129,10 +132,22 @@ is_own (const HwProfile *profile, guint32 function)
   return hw_code_kind_is_own (profile->functions[function].kind);
 }
 
+/* Sets @whole to the weight of the threads that do not only idle, which the window shows at first.
+ */
 static Charges
-find_hottest (const HwSummary *summary)
+find_hottest (const HwSummary *summary, gint64 *whole)
 {
-  Charges own = charge (summary->profile, 0, is_own);
+  const HwProfile *profile = summary->profile;
+  g_autoptr (HwQuery) query = hw_query_new ();
+  g_autofree guint8 *idle = hw_idle_dup_threads (profile, query);
+  Charges own = charge (profile, 0, is_own, idle);
+
+  *whole = 0;
+  for (guint32 i = 0; i < profile->n_samples; i++)
+    *whole += idle[profile->samples.thread[i]] ? 0 : profile->samples.weights[0][i];
+  /* The summary's hottest functions may be those of idle threads. */
+  if (*whole != summary->total)
+    return own;
 
   for (guint32 i = 0; i < summary->n_hottest; i++) {
     const HwFunctionRow *row = &summary->hottest[i];
@@ -171,6 +186,7 @@ hw_find_hot_function (const HwSummary *summary, GCancellable *cancellable, GPtrA
   g_autofree char *percent = NULL;
   g_autofree char *name = NULL;
   const char *format;
+  gint64 whole;
   Charges hot;
 
   if (summary->total <= 0)
@@ -178,12 +194,12 @@ hw_find_hot_function (const HwSummary *summary, GCancellable *cancellable, GPtrA
   format = get_hot_format (hw_metric_get_role (profile, &summary->metric));
   if (format == NULL)
     return;
-  hot = find_hottest (summary);
-  if (!stands_out (summary, hot.weight, summary->total, HOT_SHARE))
+  hot = find_hottest (summary, &whole);
+  if (!stands_out (summary, hot.weight, whole, HOT_SHARE))
     return;
 
   name = hw_finding_dup_name (profile, hot.heaviest);
-  percent = hw_text_percent (hw_share (hot.weight, summary->total), HW_TEXT_PLAIN);
+  percent = hw_text_percent (hw_share (hot.weight, whole), HW_TEXT_PLAIN);
   g_string_printf (text, format, name, percent);
   if (hot.leaf != hot.heaviest && hot.leaf_weight > hot.weight / 2) {
     g_autofree char *leaf = hw_finding_dup_name (profile, hot.leaf);
@@ -193,6 +209,10 @@ hw_find_hot_function (const HwSummary *summary, GCancellable *cancellable, GPtrA
   } else if (hot.leaf != hot.heaviest || hot.leaf_weight < hot.weight - hot.weight / 10) {
     g_string_append_c (text, ' ');
     g_string_append (text, _ ("That includes the libraries that it calls."));
+  }
+  if (whole != summary->total) {
+    g_string_append_c (text, ' ');
+    g_string_append (text, _ ("Idle threads are left out."));
   }
   hw_findings_add (findings, "flame", "%s", text->str)->function = hot.heaviest;
 }
@@ -215,7 +235,7 @@ hw_find_collection (const HwSummary *summary, GCancellable *cancellable, GPtrArr
 
   if (cpu == HW_NONE)
     return;
-  charges = charge (profile, cpu, collects);
+  charges = charge (profile, cpu, collects, NULL);
   if (charges.total < COLLECTION_NS ||
       !stands_out (summary, charges.total, summary->totals[cpu], COLLECTION_SHARE))
     return;

@@ -538,6 +538,7 @@ hw_analysis_view_show_finding (HwAnalysisView *self, const HwFinding *finding)
   const HwProfile *profile = hw_analysis_get_profile (self->analysis);
   HwQuery *query = hw_finding_dup_query (finding);
 
+  query->hide_idle = hw_analysis_get_query (self->analysis)->hide_idle;
   if (hw_analysis_get_flag (self->analysis, "simplify"))
     hw_query_add_transform (query, hw_transform_new (HW_TRANSFORM_SIMPLIFY, NULL));
   hw_analysis_set_query (self->analysis, query);
