@@ -102,6 +102,7 @@ build_extremes (HwString type)
     hw_builder_intern_metric (builder, names[i], i < 2 ? HW_UNIT_NANOSECONDS : HW_UNIT_COUNT);
   hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcessInfo){ 1 });
   hw_builder_add (builder, HW_TABLE_THREADS, &(HwThread){ -large, large });
+  hw_builder_add (builder, HW_TABLE_LOCKS, &(HwLockInfo){ G_MAXUINT64, 0, HW_LOCK_MUTEX });
   for (gint64 i = -1; i <= 1; i++) {
     guint32 stack = hw_test_intern_path (builder, i == 0 ? "a;b;a;b" : "a;b");
     gint64 weight = i < 0 ? 5 * large : large - i;
@@ -110,6 +111,9 @@ build_extremes (HwString type)
         builder, i * large, 0, stack, type,
         (gint64[]){ weight, weight, weight, weight, weight, -i * weight, weight, weight, weight });
     hw_builder_set_size (builder, i < 0 ? G_MAXUINT32 : 60 + 7 * i);
+    hw_builder_set_wait (builder, i < 0 ? HW_WAIT_CONDITION : HW_WAIT_LOCK);
+    hw_builder_add (builder, HW_TABLE_LOCK_WAITS,
+                    &(HwLockWait){ -large, large, 0, 0, stack, 0, stack, G_MAXUINT32, TRUE });
     hw_builder_add (builder, HW_TABLE_SPANS, &(HwSpan){ -large, large, 0, stack, 1, 1 });
     hw_builder_add (builder, HW_TABLE_READINGS, &(HwReading){ i * large, i * G_MAXINT64 });
   }

@@ -2,6 +2,7 @@
 
 #include "engine/query/hw-text.h"
 #include "ui/shell/hw-shell-test.h"
+#include "ui/views/hw-analysis-view.h"
 
 static HwWindow *
 record (const char *scene, HwAnalysis **analysis)
@@ -61,6 +62,13 @@ test_idle (void)
   hw_ui_wait_until (hw_ui_shows (window, "20 idle threads left out"));
   g_assert_null (hw_ui_find_label (window, "Locks"));
   busy = get_total (analysis);
+  hw_analysis_view_show_finding (hw_ui_find_type (window, HW_TYPE_ANALYSIS_VIEW),
+                                 &(HwFinding){ .page = "flame",
+                                               .function = HW_NONE,
+                                               .thread = HW_NONE,
+                                               .from = HW_TIME_MIN,
+                                               .to = HW_TIME_MAX });
+  g_assert_cmpint (get_total (analysis), ==, busy);
   hw_ui_click (hw_ui_find_id (window, "idle_button"));
   hw_ui_wait_until (get_total (analysis) > 5 * busy);
   hw_ui_wait_until (hw_ui_find_label (window, "20 idle threads") != NULL);
