@@ -17,6 +17,10 @@ record (const char *scene, HwAnalysis **analysis)
   g_assert_cmpint (run->status, ==, 0);
   hw_window_open (window, path);
   *analysis = hw_shell_wait_for_document (window)->analysis;
+  /* The timeline's height, and so the place of all below it, follows from its lanes. */
+  hw_ui_wait_until (hw_analysis_get_timeline (*analysis) != NULL &&
+                    hw_analysis_get_waits (*analysis) != NULL && !hw_analysis_get_busy (*analysis));
+  hw_ui_wait_for_quiet (window);
   return window;
 }
 
