@@ -217,6 +217,7 @@ test_files (void)
   g_autofree char *option = NULL;
   g_autoptr (JsonObject) view = NULL;
   g_autoptr (JsonObject) diff = NULL;
+  g_autoptr (HwTestRun) text = NULL;
 
   for (gsize i = 0; i < G_N_ELEMENTS (files); i++) {
     g_autofree char *each = write_option (files[i].text, strlen (files[i].text));
@@ -226,6 +227,8 @@ test_files (void)
 
   option = write_option (wide, sizeof wide);
   view = hw_test_ask ("report", get_served (), "--view=memory", option);
+  text = hw_test_cli ("report", get_served (), "--metric=leaked", "--focus=fill_cache", option);
+  hw_assert_contains (text->out, "Bytes leaked: 0 B\nAnother 7.63 MiB is suppressed");
   diff = hw_test_ask ("diff", get_served (), get_served (), "--metric=leaked", option);
   g_assert_cmpstr (
       json_object_get_string_member (hw_test_get_row (view, "suppressions", 0), "pattern"), ==,

@@ -2,6 +2,7 @@
 
 #include "cli/views/hw-report.h"
 
+#include "engine/query/hw-function-list.h"
 #include "engine/query/hw-heap.h"
 #include "engine/query/hw-measured.h"
 
@@ -37,6 +38,22 @@ print_matches (const HwReport *self, GError **error)
   return TRUE;
 }
 
+static void
+print_suppressed (const HwReport *self)
+{
+  g_autoptr (HwQuery) query = hw_query_copy (self->query);
+  g_autoptr (HwFunctionList) list = NULL;
+  g_autofree char *amount = NULL;
+
+  hw_query_set_metric (query, "suppressed");
+  list = hw_function_list_new (self->profile, query, NULL, NULL);
+  if (list == NULL || list->total == 0)
+    return;
+  amount = hw_text_bytes (list->total, HW_TEXT_PLAIN);
+  hw_printer_line (self->printer, _ ("Another %s is suppressed; --view=memory says by what."),
+                   amount);
+}
+
 gboolean
 hw_report_print_head (const HwReport *self, const HwMetric *metric, gint64 total, gboolean is_empty,
                       GError **error)
@@ -62,7 +79,7 @@ hw_report_print_head (const HwReport *self, const HwMetric *metric, gint64 total
   } else if (hw_profile_has_only_heaps (self->profile)) {
     hw_printer_line (self->printer, "%s", _ ("A heap session has no samples. See --view=heap."));
     return TRUE;
-  } else if (is_empty) {
+  } else if (is_empty && !hw_metric_is_native_only (self->profile, metric)) {
     hw_printer_line (self->printer, "%s",
                      self->profile->n_samples == 0
                          ? _ ("This profile has no samples.")
@@ -73,6 +90,8 @@ hw_report_print_head (const HwReport *self, const HwMetric *metric, gint64 total
                      hw_text_metric_title (self->profile->strings[metric->name]), weight);
   }
 
+  if (!self->json && hw_metric_get_role (self->profile, metric) == HW_ROLE_LEAKED_BYTES)
+    print_suppressed (self);
   if (self->search != NULL && !print_matches (self, error))
     return FALSE;
   if (!self->json)

@@ -23,7 +23,7 @@ hw_find_growth (const HwSummary *summary, GCancellable *cancellable, GPtrArray *
     HwFinding *finding = hw_findings_add (
         findings, "memory",
         /* Translators: a function, a rate such as "600 KiB/s", and an amount. */
-        _ ("Memory keeps growing: what %s allocates and does not free grew by about %s until the end, to %s."),
+        _ ("Memory keeps growing: what “%s” allocates and does not free grew by about %s until the end, to %s."),
         name, growth, leaked);
 
     finding->metric = "leaked";

@@ -83,7 +83,7 @@ hw_measured_find (const HwProfile *profile, guint32 metric, const guint8 *thread
       _ ("In .NET and Mono, --mode=alloc sees objects being made, but not how long they live. To find a leak, take heap snapshots with --mode=heap.")
     };
   if ((is_native_only || role == HW_ROLE_ALLOCATED_BYTES || role == HW_ROLE_ALLOCATIONS) &&
-      !has_weight (profile, metric) && role != HW_ROLE_MAPPED_BYTES &&
+      !has_weight (profile, metric) && (role != HW_ROLE_MAPPED_BYTES || profile->n_samples == 0) &&
       has_hidden_allocator (profile))
     return (HwMeasured){ HW_MEASURED_NOT,
                          _ ("No allocation was seen, for the reason that the warnings give.") };

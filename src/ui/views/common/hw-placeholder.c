@@ -117,6 +117,10 @@ hw_placeholder_check (HwPlaceholder *self, HwAnalysis *analysis)
     hw_placeholder_show (self, "edit-find-symbolic", _ ("No Samples Left"),
                          _ ("The chosen threads and transforms leave nothing to show."),
                          _ ("Clear Filters"), "view.clear-filters");
+  else if (hw_metric_get_role (tree->profile, &tree->metric) == HW_ROLE_LEAKED_BYTES)
+    hw_placeholder_show (self, "object-select-symbolic", _ ("No Leaks"),
+                         _ ("Every block was freed, or is suppressed on the Memory page."), NULL,
+                         NULL);
   else
     hw_placeholder_show (self, "edit-find-symbolic", _ ("Nothing Measured"),
                          _ ("No sample has any weight in this metric."), NULL, NULL);
