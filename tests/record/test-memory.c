@@ -281,13 +281,44 @@ list_growing (const char *path)
   return g_string_free (names, FALSE);
 }
 
+/* Whether no tenth of the run is without a snapshot of the leak, as it is unless the machine
+ * stalls.
+ */
+static gboolean
+ran_evenly (const HwProfile *profile)
+{
+  const gint64 *leaked = profile->samples.weights[hw_profile_find_metric (profile, "leaked")];
+  gint64 last = 0, longest = 0;
+
+  for (guint32 i = 0; i < profile->n_samples; i++) {
+    if (leaked[i] > 0) {
+      longest = MAX (longest, profile->samples.time[i] - last);
+      last = profile->samples.time[i];
+    }
+  }
+  return MAX (longest, profile->threads[0].end - last) < last / 10;
+}
+
+static HwTestRecording *
+record_growing (void)
+{
+  for (int n_left = 10;; n_left--) {
+    g_autoptr (HwTestRecording) recording =
+        record ("--snapshot-interval=50", "--", MEMORY, "growing");
+
+    hw_test_assert_recorded (recording, 0);
+    if (ran_evenly (recording->profile) || n_left == 0)
+      return g_steal_pointer (&recording);
+  }
+}
+
 static void
 test_growth (void)
 {
   const char *path = hw_test_new_session_path ();
   g_autoptr (GSubprocess) other = hw_test_start_recorder (
       HW_TEST_AS_MOST_USERS, path, "--mode=alloc", "--snapshot-interval=50", "--", MEMORY, "level");
-  g_autoptr (HwTestRecording) growing = record ("--snapshot-interval=50", "--", MEMORY, "growing");
+  g_autoptr (HwTestRecording) growing = record_growing ();
   g_autofree char *found = list_growing (growing->path);
   g_autoptr (JsonObject) view = hw_test_ask ("report", growing->path, "--view=memory");
   g_autofree char *level = NULL;
