@@ -100,11 +100,10 @@ test_view (void)
 static gint64
 ask_heaptrack (const char *path, const char *metric, const char *function)
 {
-  g_autoptr (HwTestRun) run = hw_test_run (
-      "sh", "-c",
+  const char *script =
       "heaptrack_print \"$0\" --flamegraph-cost-type \"$1\" -F \"$0.folded\" >/dev/null &&"
-      "grep \";$2 (\" \"$0.folded\" | awk '{ sum += $NF } END { print sum + 0 }'",
-      path, metric, function);
+      "grep \";$2 (\" \"$0.folded\" | awk '{ sum += $NF } END { print sum + 0 }'";
+  g_autoptr (HwTestRun) run = hw_test_run ("sh", "-c", script, path, metric, function);
 
   g_assert_cmpint (run->status, ==, 0);
   return g_ascii_strtoll (run->out, NULL, 10);

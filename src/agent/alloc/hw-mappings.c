@@ -7,9 +7,6 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
-/* Twice the kernel's usual limit for a process. Only the pages in use take memory. */
-#define MAX_RANGES (1 << 17)
-
 typedef struct {
   uintptr_t start;
   uintptr_t end;
@@ -20,7 +17,8 @@ typedef struct {
 typedef struct {
   HwLock lock;
   size_t n_ranges;
-  Range ranges[MAX_RANGES]; /* the highest first, since the kernel hands addresses out downward */
+  size_t size;   /* in bytes */
+  Range *ranges; /* the highest first, since the kernel hands addresses out downward */
 } Table;
 
 static Table *current;
@@ -31,6 +29,29 @@ get_table (bool is_needed)
   Table *self = __atomic_load_n (&current, __ATOMIC_ACQUIRE);
 
   return self != NULL || !is_needed ? self : hw_map_once ((void **) &current, sizeof *self);
+}
+
+/* It starts small, since it counts against the limits on the program's address space. */
+static bool
+make_room (Table *self, size_t n_ranges)
+{
+  size_t size = MAX (2 * self->size, HW_PAGE_SIZE);
+  Range *ranges;
+
+  if (self->ranges != NULL && n_ranges * sizeof (Range) <= self->size)
+    return true;
+  ranges = hw_map (NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+  if (ranges == NULL)
+    return false;
+
+  hw_syscall (SYS_madvise, ranges, size, MADV_DONTFORK);
+  if (self->ranges != NULL) {
+    memcpy (ranges, self->ranges, self->n_ranges * sizeof (Range));
+    hw_syscall (SYS_munmap, self->ranges, self->size);
+  }
+  self->ranges = ranges;
+  self->size = size;
+  return true;
 }
 
 /* Returns the first range that starts below @end. */
@@ -69,7 +90,7 @@ assign (Table *self, HwAllocTracker *tracker, Range new)
     pieces[n_pieces++] = new;
   if (last > first && self->ranges[last - 1].start < new.start)
     pieces[n_pieces++] = (Range){ self->ranges[last - 1].start, new.start, old_site };
-  if (self->n_ranges - (last - first) + n_pieces > MAX_RANGES) {
+  if (!make_room (self, self->n_ranges - (last - first) + n_pieces)) {
     hw_alloc_tracker_set_flag (tracker, HW_ALLOC_NO_MEMORY);
     return old_site;
   }

@@ -171,8 +171,12 @@ map_and_grow ()
 APART void
 map_briefly ()
 {
-  for (int i = 0; i < 1000; i++)
-    munmap (map_pages (nullptr, 1, PROT_READ, 0), 1);
+  char *pages[1000];
+
+  for (char *&start : pages)
+    start = map_pages (nullptr, 1, PROT_READ, 0);
+  for (char *start : pages)
+    munmap (start, 1);
   kept = map_pages (nullptr, 1000, PROT_NONE, 0);
   check (mmap (nullptr, page, PROT_READ, MAP_PRIVATE, -1, 0) == MAP_FAILED && errno == EBADF);
 }
