@@ -14,11 +14,7 @@ typedef struct {
   guint64 address;
   HwLockKind kind;
   guint32 row;
-  HwLockNews news; /* the latest. Its holder is 0 once that may have let go */
-
-  /* The holder at the last look, and how many samples that had by then. */
-  guint32 holder;
-  guint32 n_samples;
+  HwLockNews news;    /* the latest. Its holder is 0 once that may have let go */
   GHashTable *stacks; /* a thread's id → its latest sample while it held the lock, + 1; or NULL */
 } Lock;
 
@@ -192,16 +188,20 @@ hw_lock_watch_take_late_sample (HwLockWatch *self, guint32 tid, guint32 stack, g
   }
 }
 
-/* A holder that runs is seen only in its samples. One counts if the thread held the lock at the
- * looks before and after it, and then stands for it until there is another. */
+/* A holder that runs is seen only in its samples. One counts if @waiter has slept behind that
+ * thread from before it was taken until now, and then stands for it until there is another. A
+ * sample can be older than the last look, but not than the one before. */
 static guint32
-find_holder_stack (Lock *lock, HwWaiter *holder)
+find_holder_stack (Lock *lock, HwWaiter *waiter, HwWaiter *holder)
 {
   gpointer tid = GUINT_TO_POINTER (holder->task.tid);
 
-  if (lock->holder == holder->task.tid && lock->n_samples != holder->n_samples)
-    set_holder_stack (lock, holder->task.tid, holder->running_stack);
-  lock->n_samples = holder->n_samples;
+  if (waiter->n_same_looks >= 2 && waiter->n_holder_samples != holder->n_samples) {
+    if (lock->stacks == NULL)
+      lock->stacks = g_hash_table_new (NULL, NULL);
+    g_hash_table_insert (lock->stacks, tid, GUINT_TO_POINTER (holder->running_stack + 1));
+  }
+  waiter->n_holder_samples = holder->n_samples;
 
   if (holder->account.blocked && !has_run_since (holder, &holder->account.counters))
     return holder->state.stack;
@@ -260,13 +260,17 @@ hw_lock_watch_look (HwLockWatch *self, HwWaiter *waiter, const HwTaskCounters *c
   holder = find_waiter (self, tid);
   if (holder != NULL && has_run_since (waiter, counters))
     holder = NULL;
+  waiter->n_same_looks = holder != NULL && is_still && tid == waiter->holder_tid
+                             ? MIN (waiter->n_same_looks + 1, 2)
+                             : 0;
   if (holder != NULL) {
     if (is_still && tid == waiter->holder_tid)
       note_hold (self, (Hold){ lock, tid, waiter->account.time, time });
     state->holder = holder->row;
-    state->holder_stack = holder != waiter ? find_holder_stack (lock, holder) : state->stack;
-    state->is_deadlock = is_still && tid == waiter->holder_tid && is_in_cycle (self, waiter, time);
+    state->holder_stack =
+        holder != waiter ? find_holder_stack (lock, waiter, holder) : state->stack;
+    state->is_deadlock = waiter->n_same_looks > 0 && is_in_cycle (self, waiter, time);
   }
-  lock->holder = waiter->holder_tid = holder != NULL ? tid : 0;
+  waiter->holder_tid = holder != NULL ? tid : 0;
   return n_begun;
 }

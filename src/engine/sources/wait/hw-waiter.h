@@ -50,9 +50,11 @@ typedef struct {
   HwWaitCause cause;    /* of that wait */
 
   /* For the lock watch. */
-  guint32 announced;   /* the lock that a runtime says it waits for, or HW_NONE */
-  guint32 n_announced; /* such waits that no poll has met yet */
-  guint32 holder_tid;  /* at the last poll, or 0 */
+  guint32 announced;    /* the lock that a runtime says it waits for, or HW_NONE */
+  guint32 n_announced;  /* such waits that no poll has met yet */
+  guint32 holder_tid;   /* at the last poll, or 0 */
+  guint32 n_same_looks; /* the earlier polls in a row that found this wait and holder, up to 2 */
+  guint32 n_holder_samples; /* by the last poll */
 } HwWaiter;
 
 /* @cpu is the thread's own clock at @time. */
