@@ -86,7 +86,7 @@ test_bad_options (void)
   assert_refused ("--depth=deep", "true", 125, "whole number");
   assert_refused ("--duration=0", "true", 125, "positive number");
   assert_refused ("--mode=vibes", "true", 125, "Choose from: cpu");
-  assert_refused ("--events=gc,rain", "true", 125, "Choose from: jit");
+  assert_refused ("--events=gc,rain", "true", 125, "Choose from: marks");
   assert_refused ("--frobnicate", "true", 125, "--frobnicate");
 }
 

@@ -196,7 +196,7 @@ test_dotnet (void)
   g_assert_cmpuint (get_chosen (window)->pid, ==,
                     g_ascii_strtoull (g_subprocess_get_identifier (process), NULL, 10));
   mode = hw_ui_find_id (window, "mode");
-  g_assert_cmpuint (g_list_model_get_n_items (adw_combo_row_get_model (mode)), ==, 2);
+  g_assert_cmpuint (g_list_model_get_n_items (adw_combo_row_get_model (mode)), ==, 4);
   adw_combo_row_set_selected (mode, 1);
   g_assert_true (hw_ui_shows (mode, "Wall-Clock Time"));
   hw_ui_screenshot (window, "dotnet-chosen");
