@@ -1,43 +1,17 @@
 #include "engine/query/hw-timeline.h"
 
-#include "engine/query/hw-lanes.h"
 #include "engine/query/hw-measured.h"
 #include "engine/query/hw-sample-filter.h"
-#include "engine/query/hw-wait-reasons.h"
-#include "engine/query/private/hw-counters.h"
+#include "engine/query/hw-timeline-points.h"
 #include "engine/query/private/hw-result.h"
-#include "engine/query/private/hw-series.h"
 
-#include <math.h>
-
-#define NEAR_EDGE 8
-#define PROBES_IN_BIN 6
 #define SAMPLES_IN_CACHE 16384
 #define POINTS_FOR_TWO_THREADS 1000000
-
-/* A point is one sample, or all of a thread's rows in one snapshot. */
-typedef struct {
-  HwTimeline timeline;
-  HwTimeline *plain; /* with a search: the one without, which owns all but `matched_sums` */
-
-  HwLanes lanes;
-  guint32 *firsts; /* for each thread and one more: where its points start */
-  guint32 *places; /* for each point and one more: where it starts in the lanes. Only for sets */
-
-  /* For each point. Sums are of all the points before, and have one entry more. */
-  HwSeries times;
-  HwSeries sums;
-  HwSeries matched_sums;
-  HwSeries running_sums;
-  HwSeries wait_sums[HW_N_WAIT_REASONS]; /* only for the reasons that occur, and not for none */
-
-  HwCounters counters;
-} Full;
 
 static void
 clear (gpointer data)
 {
-  Full *full = data;
+  HwFullTimeline *full = data;
 
   hw_series_clear (&full->matched_sums);
   if (full->plain != NULL) {
@@ -83,20 +57,14 @@ match_stacks (const HwLanes *lanes, const guint8 *functions)
   return stacks;
 }
 
-static inline guint32
-get_place (const Full *full, gsize point)
-{
-  return full->places != NULL ? full->places[point] : (guint32) point;
-}
-
 static guint32
-count_points (const Full *full)
+count_points (const HwFullTimeline *full)
 {
   return full->firsts[full->timeline.profile->n_threads];
 }
 
 static void
-find_points (Full *full)
+find_points (HwFullTimeline *full)
 {
   const HwLanes *lanes = &full->lanes;
   guint32 n_threads = lanes->profile->n_threads;
@@ -121,7 +89,7 @@ find_points (Full *full)
 /* A run of rounds. It fills the times and sums; or, given the stacks that match, the matched sums.
  */
 typedef struct {
-  Full *full;
+  HwFullTimeline *full;
   const guint8 *matched;
   guint64 first_round, end_round, n_rounds;
 } Filler;
@@ -141,7 +109,7 @@ weigh_place (const Filler *filler, guint32 place)
 static void
 fill_block (const Filler *filler, gsize block)
 {
-  Full *full = filler->full;
+  HwFullTimeline *full = filler->full;
   gsize first = block * HW_SERIES_BLOCK;
   gsize length = MIN (HW_SERIES_BLOCK, count_points (full) - first);
   gint64 values[HW_SERIES_BLOCK] = { 0 };
@@ -158,7 +126,7 @@ fill_block (const Filler *filler, gsize block)
     return;
 
   for (gsize i = 0; i < length; i++)
-    values[i] = hw_lanes_get_time (&full->lanes, get_place (full, first + i));
+    values[i] = hw_lanes_get_time (&full->lanes, hw_get_point_place (full, first + i));
   hw_series_set_block (&full->times, block, values);
 }
 
@@ -168,7 +136,7 @@ static gpointer
 fill_rounds (gpointer data)
 {
   const Filler *filler = data;
-  const Full *full = filler->full;
+  const HwFullTimeline *full = filler->full;
 
   for (guint64 round = filler->first_round; round < filler->end_round; round++) {
     for (guint32 i = 0; i < full->timeline.profile->n_threads; i++) {
@@ -184,7 +152,7 @@ fill_rounds (gpointer data)
 }
 
 static void
-fill_blocks (Full *full, const guint8 *matched)
+fill_blocks (HwFullTimeline *full, const guint8 *matched)
 {
   guint64 per_round = (guint64) full->timeline.profile->n_threads * HW_SERIES_BLOCK;
   guint64 n_rounds = count_points (full) / MAX (SAMPLES_IN_CACHE, per_round) + 1;
@@ -202,14 +170,8 @@ fill_blocks (Full *full, const guint8 *matched)
     fill_rounds (&late);
 }
 
-static gint64
-sum_points (const HwSeries *sums, guint32 first, guint32 end)
-{
-  return hw_series_get (sums, end) - hw_series_get (sums, first);
-}
-
 static void
-sum_lanes (Full *full)
+sum_lanes (HwFullTimeline *full)
 {
   HwTimeline *self = &full->timeline;
   const guint32 *firsts = full->firsts;
@@ -224,37 +186,15 @@ sum_lanes (Full *full)
   for (guint32 i = 0; i < self->profile->n_threads; i++) {
     if (firsts[i] == firsts[i + 1])
       continue;
-    totals[i] = sum_points (&full->sums, firsts[i], firsts[i + 1]);
+    totals[i] = hw_sum_points (&full->sums, firsts[i], firsts[i + 1]);
     self->start = MIN (self->start, hw_series_get (&full->times, firsts[i]));
     self->end = MAX (self->end, hw_series_get (&full->times, firsts[i + 1] - 1) + 1);
   }
   self->thread_totals = totals;
 }
 
-/* Returns the first point from @low to @high whose time is at least @time, or else @high. It
- * gallops from @low, since the next bin's edge is seldom far. */
-static guint32
-seek (const HwSeries *times, guint32 low, guint32 high, double time)
-{
-  for (guint64 stride = 1; low + stride < high; stride *= 2) {
-    if ((double) hw_series_get (times, low + stride) >= time)
-      high = low + stride;
-    else
-      low += stride;
-  }
-  while (low < high) {
-    guint32 middle = low + (high - low) / 2;
-
-    if ((double) hw_series_get (times, middle) < time)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
-}
-
 static void
-set_sums (const Full *full, HwSeries *sums, const gint64 *weights)
+set_sums (const HwFullTimeline *full, HwSeries *sums, const gint64 *weights)
 {
   hw_series_init (sums, count_points (full));
   for (gsize block = 0; block < sums->n_blocks; block++)
@@ -263,7 +203,7 @@ set_sums (const Full *full, HwSeries *sums, const gint64 *weights)
 }
 
 static void
-sum_waits (Full *full)
+sum_waits (HwFullTimeline *full)
 {
   const guint32 *reasons = full->timeline.profile->samples.wait;
   g_autofree gint64 *weights = g_new0 (gint64, (gsize) count_points (full) + HW_SERIES_BLOCK);
@@ -272,7 +212,7 @@ sum_waits (Full *full)
     gboolean occurs = FALSE;
 
     for (guint32 point = 0; point < count_points (full); point++) {
-      guint32 row = full->lanes.samples[get_place (full, point)];
+      guint32 row = full->lanes.samples[hw_get_point_place (full, point)];
 
       weights[point] = reasons[row] == reason ? full->lanes.weights[row] : 0;
       occurs |= reasons[row] == reason;
@@ -286,14 +226,14 @@ sum_waits (Full *full)
  * other, as for .NET, it has a row of its own, which is in no lane: it goes with the next that is.
  */
 static void
-sum_running (Full *full, const gint64 *cpu, gboolean keeps_running)
+sum_running (HwFullTimeline *full, const gint64 *cpu, gboolean keeps_running)
 {
   const HwProfile *profile = full->timeline.profile;
   const guint32 *firsts = full->firsts;
   g_autofree gint64 *weights = g_new0 (gint64, (gsize) count_points (full) + HW_SERIES_BLOCK);
 
   for (guint32 point = 0; point < count_points (full); point++)
-    weights[point] = cpu[full->lanes.samples[get_place (full, point)]];
+    weights[point] = cpu[full->lanes.samples[hw_get_point_place (full, point)]];
 
   for (guint32 row = 0; row < profile->n_samples; row++) {
     guint32 thread = profile->samples.thread[row];
@@ -301,8 +241,8 @@ sum_running (Full *full, const gint64 *cpu, gboolean keeps_running)
 
     if (full->lanes.weights[row] != 0 || cpu[row] == 0 || !keeps_running)
       continue;
-    point = seek (&full->times, firsts[thread], firsts[thread + 1],
-                  (double) profile->samples.time[row]);
+    point = hw_seek_point (&full->times, firsts[thread], firsts[thread + 1],
+                           (double) profile->samples.time[row]);
     if (point < firsts[thread + 1])
       weights[point] += cpu[row];
   }
@@ -314,7 +254,7 @@ HwTimeline *
 hw_timeline_new (HwProfile *profile, const HwQuery *query, const HwSearch *search,
                  GCancellable *cancellable, GError **error)
 {
-  Full *full = g_atomic_rc_box_new0 (Full);
+  HwFullTimeline *full = g_atomic_rc_box_new0 (HwFullTimeline);
   g_autoptr (HwTimeline) self = &full->timeline;
   guint32 cpu = hw_profile_find_role (profile, HW_ROLE_CPU_TIME);
 
@@ -344,10 +284,10 @@ HwTimeline *
 hw_timeline_search (HwTimeline *self, const HwSearch *search, GCancellable *cancellable,
                     GError **error)
 {
-  HwTimeline *plain = self->has_search ? ((Full *) self)->plain : self;
+  HwTimeline *plain = self->has_search ? ((HwFullTimeline *) self)->plain : self;
   g_autofree guint8 *functions = NULL;
   g_autofree guint8 *matched = NULL;
-  Full *full;
+  HwFullTimeline *full;
 
   if (search == NULL)
     return hw_timeline_ref (plain);
@@ -355,7 +295,7 @@ hw_timeline_search (HwTimeline *self, const HwSearch *search, GCancellable *canc
   if (functions == NULL)
     return NULL;
 
-  full = g_atomic_rc_box_dup (sizeof (Full), (Full *) plain);
+  full = g_atomic_rc_box_dup (sizeof (HwFullTimeline), (HwFullTimeline *) plain);
   full->plain = hw_timeline_ref (plain);
   full->timeline.has_search = TRUE;
   matched = match_stacks (&full->lanes, functions);
@@ -363,270 +303,4 @@ hw_timeline_search (HwTimeline *self, const HwSearch *search, GCancellable *canc
   fill_blocks (full, matched);
   hw_series_join_sums (&full->matched_sums);
   return &full->timeline;
-}
-
-/* When the time that @point stands for began. */
-static gint64
-get_start (const Full *full, guint32 thread, guint32 point)
-{
-  gint64 time = hw_series_get (&full->times, point);
-  gint64 earliest =
-      point > full->firsts[thread] ? hw_series_get (&full->times, point - 1) : MIN (time, 0);
-
-  return hw_lanes_find_start (&full->lanes, thread, earliest, time,
-                              sum_points (&full->sums, point, point + 1));
-}
-
-/* A moment in a lane: the points before `point` are over, and this much of the next. */
-typedef struct {
-  guint32 point;
-  double part;
-} Edge;
-
-static Edge
-find_edge (const Full *full, guint32 thread, guint32 low, double time)
-{
-  guint32 end = full->firsts[thread + 1];
-  Edge edge = { seek (&full->times, low, end, time), 0 };
-  double start;
-
-  if (edge.point == end ||
-      (full->timeline.metric.unit != HW_UNIT_NANOSECONDS && !full->lanes.in_snapshots))
-    return edge;
-
-  start = (double) get_start (full, thread, edge.point);
-  if (time > start)
-    edge.part = (time - start) / ((double) hw_series_get (&full->times, edge.point) - start);
-  return edge;
-}
-
-static double
-weigh_part (const HwSeries *sums, Edge edge)
-{
-  return edge.part > 0 ? edge.part * (double) sum_points (sums, edge.point, edge.point + 1) : 0;
-}
-
-static double
-weigh (const HwSeries *sums, Edge left, Edge right)
-{
-  return (double) sum_points (sums, left.point, right.point) + weigh_part (sums, right) -
-         weigh_part (sums, left);
-}
-
-/* Among thousands of brief threads, most bins come before a thread's first sample. */
-static guint
-find_first_bin (const Full *full, guint32 thread, gint64 from, gint64 to, guint n_bins)
-{
-  double start;
-
-  if (full->firsts[thread] == full->firsts[thread + 1])
-    return n_bins;
-  start = (double) get_start (full, thread, full->firsts[thread]);
-  return (guint) CLAMP ((start - (double) from) / ((double) to - (double) from) * n_bins - 1, 0,
-                        n_bins);
-}
-
-static void
-add_sums (const Full *full, const HwSeries *sums, guint32 thread, gint64 from, gint64 to,
-          guint n_bins, double *bins)
-{
-  Edge left;
-
-  if (sums->blocks == NULL || bins == NULL || thread >= full->timeline.profile->n_threads ||
-      from >= to)
-    return;
-
-  left = find_edge (full, thread, full->firsts[thread], (double) from);
-  for (guint bin = find_first_bin (full, thread, from, to, n_bins);
-       bin < n_bins && left.point < full->firsts[thread + 1]; bin++) {
-    Edge right = find_edge (full, thread, left.point, hw_get_bin_edge (from, to, bin + 1, n_bins));
-
-    bins[bin] += weigh (sums, left, right);
-    left = right;
-  }
-}
-
-void
-hw_timeline_add_bins (const HwTimeline *self, guint32 thread, gint64 from, gint64 to, guint n_bins,
-                      double *weights, double *matched)
-{
-  const Full *full = (const Full *) self;
-
-  add_sums (full, &full->sums, thread, from, to, n_bins, weights);
-  add_sums (full, &full->matched_sums, thread, from, to, n_bins, matched);
-}
-
-void
-hw_timeline_add_running_bins (const HwTimeline *self, guint32 thread, gint64 from, gint64 to,
-                              guint n_bins, double *running)
-{
-  const Full *full = (const Full *) self;
-
-  add_sums (full, &full->running_sums, thread, from, to, n_bins, running);
-}
-
-void
-hw_timeline_add_wait_bins (const HwTimeline *self, guint32 thread, HwWaitReason reason, gint64 from,
-                           gint64 to, guint n_bins, double *waited)
-{
-  const Full *full = (const Full *) self;
-
-  add_sums (full, &full->wait_sums[reason], thread, from, to, n_bins, waited);
-}
-
-static guint32
-find_point (const Full *full, guint32 thread, gint64 time, gint64 tolerance)
-{
-  guint32 first = full->firsts[thread];
-  guint32 end = full->firsts[thread + 1];
-  guint32 next = seek (&full->times, first, end, (double) time);
-  double to_next = INFINITY;
-  double to_previous = INFINITY;
-
-  if (next < end)
-    to_next = (double) get_start (full, thread, next) - (double) time;
-  if (next > first)
-    to_previous = (double) time - (double) hw_series_get (&full->times, next - 1);
-
-  if (MIN (to_next, to_previous) > (double) tolerance)
-    return HW_NONE;
-  return to_next <= to_previous ? next : next - 1;
-}
-
-static guint32
-find_heaviest_place (const Full *full, guint32 point)
-{
-  const HwLanes *lanes = &full->lanes;
-  guint32 heaviest = get_place (full, point);
-
-  for (guint32 place = heaviest + 1; place < get_place (full, point + 1); place++) {
-    if (lanes->weights[lanes->samples[place]] > lanes->weights[lanes->samples[heaviest]])
-      heaviest = place;
-  }
-  return heaviest;
-}
-
-gint64
-hw_timeline_get_total (const HwTimeline *self, guint32 thread, gint64 from, gint64 to)
-{
-  const Full *full = (const Full *) self;
-  guint32 end = full->firsts[thread + 1];
-  guint32 first = seek (&full->times, full->firsts[thread], end, (double) from);
-  guint32 after = seek (&full->times, first, end, (double) to);
-  gint64 total = sum_points (&full->sums, first, after);
-  HwQuery range = { .from = from, .to = to };
-  HwSampleFilter filter = hw_sample_filter (self->profile, &range);
-
-  /* A wait that reaches across an edge is among the next few points. */
-  for (guint32 point = first; filter.wall != NULL && point < end && point < after + NEAR_EDGE;
-       point = point + 1 < first + NEAR_EDGE ? point + 1 : MAX (point + 1, after)) {
-    guint32 row = full->lanes.samples[get_place (full, point)];
-    gint64 weight = full->lanes.weights[row];
-
-    if (hw_sample_filter_is_wait (&filter, row))
-      total += hw_sample_filter_clip (&filter, row, weight) - (point < after ? weight : 0);
-  }
-  return total;
-}
-
-/* Of the points from @first to @last that have weight in @sums. A function gets a vote from each
- * probe in its module, and another from each in itself. */
-static guint32
-elect_function (const Full *full, const HwSeries *sums, guint32 first, guint32 last)
-{
-  const HwFunction *rows = full->timeline.profile->functions;
-  guint32 stride = (last - first) / PROBES_IN_BIN + 1;
-  guint32 functions[PROBES_IN_BIN], best = HW_NONE;
-  guint n_probes = 0, most = 0;
-
-  for (guint64 point = first; point <= last; point += stride) {
-    guint32 at = point;
-
-    while (at < MIN (point + stride - 1, last) && at < point + PROBES_IN_BIN &&
-           sum_points (sums, at, at + 1) == 0)
-      at++;
-    if (sum_points (sums, at, at + 1) != 0)
-      functions[n_probes++] =
-          full->lanes.steps.steps[hw_lanes_get_leaf (&full->lanes, find_heaviest_place (full, at))]
-              .function;
-  }
-
-  for (guint i = 0; i < n_probes; i++) {
-    guint votes = 0;
-
-    for (guint j = 0; functions[i] != HW_NONE && j < n_probes; j++)
-      votes += (functions[j] == functions[i]) +
-               (functions[j] != HW_NONE && rows[functions[j]].module == rows[functions[i]].module);
-    if (votes > most) {
-      most = votes;
-      best = functions[i];
-    }
-  }
-  return best;
-}
-
-void
-hw_timeline_add_code_bins (const HwTimeline *self, guint32 thread, gint64 from, gint64 to,
-                           guint n_bins, HwCodeBin *bins)
-{
-  const Full *full = (const Full *) self;
-  const HwSeries *sums = self->has_waits ? &full->running_sums : &full->sums;
-  guint32 end = full->firsts[thread + 1];
-  Edge left = find_edge (full, thread, full->firsts[thread], (double) from);
-
-  for (guint bin = find_first_bin (full, thread, from, to, n_bins);
-       bin < n_bins && left.point < end; bin++) {
-    Edge right = find_edge (full, thread, left.point, hw_get_bin_edge (from, to, bin + 1, n_bins));
-    double weight = fabs (weigh (sums, left, right));
-
-    if (weight > bins[bin].weight)
-      bins[bin] = (HwCodeBin){ weight, elect_function (full, sums, left.point,
-                                                       right.point - (right.part == 0)) };
-    left = right;
-  }
-}
-
-GArray *
-hw_timeline_dup_stack (const HwTimeline *self, guint32 thread, gint64 time, gint64 tolerance)
-{
-  const Full *full = (const Full *) self;
-  const HwStackStep *steps = full->lanes.steps.steps;
-  guint32 point =
-      thread < self->profile->n_threads ? find_point (full, thread, time, tolerance) : HW_NONE;
-  guint32 place;
-  GArray *stack;
-
-  if (point == HW_NONE)
-    return NULL;
-
-  place = find_heaviest_place (full, point);
-  stack = g_array_new (FALSE, FALSE, sizeof (HwItem));
-  for (guint32 i = hw_lanes_get_leaf (&full->lanes, place); i != HW_NONE; i = steps[i].parent)
-    g_array_append_vals (stack, &(HwItem){ HW_ITEM_FUNCTION, steps[i].function }, 1);
-  return stack;
-}
-
-gboolean
-hw_timeline_has_counter (const HwTimeline *self, HwCounter counter)
-{
-  return ((const Full *) self)->counters.readings[counter]->len > 0;
-}
-
-gint64
-hw_timeline_get_counter_peak (const HwTimeline *self, HwCounter counter)
-{
-  return ((const Full *) self)->counters.peaks[counter];
-}
-
-gint64
-hw_timeline_find_counter_peak (const HwTimeline *self, HwCounter counter, gint64 from, gint64 to)
-{
-  return hw_counters_find_peak (&((const Full *) self)->counters, counter, from, to);
-}
-
-void
-hw_timeline_get_counter_bins (const HwTimeline *self, HwCounter counter, gint64 from, gint64 to,
-                              guint n_bins, double *values)
-{
-  hw_counters_get_bins (&((const Full *) self)->counters, counter, from, to, n_bins, values);
 }

@@ -62,6 +62,7 @@ query_dep = declare_dependency(
     'hw-text-names.c',
     'hw-text.c',
     'hw-thread-groups.c',
+  'hw-timeline-bins.c',
   'hw-timeline.c',
     'hw-transform.c',
     'hw-tree-build.c',

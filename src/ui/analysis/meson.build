@@ -5,6 +5,7 @@ ui_sources += files(
   'hw-heap-result.c',
   'hw-job.c',
   'hw-query-history.c',
+  'hw-result-kinds.c',
   'hw-results.c',
   'hw-selection.c',
   'hw-view-actions.c',
