@@ -22,7 +22,8 @@ hw_terminal_open (int ends[2])
   if (ends[1] < 0 || tcgetattr (ends[1], &modes) != 0)
     return false;
 
-  modes.c_iflag |= IUTF8;
+  /* Ctrl+S, the window's key for saving, would hold the program's output for good. */
+  modes.c_iflag = (modes.c_iflag | IUTF8) & ~(tcflag_t) IXON;
   modes.c_cc[VSUSP] = _POSIX_VDISABLE;
   return tcsetattr (ends[1], TCSANOW, &modes) == 0 &&
          ioctl (ends[1], TIOCSWINSZ, &(struct winsize){ .ws_row = 24, .ws_col = 80 }) == 0 &&

@@ -72,6 +72,7 @@ test_screen (void)
   hw_ui_wait_until (hw_shell_shows_output (window, "red xterm-256color"));
   g_assert_false (hw_shell_shows_output (window, "wrong"));
   hw_ui_click (hw_shell_find_terminal (window));
+  hw_ui_key (window, "ctrl+s");
   hw_ui_key (window, "Return");
   hw_ui_wait_until (hw_shell_shows_output (window, "wide"));
 
