@@ -45,6 +45,21 @@ test_hot (void)
   g_assert_cmpstr (get_text (finding, "page"), ==, "flame");
 }
 
+/* None of the C library's innermost functions has most of the time. */
+static void
+test_library (void)
+{
+  g_autoptr (JsonObject) named = find (hw_test_record (HW_TEST_PLAIN, "--", EVEN, "a", "b"), "hot");
+  g_autoptr (JsonObject) stripped = find (
+      hw_test_record (HW_TEST_PLAIN, "--", hw_test_built ("tests/reading/even-stripped"), "a", "b"),
+      "hot");
+
+  g_assert_cmpstr (get_text (named, "function"), ==, "main");
+  g_assert_true (
+      g_regex_match_simple ("Most of that is in “\\w*printf", get_text (named, "text"), 0, 0));
+  hw_assert_contains (get_text (stripped, "function"), "printf");
+}
+
 static void
 test_idle (void)
 {
@@ -107,6 +122,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/findings/nothing", test_nothing);
   g_test_add_func ("/findings/hot", test_hot);
+  g_test_add_func ("/findings/library", test_library);
   g_test_add_func ("/findings/idle", test_idle);
   g_test_add_func ("/findings/threshold", test_threshold);
   g_test_add_func ("/findings/names", test_names);

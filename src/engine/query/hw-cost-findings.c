@@ -24,12 +24,19 @@ typedef struct {
   gint64 weight;    /* of that one */
   guint32 leaf;     /* the function in which most of that was sampled */
   gint64 leaf_weight;
+  guint32 callee; /* the innermost named function under it that has over half of that, or HW_NONE */
 } Charges;
 
 static guint32
 get_leaf (const HwProfile *profile, guint32 stack)
 {
   return profile->locations[profile->frames[profile->stacks[stack].frame].location].function;
+}
+
+static gboolean
+is_nameless (const HwProfile *profile, guint32 function)
+{
+  return hw_item_is_nameless (profile, (HwItem){ HW_ITEM_FUNCTION, function });
 }
 
 /* Returns a new array with the innermost function of each stack that passes @test, or HW_NONE. It
@@ -82,6 +89,52 @@ take_largest (gint64 *sums, guint32 n_sums, gint64 *largest)
   return place;
 }
 
+/* Sets @functions to those of @stack that are under @owner, from the innermost outward. */
+static void
+list_under (const HwProfile *profile, const guint32 *lowest, guint32 stack, guint32 owner,
+            GArray *functions)
+{
+  g_array_set_size (functions, 0);
+  for (; stack != HW_NONE; stack = profile->stacks[stack].parent) {
+    for (guint32 at = profile->frames[profile->stacks[stack].frame].location; at != HW_NONE;
+         at = profile->locations[at].caller) {
+      if (lowest[profile->locations[at].function] == owner)
+        return;
+      g_array_append_val (functions, lowest[profile->locations[at].function]);
+    }
+  }
+}
+
+/* @weights has what each stack is charged to the heaviest. */
+static guint32
+find_callee (const HwProfile *profile, const guint32 *lowest, const gint64 *weights,
+             const Charges *charges)
+{
+  g_autoptr (GArray) functions = g_array_new (FALSE, FALSE, sizeof (guint32));
+  g_autofree guint32 *counted_in = g_new0 (guint32, profile->n_functions); /* a stack plus one */
+  g_autofree gint64 *totals = g_new0 (gint64, profile->n_functions);
+  guint32 callee = HW_NONE;
+
+  for (guint32 stack = 0; stack < profile->n_stacks; stack++) {
+    if (weights[stack] == 0)
+      continue;
+    list_under (profile, lowest, stack, charges->heaviest, functions);
+    for (guint i = functions->len; i-- > 0;) {
+      guint32 function = g_array_index (functions, guint32, i);
+      gboolean had_most = totals[function] > charges->weight / 2;
+
+      if (counted_in[function] == stack + 1)
+        continue;
+      counted_in[function] = stack + 1;
+      totals[function] += weights[stack];
+      /* A caller gets there no later than what only it calls. */
+      if (!had_most && totals[function] > charges->weight / 2 && !is_nameless (profile, function))
+        callee = function;
+    }
+  }
+  return callee != HW_NONE && totals[callee] > charges->weight / 2 ? callee : HW_NONE;
+}
+
 /* @left_out is set for each thread to pass over. It may be NULL. */
 static Charges
 charge (const HwProfile *profile, guint32 metric, Test test, const guint8 *left_out)
@@ -90,7 +143,8 @@ charge (const HwProfile *profile, guint32 metric, Test test, const guint8 *left_
   g_autofree guint32 *owners = dup_owners (profile, test);
   g_autofree guint32 *lowest = NULL;
   g_autofree gint64 *sums = NULL;
-  Charges self = { .heaviest = HW_NONE };
+  g_autofree gint64 *weights = NULL;
+  Charges self = { .heaviest = HW_NONE, .callee = HW_NONE };
 
   if (owners == NULL)
     return self;
@@ -105,14 +159,23 @@ charge (const HwProfile *profile, guint32 metric, Test test, const guint8 *left_
   }
   self.heaviest = take_largest (sums, profile->n_functions, &self.weight);
 
+  weights = g_new0 (gint64, profile->n_stacks);
   for (guint32 i = 0; i < profile->n_samples; i++) {
     guint32 owner = owners[samples->stack[i]];
 
     if (owner != HW_NONE && lowest[owner] == self.heaviest &&
         !(left_out && left_out[samples->thread[i]]))
-      sums[lowest[get_leaf (profile, samples->stack[i])]] += samples->weights[metric][i];
+      weights[samples->stack[i]] += samples->weights[metric][i];
   }
+  for (guint32 i = 0; i < profile->n_stacks; i++)
+    sums[lowest[get_leaf (profile, i)]] += weights[i];
   self.leaf = take_largest (sums, profile->n_functions, &self.leaf_weight);
+
+  if (self.leaf_weight > self.weight / 2 && self.leaf != self.heaviest &&
+      !is_nameless (profile, self.leaf))
+    self.callee = self.leaf;
+  else
+    self.callee = find_callee (profile, lowest, weights, &self);
   return self;
 }
 
@@ -154,7 +217,7 @@ find_hottest (const HwSummary *summary, gint64 *whole)
 
     if (row->self > own.weight && !stands_out (summary, own.weight, summary->total, HOT_SHARE) &&
         hw_item_get_code_kind (summary->profile, row->item) != HW_CODE_MARKER)
-      return (Charges){ 0, row->item.row, row->self, row->item.row, row->self };
+      return (Charges){ 0, row->item.row, row->self, row->item.row, row->self, HW_NONE };
   }
   return own;
 }
@@ -201,11 +264,11 @@ hw_find_hot_function (const HwSummary *summary, GCancellable *cancellable, GPtrA
   name = hw_finding_dup_name (profile, hot.heaviest);
   percent = hw_text_percent (hw_share (hot.weight, whole), HW_TEXT_PLAIN);
   g_string_printf (text, format, name, percent);
-  if (hot.leaf != hot.heaviest && hot.leaf_weight > hot.weight / 2) {
-    g_autofree char *leaf = hw_finding_dup_name (profile, hot.leaf);
+  if (hot.callee != HW_NONE) {
+    g_autofree char *callee = hw_finding_dup_name (profile, hot.callee);
 
     g_string_append_c (text, ' ');
-    g_string_append_printf (text, _ ("Most of that is in “%s”."), leaf);
+    g_string_append_printf (text, _ ("Most of that is in “%s”."), callee);
   } else if (hot.leaf != hot.heaviest || hot.leaf_weight < hot.weight - hot.weight / 10) {
     g_string_append_c (text, ' ');
     g_string_append (text, _ ("That includes the libraries that it calls."));
@@ -214,7 +277,9 @@ hw_find_hot_function (const HwSummary *summary, GCancellable *cancellable, GPtrA
     g_string_append_c (text, ' ');
     g_string_append (text, _ ("Idle threads are left out."));
   }
-  hw_findings_add (findings, "flame", "%s", text->str)->function = hot.heaviest;
+  /* The graph may have folded a nameless caller away. */
+  hw_findings_add (findings, "flame", "%s", text->str)->function =
+      hot.callee != HW_NONE && is_nameless (profile, hot.heaviest) ? hot.callee : hot.heaviest;
 }
 
 static gboolean
@@ -266,8 +331,7 @@ sum_explained (const HwProfile *profile)
   for (guint32 i = 0; owners != NULL && i < profile->n_samples; i++) {
     guint32 stack = profile->samples.stack[i];
 
-    if (owners[stack] != HW_NONE &&
-        hw_item_is_nameless (profile, (HwItem){ HW_ITEM_FUNCTION, get_leaf (profile, stack) }))
+    if (owners[stack] != HW_NONE && is_nameless (profile, get_leaf (profile, stack)))
       sum += profile->samples.weights[0][i];
   }
   return sum;

@@ -1,5 +1,6 @@
-/* Spends its time evenly in ten functions, or with an argument in one of them. */
-#include <stddef.h>
+/* Spends its time evenly in ten functions, or with an argument in one of them, or with two in the
+ * many that format text. */
+#include <stdio.h>
 
 static volatile unsigned long sink;
 
@@ -22,7 +23,13 @@ main (int argc, char **argv)
 {
   static void (*const stages[]) (void) = { STAGES (LIST) };
   unsigned random = 1;
+  char text[100];
 
+  if (argc > 2) {
+    for (int i = 0; i < 500000; i++)
+      sink += (unsigned) snprintf (text, sizeof text, "%d %f %s %x", i, i / 7.0, argv[2], i);
+    return 0;
+  }
   for (size_t i = 0; i < (argc > 1 ? 2000 : 6000); i++) {
     random = random * 1664525 + 1013904223;
     stages[argc > 1 ? 3 : (random >> 16) % 10]();
