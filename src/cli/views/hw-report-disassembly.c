@@ -8,6 +8,9 @@
 
 #include <glib/gi18n.h>
 
+/* About what the other columns and a call take of a row. */
+#define BESIDE_TARGET 48
+
 static void
 print_object (const HwReport *self, const HwDisassembly *code, const HwInstructionCost *row)
 {
@@ -31,9 +34,13 @@ print_object (const HwReport *self, const HwDisassembly *code, const HwInstructi
 }
 
 static void
-add_row (HwTextTable *table, const HwDisassembly *code, const HwInstructionCost *row)
+add_row (const HwReport *self, HwTextTable *table, const HwDisassembly *code,
+         const HwInstructionCost *row)
 {
-  g_autofree char *text = hw_instruction_cost_dup_text (row);
+  g_autofree char *target =
+      row->target != NULL ? hw_printer_fit_name (self->printer, row->target, BESIDE_TARGET) : NULL;
+  g_autofree char *text =
+      hw_instruction_cost_dup_text (&(HwInstructionCost){ .text = row->text, .target = target });
 
   if (row->total != 0) {
     hw_text_table_add_share (table, &code->metric, row->total, code->function_total);
@@ -77,7 +84,7 @@ print_rows (const HwReport *self, const HwDisassembly *code)
     if (self->json)
       print_object (self, code, &code->rows[i]);
     else
-      add_row (table, code, &code->rows[i]);
+      add_row (self, table, code, &code->rows[i]);
     n_shown++;
   }
 
