@@ -60,6 +60,17 @@ def test_stalled_load(_):
                                    "--min-percent=20")["instructions"]
 
 
+def test_load_before_a_loop(folder):
+    tap.write(folder / "a.c", r"""long rounds = 500000000;
+        int main (void) {
+          __asm__ volatile ("mov %0, %%rcx\n1: dec %%rcx\njnz 1b" : : "m" (rounds) : "rcx", "cc");
+        }""")
+    naming.shell(folder, "cc -O1 -Wl,--build-id a.c -o app")
+    naming.run(folder, "record", "-o", "s", "--", "./app")
+    rows = disassemble(folder, "main")
+    assert not any(row["stalls"] for row in rows), rows
+
+
 def test_calls_and_jumps(_):
     rows = disassemble(record(), "main")
     calls = {row["target"]: row for row in rows if row["text"].startswith("call")}
@@ -120,5 +131,6 @@ def test_no_machine_code(folder):
                                                status=1).stderr
 
 
-tap.run(test_stalled_load, test_calls_and_jumps, test_recursion_and_inlining, test_filters,
-        test_stripped, test_another_build, test_no_machine_code)
+tap.run(test_stalled_load, test_load_before_a_loop, test_calls_and_jumps,
+        test_recursion_and_inlining, test_filters, test_stripped, test_another_build,
+        test_no_machine_code)

@@ -230,6 +230,7 @@ place_row (HwInstructionCost *row, const HwInstruction *instruction, const HwPla
   }
 }
 
+/* The samples at the start of a loop come from its end, not from the instruction above it. */
 static gboolean
 stalls (const HwDisassembly *result, const Copy *copy, guint32 index)
 {
@@ -237,7 +238,8 @@ stalls (const HwDisassembly *result, const Copy *copy, guint32 index)
   const HwInstructionCost *row = &copy->rows[index];
 
   return index + 1 < copy->listing->n_instructions && instruction->may_stall &&
-         !instruction[1].repeats && row[1].self > MAX (row->self, 0) &&
+         !instruction[1].repeats && !instruction[1].starts_loop &&
+         row[1].self > MAX (row->self, 0) &&
          (double) row[1].self >= MIN_STALL_SHARE * (double) result->function_total;
 }
 

@@ -8,6 +8,7 @@ typedef struct {
   HwNativeNamer *namer;
   ZydisDecoder decoder;
   ZydisFormatter formatter;
+  GArray *loops; /* of guint64: where each starts */
 } Lister;
 
 typedef struct {
@@ -110,6 +111,18 @@ name_target (const Lister *self, const Decoded *decoded, guint64 address)
   return hw_native_namer_name_address (self->namer, target);
 }
 
+static void
+note_loop (const Lister *self, const Decoded *decoded, guint64 address)
+{
+  ZyanU64 target;
+
+  if (decoded->facts.meta.category == ZYDIS_CATEGORY_COND_BR &&
+      ZYAN_SUCCESS (
+          ZydisCalcAbsoluteAddress (&decoded->facts, &decoded->operands[0], address, &target)) &&
+      target >= self->listing->start && target <= address)
+    g_array_append_val (self->loops, target);
+}
+
 /* Returns its length. */
 static gsize
 decode (const Lister *self, const guint8 *code, gsize size, HwInstruction *instruction)
@@ -129,6 +142,7 @@ decode (const Lister *self, const guint8 *code, gsize size, HwInstruction *instr
     return 1;
   }
 
+  note_loop (self, &decoded, instruction->address);
   target = name_target (self, &decoded, instruction->address);
   instruction->text = g_string_chunk_insert_const (strings, text);
   instruction->target = target != NULL ? g_string_chunk_insert_const (strings, target) : NULL;
@@ -157,7 +171,9 @@ find_places (HwNativeNamer *namer, HwBatch *batch, GArray *instructions)
 HwListing *
 hw_listing_new (HwNativeNamer *namer, guint64 address)
 {
-  Lister lister = { .namer = namer };
+  g_autoptr (GArray) loops = g_array_new (FALSE, FALSE, sizeof (guint64));
+  Lister lister = { .namer = namer, .loops = loops };
+  HwInstruction *all;
   HwMachineCode code;
   GArray *instructions;
   HwListing *self;
@@ -183,7 +199,9 @@ hw_listing_new (HwNativeNamer *namer, guint64 address)
   }
   find_places (namer, &self->names, instructions);
   self->n_instructions = instructions->len;
-  self->instructions = (gpointer) g_array_free (instructions, FALSE);
+  self->instructions = all = (gpointer) g_array_free (instructions, FALSE);
+  for (guint i = 0; i < loops->len; i++)
+    all[hw_listing_find (self, g_array_index (loops, guint64, i))].starts_loop = TRUE;
   return self;
 }
 

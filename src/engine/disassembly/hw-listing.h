@@ -12,8 +12,9 @@ typedef struct {
   const char *target;    /* the name of what it calls or jumps to, or NULL */
   const HwPlace *places; /* from the outermost function inward */
   guint32 n_places;
-  gboolean may_stall; /* it reads memory, divides or enters the kernel, and then goes on */
-  gboolean repeats;   /* an interrupt can come in its middle */
+  gboolean may_stall;   /* it reads memory, divides or enters the kernel, and then goes on */
+  gboolean repeats;     /* an interrupt can come in its middle */
+  gboolean starts_loop; /* a conditional jump leads back to it */
 } HwInstruction;
 
 typedef struct {

@@ -14,13 +14,16 @@ scramble (long value)
 }
 
 static __attribute__ ((noinline)) long
-reduce (const long *cells)
+reduce (const volatile long *cells)
 {
   long sum = 0;
 
   for (long column = 0; column < SIDE; column++) {
-    for (long row = 0; row < SIDE; row++)
-      sum += cells[row * SIDE + column]; /* the stalled load */
+    for (long row = 0; row < SIDE; row++) {
+      long cell = cells[row * SIDE + column]; /* the stalled load */
+
+      sum += cell;
+    }
   }
   return sum;
 }

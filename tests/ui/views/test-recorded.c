@@ -133,6 +133,8 @@ test_stall (void)
 {
   g_autoptr (HwProfile) profile = record ("tests/symbols/stalls", "stalls.hotwick");
   g_auto (HwTestView) view = open_profile (profile);
+  g_autofree char *hint = NULL;
+  const HwInstructionCost *row;
   HwSourcePane *source;
   HwCodeView *code;
 
@@ -144,6 +146,11 @@ test_stall (void)
   hw_ui_screenshot (view.view, "recorded-disassembly");
   g_assert_true (is_at (code, "]") && is_at (code, "likely stall"));
   g_assert_true (is_at (source, "the stalled load"));
+  row = hw_code_view_get_row (code);
+  hint = g_strdup_printf ("Line %u likely waits for line %u", row[1].line, row->line);
+  /* Some processors spread the wait over several instructions. */
+  if (row[1].self > hw_analysis_get_lines (view.analysis)->function_total / 2)
+    hw_assert_shows (view.view, hint);
 
   gtk_widget_grab_focus (GTK_WIDGET (hw_code_view_get_text_view (code)));
   hw_ui_key (code, "ctrl+End");

@@ -11,7 +11,7 @@
 #define N_HEATS 4
 #define COST_WIDTH 8
 #define SHARE_WIDTH 7
-#define LINE_WIDTH 5
+#define LINE_WIDTH 7
 #define MAX_TARGET_LENGTH 80
 
 struct _HwCodeView {
@@ -40,7 +40,8 @@ append_cell (GString *text, const char *cell, int width)
 }
 
 static char *
-dup_row_text (const HwDisassembly *code, const HwInstructionCost *row, int address_width)
+dup_row_text (const HwDisassembly *code, const HwInstructionCost *row, int line_width,
+              int address_width)
 {
   gboolean has_cost = row->total != 0;
   g_autofree char *cost = hw_text_weight (&code->metric, row->total, HW_TEXT_LOCAL);
@@ -58,7 +59,8 @@ dup_row_text (const HwDisassembly *code, const HwInstructionCost *row, int addre
     append_cell (text, has_cost ? cost : NULL, COST_WIDTH);
     append_cell (text, has_cost ? share : NULL, SHARE_WIDTH);
   }
-  append_cell (text, line, LINE_WIDTH);
+  if (line_width > 0)
+    append_cell (text, line, line_width);
   g_string_append_printf (text, "  %*" G_GINT64_MODIFIER "x  %s", address_width, row->address,
                           instruction);
   if (row->stalls && has_cost)
@@ -157,12 +159,13 @@ write_rows (HwCodeView *self, GPtrArray *texts)
 }
 
 static void
-write_titles (HwCodeView *self, int address_width)
+write_titles (HwCodeView *self, int line_width, int address_width)
 {
   g_autoptr (GString) text = g_string_new (NULL);
 
   append_cell (text, _ ("Total"), COST_WIDTH + SHARE_WIDTH);
-  append_cell (text, _ ("Line"), LINE_WIDTH);
+  if (line_width > 0)
+    append_cell (text, _ ("Line"), line_width);
   append_cell (text, _ ("Address"), address_width + 2);
   g_string_append_printf (text, "  %s", _ ("Instruction"));
   gtk_label_set_text (self->titles, text->str);
@@ -181,6 +184,7 @@ void
 hw_code_view_set_code (HwCodeView *self, HwDisassembly *code)
 {
   int address_width = (int) g_utf8_strlen (_ ("Address"), -1);
+  int line_width = 0;
   GPtrArray *texts;
 
   if (code == self->code)
@@ -189,11 +193,14 @@ hw_code_view_set_code (HwCodeView *self, HwDisassembly *code)
   self->code = code != NULL ? hw_disassembly_ref (code) : NULL;
 
   texts = g_ptr_array_new_null_terminated (0, g_free, TRUE);
-  for (guint32 i = 0; code != NULL && i < code->n_rows; i++)
+  for (guint32 i = 0; code != NULL && i < code->n_rows; i++) {
     address_width = MAX (address_width, (int) (g_bit_storage (code->rows[i].address) + 3) / 4);
+    if (code->rows[i].line != 0)
+      line_width = LINE_WIDTH;
+  }
   for (guint32 i = 0; code != NULL && i < code->n_rows; i++)
-    g_ptr_array_add (texts, dup_row_text (code, &code->rows[i], address_width));
-  write_titles (self, address_width);
+    g_ptr_array_add (texts, dup_row_text (code, &code->rows[i], line_width, address_width));
+  write_titles (self, line_width, address_width);
   write_rows (self, texts);
   tag_rows (self);
   hw_label_take_text (self->problem, code && code->problem ? dup_problem (code) : NULL);

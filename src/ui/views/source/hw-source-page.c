@@ -21,6 +21,7 @@ struct _HwSourcePage {
   HwAnalysis *analysis;
   GtkWidget *header;
   GtkLabel *path;
+  GtkLabel *stall;
   GtkWidget *code_button;
   GtkWidget *hot_button;
   HwBanner *banner;
@@ -179,6 +180,24 @@ explain_no_source (HwSourcePage *self, const HwKey *key, const HwSourceState *st
   }
 }
 
+/* Returns new text if most of the hottest line's cost belongs to another line, or else NULL. */
+static char *
+dup_stall (HwSourcePage *self, const HwDisassembly *code, const HwLineCosts *costs)
+{
+  const HwInstructionCost *slow = &code->rows[code->hot_row], *next = slow + 1;
+  gint64 line_total = 0;
+
+  if (!slow->stalls || slow->line == 0 || slow->line == next->line ||
+      next->line != costs->hot_line || g_strcmp0 (slow->file, get_recorded_path (self)) != 0 ||
+      g_strcmp0 (slow->file, next->file) != 0)
+    return NULL;
+  for (guint32 i = 0; i < code->n_rows; i++)
+    line_total += code->rows[i].line == next->line ? code->rows[i].total : 0;
+  if (next->self <= line_total / 2)
+    return NULL;
+  return g_strdup_printf (_ ("Line %u likely waits for line %u"), next->line, slow->line);
+}
+
 /* Shows the source, the instructions, both or neither. */
 static void
 arrange (HwSourcePage *self, const HwKey *key, HwLineCosts *costs)
@@ -201,6 +220,9 @@ arrange (HwSourcePage *self, const HwKey *key, HwLineCosts *costs)
   gtk_widget_set_visible (GTK_WIDGET (self->source), !lacks_source || !shows_code (self));
   gtk_widget_set_opacity (GTK_WIDGET (self->source), self->has_source);
   gtk_widget_set_visible (self->code_button, wants_code || (offers_code && self->has_source));
+  hw_label_take_text (self->stall, self->has_source && has_rows && offers_code
+                                       ? dup_stall (self, code, costs)
+                                       : NULL);
   gtk_widget_set_visible (self->hot_button, coverage == NULL);
   gtk_widget_set_visible (self->header, self->has_source || shows_code (self));
 
@@ -308,6 +330,7 @@ hw_source_page_class_init (HwSourcePageClass *klass)
                                                HW_VIEWS_RESOURCE ("source/hw-source-page.ui"));
   gtk_widget_class_bind_template_child (widget_class, HwSourcePage, header);
   gtk_widget_class_bind_template_child (widget_class, HwSourcePage, path);
+  gtk_widget_class_bind_template_child (widget_class, HwSourcePage, stall);
   gtk_widget_class_bind_template_child (widget_class, HwSourcePage, code_button);
   gtk_widget_class_bind_template_child (widget_class, HwSourcePage, hot_button);
   gtk_widget_class_bind_template_child (widget_class, HwSourcePage, banner);
