@@ -27,6 +27,13 @@ name_by_tooltip (GtkWidget *button)
                                     -1);
 }
 
+/* A new label brings back the name that has the mark of its mnemonic. */
+static void
+forget_own_name (GtkAccessible *button)
+{
+  gtk_accessible_reset_property (button, GTK_ACCESSIBLE_PROPERTY_LABEL);
+}
+
 static gboolean
 on_realize (GSignalInvocationHint *hint, guint n_values, const GValue *values, gpointer unused)
 {
@@ -43,7 +50,9 @@ on_realize (GSignalInvocationHint *hint, guint n_values, const GValue *values, g
     g_signal_connect (button, "notify::tooltip-text", G_CALLBACK (name_by_tooltip), NULL);
   } else if (gtk_label_get_use_underline (GTK_LABEL (label)) ||
              !gtk_test_accessible_has_property (button, GTK_ACCESSIBLE_PROPERTY_LABEL)) {
-    gtk_accessible_reset_property (button, GTK_ACCESSIBLE_PROPERTY_LABEL);
+    forget_own_name (button);
+    if (gtk_label_get_use_underline (GTK_LABEL (label)))
+      g_signal_connect (button, "notify::label", G_CALLBACK (forget_own_name), NULL);
     gtk_accessible_update_relation (button, GTK_ACCESSIBLE_RELATION_LABELLED_BY, label, NULL, -1);
   }
   return TRUE;
