@@ -1,5 +1,5 @@
 /* Applies a query's range, reasons and type to samples. A wait can be far longer than the range, so
- * it counts with the part that lies inside. Any thread. */
+ * it counts with the part that lies inside. A trace's slice is treated as one. Any thread. */
 #pragma once
 
 #include "engine/query/hw-query.h"
@@ -16,8 +16,10 @@ static inline HwSampleFilter
 hw_sample_filter (const HwProfile *profile, const HwQuery *query)
 {
   guint32 wall = hw_profile_find_role (profile, HW_ROLE_WALL_TIME);
-  gboolean minds_waits = wall != HW_NONE && profile->samples.wait != NULL &&
-                         (query->reasons != 0 || hw_query_has_range (query));
+  gboolean minds_waits =
+      wall != HW_NONE &&
+      (profile->samples.wait != NULL || g_strcmp0 (profile->info.origin, "trace-events") == 0) &&
+      (query->reasons != 0 || hw_query_has_range (query));
 
   return (HwSampleFilter){ query, &profile->samples,
                            minds_waits ? profile->samples.weights[wall] : NULL,
@@ -39,13 +41,15 @@ hw_query_overlap (const HwQuery *query, gint64 end, gint64 length)
 static inline gboolean
 hw_sample_filter_has_reason (const HwSampleFilter *self, guint32 row)
 {
-  return self->wall == NULL || hw_query_keeps_reason (self->query, self->samples->wait[row]);
+  return self->wall == NULL || self->samples->wait == NULL ||
+         hw_query_keeps_reason (self->query, self->samples->wait[row]);
 }
 
 static inline gboolean
 hw_sample_filter_is_wait (const HwSampleFilter *self, guint32 row)
 {
-  return self->wall != NULL && self->samples->wait[row] != HW_WAIT_NONE && self->wall[row] > 0;
+  return self->wall != NULL && self->wall[row] > 0 &&
+         (self->samples->wait == NULL || self->samples->wait[row] != HW_WAIT_NONE);
 }
 
 static inline gboolean

@@ -63,10 +63,23 @@ def test_selection(folder):
 
         tab_to(app, timeline, "shift+Tab")
         app.press("End", "shift+Right")
-        wait_for_name(timeline, "server", " ms, 0 ns – 37.5 ms")
+        wait_for_name(timeline, "server", ": 37.5 ms, 0 ns – 37.5 ms")
+        app.find("100.0%", "label")
         app.press("Escape", "ctrl+f", "alt+2")
         app.find("parse, Total 1.20 s 80.0%")
         assert_all_named(app)
+
+
+def test_terminal_and_banner(folder):
+    with Hotwick(folder, "--", "sleep", "200") as app:
+        app.find("Stop", "button")
+        app.press("ctrl+e")
+        app.find("Recording stopped; the program is still running", "label")
+        app.press("alt+6")
+        app.find(("Terminal", "No Output"))
+        assert_all_named(app)
+        app.find("End Program", "button").do_action(0)
+        wait(lambda: not any("still running" in name for _, _, name in app.walk()), "the end")
 
 
 def test_german(folder):
@@ -127,4 +140,5 @@ def test_downloads(folder):
             app.find("secret_work", "label")
 
 
-tap.run(test_start_page, test_selection, test_german, test_wayland_at_double_scale, test_downloads)
+tap.run(test_start_page, test_selection, test_terminal_and_banner, test_german,
+        test_wayland_at_double_scale, test_downloads)
