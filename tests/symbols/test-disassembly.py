@@ -61,9 +61,9 @@ def test_stalled_load(_):
 
 
 def test_load_before_a_loop(folder):
-    tap.write(folder / "a.c", r"""long rounds = 500000000;
+    tap.write(folder / "a.c", r"""long rounds = 200000000;
         int main (void) {
-          __asm__ volatile ("mov %0, %%rcx\n1: dec %%rcx\njnz 1b" : : "m" (rounds) : "rcx", "cc");
+          __asm__ volatile ("mov %0, %%rcx\n1: loop 1b" : : "m" (rounds) : "rcx", "cc");
         }""")
     naming.shell(folder, "cc -O1 -Wl,--build-id a.c -o app")
     naming.run(folder, "record", "-o", "s", "--", "./app")
