@@ -227,8 +227,6 @@ hw_printer_snapshots (HwPrinter *self, const HwProfile *profile)
       hw_printer_int (self, "pid", profile->processes[snapshot->process].pid);
     if (snapshot->pause != 0)
       hw_printer_int (self, "pause_ns", snapshot->pause);
-    if (snapshot->runtime_bytes != 0)
-      hw_printer_int (self, "runtime_bytes", snapshot->runtime_bytes);
     hw_printer_string (self, "partial",
                        snapshot->partial != 0 ? profile->strings[snapshot->partial] : NULL);
     hw_printer_end (self);

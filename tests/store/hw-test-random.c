@@ -121,7 +121,6 @@ add_heap (Maker *self, guint32 n_objects)
   if (below (self, 4) == 0)
     hw_heap_builder_set_partial (heap, "Lost.");
   facts.pause = invent_number (self, 30);
-  facts.runtime_bytes = invent_number (self, 40);
   facts.process = pick_or_none (self, HW_TABLE_PROCESSES);
   hw_heap_builder_finish (heap, &facts);
 }

@@ -39,7 +39,7 @@ void hw_heap_builder_add_root (HwHeapBuilder *self, guint64 address, HwHeapRootK
 void hw_heap_builder_set_partial (HwHeapBuilder *self, const char *cause);
 
 /* Adds the snapshot to the profile, and returns its row. @self can then only be freed. @facts gives
- * the time, process, pause and runtime_bytes. */
+ * the time, process and pause. */
 guint32 hw_heap_builder_finish (HwHeapBuilder *self, const HwHeapSnapshot *facts);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HwHeapBuilder, hw_heap_builder_free)

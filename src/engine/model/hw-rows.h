@@ -306,10 +306,9 @@ typedef struct {
 /* A managed heap at one moment, as a range of each of the three tables above. */
 typedef struct {
   gint64 time;
-  gint64 pause;         /* for how long it stopped the program; 0 if unknown */
-  gint64 runtime_bytes; /* the runtime's own figure for its live objects; 0 if unknown */
-  guint32 process;      /* may be HW_NONE */
-  HwString partial;     /* why part of the heap is missing; 0 if none is */
+  gint64 pause;     /* for how long it stopped the program; 0 if unknown */
+  guint32 process;  /* may be HW_NONE */
+  HwString partial; /* why part of the heap is missing; 0 if none is */
   guint32 first_object, n_objects;
   guint32 first_reference, n_references;
   guint32 first_root, n_roots;

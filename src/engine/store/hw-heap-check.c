@@ -57,7 +57,6 @@ hw_check_heap_snapshots (HwBuilder *builder)
     HwHeapSnapshot *snapshot = hw_builder_edit (builder, HW_TABLE_HEAP_SNAPSHOTS, i);
 
     snapshot->pause = MAX (snapshot->pause, 0);
-    snapshot->runtime_bytes = MAX (snapshot->runtime_bytes, 0);
     if (claim_rows (builder, HW_TABLE_HEAP_OBJECTS, snapshot->first_object, snapshot->n_objects,
                     HW_HEAP_MAX_OBJECTS, n_claimed) &&
         claim_rows (builder, HW_TABLE_HEAP_REFERENCES, snapshot->first_reference,

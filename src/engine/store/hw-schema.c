@@ -140,7 +140,6 @@ static const HwField heap_roots[] = {
 static const HwField heap_snapshots[] = {
   FIELD (HwHeapSnapshot, time, TIME, 0),
   FIELD (HwHeapSnapshot, pause, TIME, 0),
-  FIELD (HwHeapSnapshot, runtime_bytes, NUMBER, 0),
   FIELD (HwHeapSnapshot, process, OPTIONAL_ROW, HW_TABLE_PROCESSES),
   FIELD (HwHeapSnapshot, partial, STRING, 0),
   FIELD (HwHeapSnapshot, first_object, NUMBER, 0),
