@@ -90,6 +90,18 @@ static class Program {
   [DllImport ("libc")]
   static extern int getpid ();
 
+  [DllImport ("__Internal")]
+  static extern int sigaction (int signal, IntPtr action, [Out] long[] old);
+
+  // As a library does that installs a handler only where there is none.
+  static void ExpectNoHandler () {
+#if !DOTNET
+    var action = new long[32];
+    if (sigaction (2, IntPtr.Zero, action) != 0 || action[0] != 0)
+      throw new InvalidOperationException ("SIGINT has a handler");
+#endif
+  }
+
   static void CollectInBackground () {
 #if DOTNET
     long before = GC.GetGCMemoryInfo (GCKind.Background).Index;
@@ -135,6 +147,7 @@ static class Program {
       new Thread (LoadAndUnload) { IsBackground = true }.Start ();
       Unloading.WaitOne ();
       break;
+    case "no-handler": ExpectNoHandler (); break;
     case "rest": Rest (); break;
     case "go-on": Monitor.Exit (Churning); break;
     case "exit": Environment.Exit (3); break;

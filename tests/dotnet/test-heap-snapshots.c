@@ -185,6 +185,31 @@ test_started (gconstpointer runtime)
   assert_no_contents (profile);
 }
 
+/* As Ctrl+C does to a program that has no handler of its own. */
+static void
+test_interrupted (gconstpointer runtime)
+{
+  g_autoptr (HwProfile) profile = NULL;
+  HwTestDotnet self;
+  Leaks leaks;
+
+  if (!compile (GPOINTER_TO_INT (runtime), &self))
+    return;
+  leaks = start_recorded (&self, "--events=none", "no-handler");
+  obey (&leaks, "grow");
+  g_assert_cmpuint (leaks.pid, >, 1);
+  g_assert_no_errno (kill ((pid_t) leaks.pid, SIGINT));
+  g_subprocess_wait (leaks.process, NULL, NULL);
+  g_object_unref (leaks.process);
+
+  profile = hw_test_open_session (leaks.path);
+  g_assert_cmpint (profile->info.end, ==, HW_END_SIGNALED);
+  g_assert_cmpint (profile->info.exit_status, ==, 128 + SIGINT);
+  g_assert_cmpuint (profile->n_heap_snapshots, ==, 1);
+  g_assert_cmpuint (profile->heap_snapshots[0].partial, ==, 0);
+  g_assert_cmpuint (count_objects (profile, 0, "Session"), ==, N_LEAKS);
+}
+
 /* The runtime's own report of the heap crashes within a few of these snapshots. */
 static void
 test_unloading (gconstpointer runtime)
@@ -462,6 +487,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   hw_test_add_for_runtimes ("heap", "started", HW_TEST_N_RUNTIMES, test_started);
+  hw_test_add_for_runtimes ("heap", "interrupted", HW_TEST_N_RUNTIMES, test_interrupted);
   hw_test_add_for_runtimes ("heap", "unloading", HW_TEST_RUNTIME_MONO, test_unloading);
   hw_test_add_for_runtimes ("heap", "attached", HW_TEST_RUNTIME_MONO, test_attached);
   hw_test_add_for_runtimes (

@@ -3,6 +3,7 @@
 #include <string.h>
 
 static HwTickHandler tick_handler;
+static HwSignalHandler posing_handler;
 static long own_pid;
 static unsigned stack_flag = SA_ONSTACK;
 
@@ -101,6 +102,19 @@ hw_signal_swap_action (const HwKernelAction *action, HwKernelAction *old)
   }
   if (old != NULL)
     *old = previous;
+}
+
+void
+hw_signal_pose_as_default (HwSignalHandler handler)
+{
+  posing_handler = handler;
+}
+
+void
+hw_signal_disguise (struct sigaction *action)
+{
+  if (posing_handler != NULL && action->sa_sigaction == posing_handler)
+    *action = (struct sigaction){ .sa_handler = SIG_DFL };
 }
 
 void

@@ -36,3 +36,8 @@ bool hw_signal_is_in (const sigset_t *set);
 /* From now on, samples are taken on whatever stack a thread is using. This is for runtimes whose
  * fault handlers leave the alternate stack while their signal frame still lies on it. */
 void hw_signal_avoid_alternate_stack (void);
+
+/* Libraries such as SDL install a handler only where they find none, so they must not find ours. */
+void hw_signal_pose_as_default (HwSignalHandler handler);
+/* Turns that handler, in an action that the program is about to read, into the default. */
+void hw_signal_disguise (struct sigaction *action);

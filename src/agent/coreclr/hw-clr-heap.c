@@ -14,6 +14,7 @@
 #include "agent/coreclr/hw-clr-statics.h"
 #include "agent/managed/hw-heap-service.h"
 #include "agent/managed/hw-heap-writer.h"
+#include "agent/managed/hw-interrupt.h"
 #include "wire/hw-code-paths.h"
 
 #include <limits.h>
@@ -187,8 +188,12 @@ on_module_loaded (HwClrId module, HwClrResult status)
     return;
   HW_CLR (GetModuleInfo2, module, NULL, PATH_MAX, &length, wide, NULL, NULL);
   hw_clr_convert_text (wide, PATH_MAX, path, sizeof path);
-  if (!hw_path_is_in_dotnet_sdk (path))
-    begin ();
+  if (hw_path_is_in_dotnet_sdk (path))
+    return;
+  hw_interrupt_catch ();
+  begin ();
+  if (!has_server)
+    hw_interrupt_release ();
 }
 
 static void

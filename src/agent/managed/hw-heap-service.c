@@ -3,6 +3,7 @@
 #include "agent/core/hw-arch.h"
 #include "agent/core/hw-link.h"
 #include "agent/managed/hw-heap-writer.h"
+#include "agent/managed/hw-interrupt.h"
 #include "wire/hw-digits.h"
 
 #include <errno.h>
@@ -81,15 +82,21 @@ hw_heap_service_run (const HwHeapRuntime *runtime)
   while (!is_exiting) {
     const HwLink *link;
     uint32_t request;
+    bool is_interrupted;
 
     is_exiting = wait_for (&exiting, POLL_INTERVAL);
+    is_interrupted = hw_interrupt_is_held ();
     if ((link = hw_link_get ()) == NULL)
       break;
     request = (uint32_t) __atomic_load_n (&link->shared->heap_request, __ATOMIC_RELAXED);
-    if (request != answered || (is_exiting && (answered & HW_HEAP_REQUEST_IS_LAST) == 0))
+    if (request != answered ||
+        ((is_exiting || is_interrupted) && (answered & HW_HEAP_REQUEST_IS_LAST) == 0))
       take (runtime, request, (uint64_t) link->settings.heap_limit << 20);
     answered = request;
+    if (is_interrupted)
+      hw_interrupt_release ();
   }
+  hw_interrupt_release ();
   sem_post (&finished);
 }
 

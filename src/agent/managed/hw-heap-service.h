@@ -1,5 +1,6 @@
-/* The thread that takes a heap snapshot when the recorder asks for one, and as the program exits.
- * The program is paused only while its runtime walks the heap, and never waits for the recorder. */
+/* The thread that takes a heap snapshot when the recorder asks for one, and as the program exits
+ * or is interrupted. The program is paused only while its runtime walks the heap, and never waits
+ * for the recorder. */
 #pragma once
 
 #include <stdbool.h>

@@ -6,6 +6,7 @@
 #include "agent/core/hw-thread.h"
 #include "agent/managed/hw-heap-service.h"
 #include "agent/managed/hw-heap-writer.h"
+#include "agent/managed/hw-interrupt.h"
 #include "agent/mono/hw-mono-names.h"
 #include "agent/mono/hw-mono-roots.h"
 #include "agent/mono/hw-mono.h"
@@ -179,9 +180,12 @@ on_initialized (MonoProfiler *profiler)
   pthread_t server;
 
   hw_heap_service_init ();
+  hw_interrupt_catch ();
   has_server = hw_managed_start_thread (run_server, NULL, &server);
   if (has_server)
     pthread_detach (server);
+  else
+    hw_interrupt_release ();
 }
 
 static void

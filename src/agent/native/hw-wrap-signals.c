@@ -25,18 +25,19 @@ HW_EXPORT int
 sigaction (int number, const struct sigaction *action, struct sigaction *old)
 {
   struct sigaction copy;
+  bool is_borrowed = hw_signal_is_borrowed () && number >= 1 && number < NSIG;
 
-  if (!hw_signal_is_borrowed () || number < 1 || number >= NSIG)
-    return HW_NEXT (sigaction) (number, action, old);
-
-  if (action != NULL) {
+  if (is_borrowed && action != NULL) {
     copy = *action;
     hw_signal_put (&copy.sa_mask, must_hold_samples (number, action));
+    action = &copy;
   }
-  if (HW_NEXT (sigaction) (number, action != NULL ? &copy : NULL, old) != 0)
+  if (HW_NEXT (sigaction) (number, action, old) != 0)
     return -1;
-  if (old != NULL)
+  if (is_borrowed && old != NULL)
     hw_signal_put (&old->sa_mask, false);
+  if (old != NULL)
+    hw_signal_disguise (old);
   return 0;
 }
 
