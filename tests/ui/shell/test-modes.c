@@ -144,6 +144,14 @@ test_memory (void)
   hw_ui_key (window, "End");
   hw_ui_wait_until (hw_ui_shows (window, "100 KiB at "));
 
+  g_assert_true (hw_ui_shows (window, "come first.\nhoard"));
+  hw_ui_key (window, "ctrl+f");
+  hw_ui_wait_until (GTK_IS_EDITABLE (gtk_window_get_focus (GTK_WINDOW (window))));
+  hw_ui_type (window, "fib");
+  hw_ui_wait_until (!hw_ui_shows (window, "come first.\nhoard"));
+  hw_ui_key (window, "Escape");
+  hw_ui_wait_until (hw_ui_shows (window, "come first.\nhoard"));
+
   tools = hw_ui_find_type (window, HW_TYPE_SUPPRESSION_TOOLS);
   hw_suppression_tools_load (tools, hw_test_scratch_write ("bad.supp", "leak:hoard\n<b>\n"));
   hw_ui_wait_until (hw_ui_shows (window, "Line 2: "));

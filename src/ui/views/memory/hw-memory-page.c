@@ -12,6 +12,7 @@
 #include <glib/gi18n.h>
 
 #define N_LISTED 5
+#define N_MATCHES_LISTED 50
 #define N_SUPPRESSIONS_LISTED 20
 #define COLUMN_WIDTH 300
 #define LEGEND_WIDTH 270
@@ -28,6 +29,7 @@ struct _HwMemoryPage {
   HwHeapPlot *plot;
   GtkWidget *sites; /* the column with the next two */
   HwFigureList *leaks, *temporaries;
+  GPtrArray *shown_leaks, *shown_temporaries; /* the call site of each row */
   HwFigureList *legend, *sizes, *suppressions;
 };
 
@@ -68,13 +70,34 @@ fill_legend (HwMemoryPage *self)
   hw_figure_list_finish (self->legend, NULL);
 }
 
+/* Returns a new array of the first few of @sites, or in a search of those that match. */
+static GPtrArray *
+list_shown (HwMemoryPage *self, const HwCallSite *sites, guint32 n_sites)
+{
+  const HwSearch *search = hw_analysis_get_search (self->analysis);
+  GPtrArray *shown = g_ptr_array_new ();
+
+  for (guint32 i = 0; i < n_sites && shown->len < (search != NULL ? N_MATCHES_LISTED : N_LISTED);
+       i++) {
+    if (search == NULL ||
+        hw_search_matches (search, hw_item_get_name (self->use->profile, sites[i].item)))
+      g_ptr_array_add (shown, (gpointer) &sites[i]);
+  }
+  return shown;
+}
+
 static void
 fill_sites (HwMemoryPage *self)
 {
   const HwMemoryUse *use = self->use;
 
-  for (guint32 i = 0; i < MIN (use->n_leaks, N_LISTED); i++) {
-    const HwCallSite *site = &use->leaks[i];
+  g_clear_pointer (&self->shown_leaks, g_ptr_array_unref);
+  g_clear_pointer (&self->shown_temporaries, g_ptr_array_unref);
+  self->shown_leaks = list_shown (self, use->leaks, use->n_leaks);
+  self->shown_temporaries = list_shown (self, use->temporaries, use->n_temporaries);
+
+  for (guint i = 0; i < self->shown_leaks->len; i++) {
+    const HwCallSite *site = self->shown_leaks->pdata[i];
     g_autofree char *growth = hw_call_site_dup_growth (site, HW_TEXT_LOCAL);
 
     hw_figure_list_add (
@@ -87,8 +110,8 @@ fill_sites (HwMemoryPage *self)
   }
   hw_figure_list_finish (self->leaks, dup_bytes (use->leaked));
 
-  for (guint32 i = 0; i < MIN (use->n_temporaries, N_LISTED); i++) {
-    const HwCallSite *site = &use->temporaries[i];
+  for (guint i = 0; i < self->shown_temporaries->len; i++) {
+    const HwCallSite *site = self->shown_temporaries->pdata[i];
     g_autofree char *share =
         hw_text_percent (hw_share (site->temporary, site->allocations), HW_TEXT_LOCAL);
 
@@ -171,9 +194,9 @@ static void
 show_site (HwMemoryPage *self, guint position, HwFigureList *list)
 {
   g_autoptr (HwMemoryUse) use = hw_memory_use_ref (self->use);
-  HwItem item = list == self->legend  ? use->chart.layers[position].item
-                : list == self->leaks ? use->leaks[position].item
-                                      : use->temporaries[position].item;
+  const GPtrArray *shown = list == self->leaks ? self->shown_leaks : self->shown_temporaries;
+  HwItem item = list == self->legend ? use->chart.layers[position].item
+                                     : ((const HwCallSite *) shown->pdata[position])->item;
 
   if (list != self->legend)
     hw_analysis_set_option (self->analysis, "metric",
@@ -184,7 +207,11 @@ show_site (HwMemoryPage *self, guint position, HwFigureList *list)
 static void
 hw_memory_page_finalize (GObject *object)
 {
-  g_clear_pointer (&HW_MEMORY_PAGE (object)->use, hw_memory_use_unref);
+  HwMemoryPage *self = HW_MEMORY_PAGE (object);
+
+  g_clear_pointer (&self->shown_leaks, g_ptr_array_unref);
+  g_clear_pointer (&self->shown_temporaries, g_ptr_array_unref);
+  g_clear_pointer (&self->use, hw_memory_use_unref);
   G_OBJECT_CLASS (hw_memory_page_parent_class)->finalize (object);
 }
 
@@ -281,6 +308,7 @@ hw_memory_page_new (HwAnalysis *analysis)
 
   self->analysis = analysis;
   gtk_box_append (GTK_BOX (self->suppressions), hw_suppression_tools_new (analysis));
-  hw_analysis_watch (analysis, GTK_WIDGET (self), HW_PART_MEMORY | HW_PART_STYLE, analysis_changed);
+  hw_analysis_watch (analysis, GTK_WIDGET (self), HW_PART_MEMORY | HW_PART_SEARCH | HW_PART_STYLE,
+                     analysis_changed);
   return GTK_WIDGET (self);
 }
