@@ -1,4 +1,5 @@
 /* What hotwick-cli says of heap snapshots whose sizes are known. */
+#include "engine/model/hw-heap-builder.h"
 #include "engine/store/hw-store.h"
 #include "support/hw-test-finding.h"
 #include "support/hw-test-heap.h"
@@ -106,6 +107,54 @@ test_findings (void)
   g_assert_null (hw_test_find (save (small, "small.hotwick"), "heap-holder"));
 }
 
+/* A server's services: a local variable holds them, and so does a long chain from a socket. */
+static void
+add_services (HwBuilder *builder, guint32 n_entries)
+{
+  static const char *const names[] = { "Microsoft.Services", "Shop.Audit", "Shop.Entry",
+                                       "Shop.Host" };
+  g_autoptr (HwHeapBuilder) heap = hw_heap_builder_new (builder);
+  const guint64 n_links = 20, services = 100, audit = 101, host = 102;
+  guint32 log;
+
+  for (guint64 type = 0; type < G_N_ELEMENTS (names); type++)
+    hw_heap_builder_name_type (heap, type, names[type]);
+  for (guint64 i = 0; i < n_links; i++) {
+    g_autofree char *name = g_strdup_printf ("System.Link%u", (guint) i);
+
+    hw_heap_builder_name_type (heap, 10 + i, name);
+    hw_heap_builder_add_reference (heap, hw_heap_builder_add_object (heap, 1 + i, 10 + i, 24),
+                                   i + 1 < n_links ? 2 + i : services);
+  }
+  hw_heap_builder_add_root (heap, 1, HW_HEAP_ROOT_STATIC, "System.Sockets.s_all");
+  hw_heap_builder_add_root (heap, host, HW_HEAP_ROOT_STACK, "Main");
+  hw_heap_builder_add_reference (heap, hw_heap_builder_add_object (heap, host, 3, 24), services);
+  hw_heap_builder_add_reference (heap, hw_heap_builder_add_object (heap, services, 0, 24), audit);
+  log = hw_heap_builder_add_object (heap, audit, 1, 24);
+  for (guint64 i = 0; i < n_entries; i++) {
+    hw_heap_builder_add_object (heap, 1000 + i, 2, 1 << 20);
+    hw_heap_builder_add_reference (heap, log, 1000 + i);
+  }
+  hw_heap_builder_finish (heap, &(HwHeapSnapshot){ 0 });
+}
+
+static void
+test_services (void)
+{
+  g_autoptr (HwBuilder) builder = hw_test_heap_new ();
+  const char *path;
+
+  add_services (builder, 2);
+  add_services (builder, 10);
+  path = save (builder, "services.hotwick");
+  assert_json (CLI ("info", path, "--json"), "$.findings[*].kind", "['heap-growth','heap-holder']");
+  assert_says (CLI ("info", path), 0, "What “Shop.Audit” holds grew most, by 8.00 MiB");
+  assert_says (CLI ("info", path), 0, "The type “Shop.Audit” keeps 10.0 MiB alive");
+  assert_says (CLI ("report", path), 0,
+               "s_all (static field)\n  -> (13 steps in libraries)\n  -> System.Link13\n");
+  assert_says (CLI ("report", path, "--type=Entry"), 0, "(static field)\n  -> System.Link0\n");
+}
+
 static void
 test_partial (void)
 {
@@ -186,6 +235,7 @@ main (int argc, char **argv)
   g_test_add_func ("/heap/types-and-paths", test_types_and_paths);
   g_test_add_func ("/heap/comparison", test_comparison);
   g_test_add_func ("/heap/findings", test_findings);
+  g_test_add_func ("/heap/services", test_services);
   g_test_add_func ("/heap/partial", test_partial);
   g_test_add_func ("/heap/no-snapshot", test_no_snapshot);
   g_test_add_func ("/heap/other-commands", test_other_commands);

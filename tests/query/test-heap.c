@@ -325,6 +325,7 @@ test_short_names (void)
   static const char *const names[][2] = {
     { "System.Collections.List<System.Int32, Shop.A>.Entry[]", "List<Int32, Shop.A>.Entry[]" },
     { "System.Linq.Enumerable.<>c", "Enumerable.<>c" },
+    { "Microsoft.Extensions.Caching.MemoryCache", "MemoryCache" },
     { "System.", "System." },
   };
 

@@ -5,6 +5,7 @@
 #include "cli/views/hw-report.h"
 #include "engine/base/hw-error.h"
 #include "engine/query/hw-heap-paths.h"
+#include "engine/query/hw-heap-stacks.h"
 #include "engine/query/hw-heap-text.h"
 
 #include <glib/gi18n.h>
@@ -12,6 +13,7 @@
 /* What text shows unless it is asked for more, so that the answer fits on a screen. */
 #define USUAL_TYPES 15
 #define USUAL_PATHS 5
+#define USUAL_STEPS 10
 #define USUAL_SHARE 0.01
 
 typedef struct {
@@ -246,12 +248,37 @@ print_rows (const Printing *self, HwHeapRows rows, gboolean in_tree, guint32 lim
   hw_report_print_omitted (report, n_omitted);
 }
 
+/* Returns how many of the steps after the root an overview leaves out: a long way through
+ * libraries. */
+static guint
+count_detour (const GPtrArray *steps)
+{
+  guint count = 0;
+
+  while (count + 1 + USUAL_STEPS < steps->len &&
+         hw_heap_row_get_code_kind (steps->pdata[count + 1]) == HW_CODE_MANAGED_LIBRARY)
+    count++;
+  return count > 1 ? count : 0;
+}
+
+static void
+print_step (const Printing *self, const HwHeapRow *step)
+{
+  const char *prefix = step->parent != HW_NONE ? "  -> " : "  ";
+  const char *suffix = step->kind == HW_HEAP_ROW_STATIC ? _ (" (static field)") : "";
+  g_autofree char *name = hw_printer_fit_name (self->printer, step->heading.name,
+                                               strlen (prefix) + g_utf8_strlen (suffix, -1));
+
+  hw_printer_line (self->printer, "%s%s%s", prefix, name, suffix);
+}
+
 static void
 print_path (const Printing *self, const HwHeapRow *end)
 {
   g_autoptr (GPtrArray) steps = hw_heap_list_steps (self->heap, end);
   g_autofree char *amounts = hw_heap_dup_amounts (hw_heap_row_get_growth (end),
                                                   self->comparing ? HW_TEXT_SIGNED : HW_TEXT_PLAIN);
+  guint n_left_out = self->report->query->type == NULL ? count_detour (steps) : 0;
 
   if (self->report->json) {
     hw_printer_begin_object (self->printer, NULL);
@@ -266,14 +293,14 @@ print_path (const Printing *self, const HwHeapRow *end)
 
   hw_printer_blank (self->printer);
   hw_printer_line (self->printer, "%s", amounts);
-  for (guint i = 0; i < steps->len; i++) {
-    const HwHeapRow *step = steps->pdata[i];
-
-    if (step->kind == HW_HEAP_ROW_STATIC)
-      hw_printer_line (self->printer, _ ("  %s (static field)"), step->heading.name);
-    else
-      hw_printer_line (self->printer, "  %s%s", i > 0 ? "-> " : "", step->heading.name);
-  }
+  print_step (self, steps->pdata[0]);
+  if (n_left_out > 0)
+    hw_printer_line (
+        self->printer,
+        ngettext ("  -> (%u step in libraries)", "  -> (%u steps in libraries)", n_left_out),
+        n_left_out);
+  for (guint i = 1 + n_left_out; i < steps->len; i++)
+    print_step (self, steps->pdata[i]);
 }
 
 static void

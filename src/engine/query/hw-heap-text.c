@@ -13,7 +13,9 @@ hw_heap_dup_short_name (const char *name)
     gsize length = strcspn (name, "<>[], +");
     /* A compiler's class, such as "Outer.<>c", keeps the one that it is in. */
     const char *dot = length > 0 ? g_strrstr_len (name, (gssize) length - 1, ".") : NULL;
-    const char *start = dot != NULL && g_str_has_prefix (name, "System.") ? dot + 1 : name;
+    gboolean is_framework =
+        g_str_has_prefix (name, "System.") || g_str_has_prefix (name, "Microsoft.");
+    const char *start = dot != NULL && is_framework ? dot + 1 : name;
 
     name += length + (name[length] != '\0');
     g_string_append_len (text, start, name - start);
