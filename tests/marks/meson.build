@@ -1,6 +1,12 @@
+namesakes = executable('namesakes', 'namesakes.c',
+  link_with: shared_library('namesakes', 'namesakes.c',
+    c_args: '-DLIBRARY', link_args: '-Wl,-z,now', override_options: plain),
+  override_options: plain,
+)
+
 test('marks', executable('test-marks', 'test-marks.c', dependencies: record_test_dep),
   suite: 'marks',
-  depends: [record_helpers, hotwick_cli, restrict, marker],
+  depends: [record_helpers, hotwick_cli, restrict, marker, namesakes],
   kwargs: gtest,
 )
 

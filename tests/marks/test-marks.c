@@ -212,6 +212,37 @@ test_refused (gconstpointer scene)
   hw_assert_contains (warnings, "could not be given a buffer");
 }
 
+/* It loses its marks only if the filter forbids what they need, and its samples never. */
+static void
+test_sandboxed (gconstpointer scene)
+{
+  g_autoptr (HwTestRecording) recording = record ("--events=marks", scene);
+  g_autofree char *warnings = hw_test_get_warnings (recording->profile);
+  gboolean has_marks = g_str_equal (scene, "child_no_mount");
+
+  g_assert_cmpfloat (hw_test_share (recording->profile, "cpu", "spin"), >, 0);
+  g_assert_cmpuint (count_marks (recording->profile, "sandboxed", NULL), ==, has_marks);
+  g_assert_cmpint (strstr (warnings, "could not be given a buffer") == NULL, ==, has_marks);
+}
+
+static void
+test_no_copy (void)
+{
+  g_autoptr (HwTestRecording) recording = record ("--events=marks", "no_copy");
+
+  g_assert_cmpuint (recording->profile->n_spans, ==, 0);
+}
+
+static void
+test_namesakes (gconstpointer option)
+{
+  g_autoptr (HwTestRecording) recording =
+      hw_test_record (HW_TEST_PLAIN, option, "--", hw_test_built ("tests/marks/namesakes"));
+
+  hw_test_assert_recorded (recording, 0);
+  g_assert_cmpstr (recording->run->out, ==, "usual\nsent a b c d e 0.5\n");
+}
+
 static void
 test_smooth (void)
 {
@@ -253,8 +284,10 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
+  g_test_add_data_func ("/marks/namesakes/cpu", "--mode=cpu", test_namesakes);
+  g_test_add_data_func ("/marks/namesakes/alloc", "--mode=alloc", test_namesakes);
   if (!g_file_test (MARKER, G_FILE_TEST_EXISTS)) {
-    g_test_add_func ("/marks", test_no_collector);
+    g_test_add_func ("/marks/collector", test_no_collector);
     return g_test_run ();
   }
 
@@ -275,6 +308,10 @@ main (int argc, char **argv)
   g_test_add_data_func ("/marks/refused/memfd", "no_memfd", test_refused);
   g_test_add_data_func ("/marks/refused/lseek", "no_lseek", test_refused);
   g_test_add_data_func ("/marks/refused/file-size", "small_files", test_refused);
+  g_test_add_data_func ("/marks/sandboxed/memfd", "child_no_memfd", test_sandboxed);
+  g_test_add_data_func ("/marks/sandboxed/sendmsg", "child_no_sendmsg", test_sandboxed);
+  g_test_add_data_func ("/marks/sandboxed/mount", "child_no_mount", test_sandboxed);
+  g_test_add_func ("/marks/no-copy", test_no_copy);
   g_test_add_func ("/frames/smooth", test_smooth);
   g_test_add_func ("/frames/rough", test_rough);
   return g_test_run ();

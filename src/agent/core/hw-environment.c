@@ -14,7 +14,9 @@
 /* Holds a letter for each variable that was added to, from 'a' on. */
 #define NOTE "HOTWICK_ADDED="
 #define NARROW_FOLDER "/" HW_32_BIT_PLATFORM
-#define MAX_DIGITS 10
+/* Follows the count of filters if one of them forbids the calls that marks need. */
+#define NO_MARKS 'm'
+#define MAX_DIGITS 11 /* with that */
 
 typedef enum {
   SOCKET,
@@ -76,6 +78,8 @@ get_part (Which which, char digits[MAX_DIGITS + 1])
     return parts[which];
 
   *next = '\0';
+  if (hw_seccomp_get_count () > 0 && !hw_seccomp_allows_marks ())
+    *--next = NO_MARKS;
   for (unsigned count = hw_seccomp_get_count (); count > 0; count /= 10)
     *--next = (char) ('0' + count % 10);
   return next;
@@ -215,14 +219,16 @@ const char *
 hw_environment_init (char **environment, unsigned *n_filters)
 {
   const char *name = look_up (environment, variables[SOCKET].start);
+  const char *filters = look_up (environment, variables[FILTERS].start) ?: "";
   struct dl_find_object object;
 
   if (name == NULL || *name == '\0' || hw_text_length (name) >= sizeof socket_name)
     return NULL;
 
   append (socket_name, name);
-  *n_filters =
-      (unsigned) hw_digits_read (look_up (environment, variables[FILTERS].start) ?: "", NULL);
+  *n_filters = (unsigned) hw_digits_read (filters, &filters);
+  if (*filters == NO_MARKS)
+    hw_seccomp_inherit_no_marks ();
   find_preload (look_up (environment, variables[PRELOAD].start));
   if (preload[0] != '\0' && _dl_find_object (preload, &object) == 0) {
     agent_file = object.dlfo_link_map->l_name;

@@ -83,16 +83,27 @@ static const Call calls_to_start[] = {
   { SYS_timer_create },
   { SYS_timer_settime },
   { SYS_timer_delete },
-  { SYS_memfd_create },
-  { SYS_ftruncate },
-  { SYS_sendmsg },
+};
+
+/* The agent's and the collector's. A new program is told whether these are allowed. */
+static const Call calls_for_marks[] = {
+  { SYS_memfd_create, { 0, MFD_CLOEXEC | MFD_ALLOW_SEALING } },
+  { SYS_ftruncate, { 3 } },
+  { SYS_fcntl, { 3, F_GETFL } },
+  { SYS_fcntl, { 3, F_ADD_SEALS } },
+  { SYS_fcntl, { 3, F_GET_SEALS } },
   { SYS_fcntl, { 3, F_DUPFD_CLOEXEC } },
+  { SYS_socket, { AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK } },
+  { SYS_sendmsg, { 3, 0, MSG_DONTWAIT | MSG_NOSIGNAL } },
+  { SYS_lseek, { 3, 0, SEEK_END } },
+  { SYS_close, { 3 } },
 };
 
 /* Each thread has its own, but few programs make use of that. */
 static Filter *filters;
 static unsigned n_filters;
 static bool has_unknown_filter;
+static bool inherits_no_marks;
 
 static __attribute__ ((noinline)) long
 call_if_allowed (long number, unsigned long a, unsigned long b, unsigned long c, unsigned long d,
@@ -209,4 +220,21 @@ hw_seccomp_allows_start (void)
       return false;
   }
   return !has_unknown_filter;
+}
+
+void
+hw_seccomp_inherit_no_marks (void)
+{
+  inherits_no_marks = true;
+}
+
+bool
+hw_seccomp_allows_marks (void)
+{
+  for (const Filter *filter = filters; filter != NULL; filter = filter->next) {
+    if (!lets_all_through (filter->steps, filter->length, calls_for_marks,
+                           N_CALLS (calls_for_marks)))
+      return false;
+  }
+  return !has_unknown_filter && !inherits_no_marks;
 }

@@ -23,3 +23,8 @@ void hw_seccomp_end_adding (void *copy, bool was_added);
 
 /* Whether a new process could be recorded. */
 bool hw_seccomp_allows_start (void);
+
+/* Whether a ring for marks can be made and handed over. */
+bool hw_seccomp_allows_marks (void);
+/* A filter that an earlier program added forbids that. */
+void hw_seccomp_inherit_no_marks (void);

@@ -18,6 +18,7 @@
 /* Once a process has this many rings, further ones are as small as can be. */
 #define N_LARGE 8
 #define MAX_FIRST_COPY 4096
+#define SEALS (F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL)
 #define NAME "hotwick-marks-"
 #define PATH_START "/memfd:"
 
@@ -40,15 +41,6 @@ static bool has_exit_key;
 static unsigned n_alive;
 static uint32_t n_made;
 
-/* With no such descriptor, a call that a seccomp filter allows fails with EBADF. */
-static bool
-may_make_calls (void)
-{
-  return !hw_seccomp_has_unknown_filter () && hw_syscall (SYS_fcntl, -1, F_GETFL) == -EBADF &&
-         hw_syscall (SYS_lseek, -1, 0, SEEK_END) == -EBADF &&
-         hw_syscall (SYS_sendmsg, -1) == -EBADF && hw_syscall (SYS_close, -1) == -EBADF;
-}
-
 bool
 hw_mark_rings_are_wanted (void)
 {
@@ -56,7 +48,7 @@ hw_mark_rings_are_wanted (void)
 
   if (link == NULL || (link->settings.events & HW_EVENTS_MARKS) == 0)
     return false;
-  if (may_make_calls ())
+  if (hw_seccomp_allows_marks ())
     return true;
   hw_link_notice (link, HW_NOTICE_NO_MARKS, 0);
   return false;
@@ -91,7 +83,7 @@ create_file (Ring *ring)
   if (fd < 0)
     return -1;
   if (hw_syscall (SYS_ftruncate, fd, size) == 0 &&
-      hw_syscall (SYS_fcntl, fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0)
+      hw_syscall (SYS_fcntl, fd, F_ADD_SEALS, SEALS) == 0)
     return (int) fd;
   hw_syscall (SYS_close, fd);
   return -1;
@@ -209,11 +201,15 @@ choose_size (const HwLink *link)
 }
 
 /* It leaves the program three quarters of its descriptors, with the numbers that it expects. */
-static int
-copy_file (int fd)
+int
+hw_mark_rings_copy (int fd)
 {
   struct rlimit64 limit = { 0 };
   rlim64_t first;
+  long seals = hw_syscall (SYS_fcntl, fd, F_GET_SEALS);
+
+  if (seals < 0 || (seals & SEALS) != SEALS)
+    return -1;
 
   hw_syscall (SYS_prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
   first = limit.rlim_cur / 4 * 3;
@@ -222,16 +218,20 @@ copy_file (int fd)
 }
 
 static int
-add (HwThreadRings *list, uint32_t size, int *copy)
+add (HwThreadRings *list, uint32_t size)
 {
   Ring ring = { .size = size };
   int fd = create_file (&ring);
+  int copy;
 
   if (fd < 0)
     return -1;
 
-  *copy = copy_file (fd);
-  ring.header = *copy >= 0 ? map_file (&ring, NULL, fd) : NULL;
+  /* There must be room for the collector's. */
+  if ((copy = hw_mark_rings_copy (fd)) >= 0) {
+    hw_syscall (SYS_close, copy);
+    ring.header = map_file (&ring, NULL, fd);
+  }
   if (ring.header != NULL) {
     write_header (ring.header, size);
     list->rings[list->length++] = ring;
@@ -240,14 +240,12 @@ add (HwThreadRings *list, uint32_t size, int *copy)
       return fd;
     remove_last (list);
   }
-  if (*copy >= 0)
-    hw_syscall (SYS_close, *copy);
   hw_syscall (SYS_close, fd);
   return -1;
 }
 
 int
-hw_mark_rings_add (int *copy)
+hw_mark_rings_add (void)
 {
   int saved_errno = errno;
   const HwLink *link = hw_link_get ();
@@ -260,7 +258,7 @@ hw_mark_rings_add (int *copy)
 
   list = hw_mark_rings_are_wanted () ? get_list () : NULL;
   if (list != NULL && list->length < MAX_PER_THREAD)
-    fd = add (list, choose_size (link), copy);
+    fd = add (list, choose_size (link));
   if (fd < 0)
     hw_link_notice (link, HW_NOTICE_NO_MARKS, 0);
   errno = saved_errno;

@@ -21,11 +21,14 @@
 #define CONTROL_FD 2147483646
 #define CONTROL_FD_TEXT "2147483646"
 
+/* A library may have functions of its own by these names, so whole registers are passed on. */
+HW_EXPORT long wrap_send (long fd, long bytes, long size, long flags) __asm__("send");
+HW_EXPORT long wrap_dup (long fd) __asm__("dup");
+
 /* The ring that the thread's collector has just received. */
 static __thread struct {
   bool is_new;
   int fd;
-  int copy;
 } ring;
 
 /* A program that runs under Sysprof too keeps its marks for that. */
@@ -40,21 +43,32 @@ get_control_fd (void)
 HW_EXPORT char *
 getenv (const char *name)
 {
-  const char *rest = hw_prefix_skip (name, VARIABLE);
+  static __typeof__ (&secure_getenv) volatile get_early = secure_getenv;
+  const char *rest;
 
+  /* An ifunc's resolver runs before the agent is relocated, and before there is an environment. */
+  if (get_early == NULL)
+    return NULL;
+  /* A malloc() or a stand-in for dlsym() must not be led back into dlsym(). */
+  if (hw_next_addresses[HW_NEXT_getenv] == NULL)
+    return get_early (name);
+
+  rest = hw_prefix_skip (name, VARIABLE);
   return rest != NULL && *rest == '\0' ? get_control_fd () : HW_NEXT (getenv) (name);
 }
 
-HW_EXPORT ssize_t
-send (int fd, const void *bytes, size_t size, int flags)
+long
+wrap_send (long fd, long bytes, long size, long flags)
 {
-  return fd == CONTROL_FD ? (ssize_t) size : HW_NEXT (send) (fd, bytes, size, flags);
+  if ((int) fd == CONTROL_FD)
+    return size;
+  return ((__typeof__ (&wrap_send)) hw_next_get (HW_NEXT_send)) (fd, bytes, size, flags);
 }
 
 static __attribute__ ((noinline)) ssize_t
 receive_ring (struct msghdr *message)
 {
-  int fd = message->msg_controllen >= CMSG_SPACE (sizeof fd) ? hw_mark_rings_add (&ring.copy) : -1;
+  int fd = message->msg_controllen >= CMSG_SPACE (sizeof fd) ? hw_mark_rings_add () : -1;
   struct cmsghdr header = { CMSG_LEN (sizeof fd), SOL_SOCKET, SCM_RIGHTS };
 
   if (fd < 0) {
@@ -75,14 +89,23 @@ recvmsg (int fd, struct msghdr *message, int flags)
   return fd == CONTROL_FD ? receive_ring (message) : HW_NEXT (recvmsg) (fd, message, flags);
 }
 
-/* An older collector keeps its copy until the thread ends, and would leave it to every child. */
-HW_EXPORT int
-dup (int fd)
+/* Where the collector made no copy, the number may by now be that of a file of the program's. */
+static __attribute__ ((noinline)) long
+copy_ring (int fd)
 {
-  if (!ring.is_new || fd != ring.fd)
-    return HW_NEXT (dup) (fd);
+  int copy = hw_mark_rings_copy (fd);
+
   ring.is_new = false;
-  return ring.copy;
+  return copy >= 0 ? copy : HW_NEXT (dup) (fd);
+}
+
+/* A collector may keep a copy until the thread ends, and would leave it to every child. */
+long
+wrap_dup (long fd)
+{
+  if (ring.is_new && (int) fd == ring.fd)
+    return copy_ring ((int) fd);
+  return ((__typeof__ (&wrap_dup)) hw_next_get (HW_NEXT_dup)) (fd);
 }
 
 /* The collector asks this in the middle of each record. */

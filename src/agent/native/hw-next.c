@@ -6,7 +6,7 @@
 #define NAME(name) #name,
 
 static const char *const names[] = { HW_NEXT_FUNCTIONS (NAME) };
-static void *addresses[HW_N_NEXT];
+void *hw_next_addresses[HW_N_NEXT];
 
 /* Before glibc 2.36, dlsym() gives the oldest version of a function, which behaves otherwise. */
 static const struct {
@@ -43,11 +43,9 @@ find (HwNext function)
 
 /* A sanitizer may call a wrapper before any constructor has run. */
 void *
-hw_next_get (HwNext function)
+hw_next_find (HwNext function)
 {
-  if (addresses[function] == NULL)
-    addresses[function] = find (function);
-  return addresses[function];
+  return hw_next_addresses[function] = find (function);
 }
 
 /* dlsym() takes a lock, so it must not be left for a signal handler or a forked child to call. */

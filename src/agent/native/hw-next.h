@@ -48,8 +48,18 @@ typedef enum {
   HW_N_NEXT
 } HwNext;
 
-/* Safe in a signal handler, once the agent has been loaded. */
-void *hw_next_get (HwNext function);
+/* NULL for those that have not been looked up yet. */
+extern void *hw_next_addresses[HW_N_NEXT];
+
+__attribute__ ((cold)) void *hw_next_find (HwNext function);
+
+/* Safe in a signal handler, once the agent has been loaded. From then on it calls nothing, so a
+ * wrapper that only jumps leaves other arguments' registers as they came. */
+static inline void *
+hw_next_get (HwNext function)
+{
+  return hw_next_addresses[function] ?: hw_next_find (function);
+}
 
 /* HW_NEXT (sigaction) (number, action, old) */
 #define HW_NEXT(name) ((__typeof__ (&(name))) hw_next_get (HW_NEXT_##name))

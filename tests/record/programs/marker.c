@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <dirent.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
@@ -12,6 +13,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <sysprof-capture.h>
@@ -258,6 +260,61 @@ no_lseek (void)
 }
 
 static void
+sandboxed_work (void)
+{
+  mark ("sandboxed", 1);
+  spin (100);
+}
+
+/* By way of a shell, so that the news of the filter has to be passed on. */
+static void
+work_without (unsigned call)
+{
+  char self[PATH_MAX] = { 0 };
+
+  assert (readlink ("/proc/self/exe", self, sizeof self - 1) > 0);
+  forbid (call);
+  if (fork () == 0)
+    execlp ("sh", "sh", "-c", "\"$0\" sandboxed_work", self, NULL);
+  wait (NULL);
+}
+
+static void
+child_no_memfd (void)
+{
+  work_without (SYS_memfd_create);
+}
+
+static void
+child_no_sendmsg (void)
+{
+  work_without (SYS_sendmsg);
+}
+
+static void
+child_no_mount (void)
+{
+  work_without (SYS_mount);
+}
+
+/* As a collector that maps its ring and keeps no copy. The next file gets the ring's number. */
+static void
+no_copy (void)
+{
+  char rights[CMSG_SPACE (sizeof (int))];
+  struct msghdr message = { .msg_control = rights, .msg_controllen = sizeof rights };
+  int n_descriptors = count_descriptors ();
+  int fd;
+
+  assert (recvmsg ((int) strtol (getenv ("SYSPROF_CONTROL_FD"), NULL, 10), &message, 0) == 1);
+  memcpy (&fd, CMSG_DATA (CMSG_FIRSTHDR (&message)), sizeof fd);
+  close (fd);
+  assert (open ("/dev/null", O_RDONLY) == fd);
+  assert (read (dup (fd), rights, 1) == 0);
+  assert (count_descriptors () == n_descriptors + 2);
+}
+
+static void
 small_files (void)
 {
   setrlimit (RLIMIT_FSIZE, &(struct rlimit){ 4096, 4096 });
@@ -298,9 +355,13 @@ main (int argc, char **argv)
     const char *name;
     void (*run) (void);
   } scenes[] = {
-    SCENE (plain),    SCENE (laps),        SCENE (killed),   SCENE (flood),  SCENE (threads),
-    SCENE (forks),    SCENE (stopped),     SCENE (orphaned), SCENE (damage), SCENE (no_memfd),
-    SCENE (no_lseek), SCENE (small_files), SCENE (smooth),   SCENE (rough),
+    SCENE (plain),          SCENE (laps),           SCENE (killed),
+    SCENE (flood),          SCENE (threads),        SCENE (forks),
+    SCENE (stopped),        SCENE (orphaned),       SCENE (damage),
+    SCENE (no_memfd),       SCENE (no_lseek),       SCENE (small_files),
+    SCENE (smooth),         SCENE (rough),          SCENE (no_copy),
+    SCENE (sandboxed_work), SCENE (child_no_memfd), SCENE (child_no_sendmsg),
+    SCENE (child_no_mount),
   };
 
   for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++) {
