@@ -332,6 +332,8 @@ test_labels (void)
     { "python3|-X|dev|tools/my script.py|in.txt", "python3 my script.py" },
     { "/bin/sh|-c|cd a/b && make", "sh cd a/b && make" },
     { "make|-j|2", "make" },
+    { "make|CC=/usr/bin/gcc|TOKEN=secret|check", "make check" },
+    { "sh|-c|echo a=b", "sh echo a=b" },
     { "", "name" },
   };
 

@@ -68,10 +68,18 @@ is_source (const char *word)
          !g_pattern_match_simple ("cc??????.s", skip_folder (word));
 }
 
+/* As make and env take. It may well be a secret. */
+static gboolean
+is_assignment (const char *word)
+{
+  return word[strcspn (word, "= /")] == '=';
+}
+
 static Worth
 judge (const char *before, const char *word)
 {
-  if (word[0] == '-' || word[0] == '\0' || g_strv_contains (side_options, before))
+  if (word[0] == '-' || word[0] == '\0' || is_assignment (word) ||
+      g_strv_contains (side_options, before))
     return WORD_USELESS;
   if (g_str_equal (before, "--crate-name"))
     return WORD_CRATE;
