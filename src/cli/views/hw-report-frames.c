@@ -9,7 +9,7 @@
 static void
 print_json (const HwReport *self, const HwFrameTime *frame)
 {
-  const HwSpan *span = &self->profile->spans[frame->span];
+  const HwSpan *span = &frame->span;
 
   hw_printer_begin_object (self->printer, NULL);
   hw_report_print_mark (self, span);
@@ -20,23 +20,46 @@ print_json (const HwReport *self, const HwFrameTime *frame)
     hw_printer_int (self->printer, "duration_ns", frame->cause_time);
     hw_printer_end (self->printer);
   }
+  if (frame->drawer != HW_NONE) {
+    hw_printer_begin_object (self->printer, "drawn_by");
+    hw_printer_item (self->printer, self->profile, (HwItem){ HW_ITEM_FUNCTION, frame->drawer });
+    hw_printer_end (self->printer);
+  }
+  hw_printer_end (self->printer);
+}
+
+static void
+print_array (const HwReport *self, const HwFrameTimes *times, gboolean has_stalls)
+{
+  guint32 n_shown = 0;
+
+  hw_printer_begin_array (self->printer, has_stalls ? "stalls" : "frames");
+  for (guint32 i = 0; i < times->n_rows; i++) {
+    if (times->rows[i].is_stall == has_stalls && n_shown++ < self->limit)
+      print_json (self, &times->rows[i]);
+  }
   hw_printer_end (self->printer);
 }
 
 static void
 add_row (const HwReport *self, HwTextTable *table, const HwFrameTime *frame)
 {
-  const HwSpan *span = &self->profile->spans[frame->span];
+  const HwSpan *span = &frame->span;
+  g_autofree char *note =
+      g_strconcat (frame->is_stall ? _ ("(between frames) ") : "",
+                   frame->drawer != HW_NONE ? _ ("cairo, drawing for ") : "", NULL);
 
   hw_report_add_mark (self, table, span);
   if (frame->cause == HW_NONE) {
     hw_text_table_add (table, "");
-    hw_text_table_add (table, frame->is_unseen ? _ ("(not running; use --mode=wall)") : "");
+    hw_text_table_add (table,
+                       frame->is_unseen ? _ ("(not running; use --mode=wall)") : g_strchomp (note));
     return;
   }
   hw_text_table_take (table, hw_text_percent (hw_share (frame->cause_time, span->end - span->start),
                                               HW_TEXT_PLAIN));
-  hw_text_table_add_item (table, "", self->profile, (HwItem){ HW_ITEM_FUNCTION, frame->cause });
+  hw_text_table_add_item (table, note, self->profile,
+                          (HwItem){ HW_ITEM_FUNCTION, hw_frame_time_get_blamed (frame) });
 }
 
 /* The others would bury the slow ones, which are all that is listed, or else the longest. */
@@ -45,7 +68,7 @@ print_text (const HwReport *self, const HwFrameTimes *times)
 {
   g_autoptr (HwTextTable) table = hw_text_table_new ();
   g_autofree char *summary = hw_frame_times_describe (times, HW_TEXT_PLAIN);
-  guint32 n_listed = MAX (times->n_slow, 1);
+  guint32 n_listed = MAX (times->n_slow + times->n_stalls, 1);
   guint32 n_shown = MIN (n_listed, self->limit);
 
   hw_printer_line (self->printer, "%s", summary);
@@ -54,7 +77,7 @@ print_text (const HwReport *self, const HwFrameTimes *times)
   hw_text_table_add_number_column (table, _ ("Share"));
   hw_text_table_add_text_column (table, _ ("Cause"));
   for (guint32 i = 0; i < n_shown; i++)
-    add_row (self, table, &times->frames[i]);
+    add_row (self, table, &times->rows[i]);
   hw_text_table_print (table, self->printer);
   hw_report_print_omitted (self, n_listed - n_shown);
 }
@@ -63,12 +86,11 @@ gboolean
 hw_report_frames (const HwReport *self, GError **error)
 {
   g_autoptr (HwFrameTimes) times = hw_frame_times_new (self->profile, self->query, NULL, error);
-  guint32 n_shown;
 
   if (times == NULL)
     return FALSE;
 
-  if (!self->json && times->n_frames == 0) {
+  if (!self->json && times->n_rows == 0) {
     hw_printer_line (
         self->printer, "%s",
         hw_profile_has_frames (self->profile)
@@ -77,16 +99,13 @@ hw_report_frames (const HwReport *self, GError **error)
   } else if (!self->json) {
     print_text (self, times);
   } else {
-    n_shown = MIN (times->n_frames, self->limit);
     hw_printer_int (self->printer, "count", times->n_frames);
     hw_printer_int (self->printer, "slow_count", times->n_slow);
     hw_printer_int (self->printer, "slow_above_ns", HW_SLOW_FRAME);
     hw_printer_int (self->printer, "median_ns", times->median);
-    hw_printer_begin_array (self->printer, "frames");
-    for (guint32 i = 0; i < n_shown; i++)
-      print_json (self, &times->frames[i]);
-    hw_printer_end (self->printer);
-    hw_report_print_omitted (self, times->n_frames - n_shown);
+    print_array (self, times, FALSE);
+    print_array (self, times, TRUE);
+    hw_report_print_omitted (self, times->n_frames - MIN (times->n_frames, self->limit));
   }
   return TRUE;
 }

@@ -8,21 +8,32 @@
 #include "engine/query/hw-finders.h"
 
 typedef struct {
-  guint32 span;
-  /* The rest is only for a slow frame. Its cause is the innermost function that has a name and
+  HwSpan span;
+  gboolean is_stall; /* no frame, but a stretch between two: see hw-stalls.h */
+  /* The rest is only for a slow one. Its cause is the innermost function that has a name and
    * over half of its sampled time: if possible, one of the user's inside the main loop. */
   guint32 cause; /* or HW_NONE, as it is if the frame is unseen */
   gint64 cause_time;
+  guint32 drawer;     /* the user's function whose cairo calls the cause carries out, or HW_NONE */
   gboolean is_unseen; /* only CPU time was sampled, and for most of the frame its thread had none */
 } HwFrameTime;
 
 typedef struct {
   HwProfile *profile;
-  const HwFrameTime *frames; /* the longest first */
+  const HwFrameTime *rows; /* frames and stalls, the longest first */
+  guint32 n_rows;
   guint32 n_frames;
-  guint32 n_slow;
+  guint32 n_slow; /* of those */
+  guint32 n_stalls;
   gint64 median;
 } HwFrameTimes;
+
+/* The function that the user should look at. */
+static inline guint32
+hw_frame_time_get_blamed (const HwFrameTime *self)
+{
+  return self->drawer != HW_NONE ? self->drawer : self->cause;
+}
 
 gboolean hw_profile_has_frames (const HwProfile *profile);
 

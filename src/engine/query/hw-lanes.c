@@ -140,3 +140,19 @@ hw_lanes_get_start (const HwLanes *self, guint32 thread, guint32 place)
 
   return hw_lanes_find_start (self, thread, earliest, time, self->weights[self->samples[place]]);
 }
+
+guint32
+hw_lanes_find_first_after (const HwLanes *self, guint32 thread, gint64 time)
+{
+  guint32 low = self->firsts[thread];
+
+  for (guint32 high = self->firsts[thread + 1]; low < high;) {
+    guint32 middle = low + (high - low) / 2;
+
+    if (hw_lanes_get_time (self, middle) <= time)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}

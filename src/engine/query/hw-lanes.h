@@ -32,6 +32,9 @@ hw_lanes_get_leaf (const HwLanes *self, guint32 place)
   return self->steps.leaves[self->profile->samples.stack[self->samples[place]]];
 }
 
+/* Returns the place of @thread's first sample after @time, or else where its samples end. */
+guint32 hw_lanes_find_first_after (const HwLanes *self, guint32 thread, gint64 time);
+
 /* Returns when the time that a sample stands for began: never before @earliest. That is the time of
  * @thread's previous sample, or for its first, 0 unless @time is less. */
 gint64 hw_lanes_find_start (const HwLanes *self, guint32 thread, gint64 earliest, gint64 time,

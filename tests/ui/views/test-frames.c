@@ -3,16 +3,24 @@
 #include "ui/views/hw-test-views.h"
 #include "ui/views/timeline/hw-timeline-canvas.h"
 
-/* Which of cairo's or pixman's functions fills the shadows depends on their releases. */
 static const char *
+get_name (const HwFrameTimes *times, guint32 function)
+{
+  return hw_profile_get_function_name (times->profile, function);
+}
+
+/* Noting the shadows down is so quick that no sample need fall in it. Which of cairo's or pixman's
+ * functions is blamed then depends on their releases. */
+static const HwFrameTime *
 find_filling (const HwFrameTimes *times)
 {
-  for (guint32 i = 0; i < times->n_slow; i++) {
-    HwItem cause = { HW_ITEM_FUNCTION, times->frames[i].cause };
+  for (guint32 i = 0; i < times->n_slow + times->n_stalls; i++) {
+    HwItem cause = { HW_ITEM_FUNCTION, times->rows[i].cause };
 
-    if (g_regex_match_simple ("^lib(cairo|pixman)", hw_item_get_module (times->profile, cause), 0,
+    if (times->rows[i].cause != HW_NONE &&
+        g_regex_match_simple ("^lib(cairo|pixman)", hw_item_get_module (times->profile, cause), 0,
                               0))
-      return hw_item_get_name (times->profile, cause);
+      return &times->rows[i];
   }
   g_error ("No slow frame was spent in cairo");
 }
@@ -47,7 +55,9 @@ test_stutter (void)
   g_autoptr (HwProfile) profile = record_stutter ();
   g_autoptr (HwBuilder) nothing = hw_builder_new ();
   g_auto (HwTestView) view = hw_test_view_open (nothing);
-  const char *causes[] = { NULL, "layout_labels", "load_thumbnail" };
+  const char *causes[] = { NULL, "layout_labels", "load_thumbnail", "save_file" };
+  const HwFrameTimes *times;
+  const char *shadows;
 
   if (!hw_profile_has_frames (profile)) {
     hw_test_missing ("A GTK that is built for Sysprof");
@@ -59,11 +69,14 @@ test_stutter (void)
   hw_test_view_act (&view, "view.page::frames");
   hw_ui_screenshot (view.view, "frames");
 
-  causes[0] = find_filling (hw_analysis_get_frames (view.analysis));
+  times = hw_analysis_get_frames (view.analysis);
+  causes[0] = get_name (times, find_filling (times)->cause);
+  shadows = get_name (times, hw_frame_time_get_blamed (find_filling (times)));
   for (gsize i = 0; i < G_N_ELEMENTS (causes); i++) {
     const HwCallTree *tree;
 
-    hw_ui_click_label (hw_ui_find_type (view.view, GTK_TYPE_COLUMN_VIEW), causes[i]);
+    hw_ui_click_label (hw_ui_find_type (view.view, GTK_TYPE_COLUMN_VIEW),
+                       i == 0 ? shadows : causes[i]);
     hw_ui_wait_until (g_str_equal (hw_test_view_selected (&view), causes[i]));
     hw_test_view_wait (&view);
 
@@ -116,7 +129,62 @@ test_shared_callee (void)
   add_mark (builder, HW_CATEGORY_FRAMES, "frame", 1000, 1100);
   profile = hw_builder_snapshot (builder);
   times = hw_frame_times_new (profile, query, NULL, NULL);
-  g_assert_cmpstr (hw_profile_get_function_name (profile, times->frames[0].cause), ==, "paint");
+  g_assert_cmpstr (get_name (times, times->rows[0].cause), ==, "paint");
+}
+
+#define LOOP "main;g_main_context_iteration@libglib-2.0.so.0;libglib+0x10@libglib-2.0.so.0;"
+#define SLEEP "g_usleep@libglib-2.0.so.0;nanosleep@libc.so.6"
+#define POLL "poll@libc.so.6"
+
+static void
+test_between (void)
+{
+  g_autoptr (HwBuilder) builder = hw_builder_new ();
+  g_autoptr (HwQuery) query = hw_query_new ();
+  g_autoptr (HwProfile) profile = NULL;
+  g_autoptr (HwFrameTimes) times = NULL;
+  const struct {
+    int length;
+    gboolean is_stall;
+    const char *blamed;
+  } rows[] = {
+    { 300, TRUE, "on_click" },
+    { 200, TRUE, "on_key" },
+    { 100, FALSE, "draw_shadows" },
+    { 90, FALSE, "g_usleep" },
+  };
+
+  hw_builder_intern_metric (builder, "wall", HW_UNIT_NANOSECONDS);
+  hw_builder_intern_metric (builder, "samples", HW_UNIT_COUNT);
+  hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcessInfo){ 100 });
+  hw_builder_add (builder, HW_TABLE_THREADS, &(HwThread){ .tid = 100 });
+  hw_test_server_add (builder, 0, 0, 100, LOOP "start_up");
+  hw_test_server_add (builder, 0, 100, 102, LOOP "draw;draw_shadows;cairo_fill@libcairo.so.2");
+  hw_test_server_add (builder, 0, 102, 200,
+                      LOOP "cairo_paint@libcairo.so.2;blend@libpixman-1.so.0");
+  hw_test_server_add (builder, 0, 200, 700, LOOP POLL);
+  hw_test_server_add (builder, 0, 700, 1000, LOOP "on_click;" POLL);
+  hw_test_server_add (builder, 0, 1000, 1090, LOOP SLEEP);
+  hw_test_server_add (builder, 0, 1090, 1130, LOOP "on_timer");
+  hw_test_server_add (builder, 0, 1130, 1500,
+                      LOOP "run_dialog;g_main_loop_run@libglib-2.0.so.0;" POLL);
+  hw_test_server_add (builder, 0, 1500, 1700,
+                      LOOP "on_key;g_dbus_proxy_call_sync@libgio-2.0.so.0;"
+                           "g_main_loop_run@libglib-2.0.so.0;" POLL);
+  hw_test_server_add (builder, 0, 1700, 1800, "main;clean_up");
+  add_mark (builder, HW_CATEGORY_FRAMES, "frame", 100, 200);
+  add_mark (builder, HW_CATEGORY_FRAMES, "frame", 1000, 1090);
+  profile = hw_builder_snapshot (builder);
+  times = hw_frame_times_new (profile, query, NULL, NULL);
+
+  g_assert_cmpuint (times->n_rows, ==, G_N_ELEMENTS (rows));
+  for (gsize i = 0; i < G_N_ELEMENTS (rows); i++) {
+    const HwFrameTime *row = &times->rows[i];
+
+    g_assert_cmpint ((row->span.end - row->span.start) / HW_MS, ==, rows[i].length);
+    g_assert_cmpint (row->is_stall, ==, rows[i].is_stall);
+    g_assert_cmpstr (get_name (times, hw_frame_time_get_blamed (row)), ==, rows[i].blamed);
+  }
 }
 
 static void
@@ -180,6 +248,7 @@ main (int argc, char **argv)
   hw_test_views_init (&argc, &argv);
   g_test_add_func ("/frames/stutter", test_stutter);
   g_test_add_func ("/frames/shared-callee", test_shared_callee);
+  g_test_add_func ("/frames/between", test_between);
   g_test_add_func ("/frames/lane", test_lane);
   g_test_add_func ("/frames/by-time", test_by_time);
   return g_test_run ();

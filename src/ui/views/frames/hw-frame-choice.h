@@ -3,6 +3,6 @@
 
 #include "ui/analysis/hw-analysis.h"
 
-/* Selects the range and thread of the frame in the row @span of @profile. If the analysis has found
+/* Selects the range and thread of a frame or a stall. If the analysis has found
  * its cause, that is selected too, which brings it into view in a flame graph. */
-void hw_frame_choose (HwAnalysis *analysis, const HwProfile *profile, guint32 span);
+void hw_frame_choose (HwAnalysis *analysis, const HwSpan *span);

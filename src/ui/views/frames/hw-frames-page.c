@@ -37,13 +37,7 @@ static const HwTableViewColumn columns[] = {
 static const HwFrameTime *
 get_frame (HwFramesPage *self, guint position)
 {
-  return &self->times->frames[g_array_index (self->order, guint32, position)];
-}
-
-static const HwSpan *
-get_span (HwFramesPage *self, const HwFrameTime *frame)
-{
-  return &self->times->profile->spans[frame->span];
+  return &self->times->rows[g_array_index (self->order, guint32, position)];
 }
 
 static gboolean
@@ -56,16 +50,17 @@ static int
 compare (HwTableView *table, guint column, guint32 a, guint32 b)
 {
   HwFramesPage *self = (HwFramesPage *) table;
-  const HwFrameTime *first = &self->times->frames[a], *second = &self->times->frames[b];
+  const HwFrameTime *first = &self->times->rows[a], *second = &self->times->rows[b];
 
   if (column == DURATION)
     return HW_COMPARE (a, b);
   if (column == START)
-    return HW_COMPARE (get_span (self, first)->start, get_span (self, second)->start);
+    return HW_COMPARE (first->span.start, second->span.start);
   if (!has_cause (first) || !has_cause (second))
     return has_cause (second) - has_cause (first);
-  return hw_item_compare (self->times->profile, (HwItem){ HW_ITEM_FUNCTION, first->cause },
-                          (HwItem){ HW_ITEM_FUNCTION, second->cause });
+  return hw_item_compare (self->times->profile,
+                          (HwItem){ HW_ITEM_FUNCTION, hw_frame_time_get_blamed (first) },
+                          (HwItem){ HW_ITEM_FUNCTION, hw_frame_time_get_blamed (second) });
 }
 
 static guint
@@ -77,7 +72,7 @@ hw_frames_page_update (HwTableView *table, HwParts changed)
 
   g_clear_pointer (&self->times, hw_frame_times_unref);
   self->times = times != NULL ? hw_frame_times_ref (times) : NULL;
-  g_array_set_size (self->order, times != NULL ? times->n_frames : 0);
+  g_array_set_size (self->order, times != NULL ? times->n_rows : 0);
   for (guint32 i = 0; i < self->order->len; i++)
     g_array_index (self->order, guint32, i) = i;
   hw_table_view_sort (table, (guint32 *) self->order->data, self->order->len, compare);
@@ -89,27 +84,35 @@ hw_frames_page_update (HwTableView *table, HwParts changed)
 static void
 fill_cause (HwFramesPage *self, const HwFrameTime *frame, HwCell *cell)
 {
-  const HwSpan *span = get_span (self, frame);
+  const HwSpan *span = &frame->span;
+  g_autofree char *share = NULL;
 
   if (!has_cause (frame)) {
     *cell =
-        (HwCell){ .text = g_strdup (frame->is_unseen ? _ ("Not running") : "–"),
+        (HwCell){ .text = g_strdup (frame->is_unseen  ? _ ("Not running")
+                                    : frame->is_stall ? _ ("Between frames")
+                                                      : "–"),
                   .secondary = g_strdup (frame->is_unseen ? _ ("Record wall-clock time") : NULL),
-                  .faint = !frame->is_unseen };
+                  .faint = !frame->is_unseen && !frame->is_stall };
     return;
   }
   hw_cell_set_item (cell, hw_table_view_get_analysis (HW_TABLE_VIEW (self)), self->times->profile,
-                    (HwItem){ HW_ITEM_FUNCTION, frame->cause });
+                    (HwItem){ HW_ITEM_FUNCTION, hw_frame_time_get_blamed (frame) });
   g_free (cell->secondary);
-  cell->secondary =
-      hw_text_percent (hw_share (frame->cause_time, span->end - span->start), HW_TEXT_LOCAL);
+  share = hw_text_percent (hw_share (frame->cause_time, span->end - span->start), HW_TEXT_LOCAL);
+  if (frame->is_stall)
+    cell->secondary = g_strdup_printf (_ ("%s, between frames"), share);
+  else if (frame->drawer != HW_NONE)
+    cell->secondary = g_strdup_printf (_ ("%s, through cairo"), share);
+  else
+    cell->secondary = g_steal_pointer (&share);
 }
 
 static void
 hw_frames_page_fill (HwTableView *table, guint position, guint column, HwCell *cell)
 {
   HwFramesPage *self = HW_FRAMES_PAGE (table);
-  const HwSpan *span = get_span (self, get_frame (self, position));
+  const HwSpan *span = &get_frame (self, position)->span;
 
   if (column == CAUSE) {
     fill_cause (self, get_frame (self, position), cell);
@@ -127,7 +130,7 @@ hw_frames_page_find_selection (HwTableView *table)
   const HwQuery *query = hw_analysis_get_query (hw_table_view_get_analysis (table));
 
   for (guint i = 0; hw_query_has_range (query) && i < self->order->len; i++) {
-    const HwSpan *span = get_span (self, get_frame (self, i));
+    const HwSpan *span = &get_frame (self, i)->span;
 
     if (span->start == query->from && MAX (span->end, span->start + 1) == query->to)
       return i;
@@ -140,8 +143,7 @@ hw_frames_page_select (HwTableView *table, guint position)
 {
   HwFramesPage *self = HW_FRAMES_PAGE (table);
 
-  hw_frame_choose (hw_table_view_get_analysis (table), self->times->profile,
-                   get_frame (self, position)->span);
+  hw_frame_choose (hw_table_view_get_analysis (table), &get_frame (self, position)->span);
 }
 
 /* Most profiles have no frames, and need no second graph. */

@@ -306,10 +306,8 @@ is_on_frames (HwTimelineCanvas *self)
 static gboolean
 choose_frame (HwTimelineCanvas *self, const HwSpan *frame)
 {
-  const HwProfile *profile = get_timeline (self)->profile;
-
   if (frame != NULL)
-    hw_frame_choose (self->analysis, profile, frame - profile->spans);
+    hw_frame_choose (self->analysis, frame);
   return frame != NULL;
 }
 
