@@ -234,6 +234,17 @@ test_no_copy (void)
 }
 
 static void
+test_leak_check (void)
+{
+  g_autoptr (HwTestRecording) recording =
+      hw_test_record (HW_TEST_PLAIN, "--", HW_TEST_PROGRAM ("marker-with-asan"), "plain");
+
+  hw_test_assert_recorded (recording, 0);
+  g_assert_null (strstr (recording->run->err, "Sanitizer"));
+  g_assert_cmpuint (count_marks (recording->profile, "load", NULL), ==, 1);
+}
+
+static void
 test_namesakes (gconstpointer option)
 {
   g_autoptr (HwTestRecording) recording =
@@ -311,6 +322,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/marks/sandboxed/memfd", "child_no_memfd", test_sandboxed);
   g_test_add_data_func ("/marks/sandboxed/sendmsg", "child_no_sendmsg", test_sandboxed);
   g_test_add_data_func ("/marks/sandboxed/mount", "child_no_mount", test_sandboxed);
+  g_test_add_func ("/marks/leak-check", test_leak_check);
   g_test_add_func ("/marks/no-copy", test_no_copy);
   g_test_add_func ("/frames/smooth", test_smooth);
   g_test_add_func ("/frames/rough", test_rough);

@@ -34,6 +34,9 @@ struct _HwThreadRings {
   Ring rings[MAX_PER_THREAD];
 };
 
+extern void check_leaks (void) __asm__("__lsan_do_leak_check")
+    __attribute__ ((weak, visibility ("default")));
+
 __thread HwThreadRings *hw_thread_rings;
 
 static pthread_key_t exit_key;
@@ -244,6 +247,14 @@ add (HwThreadRings *list, uint32_t size)
   return -1;
 }
 
+/* An older collector leaks a block when its thread ends, for which a sanitizer fails the program.
+ */
+static bool
+would_fail_leak_check (void)
+{
+  return check_leaks != NULL && hw_syscall (SYS_gettid) != hw_syscall (SYS_getpid);
+}
+
 int
 hw_mark_rings_add (void)
 {
@@ -256,7 +267,7 @@ hw_mark_rings_add (void)
       (hw_thread_get () == NULL && (link->settings.flags & HW_SETTING_THREADS) == 0))
     return -1;
 
-  list = hw_mark_rings_are_wanted () ? get_list () : NULL;
+  list = hw_mark_rings_are_wanted () && !would_fail_leak_check () ? get_list () : NULL;
   if (list != NULL && list->length < MAX_PER_THREAD)
     fd = add (list, choose_size (link));
   if (fd < 0)

@@ -109,7 +109,11 @@ endforeach
 sysprof_dep = dependency('sysprof-capture-4', required: false, include_type: 'system')
 marker = []
 if sysprof_dep.found()
-  marker = executable('marker', 'marker.c', dependencies: sysprof_dep, kwargs: as_released)
+  marker = [
+    executable('marker', 'marker.c', dependencies: sysprof_dep, kwargs: as_released),
+    executable('marker-with-asan', 'marker.c', dependencies: sysprof_dep,
+      c_args: '-fsanitize=address', link_args: '-fsanitize=address', override_options: plain),
+  ]
 endif
 
 contender = executable('contender', 'contender.cc',
