@@ -173,5 +173,5 @@ def tap(tests):
             if isinstance(error, Missing) and os.environ.get("CI") != "true":
                 print(f"ok {number} {name} # SKIP {error}")
             else:
-                print(re.sub("(?m)^", "# ", traceback.format_exc()[-4000:].rstrip()))
+                print(traceback.format_exc()[-4000:], file=sys.stderr)
                 print(f"not ok {number} {name}", flush=True)

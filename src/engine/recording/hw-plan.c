@@ -122,6 +122,13 @@ plan_attach (HwPlan *self, const HwOptions *options, GError **error)
   if (maps == NULL || maps[0] == '\0')
     return TRUE;
 
+  if (options->modes == HW_MODE_ALLOC) {
+    g_set_error (
+        error, HW_ERROR, HW_ERROR_UNSUPPORTED,
+        _ ("Cannot count the allocations of %u: it is not a .NET process, so Hotwick has to start the program itself."),
+        options->target.pid);
+    return FALSE;
+  }
   if (options->modes == HW_MODE_HEAP) {
     g_set_error (
         error, HW_ERROR, HW_ERROR_UNSUPPORTED,
