@@ -43,6 +43,8 @@ hw_job_control_hear (HwJobControl *self, pid_t program, const struct signalfd_si
   if (number == SIGTSTP && getpgrp () == getsid (0))
     return;
 
+  if (number == SIGTSTP || number == SIGCONT)
+    self->suspend_asked = number == SIGTSTP;
   if (number == SIGTSTP && self->program_stopped)
     signal_recorder (self, SIGTSTP);
   /* A program such as timeout makes itself a process group. Started by the shell it would have been
@@ -51,13 +53,16 @@ hw_job_control_hear (HwJobControl *self, pid_t program, const struct signalfd_si
     kill (-program, number);
 }
 
-/* SIGSTOP is not followed: it comes from a debugger or the like, and the recording goes on. */
+/* SIGSTOP alone is not followed: it comes from a debugger or the like, and the recording goes on.
+ * But we may learn of it only after a Ctrl+Z, and some programs answer that key with it. */
 void
 hw_job_control_follow (HwJobControl *self, int status)
 {
   self->program_stopped = WIFSTOPPED (status);
   if (self->program_stopped && WSTOPSIG (status) != SIGSTOP)
     signal_recorder (self, WSTOPSIG (status));
+  else if (self->program_stopped && self->suspend_asked)
+    signal_recorder (self, SIGTSTP);
   else if (self->recorder_stopped)
     signal_recorder (self, SIGCONT);
 }

@@ -168,6 +168,21 @@ def test_suspend(folder):
         assert shell.get_status() == 5
 
 
+def test_suspend_by_sigstop(folder):
+    """As top does, once it has put the terminal back."""
+    with Shell(folder) as shell:
+        pid = shell.start("$R -- " + python(
+            "signal.signal(signal.SIGTSTP, lambda *_: os.kill(os.getpid(), signal.SIGSTOP))\n"
+            "input(); sys.exit(5)"))
+        wait_for(lambda: get_status(pid, "State") == "S", "the program to read")
+        shell.type("\x1a")
+        assert shell.get_status() == 128 + signal.SIGTSTP
+        shell.type("fg\n")
+        wait_for_state(pid, False)
+        shell.type("\n")
+        assert shell.get_status() == 5
+
+
 def test_followed_program_suspends(folder):
     """A static program where perf is denied, which is traced and keeps starting threads."""
     def get_states():
@@ -355,4 +370,4 @@ tap({**{f"/job/{test.__name__[5:].replace('_', '-')}{suffix}": partial(test, pre
                      test_children_are_not_awaited_after_interrupt, test_interrupt_detaches,
                      test_sent_signal_ends_recording, test_closed_input, test_messages_still_arrive,
                      test_streams_closed_from_the_start, test_ptrace_target_runs_on,
-                     test_killed_tracer, test_followed_program_suspends)}})
+                     test_killed_tracer, test_suspend_by_sigstop, test_followed_program_suspends)}})
