@@ -35,17 +35,36 @@ list_missing() {
   case $manager in
     apt-get)
       # shellcheck disable=SC2016 # dpkg's own variables
-      printf '%s\n' "$@" | grep -vxFf <(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "$@" \
-        2>/dev/null | sed -n 's/^installed //p') || true
+      dpkg-query -W -f '${db:Status-Status} ${Package}\n' | awk -v wanted="$*" '
+        $1 == "installed" { present[$2] }
+        END {
+          for (i = 1; i <= split(wanted, packages, " "); i++) {
+            last = split(packages[i], names, "|")
+            if (!(names[1] in present || names[last] in present)) print packages[i]
+          }
+        }'
       ;;
     dnf) for name; do rpm -q --whatprovides "$name" >/dev/null || echo "$name"; done ;;
     pacman) pacman -T "$@" || true ;;
   esac
 }
 
+# choose_debian_names PACKAGE...: of each OLD|NEW, the one that this release has.
+choose_debian_names() {
+  local name
+
+  for name; do
+    if [[ $name == *'|'* ]] && [ -n "$(apt-cache madison "${name#*|}")" ]; then
+      echo "${name#*|}"
+    else
+      echo "${name%|*}"
+    fi
+  done
+}
+
 # install_with MANAGER PACKAGE...
 install_with() {
-  local manager=$1 as_root=()
+  local manager=$1 as_root=() names
   shift
   if [ "$(id -u)" != 0 ]; then
     have sudo || return 1
@@ -55,8 +74,9 @@ install_with() {
     apt-get)
       # One unreachable source fails the update, and need not stop the install.
       "${as_root[@]}" apt-get update -qq || true
+      mapfile -t names < <(choose_debian_names "$@")
       "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -qq -y --no-install-recommends "$@"
+        apt-get install -qq -y --no-install-recommends "${names[@]}"
       ;;
     dnf) "${as_root[@]}" dnf install -y "$@" ;;
     pacman) "${as_root[@]}" pacman -S --needed --noconfirm "$@" ;;
