@@ -23,7 +23,7 @@ static const HwOption table[] = {
     N_("The kinds of event to record, separated by commas, or none"), N_("LIST"),
     .initial = HW_DEFAULT_EVENTS,
     .targets = HW_FOR_PROGRAM | HW_FOR_AGENT_PROCESS,
-    .row = { 14, N_("Events") } },
+    .row = { 15, N_("Events") } },
 
   { "snapshot-interval", HW_OPTION_COUNT, FIELD (snapshot_interval_ms),
     N_("The time between an exact mode’s snapshots (500)"), N_("MILLISECONDS"),
@@ -45,7 +45,7 @@ static const HwOption table[] = {
     .out_of_range = N_("The heap limit must be from %u to %u MiB, not %u."),
     .modes = HW_MODE_HEAP,
     .refusal_for_mode = N_("--heap-limit needs --mode=heap."),
-    .row = { 10, N_("Heap Limit"),
+    .row = { 11, N_("Heap Limit"),
              N_("MiB of heap beyond which the program is not paused for a snapshot"),
              .step = 1024 } },
 
@@ -73,7 +73,7 @@ static const HwOption table[] = {
   { "sampler", HW_OPTION_SAMPLER, FIELD (sampler),
     N_("How to sample: auto, agent, kernel, ptrace or runtime"), N_("SAMPLER"),
     .targets = HW_FOR_PROGRAM | HW_FOR_AGENT_PROCESS, .modes = HW_MODE_WALL,
-    .row = { 12, N_("Runtime Sampler"),
+    .row = { 13, N_("Runtime Sampler"),
              N_("Suspend .NET for each sample. Shows only managed frames, and can interrupt system calls.") } },
 
   { "pid", HW_OPTION_PROCESS, FIELD (target),
@@ -123,7 +123,7 @@ static const HwOption table[] = {
     N_("The assemblies or modules to cover (the program’s own)"), N_("PATTERN,…"),
     .targets = HW_FOR_PROGRAM, .modes = HW_MODE_COVERAGE,
     .refusal_for_mode = N_("--cover needs --mode=coverage."),
-    .row = { 11, N_("Modules to Cover"),
+    .row = { 12, N_("Modules to Cover"),
              N_("Assemblies or modules, as patterns separated by commas. If empty, the program’s own") } },
 
   { "inlining", HW_OPTION_SWITCH, FIELD (inlining),
@@ -131,7 +131,7 @@ static const HwOption table[] = {
     .initial = TRUE,
     .targets = HW_FOR_PROGRAM, .modes = HW_MODE_CPU | HW_MODE_WALL | HW_MODE_ALLOC,
     .refusal_for_process = N_("A process that is already running has compiled its methods. Start the program with --no-inlining instead."),
-    .row = { 13, N_(".NET and Mono Inlining"),
+    .row = { 14, N_(".NET and Mono Inlining"),
              N_("Turn off to see small methods apart from their callers. The program then runs more slowly.") } },
 
   { "debuginfod", HW_OPTION_SWITCH, FIELD (debuginfod),
