@@ -41,6 +41,10 @@ hw_mark_ring_reader_unmap (HwMarkRingReader *self)
   self->header = NULL;
 }
 
+/* The fence orders reads of another process's memory, which ThreadSanitizer cannot see anyway. */
+#if defined(__SANITIZE_THREAD__) && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wtsan"
+#endif
 static guint64
 get_latest (const HwMarkRingReader *self)
 {
