@@ -162,6 +162,27 @@ test_idle (void)
   assert_ranges_are_exact (profile, idler);
 }
 
+/* The late thread sleeps in a lambda, which is then known only as a std:: function. */
+static void
+test_idle_without_lines (void)
+{
+  const char *program = hw_test_scratch ("contender");
+  g_autoptr (HwTestRun) strip = hw_test_run (
+      "objcopy", "--strip-debug", hw_test_built ("tests/record/programs/contender"), program);
+  g_autoptr (HwTestRecording) recording =
+      hw_test_record (HW_TEST_PLAIN, "--mode=wall", "--", program, "idle");
+  g_autoptr (HwQuery) query = hw_query_new ();
+  g_autoptr (HwWaitTotals) waits = NULL;
+  HwProfile *profile = recording->profile;
+
+  g_assert_cmpint (strip->status, ==, 0);
+  hw_test_assert_recorded (recording, 0);
+  waits = hw_wait_totals_new (profile, query, NULL, NULL);
+  for (guint32 i = 0; i < profile->n_threads; i++)
+    g_assert_cmpint (waits->idle[i], ==,
+                     g_str_equal (profile->strings[profile->threads[i].name], "idler"));
+}
+
 typedef struct {
   guint32 thread;
   const char *path;
@@ -269,6 +290,7 @@ main (int argc, char **argv)
   g_test_add_func ("/reasons", test_reasons);
   g_test_add_func ("/no-free-processor", test_no_free_processor);
   g_test_add_func ("/idle/recorded", test_idle);
+  g_test_add_func ("/idle/without-lines", test_idle_without_lines);
   g_test_add_func ("/idle/in-range", test_idle_in_range);
   g_test_add_func ("/idle/holder", test_holder_is_not_idle);
   g_test_add_func ("/running-is-no-finding", test_running_is_no_finding);

@@ -31,6 +31,18 @@ typedef struct {
   Tally *tallies;
 } Idle;
 
+/* Without lines, the body of a thread's lambda hides in the std:: function that it is inlined into.
+ */
+static gboolean
+may_be_own (const HwProfile *profile, const HwFunction *function)
+{
+  const HwModule *module = function->module != HW_NONE ? &profile->modules[function->module] : NULL;
+
+  return !hw_code_kind_is_library (function->kind) ||
+         (function->kind == HW_CODE_LIBRARY && module != NULL && module->kind == HW_CODE_OWN &&
+          module->symbols < HW_SYMBOLS_LINES);
+}
+
 /* A stack that was cut off may have had own code. */
 static guint8 *
 find_own_stacks (const HwProfile *profile)
@@ -43,7 +55,7 @@ find_own_stacks (const HwProfile *profile)
     own[i] = stack->parent != HW_NONE && own[stack->parent];
     for (guint32 at = profile->frames[stack->frame].location; at != HW_NONE && !own[i];
          at = profile->locations[at].caller)
-      own[i] = !hw_code_kind_is_library (profile->functions[profile->locations[at].function].kind);
+      own[i] = may_be_own (profile, &profile->functions[profile->locations[at].function]);
   }
   return own;
 }
