@@ -188,6 +188,29 @@ test_perf_inlined_modules (void)
   g_assert_cmpstr (get_module_of (profile, "far"), ==, "");
 }
 
+/* perf pads an id to five places, so one of three digits is indented as a source line is. */
+static void
+test_perf_short_ids (void)
+{
+  static const char *const headers[] = {
+    "  345 [001]     500000 ",
+    "  345/346   [001] ",
+    "  345 2026-01-31 15:59:22.368262 ",
+    "   34 [001] ",
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (headers); i++) {
+    g_autofree char *sample = g_strconcat (headers[i], "\n\t            1169 f (/opt/app)\n",
+                                           "\t            11f1 main (/opt/app)\n\n", NULL);
+    g_autofree char *text = g_strconcat (sample, sample, sample, NULL);
+    g_autoptr (HwProfile) profile = import (text);
+    g_autofree char *stacks = hw_test_list_stacks (profile, "samples", FALSE);
+
+    hw_test_assert_warning (profile, NULL);
+    g_assert_cmpstr (stacks, ==, "main;f 3\n");
+  }
+}
+
 static void
 test_perf_lone_source_line (void)
 {
@@ -406,6 +429,7 @@ main (int argc, char **argv)
   g_test_add_func ("/import/perf/time-in-command", test_perf_time_in_command);
   g_test_add_func ("/import/perf/missing-times", test_perf_missing_times);
   g_test_add_func ("/import/perf/inlined-modules", test_perf_inlined_modules);
+  g_test_add_func ("/import/perf/short-ids", test_perf_short_ids);
   g_test_add_func ("/import/perf/lone-source-line", test_perf_lone_source_line);
   g_test_add_func ("/import/difffolded/sides", test_difffolded_sides);
   g_test_add_func ("/import/heaptrack/metrics", test_heaptrack_metrics);

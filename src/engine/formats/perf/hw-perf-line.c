@@ -487,10 +487,12 @@ gboolean
 hw_perf_parse_source (HwSlice line, HwPerfSource *source)
 {
   HwSlice text = hw_slice_trim (line.start, hw_slice_get_end (drop_labelled_trailers (line)));
+  HwPerfHeader header;
 
   *source =
       (HwPerfSource){ .file = { "", 0 }, .inlined = hw_slice_find (text, " (inlined)") != NULL };
-  if (!hw_slice_has_prefix (line, "  "))
+  /* An id of three digits is indented as a source line is. */
+  if (!hw_slice_has_prefix (line, "  ") || parse_ids (peek_word (text).text, &header))
     return FALSE;
 
   for (gsize i = 0; i + 1 < text.length; i++) {
