@@ -11,7 +11,7 @@ typedef struct {
   pid_t recorder;
   bool program_stopped;
   bool recorder_stopped; /* by us */
-  bool suspend_asked; /* by Ctrl+Z, since the job was last continued */
+  bool suspend_asked;    /* by Ctrl+Z, since the job was last continued */
 } HwJobControl;
 
 /* Our parent must be the recorder. Adds the signals that this has to hear of to @signals. */

@@ -45,7 +45,7 @@ hw_hash_mix (guint64 value)
 static inline guint32
 hw_hash_pair (guint32 first, guint32 second)
 {
-  return hw_hash_mix ((guint64) first << 32 | second) >> 32;
+  return hw_hash_mix (first * (G_GUINT64_CONSTANT (1) << 32) + second) >> 32;
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HwIndex, hw_index_clear)

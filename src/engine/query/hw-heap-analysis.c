@@ -134,6 +134,7 @@ dup_depth_first (guint32 n_objects, const guint32 *dominators, guint32 *counts)
 
   /* At first a position is counted from the dominator's. */
   for (guint32 i = n_objects; i-- > 0;) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): every place has one. */
     guint32 *count_above = dominators[i] != HW_NONE ? &counts[dominators[i]] : &count_at_top;
 
     positions[i] = *count_above;

@@ -307,6 +307,7 @@ no_copy (void)
   int fd;
 
   assert (recvmsg ((int) strtol (getenv ("SYSPROF_CONTROL_FD"), NULL, 10), &message, 0) == 1);
+  assert (CMSG_FIRSTHDR (&message) != NULL);
   memcpy (&fd, CMSG_DATA (CMSG_FIRSTHDR (&message)), sizeof fd);
   close (fd);
   assert (open ("/dev/null", O_RDONLY) == fd);

@@ -157,6 +157,7 @@ add_threads (GArray *lanes, const HwTimeline *timeline, const HwLaneChoices *cho
     for (guint depth = 0; depth < path->length; depth++) {
       const HwLane *lane = &path->entries[depth]->lane;
 
+      g_assert (lane != NULL);
       if (path->entries[depth] != last->entries[depth])
         add_lane (lanes, lane->kind, lane->row, depth);
       if (lane->kind == HW_LANE_GROUP && !is_open (open, lane))

@@ -98,6 +98,7 @@ find_current (HwTimelineCanvas *self)
   for (guint i = 0; i < self->lanes->len; i++) {
     const HwLane *lane = &g_array_index (self->lanes, HwLane, i);
 
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an array with rows has data. */
     if (lane->kind == self->current.kind && lane->row == self->current.row)
       return i;
   }
