@@ -1,11 +1,15 @@
 #include "engine/process/hw-address-space.h"
 
 #include "engine/linux/hw-procfs.h"
+#include "engine/model/hw-index.h"
 #include "engine/process/hw-address-tree.h"
 #include "engine/process/hw-stack-copy.h"
 #include "engine/symbols/native/hw-demangle.h"
 
 #include <sys/uio.h>
+
+#define N_MISSED_PAGES 256
+#define PAGE_BITS 12
 
 typedef enum {
   UNOPENED,
@@ -28,6 +32,8 @@ struct _HwAddressSpace {
   Region *last_found;
   guint64 n_added;
   gboolean is_in_doubt;
+  gboolean has_new_miss;
+  guint32 missed_pages[N_MISSED_PAGES]; /* hashes of those that were read, and were no code */
   gboolean is_hidden;
   gboolean has_new_modules;
 };
@@ -236,6 +242,26 @@ find_module (void *data, uint64_t pc)
   return region != NULL && region->kind == MODULE ? &region->module : NULL;
 }
 
+/* Most are words on a stack that only look like return addresses, and they come up again. */
+static void
+note_miss (HwAddressSpace *self, guint64 address)
+{
+  guint32 hash = hw_hash_mix (address >> PAGE_BITS) >> 32;
+  guint32 *slot = &self->missed_pages[hash % N_MISSED_PAGES];
+
+  self->has_new_miss |= *slot != hash;
+  *slot = hash;
+}
+
+gboolean
+hw_address_space_take_miss (HwAddressSpace *self)
+{
+  gboolean has_new_miss = self->has_new_miss;
+
+  self->has_new_miss = FALSE;
+  return has_new_miss;
+}
+
 /* Only code: any other memory has moved on since the stack was copied. */
 static bool
 read_code (void *data, uint64_t address, void *bytes, size_t size)
@@ -245,8 +271,10 @@ read_code (void *data, uint64_t address, void *bytes, size_t size)
   struct iovec here = { bytes, size };
   struct iovec there = { (void *) (uintptr_t) address, size };
 
-  if (region == NULL || size > region->mapping.end - address)
+  if (region == NULL || size > region->mapping.end - address) {
+    note_miss (self, address + size - 1);
     return false;
+  }
   if (region->kind == MODULE)
     return hw_mapped_files_read (self->files, region->module.id,
                                  address - region->mapping.start + region->mapping.offset, bytes,

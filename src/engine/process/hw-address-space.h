@@ -15,6 +15,9 @@ guint hw_address_space_count (const HwAddressSpace *self);
 
 /* Reads /proc/PID/maps, unless the process is of the past. */
 void hw_address_space_reload (HwAddressSpace *self);
+/* Whether, since the last call, a walk looked for code in a page that has none and that no walk had
+ * tried before. It may have been mapped since the last reload. */
+gboolean hw_address_space_take_miss (HwAddressSpace *self);
 /* The same, from a text of /proc/PID/maps that was read earlier. */
 void hw_address_space_set_maps (HwAddressSpace *self, const char *maps);
 /* It hides whatever was there. */

@@ -121,9 +121,13 @@ hw_sleepers_walk (HwSleepers *self, HwProcess *process, const HwTask *task,
     gsize length = hw_task_read_memory (task, sp, self->copy, size);
 
     walk->target.stack = (HwUnwindView){ sp, sp + length, self->copy };
+    hw_address_space_take_miss (self->space);
     hw_blocked_walk_run (walk);
-    if (met_unknown_code (self)) {
+    /* A return address into new code would be passed over, and its frame left out. The cache keeps
+     * such a guess. */
+    if (hw_address_space_take_miss (self->space) || met_unknown_code (self)) {
       hw_address_space_reload (self->space);
+      memset (walk->cache, 0, hw_unwind_cache_size ());
       walk->target.arch = hw_address_space_get_target (self->space).arch;
       hw_blocked_walk_run (walk);
     }
