@@ -24,8 +24,15 @@ typedef struct {
   gint64 weight;    /* of that one */
   guint32 leaf;     /* the function in which most of that was sampled */
   gint64 leaf_weight;
-  guint32 callee; /* the innermost named function under it that has over half of that, or HW_NONE */
+  guint32 callee; /* the innermost named function under it that has most of that, or HW_NONE */
 } Charges;
+
+/* Two thirds, since a function with well under half can pass half of a short run's samples. */
+static gboolean
+is_most (gint64 part, gint64 whole)
+{
+  return part > whole - whole / 3;
+}
 
 static guint32
 get_leaf (const HwProfile *profile, guint32 stack)
@@ -121,18 +128,19 @@ find_callee (const HwProfile *profile, const guint32 *lowest, const gint64 *weig
     list_under (profile, lowest, stack, charges->heaviest, functions);
     for (guint i = functions->len; i-- > 0;) {
       guint32 function = g_array_index (functions, guint32, i);
-      gboolean had_most = totals[function] > charges->weight / 2;
+      gboolean had_most = is_most (totals[function], charges->weight);
 
       if (counted_in[function] == stack + 1)
         continue;
       counted_in[function] = stack + 1;
       totals[function] += weights[stack];
       /* A caller gets there no later than what only it calls. */
-      if (!had_most && totals[function] > charges->weight / 2 && !is_nameless (profile, function))
+      if (!had_most && is_most (totals[function], charges->weight) &&
+          !is_nameless (profile, function))
         callee = function;
     }
   }
-  return callee != HW_NONE && totals[callee] > charges->weight / 2 ? callee : HW_NONE;
+  return callee != HW_NONE && is_most (totals[callee], charges->weight) ? callee : HW_NONE;
 }
 
 /* @left_out is set for each thread to pass over. It may be NULL. */
@@ -171,7 +179,7 @@ charge (const HwProfile *profile, guint32 metric, Test test, const guint8 *left_
     sums[lowest[get_leaf (profile, i)]] += weights[i];
   self.leaf = take_largest (sums, profile->n_functions, &self.leaf_weight);
 
-  if (self.leaf_weight > self.weight / 2 && self.leaf != self.heaviest &&
+  if (is_most (self.leaf_weight, self.weight) && self.leaf != self.heaviest &&
       !is_nameless (profile, self.leaf))
     self.callee = self.leaf;
   else

@@ -26,10 +26,8 @@ main (int argc, char **argv)
   char text[100];
 
   if (argc > 2) {
-    /* No one conversion comes near half of the time. */
-    for (int i = 0; i < 700000; i++)
-      sink += (unsigned) snprintf (text, sizeof text, "%d %.1f %s %x %9d %o %-4s %d %08x %c", i,
-                                   i / 7.0, argv[2], i, i, i, argv[1], -i, i, 'a');
+    for (int i = 0; i < 500000; i++)
+      sink += (unsigned) snprintf (text, sizeof text, "%d %f %s %x", i, i / 7.0, argv[2], i);
     return 0;
   }
   for (size_t i = 0; i < (argc > 1 ? 2000 : 6000); i++) {
