@@ -402,7 +402,7 @@ test_sockets (const HwTestDotnet *self)
 
   g_assert_no_errno (g_rename (aside, path));
   assert_refused (&target, "--mode=calls", "already running", "start the program");
-  assert_refused (&target, "--mode=calls", "already running", "start the program");
+  assert_refused (&target, "--mode=calls,alloc", "already running", "start the program");
   assert_refused (&target, "--mode=coverage", "already running", "start the program");
   g_assert_false (has_mapped (&target, CORE));
   attach_briefly (&target);

@@ -137,7 +137,7 @@ test_wall (const HwTestDotnet *self)
   g_assert_null (strstr (warnings, "safe points"));
 }
 
-/* Returns the classes that the program is given, as "OLDER/NEWER". */
+/* Returns what the program is given, as "OLDER CLASS/NEWER CLASS/PATH". */
 static char *
 ask_for_profilers (const char *switch_name, const char *enabled, const char *class_name)
 {
@@ -145,8 +145,9 @@ ask_for_profilers (const char *switch_name, const char *enabled, const char *cla
 
   g_setenv (switch_name, enabled, TRUE);
   g_setenv (class_name, "{theirs}", TRUE);
-  recording = hw_test_record (HW_TEST_PLAIN, "--", "sh", "-c",
-                              "printf %s \"$CORECLR_PROFILER/$DOTNET_PROFILER\"");
+  recording =
+      hw_test_record (HW_TEST_PLAIN, "--", "sh", "-c",
+                      "printf %s \"$CORECLR_PROFILER/$DOTNET_PROFILER/$CORECLR_PROFILER_PATH\"");
   g_unsetenv (switch_name);
   g_unsetenv (class_name);
   return g_strdup (recording->run->out);
@@ -159,9 +160,9 @@ test_other_profiler (void)
   g_autofree char *newer = ask_for_profilers ("DOTNET_ENABLE_PROFILING", "1", "DOTNET_PROFILER");
   g_autofree char *off = ask_for_profilers ("DOTNET_ENABLE_PROFILING", "0", "DOTNET_PROFILER");
 
-  g_assert_cmpstr (older, ==, "{theirs}/");
-  g_assert_cmpstr (newer, ==, "/{theirs}");
-  g_assert_cmpstr (off, ==, HW_CORECLR_CLASS "/");
+  g_assert_cmpstr (older, ==, "{theirs}//");
+  g_assert_cmpstr (newer, ==, "/{theirs}/");
+  g_assert_true (g_str_has_prefix (off, HW_CORECLR_CLASS "///"));
 }
 
 void
