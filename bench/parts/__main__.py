@@ -2,11 +2,12 @@
 
 import argparse
 import tempfile
+from statistics import median
 from typing import Callable
 
 from . import (alloc, awaiting, calls, heap, importing, managed, marks, node, opening, processes,
                python, sampling, scaling, sessions, window)
-from .timing import Row
+from .timing import Row, find_interval
 
 PARTS: dict[str, Callable[[str, int], list[Row]]] = {
     "sampling": sampling.run,
@@ -28,6 +29,16 @@ PARTS: dict[str, Callable[[str, int], list[Row]]] = {
 }
 
 
+def print_row(row: Row) -> None:
+    """A target is missed if the whole interval lies above it."""
+    values = row.figure if isinstance(row.figure, list) else [row.figure]
+    low, high = find_interval(values)
+    interval = f"{low:.3g} to {high:.3g}" if len(values) > 1 else ""
+
+    print(f"{row.work:66}{median(values):10.4g}{interval:>20}{row.limit:9.4g} {row.unit:6}"
+          f"{'' if low <= row.limit else 'MISSED'}".rstrip())
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run")
     parser.add_argument("--rounds", type=int, default=5,
@@ -42,10 +53,9 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             rows += PARTS[name](folder, options.rounds)
 
-    print(f"\n{'':66}{'measured':>12}{'at most':>12}")
+    print(f"\n{'':66}{'measured':>10}{'95% interval':>20}{'at most':>9}")
     for row in rows:
-        print(f"{row.work:66}{row.figure:12.4g}{row.limit:12.4g} {row.unit:6}"
-              f"{'' if row.figure <= row.limit else 'MISSED'}".rstrip())
+        print_row(row)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """What counting adds to a malloc/free pair, beside heaptrack."""
 
-from .timing import CAPPED, Row, built, compare_costs, ratio, record, run_in_turn
+from .timing import CAPPED, Row, built, compare_costs, get_ratios, record, run_in_turn
 
 # Stacks, sizes, live blocks and threads.
 LOADS = {
@@ -23,7 +23,7 @@ def compare(folder: str, title: str, rounds: int) -> Row:
     results = run_in_turn({name: prefix + load for name, prefix in profilers.items()}, rounds)
     added = compare_costs(title, results, "pair", decimals=0)
     return Row(f"An allocation, {title}: of heaptrack's cost",
-               ratio(added["Hotwick"], added["heaptrack"]),
+               get_ratios(added["Hotwick"], added["heaptrack"]),
                0.25 if "threads" in title else 0.5)
 
 

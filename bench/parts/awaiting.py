@@ -4,7 +4,7 @@ import os
 from statistics import median
 
 from .managed import compile_dotnet
-from .timing import (BUILD, TIMED, Row, Runs, compare_slowdowns, get_load_times, get_slowdown,
+from .timing import (BUILD, TIMED, Row, Runs, compare_slowdowns, get_load_times, get_slowdowns,
                      record)
 
 SOURCE = str(BUILD.parent / "bench/loads/async.cs")
@@ -44,7 +44,7 @@ def run(folder: str, rounds: int) -> list[Row]:
     # The runtime's developers give 10% at 10,000 resumptions a second for these events.
     return [
         Row("Async events, 0.1 ms between awaits: slower than bare",
-            get_slowdown(busy, "Hotwick, async"), 10, "%"),
+            get_slowdowns(busy, "Hotwick, async"), 10, "%"),
         Row("Async events: added to a resumption",
             1e6 * get_added_seconds(empty) / N_BARE_RESUMPTIONS, 10, "µs"),
         Row("Async events: added to a program's start", 1e3 * get_added_seconds(start), 100, "ms"),

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from .timing import (CAPPED, Row, built, compare_costs, ratio, read_megabytes, record, run_in_turn,
-                     run_once, weighed)
+from .timing import (CAPPED, Row, built, compare_costs, get_ratios, read_megabytes, record,
+                     run_in_turn, run_once, weighed)
 
 LOAD = built("load-calls")
 SHAPES = {"loop": "one function in a loop", "recursion": "fib(20)", "paths": "4,095 paths"}
@@ -22,7 +22,7 @@ def compare(folder: str, shape: str, rounds: int) -> Row:
     results = run_in_turn({name: prefix + load for name, prefix in profilers.items()}, rounds)
     added = compare_costs(SHAPES[shape], results, "call", decimals=1)
     return Row(f"A traced call, {SHAPES[shape]}: of uftrace's cost",
-               ratio(added["Hotwick, calls"], added["uftrace"]), 0.45)
+               get_ratios(added["Hotwick, calls"], added["uftrace"]), 0.45)
 
 
 def compare_memory(folder: str) -> None:

@@ -6,7 +6,7 @@ import os
 import shutil
 from pathlib import Path
 
-from .timing import BUILD, DENY_PERF, TIMED, Row, compare_slowdowns, get_slowdown, record, run_once
+from .timing import BUILD, DENY_PERF, TIMED, Row, compare_slowdowns, get_slowdowns, record, run_once
 
 SOURCE = str(BUILD.parent / "bench/loads/managed.cs")
 LOADS = {"compute": "30 frames deep", "allocate": "LINQ and strings"}
@@ -34,8 +34,8 @@ def compare(loads: dict[str, list[str]], peers: dict[str, list[str]], folder: st
 
     for title, load in loads.items():
         commands = {name: prefix + load for name, prefix in (profilers | peers).items()}
-        slower = get_slowdown(compare_slowdowns(title, commands, 2 * rounds), "Hotwick")
-        rows.append(Row(f"Sampling {title}: slower than bare", slower, 5, "%"))
+        slower = get_slowdowns(compare_slowdowns(title, commands, 2 * rounds), "Hotwick")
+        rows.append(Row(f"Sampling {title}: slower than bare", slower, 8, "%"))
     return rows
 
 

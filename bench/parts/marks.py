@@ -1,7 +1,5 @@
 """The cost of a mark, and what a program that sends none pays for a call that the agent wraps."""
 
-from statistics import median
-
 from .timing import Row, built, compare_costs, record, run_in_turn
 
 
@@ -10,4 +8,4 @@ def run(folder: str, rounds: int) -> list[Row]:
     results = run_in_turn({"bare": load, "Hotwick": record(f"{folder}/session") + load}, rounds)
     compare_costs("sysprof_collector_mark()", results, "mark", decimals=1)
     compare_costs("sched_getcpu(), no marks", results, "call", decimals=1)
-    return [Row("A mark, in all", median(results["Hotwick"].get_figures("mark")), 200, "ns")]
+    return [Row("A mark, in all", results["Hotwick"].get_figures("mark"), 200, "ns")]

@@ -4,7 +4,7 @@ from pathlib import Path
 from statistics import median
 
 from .sessions import count_perf_samples, count_samples, python_load
-from .timing import (CAPPED, CLI, Row, built, perf_record, ratio, read_megabytes, record,
+from .timing import (CAPPED, CLI, Row, built, perf_record, get_ratios, read_megabytes, record,
                      run_in_turn, run_once, spread, weighed)
 
 RATE = 10_000
@@ -59,4 +59,4 @@ def run_perf_data(folder: str, rounds: int) -> list[Row]:
         print(f"{name:26}{median(runs.wall):7.3f} s{spread(runs.wall):8.1f}%"
               f"{median(runs.cpu):8.2f} s{read_megabytes(peaks[name]):8.0f} MB")
     return [Row("Opening a perf.data: hotwick-cli report, of perf report",
-                ratio(results["hotwick-cli report"].wall, results["perf report"].wall), 1 / 5)]
+                get_ratios(results["hotwick-cli report"].wall, results["perf report"].wall), 1 / 5)]

@@ -1,10 +1,9 @@
-"""What recording adds to each of many short processes."""
+"""What recording adds to a script of many short processes."""
 
-from statistics import median
+from .timing import (DENY_PERF, TIMED, Row, compare_slowdowns, get_load_times, get_ratios,
+                     perf_record, record)
 
-from .timing import DENY_PERF, TIMED, Row, compare_slowdowns, get_load_times, record
-
-COUNT = 500
+COUNT = 1000
 LOAD = ["sh", "-c", f"for i in $(seq {COUNT}); do /bin/true -I include -o $i.o $i.c; done"]
 
 
@@ -14,8 +13,10 @@ def run(folder: str, rounds: int) -> list[Row]:
         "Hotwick": record(f"{folder}/session"),
         "Hotwick, perf denied": DENY_PERF + record(f"{folder}/session"),
         "Hotwick, kernel sampler": record(f"{folder}/session", "--sampler=kernel"),
+        "perf --call-graph dwarf": perf_record(f"{folder}/perf", "--call-graph", "dwarf"),
     }
     commands = {name: prefix + TIMED + LOAD for name, prefix in profilers.items()}
-    results = compare_slowdowns(f"{COUNT} short processes", commands, rounds)
-    added = median(get_load_times(results["Hotwick"])) - median(get_load_times(results["bare"]))
-    return [Row("Recording a short process: time added", 1000 * added / COUNT, 1, "ms")]
+    results = compare_slowdowns(f"{COUNT} short processes", commands, 3 * rounds)
+    return [Row(f"{COUNT} short processes: time, of bare",
+                get_ratios(get_load_times(results["Hotwick"]), get_load_times(results["bare"])),
+                1.3, "×")]

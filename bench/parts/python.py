@@ -2,7 +2,7 @@
 
 import os
 
-from .timing import BUILD, DENY_PERF, Row, compare_slowdowns, get_slowdown, record
+from .timing import BUILD, DENY_PERF, Row, compare_slowdowns, get_slowdowns, record
 
 # It times itself, since py-spy has to start the interpreter directly.
 LOAD = ["/usr/bin/python3", "-I", str(BUILD.parent / "bench/loads/interpreted.py")]
@@ -24,4 +24,4 @@ def run(folder: str, rounds: int) -> list[Row]:
     results = compare_slowdowns("Python, 30 frames deep",
                                 {name: prefix + LOAD for name, prefix in profilers.items()},
                                 2 * rounds)
-    return [Row("Sampling Python: slower than bare", get_slowdown(results, "Hotwick"), 10, "%")]
+    return [Row("Sampling Python: slower than bare", get_slowdowns(results, "Hotwick"), 10, "%")]

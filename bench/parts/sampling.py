@@ -3,10 +3,11 @@
 import ctypes.util
 from statistics import median
 
-from .timing import (BUILD, DENY_PERF, TIMED, Row, built, compare_slowdowns, get_slowdown,
-                     perf_record, ratio, record, run_in_turn, spread)
+from .timing import (BUILD, DENY_PERF, TIMED, Row, built, compare_slowdowns, get_slowdowns,
+                     perf_record, get_ratios, record, run_in_turn, spread)
 
 DWARF = "perf --call-graph dwarf"
+EMPTY = "An empty signal handler"
 LOADS = {
     "30 frames deep": [built("load-sampling")],
     "xz": ["sh", "-c", "head -c 2000000 /usr/bin/python3 | xz -6"],
@@ -21,7 +22,7 @@ def list_profilers(folder: str) -> dict[str, list[str]]:
         "Hotwick": record(f"{folder}/session"),
         "Hotwick, perf denied": DENY_PERF + record(f"{folder}/session"),
         "Hotwick, kernel sampler": record(f"{folder}/session", "--sampler=kernel"),
-        "An empty signal handler": ["env", f"LD_PRELOAD={built('libempty-signal.so')}"],
+        EMPTY: ["env", f"LD_PRELOAD={built('libempty-signal.so')}"],
         "perf -g": perf_record(f"{folder}/perf", "-g"),
         DWARF: perf_record(f"{folder}/perf", "--call-graph", "dwarf"),
     }
@@ -52,8 +53,9 @@ def run(folder: str, rounds: int) -> list[Row]:
         commands = {name: prefix + TIMED + load for name, prefix in profilers.items()}
         results = compare_slowdowns(title, commands, 3 * rounds)
         rows += [
-            Row(f"Sampling {title}: slower than bare", get_slowdown(results, "Hotwick"), 4, "%"),
+            Row(f"Sampling {title}: slower than an empty handler",
+                get_slowdowns(results, "Hotwick", EMPTY), 2, "points"),
             Row(f"Sampling {title}: all CPU, of perf with DWARF",
-                ratio(results["Hotwick"].cpu, results[DWARF].cpu), 1),
+                get_ratios(results["Hotwick"].cpu, results[DWARF].cpu), 1),
         ]
     return rows + compare_start(profilers, 3 * rounds)

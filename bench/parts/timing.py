@@ -5,7 +5,9 @@ import subprocess
 import sys
 import time
 from dataclasses import dataclass, field
+from math import comb
 from pathlib import Path
+from random import Random
 from statistics import median, quantiles
 
 BUILD = Path(__file__).resolve().parent.parent.parent / "build"
@@ -20,10 +22,10 @@ TIMED = ["bash", "-c", 'start=${EPOCHREALTIME/[.,]}; "$@" > /dev/null || exit;'
 
 @dataclass
 class Row:
-    """A figure, and the most that it should be."""
+    """A figure, or its value in each round, and the most that it should be."""
 
     work: str
-    figure: float
+    figure: float | list[float]
     limit: float
     unit: str = ""
 
@@ -86,9 +88,10 @@ def run_once(command: list[str], runs: Runs | None = None) -> Runs:
 def run_in_turn(commands: dict[str, list[str]], rounds: int) -> dict[str, Runs]:
     """Alternates between the commands, so that a change in the machine's speed hits all alike."""
     results = {name: Runs() for name in commands}
-    for _ in range(rounds):
-        for name, command in commands.items():
-            run_once(command, results[name])
+    for turn in range(rounds):
+        # What a command leaves behind, such as a file to write back, must hit each in turn.
+        for name in Random(turn).sample(list(commands), len(commands)):
+            run_once(commands[name], results[name])
     return results
 
 
@@ -98,28 +101,41 @@ def spread(values: list[float]) -> float:
     return 50 * (high - low) / middle if middle else 0
 
 
-def ratio(ours: list[float], theirs: list[float]) -> float:
-    """The median of the rounds' ratios."""
-    return median(a / b for a, b in zip(ours, theirs))
+def find_interval(values: list[float]) -> tuple[float, float]:
+    """The 95% interval of the median, by the sign test. Under nine rounds it is their range."""
+    count = len(values)
+    outside = 0
+
+    while sum(comb(count, k) for k in range(outside + 2)) * 40 <= 2 ** count:
+        outside += 1
+    return sorted(values)[outside], sorted(values)[-1 - outside]
+
+
+def get_ratios(ours: list[float], theirs: list[float]) -> list[float]:
+    return [a / b for a, b in zip(ours, theirs)]
 
 
 def get_load_times(runs: Runs) -> list[float]:
     return [int(text) / 1e9 for text in runs.outputs]
 
 
-def get_slowdown(results: dict[str, Runs], name: str) -> float:
-    return 100 * (ratio(get_load_times(results[name]), get_load_times(results["bare"])) - 1)
+def get_slowdowns(results: dict[str, Runs], name: str, base: str = "bare") -> list[float]:
+    """For each round, the time that is added to that of `base`, as a per cent of the bare time."""
+    times = (get_load_times(results[key]) for key in (name, base, "bare"))
+    return [100 * (ours - theirs) / bare for ours, theirs, bare in zip(*times)]
 
 
 def compare_slowdowns(title: str, commands: dict[str, list[str]], rounds: int) -> dict[str, Runs]:
     """Prints a table. Each command prints its load's nanoseconds, and one is called "bare"."""
     results = run_in_turn(commands, rounds)
 
-    print(f"\n{title:26}{'load':>9}{'spread':>9}{'slower':>9}{'all CPU':>10}{'to file':>10}")
+    print(f"\n{title:26}{'load':>9}{'spread':>9}{'slower':>9}{'95% interval':>18}"
+          f"{'all CPU':>10}{'to file':>10}")
     for name, runs in results.items():
-        times = get_load_times(runs)
+        times, slowdowns = get_load_times(runs), get_slowdowns(results, name)
+        low, high = find_interval(slowdowns)
         print(f"{name:26}{median(times):7.3f} s{spread(times):8.1f}%"
-              f"{get_slowdown(results, name):8.1f}%"
+              f"{median(slowdowns):8.1f}%{low:8.1f} to{high:6.1f}%"
               f"{median(runs.cpu):8.2f} s{median(runs.wall):8.2f} s")
     return results
 
