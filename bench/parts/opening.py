@@ -37,6 +37,8 @@ def run(folder: str, rounds: int) -> list[Row]:
     for name, values in times.items():
         print(f"{name:26}{median(values):7.3f} s{spread(values):8.1f}%"
               f"{read_megabytes(peaks[name]):8.0f} MB")
+    if "Hotspot's parser alone" not in times:
+        print("Hotspot is not installed, so the window is compared with nothing.")
     pairs = [("hotwick-cli report", "perf report"), ("The window", "Hotspot's parser alone")]
     return [Row(f"Opening: {name}, of {peer}", median(times[name]) / median(times[peer]), 1 / 20)
             for name, peer in pairs if peer in times]

@@ -58,6 +58,17 @@ def run_installs_builds_and_steps_aside(folder):
     assert second.stderr == "", second
 
 
+def packages_get_the_names_of_this_release(folder):
+    set_up(folder)
+    tap.write(folder / "tools/packages",
+              "build old|renamed\nbuild same|later\nbuild kept|\nbuild dropped|\n")
+    tap.write(folder / "bin/apt-cache",
+              '#!/bin/sh\ncase $2 in renamed|same|kept) echo "$2 | 1.0";; esac\n')
+    run(folder, "run", "cli")
+    asked = (folder / "notes").read_text().partition("--no-install-recommends")[2].split()
+    assert sorted(asked) == ["kept", "renamed", "same"], asked
+
+
 def new_packages_are_noticed(folder):
     set_up(folder)
     tap.write(folder / "meson.build", MESON + """
@@ -83,4 +94,5 @@ def test_counts_cases(folder):
     assert "for-tests" in (folder / "notes").read_text()
 
 
-tap.run(run_installs_builds_and_steps_aside, new_packages_are_noticed, test_counts_cases)
+tap.run(run_installs_builds_and_steps_aside, packages_get_the_names_of_this_release,
+        new_packages_are_noticed, test_counts_cases)

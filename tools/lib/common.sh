@@ -49,12 +49,14 @@ list_missing() {
   esac
 }
 
-# choose_debian_names PACKAGE...: of each OLD|NEW, the one that this release has.
+# choose_debian_names PACKAGE...: of each OLD|NEW, the one that this release has, if any.
 choose_debian_names() {
   local name
 
   for name; do
-    if [[ $name == *'|'* ]] && [ -n "$(apt-cache madison "${name#*|}")" ]; then
+    if [[ $name == *'|' ]]; then
+      [ -z "$(apt-cache madison "${name%|}")" ] || echo "${name%|}"
+    elif [[ $name == *'|'* ]] && [ -n "$(apt-cache madison "${name#*|}")" ]; then
       echo "${name#*|}"
     else
       echo "${name%|*}"
