@@ -149,5 +149,16 @@ def every_option_is_described(folder):
     assert not {option for option in options if not re.search(rf"{option}(?![\w-])", text)}
 
 
+def every_json_key_is_described(folder):
+    text = (tap.ROOT / "docs/command-line.md").read_text()
+    # The keys of "totals" are the names of metrics.
+    keys = re.findall(r" --json (?!\.totals\.).*\.(\w+)$",
+                      (stage.HERE / "contract.txt").read_text(), re.MULTILINE)
+    assert len(keys) > 100
+    missing = {key for key in keys if f"`{key}`" not in text}
+    assert not missing, f"command-line.md lacks {missing}"
+
+
 with scratch:
-    tap.run(links_lead_somewhere, every_option_is_described, *list_commands())
+    tap.run(links_lead_somewhere, every_option_is_described, every_json_key_is_described,
+            *list_commands())
