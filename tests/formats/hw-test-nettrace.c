@@ -62,7 +62,7 @@ put (Writer *self, GString *out, const char *layout, ...)
       g_string_append (out, text);
     } else if (text != NULL) {
       for (gsize i = 0; i <= strlen (text); i++)
-        g_string_append_len (out, (char[]){ text[i], 0 }, 2);
+        g_string_append_len (out, ((char[]){ text[i], 0 }), 2);
     } else if (*at == 'v') {
       for (; value > 127; value >>= 7)
         g_string_append_c (out, (char) (value | 128));

@@ -147,9 +147,10 @@ edit_info (Maker *self)
 
   for (gsize i = 0; i < G_N_ELEMENTS (texts); i++) {
     const char *text = hw_builder_get_string (self->builder, invent_text (self));
+    const char *choices[] = { NULL, "", text };
 
     g_free (*texts[i]);
-    *texts[i] = g_strdup ((const char *[]){ NULL, "", text }[below (self, 3)]);
+    *texts[i] = g_strdup (choices[below (self, 3)]);
   }
   if (info->command == NULL && below (self, 2))
     info->command = g_strsplit ("server,,--port 80", ",", -1);

@@ -90,6 +90,17 @@ find_section (Elf *elf, const char *name)
   g_assert_not_reached ();
 }
 
+static GElf_Phdr
+find_code (Elf *elf)
+{
+  GElf_Phdr header;
+
+  for (int i = 0; gelf_getphdr (elf, i, &header); i++)
+    if (header.p_type == PT_LOAD && (header.p_flags & PF_X))
+      return header;
+  g_assert_not_reached ();
+}
+
 /* Without a search table every lookup reads the whole section, so only some rows are tried. */
 static void
 compare_library (const char *name, bool use_table)
@@ -97,7 +108,7 @@ compare_library (const char *name, bool use_table)
   void *handle = dlopen (name, RTLD_NOW);
   struct link_map *map;
   HwUnwindModule module;
-  GElf_Shdr text;
+  GElf_Phdr code;
   unsigned n_rows = 0;
   Dwarf_CFI *cfi;
   Elf *elf;
@@ -119,8 +130,8 @@ compare_library (const char *name, bool use_table)
     module.eh_frame = module.bias + find_section (elf, ".eh_frame").sh_addr;
   }
 
-  text = find_section (elf, ".text");
-  for (uint64_t pc = find_section (elf, ".plt").sh_addr; pc < text.sh_addr + text.sh_size;) {
+  code = find_code (elf);
+  for (uint64_t pc = code.p_vaddr; pc < code.p_vaddr + code.p_memsz;) {
     uint64_t end = compare_row (cfi, &module, pc);
 
     if (end > pc) {
