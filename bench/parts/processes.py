@@ -1,6 +1,6 @@
 """What recording adds to a script of many short processes."""
 
-from .timing import (DENY_PERF, TIMED, Row, compare_slowdowns, get_load_times, get_ratios,
+from .timing import (BUILD, DENY_PERF, TIMED, Row, compare_slowdowns, get_load_times, get_ratios,
                      perf_record, record)
 
 COUNT = 1000
@@ -10,6 +10,7 @@ LOAD = ["sh", "-c", f"for i in $(seq {COUNT}); do /bin/true -I include -o $i.o $
 def run(folder: str, rounds: int) -> list[Row]:
     profilers: dict[str, list[str]] = {
         "bare": [],
+        "The agent, only loaded": ["env", f"LD_PRELOAD={BUILD}/src/agent/libhotwick-agent.so"],
         "Hotwick": record(f"{folder}/session"),
         "Hotwick, perf denied": DENY_PERF + record(f"{folder}/session"),
         "Hotwick, kernel sampler": record(f"{folder}/session", "--sampler=kernel"),

@@ -20,6 +20,18 @@ sampler_sources = files(
 )
 
 agent_sources = sampler_sources + files(
+  'core/hw-agent.c',
+  'core/hw-child.c',
+  'core/hw-command.c',
+  'core/hw-environment.c',
+  'core/hw-footprint.c',
+  'native/hw-wrap-exec.c',
+  'native/hw-wrap-limits.c',
+  'native/hw-wrap-seccomp.c',
+  'native/hw-wrap-signals.c',
+  'native/hw-wrap-syscall.c',
+  'native/hw-wrap-threads.c',
+  'v8/hw-v8.c',
   'alloc/hw-blocks.c',
   'alloc/hw-alloc-counter.c',
   'alloc/hw-fingerprint.c',
@@ -32,11 +44,6 @@ agent_sources = sampler_sources + files(
   'calls/hw-native-calls.c',
   'calls/hw-tracer.c',
   'calls/hw-wrap-jumps.c',
-  'core/hw-agent.c',
-  'core/hw-child.c',
-  'core/hw-command.c',
-  'core/hw-environment.c',
-  'core/hw-footprint.c',
   'coreclr/hw-clr-alloc.c',
   'coreclr/hw-clr-async.c',
   'coreclr/hw-clr-barrier.c',
@@ -86,13 +93,6 @@ agent_sources = sampler_sources + files(
   'mono/hw-mono-roots.c',
   'mono/hw-mono-transitions.c',
   'mono/hw-mono.c',
-  'native/hw-wrap-exec.c',
-  'native/hw-wrap-limits.c',
-  'native/hw-wrap-seccomp.c',
-  'native/hw-wrap-signals.c',
-  'native/hw-wrap-syscall.c',
-  'native/hw-wrap-threads.c',
-  'v8/hw-v8.c',
 ) + v8_sources
 
 # It runs inside programs that were built without sanitizers, so it never has one. It binds at load
@@ -103,15 +103,20 @@ agent_settings = {
   'include_directories': src_inc,
   'gnu_symbol_visibility': 'hidden',
   'c_args': ['-O2', '-Wp,-U_FORTIFY_SOURCE', '-fno-lto', '-ftls-model=initial-exec'],
-  'link_args': ['-Wl,-z,now', '-Wl,-z,nodelete', '-Wl,-z,initfirst'],
+  'link_args': ['-Wl,-z,now', '-Wl,-z,nodelete', '-Wl,-z,initfirst', '-Wl,-z,noseparate-code'],
   'override_options': ['b_sanitize=none', 'b_coverage=false', 'b_lto=false'],
   'install': true,
   'install_dir': pkglibdir,
 }
-agent = shared_library('hotwick-agent', agent_sources, wire_sources, unwind_sources,
-  code_analysis_sources,
-  'core/hw-arch-x86-64.c',
-  kwargs: agent_settings,
+
+# Every process that a script starts pays for each mapping and page that the agent touches. So the
+# code that all of them run comes first, and large tables are kept apart from small variables.
+agent = shared_library('hotwick-agent', 'core/hw-arch-x86-64.c', wire_sources, agent_sources,
+  unwind_sources, code_analysis_sources,
+  kwargs: agent_settings + {
+    'c_args': agent_settings['c_args'] +
+      cc.get_supported_arguments('-mcmodel=medium', '-mlarge-data-threshold=8192'),
+  },
 )
 
 # The same with malloc() wrapped, which other modes should not pay for.

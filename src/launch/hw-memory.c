@@ -1,5 +1,6 @@
 #include "launch/hw-memory.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -24,6 +25,41 @@ hw_memory_create (size_t size, size_t mapped_size, int *fd)
 
   bytes = mmap (NULL, mapped_size, PROT_READ | PROT_WRITE, MAP_SHARED, *fd, 0);
   return bytes != MAP_FAILED ? bytes : NULL;
+}
+
+bool
+hw_next_memory_create (HwNextMemory *self, const HwSettings *settings)
+{
+  size_t log = HW_SHARED_HEADER_SIZE, data = log + HW_SHARED_LOG_SIZE;
+
+  self->settings = *settings;
+  self->header = hw_memory_create (hw_shared_size (settings), HW_SHARED_HEADER_SIZE, &self->fd);
+  if (self->header == NULL) {
+    int error = errno;
+
+    if (self->fd >= 0)
+      close (self->fd);
+    errno = error;
+    return false;
+  }
+
+  self->header->magic = HW_WIRE_MAGIC;
+  self->header->version = HW_WIRE_VERSION;
+  self->header->settings = *settings;
+  /* Every agent writes to the first page of each ring. */
+  fallocate (self->fd, 0, (off_t) log, 1);
+  fallocate (self->fd, 0, (off_t) data, 1);
+  return true;
+}
+
+void
+hw_next_memory_clear (HwNextMemory *self)
+{
+  if (self->header == NULL)
+    return;
+  munmap (self->header, HW_SHARED_HEADER_SIZE);
+  close (self->fd);
+  self->header = NULL;
 }
 
 static uint32_t

@@ -4,7 +4,6 @@
 #include "launch/hw-descendants.h"
 #include "launch/hw-diagnosis.h"
 #include "launch/hw-mark-socket.h"
-#include "launch/hw-memory.h"
 #include "launch/hw-proc.h"
 #include "wire/hw-socket.h"
 
@@ -202,18 +201,12 @@ read_unrecorded_log (HwProcesses *self)
   }
 }
 
-static HwShared *
-create_memory (HwProcesses *self, const HwSettings *settings, int *fd)
+static bool
+prepare_memory (HwProcesses *self, const HwSettings *settings)
 {
-  HwShared *header = hw_memory_create (hw_shared_size (settings), HW_SHARED_HEADER_SIZE, fd);
-
-  if (header != NULL) {
-    header->magic = HW_WIRE_MAGIC;
-    header->version = HW_WIRE_VERSION;
-    header->state = self->state;
-    header->settings = *settings;
-  }
-  return header;
+  if (memcmp (&self->next.settings, settings, sizeof *settings) != 0)
+    hw_next_memory_clear (&self->next);
+  return self->next.header != NULL || hw_next_memory_create (&self->next, settings);
 }
 
 static HwSettings
@@ -235,21 +228,18 @@ admit (HwProcesses *self, int connection, pid_t pid)
                         .process.settings = fit_settings (self, pid) };
   int fds[HW_SOCKET_MAX_FDS] = { -1, -1 };
   HwMember *member = intern_member (self, pid);
-  HwShared *header =
-      member != NULL ? create_memory (self, &control.process.settings, &fds[0]) : NULL;
-  int memory = header != NULL ? dup (fds[0]) : -1;
   struct stat program;
   pid_t parent;
 
-  if (memory < 0) {
+  if (member == NULL || !prepare_memory (self, &control.process.settings)) {
     control = (HwControl){ .type = HW_CONTROL_REFUSED, .pid = pid, .failure.error = errno };
-    if (header != NULL)
-      munmap (header, HW_SHARED_HEADER_SIZE);
-    hw_socket_close_fds (fds);
     hw_send_queue_push (self->queue, control, NULL, 0, NULL);
     return;
   }
-  set_header (member, header);
+  fds[0] = self->next.fd;
+  set_header (member, self->next.header);
+  member->header->state = self->state;
+  self->next.header = NULL;
   if (member->gap.obstacle != HW_OBSTACLE_NONE)
     hw_proc_get_cpu (pid, &member->cpu);
   hw_agent_gap_end (&member->gap, self->queue, pid, member->cpu, true);
@@ -259,14 +249,16 @@ admit (HwProcesses *self, int connection, pid_t pid)
   control.process.parent = parent != getpid () ? parent : 0;
   fds[1] = hw_proc_open_program (pid);
   member->program = fstat (fds[1], &program) == 0 ? program.st_ino : hw_proc_get_inode (pid, "exe");
-  member->admitted_at = hw_proc_now ();
-
   /* The packet's time must come before the agent's first record. */
-  hw_send_queue_push (self->queue, control, NULL, 0, fds);
+  member->admitted_at = control.time = hw_proc_now ();
   hw_socket_send (connection, "", 1,
-                  (int[]){ memory, self->unrecorded_log != NULL ? self->unrecorded_fd : -1 },
+                  (int[]){ fds[0], self->unrecorded_log != NULL ? self->unrecorded_fd : -1 },
                   MSG_DONTWAIT);
-  close (memory);
+  hw_send_queue_push (self->queue, control, NULL, 0, fds);
+
+  /* Where there is one child, more are likely to follow. */
+  if (pid != self->target)
+    prepare_memory (self, &control.process.settings);
 }
 
 static void
@@ -339,7 +331,6 @@ hw_processes_accept (HwProcesses *self)
   if (connection < 0)
     return;
 
-  hw_mark_socket_forward (self->mark_listener, self->queue);
   read_unrecorded_log (self);
   if (getsockopt (connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
       (self->children || peer.pid == self->target)) {
@@ -441,6 +432,7 @@ stop (HwProcesses *self)
     hw_processes_poll (self);
   while (self->members != NULL)
     remove_member (&self->members);
+  hw_next_memory_clear (&self->next);
   hw_mark_socket_forward (self->mark_listener, self->queue);
   close (self->listener);
   close (self->mark_listener);

@@ -2,6 +2,7 @@
  * one, and adds up what they all use. */
 #pragma once
 
+#include "launch/hw-memory.h"
 #include "launch/hw-pid-scan.h"
 #include "launch/hw-send-queue.h"
 #include "wire/hw-unrecorded-log.h"
@@ -21,6 +22,7 @@ typedef struct {
   pid_t target;
   HwMember *members;
   uint64_t past_cpu; /* of the processes that have ended */
+  HwNextMemory next; /* made ahead, since an agent waits for it */
 
   HwUnrecordedLog *unrecorded_log; /* NULL unless agents are being preloaded */
   HwRing unrecorded_ring;

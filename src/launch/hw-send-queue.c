@@ -42,7 +42,7 @@ hw_send_queue_push (HwSendQueue *self, HwControl control, const char *text, size
 
   *packet =
       (HwQueuedPacket){ .fds = { -1, -1 }, .size = sizeof control + length, .control = control };
-  packet->control.time = hw_proc_now ();
+  packet->control.time = control.time ?: hw_proc_now ();
   if (length > 0)
     memcpy (packet->text, text, length);
   if (fds != NULL)

@@ -13,7 +13,7 @@ typedef struct {
   size_t size;
 } HwSendQueue;
 
-/* Stamps @control with the time, and takes the descriptors in @fds, which may be NULL. */
+/* Gives @control the time if it has none, and takes the descriptors in @fds, which may be NULL. */
 void hw_send_queue_push (HwSendQueue *self, HwControl control, const char *text, size_t length,
                          int *fds);
 void hw_send_queue_flush (HwSendQueue *self);

@@ -348,10 +348,11 @@ run (Supervisor *self)
     if (poll (fds, N_FDS, timeout) <= 0)
       continue;
 
-    if (fds[LISTENER].revents != 0)
-      hw_processes_accept (&self->processes);
+    /* A program's marks come before the agent of the one that it has gone on to. */
     if (fds[MARKS].revents != 0)
       hw_mark_socket_forward (self->processes.mark_listener, &self->queue);
+    if (fds[LISTENER].revents != 0)
+      hw_processes_accept (&self->processes);
     if (fds[OUTPUT].revents != 0)
       hw_relay_read (&self->relay);
     if (fds[SIGNALS].revents != 0)

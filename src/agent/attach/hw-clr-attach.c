@@ -154,7 +154,7 @@ initialize (HwClrObject *self, HwClrObject *unknown, const char *data, uint32_t 
 {
   if (strcmp (hw_adopted_version, HW_VERSION) != 0)
     return (HwClrResult) HW_ATTACH_OTHER_VERSION;
-  if (size == 0 || data[size - 1] != '\0' || !hw_link_open (data))
+  if (size == 0 || data[size - 1] != '\0' || !hw_link_open (hw_link_request (data)))
     return (HwClrResult) HW_ATTACH_NO_LINK;
   if (!hw_adopted_begin ()) {
     hw_link_close ();

@@ -16,7 +16,15 @@
 /* The socket, the shared memory and the log of unrecorded processes. */
 #define N_DESCRIPTORS 3
 
+typedef struct {
+  bool is_allowed;
+  int socket;
+  bool is_raised;
+  struct rlimit64 limit; /* on descriptors, from before that */
+} Request;
+
 static const char *socket_name;
+static Request first_request;
 static pthread_key_t exit_key;
 
 /* The highest numbers are the last to be taken. */
@@ -32,20 +40,21 @@ has_descriptors (uint64_t limit)
 
 /* The process may have used up its descriptors. It has one thread, so nothing sees the limit move.
  */
-static bool
-open_link (void)
+static Request
+ask_to_join (bool knows_filters)
 {
-  struct rlimit64 limit = { 0 };
-  bool is_raised, is_open;
+  Request self = { .is_allowed = knows_filters && hw_seccomp_allows_start () };
+  struct rlimit64 *limit = &self.limit;
 
-  hw_syscall (SYS_prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
-  is_raised = limit.rlim_cur < limit.rlim_max && !has_descriptors (limit.rlim_cur) &&
-              hw_syscall (SYS_prlimit64, 0, RLIMIT_NOFILE,
-                          (&(struct rlimit64){ limit.rlim_max, limit.rlim_max }), NULL) == 0;
-  is_open = hw_link_open (socket_name);
-  if (is_raised)
-    hw_syscall (SYS_prlimit64, 0, RLIMIT_NOFILE, &limit, NULL);
-  return is_open;
+  if (!self.is_allowed)
+    return self;
+
+  hw_syscall (SYS_prlimit64, 0, RLIMIT_NOFILE, NULL, limit);
+  self.is_raised = limit->rlim_cur < limit->rlim_max && !has_descriptors (limit->rlim_cur) &&
+                   hw_syscall (SYS_prlimit64, 0, RLIMIT_NOFILE,
+                               (&(struct rlimit64){ limit->rlim_max, limit->rlim_max }), NULL) == 0;
+  self.socket = hw_link_request (socket_name);
+  return self;
 }
 
 static void
@@ -64,12 +73,16 @@ log_unrecorded (HwObstacle obstacle, uint64_t cpu)
 
 /* Returns NULL if this process is not to be recorded, or cannot be. */
 static const HwLink *
-join (bool knows_filters)
+join (Request request)
 {
   HwObstacle obstacle = HW_OBSTACLE_SECCOMP;
 
-  if (knows_filters && hw_seccomp_allows_start ()) {
-    if (open_link ())
+  if (request.is_allowed) {
+    bool is_open = hw_link_open (request.socket);
+
+    if (request.is_raised)
+      hw_syscall (SYS_prlimit64, 0, RLIMIT_NOFILE, &request.limit, NULL);
+    if (is_open)
       return hw_link_get ();
     obstacle = hw_child_is_cut_off () ? HW_OBSTACLE_NETWORK : hw_link_get_obstacle ();
   }
@@ -124,8 +137,8 @@ on_fork_child (void)
   const HwLink *link;
 
   hw_footprint_restore_limit ();
-  link = join (hw_syscall (SYS_prctl, PR_GET_SECCOMP) == 0 ||
-               hw_seccomp_check_count (hw_seccomp_get_count ()));
+  link = join (ask_to_join (hw_syscall (SYS_prctl, PR_GET_SECCOMP) == 0 ||
+                            hw_seccomp_check_count (hw_seccomp_get_count ())));
   hw_signal_adopt_process ();
   hw_thread_release_others ();
   if (link != NULL)
@@ -159,25 +172,37 @@ start_other_modes (const HwLink *link)
 #endif
 }
 
-/* libc has not set up environ yet. */
+/* It is the first constructor, so that the supervisor prepares its answer while the others run.
+ * libc has not set up environ yet. */
+__attribute__ ((constructor (101))) static void
+call_supervisor (int argc, char **argv, char **environment)
+{
+  int saved_errno = errno;
+  unsigned n_filters = 0;
+
+  socket_name = hw_environment_init (environment, &n_filters);
+  if (socket_name != NULL)
+    first_request = ask_to_join (hw_seccomp_check_count (n_filters));
+  errno = saved_errno;
+}
+
 __attribute__ ((constructor)) static void
 start_agent (int argc, char **argv, char **environment)
 {
   int saved_errno = errno;
-  unsigned n_filters = 0;
   const HwLink *link = NULL;
   HwThreadState *thread = NULL;
 
-  socket_name = hw_environment_init (environment, &n_filters);
-  if (socket_name != NULL)
-    link = join (hw_seccomp_check_count (n_filters));
+  if (socket_name != NULL) {
+    hw_command_init (argv);
+    hw_modules_init ();
+    link = join (first_request);
+  }
   if (link != NULL && pthread_key_create (&exit_key, on_thread_exit) == 0)
     thread = hw_thread_acquire (link);
 
   if (thread != NULL) {
-    hw_command_init (argv);
     hw_command_send (link);
-    hw_modules_init ();
     start_other_modes (link);
     hw_signal_init (hw_sampler_tick);
     pthread_atfork (NULL, NULL, on_fork_child);

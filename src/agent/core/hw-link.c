@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 /* The supervisor answers at once, unless somebody has stopped it. */
-#define PATIENCE_SECONDS 5
+static const struct timeval patience = { .tv_sec = 5 };
 
 /* In a page that every kind of fork wipes, so a child never writes to its parent's rings. */
 static HwLink *current;
@@ -35,29 +35,38 @@ is_trusted (int socket, uint32_t *pid)
   return peer.uid == (uid_t) hw_syscall (HW_SYS_GETEUID);
 }
 
-static void
-fetch_memory (const char *socket_name, int fds[HW_SOCKET_MAX_FDS])
+int
+hw_link_request (const char *socket_name)
 {
-  struct timeval patience = { .tv_sec = PATIENCE_SECONDS };
   struct sockaddr_un address;
   socklen_t length = hw_socket_address (socket_name, &address);
   int socket = (int) hw_syscall (SYS_socket, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-  char answer = HW_OBSTACLE_NONE;
 
+  obstacle = HW_OBSTACLE_NONE;
+  supervisor_name = socket_name;
   if (socket < 0) {
     obstacle =
         socket == -EMFILE || socket == -ENFILE ? HW_OBSTACLE_DESCRIPTORS : HW_OBSTACLE_UNKNOWN;
-    return;
+    return -1;
   }
 
   hw_syscall (SYS_setsockopt, socket, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+  if (hw_syscall (SYS_connect, socket, &address, length) == 0)
+    return socket;
+  hw_syscall (SYS_close, socket);
+  return -1;
+}
+
+static void
+receive_memory (int socket, int fds[HW_SOCKET_MAX_FDS])
+{
+  char answer = HW_OBSTACLE_NONE;
+
   hw_syscall (SYS_setsockopt, socket, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
-  if (hw_syscall (SYS_connect, socket, &address, length) == 0 &&
-      is_trusted (socket, &current->supervisor) &&
+  if (is_trusted (socket, &current->supervisor) &&
       hw_socket_receive (socket, &answer, 1, fds, 0) == 1)
     obstacle =
         answer == HW_OBSTACLE_NONE && fds[0] < 0 ? HW_OBSTACLE_DESCRIPTORS : (HwObstacle) answer;
-  hw_syscall (SYS_close, socket);
 }
 
 static HwShared *
@@ -85,12 +94,9 @@ map_memory (int fd)
   return NULL;
 }
 
-bool
-hw_link_open (const char *socket_name)
+static bool
+clear_link (void)
 {
-  int fds[HW_SOCKET_MAX_FDS] = { -1, -1 };
-  HwShared *shared;
-
   if (current == NULL) {
     current = hw_map (NULL, HW_PAGE_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
     if (current == NULL)
@@ -98,10 +104,21 @@ hw_link_open (const char *socket_name)
     hw_syscall (SYS_madvise, current, HW_PAGE_SIZE, MADV_WIPEONFORK);
   }
   *current = (HwLink){ 0 };
+  return true;
+}
 
-  obstacle = HW_OBSTACLE_NONE;
-  supervisor_name = socket_name;
-  fetch_memory (socket_name, fds);
+bool
+hw_link_open (int request)
+{
+  int fds[HW_SOCKET_MAX_FDS] = { -1, -1 };
+  HwShared *shared;
+
+  if (request < 0)
+    return false;
+  if (clear_link ())
+    receive_memory (request, fds);
+  hw_syscall (SYS_close, request);
+
   if (unrecorded_log == NULL && fds[1] >= 0 &&
       (unrecorded_log = hw_map (NULL, HW_UNRECORDED_LOG_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED,
                                 fds[1])) != NULL)

@@ -15,13 +15,15 @@ typedef struct {
   bool released;
 } HwLink;
 
-/* Asks the supervisor at @socket_name for memory and says hello. Fails silently. Not for a signal
+/* The first asks the supervisor at @socket_name for memory, and returns a descriptor or -1. The
+ * second takes that, waits for the answer and says hello. They fail silently. Not for a signal
  * handler, and only while this is the only thread in the agent. */
-bool hw_link_open (const char *socket_name);
-/* Why that last failed, if it is known. */
+int hw_link_request (const char *socket_name);
+bool hw_link_open (int request);
+/* Why they last failed, if it is known. */
 HwObstacle hw_link_get_obstacle (void);
 /* Returns a new connection to another of the supervisor's sockets, whose name has @ending added, or
- * -1 rather than wait. The name that hw_link_open() got must still be there. */
+ * -1 rather than wait. The name that hw_link_request() got must still be there. */
 int hw_link_connect_at_once (const char *ending);
 
 /* These three work in any process that descends by fork() from one with a link. */
