@@ -126,6 +126,19 @@ test_cache (void)
   g_assert_null (hw_test_find (recording->path, "deadlock"));
 }
 
+/* The text shows a holder's stack only as far as the function that took the lock. */
+static void
+test_two_callers (void)
+{
+  g_autoptr (HwTestRecording) recording = record (CONTENDER, "two-callers");
+  g_autoptr (HwTestRun) run = hw_test_run (hw_test_built ("src/cli/hotwick-cli"), "report",
+                                           "--view=locks", recording->path);
+  g_auto (GStrv) parts = g_regex_split_simple ("clock_nanosleep.* < compact\n", run->out, 0, 0);
+
+  g_test_message ("%s", run->out);
+  g_assert_cmpuint (g_strv_length (parts), ==, 2);
+}
+
 static void
 test_running_holder (void)
 {
@@ -376,6 +389,7 @@ main (int argc, char **argv)
 
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/native/cache", test_cache);
+  g_test_add_func ("/native/two-callers", test_two_callers);
   g_test_add_func ("/native/running-holder", test_running_holder);
   g_test_add_func ("/native/kinds", test_kinds);
   g_test_add_func ("/native/deadlock", test_deadlock);

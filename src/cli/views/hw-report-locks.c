@@ -139,21 +139,41 @@ dup_title (const HwLockRow *row)
                           row->heading.depth > 0 ? "  " : "", row->heading.name, row->note);
 }
 
+/* Places that differ only in what is not shown make one row. */
+static void
+add_places (HwTextTable *table, const HwLockRow *holder, gint64 lock_total, gint64 whole)
+{
+  g_autoptr (GPtrArray) texts = g_ptr_array_new_with_free_func (g_free);
+  gint64 totals[PLACES_IN_TEXT] = { 0 };
+
+  for (const HwLockRow *place = holder + 1; place < holder + holder->heading.size;
+       place += place->heading.size) {
+    g_autofree char *text = dup_place (place, holder->heading.item);
+    guint i;
+
+    if (!g_ptr_array_find_with_equal_func (texts, text, g_str_equal, &i)) {
+      if ((i = texts->len) == PLACES_IN_TEXT)
+        continue;
+      g_ptr_array_add (texts, g_steal_pointer (&text));
+    }
+    totals[i] += MIN (place->total, G_MAXINT64 - totals[i]);
+  }
+  for (guint i = 0; i < texts->len; i++) {
+    if (hw_share (totals[i], lock_total) >= LEAST_SHARE)
+      add_row (table, &(HwLockRow){ .total = totals[i] }, whole, g_strdup (texts->pdata[i]));
+  }
+}
+
 static void
 add_lock (HwTextTable *table, const HwLockRow *lock, gint64 whole)
 {
   add_row (table, lock, whole, dup_title (lock));
   for (const HwLockRow *row = lock + 1; row < lock + lock->heading.size; row += row->heading.size) {
-    const HwLockRow *place = row + 1;
-
     if (hw_share (row->total, lock->total) < LEAST_SHARE)
       continue;
     add_row (table, row, whole, dup_title (row));
-    for (guint i = 0;
-         row->kind == HW_LOCK_ROW_HOLDER && i < PLACES_IN_TEXT && place < row + row->heading.size &&
-         hw_share (place->total, lock->total) >= LEAST_SHARE;
-         i++, place += place->heading.size)
-      add_row (table, place, whole, dup_place (place, row->heading.item));
+    if (row->kind == HW_LOCK_ROW_HOLDER)
+      add_places (table, row, lock->total, whole);
   }
 }
 

@@ -112,6 +112,20 @@ compact ()
 }
 
 SEEN void
+compact_again ()
+{
+  compact ();
+  rest (3);
+}
+
+SEEN void
+compact_twice ()
+{
+  compact_again ();
+  compact ();
+}
+
+SEEN void
 rehash ()
 {
   long began = now ();
@@ -495,6 +509,8 @@ main (int argc, char **argv)
 
   if (scene == "cache")
     play_cache (compact, 25);
+  else if (scene == "two-callers")
+    play_cache (compact_twice, 5);
   else if (scene == "busy")
     play_cache (rehash, 8);
   else if (scene == "kinds")
