@@ -129,10 +129,9 @@ drain (gpointer part, gboolean last)
   if (runtime != NULL && runtime->id == HW_RUNTIME_DOTNET)
     start (self);
   else if (runtime != NULL && last)
-    hw_recording_say (
-        self->agent->recording, HW_MESSAGE_WARNING,
-        _ ("“%s” runs on %s, which has no “async” events. .NET 5 and later have them."),
-        self->agent->name, runtime->title);
+    hw_recording_say (self->agent->recording, HW_MESSAGE_WARNING,
+                      _ ("“%s” runs on %s, which has no “async” events. Only .NET has them."),
+                      self->agent->name, runtime->title);
 
   if (self->chains != NULL && last)
     finish (self);

@@ -42,7 +42,7 @@ report_if_empty (HwCalls *self)
   else
     hw_recording_fail_to_register (
         recording,
-        _ ("No calls of “%s” have been counted so far. Compile it with -finstrument-functions (Rust and Go have no such option), or measure its CPU time, which needs no rebuild."),
+        _ ("No calls of “%s” have been counted so far. Calls are counted in .NET, in Mono, and in C or C++ that is compiled with -finstrument-functions. For anything else, measure CPU time, which needs no rebuild."),
         program);
 }
 
