@@ -275,8 +275,14 @@ test_rough (void)
   g_autoptr (HwTestRecording) recording = record ("--mode=wall", "rough");
   g_autoptr (JsonObject) document = report (recording, "--view=frames");
   g_autoptr (JsonObject) finding = hw_test_find (recording->path, "slow-frames");
+  g_autoptr (HwTestRun) found =
+      hw_test_run (CLI, "report", recording->path, "--view=frames", "--search=spin");
+  g_autoptr (HwTestRun) other =
+      hw_test_run (CLI, "report", recording->path, "--view=frames", "--search=other");
   JsonObject *slowest = get_item (document, "frames", 0);
 
+  hw_assert_contains (found->out, "spin");
+  g_assert_null (strstr (other->out, "spin"));
   hw_assert_contains (json_object_get_string_member (finding, "text"), "1 frame took over");
   g_assert_cmpint (json_object_get_int_member (finding, "from_ns"), ==,
                    json_object_get_int_member (slowest, "start_ns"));

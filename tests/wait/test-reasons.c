@@ -70,6 +70,8 @@ test_reasons (void)
   g_autoptr (HwTestRecording) recording = record ("reasons");
   g_autoptr (HwTestRun) refused = hw_test_run (hw_test_built ("src/cli/hotwick-cli"), "report",
                                                "--wait=lock,nap", recording->path);
+  g_autoptr (HwTestRun) searched = hw_test_run (hw_test_built ("src/cli/hotwick-cli"), "report",
+                                                "--view=waits", "--search=child", recording->path);
   HwProfile *profile = recording->profile;
 
   for (gsize i = 0; i < G_N_ELEMENTS (waits); i++) {
@@ -82,6 +84,8 @@ test_reasons (void)
   g_assert_cmpint (report_total (recording, "--wait=lock"), ==,
                    report_total (recording, "--view=locks"));
   g_assert_cmpint (report_total (recording, "--view=waits"), ==, hw_test_sum (profile, "wall", ""));
+  hw_assert_contains (searched->out, " child ");
+  g_assert_null (strstr (searched->out, " sleep "));
   g_assert_cmpint (refused->status, ==, 2);
   hw_assert_contains (refused->err, "running | lock | condition");
 }

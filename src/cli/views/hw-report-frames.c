@@ -6,6 +6,17 @@
 
 #include <glib/gi18n.h>
 
+/* A search is for a frame's cause. */
+static gboolean
+is_wanted (const HwReport *self, const HwFrameTime *frame)
+{
+  HwItem blamed = { HW_ITEM_FUNCTION, hw_frame_time_get_blamed (frame) };
+
+  return self->search == NULL ||
+         (frame->cause != HW_NONE &&
+          hw_search_matches (self->search, hw_item_get_name (self->profile, blamed)));
+}
+
 static void
 print_json (const HwReport *self, const HwFrameTime *frame)
 {
@@ -28,17 +39,20 @@ print_json (const HwReport *self, const HwFrameTime *frame)
   hw_printer_end (self->printer);
 }
 
-static void
+/* Returns how many are over the limit. */
+static guint32
 print_array (const HwReport *self, const HwFrameTimes *times, gboolean has_stalls)
 {
   guint32 n_shown = 0;
 
   hw_printer_begin_array (self->printer, has_stalls ? "stalls" : "frames");
   for (guint32 i = 0; i < times->n_rows; i++) {
-    if (times->rows[i].is_stall == has_stalls && n_shown++ < self->limit)
+    if (times->rows[i].is_stall == has_stalls && is_wanted (self, &times->rows[i]) &&
+        n_shown++ < self->limit)
       print_json (self, &times->rows[i]);
   }
   hw_printer_end (self->printer);
+  return n_shown - MIN (n_shown, self->limit);
 }
 
 static void
@@ -69,23 +83,26 @@ print_text (const HwReport *self, const HwFrameTimes *times)
   g_autoptr (HwTextTable) table = hw_text_table_new ();
   g_autofree char *summary = hw_frame_times_describe (times, HW_TEXT_PLAIN);
   guint32 n_listed = MAX (times->n_slow + times->n_stalls, 1);
-  guint32 n_shown = MIN (n_listed, self->limit);
+  guint32 n_wanted = 0;
 
   hw_printer_line (self->printer, "%s", summary);
   hw_printer_blank (self->printer);
   hw_report_add_mark_columns (table);
   hw_text_table_add_number_column (table, _ ("Share"));
   hw_text_table_add_text_column (table, _ ("Cause"));
-  for (guint32 i = 0; i < n_shown; i++)
-    add_row (self, table, &times->rows[i]);
+  for (guint32 i = 0; i < n_listed; i++) {
+    if (is_wanted (self, &times->rows[i]) && n_wanted++ < self->limit)
+      add_row (self, table, &times->rows[i]);
+  }
   hw_text_table_print (table, self->printer);
-  hw_report_print_omitted (self, n_listed - n_shown);
+  hw_report_print_omitted (self, n_wanted - MIN (n_wanted, self->limit));
 }
 
 gboolean
 hw_report_frames (const HwReport *self, GError **error)
 {
   g_autoptr (HwFrameTimes) times = hw_frame_times_new (self->profile, self->query, NULL, error);
+  guint32 n_omitted;
 
   if (times == NULL)
     return FALSE;
@@ -103,9 +120,9 @@ hw_report_frames (const HwReport *self, GError **error)
     hw_printer_int (self->printer, "slow_count", times->n_slow);
     hw_printer_int (self->printer, "slow_above_ns", HW_SLOW_FRAME);
     hw_printer_int (self->printer, "median_ns", times->median);
-    print_array (self, times, FALSE);
+    n_omitted = print_array (self, times, FALSE);
     print_array (self, times, TRUE);
-    hw_report_print_omitted (self, times->n_frames - MIN (times->n_frames, self->limit));
+    hw_report_print_omitted (self, n_omitted);
   }
   return TRUE;
 }

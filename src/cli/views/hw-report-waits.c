@@ -9,6 +9,12 @@
 
 static const HwMetric duration = { .unit = HW_UNIT_NANOSECONDS };
 
+static gboolean
+is_wanted (const HwReport *self, HwWaitReason reason)
+{
+  return self->search == NULL || hw_search_matches (self->search, hw_wait_reason_get_name (reason));
+}
+
 static void
 print_json (const HwReport *self, const HwWaitTotals *waits)
 {
@@ -19,6 +25,8 @@ print_json (const HwReport *self, const HwWaitTotals *waits)
   hw_printer_begin_array (printer, "reasons");
   for (HwWaitReason reason = 0;
        hw_profile_has_reasons (self->profile) && reason < HW_N_WAIT_REASONS; reason++) {
+    if (!is_wanted (self, reason))
+      continue;
     hw_printer_begin_object (printer, NULL);
     hw_printer_string (printer, "name", hw_wait_reason_get_name (reason));
     hw_printer_int (printer, "total", waits->totals[reason]);
@@ -46,7 +54,7 @@ print_text (const HwReport *self, const HwWaitTotals *waits)
   hw_text_table_add_text_column (table, "--wait");
   hw_text_table_add_text_column (table, _ ("Reason"));
   for (HwWaitReason reason = 0; reason < HW_N_WAIT_REASONS; reason++) {
-    if (waits->totals[reason] == 0)
+    if (waits->totals[reason] == 0 || !is_wanted (self, reason))
       continue;
     hw_text_table_add_share (table, &duration, waits->totals[reason], waits->total);
     hw_text_table_add (table, hw_wait_reason_get_name (reason));
