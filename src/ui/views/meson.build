@@ -26,6 +26,7 @@ ui_sources += files(
   'flame/hw-flame-layout.c',
   'flame/hw-flame-page.c',
   'flame/hw-flame-painter.c',
+  'flame/hw-flame-scroll.c',
   'flame/hw-flame-text.c',
   'frames/hw-frame-choice.c',
   'frames/hw-frames-page.c',

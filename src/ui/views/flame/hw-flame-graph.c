@@ -7,13 +7,13 @@
 #include "ui/views/flame/hw-chart-axis.h"
 #include "ui/views/flame/hw-chart-header.h"
 #include "ui/views/flame/hw-flame-painter.h"
+#include "ui/views/flame/hw-flame-scroll.h"
 #include "ui/views/flame/hw-flame-text.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
 
 #define MARGIN 6
-#define SHORTEST_SHARE 1e-9
 
 struct _HwFlameGraph {
   HwCanvas parent_instance;
@@ -150,14 +150,6 @@ get_selected (HwFlameGraph *self, HwFlameBox *box)
   return FALSE;
 }
 
-static HwViewport
-get_extent (HwFlameGraph *self, const HwFlameBox *box)
-{
-  if (box->bar != NULL)
-    return (HwViewport){ (double) box->bar->start, (double) box->bar->end };
-  return hw_flame_layout_get_extent (get_tree (self), box->node);
-}
-
 static HwFlameScene
 make_scene (HwFlameGraph *self, double height, double offset)
 {
@@ -194,7 +186,7 @@ hw_flame_graph_draw (HwCanvas *canvas, cairo_t *cr)
 
   /* Placed by itself, so that it is marked even if it is too narrow to be drawn. */
   if (get_selected (self, &selected)) {
-    HwViewport extent = get_extent (self, &selected);
+    HwViewport extent = hw_flame_box_get_extent (&selected, get_tree (self));
     HwViewport viewport = hw_canvas_get_viewport (canvas);
 
     selected.left = fmax (hw_viewport_to_x (viewport, get_width (self), extent.start), 0);
@@ -224,99 +216,12 @@ update_height (HwCanvas *canvas)
       !self->icicle);
 }
 
-/* While a recording grows, a graph keeps showing the same part of the zoomed frame. */
-static void
-update_axis (HwFlameGraph *self, gboolean show_all, gboolean animate)
-{
-  HwCanvas *canvas = HW_CANVAS (self);
-  HwViewport old = hw_canvas_get_bounds (canvas);
-  HwViewport view = hw_canvas_get_target (canvas);
-  HwViewport bounds = { 0, 1 };
-
-  show_all |= hw_viewport_get_length (view) >= hw_viewport_get_length (old);
-  if (get_tree (self) != NULL) {
-    bounds = hw_flame_layout_get_extent (get_tree (self), hw_analysis_get_zoom (self->analysis));
-    view = (HwViewport){ hw_viewport_from_x (bounds, 1, hw_viewport_to_x (old, 1, view.start)),
-                         hw_viewport_from_x (bounds, 1, hw_viewport_to_x (old, 1, view.end)) };
-  }
-  hw_canvas_set_axis (canvas, bounds, SHORTEST_SHARE, show_all ? bounds : view, animate);
-}
-
 static void
 hw_flame_graph_moved (HwCanvas *canvas)
 {
   if (get_chart (HW_FLAME_GRAPH (canvas)) != NULL)
     hw_chart_axis_share_zoom (canvas, HW_FLAME_GRAPH (canvas)->analysis);
   update_height (canvas);
-}
-
-static void
-reveal (HwFlameGraph *self, HwFlameBox box)
-{
-  HwCanvas *canvas = HW_CANVAS (self);
-  const HwCallTree *tree = get_tree (self);
-  guint32 zoom = hw_analysis_get_zoom (self->analysis);
-  HwViewport view;
-
-  /* Zoom out to the nearest frame that holds both. */
-  if (tree != NULL && (box.node > zoom || box.node + tree->nodes[box.node].size <= zoom)) {
-    while (box.node < zoom || box.node >= zoom + tree->nodes[zoom].size)
-      zoom = tree->nodes[zoom].parent;
-    if (zoom != hw_analysis_get_zoom (self->analysis))
-      hw_analysis_set_zoom (self->analysis, zoom);
-  }
-
-  view = hw_viewport_reveal (hw_canvas_get_target (canvas), get_extent (self, &box));
-  if (view.start != hw_canvas_get_target (canvas).start)
-    hw_canvas_move_to (canvas, view, TRUE);
-  hw_canvas_scroll_to (canvas, (double) box.row * get_row_height (self),
-                       (box.row + 1.0) * get_row_height (self) + 2 * MARGIN +
-                           get_header_height (self));
-}
-
-static void
-reveal_match (HwFlameGraph *self)
-{
-  const HwMatches *matches = hw_analysis_get_matches (self->analysis);
-  const HwFlameChart *chart = get_chart (self);
-  HwFlameBox box = { .node = HW_NONE };
-
-  self->seeks = FALSE;
-  if (chart != NULL) {
-    box.bar = hw_flame_layout_find_match (chart, matches, &box.row);
-  } else if (matches->n_nodes > 0) {
-    box.node = hw_matches_find_heaviest (matches, hw_analysis_get_zoom (self->analysis));
-    box.row = matches->tree->nodes[box.node].depth;
-  }
-  if (box.bar != NULL || box.node != HW_NONE)
-    reveal (self, box);
-}
-
-/* A new question opens on its hot frames. They are followed while a recording grows, until the user
- * scrolls, and never under the pointer. */
-static void
-show_hot_frames (HwFlameGraph *self)
-{
-  HwCanvas *canvas = HW_CANVAS (self);
-  const HwQuery *query = hw_analysis_get_query (self->analysis);
-  const HwCallTree *tree = get_tree (self);
-  gboolean is_new = self->placed == NULL || !hw_query_equal (self->placed, query);
-  HwFlameRows rows = { 0, 0 };
-  double x, y;
-
-  if (tree == NULL || tree->nodes[0].total <= 0 ||
-      hw_analysis_get_search (self->analysis) != NULL ||
-      (!is_new && (!hw_canvas_is_at_home (canvas) || hw_canvas_get_pointer (canvas, &x, &y))))
-    return;
-
-  hw_query_free (self->placed);
-  self->placed = hw_query_copy (query);
-  if (hw_analysis_get_selected_node (self->analysis) != HW_NONE)
-    rows.first = rows.last = tree->nodes[hw_analysis_get_selected_node (self->analysis)].depth;
-  else if (!tree->inverted)
-    rows = hw_flame_layout_find_hot_rows (tree);
-  hw_canvas_set_home (canvas, (double) rows.first * get_row_height (self),
-                      (rows.last + 2.0) * get_row_height (self) + 2 * MARGIN);
 }
 
 static void
@@ -334,6 +239,19 @@ expose_selection (HwFlameGraph *self)
                               value ? value : _ ("Nothing selected"));
 }
 
+static HwFlameView
+get_view (HwFlameGraph *self)
+{
+  return (HwFlameView){
+    .canvas = HW_CANVAS (self),
+    .analysis = self->analysis,
+    .tree = get_tree (self),
+    .chart = get_chart (self),
+    .row_height = get_row_height (self),
+    .padding = 2 * MARGIN + get_header_height (self),
+  };
+}
+
 static void
 analysis_changed (GtkWidget *widget, HwParts changed)
 {
@@ -342,13 +260,15 @@ analysis_changed (GtkWidget *widget, HwParts changed)
   gboolean switched = by_time != self->by_time;
   gboolean zoomed = !by_time && (changed & HW_PART_ZOOM);
   HwFlameBox selected;
+  HwFlameView view;
 
   self->by_time = by_time;
   self->icicle = hw_analysis_get_flag (self->analysis, "icicle");
-  if (get_chart (self) != NULL)
+  view = get_view (self);
+  if (view.chart != NULL)
     hw_chart_axis_update (HW_CANVAS (self), self->analysis);
   else if (switched || zoomed || (changed & (HW_PART_TREE | HW_PART_CHART)))
-    update_axis (self, switched || zoomed, zoomed && changed == HW_PART_ZOOM);
+    hw_flame_scroll_update_axis (&view, switched || zoomed, zoomed && changed == HW_PART_ZOOM);
   update_height (HW_CANVAS (self));
   if (switched) {
     g_clear_pointer (&self->placed, hw_query_free);
@@ -356,16 +276,18 @@ analysis_changed (GtkWidget *widget, HwParts changed)
   }
   if ((switched || (changed & HW_PART_TREE)) &&
       hw_analysis_is_current (self->analysis, HW_PART_TREE))
-    show_hot_frames (self);
+    hw_flame_scroll_to_hot_frames (&view, &self->placed);
   if ((changed & HW_PART_SELECTION) && get_selected (self, &selected))
-    reveal (self, selected);
+    hw_flame_scroll_to_box (&view, &selected);
   if (changed & HW_PART_SEARCH)
     self->seeks = TRUE;
   if (self->seeks && hw_analysis_get_matches (self->analysis) != NULL &&
       hw_analysis_is_current (self->analysis,
                               by_time ? HW_PART_CHART | HW_PART_TREE : HW_PART_TREE) &&
-      get_profile (self) != NULL)
-    reveal_match (self);
+      get_profile (self) != NULL) {
+    self->seeks = FALSE;
+    hw_flame_scroll_to_match (&view);
+  }
   expose_selection (self);
 }
 
@@ -387,7 +309,7 @@ zoom_to_box (HwFlameGraph *self, const HwFlameBox *box)
   if (box->node != HW_NONE)
     hw_analysis_set_zoom (self->analysis, box->node);
   else
-    hw_canvas_move_to (HW_CANVAS (self), get_extent (self, box), TRUE);
+    hw_canvas_move_to (HW_CANVAS (self), hw_flame_box_get_extent (box, get_tree (self)), TRUE);
 }
 
 static void
@@ -406,11 +328,11 @@ hw_flame_graph_click (HwCanvas *canvas, double x, double y, int n_clicks, GdkMod
   } else if (n_clicks == 2) {
     gtk_widget_activate_action (GTK_WIDGET (self), "view.show-source", NULL);
   } else if (box != NULL && !hw_flame_box_is_frame (box)) {
-    hw_canvas_move_to (canvas,
-                       hw_viewport_zoom (hw_canvas_get_target (canvas),
-                                         hw_canvas_get_bounds (canvas),
-                                         (x - MARGIN) / get_width (self), 8, SHORTEST_SHARE),
-                       TRUE);
+    hw_canvas_move_to (
+        canvas,
+        hw_viewport_zoom (hw_canvas_get_target (canvas), hw_canvas_get_bounds (canvas),
+                          (x - MARGIN) / get_width (self), 8, HW_FLAME_SHORTEST_SHARE),
+        TRUE);
   } else {
     select_box (self, box);
     if (box != NULL && !(modifiers & GDK_CONTROL_MASK))

@@ -177,6 +177,14 @@ hw_flame_layout_get_extent (const HwCallTree *tree, guint32 node)
   return (HwViewport){ extent.start / whole, extent.end / whole };
 }
 
+HwViewport
+hw_flame_box_get_extent (const HwFlameBox *box, const HwCallTree *tree)
+{
+  if (box->bar != NULL)
+    return (HwViewport){ (double) box->bar->start, (double) box->bar->end };
+  return hw_flame_layout_get_extent (tree, box->node);
+}
+
 const HwBar *
 hw_flame_layout_find_match (const HwFlameChart *chart, const HwMatches *matches, guint32 *level)
 {

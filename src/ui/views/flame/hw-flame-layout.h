@@ -49,6 +49,8 @@ const HwFlameBox *hw_flame_layout_find (const GArray *boxes, double x, guint32 r
 
 /* Returns the part of the axis that @node covers. */
 HwViewport hw_flame_layout_get_extent (const HwCallTree *tree, guint32 node);
+/* The same for a @box that is a frame. A bar needs no @tree. */
+HwViewport hw_flame_box_get_extent (const HwFlameBox *box, const HwCallTree *tree);
 
 /* Returns the heaviest bar that @matches has the function of, and sets its @level; or NULL. */
 const HwBar *hw_flame_layout_find_match (const HwFlameChart *chart, const HwMatches *matches,
