@@ -2,6 +2,10 @@
 
 #include "engine/linux/hw-task.h"
 
+/* More of a gap than this, if the scheduler's queue does not explain it, was a sleep. On a busy
+ * machine the queue may take most of a gap that also holds one. */
+#define MOST_UNEXPLAINED (20 * G_GINT64_CONSTANT (1000000))
+
 typedef struct {
   gint64 sampled_at; /* 0 until it has been */
   gint64 read_at;
@@ -72,7 +76,7 @@ judge_gap (HwHoldUps *self, guint32 row, gint64 time, gint64 gap, gint64 now)
 
   if (thread->read_at < time)
     read_totals (self, row, now);
-  thread->was_held_up = thread->credit >= gap - gap / 4 ||
+  thread->was_held_up = thread->credit >= gap - MIN (gap / 4, MOST_UNEXPLAINED) ||
                         (thread->awake_since > 0 && thread->awake_since <= thread->sampled_at);
 }
 
