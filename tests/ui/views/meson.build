@@ -13,4 +13,5 @@ views_test_needs = [
   stutter,
   executable('program-before', 'program-slower.c', c_args: ['-O2', '-g']),
   executable('program-after', 'program-slower.c', c_args: ['-O2', '-g', '-DSLOWER']),
+  executable('program-long', 'program-long.c', link_args: ['-Wl,--build-id', '-Wl,--strip-debug']),
 ]

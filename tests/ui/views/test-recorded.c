@@ -179,6 +179,30 @@ test_stripped (void)
   hw_assert_shows (view.view, "This code has no lines");
 }
 
+static gboolean
+shows_cursor (GtkTextView *text)
+{
+  GdkRectangle cursor, visible;
+
+  gtk_text_view_get_cursor_locations (text, NULL, &cursor, NULL);
+  gtk_text_view_get_visible_rect (text, &visible);
+  return cursor.y >= visible.y && cursor.y + cursor.height <= visible.y + visible.height;
+}
+
+static void
+test_long (void)
+{
+  g_autoptr (HwProfile) profile = record ("tests/ui/views/program-long", "long.hotwick");
+  g_auto (HwTestView) view = open_profile (profile);
+  GtkTextView *text;
+
+  hw_ui_click_label (view.view, "Source");
+  text = hw_code_view_get_text_view (wait_for_code (&view));
+  g_assert_cmpuint (hw_text_view_get_line (text), >, 300);
+  hw_ui_wait_for_quiet (view.view);
+  hw_ui_wait_until (shows_cursor (text));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -186,5 +210,6 @@ main (int argc, char **argv)
   g_test_add_func ("/recorded/slower", test_slower);
   g_test_add_func ("/recorded/stall", test_stall);
   g_test_add_func ("/recorded/stripped", test_stripped);
+  g_test_add_func ("/recorded/long", test_long);
   return g_test_run ();
 }

@@ -300,6 +300,7 @@ hw_code_view_init (HwCodeView *self)
   gtk_widget_add_css_class (GTK_WIDGET (self), "code-view");
   self->texts = g_ptr_array_new ();
   self->titles = GTK_LABEL (hw_label_new (NULL, "code-titles"));
+  gtk_widget_add_css_class (GTK_WIDGET (self->titles), "monospace");
   gtk_widget_set_direction (GTK_WIDGET (self->titles), GTK_TEXT_DIR_LTR);
   self->problem =
       g_object_new (GTK_TYPE_LABEL, "xalign", 0.0F, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,

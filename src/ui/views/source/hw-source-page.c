@@ -214,9 +214,10 @@ arrange (HwSourcePage *self, const HwKey *key, HwLineCosts *costs)
 
   self->has_source = state != NULL && state->path != NULL;
   hw_source_pane_set_costs (self->source, self->has_source ? costs : NULL, coverage);
-  hw_code_view_set_code (self->code, code);
   gtk_widget_set_visible (GTK_WIDGET (self->code),
                           offers_code && (lacks_source ? has_rows : wants_code));
+  /* The header needs the instructions even when they are hidden, but not their text. */
+  hw_code_view_set_code (self->code, shows_code (self) ? code : NULL);
   gtk_widget_set_visible (GTK_WIDGET (self->source), !lacks_source || !shows_code (self));
   gtk_widget_set_opacity (GTK_WIDGET (self->source), self->has_source);
   gtk_widget_set_visible (self->code_button, wants_code || (offers_code && self->has_source));

@@ -35,6 +35,31 @@ hw_text_view_get_line (GtkTextView *self)
   return gtk_text_iter_get_line (&cursor) + 1;
 }
 
+static void
+scroll_to_cursor (GtkTextView *self)
+{
+  gtk_text_view_scroll_to_mark (self, gtk_text_buffer_get_insert (gtk_text_view_get_buffer (self)),
+                                0, TRUE, 1, 0.4);
+}
+
+static gboolean
+scroll_when_idle (gpointer self)
+{
+  scroll_to_cursor (self);
+  return G_SOURCE_REMOVE;
+}
+
+/* The view then measures its lines, at a higher priority, and does not scroll while it does. */
+static gboolean
+scroll_once_laid_out (GtkWidget *widget, GdkFrameClock *clock, gpointer unused)
+{
+  if (gtk_widget_get_height (widget) == 0)
+    return gtk_widget_get_mapped (widget);
+  g_idle_add_full (G_PRIORITY_DEFAULT_IDLE, scroll_when_idle, g_object_ref (widget),
+                   g_object_unref);
+  return G_SOURCE_REMOVE;
+}
+
 void
 hw_text_view_go_to_line (GtkTextView *self, guint32 line)
 {
@@ -43,7 +68,11 @@ hw_text_view_go_to_line (GtkTextView *self, guint32 line)
 
   gtk_text_buffer_get_iter_at_line (buffer, &iter, (int) CLAMP (line, 1, G_MAXINT) - 1);
   gtk_text_buffer_place_cursor (buffer, &iter);
-  gtk_text_view_scroll_to_mark (self, gtk_text_buffer_get_insert (buffer), 0, TRUE, 1, 0.4);
+  /* A view without a height measures too few lines to find the place. */
+  if (gtk_widget_get_height (GTK_WIDGET (self)) == 0)
+    gtk_widget_add_tick_callback (GTK_WIDGET (self), scroll_once_laid_out, NULL, NULL);
+  else
+    scroll_to_cursor (self);
 }
 
 /* The context does not keep its buffer, so the buffer can keep it. */
