@@ -33,11 +33,14 @@ struct _HwWindow {
   HwListedProcess attaching; /* what a question offers to attach to */
   gboolean restarting;       /* what is proposed waits for the program to end */
   gboolean told_of_input;
+  gboolean told_of_lingering;
+  AdwToast *lingering_toast; /* until it is dismissed; a weak pointer */
 
   HwOptions *proposed;  /* while its start waits for the user, or for the process */
   GCancellable *asking; /* for a build, rights or an attach; NULL unless one is going on */
   char *build_output;   /* for the recording that follows the build */
   guint asking_timer;   /* until the banner says so */
+  gboolean has_waited;  /* it does; a build has a dialog instead */
 
   HwFileJob *job; /* one at a time */
   HwFileJobDone job_done;

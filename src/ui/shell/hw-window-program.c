@@ -63,6 +63,34 @@ describe_lingering (HwDocument *document)
       _ ("The program has exited, but “%s”, which it started, is still being recorded"), name);
 }
 
+static void
+forget_lingering (HwWindow *self)
+{
+  g_clear_weak_pointer (&self->lingering_toast);
+}
+
+/* Not in the banner, which would move the page under the pointer while the recording goes on. */
+static void
+tell_of_lingering (HwWindow *self)
+{
+  g_autofree char *text = describe_lingering (self->document);
+  g_autofree char *markup = g_markup_escape_text (text, -1);
+  AdwToast *toast;
+
+  if (self->lingering_toast != NULL)
+    adw_toast_set_title (self->lingering_toast, markup);
+  if (self->told_of_lingering)
+    return;
+
+  toast = g_object_new (ADW_TYPE_TOAST, "title", markup, "button-label", _ ("_Finish"),
+                        "action-name", "win.stop", "timeout", 0, NULL);
+  self->told_of_lingering = TRUE;
+  g_set_weak_pointer (&self->lingering_toast, toast);
+  g_signal_connect_object (toast, "dismissed", G_CALLBACK (forget_lingering), self,
+                           G_CONNECT_SWAPPED);
+  adw_toast_overlay_add_toast (self->toasts, toast);
+}
+
 void
 hw_window_update_program (HwWindow *self, gboolean can_record)
 {
@@ -71,10 +99,12 @@ hw_window_update_program (HwWindow *self, gboolean can_record)
   const char *button = NULL;
   HwListedProcess process;
 
-  if (situation == LINGERING) {
-    title = describe_lingering (self->document);
-    button = _ ("_Finish");
-  } else if (situation == RUNNING_ON) {
+  if (situation == LINGERING)
+    tell_of_lingering (self);
+  else if (self->lingering_toast != NULL)
+    adw_toast_dismiss (self->lingering_toast);
+
+  if (situation == RUNNING_ON) {
     title = g_strdup (_ ("Recording stopped; the program is still running"));
     button = _ ("End _Program");
   } else if (situation == HANDED_OVER) {
@@ -133,8 +163,8 @@ hw_window_answer_program_banner (HwWindow *self)
 
   if (situation == HANDED_OVER && !self->document->live && self->job == NULL)
     attach_to (self, &self->copy, hw_session_get_options (self->document->session));
-  else if (situation == LINGERING || situation == RUNNING_ON)
-    hw_document_stop (self->document, situation == RUNNING_ON);
+  else if (situation == RUNNING_ON)
+    hw_document_stop (self->document, TRUE);
   hw_window_update (self);
 }
 

@@ -30,6 +30,7 @@ show_banner (gpointer data)
   HwWindow *self = data;
 
   self->asking_timer = 0;
+  self->has_waited = TRUE;
   hw_window_update (self);
 }
 
@@ -38,7 +39,7 @@ hw_window_take_proposed (HwWindow *self)
 {
   HwOptions *options = g_steal_pointer (&self->proposed);
 
-  self->restarting = FALSE;
+  self->restarting = self->has_waited = FALSE;
   g_clear_object (&self->asking);
   g_clear_handle_id (&self->asking_timer, g_source_remove);
   if (options != NULL)

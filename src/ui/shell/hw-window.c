@@ -105,7 +105,6 @@ hw_window_update (HwWindow *self)
   gboolean live = document != NULL && document->live;
   gboolean paused = live && hw_session_get_paused (document->session);
   gboolean downloading = live && show_download (self);
-  gboolean waiting = self->asking != NULL && self->asking_timer == 0;
   g_autofree char *status = document != NULL ? hw_document_dup_status (document) : g_strdup ("");
 
   gtk_window_set_title (GTK_WINDOW (self), document != NULL ? document->name : "Hotwick");
@@ -119,8 +118,8 @@ hw_window_update (HwWindow *self)
   if (live)
     gtk_widget_set_tooltip_text (self->stop_button,
                                  describe_stop (hw_session_get_options (document->session)));
-  gtk_widget_set_sensitive (GTK_WIDGET (self->start_page), !waiting);
-  hw_banner_set_revealed (self->asking_banner, waiting);
+  gtk_widget_set_sensitive (GTK_WIDGET (self->start_page), !self->has_waited);
+  hw_banner_set_revealed (self->asking_banner, self->has_waited);
   gtk_button_set_icon_name (self->pause_button,
                             paused ? "media-record-symbolic" : "media-playback-pause-symbolic");
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->pause_button),
@@ -205,7 +204,7 @@ hw_window_set_document (HwWindow *self, HwDocument *document)
   self->summary = NULL;
   self->output = NULL;
   self->copy.pid = 0;
-  self->told_of_input = FALSE;
+  self->told_of_input = self->told_of_lingering = FALSE;
   dismiss_toast (self);
   dismiss_banner (self);
   hw_window_reset_export_options (self);
@@ -419,6 +418,7 @@ finalize (GObject *object)
 
   g_clear_pointer (&self->previous, hw_profile_unref);
   g_clear_weak_pointer (&self->toast);
+  g_clear_weak_pointer (&self->lingering_toast);
   g_free (self->problem);
   g_queue_clear_full (&self->waiting, g_free);
   G_OBJECT_CLASS (hw_window_parent_class)->finalize (object);

@@ -123,13 +123,19 @@ test_lingering_helper (void)
 {
   const char *file = hw_ticker_prepare ("helper");
   HwWindow *window = hw_shell_launch ();
+  int page_height = gtk_widget_get_height (hw_ui_find_id (window, "overlay"));
   const HwInfo *info;
 
   hw_window_record_command (window, (const char *const[]){ "sh", "-c", "\"$0\" \"$1\" &",
                                                            hw_test_built ("tests/ui/shell/ticker"),
                                                            file, NULL });
   hw_ui_wait_until (hw_ui_shows (window, "has exited, but “ticker”, which it started, is still"));
+  /* The toast lies over the graph, which has its place once all above it is there. */
+  hw_ui_wait_until (hw_ui_shows (window, "Simplified") && hw_ui_shows (window, "grind") &&
+                    hw_analysis_get_timeline (hw_window_get_document (window)->analysis) != NULL);
+  hw_ui_settle (window);
   hw_ui_screenshot (window, "lingering");
+  g_assert_cmpint (gtk_widget_get_height (hw_ui_find_id (window, "overlay")), ==, page_height);
   hw_ui_click_label (window, "Finish");
   info = &hw_document_get_profile (hw_shell_wait_for_end (window))->info;
   g_assert_cmpint (info->end, ==, HW_END_EXITED);

@@ -167,6 +167,7 @@ test_cancelled (void)
   g_setenv ("PATH", path, TRUE);
   window = start (project);
   hw_ui_wait_until (log_shows ("Restoring"));
+  g_assert_null (hw_ui_find_label (hw_ui_find_id (window, "asking_banner"), "Cancel"));
   hw_shell_answer ("Building “Endless.csproj”", "Cancel");
   hw_ui_wait_until (g_file_test (ended, G_FILE_TEST_EXISTS));
   g_assert_null (hw_window_get_document (window));
