@@ -9,6 +9,11 @@
 
 #include <glib/gi18n.h>
 
+/* In characters. A short chip is never cut, since a width in characters could be more than it
+ * needs. */
+#define SHORT_CHIP 13
+#define SHORTEST_CUT 10
+
 struct _HwFilterBar {
   AdwBin parent_instance;
 
@@ -33,7 +38,10 @@ add_chip (HwFilterBar *self, char *text)
   GtkWidget *chip = g_object_new (GTK_TYPE_BUTTON, "child", content, "tooltip-text", tooltip, NULL);
 
   gtk_label_set_max_width_chars (GTK_LABEL (label), 40);
-  gtk_label_set_width_chars (GTK_LABEL (label), (int) MIN (g_utf8_strlen (printable, -1), 10));
+  if (g_utf8_strlen (printable, -1) > SHORT_CHIP)
+    gtk_label_set_width_chars (GTK_LABEL (label), SHORTEST_CUT);
+  else
+    gtk_label_set_ellipsize (GTK_LABEL (label), PANGO_ELLIPSIZE_NONE);
   gtk_box_append (GTK_BOX (content), label);
   gtk_box_append (
       GTK_BOX (content),

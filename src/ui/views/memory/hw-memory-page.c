@@ -266,7 +266,7 @@ new_columns (HwMemoryPage *self)
 {
   GtkWidget *columns =
       g_object_new (GTK_TYPE_FLOW_BOX, "max-children-per-line", 2, "selection-mode",
-                    GTK_SELECTION_NONE, "column-spacing", 18, "row-spacing", 18, NULL);
+                    GTK_SELECTION_NONE, "column-spacing", 30, "row-spacing", 18, NULL);
 
   self->leaks =
       hw_figure_list_new (_ ("Leaks"), _ ("Never freed. Those that keep growing come first."));

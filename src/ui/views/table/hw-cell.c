@@ -99,8 +99,7 @@ new_name (void)
   gtk_widget_add_css_class (part, "expander");
   add_part (cell, cell, "swatch", hw_swatch_new ());
   part = add_part (cell, cell, "text", hw_label_new (NULL, NULL));
-  /* A qualified name says most at its end. */
-  g_object_set (part, "has-tooltip", TRUE, "ellipsize", PANGO_ELLIPSIZE_START, NULL);
+  gtk_widget_set_has_tooltip (part, TRUE);
   g_signal_connect (part, "query-tooltip", G_CALLBACK (show_whole_name), NULL);
   part = add_part (cell, cell, "secondary", gtk_inscription_new (NULL));
   gtk_widget_add_css_class (part, "secondary");
@@ -198,6 +197,9 @@ hw_cell_widget_show (GtkWidget *widget, HwCellKind kind, const HwCell *cell)
   if (cell->has_colour)
     hw_swatch_set_colour (get_part (widget, "swatch"), cell->colour);
   if (kind == HW_CELL_NAME) {
+    /* A qualified name says most at its end. */
+    gtk_label_set_ellipsize (get_part (widget, "text"),
+                             cell->is_command ? PANGO_ELLIPSIZE_MIDDLE : PANGO_ELLIPSIZE_START);
     gtk_widget_set_visible (get_part (widget, "swatch"), cell->has_colour || cell->depth > 0);
     gtk_widget_set_opacity (get_part (widget, "swatch"), cell->has_colour);
     show_branch (widget, cell);

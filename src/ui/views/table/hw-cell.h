@@ -30,8 +30,9 @@ typedef struct {
   gboolean has_colour;
   gboolean matched;
   gboolean faint;
-  gboolean whole;  /* a long name keeps its parameters */
-  gboolean missed; /* never ran */
+  gboolean whole;      /* a long name keeps its parameters */
+  gboolean is_command; /* the name begins with its program, which must stay in view */
+  gboolean missed;     /* never ran */
   guint depth;
   HwBranch branch;
 } HwCell;

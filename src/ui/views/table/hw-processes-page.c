@@ -242,6 +242,7 @@ fill_name (HwProcessesPage *self, guint32 index, HwCell *cell)
   g_autofree char *status = hw_process_node_dup_status (node);
 
   cell->text = g_strdup (get_label (self, index));
+  cell->is_command = TRUE;
   cell->missed =
       node->fate == HW_FATE_KILLED || (node->fate == HW_FATE_EXITED && node->status != 0);
   cell->secondary = cell->missed || node->fate == HW_FATE_RUNNING
@@ -406,7 +407,7 @@ new_footer (HwProcessesPage *self)
                     "tooltip-text", _ ("Pick This Process and Its Children"), NULL);
 
   self->command = GTK_LABEL (hw_label_new (NULL, NULL));
-  g_object_set (self->command, "selectable", TRUE, "hexpand", TRUE, "ellipsize",
+  g_object_set (self->command, "selectable", TRUE, "hexpand", TRUE, "margin-start", 6, "ellipsize",
                 PANGO_ELLIPSIZE_MIDDLE, NULL);
   g_signal_connect_swapped (button, "clicked", G_CALLBACK (activate_picked), self);
   gtk_widget_add_css_class (footer, "page-tools");
