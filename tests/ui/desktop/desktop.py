@@ -48,6 +48,11 @@ def start_desktop():
     serve("dbus-daemon", f"--config-file={BUS_CONFIG}", f"--address={bus}", "--nofork",
           "--print-address")
     Atspi.set_timeout(PATIENCE * 1000, -1)
+    # Newer GTK sends no event until it has heard of a listener, which may be after the next
+    # key. So one listens from the start, as a screen reader does.
+    listener = Atspi.EventListener.new(lambda event: None)
+    listener.register("window:activate")
+    atexit.register(listener.deregister, "window:activate")
     return Atspi
 
 

@@ -115,8 +115,9 @@ assert_export_is_whole (HwWindow *window)
   hw_shell_choose_file (path);
   hw_ui_wait_until (hw_ui_shows (window, "Exported"));
   g_assert_true (g_file_get_contents (path, &text, NULL, NULL));
-  g_assert_true (g_regex_match_simple ("^_start;.*;g_main_context_dispatch;.*;hot_curve ", text,
-                                       G_REGEX_MULTILINE, 0));
+  g_assert_true (g_regex_match_simple (
+      "^_start;.*;main;g_main_context_iteration;.*;g_signal_emit;.*;hot_curve ", text,
+      G_REGEX_MULTILINE, 0));
 }
 
 /* Without the chip the hot function is 50 rows up, and still on screen. */
