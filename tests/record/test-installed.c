@@ -25,7 +25,7 @@ static const char make[] =
     " done > $f.c; done; make -s -j2 CFLAGS=-O3 a.o b.o && cksum a.o b.o";
 
 static const char gtk[] =
-    "{ echo '<interface><object class=\"GtkBox\">'; for n in $(seq 1500); do"
+    "{ echo '<interface><object class=\"GtkBox\">'; for n in $(seq 30000); do"
     " echo \"<child><object class='GtkCheckButton' id='b$n'/></child>\"; done;"
     " echo '</object></interface>'; } > big.ui;"
     " GTK_A11Y=none xvfb-run -a gtk4-builder-tool enumerate big.ui | sort";
