@@ -1,12 +1,5 @@
 protobuf_dep = dependency('libprotobuf-c', include_type: 'system')
 
-pprof_messages = custom_target('pprof-messages',
-  input: 'pprof/hw-pprof.proto',
-  output: ['hw-pprof.pb-c.c', 'hw-pprof.pb-c.h'],
-  command: [find_program('protoc-c', 'protoc'), '--c_out=@OUTDIR@',
-    '--proto_path=' + meson.current_source_dir() / 'pprof', '@PLAINNAME@'],
-)
-
 formats_dep = declare_dependency(
   link_with: static_library('hw-formats',
     'callgrind/hw-call-graph.c',
@@ -69,7 +62,7 @@ formats_dep = declare_dependency(
     'perf/hw-perf-stacks.c',
     'pprof/hw-pprof-export.c',
     'pprof/hw-pprof-import.c',
-    pprof_messages,
+    'pprof/hw-pprof-messages.c',
     gnome.compile_resources('hw-html-resources', 'html/hw-html.gresource.xml',
       source_dir: 'html', c_name: 'hw_html'),
     gnome.compile_resources('hw-svg-resources', 'hw-svg.gresource.xml', c_name: 'hw_svg'),

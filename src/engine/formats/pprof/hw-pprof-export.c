@@ -5,9 +5,8 @@
 #include "engine/formats/hw-output.h"
 #include "engine/formats/hw-totals.h"
 #include "engine/formats/hw-units.h"
+#include "engine/formats/pprof/hw-pprof-messages.h"
 #include "engine/model/hw-builder.h"
-
-#include "hw-pprof.pb-c.h"
 
 #include <string.h>
 
@@ -59,7 +58,7 @@ static void
 write_type (Writer *self, HwPprofField field, const HwMetric *metric)
 {
   g_autofree char *unit = hw_scale_describe (metric);
-  HwPprof__ValueType type = HW_PPROF__VALUE_TYPE__INIT;
+  HwPprofValueType type = HW_PPROF_INIT (value_type);
 
   type.type_text = number_string (self, metric->name);
   type.unit_text = number_text (self, unit);
@@ -68,7 +67,7 @@ write_type (Writer *self, HwPprofField field, const HwMetric *metric)
 
 /* Ids are written as text: pprof would add up, or give a unit to, a label that is a number. */
 static void
-add_labels (Writer *self, HwPprof__Sample *sample, HwPprof__Label *labels, guint32 row)
+add_labels (Writer *self, HwPprofSample *sample, HwPprofLabel *labels, guint32 row)
 {
   const HwThread *thread = &self->profile->threads[row];
   const HwProcessInfo *process = &self->profile->processes[thread->process];
@@ -84,7 +83,7 @@ add_labels (Writer *self, HwPprof__Sample *sample, HwPprof__Label *labels, guint
   for (gsize i = 0; i < MAX_LABELS; i++) {
     if (pairs[i][1][0] == '\0')
       continue;
-    hw_pprof__label__init (&labels[i]);
+    labels[i] = (HwPprofLabel) HW_PPROF_INIT (label);
     labels[i].key_text = number_text (self, pairs[i][0]);
     labels[i].value_text = number_text (self, pairs[i][1]);
     sample->labels[sample->n_labels++] = &labels[i];
@@ -100,8 +99,8 @@ write_samples (Writer *self, const HwTotals *totals)
   for (guint32 row = 0;
        row < totals->rows.length && hw_output_step (&self->output, row, totals->rows.length);
        row++) {
-    HwPprof__Sample sample = HW_PPROF__SAMPLE__INIT;
-    HwPprof__Label labels[MAX_LABELS], *label_list[MAX_LABELS];
+    HwPprofSample sample = HW_PPROF_INIT (sample);
+    HwPprofLabel labels[MAX_LABELS], *label_list[MAX_LABELS];
 
     g_array_set_size (ids, 0);
     for (guint32 stack = totals->rows.pairs[row].second; stack != HW_NONE;
@@ -127,15 +126,15 @@ write_location (Writer *self, guint32 number)
   const HwProfile *profile = self->profile;
   const HwFrame *frame = &profile->frames[self->frames.pairs[number].first];
   g_autoptr (GPtrArray) lines = g_ptr_array_new_with_free_func (g_free);
-  HwPprof__Location location = HW_PPROF__LOCATION__INIT;
+  HwPprofLocation location = HW_PPROF_INIT (location);
   guint32 module = frame->module;
 
   for (guint32 row = frame->location; row != HW_NONE; row = profile->locations[row].caller) {
     const HwLocation *place = &profile->locations[row];
     const HwFunction *function = &profile->functions[place->function];
-    HwPprof__Line *line = g_new (HwPprof__Line, 1);
+    HwPprofLine *line = g_new (HwPprofLine, 1);
 
-    hw_pprof__line__init (line);
+    *line = (HwPprofLine) HW_PPROF_INIT (line);
     line->function_id = 1 + hw_pairs_intern (&self->functions, place->function,
                                              place->file != HW_NONE ? place->file : function->file);
     line->line = place->line;
@@ -148,7 +147,7 @@ write_location (Writer *self, guint32 number)
   location.mapping_id = module != HW_NONE ? hw_pairs_intern (&self->modules, module, 0) + 1 : 0;
   location.address = frame->offset;
   location.n_lines = lines->len;
-  location.lines = (HwPprof__Line **) lines->pdata;
+  location.lines = (HwPprofLine **) lines->pdata;
   write_message (self, HW_PPROF_LOCATION, &location.base);
 }
 
@@ -158,7 +157,7 @@ write_function (Writer *self, guint32 number)
 {
   const HwPair *pair = &self->functions.pairs[number];
   const HwFunction *row = &self->profile->functions[pair->first];
-  HwPprof__Function function = HW_PPROF__FUNCTION__INIT;
+  HwPprofFunction function = HW_PPROF_INIT (function);
 
   function.id = number + 1;
   function.name_text = number_string (self, row->name);
@@ -173,7 +172,7 @@ static void
 write_mapping (Writer *self, guint32 number)
 {
   const HwModule *module = &self->profile->modules[self->modules.pairs[number].first];
-  HwPprof__Mapping mapping = HW_PPROF__MAPPING__INIT;
+  HwPprofMapping mapping = HW_PPROF_INIT (mapping);
 
   mapping.id = number + 1;
   mapping.limit = G_MAXUINT64;

@@ -6,8 +6,7 @@
 #include "engine/formats/hw-import.h"
 #include "engine/formats/hw-pairs.h"
 #include "engine/formats/hw-units.h"
-
-#include "hw-pprof.pb-c.h"
+#include "engine/formats/pprof/hw-pprof-messages.h"
 
 #include <glib/gi18n.h>
 
@@ -49,12 +48,12 @@ typedef struct {
 } Reader;
 
 static const ProtobufCMessageDescriptor *const descriptors[HW_PPROF_N_FIELDS] = {
-  [HW_PPROF_SAMPLE_TYPE] = &hw_pprof__value_type__descriptor,
-  [HW_PPROF_SAMPLE] = &hw_pprof__sample__descriptor,
-  [HW_PPROF_MAPPING] = &hw_pprof__mapping__descriptor,
-  [HW_PPROF_LOCATION] = &hw_pprof__location__descriptor,
-  [HW_PPROF_FUNCTION] = &hw_pprof__function__descriptor,
-  [HW_PPROF_PERIOD_TYPE] = &hw_pprof__value_type__descriptor,
+  [HW_PPROF_SAMPLE_TYPE] = &hw_pprof_value_type_descriptor,
+  [HW_PPROF_SAMPLE] = &hw_pprof_sample_descriptor,
+  [HW_PPROF_MAPPING] = &hw_pprof_mapping_descriptor,
+  [HW_PPROF_LOCATION] = &hw_pprof_location_descriptor,
+  [HW_PPROF_FUNCTION] = &hw_pprof_function_descriptor,
+  [HW_PPROF_PERIOD_TYPE] = &hw_pprof_value_type_descriptor,
 };
 
 static gboolean
@@ -92,7 +91,7 @@ hw_pprof_sniff (const char *head, gsize length)
 }
 
 static gboolean
-keep_sample (Reader *self, const HwPprof__Sample *sample)
+keep_sample (Reader *self, const HwPprofSample *sample)
 {
   HwPair kept = { HW_NONE, HW_NONE };
 
@@ -110,7 +109,7 @@ keep_sample (Reader *self, const HwPprof__Sample *sample)
   }
 
   for (gsize i = 0; i < sample->n_labels; i++) {
-    const HwPprof__Label *label = sample->labels[i];
+    const HwPprofLabel *label = sample->labels[i];
     guint32 value =
         hw_pairs_intern (&self->label_values, (guint32) label->value_text, (guint32) label->number);
 
@@ -130,10 +129,10 @@ static guint64
 get_id (guint64 number, gconstpointer message, guint row)
 {
   if (number == HW_PPROF_MAPPING)
-    return ((const HwPprof__Mapping *) message)->id;
+    return ((const HwPprofMapping *) message)->id;
   if (number == HW_PPROF_LOCATION)
-    return ((const HwPprof__Location *) message)->id;
-  return number == HW_PPROF_FUNCTION ? ((const HwPprof__Function *) message)->id : row;
+    return ((const HwPprofLocation *) message)->id;
+  return number == HW_PPROF_FUNCTION ? ((const HwPprofFunction *) message)->id : row;
 }
 
 static void
@@ -160,7 +159,7 @@ keep_message (Reader *self, guint64 number, const guint8 *bytes, gsize length)
 
   id = get_id (number, message, table->messages->len);
   g_ptr_array_add (table->messages, message);
-  if (descriptors[number] == &hw_pprof__value_type__descriptor && id >= MAX_TYPES) {
+  if (descriptors[number] == &hw_pprof_value_type_descriptor && id >= MAX_TYPES) {
     hw_import_fail (
         self->import,
         _ ("It has more sample types than the limit of %d. Check that it is not damaged."),
@@ -265,9 +264,9 @@ find_message (Reader *self, HwPprofField field, guint64 id)
 
 /* A line without a name is called by its place in its module. */
 static guint32
-intern_line (Reader *self, const HwPprof__Line *line, const HwFrame *frame)
+intern_line (Reader *self, const HwPprofLine *line, const HwFrame *frame)
 {
-  const HwPprof__Function *given = find_message (self, HW_PPROF_FUNCTION, line->function_id);
+  const HwPprofFunction *given = find_message (self, HW_PPROF_FUNCTION, line->function_id);
   HwFunction function = { .module = frame->module, .file = HW_NONE };
   HwLocation location = { .line = CLAMP (line->line, 0, G_MAXINT32), .caller = frame->location };
 
@@ -298,9 +297,9 @@ intern_line (Reader *self, const HwPprof__Line *line, const HwFrame *frame)
 static guint32
 intern_location (Reader *self, const HwPair *id)
 {
-  const HwPprof__Location *location =
+  const HwPprofLocation *location =
       find_message (self, HW_PPROF_LOCATION, (guint64) id->first << 32 | id->second);
-  const HwPprof__Mapping *mapping;
+  const HwPprofMapping *mapping;
   HwFrame frame = { 0, HW_NONE, HW_NONE };
 
   if (location == NULL)
@@ -317,7 +316,7 @@ intern_location (Reader *self, const HwPair *id)
   for (gsize i = location->n_lines; i-- > 0;)
     frame.location = intern_line (self, location->lines[i], &frame);
   if (frame.location == HW_NONE)
-    frame.location = intern_line (self, &(HwPprof__Line) HW_PPROF__LINE__INIT, &frame);
+    frame.location = intern_line (self, &(HwPprofLine) HW_PPROF_INIT (line), &frame);
   return hw_builder_intern_frame (self->builder, &frame);
 }
 
@@ -400,7 +399,7 @@ find_default_type (Reader *self)
   HwString wanted = get_string (self, self->numbers[HW_PPROF_DEFAULT_SAMPLE_TYPE]);
 
   for (guint i = 0; i < types->len && wanted != 0; i++) {
-    if (get_string (self, ((const HwPprof__ValueType *) types->pdata[i])->type_text) == wanted)
+    if (get_string (self, ((const HwPprofValueType *) types->pdata[i])->type_text) == wanted)
       return i;
   }
   return types->len - 1;
@@ -415,7 +414,7 @@ typedef struct {
 static Column
 add_column (Reader *self, guint number)
 {
-  const HwPprof__ValueType *type = self->tables[HW_PPROF_SAMPLE_TYPE].messages->pdata[number];
+  const HwPprofValueType *type = self->tables[HW_PPROF_SAMPLE_TYPE].messages->pdata[number];
   const char *name = get_text (self, type->type_text), *unit = get_text (self, type->unit_text);
   guint32 n_known = hw_builder_count (self->builder, HW_TABLE_METRICS);
   HwScale scale = hw_scale_parse (unit);
@@ -466,7 +465,7 @@ add_samples (Reader *self)
 static void
 add_facts (Reader *self)
 {
-  const HwPprof__ValueType *period_type = find_message (self, HW_PPROF_PERIOD_TYPE, 0);
+  const HwPprofValueType *period_type = find_message (self, HW_PPROF_PERIOD_TYPE, 0);
   HwScale scale =
       hw_scale_parse (period_type != NULL ? get_text (self, period_type->unit_text) : "");
   HwInfo *info = hw_builder_get_info (self->builder);
