@@ -95,15 +95,20 @@ agent_sources = sampler_sources + files(
   'mono/hw-mono.c',
 ) + v8_sources
 
-# It runs inside programs that were built without sanitizers, so it never has one. It binds at load
-# time because the lazy binder is not safe in a signal handler, and starts first so that other
-# libraries' constructors are sampled. It defines functions that _FORTIFY_SOURCE would rename, which
-# distributions set through -Wp, and some in assembly, which link-time optimisation cannot see.
+# These undo what distributions set. The agent defines functions that _FORTIFY_SOURCE would rename,
+# and some in assembly, which link-time optimisation cannot see. Exceptions would bring libgcc_s into
+# every target, and packed relocations would keep one with glibc 2.35 from starting.
+agent_c_args = ['-O2', '-Wp,-U_FORTIFY_SOURCE', '-fno-lto', '-fno-exceptions']
+# The lazy binder is not safe in a signal handler.
+agent_link_args = ['-Wl,-z,now', cc.get_supported_link_arguments('-Wl,-z,nopack-relative-relocs')]
+
+# It runs inside programs that were built without sanitizers, so it never has one. It starts first
+# so that other libraries' constructors are sampled.
 agent_settings = {
   'include_directories': src_inc,
   'gnu_symbol_visibility': 'hidden',
-  'c_args': ['-O2', '-Wp,-U_FORTIFY_SOURCE', '-fno-lto', '-ftls-model=initial-exec'],
-  'link_args': ['-Wl,-z,now', '-Wl,-z,nodelete', '-Wl,-z,initfirst', '-Wl,-z,noseparate-code'],
+  'c_args': agent_c_args + '-ftls-model=initial-exec',
+  'link_args': agent_link_args + ['-Wl,-z,nodelete', '-Wl,-z,initfirst', '-Wl,-z,noseparate-code'],
   'override_options': ['b_sanitize=none', 'b_coverage=false', 'b_lto=false'],
   'install': true,
   'install_dir': pkglibdir,
@@ -144,7 +149,7 @@ attach_core = shared_library('hotwick-attach-core',
   sampler_sources, wire_sources, unwind_sources, code_analysis_sources,
   kwargs: agent_settings + {
     'gnu_symbol_visibility': 'default',
-    'link_args': ['-Wl,-z,now', '-Wl,-z,nodelete', '-Wl,-Bsymbolic'],
+    'link_args': agent_link_args + ['-Wl,-z,nodelete', '-Wl,-Bsymbolic'],
   },
 )
 attach_agent = shared_library('hotwick-attach',
@@ -180,7 +185,7 @@ attach_agent = shared_library('hotwick-attach',
   dependencies: cc.find_library('m'),
   link_with: attach_core,
   install_rpath: '$ORIGIN',
-  kwargs: agent_settings + {'c_args': ['-O2', '-fno-lto'], 'link_args': ['-Wl,-z,now']},
+  kwargs: agent_settings + {'c_args': agent_c_args, 'link_args': agent_link_args},
 )
 
 i386_args = ['-m32', '-march=i686']

@@ -3,6 +3,7 @@
 
 import os
 import re
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -83,7 +84,22 @@ def records_and_reopens(folder):
     stage.open_window(folder, f"exec '{prefix}/bin/hotwick' cpu.hotwick", "cpu|server")
 
 
+def records_with_distributions_flags(folder):
+    copy = shutil.copytree(prefix, folder / "prefix", symlinks=True, copy_function=os.link)
+    agent = next(copy.glob("**/hotwick/libhotwick-agent.so"))
+    agent.unlink()
+    shutil.copy(stage.BUILD / "tests/install/libhardened-agent.so", agent)
+    headers = run("objdump", "-p", agent).stdout
+    needs = set(re.findall(r"NEEDED +(\S+)", headers))
+    assert needs <= {"libc.so.6", "ld-linux-x86-64.so.2"} and "GLIBC_ABI" not in headers, headers
+
+    stage.build_server(folder, "-finstrument-functions")
+    for mode in ["cpu", "calls"]:
+        run(copy / "bin/hotwick-cli", "record", f"--mode={mode}", "--", "./server", cwd=folder)
+        assert "main;handle_request" in stage.fold(folder / "profile.hotwick")
+
+
 with scratch:
     tap.run(has_every_part, desktop_file_is_valid, metadata_is_valid, versions_agree,
             debian_asks_for_the_build_packages, translations_are_valid, sessions_have_their_type,
-            records_and_reopens)
+            records_and_reopens, records_with_distributions_flags)
