@@ -150,6 +150,8 @@ hw_fuzz_seed_session (const char *name, GPtrArray *seeds)
   add_exports ("hotwick", files);
   g_ptr_array_add (
       files, hw_fuzz_read (g_test_get_filename (G_TEST_DIST, "store/format-1.hotwick", NULL)));
+  g_ptr_array_add (
+      files, hw_fuzz_read (g_test_get_filename (G_TEST_DIST, "store/format-1.1.hotwick", NULL)));
   for (guint32 i = 0; i < 15 * files->len; i++)
     g_ptr_array_add (seeds, unwrap_chunks (files->pdata[i / 15], i * 7919));
 }

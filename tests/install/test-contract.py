@@ -7,12 +7,14 @@ contract.txt may gain lines. A line that changes or goes breaks somebody's scrip
 import difflib
 import json
 import re
+import struct
 
 import stage
 import tap
 from stage import CLI, run
 
 FIXTURE = tap.ROOT / "tests/store/format-1.hotwick"
+NEWER_FIXTURE = FIXTURE.with_name("format-1.1.hotwick")
 CONTENDER = stage.BUILD / "tests/record/programs/contender"
 DOCUMENTS = [
     ("info", "cpu"), ("info", "calls"), ("info", "alloc"), ("info", "fixture"),
@@ -34,6 +36,8 @@ DOCUMENTS = [
     ("report --view=dominators", "heap"),
     ("report --view=tree --search=parse", "fixture"),
     ("report --view=frames", "rough"), ("report --view=marks", "plain"),
+    ("report --view=frames", "newer"), ("report --view=events", "newer"),
+    ("report --view=memory", "newer"), ("info", "newer"),
     ("diff --fail-above=5", "fixture fixture"),
 ]
 
@@ -60,6 +64,7 @@ def list_keys(value, path):
 def names_and_keys_are_pinned(folder):
     stage.build_server(folder, "-finstrument-functions")
     (folder / "fixture").symlink_to(FIXTURE)
+    (folder / "newer").symlink_to(NEWER_FIXTURE)
     for mode in ["cpu", "calls", "alloc"]:
         run(CLI, "record", f"--mode={mode}", "-o", mode, "--", "./server", cwd=folder)
     for scene in ["idle", "deadlock"]:
@@ -96,18 +101,45 @@ def overloads_have_a_signature(folder):
 
 def choices_are_pinned(folder):
     """Each is refused, if at all, for what it is given and not as bad usage."""
-    for view in ["flat", "tree", "callers", "lines", "disassembly", "types", "events", "coverage"]:
+    for view in ["flat", "tree", "callers", "lines", "disassembly", "types", "memory", "heap",
+                 "dominators", "waits", "locks", "events", "frames", "marks", "processes",
+                 "coverage"]:
         assert run(CLI, "report", FIXTURE, f"--view={view}", status=None).returncode in (0, 1)
+    for metric in ["await", "temporary"]:
+        run(CLI, "report", NEWER_FIXTURE, f"--metric={metric}")
+    run(CLI, "report", NEWER_FIXTURE,
+        "--wait=running,lock,condition,sleep,io,child,processor,other")
     for name in ["html", "folded", "svg", "speedscope", "callgrind", "pprof", "lcov", "hotwick"]:
         assert run(CLI, "export", FIXTURE, f"--format={name}", "-o", folder / name,
                    status=None).returncode in (0, 1)
     for group in ["none", "process", "thread", "module"]:
         run(CLI, "report", FIXTURE, f"--group={group}")
-    for mode in ["cpu", "wall", "calls", "alloc", "calls,alloc", "coverage"]:
+    for mode in ["cpu", "wall", "calls", "alloc", "calls,alloc", "coverage", "heap"]:
         run(CLI, "record", f"--mode={mode}", "--", "./absent", status=127, cwd=folder)
     for sampler in ["auto", "agent", "runtime"]:
         options = ["--mode=wall", f"--sampler={sampler}"]
         run(CLI, "record", *options, "--", "./absent", status=127, cwd=folder)
+    for option in ["--sampler=kernel", "--sampler=ptrace", "--events=none",
+                   "--events=jit,gc,exceptions,threads,loads,classes,transitions",
+                   "--events=async,locks,marks,pool"]:
+        run(CLI, "record", option, "--", "./absent", status=127, cwd=folder)
+
+
+def values_are_pinned(folder):
+    def get(view, rows, key):
+        report = run(CLI, "report", NEWER_FIXTURE, f"--view={view}", "--json").stdout
+        return sorted({row[key] for row in json.loads(report)[rows]})
+
+    assert get("flat", "functions", "kind") == [
+        "gc", "go", "go-library", "java", "java-library", "javascript", "javascript-library",
+        "jit", "library", "managed", "own", "python", "python-library"]
+    assert get("locks", "locks", "kind") == ["mutex"]
+    assert get("waits", "reasons", "name") == [
+        "child", "condition", "io", "lock", "other", "processor", "running", "sleep"]
+    assert get("events", "categories", "category") == ["frames", "gc", "pool"]
+    assert get("events", "lanes", "name") == ["managed-heap", "pool-queue", "pool-threads"]
+    findings = json.loads(run(CLI, "info", NEWER_FIXTURE, "--json").stdout)["findings"]
+    assert [row["kind"] for row in findings] == ["starvation", "waiting", "collection", "hot"]
 
 
 def diff_counts_what_it_omits(folder):
@@ -125,6 +157,13 @@ def exit_statuses_are_pinned(folder):
         (0, "record", "--duration=0.1", "--", "sleep", "600"),
         (125, "record", "--mode=none", "--", "true"),
         (125, "record", "--sampler=runtime", "--", "true"),
+        (125, "record", "--sampler=none", "--", "true"),
+        (125, "record", "--events=absent", "--", "true"),
+        (125, "record", "-o", "before", "--", "true"),
+        (128 + 9, "record", "-o", "killed", "--", "sh", "-c", "kill -9 $$"),
+        (1, "diff", "killed", "killed", "--fail-above=5"), (0, "diff", "killed", "killed"),
+        (0, "symbolize", "killed", "-o", "named"), (1, "symbolize", "absent"), (2, "symbolize"),
+        (2, "report", "before", "--view=absent"), (2, "report", "before", "--wait=absent"),
         (126, "record", "--", "./before"),
         (127, "record", "--", "./absent"),
         (0, "info", "before"), (1, "info", "absent"), (2, "info"),
@@ -136,18 +175,21 @@ def exit_statuses_are_pinned(folder):
         (2, "absent"),
     ]:
         run(CLI, *arguments, status=status, cwd=folder)
+    assert (folder / "profile.hotwick.old").exists()
 
 
 def every_format_version_has_a_fixture(folder):
     def get_version(path):
-        facts = json.loads(run(CLI, "info", "--json", path).stdout)
-        assert facts["complete"], facts
-        return facts["format_version"]
+        return struct.unpack_from("<HH", path.read_bytes(), 12)
 
+    fixtures = {get_version(path): path for path in FIXTURE.parent.glob("format-*.hotwick")}
     run(CLI, "record", "--", "true", cwd=folder)
-    for version in range(1, get_version(folder / "profile.hotwick") + 1):
-        assert get_version(FIXTURE.with_name(f"format-{version}.hotwick")) == version
+    assert fixtures.keys() >= {(1, 0), (1, 1), get_version(folder / "profile.hotwick")}
+    for (major, _), path in fixtures.items():
+        facts = json.loads(run(CLI, "info", "--json", path).stdout)
+        assert facts["complete"] and facts["format_version"] == major, facts
 
 
 tap.run(names_and_keys_are_pinned, overloads_have_a_signature, choices_are_pinned,
-        diff_counts_what_it_omits, exit_statuses_are_pinned, every_format_version_has_a_fixture)
+        values_are_pinned, diff_counts_what_it_omits, exit_statuses_are_pinned,
+        every_format_version_has_a_fixture)

@@ -3,7 +3,7 @@ random_profile_dep = declare_dependency(
   dependencies: support_dep,
 )
 
-foreach name : ['reader', 'writer']
+foreach name : ['reader', 'releases', 'writer']
   test(name,
     executable('test-' + name, 'test-@0@.c'.format(name),
       dependencies: [random_profile_dep, store_dep]),

@@ -314,43 +314,6 @@ test_readings_are_ordered (void)
   g_assert_cmpint (profile->readings[1].time, ==, 9);
 }
 
-/* The file was written in two appends by the first release. It must never be written again. */
-static void
-test_format_1 (void)
-{
-  g_autoptr (GMappedFile) file = g_mapped_file_new (
-      g_test_get_filename (G_TEST_DIST, "store", "format-1.hotwick", NULL), FALSE, NULL);
-  g_autoptr (HwProfile) profile =
-      load_bytes (g_mapped_file_get_contents (file), g_mapped_file_get_length (file), NULL);
-  const char *const *strings = profile->strings;
-
-  g_assert_true (profile->info.complete);
-  g_assert_cmpstrv (profile->info.command, ((const char *[]){ "server", "--port=80", NULL }));
-  g_assert_cmpstr (profile->info.mode, ==, "cpu");
-  g_assert_cmpint (profile->info.duration, ==, 3000);
-  g_assert_cmpint (profile->info.end, ==, HW_END_EXITED);
-  g_assert_cmpint (profile->info.exit_status, ==, 3);
-
-  g_assert_cmpint (hw_test_sum (profile, "cpu", "^main$"), ==, 1000);
-  g_assert_cmpint (hw_test_sum (profile, "cpu", "^main;parse;peek$"), ==, 2000);
-  g_assert_cmpint (hw_test_sum (profile, "bytes", "peek"), ==, -64);
-  g_assert_cmpstr (strings[profile->samples.type[1]], ==, "Buffer");
-  g_assert_cmpint (profile->samples.time[1], ==, 3000);
-
-  g_assert_cmpstr (strings[profile->modules[0].build_id], ==, "c0ffee");
-  g_assert_cmpuint (profile->frames[1].offset, ==, 0x1234);
-  g_assert_cmpuint (profile->locations[profile->frames[1].location].line, ==, 12);
-  g_assert_cmpstr (strings[profile->files[0].path], ==, "server.c");
-  g_assert_cmpuint (profile->processes[0].pid, ==, 4711);
-  g_assert_cmpstr (strings[profile->threads[0].name], ==, "wörker");
-  g_assert_cmpint (profile->threads[0].end, ==, -1);
-  g_assert_cmpstr (strings[profile->spans[0].category], ==, "gc");
-  g_assert_cmpint (profile->readings[0].value, ==, 4096);
-  g_assert_cmpuint (profile->readings[0].counter, ==, HW_COUNTER_RESIDENT);
-  g_assert_cmpuint (profile->n_messages, ==, 1);
-  g_assert_cmpstr (strings[profile->messages[0].text], ==, "Started");
-}
-
 int
 main (int argc, char **argv)
 {
@@ -365,6 +328,5 @@ main (int argc, char **argv)
   g_test_add_func ("/store/random-content", test_random_content);
   g_test_add_func ("/store/other-releases", test_other_releases);
   g_test_add_func ("/store/readings-are-ordered", test_readings_are_ordered);
-  g_test_add_func ("/store/format-1", test_format_1);
   return g_test_run ();
 }
