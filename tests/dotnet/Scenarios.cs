@@ -420,6 +420,22 @@ public static class Program
     static void Unloading() => Unload(2, 2);
     static void Awaiting() => Count(8).Wait();
 
+    static long CountAgentWakings() => Directory.GetDirectories("/proc/self/task")
+        .Select(task => { try { return File.ReadAllLines(task + "/status"); } catch (IOException) { return [""]; } })
+        .Where(lines => lines[0] == "Name:\thotwick")
+        .Sum(lines => long.Parse(lines.First(line => line.StartsWith("voluntary_")).Split('\t')[1]));
+
+    // The first count runs all the code that the others will.
+    static void Rest()
+    {
+        long before = CountAgentWakings();
+        Thread.Sleep(1);
+        before = CountAgentWakings();
+        Thread.Sleep(600);
+        long after = CountAgentWakings();
+        Console.WriteLine($"{before} {after}");
+    }
+
     static int Main(string[] args)
     {
         switch (args[0])
@@ -440,6 +456,7 @@ public static class Program
             case "fail-fast": Precompiled(); Environment.FailFast(null); break;
             case "signal": Precompiled(); Kill(Environment.ProcessId, int.Parse(args[1])); Thread.Sleep(-1); break;
             case "parent": Work.Spin(60); Process.Start(Environment.ProcessPath, [Self, "split", "100"]).WaitForExit(); break;
+            case "rest": Rest(); break;
             case "block": return Waits.Run(Waits.Block, Environment.GetEnvironmentVariable("AWAIT_ATTACH") != null);
             case "collect": return Waits.Run(Waits.Alternate, Environment.GetEnvironmentVariable("AWAIT_ATTACH") != null);
             case "serve-split": Serve(Splitting, Polling); break;

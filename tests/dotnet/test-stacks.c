@@ -223,6 +223,19 @@ test_first_instruction (const HwTestDotnet *self)
   check_calling_line (self, wall->profile);
 }
 
+/* Some precompiled methods are reported and never get an address. To go on asking for it would wake
+ * the agent's thread 300 times. */
+static void
+test_rest (const HwTestDotnet *self)
+{
+  g_autoptr (HwTestRecording) recording = hw_test_dotnet_record (self, NULL, NULL, "rest", NULL, 0);
+  char *rest;
+  gint64 before = g_ascii_strtoll (recording->run->out, &rest, 10);
+
+  g_assert_cmpint (before, >, 0);
+  g_assert_cmpint (g_ascii_strtoll (rest, NULL, 10) - before, <, 100);
+}
+
 void
 hw_test_dotnet_add_stack_tests (void)
 {
@@ -231,6 +244,7 @@ hw_test_dotnet_add_stack_tests (void)
   hw_test_dotnet_add ("names", HW_TEST_AS_USER, test_names);
   hw_test_dotnet_add ("unloading", HW_TEST_AS_USER, test_unloading);
   hw_test_dotnet_add ("first-instruction", HW_TEST_AS_USER, test_first_instruction);
+  hw_test_dotnet_add ("rest", HW_TEST_AS_USER, test_rest);
   hw_test_dotnet_add ("endings", HW_TEST_AS_USER, test_endings);
   hw_test_dotnet_add ("child", HW_TEST_AS_MOST_USERS, test_child);
 }
