@@ -65,6 +65,38 @@ test_frame_life (void)
   g_assert_cmpstr (hw_test_names_describe_offset (names, 0xabc), ==, "[unknown]+0xabc");
 }
 
+static guint32
+get_line_so_far (HwTestNames *names, guint32 frame)
+{
+  return hw_test_row (names, LOCATIONS, HwLocation,
+                      hw_test_row (names, FRAMES, HwFrame, frame)->location)
+      ->line;
+}
+
+/* One worker finds lines, in the order in which they were asked for. */
+static void
+test_no_spare_processor (void)
+{
+  g_autoptr (HwTestNames) names = open_copy ();
+  guint64 offset = hw_test_names_find_mark (names, "hidden", NULL);
+  guint32 own = names->module, in_runtime, in_own;
+
+  hw_test_shell ("cp original dotnet");
+  hw_symbolizer_set_processors (names->symbolizer, 0);
+  in_runtime = hw_symbolizer_get_frame (
+      names->symbolizer, hw_test_names_add (names, hw_test_scratch ("dotnet")), offset);
+  hw_symbolizer_wait_for_names (names->symbolizer, -1);
+  in_own = hw_symbolizer_get_frame (names->symbolizer, own, offset);
+  while (get_line_so_far (names, in_own) == 0) {
+    hw_symbolizer_apply (names->symbolizer);
+    g_usleep (1000);
+  }
+
+  g_assert_cmpuint (get_line_so_far (names, in_runtime), ==, 0);
+  g_assert_cmpuint (hw_test_names_get_location (names, in_runtime)->line, ==,
+                    get_line_so_far (names, in_own));
+}
+
 static void
 test_changed_afterwards (gconstpointer command)
 {
@@ -262,6 +294,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/modules/frame-life", test_frame_life);
+  g_test_add_func ("/modules/no-spare-processor", test_no_spare_processor);
   g_test_add_data_func ("/modules/afterwards/deleted", "rm app", test_changed_afterwards);
   g_test_add_data_func ("/modules/afterwards/written-over", "cat /bin/sh > app",
                         test_changed_afterwards);

@@ -19,6 +19,7 @@
 #define DRAIN_INTERVAL (50 * HW_MILLISECOND)
 #define PUBLISH_INTERVAL (500 * HW_MILLISECOND)
 #define OUTPUT_INTERVAL (20 * HW_MILLISECOND)
+#define TIME_TO_START (500 * HW_MILLISECOND)
 #define TIME_TO_STOP (5 * HW_SECOND)
 #define NAMING_STEP_US 50000
 #define PACKETS_AT_ONCE 256
@@ -437,6 +438,16 @@ poll_sources (HwRecorder *self, gint64 now)
                 : G_MAXINT64;
 }
 
+/* One is left to the target, and two as it starts, when a runtime compiles on a second thread. */
+static void
+share_processors (HwRecorder *self, gint64 now)
+{
+  guint n_processors = MAX (g_get_num_processors (), 2);
+
+  hw_symbolizer_set_processors (self->recording.symbolizer,
+                                n_processors - (now < TIME_TO_START ? 2 : 1));
+}
+
 static void
 record (HwRecorder *self)
 {
@@ -470,6 +481,7 @@ record (HwRecorder *self)
     if (now >= next_publish) {
       get_info (self)->duration = now;
       publish (self, FALSE);
+      share_processors (self, now);
       next_publish = now + PUBLISH_INTERVAL - DRAIN_INTERVAL / 2;
       /* A snapshot is old already. It must not wait as long again, or a crash would lose more than
        * a second. */
@@ -556,8 +568,7 @@ hw_recorder_run (HwRecorder *self, const HwRecorderListener *listener, gpointer 
   self->listener = listener;
   self->data = data;
 
-  /* One is left to the target. */
-  hw_symbolizer_set_processors (self->recording.symbolizer, g_get_num_processors () - 1);
+  share_processors (self, 0);
   record (self);
   hw_symbolizer_set_processors (self->recording.symbolizer, G_MAXUINT);
   CALL_SOURCES (self, stop)

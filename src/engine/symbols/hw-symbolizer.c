@@ -64,6 +64,7 @@ struct _HwSymbolizer {
   GPtrArray *ready[HW_N_STAGES]; /* modules with waiting frames and no job */
   guint n_jobs[HW_N_STAGES];
   guint n_processors;
+  gboolean puts_off_libraries;
   ResultQueue *results;
 };
 
@@ -194,6 +195,7 @@ void
 hw_symbolizer_set_processors (HwSymbolizer *self, guint n_processors)
 {
   self->n_processors = MAX (n_processors, 1);
+  self->puts_off_libraries = n_processors == 0;
   for (HwStage stage = 0; stage <= HW_STAGE_LINES; stage++)
     g_thread_pool_set_max_threads (
         self->workers[stage], (int) MIN ((guint) max_workers[stage], self->n_processors), NULL);
@@ -447,16 +449,32 @@ hw_symbolizer_get_managed_frame (HwSymbolizer *self, guint32 module, guint32 tok
   return hw_symbolizer_get_frame (self, module, hw_managed_offset (token, il_offset));
 }
 
+/* The system's debug files are slow to unpack, and unlike a program's own they stay as they are. */
+static gboolean
+is_put_off (HwSymbolizer *self, const Module *module, HwStage stage)
+{
+  const HwModule *row = hw_builder_get (self->builder, HW_TABLE_MODULES, module->row);
+
+  return self->puts_off_libraries && stage == HW_STAGE_LINES && row->kind == HW_CODE_LIBRARY;
+}
+
 static void
 start_jobs (HwSymbolizer *self, HwStage stage)
 {
+  guint n_left = 0;
+
   if (stage == HW_STAGE_LINES && self->n_jobs[HW_STAGE_NAMES] >= self->n_processors)
     return;
 
   for (guint i = 0; i < self->ready[stage]->len; i++) {
     Module *module = self->ready[stage]->pdata[i];
-    Job *job = g_new0 (Job, 1);
+    Job *job;
 
+    if (is_put_off (self, module, stage)) {
+      self->ready[stage]->pdata[n_left++] = module;
+      continue;
+    }
+    job = g_new0 (Job, 1);
     job->module = module;
     job->namer = g_atomic_rc_box_acquire (module->namer);
     job->results = g_atomic_rc_box_acquire (self->results);
@@ -466,7 +484,7 @@ start_jobs (HwSymbolizer *self, HwStage stage)
     self->n_jobs[stage]++;
     g_thread_pool_push (self->workers[stage], job, NULL);
   }
-  g_ptr_array_set_size (self->ready[stage], 0);
+  g_ptr_array_set_size (self->ready[stage], (int) n_left);
 }
 
 /* Whatever was read from a file that changed meanwhile may be wrong. */
@@ -552,6 +570,7 @@ wait_for_stage (HwSymbolizer *self, HwStage last, gint64 timeout_us)
 {
   gint64 start = g_get_monotonic_time ();
 
+  self->puts_off_libraries &= last == HW_STAGE_NAMES;
   for (;;) {
     gint64 left = timeout_us < 0 ? G_USEC_PER_SEC : timeout_us - (g_get_monotonic_time () - start);
     Job *job;

@@ -23,7 +23,9 @@ void hw_symbolizer_free (HwSymbolizer *self);
 void hw_symbolizer_set_debug_folders (HwSymbolizer *self, const char *const *folders);
 /* Has modules added later ask @downloads for the debug information that this machine lacks. */
 void hw_symbolizer_set_downloads (HwSymbolizer *self, HwDownloads *downloads);
-/* Keeps the workers to about this many processors, but at least one. Names then go before lines. */
+/* Keeps the workers to about this many processors, but at least one. Names then go before lines.
+ * With 0, the lines of the system's libraries wait for another call, or for hw_symbolizer_wait().
+ */
 void hw_symbolizer_set_processors (HwSymbolizer *self, guint n_processors);
 
 /* Returns the row of @file in the modules table, which is the same each time. The file is opened
