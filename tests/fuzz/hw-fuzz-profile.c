@@ -40,7 +40,7 @@ check_total (HwProfile *profile, const HwQuery *query)
 
   for (guint32 i = 0; metric != HW_NONE && i < profile->n_samples; i++)
     sum += profile->samples.weights[metric][i];
-  g_assert_true (tree == NULL || tree->nodes[0].total == sum);
+  g_assert_true (tree == NULL || hw_call_tree_get (tree, 0).total == sum);
 }
 
 /* Whatever can be opened can be saved, and opens again with nothing lost. */

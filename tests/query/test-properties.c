@@ -286,28 +286,47 @@ letter (const HwProfile *profile, HwItem item)
 }
 
 static void
-check_tree (const Case *self)
+check_tree (const Case *self, HwCallTree *tree)
 {
-  g_autoptr (HwCallTree) tree = hw_call_tree_new (self->profile, self->query, NULL, NULL);
   g_autoptr (HwSearch) search = hw_search_new ("c", FALSE, NULL);
   g_autoptr (HwMatches) matches = hw_matches_new (tree, search, NULL, NULL);
   g_autoptr (GString) word = g_string_new (NULL);
 
   for (guint32 n = 0; n < tree->n_nodes; n++) {
-    const HwNode *node = &tree->nodes[n];
+    HwNode node = hw_call_tree_get (tree, n);
     g_autoptr (HwPath) path = hw_call_tree_dup_path (tree, n);
 
     if (n > 0)
-      g_string_append_c (g_string_truncate (word, node->depth - 1),
-                         letter (tree->profile, node->item));
-    g_assert_cmpint (node->total, ==, weigh (self, TRUE, "%s*", word->str));
-    g_assert_cmpint (node->self, ==, weigh (self, TRUE, "%s", word->str));
+      g_string_append_c (g_string_truncate (word, node.depth - 1),
+                         letter (tree->profile, node.item));
+    g_assert_cmpint (node.total, ==, weigh (self, TRUE, "%s*", word->str));
+    g_assert_cmpint (node.self, ==, weigh (self, TRUE, "%s", word->str));
     g_assert_cmpuint (hw_call_tree_find_path (tree, path), ==, n);
-    if (node->item.kind == HW_ITEM_FUNCTION)
+    if (node.item.kind == HW_ITEM_FUNCTION)
       g_assert_cmpint (hw_count_of_node (tree, n).count, ==,
                        weigh_metric (self, CALLS, TRUE, tree->inverted ? "%s*" : "%s", word->str));
   }
   g_assert_cmpint (matches->weight, ==, weigh (self, FALSE, "*%s*", "c"));
+}
+
+/* @other may choose other samples, so that its sums do not hold. */
+static void
+check_trees (const Case *self, const HwQuery *other)
+{
+  g_autoptr (HwCallTree) alone = hw_call_tree_new (self->profile, self->query, NULL, NULL);
+  g_autoptr (HwQuery) reshaped = hw_query_copy (self->query);
+  g_autoptr (HwCallTree) next = NULL;
+  g_autoptr (HwStackSums) sums = NULL;
+
+  check_tree (self, alone);
+  g_ptr_array_set_size (reshaped->transforms, 0);
+  reshaped->invert = !reshaped->invert;
+  hw_call_tree_unref (hw_call_tree_new_next (self->profile, other, FALSE, &sums, NULL, NULL));
+  hw_call_tree_unref (hw_call_tree_new_next (self->profile, reshaped, TRUE, &sums, NULL, NULL));
+  if (hw_query_get_group_kind (self->query) == HW_ITEM_ROOT)
+    g_assert_nonnull (hw_stack_sums_find (sums, self->profile, self->query));
+  next = hw_call_tree_new_next (self->profile, self->query, FALSE, &sums, NULL, NULL);
+  check_tree (self, next);
 }
 
 static void
@@ -494,6 +513,7 @@ test_random (void)
     g_autoptr (GRand) random = g_rand_new_with_seed (seed);
     g_autoptr (HwProfile) profile = make_profile (random, seed % 2 == 0 ? "cpu" : "coverage");
     g_autoptr (HwQuery) query = make_query (random);
+    g_autoptr (HwQuery) other = make_query (random);
     g_autoptr (JsonNode) json = hw_query_to_json (query);
     g_autoptr (HwQuery) restored = hw_query_from_json (json);
     Case self = { profile, query };
@@ -501,7 +521,8 @@ test_random (void)
     g_assert_true (hw_query_equal (query, restored));
     expect (&self);
     hw_query_add_count (query, profile);
-    check_tree (&self);
+    hw_query_add_count (other, profile);
+    check_trees (&self, other);
     check_lists (&self);
     check_apply (&self);
     check_types (&self);
@@ -538,7 +559,8 @@ test_deep_inverted (void)
   tree = hw_call_tree_new (profile, query, NULL, NULL);
   g_assert_true (tree->cut);
   g_assert_cmpuint (tree->n_nodes, <=, HW_MAX_INVERTED_NODES);
-  g_assert_cmpint (tree->nodes[0].total, ==, 10000);
+  g_assert_cmpuint (tree->n_chains, <=, 2 * 10000);
+  g_assert_cmpint (hw_call_tree_get (tree, 0).total, ==, 10000);
 }
 
 int

@@ -198,10 +198,10 @@ test_groups (void)
   query->group = HW_GROUP_PROCESS;
   tree = hw_call_tree_new (profile, query, NULL, NULL);
   g_assert_cmpuint (tree->n_nodes, ==, 9);
-  g_assert_cmpuint (tree->nodes[1].item.kind, ==, HW_ITEM_PROCESS);
-  g_assert_cmpint (tree->nodes[4].self, ==, 19);
-  g_assert_cmpuint (tree->nodes[5].item.row, ==, 3);
-  g_assert_cmpint (tree->nodes[5].total, ==, 4);
+  g_assert_cmpuint (hw_call_tree_get (tree, 1).item.kind, ==, HW_ITEM_PROCESS);
+  g_assert_cmpint (hw_call_tree_get (tree, 4).self, ==, 19);
+  g_assert_cmpuint (hw_call_tree_get (tree, 5).item.row, ==, 3);
+  g_assert_cmpint (hw_call_tree_get (tree, 5).total, ==, 4);
 
   query->group = HW_GROUP_MODULE;
   modules = hw_function_list_new (profile, query, NULL, NULL);

@@ -163,7 +163,7 @@ assert_same_figures (HwProfile *profile, const HwQuery *query, guint *n_folded)
   g_autoptr (HwCallTree) tree = hw_call_tree_new (profile, query, NULL, NULL);
   guint32 n_found = 0;
 
-  g_assert_cmpint (tree->nodes[0].total, ==, all->total);
+  g_assert_cmpint (hw_call_tree_get (tree, 0).total, ==, all->total);
   for (const HwFunctionRow *row = all->rows; row < all->rows + all->n_rows; row++) {
     g_autoptr (HwKey) key = hw_key_new (profile, row->item);
     g_autoptr (HwCallers) callers = hw_callers_new (profile, query, key, NULL, NULL);
@@ -171,7 +171,9 @@ assert_same_figures (HwProfile *profile, const HwQuery *query, guint *n_folded)
     g_autoptr (GArray) frames = hw_frame_costs_new (profile, query, key, &total, NULL, NULL);
 
     for (guint32 node = 1; node < tree->n_nodes; node++)
-      self += tree->nodes[node].item.row == row->item.row ? tree->nodes[node].self : 0;
+      self += hw_call_tree_get (tree, node).item.row == row->item.row
+                  ? hw_call_tree_get (tree, node).self
+                  : 0;
     for (guint i = 0; i < frames->len; i++)
       in_frames += g_array_index (frames, HwFrameCost, i).total;
     g_assert_cmpint (in_frames, ==, row->total);

@@ -126,7 +126,7 @@ assert_ranges_are_exact (HwProfile *profile, guint32 idler)
   for (query->group = HW_GROUP_NONE; query->group <= HW_GROUP_THREAD; query->group++) {
     g_clear_pointer (&tree, hw_call_tree_unref);
     tree = hw_call_tree_new (profile, query, NULL, NULL);
-    g_assert_cmpint (tree->nodes[0].total, ==, 7 * MILLISECOND);
+    g_assert_cmpint (hw_call_tree_get (tree, 0).total, ==, 7 * MILLISECOND);
   }
   query->group = HW_GROUP_NONE;
   g_assert_cmpint (sum_selected (profile, query, ""), ==, 7 * MILLISECOND);

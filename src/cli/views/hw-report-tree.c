@@ -37,7 +37,7 @@ choose_nodes (const HwReport *self, HwCallTree *tree, GError **error)
   states[0] = NODE_SHOWN;
   for (guint32 i = 0; i < matches->n_nodes; i++) {
     for (guint32 node = matches->nodes[i]; states[node] == NODE_HIDDEN;
-         node = tree->nodes[node].parent)
+         node = hw_call_tree_get (tree, node).parent)
       states[node] = NODE_SHOWN;
     states[matches->nodes[i]] = NODE_MATCHED;
   }
@@ -48,38 +48,37 @@ static void
 add_row (const HwReport *self, HwTextTable *table, const HwCallTree *tree, guint32 node,
          gboolean matched)
 {
-  const HwNode *row = &tree->nodes[node];
+  HwNode row = hw_call_tree_get (tree, node);
   const char *mark = matched ? "* " : "";
   g_autofree char *prefix =
-      row->depth <= MAX_INDENT
-          ? g_strdup_printf ("%*s%s", (int) (row->depth - 1) * 2, "", mark)
-          : g_strdup_printf ("%*s[%u] %s", MAX_INDENT * 2, "", row->depth, mark);
+      row.depth <= MAX_INDENT ? g_strdup_printf ("%*s%s", (int) (row.depth - 1) * 2, "", mark)
+                              : g_strdup_printf ("%*s[%u] %s", MAX_INDENT * 2, "", row.depth, mark);
 
-  hw_text_table_add_share (table, &tree->metric, row->total, tree->nodes[0].total);
+  hw_text_table_add_share (table, &tree->metric, row.total, hw_call_tree_get (tree, 0).total);
   hw_text_table_add_share (table, &tree->metric, hw_call_tree_get_own_weight (tree, node),
-                           tree->nodes[0].total);
+                           hw_call_tree_get (tree, 0).total);
   hw_report_add_count (self, table, hw_count_of_node (tree, node));
-  hw_text_table_add_item (table, prefix, tree->profile, row->item);
-  if (row->inlined)
+  hw_text_table_add_item (table, prefix, tree->profile, row.item);
+  if (row.inlined)
     hw_text_table_mark_inlined (table);
 }
 
 static void
 print_object (const HwReport *self, const HwCallTree *tree, guint32 node, gboolean matched)
 {
-  const HwNode *row = &tree->nodes[node];
+  HwNode row = hw_call_tree_get (tree, node);
 
   hw_printer_begin_object (self->printer, NULL);
   hw_printer_int (self->printer, "node", node);
-  if (row->parent != 0)
-    hw_printer_int (self->printer, "parent", row->parent);
+  if (row.parent != 0)
+    hw_printer_int (self->printer, "parent", row.parent);
   else
     hw_printer_string (self->printer, "parent", NULL);
-  hw_printer_int (self->printer, "depth", row->depth);
-  hw_printer_item (self->printer, tree->profile, row->item);
-  hw_printer_boolean (self->printer, "inlined", row->inlined);
-  hw_report_print_cost (self, (HwCost){ hw_call_tree_get_own_weight (tree, node), row->total },
-                        tree->nodes[0].total);
+  hw_printer_int (self->printer, "depth", row.depth);
+  hw_printer_item (self->printer, tree->profile, row.item);
+  hw_printer_boolean (self->printer, "inlined", row.inlined);
+  hw_report_print_cost (self, (HwCost){ hw_call_tree_get_own_weight (tree, node), row.total },
+                        hw_call_tree_get (tree, 0).total);
   hw_report_print_count (self, hw_count_of_node (tree, node));
   if (self->search != NULL)
     hw_printer_boolean (self->printer, "matches", matched);
@@ -98,8 +97,9 @@ omit_nodes (const HwReport *self, const HwCallTree *tree, guint8 *states)
     if (states[node] == NODE_HIDDEN)
       continue;
     if (node < omitted_end || n_shown == self->limit ||
-        !hw_report_is_large_enough (self, tree->nodes[node].total, tree->nodes[0].total)) {
-      omitted_end = MAX (omitted_end, node + tree->nodes[node].size);
+        !hw_report_is_large_enough (self, hw_call_tree_get (tree, node).total,
+                                    hw_call_tree_get (tree, 0).total)) {
+      omitted_end = MAX (omitted_end, node + hw_call_tree_get (tree, node).size);
       states[node] = NODE_HIDDEN;
       n_omitted++;
       continue;
@@ -171,7 +171,8 @@ hw_report_tree (const HwReport *self, GError **error)
   guint32 n_omitted = states != NULL ? omit_nodes (self, tree, states) : 0;
 
   if (states == NULL || !check_size (tree, states, error) ||
-      !hw_report_print_head (self, &tree->metric, tree->nodes[0].total, tree->n_nodes == 1, error))
+      !hw_report_print_head (self, &tree->metric, hw_call_tree_get (tree, 0).total,
+                             tree->n_nodes == 1, error))
     return FALSE;
 
   if (!self->json) {

@@ -30,7 +30,8 @@ print_matches (const HwReport *self, GError **error)
     return TRUE;
   }
   weight = hw_text_weight (&tree->metric, matches->weight, HW_TEXT_PLAIN);
-  percent = hw_text_percent (hw_share (matches->weight, tree->nodes[0].total), HW_TEXT_PLAIN);
+  percent =
+      hw_text_percent (hw_share (matches->weight, hw_call_tree_get (tree, 0).total), HW_TEXT_PLAIN);
   hw_printer_line (self->printer,
                    ngettext ("%u function matches: %s (%s)", "%u functions match: %s (%s)",
                              matches->n_functions),

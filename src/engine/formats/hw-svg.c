@@ -56,15 +56,15 @@ lay_out (const HwCallTree *tree, guint32 *max_depth)
   double whole, least;
 
   for (guint32 n = tree->n_nodes; n-- > 0;) {
-    boxes[n].size += (double) MAX (tree->nodes[n].self, 0);
+    boxes[n].size += (double) MAX (hw_call_tree_get (tree, n).self, 0);
     if (n > 0)
-      boxes[tree->nodes[n].parent].size += boxes[n].size;
+      boxes[hw_call_tree_get (tree, n).parent].size += boxes[n].size;
   }
   whole = MAX (boxes[0].size, 1);
   for (guint32 n = 0; n < tree->n_nodes; n++) {
     boxes[n].size /= whole;
     if (n > 0) {
-      Box *parent = &boxes[tree->nodes[n].parent];
+      Box *parent = &boxes[hw_call_tree_get (tree, n).parent];
 
       boxes[n].start = parent->start + parent->used;
       parent->used += boxes[n].size;
@@ -76,7 +76,7 @@ lay_out (const HwCallTree *tree, guint32 *max_depth)
     if (boxes[n].size < least)
       boxes[n].size = 0;
     else
-      *max_depth = MAX (*max_depth, tree->nodes[n].depth);
+      *max_depth = MAX (*max_depth, hw_call_tree_get (tree, n).depth);
   }
   return boxes;
 }
@@ -123,7 +123,8 @@ static void
 append_head (GString *svg, const HwExport *job, const HwCallTree *tree, guint32 height)
 {
   const HwProfile *profile = tree->profile;
-  g_autofree char *total = hw_text_weight (&tree->metric, tree->nodes[0].total, HW_TEXT_PLAIN);
+  g_autofree char *total =
+      hw_text_weight (&tree->metric, hw_call_tree_get (tree, 0).total, HW_TEXT_PLAIN);
   g_autofree char *command = hw_export_join_command (job);
   g_autofree char *title = g_strdup_printf ("%s %s: %s", total, profile->strings[tree->metric.name],
                                             command != NULL ? command : "Profile");
@@ -159,32 +160,32 @@ append_head (GString *svg, const HwExport *job, const HwCallTree *tree, guint32 
 static void
 append_frame (GString *svg, const HwCallTree *tree, guint32 n, const Box *box, guint32 y)
 {
-  const HwNode *node = &tree->nodes[n];
+  HwNode node = hw_call_tree_get (tree, n);
   int room = (int) (box->size * GRAPH_WIDTH / GLYPH_WIDTH) - 1;
-  g_autofree char *raw = hw_item_dup_label (tree->profile, node->item);
+  g_autofree char *raw = hw_item_dup_label (tree->profile, node.item);
   g_autofree char *name = hw_text_printable (raw);
   g_autofree char *brief = hw_text_shorten (name, HW_NAME_NO_NAMESPACES);
   g_autofree char *label = hw_text_fit (name, room < 3 ? 0 : room);
-  g_autofree char *weight = hw_text_weight (&tree->metric, node->total, HW_TEXT_PLAIN);
+  g_autofree char *weight = hw_text_weight (&tree->metric, node.total, HW_TEXT_PLAIN);
   g_autofree char *percent =
-      hw_text_percent (hw_share (node->total, tree->nodes[0].total), HW_TEXT_PLAIN);
-  HwColour colour = hw_colour_for_item (tree->profile, node->item, HW_COLOUR_BY_KIND, FALSE);
+      hw_text_percent (hw_share (node.total, hw_call_tree_get (tree, 0).total), HW_TEXT_PLAIN);
+  HwColour colour = hw_colour_for_item (tree->profile, node.item, HW_COLOUR_BY_KIND, FALSE);
 
   append_text (svg, "<g data-name=\"", name, "\"");
   if (!g_str_equal (brief, name))
     append_text (svg, " data-brief=\"", brief, "\"");
   append_number (svg, "data-start", box->start);
   append_number (svg, "data-size", box->size);
-  append_number (svg, "data-depth", node->depth);
+  append_number (svg, "data-depth", node.depth);
   append_text (svg, "><title>", name, "");
   g_string_append_printf (svg, " (%s, %s%s)</title><rect y=\"%u\" height=\"%d\" fill=\"#%06x\"",
-                          weight, percent, node->inlined ? ", inlined" : "", y, ROW - 1,
+                          weight, percent, node.inlined ? ", inlined" : "", y, ROW - 1,
                           hw_colour_to_rgb (colour));
   append_number (svg, "x", MARGIN + box->start * GRAPH_WIDTH);
   append_number (svg, "width", box->size * GRAPH_WIDTH);
   g_string_append_printf (svg, "/><text y=\"%u\"", y + ROW - 5);
   append_number (svg, "x", MARGIN + 3 + box->start * GRAPH_WIDTH);
-  append_text (svg, node->inlined ? " style=\"font-style:italic\">" : ">", label, "</text></g>\n");
+  append_text (svg, node.inlined ? " style=\"font-style:italic\">" : ">", label, "</text></g>\n");
 }
 
 static void
@@ -236,7 +237,7 @@ hw_svg_export (const HwExport *job, GOutputStream *stream, GError **error)
   hw_output_init (&output, job, stream);
   append_head (output.text, job, tree, TOP + (max_depth + 1) * ROW + MARGIN);
   for (guint32 n = 0; n < tree->n_nodes && hw_output_step (&output, n, tree->n_nodes); n++) {
-    guint32 depth = tree->nodes[n].depth;
+    guint32 depth = hw_call_tree_get (tree, n).depth;
 
     if (boxes[n].size > 0)
       append_frame (output.text, tree, n, &boxes[n],

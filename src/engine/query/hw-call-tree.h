@@ -1,15 +1,13 @@
 /* A query's samples, merged into a tree of functions. See hw-query.h for threads and errors.
  *
- * Nodes are in depth-first order, so the subtree of node n is n to n + size - 1, and its children
- * are visited by
- *
- *   for (guint32 c = n + 1; c < n + nodes[n].size; c += nodes[c].size)
+ * Nodes are in depth-first order, so the subtree of node n is n to n + size - 1. Its first child is
+ * n + 1, and each further one follows the subtree of the one before.
  *
  * Node 0 is the root and is always there. Below it come the processes or threads, if the query
  * groups by them, and then functions, inlined ones too. Weights may be negative or zero. */
 #pragma once
 
-#include "engine/query/hw-query.h"
+#include "engine/query/hw-stack-sums.h"
 
 /* An inverted tree can have as many nodes as all its stacks have frames. Rather than grow past
  * this many, it leaves out the most distant callers. */
@@ -34,26 +32,89 @@ typedef struct {
   gboolean inlined; /* every call that it stands for was */
 } HwNode;
 
+/* Nearly all nodes of an inverted tree are an only child that weighs what its parent does. Such a
+ * node is stored in its parent's chain, and needs only an item of its own. */
+typedef struct {
+  HwCost cost;    /* of the last node; the others have no self weight */
+  guint32 first;  /* node */
+  guint32 parent; /* of that node, as are the next two */
+  guint32 depth;
+  guint32 end; /* the node after its subtree */
+} HwNodeChain;
+
+#define HW_NODES_PER_BLOCK 32
+
+typedef struct {
+  guint8 chain : 5; /* counted from the block's first */
+  guint8 kind : 2;
+  guint8 inlined : 1;
+} HwNodeTag;
+
+typedef struct {
+  guint32 first_chain;
+  guint32 rows[HW_NODES_PER_BLOCK];
+  HwNodeTag tags[HW_NODES_PER_BLOCK];
+} HwNodeBlock;
+
+G_STATIC_ASSERT (HW_ITEM_FUNCTION < 4);
+
 typedef struct {
   HwProfile *profile;
   HwMetric metric;
   HwMetric second_metric;
-  const HwNode *nodes;
-  const HwCost *second; /* for each node; NULL without a second metric */
+  gboolean has_second;
   guint32 n_nodes;
   guint32 max_depth;
   gboolean inverted;
   gboolean cut; /* callers were left out: see HW_MAX_INVERTED_NODES */
+
+  /* For hw_call_tree_get(). One more chain begins at n_nodes. */
+  HwNodeBlock *blocks;
+  HwNodeChain *chains;
+  guint32 n_chains;
 } HwCallTree;
 
 HwCallTree *hw_call_tree_new (HwProfile *profile, const HwQuery *query, GCancellable *cancellable,
                               GError **error);
-/* The same totals, but a node that is under one of HW_OUTLINE_PARTS of the root may lack its
- * children. That is a first picture of an inverted tree, in a small part of its time and memory. */
-HwCallTree *hw_call_tree_new_outline (HwProfile *profile, const HwQuery *query,
-                                      GCancellable *cancellable, GError **error);
+/* For one tree after another. *@sums, which starts as NULL and belongs to the caller, is used if it
+ * holds for @query, and may be replaced.
+ *
+ * In an outline, a node that is under one of HW_OUTLINE_PARTS of the root may lack its children.
+ * That is a first picture of an inverted tree, in a small part of its time and memory. */
+HwCallTree *hw_call_tree_new_next (HwProfile *profile, const HwQuery *query, gboolean is_outline,
+                                   HwStackSums **sums, GCancellable *cancellable, GError **error);
 HwCallTree *hw_call_tree_ref (HwCallTree *self);
 void hw_call_tree_unref (HwCallTree *self);
+
+static inline guint32
+hw_call_tree_get_chain (const HwCallTree *self, guint32 node)
+{
+  const HwNodeBlock *block = &self->blocks[node / HW_NODES_PER_BLOCK];
+
+  return block->first_chain + block->tags[node % HW_NODES_PER_BLOCK].chain;
+}
+
+/* Always inlined, so that only the members that are used are worked out. */
+static inline __attribute__ ((always_inline)) HwNode
+hw_call_tree_get (const HwCallTree *self, guint32 node)
+{
+  const HwNodeBlock *block = &self->blocks[node / HW_NODES_PER_BLOCK];
+  const HwNodeChain *chain = &self->chains[hw_call_tree_get_chain (self, node)];
+  guint32 i = node % HW_NODES_PER_BLOCK;
+
+  return (HwNode){
+    .self = node + 1 == chain[1].first ? chain->cost.self : 0,
+    .total = chain->cost.total,
+    .item = { block->tags[i].kind, block->rows[i] },
+    .parent = node == chain->first ? chain->parent : node - 1,
+    .depth = chain->depth + (node - chain->first),
+    .size = chain->end - node,
+    .inlined = block->tags[i].inlined,
+  };
+}
+
+/* Zero without a second metric. */
+HwCost hw_call_tree_get_second (const HwCallTree *self, guint32 node);
 
 /* As hw_item_get_name() and its kin. */
 const char *hw_call_tree_get_name (const HwCallTree *self, guint32 node);

@@ -44,7 +44,7 @@ side_add (Side *side, const HwCallTree *tree, guint32 node, HwItem other)
     g_array_append_vals (side->calls, &(HwCall){ other }, 1);
   }
   call = &g_array_index (side->calls, HwCall, side->places[slot]);
-  call->weight += outermost ? tree->nodes[node].total : 0;
+  call->weight += outermost ? hw_call_tree_get (tree, node).total : 0;
   hw_cost_add (&call->second, hw_tree_get_cost (tree, node, 1), outermost);
 }
 
@@ -80,8 +80,8 @@ sum (HwCallers *self, const HwCallTree *tree, const HwKey *function)
   guint32 end = 0;
 
   for (guint32 node = 1; node < tree->n_nodes; node++) {
-    HwItem item = tree->nodes[node].item;
-    HwItem parent = tree->nodes[tree->nodes[node].parent].item;
+    HwItem item = hw_call_tree_get (tree, node).item;
+    HwItem parent = hw_call_tree_get (tree, hw_call_tree_get (tree, node).parent).item;
     gboolean outermost;
 
     if (parent.kind == HW_ITEM_FUNCTION && hw_is_marked (marks, parent.row))
@@ -120,8 +120,8 @@ hw_callers_new (HwProfile *profile, const HwQuery *query, const HwKey *function,
   self->profile = hw_profile_ref (profile);
   self->metric = tree->metric;
   self->second_metric = tree->second_metric;
-  self->has_second = tree->second != NULL;
-  self->total = tree->nodes[0].total;
+  self->has_second = tree->has_second;
+  self->total = hw_call_tree_get (tree, 0).total;
   sum (self, tree, function);
   return self;
 }

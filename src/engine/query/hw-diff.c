@@ -168,8 +168,9 @@ mark_and_scale_nodes (HwDiff *self, const Scales *scales)
   for (guint32 node = 0; node < self->tree->n_nodes; node++) {
     get_costs (self->tree, node, costs);
     noise[node] = is_noise (scales, costs, TRUE);
-    before[node] = scale_cost (before[node], scales->scale);
   }
+  for (guint32 chain = 0; chain < self->tree->n_chains; chain++)
+    before[chain] = scale_cost (before[chain], scales->scale);
   self->node_is_noise = noise;
 }
 
@@ -224,8 +225,8 @@ hw_diff_get_growth (const HwDiff *self)
 double
 hw_diff_get_node_change (const HwDiff *self, guint32 node)
 {
-  double after = (double) self->tree->nodes[node].total;
-  double before = (double) self->tree->second[node].total;
+  double after = (double) hw_call_tree_get (self->tree, node).total;
+  double before = (double) hw_call_tree_get_second (self->tree, node).total;
 
   if (self->node_is_noise[node] || after == before)
     return 0;

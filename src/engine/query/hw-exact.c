@@ -55,11 +55,12 @@ hw_count_of (const HwProfile *profile, const HwMetric *counted, gint64 total, Hw
 HwCountedCost
 hw_count_of_node (const HwCallTree *tree, guint32 node)
 {
-  HwCost second = tree->second != NULL ? tree->second[node] : (HwCost){ 0, 0 };
+  HwCost second = hw_call_tree_get_second (tree, node);
 
-  if (tree->inverted && tree->nodes[node].item.kind == HW_ITEM_FUNCTION)
+  if (tree->inverted && hw_call_tree_get (tree, node).item.kind == HW_ITEM_FUNCTION)
     second.self = second.total;
-  return hw_count_of (tree->profile, &tree->second_metric, tree->nodes[node].total, second);
+  return hw_count_of (tree->profile, &tree->second_metric, hw_call_tree_get (tree, node).total,
+                      second);
 }
 
 gint64

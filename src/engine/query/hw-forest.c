@@ -14,7 +14,7 @@
 /* Until the steps are known, the forest's leaves are stacks. */
 typedef struct {
   HwForest *forest;
-  const HwProfile *profile;
+  HwProfile *profile;
   const HwQuery *query;
   const HwColumns *columns;
   const guint32 *groups; /* for each thread; HW_NONE if it is not chosen */
@@ -95,21 +95,30 @@ sum_batch (const Summer *self, gsize first, gsize end)
 
 /* Without grouping, leaf i is simply stack i. */
 static gboolean
-sum_by_stack (const Summer *self, GError **error)
+sum_by_stack (const Summer *self, HwStackSums **sums, GError **error)
 {
   HwForest *forest = self->forest;
+  gsize size = ((gsize) self->profile->n_stacks + 1) * forest->n_columns * sizeof (gint64);
+  const gint64 *known =
+      sums != NULL ? hw_stack_sums_find (*sums, self->profile, self->query) : NULL;
 
   forest->groups[forest->n_groups++] = (HwLeafGroup){ { HW_ITEM_ROOT, 0 }, 0 };
   forest->leaves = hw_rows_new (self->profile->n_stacks);
-  forest->weights = g_new0 (gint64, ((gsize) self->profile->n_stacks + 1) * forest->n_columns);
+  forest->weights = known != NULL ? g_memdup2 (known, size) : g_malloc0 (size);
   for (; forest->n_leaves < self->profile->n_stacks; forest->n_leaves++)
     forest->leaves[forest->n_leaves] = forest->n_leaves;
+  if (known != NULL)
+    return TRUE;
 
   for (gsize first = 0; first < self->n_samples; first += BATCH) {
     if (hw_is_cancelled_at (first, self->cancellable, error))
       return FALSE;
     (self->filter.wall != NULL || self->filter.type != 0 ? sum_batch_filtered : sum_batch) (
         self, first, MIN (first + BATCH, self->n_samples));
+  }
+  if (sums != NULL) {
+    g_clear_pointer (sums, hw_stack_sums_unref);
+    *sums = hw_stack_sums_new (self->profile, self->query, forest->weights, size);
   }
   return TRUE;
 }
@@ -182,8 +191,8 @@ sum_by_group (const Summer *self, HwItemKind kind, guint32 n_groups, GError **er
 }
 
 static gboolean
-sum (HwForest *self, const HwProfile *profile, const HwQuery *query, const HwColumns *columns,
-     GCancellable *cancellable, GError **error)
+sum (HwForest *self, HwProfile *profile, const HwQuery *query, const HwColumns *columns,
+     HwStackSums **sums, GCancellable *cancellable, GError **error)
 {
   HwItemKind kind = hw_query_get_group_kind (query);
   guint32 n_groups = MAX (MAX (profile->n_threads, profile->n_processes), 1);
@@ -203,7 +212,7 @@ sum (HwForest *self, const HwProfile *profile, const HwQuery *query, const HwCol
 
   self->n_columns = MAX (columns->length, 1);
   self->groups = g_new0 (HwLeafGroup, (gsize) n_groups + 1);
-  return kind == HW_ITEM_ROOT ? sum_by_stack (&summer, error)
+  return kind == HW_ITEM_ROOT ? sum_by_stack (&summer, sums, error)
                               : sum_by_group (&summer, kind, n_groups, error);
 }
 
@@ -276,13 +285,13 @@ mark_inlined (HwForest *self, const HwProfile *profile)
 }
 
 gboolean
-hw_forest_init (HwForest *self, const HwProfile *profile, const HwQuery *query,
-                const HwColumns *columns, GCancellable *cancellable, GError **error)
+hw_forest_init (HwForest *self, HwProfile *profile, const HwQuery *query, const HwColumns *columns,
+                HwStackSums **sums, GCancellable *cancellable, GError **error)
 {
   g_autofree guint8 *wanted = g_malloc0 ((gsize) profile->n_stacks + 1);
   g_auto (HwStackSteps) steps = { 0 };
 
-  if (!sum (self, profile, query, columns, cancellable, error))
+  if (!sum (self, profile, query, columns, sums, cancellable, error))
     return FALSE;
   for (guint32 leaf = 0; leaf < self->n_leaves; leaf++)
     wanted[self->leaves[leaf]] |= has_weight (self, leaf);

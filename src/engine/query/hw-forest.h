@@ -4,6 +4,7 @@
  * to the stacks. A stack whose sums are all zero is left out. One thread at a time. */
 #pragma once
 
+#include "engine/query/hw-stack-sums.h"
 #include "engine/query/hw-steps.h"
 
 /* A comparison needs a weight and a count of samples for each side. */
@@ -33,9 +34,10 @@ typedef struct {
   guint n_columns;
 } HwForest;
 
-/* Fills @self, which is zeroed. */
-gboolean hw_forest_init (HwForest *self, const HwProfile *profile, const HwQuery *query,
-                         const HwColumns *columns, GCancellable *cancellable, GError **error);
+/* Fills @self, which is zeroed. @sums may be NULL: see hw_call_tree_new_next(). */
+gboolean hw_forest_init (HwForest *self, HwProfile *profile, const HwQuery *query,
+                         const HwColumns *columns, HwStackSums **sums, GCancellable *cancellable,
+                         GError **error);
 void hw_forest_clear (HwForest *self);
 
 /* Adds one run of @weights to @sums. */

@@ -65,8 +65,8 @@ hw_function_list_new (HwProfile *profile, const HwQuery *query, GCancellable *ca
   self->profile = hw_profile_ref (profile);
   self->metric = tree->metric;
   self->second_metric = tree->second_metric;
-  self->has_second = tree->second != NULL;
-  self->total = tree->nodes[0].total;
+  self->has_second = tree->has_second;
+  self->total = hw_call_tree_get (tree, 0).total;
   self->rows = hw_array_finish (rows, compare_rows, profile, &self->n_rows);
   return self;
 }

@@ -35,16 +35,16 @@ place_function (HwLineCosts *self, const HwCallTree *tree, const guint8 *marks)
   guint32 end = 0;
 
   for (guint32 node = 1; node < tree->n_nodes; node++) {
-    guint32 row = tree->nodes[node].item.row;
+    guint32 row = hw_call_tree_get (tree, node).item.row;
     const HwLocation *location = row != HW_NONE ? &profile->locations[row] : NULL;
 
     if (location == NULL || !hw_is_marked (marks, location->function))
       continue;
     if (hw_tree_claim (tree, node, &end))
-      self->function_total += tree->nodes[node].total;
+      self->function_total += hw_call_tree_get (tree, node).total;
     if (location->file == HW_NONE || location->line == 0)
       continue;
-    by_file[location->file] += ABS ((double) tree->nodes[node].total);
+    by_file[location->file] += ABS ((double) hw_call_tree_get (tree, node).total);
     if (self->file == HW_NONE || by_file[location->file] > by_file[self->file])
       self->file = location->file;
   }
@@ -96,15 +96,15 @@ sum_lines (const HwLineCosts *self, const HwCallTree *tree, const guint8 *marks)
   g_autofree guint32 *ends = g_new0 (guint32, lines->len + 1);
 
   for (guint32 node = 1; node < tree->n_nodes; node++) {
-    guint32 location = tree->nodes[node].item.row;
+    guint32 location = hw_call_tree_get (tree, node).item.row;
     HwLineCost *cost;
 
     if (location == HW_NONE || rows[location] == HW_NONE)
       continue;
     cost = &g_array_index (lines, HwLineCost, rows[location]);
-    cost->self += tree->nodes[node].self;
+    cost->self += hw_call_tree_get (tree, node).self;
     if (hw_tree_claim (tree, node, &ends[rows[location]]))
-      cost->total += tree->nodes[node].total;
+      cost->total += hw_call_tree_get (tree, node).total;
   }
 
   for (guint i = lines->len; i-- > 0;) {
@@ -151,7 +151,7 @@ hw_line_costs_new (HwProfile *profile, const HwQuery *query, const HwKey *functi
   self = g_atomic_rc_box_new0 (HwLineCosts);
   self->profile = hw_profile_ref (profile);
   self->metric = tree->metric;
-  self->total = tree->nodes[0].total;
+  self->total = hw_call_tree_get (tree, 0).total;
   self->file = HW_NONE;
   place_function (self, tree, marks);
 

@@ -194,29 +194,29 @@ add_side (Overlay *self, const HwCallTree *tree, guint side, GCancellable *cance
   gint64 sum = 0;
 
   for (guint32 i = 1; i < tree->n_nodes; i++) {
-    const HwNode *node = &tree->nodes[i];
+    HwNode node = hw_call_tree_get (tree, i);
     gint64 weights[HW_MAX_COLUMNS] = { 0 };
     guint32 *frame;
 
     if (hw_is_cancelled_at (i, cancellable, error))
       return FALSE;
-    if (node->item.kind != HW_ITEM_FUNCTION) {
+    if (node.item.kind != HW_ITEM_FUNCTION) {
       thread = intern_group (self, hw_call_tree_get_name (tree, i));
       continue;
     }
 
-    frame = &frames[(guint32) (node->item.row + 1)];
+    frame = &frames[(guint32) (node.item.row + 1)];
     if (*frame == HW_NONE)
-      *frame = intern_frame (self, tree->profile, node->item);
-    stacks[node->depth] = hw_builder_intern_stack (self->builder, stacks[node->depth - 1], *frame);
+      *frame = intern_frame (self, tree->profile, node.item);
+    stacks[node.depth] = hw_builder_intern_stack (self->builder, stacks[node.depth - 1], *frame);
 
-    weights[side] = node->self;
+    weights[side] = node.self;
     if (!rescale (self, &tree->metric, &weights[side], &sum, error) ||
         !check_reach (self, side, weights[side], error))
       return FALSE;
     weights[HW_OVERLAY_AFTER_COUNT + side] = hw_tree_get_cost (tree, i, 1).self;
     if (weights[side] != 0 || weights[HW_OVERLAY_AFTER_COUNT + side] != 0)
-      hw_builder_add_sample (self->builder, 0, thread, stacks[node->depth], 0, weights);
+      hw_builder_add_sample (self->builder, 0, thread, stacks[node.depth], 0, weights);
   }
   return TRUE;
 }

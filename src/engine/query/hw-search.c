@@ -123,7 +123,7 @@ hw_matches_new (HwCallTree *tree, const HwSearch *search, GCancellable *cancella
 
   nodes = g_array_new (FALSE, FALSE, sizeof (guint32));
   for (guint32 node = 1; node < tree->n_nodes; node++) {
-    HwItem item = tree->nodes[node].item;
+    HwItem item = hw_call_tree_get (tree, node).item;
 
     if (!hw_matches_has_item (self, item))
       continue;
@@ -131,7 +131,7 @@ hw_matches_new (HwCallTree *tree, const HwSearch *search, GCancellable *cancella
     self->n_functions += !seen[item.row];
     seen[item.row] = TRUE;
     if (hw_tree_claim (tree, node, &end))
-      self->weight += tree->nodes[node].total;
+      self->weight += hw_call_tree_get (tree, node).total;
   }
   self->n_nodes = nodes->len;
   self->nodes = (gpointer) g_array_free (nodes, FALSE);
@@ -158,14 +158,15 @@ hw_matches_step (const HwMatches *self, guint32 node, gboolean backward)
 guint32
 hw_matches_find_heaviest (const HwMatches *self, guint32 under)
 {
-  const HwNode *nodes = self->tree->nodes;
   guint32 found[2] = { HW_NONE, HW_NONE }; /* elsewhere, and under that node */
 
   for (guint32 i = 0; i < self->n_nodes; i++) {
     guint32 node = self->nodes[i];
-    guint32 *best = &found[node >= under && node - under < nodes[under].size];
+    guint32 *best =
+        &found[node >= under && node - under < hw_call_tree_get (self->tree, under).size];
 
-    if (*best == HW_NONE || nodes[node].total > nodes[*best].total)
+    if (*best == HW_NONE ||
+        hw_call_tree_get (self->tree, node).total > hw_call_tree_get (self->tree, *best).total)
       *best = node;
   }
   return found[found[1] != HW_NONE];

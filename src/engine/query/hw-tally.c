@@ -23,11 +23,11 @@ hw_tally_tree (const HwCallTree *tree, gboolean by_module)
   GArray *tallies = g_array_new (FALSE, FALSE, sizeof (HwTally));
   g_autofree guint32 *lowest = hw_dup_lowest_rows (profile, HW_ITEM_MODULE);
   g_autofree Slot *slots = g_new0 (Slot, (gsize) profile->n_functions + profile->n_modules + 1);
-  HwItem group = tree->nodes[0].item;
+  HwItem group = hw_call_tree_get (tree, 0).item;
   guint group_start = 0;
 
   for (guint32 node = 1; node < tree->n_nodes; node++) {
-    HwItem item = tree->nodes[node].item;
+    HwItem item = hw_call_tree_get (tree, node).item;
     gboolean outermost;
     HwTally *tally;
     Slot *slot;
@@ -47,7 +47,7 @@ hw_tally_tree (const HwCallTree *tree, gboolean by_module)
     }
 
     tally = &g_array_index (tallies, HwTally, slot->tally_plus_one - 1);
-    tally->inlined &= tree->nodes[node].inlined;
+    tally->inlined &= hw_call_tree_get (tree, node).inlined;
     outermost = hw_tree_claim (tree, node, &slot->end);
     for (guint c = 0; c < n_columns; c++)
       hw_cost_add (&tally->costs[c], hw_tree_get_cost (tree, node, c), outermost);

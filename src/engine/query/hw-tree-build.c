@@ -42,8 +42,8 @@ typedef struct {
   const guint8 *inlined; /* for each cursor's step, or NULL */
   HwStepTree step_tree;
 
-  HwNode *nodes;
-  gsize capacity;
+  gsize block_capacity;
+  gsize chain_capacity;
   gsize n_moves;
 
   /* Two stacks. The top pending node's cursors are on top. */
@@ -92,56 +92,109 @@ sort_pending (TreeBuilder *self, gsize first)
 }
 
 static PendingNode *
-push_pending (TreeBuilder *self, HwItem item, guint32 parent)
+push_pending (TreeBuilder *self, HwItem item, guint32 parent, guint32 depth)
 {
   if (self->n_pending == self->pending_capacity) {
     self->pending_capacity = MAX (self->pending_capacity * 2, 64);
     self->pending = g_renew (PendingNode, self->pending, self->pending_capacity);
   }
-  self->pending[self->n_pending] =
-      (PendingNode){ .item = item, .parent = parent, .depth = self->nodes[parent].depth + 1 };
+  self->pending[self->n_pending] = (PendingNode){ .item = item, .parent = parent, .depth = depth };
   return &self->pending[self->n_pending++];
 }
 
 static void
-enlarge (TreeBuilder *self, gsize capacity)
+resize_blocks (TreeBuilder *self, gsize n_blocks)
 {
-  self->capacity = capacity;
-  self->nodes = hw_renew_large (HwNode, self->nodes, capacity);
-  for (guint c = 1; c < self->full->n_columns; c++)
-    self->full->costs[c] = hw_renew_large (HwCost, self->full->costs[c], capacity);
+  HwCallTree *tree = &self->full->tree;
+
+  self->block_capacity = n_blocks;
+  tree->blocks = hw_renew_large (HwNodeBlock, tree->blocks, n_blocks);
 }
 
-/* Its size is left to close_nodes(). */
-static inline guint32
-write_node (TreeBuilder *self, HwItem item, guint32 parent, guint32 depth, const gint64 *totals)
+static void
+resize_chains (TreeBuilder *self, gsize n_chains)
 {
   HwFullTree *full = self->full;
-  guint32 node = full->tree.n_nodes++;
 
-  if (G_UNLIKELY (node == self->capacity))
-    enlarge (self, self->capacity * 2);
-  self->nodes[node] = (HwNode){ totals[0], totals[0], item, parent, depth, 1 };
-  if (parent != HW_NONE)
-    self->nodes[parent].self -= totals[0];
+  self->chain_capacity = n_chains;
+  full->tree.chains = hw_renew_large (HwNodeChain, full->tree.chains, n_chains + 1);
+  for (guint c = 1; c < full->n_columns; c++)
+    full->costs[c] = hw_renew_large (HwCost, full->costs[c], n_chains);
+}
+
+/* The next node is its first. Its end is left to close_chains(). */
+static inline void
+begin_chain (TreeBuilder *self, guint32 parent, guint32 depth, const gint64 *totals)
+{
+  HwFullTree *full = self->full;
+  HwCallTree *tree = &full->tree;
+  guint32 chain = tree->n_chains++;
+  guint32 above = parent != HW_NONE ? hw_call_tree_get_chain (tree, parent) : HW_NONE;
+
+  if (G_UNLIKELY (chain == self->chain_capacity))
+    resize_chains (self, self->chain_capacity * 2);
+  tree->chains[chain] = (HwNodeChain){ { totals[0], totals[0] }, tree->n_nodes, parent, depth };
+  if (above != HW_NONE)
+    tree->chains[above].cost.self -= totals[0];
   for (guint c = 1; c < full->n_columns; c++) {
-    full->costs[c][node] = (HwCost){ totals[c], totals[c] };
-    if (parent != HW_NONE)
-      full->costs[c][parent].self -= totals[c];
+    full->costs[c][chain] = (HwCost){ totals[c], totals[c] };
+    if (above != HW_NONE)
+      full->costs[c][above].self -= totals[c];
   }
+}
+
+static inline gboolean
+weighs_as_latest (const TreeBuilder *self, const gint64 *totals)
+{
+  const HwFullTree *full = self->full;
+  guint32 latest = full->tree.n_chains - 1;
+
+  for (guint c = 1; c < full->n_columns; c++) {
+    if (full->costs[c][latest].total != totals[c])
+      return FALSE;
+  }
+  return full->tree.chains[latest].cost.total == totals[0];
+}
+
+/* Adds it to the latest chain. */
+static inline guint32
+write_node (TreeBuilder *self, HwItem item, gboolean inlined)
+{
+  HwCallTree *tree = &self->full->tree;
+  guint32 node = tree->n_nodes++, i = node % HW_NODES_PER_BLOCK;
+  HwNodeBlock *block;
+
+  if (G_UNLIKELY (node / HW_NODES_PER_BLOCK == self->block_capacity))
+    resize_blocks (self, self->block_capacity * 2);
+  block = &tree->blocks[node / HW_NODES_PER_BLOCK];
+  if (i == 0)
+    block->first_chain = tree->n_chains - 1;
+  block->rows[i] = item.row;
+  block->tags[i] = (HwNodeTag){ tree->n_chains - 1 - block->first_chain, item.kind, inlined };
   return node;
+}
+
+static inline guint32
+get_latest_depth (const HwCallTree *tree)
+{
+  const HwNodeChain *latest = &tree->chains[tree->n_chains - 1];
+
+  return latest->depth + (tree->n_nodes - 1 - latest->first);
 }
 
 /* Ends the subtrees from the latest node up to below @open, while they are still in the cache. */
 static void
-close_nodes (TreeBuilder *self, guint32 open)
+close_chains (TreeBuilder *self, guint32 open)
 {
   HwCallTree *tree = &self->full->tree;
-  guint32 end = tree->n_nodes;
 
-  tree->max_depth = MAX (tree->max_depth, self->nodes[end - 1].depth);
-  for (guint32 node = end - 1; node != open; node = self->nodes[node].parent)
-    self->nodes[node].size = end - node;
+  tree->max_depth = MAX (tree->max_depth, get_latest_depth (tree));
+  for (guint32 node = tree->n_nodes - 1; node != open;) {
+    HwNodeChain *chain = &tree->chains[hw_call_tree_get_chain (tree, node)];
+
+    chain->end = tree->n_nodes;
+    node = chain->parent;
+  }
 }
 
 static inline void
@@ -213,10 +266,11 @@ is_inlined (const TreeBuilder *self, const Cursor *cursor)
   return self->inlined != NULL && self->inlined[cursor->step];
 }
 
-/* Pushes a pending node for each function among the moved cursors. */
+/* Pushes a pending child of the latest node for each function among the moved cursors. */
 static void
-part (TreeBuilder *self, guint32 parent)
+part (TreeBuilder *self)
 {
+  guint32 parent = self->full->tree.n_nodes - 1, depth = get_latest_depth (&self->full->tree) + 1;
   gsize first = self->n_pending;
 
   for (guint32 i = 0; i < self->n_moved; i++) {
@@ -225,7 +279,7 @@ part (TreeBuilder *self, guint32 parent)
 
     if (*next == HW_NONE) {
       *next = self->n_pending;
-      push_pending (self, (HwItem){ HW_ITEM_FUNCTION, function }, parent);
+      push_pending (self, (HwItem){ HW_ITEM_FUNCTION, function }, parent, depth);
     }
     self->pending[*next].n_cursors++;
     self->pending[*next].n_inlined += is_inlined (self, &self->moved[i]);
@@ -245,23 +299,25 @@ part (TreeBuilder *self, guint32 parent)
     *find_child (self, self->pending[i].item.row) = HW_NONE;
 }
 
-/* Most nodes have one cursor and one child, and need no parting. Writes those below @node, and
- * returns the last, with the cursors of its children in `moved`. */
-static guint32
-follow_single (TreeBuilder *self, guint32 node)
+/* Most nodes have one cursor and one child, and need no parting. Writes those below the latest
+ * node, and leaves the cursors of the last one's children in `moved`. */
+static void
+follow_single (TreeBuilder *self)
 {
+  const HwCallTree *tree = &self->full->tree;
   const gsize n_columns = self->full->n_columns;
 
-  for (guint32 depth = self->nodes[node].depth; self->n_moved == 1 && depth < self->depth_limit;) {
+  for (guint32 depth = get_latest_depth (tree); self->n_moved == 1 && depth < self->depth_limit;
+       depth++) {
     const Cursor *cursor = self->moved;
+    const gint64 *totals = self->weights + cursor->weights * n_columns;
 
-    node = write_node (self, (HwItem){ HW_ITEM_FUNCTION, cursor->function }, node, ++depth,
-                       self->weights + cursor->weights * n_columns);
-    self->nodes[node].inlined = is_inlined (self, cursor);
+    if (!weighs_as_latest (self, totals))
+      begin_chain (self, tree->n_nodes - 1, depth + 1, totals);
+    write_node (self, (HwItem){ HW_ITEM_FUNCTION, cursor->function }, is_inlined (self, cursor));
     self->n_moved = 0;
     move_cursor (self, cursor->step, cursor->weights);
   }
-  return node;
 }
 
 static gboolean
@@ -270,20 +326,21 @@ write_root (TreeBuilder *self, GError **error)
   const HwForest *forest = self->forest;
   gint64 totals[HW_MAX_COLUMNS] = { 0 };
 
-  self->full->tree.n_nodes = self->full->tree.max_depth = 0;
+  self->full->tree.n_nodes = self->full->tree.n_chains = self->full->tree.max_depth = 0;
   self->n_pending = self->n_cursors = self->n_moves = 0;
   for (guint32 leaf = 0; leaf < forest->n_leaves; leaf++)
     hw_add_weights (totals, forest->weights, leaf, forest->n_columns);
-  write_node (self, (HwItem){ HW_ITEM_ROOT, 0 }, HW_NONE, 0, totals);
+  begin_chain (self, HW_NONE, 0, totals);
+  write_node (self, (HwItem){ HW_ITEM_ROOT, 0 }, FALSE);
 
   if (forest->n_groups > 0 && forest->groups[0].item.kind == HW_ITEM_ROOT) {
     if (!enter_group (self, forest->groups, error))
       return FALSE;
-    part (self, 0);
+    part (self);
     return TRUE;
   }
   for (guint32 i = 0; i < forest->n_groups; i++) {
-    PendingNode *next = push_pending (self, forest->groups[i].item, 0);
+    PendingNode *next = push_pending (self, forest->groups[i].item, 0, 1);
 
     next->first = i;
     for (guint32 leaf = forest->groups[i].first_leaf; leaf < forest->groups[i + 1].first_leaf;
@@ -315,9 +372,9 @@ find_depth_limit (const HwForest *forest)
 }
 
 static gboolean
-ends_outline (const TreeBuilder *self, guint32 node)
+ends_outline (const TreeBuilder *self, gint64 total)
 {
-  return self->outline && ABS (self->nodes[node].total) < self->nodes[0].total / HW_OUTLINE_PARTS;
+  return self->outline && ABS (total) < self->full->tree.chains[0].cost.total / HW_OUTLINE_PARTS;
 }
 
 static gboolean
@@ -330,12 +387,14 @@ write_nodes (TreeBuilder *self, GCancellable *cancellable, GError **error)
     return FALSE;
   while (self->n_pending > 0) {
     const PendingNode *next = &self->pending[--self->n_pending];
-    guint32 node;
+    gboolean is_only_child = next->parent == tree->n_nodes - 1 &&
+                             (self->n_pending == 0 || next[-1].parent != next->parent);
 
-    close_nodes (self, next->parent);
-    node = write_node (self, next->item, next->parent, next->depth, next->totals);
-    self->nodes[node].inlined = next->n_inlined > 0 && next->n_inlined == next->n_cursors;
-    if (next->item.kind == HW_ITEM_FUNCTION && ends_outline (self, node)) {
+    close_chains (self, next->parent);
+    if (!is_only_child || !weighs_as_latest (self, next->totals))
+      begin_chain (self, next->parent, next->depth, next->totals);
+    write_node (self, next->item, next->n_inlined > 0 && next->n_inlined == next->n_cursors);
+    if (next->item.kind == HW_ITEM_FUNCTION && ends_outline (self, next->totals[0])) {
       self->n_cursors = next->first;
       continue;
     }
@@ -344,9 +403,9 @@ write_nodes (TreeBuilder *self, GCancellable *cancellable, GError **error)
     else if (!enter_group (self, &self->forest->groups[next->first], error))
       return FALSE;
 
-    node = follow_single (self, node);
-    if (self->n_moved > 0 && self->nodes[node].depth < self->depth_limit)
-      part (self, node);
+    follow_single (self);
+    if (self->n_moved > 0 && get_latest_depth (tree) < self->depth_limit)
+      part (self);
     else if (self->n_moved > 0)
       tree->cut = TRUE;
 
@@ -363,19 +422,23 @@ write_nodes (TreeBuilder *self, GCancellable *cancellable, GError **error)
         return FALSE;
     }
   }
-  close_nodes (self, HW_NONE);
+  close_chains (self, HW_NONE);
+  tree->chains[tree->n_chains] = (HwNodeChain){ .first = tree->n_nodes };
   return TRUE;
 }
 
 /* Moving a large array costs more than filling it, and room that is never touched costs nothing. */
-static gsize
-guess_capacity (const TreeBuilder *self)
+static void
+make_room (TreeBuilder *self)
 {
   const HwForest *forest = self->forest;
   guint64 n_copies = self->inverted ? forest->n_leaves : forest->n_groups;
   guint64 most = self->outline ? 0 : MIN (n_copies * forest->n_steps, HW_MAX_INVERTED_NODES);
+  gsize n_nodes = MAX (most, forest->n_steps) + forest->n_groups + 1;
 
-  return MAX (most, forest->n_steps) + forest->n_groups + 1;
+  resize_blocks (self, n_nodes / HW_NODES_PER_BLOCK + 1);
+  /* A chain ends where a stack does, or at a fork. */
+  resize_chains (self, MIN (n_nodes, 2 * (gsize) forest->n_leaves + 1));
 }
 
 static gboolean
@@ -394,13 +457,12 @@ build (TreeBuilder *self, guint32 n_functions, GCancellable *cancellable, GError
   self->moved = g_new (Cursor, (gsize) forest->n_leaves + 1);
   self->child_of = hw_rows_new (n_functions);
   full->n_columns = forest->n_columns;
-  enlarge (self, guess_capacity (self));
+  make_room (self);
 
   done = write_nodes (self, cancellable, error);
-  full->tree.nodes = g_renew (HwNode, self->nodes, full->tree.n_nodes);
-  for (guint c = 1; c < full->n_columns; c++)
-    full->costs[c] = g_renew (HwCost, full->costs[c], full->tree.n_nodes);
-  full->tree.second = full->costs[1];
+  resize_blocks (self, full->tree.n_nodes / HW_NODES_PER_BLOCK + 1);
+  resize_chains (self, full->tree.n_chains);
+  full->tree.has_second = full->n_columns > 1;
 
   hw_step_tree_clear (&self->step_tree);
   g_free (self->pending);
@@ -420,9 +482,9 @@ get_columns (const HwQuery *query, const HwProfile *profile)
   return columns;
 }
 
-HwCallTree *
-hw_tree_build (HwProfile *profile, const HwQuery *query, const HwColumns *columns,
-               HwTreeFlags flags, GCancellable *cancellable, GError **error)
+static HwCallTree *
+make_tree (HwProfile *profile, const HwQuery *query, const HwColumns *columns, HwTreeFlags flags,
+           HwStackSums **sums, GCancellable *cancellable, GError **error)
 {
   HwColumns chosen = columns != NULL ? *columns : get_columns (query, profile);
   HwQuery adjusted = *query;
@@ -433,7 +495,7 @@ hw_tree_build (HwProfile *profile, const HwQuery *query, const HwColumns *column
   if (flags & HW_TREE_UNGROUPED)
     adjusted.group = HW_GROUP_NONE;
   if (!hw_query_check (query, profile, error) ||
-      !hw_forest_init (&forest, profile, &adjusted, &chosen, cancellable, error))
+      !hw_forest_init (&forest, profile, &adjusted, &chosen, sums, cancellable, error))
     return NULL;
 
   for (guint32 i = 0; (flags & HW_TREE_BY_LOCATION) && i < forest.n_steps; i++)
@@ -455,4 +517,18 @@ hw_tree_build (HwProfile *profile, const HwQuery *query, const HwColumns *column
   if (!build (&builder, MAX (profile->n_functions, profile->n_locations), cancellable, error))
     return NULL;
   return g_steal_pointer (&tree);
+}
+
+HwCallTree *
+hw_tree_build (HwProfile *profile, const HwQuery *query, const HwColumns *columns,
+               HwTreeFlags flags, GCancellable *cancellable, GError **error)
+{
+  return make_tree (profile, query, columns, flags, NULL, cancellable, error);
+}
+
+HwCallTree *
+hw_tree_build_next (HwProfile *profile, const HwQuery *query, HwTreeFlags flags, HwStackSums **sums,
+                    GCancellable *cancellable, GError **error)
+{
+  return make_tree (profile, query, NULL, flags, sums, cancellable, error);
 }

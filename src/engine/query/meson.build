@@ -55,6 +55,7 @@ query_dep = declare_dependency(
     'hw-spare.c',
     'hw-starvation.c',
     'hw-step-tree.c',
+    'hw-stack-sums.c',
     'hw-stalls.c',
     'hw-steps.c',
     'hw-summary.c',

@@ -26,6 +26,7 @@ request_copy (const HwJobRequest *request)
   copy->function = request->function ? hw_key_copy (request->function) : NULL;
   copy->tree = request->tree ? hw_call_tree_ref (request->tree) : NULL;
   copy->diff = request->diff ? hw_diff_ref (request->diff) : NULL;
+  copy->sums = request->sums ? hw_stack_sums_ref (request->sums) : NULL;
   copy->timeline = request->timeline ? hw_timeline_ref (request->timeline) : NULL;
   copy->disassembly = request->disassembly ? hw_disassembly_ref (request->disassembly) : NULL;
   return copy;
@@ -41,6 +42,7 @@ request_free (HwJobRequest *request)
   g_clear_pointer (&request->function, hw_key_free);
   g_clear_pointer (&request->tree, hw_call_tree_unref);
   g_clear_pointer (&request->diff, hw_diff_unref);
+  g_clear_pointer (&request->sums, hw_stack_sums_unref);
   g_clear_pointer (&request->timeline, hw_timeline_unref);
   g_clear_pointer (&request->disassembly, hw_disassembly_unref);
   g_free (request);

@@ -24,6 +24,7 @@ typedef struct {
   /* Earlier answers that still hold. They do not make two requests differ. */
   HwCallTree *tree;
   HwDiff *diff;
+  HwStackSums *sums; /* which may not hold */
   HwTimeline *timeline;
   HwDisassembly *disassembly;
 } HwJobRequest;

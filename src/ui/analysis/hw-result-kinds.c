@@ -69,6 +69,7 @@ wants_outline (const HwResultJobs *self, const HwQuery *query)
 static gboolean
 ask_tree (const HwResultJobs *self, HwJobRequest *request)
 {
+  const HwTreeResult *result = get_result (self, HW_PART_TREE);
   const HwJobRequest *last;
 
   if (self->state->baseline == NULL)
@@ -80,12 +81,13 @@ ask_tree (const HwResultJobs *self, HwJobRequest *request)
   request->normalise = get_flag (self, "normalise");
   request->outline = wants_outline (self, request->query);
   last = find_like_request (self, HW_PART_TREE, request);
-  if (last != NULL && last->normalise == request->normalise) {
-    const HwTreeResult *result = get_result (self, HW_PART_TREE);
-
-    request->tree = result ? result->tree : NULL;
-    request->diff = result ? result->diff : NULL;
+  if (result != NULL && last != NULL && last->normalise == request->normalise) {
+    request->tree = result->tree;
+    request->diff = result->diff;
   }
+  /* An earlier snapshot's would only keep its memory. */
+  if (result != NULL && result->tree->profile == request->profile)
+    request->sums = result->sums;
   return TRUE;
 }
 
@@ -106,6 +108,7 @@ tree_result_free (HwTreeResult *result)
   g_clear_pointer (&result->tree, hw_call_tree_unref);
   g_clear_pointer (&result->diff, hw_diff_unref);
   g_clear_pointer (&result->matches, hw_matches_unref);
+  g_clear_pointer (&result->sums, hw_stack_sums_unref);
   g_free (result);
 }
 
@@ -118,6 +121,7 @@ make_tree (const HwJobRequest *request, GCancellable *cancellable, GError **erro
     return NULL;
 
   result = g_new0 (HwTreeResult, 1);
+  result->sums = request->sums ? hw_stack_sums_ref (request->sums) : NULL;
   if (request->tree != NULL) {
     result->tree = hw_call_tree_ref (request->tree);
     result->diff = request->diff ? hw_diff_ref (request->diff) : NULL;
@@ -125,10 +129,9 @@ make_tree (const HwJobRequest *request, GCancellable *cancellable, GError **erro
     result->diff = hw_diff_new (request->baseline, request->profile, request->query,
                                 request->normalise, cancellable, error);
     result->tree = result->diff ? hw_call_tree_ref (result->diff->tree) : NULL;
-  } else if (request->outline) {
-    result->tree = hw_call_tree_new_outline (request->profile, request->query, cancellable, error);
   } else {
-    result->tree = hw_call_tree_new (request->profile, request->query, cancellable, error);
+    result->tree = hw_call_tree_new_next (request->profile, request->query, request->outline,
+                                          &result->sums, cancellable, error);
   }
 
   if (result->tree != NULL && request->search != NULL)

@@ -27,6 +27,7 @@ typedef struct {
   HwCallTree *tree;
   HwDiff *diff;
   HwMatches *matches;
+  HwStackSums *sums; /* for the next tree */
 } HwTreeResult;
 
 static inline HwJob *

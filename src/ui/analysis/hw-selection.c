@@ -39,13 +39,13 @@ hw_selection_find_nodes (HwSelection *self, HwCallTree *tree)
     return;
 
   self->zoom_node = hw_call_tree_find_path (tree, self->zoom_path);
-  while (self->zoom_node != 0 && tree->nodes[self->zoom_node].total <= 0)
-    self->zoom_node = tree->nodes[self->zoom_node].parent;
+  while (self->zoom_node != 0 && hw_call_tree_get (tree, self->zoom_node).total <= 0)
+    self->zoom_node = hw_call_tree_get (tree, self->zoom_node).parent;
 
   if (self->path != NULL) {
     guint32 node = hw_call_tree_find_path (tree, self->path);
 
-    if (tree->nodes[node].depth == self->path->len)
+    if (hw_call_tree_get (tree, node).depth == self->path->len)
       self->node = node;
   }
   if (self->node == HW_NONE && self->key != NULL)
@@ -70,7 +70,7 @@ hw_selection_set_node (HwSelection *self, HwCallTree *tree, guint32 node)
   if (tree == NULL || node == 0 || node >= tree->n_nodes)
     replace (self, tree, NULL, NULL);
   else
-    replace (self, tree, hw_key_new (tree->profile, tree->nodes[node].item),
+    replace (self, tree, hw_key_new (tree->profile, hw_call_tree_get (tree, node).item),
              hw_call_tree_dup_path (tree, node));
 }
 

@@ -188,7 +188,6 @@ step_through_matches (GSimpleAction *action, GVariant *parameter, gpointer data)
   gboolean backward = g_str_equal (g_action_get_name (G_ACTION (action)), "previous-match");
   HwMatches *matches = hw_results_get_matches (self->results);
   guint32 node = hw_matches_step (matches, selected, backward);
-  const HwNode *nodes = matches->tree->nodes;
 
   /* Where each function has one row, its other nodes would be steps that go nowhere. */
   if (g_str_equal (hw_view_options_get_choice (self->state->options, "page"), "functions")) {
@@ -198,13 +197,13 @@ step_through_matches (GSimpleAction *action, GVariant *parameter, gpointer data)
     guint32 current = HW_NONE;
 
     for (guint32 i = 0; i < matches->n_nodes; i++) {
-      HwItem item = nodes[matches->nodes[i]].item;
+      HwItem item = hw_call_tree_get (matches->tree, matches->nodes[i]).item;
       guint32 row = MIN (item.row, matches->tree->profile->n_functions);
 
       if (seen[row])
         continue;
       seen[row] = TRUE;
-      if (selected != HW_NONE && nodes[selected].item.row == item.row)
+      if (selected != HW_NONE && hw_call_tree_get (matches->tree, selected).item.row == item.row)
         current = n_firsts;
       firsts[n_firsts++] = matches->nodes[i];
     }

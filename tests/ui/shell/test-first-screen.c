@@ -70,7 +70,8 @@ open_and_check (HwTestRun *run, const char *name, const char *hot)
   hw_window_open (window, hw_test_scratch (name));
   tree = hw_analysis_get_tree (wait_for_results (window));
   g_assert_cmpuint (hw_call_tree_find_key (tree, key), !=, HW_NONE);
-  g_assert_cmpuint (tree->nodes[hw_call_tree_find_key (tree, key)].depth, <=, MOST_ROWS);
+  g_assert_cmpuint (hw_call_tree_get (tree, hw_call_tree_find_key (tree, key)).depth, <=,
+                    MOST_ROWS);
   hw_ui_wait_until (is_readable (window, hot));
   hw_ui_screenshot (window, picture);
   return window;
@@ -129,14 +130,14 @@ test_gtk (void)
                                                   hw_test_built ("tests/ui/shell/plot")),
                                      "gtk", "hot_curve");
   HwAnalysis *analysis = wait_for_results (window);
-  gint64 total = hw_analysis_get_tree (analysis)->nodes[0].total;
+  gint64 total = hw_call_tree_get (hw_analysis_get_tree (analysis), 0).total;
 
   assert_export_is_whole (window);
   hw_ui_click_label (window, "Simplified");
   hw_ui_wait_until (hw_analysis_get_query (analysis)->transforms->len == 0);
   wait_for_results (window);
   hw_ui_wait_until (is_readable (window, "hot_curve") && !is_readable (window, "_start"));
-  g_assert_cmpint (hw_analysis_get_tree (analysis)->nodes[0].total, ==, total);
+  g_assert_cmpint (hw_call_tree_get (hw_analysis_get_tree (analysis), 0).total, ==, total);
   hw_ui_screenshot (window, "first-screen-unsimplified");
   hw_shell_reset ();
 }

@@ -28,7 +28,7 @@ static gint64
 get_total (HwAnalysis *analysis)
 {
   hw_ui_wait_until (!hw_analysis_get_busy (analysis) && hw_analysis_get_tree (analysis) != NULL);
-  return hw_analysis_get_tree (analysis)->nodes[0].total;
+  return hw_call_tree_get (hw_analysis_get_tree (analysis), 0).total;
 }
 
 static void

@@ -160,7 +160,7 @@ hw_test_view_selected (HwTestView *self)
 gint64
 hw_test_view_total (HwTestView *self)
 {
-  return hw_analysis_get_tree (self->analysis)->nodes[0].total / HW_MS;
+  return hw_call_tree_get (hw_analysis_get_tree (self->analysis), 0).total / HW_MS;
 }
 
 HwFlameGraph *

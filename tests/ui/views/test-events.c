@@ -151,11 +151,11 @@ test_recorded (void)
   hw_test_view_act (&view, "view.page::functions");
   hw_test_view_act (&view, "view.keep-managed");
   hw_assert_shows (view.view, "Scenes.Program.Spin");
-  managed = hw_analysis_get_tree (analysis)->nodes[0].total;
+  managed = hw_call_tree_get (hw_analysis_get_tree (analysis), 0).total;
   g_assert_cmpint (managed, >=, hw_test_sum (profile, "cpu", "Program.Spin$"));
   hw_test_view_act (&view, "view.undo");
   hw_test_view_act (&view, "view.keep-external");
-  g_assert_cmpint (hw_analysis_get_tree (analysis)->nodes[0].total, ==,
+  g_assert_cmpint (hw_call_tree_get (hw_analysis_get_tree (analysis), 0).total, ==,
                    hw_test_sum (profile, "cpu", "") - managed);
   gtk_window_destroy (view.window);
 }

@@ -152,7 +152,7 @@ test_forms (void)
   hw_test_view_act (&view, "view.group::process");
   g_assert_cmpfloat_with_epsilon (get_share (&view, "server"), 1500 / 1800.0, 0.001);
   hw_test_view_act (&view, "view.metric::samples");
-  g_assert_cmpint (hw_analysis_get_tree (view.analysis)->nodes[0].total, ==, 1800);
+  g_assert_cmpint (hw_call_tree_get (hw_analysis_get_tree (view.analysis), 0).total, ==, 1800);
 }
 
 static void
@@ -356,13 +356,14 @@ test_pixels (void)
   pixels = g_new (guint32, 1600 * gdk_texture_get_height (texture));
   gdk_texture_download (texture, (guchar *) pixels, 1600 * 4);
 
-  for (guint32 node = 1, sum = 0; node < tree->n_nodes; node += tree->nodes[node].size) {
+  for (guint32 node = 1, sum = 0; node < tree->n_nodes;
+       node += hw_call_tree_get (tree, node).size) {
     guint32 wanted = hw_colour_to_rgb (
-        hw_colour_for_item (tree->profile, tree->nodes[node].item, HW_COLOUR_BY_KIND,
+        hw_colour_for_item (tree->profile, hw_call_tree_get (tree, node).item, HW_COLOUR_BY_KIND,
                             hw_palette_of (GTK_WIDGET (view.view)).dark));
     guint32 found;
 
-    sum += tree->nodes[node].total / HW_MS;
+    sum += hw_call_tree_get (tree, node).total / HW_MS;
     found = pixels[(6 + row + row / 2) * 1600 + 6 + sum * 1588 / 1810 - 4];
     for (int shift = 0; shift < 24; shift += 8)
       g_assert_cmpfloat_with_epsilon ((int) (found >> shift & 0xff), (int) (wanted >> shift & 0xff),
@@ -468,9 +469,9 @@ test_outline (void)
   whole = hw_analysis_get_tree (view.analysis);
 
   g_assert_cmpuint (whole->n_nodes - outline->n_nodes, ==, 2 * 60000);
-  g_assert_cmpint (outline->nodes[0].total, ==, whole->nodes[0].total);
-  g_assert_cmpuint (outline->nodes[hw_call_tree_find_key (outline, key)].size, ==,
-                    whole->nodes[hw_call_tree_find_key (whole, key)].size);
+  g_assert_cmpint (hw_call_tree_get (outline, 0).total, ==, hw_call_tree_get (whole, 0).total);
+  g_assert_cmpuint (hw_call_tree_get (outline, hw_call_tree_find_key (outline, key)).size, ==,
+                    hw_call_tree_get (whole, hw_call_tree_find_key (whole, key)).size);
 }
 
 int

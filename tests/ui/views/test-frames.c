@@ -31,8 +31,8 @@ get_total (const HwCallTree *tree, const char *name)
   gint64 total = 0;
 
   for (guint32 i = 0; i < tree->n_nodes; i++) {
-    if (g_str_equal (hw_item_get_name (tree->profile, tree->nodes[i].item), name))
-      total += tree->nodes[i].total;
+    if (g_str_equal (hw_item_get_name (tree->profile, hw_call_tree_get (tree, i).item), name))
+      total += hw_call_tree_get (tree, i).total;
   }
   return total;
 }
@@ -82,9 +82,10 @@ test_stutter (void)
 
     tree = hw_analysis_get_tree (view.analysis);
     g_test_message ("%s has %.1f%%", causes[i],
-                    100 * hw_share (get_total (tree, causes[i]), tree->nodes[0].total));
+                    100 * hw_share (get_total (tree, causes[i]), hw_call_tree_get (tree, 0).total));
     /* The one in cairo is the innermost with over half, which may be only just. */
-    g_assert_cmpint (get_total (tree, causes[i]), >, tree->nodes[0].total / (i == 0 ? 3 : 2));
+    g_assert_cmpint (get_total (tree, causes[i]), >,
+                     hw_call_tree_get (tree, 0).total / (i == 0 ? 3 : 2));
     g_assert_cmpfloat (hw_test_view_frame (&view, causes[i]).size.width, >, 0);
     hw_ui_screenshot (view.view, causes[i]);
   }

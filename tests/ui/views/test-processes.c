@@ -85,7 +85,7 @@ test_build (void)
   hw_ui_key (page, "Return");
   hw_ui_wait_until (g_str_equal (hw_analysis_view_get_page (view.view), "flame"));
   hw_test_view_wait (&view);
-  g_assert_cmpint (hw_analysis_get_tree (view.analysis)->nodes[0].total, ==, cost);
+  g_assert_cmpint (hw_call_tree_get (hw_analysis_get_tree (view.analysis), 0).total, ==, cost);
   hw_assert_shows (view.view, "cc1plus parser.cc (");
 }
 

@@ -18,7 +18,7 @@
 static HwString
 intern_name (HwBuilder *names, const HwCallTree *tree, guint32 node)
 {
-  g_autofree char *label = hw_item_dup_label (tree->profile, tree->nodes[node].item);
+  g_autofree char *label = hw_item_dup_label (tree->profile, hw_call_tree_get (tree, node).item);
   g_autofree char *name = g_strstrip (g_strdelimit (hw_text_printable (label), ";", ':'));
 
   return hw_builder_intern_string (names, name[0] != '\0' ? name : HW_NAME_UNKNOWN, -1);
@@ -35,14 +35,14 @@ merge_nodes (const HwCallTree *tree, HwBuilder *names, HwPairs *lines, gint64 *w
 
   line_of_node[0] = HW_NONE;
   for (guint32 n = 1; n < tree->n_nodes; n++) {
-    const HwNode *node = &tree->nodes[n];
-    guint32 item = hw_pairs_intern (&items, node->item.kind, node->item.row);
+    HwNode node = hw_call_tree_get (tree, n);
+    guint32 item = hw_pairs_intern (&items, node.item.kind, node.item.row);
 
     if (item == item_names->len)
       g_array_append_vals (item_names, &(HwString){ intern_name (names, tree, n) }, 1);
-    line_of_node[n] = hw_pairs_intern (lines, line_of_node[node->parent],
+    line_of_node[n] = hw_pairs_intern (lines, line_of_node[node.parent],
                                        g_array_index (item_names, HwString, item));
-    weights[line_of_node[n]] += node->self;
+    weights[line_of_node[n]] += node.self;
   }
   return line_of_node;
 }
@@ -88,7 +88,7 @@ write_tree (const HwCallTree *tree, HwOutput *output, GError **error)
     return FALSE;
 
   for (guint32 n = 1; n < tree->n_nodes && hw_output_step (output, n, tree->n_nodes); n++) {
-    guint32 line = line_of_node[n], depth = tree->nodes[n].depth;
+    guint32 line = line_of_node[n], depth = hw_call_tree_get (tree, n).depth;
 
     g_string_truncate (path, path_ends[depth - 1]);
     if (depth > 1)

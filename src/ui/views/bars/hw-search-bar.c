@@ -35,7 +35,8 @@ dup_result (HwSearchBar *self)
     return g_strdup (_ ("No matches"));
 
   count = hw_text_count (matches->n_functions, HW_TEXT_LOCAL);
-  cost = hw_dup_cost (&matches->tree->metric, matches->weight, matches->tree->nodes[0].total);
+  cost = hw_dup_cost (&matches->tree->metric, matches->weight,
+                      hw_call_tree_get (matches->tree, 0).total);
   /* Translators: such as "310 ms (12.5%) in 3 functions". */
   return g_strdup_printf (
       ngettext ("%s in %s function", "%s in %s functions", matches->n_functions), cost, count);

@@ -35,20 +35,21 @@ crumb_clicked (HwStatusBar *self, GObject *button)
   const HwCallTree *tree = hw_analysis_get_tree (self->analysis);
   guint32 node = hw_analysis_get_zoom (self->analysis);
 
-  while (tree->nodes[node].depth > depth)
-    node = tree->nodes[node].parent;
+  while (hw_call_tree_get (tree, node).depth > depth)
+    node = hw_call_tree_get (tree, node).parent;
   hw_analysis_set_zoom (self->analysis, node);
 }
 
 static void
 prepend_crumb (HwStatusBar *self, const HwCallTree *tree, guint32 node, gboolean after_gap)
 {
-  g_autofree char *name = hw_dup_label (tree->profile, tree->nodes[node].item);
+  g_autofree char *name = hw_dup_label (tree->profile, hw_call_tree_get (tree, node).item);
   g_autofree char *text = hw_text_fit (name, CRUMB_CHARS);
   GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "child", hw_label_new (text, NULL),
                                     "has-frame", FALSE, "tooltip-text", name, NULL);
 
-  g_object_set_data (G_OBJECT (button), "hw-depth", GUINT_TO_POINTER (tree->nodes[node].depth));
+  g_object_set_data (G_OBJECT (button), "hw-depth",
+                     GUINT_TO_POINTER (hw_call_tree_get (tree, node).depth));
   g_signal_connect_swapped (button, "clicked", G_CALLBACK (crumb_clicked), self);
   gtk_box_prepend (self->crumbs, button);
   if (node != 0) {
@@ -75,9 +76,9 @@ update_crumbs (HwStatusBar *self)
 
   gtk_widget_set_visible (GTK_WIDGET (self->crumbs), TRUE);
   for (guint32 node = hw_analysis_get_zoom (self->analysis); node != 0 && n_nodes < MAX_CRUMBS;
-       node = tree->nodes[node].parent) {
+       node = hw_call_tree_get (tree, node).parent) {
     nodes[n_nodes++] = node;
-    g_string_append_printf (content, "%u %s\n", tree->nodes[node].depth,
+    g_string_append_printf (content, "%u %s\n", hw_call_tree_get (tree, node).depth,
                             hw_call_tree_get_name (tree, node));
   }
   if (!hw_widget_content_changed (self->crumbs, content->str))
@@ -85,7 +86,8 @@ update_crumbs (HwStatusBar *self)
 
   hw_box_remove_all (self->crumbs);
   for (guint i = 0; i < n_nodes; i++)
-    prepend_crumb (self, tree, nodes[i], i + 1 == n_nodes && tree->nodes[nodes[i]].depth > 1);
+    prepend_crumb (self, tree, nodes[i],
+                   i + 1 == n_nodes && hw_call_tree_get (tree, nodes[i]).depth > 1);
   prepend_crumb (self, tree, 0, FALSE);
 }
 

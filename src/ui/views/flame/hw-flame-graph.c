@@ -134,9 +134,13 @@ get_selected (HwFlameGraph *self, HwFlameBox *box)
   const HwCallTree *tree = get_tree (self);
 
   if (tree != NULL && node != HW_NONE) {
-    *box = (HwFlameBox){
-      0, 0, tree->nodes[node].depth, node, NULL, tree->nodes[node].item, tree->nodes[node].inlined
-    };
+    *box = (HwFlameBox){ 0,
+                         0,
+                         hw_call_tree_get (tree, node).depth,
+                         node,
+                         NULL,
+                         hw_call_tree_get (tree, node).item,
+                         hw_call_tree_get (tree, node).inlined };
     return TRUE;
   }
   if (chart != NULL && key != NULL && self->bar_level < chart->n_levels) {
@@ -163,7 +167,7 @@ make_scene (HwFlameGraph *self, double height, double offset)
     .palette = hw_palette_of (GTK_WIDGET (self)),
     .base = self->icicle ? MARGIN - offset : height - MARGIN + offset,
     .upward = !self->icicle,
-    .zoom_row = tree ? tree->nodes[hw_analysis_get_zoom (self->analysis)].depth : 0,
+    .zoom_row = tree ? hw_call_tree_get (tree, hw_analysis_get_zoom (self->analysis)).depth : 0,
   };
 }
 
@@ -387,7 +391,8 @@ walk (HwFlameGraph *self, HwFlameStep step)
 
   if (tree != NULL) {
     guint32 zoom = hw_analysis_get_zoom (self->analysis);
-    double pixel = hw_viewport_get_length (view) * (double) tree->nodes[0].total / get_width (self);
+    double pixel = hw_viewport_get_length (view) * (double) hw_call_tree_get (tree, 0).total /
+                   get_width (self);
 
     box.node = hw_flame_layout_step (tree, zoom, has_box ? box.node : zoom,
                                      has_box ? step : HW_FLAME_STEP_CHILD, (gint64) pixel);
@@ -416,12 +421,12 @@ go_back (HwFlameGraph *self)
       hw_viewport_get_length (hw_canvas_get_bounds (canvas)))
     hw_canvas_move_to (canvas, hw_canvas_get_bounds (canvas), TRUE);
   else if (get_tree (self) != NULL && zoom != 0) {
-    const HwNode *nodes = get_tree (self)->nodes;
-    gint64 total = nodes[zoom].total;
+    const HwCallTree *tree = get_tree (self);
+    gint64 total = hw_call_tree_get (tree, zoom).total;
 
     /* A caller of the same width would look as if the key did nothing. */
-    while (zoom != 0 && nodes[zoom].total == total)
-      zoom = nodes[zoom].parent;
+    while (zoom != 0 && hw_call_tree_get (tree, zoom).total == total)
+      zoom = hw_call_tree_get (tree, zoom).parent;
     hw_analysis_set_zoom (self->analysis, zoom);
   } else if (hw_analysis_get_selection (self->analysis) != NULL)
     select_box (self, NULL);

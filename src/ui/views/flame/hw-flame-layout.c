@@ -33,15 +33,14 @@ static void
 place_children (const HwCallTree *tree, const HwFlameWindow *window, Parent parent, double scale,
                 GArray *boxes, GArray *parents)
 {
-  const HwNode *nodes = tree->nodes;
-  guint32 end = parent.node + nodes[parent.node].size;
-  guint32 row = nodes[parent.node].depth + 1;
+  guint32 end = parent.node + hw_call_tree_get (tree, parent.node).size;
+  guint32 row = hw_call_tree_get (tree, parent.node).depth + 1;
   double limit = fmin (parent.right, window->width);
   double x = parent.left;
   double dust = x;
 
-  for (guint32 c = parent.node + 1; c < end && x < limit; c += nodes[c].size) {
-    Parent child = { c, x, x + (double) MAX (nodes[c].total, 0) * scale };
+  for (guint32 c = parent.node + 1; c < end && x < limit; c += hw_call_tree_get (tree, c).size) {
+    Parent child = { c, x, x + (double) MAX (hw_call_tree_get (tree, c).total, 0) * scale };
 
     child.right = MIN (child.right, parent.right);
     x = child.right;
@@ -63,22 +62,23 @@ hw_flame_layout_tree (const HwCallTree *tree, const HwFlameWindow *window, GArra
                   hw_viewport_to_x (window->viewport, window->width, 1) };
   guint32 n_rows = 0;
 
-  if (tree->nodes[0].total <= 0)
+  if (hw_call_tree_get (tree, 0).total <= 0)
     return 0;
 
   g_array_append_val (parents, root);
   while (parents->len > 0) {
     Parent next = g_array_index (parents, Parent, parents->len - 1);
-    const HwNode *node = &tree->nodes[next.node];
+    HwNode node = hw_call_tree_get (tree, next.node);
 
     g_array_set_size (parents, parents->len - 1);
     add_box (boxes, window,
-             (HwFlameBox){ next.left, next.right, node->depth, next.node, NULL, node->item,
-                           node->inlined });
-    n_rows = MAX (n_rows, node->depth + 1);
-    if (node->depth < window->last_row && node->size > 1)
-      place_children (tree, window, next, (root.right - root.left) / (double) tree->nodes[0].total,
-                      boxes, parents);
+             (HwFlameBox){ next.left, next.right, node.depth, next.node, NULL, node.item,
+                           node.inlined });
+    n_rows = MAX (n_rows, node.depth + 1);
+    if (node.depth < window->last_row && node.size > 1)
+      place_children (tree, window, next,
+                      (root.right - root.left) / (double) hw_call_tree_get (tree, 0).total, boxes,
+                      parents);
   }
   return n_rows;
 }
@@ -161,18 +161,19 @@ hw_flame_layout_find (const GArray *boxes, double x, guint32 row)
 HwViewport
 hw_flame_layout_get_extent (const HwCallTree *tree, guint32 node)
 {
-  const HwNode *nodes = tree->nodes;
-  double whole = (double) nodes[0].total;
+  double whole = (double) hw_call_tree_get (tree, 0).total;
   HwViewport extent = { 0, whole };
 
   if (whole <= 0)
     return (HwViewport){ 0, 1 };
 
   for (guint32 at = 0; at != node;) {
-    for (at++; at + nodes[at].size <= node; at += nodes[at].size)
-      extent.start += (double) MAX (nodes[at].total, 0);
+    for (at++; at + hw_call_tree_get (tree, at).size <= node;
+         at += hw_call_tree_get (tree, at).size)
+      extent.start += (double) MAX (hw_call_tree_get (tree, at).total, 0);
     extent.start = fmin (extent.start, extent.end);
-    extent.end = fmin (extent.start + (double) MAX (nodes[at].total, 0), extent.end);
+    extent.end =
+        fmin (extent.start + (double) MAX (hw_call_tree_get (tree, at).total, 0), extent.end);
   }
   return (HwViewport){ extent.start / whole, extent.end / whole };
 }
@@ -214,27 +215,27 @@ typedef struct {
 HwFlameRows
 hw_flame_layout_find_hot_rows (const HwCallTree *tree)
 {
-  const HwNode *nodes = tree->nodes;
   g_autoptr (GArray) charges = g_array_new (FALSE, FALSE, sizeof (Charge));
   g_autofree guint *owners = g_new0 (guint, (gsize) tree->max_depth + 1); /* for each depth */
   Charge best;
 
   g_array_append_vals (charges, &(Charge){ 0 }, 1);
   for (guint32 at = 1, next; at < tree->n_nodes; at = next) {
-    gboolean is_narrow = nodes[at].total <= nodes[0].total / HOT_PARTS;
+    gboolean is_narrow =
+        hw_call_tree_get (tree, at).total <= hw_call_tree_get (tree, 0).total / HOT_PARTS;
     Charge *charge;
 
-    next = at + (is_narrow ? nodes[at].size : 1);
-    owners[nodes[at].depth] = owners[nodes[at].depth - 1];
+    next = at + (is_narrow ? hw_call_tree_get (tree, at).size : 1);
+    owners[hw_call_tree_get (tree, at).depth] = owners[hw_call_tree_get (tree, at).depth - 1];
     if (is_narrow)
       continue;
     if (hw_code_kind_is_own (hw_call_tree_get_code_kind (tree, at))) {
-      owners[nodes[at].depth] = charges->len;
+      owners[hw_call_tree_get (tree, at).depth] = charges->len;
       g_array_append_vals (charges, &(Charge){ at, 0, at }, 1);
     }
-    charge = &g_array_index (charges, Charge, owners[nodes[at].depth]);
-    charge->weight += CLAMP (nodes[at].self, 0, G_MAXINT64 - charge->weight);
-    if (nodes[at].self > nodes[charge->hottest].self)
+    charge = &g_array_index (charges, Charge, owners[hw_call_tree_get (tree, at).depth]);
+    charge->weight += CLAMP (hw_call_tree_get (tree, at).self, 0, G_MAXINT64 - charge->weight);
+    if (hw_call_tree_get (tree, at).self > hw_call_tree_get (tree, charge->hottest).self)
       charge->hottest = at;
   }
 
@@ -245,39 +246,43 @@ hw_flame_layout_find_hot_rows (const HwCallTree *tree)
     if (g_array_index (charges, Charge, i).weight > best.weight)
       best = g_array_index (charges, Charge, i);
   }
-  return (HwFlameRows){ nodes[best.node].depth, nodes[best.hottest].depth };
+  return (HwFlameRows){ hw_call_tree_get (tree, best.node).depth,
+                        hw_call_tree_get (tree, best.hottest).depth };
 }
 
 guint32
 hw_flame_layout_step (const HwCallTree *tree, guint32 zoom, guint32 node, HwFlameStep step,
                       gint64 lightest)
 {
-  const HwNode *nodes = tree->nodes;
   guint32 found = node;
 
   if (step == HW_FLAME_STEP_PARENT)
-    return node == 0 ? 0 : nodes[node].parent;
+    return node == 0 ? 0 : hw_call_tree_get (tree, node).parent;
 
   if (step == HW_FLAME_STEP_CHILD) {
-    for (guint32 c = node + 1; c < node + nodes[node].size; c += nodes[c].size) {
-      if (c <= zoom && zoom < c + nodes[c].size)
+    for (guint32 c = node + 1; c < node + hw_call_tree_get (tree, node).size;
+         c += hw_call_tree_get (tree, c).size) {
+      if (c <= zoom && zoom < c + hw_call_tree_get (tree, c).size)
         return c;
-      if (nodes[c].total > (found == node ? 0 : nodes[found].total))
+      if (hw_call_tree_get (tree, c).total >
+          (found == node ? 0 : hw_call_tree_get (tree, found).total))
         found = c;
     }
     return found;
   }
 
-  for (guint32 at = zoom; at < zoom + nodes[zoom].size;) {
-    gboolean too_light = nodes[at].total < MAX (lightest, 1);
+  for (guint32 at = zoom; at < zoom + hw_call_tree_get (tree, zoom).size;) {
+    gboolean too_light = hw_call_tree_get (tree, at).total < MAX (lightest, 1);
 
-    if (!too_light && nodes[at].depth == nodes[node].depth) {
+    if (!too_light && hw_call_tree_get (tree, at).depth == hw_call_tree_get (tree, node).depth) {
       if (step == HW_FLAME_STEP_RIGHT && at > node)
         return at;
       if (step == HW_FLAME_STEP_LEFT && at < node)
         found = at;
     }
-    at += too_light || nodes[at].depth >= nodes[node].depth ? nodes[at].size : 1;
+    at += too_light || hw_call_tree_get (tree, at).depth >= hw_call_tree_get (tree, node).depth
+              ? hw_call_tree_get (tree, at).size
+              : 1;
   }
   return found;
 }

@@ -149,7 +149,7 @@ analysis_changed (GtkWidget *widget, HwParts changed)
                              : _ ("This profile was imported from a format that has no times."),
                          _ ("Merge Calls"), "view.by-time");
   else if (hw_placeholder_check (self->placeholder, self->analysis) && !by_time && tree != NULL &&
-           tree->nodes[0].total <= 0)
+           hw_call_tree_get (tree, 0).total <= 0)
     hw_placeholder_show (self->placeholder, "hw-flame-symbolic", _ ("Nothing to Draw"),
                          _ ("The weights add up to zero or less. The tables still list them."),
                          NULL, NULL);

@@ -25,9 +25,10 @@ hw_flame_scroll_to_box (const HwFlameView *view, const HwFlameBox *box)
   HwViewport shown;
 
   /* Zoom out to the nearest frame that holds both. */
-  if (tree != NULL && (box->node > zoom || box->node + tree->nodes[box->node].size <= zoom)) {
-    while (box->node < zoom || box->node >= zoom + tree->nodes[zoom].size)
-      zoom = tree->nodes[zoom].parent;
+  if (tree != NULL &&
+      (box->node > zoom || box->node + hw_call_tree_get (tree, box->node).size <= zoom)) {
+    while (box->node < zoom || box->node >= zoom + hw_call_tree_get (tree, zoom).size)
+      zoom = hw_call_tree_get (tree, zoom).parent;
     if (zoom != hw_analysis_get_zoom (view->analysis))
       hw_analysis_set_zoom (view->analysis, zoom);
   }
@@ -50,7 +51,7 @@ hw_flame_scroll_to_match (const HwFlameView *view)
     box.bar = hw_flame_layout_find_match (view->chart, matches, &box.row);
   } else if (matches->n_nodes > 0) {
     box.node = hw_matches_find_heaviest (matches, hw_analysis_get_zoom (view->analysis));
-    box.row = matches->tree->nodes[box.node].depth;
+    box.row = hw_call_tree_get (matches->tree, box.node).depth;
   }
   if (hw_flame_box_is_frame (&box))
     hw_flame_scroll_to_box (view, &box);
@@ -66,7 +67,8 @@ hw_flame_scroll_to_hot_frames (const HwFlameView *view, HwQuery **placed)
   HwFlameRows rows = { 0, 0 };
   double x, y;
 
-  if (tree == NULL || tree->nodes[0].total <= 0 || hw_analysis_get_search (view->analysis) != NULL)
+  if (tree == NULL || hw_call_tree_get (tree, 0).total <= 0 ||
+      hw_analysis_get_search (view->analysis) != NULL)
     return;
   if (!is_new &&
       (!hw_canvas_is_at_home (view->canvas) || hw_canvas_get_pointer (view->canvas, &x, &y)))
@@ -75,7 +77,7 @@ hw_flame_scroll_to_hot_frames (const HwFlameView *view, HwQuery **placed)
   hw_query_free (*placed);
   *placed = hw_query_copy (query);
   if (selected != HW_NONE)
-    rows.first = rows.last = tree->nodes[selected].depth;
+    rows.first = rows.last = hw_call_tree_get (tree, selected).depth;
   else if (!tree->inverted)
     rows = hw_flame_layout_find_hot_rows (tree);
   hw_canvas_set_home (view->canvas, rows.first * view->row_height,

@@ -20,8 +20,8 @@ static void
 add_change (GPtrArray *facts, const HwDiff *diff, guint32 node)
 {
   const HwMetric *metric = &diff->tree->metric;
-  gint64 before = diff->tree->second[node].total;
-  gint64 after = diff->tree->nodes[node].total;
+  gint64 before = hw_call_tree_get_second (diff->tree, node).total;
+  gint64 after = hw_call_tree_get (diff->tree, node).total;
 
   add_fact (facts, _ ("Before"), hw_text_weight (metric, before, HW_TEXT_LOCAL));
   add_fact (facts, _ ("After"), hw_text_weight (metric, after, HW_TEXT_LOCAL));
@@ -55,15 +55,15 @@ add_retained (GPtrArray *facts, const HwCallTree *tree, const char *title, char 
 static void
 add_heap_sizes (GPtrArray *facts, const HwCallTree *tree, guint32 node, gboolean is_diff)
 {
-  const HwNode *row = &tree->nodes[node];
+  HwNode row = hw_call_tree_get (tree, node);
 
   add_retained (facts, tree, _ ("Retained"),
-                hw_dup_cost (&tree->metric, row->total, tree->nodes[0].total));
+                hw_dup_cost (&tree->metric, row.total, hw_call_tree_get (tree, 0).total));
   if (is_diff)
-    add_retained (
-        facts, tree, _ ("Change"),
-        hw_text_bytes (row->total - tree->second[node].total, HW_TEXT_LOCAL | HW_TEXT_SIGNED));
-  add_fact (facts, _ ("Own bytes"), hw_text_bytes (row->self, HW_TEXT_LOCAL));
+    add_retained (facts, tree, _ ("Change"),
+                  hw_text_bytes (row.total - hw_call_tree_get_second (tree, node).total,
+                                 HW_TEXT_LOCAL | HW_TEXT_SIGNED));
+  add_fact (facts, _ ("Own bytes"), hw_text_bytes (row.self, HW_TEXT_LOCAL));
 }
 
 static char *
@@ -83,9 +83,10 @@ join_facts (HwAnalysis *analysis, const HwFlameBox *box, const char *separator)
   } else if (hw_analysis_get_diff (analysis) != NULL) {
     add_change (facts, hw_analysis_get_diff (analysis), box->node);
   } else {
-    gint64 whole = tree->nodes[0].total;
+    gint64 whole = hw_call_tree_get (tree, 0).total;
 
-    add_fact (facts, _ ("Total"), hw_dup_cost (&tree->metric, tree->nodes[box->node].total, whole));
+    add_fact (facts, _ ("Total"),
+              hw_dup_cost (&tree->metric, hw_call_tree_get (tree, box->node).total, whole));
     if (box->item.kind == HW_ITEM_FUNCTION)
       add_fact (facts, _ ("Self"),
                 hw_dup_cost (&tree->metric, hw_call_tree_get_own_weight (tree, box->node), whole));

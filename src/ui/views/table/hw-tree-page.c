@@ -43,7 +43,8 @@ get_weight (const HwCallTree *tree, guint32 node, guint column)
     return hw_count_of_node (tree, node).count;
   if (column == MEAN)
     return hw_count_get_mean (hw_count_of_node (tree, node));
-  return column == SELF ? hw_call_tree_get_own_weight (tree, node) : tree->nodes[node].total;
+  return column == SELF ? hw_call_tree_get_own_weight (tree, node)
+                        : hw_call_tree_get (tree, node).total;
 }
 
 static int
@@ -97,7 +98,7 @@ hw_tree_page_update (HwTableView *table, HwParts changed)
     open_match (self);
 
   hw_table_view_set_count_titles (table, COUNT, tree->profile,
-                                  tree->second ? &tree->second_metric : NULL);
+                                  tree->has_second ? &tree->second_metric : NULL);
   return hw_tree_rows_list (self->rows);
 }
 
@@ -113,15 +114,16 @@ hw_tree_page_fill (HwTableView *table, guint position, guint column, HwCell *cel
   } else if (column == COUNT) {
     hw_cell_set_number (cell, &tree->second_metric, get_weight (tree, node, column));
   } else if (column != NAME) {
-    hw_cell_set_cost (cell, &tree->metric, get_weight (tree, node, column), tree->nodes[0].total);
+    hw_cell_set_cost (cell, &tree->metric, get_weight (tree, node, column),
+                      hw_call_tree_get (tree, 0).total);
   } else {
     hw_cell_set_item (cell, hw_table_view_get_analysis (table), tree->profile,
-                      tree->nodes[node].item);
-    if (tree->nodes[node].inlined)
+                      hw_call_tree_get (tree, node).item);
+    if (hw_call_tree_get (tree, node).inlined)
       hw_cell_mark_inlined (cell);
-    cell->depth = tree->nodes[node].depth - 1;
+    cell->depth = hw_call_tree_get (tree, node).depth - 1;
     cell->branch = hw_tree_rows_is_open (rows, position) ? HW_BRANCH_OPEN : HW_BRANCH_CLOSED;
-    if (tree->nodes[node].size == 1)
+    if (hw_call_tree_get (tree, node).size == 1)
       cell->branch = HW_BRANCH_LEAF;
   }
 }

@@ -33,7 +33,7 @@ get_root_id (HwTreeRows *self)
 static guint64
 get_child_id (HwTreeRows *self, guint64 parent, guint32 node)
 {
-  HwItem item = self->tree->nodes[node].item;
+  HwItem item = hw_call_tree_get (self->tree, node).item;
 
   if (item.kind == HW_ITEM_PROCESS || item.kind == HW_ITEM_THREAD)
     return hash_text ((parent ^ item.row) * FNV_PRIME + item.kind, "");
@@ -45,12 +45,12 @@ get_child_id (HwTreeRows *self, guint64 parent, guint32 node)
 static GArray *
 dup_ids (HwTreeRows *self, guint32 node)
 {
-  guint32 depth = self->tree->nodes[node].depth;
+  guint32 depth = hw_call_tree_get (self->tree, node).depth;
   GArray *ids = g_array_sized_new (FALSE, FALSE, sizeof (guint64), depth + 1);
   guint64 *id = (guint64 *) g_array_set_size (ids, depth + 1)->data;
 
-  for (guint32 at = node; at != 0; at = self->tree->nodes[at].parent)
-    id[self->tree->nodes[at].depth] = at;
+  for (guint32 at = node; at != 0; at = hw_call_tree_get (self->tree, at).parent)
+    id[hw_call_tree_get (self->tree, at).depth] = at;
   id[0] = get_root_id (self);
   for (guint32 i = 1; i <= depth; i++)
     id[i] = get_child_id (self, id[i - 1], (guint32) id[i]);
@@ -101,18 +101,18 @@ hw_tree_rows_get_tree (HwTreeRows *self)
 void
 hw_tree_rows_set_open (HwTreeRows *self, guint32 node, gboolean open, gboolean all_below)
 {
-  const HwNode *nodes = self->tree->nodes;
   g_autoptr (GArray) ids = dup_ids (self, node);
 
-  for (guint32 at = node; at < node + (all_below ? nodes[node].size : 1); at++) {
-    guint32 depth = nodes[at].depth;
+  for (guint32 at = node; at < node + (all_below ? hw_call_tree_get (self->tree, node).size : 1);
+       at++) {
+    guint32 depth = hw_call_tree_get (self->tree, at).depth;
     guint64 *id = (guint64 *) g_array_set_size (ids, depth + 1)->data;
 
     if (at != node)
       id[depth] = get_child_id (self, id[depth - 1], at);
     if (!open)
       g_hash_table_remove (self->open, GSIZE_TO_POINTER (id[depth]));
-    else if (nodes[at].size > 1)
+    else if (hw_call_tree_get (self->tree, at).size > 1)
       g_hash_table_add (self->open, GSIZE_TO_POINTER (id[depth]));
   }
 }
@@ -129,10 +129,10 @@ hw_tree_rows_reveal (HwTreeRows *self, guint32 node)
 static void
 push_children (HwTreeRows *self, Row parent, GArray *children, GArray *waiting)
 {
-  const HwNode *nodes = self->tree->nodes;
-
   g_array_set_size (children, 0);
-  for (guint32 c = parent.node + 1; c < parent.node + nodes[parent.node].size; c += nodes[c].size)
+  for (guint32 c = parent.node + 1;
+       c < parent.node + hw_call_tree_get (self->tree, parent.node).size;
+       c += hw_call_tree_get (self->tree, c).size)
     g_array_append_val (children, c);
   self->sort ((guint32 *) children->data, children->len, self->user_data);
 
