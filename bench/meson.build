@@ -18,7 +18,7 @@ foreach name, dependencies : {
   executable('bench-' + name, name + '.c', dependencies: dependencies)
 endforeach
 
-foreach name : ['alloc', 'sampling', 'shapes']
+foreach name : ['alloc', 'idle', 'sampling', 'shapes']
   executable('load-' + name, 'loads/@0@.c'.format(name), kwargs: as_released)
 endforeach
 if sysprof_dep.found()

@@ -4,6 +4,7 @@ using System.Collections.Generic;
 using System.Diagnostics;
 using System.Linq;
 using System.Runtime.CompilerServices;
+using System.Threading;
 
 static class Load
 {
@@ -36,8 +37,20 @@ static class Load
         return total;
     }
 
+    // Its threads wait until the input ends.
+    static int Idle(int threads)
+    {
+        var never = new ManualResetEvent(false);
+        for (int i = 0; i < threads; i++)
+            new Thread(() => never.WaitOne()) { IsBackground = true }.Start();
+        Console.In.ReadToEnd();
+        return 0;
+    }
+
     static int Main(string[] args)
     {
+        if (args[0] == "idle")
+            return Idle(int.Parse(args[1]));
         var clock = Stopwatch.StartNew();
         ulong result = args[0] == "compute" ? Compute() : Allocate();
         Console.WriteLine(clock.Elapsed.Ticks * 100);

@@ -5,7 +5,7 @@ import tempfile
 from statistics import median
 from typing import Callable
 
-from . import (alloc, awaiting, calls, heap, importing, managed, marks, node, opening, processes,
+from . import (alloc, awaiting, calls, heap, idle, importing, managed, marks, node, opening, processes,
                python, sampling, scaling, sessions, window)
 from .timing import Row, find_interval
 
@@ -16,6 +16,7 @@ PARTS: dict[str, Callable[[str, int], list[Row]]] = {
     "async": awaiting.run,
     "node": node.run,
     "python": python.run,
+    "idle": idle.run,
     "sessions": sessions.run,
     "opening": opening.run,
     "perf-data": opening.run_perf_data,

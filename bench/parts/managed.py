@@ -6,7 +6,7 @@ import os
 import shutil
 from pathlib import Path
 
-from .timing import BUILD, DENY_PERF, TIMED, Row, compare_slowdowns, get_slowdowns, record, run_once
+from .timing import BUILD, DENY_PERF, TIMED, Row, built, compare_slowdowns, get_slowdowns, record, run_once
 
 SOURCE = str(BUILD.parent / "bench/loads/managed.cs")
 LOADS = {"compute": "30 frames deep", "allocate": "LINQ and strings"}
@@ -67,6 +67,7 @@ def compare_dotnet(dotnet: str, folder: str, rounds: int) -> list[Row]:
     loads[".NET, Roslyn"] = [*TIMED, *get_compiler(dotnet), "-t:library", "-parallel-",
                              f"-out:{folder}/project.dll", write_project(folder)]
     return compare(loads, {
+        "An empty signal handler": ["env", f"LD_PRELOAD={built('libempty-signal.so')}"],
         "Hotwick, wall": record(f"{folder}/session", "--mode=wall"),
         "Hotwick, runtime": record(f"{folder}/session", "--mode=wall", "--sampler=runtime"),
         "EventPipe": ["env", "DOTNET_EnableEventPipe=1",

@@ -1,0 +1,32 @@
+/* Threads that wait until the input ends: load-idle THREADS MILLISECONDS
+ *
+ * Each wakes for a moment after that long, or never if it is negative. */
+
+#include <poll.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static void *
+idle (void *milliseconds)
+{
+  for (;;)
+    poll (NULL, 0, atoi (milliseconds));
+  return NULL;
+}
+
+int
+main (int argc, char **argv)
+{
+  pthread_t thread;
+
+  if (argc != 3)
+    return 2;
+  for (int i = atoi (argv[1]); i > 0; i--) {
+    if (pthread_create (&thread, NULL, idle, argv[2]) != 0)
+      return 1;
+  }
+  while (getchar () != EOF)
+    continue;
+  return 0;
+}
