@@ -94,6 +94,24 @@ test_often (gconstpointer build)
   assert_lives_add_up (recording->profile);
 }
 
+/* In the last third each wait takes one row, or two if a poll finds the thread awake. */
+static void
+test_doze (gconstpointer build)
+{
+  g_autoptr (HwTestRecording) recording = record (build, "doze");
+  const HwProfile *profile = recording->profile;
+  guint n_rows = 0;
+
+  for (guint32 i = 0; i < profile->n_samples; i++)
+    n_rows += profile->samples.wait[i] == HW_WAIT_SLEEP &&
+              profile->samples.time[i] > profile->threads[0].end * 2 / 3;
+  g_test_message ("%u rows", n_rows);
+  g_assert_cmpuint (n_rows, >, 0);
+  g_assert_cmpuint (n_rows, <, 50);
+  assert_time (recording, "wall", ";main;alternate;rest;", "rest", TOLERANCE);
+  assert_lives_add_up (profile);
+}
+
 static void
 test_stale_links (gconstpointer build)
 {
@@ -203,6 +221,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/once/plain", &plain, test_once);
   g_test_add_data_func ("/once/32-bit", &narrow, test_32_bit);
   g_test_add_data_func ("/often", &optimised, test_often);
+  g_test_add_data_func ("/doze", &optimised, test_doze);
   g_test_add_data_func ("/stale-links/optimised", &optimised, test_stale_links);
   g_test_add_data_func ("/stale-links/plain", &plain, test_stale_links);
   g_test_add_data_func ("/stale-links/with-frame-pointers", &with_frame_pointers, test_stale_links);

@@ -155,6 +155,8 @@ main (int argc, char **argv)
     alternate (1, 500, 1000);
   else if (strcmp (argv[1], "often") == 0)
     alternate (100, 3, 6);
+  else if (strcmp (argv[1], "doze") == 0)
+    alternate (30, 0, 150);
   else if (strcmp (argv[1], "stale") == 0)
     wait_over_stale_links ();
   else if (strcmp (argv[1], "vfork") == 0)

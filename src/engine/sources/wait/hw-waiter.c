@@ -20,7 +20,7 @@ hw_waiter_new (HwRecording *recording, HwProcess *process, guint32 tid, gint64 t
   self->account.time = self->since = time;
   self->n_blocks = hw_task_count_blocks (&self->task);
   self->row = hw_thread_table_get_row (process->threads, tid);
-  self->running_stack = self->walked = self->announced = HW_NONE;
+  self->running_stack = self->usual_stack = self->walked = self->announced = HW_NONE;
   self->state = HW_WAIT_STATE_RUNNING;
   self->n_pauses = recording->pauses->len;
   return self;
@@ -118,6 +118,36 @@ allow_for_unseen_waits (HwWaiter *self, gint64 time)
   self->n_blocks = n_blocks;
 }
 
+/* For the state that has just ended. */
+static void
+note_usual_wait (HwWaiter *self, gint64 end)
+{
+  guint32 stack = self->state.stack;
+  gboolean was_long = end - self->since > SHORTEST_ROW;
+
+  if (stack == HW_NONE)
+    return;
+  if (was_long && stack != self->usual_stack) {
+    self->usual_stack = stack;
+    self->usual_since = self->since;
+  } else if (!was_long && stack == self->usual_stack) {
+    self->usual_stack = HW_NONE;
+  }
+}
+
+/* A thread that wakes now and then and goes back to its wait is as good as idle: each of those
+ * waits needs only one row. A wait for a lock is not, since it may be a deadlock that should show
+ * at once. */
+static gint64
+get_row_length (const HwWaiter *self, gint64 time)
+{
+  gboolean is_usual = self->state.stack == self->usual_stack && self->state.stack != HW_NONE &&
+                      self->state.lock == HW_NONE;
+  gint64 age = time - (is_usual ? self->usual_since : self->since);
+
+  return CLAMP (age / AGE_PER_ROW, SHORTEST_ROW, LONGEST_ROW);
+}
+
 void
 hw_waiter_enter (HwWaiter *self, gint64 time, const HwTaskCounters *counters,
                  const HwWaitState *state, guint32 n_begun, gboolean may_flush_at_once)
@@ -140,15 +170,17 @@ hw_waiter_enter (HwWaiter *self, gint64 time, const HwTaskCounters *counters,
   self->waited += shares.before;
   if (!is_same)
     flush (self, MIN (last_time + shares.before, time));
-  if (!is_same || !is_still)
+  if (!is_same || !is_still) {
+    note_usual_wait (self, time);
     self->since = time;
+  }
   charge_latest_sample (self, MAX (time - shares.now, 0), shares.held_up);
   self->state = *state;
   self->waited += shares.now;
   self->n_polls += blocked;
   self->n_begun += n_begun;
 
-  if (self->waited >= CLAMP ((time - self->since) / AGE_PER_ROW, SHORTEST_ROW, LONGEST_ROW) &&
+  if (self->waited >= get_row_length (self, time) &&
       (is_still || may_flush_at_once || self->n_polls > 1)) {
     flush_held_up (self, MAX (time - self->waited, 0));
     flush (self, time);

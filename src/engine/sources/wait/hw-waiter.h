@@ -39,6 +39,9 @@ typedef struct {
   guint32 n_begun;   /* likewise */
   guint n_pauses;    /* the recording's, at the last poll */
 
+  guint32 usual_stack; /* of its latest long waits, or HW_NONE */
+  gint64 usual_since;  /* when the first of those began */
+
   /* For the poller. */
   gboolean found;
   HwTaskState sight;    /* at the last poll that asked */
