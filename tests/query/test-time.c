@@ -224,6 +224,34 @@ test_far_apart (void)
   }
 }
 
+/* Matches come singly and in long runs, and the bins hold ever fewer samples. */
+static void
+test_uneven_bins (void)
+{
+  g_autoptr (HwBuilder) builder = make_threads (1, "leaked", HW_UNIT_BYTES);
+  g_autoptr (GRand) random = g_rand_new_with_seed (1);
+  g_autoptr (HwProfile) profile = NULL;
+  g_autoptr (HwTimeline) timeline = NULL;
+  double expected[2][50] = { 0 }, plain[2][50] = { 0 }, coloured[2][50] = { 0 };
+  HwCodeBin code[50] = { 0 };
+
+  for (gint64 i = 0, time = 0; time < 50000; time += g_rand_int_range (random, 0, 4 + i++ / 200)) {
+    gboolean matches = i % 500 < 200 || (i % 500 > 300 && g_rand_boolean (random));
+    gint64 weight = g_rand_int_range (random, 1, 100);
+
+    hw_builder_add_sample (builder, time, 0,
+                           hw_test_intern_path (builder, matches ? "hit" : "miss"), 0, &weight);
+    expected[0][time / 1000] += (double) weight;
+    expected[1][time / 1000] += (double) (matches * weight);
+  }
+  profile = hw_builder_snapshot (builder);
+  timeline = make_timeline (profile, "hit");
+  hw_timeline_add_bins (timeline, 0, 0, 50000, 50, plain[0], plain[1]);
+  hw_timeline_add_code_bins (timeline, 0, 0, 50000, 50, coloured[0], coloured[1], code);
+  g_assert_cmpmem (plain, sizeof plain, expected, sizeof expected);
+  g_assert_cmpmem (coloured, sizeof coloured, expected, sizeof expected);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -232,6 +260,7 @@ main (int argc, char **argv)
   g_test_add_func ("/time/running-bins", test_running_bins);
   g_test_add_func ("/time/long-lanes", test_long_lanes);
   g_test_add_func ("/time/far-apart", test_far_apart);
+  g_test_add_func ("/time/uneven-bins", test_uneven_bins);
   g_test_add_func ("/time/stack-at-moment", test_stack_at_moment);
   g_test_add_func ("/time/chart", test_chart);
   g_test_add_func ("/time/chart-of-wall-time", test_chart_of_wall_time);

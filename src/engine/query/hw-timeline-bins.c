@@ -56,6 +56,22 @@ weigh (const HwSeries *sums, Edge left, Edge right)
          weigh_part (sums, left);
 }
 
+static double
+weigh_matches (const HwFullTimeline *full, Edge left, Edge right)
+{
+  const HwSeries *sums = &full->matched_sums;
+  double weight;
+
+  if (sums->whole == NULL)
+    return weigh (sums, left, right);
+
+  weight =
+      (double) (hw_series_get_subset (sums, right.point) - hw_series_get_subset (sums, left.point));
+  if (hw_series_subset_has (sums, right.point))
+    weight += weigh_part (sums->whole, right);
+  return hw_series_subset_has (sums, left.point) ? weight - weigh_part (sums->whole, left) : weight;
+}
+
 /* Among thousands of brief threads, most bins come before a thread's first sample. */
 static guint
 find_first_bin (const HwFullTimeline *full, guint32 thread, gint64 from, gint64 to, guint n_bins)
@@ -69,24 +85,59 @@ find_first_bin (const HwFullTimeline *full, guint32 thread, gint64 from, gint64 
                         n_bins);
 }
 
+/* Goes through the bins in which a thread may have weight. */
+typedef struct {
+  const HwFullTimeline *full;
+  guint32 thread;
+  gint64 from, to;
+  guint n_bins, next_bin;
+
+  guint bin;
+  Edge left, right;
+} BinWalk;
+
+static BinWalk
+begin_walk (const HwFullTimeline *full, guint32 thread, gint64 from, gint64 to, guint n_bins)
+{
+  BinWalk walk = { full, thread, from, to, n_bins, n_bins };
+
+  if (thread < full->timeline.profile->n_threads && from < to) {
+    walk.next_bin = find_first_bin (full, thread, from, to, n_bins);
+    walk.left = walk.right = find_edge (full, thread, full->firsts[thread], (double) from);
+  }
+  return walk;
+}
+
+static inline gboolean
+enter_next_bin (BinWalk *walk)
+{
+  const HwFullTimeline *full = walk->full;
+  guint32 low = walk->right.point, n_in_last = low - walk->left.point;
+  guint64 guess = (guint64) low + n_in_last - n_in_last / 16;
+  double time;
+
+  if (walk->next_bin == walk->n_bins || low >= full->firsts[walk->thread + 1])
+    return FALSE;
+
+  walk->bin = walk->next_bin++;
+  time = hw_get_bin_edge (walk->from, walk->to, walk->next_bin, walk->n_bins);
+  /* A bin mostly has about as many points as the one before. */
+  if (guess > low && guess <= full->firsts[walk->thread + 1] &&
+      (double) hw_series_get (&full->times, guess - 1) < time)
+    low = guess;
+  walk->left = walk->right;
+  walk->right = find_edge (full, walk->thread, low, time);
+  return TRUE;
+}
+
 static void
 add_sums (const HwFullTimeline *full, const HwSeries *sums, guint32 thread, gint64 from, gint64 to,
           guint n_bins, double *bins)
 {
-  Edge left;
-
-  if (sums->blocks == NULL || bins == NULL || thread >= full->timeline.profile->n_threads ||
-      from >= to)
+  if (sums->blocks == NULL)
     return;
-
-  left = find_edge (full, thread, full->firsts[thread], (double) from);
-  for (guint bin = find_first_bin (full, thread, from, to, n_bins);
-       bin < n_bins && left.point < full->firsts[thread + 1]; bin++) {
-    Edge right = find_edge (full, thread, left.point, hw_get_bin_edge (from, to, bin + 1, n_bins));
-
-    bins[bin] += weigh (sums, left, right);
-    left = right;
-  }
+  for (BinWalk walk = begin_walk (full, thread, from, to, n_bins); enter_next_bin (&walk);)
+    bins[walk.bin] += weigh (sums, walk.left, walk.right);
 }
 
 void
@@ -95,8 +146,11 @@ hw_timeline_add_bins (const HwTimeline *self, guint32 thread, gint64 from, gint6
 {
   const HwFullTimeline *full = (const HwFullTimeline *) self;
 
-  add_sums (full, &full->sums, thread, from, to, n_bins, weights);
-  add_sums (full, &full->matched_sums, thread, from, to, n_bins, matched);
+  for (BinWalk walk = begin_walk (full, thread, from, to, n_bins); enter_next_bin (&walk);) {
+    weights[walk.bin] += weigh (&full->sums, walk.left, walk.right);
+    if (self->has_search && matched != NULL)
+      matched[walk.bin] += weigh_matches (full, walk.left, walk.right);
+  }
 }
 
 void
@@ -210,22 +264,22 @@ elect_function (const HwFullTimeline *full, const HwSeries *sums, guint32 first,
 
 void
 hw_timeline_add_code_bins (const HwTimeline *self, guint32 thread, gint64 from, gint64 to,
-                           guint n_bins, HwCodeBin *bins)
+                           guint n_bins, double *weights, double *matched, HwCodeBin *code)
 {
   const HwFullTimeline *full = (const HwFullTimeline *) self;
   const HwSeries *sums = self->has_waits ? &full->running_sums : &full->sums;
-  guint32 end = full->firsts[thread + 1];
-  Edge left = find_edge (full, thread, full->firsts[thread], (double) from);
 
-  for (guint bin = find_first_bin (full, thread, from, to, n_bins);
-       bin < n_bins && left.point < end; bin++) {
-    Edge right = find_edge (full, thread, left.point, hw_get_bin_edge (from, to, bin + 1, n_bins));
-    double weight = fabs (weigh (sums, left, right));
+  for (BinWalk walk = begin_walk (full, thread, from, to, n_bins); enter_next_bin (&walk);) {
+    double weight = weigh (&full->sums, walk.left, walk.right);
 
-    if (weight > bins[bin].weight)
-      bins[bin] = (HwCodeBin){ weight, elect_function (full, sums, left.point,
-                                                       right.point - (right.part == 0)) };
-    left = right;
+    weights[walk.bin] += weight;
+    if (self->has_search)
+      matched[walk.bin] += weigh_matches (full, walk.left, walk.right);
+    weight = fabs (self->has_waits ? weigh (sums, walk.left, walk.right) : weight);
+    if (weight > code[walk.bin].weight)
+      code[walk.bin] =
+          (HwCodeBin){ weight, elect_function (full, sums, walk.left.point,
+                                               walk.right.point - (walk.right.part == 0)) };
   }
 }
 

@@ -120,8 +120,11 @@ fill_block (const Filler *filler, gsize block)
     for (guint32 place = full->places[first + i]; place < full->places[first + i + 1]; place++)
       values[i] += weigh_place (filler, place);
   }
-  hw_series_set_weights (filler->matched != NULL ? &full->matched_sums : &full->sums, block,
-                         values);
+  if (full->matched_sums.whole != NULL)
+    hw_series_set_subset (&full->matched_sums, block, values);
+  else
+    hw_series_set_weights (filler->matched != NULL ? &full->matched_sums : &full->sums, block,
+                           values);
   if (filler->matched != NULL)
     return;
 
@@ -299,7 +302,11 @@ hw_timeline_search (HwTimeline *self, const HwSearch *search, GCancellable *canc
   full->plain = hw_timeline_ref (plain);
   full->timeline.has_search = TRUE;
   matched = match_stacks (&full->lanes, functions);
-  hw_series_init (&full->matched_sums, count_points (full));
+  /* Only a snapshot's point can match in part. */
+  if (full->places == NULL)
+    hw_series_init_subset (&full->matched_sums, &full->sums);
+  else
+    hw_series_init (&full->matched_sums, count_points (full));
   fill_blocks (full, matched);
   hw_series_join_sums (&full->matched_sums);
   return &full->timeline;

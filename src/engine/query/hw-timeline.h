@@ -58,10 +58,10 @@ typedef struct {
   guint32 function; /* innermost, in that thread. Only if there is a weight */
 } HwCodeBin;
 
-/* Cuts the time as hw_timeline_add_bins() does, and sets the bins in which @thread is busier than
+/* Does as hw_timeline_add_bins(), and also sets the bins of @code in which @thread is busier than
  * those before it. It looks at a few samples of each. */
 void hw_timeline_add_code_bins (const HwTimeline *self, guint32 thread, gint64 from, gint64 to,
-                                guint n_bins, HwCodeBin *bins);
+                                guint n_bins, double *weights, double *matched, HwCodeBin *code);
 
 /* Returns a new array of HwItem: the stack, innermost function first, of @thread's sample that
  * covers @time, or else of the nearest within @tolerance. Of a snapshot, it is the

@@ -17,6 +17,7 @@ hw_series_clear (HwSeries *self)
     g_free (self->blocks[i].wide);
   g_free (self->blocks);
   g_free (self->offsets);
+  g_free (self->masks);
   *self = (HwSeries){ 0 };
 }
 
@@ -50,6 +51,47 @@ hw_series_set_weights (HwSeries *self, gsize block, const gint64 weights[HW_SERI
   }
   hw_series_set_block (self, block, sums);
   self->blocks[block].total = total;
+}
+
+void
+hw_series_init_subset (HwSeries *self, const HwSeries *whole)
+{
+  self->n_blocks = whole->n_blocks;
+  self->blocks = g_new0 (HwSeriesBlock, self->n_blocks);
+  self->whole = whole;
+  self->masks = g_new (guint64, self->n_blocks);
+}
+
+void
+hw_series_set_subset (HwSeries *self, gsize block, const gint64 weights[HW_SERIES_BLOCK])
+{
+  guint64 mask = 0;
+  gint64 total = 0;
+
+  for (gsize i = 0; i < HW_SERIES_BLOCK; i++) {
+    mask |= (guint64) (weights[i] != 0) << i;
+    total += weights[i];
+  }
+  self->masks[block] = mask;
+  self->blocks[block].total = total;
+}
+
+/* Adds each run of weights that is in the subset. None reaches the end of the block. */
+gint64
+hw_series_get_subset (const HwSeries *self, gsize place)
+{
+  gsize block = place / HW_SERIES_BLOCK, first = block * HW_SERIES_BLOCK;
+  guint64 mask = self->masks[block] & ((G_GUINT64_CONSTANT (1) << (place - first)) - 1);
+  gint64 sum = self->blocks[block].base;
+
+  while (mask != 0) {
+    guint64 carried = mask + (mask & -mask);
+
+    sum += hw_series_get (self->whole, first + __builtin_ctzll (carried)) -
+           hw_series_get (self->whole, first + __builtin_ctzll (mask));
+    mask &= carried;
+  }
+  return sum;
 }
 
 void

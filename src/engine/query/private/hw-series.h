@@ -12,11 +12,16 @@ typedef struct {
   gint64 *wide; /* in place of the offsets, if one of them does not fit */
 } HwSeriesBlock;
 
-typedef struct {
+typedef struct _HwSeries HwSeries;
+struct _HwSeries {
   HwSeriesBlock *blocks; /* NULL in a zeroed series */
   guint32 *offsets;
   gsize n_blocks;
-} HwSeries;
+
+  /* In place of the offsets, in a subset. */
+  const HwSeries *whole;
+  guint64 *masks;
+};
 
 /* Makes room for @length numbers and one more. */
 void hw_series_init (HwSeries *self, gsize length);
@@ -28,6 +33,20 @@ void hw_series_set_block (HwSeries *self, gsize block, const gint64 values[HW_SE
 void hw_series_set_weights (HwSeries *self, gsize block, const gint64 weights[HW_SERIES_BLOCK]);
 void hw_series_join_sums (HwSeries *self);
 
+/* For the sums of some of the weights of @whole, which must outlast it. That takes a bit for each.
+ */
+void hw_series_init_subset (HwSeries *self, const HwSeries *whole);
+/* Each of @weights is that of the whole, or 0. */
+void hw_series_set_subset (HwSeries *self, gsize block, const gint64 weights[HW_SERIES_BLOCK]);
+gint64 hw_series_get_subset (const HwSeries *self, gsize place);
+
+static inline gboolean
+hw_series_subset_has (const HwSeries *self, gsize place)
+{
+  return self->masks[place / HW_SERIES_BLOCK] >> place % HW_SERIES_BLOCK & 1;
+}
+
+/* Not for a subset. */
 static inline gint64
 hw_series_get (const HwSeries *self, gsize place)
 {

@@ -9,17 +9,24 @@
   for (guint32 thread = (lane)->row; (thread) != HW_NONE;                                          \
        (thread) = hw_lane_get_next_thread ((lane), (timeline), (thread)))
 
-/* Fills the bins' values, adds to @matched unless that is NULL, and returns the highest value. */
+/* Fills the bins' values, adds to @matched and @code unless those are NULL, and returns the highest
+ * value. */
 static double
 read_weights (const HwTimelineScene *scene, const HwPixelBins *bins, const HwLane *lane,
-              double *matched)
+              double *matched, HwCodeBin *code)
 {
   double highest = 0;
 
   memset (bins->values, 0, bins->count * sizeof (double));
   FOR_EACH_THREAD (thread, lane, scene->timeline)
-  hw_timeline_add_bins (scene->timeline, thread, bins->from, bins->to, bins->count, bins->values,
-                        matched);
+  {
+    if (code != NULL)
+      hw_timeline_add_code_bins (scene->timeline, thread, bins->from, bins->to, bins->count,
+                                 bins->values, matched, code);
+    else
+      hw_timeline_add_bins (scene->timeline, thread, bins->from, bins->to, bins->count,
+                            bins->values, matched);
+  }
   for (guint bin = 0; bin < bins->count; bin++)
     highest = fmax (highest, fabs (bins->values[bin]));
   return highest;
@@ -40,7 +47,7 @@ hw_thread_lanes_get_full (const HwTimelineScene *scene, const HwPixelBins *bins,
     const HwLane *lane = &g_array_index (scene->lanes, HwLane, i);
 
     if (lane->kind >= HW_LANE_GROUP)
-      full = fmax (full, read_weights (scene, bins, lane, NULL));
+      full = fmax (full, read_weights (scene, bins, lane, NULL, NULL));
   }
   return full;
 }
@@ -92,14 +99,9 @@ paint_waits (cairo_t *cr, const HwTimelineScene *scene, const HwPixelBins *bins,
 
 /* Paints the bins' values, each in the colour that its code has in the flame graph. */
 static void
-paint_code (cairo_t *cr, const HwTimelineScene *scene, const HwPixelBins *bins, const HwLane *lane,
-            HwGraphRoom room)
+paint_code (cairo_t *cr, const HwTimelineScene *scene, const HwPixelBins *bins,
+            const HwCodeBin *code, HwGraphRoom room)
 {
-  g_autofree HwCodeBin *code = g_new0 (HwCodeBin, bins->count);
-
-  FOR_EACH_THREAD (thread, lane, scene->timeline)
-  hw_timeline_add_code_bins (scene->timeline, thread, bins->from, bins->to, bins->count, code);
-
   for (guint first = 0, end; first < bins->count; first = end) {
     HwItem item = { HW_ITEM_FUNCTION, code[first].function };
 
@@ -118,7 +120,7 @@ paint_code (cairo_t *cr, const HwTimelineScene *scene, const HwPixelBins *bins, 
 /* What shows from behind the running time is the waiting. */
 static void
 paint_weights (cairo_t *cr, const HwTimelineScene *scene, const HwPixelBins *bins,
-               const HwLane *lane, HwGraphRoom room)
+               const HwLane *lane, const HwCodeBin *code, HwGraphRoom room)
 {
   const HwTimeline *timeline = scene->timeline;
 
@@ -130,11 +132,10 @@ paint_weights (cairo_t *cr, const HwTimelineScene *scene, const HwPixelBins *bin
     hw_timeline_add_running_bins (timeline, thread, bins->from, bins->to, bins->count,
                                   bins->values);
   }
-  /* Among the colours of the reasons, those of code would be misread. */
-  if (timeline->has_waits && hw_profile_has_reasons (timeline->profile))
+  if (code == NULL)
     paint_waits (cr, scene, bins, lane, room);
   else
-    paint_code (cr, scene, bins, lane, room);
+    paint_code (cr, scene, bins, code, room);
 }
 
 void
@@ -142,13 +143,17 @@ hw_thread_lane_paint (cairo_t *cr, const HwTimelineScene *scene, const HwPixelBi
                       const HwLane *lane, double full, double alpha)
 {
   g_autofree double *matched = g_new0 (double, bins->count);
-  double highest = read_weights (scene, bins, lane, matched);
+  /* Among the colours of the reasons, those of code would be misread. */
+  gboolean has_reasons =
+      scene->timeline->has_waits && hw_profile_has_reasons (scene->timeline->profile);
+  g_autofree HwCodeBin *code = has_reasons ? NULL : g_new0 (HwCodeBin, bins->count);
+  double highest = read_weights (scene, bins, lane, matched, code);
   HwGraphRoom room =
       hw_scene_get_room (scene, lane, lane->kind == HW_LANE_GROUP ? fmax (full, highest) : full);
   double strength = scene->timeline->has_search ? alpha * 0.4 : alpha;
 
   paint_life (cr, scene, lane, room);
-  paint_weights (cr, scene, bins, lane, room);
+  paint_weights (cr, scene, bins, lane, code, room);
   if (strength < 1)
     hw_fill_rectangle (cr, &scene->palette.background, 1 - strength, scene->geometry.gutter,
                        room.top, bins->count, room.height);
