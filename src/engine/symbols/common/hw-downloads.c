@@ -10,23 +10,28 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The client asks once a second whether to go on. */
+/* The client asks once a second whether to go on, but that of elfutils 0.192 only after a server
+ * has answered. A transfer that does not end after a cancel is left to its time limit. */
+#define TIME_TO_GIVE_UP (2 * G_TIME_SPAN_SECOND)
 #define TIME_TO_END (5 * G_TIME_SPAN_SECOND)
 
 struct _HwDownloads {
   GMutex lock;
-  GCond ended;
+  GCond changed;    /* a transfer has ended, or all were cancelled */
   GQueue transfers; /* the oldest first */
   gboolean cancelled;
 };
 
+/* Counted, since it may outlast whoever asked. */
 typedef struct {
   HwDownloads *downloads;
-  const char *name;
+  char *name;
+  char *build_id;
+  char *cache;
   gint64 received;
   gint64 size;
-  gboolean given_up;
-  const char *build_id;
+  gboolean has_ended;
+  int result; /* 0 with a path, or a negative error number */
   char *path;
 } Transfer;
 
@@ -77,7 +82,7 @@ hw_downloads_new (void)
   HwDownloads *self = g_atomic_rc_box_new0 (HwDownloads);
 
   g_mutex_init (&self->lock);
-  g_cond_init (&self->ended);
+  g_cond_init (&self->changed);
   return self;
 }
 
@@ -93,7 +98,7 @@ clear (gpointer data)
   HwDownloads *self = data;
 
   g_mutex_clear (&self->lock);
-  g_cond_clear (&self->ended);
+  g_cond_clear (&self->changed);
 }
 
 void
@@ -113,8 +118,7 @@ note_progress (void *client, long done, long whole)
     transfer->received = done;
     transfer->size = whole;
   }
-  transfer->given_up = transfer->downloads->cancelled;
-  return transfer->given_up;
+  return transfer->downloads->cancelled;
 }
 
 /* Returns a descriptor, or a negative error number. */
@@ -144,17 +148,6 @@ enlist (HwDownloads *self, Transfer *transfer)
   return !self->cancelled;
 }
 
-/* Returns whether it was still wanted. */
-static gboolean
-strike_off (HwDownloads *self, Transfer *transfer)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-
-  g_queue_remove (&self->transfers, transfer);
-  g_cond_broadcast (&self->ended);
-  return !self->cancelled;
-}
-
 static char *
 dup_cache_path (void)
 {
@@ -176,33 +169,80 @@ forget_miss (const char *cache, const char *build_id)
     unlink (path);
 }
 
+static void
+clear_transfer (gpointer data)
+{
+  Transfer *transfer = data;
+
+  hw_downloads_unref (transfer->downloads);
+  g_free (transfer->name);
+  g_free (transfer->build_id);
+  g_free (transfer->cache);
+  g_free (transfer->path);
+}
+
+static void
+transfer_unref (Transfer *transfer)
+{
+  g_atomic_rc_box_release_full (transfer, clear_transfer);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Transfer, transfer_unref)
+
+static gpointer
+run_transfer (gpointer data)
+{
+  g_autoptr (Transfer) transfer = data;
+  HwDownloads *self = transfer->downloads;
+  /* The TLS library keeps state for each thread, and tears itself down at exit. Any other thread
+   * could be ending at that very moment, while this one has ended by the time the transfer has. */
+  int result = GPOINTER_TO_INT (g_thread_join (g_thread_new ("download", ask_servers, transfer)));
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  if (result >= 0)
+    close (result);
+  if (self->cancelled)
+    forget_miss (transfer->cache, transfer->build_id);
+  transfer->result = MIN (result, 0);
+  transfer->has_ended = TRUE;
+  g_queue_remove (&self->transfers, transfer);
+  g_cond_broadcast (&self->changed);
+  return NULL;
+}
+
+static char *
+wait_for_path (HwDownloads *self, Transfer *transfer, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  gint64 deadline;
+
+  while (!transfer->has_ended && !self->cancelled)
+    g_cond_wait (&self->changed, &self->lock);
+  deadline = g_get_monotonic_time () + TIME_TO_GIVE_UP;
+  while (!transfer->has_ended && g_cond_wait_until (&self->changed, &self->lock, deadline))
+    continue;
+
+  if (transfer->has_ended && transfer->result == 0)
+    return g_steal_pointer (&transfer->path);
+  if (!self->cancelled && transfer->result != -ENOENT)
+    g_set_error_literal (error, G_FILE_ERROR, g_file_error_from_errno (-transfer->result),
+                         g_strerror (-transfer->result));
+  return NULL;
+}
+
 char *
 hw_downloads_fetch (HwDownloads *self, const char *name, const char *build_id, GError **error)
 {
-  Transfer transfer = { self, name, .build_id = build_id };
-  g_autofree char *cache = dup_cache_path ();
-  gboolean wanted;
-  int result;
+  g_autoptr (Transfer) transfer = g_atomic_rc_box_new (Transfer);
 
-  if (!hw_downloads_check (error) || !enlist (self, &transfer))
+  *transfer = (Transfer){ hw_downloads_ref (self), g_strdup (name), g_strdup (build_id),
+                          dup_cache_path () };
+  if (!hw_downloads_check (error) || !enlist (self, transfer))
     return NULL;
   /* Of two clients that make their cache at once, one fails. */
-  g_mkdir_with_parents (cache, 0700);
-  /* The TLS library keeps state for each thread, and tears itself down at exit. A worker could be
-   * ending at that very moment, while this thread has ended by the time the download has. */
-  result = GPOINTER_TO_INT (g_thread_join (g_thread_new ("download", ask_servers, &transfer)));
-  if (transfer.given_up)
-    forget_miss (cache, build_id);
-  wanted = strike_off (self, &transfer);
-
-  if (result >= 0) {
-    close (result);
-    return transfer.path;
-  }
-  if (wanted && result != -ENOENT)
-    g_set_error_literal (error, G_FILE_ERROR, g_file_error_from_errno (-result),
-                         g_strerror (-result));
-  return NULL;
+  g_mkdir_with_parents (transfer->cache, 0700);
+  g_thread_unref (g_thread_new ("transfer", run_transfer, g_atomic_rc_box_acquire (transfer)));
+  return wait_for_path (self, transfer, error);
 }
 
 gboolean
@@ -223,6 +263,7 @@ hw_downloads_cancel (HwDownloads *self)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   self->cancelled = TRUE;
+  g_cond_broadcast (&self->changed);
 }
 
 void
@@ -232,6 +273,7 @@ hw_downloads_finish (HwDownloads *self)
   gint64 deadline = g_get_monotonic_time () + TIME_TO_END;
 
   self->cancelled = TRUE;
-  while (self->transfers.length > 0 && g_cond_wait_until (&self->ended, &self->lock, deadline))
+  g_cond_broadcast (&self->changed);
+  while (self->transfers.length > 0 && g_cond_wait_until (&self->changed, &self->lock, deadline))
     continue;
 }
