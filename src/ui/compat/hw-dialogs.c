@@ -17,6 +17,17 @@ present (gpointer dialog, GtkWidget *parent)
 {
   adw_dialog_present (dialog, parent);
 }
+
+/* A heading that is too long is shown in a smaller label, which wraps. libadwaita 1.7 still
+ * measures the large one at the dialog's width, and GTK warns unless that one can shrink too. */
+static void
+let_heading_shrink (GtkWidget *alert)
+{
+  GObject *label = gtk_widget_get_template_child (alert, ALERT_TYPE, "heading_label");
+
+  if (GTK_IS_LABEL (label) && !gtk_label_get_wrap (GTK_LABEL (label)))
+    g_object_set (label, "ellipsize", PANGO_ELLIPSIZE_END, "width-chars", 10, NULL);
+}
 #else
 #define ABOUT_TYPE ADW_TYPE_ABOUT_WINDOW
 #define PREFERENCES_TYPE ADW_TYPE_PREFERENCES_WINDOW
@@ -55,6 +66,9 @@ hw_alert_present (GtkWidget *parent, const char *heading, const char *body, GtkW
       on_enter = response->id;
   }
   ALERT_CALL (set_default_response, alert, on_enter);
+#if ADW_CHECK_VERSION(1, 5, 0)
+  let_heading_shrink (alert);
+#endif
   present (alert, parent);
   return alert;
 }

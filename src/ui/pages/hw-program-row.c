@@ -120,13 +120,19 @@ accept (HwProgramRow *self, GtkListBoxRow *row)
   gtk_editable_set_position (GTK_EDITABLE (self), -1);
 }
 
-/* On the press, and claimed, so that the keyboard stays with the entry. */
+/* So that the keyboard stays with the entry. */
 static void
-on_pressed (GtkGesture *gesture, int count, double x, double y, HwProgramRow *self)
+on_pressed (GtkGesture *gesture)
+{
+  gtk_gesture_set_state (gesture, GTK_EVENT_SEQUENCE_CLAIMED);
+}
+
+/* Not on the press: with the list gone, the release would go to the row beneath it. */
+static void
+on_released (GtkGesture *gesture, int count, double x, double y, HwProgramRow *self)
 {
   GtkListBoxRow *row = gtk_list_box_get_row_at_y (self->list, (int) y);
 
-  gtk_gesture_set_state (gesture, GTK_EVENT_SEQUENCE_CLAIMED);
   if (row != NULL)
     accept (self, row);
 }
@@ -208,7 +214,8 @@ hw_program_row_init (HwProgramRow *self)
   gtk_widget_add_css_class (GTK_WIDGET (self->list), "suggestions");
   gtk_widget_add_css_class (GTK_WIDGET (self->list), "navigation-sidebar");
   gtk_event_controller_set_propagation_phase (click, GTK_PHASE_CAPTURE);
-  g_signal_connect (click, "pressed", G_CALLBACK (on_pressed), self);
+  g_signal_connect (click, "pressed", G_CALLBACK (on_pressed), NULL);
+  g_signal_connect (click, "released", G_CALLBACK (on_released), self);
   gtk_widget_add_controller (GTK_WIDGET (self->list), click);
 
   gtk_event_controller_set_propagation_phase (keys, GTK_PHASE_CAPTURE);

@@ -59,6 +59,7 @@ hw_source_buffer_load (const char *name, GBytes *bytes, GCancellable *cancellabl
                        GAsyncReadyCallback callback, gpointer user_data)
 {
   g_autoptr (GInputStream) stream = g_memory_input_stream_new_from_bytes (bytes);
+  g_autoptr (GFile) location = g_file_new_for_path (name);
   g_autoptr (GSList) encodings = list_encodings (bytes);
   g_autoptr (GtkSourceFileLoader) loader = NULL;
   GTask *task = g_task_new (NULL, cancellable, callback, user_data);
@@ -70,7 +71,9 @@ hw_source_buffer_load (const char *name, GBytes *bytes, GCancellable *cancellabl
   gtk_text_buffer_set_enable_undo (GTK_TEXT_BUFFER (load->buffer), FALSE);
   gtk_source_buffer_set_implicit_trailing_newline (load->buffer, FALSE);
 
-  loader = gtk_source_file_loader_new_from_stream (load->buffer, load->file, stream);
+  /* Only the stream is read, but GtkSourceView 5.16 logs a critical warning without a location. */
+  loader = g_object_new (GTK_SOURCE_TYPE_FILE_LOADER, "buffer", load->buffer, "file", load->file,
+                         "input-stream", stream, "location", location, NULL);
   gtk_source_file_loader_set_candidate_encodings (loader, encodings);
   gtk_source_file_loader_load_async (loader, G_PRIORITY_DEFAULT, cancellable, NULL, NULL, NULL,
                                      loaded, task);
