@@ -63,7 +63,8 @@ def run(folder: str, _rounds: int) -> list[Row]:
         for number, (name, load) in enumerate(get_loads(folder).items()):
             path = f"{folder}/session{number}"
             recorder = stack.enter_context(subprocess.Popen(
-                record(path, "--mode=wall") + load, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL))
+                record(path, "--mode=wall") + load, stdin=subprocess.PIPE,
+                stderr=subprocess.DEVNULL))
             recordings[name] = Recording(recorder, Path(path))
         start = time.monotonic()
         time.sleep(SETTLED)

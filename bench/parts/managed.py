@@ -6,7 +6,8 @@ import os
 import shutil
 from pathlib import Path
 
-from .timing import BUILD, DENY_PERF, TIMED, Row, built, compare_slowdowns, get_slowdowns, record, run_once
+from .timing import (BUILD, DENY_PERF, TIMED, Row, built, compare_slowdowns, get_slowdowns, record,
+                     run_once)
 
 SOURCE = str(BUILD.parent / "bench/loads/managed.cs")
 LOADS = {"compute": "30 frames deep", "allocate": "LINQ and strings"}
