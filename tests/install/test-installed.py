@@ -46,6 +46,7 @@ def versions_agree(folder):
     metadata = (share / f"metainfo/{APP_ID}.metainfo.xml").read_text()
     assert re.search(r'<release version="(.*?)"', metadata)[1] == version
     assert (tap.ROOT / "debian/changelog").read_text().startswith(f"hotwick ({version}) ")
+    assert re.search(r"^## (\d\S+)", (tap.ROOT / "CHANGELOG.md").read_text(), re.M)[1] == version
 
 
 def debian_asks_for_the_build_packages(folder):
