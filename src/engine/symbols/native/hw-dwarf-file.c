@@ -57,10 +57,8 @@ unpack (HwDwarfFile *self, HwElf *file, HwSection *section)
                    header.ch_size))
     return;
 
-  data->d_buf = g_steal_pointer (&bytes);
-  g_ptr_array_add (self->unpacked, data->d_buf);
-  data->d_size = header.ch_size;
-  data->d_type = ELF_T_BYTE;
+  hw_section_replace_data (section, bytes, header.ch_size);
+  g_ptr_array_add (self->unpacked, g_steal_pointer (&bytes));
   section->header.sh_flags &= ~(GElf_Xword) SHF_COMPRESSED;
   gelf_update_shdr (section->handle, &section->header);
 }

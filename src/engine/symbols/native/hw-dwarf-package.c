@@ -226,10 +226,9 @@ hw_dwarf_package_find_unit (HwDwarfPackage *self, Dwarf_Die *skeleton, Dwarf_Die
   unit.file = make_shell ();
   for (Part part = 0; part < N_PARTS; part++) {
     HwByteReader bytes = cut_part (self, part, row, skeleton);
-    Elf_Data *data = elf_getdata (elf_getscn (unit.file->elf, 2 + part), NULL);
+    HwSection section = { .handle = elf_getscn (unit.file->elf, 2 + part) };
 
-    data->d_buf = (void *) bytes.at;
-    data->d_size = bytes.left;
+    hw_section_replace_data (&section, bytes.at, bytes.left);
   }
   unit.dwarf = dwarf_begin_elf (unit.file->elf, DWARF_C_READ, NULL);
   g_array_append_val (self->units, unit);

@@ -87,6 +87,21 @@ hw_section_get_data (const HwSection *section)
   return data != NULL && data->d_buf != NULL && data->d_size > 0 ? data : NULL;
 }
 
+void
+hw_section_replace_data (const HwSection *section, const void *bytes, gsize size)
+{
+  /* libelf describes a section twice, and which one libdw reads depends on its version. */
+  Elf_Data *both[] = { elf_getdata (section->handle, NULL), elf_rawdata (section->handle, NULL) };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (both); i++) {
+    if (both[i] != NULL) {
+      both[i]->d_buf = (void *) bytes;
+      both[i]->d_size = size;
+      both[i]->d_type = ELF_T_BYTE;
+    }
+  }
+}
+
 gboolean
 hw_elf_is_program (HwElf *self)
 {

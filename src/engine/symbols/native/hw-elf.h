@@ -28,6 +28,9 @@ gboolean hw_elf_find_section (HwElf *self, const char *name, HwSection *section)
 /* Returns NULL unless there are bytes to read. They belong to the file. */
 Elf_Data *hw_section_get_data (const HwSection *section);
 
+/* Has libdw read @bytes in place of the file's. They must outlast that. */
+void hw_section_replace_data (const HwSection *section, const void *bytes, gsize size);
+
 /* Returns the symbol of @type, such as STT_OBJECT, that holds @address, or NULL. It belongs to the
  * file. This reads the whole table, so it is for a few addresses. @offset may be NULL. */
 const char *hw_elf_find_symbol (HwElf *self, guint type, guint64 address, guint64 *offset);
