@@ -152,7 +152,9 @@ check_elf (const Elf64_Ehdr *header, gsize size, const char *path, GError **erro
         error, HW_ERROR_NOT_RUNNABLE,
         _ ("Cannot run “%s”: it is an object file or a core dump. Choose a linked program."), path);
 
-  if (obstacle == HW_OBSTACLE_STATIC)
+  /* qemu-user is static in some distributions, which is not what keeps its guest from being seen.
+   */
+  if (obstacle == HW_OBSTACLE_STATIC && hw_obstacle_find_in_path (path) != HW_OBSTACLE_EMULATOR)
     return hw_program_refuse (
         error, HW_ERROR_NO_AGENT,
         _ ("Cannot profile “%s”: it is statically linked, so it cannot load Hotwick’s agent. Link it dynamically (in Go, with cgo), or measure CPU time."),
