@@ -258,6 +258,17 @@ test_heaptrack_metrics (void)
 }
 
 static void
+test_heaptrack_inlined_names (void)
+{
+  g_autoptr (HwProfile) profile =
+      import ("v 10500 3\nX app\ns 3 app\ns 3 a.c\ns 4 a.rs\ns 1 f\ns 4 f::g\ns 7 f::g::h\n"
+              "s 9 f::L::m()\ni 1 1 6 2 1 5 2 2 4 2 3\ni 2 1 5 3 1 4 3 2\ni 3 1 7 2 1 4 2 2\n"
+              "t 1 0\nt 2 0\nt 3 0\na 1 1\na 2 2\na 4 3\n+ 0\n+ 1\n+ 2\n# ips: 3\n");
+
+  hw_test_assert_stacks (profile, "bytes", "f;f::L::m() 4\nf;f::g 2\nf;g;h 1\n");
+}
+
+static void
 test_trace_async_events (void)
 {
   g_autoptr (HwProfile) profile =
@@ -433,6 +444,7 @@ main (int argc, char **argv)
   g_test_add_func ("/import/perf/lone-source-line", test_perf_lone_source_line);
   g_test_add_func ("/import/difffolded/sides", test_difffolded_sides);
   g_test_add_func ("/import/heaptrack/metrics", test_heaptrack_metrics);
+  g_test_add_func ("/import/heaptrack/inlined-names", test_heaptrack_inlined_names);
   g_test_add_func ("/import/trace/async-events", test_trace_async_events);
   g_test_add_func ("/import/callgrind/lines", test_callgrind_lines);
   g_test_add_func ("/import/callgrind/many-paths", test_callgrind_many_paths);

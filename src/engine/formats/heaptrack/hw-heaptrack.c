@@ -139,6 +139,23 @@ intern_unknown_frame (Reader *self)
   return hw_builder_intern_frame (self->builder, &frame);
 }
 
+/* heaptrack 1.5 writes an inlined function that has no symbol as "caller::name", which would make
+ * it another function for each caller. Only in Rust can that be a function's true name. */
+static void
+drop_caller_from_name (Reader *self, guint32 level[3], HwString caller)
+{
+  const char *name = hw_import_reuse_name (self->import, level[0]);
+  const char *prefix = hw_import_reuse_name (self->import, caller);
+  g_autofree char *own = NULL;
+
+  if (!g_str_has_prefix (name, prefix) || !g_str_has_prefix (name + strlen (prefix), "::") ||
+      g_str_has_suffix (hw_import_reuse_name (self->import, level[1]), ".rs"))
+    return;
+  own = g_strdup (name + strlen (prefix) + strlen ("::"));
+  if (own[0] != '\0' && strpbrk (own, ":(") == NULL)
+    level[0] = hw_builder_intern_string (self->builder, own, -1);
+}
+
 /* ADDRESS MODULE [FUNCTION [FILE LINE]]…, from the innermost inlined function outward. */
 static gboolean
 read_address (Reader *self, const char *text)
@@ -171,6 +188,8 @@ read_address (Reader *self, const char *text)
         _ ("It has more functions inlined at one address than the limit of %d. Check that it is not damaged."),
         MAX_INLINED);
 
+  for (guint i = 0; i + 1 < n_levels; i++)
+    drop_caller_from_name (self, levels[i], levels[i + 1][0]);
   frame.module =
       hw_import_module (self->import, hw_import_reuse_name (self->import, path), -1, NULL);
   while (n_levels > 0)
