@@ -365,6 +365,8 @@ test_coverage (void)
           "--own-code");
   expect (0, "DA:2,1\nDA:3,1\nDA:4,0\nDA:7,7\nDA:10,0\nLF:5\nLH:3\n", "export", file,
           "--format=lcov");
+  expect (0, "FN:2,Main\nFN:7,Add(int; int)\nFN:10,Add(int; string)\n", "export", file,
+          "--format=lcov");
   expect (0, "", "export", file, "-o", trace);
   if (!hw_test_need_program ("genhtml"))
     return;

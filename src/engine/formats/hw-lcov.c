@@ -16,17 +16,22 @@ dup_name (const HwCoverageRow *function)
   return g_strdelimit (hw_text_printable (function->heading.name), ",", ';');
 }
 
-/* Readers refuse a function without a line. */
+/* Readers refuse a function without a line, and genhtml 2 one whose line has no count. So each
+ * starts at its first line of code. */
 static void
 write_functions (GString *text, const HwCoverageRow *file)
 {
+  const HwLineHits *mark = file->marks, *last = file->marks + file->n_marks - 1;
   HwHits hits = { 0, 0 };
 
   for (const HwCoverageRow *row = file + 1; row < file + file->heading.size; row++) {
     g_autofree char *name = dup_name (row);
 
-    if (row->line > 0)
-      g_string_append_printf (text, "FN:%u,%s\n", row->line, name);
+    if (row->line == 0)
+      continue;
+    while (mark < last && mark->line < row->line)
+      mark++;
+    g_string_append_printf (text, "FN:%u,%s\n", mark->line, name);
   }
   for (const HwCoverageRow *row = file + 1; row < file + file->heading.size; row++) {
     g_autofree char *name = dup_name (row);
