@@ -4,6 +4,7 @@
 #include "formats/hw-test-formats.h"
 
 #include <json-glib/json-glib.h>
+#include <unistd.h>
 
 #define SPIN hw_test_built ("tests/formats/spin")
 
@@ -28,12 +29,14 @@ run_for_number (const char *script, const char *first, const char *second)
   return number;
 }
 
-/* Many kernels and containers forbid it, and no package changes that. Returns NULL if so. */
+/* Many kernels and containers forbid it, and no package changes that. Returns NULL if so. Some
+ * refuse an ordinary user any stacks unless the kernel's frames are left out. */
 static const char *
 record_with_perf (const char *name, const char *options, const char *n_rounds)
 {
   g_autofree char *script =
-      g_strdup_printf ("perf record -N --no-bpf-event %s %s \"$1\" %s", options,
+      g_strdup_printf ("perf record -N --no-bpf-event %s %s %s \"$1\" %s",
+                       geteuid () != 0 ? "--user-callchains" : "", options,
                        strstr (options, "-o -") != NULL ? ">\"$0\"" : "-o \"$0\"", n_rounds);
   g_autoptr (HwTestRun) run = NULL;
 
@@ -218,7 +221,7 @@ test_perf_rebuilt (gconstpointer options)
 {
   g_autofree char *script = g_strdup_printf (
       "mkdir \"$0\" && cd \"$0\" && cp \"$1\" app && "
-      "perf --buildid-dir \"$0/cache\" record --no-bpf-event %s -g -e cpu-clock:u -o perf.data ./app 3000000 && "
+      "perf --buildid-dir \"$0/cache\" record --no-bpf-event %s -g --user-callchains -e cpu-clock:u -o perf.data ./app 3000000 && "
       "if [ -d cache/.build-id ]; then cp -a cache kept; fi && "
       "cat \"${1%%spin}heap\" >app && touch -d '1 hour' app && touch -d '2 hours' perf.data",
       (const char *) options);

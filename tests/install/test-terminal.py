@@ -97,7 +97,9 @@ def zsh_completes(folder):
 
 def fish_completes(folder):
     stage.need("fish")
-    script = "source $argv[2]; source $argv[3]; complete -C $argv[1] | cut -f1"
+    # fish 4 adds loose matches of its own, such as --snapshot-interval for --no-.
+    script = """source $argv[2]; source $argv[3]
+        complete -C $argv[1] | cut -f1 | string match -- (string split ' ' $argv[1])[-1]'*'"""
     check_shell(folder, lambda line: run(
         "fish", "--no-config", "-c", script, line, BUILT / "hotwick-cli.fish",
         SOURCE / "hotwick.fish", cwd=folder,
