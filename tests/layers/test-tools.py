@@ -26,7 +26,8 @@ FILES = {
     "crash": "#!/bin/sh\nprintf '1..2\\nok 1\\n'\nkill -KILL $$\n",
     "hang": "#!/bin/sh\nexec sleep 600\n",
     "tools/packages": "build present\nbuild absent\ntest for-tests\n",
-    "bin/dpkg-query": '#!/bin/sh\necho installed present\nsed "s/^/installed /" "$NOTES"\n',
+    "bin/dpkg-query": '#!/bin/sh\necho "installed some one (= 1), present"\n'
+                      'sed "s/^/installed /" "$NOTES"\n',
     "bin/apt-get": '#!/bin/sh\nprintf "%s\\n" "$@" >>"$NOTES"\n',
     "bin/sudo": '#!/bin/sh\nexec "$@"\n',
     "notes": "",
@@ -63,10 +64,11 @@ def packages_get_the_names_of_this_release(folder):
     tap.write(folder / "tools/packages",
               "build old|renamed\nbuild same|later\nbuild kept|\nbuild dropped|\n")
     tap.write(folder / "bin/apt-cache",
-              '#!/bin/sh\ncase $2 in renamed|same|kept) echo "$2 | 1.0";; esac\n')
+              '#!/bin/sh\ncase $2 in apt|renamed|same|kept) echo "$2 | 1.0";; esac\n')
     run(folder, "run", "cli")
     asked = (folder / "notes").read_text().partition("--no-install-recommends")[2].split()
     assert sorted(asked) == ["kept", "renamed", "same"], asked
+    assert run(folder, "run", "cli").stderr == ""
 
 
 def new_packages_are_noticed(folder):

@@ -28,6 +28,17 @@ list_packages() {
     }' "$root/tools/packages" | sort -u
 }
 
+# list_obtainable PACKAGE...: all but each OLD| that this release is known to lack.
+list_obtainable() {
+  local name
+
+  for name; do
+    if [[ $name != *'|' || -n $(apt-cache madison "${name%|}") || -z $(apt-cache madison apt) ]]; then
+      printf '%s ' "$name"
+    fi
+  done
+}
+
 # list_missing MANAGER PACKAGE...
 list_missing() {
   local manager=$1 name
@@ -35,8 +46,9 @@ list_missing() {
   case $manager in
     apt-get)
       # shellcheck disable=SC2016 # dpkg's own variables
-      dpkg-query -W -f '${db:Status-Status} ${Package}\n' | awk -v wanted="$*" '
-        $1 == "installed" { present[$2] }
+      dpkg-query -W -f '${db:Status-Status} ${Package} ${Provides}\n' |
+        awk -F '[ ,]+' -v wanted="$(list_obtainable "$@")" '
+        $1 == "installed" { for (i = 2; i <= NF; i++) if ($i != "") present[$i] }
         END {
           for (i = 1; i <= split(wanted, packages, " "); i++) {
             last = split(packages[i], names, "|")
