@@ -319,7 +319,7 @@ test_lost_samples (void)
   if (!need_sampler (&kernel))
     return;
 
-  target = start_target (HW_TEST_AS_USER, TRACED, "split");
+  target = start_target (HW_TEST_AS_USER, TRACED, "computes");
   recorder = attach (&kernel, &target, path);
   g_subprocess_send_signal (recorder, SIGSTOP);
   run_round (&target);
@@ -327,6 +327,7 @@ test_lost_samples (void)
   profile = detach (recorder, path);
   assert_exits_normally (&target);
 
+  g_test_message ("%d samples were lost", (int) profile->info.lost_samples);
   g_assert_cmpint (profile->info.lost_samples, >, 0);
   g_assert_cmpfloat_with_epsilon (
       (double) (profile->info.lost_samples + hw_test_sum (profile, "samples", "")), 1000, 100);

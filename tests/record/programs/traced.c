@@ -4,6 +4,7 @@
  * split     for each byte of input, uses a second of CPU time as 60, 30 and 10 per cent, and prints
  *           a line
  * headless  the same, after its first thread has exited
+ * computes  for each byte of input, uses a second of CPU time outside the kernel, and prints a line
  * execs     at a byte of input, runs itself anew 20 times for 20 ms each, and prints a line
  * signals   sends itself signals, and checks that each arrives
  * zombie    the id is that of a child that has exited
@@ -90,6 +91,20 @@ split (void)
     CHECK (pthread_create (&worker, NULL, begin_split, NULL) == 0);
     CHECK (pthread_join (worker, NULL) == 0);
     sixty (600);
+  }
+}
+
+/* burn() reads its clock so often that up to a tenth of its time is the kernel's. */
+static void
+compute (void)
+{
+  for (announce (getpid ()); wait_for_byte (); announce (getpid ())) {
+    int64_t end = read_cpu (CLOCK_THREAD_CPUTIME_ID) + 1000000000;
+
+    while (read_cpu (CLOCK_THREAD_CPUTIME_ID) < end) {
+      for (unsigned i = 0; i < 5000000; i++)
+        __asm__ volatile("");
+    }
   }
 }
 
@@ -185,6 +200,8 @@ main (int argc, char **argv)
 
   if (strcmp (argv[1], "split") == 0)
     split ();
+  else if (strcmp (argv[1], "computes") == 0)
+    compute ();
   else if (strcmp (argv[1], "execs") == 0)
     live_again (argv[0], argv[2]);
   else if (strcmp (argv[1], "signals") == 0)
