@@ -139,7 +139,7 @@ def frames_are_named_from_the_hosts_files(folder):
     # The runtime has neither awk, which is often behind two absolute links, nor this library.
     cli("record", "--", "awk", "BEGIN { }")
     stage.need("xz")
-    cli("record", "--", "sh", "-c", "seq 200000 | xz >/dev/null")
+    cli("record", "--", "sh", "-c", "seq 200000 | xz -T1 >/dev/null")
     assert ";lzma_code;" in stage.fold(home / "profile.hotwick")
 
 
