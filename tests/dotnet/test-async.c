@@ -341,7 +341,7 @@ test_elsewhere (void)
     return;
   mono = hw_test_record (HW_TEST_PLAIN, "--events=async", "--", "sh", "-c",
                          "exec mono \"$0\" < /dev/null", program);
-  hw_assert_contains (mono->run->err, "Mono, which has no “async” events. .NET 5 and later");
+  hw_assert_contains (mono->run->err, "Mono, which has no “async” events. Only .NET has them.");
 }
 
 static void
