@@ -211,6 +211,47 @@ test_groups (void)
   g_assert_cmpint (modules->rows[0].total, ==, 23);
 }
 
+static gint64
+weigh_next_tree (HwProfile *profile, const HwQuery *query, HwStackSums **sums)
+{
+  g_autoptr (HwCallTree) tree = hw_call_tree_new_next (profile, query, FALSE, sums, NULL, NULL);
+
+  return hw_call_tree_get (tree, 0).total;
+}
+
+/* A focus on a node of a grouped tree chooses threads, even once the grouping is off. */
+static void
+test_sums_after_focus (void)
+{
+  g_autoptr (HwBuilder) builder = hw_builder_new ();
+  guint32 stack = hw_test_intern_path (builder, "work");
+  g_autoptr (HwProfile) profile = NULL;
+
+  hw_builder_intern_metric (builder, "bytes", HW_UNIT_BYTES);
+  for (guint32 i = 0; i < 2; i++) {
+    hw_builder_add (builder, HW_TABLE_PROCESSES, &(HwProcessInfo){ i + 1 });
+    hw_builder_add (builder, HW_TABLE_THREADS,
+                    &(HwThread){ .tid = i + 1, .end = -1, .process = i });
+    hw_builder_add_sample (builder, 1, i, stack, 0, &(gint64){ 3 + i });
+  }
+  profile = hw_builder_snapshot (builder);
+
+  for (guint by_thread = 0; by_thread < 2; by_thread++) {
+    g_autoptr (HwQuery) query = hw_query_new ();
+    g_autoptr (HwPath) path = hw_path_new ();
+    g_autoptr (HwStackSums) sums = NULL;
+
+    g_ptr_array_add (
+        path, hw_key_new (profile, (HwItem){ by_thread ? HW_ITEM_THREAD : HW_ITEM_PROCESS, 1 }));
+    g_ptr_array_add (path, hw_key_new (profile, (HwItem){ HW_ITEM_FUNCTION, 0 }));
+    g_assert_cmpint (weigh_next_tree (profile, query, &sums), ==, 7);
+    hw_query_add_transform (query, hw_transform_new_subtree (path, FALSE));
+    g_assert_cmpint (weigh_next_tree (profile, query, &sums), ==, 4);
+    g_ptr_array_set_size (query->transforms, 0);
+    g_assert_cmpint (weigh_next_tree (profile, query, &sums), ==, 7);
+  }
+}
+
 #define assert_cancelled(call)                                                                     \
   G_STMT_START                                                                                     \
   {                                                                                                \
@@ -250,6 +291,7 @@ main (int argc, char **argv)
   g_test_add_func ("/query/advice", test_advice);
   g_test_add_func ("/query/hot-path", test_hot_path);
   g_test_add_func ("/query/groups", test_groups);
+  g_test_add_func ("/query/sums-after-focus", test_sums_after_focus);
   g_test_add_func ("/query/cancelled", test_cancelled);
   return g_test_run ();
 }

@@ -249,16 +249,14 @@ rows_to_mask (const GArray *rows, guint32 length)
 static gboolean
 is_under (const HwTransform *transform, const HwProfile *profile, guint32 thread)
 {
-  const HwKey *key;
+  const HwKey *key = hw_transform_get_group (transform);
 
-  if (transform->path == NULL || transform->path->len == 0)
+  if (key == NULL)
     return TRUE;
-
-  key = transform->path->pdata[0];
-  if (key->kind == HW_ITEM_PROCESS)
-    return hw_key_matches (key, profile, (HwItem){ key->kind, profile->threads[thread].process });
-  return key->kind != HW_ITEM_THREAD ||
-         hw_key_matches (key, profile, (HwItem){ key->kind, thread });
+  return hw_key_matches (key, profile,
+                         (HwItem){ key->kind, key->kind == HW_ITEM_PROCESS
+                                                  ? profile->threads[thread].process
+                                                  : thread });
 }
 
 guint8 *

@@ -26,7 +26,10 @@ dup_choice (const HwQuery *query)
 {
   HwQuery *choice = hw_query_copy (query);
 
-  g_ptr_array_set_size (choice->transforms, 0);
+  for (guint i = choice->transforms->len; i-- > 0;) {
+    if (hw_transform_get_group (choice->transforms->pdata[i]) == NULL)
+      g_ptr_array_remove_index (choice->transforms, i);
+  }
   choice->invert = FALSE;
   choice->order = HW_ORDER_NAME;
   return choice;

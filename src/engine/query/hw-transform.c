@@ -69,6 +69,14 @@ hw_transform_equal (const HwTransform *a, const HwTransform *b)
          a->keeps_totals == b->keeps_totals;
 }
 
+const HwKey *
+hw_transform_get_group (const HwTransform *self)
+{
+  const HwKey *key = self->path != NULL && self->path->len > 0 ? self->path->pdata[0] : NULL;
+
+  return key != NULL && (key->kind == HW_ITEM_PROCESS || key->kind == HW_ITEM_THREAD) ? key : NULL;
+}
+
 char *
 hw_transform_dup_label (const HwTransform *self)
 {

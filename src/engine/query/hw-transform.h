@@ -47,6 +47,8 @@ HwTransform *hw_transform_new_subtree (const HwPath *path, gboolean inverted);
 HwTransform *hw_transform_ref (HwTransform *self);
 void hw_transform_unref (HwTransform *self);
 gboolean hw_transform_equal (const HwTransform *a, const HwTransform *b);
+/* Returns the process or thread whose samples alone it keeps, or NULL. */
+const HwKey *hw_transform_get_group (const HwTransform *self);
 
 /* Returns new, translated plain text for a breadcrumb: "Focus: parse". */
 char *hw_transform_dup_label (const HwTransform *self);
