@@ -106,6 +106,21 @@ test_mono_without_program (void)
 }
 
 static void
+test_runtime_as_data (void)
+{
+  const char *script = "import mmap, os, sys, time\n"
+                       "view = mmap.mmap(os.open(sys.argv[1], 0), 0, prot=mmap.PROT_READ)\n"
+                       "while time.process_time() < 0.4: sum(range(10000))";
+  const char *path = hw_test_scratch ("libcoreclr.so");
+  g_autoptr (HwTestRecording) recording = NULL;
+
+  g_assert_true (g_file_set_contents (path, "data", -1, NULL));
+  recording = hw_test_record (HW_TEST_PLAIN, "--", "/usr/bin/python3", "-c", script, path);
+  hw_test_assert_recorded (recording, 0);
+  g_assert_null (strstr (recording->run->err, "did not load"));
+}
+
+static void
 test_mono_refusals (void)
 {
   const char *assembly = compile (HW_TEST_RUNTIME_MONO, NULL);
@@ -200,6 +215,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/launch/mono", test_mono);
   g_test_add_func ("/launch/mono-without-program", test_mono_without_program);
+  g_test_add_func ("/launch/runtime-as-data", test_runtime_as_data);
   g_test_add_func ("/launch/mono-refusals", test_mono_refusals);
   g_test_add_func ("/launch/dotnet", test_dotnet);
   g_test_add_func ("/launch/apphost", test_apphost);

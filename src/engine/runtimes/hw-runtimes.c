@@ -43,6 +43,12 @@ hw_runtimes_find_by_file (const char *path)
   return NULL;
 }
 
+const char *
+hw_runtimes_get_code_file (const char *mapping)
+{
+  return strstr (mapping, " r-xp ") != NULL ? strchr (mapping, '/') : NULL;
+}
+
 const HwRuntime *
 hw_runtimes_find_in_maps (const char *maps)
 {
@@ -50,7 +56,7 @@ hw_runtimes_find_in_maps (const char *maps)
   const HwRuntime *found = NULL;
 
   for (char *rest = lines; rest != NULL && found == NULL;)
-    found = hw_runtimes_find_by_file (strsep (&rest, "\n"));
+    found = hw_runtimes_find_by_file (hw_runtimes_get_code_file (strsep (&rest, "\n")));
   return found;
 }
 

@@ -115,7 +115,7 @@ search_for_runtime (Watch *self)
     consider (self, hw_builder_get_string (builder, module->path));
   }
   for (gsize i = 0; lines[i] != NULL; i++)
-    consider (self, strchr (lines[i], '/'));
+    consider (self, hw_runtimes_get_code_file (lines[i]));
 }
 
 static gboolean
