@@ -79,6 +79,7 @@ agent_sources = sampler_sources + files(
   'managed/hw-interrupt.c',
   'managed/hw-managed.c',
   'managed/hw-numbers.c',
+  'marks/hw-gtk-guard.c',
   'marks/hw-mark-rings.c',
   'marks/hw-wrap-collector.c',
   'mono/hw-mono-alloc.c',

@@ -4,9 +4,14 @@ namesakes = executable('namesakes', 'namesakes.c',
   override_options: plain,
 )
 
+styler = executable('styler', 'styler.c',
+  dependencies: dependency('gtk4', include_type: 'system'),
+  override_options: plain,
+)
+
 test('marks', executable('test-marks', 'test-marks.c', dependencies: record_test_dep),
   suite: 'marks',
-  depends: [record_helpers, hotwick_cli, restrict, marker, namesakes],
+  depends: [record_helpers, hotwick_cli, restrict, marker, namesakes, styler],
   kwargs: gtest,
 )
 

@@ -255,6 +255,21 @@ test_namesakes (gconstpointer option)
 }
 
 static void
+test_style_sheets (void)
+{
+  g_autoptr (HwTestRecording) recording =
+      hw_test_record (HW_TEST_PLAIN, "--", hw_test_built ("tests/marks/styler"));
+
+  hw_test_assert_recorded (recording, 0);
+  if (recording->profile->n_spans == 0)
+    hw_test_missing ("A GTK that is built for Sysprof");
+  else
+    g_assert_cmpuint (count_marks (recording->profile, "theme load", NULL) +
+                          count_marks (recording->profile, "CSS theme load", NULL),
+                      ==, 2);
+}
+
+static void
 test_smooth (void)
 {
   g_autoptr (HwTestRecording) recording = record ("--events=marks", "smooth");
@@ -303,6 +318,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_data_func ("/marks/namesakes/cpu", "--mode=cpu", test_namesakes);
   g_test_add_data_func ("/marks/namesakes/alloc", "--mode=alloc", test_namesakes);
+  g_test_add_func ("/marks/style-sheets", test_style_sheets);
   if (!g_file_test (MARKER, G_FILE_TEST_EXISTS)) {
     g_test_add_func ("/marks/collector", test_no_collector);
     return g_test_run ();

@@ -6,6 +6,7 @@
  * pass on. Every other call ends in a jump, and leaves no frame here. */
 
 #include "agent/core/hw-arch.h"
+#include "agent/marks/hw-gtk-guard.h"
 #include "agent/marks/hw-mark-rings.h"
 #include "agent/native/hw-next.h"
 #include "wire/hw-prefix.h"
@@ -66,7 +67,7 @@ wrap_send (long fd, long bytes, long size, long flags)
 }
 
 static __attribute__ ((noinline)) ssize_t
-receive_ring (struct msghdr *message)
+receive_ring (struct msghdr *message, void *caller)
 {
   int fd = message->msg_controllen >= CMSG_SPACE (sizeof fd) ? hw_mark_rings_add () : -1;
   struct cmsghdr header = { CMSG_LEN (sizeof fd), SOL_SOCKET, SCM_RIGHTS };
@@ -75,6 +76,7 @@ receive_ring (struct msghdr *message)
     errno = EBADF;
     return -1;
   }
+  hw_gtk_guard_install (caller);
   ring.fd = fd;
   ring.is_new = true;
   memcpy (mempcpy (message->msg_control, &header, CMSG_LEN (0)), &fd, sizeof fd);
@@ -86,7 +88,8 @@ receive_ring (struct msghdr *message)
 HW_EXPORT ssize_t
 recvmsg (int fd, struct msghdr *message, int flags)
 {
-  return fd == CONTROL_FD ? receive_ring (message) : HW_NEXT (recvmsg) (fd, message, flags);
+  return fd == CONTROL_FD ? receive_ring (message, __builtin_return_address (0))
+                          : HW_NEXT (recvmsg) (fd, message, flags);
 }
 
 /* Where the collector made no copy, the number may by now be that of a file of the program's. */
