@@ -142,11 +142,11 @@ def need(program):
         raise Missing(f"{program} is not installed")
 
 
-def record(folder, setting, *command, more=(), **options):
+def record(folder, setting, *command, **options):
     """Records a command that must succeed. Returns its output and the session. Nothing but the
     recorder's own messages may be on its standard error."""
     path, (_, flags, prefix) = folder / "session.hotwick", SETTINGS[setting]
-    done = subprocess.run([*prefix, CLI, "record", "-o", path, *flags, *more, "--", *command],
+    done = subprocess.run([*prefix, CLI, "record", "-o", path, *flags, "--", *command],
                           capture_output=True, text=True, timeout=PATIENCE, **options)
     assert done.returncode == 0, f"{command}: status {done.returncode}\n{done.stdout}{done.stderr}"
     assert not re.search(r"ld\.so|ASan|(?m:^(==|--)\d+)", done.stderr), done.stderr

@@ -197,9 +197,8 @@ def sandbox(*options):
 
 
 def test_sandbox(folder, options, cause):
-    """bwrap may exit before the first process of its namespace, which has the sum of the times."""
     session = record(folder, "alloc", *sandbox(*options), "sh", "-c", '"$0" work 200; true',
-                     STARTER, more=["--wait-children"])[1]
+                     STARTER)[1]
     assert "“starter” was not recorded" in session.warnings, session.warnings
     assert all(cause in line for line in session.info["warnings"] if "not recorded" in line), \
         session.warnings

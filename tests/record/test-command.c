@@ -144,10 +144,14 @@ test_duration (void)
 static void
 test_children_left (void)
 {
-  /* The child begins once its parent has been waited for. */
+  /* These children begin once the recorder has gone, and well after their parent has. */
+  static const char outlasting[] =
+      "read -r _ _ _ recorder _ < /proc/$PPID/stat;"
+      " (while [ -e /proc/$recorder/exe ]; do sleep 0.05; done; \"$0\" work 200) & exit 5";
   static const char script[] =
-      "(while kill -0 $$ 2> /dev/null; do sleep 0.05; done; \"$0\" work 200) & exit 5";
-  g_autoptr (HwTestRecording) left = hw_test_record (0, "--", "sh", "-c", script, HW_TEST_SCENARIO);
+      "(while kill -0 $$ 2> /dev/null; do sleep 0.05; done; sleep 0.5; \"$0\" work 200) & exit 5";
+  g_autoptr (HwTestRecording) left =
+      hw_test_record (0, "--", "sh", "-c", outlasting, HW_TEST_SCENARIO);
   g_autoptr (HwTestRecording) waited =
       hw_test_record (0, "--wait-children", "--", "sh", "-c", script, HW_TEST_SCENARIO);
 

@@ -4,7 +4,6 @@
 #include "engine/session/hw-recorder.h"
 
 #include "engine/base/hw-error.h"
-#include "engine/linux/hw-clock.h"
 #include "engine/model/hw-function-names.h"
 #include "engine/sources/hw-sources.h"
 #include "engine/store/hw-writer.h"
@@ -21,10 +20,10 @@
 #define OUTPUT_INTERVAL (20 * HW_MILLISECOND)
 #define TIME_TO_START (500 * HW_MILLISECOND)
 #define TIME_TO_STOP (5 * HW_SECOND)
+/* Some children end with the program, as the first process of a sandbox does. */
+#define TIME_FOR_CHILDREN (250 * HW_MILLISECOND)
 #define NAMING_STEP_US 50000
 #define PACKETS_AT_ONCE 256
-/* Polling rests for this many times as long as it took. */
-#define REST_AFTER_POLL 4
 
 /* Calls a function of every source that has it. */
 #define CALL_SOURCES(self, function, ...)                                                          \
@@ -51,8 +50,9 @@ struct _HwRecorder {
   const HwRecorderListener *listener;
   gpointer data;
 
-  gint64 stop_deadline; /* 0 unless a stop has been asked for */
-  GArray *endings;      /* Orders that wait for the last heap snapshot; NULL before the first */
+  gint64 stop_deadline;     /* 0 unless a stop has been asked for */
+  gint64 children_deadline; /* 0 unless the program has just exited and left some */
+  GArray *endings;          /* Orders that wait for the last heap snapshot; NULL before the first */
   gboolean ending_program;
   gboolean over;
   gboolean skip_symbols;
@@ -304,8 +304,18 @@ note_exit (HwRecorder *self, const HwControl *control)
     info->end = HW_END_ENDED;
 
   self->outcome.left_children = control->exit.children_left != 0;
-  if (!self->outcome.left_children || self->ending_program)
+  if (self->outcome.left_children)
+    self->children_deadline = hw_recording_now (&self->recording) + TIME_FOR_CHILDREN;
+}
+
+static void
+note_children_if_due (HwRecorder *self, gint64 now)
+{
+  if (self->children_deadline == 0 || now < self->children_deadline || self->ending_program ||
+      self->over)
     return;
+
+  self->children_deadline = 0;
   if (self->recording.options->wait_children)
     self->listener->only_children_left (self->data);
   else
@@ -419,25 +429,6 @@ pass_on_news (HwRecorder *self)
   pass_on_output (self);
 }
 
-/* Returns when to look again. The jitter keeps looks out of step with a program's own timers. */
-static gint64
-poll_sources (HwRecorder *self, gint64 now)
-{
-  gint64 interval =
-      (gint64) ((double) get_info (self)->interval * g_random_double_range (0.75, 1.25));
-  gint64 began = hw_clock_read (CLOCK_THREAD_CPUTIME_ID);
-  gboolean wanted = FALSE;
-  gint64 cost;
-
-  for (HwSource **source = self->sources; *source != NULL; source++) {
-    if ((*source)->class->poll != NULL)
-      wanted |= (*source)->class->poll (*source);
-  }
-  cost = hw_clock_read (CLOCK_THREAD_CPUTIME_ID) - began;
-  return wanted ? now + MAX (interval, MIN ((1 + REST_AFTER_POLL) * cost, cost + DRAIN_INTERVAL))
-                : G_MAXINT64;
-}
-
 /* One is left to the target, and two as it starts, when a runtime compiles on a second thread. */
 static void
 share_processors (HwRecorder *self, gint64 now)
@@ -472,8 +463,9 @@ record (HwRecorder *self)
       duration = 0;
     }
     end_if_due (self);
+    note_children_if_due (self, now);
     if (now >= next_poll && !self->over)
-      next_poll = poll_sources (self, now);
+      next_poll = hw_sources_poll (self->sources, get_info (self)->interval, now);
     if (now < next_drain || self->over)
       continue;
 

@@ -1,5 +1,11 @@
 #include "engine/sources/hw-sources.h"
 
+#include "engine/linux/hw-clock.h"
+
+/* Polling rests for this many times as long as it took. */
+#define REST_AFTER_POLL 4
+#define LONGEST_REST (50 * HW_MILLISECOND)
+
 extern HwSourceNew hw_agent_source_new, hw_kernel_source_new, hw_ptrace_source_new,
     hw_timer_source_new, hw_calls_source_new, hw_dotnet_attach_source_new, hw_dither_source_new,
     hw_usage_source_new, hw_wait_source_new;
@@ -34,4 +40,21 @@ hw_sources_new (HwRecording *recording, HwSampler sampler)
       next++;
   }
   return sources;
+}
+
+/* The jitter keeps looks out of step with a program's own timers. */
+gint64
+hw_sources_poll (HwSource **sources, gint64 interval, gint64 now)
+{
+  gint64 pause = (gint64) ((double) interval * g_random_double_range (0.75, 1.25));
+  gint64 began = hw_clock_read (CLOCK_THREAD_CPUTIME_ID);
+  gboolean wanted = FALSE;
+  gint64 cost;
+
+  for (HwSource **source = sources; *source != NULL; source++) {
+    if ((*source)->class->poll != NULL)
+      wanted |= (*source)->class->poll (*source);
+  }
+  cost = hw_clock_read (CLOCK_THREAD_CPUTIME_ID) - began;
+  return wanted ? now + MAX (pause, cost + MIN (REST_AFTER_POLL * cost, LONGEST_REST)) : G_MAXINT64;
 }
