@@ -111,11 +111,12 @@ bool
 hw_link_open (int request)
 {
   int fds[HW_SOCKET_MAX_FDS] = { -1, -1 };
+  bool is_clear = clear_link ();
   HwShared *shared;
 
   if (request < 0)
     return false;
-  if (clear_link ())
+  if (is_clear)
     receive_memory (request, fds);
   hw_syscall (SYS_close, request);
 
