@@ -32,8 +32,11 @@ take_default_action (int number)
 
   sigemptyset (&set);
   sigaddset (&set, number);
-  sigaction (number, &(struct sigaction){ .sa_handler = SIG_DFL }, &old);
+  /* Another thread may take the terminal's signal as soon as the action is the default. Ours must
+   * be pending by then, so that continuing discards it, or we would stop a second time. */
+  pthread_sigmask (SIG_BLOCK, &set, NULL);
   (void) raise (number);
+  sigaction (number, &(struct sigaction){ .sa_handler = SIG_DFL }, &old);
   pthread_sigmask (SIG_UNBLOCK, &set, NULL);
   sigaction (number, &old, NULL);
 }
