@@ -11,7 +11,7 @@ static void *
 idle (void *milliseconds)
 {
   for (;;)
-    poll (NULL, 0, atoi (milliseconds));
+    poll (NULL, 0, (int) strtol (milliseconds, NULL, 10));
   return NULL;
 }
 
@@ -22,7 +22,7 @@ main (int argc, char **argv)
 
   if (argc != 3)
     return 2;
-  for (int i = atoi (argv[1]); i > 0; i--) {
+  for (long i = strtol (argv[1], NULL, 10); i > 0; i--) {
     if (pthread_create (&thread, NULL, idle, argv[2]) != 0)
       return 1;
   }
