@@ -5,8 +5,8 @@ import tempfile
 from statistics import median
 from typing import Callable
 
-from . import (alloc, awaiting, calls, heap, idle, importing, managed, marks, node, opening, processes,
-               python, sampling, scaling, sessions, window)
+from . import (alloc, awaiting, calls, heap, idle, importing, managed, marks, node, opening,
+               processes, python, sampling, scaling, sessions, window)
 from .timing import Row, find_interval
 
 PARTS: dict[str, Callable[[str, int], list[Row]]] = {
