@@ -40,7 +40,7 @@ skip_return_type (const char *name)
   int depth = 0;
 
   for (const char *c = name; *c != '\0' && c < name + MAX_LOOKED_AT; c++) {
-    if (depth == 0 && g_str_has_prefix (c, "operator"))
+    if (depth == 0 && strncmp (c, "operator", strlen ("operator")) == 0)
       return start;
     if (depth == 0 && *c == '(')
       return c > name && c[-1] == '>' ? start : name;

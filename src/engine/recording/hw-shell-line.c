@@ -44,7 +44,7 @@ read_words (const char *text, GPtrArray *words, gboolean *needs_shell)
       end_word (words, word);
     } else if (*c == '#' && word->len == 0) {
       c += strcspn (c, "\n") - 1;
-    } else if (g_str_has_prefix (c, "&&") || (*c == '<' && !is_for_shell (c, word))) {
+    } else if (strncmp (c, "&&", 2) == 0 || (*c == '<' && !is_for_shell (c, word))) {
       end_word (words, word);
       g_ptr_array_add (words, g_strdup (*c == '<' ? "<" : "&&"));
       c += *c == '&';
